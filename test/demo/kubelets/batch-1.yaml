@@ -1,0 +1,1 @@
+# Nothing is set, so the kubelet's default thresholds apply.
