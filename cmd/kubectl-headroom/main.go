@@ -1,0 +1,40 @@
+// Command kubectl-headroom is a kubectl plugin that shows how far each node is from evicting pods.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/cmd"
+)
+
+// Set by the linker in a release.
+var version, commit string
+
+// cleanupTime is how long an interrupted command has to finish. One that waits on standard input never would.
+const cleanupTime = time.Second
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signal.Ignore(syscall.SIGPIPE) // A closed pipe is then an error, on which the command ends quietly.
+	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
+
+	done := make(chan int)
+	go func() { done <- cmd.Run(ctx, os.Args[1:], streams, cmd.Build{Version: version, Commit: commit}) }()
+	status := cmd.ExitInterrupted
+	select {
+	case status = <-done:
+	case <-ctx.Done():
+		select {
+		case status = <-done:
+		case <-time.After(cleanupTime):
+		}
+	}
+	stop()
+	os.Exit(status)
+}

@@ -1,0 +1,24 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// analysisFlags are those of every command that judges a node's headroom.
+type analysisFlags struct {
+	analysis.Options
+}
+
+func (f *analysisFlags) register(command *cobra.Command) {
+	f.Warn = units.Level{Percent: analysis.DefaultWarnPercent}
+	levelFlag(command.Flags(), &f.Warn, "warn", "A node is tight under this headroom: a size, or a share of its capacity")
+}
+
+func (f *analysisFlags) toOptions(global *globalFlags) analysis.Options {
+	options := f.Options
+	options.Source = global.source
+	return options
+}

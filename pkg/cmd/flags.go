@@ -1,0 +1,122 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// parsedValue is a flag that is parsed as it is set, so that a bad value fails before any request.
+type parsedValue struct {
+	text, kind string
+	parse      func(string) error
+}
+
+func (v *parsedValue) String() string { return v.text }
+func (v *parsedValue) Type() string   { return v.kind }
+
+func (v *parsedValue) Set(text string) error {
+	v.text = text
+	return v.parse(text)
+}
+
+func choose[Choice ~string](text string, choices []Choice) (Choice, error) {
+	if !slices.Contains(choices, Choice(text)) {
+		return "", errors.New("use one of " + strings.Join(texts(choices), ", "))
+	}
+	return Choice(text), nil
+}
+
+func texts[Choice ~string](choices []Choice) []string {
+	all := make([]string, len(choices))
+	for i, choice := range choices {
+		all[i] = string(choice)
+	}
+	return all
+}
+
+// choiceFlag takes one of a few words, and lists them in its help, its errors and its completion.
+func choiceFlag[Choice ~string](command *cobra.Command, flags *pflag.FlagSet, target *Choice, name, usage string, choices ...Choice) {
+	flags.Var(&parsedValue{text: string(*target), kind: "word", parse: func(text string) (err error) {
+		*target, err = choose(text, choices)
+		return err
+	}}, name, usage+": "+strings.Join(texts(choices), ", "))
+	completeFlag(command, name, cobra.FixedCompletions(texts(choices), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// choicesFlag takes any number of a few words, with commas or repeated.
+func choicesFlag[Choice ~string](command *cobra.Command, target *[]Choice, name, usage string, choices ...Choice) {
+	command.Flags().Var(&parsedValue{kind: "words", parse: func(text string) error {
+		for word := range strings.SplitSeq(text, ",") {
+			choice, err := choose(strings.TrimSpace(word), choices)
+			if err != nil {
+				return err
+			}
+			*target = append(*target, choice)
+		}
+		return nil
+	}}, name, usage+": "+strings.Join(texts(choices), ", "))
+	completeFlag(command, name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		words := texts(choices)
+		for i := range words {
+			words[i] = typed[:strings.LastIndex(typed, ",")+1] + words[i]
+		}
+		return words, cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func completeFlag(command *cobra.Command, name string, complete cobra.CompletionFunc) {
+	_ = command.RegisterFlagCompletionFunc(name, complete) // It fails only for a flag that does not exist.
+}
+
+func sizeFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
+	flags.Var(&parsedValue{kind: "size", parse: func(text string) (err error) {
+		if *target, err = units.ParseSize(text); err == nil && *target == 0 {
+			return errors.New("it must be above zero, such as 1Gi")
+		}
+		return err
+	}}, name, usage)
+}
+
+func levelFlag(flags *pflag.FlagSet, target *units.Level, name, usage string) {
+	flags.Var(&parsedValue{text: target.String(), kind: "size|%", parse: func(text string) (err error) {
+		*target, err = units.ParseLevel(text)
+		return err
+	}}, name, usage)
+}
+
+func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
+	flags.Var(&parsedValue{kind: "N", parse: func(text string) (err error) {
+		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
+			return errors.New("it must be a whole number above zero")
+		}
+		return nil
+	}}, name, usage)
+}
+
+func selectorFlag(flags *pflag.FlagSet, target *labels.Selector, what string) {
+	flags.VarP(&parsedValue{kind: "selector", parse: func(text string) (err error) {
+		if *target, err = labels.Parse(text); err != nil {
+			return fmt.Errorf("%w; write it as key=value or 'key in (a,b)'", err)
+		}
+		return nil
+	}}, "selector", "l", "Only the "+what+" with these labels")
+}
+
+// refuseFlags fails if any of the named flags was given, rather than let it do nothing.
+func refuseFlags(command *cobra.Command, reason string, names ...string) error {
+	for _, name := range names {
+		if command.Flags().Changed(name) {
+			return fmt.Errorf("--%s %s", name, reason)
+		}
+	}
+	return nil
+}

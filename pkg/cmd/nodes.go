@@ -1,0 +1,109 @@
+package cmd
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+type nodesFlags struct {
+	output   outputFlags
+	analysis analysisFlags
+	query    analysis.NodeQuery
+}
+
+func newNodesCommand(global *globalFlags) *cobra.Command {
+	f := &nodesFlags{}
+	command := &cobra.Command{
+		Use:     "nodes [NAME]",
+		Aliases: []string{"node", "no"},
+		Short:   "Show how far each node is from evicting pods",
+		Long: `Shows how much the pods on each node can grow before its kubelet evicts one, worst node first.
+With a name, it shows where that node's memory went, its thresholds and its queue.
+
+LIMITED-BY is "node" for memory.available and "pods" for the same threshold on the pods' cgroup.
+"~" marks an estimate and "?" what is unknown.`,
+		Example: `  # Every node, worst first
+  kubectl headroom nodes
+
+  # Where did this node's memory go, and who is in the queue?
+  kubectl headroom nodes worker-1
+
+  # Only the nodes in trouble; one row for each zone
+  kubectl headroom nodes --state tight,evicting,unknown
+  kubectl headroom nodes --group-by topology.kubernetes.io/zone
+
+  # Who is evicted if the pods on each node grow by 1Gi?
+  kubectl headroom nodes --grow 1Gi`,
+		Args: atMost(1, "at most one name"),
+		RunE: func(command *cobra.Command, args []string) error {
+			name, err := f.validate(command, args)
+			if err != nil {
+				return err
+			}
+			return f.run(command.Context(), global, name)
+		},
+	}
+	flags := command.Flags()
+	f.output.register(command)
+	f.output.registerLabelColumns(command)
+	f.analysis.register(command)
+	sizeFlag(flags, &f.analysis.Grow, "grow", "Show who is evicted if the pods on the node grow by this much")
+	selectorFlag(flags, &f.query.Selector, "nodes")
+	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
+	countFlag(flags, &f.query.Top, "top", "Only the first N rows")
+	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
+	choiceFlag(command, flags, &f.query.SortBy, "sort-by", "Sort the rows by", slices.Sorted(maps.Keys(analysis.NodeOrders()))...)
+	flags.BoolP("all-namespaces", "A", false, "")
+	_ = flags.MarkHidden("all-namespaces") // Accepted and without effect, as in kubectl get nodes.
+	return command
+}
+
+// validate returns the name of the one node in question, if there is one.
+func (f *nodesFlags) validate(command *cobra.Command, args []string) (string, error) {
+	if len(args) == 0 {
+		if f.query.GroupBy != "" {
+			return "", refuseFlags(command, "acts on rows of nodes, and --group-by prints rows of groups; give only one", "grow", "sort-by", "label-columns")
+		}
+		return "", nil
+	}
+	name := args[0]
+	if kind, rest, found := strings.Cut(name, "/"); found && isKind(kind, "node") {
+		name = rest
+	}
+	if err := validName("node", name); err != nil {
+		return "", err
+	}
+	return name, refuseFlags(command, "picks among many nodes; leave out either it or the name", "selector", "state", "top", "group-by", "sort-by")
+}
+
+func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) error {
+	from, printer, err := f.output.prepare(global)
+	if err != nil {
+		return err
+	}
+	snap, err := from.read(ctx, cluster.Request{Node: name, NodeSelector: f.query.Selector})
+	if err != nil {
+		return err
+	}
+	options := f.analysis.toOptions(global)
+	if name != "" {
+		node, err := analysis.Node(snap, name, options)
+		if err != nil {
+			return err
+		}
+		return printer.Node(node)
+	}
+	list, err := analysis.Nodes(snap, f.query, options)
+	if err != nil {
+		return err
+	}
+	return printer.Nodes(list)
+}

@@ -1,0 +1,129 @@
+// Package cmd is the command line of kubectl headroom. Each command turns its flags into
+// options, reads a snapshot, asks the analysis one question and prints the report.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // Kubeconfigs may name an auth provider.
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+)
+
+// The exit statuses.
+const (
+	// ExitOK means answered, even in part.
+	ExitOK = 0
+	// ExitError means that there was no answer.
+	ExitError = 1
+	// ExitGate means answered, and a gate that the user asked for failed.
+	ExitGate = 2
+	// ExitInterrupted is what a shell reports for Ctrl-C.
+	ExitInterrupted = 130
+)
+
+// Run runs the command line args, less the program's name, and returns the exit status.
+func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams, build Build) int {
+	root := newRoot(streams, build)
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE):
+		return ExitOK
+	case ctx.Err() != nil:
+		return ExitInterrupted
+	}
+	fmt.Fprintln(streams.ErrOut, "error:", render.Plain(strings.Join(strings.Fields(err.Error()), " ")))
+	return ExitError
+}
+
+func newRoot(streams genericiooptions.IOStreams, build Build) *cobra.Command {
+	global := newGlobalFlags(streams, build)
+
+	// The bare command is `nodes`.
+	root := newNodesCommand(global)
+	root.Use, root.Aliases, root.ValidArgsFunction = "headroom", nil, nil
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl headroom"}
+	root.Long = `Shows how far each node is from evicting pods, and which pods go first and why.
+With no command it runs "nodes". It only reads from the cluster.`
+	root.Example = `  # Which node evicts next, and how much room is left?
+  kubectl headroom
+
+  # Where is my pod in the queue, and what would move it back?
+  kubectl headroom pod checkout-7d9c6b5f48-x2x4q -n shop
+
+  # Try it without a cluster
+  kubectl headroom --demo`
+	root.Args = noSuchCommand
+	root.SuggestionsMinimumDistance = 2
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.ErrOut)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
+	})
+
+	global.register(root)
+	root.AddCommand(
+		newNodesCommand(global),
+		newPodsCommand(global),
+		newSnapshotCommand(global),
+		newVersionCommand(build),
+		newOptionsCommand(global),
+	)
+	root.Version = build.String()
+	root.Flags().Bool("version", false, "Print the version") // Declared here, or cobra would give it -v.
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.SetUsageTemplate(usageTemplate)
+	return root
+}
+
+func noSuchCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if meant := root.SuggestionsFor(args[0]); len(meant) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], meant[0])
+	}
+	return fmt.Errorf("unknown command %q; for one node or pod use 'nodes NAME' or 'pod NAME', or see 'kubectl headroom --help'", args[0])
+}
+
+// atMost refuses extra arguments in words that name what the command takes.
+func atMost(n int, what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) > n {
+			return fmt.Errorf("%s takes %s, but got %q; see '%s --help'", command.Name(), what, args, command.CommandPath())
+		}
+		return nil
+	}
+}
+
+const usageTemplate = `Usage:
+  {{.UseLine}}{{if .HasAvailableSubCommands}}
+  {{.CommandPath}} COMMAND [flags]{{end}}{{if .Aliases}}
+
+Aliases:
+  {{.NameAndAliases}}{{end}}{{if .HasExample}}
+
+Examples:
+{{.Example}}{{end}}{{if .HasAvailableSubCommands}}
+
+Commands:{{range .Commands}}{{if .IsAvailableCommand}}
+  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
+
+Flags:
+{{.LocalFlags.FlagUsagesWrapped 100 | trimTrailingWhitespaces}}{{end}}{{if .HasAvailableInheritedFlags}}
+
+Global flags:
+{{.InheritedFlags.FlagUsagesWrapped 100 | trimTrailingWhitespaces}}{{end}}
+
+kubectl's connection flags work too; "kubectl headroom options" lists them.
+`

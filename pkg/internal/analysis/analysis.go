@@ -1,0 +1,67 @@
+// Package analysis applies the rules to a snapshot to answer one question.
+// It has no clock and no client: the same snapshot always gives the same answer.
+package analysis
+
+import (
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// DefaultWarnPercent is the share of a node's memory under which its headroom is tight.
+const DefaultWarnPercent = 10
+
+// staleAfter is twice the age that a sample reaches in normal running: metrics-server scrapes
+// every 60s by default, from a cache that is up to 30s old.
+const staleAfter = 3 * time.Minute
+
+// Options are the choices that every question shares.
+type Options struct {
+	Source snapshot.Source
+	// Warn is the headroom under which a node is tight.
+	Warn units.Level
+	// Grow asks what follows if usage rises by this much. Zero asks nothing.
+	Grow int64
+}
+
+// analyzer answers one question.
+type analyzer struct {
+	Options
+	snap  *snapshot.Snapshot
+	pods  map[string][]*snapshot.Pod
+	notes notes
+}
+
+func newAnalyzer(snap *snapshot.Snapshot, options Options) *analyzer {
+	return &analyzer{Options: options, snap: snap, pods: snap.ActivePodsByNode()}
+}
+
+func (a *analyzer) context() report.Context {
+	return report.Context{ObservedAt: a.snap.TakenAt, Notes: a.notes.list()}
+}
+
+// podsKnown is false when only some pods could be listed, so that nothing can be ranked or summed.
+func (a *analyzer) podsKnown() bool { return a.snap.Failure(snapshot.ReadPods) == nil }
+
+func (a *analyzer) stale(sampled time.Time) bool {
+	return !sampled.IsZero() && a.snap.TakenAt.Sub(sampled) > staleAfter
+}
+
+func (a *analyzer) sample(source snapshot.Source, sampled time.Time) report.Sample {
+	sample := report.Sample{Source: string(source), Stale: a.stale(sampled)}
+	if !sampled.IsZero() {
+		sample.AgeSeconds = new(int64(max(a.snap.TakenAt.Sub(sampled), 0).Seconds()))
+	}
+	return sample
+}
+
+func ref(pod *snapshot.Pod) report.Ref { return report.Ref{Namespace: pod.Namespace, Name: pod.Name} }
+
+func orZero(n *int64) int64 {
+	if n == nil {
+		return 0
+	}
+	return *n
+}

@@ -1,0 +1,123 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// NodeQuery picks and arranges the rows of `nodes`.
+type NodeQuery struct {
+	Selector labels.Selector
+	States   []report.State
+	Top      int
+	GroupBy  string
+	// SortBy is a key of NodeOrders, or empty for worst first.
+	SortBy string
+}
+
+// NodeOrders returns the orders of --sort-by. Each puts the nodes of most concern first.
+func NodeOrders() map[string]func(a, b *report.Node) int {
+	return map[string]func(a, b *report.Node) int{
+		"state":     worstFirst,
+		"name":      func(a, b *report.Node) int { return cmp.Compare(a.Metadata.Name, b.Metadata.Name) },
+		"headroom":  func(a, b *report.Node) int { return compareKnown(room(a), room(b)) },
+		"available": func(a, b *report.Node) int { return compareKnown(a.Memory.AvailableBytes, b.Memory.AvailableBytes) },
+		"usage":     func(a, b *report.Node) int { return compareKnown(b.Memory.UsageBytes, a.Memory.UsageBytes) },
+		"requests":  func(a, b *report.Node) int { return compareKnown(b.Memory.RequestsBytes, a.Memory.RequestsBytes) },
+	}
+}
+
+// Nodes answers for every node that the query picks.
+func Nodes(snap *snapshot.Snapshot, query NodeQuery, options Options) (*report.NodeList, error) {
+	a := newAnalyzer(snap, options)
+	var nodes []*report.Node
+	for _, node := range snap.Nodes {
+		if query.Selector == nil || query.Selector.Matches(node.Labels) {
+			v := a.view(node.Name)
+			row := v.report()
+			row.Growth = v.growth(&row)
+			nodes = append(nodes, &row)
+		}
+	}
+	if refused := snap.Failure(snapshot.ReadNodes); refused != nil && len(nodes) == 0 {
+		return nil, errNoNodeAccess
+	}
+	slices.SortFunc(nodes, worstFirst)
+	list := &report.NodeList{TypeMeta: report.Type("NodeHeadroomList"), Context: a.context(), Tally: tally(nodes), GroupBy: query.GroupBy}
+
+	if len(query.States) > 0 {
+		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return n.NotApplicable != "" || !slices.Contains(query.States, n.State) })
+	}
+	if query.GroupBy != "" {
+		list.Groups = firstOf(groups(nodes, query.GroupBy), query.Top)
+	}
+	if order := NodeOrders()[query.SortBy]; order != nil {
+		slices.SortStableFunc(nodes, order)
+	}
+	nodes = firstOf(nodes, query.Top)
+	list.Items = make([]report.Node, len(nodes))
+	for i, node := range nodes {
+		list.Items[i] = *node
+	}
+	return list, nil
+}
+
+// firstOf returns the first n items, or all when n is zero.
+func firstOf[Item any](items []Item, n int) []Item {
+	if n > 0 && n < len(items) {
+		return items[:n]
+	}
+	return items
+}
+
+// tally counts nodes that are sorted worst first.
+func tally(nodes []*report.Node) report.Tally {
+	t := report.Tally{Nodes: len(nodes)}
+	counts := map[report.State]*int{
+		report.Unknown: &t.Unknown, report.Evicting: &t.Evicting, report.Tight: &t.Tight, report.NoEviction: &t.NoEviction, report.OK: &t.OK,
+	}
+	for _, node := range nodes {
+		if node.NotApplicable != "" {
+			t.NotApplicable++
+			continue
+		}
+		*counts[node.State]++
+		t.Worst = cmp.Or(t.Worst, node.Metadata.Name)
+		if node.KubeletError != "" {
+			t.Silent++
+		}
+	}
+	return t
+}
+
+// groups splits nodes that are sorted worst first by a label, which leaves the groups worst first too.
+func groups(nodes []*report.Node, label string) []report.Group {
+	var values []string
+	members := map[string][]*report.Node{}
+	for _, node := range nodes {
+		value := node.Metadata.Labels[label]
+		if members[value] == nil {
+			values = append(values, value)
+		}
+		members[value] = append(members[value], node)
+	}
+	all := make([]report.Group, len(values))
+	for i, value := range values {
+		group := report.Group{Value: value, State: members[value][0].State, Tally: tally(members[value])}
+		for _, node := range members[value] {
+			if node.NotApplicable == "" && slices.Index(report.States(), node.State) < slices.Index(report.States(), group.State) {
+				group.State = node.State
+			}
+			if least := cmp.Or(node.HeadroomLowBytes, node.HeadroomBytes); least != nil && (group.LeastHeadroom == nil || *least < *group.LeastHeadroom) {
+				group.LeastHeadroom, group.Basis = least, node.Basis
+			}
+		}
+		all[i] = group
+	}
+	return all
+}

@@ -1,0 +1,170 @@
+package cluster
+
+import (
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"k8s.io/apimachinery/pkg/types"
+	statsapi "k8s.io/kubelet/pkg/apis/stats/v1alpha1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// wireSummary is the tenth of statsapi.Summary that we keep. Decoding the rest would dominate
+// the time taken on a large cluster.
+type wireSummary struct {
+	Node *struct {
+		Memory           *wireMemory `json:"memory"`
+		SystemContainers []struct {
+			Name   string      `json:"name"`
+			Memory *wireMemory `json:"memory"`
+		} `json:"systemContainers"`
+		Fs      *wireFilesystem `json:"fs"`
+		Runtime struct {
+			ImageFs     *wireFilesystem `json:"imageFs"`
+			ContainerFs *wireFilesystem `json:"containerFs"`
+		} `json:"runtime"`
+		Rlimit struct {
+			MaxPID  *int64 `json:"maxpid"`
+			Running *int64 `json:"curproc"`
+		} `json:"rlimit"`
+	} `json:"node"`
+	Pods []wirePod `json:"pods"`
+}
+
+type wireMemory struct {
+	Time       time.Time `json:"time"`
+	Available  *uint64   `json:"availableBytes"`
+	WorkingSet *uint64   `json:"workingSetBytes"`
+	Usage      *uint64   `json:"usageBytes"`
+}
+
+type wireFilesystem struct {
+	Available  *uint64 `json:"availableBytes"`
+	Capacity   *uint64 `json:"capacityBytes"`
+	InodesFree *uint64 `json:"inodesFree"`
+	Inodes     *uint64 `json:"inodes"`
+}
+
+type wireUse struct {
+	Name   string `json:"name"`
+	Bytes  uint64 `json:"usedBytes"`
+	Inodes uint64 `json:"inodesUsed"`
+}
+
+type wirePod struct {
+	PodRef struct {
+		UID types.UID `json:"uid"`
+	} `json:"podRef"`
+	Memory struct {
+		Time       time.Time `json:"time"`
+		WorkingSet *uint64   `json:"workingSetBytes"`
+	} `json:"memory"`
+	Containers []struct {
+		Name   string `json:"name"`
+		Memory struct {
+			WorkingSet *uint64 `json:"workingSetBytes"`
+		} `json:"memory"`
+		Rootfs wireUse `json:"rootfs"`
+		Logs   wireUse `json:"logs"`
+	} `json:"containers"`
+	Volumes []wireUse `json:"volume"`
+	Storage struct {
+		Bytes *uint64 `json:"usedBytes"`
+	} `json:"ephemeral-storage"`
+	Processes struct {
+		Count *uint64 `json:"process_count"`
+	} `json:"process_stats"`
+}
+
+func decodeSummary(body []byte) (*snapshot.Summary, error) {
+	var wire wireSummary
+	if err := json.Unmarshal(body, &wire, lenient()); err != nil {
+		return nil, err
+	}
+	node := wire.Node
+	if node == nil {
+		return nil, errors.New("it has no node statistics")
+	}
+	summary := &snapshot.Summary{
+		Node:        node.Memory.trim(),
+		NodeFS:      node.Fs.trim(),
+		ImageFS:     node.Runtime.ImageFs.trim(),
+		ContainerFS: node.Runtime.ContainerFs.trim(),
+		Pods:        trimEach(wire.Pods, (*wirePod).trim),
+	}
+	if node.Rlimit.MaxPID != nil && node.Rlimit.Running != nil {
+		summary.PIDs = &snapshot.PIDs{Max: *node.Rlimit.MaxPID, Running: *node.Rlimit.Running}
+	}
+	for _, c := range node.SystemContainers {
+		switch c.Name {
+		case statsapi.SystemContainerPods:
+			summary.PodsCgroup = c.Memory.trim()
+		case statsapi.SystemContainerKubelet:
+			summary.Kubelet = c.Memory.trim()
+		case statsapi.SystemContainerRuntime:
+			summary.Runtime = c.Memory.trim()
+		case statsapi.SystemContainerWindowsGlobalCommitMemory:
+			summary.Commit = c.Memory.trim()
+		}
+	}
+	return summary, nil
+}
+
+func (m *wireMemory) trim() *snapshot.Memory {
+	if m == nil {
+		return nil
+	}
+	return &snapshot.Memory{Time: m.Time.UTC(), Available: signed(m.Available), WorkingSet: signed(m.WorkingSet), Usage: signed(m.Usage)}
+}
+
+func (f *wireFilesystem) trim() *snapshot.Filesystem {
+	if f == nil {
+		return nil
+	}
+	return &snapshot.Filesystem{Available: signed(f.Available), Capacity: signed(f.Capacity), InodesFree: signed(f.InodesFree), Inodes: signed(f.Inodes)}
+}
+
+func (u wireUse) trim() snapshot.DiskUse {
+	return snapshot.DiskUse{Bytes: int64(u.Bytes), Inodes: int64(u.Inodes)}
+}
+
+func (p *wirePod) trim() snapshot.PodStats {
+	stats := snapshot.PodStats{
+		UID:        p.PodRef.UID,
+		Time:       p.Memory.Time.UTC(),
+		WorkingSet: signed(p.Memory.WorkingSet),
+		Storage:    signed(p.Storage.Bytes),
+		Processes:  signed(p.Processes.Count),
+	}
+	for _, c := range p.Containers {
+		stats.Containers = append(stats.Containers,
+			snapshot.ContainerStats{Name: c.Name, WorkingSet: signed(c.Memory.WorkingSet), Rootfs: c.Rootfs.trim(), Logs: c.Logs.trim()})
+	}
+	for _, v := range p.Volumes {
+		stats.Volumes = append(stats.Volumes, snapshot.VolumeStats{Name: v.Name, Used: v.trim()})
+	}
+	return stats
+}
+
+// signed casts as the kubelet does. A cgroup over its limit reports nearly 2^64 bytes available, meaning a negative amount.
+func signed(n *uint64) *int64 {
+	if n == nil {
+		return nil
+	}
+	return new(int64(*n))
+}
+
+func decodeConfigz(body []byte) (*snapshot.KubeletConfig, error) {
+	var wire struct {
+		Config *snapshot.KubeletConfig `json:"kubeletconfig"`
+	}
+	if err := json.Unmarshal(body, &wire, lenient()); err != nil {
+		return nil, err
+	}
+	if wire.Config == nil {
+		return nil, errors.New("it has no kubeletconfig")
+	}
+	return wire.Config, nil
+}

@@ -1,0 +1,80 @@
+package eviction
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// CriticalPriority is scheduling.SystemCriticalPriority.
+const CriticalPriority = 2_000_000_000
+
+// Critical mirrors types.IsCriticalPod. The kubelet ranks such pods but never evicts them.
+func Critical(pod *snapshot.Pod) bool { return pod.Static || pod.Priority >= CriticalPriority }
+
+// Candidate is a pod with the figures that rank it.
+type Candidate struct {
+	Pod      *snapshot.Pod
+	Priority int32
+	// NoStats is true when the kubelet has no entry for the pod, as when no container runs.
+	NoStats        bool
+	Usage, Request int64
+}
+
+// Group is the first key of the order.
+type Group int
+
+// The groups, in the order in which they are evicted.
+const (
+	NoStats Group = iota
+	OverRequest
+	WithinRequest
+)
+
+// Group mirrors exceedMemoryRequests and exceedDiskRequests.
+func (c Candidate) Group() Group {
+	switch {
+	case c.NoStats:
+		return NoStats
+	case c.Usage > c.Request:
+		return OverRequest
+	}
+	return WithinRequest
+}
+
+// Overage is the usage over the request, in signed bytes and not as a ratio.
+func (c Candidate) Overage() int64 {
+	if c.NoStats {
+		return 0
+	}
+	return c.Usage - c.Request
+}
+
+// Order compares two candidates as the kubelet does: negative when a is evicted first, zero for a tie.
+type Order func(a, b Candidate) int
+
+// ByRequest mirrors rankMemoryPressure. QoS class is not a key.
+func ByRequest(a, b Candidate) int {
+	return cmp.Or(cmp.Compare(a.Group(), b.Group()), cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.Overage(), a.Overage()))
+}
+
+// Sort puts the candidates in eviction order. The kubelet leaves ties to chance; here they go by name.
+func (o Order) Sort(candidates []Candidate) {
+	slices.SortFunc(candidates, func(a, b Candidate) int {
+		if order := o(a, b); order != 0 {
+			return order
+		}
+		return snapshot.ComparePods(a.Pod, b.Pod)
+	})
+}
+
+// TieBytes is how far a quiet pod's usage drifts between the kubelet's samples and ours.
+const TieBytes = 5 * units.Mi
+
+// NearTie reports whether so little separates two candidates that the kubelet may take either first.
+func NearTie(a, b Candidate, margin int64) bool {
+	difference := a.Overage() - b.Overage()
+	return a.Group() == b.Group() && a.Priority == b.Priority && max(difference, -difference) < margin
+}

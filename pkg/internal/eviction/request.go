@@ -1,0 +1,67 @@
+package eviction
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Request is what the kubelet takes a pod to have asked for, with the parts that it comes from.
+type Request struct {
+	Total int64
+	// Containers is the sum over the ordinary containers, and Sidecars that over the sidecars.
+	Containers, Sidecars int64
+	// Init names the init container whose needs at start-up set the request, if one does.
+	Init string
+	// PodLevel is true when spec.resources sets the request.
+	PodLevel bool
+	// Resizing is true when a granted request, not the one in the spec, was counted.
+	Resizing bool
+	Overhead int64
+}
+
+// PodRequest mirrors resource.GetResourceRequestQuantity, which is not the scheduler's formula.
+func PodRequest(pod *snapshot.Pod, name corev1.ResourceName, rules Rules) Request {
+	var r Request
+	var startup int64
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		amount := c.Requests.Get(name)
+		if rules.AllocatedRequests && c.Allocated != nil && c.Allocated.Get(name) != amount {
+			amount, r.Resizing = c.Allocated.Get(name), true
+		}
+		if c.Role == snapshot.App {
+			r.Containers += amount
+			continue
+		}
+		needed := amount
+		if rules.SidecarsAddUp {
+			needed += r.Sidecars
+		}
+		if c.Role == snapshot.Sidecar {
+			r.Sidecars += amount
+		}
+		if needed > startup {
+			startup, r.Init = needed, c.Name
+		}
+	}
+
+	r.Total = r.Containers
+	if rules.SidecarsAddUp {
+		r.Total += r.Sidecars
+	}
+	if startup > r.Total {
+		r.Total = startup
+	} else {
+		r.Init = ""
+	}
+	// Any pod-level setting hides the containers' requests, even for a resource that it does not name.
+	if rules.PodLevelResources && pod.PodLevel != nil {
+		r.Total, r.PodLevel, r.Init, r.Resizing = pod.PodLevel.Requests.Get(name), true, "", false
+	}
+	if r.Total != 0 {
+		r.Overhead = pod.Overhead.Get(name)
+		r.Total += r.Overhead
+	}
+	return r
+}

@@ -1,0 +1,57 @@
+// Package eviction holds the kubelet's eviction rules, in the kubelet's vocabulary.
+// Upstream names in comments are in k8s.io/kubernetes/pkg/kubelet/eviction unless a package is given.
+package eviction
+
+import "github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+
+// Signal is something that the kubelet watches.
+type Signal = snapshot.Signal
+
+// The signals of api/types.go.
+const (
+	MemoryAvailable            Signal = "memory.available"
+	AllocatableMemoryAvailable Signal = "allocatableMemory.available"
+	NodeFSAvailable            Signal = "nodefs.available"
+	ImageFSAvailable           Signal = "imagefs.available"
+	ContainerFSAvailable       Signal = "containerfs.available"
+	NodeFSInodesFree           Signal = "nodefs.inodesFree"
+	ImageFSInodesFree          Signal = "imagefs.inodesFree"
+	ContainerFSInodesFree      Signal = "containerfs.inodesFree"
+	PIDAvailable               Signal = "pid.available"
+)
+
+// Resource is what a group of signals measures.
+type Resource string
+
+// The resources that a node can run short of.
+const (
+	Memory Resource = "memory"
+	Disk   Resource = "disk"
+	Inodes Resource = "inodes"
+	PIDs   Resource = "pids"
+)
+
+// Signals returns every signal, in the order in which they are shown.
+func Signals() []Signal {
+	return []Signal{
+		MemoryAvailable, AllocatableMemoryAvailable,
+		NodeFSAvailable, ImageFSAvailable, ContainerFSAvailable,
+		NodeFSInodesFree, ImageFSInodesFree, ContainerFSInodesFree,
+		PIDAvailable,
+	}
+}
+
+// ResourceOf mirrors signalToResource. It returns "" for an unknown signal.
+func ResourceOf(signal Signal) Resource {
+	switch signal {
+	case MemoryAvailable, AllocatableMemoryAvailable:
+		return Memory
+	case NodeFSAvailable, ImageFSAvailable, ContainerFSAvailable:
+		return Disk
+	case NodeFSInodesFree, ImageFSInodesFree, ContainerFSInodesFree:
+		return Inodes
+	case PIDAvailable:
+		return PIDs
+	}
+	return ""
+}

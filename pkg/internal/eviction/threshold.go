@@ -1,0 +1,181 @@
+package eviction
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// Value is a quantity, or a fraction of a signal's capacity.
+type Value struct {
+	Quantity int64
+	// Fraction is a float32 as in the kubelet, which makes 10% of 100Gi 160 bytes more than 10Gi.
+	Fraction float32
+}
+
+// Of mirrors GetThresholdQuantity.
+func (v Value) Of(capacity int64) int64 {
+	if v.Fraction != 0 {
+		return int64(float64(capacity) * float64(v.Fraction))
+	}
+	return v.Quantity
+}
+
+// parseValue mirrors parseThresholdStatement and parsePercentage.
+func parseValue(setting snapshot.Setting) (Value, error) {
+	if number, isPercent := strings.CutSuffix(string(setting), "%"); isPercent {
+		percent, err := strconv.ParseFloat(number, 32)
+		if inRange := percent >= 0 && percent <= 100; err != nil || !inRange {
+			return Value{}, fmt.Errorf("%q is not a percentage from 0%% to 100%%", setting)
+		}
+		return Value{Fraction: float32(percent) / 100}, nil
+	}
+	quantity, err := units.ParseQuantity(string(setting))
+	return Value{Quantity: units.Value(quantity)}, err
+}
+
+// Threshold is a level of a signal under which the kubelet evicts.
+type Threshold struct {
+	Signal  Signal
+	Value   Value
+	Setting snapshot.Setting
+	// Grace is how long a soft threshold must stay crossed. It is zero for a hard one.
+	Grace      time.Duration
+	MinReclaim Value
+	// Implicit marks the copy of a hard memory threshold that guards the pods' cgroup.
+	Implicit bool
+}
+
+// Hard mirrors isHardEvictionThreshold: a soft threshold with no grace acts as a hard one.
+func (t Threshold) Hard() bool { return t.Grace == 0 }
+
+// Policy is a kubelet's configuration, parsed.
+type Policy struct {
+	Thresholds                   []Threshold
+	KubeReserved, SystemReserved int64
+	// HardMemory is evictionHard's memory.available, the only threshold that is taken out of allocatable.
+	HardMemory Value
+	// PodsEnforced is true when the pods' cgroup is limited to the capacity less the reservations.
+	PodsEnforced bool
+	// PressureLingers is how long a pressure condition outlasts its cause.
+	PressureLingers time.Duration
+}
+
+// DefaultPressureLingers is the default evictionPressureTransitionPeriod.
+const DefaultPressureLingers = 5 * time.Minute
+
+// ParsePolicy mirrors ParseThresholdConfig. It adds no defaults, as /configz already holds them.
+func ParsePolicy(config *snapshot.KubeletConfig, node *snapshot.Node) (Policy, error) {
+	policy := Policy{
+		PodsEnforced:    slices.Contains(config.EnforceNodeAllocatable, "pods") && !node.Windows(),
+		PressureLingers: DefaultPressureLingers,
+	}
+	if period, err := time.ParseDuration(string(config.PressureTransitionPeriod)); err == nil && period > 0 {
+		policy.PressureLingers = period
+	}
+	var err error
+	if policy.KubeReserved, err = reservedMemory(config.KubeReserved); err != nil {
+		return Policy{}, fmt.Errorf("kubeReserved: %w", err)
+	}
+	if policy.SystemReserved, err = reservedMemory(config.SystemReserved); err != nil {
+		return Policy{}, fmt.Errorf("systemReserved: %w", err)
+	}
+	for _, signal := range Signals() {
+		if err := policy.addThresholds(config, signal); err != nil {
+			return Policy{}, fmt.Errorf("%s: %w", signal, err)
+		}
+	}
+	if policy.PodsEnforced && !policy.ignoresEviction(node) {
+		policy.addAllocatableThresholds()
+	}
+	policy.sortThresholds()
+	return policy, nil
+}
+
+func (p *Policy) sortThresholds() {
+	signals := Signals()
+	slices.SortStableFunc(p.Thresholds, func(a, b Threshold) int {
+		return slices.Index(signals, a.Signal) - slices.Index(signals, b.Signal)
+	})
+}
+
+func reservedMemory(reserved map[corev1.ResourceName]snapshot.Setting) (int64, error) {
+	setting, set := reserved[corev1.ResourceMemory]
+	if !set {
+		return 0, nil
+	}
+	quantity, err := units.ParseQuantity(string(setting))
+	return units.Value(quantity), err
+}
+
+func (p *Policy) addThresholds(config *snapshot.KubeletConfig, signal Signal) (err error) {
+	t := Threshold{Signal: signal}
+	if setting, set := config.EvictionMinimumReclaim[signal]; set {
+		if t.MinReclaim, err = parseValue(setting); err != nil {
+			return err
+		}
+	}
+	if t.Setting = config.EvictionHard[signal]; live(t.Setting) {
+		if t.Value, err = parseValue(t.Setting); err != nil {
+			return err
+		}
+		if signal == MemoryAvailable {
+			p.HardMemory = t.Value
+		}
+		p.Thresholds = append(p.Thresholds, t)
+	}
+	if t.Setting = config.EvictionSoft[signal]; live(t.Setting) {
+		if t.Value, err = parseValue(t.Setting); err != nil {
+			return err
+		}
+		if t.Grace, err = time.ParseDuration(string(config.EvictionSoftGracePeriod[signal])); err != nil {
+			return fmt.Errorf("the soft threshold has no valid grace period: %w", err)
+		}
+		p.Thresholds = append(p.Thresholds, t)
+	}
+	return nil
+}
+
+// live is false for the two exact strings that switch a threshold off; "0.0%" is not one of them.
+func live(setting snapshot.Setting) bool {
+	return setting != "" && setting != "0%" && setting != "100%"
+}
+
+// addAllocatableThresholds mirrors the function of that name. /configz does not show the copies.
+func (p *Policy) addAllocatableThresholds() {
+	for _, t := range p.Thresholds {
+		if t.Signal == MemoryAvailable && t.Hard() {
+			t.Signal, t.Implicit = AllocatableMemoryAvailable, true
+			p.Thresholds = append(p.Thresholds, t)
+		}
+	}
+}
+
+// ignoresEviction recognises --experimental-allocatable-ignore-eviction, which /configz does not
+// show, by its effect: the threshold is missing from the node's allocatable.
+func (p *Policy) ignoresEviction(node *snapshot.Node) bool {
+	return node.Allocatable.Memory > 0 && p.HardMemory.Of(node.Capacity.Memory) > 0 && Gap(node) == p.Reserved()
+}
+
+// Reserved returns the memory that is set aside for the system's daemons.
+func (p *Policy) Reserved() int64 { return p.KubeReserved + p.SystemReserved }
+
+// PodsLimit returns the memory limit of the pods' cgroup (cm.enforceNodeAllocatableCgroups).
+func (p *Policy) PodsLimit(node *snapshot.Node) int64 {
+	if !p.PodsEnforced {
+		return node.Capacity.Memory
+	}
+	return node.Capacity.Memory - p.Reserved()
+}
+
+// Gap returns the sum of a node's memory reservations and hard threshold, which is all that its status tells of them.
+func Gap(node *snapshot.Node) int64 {
+	return node.Capacity.Memory - node.Capacity.Hugepages() - node.Allocatable.Memory
+}

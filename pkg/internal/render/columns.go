@@ -1,0 +1,139 @@
+package render
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/jsonpath"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// pathColumn is a column whose cells are picked from an item's JSON.
+type pathColumn struct {
+	header string
+	path   *jsonpath.JSONPath
+}
+
+func newPathColumn(header, path string) (pathColumn, error) {
+	c := pathColumn{header: header, path: jsonpath.New(header).AllowMissingKeys(true)}
+	// kubectl takes a.b, .a.b and {.a.b} alike.
+	path = strings.TrimPrefix(strings.TrimSuffix(strings.TrimPrefix(path, "{"), "}"), ".")
+	return c, c.path.Parse("{." + path + "}")
+}
+
+func parseColumns(spec string) ([]pathColumn, error) {
+	var columns []pathColumn
+	for part := range strings.SplitSeq(spec, ",") {
+		header, path, _ := strings.Cut(part, ":")
+		c, err := newPathColumn(header, path)
+		if err != nil || path == "" {
+			return nil, fmt.Errorf("-o custom-columns: %q is not HEADER:PATH, as in NAME:.metadata.name,STATE:.state", part)
+		}
+		columns = append(columns, c)
+	}
+	return columns, nil
+}
+
+func toUnstructured(document report.Document) (*unstructured.Unstructured, error) {
+	text, err := json.Marshal(document)
+	if err != nil {
+		return nil, err
+	}
+	object := &unstructured.Unstructured{}
+	return object, object.UnmarshalJSON(text)
+}
+
+// pick returns a row of cells for each item. A cell is empty where the item has no such field.
+func pick(columns []pathColumn, items []item) ([][]string, error) {
+	rows := make([][]string, len(items))
+	for i, item := range items {
+		object, err := toUnstructured(item.document)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range columns {
+			found, err := c.path.FindResults(object.Object)
+			if err != nil {
+				return nil, fmt.Errorf("column %s: %w; -o json shows the fields", c.header, err)
+			}
+			rows[i] = append(rows[i], joinValues(found))
+		}
+	}
+	return rows, nil
+}
+
+func joinValues(found [][]reflect.Value) string {
+	var values []string
+	for _, group := range found {
+		for _, value := range group {
+			values = append(values, fmt.Sprint(value))
+		}
+	}
+	return strings.Join(values, ",")
+}
+
+func writeColumns(p *page, columns []pathColumn, items []item) error {
+	rows, err := pick(columns, items)
+	if err != nil {
+		return err
+	}
+	var shown []column[[]string]
+	for i, c := range columns {
+		shown = append(shown, col(c.header, func(row *[]string) string {
+			if (*row)[i] == "" {
+				return "<none>"
+			}
+			return (*row)[i]
+		}))
+	}
+	table(p, shown, rows)
+	return nil
+}
+
+// writeCSV heads each column with its JSON field, less the "metadata." of names.
+func writeCSV(p *page, a answer) error {
+	var columns []pathColumn
+	var header []string
+	add := func(name, path string) error {
+		c, err := newPathColumn(name, path)
+		columns, header = append(columns, c), append(header, name)
+		return err
+	}
+	for _, field := range a.fields {
+		if err := add(strings.TrimPrefix(field, "metadata."), field); err != nil {
+			return err
+		}
+	}
+	for _, label := range p.labels {
+		if err := add(label, "metadata.labels."+strings.ReplaceAll(label, ".", `\.`)); err != nil {
+			return err
+		}
+	}
+	rows, err := pick(columns, a.items)
+	if err != nil {
+		return err
+	}
+	if !p.noHeaders {
+		rows = append([][]string{header}, rows...)
+	}
+	for _, row := range rows {
+		for i := range row {
+			row[i] = inert(Plain(row[i]))
+		}
+	}
+	return csv.NewWriter(p).WriteAll(rows)
+}
+
+// inert keeps a spreadsheet from running a cell as a formula.
+func inert(cell string) string {
+	if _, err := strconv.ParseInt(cell, 10, 64); err != nil && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}

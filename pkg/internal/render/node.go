@@ -1,0 +1,193 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Node prints the answer of `nodes NAME`.
+func (p *Printer) Node(node *report.Node) error {
+	return p.print(answer{document: node, notes: node.Notes, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
+		out.say(nodeTint(node), nodeHeadline(node))
+		if node.NotApplicable != "" {
+			return
+		}
+		out.nodeFacts(node)
+		out.allocatableSum(&node.Memory)
+		out.usage(node)
+		if len(node.Signals) > 0 {
+			out.blank()
+			table(out, signalColumns(node), node.Signals)
+		}
+		out.queue(node, report.Ref{})
+	}})
+}
+
+func nodeHeadline(n *report.Node) string {
+	name := n.Metadata.Name
+	switch {
+	case n.NotApplicable != "":
+		return name + " has no headroom to show: " + n.Reason + "."
+	case n.State == report.Unknown:
+		return name + " is unknown: " + n.Reason + "."
+	case n.HeadroomBytes == nil:
+		verdict := " has no memory threshold"
+		if n.State == report.Tight {
+			verdict = " is tight, and has no memory threshold"
+		}
+		return name + verdict + ": the kubelet will not evict, and the kernel's OOM killer is an estimated " + size(n.OOMHeadroomBytes) + " away."
+	case *n.HeadroomBytes < 0:
+		return name + " is evicting: it is " + estimated(units.Bytes(-*n.HeadroomBytes), n.Basis) + " past a threshold."
+	}
+	room := strings.Replace(sizeRange(n.HeadroomLowBytes, n.HeadroomBytes), "..", " to ", 1)
+	return name + " is " + string(n.State) + ": its pods can grow by " + estimated(room, n.Basis) + " before the kubelet evicts."
+}
+
+func estimated(figure string, basis report.Basis) string {
+	if basis == report.Estimated {
+		return "an estimated " + figure
+	}
+	return figure
+}
+
+func (p *page) nodeFacts(n *report.Node) {
+	if n.FirstToGo != nil {
+		p.field("First", n.FirstToGo.String())
+	}
+	p.field("Limit", describeLimit(n))
+	if n.HeadroomBytes != nil && *n.OOMHeadroomBytes < *n.HeadroomBytes {
+		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": this kubelet counts hugepages as free")
+	}
+	if growth := n.Growth; growth != nil {
+		p.field("Grow", "if the pods grow by "+units.Bytes(growth.By)+", "+describeGrowth(growth))
+	}
+	if n.KubeletError != "" && n.State != report.Unknown {
+		p.field("Alert", "the kubelet is silent ("+n.KubeletError+"), so it may not evict in time")
+	}
+	if n.Ready != nil && !*n.Ready {
+		p.field("Status", "NotReady")
+	}
+	if n.Cordoned {
+		p.field("Status", "cordoned: no new pods are scheduled here")
+	}
+	for _, pressure := range n.Pressure {
+		lingers := "5m by default"
+		if pressure.LingersSeconds > 0 {
+			lingers = seconds(pressure.LingersSeconds)
+		}
+		p.field("Status", fmt.Sprintf("%s for %s: new pods are kept off unless they tolerate it. It lingers for %s after the last threshold clears",
+			pressure.Condition, units.Age(n.ObservedAt.Sub(pressure.Since)), lingers))
+	}
+	if n.Source != "" {
+		p.field("Source", n.Source+", sampled "+age(n.Sample)+" ago")
+	}
+}
+
+func describeLimit(n *report.Node) string {
+	signal := limitingSignal(n)
+	if signal == nil {
+		return ""
+	}
+	if n.HeadroomLowBytes != nil {
+		return "a range, as the threshold or the usage of some pods is unknown"
+	}
+	text := signal.Name + ", the memory left on the whole node"
+	if limitedBy(n) == "pods" {
+		text = signal.Name + ", the memory left in the pods' cgroup"
+	} else if n.Memory.CommitMemory {
+		text = signal.Name + ", which on Windows is the commit memory left"
+	}
+	if signal.Kind == report.Soft {
+		text += "; a soft threshold, which evicts once crossed for " + seconds(signal.GraceSeconds)
+	}
+	return text
+}
+
+func describeGrowth(growth *report.NodeGrowth) string {
+	text := "nothing is evicted"
+	if len(growth.Evicted) > 0 {
+		text = "the kubelet evicts " + strings.Join(refNames(growth.Evicted), ", ")
+	}
+	switch {
+	case growth.OutOfMemory:
+		return text + ", and the node runs out of memory: the kernel's OOM killer acts"
+	case growth.HeadroomAfter != nil && *growth.HeadroomAfter < 0:
+		return text + ", and the node stays under pressure"
+	case growth.HeadroomAfter != nil:
+		return text + ", leaving " + size(growth.HeadroomAfter)
+	}
+	return text
+}
+
+// allocatableSum writes the sum in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
+func (p *page) allocatableSum(m *report.NodeMemory) {
+	if m.CapacityBytes == nil {
+		return
+	}
+	type term struct {
+		label string
+		bytes *int64
+	}
+	terms := []term{{"  capacity", m.CapacityBytes}}
+	switch {
+	case m.KubeReservedBytes != nil:
+		terms = append(terms, term{"- kubeReserved", m.KubeReservedBytes}, term{"- systemReserved", m.SystemReservedBytes}, term{"- eviction-hard", m.EvictionHardBytes})
+		if m.UnexplainedBytes != 0 {
+			terms = append(terms, term{"- not in configz", &m.UnexplainedBytes})
+		}
+	case m.EvictionHardBytes != nil:
+		terms = append(terms, term{"- reserved (inferred)", &m.UnexplainedBytes}, term{"- eviction-hard (inferred)", m.EvictionHardBytes})
+	default:
+		terms = append(terms, term{"- reserved and eviction-hard", &m.UnexplainedBytes})
+	}
+	terms = append(terms, term{"- hugepages", m.HugepagesBytes}, term{"= allocatable", m.AllocatableBytes})
+
+	unit, suffix, width := units.Ki, "Ki", 0
+	for _, t := range terms {
+		if *t.bytes%units.Ki != 0 {
+			unit, suffix = 1, " bytes"
+		}
+		width = max(width, len(t.label))
+	}
+	p.blank()
+	for _, t := range terms {
+		fmt.Fprintf(p, "  %-*s %13d%s %8s\n", width, t.label, *t.bytes/unit, suffix, size(t.bytes))
+	}
+}
+
+func signalColumns(n *report.Node) []column[report.Signal] {
+	return []column[report.Signal]{
+		col("SIGNAL", func(s *report.Signal) string { return s.Name }),
+		col("KIND", func(s *report.Signal) string {
+			if s.Kind == report.Soft {
+				return s.Kind + " " + seconds(s.GraceSeconds)
+			}
+			return s.Kind
+		}),
+		col("THRESHOLD", func(s *report.Signal) string {
+			if s.Threshold == nil {
+				return cmp.Or(s.Setting, unknown)
+			}
+			return strconv.FormatInt(*s.Threshold, 10) + " (" + s.Setting + ")"
+		}),
+		col("AVAILABLE", func(s *report.Signal) string { return approx(size(s.Available), sourceBasis(n.Sample)) }),
+		col("HEADROOM", func(s *report.Signal) string { return approx(sizeRange(s.HeadroomLow, s.Headroom), n.Basis) }).
+			tinted(func(s *report.Signal) tint {
+				if s == limitingSignal(n) {
+					return nodeTint(n)
+				}
+				return plain
+			}),
+		col("ORIGIN", func(s *report.Signal) string {
+			if s.Implicit && s.Origin == "configz" {
+				return "implied"
+			}
+			return s.Origin
+		}),
+	}
+}

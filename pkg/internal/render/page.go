@@ -1,0 +1,94 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// lineWidth is the longest line of prose, on a terminal that is at least as wide and in a pipe.
+const lineWidth = 100
+
+// Screen describes where output goes.
+type Screen struct {
+	Terminal, Color bool
+	// Width is zero when it is unknown.
+	Width int
+}
+
+// tint is an SGR parameter.
+type tint string
+
+const (
+	plain   tint = ""
+	bold    tint = "1"
+	faint   tint = "2"
+	red     tint = "1;31"
+	green   tint = "32"
+	yellow  tint = "33"
+	blue    tint = "34"
+	magenta tint = "1;35"
+	cyan    tint = "36"
+)
+
+func stateTint(state report.State) tint {
+	return map[report.State]tint{
+		report.Unknown: magenta, report.Evicting: red, report.Tight: yellow, report.NoEviction: cyan, report.OK: green,
+	}[state]
+}
+
+// page collects a human-readable answer. Everything that reaches it goes through paint, and so through Plain.
+type page struct {
+	Screen
+	bytes.Buffer
+	wide, noHeaders bool
+	// labels are the columns of -L.
+	labels []string
+}
+
+func (p *page) paint(t tint, text string) string {
+	if text = Plain(text); !p.Color || t == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(t) + "m" + text + "\x1b[0m"
+}
+
+func (p *page) blank() { p.WriteByte('\n') }
+
+// say writes a wrapped paragraph.
+func (p *page) say(t tint, text string) {
+	for _, line := range wrap(text, p.proseWidth()) {
+		fmt.Fprintln(p, p.paint(t, line))
+	}
+}
+
+// field writes a label with wrapped text beside it. It writes nothing for an empty text.
+func (p *page) field(label, text string) {
+	const labelWidth = 10
+	for _, line := range wrap(text, p.proseWidth()-labelWidth) {
+		fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), max(labelWidth-2-len(label), 1), "", p.paint(plain, line))
+		label = ""
+	}
+}
+
+func (p *page) proseWidth() int {
+	if p.Width > 0 {
+		return max(min(p.Width, lineWidth), 40)
+	}
+	return lineWidth
+}
+
+func wrap(text string, width int) []string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last])+1+utf8.RuneCountInString(word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}

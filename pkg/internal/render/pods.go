@@ -1,0 +1,166 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// queueRows is how much of a queue a detail view shows, so that the answer above it stays on the screen.
+const queueRows = 12
+
+func podFields() []string {
+	return []string{
+		"metadata.namespace", "metadata.name", "node", "rank", "queueLength", "exempt", "unranked", "nearTie",
+		"qosClass", "priority", "usageBytes", "requestBytes", "overageBytes", "basis",
+	}
+}
+
+func podItem(pod *report.Pod) item { return item{"pod/" + pod.Metadata.Name, pod} }
+
+// Pods prints the answer of `pods`. The namespace is empty when the pods come from all of them.
+func (p *Printer) Pods(list *report.PodList, namespace string) error {
+	a := answer{document: list, notes: list.Notes, items: itemsOf(list.Items, podItem), fields: podFields(), empty: "No running pods found."}
+	name := func(pod *report.Pod) string { return pod.Metadata.Ref().String() }
+	if namespace != "" {
+		a.empty = "No running pods found in namespace " + namespace + "; -A looks in all."
+		name = func(pod *report.Pod) string { return pod.Metadata.Name }
+	}
+	a.human = func(out *page) {
+		if len(list.Items) > 0 {
+			node := col("NODE", func(pod *report.Pod) string { return cmp.Or(pod.Node, none) })
+			table(out, append([]column[report.Pod]{node}, out.podColumns(col("POD", name), list.Items)...), list.Items)
+		}
+	}
+	return p.print(a)
+}
+
+// queue writes a node's queue under a detail view, with one pod pointed out.
+func (p *page) queue(node *report.Node, self report.Ref) {
+	if len(node.Queue) == 0 {
+		return
+	}
+	isSelf := func(pod report.Pod) bool { return pod.Metadata.Ref() == self }
+	rows := node.Queue
+	if !p.wide && len(rows) > queueRows {
+		// The head of the queue, and the pod between its neighbours.
+		end := max(min(slices.IndexFunc(rows, isSelf)+3, len(rows)), queueRows)
+		rows = slices.Concat(rows[:queueRows-5], rows[end-5:end])
+	}
+	name := col("POD", func(pod *report.Pod) string {
+		if isSelf(*pod) {
+			return self.String() + " <"
+		}
+		return pod.Metadata.Ref().String()
+	}).tinted(func(pod *report.Pod) tint {
+		if isSelf(*pod) {
+			return bold
+		}
+		return plain
+	})
+	p.blank()
+	table(p, p.podColumns(name, rows), rows)
+	if hidden := len(node.Queue) - len(rows); hidden > 0 {
+		p.say(faint, fmt.Sprintf("%d more; -o wide shows them all.", hidden))
+	}
+}
+
+func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[report.Pod] {
+	columns := []column[report.Pod]{
+		col("RANK", rank).tinted(rankTint),
+		name,
+		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }),
+		col("PRIORITY", func(pod *report.Pod) string { return strconv.Itoa(int(pod.Priority)) }),
+		col("USAGE", func(pod *report.Pod) string { return podFigure(pod, pod.UsageBytes, "") }),
+		col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }),
+		col("OVERAGE", func(pod *report.Pod) string { return podFigure(pod, pod.OverageBytes, "+") }).tinted(overageTint),
+	}
+	if p.wide {
+		columns = append(columns,
+			col("TURN", turn),
+			col("WORKLOAD", func(pod *report.Pod) string {
+				if pod.Workload == nil {
+					return none
+				}
+				return pod.Workload.Kind + "/" + pod.Workload.Name
+			}),
+			col("SOURCE", func(pod *report.Pod) string { return cmp.Or(pod.Source, none) }),
+			col("AGE", func(pod *report.Pod) string { return age(pod.Sample) }),
+		)
+	}
+	columns = append(columns, labelColumns(p, func(pod *report.Pod) report.Metadata { return pod.Metadata })...)
+	if slices.ContainsFunc(pods, func(pod report.Pod) bool { return remarks(&pod) != "" }) {
+		columns = append(columns, col("NOTE", remarks).tinted(func(*report.Pod) tint { return faint }))
+	}
+	return columns
+}
+
+func rank(pod *report.Pod) string {
+	switch pod.Unranked {
+	case "":
+		return approx(strconv.Itoa(pod.Rank), pod.Basis)
+	case report.NoUsage, report.OtherPodsUnknown:
+		return unknown
+	}
+	return none
+}
+
+func rankTint(pod *report.Pod) tint {
+	if pod.Rank == 1 {
+		return red
+	}
+	return plain
+}
+
+func overageTint(pod *report.Pod) tint {
+	if pod.OverageBytes != nil && *pod.OverageBytes > 0 {
+		return yellow
+	}
+	return plain
+}
+
+// podFigure writes a figure that rests on the pod's usage, with a sign before a positive one.
+func podFigure(pod *report.Pod, n *int64, sign string) string {
+	switch {
+	case n == nil && (pod.Rule == report.NoStats || pod.Unranked == report.Finished || pod.Unranked == report.Unscheduled):
+		return none
+	case n == nil || *n <= 0:
+		sign = ""
+	}
+	return approx(sign+size(n), pod.Basis)
+}
+
+func turn(pod *report.Pod) string {
+	switch {
+	case pod.Turn == nil:
+		return none
+	case *pod.Turn < 0:
+		return "now"
+	}
+	return approx(units.Bytes(*pod.Turn), report.Estimated)
+}
+
+func remarks(pod *report.Pod) string {
+	var all []string
+	add := func(applies bool, remark string) {
+		if applies {
+			all = append(all, remark)
+		}
+	}
+	add(pod.Exempt, "exempt")
+	add(pod.Unranked == report.Finished, pod.Phase)
+	add(pod.Unranked == report.Unscheduled, "unscheduled")
+	add(pod.Unranked == report.NotApplicable, "n/a")
+	add(pod.Rule == report.NoStats, "no stats")
+	add(pod.NearTie, "near tie")
+	add(pod.Terminating, "terminating")
+	if pod.Stale {
+		all = append(all, age(pod.Sample)+" old")
+	}
+	return strings.Join(all, ", ")
+}

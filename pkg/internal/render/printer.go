@@ -1,0 +1,120 @@
+// Package render writes a report as a table, a detail view or a machine format. It rounds,
+// words and colours; every conclusion is already in the report.
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Printer writes answers to Out and notes to Err.
+type Printer struct {
+	Out, Err             io.Writer
+	OutScreen, ErrScreen Screen
+	Format               Format
+	NoHeaders            bool
+	Labels               []string
+	// Origin, if set, says that the answer comes from a snapshot.
+	Origin string
+}
+
+// answer is a report with what each format needs to know about it.
+type answer struct {
+	document report.Document
+	notes    []report.Note
+	items    []item
+	// fields are the JSON paths that make the columns of -o csv.
+	fields []string
+	human  func(*page)
+	// empty is said on Err when there are no items.
+	empty string
+}
+
+// item is one row of the formats that have rows.
+type item struct {
+	// name is kind/name, as kubectl takes it.
+	name     string
+	document report.Document
+}
+
+func itemsOf[Item any](all []Item, one func(*Item) item) []item {
+	items := make([]item, len(all))
+	for i := range all {
+		items[i] = one(&all[i])
+	}
+	return items
+}
+
+// print builds the whole answer before writing any of it, so that an error leaves no half of one.
+func (p *Printer) print(a answer) error {
+	out := &page{Screen: p.OutScreen, wide: p.Format.name == "wide", noHeaders: p.NoHeaders, labels: p.Labels}
+	if err := p.fill(out, a); err != nil {
+		return err
+	}
+	if _, err := out.WriteTo(p.Out); err != nil {
+		return err
+	}
+	if len(a.items) == 0 && a.empty != "" && p.Format.Human() {
+		p.Tell(a.empty)
+	}
+	p.Notes(a.notes)
+	return nil
+}
+
+// Notes writes each note on a line of its own, and then where the answer came from.
+func (p *Printer) Notes(notes []report.Note) {
+	for _, note := range notes {
+		p.Tell("Note: " + note.Message)
+	}
+	if p.Origin != "" {
+		p.Tell(p.Origin)
+	}
+}
+
+func (p *Printer) fill(out *page, a answer) error {
+	switch {
+	case p.Format.Human():
+		a.human(out)
+	case p.Format.name == "json":
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "    ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(a.document)
+	case p.Format.name == "yaml":
+		text, err := yaml.Marshal(a.document)
+		out.Write(text)
+		return err
+	case p.Format.name == "name":
+		for _, item := range a.items {
+			fmt.Fprintln(out, Plain(item.name))
+		}
+	case p.Format.name == "csv":
+		return writeCSV(out, a)
+	case p.Format.columns != nil:
+		return writeColumns(out, p.Format.columns, a.items)
+	default:
+		object, err := toUnstructured(a.document)
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		if err := p.Format.template.PrintObj(object, &text); err != nil {
+			firstLine, _, _ := strings.Cut(err.Error(), "\n")
+			return fmt.Errorf("-o %s: %s; -o json shows the fields", p.Format.name, strings.TrimSuffix(firstLine, ". Printing more information for debugging the template:"))
+		}
+		out.WriteString(escape(text.String(), "\n\t\r"))
+	}
+	return nil
+}
+
+// Tell writes one line to Err. A line that cannot be written has nowhere else to go.
+func (p *Printer) Tell(line string) {
+	fmt.Fprintln(p.Err, (&page{Screen: p.ErrScreen}).paint(faint, line))
+}

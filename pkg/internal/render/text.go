@@ -1,0 +1,80 @@
+package render
+
+import (
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Placeholders. Neither can be mistaken for a zero.
+const (
+	unknown = "?"
+	none    = "-"
+)
+
+// Plain spells out whatever a terminal would act on or hide, so that text from a cluster stays text.
+func Plain(text string) string { return escape(text, "") }
+
+func escape(text, except string) string {
+	unsafe := func(r rune) bool {
+		return r == utf8.RuneError || !unicode.IsGraphic(r) && !strings.ContainsRune(except, r)
+	}
+	if !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if unsafe(r) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func size(n *int64) string {
+	if n == nil {
+		return unknown
+	}
+	return units.Bytes(*n)
+}
+
+// approx marks a figure that is an estimate.
+func approx(figure string, basis report.Basis) string {
+	if basis == report.Estimated && figure != unknown && figure != none {
+		return "~" + figure
+	}
+	return figure
+}
+
+// sourceBasis is the basis of a figure that depends on the usage alone, and on no threshold.
+func sourceBasis(sample report.Sample) report.Basis {
+	if sample.Source == "kubelet" {
+		return report.Measured
+	}
+	return report.Estimated
+}
+
+func seconds(n int64) string { return units.Age(time.Duration(n) * time.Second) }
+
+func age(sample report.Sample) string {
+	if sample.AgeSeconds == nil {
+		return unknown
+	}
+	return seconds(*sample.AgeSeconds)
+}
+
+
+func refNames(refs []report.Ref) []string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = ref.String()
+	}
+	return names
+}

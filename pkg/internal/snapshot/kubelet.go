@@ -1,0 +1,134 @@
+package snapshot
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Signal is the kubelet's name for something that it can run short of, such as memory.available.
+type Signal string
+
+// Setting is a quantity, percentage or duration, as it stands in the kubelet's configuration.
+type Setting string
+
+// FeatureGate is the name of a feature gate.
+type FeatureGate string
+
+// KubeletConfig is the part of /configz that bears on eviction, under the kubelet's field names.
+type KubeletConfig struct {
+	EvictionHard             map[Signal]Setting              `json:"evictionHard,omitempty"`
+	EvictionSoft             map[Signal]Setting              `json:"evictionSoft,omitempty"`
+	EvictionSoftGracePeriod  map[Signal]Setting              `json:"evictionSoftGracePeriod,omitempty"`
+	EvictionMinimumReclaim   map[Signal]Setting              `json:"evictionMinimumReclaim,omitempty"`
+	PressureTransitionPeriod Setting                         `json:"evictionPressureTransitionPeriod,omitempty"`
+	KubeReserved             map[corev1.ResourceName]Setting `json:"kubeReserved,omitempty"`
+	SystemReserved           map[corev1.ResourceName]Setting `json:"systemReserved,omitempty"`
+	EnforceNodeAllocatable   []string                        `json:"enforceNodeAllocatable,omitempty"`
+	FeatureGates             map[FeatureGate]bool            `json:"featureGates,omitempty"`
+	LocalStorageIsolation    *bool                           `json:"localStorageCapacityIsolation,omitzero"`
+}
+
+// Summary is the part of the kubelet's /stats/summary that bears on eviction.
+type Summary struct {
+	// Short marks the CPU-and-memory form, which has no disk or process figures.
+	Short bool `json:"short,omitzero"`
+
+	Node       *Memory `json:"node,omitzero"`
+	PodsCgroup *Memory `json:"podsCgroup,omitzero"`
+	Kubelet    *Memory `json:"kubelet,omitzero"`
+	Runtime    *Memory `json:"runtime,omitzero"`
+	// Commit is Windows' global commit memory.
+	Commit *Memory `json:"commit,omitzero"`
+
+	NodeFS      *Filesystem `json:"nodeFs,omitzero"`
+	ImageFS     *Filesystem `json:"imageFs,omitzero"`
+	ContainerFS *Filesystem `json:"containerFs,omitzero"`
+	PIDs        *PIDs       `json:"pids,omitzero"`
+
+	Pods []PodStats `json:"pods,omitempty"`
+}
+
+// Usable reports whether there is a Summary and its figures for the node are possible ones.
+func (s *Summary) Usable(node *Node) bool {
+	if s == nil || s.Node == nil || s.Node.WorkingSet == nil || !node.CanHold(*s.Node.WorkingSet) {
+		return false
+	}
+	if available := s.Node.Available; !node.Windows() && (available == nil || *available > 0 && !node.CanHold(*available)) {
+		return false
+	}
+	pods := s.PodsCgroup
+	return pods == nil || pods.WorkingSet == nil || *pods.WorkingSet == 0 || node.CanHold(*pods.WorkingSet)
+}
+
+// Memory is a sample of one cgroup. Available is negative when the cgroup is over its limit.
+type Memory struct {
+	Time       time.Time `json:"time,omitzero"`
+	Available  *int64    `json:"available,omitzero"`
+	WorkingSet *int64    `json:"workingSet,omitzero"`
+	Usage      *int64    `json:"usage,omitzero"`
+}
+
+// Filesystem is a sample of one filesystem.
+type Filesystem struct {
+	Available  *int64 `json:"available,omitzero"`
+	Capacity   *int64 `json:"capacity,omitzero"`
+	InodesFree *int64 `json:"inodesFree,omitzero"`
+	Inodes     *int64 `json:"inodes,omitzero"`
+}
+
+// PIDs is a sample of the node's process table.
+type PIDs struct {
+	Max     int64 `json:"max"`
+	Running int64 `json:"running"`
+}
+
+// PodStats is what the kubelet charges to one pod.
+type PodStats struct {
+	UID        types.UID        `json:"uid"`
+	Time       time.Time        `json:"time,omitzero"`
+	WorkingSet *int64           `json:"workingSet,omitzero"`
+	Storage    *int64           `json:"ephemeralStorage,omitzero"`
+	Processes  *int64           `json:"processes,omitzero"`
+	Containers []ContainerStats `json:"containers,omitempty"`
+	Volumes    []VolumeStats    `json:"volumes,omitempty"`
+}
+
+// ContainerStats is what one container uses.
+type ContainerStats struct {
+	Name       string  `json:"name"`
+	WorkingSet *int64  `json:"workingSet,omitzero"`
+	Rootfs     DiskUse `json:"rootfs,omitzero"`
+	Logs       DiskUse `json:"logs,omitzero"`
+}
+
+// VolumeStats is what one volume holds.
+type VolumeStats struct {
+	Name string  `json:"name"`
+	Used DiskUse `json:"used,omitzero"`
+}
+
+// DiskUse is an amount of a filesystem.
+type DiskUse struct {
+	Bytes  int64 `json:"bytes,omitzero"`
+	Inodes int64 `json:"inodes,omitzero"`
+}
+
+// Metrics is metrics-server's sample of a node, or of a pod as the sum of its containers.
+type Metrics struct {
+	Time       time.Time        `json:"time,omitzero"`
+	WorkingSet int64            `json:"workingSet"`
+	Containers []ContainerStats `json:"containers,omitempty"`
+}
+
+// Source is where usage comes from.
+type Source string
+
+// The sources of usage.
+const (
+	// Auto takes the kubelet's Summary where it answers and metrics-server elsewhere, node by node.
+	Auto          Source = "auto"
+	Kubelet       Source = "kubelet"
+	MetricsServer Source = "metrics-server"
+)

@@ -1,0 +1,160 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Pod is a Pod object with what metrics-server said of it. The kubelet's figures are on its node.
+type Pod struct {
+	Namespace string     `json:"namespace"`
+	Name      string     `json:"name"`
+	UID       types.UID  `json:"uid,omitempty"`
+	Labels    labels.Set `json:"labels,omitempty"`
+	Created   time.Time  `json:"created,omitzero"`
+	// Deleted is the deletion timestamp: the end of the pod's grace period.
+	Deleted time.Time `json:"deleted,omitzero"`
+	Owner   Owner     `json:"owner,omitzero"`
+	// Static marks the mirror of a static pod, which its kubelet knows as StaticUID.
+	Static    bool      `json:"static,omitzero"`
+	StaticUID types.UID `json:"staticUID,omitempty"`
+
+	Node          string               `json:"node,omitempty"`
+	Priority      int32                `json:"priority,omitzero"`
+	PriorityClass string               `json:"priorityClass,omitempty"`
+	RestartPolicy corev1.RestartPolicy `json:"restartPolicy,omitempty"`
+	// Containers holds the init containers and sidecars in their order, then the others.
+	Containers []Container `json:"containers,omitempty"`
+	// PodLevel is spec.resources, when that sets CPU, memory or hugepages.
+	PodLevel *Requirements `json:"podLevel,omitzero"`
+	Overhead Resources     `json:"overhead,omitzero"`
+	Volumes  []Volume      `json:"volumes,omitempty"`
+
+	Phase      corev1.PodPhase    `json:"phase,omitempty"`
+	QOS        corev1.PodQOSClass `json:"qos,omitempty"`
+	Reason     string             `json:"reason,omitempty"`
+	Message    string             `json:"message,omitempty"`
+	Started    time.Time          `json:"started,omitzero"`
+	Ready      bool               `json:"ready,omitzero"`
+	Conditions []Condition        `json:"conditions,omitempty"`
+
+	Metrics *Metrics `json:"metrics,omitzero"`
+}
+
+// Owner names a controller in the pod's namespace.
+type Owner struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// Role tells init containers and sidecars from the rest.
+type Role string
+
+// The roles of a container.
+const (
+	App     Role = ""
+	Init    Role = "init"
+	Sidecar Role = "sidecar"
+)
+
+// Container is a container's spec and status.
+type Container struct {
+	Name     string    `json:"name"`
+	Role     Role      `json:"role,omitempty"`
+	Requests Resources `json:"requests,omitzero"`
+	Limits   Resources `json:"limits,omitzero"`
+	// Allocated is what the kubelet has granted, kept while a resize makes it differ from Requests.
+	Allocated *Resources `json:"allocated,omitzero"`
+	// Applied is what the container runs with, kept while a resize makes it differ from the spec.
+	Applied *Requirements `json:"applied,omitzero"`
+
+	Running  bool   `json:"running,omitzero"`
+	Waiting  string `json:"waiting,omitempty"`
+	Restarts int32  `json:"restarts,omitzero"`
+	// Exits holds the previous and the present termination, where there are such, oldest first.
+	Exits []Exit `json:"exits,omitempty"`
+}
+
+// Exit is a container's termination. Its message can hold application logs and is dropped.
+type Exit struct {
+	Reason string    `json:"reason,omitempty"`
+	Code   int32     `json:"code"`
+	Time   time.Time `json:"time,omitzero"`
+}
+
+// Volume is a volume that lives on the node or comes from a claim.
+type Volume struct {
+	Name string `json:"name"`
+	// OnDisk is true of the volumes that the kubelet counts as the pod's use of the node's disk.
+	OnDisk    bool   `json:"onDisk,omitzero"`
+	EmptyDir  bool   `json:"emptyDir,omitzero"`
+	SizeLimit int64  `json:"sizeLimit,omitzero"`
+	Claim     string `json:"claim,omitempty"`
+}
+
+// Key returns namespace/name.
+func (p *Pod) Key() string { return p.Namespace + "/" + p.Name }
+
+// ComparePods orders pods by namespace and name.
+func ComparePods(a, b *Pod) int {
+	if a.Namespace != b.Namespace {
+		return cmp.Compare(a.Namespace, b.Namespace)
+	}
+	return cmp.Compare(a.Name, b.Name)
+}
+
+// Finished reports whether the pod has stopped for good.
+func (p *Pod) Finished() bool { return p.Phase == corev1.PodSucceeded || p.Phase == corev1.PodFailed }
+
+// Terminating reports whether the pod has been deleted.
+func (p *Pod) Terminating() bool { return !p.Deleted.IsZero() }
+
+// Idle reports whether the pod's status shows that none of its containers runs.
+func (p *Pod) Idle() bool {
+	if slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Running }) {
+		return false
+	}
+	return p.Phase != corev1.PodRunning || slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Waiting != "" })
+}
+
+// KubeletUID returns the UID under which the kubelet's Summary lists the pod.
+func (p *Pod) KubeletUID() types.UID { return cmp.Or(p.StaticUID, p.UID) }
+
+// Condition returns the condition of that type; its status is empty when there is none.
+func (p *Pod) Condition(kind corev1.PodConditionType) Condition {
+	return findCondition(p.Conditions, string(kind))
+}
+
+// Workload returns the controller that a user would name. A Deployment is recognised by the
+// template hash that ends its ReplicaSet's name, which needs no further permission.
+func (p *Pod) Workload() Owner {
+	if hash := p.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; p.Owner.Kind == "ReplicaSet" && hash != "" {
+		if name, found := strings.CutSuffix(p.Owner.Name, "-"+hash); found {
+			return Owner{Kind: "Deployment", Name: name}
+		}
+	}
+	return p.Owner
+}
+
+// PodQuery picks out the pods that a question is about. Its zero value picks every pod.
+type PodQuery struct {
+	Namespace string
+	Name      string
+	Workload  Owner
+	Selector  labels.Selector
+}
+
+// Matches reports whether the query picks the pod.
+func (q PodQuery) Matches(p *Pod) bool {
+	return (q.Namespace == "" || q.Namespace == p.Namespace) &&
+		(q.Name == "" || q.Name == p.Name) &&
+		(q.Workload == Owner{} || q.Workload == p.Workload() || q.Workload == p.Owner) &&
+		(q.Selector == nil || q.Selector.Matches(p.Labels))
+}

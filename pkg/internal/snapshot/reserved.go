@@ -1,0 +1,58 @@
+package snapshot
+
+import corev1 "k8s.io/api/core/v1"
+
+// Reserves returns how much of a node's allocatable the pod takes up. It mirrors
+// resource.PodRequests of component-helpers with the scheduler's options; the kubelet
+// ranks by another formula.
+func (p *Pod) Reserves(name corev1.ResourceName) int64 {
+	total := p.Aggregate(func(c *Container) int64 { return c.Requests.Get(name) })
+
+	// During a resize the pod holds the larger of what it asks for and what it has.
+	resize := p.Condition(corev1.PodResizePending)
+	held := max(
+		p.Aggregate(func(c *Container) int64 { return c.granted().Get(name) }),
+		p.Aggregate(func(c *Container) int64 { return c.InForce().Requests.Get(name) }),
+	)
+	if resize.Reason == corev1.PodReasonInfeasible {
+		total = held
+	}
+	total = max(total, held)
+
+	if p.PodLevel != nil && p.PodLevel.Requests.Get(name) > 0 {
+		total = p.PodLevel.Requests.Get(name)
+	}
+	return total + p.Overhead.Get(name)
+}
+
+// Aggregate totals an amount over the containers: the larger of what runs together in the end
+// and what any init container needs beside the sidecars started before it.
+func (p *Pod) Aggregate(amount func(*Container) int64) int64 {
+	var apps, sidecars, startup int64
+	for i := range p.Containers {
+		switch c := &p.Containers[i]; c.Role {
+		case App:
+			apps += amount(c)
+		case Sidecar:
+			sidecars += amount(c)
+		case Init:
+			startup = max(startup, sidecars+amount(c))
+		}
+	}
+	return max(apps+sidecars, startup)
+}
+
+func (c *Container) granted() Resources {
+	if c.Allocated != nil {
+		return *c.Allocated
+	}
+	return c.Requests
+}
+
+// InForce returns the requests and limits that the container runs with.
+func (c *Container) InForce() Requirements {
+	if c.Applied != nil {
+		return *c.Applied
+	}
+	return Requirements{Requests: c.Requests, Limits: c.Limits}
+}

@@ -1,0 +1,96 @@
+// Package snapshot holds the facts about a cluster at one instant, and their file format.
+// It holds no conclusions. Its types are the allow-list: what has no field here is never kept.
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Snapshot is what was read from a cluster, and what could not be.
+type Snapshot struct {
+	// TakenAt is "now" for every answer. It comes from the API server's clock, not the user's.
+	TakenAt time.Time `json:"takenAt"`
+	// Namespace was the default namespace when the snapshot was taken.
+	Namespace string `json:"namespace,omitempty"`
+	// ServerVersion stands in for the version of a kubelet whose Node could not be read.
+	ServerVersion string    `json:"serverVersion,omitempty"`
+	Failures      []Failure `json:"failures,omitempty"`
+	Nodes         []*Node   `json:"nodes,omitempty"`
+	Pods          []*Pod    `json:"pods,omitempty"`
+}
+
+// Read names one kind of request.
+type Read string
+
+// The reads that can fail on their own.
+const (
+	ReadNodes       Read = "nodes"
+	ReadPods        Read = "pods"
+	ReadConfigz     Read = "configz"
+	ReadSummary     Read = "summary"
+	ReadNodeMetrics Read = "node-metrics"
+	ReadPodMetrics  Read = "pod-metrics"
+)
+
+// Cause is why a read failed.
+type Cause string
+
+// The causes that call for different remedies.
+const (
+	// Forbidden means that the user lacks a permission.
+	Forbidden Cause = "forbidden"
+	// NotServed means that the endpoint does not exist.
+	NotServed Cause = "not-served"
+	TimedOut  Cause = "timed-out"
+	// Unreachable means that the kubelet was not asked, as its node had stopped reporting.
+	Unreachable Cause = "unreachable"
+	// Skipped means that the kubelet was not asked, or not waited for, as time had run out.
+	Skipped Cause = "skipped"
+	Failed  Cause = "failed"
+)
+
+// Failure records a read that failed.
+type Failure struct {
+	Read    Read   `json:"read"`
+	Cause   Cause  `json:"cause"`
+	Message string `json:"message,omitempty"`
+}
+
+// Failure returns why a cluster-wide read failed, or nil.
+func (s *Snapshot) Failure(read Read) *Failure { return findFailure(s.Failures, read) }
+
+func findFailure(failures []Failure, read Read) *Failure {
+	if i := slices.IndexFunc(failures, func(f Failure) bool { return f.Read == read }); i >= 0 {
+		return &failures[i]
+	}
+	return nil
+}
+
+// Node returns the node of that name, or nil. It relies on Sort.
+func (s *Snapshot) Node(name string) *Node {
+	i, found := slices.BinarySearchFunc(s.Nodes, name, func(n *Node, name string) int { return cmp.Compare(n.Name, name) })
+	if !found {
+		return nil
+	}
+	return s.Nodes[i]
+}
+
+// ActivePodsByNode returns the pods that hold resources on each node.
+func (s *Snapshot) ActivePodsByNode() map[string][]*Pod {
+	byNode := make(map[string][]*Pod, len(s.Nodes))
+	for _, pod := range s.Pods {
+		if pod.Node != "" && !pod.Finished() {
+			byNode[pod.Node] = append(byNode[pod.Node], pod)
+		}
+	}
+	return byNode
+}
+
+// Sort puts the snapshot in its one order, so that answers do not depend on which read finished first.
+func (s *Snapshot) Sort() {
+	slices.SortFunc(s.Nodes, func(a, b *Node) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(s.Pods, ComparePods)
+	slices.SortFunc(s.Failures, func(a, b Failure) int { return cmp.Compare(a.Read, b.Read) })
+}

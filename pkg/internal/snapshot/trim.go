@@ -1,0 +1,139 @@
+package snapshot
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	resourcehelper "k8s.io/component-helpers/resource"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+const configSourceAnnotation = "kubernetes.io/config.source"
+
+// NewPod trims a Pod object. Images, commands, arguments, environment and annotations stay behind.
+func NewPod(from *corev1.Pod) *Pod {
+	pod := &Pod{
+		Namespace:     from.Namespace,
+		Name:          from.Name,
+		UID:           from.UID,
+		Labels:        from.Labels,
+		Created:       from.CreationTimestamp.UTC(),
+		Node:          from.Spec.NodeName,
+		Priority:      schedulinghelper.PodPriority(from),
+		PriorityClass: from.Spec.PriorityClassName,
+		RestartPolicy: from.Spec.RestartPolicy,
+		Containers:    trimContainers(from),
+		Overhead:      NewResources(from.Spec.Overhead),
+		Volumes:       trimVolumes(from),
+		Phase:         from.Status.Phase,
+		QOS:           from.Status.QOSClass,
+		Reason:        from.Status.Reason,
+		Message:       from.Status.Message,
+	}
+	if from.DeletionTimestamp != nil {
+		pod.Deleted = from.DeletionTimestamp.UTC()
+	}
+	if from.Status.StartTime != nil {
+		pod.Started = from.Status.StartTime.UTC()
+	}
+	if owner := metav1.GetControllerOfNoCopy(from); owner != nil {
+		pod.Owner = Owner{Kind: owner.Kind, Name: owner.Name}
+	}
+	if resourcehelper.IsPodLevelResourcesSet(from) {
+		pod.PodLevel = new(newRequirements(*from.Spec.Resources))
+	}
+
+	// IsMirrorPod and IsStaticPod.
+	hash, mirror := from.Annotations[corev1.MirrorPodAnnotationKey]
+	source, hasSource := from.Annotations[configSourceAnnotation]
+	pod.Static, pod.StaticUID = mirror || hasSource && source != "api", types.UID(hash)
+
+	for _, c := range from.Status.Conditions {
+		switch {
+		case c.Type == corev1.PodReady:
+			pod.Ready = c.Status == corev1.ConditionTrue
+		case c.Type == corev1.DisruptionTarget, c.Type == corev1.PodResizePending,
+			c.Type == corev1.PodScheduled && c.Status != corev1.ConditionTrue:
+			pod.Conditions = append(pod.Conditions, Condition{
+				Type: string(c.Type), Status: c.Status, Since: c.LastTransitionTime.UTC(), Reason: c.Reason, Message: c.Message,
+			})
+		}
+	}
+	return pod
+}
+
+func trimContainers(from *corev1.Pod) []Container {
+	containers := make([]Container, 0, len(from.Spec.InitContainers)+len(from.Spec.Containers))
+	for i := range from.Spec.InitContainers {
+		spec, role := &from.Spec.InitContainers[i], Init
+		if spec.RestartPolicy != nil && *spec.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			role = Sidecar
+		}
+		containers = append(containers, trimContainer(spec, role, from.Status.InitContainerStatuses))
+	}
+	for i := range from.Spec.Containers {
+		containers = append(containers, trimContainer(&from.Spec.Containers[i], App, from.Status.ContainerStatuses))
+	}
+	return containers
+}
+
+func trimContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) Container {
+	c := Container{Name: spec.Name, Role: role, Requests: NewResources(spec.Resources.Requests), Limits: NewResources(spec.Resources.Limits)}
+	i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == spec.Name })
+	if i < 0 {
+		return c
+	}
+	status := &statuses[i]
+	c.Running, c.Restarts = status.State.Running != nil, status.RestartCount
+	if status.State.Waiting != nil {
+		c.Waiting = status.State.Waiting.Reason
+	}
+	for _, exit := range []*corev1.ContainerStateTerminated{status.LastTerminationState.Terminated, status.State.Terminated} {
+		if exit != nil {
+			c.Exits = append(c.Exits, Exit{Reason: exit.Reason, Code: exit.ExitCode, Time: exit.FinishedAt.UTC()})
+		}
+	}
+	if allocated := NewResources(status.AllocatedResources); status.AllocatedResources != nil && !allocated.equal(c.Requests) {
+		c.Allocated = new(allocated)
+	}
+	if status.Resources != nil {
+		if applied := newRequirements(*status.Resources); !applied.Requests.equal(c.Requests) || !applied.Limits.equal(c.Limits) {
+			c.Applied = new(applied)
+		}
+	}
+	return c
+}
+
+func (r Resources) equal(other Resources) bool {
+	return r.CPU == other.CPU && r.Memory == other.Memory && r.Storage == other.Storage && maps.Equal(r.Other, other.Other)
+}
+
+func trimVolumes(from *corev1.Pod) []Volume {
+	var volumes []Volume
+	for i := range from.Spec.Volumes {
+		spec := &from.Spec.Volumes[i]
+		volume := Volume{Name: spec.Name}
+		switch {
+		case spec.EmptyDir != nil:
+			volume.EmptyDir, volume.OnDisk = true, spec.EmptyDir.Medium == corev1.StorageMediumDefault
+			if spec.EmptyDir.SizeLimit != nil {
+				volume.SizeLimit = units.Value(*spec.EmptyDir.SizeLimit)
+			}
+		case spec.HostPath != nil, spec.ConfigMap != nil, spec.GitRepo != nil: //nolint:staticcheck // localVolumeNames still counts gitRepo.
+			volume.OnDisk = true
+		case spec.PersistentVolumeClaim != nil:
+			volume.Claim = spec.PersistentVolumeClaim.ClaimName
+		case spec.Ephemeral != nil:
+			volume.Claim = from.Name + "-" + spec.Name
+		default:
+			continue
+		}
+		volumes = append(volumes, volume)
+	}
+	return volumes
+}

@@ -1,0 +1,94 @@
+package units
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Most caps every amount. It is far above any machine, and low enough that sums cannot overflow.
+const Most int64 = 1 << 52
+
+var (
+	// A long exponent makes resource.ParseQuantity compute for minutes.
+	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
+	looseSize    = regexp.MustCompile(`(?i)^([\d.]+)\s*([kmgt])i?b?$`)
+)
+
+// Value returns a quantity as a whole number between 0 and Most.
+func Value(q resource.Quantity) int64 {
+	if q.AsApproximateFloat64() >= float64(Most) {
+		return Most
+	}
+	return max(q.Value(), 0)
+}
+
+// Millis is Value in thousandths, for CPU.
+func Millis(q resource.Quantity) int64 {
+	if q.AsApproximateFloat64() >= float64(Most/1000) {
+		return Most
+	}
+	return max(q.MilliValue(), 0)
+}
+
+// ParseQuantity reads a non-negative Kubernetes quantity.
+func ParseQuantity(text string) (resource.Quantity, error) {
+	if len(text) <= 64 && !longExponent.MatchString(text) {
+		if q, err := resource.ParseQuantity(text); err == nil && q.Sign() >= 0 {
+			return q, nil
+		}
+	}
+	return resource.Quantity{}, fmt.Errorf("%q is not a quantity such as 500Mi or 2Gi", text)
+}
+
+// ParseSize reads a size that a person typed. Near misses are refused with the right spelling,
+// among them "512m", which Kubernetes would read as half a byte.
+func ParseSize(text string) (int64, error) {
+	text = strings.TrimSpace(text)
+	q, err := ParseQuantity(text)
+	if err == nil && !strings.HasSuffix(text, "m") {
+		if Value(q) == Most {
+			return 0, fmt.Errorf("%q is larger than any machine", text)
+		}
+		return Value(q), nil
+	}
+	if match := looseSize.FindStringSubmatch(text); match != nil {
+		return 0, fmt.Errorf("%q is not how Kubernetes writes a size; write %s%si", text, match[1], strings.ToUpper(match[2]))
+	}
+	return 0, fmt.Errorf("%q is not a size such as 500Mi or 2Gi", text)
+}
+
+// Level is an amount, or a percentage of a capacity.
+type Level struct {
+	Amount  int64
+	Percent float64
+}
+
+// ParseLevel reads "500Mi" or "10%".
+func ParseLevel(text string) (Level, error) {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	if !isPercent {
+		amount, err := ParseSize(text)
+		return Level{Amount: amount}, err
+	}
+	percent, err := strconv.ParseFloat(number, 64)
+	if inRange := percent >= 0 && percent <= 100; err != nil || !inRange {
+		return Level{}, fmt.Errorf("%q is not a percentage from 0%% to 100%%", text)
+	}
+	return Level{Percent: percent}, nil
+}
+
+// Of returns the level on something of the given capacity.
+func (l Level) Of(capacity int64) int64 {
+	return l.Amount + int64(l.Percent*float64(capacity)/100)
+}
+
+func (l Level) String() string {
+	if l.Percent > 0 {
+		return strconv.FormatFloat(l.Percent, 'f', -1, 64) + "%"
+	}
+	return Exact(l.Amount)
+}

@@ -1,0 +1,90 @@
+// Package units reads and writes sizes, counts and durations the way Kubernetes users type them.
+package units
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+)
+
+// Binary size units.
+const (
+	Ki int64 = 1 << (10 * (iota + 1))
+	Mi
+	Gi
+	Ti
+)
+
+// Bytes rounds a size for reading: 517Mi, 1.5Gi, 128Gi.
+func Bytes(n int64) string {
+	size := math.Abs(float64(n))
+	scaled := func(unit int64, decimals int) string {
+		return strconv.FormatFloat(float64(n)/float64(unit), 'f', decimals, 64)
+	}
+	switch {
+	case size < float64(Ki):
+		return strconv.FormatInt(n, 10)
+	case size < float64(Mi-Ki/2):
+		return scaled(Ki, 0) + "Ki"
+	case size < float64(Gi-Mi/2):
+		return scaled(Mi, 0) + "Mi"
+	case size < float64(100*Gi):
+		return scaled(Gi, 1) + "Gi"
+	case size < float64(Ti):
+		return scaled(Gi, 0) + "Gi"
+	}
+	return scaled(Ti, 1) + "Ti"
+}
+
+// Exact writes a size with no rounding, as a manifest would take it.
+func Exact(n int64) string {
+	for _, unit := range []struct {
+		size int64
+		name string
+	}{{Gi, "Gi"}, {Mi, "Mi"}, {Ki, "Ki"}} {
+		if n != 0 && n%unit.size == 0 {
+			return strconv.FormatInt(n/unit.size, 10) + unit.name
+		}
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// Age writes a duration as kubectl's AGE column does.
+func Age(d time.Duration) string {
+	return duration.HumanDuration(max(d, 0))
+}
+
+// Count writes "1 pod" or "3 pods".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Ordinal writes 1st, 2nd, 11th.
+func Ordinal(n int) string {
+	suffix := "th"
+	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
+		suffix = [...]string{"st", "nd", "rd"}[last-1]
+	}
+	return strconv.Itoa(n) + suffix
+}
+
+// Names lists the first few names and counts the rest, so that a line stays a line on any cluster.
+func Names(names []string) string {
+	const shown = 3
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// RoundUp returns the smallest multiple of step that is at least n.
+func RoundUp(n, step int64) int64 {
+	return (n + step - 1) / step * step
+}

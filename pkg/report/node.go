@@ -1,0 +1,179 @@
+package report
+
+import "time"
+
+// State sums up a node.
+type State string
+
+// The states, worst first.
+const (
+	// Unknown means that there are no usable figures.
+	Unknown State = "unknown"
+	// Evicting means that a threshold is crossed now.
+	Evicting State = "evicting"
+	// Tight means that the headroom is, or may be, under the warning level.
+	Tight State = "tight"
+	// NoEviction means that there is no threshold, so the kernel acts and the kubelet does not.
+	NoEviction State = "no-eviction"
+	OK         State = "ok"
+)
+
+// States returns every state, worst first.
+func States() []State { return []State{Unknown, Evicting, Tight, NoEviction, OK} }
+
+// NodeList is the answer of `nodes`.
+type NodeList struct {
+	TypeMeta
+	Context
+	Items []Node `json:"items"`
+	// Tally counts every node that the selector matched, also those that --state or --top left out.
+	Tally Tally `json:"tally"`
+	// GroupBy is the label of --group-by, and Groups has an entry for each of its values.
+	GroupBy string  `json:"groupBy,omitempty"`
+	Groups  []Group `json:"groups,omitempty"`
+}
+
+// Tally counts nodes by state.
+type Tally struct {
+	Nodes      int `json:"nodes"`
+	Unknown    int `json:"unknown"`
+	Evicting   int `json:"evicting"`
+	Tight      int `json:"tight"`
+	NoEviction int `json:"noEviction"`
+	OK         int `json:"ok"`
+	// NotApplicable counts nodes that have no kubelet rules. They are in no other count but Nodes.
+	NotApplicable int `json:"notApplicable,omitempty"`
+	// Silent counts the nodes with a KubeletError, whatever their state.
+	Silent int `json:"silent,omitempty"`
+	// Worst names the node that sorts first.
+	Worst string `json:"worst,omitempty"`
+}
+
+// Group is the nodes that share a value of a label.
+type Group struct {
+	// Value is empty for the nodes without the label.
+	Value string `json:"value"`
+	State State  `json:"state"`
+	Tally Tally  `json:"tally"`
+	// LeastHeadroom is the smallest among the nodes that have one, in the unit of the resource asked about.
+	LeastHeadroom *int64 `json:"leastHeadroom,omitempty"`
+	Basis         Basis  `json:"basis,omitempty"`
+}
+
+// Node says how far one node is from evicting.
+type Node struct {
+	TypeMeta
+	Metadata Metadata `json:"metadata"`
+	Context
+
+	State State `json:"state"`
+	// Reason says why the state is unknown.
+	Reason string `json:"reason,omitempty"`
+	// NotApplicable names the service, such as Fargate, on which the kubelet's rules do not apply.
+	NotApplicable string `json:"notApplicable,omitempty"`
+	// KubeletError is set when the kubelet of a node that still reports hung or failed.
+	KubeletError string `json:"kubeletError,omitempty"`
+
+	// HeadroomBytes is the smallest distance to a memory threshold, negative once it is crossed.
+	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
+	// HeadroomLowBytes is set when only a range is known. HeadroomBytes is then its high end.
+	HeadroomLowBytes *int64 `json:"headroomLowBytes,omitempty"`
+	// OOMHeadroomBytes is the distance to the kernel's OOM killer, always an estimate.
+	OOMHeadroomBytes *int64 `json:"oomHeadroomBytes,omitempty"`
+	// WarnBytes is the memory headroom under which the node is tight.
+	WarnBytes int64    `json:"warnBytes,omitempty"`
+	LimitedBy string   `json:"limitedBy,omitempty"`
+	Basis     Basis    `json:"basis,omitempty"`
+	Signals   []Signal `json:"signals"`
+	FirstToGo *Ref     `json:"firstToGo,omitempty"`
+	// QueueLength counts the pods that have a rank. It is absent when they could not be ranked.
+	QueueLength *int `json:"queueLength,omitempty"`
+	Sample
+
+	// Ready is absent when the Node could not be read.
+	Ready          *bool      `json:"ready,omitempty"`
+	Cordoned       bool       `json:"cordoned,omitempty"`
+	Pressure       []Pressure `json:"pressure,omitempty"`
+	KubeletVersion string     `json:"kubeletVersion,omitempty"`
+	Memory         NodeMemory `json:"memory"`
+
+	Growth *NodeGrowth `json:"growth,omitempty"`
+	// Queue is given for one named node.
+	Queue []Pod `json:"queue,omitempty"`
+}
+
+// Signal is one threshold and the distance to it.
+type Signal struct {
+	// Name is the kubelet's, such as memory.available.
+	Name string `json:"name"`
+	// Kind is hard or soft.
+	Kind      string `json:"kind"`
+	Available *int64 `json:"available,omitempty"`
+	Threshold *int64 `json:"threshold,omitempty"`
+	Headroom  *int64 `json:"headroom,omitempty"`
+	// HeadroomLow is set when only a range is known. Headroom is then its high end.
+	HeadroomLow *int64 `json:"headroomLow,omitempty"`
+	// Setting is the threshold as it is configured, such as 5%.
+	Setting        string `json:"setting,omitempty"`
+	GraceSeconds   int64  `json:"graceSeconds,omitempty"`
+	MinimumReclaim int64  `json:"minimumReclaim,omitempty"`
+	// Implicit marks the kubelet's own copy of the hard memory threshold, which /configz does not show.
+	Implicit bool `json:"implicit,omitempty"`
+	// Origin is configz, flag, summary, allocatable, or the name of a provider's formula.
+	Origin string `json:"origin,omitempty"`
+}
+
+// The kinds of threshold.
+const (
+	Hard = "hard"
+	Soft = "soft"
+)
+
+// Pressure is a pressure condition that is True.
+type Pressure struct {
+	// Condition is MemoryPressure, DiskPressure or PIDPressure.
+	Condition string    `json:"condition"`
+	Since     time.Time `json:"since,omitzero"`
+	// LingersSeconds is how long the condition stays after the last threshold has cleared.
+	LingersSeconds int64 `json:"lingersSeconds,omitempty"`
+}
+
+// NodeMemory says how a node's memory is set aside and used.
+type NodeMemory struct {
+	CapacityBytes       *int64 `json:"capacityBytes,omitempty"`
+	KubeReservedBytes   *int64 `json:"kubeReservedBytes,omitempty"`
+	SystemReservedBytes *int64 `json:"systemReservedBytes,omitempty"`
+	// EvictionHardBytes is 0 when the node is known to have no hard memory threshold.
+	EvictionHardBytes *int64 `json:"evictionHardBytes,omitempty"`
+	HugepagesBytes    *int64 `json:"hugepagesBytes,omitempty"`
+	AllocatableBytes  *int64 `json:"allocatableBytes,omitempty"`
+	// UnexplainedBytes is what the fields above leave open of capacity less allocatable.
+	UnexplainedBytes int64 `json:"unexplainedBytes,omitempty"`
+
+	// AvailableBytes is the signal memory.available.
+	AvailableBytes *int64 `json:"availableBytes,omitempty"`
+	// CommitMemory is true when that signal measures Windows' commit memory and not the working set.
+	CommitMemory   bool   `json:"commitMemory,omitempty"`
+	UsageBytes     *int64 `json:"usageBytes,omitempty"`
+	PodsUsageBytes *int64 `json:"podsUsageBytes,omitempty"`
+	RequestsBytes  *int64 `json:"requestsBytes,omitempty"`
+	// Parts add up to UsageBytes.
+	Parts []MemoryPart `json:"parts,omitempty"`
+}
+
+// MemoryPart is a share of a node's usage.
+type MemoryPart struct {
+	// Name is pods, kubelet, runtime or system; or used, when the usage cannot be split.
+	Name  string `json:"name"`
+	Bytes int64  `json:"bytes"`
+}
+
+// NodeGrowth says what follows if the pods on a node grow.
+type NodeGrowth struct {
+	By      int64 `json:"by"`
+	Evicted []Ref `json:"evicted"`
+	// HeadroomAfter is what is left after the growth and the evictions.
+	HeadroomAfter *int64 `json:"headroomAfter,omitempty"`
+	// OutOfMemory is true when evictions cannot make room, so that the kernel's OOM killer acts.
+	OutOfMemory bool `json:"outOfMemory,omitempty"`
+}

@@ -1,0 +1,154 @@
+package report
+
+// PodList is the answer of `pods`.
+type PodList struct {
+	TypeMeta
+	Context
+	Items []Pod `json:"items"`
+}
+
+// Rule is the first key of the kubelet's order: the group that a pod falls in.
+type Rule string
+
+// The rules, in the order in which their pods are evicted.
+const (
+	NoStats       Rule = "no-stats"
+	OverRequest   Rule = "over-request"
+	WithinRequest Rule = "within-request"
+)
+
+// Pod is one pod's place in its node's queue.
+type Pod struct {
+	TypeMeta
+	Metadata Metadata `json:"metadata"`
+	Context
+
+	Node  string `json:"node,omitempty"`
+	Phase string `json:"phase,omitempty"`
+	// Rank counts from 1 on each node, over the QueueLength pods that can be evicted.
+	Rank        int  `json:"rank,omitempty"`
+	QueueLength int  `json:"queueLength,omitempty"`
+	Exempt      bool `json:"exempt"`
+	// Unranked says why there is no rank.
+	Unranked Unranked `json:"unranked,omitempty"`
+	Rule     Rule     `json:"rule,omitempty"`
+	// NearTie is true when the kubelet may swap the pod with a neighbour.
+	NearTie     bool `json:"nearTie,omitempty"`
+	Terminating bool `json:"terminating,omitempty"`
+
+	QOSClass      string    `json:"qosClass,omitempty"`
+	Priority      int32     `json:"priority"`
+	PriorityClass string    `json:"priorityClass,omitempty"`
+	UsageBytes    *int64    `json:"usageBytes,omitempty"`
+	RequestBytes  *int64    `json:"requestBytes,omitempty"`
+	OverageBytes  *int64    `json:"overageBytes,omitempty"`
+	Basis         Basis     `json:"basis,omitempty"`
+	Workload      *Workload `json:"workload,omitempty"`
+	Sample
+	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
+	Turn *int64 `json:"turn,omitempty"`
+
+	// PodDetail is given for one named pod.
+	*PodDetail
+}
+
+// Unranked is the reason for a pod having no rank.
+type Unranked string
+
+// The reasons for having no rank.
+const (
+	StaticPod        Unranked = "static"
+	CriticalPriority Unranked = "critical"
+	Finished         Unranked = "finished"
+	Unscheduled      Unranked = "unscheduled"
+	NoUsage          Unranked = "usage-unknown"
+	// OtherPodsUnknown means that the other pods on the node could not be read.
+	OtherPodsUnknown Unranked = "other-pods-unknown"
+	NotApplicable    Unranked = "not-applicable"
+)
+
+// PodDetail explains one pod's place.
+type PodDetail struct {
+	// Reason and Message are the cluster's own words on a pod that is finished, unscheduled or waiting.
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Behind is the pod just ahead in the queue, and DecidedBy the key that puts it there: rule, priority, overage or tie.
+	Behind    *Ref   `json:"behind,omitempty"`
+	DecidedBy string `json:"decidedBy,omitempty"`
+
+	Request *RequestOrigin `json:"request,omitempty"`
+	// FreedAhead is what evicting the pods ahead of it frees.
+	FreedAhead int64      `json:"freedAhead,omitempty"`
+	Fixes      []Fix      `json:"fixes,omitempty"`
+	Limit      *OwnLimit  `json:"limit,omitempty"`
+	Recreated  bool       `json:"recreated"`
+	Growth     *PodGrowth `json:"growth,omitempty"`
+	// Host is the pod's node, with its queue.
+	Host *Node `json:"host,omitempty"`
+}
+
+// The keys that can decide between neighbours.
+const (
+	ByRule     = "rule"
+	ByPriority = "priority"
+	ByOverage  = "overage"
+	ByChance   = "tie"
+)
+
+// RequestOrigin says where a request comes from when it is not the plain sum over the containers.
+type RequestOrigin struct {
+	ContainersBytes int64 `json:"containersBytes"`
+	SidecarsBytes   int64 `json:"sidecarsBytes,omitempty"`
+	// SidecarsIgnored is true on kubelets before 1.34, which do not add sidecars up.
+	SidecarsIgnored bool   `json:"sidecarsIgnored,omitempty"`
+	InitContainer   string `json:"initContainer,omitempty"`
+	PodLevel        bool   `json:"podLevel,omitempty"`
+	// PodLevelIgnored is true when the pod sets spec.resources and its kubelet does not rank by it.
+	PodLevelIgnored bool  `json:"podLevelIgnored,omitempty"`
+	Resizing        bool  `json:"resizing,omitempty"`
+	OverheadBytes   int64 `json:"overheadBytes,omitempty"`
+}
+
+// Fix is a change to a pod that moves it back in the queue.
+type Fix struct {
+	RequestBytes *int64 `json:"requestBytes,omitempty"`
+	Priority     *int32 `json:"priority,omitempty"`
+	// Rank is the pod's rank after the change.
+	Rank int `json:"rank"`
+	// RaiseLimit is true when the request is above the pod's present limit.
+	RaiseLimit bool `json:"raiseLimit,omitempty"`
+}
+
+// OwnLimit is the memory limit that a growing pod meets: its largest container's, or the whole pod's.
+type OwnLimit struct {
+	// Container is empty for a pod-level limit.
+	Container  string `json:"container,omitempty"`
+	LimitBytes int64  `json:"limitBytes"`
+	RoomBytes  *int64 `json:"roomBytes,omitempty"`
+	// ComesFirst is true when the pod, growing alone, is OOM-killed at the limit before it is evicted.
+	ComesFirst *bool `json:"comesFirst,omitempty"`
+}
+
+// Outcome is what becomes of a pod that grows.
+type Outcome string
+
+// The outcomes of growth.
+const (
+	Survives  Outcome = "Survives"
+	Evicted   Outcome = "Evicted"
+	OOMKilled Outcome = "OOMKilled"
+	// NodeOutOfMemory means that evictions cannot make room, so the kernel chooses a victim.
+	NodeOutOfMemory Outcome = "NodeOOM"
+)
+
+// PodGrowth says what follows if one pod grows.
+type PodGrowth struct {
+	By int64 `json:"by"`
+	// Reached is less than By when the pod's own limit stops it.
+	Reached int64 `json:"reached"`
+	// Outcome is absent when the node's headroom is unknown.
+	Outcome Outcome `json:"outcome,omitempty"`
+	Rank    int     `json:"rank,omitempty"`
+	// Evicted lists the pods that go, in order, this one among them if it goes too.
+	Evicted []Ref `json:"evicted"`
+}

@@ -1,0 +1,63 @@
+package apiserver
+
+import (
+	"bytes"
+	"compress/gzip"
+	"net/http"
+	"regexp"
+	"strconv"
+)
+
+// Fault is what the server does in place of answering the requests whose URI matches.
+type Fault struct {
+	Match *regexp.Regexp
+	// Action is an HTTP code for a Status of the API server's; "plain" and a code for a kubelet's
+	// own text; "hang"; or "endless" for a gzip stream that never ends.
+	Action  string
+	Message string
+	// Times is how many requests fail. Zero is all of them.
+	Times int
+
+	served int
+}
+
+// Fail adds a fault. The first that matches a request is the one that applies.
+func (s *Server) Fail(fault Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = append(s.faults, &fault)
+}
+
+func (s *Server) faultFor(r *http.Request) *Fault {
+	for _, fault := range s.faults {
+		if fault.Match.MatchString(r.URL.RequestURI()) && (fault.Times == 0 || fault.served < fault.Times) {
+			fault.served++
+			return fault
+		}
+	}
+	return nil
+}
+
+func (f *Fault) serve(w http.ResponseWriter, r *http.Request) {
+	plainCode, isPlain := bytes.CutPrefix([]byte(f.Action), []byte("plain"))
+	code, _ := strconv.Atoi(string(plainCode))
+	switch {
+	case f.Action == "hang":
+		<-r.Context().Done()
+	case f.Action == "endless":
+		w.Header().Set("Content-Encoding", "gzip")
+		stream, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
+		for spaces := bytes.Repeat([]byte(" "), 1<<20); r.Context().Err() == nil; {
+			if _, err := stream.Write(spaces); err != nil {
+				return
+			}
+		}
+	case isPlain:
+		http.Error(w, f.Message, code)
+	case code == http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "1")
+		fallthrough
+	default:
+		writeStatus(w, code, f.Message)
+	}
+}
