@@ -30,6 +30,9 @@ func (n *notes) list() []report.Note {
 			list[i].Message = units.Names(list[i].Nodes) + ": " + list[i].Message
 		}
 	}
+	// A failing kubelet matters more than any caveat.
+	alarm := func(note report.Note) int { return slices.Index([]string{"kubelet-silent", "kubelet-failed"}, note.ID) }
+	slices.SortStableFunc(list, func(a, b report.Note) int { return alarm(b) - alarm(a) })
 	return list
 }
 

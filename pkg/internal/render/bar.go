@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -52,8 +53,8 @@ func (p *page) usage(n *report.Node) {
 	entry(freeGlyph, faint, "unused", max(*m.CapacityBytes-*m.UsageBytes, 0))
 	fmt.Fprintf(p, "  %s\n", strings.Join(legend, "   "))
 	if *m.AllocatableBytes > 0 {
-		p.field("Top", fmt.Sprintf("kubectl top shows %d%%, not %d%%: it divides the node's usage by allocatable, not capacity",
-			100**m.UsageBytes / *m.AllocatableBytes, 100**m.UsageBytes / *m.CapacityBytes))
+		p.field("Top", fmt.Sprintf("kubectl top shows %.0f%%: it divides the whole node's usage by allocatable, not by capacity",
+			math.Floor(100*float64(*m.UsageBytes)/float64(*m.AllocatableBytes))))
 	}
 }
 

@@ -64,7 +64,7 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": this kubelet counts hugepages as free")
 	}
 	if growth := n.Growth; growth != nil {
-		p.field("Grow", "if the pods grow by "+units.Bytes(growth.By)+", "+describeGrowth(growth))
+		p.field("Grow", "if the pods grow by "+units.Exact(growth.By)+", "+describeGrowth(growth))
 	}
 	if n.KubeletError != "" && n.State != report.Unknown {
 		p.field("Alert", "the kubelet is silent ("+n.KubeletError+"), so it may not evict in time")

@@ -58,12 +58,12 @@ func (p *page) nodeColumns(grown bool) []column[report.Node] {
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
 		col("STATE", stateWithMarks).tinted(nodeTint),
 		col("HEADROOM", headroom).tinted(nodeTint),
-		col("LIMITED-BY", limitedBy),
+		col("LIMITED-BY", limitedBy).spared(1),
 	}
 	if grown {
-		columns = append(columns, col("AFTER", headroomAfter), col("EVICTED", evictedByGrowth))
+		columns = append(columns, col("AFTER", headroomAfter), col("EVICTED", p.evictedByGrowth))
 	} else {
-		columns = append(columns, col("AVAILABLE", available), col("EVICTION-HARD", evictionHard), col("FIRST-TO-GO", firstToGo))
+		columns = append(columns, col("AVAILABLE", available).spared(2), col("EVICTION-HARD", evictionHard).spared(3), col("FIRST-TO-GO", firstToGo))
 	}
 	if p.wide {
 		columns = append(columns,
@@ -225,15 +225,11 @@ func headroomAfter(n *report.Node) string {
 	return approx(size(n.Growth.HeadroomAfter), n.Basis)
 }
 
-func evictedByGrowth(n *report.Node) string {
+func (p *page) evictedByGrowth(n *report.Node) string {
 	if n.Growth == nil {
 		return unknown
 	}
-	names := refNames(n.Growth.Evicted)
-	if len(names) > 1 {
-		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
-	}
-	return cmp.Or(strings.Join(names, ""), "none")
+	return cmp.Or(p.someNames(refNames(n.Growth.Evicted)), "none")
 }
 
 func groupColumns(label string) []column[report.Group] {

@@ -100,6 +100,8 @@ func neighbour(pod *report.Pod) string {
 		text = ". No pod is over its request, so the lowest priority goes first, then the closest to its request"
 	case pod.DecidedBy == report.ByRule && pod.Host.Queue[pod.Rank-2].Rule == report.NoStats:
 		text = fmt.Sprintf(". It follows %s, which has no statistics", pod.Behind)
+	case pod.DecidedBy == report.ByOverage && pod.Rule == report.WithinRequest:
+		text = fmt.Sprintf(". It follows %s, which is closer to its request", pod.Behind)
 	default:
 		text = fmt.Sprintf(". It follows %s, %s", pod.Behind, map[string]string{
 			report.ByRule:     "which is over its request",
@@ -165,10 +167,10 @@ func when(pod *report.Pod) string {
 	if host.HeadroomLowBytes != nil {
 		amount = "at least " + size(pod.Turn)
 	}
-	sum := approx(units.Bytes(room), host.Basis) + " headroom"
-	if pod.FreedAhead > 0 {
-		sum += " + " + units.Bytes(pod.FreedAhead) + " freed ahead of it"
+	if pod.FreedAhead == 0 {
+		return "after pods on this node grow by " + amount + ", the node's headroom"
 	}
+	sum := approx(units.Bytes(room), host.Basis) + " headroom + " + units.Bytes(pod.FreedAhead) + " freed ahead of it"
 	if reclaim := room + pod.FreedAhead - *pod.Turn; reclaim > 0 {
 		sum += " - " + units.Bytes(reclaim) + " minimum reclaim"
 	}
@@ -237,7 +239,7 @@ func describePodGrowth(pod *report.Pod) string {
 			others = append(others, victim.String())
 		}
 	}
-	text := "if it grows by " + units.Bytes(growth.By) + " at once, it "
+	text := "if it grows by " + units.Exact(growth.By) + " at once, it "
 	if growth.Rank > 0 && growth.Outcome != report.OOMKilled {
 		text += "ranks " + units.Ordinal(growth.Rank) + " and "
 	}

@@ -74,10 +74,10 @@ func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[r
 	columns := []column[report.Pod]{
 		col("RANK", rank).tinted(rankTint),
 		name,
-		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }),
+		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }).spared(1),
 		col("PRIORITY", func(pod *report.Pod) string { return strconv.Itoa(int(pod.Priority)) }),
-		col("USAGE", func(pod *report.Pod) string { return podFigure(pod, pod.UsageBytes, "") }),
-		col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }),
+		col("USAGE", func(pod *report.Pod) string { return podFigure(pod, pod.UsageBytes, "") }).spared(2),
+		col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).spared(3),
 		col("OVERAGE", func(pod *report.Pod) string { return podFigure(pod, pod.OverageBytes, "+") }).tinted(overageTint),
 	}
 	if p.wide {

@@ -2,15 +2,20 @@ package render
 
 import (
 	"bytes"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
+
+const gap = "   "
 
 // column is one column of a table of Rows.
 type column[Row any] struct {
@@ -18,6 +23,8 @@ type column[Row any] struct {
 	text   func(*Row) string
 	// tint may be nil.
 	tint func(*Row) tint
+	// spare is above zero for a column that a narrow terminal can do without. The highest goes first.
+	spare int
 }
 
 func col[Row any](header string, text func(*Row) string) column[Row] {
@@ -26,6 +33,11 @@ func col[Row any](header string, text func(*Row) string) column[Row] {
 
 func (c column[Row]) tinted(t func(*Row) tint) column[Row] {
 	c.tint = t
+	return c
+}
+
+func (c column[Row]) spared(order int) column[Row] {
+	c.spare = order
 	return c
 }
 
@@ -59,7 +71,33 @@ func table[Row any](p *page, columns []column[Row], rows []Row) {
 		}
 		cells = append(cells, line)
 	}
+	if p.Width > 0 && !p.wide {
+		spare := make([]int, len(columns))
+		for i, c := range columns {
+			spare[i] = c.spare
+		}
+		narrow(cells, spare, p.Width)
+	}
 	p.align(cells)
+}
+
+// narrow drops spare columns until the rows fit the terminal, as wrapped rows cannot be read.
+func narrow(cells [][]string, spare []int, width int) {
+	widths, total := make([]int, len(spare)), -len(gap)
+	for i := range widths {
+		for _, row := range cells {
+			widths[i] = max(widths[i], twwidth.Width(row[i])+len(gap))
+		}
+		total += widths[i]
+	}
+	for total > width && slices.Max(spare) > 0 {
+		i := slices.Index(spare, slices.Max(spare))
+		total -= widths[i]
+		spare, widths = slices.Delete(spare, i, i+1), slices.Delete(widths, i, i+1)
+		for r := range cells {
+			cells[r] = slices.Delete(cells[r], i, i+1)
+		}
+	}
 }
 
 func (p *page) align(cells [][]string) {
@@ -69,7 +107,7 @@ func (p *page) align(cells [][]string) {
 			Borders:  tw.BorderNone,
 			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
 		})),
-		tablewriter.WithPadding(tw.Padding{Right: "   ", Overwrite: true}),
+		tablewriter.WithPadding(tw.Padding{Right: gap, Overwrite: true}),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithRowAlignment(tw.AlignLeft),
 		tablewriter.WithTrimSpace(tw.Off),
@@ -81,4 +119,17 @@ func (p *page) align(cells [][]string) {
 		p.Write(bytes.TrimRight(line, " \n"))
 		p.blank()
 	}
+}
+
+// someNames lists as many names as fit a last column and counts the rest; -o wide lists them all.
+func (p *page) someNames(names []string) string {
+	const room = 44
+	shown := len(names)
+	for !p.wide && shown > 1 && len(strings.Join(names[:shown], ",")) > room {
+		shown--
+	}
+	if shown < len(names) {
+		return fmt.Sprintf("%s +%d", strings.Join(names[:shown], ","), len(names)-shown)
+	}
+	return strings.Join(names, ",")
 }

@@ -77,12 +77,13 @@ func decode(r io.Reader) (*Snapshot, error) {
 	stored := &countingReader{r: r}
 	content := bufio.NewReader(stored)
 	start, err := content.Peek(2)
+	packed := bytes.Equal(start, []byte{0x1f, 0x8b})
 	switch {
 	case len(start) == 0 && errors.Is(err, io.EOF):
 		return nil, errEmpty
 	case len(start) == 0:
 		return nil, withoutPath(err)
-	case bytes.Equal(start, []byte{0x1f, 0x8b}):
+	case packed:
 		inflated, err := gzip.NewReader(content)
 		if err != nil {
 			return nil, errCut
@@ -97,7 +98,7 @@ func decode(r io.Reader) (*Snapshot, error) {
 		return nil, reason
 	}
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) && limits.total > 0:
+	case errors.Is(err, io.ErrUnexpectedEOF) && (limits.total > 0 || packed):
 		return nil, errCut
 	case document.Kind != fileKind:
 		return nil, errForeign

@@ -1,0 +1,57 @@
+package test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/cmd"
+	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
+)
+
+// recorded serves a recording and returns the flag that points at it.
+func recorded(t *testing.T, recording string) string {
+	t.Helper()
+	s, err := apiserver.Start(filepath.Join("recordings", recording))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	if err := os.WriteFile(kubeconfig, []byte(s.Kubeconfig()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return "--kubeconfig=" + kubeconfig
+}
+
+func run(t *testing.T, args ...string) (stdout, stderr string, status int) {
+	t.Helper()
+	var out, errOut bytes.Buffer
+	status = cmd.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(""), Out: &out, ErrOut: &errOut}, cmd.Build{})
+	return out.String(), errOut.String(), status
+}
+
+// answer runs a command with -o json and decodes what it prints.
+func answer[Report any](t *testing.T, args ...string) Report {
+	t.Helper()
+	stdout, stderr, _ := run(t, append(args, "-o", "json")...)
+	var decoded Report
+	if err := json.Unmarshal([]byte(stdout), &decoded); err != nil {
+		t.Fatalf("%v: %v\n%s", args, err, stderr)
+	}
+	return decoded
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
