@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 type nodesFlags struct {
 	output   outputFlags
 	analysis analysisFlags
+	rows     rowFlags
 	query    analysis.NodeQuery
 }
 
@@ -58,9 +60,8 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 	sizeFlag(flags, &f.analysis.Grow, "grow", "Show who is evicted if the pods on the node grow by this much")
 	selectorFlag(flags, &f.query.Selector, "nodes")
 	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
-	countFlag(flags, &f.query.Top, "top", "Only the first N rows")
 	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
-	choiceFlag(command, flags, &f.query.SortBy, "sort-by", "Sort the rows by", slices.Sorted(maps.Keys(analysis.NodeOrders()))...)
+	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.NodeOrders())))
 	flags.BoolP("all-namespaces", "A", false, "")
 	_ = flags.MarkHidden("all-namespaces") // Accepted and without effect, as in kubectl get nodes.
 	return command
@@ -89,6 +90,9 @@ func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) 
 	if err != nil {
 		return err
 	}
+	if f.query.GroupBy != "" && printer.Format.Rows() {
+		return errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
+	}
 	snap, err := from.read(ctx, cluster.Request{Node: name, NodeSelector: f.query.Selector})
 	if err != nil {
 		return err
@@ -103,6 +107,11 @@ func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) 
 	}
 	list, err := analysis.Nodes(snap, f.query, options)
 	if err != nil {
+		return err
+	}
+	if list.GroupBy != "" {
+		list.Groups = firstOf(list.Groups, f.rows.top)
+	} else if list.Items, err = arrange(f.rows, list.Items); err != nil {
 		return err
 	}
 	return printer.Nodes(list)

@@ -16,6 +16,7 @@ import (
 type podsFlags struct {
 	output        outputFlags
 	analysis      analysisFlags
+	rows          rowFlags
 	query         analysis.PodQuery
 	allNamespaces bool
 	order         string
@@ -36,13 +37,13 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   kubectl headroom pods -A
 
   # Where is this pod in the queue, why, and what would move it back?
-  kubectl headroom pod checkout-7d9c6b5f48-x2x4q -n shop
+  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop
 
   # What happens if it grows by 500Mi?
-  kubectl headroom pod checkout-7d9c6b5f48-x2x4q -n shop --grow 500Mi
+  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop --grow 500Mi
 
   # The pods of a Deployment (or sts/, ds/, job/), or of a node
-  kubectl headroom pods deploy/checkout -n shop
+  kubectl headroom pods deploy/api -n shop
   kubectl headroom pods node/worker-1`,
 		Args: atMost(1, "at most one name"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -60,8 +61,7 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	selectorFlag(flags, &f.query.Selector, "pods")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
 	choiceFlag(command, flags, &f.order, "order", "How each node's pods are listed; the rank stays the kubelet's", "kubelet", "qos")
-	choiceFlag(command, flags, &f.query.SortBy, "sort-by", "Sort the rows of all nodes by", slices.Sorted(maps.Keys(analysis.PodOrders()))...)
-	countFlag(flags, &f.query.Top, "top", "Only the first N rows")
+	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
 	return command
 }
 
@@ -108,6 +108,9 @@ func (f *podsFlags) run(ctx context.Context, global *globalFlags) error {
 	}
 	list, err := analysis.Pods(snap, query, options)
 	if err != nil {
+		return err
+	}
+	if list.Items, err = arrange(f.rows, list.Items); err != nil {
 		return err
 	}
 	return printer.Pods(list, query.Namespace)

@@ -56,7 +56,7 @@ With no command it runs "nodes". It only reads from the cluster.`
   kubectl headroom
 
   # Where is my pod in the queue, and what would move it back?
-  kubectl headroom pod checkout-7d9c6b5f48-x2x4q -n shop
+  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop
 
   # Try it without a cluster
   kubectl headroom --demo`

@@ -149,6 +149,8 @@ type PodGrowth struct {
 	// Outcome is absent when the node's headroom is unknown.
 	Outcome Outcome `json:"outcome,omitempty"`
 	Rank    int     `json:"rank,omitempty"`
+	// KernelMayWin is true when the growth is past the node's memory, so that it takes evictions in time to avoid an OOM kill.
+	KernelMayWin bool `json:"kernelMayWin,omitempty"`
 	// Evicted lists the pods that go, in order, this one among them if it goes too.
 	Evicted []Ref `json:"evicted"`
 }

@@ -51,6 +51,7 @@ func (v *view) podGrowth(t *tenant, node *report.Node, by int64, limit *report.O
 	case growth.Outcome == "":
 		growth.Outcome = report.Survives
 	}
+	growth.KernelMayWin = growth.Outcome != report.NodeOutOfMemory && growth.Reached > *node.OOMHeadroomBytes
 	return growth
 }
 

@@ -14,7 +14,6 @@ import (
 type NodeQuery struct {
 	Selector labels.Selector
 	States   []report.State
-	Top      int
 	GroupBy  string
 	// SortBy is a key of NodeOrders, or empty for worst first.
 	SortBy string
@@ -51,15 +50,14 @@ func Nodes(snap *snapshot.Snapshot, query NodeQuery, options Options) (*report.N
 	list := &report.NodeList{TypeMeta: report.Type("NodeHeadroomList"), Context: a.context(), Tally: tally(nodes), GroupBy: query.GroupBy}
 
 	if len(query.States) > 0 {
-		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return n.NotApplicable != "" || !slices.Contains(query.States, n.State) })
+		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return !inStates(n, query.States) })
 	}
 	if query.GroupBy != "" {
-		list.Groups = firstOf(groups(nodes, query.GroupBy), query.Top)
+		list.Groups = groups(nodes, query.GroupBy)
 	}
 	if order := NodeOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(nodes, order)
 	}
-	nodes = firstOf(nodes, query.Top)
 	list.Items = make([]report.Node, len(nodes))
 	for i, node := range nodes {
 		list.Items[i] = *node
@@ -67,12 +65,12 @@ func Nodes(snap *snapshot.Snapshot, query NodeQuery, options Options) (*report.N
 	return list, nil
 }
 
-// firstOf returns the first n items, or all when n is zero.
-func firstOf[Item any](items []Item, n int) []Item {
-	if n > 0 && n < len(items) {
-		return items[:n]
+// inStates lets a silent kubelet through to whoever looks for trouble, whatever its last sample said.
+func inStates(node *report.Node, states []report.State) bool {
+	if node.KubeletError != "" {
+		return slices.ContainsFunc(states, func(s report.State) bool { return s != report.OK && s != report.NoEviction })
 	}
-	return items
+	return node.NotApplicable == "" && slices.Contains(states, node.State)
 }
 
 // tally counts nodes that are sorted worst first.
@@ -113,8 +111,11 @@ func groups(nodes []*report.Node, label string) []report.Group {
 			if node.NotApplicable == "" && slices.Index(report.States(), node.State) < slices.Index(report.States(), group.State) {
 				group.State = node.State
 			}
-			if least := cmp.Or(node.HeadroomLowBytes, node.HeadroomBytes); least != nil && (group.LeastHeadroom == nil || *least < *group.LeastHeadroom) {
+			if least := room(node); least != nil && (group.LeastHeadroom == nil || *least < *group.LeastHeadroom) {
 				group.LeastHeadroom, group.Basis = least, node.Basis
+				if node.HeadroomBytes == nil {
+					group.Basis = report.Estimated
+				}
 			}
 		}
 		all[i] = group

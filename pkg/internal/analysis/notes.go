@@ -46,6 +46,9 @@ func (v *view) noteGaps() {
 	v.noteObjects()
 	v.noteKubelet()
 	v.noteMetrics()
+	if v.summed && v.summary != nil {
+		v.notes.add("pods-cgroup-missing", name, "the kubelet gave no figure for the pods' cgroup, so the sum of the pods stands in as an estimate")
+	}
 	if v.stale(v.sampled) {
 		v.notes.add("stale", name, "the figures are "+units.Age(v.snap.TakenAt.Sub(v.sampled))+" old, unless the node's clock is off")
 	}

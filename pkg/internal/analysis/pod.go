@@ -153,4 +153,3 @@ func requeue(queue []eviction.Candidate, changed eviction.Candidate) []eviction.
 	}
 	return queue
 }
-

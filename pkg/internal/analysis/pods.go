@@ -19,7 +19,6 @@ type PodQuery struct {
 	ByQOS bool
 	// SortBy is a key of PodOrders, or empty for node by node.
 	SortBy string
-	Top    int
 }
 
 // PodOrders returns the orders of --sort-by. Each puts the pods of most concern first.
@@ -81,7 +80,7 @@ func Pods(snap *snapshot.Snapshot, query PodQuery, options Options) (*report.Pod
 	if order := PodOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(items, order)
 	}
-	return &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: a.context(), Items: firstOf(items, query.Top)}, nil
+	return &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: a.context(), Items: items}, nil
 }
 
 func byQOS(a, b report.Pod) int {

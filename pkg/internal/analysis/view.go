@@ -22,6 +22,8 @@ type view struct {
 	// usage and podsUsage are working sets. podsUsage is only a lower bound while partial is true.
 	usage, podsUsage *int64
 	partial          bool
+	// summed is true when podsUsage is the sum of the pods, for want of their cgroup's figure.
+	summed bool
 
 	// policy is nil when the thresholds are unknown.
 	policy *eviction.Policy
@@ -42,7 +44,7 @@ func (a *analyzer) view(name string) *view {
 		v.findPolicy()
 	}
 	v.findTenants()
-	if v.source == snapshot.MetricsServer {
+	if _, observed := v.seen[eviction.AllocatableMemoryAvailable]; !observed && v.source != "" && !node.Windows() {
 		v.sumTenants()
 	}
 	v.noteGaps()
@@ -80,7 +82,7 @@ func (v *view) trusts(sample *snapshot.Metrics) bool {
 		(!v.stale(sample.Time) || v.kubeletFailure() == nil)
 }
 
-// sumTenants stands the sum of the pods in for their cgroup, which metrics-server does not report.
+// sumTenants stands the sum of the pods in for their cgroup, which metrics-server never reports.
 func (v *view) sumTenants() {
 	var sum int64
 	v.partial = !v.podsKnown()
@@ -88,8 +90,8 @@ func (v *view) sumTenants() {
 		sum += orZero(t.workingSet)
 		v.partial = v.partial || !t.known
 	}
-	v.podsUsage = &sum
-	if v.policy != nil && !v.node.Windows() {
+	v.podsUsage, v.summed = &sum, true
+	if v.policy != nil {
 		limit := v.policy.PodsLimit(v.node)
 		v.seen[eviction.AllocatableMemoryAvailable] = eviction.Observation{Available: limit - sum, Capacity: limit}
 	}
@@ -108,7 +110,7 @@ func (v *view) kubeletFailure() *snapshot.Failure {
 }
 
 func (v *view) basis() report.Basis {
-	if v.source == snapshot.Kubelet && v.origin == originConfigz {
+	if v.source == snapshot.Kubelet && v.origin == originConfigz && !v.summed {
 		return report.Measured
 	}
 	return report.Estimated

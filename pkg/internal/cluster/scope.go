@@ -38,9 +38,18 @@ func (r *reading) nodesInQuestion(ctx context.Context) ([]string, error) {
 	r.found = slices.DeleteFunc(slices.Clone(pods), func(p *snapshot.Pod) bool { return !query.Matches(p) })
 	names := nodesOf(r.found)
 	if len(r.found) == 0 {
-		r.found = pods
+		r.found = slices.Concat(pods, r.namesakes(ctx, query.Name))
 	}
 	return names, err
+}
+
+// namesakes finds pods of that name in other namespaces, for a user who forgot -n and may look there.
+func (r *reading) namesakes(ctx context.Context, name string) []*snapshot.Pod {
+	if name == "" {
+		return nil
+	}
+	pods, _ := r.listPods(ctx, "", url.Values{"fieldSelector": {fields.OneTermEqualSelector("metadata.name", name).String()}})
+	return pods
 }
 
 // nodesOf returns the nodes that the active ones among the pods are on; never nil.

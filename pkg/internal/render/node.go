@@ -13,6 +13,9 @@ import (
 // Node prints the answer of `nodes NAME`.
 func (p *Printer) Node(node *report.Node) error {
 	return p.print(answer{document: node, notes: node.Notes, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
+		if node.KubeletError != "" && node.State != report.Unknown {
+			out.say(magenta, "The kubelet of "+node.Metadata.Name+" is silent, so it may not evict in time. By metrics-server's last sample:")
+		}
 		out.say(nodeTint(node), nodeHeadline(node))
 		if node.NotApplicable != "" {
 			return
@@ -65,9 +68,6 @@ func (p *page) nodeFacts(n *report.Node) {
 	}
 	if growth := n.Growth; growth != nil {
 		p.field("Grow", "if the pods grow by "+units.Exact(growth.By)+", "+describeGrowth(growth))
-	}
-	if n.KubeletError != "" && n.State != report.Unknown {
-		p.field("Alert", "the kubelet is silent ("+n.KubeletError+"), so it may not evict in time")
 	}
 	if n.Ready != nil && !*n.Ready {
 		p.field("Status", "NotReady")
@@ -175,7 +175,7 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 			}
 			return strconv.FormatInt(*s.Threshold, 10) + " (" + s.Setting + ")"
 		}),
-		col("AVAILABLE", func(s *report.Signal) string { return approx(size(s.Available), sourceBasis(n.Sample)) }),
+		col("AVAILABLE", func(s *report.Signal) string { return approx(size(s.Available), sourceBasis(n.Sample)) }).spared(2),
 		col("HEADROOM", func(s *report.Signal) string { return approx(sizeRange(s.HeadroomLow, s.Headroom), n.Basis) }).
 			tinted(func(s *report.Signal) tint {
 				if s == limitingSignal(n) {
@@ -188,6 +188,6 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 				return "implied"
 			}
 			return s.Origin
-		}),
+		}).spared(1),
 	}
 }

@@ -140,8 +140,18 @@ func sizeRange(low, high *int64) string {
 	return size(low) + ".." + size(high)
 }
 
-// limitingSignal returns the threshold that sets the node's headroom, or nil.
+// limitingSignal returns the threshold that evicts first, or nil. A soft one may be further
+// behind us than a hard one that is crossed too, but only the hard one acts at once.
 func limitingSignal(n *report.Node) *report.Signal {
+	var crossed *report.Signal
+	for i, signal := range n.Signals {
+		if signal.Kind == report.Hard && signal.Headroom != nil && *signal.Headroom < 0 && (crossed == nil || *signal.Headroom < *crossed.Headroom) {
+			crossed = &n.Signals[i]
+		}
+	}
+	if crossed != nil {
+		return crossed
+	}
 	for i, signal := range n.Signals {
 		if signal.Name == n.LimitedBy && signal.Headroom != nil && *signal.Headroom == *n.HeadroomBytes {
 			return &n.Signals[i]
@@ -239,11 +249,12 @@ func groupColumns(label string) []column[report.Group] {
 	return []column[report.Group]{
 		col(strings.ToUpper(path.Base(label)), func(g *report.Group) string { return cmp.Or(g.Value, "<none>") }),
 		count("NODES", func(t report.Tally) int { return t.Nodes }),
+		count("SILENT", func(t report.Tally) int { return t.Silent }),
 		count("UNKNOWN", func(t report.Tally) int { return t.Unknown }),
 		count("EVICTING", func(t report.Tally) int { return t.Evicting }),
 		count("TIGHT", func(t report.Tally) int { return t.Tight }),
-		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }),
-		count("OK", func(t report.Tally) int { return t.OK }),
+		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }).spared(1),
+		count("OK", func(t report.Tally) int { return t.OK }).spared(2),
 		col("LEAST-HEADROOM", func(g *report.Group) string {
 			if g.LeastHeadroom == nil && g.Tally.Unknown == 0 {
 				return none

@@ -19,6 +19,8 @@ type Screen struct {
 	Width int
 }
 
+const reset = "\x1b[0m"
+
 // tint is an SGR parameter.
 type tint string
 
@@ -53,7 +55,7 @@ func (p *page) paint(t tint, text string) string {
 	if text = Plain(text); !p.Color || t == plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(t) + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(t) + "m" + text + reset
 }
 
 func (p *page) blank() { p.WriteByte('\n') }

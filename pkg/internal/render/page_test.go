@@ -67,3 +67,19 @@ func TestPlainLeavesNothingForATerminalToActOn(t *testing.T) {
 		}
 	})
 }
+
+func TestLongTablesLookLikeShortOnes(t *testing.T) {
+	cell := rapid.SampledFrom([]string{"", "a", "two words", "日本語", "\x1b[32mok" + reset})
+	rapid.Check(t, func(t *rapid.T) {
+		cells := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 5).Draw(t, "cells")
+		for _, row := range cells {
+			row[0] += "name"
+		}
+		cells = append(cells, []string{"A", "B", "C"})
+		var short, long page
+		short.align(cells)
+		if long.pad(cells); short.String() != long.String() {
+			t.Fatalf("%q and %q", short.String(), long.String())
+		}
+	})
+}

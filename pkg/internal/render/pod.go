@@ -72,9 +72,9 @@ func why(pod *report.Pod) string {
 	var text string
 	switch {
 	case pod.Rule == report.NoStats:
-		text = "no container runs"
+		text = "the kubelet has no statistics for it"
 		if pod.Reason != "" {
-			text += " (" + pod.Reason + ")"
+			text = "no container runs (" + pod.Reason + ")"
 		}
 		text += ", and pods without statistics go first, whatever their priority"
 	case pod.UsageBytes == nil:
@@ -251,7 +251,10 @@ func describePodGrowth(pod *report.Pod) string {
 		report.NodeOutOfMemory: "runs the node out of memory, so the kernel's OOM killer acts",
 	}[growth.Outcome]
 	if len(others) > 0 {
-		return text + "; the kubelet evicts " + strings.Join(others, ", ")
+		text += "; the kubelet evicts " + strings.Join(others, ", ")
+	}
+	if growth.KernelMayWin {
+		text += ". That is more than the node has left, so the OOM killer may act before the kubelet"
 	}
 	return text
 }

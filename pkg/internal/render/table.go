@@ -1,21 +1,12 @@
 package render
 
 import (
-	"bytes"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
-
-const gap = "   "
 
 // column is one column of a table of Rows.
 type column[Row any] struct {
@@ -71,7 +62,7 @@ func table[Row any](p *page, columns []column[Row], rows []Row) {
 		}
 		cells = append(cells, line)
 	}
-	if p.Width > 0 && !p.wide {
+	if p.Width > 0 && !p.wide && len(cells) > 0 {
 		spare := make([]int, len(columns))
 		for i, c := range columns {
 			spare[i] = c.spare
@@ -79,46 +70,6 @@ func table[Row any](p *page, columns []column[Row], rows []Row) {
 		narrow(cells, spare, p.Width)
 	}
 	p.align(cells)
-}
-
-// narrow drops spare columns until the rows fit the terminal, as wrapped rows cannot be read.
-func narrow(cells [][]string, spare []int, width int) {
-	widths, total := make([]int, len(spare)), -len(gap)
-	for i := range widths {
-		for _, row := range cells {
-			widths[i] = max(widths[i], twwidth.Width(row[i])+len(gap))
-		}
-		total += widths[i]
-	}
-	for total > width && slices.Max(spare) > 0 {
-		i := slices.Index(spare, slices.Max(spare))
-		total -= widths[i]
-		spare, widths = slices.Delete(spare, i, i+1), slices.Delete(widths, i, i+1)
-		for r := range cells {
-			cells[r] = slices.Delete(cells[r], i, i+1)
-		}
-	}
-}
-
-func (p *page) align(cells [][]string) {
-	var aligned bytes.Buffer
-	writer := tablewriter.NewTable(&aligned,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
-		})),
-		tablewriter.WithPadding(tw.Padding{Right: gap, Overwrite: true}),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAlignment(tw.AlignLeft),
-		tablewriter.WithTrimSpace(tw.Off),
-	)
-	// Neither call can fail: the cells are strings and the writer is a buffer.
-	_ = writer.Bulk(cells)
-	_ = writer.Render()
-	for line := range bytes.Lines(aligned.Bytes()) {
-		p.Write(bytes.TrimRight(line, " \n"))
-		p.blank()
-	}
 }
 
 // someNames lists as many names as fit a last column and counts the rest; -o wide lists them all.

@@ -70,7 +70,6 @@ func age(sample report.Sample) string {
 	return seconds(*sample.AgeSeconds)
 }
 
-
 func refNames(refs []report.Ref) []string {
 	names := make([]string, len(refs))
 	for i, ref := range refs {

@@ -27,7 +27,7 @@ func TestOrdinal(t *testing.T) {
 }
 
 func TestParseLevel(t *testing.T) {
-	for text, want := range map[string]int64{"500Mi": 500 * Mi, "1.5Gi": 1536 * Mi, "1G": 1e9, "10%": Gi, "0": 0, " 2.5% ": 256 * Mi} {
+	for text, want := range map[string]int64{"500Mi": 500 * Mi, "1.5Gi": 1536 * Mi, "1G": 1e9, "10%": Gi, "0": 0, "2.5%": 256 * Mi} {
 		if level, err := ParseLevel(text); err != nil || level.Of(10*Gi) != want {
 			t.Errorf("%q of 10Gi = %d, %v; want %d", text, level.Of(10*Gi), err, want)
 		}

@@ -23,11 +23,11 @@ value: -10
 ---
 apiVersion: apps/v1
 kind: DaemonSet
-metadata: {name: node-agent, namespace: kube-system}
+metadata: {name: agent, namespace: kube-system}
 spec:
-  selector: {matchLabels: {app: node-agent}}
+  selector: {matchLabels: {app: agent}}
   template:
-    metadata: {labels: {app: node-agent}}
+    metadata: {labels: {app: agent}}
     spec:
       priorityClassName: system-node-critical
       tolerations: [{operator: Exists}]

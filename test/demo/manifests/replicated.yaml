@@ -1,18 +1,18 @@
 # Far over its request, so it goes before the BestEffort pod beside it.
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: checkout, namespace: shop}
+metadata: {name: api, namespace: shop}
 spec:
   replicas: 2
-  selector: {matchLabels: {app: checkout}}
+  selector: {matchLabels: {app: api}}
   template:
-    metadata: {labels: {app: checkout}}
+    metadata: {labels: {app: api}}
     spec:
       nodeSelector: {pool: general}
       topologySpreadConstraints:
-      - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: checkout}}}
+      - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: api}}}
       containers:
-      - {name: checkout, image: "lab.test/hog:1", args: ["740"], resources: {requests: {cpu: 100m, memory: 128Mi}}}
+      - {name: api, image: "lab.test/hog:1", args: ["740"], resources: {requests: {cpu: 100m, memory: 128Mi}}}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -1,16 +1,16 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: thumbnails, namespace: shop}
+metadata: {name: img, namespace: shop}
 spec:
   replicas: 1
-  selector: {matchLabels: {app: thumbnails}}
+  selector: {matchLabels: {app: img}}
   template:
-    metadata: {labels: {app: thumbnails}}
+    metadata: {labels: {app: img}}
     spec:
       nodeSelector: {pool: batch}
       volumes: [{name: scratch, emptyDir: {sizeLimit: 256Mi}}]
       containers:
-      - name: thumbnails
+      - name: img
         image: lab.test/hog:1
         command: [sh, -c, dd if=/dev/zero of=/scratch/images bs=1M count=210 && exec hog 120]
         resources: {requests: {cpu: 50m, memory: 192Mi, ephemeral-storage: 128Mi}}

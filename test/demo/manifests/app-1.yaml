@@ -39,12 +39,12 @@ spec:
 # The init container and the sidecar before it set the effective request.
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: payments, namespace: shop}
+metadata: {name: pay, namespace: shop}
 spec:
   replicas: 1
-  selector: {matchLabels: {app: payments}}
+  selector: {matchLabels: {app: pay}}
   template:
-    metadata: {labels: {app: payments}}
+    metadata: {labels: {app: pay}}
     spec:
       priorityClassName: customer-facing
       nodeSelector: {pool: general}
@@ -52,7 +52,7 @@ spec:
       - {name: proxy, image: "lab.test/hog:1", args: ["45"], restartPolicy: Always, resources: {requests: {cpu: 20m, memory: 64Mi}}}
       - {name: migrate, image: "lab.test/hog:1", command: [sleep, "0"], resources: {requests: {memory: 256Mi}}}
       containers:
-      - {name: payments, image: "lab.test/hog:1", args: ["190"], resources: {requests: {cpu: 100m, memory: 192Mi}}}
+      - {name: pay, image: "lab.test/hog:1", args: ["190"], resources: {requests: {cpu: 100m, memory: 192Mi}}}
 ---
 # Grown last, by whatever leaves the node tight.
 apiVersion: v1
