@@ -80,8 +80,11 @@ func (s *Server) Edit(file, pattern, replacement string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	expression, err := regexp.Compile(pattern)
-	if err != nil || !expression.Match(s.files[file]) {
-		return fmt.Errorf("nothing in %s matches %q (%w)", file, pattern, err)
+	if err != nil {
+		return err
+	}
+	if !expression.Match(s.files[file]) {
+		return fmt.Errorf("nothing in %s matches %q", file, pattern)
 	}
 	s.files[file] = expression.ReplaceAll(s.files[file], []byte(replacement))
 	return nil

@@ -118,7 +118,7 @@ func (c *Client) explain(err error) error {
 		return fmt.Errorf("%w; ask for that permission, or choose a namespace that you may read with -n", err)
 	case hasCode(err, http.StatusTooManyRequests):
 		return fmt.Errorf("%s is overloaded and keeps refusing requests; try again shortly", server)
-	case status != nil && status.code >= http.StatusInternalServerError:
+	case status != nil && (status.code >= http.StatusInternalServerError || status.code == http.StatusGone):
 		return fmt.Errorf("%s is failing (%w); try again, or check the control plane", server, err)
 	case tooLarge:
 		return fmt.Errorf("%s: %w; narrow the question with -l or -n, or %s", server, err, checkContext)

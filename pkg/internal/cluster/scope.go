@@ -103,7 +103,8 @@ func (r *reading) readNodes(ctx context.Context, names []string) (found bool, er
 	return err == nil, err
 }
 
-// readPods reads every pod on the named nodes, or on all. Where that fails, it settles for the user's own pods.
+// readPods reads every pod on the named nodes, or on all. Where that fails it settles for the pods
+// in question or the user's own, and is an error only if the question is about pods and none was read.
 func (r *reading) readPods(ctx context.Context, nodes []string) error {
 	var err error
 	if nodes != nil && len(nodes) <= fewNodes {
@@ -114,15 +115,12 @@ func (r *reading) readPods(ctx context.Context, nodes []string) error {
 		r.snap.Pods, err = r.listPods(ctx, "", nil)
 	}
 	if err != nil {
-		// Anything but the server's own refusal or fault would fail every other read too.
-		if failure := failure(snapshot.ReadPods, err); failure.Cause != snapshot.Forbidden && !mayPass(err) {
-			return err
-		}
 		r.fail(snapshot.ReadPods, err)
-		if r.found == nil {
-			if r.found, err = r.listPods(ctx, r.ownNamespace(), nil); err != nil && r.Pods != nil {
-				return err
-			}
+		if r.found == nil && hasCode(err, http.StatusForbidden) {
+			r.found, err = r.listPods(ctx, r.ownNamespace(), nil)
+		}
+		if r.found == nil && r.Pods != nil && err != nil {
+			return err
 		}
 	}
 
