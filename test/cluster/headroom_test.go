@@ -6,15 +6,11 @@ import (
 	"errors"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
 )
 
-const (
-	toleranceMiB  = 64
-	evictionCycle = 10 * time.Second
-)
+const toleranceMiB = 64
 
 // checkHeadroom grows the pods to just short of the printed headroom, and then to just past it.
 func checkHeadroom(t *testing.T, s *stage) {
@@ -29,7 +25,7 @@ func checkHeadroom(t *testing.T, s *stage) {
 	}
 
 	s.lab.Grow(t, s.grower, headroomMiB-toleranceMiB)
-	distances := s.awaitSamples(t, 3*evictionCycle)
+	distances := s.awaitSamples(t, 3)
 	t.Logf("grown by %dMi: %d samples, %.1fMi to %.1fMi above the threshold", headroomMiB-toleranceMiB,
 		len(distances), mebibytes(slices.Min(distances)), mebibytes(slices.Max(distances)))
 	evicted, err := s.node.Evicted()

@@ -18,6 +18,7 @@ const (
 	// The kubelet's figure for a pod at rest is this close above what its containers hold.
 	podOverheadMiB = 6
 	growerStartMiB = 10
+	evictionCycle  = 10 * time.Second
 )
 
 // stage is a node at rest that runs a mix, and a pod to put it under pressure with.
@@ -95,12 +96,12 @@ func (s *stage) awaitRest(t *testing.T) {
 	s.awaitSamples(t, 0)
 }
 
-// awaitSamples waits for the limiting signal to be sampled anew, and then for its samples to cover span.
-// It returns their distances to the threshold in bytes. Only the guest's clock is consulted.
-func (s *stage) awaitSamples(t *testing.T, span time.Duration) []int64 {
+// awaitSamples waits for the limiting signal to be sampled anew, and then for its samples to cover some
+// eviction cycles. It returns their distances to the threshold in bytes.
+func (s *stage) awaitSamples(t *testing.T, cycles int) []int64 {
 	t.Helper()
 	var samples []harness.MemorySample
-	harness.Await(t, fmt.Sprintf("fresh samples of %s spanning %s", s.limitedBy, span), func() error {
+	harness.Await(t, fmt.Sprintf("fresh samples of %s over %d cycles", s.limitedBy, cycles), func() error {
 		memory, err := s.node.Memory()
 		if err != nil {
 			return err
@@ -108,9 +109,10 @@ func (s *stage) awaitSamples(t *testing.T, span time.Duration) []int64 {
 		if sample := memory.Signals[s.limitedBy]; len(samples) == 0 || sample.Time.After(samples[len(samples)-1].Time) {
 			samples = append(samples, sample)
 		}
-		// The first sample may be older than the call.
-		if len(samples) < 2 || samples[len(samples)-1].Time.Sub(samples[1].Time) < span {
-			return fmt.Errorf("only %d samples so far", len(samples))
+		// The first sample may be older than the call. Time alone proves nothing, as a starved kubelet skips cycles.
+		fresh := samples[1:]
+		if len(fresh) <= cycles || fresh[len(fresh)-1].Time.Sub(fresh[0].Time) < time.Duration(cycles)*evictionCycle {
+			return fmt.Errorf("only %d samples so far", len(fresh))
 		}
 		return nil
 	})

@@ -9,7 +9,7 @@ import (
 
 const (
 	// patience is generous because it only matters when something is broken.
-	patience     = 6 * time.Minute
+	patience     = 10 * time.Minute
 	pollInterval = 2 * time.Second
 )
 
