@@ -26,10 +26,11 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in scripts and docs")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"headroom": func() {
+	main := func() {
 		streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
-		os.Exit(cmd.Run(context.Background(), os.Args[1:], streams, cmd.Build{Version: "v1.2.3", Commit: "0123456789abcdef"}))
-	}})
+		os.Exit(cmd.Run(context.Background(), cmd.Args(os.Args), streams, cmd.Build{Version: "v1.2.3", Commit: "0123456789abcdef"}))
+	}
+	testscript.Main(m, map[string]func(){"headroom": main, "kubectl_complete-headroom": main})
 }
 
 // TestScripts runs testdata/script. Beyond testscript's own commands there are:

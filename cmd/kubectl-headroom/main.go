@@ -25,7 +25,7 @@ func main() {
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 
 	done := make(chan int)
-	go func() { done <- cmd.Run(ctx, os.Args[1:], streams, cmd.Build{Version: version, Commit: commit}) }()
+	go func() { done <- cmd.Run(ctx, cmd.Args(os.Args), streams, cmd.Build{Version: version, Commit: commit}) }()
 	status := cmd.ExitInterrupted
 	select {
 	case status = <-done:

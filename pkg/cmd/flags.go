@@ -49,7 +49,7 @@ func choiceFlag[Choice ~string](command *cobra.Command, flags *pflag.FlagSet, ta
 		*target, err = choose(text, choices)
 		return err
 	}}, name, usage+": "+strings.Join(texts(choices), ", "))
-	completeFlag(command, name, cobra.FixedCompletions(texts(choices), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, name, words(texts(choices)...))
 }
 
 // choicesFlag takes any number of a few words, with commas or repeated.
@@ -65,11 +65,11 @@ func choicesFlag[Choice ~string](command *cobra.Command, target *[]Choice, name,
 		return nil
 	}}, name, usage+": "+strings.Join(texts(choices), ", "))
 	completeFlag(command, name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		words := texts(choices)
-		for i := range words {
-			words[i] = typed[:strings.LastIndex(typed, ",")+1] + words[i]
+		lists := texts(choices)
+		for i := range lists {
+			lists[i] = typed[:strings.LastIndex(typed, ",")+1] + lists[i]
 		}
-		return words, cobra.ShellCompDirectiveNoFileComp
+		return startingWith(typed, lists), cobra.ShellCompDirectiveNoFileComp
 	})
 }
 

@@ -50,6 +50,10 @@ func (g *globalFlags) register(root *cobra.Command) {
 	choiceFlag(root, flags, &g.source, "source", "Where usage comes from", snapshot.Auto, snapshot.Kubelet, snapshot.MetricsServer)
 	flags.DurationVar(&g.kubeletTimeout, "kubelet-timeout", 5*time.Second, "How long to wait for each kubelet")
 	flags.IntVarP(&g.verbosity, "v", "v", 0, "Log `level`; 6 shows each request")
+	completeFlag(root, "namespace", g.completeNames("namespaces"))
+	completeFlag(root, "context", g.completeContexts)
+	_ = root.MarkPersistentFlagFilename("from", "json", "gz") // Both flags exist.
+	_ = root.MarkPersistentFlagFilename("kubeconfig")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error { return g.validate() }
 }
 

@@ -44,7 +44,8 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 
   # Who is evicted if the pods on each node grow by 1Gi?
   kubectl headroom nodes --grow 1Gi`,
-		Args: atMost(1, "at most one name"),
+		Args:              atMost(1, "at most one name"),
+		ValidArgsFunction: firstArgument(global.completeNames("nodes")),
 		RunE: func(command *cobra.Command, args []string) error {
 			name, err := f.validate(command, args)
 			if err != nil {

@@ -22,7 +22,7 @@ func (f *outputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.format, "output", "o", "", "The `format`: wide, json, yaml, name, csv, jsonpath=, go-template= or custom-columns=")
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print rows only")
-	completeFlag(command, "output", cobra.FixedCompletions(render.Formats(), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, "output", words(render.Formats()...))
 }
 
 func (f *outputFlags) registerLabelColumns(command *cobra.Command) {

@@ -45,7 +45,8 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   # The pods of a Deployment (or sts/, ds/, job/), or of a node
   kubectl headroom pods deploy/api -n shop
   kubectl headroom pods node/worker-1`,
-		Args: atMost(1, "at most one name"),
+		Args:              atMost(1, "at most one name"),
+		ValidArgsFunction: firstArgument(global.completeNames("pods")),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := f.validate(command, args); err != nil {
 				return err

@@ -17,16 +17,16 @@ type rowFlags struct {
 }
 
 // register leaves a word in sortBy, for the analysis to apply.
-func (f *rowFlags) register(command *cobra.Command, sortBy *string, words []string) {
+func (f *rowFlags) register(command *cobra.Command, sortBy *string, keys []string) {
 	command.Flags().Var(&parsedValue{kind: "key", parse: func(text string) (err error) {
 		if strings.ContainsAny(text, ".{") {
 			f.path = text
-		} else if *sortBy, err = choose(text, words); err != nil {
+		} else if *sortBy, err = choose(text, keys); err != nil {
 			return fmt.Errorf("%w, or a JSONPath", err)
 		}
 		return nil
-	}}, "sort-by", "Sort the rows by a JSONPath, or by: "+strings.Join(words, ", "))
-	completeFlag(command, "sort-by", cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	}}, "sort-by", "Sort the rows by a JSONPath, or by: "+strings.Join(keys, ", "))
+	completeFlag(command, "sort-by", words(keys...))
 	countFlag(command.Flags(), &f.top, "top", "Only the first N rows")
 }
 

@@ -24,7 +24,8 @@ commands, arguments or annotations.`,
 		Example: `  # Keep the state during an incident, and look at it afterwards
   kubectl headroom snapshot incident.json.gz
   kubectl headroom nodes --from incident.json.gz`,
-		Args: atMost(1, "one file"),
+		Args:              atMost(1, "one file"),
+		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 || args[0] == "" {
 				return errors.New("snapshot needs a file to write, such as cluster.json.gz, or - for standard output")
