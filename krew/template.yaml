@@ -14,7 +14,8 @@ spec:
     Measured figures need "get" on nodes/proxy, a permission that also reaches
     exec on the kubelet. Without it you get estimates from metrics-server.
 
-    For tab completion, add this link (kubectl 1.26 or later):
+    For tab completion (kubectl 1.26 or later), add this link.
+    Delete it before you uninstall:
       ln -s kubectl-headroom "${KREW_ROOT:-$HOME/.krew}/bin/kubectl_complete-headroom"
   platforms:
   - selector:

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -31,16 +32,20 @@ func (g *globalFlags) completeNames(resource string) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), completionTimeout)
 		defer cancel()
-		kind := typed[:strings.Index(typed, "/")+1]
-		if kind != "" {
-			resource = strings.ToLower(kindOf(strings.TrimSuffix(kind, "/"))) + "s"
+		resource, namespace := resource, ""
+		word, _, found := strings.Cut(typed, "/")
+		prefix := typed[:strings.Index(typed, "/")+1]
+		if kind := kindOf(word); found && kind != "" {
+			resource = strings.ToLower(kind) + "s"
+		} else if found {
+			namespace = word
 		}
-		found := make(chan []string, 1)
-		go func() { found <- g.names(ctx, resource) }()
+		answer := make(chan []string, 1)
+		go func() { answer <- g.names(ctx, namespace, resource) }()
 		select {
-		case names := <-found:
+		case names := <-answer:
 			for i := range names {
-				names[i] = kind + names[i]
+				names[i] = prefix + names[i]
 			}
 			return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 		case <-ctx.Done():
@@ -59,7 +64,7 @@ func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
 	}
 }
 
-func (g *globalFlags) names(ctx context.Context, resource string) (names []string) {
+func (g *globalFlags) names(ctx context.Context, namespace, resource string) (names []string) {
 	if g.from == "-" || !slices.Contains([]string{"nodes", "pods", "namespaces"}, resource) {
 		return nil
 	}
@@ -67,11 +72,10 @@ func (g *globalFlags) names(ctx context.Context, resource string) (names []strin
 	if err != nil {
 		return nil
 	}
+	if namespace = cmp.Or(namespace, from.namespace); resource != "pods" {
+		namespace = ""
+	}
 	if from.saved == nil {
-		namespace := ""
-		if resource == "pods" {
-			namespace = from.namespace
-		}
 		names, _ = from.client.Names(ctx, namespace, resource)
 		return names
 	}
@@ -83,7 +87,7 @@ func (g *globalFlags) names(ctx context.Context, resource string) (names []strin
 	for _, pod := range from.saved.Pods {
 		if resource == "namespaces" {
 			names = append(names, pod.Namespace)
-		} else if resource == "pods" && pod.Namespace == from.namespace {
+		} else if resource == "pods" && pod.Namespace == namespace {
 			names = append(names, pod.Name)
 		}
 	}
