@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -15,6 +16,10 @@ type analysisFlags struct {
 func (f *analysisFlags) register(command *cobra.Command) {
 	f.Warn = units.Level{Percent: analysis.DefaultWarnPercent}
 	levelFlag(command.Flags(), &f.Warn, "warn", "A node is tight under this headroom: a size, or a share of its capacity")
+	command.Flags().Var(&parsedValue{kind: "thresholds", parse: func(text string) (err error) {
+		f.EvictionHard, err = eviction.ParseHard(text)
+		return err
+	}}, "eviction-hard", "Assume this where a kubelet's own cannot be read: 750Mi, or 'memory.available<750Mi'")
 }
 
 func (f *analysisFlags) toOptions(global *globalFlags) analysis.Options {

@@ -95,8 +95,8 @@ func levelFlag(flags *pflag.FlagSet, target *units.Level, name, usage string) {
 
 func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
 	flags.Var(&parsedValue{kind: "N", parse: func(text string) (err error) {
-		if *target, err = strconv.Atoi(text); err != nil || *target < 1 {
-			return errors.New("it must be a whole number above zero")
+		if *target, err = strconv.Atoi(text); err != nil || *target < 1 || *target > 1_000_000 {
+			return errors.New("it must be a whole number from 1 to 1000000")
 		}
 		return nil
 	}}, name, usage)

@@ -18,6 +18,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -32,6 +33,9 @@ type globalFlags struct {
 	source         snapshot.Source
 	kubeletTimeout time.Duration
 	verbosity      int
+	strict         bool
+	// printer is the one that the command used, if it has printed an answer.
+	printer *render.Printer
 }
 
 func newGlobalFlags(streams genericiooptions.IOStreams, build Build) *globalFlags {
@@ -54,6 +58,8 @@ func (g *globalFlags) register(root *cobra.Command) {
 	completeFlag(root, "context", g.completeContexts)
 	_ = root.MarkPersistentFlagFilename("from", "json", "gz") // Both flags exist.
 	_ = root.MarkPersistentFlagFilename("kubeconfig")
+	flags.BoolVar(&g.strict, "strict", false, "Exit with 2 when any figure is estimated or unknown")
+	root.PersistentPostRunE = func(*cobra.Command, []string) error { return g.checkStrict() }
 	root.PersistentPreRunE = func(*cobra.Command, []string) error { return g.validate() }
 }
 
@@ -71,6 +77,14 @@ func (g *globalFlags) validate() error {
 		klog.SetLogger(klog.Logger{})
 	}
 	return logging.Set("v", strconv.Itoa(g.verbosity))
+}
+
+// checkStrict relies on every estimate and every unknown coming with a note.
+func (g *globalFlags) checkStrict() error {
+	if g.strict && g.printer != nil && g.printer.Caveats > 0 {
+		return gateError("--strict: some figures are estimated or unknown")
+	}
+	return nil
 }
 
 // origin is a cluster that can be read, or a snapshot that already has been.

@@ -31,11 +31,12 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 
 func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
 	format, err := render.ParseFormat(f.format)
-	return &render.Printer{
+	g.printer = &render.Printer{
 		Out: g.streams.Out, OutScreen: screenOf(g.streams.Out),
 		Err: g.streams.ErrOut, ErrScreen: screenOf(g.streams.ErrOut),
 		Format: format, NoHeaders: f.noHeaders, Labels: f.labels,
-	}, err
+	}
+	return g.printer, err
 }
 
 // prepare gets ready to answer. It checks the format first, as that needs no cluster.

@@ -28,16 +28,25 @@ const (
 	ExitInterrupted = 130
 )
 
+// gateError says why a gate failed, after the answer has been printed.
+type gateError string
+
+func (e gateError) Error() string { return string(e) }
+
 // Run runs the command line args, less the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams, build Build) int {
 	root := newRoot(streams, build)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	err := root.ExecuteContext(ctx)
+	gate, failedGate := errors.AsType[gateError](err)
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return ExitOK
 	case ctx.Err() != nil:
 		return ExitInterrupted
+	case failedGate:
+		fmt.Fprintln(streams.ErrOut, render.Plain(string(gate)))
+		return ExitGate
 	}
 	fmt.Fprintln(streams.ErrOut, "error:", render.Plain(strings.Join(strings.Fields(err.Error()), " ")))
 	return ExitError
@@ -76,6 +85,7 @@ With no command it runs "nodes". It only reads from the cluster.`
 	root.AddCommand(
 		newNodesCommand(global),
 		newPodsCommand(global),
+		newSizeCommand(global),
 		newSnapshotCommand(global),
 		newVersionCommand(build),
 		newOptionsCommand(global),

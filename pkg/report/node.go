@@ -149,6 +149,8 @@ type NodeMemory struct {
 	AllocatableBytes  *int64 `json:"allocatableBytes,omitempty"`
 	// UnexplainedBytes is what the fields above leave open of capacity less allocatable.
 	UnexplainedBytes int64 `json:"unexplainedBytes,omitempty"`
+	// Formula names the profile of `size` that gives this reservation to the Ki.
+	Formula string `json:"formula,omitempty"`
 
 	// AvailableBytes is the signal memory.available.
 	AvailableBytes *int64 `json:"availableBytes,omitempty"`

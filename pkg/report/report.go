@@ -49,6 +49,8 @@ type Note struct {
 	ID      string   `json:"id"`
 	Message string   `json:"message"`
 	Nodes   []string `json:"nodes,omitempty"`
+	// Remark is true of a note that makes no figure estimated or unknown, and so does not fail --strict.
+	Remark bool `json:"remark,omitempty"`
 }
 
 // Ref names a namespaced object.

@@ -24,6 +24,8 @@ type Options struct {
 	Warn units.Level
 	// Grow asks what follows if usage rises by this much. Zero asks nothing.
 	Grow int64
+	// EvictionHard stands in for the thresholds of kubelets whose configuration cannot be read.
+	EvictionHard map[snapshot.Signal]snapshot.Setting
 }
 
 // analyzer answers one question.

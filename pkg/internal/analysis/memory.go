@@ -35,6 +35,7 @@ func (v *view) memory() report.NodeMemory {
 	if v.origin == originConfigz {
 		m.KubeReservedBytes, m.SystemReservedBytes = &v.policy.KubeReserved, &v.policy.SystemReserved
 	}
+	m.Formula = v.formula()
 	m.UnexplainedBytes = eviction.Gap(v.node) - orZero(m.KubeReservedBytes) - orZero(m.SystemReservedBytes) - orZero(m.EvictionHardBytes)
 	return m
 }

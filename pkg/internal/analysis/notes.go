@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -23,6 +24,12 @@ func (n *notes) add(id, node, message string) {
 	}
 }
 
+// remark records what is worth saying although no figure suffers from it.
+func (n *notes) remark(id, node, message string) {
+	n.add(id, node, message)
+	(*n)[slices.IndexFunc(*n, func(note report.Note) bool { return note.ID == id })].Remark = true
+}
+
 func (n *notes) list() []report.Note {
 	list := slices.Clone(*n)
 	for i := range list {
@@ -40,12 +47,15 @@ func (n *notes) list() []report.Note {
 func (v *view) noteGaps() {
 	name := v.node.Name
 	if service := v.node.Serverless(); service != "" {
-		v.notes.add("not-applicable-"+strings.ToLower(service), name, "the kubelet's eviction rules do not apply on "+service)
+		v.notes.remark("not-applicable-"+strings.ToLower(service), name, "the kubelet's eviction rules do not apply on "+service)
 		return
 	}
 	v.noteObjects()
 	v.noteKubelet()
 	v.noteMetrics()
+	if _, observed := v.seen[eviction.MemoryAvailable]; !observed && v.source != "" && !v.node.NameOnly {
+		v.notes.add("no-memory-signal", name, v.whyUnknown())
+	}
 	if v.summed && v.summary != nil {
 		v.notes.add("pods-cgroup-missing", name, "the kubelet gave no figure for the pods' cgroup, so the sum of the pods stands in as an estimate")
 	}
@@ -55,9 +65,9 @@ func (v *view) noteGaps() {
 	switch {
 	case v.source == "" || v.node.NameOnly || v.origin == originConfigz:
 	case v.policy == nil:
-		v.notes.add("threshold-unknown", "", "where the threshold is unknown the headroom may be a range, and soft thresholds cannot be seen")
+		v.notes.add("threshold-unknown", "", "a range means that the threshold is unknown; give it with --eviction-hard. Soft ones cannot be seen")
 	default:
-		v.notes.add("threshold-inferred", "", "~ marks an estimate: hard thresholds that could not be read are inferred, and soft ones cannot be seen")
+		v.notes.add("threshold-inferred", "", "thresholds marked ~ could not be read and are inferred or given; soft ones cannot be seen")
 	}
 }
 

@@ -1,7 +1,10 @@
 package analysis
 
 import (
+	"maps"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -9,6 +12,7 @@ import (
 // Where a threshold came from.
 const (
 	originConfigz     = "configz"
+	originFlag        = "flag"
 	originSummary     = "summary"
 	originAllocatable = "allocatable"
 )
@@ -26,22 +30,47 @@ func (v *view) findPolicy() {
 	if !v.sized() {
 		return
 	}
-	if eviction.Gap(v.node) == 0 {
-		v.assume(originAllocatable, 0)
-	} else if threshold, ok := eviction.InferHardMemory(v.seen, v.node); ok {
-		v.assume(originSummary, threshold)
+	hard := map[eviction.Signal]snapshot.Setting{}
+	maps.Copy(hard, v.EvictionHard)
+	inferred, origin := v.inferHardMemory()
+	if _, given := hard[eviction.MemoryAvailable]; given {
+		origin = originFlag
+	} else if inferred > 0 {
+		hard[eviction.MemoryAvailable] = snapshot.Setting(units.Exact(inferred))
 	}
+	policy, err := eviction.AssumePolicy(v.node, hard)
+	if err != nil || origin == "" {
+		return
+	}
+	v.policy, v.origin = &policy, origin
+	if gap := eviction.Gap(v.node); policy.HardMemory.Of(v.node.Capacity.Memory) > gap {
+		v.notes.add("flag-too-high", v.node.Name, "--eviction-hard is more than the "+units.Bytes(gap)+" between capacity and allocatable, so it is probably wrong here")
+	}
+}
+
+// inferHardMemory returns the threshold and its origin, which is empty when nothing shows it.
+func (v *view) inferHardMemory() (int64, string) {
+	if eviction.Gap(v.node) == 0 {
+		return 0, originAllocatable
+	}
+	if threshold, ok := eviction.InferHardMemory(v.seen, v.node); ok {
+		return threshold, originSummary
+	}
+	// The Windows sample had no threshold in its gap, but Windows kubelets have one by default.
+	if match, ok := provider.Recognise(v.node, eviction.Gap(v.node)); ok && !v.node.Windows() {
+		return match.EvictionHard * units.Mi, match.Profile.Name
+	}
+	return 0, ""
+}
+
+// formula names the provider's formula that explains the node's reservation, or returns "".
+func (v *view) formula() string {
+	match, ok := provider.Recognise(v.node, eviction.Gap(v.node))
+	if !ok || v.policy != nil && v.policy.HardMemory.Of(v.node.Capacity.Memory) != match.EvictionHard*units.Mi {
+		return ""
+	}
+	return match.Profile.Name
 }
 
 // sized reports whether the node's capacity and allocatable are known and consistent.
 func (v *view) sized() bool { return v.node.Allocatable.Memory > 0 && eviction.Gap(v.node) >= 0 }
-
-func (v *view) assume(origin string, hardMemory int64) {
-	hard := map[eviction.Signal]snapshot.Setting{}
-	if hardMemory > 0 {
-		hard[eviction.MemoryAvailable] = snapshot.Setting(units.Exact(hardMemory))
-	}
-	if policy, err := eviction.AssumePolicy(v.node, hard); err == nil {
-		v.policy, v.origin = &policy, origin
-	}
-}

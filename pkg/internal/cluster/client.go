@@ -23,7 +23,7 @@ const (
 	firstAnswerTimeout = 8 * time.Second
 	apiTimeout         = time.Minute
 	// maxListBytes bounds one page of a list, or all pod metrics, which are not paged.
-	maxListBytes = 256 * units.Mi
+	maxListBytes = 120 * units.Mi
 
 	acceptJSON     = "application/json"
 	acceptProtobuf = "application/vnd.kubernetes.protobuf, application/json"
@@ -107,7 +107,10 @@ func (c *Client) attempt(ctx context.Context, call call, decode func([]byte) err
 	if int64(body.Len()) == limit {
 		return tooLargeError(units.Exact(limit))
 	}
-	if err := decode(body.Bytes()); err != nil {
+	err = decode(body.Bytes())
+	if limit, past := errors.AsType[tooLargeError](err); past {
+		return limit
+	} else if err != nil {
 		return malformedError{err}
 	}
 	return nil

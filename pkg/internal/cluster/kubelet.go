@@ -23,7 +23,7 @@ const (
 	probeWait = 300 * time.Millisecond
 
 	maxConfigzBytes = units.Mi
-	maxSummaryBytes = 16 * units.Mi
+	maxSummaryBytes = 15 * units.Mi
 )
 
 // kubeletDeadline bounds all kubelet calls together, so that many hung kubelets cannot stall the answer.

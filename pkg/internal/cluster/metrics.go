@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	metricsapi "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -21,9 +22,9 @@ const (
 )
 
 // getMetrics asks for v1beta1 and then for v1, which has the same schema.
-func (c *Client) getMetrics(ctx context.Context, namespace, resource string, into object) (err error) {
+func (c *Client) getMetrics(ctx context.Context, namespace, resource string, decode func([]byte) error) (err error) {
 	for _, group := range []string{"/apis/metrics.k8s.io/v1beta1", "/apis/metrics.k8s.io/v1"} {
-		err = c.getObject(ctx, call{path: resourcePath(group, namespace, resource), timeout: metricsTimeout}, into)
+		err = c.get(ctx, call{path: resourcePath(group, namespace, resource), timeout: metricsTimeout}, decode)
 		if !hasCode(err, http.StatusNotFound) || lacksSample(err) {
 			break
 		}
@@ -38,23 +39,18 @@ func lacksSample(err error) bool {
 }
 
 func (c *Client) readNodeMetrics(ctx context.Context, nodes []*snapshot.Node) error {
-	var list metricsapi.NodeMetricsList
-	var err error
-	if len(nodes) == 1 {
-		list.Items = make([]metricsapi.NodeMetrics, 1)
-		err = c.getMetrics(ctx, "", "nodes/"+url.PathEscape(nodes[0].Name), &list.Items[0])
-	} else {
-		err = c.getMetrics(ctx, "", "nodes", &list)
-	}
-	if err != nil && !lacksSample(err) {
-		return err
-	}
-	samples := make(map[string]*snapshot.Metrics, len(list.Items))
-	for i := range list.Items {
-		item := &list.Items[i]
+	samples := map[string]*snapshot.Metrics{}
+	keep := func(item *metricsapi.NodeMetrics) {
 		if memory, sampled := item.Usage[corev1.ResourceMemory]; sampled {
 			samples[item.Name] = &snapshot.Metrics{Time: item.Timestamp.UTC(), WorkingSet: units.Value(memory)}
 		}
+	}
+	resource, decode := "nodes", eachItem(keep)
+	if len(nodes) == 1 {
+		resource, decode = "nodes/"+url.PathEscape(nodes[0].Name), oneItem(keep)
+	}
+	if err := c.getMetrics(ctx, "", resource, decode); err != nil && !lacksSample(err) {
+		return err
 	}
 	for _, node := range nodes {
 		node.Metrics = samples[node.Name]
@@ -64,21 +60,15 @@ func (c *Client) readNodeMetrics(ctx context.Context, nodes []*snapshot.Node) er
 
 // listPodMetrics reads the samples of a namespace, or of all, and keeps those of the given pods.
 func (c *Client) listPodMetrics(ctx context.Context, namespace string, pods []*snapshot.Pod) error {
-	var list metricsapi.PodMetricsList
-	if err := c.getMetrics(ctx, namespace, "pods", &list); err != nil {
-		return err
-	}
-	type key struct{ namespace, name string }
-	samples := make(map[key]*metricsapi.PodMetrics, len(list.Items))
-	for i := range list.Items {
-		samples[key{list.Items[i].Namespace, list.Items[i].Name}] = &list.Items[i]
-	}
+	wanted := make(map[types.NamespacedName]*snapshot.Pod, len(pods))
 	for _, pod := range pods {
-		if sample := samples[key{pod.Namespace, pod.Name}]; sample != nil {
+		wanted[types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name}] = pod
+	}
+	return c.getMetrics(ctx, namespace, "pods", eachItem(func(sample *metricsapi.PodMetrics) {
+		if pod := wanted[types.NamespacedName{Namespace: sample.Namespace, Name: sample.Name}]; pod != nil {
 			pod.Metrics = trimPodMetrics(sample)
 		}
-	}
-	return nil
+	}))
 }
 
 // getPodMetrics reads the samples pod by pod, at a cost that does not grow with the cluster.
@@ -87,11 +77,10 @@ func (c *Client) getPodMetrics(ctx context.Context, pods []*snapshot.Pod) error 
 	calls.SetLimit(maxCalls)
 	for _, pod := range pods {
 		calls.Go(func() error {
-			var sample metricsapi.PodMetrics
-			err := c.getMetrics(ctx, pod.Namespace, "pods/"+url.PathEscape(pod.Name), &sample)
-			if err == nil {
-				pod.Metrics = trimPodMetrics(&sample)
-			} else if lacksSample(err) {
+			err := c.getMetrics(ctx, pod.Namespace, "pods/"+url.PathEscape(pod.Name), oneItem(func(sample *metricsapi.PodMetrics) {
+				pod.Metrics = trimPodMetrics(sample)
+			}))
+			if lacksSample(err) {
 				return nil
 			}
 			return err

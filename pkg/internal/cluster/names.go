@@ -11,8 +11,8 @@ const acceptMetadata = "application/vnd.kubernetes.protobuf;as=PartialObjectMeta
 
 // Names lists the names of a core resource, such as nodes, from the API server's cache.
 func (c *Client) Names(ctx context.Context, namespace, resource string) ([]string, error) {
-	var list metav1.PartialObjectMetadataList
+	var names []string
 	call := call{path: resourcePath("/api/v1", namespace, resource), accept: acceptMetadata, query: url.Values{"resourceVersion": {"0"}}}
-	err := c.attempt(ctx, call, func(body []byte) error { return decodeObject(body, &list) })
-	return trimEach(list.Items, (*metav1.PartialObjectMetadata).GetName), err
+	err := c.attempt(ctx, call, eachItem(func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) }))
+	return names, err
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"errors"
 	"time"
 
@@ -10,6 +11,9 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
+
+// maxSummaryObjects is ten times what a node with 250 pods reports.
+const maxSummaryObjects = 100_000
 
 // wireSummary is the tenth of statsapi.Summary that we keep. Decoding the rest would dominate
 // the time taken on a large cluster.
@@ -79,6 +83,9 @@ type wirePod struct {
 }
 
 func decodeSummary(body []byte) (*snapshot.Summary, error) {
+	if bytes.Count(body, []byte("{")) > maxSummaryObjects {
+		return nil, tooLargeError("100,000 entries")
+	}
 	var wire wireSummary
 	if err := json.Unmarshal(body, &wire, lenient()); err != nil {
 		return nil, err
@@ -92,7 +99,10 @@ func decodeSummary(body []byte) (*snapshot.Summary, error) {
 		NodeFS:      node.Fs.trim(),
 		ImageFS:     node.Runtime.ImageFs.trim(),
 		ContainerFS: node.Runtime.ContainerFs.trim(),
-		Pods:        trimEach(wire.Pods, (*wirePod).trim),
+		Pods:        make([]snapshot.PodStats, len(wire.Pods)),
+	}
+	for i := range wire.Pods {
+		summary.Pods[i] = wire.Pods[i].trim()
 	}
 	if node.Rlimit.MaxPID != nil && node.Rlimit.Running != nil {
 		summary.PIDs = &snapshot.PIDs{Max: *node.Rlimit.MaxPID, Running: *node.Rlimit.Running}

@@ -1,6 +1,9 @@
 package eviction
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -9,12 +12,32 @@ import (
 // thresholds. The rest of the node's gap is taken as reserved, and the pods' limit as enforced, as by default.
 func AssumePolicy(node *snapshot.Node, hard map[Signal]snapshot.Setting) (Policy, error) {
 	policy, err := ParsePolicy(&snapshot.KubeletConfig{EvictionHard: hard}, node)
-	policy.KubeReserved = Gap(node) - policy.HardMemory.Of(node.Capacity.Memory)
+	policy.KubeReserved = max(Gap(node)-policy.HardMemory.Of(node.Capacity.Memory), 0)
 	if policy.PodsEnforced = !node.Windows(); policy.PodsEnforced {
 		policy.addAllocatableThresholds()
 	}
 	policy.sortThresholds()
 	return policy, err
+}
+
+// ParseHard reads the kubelet's --eviction-hard syntax. A bare value is one for memory.available.
+func ParseHard(text string) (map[Signal]snapshot.Setting, error) {
+	hard := map[Signal]snapshot.Setting{}
+	for statement := range strings.SplitSeq(text, ",") {
+		name, value, found := strings.Cut(statement, "<")
+		if !found {
+			name, value = string(MemoryAvailable), statement
+		}
+		signal, value := Signal(strings.TrimSpace(name)), strings.TrimSpace(value)
+		if ResourceOf(signal) == "" || strings.ContainsAny(value, "=>:") {
+			return nil, fmt.Errorf("%q is not a threshold such as 'memory.available<750Mi' or 'nodefs.available<10%%'", statement)
+		}
+		if _, err := units.ParseLevel(value); err != nil {
+			return nil, err
+		}
+		hard[signal] = snapshot.Setting(value)
+	}
+	return hard, nil
 }
 
 // InferHardMemory works out the hard memory threshold from the Summary: the limit of the pods'

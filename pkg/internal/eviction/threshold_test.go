@@ -93,3 +93,15 @@ func FuzzParsePolicy(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParseHard(f *testing.F) {
+	f.Add("memory.available<750Mi, nodefs.available<10%")
+	f.Add("750Mi")
+	f.Fuzz(func(t *testing.T, text string) {
+		if hard, err := ParseHard(text); err == nil {
+			if _, err := AssumePolicy(nodeOf(gi, mi), hard); err != nil {
+				t.Errorf("%q was accepted, and then gave %v", text, err)
+			}
+		}
+	})
+}

@@ -124,14 +124,9 @@ func describeGrowth(growth *report.NodeGrowth) string {
 	return text
 }
 
-// allocatableSum writes the sum in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
 func (p *page) allocatableSum(m *report.NodeMemory) {
 	if m.CapacityBytes == nil {
 		return
-	}
-	type term struct {
-		label string
-		bytes *int64
 	}
 	terms := []term{{"  capacity", m.CapacityBytes}}
 	switch {
@@ -141,12 +136,24 @@ func (p *page) allocatableSum(m *report.NodeMemory) {
 			terms = append(terms, term{"- not in configz", &m.UnexplainedBytes})
 		}
 	case m.EvictionHardBytes != nil:
-		terms = append(terms, term{"- reserved (inferred)", &m.UnexplainedBytes}, term{"- eviction-hard (inferred)", m.EvictionHardBytes})
+		terms = append(terms, term{"- reserved (the rest)", &m.UnexplainedBytes}, term{"- eviction-hard (not read)", m.EvictionHardBytes})
 	default:
 		terms = append(terms, term{"- reserved and eviction-hard", &m.UnexplainedBytes})
 	}
 	terms = append(terms, term{"- hugepages", m.HugepagesBytes}, term{"= allocatable", m.AllocatableBytes})
+	p.sum(terms)
+	if m.Formula != "" {
+		p.field("Formula", m.Formula+" gives this reservation to the Ki; 'kubectl headroom size' shows how")
+	}
+}
 
+type term struct {
+	label string
+	bytes *int64
+}
+
+// sum writes terms in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
+func (p *page) sum(terms []term) {
 	unit, suffix, width := units.Ki, "Ki", 0
 	for _, t := range terms {
 		if *t.bytes%units.Ki != 0 {

@@ -23,6 +23,8 @@ type Printer struct {
 	Labels               []string
 	// Origin, if set, says that the answer comes from a snapshot.
 	Origin string
+	// Caveats counts the notes printed so far that mean an estimate or an unknown.
+	Caveats int
 }
 
 // answer is a report with what each format needs to know about it.
@@ -72,6 +74,9 @@ func (p *Printer) print(a answer) error {
 func (p *Printer) Notes(notes []report.Note) {
 	for _, note := range notes {
 		p.Tell("Note: " + note.Message)
+		if !note.Remark {
+			p.Caveats++
+		}
 	}
 	if p.Origin != "" {
 		p.Tell(p.Origin)

@@ -102,3 +102,30 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 		t.Errorf("got %v, %q and %d files", err, content, len(entries))
 	}
 }
+
+// endless repeats its text for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), max(len(p)/len(e), 1))), nil
+}
+
+func TestEndlessFilesAreRefused(t *testing.T) {
+	for name, c := range map[string]struct{ start, rest, want string }{
+		"spaces":  {header, " ", "one record"},
+		"string":  {header + `,"namespace":"`, "a", "one record"},
+		"nesting": {header + `,"other":`, "[", "damaged"},
+		"nodes":   {header + `,"nodes":[`, "{},", "more than 50000 nodes"},
+	} {
+		content := func() io.Reader { return io.MultiReader(strings.NewReader(c.start), endless(c.rest)) }
+		if _, err := Decode("x", content()); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
+		}
+		reader, writer := io.Pipe()
+		go func() { _, _ = io.Copy(gzip.NewWriter(writer), content()) }()
+		if _, err := Decode("x", reader); err == nil {
+			t.Errorf("%s, compressed: no error", name)
+		}
+		reader.Close()
+	}
+}

@@ -28,6 +28,8 @@ type Node struct {
 	OSImage        string `json:"osImage,omitempty"`
 	// Cloud is the scheme of the provider ID. The rest of the ID names an account and is dropped.
 	Cloud string `json:"cloud,omitempty"`
+	// Kubeadm is true when the node bears kubeadm's annotation.
+	Kubeadm bool `json:"kubeadm,omitzero"`
 
 	Config   *KubeletConfig `json:"config,omitzero"`
 	Summary  *Summary       `json:"summary,omitzero"`
@@ -58,6 +60,7 @@ func NewNode(from *corev1.Node) *Node {
 		OS:             info.OperatingSystem,
 		OSImage:        info.OSImage,
 	}
+	_, node.Kubeadm = from.Annotations["kubeadm.alpha.kubernetes.io/cri-socket"]
 	if scheme, _, found := strings.Cut(from.Spec.ProviderID, "://"); found {
 		node.Cloud = scheme
 	}

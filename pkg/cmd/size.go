@@ -1,0 +1,80 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+func newSizeCommand(global *globalFlags) *cobra.Command {
+	var output outputFlags
+	var query analysis.SizeQuery
+	command := &cobra.Command{
+		Use:   "size --memory SIZE",
+		Short: "Show how much of a VM pods get on AKS, EKS, GKE and others",
+		Long: `Applies a provider's reservation formula to a machine size. It needs no cluster.
+Without --provider it compares every known profile.`,
+		Example: `  # How much of an 8Gi VM do pods get on AKS 1.28, and how many 512Mi pods fit?
+  kubectl headroom size --provider aks --memory 8Gi --kubernetes 1.28 --request 512Mi
+
+  # A t3.medium on EKS
+  kubectl headroom size --provider eks --memory 4Gi --max-pods 17
+
+  # Compare the providers
+  kubectl headroom size --memory 16Gi`,
+		Args: atMost(0, "no arguments, only flags such as --memory 8Gi"),
+		RunE: func(*cobra.Command, []string) error {
+			switch {
+			case query.Memory == 0:
+				return errors.New("size needs the machine's advertised memory, as in --memory 8Gi")
+			case query.Capacity > query.Memory:
+				return errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
+			}
+			printer, err := output.toPrinter(global)
+			if err != nil {
+				return err
+			}
+			return printer.Size(analysis.Size(query), query.Provider != "")
+		},
+	}
+	flags := command.Flags()
+	output.register(command)
+	choiceFlag(command, flags, &query.Provider, "provider", "Whose formula to use", provider.Providers()...)
+	machineFlag(flags, &query.Memory, "memory", "The memory that the machine is advertised with")
+	machineFlag(flags, &query.Capacity, "capacity", "The capacity that its Node reports, for an exact figure")
+	flags.Var(&parsedValue{kind: "version", parse: func(text string) error {
+		v, err := version.ParseGeneric(text)
+		if err != nil || v.Major() != 1 || v.Minor() == 0 {
+			return errors.New("give a Kubernetes version such as 1.28")
+		}
+		query.Minor = v.Minor()
+		return nil
+	}}, "kubernetes", "The node's Kubernetes version (default the newest)")
+	countFlag(flags, &query.MaxPods, "max-pods", fmt.Sprintf("The number of pods reserved for (default %d)", analysis.DefaultMaxPods))
+	countFlag(flags, &query.Cores, "cpu", "The machine's cores, to show the CPU reservation too")
+	sizeFlag(flags, &query.Request, "request", "Show how many pods with this memory request fit")
+	return command
+}
+
+// machineFlag takes a machine's memory. Vendors write 8GB for 8Gi, and Kubernetes would read 8G as 7% less.
+func machineFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
+	flags.Var(&parsedValue{kind: "size", parse: func(text string) (err error) {
+		switch *target, err = units.ParseSize(text); {
+		case err != nil:
+			return err
+		case strings.ContainsAny(text[len(text)-1:], "MGT"):
+			return fmt.Errorf("%q is a decimal size, and machines come in binary ones; write %si", text, text)
+		case *target < 128*units.Mi:
+			return fmt.Errorf("%s is too small for a node; give a unit, as in 8Gi or 8148456Ki", units.Exact(*target))
+		}
+		return nil
+	}}, name, usage)
+}

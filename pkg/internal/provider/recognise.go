@@ -1,0 +1,99 @@
+package provider
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// Of names a node's provider, or returns "". Distributions come first, as they also run on the clouds.
+func Of(node *snapshot.Node) Provider {
+	version := func(part string) bool { return strings.Contains(node.KubeletVersion, part) }
+	switch has := node.Labels.Has; {
+	case has("node.openshift.io/os_id"):
+		return OpenShift
+	case strings.HasPrefix(node.OSImage, "Talos"):
+		return Talos
+	case version("+k3s"), node.Cloud == "k3s":
+		return K3s
+	case version("+rke2"), node.Cloud == "rke2":
+		return RKE2
+	case node.Cloud == "kind":
+		return Kind
+	case has("minikube.k8s.io/name"):
+		return Minikube
+	case node.Serverless() != "", node.Labels["eks.amazonaws.com/compute-type"] == "auto", strings.Contains(node.OSImage, "EKS Auto"):
+		return "" // No formula is known.
+	case node.Kubeadm:
+		return Kubeadm
+	case version("-eks-"), has("eks.amazonaws.com/nodegroup"), node.Cloud == "aws":
+		return EKS
+	case version("-gke."), has("cloud.google.com/gke-nodepool"), node.Cloud == "gce":
+		return GKE
+	case has("kubernetes.azure.com/cluster"), node.Cloud == "azure":
+		return AKS
+	}
+	return ""
+}
+
+// Match is a formula that explains a node.
+type Match struct {
+	Profile Profile
+	Reservation
+}
+
+// Recognise finds the formula of the node's provider that gives its gap to the Ki. It finds none
+// where formulas with different thresholds all do. The version never decides, as pools outlive defaults.
+func Recognise(node *snapshot.Node, gap int64) (Match, bool) {
+	provider := Of(node)
+	if provider == "" || gap%units.Mi != 0 {
+		return Match{}, false
+	}
+	var best *Match
+	machines := machinesLike(node, provider, gap/units.Mi)
+	for _, profile := range Profiles() {
+		if profile.Provider != provider || profile.Windows != node.Windows() ||
+			provider == EKS && (profile.Name == "eks-bottlerocket") != strings.Contains(node.OSImage, "Bottlerocket") {
+			continue
+		}
+		for _, machine := range machines {
+			switch r := profile.Reserve(machine); {
+			case r.HardUnknown || r.Gap() != gap/units.Mi:
+			case best == nil:
+				best = &Match{profile, r}
+			case best.EvictionHard != r.EvictionHard:
+				return Match{}, false
+			}
+		}
+	}
+	if best == nil {
+		return Match{}, false
+	}
+	return *best, true
+}
+
+// machinesLike returns the machines that the node could be. Its status does not say what size it was sold as.
+func machinesLike(node *snapshot.Node, provider Provider, gap int64) []Machine {
+	visible := node.Capacity.Memory / units.Mi
+	machine := Machine{Visible: visible, MaxPods: node.Capacity.Get(corev1.ResourcePods)}
+	if provider == EKS {
+		// Amazon Linux reserves for the instance type's pods, whatever maxPods is, so solve for them.
+		machine.MaxPods = min(max((gap-eks(Machine{}).Gap())/11, 1), 1000)
+	}
+	if provider != AKS && provider != GKE {
+		return []Machine{machine}
+	}
+	// The kernel keeps up to about 6% and a little. Sizes come in coarser steps as they grow.
+	step := int64(256)
+	if provider == AKS || visible > 32<<10 {
+		step = 512
+	}
+	var machines []Machine
+	for machine.Advertised = units.RoundUp(visible, step); machine.Advertised <= visible+min(visible/16+256, 256<<10); machine.Advertised += step {
+		machines = append(machines, machine)
+	}
+	return machines
+}

@@ -1,0 +1,44 @@
+package report
+
+// SizeList is the answer of `size`, best match first.
+type SizeList struct {
+	TypeMeta
+	Context
+	Items []Size `json:"items"`
+}
+
+// Size says how much of a machine pods get under one provider's profile, which Metadata names.
+type Size struct {
+	TypeMeta
+	Metadata Metadata `json:"metadata"`
+	Provider string   `json:"provider"`
+	// Applies says which nodes follow the profile, and Default whether a new node of the given version does.
+	Applies string `json:"applies"`
+	Default bool   `json:"default"`
+	// Unverified is true when the profile was not confirmed in the vendor's code, documentation or nodes.
+	Unverified bool `json:"unverified,omitempty"`
+	// Basis is estimated, as it rests on a formula and on no node.
+	Basis Basis `json:"basis"`
+
+	CapacityBytes       int64 `json:"capacityBytes"`
+	KubeReservedBytes   int64 `json:"kubeReservedBytes"`
+	SystemReservedBytes int64 `json:"systemReservedBytes"`
+	// Bands are the terms of the two reservations.
+	Bands             []Band   `json:"bands,omitempty"`
+	EvictionHardBytes *int64   `json:"evictionHardBytes,omitempty"`
+	AllocatableBytes  *int64   `json:"allocatableBytes,omitempty"`
+	LostPercent       *float64 `json:"lostPercent,omitempty"`
+
+	MaxPods int64 `json:"maxPods"`
+	// PodsThatFit is given with --request, and the millicores with --cpu.
+	RequestBytes          int64  `json:"requestBytes,omitempty"`
+	PodsThatFit           *int64 `json:"podsThatFit,omitempty"`
+	ReservedMillicores    *int64 `json:"reservedMillicores,omitempty"`
+	AllocatableMillicores *int64 `json:"allocatableMillicores,omitempty"`
+}
+
+// Band is one term of a reservation. A cap is a negative term.
+type Band struct {
+	Rule  string `json:"rule"`
+	Bytes int64  `json:"bytes"`
+}
