@@ -32,7 +32,7 @@ func Profiles() []Profile {
 		{Name: "rke2", Provider: RKE2, Applies: "all", Unverified: true, Reserve: fixed(Reservation{})},
 		{Name: "kind", Provider: Kind, Applies: "all", Reserve: fixed(Reservation{})},
 		{Name: "minikube", Provider: Minikube, Applies: "all", Reserve: fixed(Reservation{})},
-		{Name: "kubeadm", Provider: Kubeadm, Applies: "the kubelet's defaults", Unverified: true, Reserve: fixed(Reservation{EvictionHard: upstreamHard})},
+		{Name: "kubeadm", Provider: Kubeadm, Applies: "all", Unverified: true, Reserve: fixed(Reservation{EvictionHard: upstreamHard})},
 	}
 }
 
