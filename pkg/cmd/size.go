@@ -38,6 +38,9 @@ Without --provider it compares every known profile.`,
 			case query.Capacity > query.Memory:
 				return errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
 			}
+			if err := units.NeedsUnit(query.Request); err != nil {
+				return fmt.Errorf("--request: %w", err)
+			}
 			printer, err := output.toPrinter(global)
 			if err != nil {
 				return err

@@ -126,7 +126,7 @@ func (v *view) noteMetrics() {
 	estimated := v.source == snapshot.MetricsServer
 	for _, t := range v.tenants {
 		estimated = estimated || t.source == snapshot.MetricsServer
-		if !t.known && !t.pod.Idle() && unsampled == nil {
+		if t.pod.Metrics == nil && !t.pod.Idle() && unsampled == nil {
 			unsampled = t
 		}
 	}

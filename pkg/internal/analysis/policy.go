@@ -33,6 +33,7 @@ func (v *view) findPolicy() {
 	hard := map[eviction.Signal]snapshot.Setting{}
 	maps.Copy(hard, v.EvictionHard)
 	inferred, origin := v.inferHardMemory()
+	shown := origin == originSummary
 	if _, given := hard[eviction.MemoryAvailable]; given {
 		origin = originFlag
 	} else if inferred > 0 {
@@ -43,7 +44,10 @@ func (v *view) findPolicy() {
 		return
 	}
 	v.policy, v.origin = &policy, origin
-	if gap := eviction.Gap(v.node); policy.HardMemory.Of(v.node.Capacity.Memory) > gap {
+	assumed := policy.HardMemory.Of(v.node.Capacity.Memory)
+	if shown && max(assumed-inferred, inferred-assumed) > units.Mi {
+		v.notes.add("flag-contradicted", v.node.Name, "the kubelet's Summary points to a threshold of "+units.Bytes(inferred)+", so --eviction-hard is probably wrong here")
+	} else if gap := eviction.Gap(v.node); assumed > gap {
 		v.notes.add("flag-too-high", v.node.Name, "--eviction-hard is more than the "+units.Bytes(gap)+" between capacity and allocatable, so it is probably wrong here")
 	}
 }

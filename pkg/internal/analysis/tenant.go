@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // tenant is an active pod with what is known of its usage.
@@ -47,6 +48,9 @@ func (v *view) fromSummary(t *tenant, stats *snapshot.PodStats) {
 	switch {
 	case stats == nil:
 		t.known, t.noStats = true, true
+		if len(v.summary.Pods) == 0 && !t.pod.Idle() {
+			v.notes.add("no-pod-stats", v.node.Name, "the kubelet has statistics for none of its running pods, as just after a restart; the order will change")
+		}
 	case orZero(stats.WorkingSet) != 0 && !v.node.CanHold(*stats.WorkingSet):
 		v.notes.add("impossible-pod-usage", v.node.Name, "the kubelet charges "+t.pod.Key()+" more memory than the node has, so that pod has no rank")
 	default:
@@ -68,6 +72,11 @@ func (v *view) fromMetrics(t *tenant) {
 	case v.trusts(sample) && !sample.Time.Before(t.pod.Created):
 		t.known, t.source, t.sampled = true, snapshot.MetricsServer, sample.Time
 		t.workingSet, t.containers = &sample.WorkingSet, sample.Containers
+	case sample == nil || v.Source == snapshot.Kubelet || v.node.Unreachable():
+	case !v.node.CanHold(sample.WorkingSet):
+		v.notes.add("impossible-pod-sample", v.node.Name, "metrics-server gives "+t.pod.Key()+" an impossible "+units.Bytes(sample.WorkingSet)+", so it has no rank")
+	default:
+		v.notes.add("old-pod-sample", v.node.Name, "metrics-server's sample of "+t.pod.Key()+" is "+units.Age(v.snap.TakenAt.Sub(sample.Time))+" old and no longer holds, so it has no rank")
 	}
 }
 

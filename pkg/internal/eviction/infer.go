@@ -32,7 +32,11 @@ func ParseHard(text string) (map[Signal]snapshot.Setting, error) {
 		if ResourceOf(signal) == "" || strings.ContainsAny(value, "=>:") {
 			return nil, fmt.Errorf("%q is not a threshold such as 'memory.available<750Mi' or 'nodefs.available<10%%'", statement)
 		}
-		if _, err := units.ParseLevel(value); err != nil {
+		level, err := units.ParseLevel(value)
+		if resource := ResourceOf(signal); err == nil && (resource == Memory || resource == Disk) {
+			err = units.NeedsUnit(level.Amount)
+		}
+		if err != nil {
 			return nil, err
 		}
 		hard[signal] = snapshot.Setting(value)

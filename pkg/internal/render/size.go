@@ -31,6 +31,12 @@ func (p *Printer) Size(list *report.SizeList, detail bool) error {
 
 func (p *page) sizeDetail(s *report.Size) {
 	p.say(bold, fmt.Sprintf("On %s (%s), pods get about %s of %s: %s is lost.", s.Metadata.Name, applies(s), size(s.AllocatableBytes), size(&s.CapacityBytes), lost(s)))
+	if *s.AllocatableBytes == 0 {
+		p.field("Risk", "the reservation is more than the capacity, so nothing is left; check --max-pods and --memory")
+	}
+	if s.Provider == "eks" {
+		p.field("Assumes", fmt.Sprintf("%d pods are reserved for; give the instance type's number with --max-pods", s.MaxPods))
+	}
 	if s.PodsThatFit != nil {
 		text := fmt.Sprintf("%d that request %s each", *s.PodsThatFit, units.Exact(s.RequestBytes))
 		if *s.PodsThatFit == s.MaxPods {

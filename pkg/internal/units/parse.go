@@ -92,3 +92,11 @@ func (l Level) String() string {
 	}
 	return Exact(l.Amount)
 }
+
+// NeedsUnit refuses a size so small that its unit must have been left off.
+func NeedsUnit(bytes int64) error {
+	if bytes > 0 && bytes < 64*Ki {
+		return fmt.Errorf("that is %d bytes; give a unit, as in %dMi", bytes, bytes)
+	}
+	return nil
+}
