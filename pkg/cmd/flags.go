@@ -86,11 +86,19 @@ func sizeFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
 	}}, name, usage)
 }
 
-func levelFlag(flags *pflag.FlagSet, target *units.Level, name, usage string) {
-	flags.Var(&parsedValue{text: target.String(), kind: "size|%", parse: func(text string) (err error) {
-		*target, err = units.ParseLevel(text)
+// levelFlag leaves its target nil unless it is given.
+func levelFlag(flags *pflag.FlagSet, target **units.Level, name, usage string) {
+	flags.Var(&parsedValue{kind: "size|%", parse: func(text string) error {
+		level, err := units.ParseLevel(text)
+		*target = &level
 		return err
 	}}, name, usage)
+}
+
+// acceptAllNamespaces takes -A where it changes nothing, as kubectl get nodes does.
+func acceptAllNamespaces(command *cobra.Command) {
+	command.Flags().BoolP("all-namespaces", "A", false, "")
+	command.Flags().Lookup("all-namespaces").Hidden = true
 }
 
 func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {

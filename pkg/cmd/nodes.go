@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -43,7 +45,11 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
   kubectl headroom nodes --group-by topology.kubernetes.io/zone
 
   # Who is evicted if the pods on each node grow by 1Gi?
-  kubectl headroom nodes --grow 1Gi`,
+  kubectl headroom nodes --grow 1Gi
+
+  # Disk headroom; a gate for scripts
+  kubectl headroom nodes --resource disk
+  kubectl headroom nodes --fail-below 500Mi`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames("nodes")),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -58,13 +64,14 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
 	f.analysis.register(command)
+	f.analysis.registerResource(command)
 	sizeFlag(flags, &f.analysis.Grow, "grow", "Show who is evicted if the pods on the node grow by this much")
 	selectorFlag(flags, &f.query.Selector, "nodes")
 	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
 	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
 	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.NodeOrders())))
-	flags.BoolP("all-namespaces", "A", false, "")
-	_ = flags.MarkHidden("all-namespaces") // Accepted and without effect, as in kubectl get nodes.
+	levelFlag(flags, &f.query.FailBelow, "fail-below", "Exit with 2 if a node has less headroom than this, or is unknown")
+	acceptAllNamespaces(command)
 	return command
 }
 
@@ -94,7 +101,7 @@ func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) 
 	if f.query.GroupBy != "" && printer.Format.Rows() {
 		return errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
-	snap, err := from.read(ctx, cluster.Request{Node: name, NodeSelector: f.query.Selector})
+	snap, err := from.read(ctx, cluster.Request{Node: name, NodeSelector: f.query.Selector, FullSummary: true})
 	if err != nil {
 		return err
 	}
@@ -104,7 +111,11 @@ func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) 
 		if err != nil {
 			return err
 		}
-		return printer.Node(node)
+		var below []string
+		if analysis.Below(node, f.query.FailBelow) {
+			below = []string{name}
+		}
+		return cmp.Or(printer.Node(node), f.gate(1, below))
 	}
 	list, err := analysis.Nodes(snap, f.query, options)
 	if err != nil {
@@ -115,5 +126,16 @@ func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) 
 	} else if list.Items, err = arrange(f.rows, list.Items); err != nil {
 		return err
 	}
-	return printer.Nodes(list)
+	return cmp.Or(printer.Nodes(list), f.gate(list.Tally.Nodes, list.Below))
+}
+
+// gate fails for no nodes too, so that a mistyped selector cannot pass it.
+func (f *nodesFlags) gate(nodes int, below []string) error {
+	switch {
+	case f.query.FailBelow != nil && nodes == 0:
+		return gateError("--fail-below: there are no nodes to judge")
+	case len(below) > 0:
+		return gateError("--fail-below: under " + f.query.FailBelow.String() + " or unknown: " + units.Names(below))
+	}
+	return nil
 }

@@ -11,6 +11,10 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 type podsFlags struct {
@@ -42,6 +46,10 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   # What happens if it grows by 500Mi?
   kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop --grow 500Mi
 
+  # The order under disk pressure; the kernel's order, where QoS decides
+  kubectl headroom pods -A --resource disk
+  kubectl headroom pods -A --order oom
+
   # The pods of a Deployment (or sts/, ds/, job/), or of a node
   kubectl headroom pods deploy/api -n shop
   kubectl headroom pods node/worker-1`,
@@ -58,30 +66,28 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
 	f.analysis.register(command)
+	f.analysis.registerResource(command)
 	sizeFlag(flags, &f.analysis.Grow, "grow", "With a name: show what follows if that pod grows by this much")
 	selectorFlag(flags, &f.query.Selector, "pods")
 	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
-	choiceFlag(command, flags, &f.order, "order", "How each node's pods are listed; the rank stays the kubelet's", "kubelet", "qos")
+	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", "kubelet", "qos", "oom")
 	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
 	return command
 }
 
 func (f *podsFlags) validate(command *cobra.Command, args []string) error {
 	f.query.ByQOS = f.order == "qos"
-	if len(args) > 0 {
-		named, err := parseTarget(args[0])
-		if err != nil {
-			return err
-		}
-		named.Selector = f.query.Selector
-		f.query.PodQuery, f.query.Node = named.PodQuery, named.node
-		f.allNamespaces = f.allNamespaces || named.node != "" && !command.Flags().Changed("namespace")
+	var err error
+	if f.query.PodQuery, f.query.Node, err = resolveTarget(command, args, f.query.Selector, &f.allNamespaces); err != nil {
+		return err
 	}
 	switch {
+	case f.order == "oom" && f.analysis.Resource != eviction.Memory:
+		return errors.New("--order oom is about memory; leave out --resource")
+	case f.order == "oom" && f.query.SortBy != "":
+		return errors.New("--order oom lists containers, which --sort-by sorts only by a JSONPath such as .usageBytes")
 	case f.query.Name == "":
 		return refuseFlags(command, "needs the name of the pod that grows; for all pods use 'kubectl headroom nodes --grow'", "grow")
-	case f.allNamespaces && f.query.Namespace == "":
-		return errors.New("a pod's name is looked up in one namespace; use -n, or NAMESPACE/NAME, in place of -A")
 	}
 	return refuseFlags(command, "acts on a list of pods; leave out either it or the name", "selector", "order", "sort-by", "top")
 }
@@ -95,17 +101,22 @@ func (f *podsFlags) run(ctx context.Context, global *globalFlags) error {
 	if !f.allNamespaces {
 		query.Namespace = cmp.Or(query.Namespace, from.namespace)
 	}
-	snap, err := from.read(ctx, cluster.Request{Node: query.Node, Pods: &query.PodQuery})
-	if err != nil {
-		return err
-	}
 	options := f.analysis.toOptions(global)
-	if query.Name != "" {
-		pod, err := analysis.Pod(snap, query.Namespace, query.Name, options)
+	snap, err := from.read(ctx, cluster.Request{Node: query.Node, Pods: &query.PodQuery, FullSummary: query.Name != "" || options.Resource != eviction.Memory})
+	switch {
+	case err != nil:
+		return err
+	case query.Name != "":
+		return showPod(ctx, from, printer, snap, query.PodQuery, options)
+	case f.order == "oom":
+		list, err := analysis.Containers(snap, query, options)
+		if err == nil {
+			list.Items, err = arrange(f.rows, list.Items)
+		}
 		if err != nil {
 			return err
 		}
-		return printer.Pod(pod)
+		return printer.Containers(list)
 	}
 	list, err := analysis.Pods(snap, query, options)
 	if err != nil {
@@ -115,4 +126,23 @@ func (f *podsFlags) run(ctx context.Context, global *globalFlags) error {
 		return err
 	}
 	return printer.Pods(list, query.Namespace)
+}
+
+// showPod explains a pod's place in the queue or, if it is dead or gone, what killed it.
+func showPod(ctx context.Context, from *origin, printer *render.Printer, snap *snapshot.Snapshot, query snapshot.PodQuery, options analysis.Options) error {
+	pod, notFound := analysis.Pod(snap, query.Namespace, query.Name, options)
+	if notFound != nil || pod.Unranked == report.Finished || pod.Terminating {
+		if deaths, err := from.deaths(ctx, analysis.DeathQuery{PodQuery: query}); err == nil && len(deaths.Items) > 0 {
+			if notFound != nil {
+				return printer.Deaths(deaths, render.InFull)
+			}
+			if !deaths.Items[0].Deleted {
+				pod.Death = &deaths.Items[0]
+			}
+		}
+	}
+	if notFound != nil {
+		return notFound
+	}
+	return printer.Pod(pod)
 }

@@ -85,6 +85,8 @@ With no command it runs "nodes". It only reads from the cluster.`
 	root.AddCommand(
 		newNodesCommand(global),
 		newPodsCommand(global),
+		newWhyCommand(global),
+		newCheckCommand(global),
 		newSizeCommand(global),
 		newSnapshotCommand(global),
 		newVersionCommand(build),

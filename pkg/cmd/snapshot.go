@@ -40,7 +40,7 @@ func saveSnapshot(ctx context.Context, global *globalFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	snap, err := from.read(ctx, cluster.Request{BothSources: true, FullSummary: true})
+	snap, err := from.read(ctx, cluster.Request{Everything: true, FullSummary: true})
 	if err != nil {
 		return err
 	}

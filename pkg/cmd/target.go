@@ -1,9 +1,13 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -58,6 +62,24 @@ func parseTarget(arg string) (target, error) {
 		t.Workload = snapshot.Owner{Kind: kind, Name: name}
 	}
 	return t, validName("pod or workload", name)
+}
+
+// resolveTarget turns a command's optional argument into a query. A node's pods come from all
+// namespaces unless -n is given.
+func resolveTarget(command *cobra.Command, args []string, selector labels.Selector, allNamespaces *bool) (snapshot.PodQuery, string, error) {
+	var named target
+	if len(args) > 0 {
+		var err error
+		if named, err = parseTarget(args[0]); err != nil {
+			return snapshot.PodQuery{}, "", err
+		}
+	}
+	if named.Name != "" && named.Namespace == "" && *allNamespaces {
+		return snapshot.PodQuery{}, "", errors.New("a pod's name is looked up in one namespace; use -n, or NAMESPACE/NAME, in place of -A")
+	}
+	named.Selector = selector
+	*allNamespaces = *allNamespaces || named.node != "" && !command.Flags().Changed("namespace")
+	return named.PodQuery, named.node, nil
 }
 
 // validName refuses what cannot be one segment of an API path.

@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // State sums up a node.
 type State string
@@ -28,6 +31,8 @@ type NodeList struct {
 	Items []Node `json:"items"`
 	// Tally counts every node that the selector matched, also those that --state or --top left out.
 	Tally Tally `json:"tally"`
+	// Below names the nodes that fail --fail-below.
+	Below []string `json:"below,omitempty"`
 	// GroupBy is the label of --group-by, and Groups has an entry for each of its values.
 	GroupBy string  `json:"groupBy,omitempty"`
 	Groups  []Group `json:"groups,omitempty"`
@@ -80,8 +85,11 @@ type Node struct {
 	HeadroomLowBytes *int64 `json:"headroomLowBytes,omitempty"`
 	// OOMHeadroomBytes is the distance to the kernel's OOM killer, always an estimate.
 	OOMHeadroomBytes *int64 `json:"oomHeadroomBytes,omitempty"`
-	// WarnBytes is the memory headroom under which the node is tight.
-	WarnBytes int64    `json:"warnBytes,omitempty"`
+	// OOMVictim is the pod that the kernel would likely kill, given for a node with no memory threshold.
+	OOMVictim *Ref `json:"oomVictim,omitempty"`
+	// Resource is the one asked about. LimitedBy, Basis, FirstToGo, Growth and Queue follow it.
+	Resource  string   `json:"resource"`
+	Resources []Gauge  `json:"resources"`
 	LimitedBy string   `json:"limitedBy,omitempty"`
 	Basis     Basis    `json:"basis,omitempty"`
 	Signals   []Signal `json:"signals"`
@@ -102,10 +110,41 @@ type Node struct {
 	Queue []Pod `json:"queue,omitempty"`
 }
 
+// Gauge is a node's headroom on one resource: in bytes for memory and disk, as a count for inodes and pids.
+type Gauge struct {
+	Name  string `json:"name"`
+	State State  `json:"state"`
+	// Headroom is the distance to the nearest threshold, and Left that to the end of the resource.
+	Headroom    *int64 `json:"headroom,omitempty"`
+	HeadroomLow *int64 `json:"headroomLow,omitempty"`
+	Left        *int64 `json:"left,omitempty"`
+	LimitedBy   string `json:"limitedBy,omitempty"`
+	Capacity    int64  `json:"capacity,omitempty"`
+	// Warn is the headroom under which the resource is tight.
+	Warn int64 `json:"warn,omitempty"`
+}
+
+// Short reports whether the resource is tight or evicting.
+func (g Gauge) Short() bool { return g.State == Tight || g.State == Evicting }
+
+// Room returns the least that may be left before something takes a pod, or nil when that is unknown.
+func (g Gauge) Room() *int64 { return cmp.Or(g.HeadroomLow, g.Headroom, g.Left) }
+
+// Focus returns the gauge of the resource that was asked about.
+func (n *Node) Focus() Gauge {
+	for _, g := range n.Resources {
+		if g.Name == n.Resource {
+			return g
+		}
+	}
+	return Gauge{State: Unknown}
+}
+
 // Signal is one threshold and the distance to it.
 type Signal struct {
 	// Name is the kubelet's, such as memory.available.
-	Name string `json:"name"`
+	Name     string `json:"name"`
+	Resource string `json:"resource"`
 	// Kind is hard or soft.
 	Kind      string `json:"kind"`
 	Available *int64 `json:"available,omitempty"`
@@ -176,6 +215,6 @@ type NodeGrowth struct {
 	Evicted []Ref `json:"evicted"`
 	// HeadroomAfter is what is left after the growth and the evictions.
 	HeadroomAfter *int64 `json:"headroomAfter,omitempty"`
-	// OutOfMemory is true when evictions cannot make room, so that the kernel's OOM killer acts.
-	OutOfMemory bool `json:"outOfMemory,omitempty"`
+	// Exhausted is true when evictions cannot make room. For memory, the kernel's OOM killer then acts.
+	Exhausted bool `json:"exhausted,omitempty"`
 }

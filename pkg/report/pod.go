@@ -36,14 +36,17 @@ type Pod struct {
 	NearTie     bool `json:"nearTie,omitempty"`
 	Terminating bool `json:"terminating,omitempty"`
 
-	QOSClass      string    `json:"qosClass,omitempty"`
-	Priority      int32     `json:"priority"`
-	PriorityClass string    `json:"priorityClass,omitempty"`
-	UsageBytes    *int64    `json:"usageBytes,omitempty"`
-	RequestBytes  *int64    `json:"requestBytes,omitempty"`
-	OverageBytes  *int64    `json:"overageBytes,omitempty"`
-	Basis         Basis     `json:"basis,omitempty"`
-	Workload      *Workload `json:"workload,omitempty"`
+	QOSClass      string `json:"qosClass,omitempty"`
+	Priority      int32  `json:"priority"`
+	PriorityClass string `json:"priorityClass,omitempty"`
+	// Resource is the one that ranks the pod. Memory and disk have the sizes; inodes and pids have UsageCount.
+	Resource     string    `json:"resource,omitempty"`
+	UsageCount   *int64    `json:"usageCount,omitempty"`
+	UsageBytes   *int64    `json:"usageBytes,omitempty"`
+	RequestBytes *int64    `json:"requestBytes,omitempty"`
+	OverageBytes *int64    `json:"overageBytes,omitempty"`
+	Basis        Basis     `json:"basis,omitempty"`
+	Workload     *Workload `json:"workload,omitempty"`
 	Sample
 	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
 	Turn *int64 `json:"turn,omitempty"`
@@ -78,11 +81,14 @@ type PodDetail struct {
 
 	Request *RequestOrigin `json:"request,omitempty"`
 	// FreedAhead is what evicting the pods ahead of it frees.
-	FreedAhead int64      `json:"freedAhead,omitempty"`
-	Fixes      []Fix      `json:"fixes,omitempty"`
-	Limit      *OwnLimit  `json:"limit,omitempty"`
-	Recreated  bool       `json:"recreated"`
-	Growth     *PodGrowth `json:"growth,omitempty"`
+	FreedAhead    int64          `json:"freedAhead,omitempty"`
+	Fixes         []Fix          `json:"fixes,omitempty"`
+	Limit         *OwnLimit      `json:"limit,omitempty"`
+	StorageLimits []StorageLimit `json:"storageLimits,omitempty"`
+	// Death is given for a pod that was killed.
+	Death     *Death     `json:"death,omitempty"`
+	Recreated bool       `json:"recreated"`
+	Growth    *PodGrowth `json:"growth,omitempty"`
 	// Host is the pod's node, with its queue.
 	Host *Node `json:"host,omitempty"`
 }
@@ -129,6 +135,15 @@ type OwnLimit struct {
 	ComesFirst *bool `json:"comesFirst,omitempty"`
 }
 
+// StorageLimit is a limit past which the kubelet evicts the pod at once.
+type StorageLimit struct {
+	// Kind is emptyDir, pod or container.
+	Kind       string `json:"kind"`
+	Name       string `json:"name,omitempty"`
+	LimitBytes int64  `json:"limitBytes"`
+	RoomBytes  *int64 `json:"roomBytes,omitempty"`
+}
+
 // Outcome is what becomes of a pod that grows.
 type Outcome string
 
@@ -137,6 +152,10 @@ const (
 	Survives  Outcome = "Survives"
 	Evicted   Outcome = "Evicted"
 	OOMKilled Outcome = "OOMKilled"
+	// OverStorageLimit means that the pod is evicted for passing a storage limit of its own.
+	OverStorageLimit Outcome = "StorageLimit"
+	// NodeExhausted is NodeOutOfMemory for the other resources.
+	NodeExhausted Outcome = "NodeExhausted"
 	// NodeOutOfMemory means that evictions cannot make room, so the kernel chooses a victim.
 	NodeOutOfMemory Outcome = "NodeOOM"
 )

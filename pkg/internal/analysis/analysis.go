@@ -3,15 +3,14 @@
 package analysis
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
-
-// DefaultWarnPercent is the share of a node's memory under which its headroom is tight.
-const DefaultWarnPercent = 10
 
 // staleAfter is twice the age that a sample reaches in normal running: metrics-server scrapes
 // every 60s by default, from a cache that is up to 30s old.
@@ -20,8 +19,10 @@ const staleAfter = 3 * time.Minute
 // Options are the choices that every question shares.
 type Options struct {
 	Source snapshot.Source
-	// Warn is the headroom under which a node is tight.
-	Warn units.Level
+	// Resource is the one in question; empty is memory.
+	Resource eviction.Resource
+	// Warn is the headroom on it under which a node is tight; nil is the default.
+	Warn *units.Level
 	// Grow asks what follows if usage rises by this much. Zero asks nothing.
 	Grow int64
 	// EvictionHard stands in for the thresholds of kubelets whose configuration cannot be read.
@@ -37,6 +38,7 @@ type analyzer struct {
 }
 
 func newAnalyzer(snap *snapshot.Snapshot, options Options) *analyzer {
+	options.Resource = cmp.Or(options.Resource, eviction.Memory)
 	return &analyzer{Options: options, snap: snap, pods: snap.ActivePodsByNode()}
 }
 

@@ -14,44 +14,49 @@ func (v *view) growth(node *report.Node) *report.NodeGrowth {
 		return nil
 	}
 	queue, _ := v.queue()
-	count := eviction.Victims(queue, margins(node.Signals), v.Grow)
+	count := eviction.Victims(queue, v.margins(), v.Grow)
+	focus := node.Focus()
 	net := v.Grow - freedBy(queue[:count])
-	growth := &report.NodeGrowth{By: v.Grow, Evicted: refs(queue[:count]), OutOfMemory: net > *node.OOMHeadroomBytes}
-	if limiting, low := nearest(node.Signals); limiting != nil {
-		growth.HeadroomAfter = new(low - net)
+	growth := &report.NodeGrowth{By: v.Grow, Evicted: refs(queue[:count]), Exhausted: net > *focus.Left}
+	if focus.Headroom != nil {
+		growth.HeadroomAfter = new(*focus.Room() - net)
 	}
 	return growth
 }
 
 // podGrowth says what follows if one pod grows at once, as far as its limit lets it.
-func (v *view) podGrowth(t *tenant, node *report.Node, by int64, limit *report.OwnLimit) *report.PodGrowth {
+func (v *view) podGrowth(t *tenant, node *report.Node, by int64, ownRoom *int64) *report.PodGrowth {
 	growth := &report.PodGrowth{By: by, Reached: by, Evicted: []report.Ref{}}
-	if limit != nil && limit.RoomBytes != nil && *limit.RoomBytes < by {
-		growth.Reached, growth.Outcome = *limit.RoomBytes, report.OOMKilled
+	atLimit, exhausted := report.OOMKilled, report.NodeOutOfMemory
+	if v.Resource != eviction.Memory {
+		atLimit, exhausted = report.OverStorageLimit, report.NodeExhausted
+	}
+	if ownRoom != nil && *ownRoom < by {
+		growth.Reached, growth.Outcome = *ownRoom, atLimit
 	}
 	queue, ranked := v.queue()
-	if !ranked || !t.known {
+	grown, known := v.candidate(t)
+	if !ranked || !known {
 		return growth
 	}
-	grown := v.candidate(t)
 	grown.NoStats, grown.Usage = false, grown.Usage+growth.Reached
-	queue = requeue(queue, grown)
+	queue = v.requeue(queue, grown)
 	growth.Rank = placeOf(t.pod, queue) + 1
 	if node.State == report.Unknown {
 		return growth
 	}
 
-	count := eviction.Victims(queue, margins(node.Signals), growth.Reached)
+	count := eviction.Victims(queue, v.margins(), growth.Reached)
 	growth.Evicted = refs(queue[:count])
 	switch {
 	case slices.Contains(growth.Evicted, ref(t.pod)):
 		growth.Outcome = report.Evicted
-	case growth.Reached-freedBy(queue[:count]) > *node.OOMHeadroomBytes:
-		growth.Outcome = report.NodeOutOfMemory
+	case growth.Reached-freedBy(queue[:count]) > *node.Focus().Left:
+		growth.Outcome = exhausted
 	case growth.Outcome == "":
 		growth.Outcome = report.Survives
 	}
-	growth.KernelMayWin = growth.Outcome != report.NodeOutOfMemory && growth.Reached > *node.OOMHeadroomBytes
+	growth.KernelMayWin = v.Resource == eviction.Memory && growth.Outcome != exhausted && growth.Reached > *node.OOMHeadroomBytes
 	return growth
 }
 

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -41,4 +42,37 @@ func (t *tenant) containerUsage(name string) *int64 {
 		return t.containers[i].WorkingSet
 	}
 	return nil
+}
+
+func (v *view) storageLimits(t *tenant) []report.StorageLimit {
+	if config := v.node.Config; eviction.Critical(t.pod) || config != nil && config.LocalStorageIsolation != nil && !*config.LocalStorageIsolation {
+		return nil
+	}
+	stats := t.stats
+	if stats != nil && v.summary.Short {
+		stats = nil
+	}
+	var limits []report.StorageLimit
+	for _, l := range eviction.StorageLimits(t.pod, stats, v.layout) {
+		limit := report.StorageLimit{Kind: l.Kind, Name: l.Name, LimitBytes: l.Limit}
+		if l.Usage != nil {
+			limit.RoomBytes = new(l.Limit - *l.Usage)
+		}
+		limits = append(limits, limit)
+	}
+	return limits
+}
+
+// ownRoom returns how much more of the resource in question the pod's own limits allow, or nil.
+// Growth on disk is taken to be where a limit is nearest.
+func (v *view) ownRoom(detail *report.PodDetail) (room *int64) {
+	if detail.Limit != nil {
+		return detail.Limit.RoomBytes
+	}
+	for _, limit := range detail.StorageLimits {
+		if v.Resource == eviction.Disk && limit.RoomBytes != nil && (room == nil || *limit.RoomBytes < *room) {
+			room = new(max(*limit.RoomBytes, 0))
+		}
+	}
+	return room
 }

@@ -20,7 +20,7 @@ func Node(snap *snapshot.Snapshot, name string, options Options) (*report.Node, 
 	a := newAnalyzer(snap, options)
 	v := a.view(name)
 	node := v.report()
-	node.Growth, node.Queue = v.growth(&node), v.rows(&node)
+	node.Growth, node.Queue = v.growth(&node), v.rows()
 	node.Context = a.context()
 	return &node, nil
 }
@@ -30,7 +30,7 @@ func (v *view) report() report.Node {
 		TypeMeta:       report.Type("NodeHeadroom"),
 		Metadata:       report.Metadata{Name: v.node.Name, Labels: v.node.Labels},
 		NotApplicable:  v.node.Serverless(),
-		Signals:        v.signals(eviction.Memory),
+		Resource:       string(v.Resource),
 		Sample:         v.sample(v.source, v.sampled),
 		Cordoned:       v.node.Unschedulable,
 		Pressure:       v.pressure(),
@@ -53,39 +53,6 @@ func (v *view) report() report.Node {
 	return node
 }
 
-// judge sets the headroom and the state.
-func (v *view) judge(node *report.Node) {
-	limiting, low := nearest(node.Signals)
-	seen, observed := v.seen[eviction.MemoryAvailable]
-	noThreshold := v.policy != nil && len(node.Signals) == 0
-	if !observed || limiting == nil && !noThreshold {
-		node.State, node.Reason = report.Unknown, v.whyUnknown()
-		return
-	}
-	node.Basis, node.OOMHeadroomBytes = v.basis(), v.oomHeadroom()
-	node.WarnBytes = v.Warn.Of(cmp.Or(v.node.Capacity.Memory, seen.Capacity))
-	nearOOM := *node.OOMHeadroomBytes < node.WarnBytes
-	if noThreshold {
-		if node.State, node.FirstToGo = report.NoEviction, nil; nearOOM {
-			node.State = report.Tight
-		}
-		return
-	}
-
-	node.HeadroomBytes, node.LimitedBy = limiting.Headroom, limiting.Name
-	if low < *limiting.Headroom {
-		node.HeadroomLowBytes = &low
-	}
-	switch {
-	case *limiting.Headroom < 0:
-		node.State = report.Evicting
-	case low < node.WarnBytes || nearOOM:
-		node.State = report.Tight
-	default:
-		node.State = report.OK
-	}
-}
-
 func (v *view) whyUnknown() string {
 	switch failure := v.kubeletFailure(); {
 	case v.node.Serverless() != "":
@@ -100,6 +67,10 @@ func (v *view) whyUnknown() string {
 		return "the kubelet failed"
 	case v.source == "":
 		return "no source gave its usage"
+	case v.Resource != eviction.Memory && (v.summary == nil || v.summary.Short):
+		return "only the kubelet's full Summary has figures for " + string(v.Resource)
+	case v.Resource != eviction.Memory:
+		return "its " + string(v.Resource) + " figures or thresholds could not be read"
 	case v.rules.CommitMemory:
 		return "Windows evicts on commit memory, which " + string(v.source) + " did not report"
 	}
@@ -139,7 +110,7 @@ func urgency(node *report.Node) int {
 
 // room is the distance to whatever takes a pod first.
 func room(node *report.Node) *int64 {
-	return cmp.Or(node.HeadroomLowBytes, node.HeadroomBytes, node.OOMHeadroomBytes)
+	return node.Focus().Room()
 }
 
 // compareKnown sorts ascending, with unknown figures first so that they are not overlooked.

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -15,6 +16,8 @@ type NodeQuery struct {
 	Selector labels.Selector
 	States   []report.State
 	GroupBy  string
+	// FailBelow asks which nodes are not known to have this much room.
+	FailBelow *units.Level
 	// SortBy is a key of NodeOrders, or empty for worst first.
 	SortBy string
 }
@@ -49,6 +52,11 @@ func Nodes(snap *snapshot.Snapshot, query NodeQuery, options Options) (*report.N
 	slices.SortFunc(nodes, worstFirst)
 	list := &report.NodeList{TypeMeta: report.Type("NodeHeadroomList"), Context: a.context(), Tally: tally(nodes), GroupBy: query.GroupBy}
 
+	for _, node := range nodes {
+		if Below(node, query.FailBelow) {
+			list.Below = append(list.Below, node.Metadata.Name)
+		}
+	}
 	if len(query.States) > 0 {
 		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return !inStates(n, query.States) })
 	}
@@ -63,6 +71,12 @@ func Nodes(snap *snapshot.Snapshot, query NodeQuery, options Options) (*report.N
 		list.Items[i] = *node
 	}
 	return list, nil
+}
+
+// Below reports whether a node is not known to have the room that a gate asks for, if there is a gate.
+func Below(node *report.Node, gate *units.Level) bool {
+	g := node.Focus()
+	return gate != nil && node.NotApplicable == "" && (g.Room() == nil || *g.Room() < gate.Of(g.Capacity))
 }
 
 // inStates lets a silent kubelet through to whoever looks for trouble, whatever its last sample said.
@@ -113,7 +127,7 @@ func groups(nodes []*report.Node, label string) []report.Group {
 			}
 			if least := room(node); least != nil && (group.LeastHeadroom == nil || *least < *group.LeastHeadroom) {
 				group.LeastHeadroom, group.Basis = least, node.Basis
-				if node.HeadroomBytes == nil {
+				if node.Focus().Headroom == nil {
 					group.Basis = report.Estimated
 				}
 			}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -53,8 +52,11 @@ func (v *view) noteGaps() {
 	v.noteObjects()
 	v.noteKubelet()
 	v.noteMetrics()
-	if _, observed := v.seen[eviction.MemoryAvailable]; !observed && v.source != "" && !v.node.NameOnly {
-		v.notes.add("no-memory-signal", name, v.whyUnknown())
+	if v.source != "" && !v.node.NameOnly && v.gauge(v.Resource, v.signals(v.Resource)).State == report.Unknown {
+		v.notes.add("signal-unknown", name, v.whyUnknown())
+	}
+	if v.summary != nil && v.summary.FullFailed {
+		v.notes.add("short-summary", name, "the kubelet failed to give disk and PID figures, so only memory is judged")
 	}
 	if v.summed && v.summary != nil {
 		v.notes.add("pods-cgroup-missing", name, "the kubelet gave no figure for the pods' cgroup, so the sum of the pods stands in as an estimate")
@@ -131,7 +133,7 @@ func (v *view) noteMetrics() {
 		}
 	}
 	if estimated {
-		v.notes.add("metrics-server", "", "~ marks an estimate from metrics-server, which misses pod memory outside running containers")
+		v.notes.add("metrics-server", "", "~ marks an estimate from metrics-server, which sees no disks, PIDs or memory outside containers")
 	}
 
 	failure := v.snap.Failure(snapshot.ReadPodMetrics)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -29,7 +28,7 @@ func Pod(snap *snapshot.Snapshot, namespace, name string, options Options) (*rep
 	if pod.Node != "" && !pod.Finished() {
 		v := a.view(pod.Node)
 		host := v.report()
-		host.Queue = v.rows(&host)
+		host.Queue = v.rows()
 		answer = host.Queue[slices.IndexFunc(host.Queue, func(p report.Pod) bool { return p.Metadata.Ref() == ref(pod) })]
 		detail.Host = &host
 		v.explain(v.tenants[slices.IndexFunc(v.tenants, func(t *tenant) bool { return t.pod == pod })], detail)
@@ -58,13 +57,15 @@ func status(pod *snapshot.Pod) (reason, message string) {
 
 func (v *view) explain(t *tenant, detail *report.PodDetail) {
 	queue, _ := v.queue()
-	detail.Request = v.requestOrigin(t.pod)
-	detail.Limit = ownLimit(t)
+	detail.StorageLimits = v.storageLimits(t)
+	if v.Resource == eviction.Memory {
+		detail.Request, detail.Limit = v.requestOrigin(t.pod), ownLimit(t)
+	}
 	if place := placeOf(t.pod, queue); place >= 0 {
 		detail.FreedAhead = freedBy(queue[:place])
-		detail.Fixes = fixes(queue, place, detail.Limit)
+		detail.Fixes = v.fixes(queue, place, detail.Limit)
 		if place > 0 {
-			detail.Behind, detail.DecidedBy = new(ref(queue[place-1].Pod)), decidingKey(queue[place-1], queue[place])
+			detail.Behind, detail.DecidedBy = new(ref(queue[place-1].Pod)), v.decidingKey(queue[place-1], queue[place])
 		}
 	}
 	if limit := detail.Limit; limit != nil && limit.RoomBytes != nil {
@@ -73,7 +74,7 @@ func (v *view) explain(t *tenant, detail *report.PodDetail) {
 		}
 	}
 	if v.Grow > 0 {
-		detail.Growth = v.podGrowth(t, detail.Host, v.Grow, detail.Limit)
+		detail.Growth = v.podGrowth(t, detail.Host, v.Grow, v.ownRoom(detail))
 	}
 }
 
@@ -81,9 +82,9 @@ func placeOf(pod *snapshot.Pod, queue []eviction.Candidate) int {
 	return slices.IndexFunc(queue, func(c eviction.Candidate) bool { return c.Pod == pod })
 }
 
-func decidingKey(ahead, behind eviction.Candidate) string {
+func (v *view) decidingKey(ahead, behind eviction.Candidate) string {
 	switch {
-	case ahead.Group() != behind.Group():
+	case ahead.Group() != behind.Group() && (v.Resource != eviction.PIDs || ahead.Priority == behind.Priority):
 		return report.ByRule
 	case ahead.Priority != behind.Priority:
 		return report.ByPriority
@@ -112,44 +113,35 @@ func (v *view) requestOrigin(pod *snapshot.Pod) *report.RequestOrigin {
 }
 
 // fixes tries a request that covers the usage and a priority above the pods behind, and keeps what helps.
-func fixes(queue []eviction.Candidate, place int, limit *report.OwnLimit) []report.Fix {
+func (v *view) fixes(queue []eviction.Candidate, place int, limit *report.OwnLimit) []report.Fix {
 	var all []report.Fix
 	self := queue[place]
-	if self.Group() == eviction.OverRequest {
+	if self.Group() == eviction.OverRequest && (v.Resource == eviction.Memory || v.Resource == eviction.Disk) {
 		changed := self
-		changed.Request = SuggestRequest(self.Usage)
-		if rank := placeOf(self.Pod, requeue(queue, changed)) + 1; rank > place+1 {
+		changed.Request = eviction.SuggestRequest(self.Usage)
+		if rank := placeOf(self.Pod, v.requeue(queue, changed)) + 1; rank > place+1 {
 			all = append(all, report.Fix{RequestBytes: &changed.Request, Rank: rank, RaiseLimit: limit != nil && changed.Request > limit.LimitBytes})
 		}
 	}
 
 	changed := self
 	for _, behind := range queue[place+1:] {
-		if behind.Group() == self.Group() && behind.Priority < highestUserPriority {
+		if (behind.Group() == self.Group() || v.Resource == eviction.PIDs) && behind.Priority < highestUserPriority {
 			changed.Priority = behind.Priority + 1
 		}
 	}
-	if rank := placeOf(self.Pod, requeue(queue, changed)) + 1; rank > place+1 && !self.NoStats {
+	if rank := placeOf(self.Pod, v.requeue(queue, changed)) + 1; rank > place+1 && !self.NoStats {
 		all = append(all, report.Fix{Priority: &changed.Priority, Rank: rank})
 	}
 	return all
 }
 
-// SuggestRequest returns a round memory request that covers a usage with a quarter to spare.
-func SuggestRequest(usage int64) int64 {
-	step := 16 * units.Mi
-	if usage > units.Gi {
-		step = 256 * units.Mi
-	}
-	return units.RoundUp(usage+usage/4, step)
-}
-
 // requeue returns the queue as it would be with one pod's figures changed.
-func requeue(queue []eviction.Candidate, changed eviction.Candidate) []eviction.Candidate {
+func (v *view) requeue(queue []eviction.Candidate, changed eviction.Candidate) []eviction.Candidate {
 	queue = slices.Clone(queue)
 	if place := placeOf(changed.Pod, queue); place >= 0 {
 		queue[place] = changed
-		eviction.Order(eviction.ByRequest).Sort(queue)
+		eviction.OrderFor(v.Resource).Sort(queue)
 	}
 	return queue
 }

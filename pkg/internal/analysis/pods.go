@@ -29,9 +29,11 @@ func PodOrders() map[string]func(a, b report.Pod) int {
 			return cmp.Or(cmp.Compare(a.Metadata.Namespace, b.Metadata.Namespace), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
 		},
 		"priority": func(a, b report.Pod) int { return cmp.Compare(a.Priority, b.Priority) },
-		"usage":    func(a, b report.Pod) int { return compareKnown(b.UsageBytes, a.UsageBytes) },
-		"request":  func(a, b report.Pod) int { return compareKnown(b.RequestBytes, a.RequestBytes) },
-		"overage":  func(a, b report.Pod) int { return compareKnown(b.OverageBytes, a.OverageBytes) },
+		"usage": func(a, b report.Pod) int {
+			return compareKnown(cmp.Or(b.UsageBytes, b.UsageCount), cmp.Or(a.UsageBytes, a.UsageCount))
+		},
+		"request": func(a, b report.Pod) int { return compareKnown(b.RequestBytes, a.RequestBytes) },
+		"overage": func(a, b report.Pod) int { return compareKnown(b.OverageBytes, a.OverageBytes) },
 	}
 }
 
@@ -63,7 +65,7 @@ func Pods(snap *snapshot.Snapshot, query PodQuery, options Options) (*report.Pod
 	for _, name := range slices.Compact(nodeNames) {
 		v := a.view(name)
 		node := v.report()
-		node.Queue = slices.DeleteFunc(v.rows(&node), func(p report.Pod) bool { return !picked[p.Metadata.Ref()] })
+		node.Queue = slices.DeleteFunc(v.rows(), func(p report.Pod) bool { return !picked[p.Metadata.Ref()] })
 		if query.ByQOS {
 			slices.SortStableFunc(node.Queue, byQOS)
 		}
@@ -90,7 +92,7 @@ func byQOS(a, b report.Pod) int {
 }
 
 // rows returns every active pod on the node: the queue, then the pods that cannot be ranked, then the exempt.
-func (v *view) rows(node *report.Node) []report.Pod {
+func (v *view) rows() []report.Pod {
 	queue, _ := v.queue()
 	place := make(map[*snapshot.Pod]int, len(queue))
 	for i, c := range queue {
@@ -109,12 +111,15 @@ func (v *view) rows(node *report.Node) []report.Pod {
 		}
 	}
 
-	limits := margins(node.Signals)
+	limits := v.margins()
 	var freed int64
 	for i, c := range queue {
 		row := &rows[i]
 		row.Rank, row.QueueLength, row.Unranked, row.Rule = i+1, len(queue), "", rule(c)
-		if i > 0 && eviction.NearTie(queue[i-1], c, eviction.TieBytes) {
+		if v.Resource != eviction.Memory && v.Resource != eviction.Disk && !c.NoStats {
+			row.Rule = "" // Nothing requests inodes or PIDs.
+		}
+		if i > 0 && eviction.NearTie(queue[i-1], c, eviction.Drift(v.Resource)) {
 			rows[i-1].NearTie, row.NearTie = true, true
 		}
 		if len(limits) > 0 {
@@ -133,13 +138,15 @@ func rule(c eviction.Candidate) report.Rule {
 
 // row describes a pod on this node as if it had no rank.
 func (v *view) row(t *tenant) report.Pod {
-	c := v.candidate(t)
+	c, known := v.candidate(t)
 	row := describe(t.pod)
-	row.RequestBytes, row.UsageBytes, row.Sample = &c.Request, t.workingSet, v.sample(t.source, t.sampled)
-	if t.workingSet != nil {
+	row.Resource, row.Sample = string(v.Resource), v.sample(t.source, t.sampled)
+	if v.Resource == eviction.Inodes || v.Resource == eviction.PIDs {
+		row.UsageCount = v.usageOf(t)
+	} else if row.RequestBytes, row.UsageBytes = new(c.Request), v.usageOf(t); row.UsageBytes != nil {
 		row.OverageBytes = new(c.Overage())
 	}
-	if t.known {
+	if known {
 		if row.Basis = report.Estimated; t.source == snapshot.Kubelet {
 			row.Basis = report.Measured
 		}

@@ -10,14 +10,17 @@ func (v *view) signals(resource eviction.Resource) []report.Signal {
 	if v.policy == nil {
 		return v.boundedSignals(resource)
 	}
-	signals := []report.Signal{}
+	var signals []report.Signal
 	for _, t := range v.policy.Thresholds {
 		if eviction.ResourceOf(t.Signal) != resource {
 			continue
 		}
 		signal := report.Signal{
-			Name: string(t.Signal), Kind: report.Hard, Setting: string(t.Setting),
+			Name: string(t.Signal), Resource: string(resource), Kind: report.Hard, Setting: string(t.Setting),
 			GraceSeconds: int64(t.Grace.Seconds()), Implicit: t.Implicit, Origin: v.origin,
+		}
+		if resource != eviction.Memory && v.origin != originConfigz {
+			signal.Origin = originFlag
 		}
 		if !t.Hard() {
 			signal.Kind = report.Soft
@@ -32,23 +35,30 @@ func (v *view) signals(resource eviction.Resource) []report.Signal {
 		}
 		signals = append(signals, signal)
 	}
+	if signals == nil && resource != eviction.Memory && v.origin != originConfigz {
+		return v.boundedSignals(resource)
+	}
 	return signals
 }
 
 // boundedSignals is for a node whose threshold is unknown. It lies between zero and the node's
 // gap, which bounds the node's signal; from the pods' signal it cancels out.
 func (v *view) boundedSignals(resource eviction.Resource) []report.Signal {
-	seen, observed := v.seen[eviction.MemoryAvailable]
-	if resource != eviction.Memory || !observed || !v.sized() {
-		return []report.Signal{}
+	seen, observed := v.seen[mainSignal(resource)]
+	gap, bounded := eviction.Gap(v.node), resource == eviction.Memory && v.sized()
+	if resource == eviction.Disk {
+		gap, bounded = v.node.Capacity.Storage-v.node.Allocatable.Storage, v.node.Allocatable.Storage > 0
+	}
+	if !observed || !bounded {
+		return nil
 	}
 	signals := []report.Signal{{
-		Name: string(eviction.MemoryAvailable), Kind: report.Hard, Origin: originAllocatable,
-		Available: &seen.Available, Headroom: &seen.Available, HeadroomLow: new(seen.Available - eviction.Gap(v.node)),
+		Name: string(mainSignal(resource)), Resource: string(resource), Kind: report.Hard, Origin: originAllocatable,
+		Available: &seen.Available, Headroom: &seen.Available, HeadroomLow: new(seen.Available - gap),
 	}}
-	if v.podsUsage != nil && !v.node.Windows() {
+	if resource == eviction.Memory && v.podsUsage != nil && !v.node.Windows() {
 		pods := report.Signal{
-			Name: string(eviction.AllocatableMemoryAvailable), Kind: report.Hard, Origin: originAllocatable, Implicit: true,
+			Name: string(eviction.AllocatableMemoryAvailable), Resource: string(resource), Kind: report.Hard, Origin: originAllocatable, Implicit: true,
 			Headroom: new(v.node.Allocatable.Memory + v.node.Capacity.Hugepages() - *v.podsUsage),
 		}
 		v.widenIfPartial(&pods)
@@ -88,17 +98,6 @@ func lowEnd(signal *report.Signal) int64 {
 		return *signal.HeadroomLow
 	}
 	return *signal.Headroom
-}
-
-// margins feeds signals back to the rules. A range counts by its low end, so that a forecast errs early.
-func margins(signals []report.Signal) []eviction.Margin {
-	var all []eviction.Margin
-	for i := range signals {
-		if signals[i].Headroom != nil {
-			all = append(all, eviction.Margin{Headroom: lowEnd(&signals[i]), MinReclaim: signals[i].MinimumReclaim})
-		}
-	}
-	return all
 }
 
 // oomHeadroom is the distance to the nearer of the machine's end and the limit of the pods' cgroup.

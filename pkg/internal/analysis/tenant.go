@@ -80,14 +80,33 @@ func (v *view) fromMetrics(t *tenant) {
 	}
 }
 
-func (v *view) candidate(t *tenant) eviction.Candidate {
-	return eviction.Candidate{
-		Pod:      t.pod,
-		Priority: t.pod.Priority,
-		NoStats:  t.noStats,
-		Usage:    orZero(t.workingSet),
-		Request:  eviction.PodRequest(t.pod, corev1.ResourceMemory, v.rules).Total,
+// candidate gives the pod's figures for the resource in question, and whether there are enough to rank it.
+func (v *view) candidate(t *tenant) (eviction.Candidate, bool) {
+	c := eviction.Candidate{Pod: t.pod, Priority: t.pod.Priority, NoStats: t.noStats, Usage: orZero(v.usageOf(t))}
+	switch v.Resource {
+	case eviction.Memory:
+		c.Request = eviction.PodRequest(t.pod, corev1.ResourceMemory, v.rules).Total
+		return c, t.known
+	case eviction.Disk:
+		c.Request = eviction.PodRequest(t.pod, corev1.ResourceEphemeralStorage, v.rules).Total
+	case eviction.Inodes:
+		c.Discount = eviction.PodRequest(t.pod, corev1.ResourceEphemeralStorage, v.rules).Total
 	}
+	return c, t.known && v.summary != nil && !v.summary.Short
+}
+
+func (v *view) usageOf(t *tenant) *int64 {
+	switch {
+	case v.Resource == eviction.Memory:
+		return t.workingSet
+	case t.stats == nil || v.summary.Short:
+		return nil
+	case v.Resource == eviction.Disk:
+		return new(v.layout.DiskUse(v.signal, t.pod, t.stats).Bytes)
+	case v.Resource == eviction.Inodes:
+		return new(v.layout.DiskUse(v.signal, t.pod, t.stats).Inodes)
+	}
+	return t.stats.Processes
 }
 
 // queue returns the pods that the kubelet can evict, in its order, and whether they could be ranked.
@@ -97,14 +116,14 @@ func (v *view) queue() (queue []eviction.Candidate, ranked bool) {
 	}
 	unknown := 0
 	for _, t := range v.tenants {
-		switch {
+		switch c, known := v.candidate(t); {
 		case eviction.Critical(t.pod):
-		case t.known:
-			queue = append(queue, v.candidate(t))
+		case known:
+			queue = append(queue, c)
 		default:
 			unknown++
 		}
 	}
-	eviction.Order(eviction.ByRequest).Sort(queue)
+	eviction.OrderFor(v.Resource).Sort(queue)
 	return queue, len(queue) > 0 || unknown == 0
 }

@@ -29,6 +29,10 @@ type view struct {
 	policy *eviction.Policy
 	origin string
 
+	// signal is the nearest one on the resource in question. On disks it decides what a pod is charged.
+	signal eviction.Signal
+	layout eviction.Layout
+
 	tenants []*tenant
 }
 
@@ -46,6 +50,10 @@ func (a *analyzer) view(name string) *view {
 	v.findTenants()
 	if _, observed := v.seen[eviction.AllocatableMemoryAvailable]; !observed && v.source != "" && !node.Windows() {
 		v.sumTenants()
+	}
+	v.layout, v.signal = eviction.LayoutOf(v.summary), mainSignal(a.Resource)
+	if limiting, _ := nearest(v.signals(a.Resource)); limiting != nil {
+		v.signal = eviction.Signal(limiting.Name)
 	}
 	v.noteGaps()
 	return v
@@ -110,7 +118,7 @@ func (v *view) kubeletFailure() *snapshot.Failure {
 }
 
 func (v *view) basis() report.Basis {
-	if v.source == snapshot.Kubelet && v.origin == originConfigz && !v.summed {
+	if v.source == snapshot.Kubelet && v.origin == originConfigz && (!v.summed || v.Resource != eviction.Memory) {
 		return report.Measured
 	}
 	return report.Estimated

@@ -124,7 +124,7 @@ func (r *kubeletReader) readSummary(ctx context.Context, node *snapshot.Node, sh
 	}
 	return r.get(ctx, call, func(body []byte) (err error) {
 		if node.Summary, err = decodeSummary(body); err == nil {
-			node.Summary.Short = short
+			node.Summary.Short, node.Summary.FullFailed = short, short && r.FullSummary
 		}
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -93,6 +94,10 @@ func resourcePath(group, namespace, resource string) string {
 		return group + "/" + resource
 	}
 	return group + "/namespaces/" + url.PathEscape(namespace) + "/" + resource
+}
+
+func withField(field, value string) url.Values {
+	return url.Values{"fieldSelector": {fields.OneTermEqualSelector(field, value).String()}}
 }
 
 func withLabels(selector labels.Selector) url.Values {

@@ -21,12 +21,14 @@ type Request struct {
 	NodeSelector labels.Selector
 	// Pods asks for the nodes that these pods run on, each with all of its pods, as a rank depends on them all.
 	Pods *snapshot.PodQuery
+	// AllPods asks for every pod in the cluster, whichever nodes are in question.
+	AllPods bool
 	// Namespace is the user's own, to fall back on when pods cannot be listed everywhere.
 	Namespace string
 
 	Source snapshot.Source
-	// BothSources reads metrics-server even where the kubelet answers, so that a replay can use either.
-	BothSources bool
+	// Everything reads all that any command could ask of a replay, metrics-server too where the kubelet answers.
+	Everything bool
 	// FullSummary asks the kubelets for disk and process figures too.
 	FullSummary    bool
 	KubeletTimeout time.Duration
@@ -50,10 +52,21 @@ func (c *Client) Read(ctx context.Context, request Request) (*snapshot.Snapshot,
 		return nil, c.explain(err)
 	}
 	r.readMetrics(ctx)
+	if r.Everything {
+		namespace := ""
+		if r.snap.Failure(snapshot.ReadPods) != nil {
+			namespace = r.Namespace
+		}
+		r.readEvents(ctx, namespace)
+	}
+	return r.finish(ctx)
+}
+
+func (r *reading) finish(ctx context.Context) (*snapshot.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	r.snap.TakenAt = c.now()
+	r.snap.TakenAt = r.now()
 	r.snap.Sort()
 	return r.snap, nil
 }
@@ -68,7 +81,9 @@ func (r *reading) readObjects(ctx context.Context) error {
 	bySelector := r.NodeSelector != nil && !r.NodeSelector.Empty()
 
 	group, groupCtx := errgroup.WithContext(ctx)
-	if !bySelector {
+	if r.AllPods {
+		group.Go(func() error { return r.readPods(groupCtx, nil) })
+	} else if !bySelector {
 		group.Go(func() error { return r.readPods(groupCtx, names) })
 	}
 	group.Go(func() error {
@@ -76,7 +91,7 @@ func (r *reading) readObjects(ctx context.Context) error {
 		if err != nil || !found {
 			return err
 		}
-		if bySelector {
+		if bySelector && !r.AllPods {
 			selected := nodeNames(r.snap.Nodes)
 			group.Go(func() error { return r.readPods(groupCtx, selected) })
 		}
@@ -119,7 +134,7 @@ func (r *reading) readMetrics(ctx context.Context) {
 	wanted := map[string]bool{}
 	var nodes []*snapshot.Node
 	for _, node := range r.snap.Nodes {
-		if r.BothSources || !node.Summary.Usable(node) && node.Serverless() == "" && !node.Unreachable() {
+		if r.Everything || !node.Summary.Usable(node) && node.Serverless() == "" && !node.Unreachable() {
 			wanted[node.Name], nodes = true, append(nodes, node)
 		}
 	}

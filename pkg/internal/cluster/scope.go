@@ -3,11 +3,9 @@ package cluster
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -48,7 +46,7 @@ func (r *reading) namesakes(ctx context.Context, name string) []*snapshot.Pod {
 	if name == "" {
 		return nil
 	}
-	pods, _ := r.listPods(ctx, "", url.Values{"fieldSelector": {fields.OneTermEqualSelector("metadata.name", name).String()}})
+	pods, _ := r.listPods(ctx, "", withField("metadata.name", name))
 	return pods
 }
 
@@ -109,7 +107,7 @@ func (r *reading) readPods(ctx context.Context, nodes []string) error {
 	var err error
 	if nodes != nil && len(nodes) <= fewNodes {
 		r.snap.Pods, err = forEach(ctx, nodes, func(ctx context.Context, node string) ([]*snapshot.Pod, error) {
-			return r.listPods(ctx, "", url.Values{"fieldSelector": {fields.OneTermEqualSelector("spec.nodeName", node).String()}})
+			return r.listPods(ctx, "", withField("spec.nodeName", node))
 		})
 	} else {
 		r.snap.Pods, err = r.listPods(ctx, "", nil)

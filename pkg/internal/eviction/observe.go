@@ -29,16 +29,15 @@ func Observe(summary *snapshot.Summary, node *snapshot.Node, rules Rules) Observ
 	}
 
 	filesystem := func(bytes, inodes Signal, fs *snapshot.Filesystem) {
-		if fs != nil && fs.Available != nil && fs.Capacity != nil {
+		if fs != nil && fs.Available != nil && fs.Capacity != nil && *fs.Capacity > 0 {
 			seen[bytes] = Observation{*fs.Available, *fs.Capacity}
 		}
-		if fs != nil && fs.InodesFree != nil && fs.Inodes != nil {
+		if fs != nil && fs.InodesFree != nil && fs.Inodes != nil && *fs.Inodes > 0 {
 			seen[inodes] = Observation{*fs.InodesFree, *fs.Inodes}
 		}
 	}
 	filesystem(NodeFSAvailable, NodeFSInodesFree, summary.NodeFS)
 	filesystem(ImageFSAvailable, ImageFSInodesFree, summary.ImageFS)
-	filesystem(ContainerFSAvailable, ContainerFSInodesFree, summary.ContainerFS)
 
 	if pids := summary.PIDs; pids != nil {
 		seen[PIDAvailable] = Observation{pids.Max - pids.Running, pids.Max}

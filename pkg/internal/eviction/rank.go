@@ -21,6 +21,9 @@ type Candidate struct {
 	// NoStats is true when the kubelet has no entry for the pod, as when no container runs.
 	NoStats        bool
 	Usage, Request int64
+	// Discount counts against the overage but not towards the request. For inodes the kubelet
+	// subtracts the pod's ephemeral-storage request, although that is in bytes.
+	Discount int64
 }
 
 // Group is the first key of the order.
@@ -49,15 +52,28 @@ func (c Candidate) Overage() int64 {
 	if c.NoStats {
 		return 0
 	}
-	return c.Usage - c.Request
+	return c.Usage - c.Request - c.Discount
 }
 
 // Order compares two candidates as the kubelet does: negative when a is evicted first, zero for a tie.
 type Order func(a, b Candidate) int
 
-// ByRequest mirrors rankMemoryPressure. QoS class is not a key.
+// ByRequest mirrors rankMemoryPressure and rankDiskPressureFunc. QoS class is not a key.
 func ByRequest(a, b Candidate) int {
 	return cmp.Or(cmp.Compare(a.Group(), b.Group()), cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.Overage(), a.Overage()))
+}
+
+// ByProcesses mirrors rankPIDPressure.
+func ByProcesses(a, b Candidate) int {
+	return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(min(a.Group(), OverRequest), min(b.Group(), OverRequest)), cmp.Compare(b.Usage, a.Usage))
+}
+
+// OrderFor returns the order in which a shortage of the resource evicts.
+func OrderFor(resource Resource) Order {
+	if resource == PIDs {
+		return ByProcesses
+	}
+	return ByRequest
 }
 
 // Sort puts the candidates in eviction order. The kubelet leaves ties to chance; here they go by name.
@@ -70,8 +86,10 @@ func (o Order) Sort(candidates []Candidate) {
 	})
 }
 
-// TieBytes is how far a quiet pod's usage drifts between the kubelet's samples and ours.
-const TieBytes = 5 * units.Mi
+// Drift returns how far a quiet pod's usage moves between the kubelet's samples and ours.
+func Drift(resource Resource) int64 {
+	return map[Resource]int64{Memory: 5 * units.Mi, Disk: units.Mi, Inodes: 1, PIDs: 1}[resource]
+}
 
 // NearTie reports whether so little separates two candidates that the kubelet may take either first.
 func NearTie(a, b Candidate, margin int64) bool {

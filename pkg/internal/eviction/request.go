@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // Request is what the kubelet takes a pod to have asked for, with the parts that it comes from.
@@ -64,4 +65,13 @@ func PodRequest(pod *snapshot.Pod, name corev1.ResourceName, rules Rules) Reques
 		r.Total += r.Overhead
 	}
 	return r
+}
+
+// SuggestRequest returns a round request that covers a usage with a quarter to spare.
+func SuggestRequest(usage int64) int64 {
+	step := 16 * units.Mi
+	if usage > units.Gi {
+		step = 256 * units.Mi
+	}
+	return units.RoundUp(usage+usage/4, step)
 }

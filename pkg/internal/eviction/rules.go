@@ -16,6 +16,10 @@ type Rules struct {
 	PodLevelResources bool
 	// AllocatedRequests: a pod that is being resized is ranked by what it was granted, not by its spec.
 	AllocatedRequests bool
+	// PodLevelOOMShare: a pod-level request lowers the containers' oom_score_adj.
+	PodLevelOOMShare bool
+	// SidecarsOutliveApps: a sidecar's oom_score_adj is no higher than that of its pod's containers.
+	SidecarsOutliveApps bool
 	// CommitMemory: memory.available is Windows' commit limit less its commit charge.
 	CommitMemory bool
 	// HugepagesUnavailable: memory.available leaves out the hugepages, which used to count as free.
@@ -38,6 +42,8 @@ func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 		SidecarsAddUp:        minor >= 34,
 		PodLevelResources:    gate("PodLevelResources", 34, 34),
 		AllocatedRequests:    gate("InPlacePodVerticalScaling", 32, 33),
+		PodLevelOOMShare:     gate("PodLevelResources", 32, 34),
+		SidecarsOutliveApps:  minor >= 32,
 		CommitMemory:         node.Windows() && minor >= 31,
 		HugepagesUnavailable: gate("HugepageAwareEviction", 37, 37),
 	}

@@ -31,12 +31,16 @@ const (
 	PIDs   Resource = "pids"
 )
 
-// Signals returns every signal, in the order in which they are shown.
+// Resources returns every resource, memory first.
+func Resources() []Resource { return []Resource{Memory, Disk, Inodes, PIDs} }
+
+// Signals returns the signals that thresholds count on, in the order in which they are shown. It
+// leaves out containerfs: UpdateContainerFsThresholds makes that a copy of nodefs or of imagefs.
 func Signals() []Signal {
 	return []Signal{
 		MemoryAvailable, AllocatableMemoryAvailable,
-		NodeFSAvailable, ImageFSAvailable, ContainerFSAvailable,
-		NodeFSInodesFree, ImageFSInodesFree, ContainerFSInodesFree,
+		NodeFSAvailable, ImageFSAvailable,
+		NodeFSInodesFree, ImageFSInodesFree,
 		PIDAvailable,
 	}
 }

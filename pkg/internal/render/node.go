@@ -21,8 +21,10 @@ func (p *Printer) Node(node *report.Node) error {
 			return
 		}
 		out.nodeFacts(node)
-		out.allocatableSum(&node.Memory)
-		out.usage(node)
+		if isMemory(node.Resource) {
+			out.allocatableSum(&node.Memory)
+			out.usage(node)
+		}
 		if len(node.Signals) > 0 {
 			out.blank()
 			table(out, signalColumns(node), node.Signals)
@@ -38,17 +40,26 @@ func nodeHeadline(n *report.Node) string {
 		return name + " has no headroom to show: " + n.Reason + "."
 	case n.State == report.Unknown:
 		return name + " is unknown: " + n.Reason + "."
-	case n.HeadroomBytes == nil:
-		verdict := " has no memory threshold"
-		if n.State == report.Tight {
-			verdict = " is tight, and has no memory threshold"
-		}
-		return name + verdict + ": the kubelet will not evict, and the kernel's OOM killer is an estimated " + size(n.OOMHeadroomBytes) + " away."
-	case *n.HeadroomBytes < 0:
-		return name + " is evicting: it is " + estimated(units.Bytes(-*n.HeadroomBytes), n.Basis) + " past a threshold."
 	}
-	room := strings.Replace(sizeRange(n.HeadroomLowBytes, n.HeadroomBytes), "..", " to ", 1)
-	return name + " is " + string(n.State) + ": its pods can grow by " + estimated(room, n.Basis) + " before the kubelet evicts."
+	g, lead := n.Focus(), name+" is "+string(n.State)
+	if g.State != n.State {
+		lead = name + " is " + string(n.State) + ", though not on " + g.Name
+	} else if !isMemory(g.Name) {
+		lead += " on " + g.Name
+	}
+	switch {
+	case g.Headroom == nil && isMemory(g.Name):
+		if lead += ", and"; n.State == report.NoEviction {
+			lead = name
+		}
+		return lead + " has no memory threshold: the kubelet will not evict, and the kernel's OOM killer is an estimated " + size(g.Left) + " away."
+	case g.Headroom == nil:
+		return name + " has no threshold on " + g.Name + ", so the kubelet will not evict; " + amount(g.Name, g.Left) + " is left."
+	case *g.Headroom < 0:
+		return lead + ": it is " + estimated(units.Amount(g.Name, -*g.Headroom), n.Basis) + " past a threshold."
+	}
+	room := strings.Replace(amountRange(g.Name, g.HeadroomLow, g.Headroom), "..", " to ", 1)
+	return lead + ": its pods can grow by " + estimated(room, n.Basis) + " before the kubelet evicts."
 }
 
 func estimated(figure string, basis report.Basis) string {
@@ -59,15 +70,20 @@ func estimated(figure string, basis report.Basis) string {
 }
 
 func (p *page) nodeFacts(n *report.Node) {
+	for _, g := range otherShortages(n) {
+		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue", g.State, g.Name, amount(g.Name, g.Room())))
+	}
 	if n.FirstToGo != nil {
 		p.field("First", n.FirstToGo.String())
+	} else if n.OOMVictim != nil {
+		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
 	}
 	p.field("Limit", describeLimit(n))
 	if n.HeadroomBytes != nil && *n.OOMHeadroomBytes < *n.HeadroomBytes {
 		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": this kubelet counts hugepages as free")
 	}
 	if growth := n.Growth; growth != nil {
-		p.field("Grow", "if the pods grow by "+units.Exact(growth.By)+", "+describeGrowth(growth))
+		p.field("Grow", "if the pods grow by "+exactly(n.Resource, growth.By)+", "+describeGrowth(n.Resource, growth))
 	}
 	if n.Ready != nil && !*n.Ready {
 		p.field("Status", "NotReady")
@@ -93,14 +109,21 @@ func describeLimit(n *report.Node) string {
 	if signal == nil {
 		return ""
 	}
-	if n.HeadroomLowBytes != nil {
+	if n.Focus().HeadroomLow != nil {
 		return "a range, as the threshold or the usage of some pods is unknown"
 	}
-	text := signal.Name + ", the memory left on the whole node"
-	if limitedBy(n) == "pods" {
+	var text string
+	switch {
+	case n.Resource == "pids":
+		text = signal.Name + ", which threads use up too"
+	case !isMemory(n.Resource):
+		text = signal.Name + "; the kubelet first removes what dead containers and unused images it can"
+	case strings.HasPrefix(signal.Name, "allocatable"):
 		text = signal.Name + ", the memory left in the pods' cgroup"
-	} else if n.Memory.CommitMemory {
+	case n.Memory.CommitMemory:
 		text = signal.Name + ", which on Windows is the commit memory left"
+	default:
+		text = signal.Name + ", the memory left on the whole node"
 	}
 	if signal.Kind == report.Soft {
 		text += "; a soft threshold, which evicts once crossed for " + seconds(signal.GraceSeconds)
@@ -108,18 +131,20 @@ func describeLimit(n *report.Node) string {
 	return text
 }
 
-func describeGrowth(growth *report.NodeGrowth) string {
+func describeGrowth(resource string, growth *report.NodeGrowth) string {
 	text := "nothing is evicted"
 	if len(growth.Evicted) > 0 {
 		text = "the kubelet evicts " + strings.Join(refNames(growth.Evicted), ", ")
 	}
 	switch {
-	case growth.OutOfMemory:
+	case growth.Exhausted && !isMemory(resource):
+		return text + ", and the node runs out of " + resource
+	case growth.Exhausted:
 		return text + ", and the node runs out of memory: the kernel's OOM killer acts"
 	case growth.HeadroomAfter != nil && *growth.HeadroomAfter < 0:
 		return text + ", and the node stays under pressure"
 	case growth.HeadroomAfter != nil:
-		return text + ", leaving " + size(growth.HeadroomAfter)
+		return text + ", leaving " + amount(resource, growth.HeadroomAfter)
 	}
 	return text
 }
@@ -180,10 +205,15 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 			if s.Threshold == nil {
 				return cmp.Or(s.Setting, unknown)
 			}
-			return strconv.FormatInt(*s.Threshold, 10) + " (" + s.Setting + ")"
+			if exact := strconv.FormatInt(*s.Threshold, 10); exact != s.Setting {
+				return exact + " (" + s.Setting + ")"
+			}
+			return s.Setting
 		}),
-		col("AVAILABLE", func(s *report.Signal) string { return approx(size(s.Available), sourceBasis(n.Sample)) }).spared(2),
-		col("HEADROOM", func(s *report.Signal) string { return approx(sizeRange(s.HeadroomLow, s.Headroom), n.Basis) }).
+		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), sourceBasis(n.Sample)) }).spared(2),
+		col("HEADROOM", func(s *report.Signal) string {
+			return approx(amountRange(s.Resource, s.HeadroomLow, s.Headroom), n.Basis)
+		}).
 			tinted(func(s *report.Signal) tint {
 				if s == limitingSignal(n) {
 					return nodeTint(n)

@@ -32,14 +32,17 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	for i := range list.Items {
 		grown = grown || list.Items[i].Growth != nil
 	}
+	if len(list.Items) > 0 && !isMemory(list.Items[0].Resource) {
+		a.fields = append(a.fields, `resources[?(@.name=="`+list.Items[0].Resource+`")].headroom`)
+	}
 	if grown {
-		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.outOfMemory")
+		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.exhausted")
 	}
 	a.human = func(out *page) {
 		switch {
 		case len(list.Items) == 0:
 		case list.GroupBy != "":
-			table(out, groupColumns(list.GroupBy), list.Groups)
+			table(out, groupColumns(list.GroupBy, list.Items[0].Resource), list.Groups)
 		default:
 			table(out, out.nodeColumns(grown), list.Items)
 		}
@@ -57,7 +60,7 @@ func (p *page) nodeColumns(grown bool) []column[report.Node] {
 	columns := []column[report.Node]{
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
 		col("STATE", stateWithMarks).tinted(nodeTint),
-		col("HEADROOM", headroom).tinted(nodeTint),
+		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
 		col("LIMITED-BY", limitedBy).spared(1),
 	}
 	if grown {
@@ -97,6 +100,16 @@ func stateWithMarks(n *report.Node) string {
 		return "n/a," + n.NotApplicable
 	}
 	marks := []string{string(n.State)}
+	if others := otherShortages(n); len(others) > 0 && isMemory(n.Resource) {
+		var names []string
+		if n.Focus().Short() {
+			names = []string{n.Resource}
+		}
+		for _, g := range others {
+			names = append(names, g.Name)
+		}
+		marks[0] += "(" + strings.Join(names, "+") + ")"
+	}
 	if n.KubeletError != "" {
 		marks = append(marks, "KubeletSilent")
 	}
@@ -123,89 +136,12 @@ func absent(n *report.Node) string {
 	return none
 }
 
-func headroom(n *report.Node) string {
-	switch {
-	case n.HeadroomBytes != nil:
-		return approx(sizeRange(n.HeadroomLowBytes, n.HeadroomBytes), n.Basis)
-	case n.OOMHeadroomBytes != nil:
-		return approx(size(n.OOMHeadroomBytes), report.Estimated)
-	}
-	return absent(n)
-}
-
-func sizeRange(low, high *int64) string {
-	if low == nil || size(low) == size(high) {
-		return size(high)
-	}
-	return size(low) + ".." + size(high)
-}
-
-// limitingSignal returns the threshold that evicts first, or nil. A soft one may be further
-// behind us than a hard one that is crossed too, but only the hard one acts at once.
-func limitingSignal(n *report.Node) *report.Signal {
-	var crossed *report.Signal
-	for i, signal := range n.Signals {
-		if signal.Kind == report.Hard && signal.Headroom != nil && *signal.Headroom < 0 && (crossed == nil || *signal.Headroom < *crossed.Headroom) {
-			crossed = &n.Signals[i]
-		}
-	}
-	if crossed != nil {
-		return crossed
-	}
-	for i, signal := range n.Signals {
-		if signal.Name == n.LimitedBy && signal.Headroom != nil && *signal.Headroom == *n.HeadroomBytes {
-			return &n.Signals[i]
-		}
-	}
-	return nil
-}
-
-func limitedBy(n *report.Node) string {
-	signal := limitingSignal(n)
-	switch {
-	case signal == nil && n.OOMHeadroomBytes != nil:
-		return "oom-killer"
-	case signal == nil:
-		return absent(n)
-	case n.HeadroomLowBytes != nil:
-		return unknown
-	}
-	name := "node"
-	if signal.Name == "allocatableMemory.available" {
-		name = "pods"
-	} else if n.Memory.CommitMemory {
-		name = "commit"
-	}
-	if signal.Kind == report.Soft {
-		return name + "-soft"
-	}
-	return name
-}
-
-func available(n *report.Node) string {
-	if n.Memory.AvailableBytes == nil {
-		return absent(n)
-	}
-	return approx(size(n.Memory.AvailableBytes), sourceBasis(n.Sample))
-}
-
-func evictionHard(n *report.Node) string {
-	hard := n.Memory.EvictionHardBytes
-	switch {
-	case n.NotApplicable != "":
-		return none
-	case hard != nil && *hard == 0:
-		return "none"
-	case n.Memory.KubeReservedBytes == nil:
-		return approx(size(hard), report.Estimated)
-	}
-	return size(hard)
-}
-
 func firstToGo(n *report.Node) string {
 	switch {
 	case n.FirstToGo != nil:
 		return n.FirstToGo.String()
+	case n.OOMVictim != nil:
+		return approx(n.OOMVictim.String(), report.Estimated)
 	case n.QueueLength == nil && n.NotApplicable == "":
 		return unknown
 	}
@@ -227,12 +163,14 @@ func headroomAfter(n *report.Node) string {
 	switch {
 	case n.Growth == nil:
 		return unknown
-	case n.Growth.OutOfMemory:
+	case n.Growth.Exhausted && isMemory(n.Resource):
 		return "OOM"
+	case n.Growth.Exhausted:
+		return "full"
 	case n.Growth.HeadroomAfter == nil:
 		return none
 	}
-	return approx(size(n.Growth.HeadroomAfter), n.Basis)
+	return approx(amount(n.Resource, n.Growth.HeadroomAfter), n.Basis)
 }
 
 func (p *page) evictedByGrowth(n *report.Node) string {
@@ -242,7 +180,7 @@ func (p *page) evictedByGrowth(n *report.Node) string {
 	return cmp.Or(p.someNames(refNames(n.Growth.Evicted)), "none")
 }
 
-func groupColumns(label string) []column[report.Group] {
+func groupColumns(label, resource string) []column[report.Group] {
 	count := func(header string, n func(report.Tally) int) column[report.Group] {
 		return col(header, func(g *report.Group) string { return strconv.Itoa(n(g.Tally)) })
 	}
@@ -259,7 +197,7 @@ func groupColumns(label string) []column[report.Group] {
 			if g.LeastHeadroom == nil && g.Tally.Unknown == 0 {
 				return none
 			}
-			return approx(size(g.LeastHeadroom), g.Basis)
+			return approx(amount(resource, g.LeastHeadroom), g.Basis)
 		}),
 		col("WORST", func(g *report.Group) string { return cmp.Or(g.Tally.Worst, none) }).
 			tinted(func(g *report.Group) tint { return stateTint(g.State) }),

@@ -28,6 +28,7 @@ func halfFull() report.Node {
 	n := func(n int64) *int64 { return &n }
 	return report.Node{
 		Metadata: report.Metadata{Name: "ip-10-0-123-45.eu-west-1.compute.internal"}, State: report.OK, HeadroomBytes: n(1400), OOMHeadroomBytes: n(3600),
+		Resource: "memory", Resources: []report.Gauge{{Name: "memory", State: report.OK, Headroom: n(1400), Left: n(3600)}},
 		FirstToGo: &report.Ref{Namespace: "shop", Name: "web"},
 		Memory: report.NodeMemory{
 			CapacityBytes: n(7200), AllocatableBytes: n(5000), HugepagesBytes: n(0), UsageBytes: n(3600),

@@ -12,6 +12,10 @@ import (
 // Pod prints the answer of `pod NAME`.
 func (p *Printer) Pod(pod *report.Pod) error {
 	return p.print(answer{document: pod, notes: pod.Notes, items: []item{podItem(pod)}, fields: podFields(), human: func(out *page) {
+		if pod.Death != nil {
+			out.death(pod.Death, pod.ObservedAt)
+			return
+		}
 		out.say(bold, podHeadline(pod))
 		if pod.Host == nil {
 			out.field("Reason", pod.Reason)
@@ -22,7 +26,10 @@ func (p *Printer) Pod(pod *report.Pod) error {
 		out.field("Why", why(pod))
 		out.field("Request", requestOrigin(pod))
 		out.field("When", when(pod))
-		out.field("Limit", ownLimit(pod))
+		if isMemory(pod.Resource) {
+			out.field("Limit", ownLimit(pod))
+		}
+		out.field("Storage", storageLimits(pod))
 		label := "Fix"
 		for _, fix := range pod.Fixes {
 			out.field(label, describeFix(pod, fix))
@@ -60,12 +67,15 @@ func podHeadline(pod *report.Pod) string {
 		place = "estimated to be " + place
 	}
 	if noThreshold(pod.Host) {
-		return name + " is " + place + " in the queue of " + pod.Node + ", which has no memory threshold."
+		return name + " is " + place + " in the queue of " + pod.Node + ", which has no " + pod.Resource + " threshold."
+	}
+	if !isMemory(pod.Resource) {
+		return name + " is " + place + " to be evicted from " + pod.Node + " for " + pod.Resource + "."
 	}
 	return name + " is " + place + " to be evicted from " + pod.Node + "."
 }
 
-func noThreshold(n *report.Node) bool { return n.State != report.Unknown && n.HeadroomBytes == nil }
+func noThreshold(n *report.Node) bool { return n.State != report.Unknown && n.Focus().Headroom == nil }
 
 func why(pod *report.Pod) string {
 	usage := podFigure(pod, pod.UsageBytes, "")
@@ -77,6 +87,8 @@ func why(pod *report.Pod) string {
 			text = "no container runs (" + pod.Reason + ")"
 		}
 		text += ", and pods without statistics go first, whatever their priority"
+	case counted(pod.Resource):
+		text = "uses " + count(pod.UsageCount) + " " + pod.Resource
 	case pod.UsageBytes == nil:
 		text = "requests " + size(pod.RequestBytes) + "; usage unknown"
 	case *pod.RequestBytes == 0:
@@ -94,6 +106,8 @@ func neighbour(pod *report.Pod) string {
 	var text string
 	switch {
 	case pod.Rank == 0 || pod.QueueLength == 1 || pod.Rank == 1 && pod.Rule == report.NoStats:
+	case counted(pod.Resource):
+		text = ". The lowest priority goes first, then the largest user"
 	case pod.Rank == 1 && pod.Rule == report.OverRequest:
 		text = ". Of the pods over their request, the lowest priority goes first, then the largest overage"
 	case pod.Rank == 1:
@@ -153,28 +167,30 @@ func when(pod *report.Pod) string {
 	switch {
 	case pod.Rank == 0:
 		return ""
+	case noThreshold(host) && !isMemory(pod.Resource):
+		return "never by the kubelet"
 	case noThreshold(host):
 		return "never by the kubelet; the kernel's OOM killer acts after about " + size(host.OOMHeadroomBytes) + " of growth"
-	case pod.Turn == nil:
+	case pod.Turn == nil || host.State == report.Unknown:
 		return "unknown, as the node's headroom is: " + host.Reason
 	case *pod.Turn < 0 && limitingSignal(host).Kind == report.Soft:
 		return "now: a soft threshold is crossed, and evicts once it has been for " + seconds(limitingSignal(host).GraceSeconds)
 	case *pod.Turn < 0:
 		return "now: a threshold is crossed, and the pods ahead of it do not free enough"
 	}
-	room := *cmp.Or(host.HeadroomLowBytes, host.HeadroomBytes)
-	amount := "about " + size(pod.Turn)
-	if host.HeadroomLowBytes != nil {
-		amount = "at least " + size(pod.Turn)
+	room, figure := *host.Focus().Room(), func(n int64) string { return units.Amount(pod.Resource, n) }
+	growth := "about " + figure(*pod.Turn)
+	if host.Focus().HeadroomLow != nil {
+		growth = "at least " + figure(*pod.Turn)
 	}
 	if pod.FreedAhead == 0 {
-		return "after pods on this node grow by " + amount + ", the node's headroom"
+		return "after pods on this node grow by " + growth + ", the node's headroom"
 	}
-	sum := approx(units.Bytes(room), host.Basis) + " headroom + " + units.Bytes(pod.FreedAhead) + " freed ahead of it"
+	sum := approx(figure(room), host.Basis) + " headroom + " + figure(pod.FreedAhead) + " freed ahead of it"
 	if reclaim := room + pod.FreedAhead - *pod.Turn; reclaim > 0 {
-		sum += " - " + units.Bytes(reclaim) + " minimum reclaim"
+		sum += " - " + figure(reclaim) + " minimum reclaim"
 	}
-	return "after pods on this node grow by " + amount + " (" + sum + ")"
+	return "after pods on this node grow by " + growth + " (" + sum + ")"
 }
 
 func ownLimit(pod *report.Pod) string {
@@ -198,6 +214,17 @@ func ownLimit(pod *report.Pod) string {
 	return text + "; if it alone grows, the node runs short before that"
 }
 
+func storageLimits(pod *report.Pod) string {
+	var all []string
+	for _, limit := range pod.StorageLimits {
+		all = append(all, fmt.Sprintf("%s left of %s on %s", size(limit.RoomBytes), units.Bytes(limit.LimitBytes), strings.TrimSpace(limit.Kind+" "+limit.Name)))
+	}
+	if all == nil {
+		return ""
+	}
+	return strings.Join(all, "; ") + ". Past that it is evicted at once"
+}
+
 func describeFix(pod *report.Pod, fix report.Fix) string {
 	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), units.Ordinal(fix.Rank))
 	if fix.Priority != nil {
@@ -206,7 +233,11 @@ func describeFix(pod *report.Pod, fix report.Fix) string {
 	if fix.RaiseLimit {
 		effect += "; raise its limit to match"
 	}
-	return "a memory request of " + units.Exact(*fix.RequestBytes) + " (its usage and a margin)" + effect
+	request := "a memory request of "
+	if !isMemory(pod.Resource) {
+		request = "an ephemeral-storage request of "
+	}
+	return request + units.Exact(*fix.RequestBytes) + " (its usage and a margin)" + effect
 }
 
 func aftermath(pod *report.Pod) string {
@@ -239,16 +270,18 @@ func describePodGrowth(pod *report.Pod) string {
 			others = append(others, victim.String())
 		}
 	}
-	text := "if it grows by " + units.Exact(growth.By) + " at once, it "
-	if growth.Rank > 0 && growth.Outcome != report.OOMKilled {
+	text := "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
+	if growth.Rank > 0 && growth.Outcome != report.OOMKilled && growth.Outcome != report.OverStorageLimit {
 		text += "ranks " + units.Ordinal(growth.Rank) + " and "
 	}
 	text += map[report.Outcome]string{
-		"":                     "meets a fate that cannot be told from what could be read",
-		report.Survives:        "survives",
-		report.Evicted:         "is evicted",
-		report.OOMKilled:       "is OOM-killed at its own limit, after " + units.Bytes(growth.Reached),
-		report.NodeOutOfMemory: "runs the node out of memory, so the kernel's OOM killer acts",
+		"":                      "meets a fate that cannot be told from what could be read",
+		report.Survives:         "survives",
+		report.Evicted:          "is evicted",
+		report.OOMKilled:        "is OOM-killed at its own limit, after " + units.Bytes(growth.Reached),
+		report.OverStorageLimit: "is evicted at its own storage limit, after " + units.Bytes(growth.Reached),
+		report.NodeExhausted:    "runs the node out of " + pod.Resource,
+		report.NodeOutOfMemory:  "runs the node out of memory, so the kernel's OOM killer acts",
 	}[growth.Outcome]
 	if len(others) > 0 {
 		text += "; the kubelet evicts " + strings.Join(others, ", ")

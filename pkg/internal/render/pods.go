@@ -17,7 +17,7 @@ const queueRows = 12
 func podFields() []string {
 	return []string{
 		"metadata.namespace", "metadata.name", "node", "rank", "queueLength", "exempt", "unranked", "nearTie",
-		"qosClass", "priority", "usageBytes", "requestBytes", "overageBytes", "basis",
+		"qosClass", "priority", "usageBytes", "requestBytes", "overageBytes", "basis", "resource", "usageCount",
 	}
 }
 
@@ -76,9 +76,16 @@ func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[r
 		name,
 		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }).spared(1),
 		col("PRIORITY", func(pod *report.Pod) string { return strconv.Itoa(int(pod.Priority)) }),
-		col("USAGE", func(pod *report.Pod) string { return podFigure(pod, pod.UsageBytes, "") }).spared(2),
-		col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).spared(3),
-		col("OVERAGE", func(pod *report.Pod) string { return podFigure(pod, pod.OverageBytes, "+") }).tinted(overageTint),
+	}
+	if counted(pods[0].Resource) {
+		header := map[string]string{"inodes": "INODES", "pids": "PROCESSES"}[pods[0].Resource]
+		columns = append(columns, col(header, func(pod *report.Pod) string { return podFigure(pod, pod.UsageCount, "") }))
+	} else {
+		columns = append(columns,
+			col("USAGE", func(pod *report.Pod) string { return podFigure(pod, pod.UsageBytes, "") }).spared(2),
+			col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).spared(3),
+			col("OVERAGE", func(pod *report.Pod) string { return podFigure(pod, pod.OverageBytes, "+") }).tinted(overageTint),
+		)
 	}
 	if p.wide {
 		columns = append(columns,
@@ -132,7 +139,7 @@ func podFigure(pod *report.Pod, n *int64, sign string) string {
 	case n == nil || *n <= 0:
 		sign = ""
 	}
-	return approx(sign+size(n), pod.Basis)
+	return approx(sign+amount(pod.Resource, n), pod.Basis)
 }
 
 func turn(pod *report.Pod) string {
@@ -142,7 +149,7 @@ func turn(pod *report.Pod) string {
 	case *pod.Turn < 0:
 		return "now"
 	}
-	return approx(units.Bytes(*pod.Turn), report.Estimated)
+	return approx(units.Amount(pod.Resource, *pod.Turn), report.Estimated)
 }
 
 func remarks(pod *report.Pod) string {

@@ -45,6 +45,27 @@ func size(n *int64) string {
 	return units.Bytes(*n)
 }
 
+// amount is size for any resource.
+func amount(resource string, n *int64) string {
+	if n == nil {
+		return unknown
+	}
+	return units.Amount(resource, *n)
+}
+
+// isMemory takes the zero value for memory, which is the default everywhere.
+func isMemory(resource string) bool { return resource == "memory" || resource == "" }
+
+func counted(resource string) bool { return resource == "inodes" || resource == "pids" }
+
+// exactly writes an amount that the user typed.
+func exactly(resource string, n int64) string {
+	if counted(resource) {
+		return strconv.FormatInt(n, 10) + " " + resource
+	}
+	return units.Exact(n)
+}
+
 // approx marks a figure that is an estimate.
 func approx(figure string, basis report.Basis) string {
 	if basis == report.Estimated && figure != unknown && figure != none {

@@ -34,6 +34,8 @@ type KubeletConfig struct {
 type Summary struct {
 	// Short marks the CPU-and-memory form, which has no disk or process figures.
 	Short bool `json:"short,omitzero"`
+	// FullFailed is true when the short form stands in for a full one that the kubelet could not give.
+	FullFailed bool `json:"fullFailed,omitzero"`
 
 	Node       *Memory `json:"node,omitzero"`
 	PodsCgroup *Memory `json:"podsCgroup,omitzero"`

@@ -51,12 +51,13 @@ func (g *guard) counters() *json.Unmarshalers {
 	return json.JoinUnmarshalers(
 		counter[Node](g, MaxNodes, "nodes"),
 		counter[Pod](g, MaxPods, "pods"),
+		counter[Event](g, MaxPods, "events"),
 		counter[Container](g, maxContainers, "containers"),
 	)
 }
 
 // counter counts the records of one type, and leaves decoding them to the default rules.
-func counter[Record Node | Pod | Container](g *guard, most int, noun string) *json.Unmarshalers {
+func counter[Record Node | Pod | Event | Container](g *guard, most int, noun string) *json.Unmarshalers {
 	seen := 0
 	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Record) error {
 		g.record = 0
@@ -82,7 +83,7 @@ func (c *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// asUTF8 undoes what PowerShell does to redirected output: a byte-order mark, and UTF-16.
-func asUTF8(r io.Reader) io.Reader {
+// AsUTF8 undoes what PowerShell does to redirected output: a byte-order mark, and UTF-16.
+func AsUTF8(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

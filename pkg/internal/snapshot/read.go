@@ -92,7 +92,7 @@ func decode(r io.Reader) (*Snapshot, error) {
 	}
 
 	var document file
-	limits := &guard{r: asUTF8(content), stored: stored}
+	limits := &guard{r: AsUTF8(content), stored: stored}
 	err = json.UnmarshalRead(limits, &document, jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(limits.counters()))
 	if reason, ok := errors.AsType[refusal](err); ok {
 		return nil, reason

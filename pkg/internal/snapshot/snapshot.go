@@ -19,6 +19,8 @@ type Snapshot struct {
 	Failures      []Failure `json:"failures,omitempty"`
 	Nodes         []*Node   `json:"nodes,omitempty"`
 	Pods          []*Pod    `json:"pods,omitempty"`
+	// History is nil when events were not read.
+	History *History `json:"history,omitzero"`
 }
 
 // Read names one kind of request.
@@ -32,6 +34,8 @@ const (
 	ReadSummary     Read = "summary"
 	ReadNodeMetrics Read = "node-metrics"
 	ReadPodMetrics  Read = "pod-metrics"
+	ReadEvents      Read = "events"
+	ReadNodeEvents  Read = "node-events"
 )
 
 // Cause is why a read failed.

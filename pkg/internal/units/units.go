@@ -88,3 +88,11 @@ func Names(names []string) string {
 func RoundUp(n, step int64) int64 {
 	return (n + step - 1) / step * step
 }
+
+// Amount writes an amount of a resource: a size for memory and disk, a count for inodes and pids.
+func Amount(resource string, n int64) string {
+	if resource == "inodes" || resource == "pids" {
+		return strconv.FormatInt(n, 10)
+	}
+	return Bytes(n)
+}

@@ -1,0 +1,101 @@
+package eviction
+
+import (
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Layout says which filesystem holds the images and the containers' writable layers.
+type Layout int
+
+// The layouts of buildSignalToRankFunc.
+const (
+	OneFilesystem Layout = iota
+	// DedicatedImageFS has images and writable layers on a disk of their own.
+	DedicatedImageFS
+	// SplitImageFS has only the images there.
+	SplitImageFS
+)
+
+// LayoutOf tells filesystems apart by their size. The kubelet compares devices, which its Summary lacks.
+func LayoutOf(summary *snapshot.Summary) Layout {
+	equal := func(a, b *int64) bool { return a == nil || b == nil || *a == *b }
+	onNodeFS := func(fs *snapshot.Filesystem) bool {
+		return equal(fs.Capacity, summary.NodeFS.Capacity) && equal(fs.Inodes, summary.NodeFS.Inodes)
+	}
+	switch {
+	case summary == nil || summary.NodeFS == nil || summary.ImageFS == nil || onNodeFS(summary.ImageFS):
+		return OneFilesystem
+	case summary.ContainerFS != nil && onNodeFS(summary.ContainerFS):
+		return SplitImageFS
+	}
+	return DedicatedImageFS
+}
+
+func onImageFS(signal Signal) bool { return signal == ImageFSAvailable || signal == ImageFSInodesFree }
+
+// SameFilesystem reports whether what pods write moves both signals.
+func (l Layout) SameFilesystem(a, b Signal) bool {
+	return l == OneFilesystem || onImageFS(a) == onImageFS(b)
+}
+
+// DiskUse mirrors podDiskUsage: what evicting the pod frees on the filesystem behind a signal.
+func (l Layout) DiskUse(signal Signal, pod *snapshot.Pod, stats *snapshot.PodStats) snapshot.DiskUse {
+	logsAndVolumes := l.SameFilesystem(signal, NodeFSAvailable)
+	rootfs := logsAndVolumes != (l == DedicatedImageFS)
+
+	var total snapshot.DiskUse
+	add := func(counts bool, use snapshot.DiskUse) {
+		if counts {
+			total.Bytes, total.Inodes = total.Bytes+use.Bytes, total.Inodes+use.Inodes
+		}
+	}
+	for _, c := range stats.Containers {
+		add(rootfs, c.Rootfs)
+		add(logsAndVolumes, c.Logs)
+	}
+	for _, v := range stats.Volumes {
+		add(logsAndVolumes && slices.ContainsFunc(pod.Volumes, func(spec snapshot.Volume) bool { return spec.Name == v.Name && spec.OnDisk }), v.Used)
+	}
+	return total
+}
+
+// StorageLimit is a limit past which the kubelet evicts a pod at once, with no pressure on the node.
+type StorageLimit struct {
+	// Kind is emptyDir, pod or container.
+	Kind, Name string
+	Limit      int64
+	Usage      *int64
+}
+
+// StorageLimits mirrors localStorageEviction. stats may be nil.
+func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout) []StorageLimit {
+	if stats == nil {
+		stats = &snapshot.PodStats{}
+	}
+	var limits []StorageLimit
+	for _, volume := range pod.Volumes {
+		if limit := (StorageLimit{Kind: "emptyDir", Name: volume.Name, Limit: volume.SizeLimit}); limit.Limit > 0 {
+			if i := slices.IndexFunc(stats.Volumes, func(v snapshot.VolumeStats) bool { return v.Name == volume.Name }); i >= 0 {
+				limit.Usage = &stats.Volumes[i].Used.Bytes
+			}
+			limits = append(limits, limit)
+		}
+	}
+	if total := pod.Aggregate(func(c *snapshot.Container) int64 { return c.Limits.Storage }); total > 0 {
+		limits = append(limits, StorageLimit{Kind: "pod", Limit: total + pod.Overhead.Storage, Usage: stats.Storage})
+	}
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		if limit := (StorageLimit{Kind: "container", Name: c.Name, Limit: c.Limits.Storage}); limit.Limit > 0 && c.Role == snapshot.App {
+			if j := slices.IndexFunc(stats.Containers, func(s snapshot.ContainerStats) bool { return s.Name == c.Name }); j >= 0 {
+				if limit.Usage = new(stats.Containers[j].Logs.Bytes); layout == OneFilesystem {
+					*limit.Usage += stats.Containers[j].Rootfs.Bytes
+				}
+			}
+			limits = append(limits, limit)
+		}
+	}
+	return limits
+}

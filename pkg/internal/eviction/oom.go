@@ -1,0 +1,38 @@
+package eviction
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+const guaranteedAdjust, bestEffortAdjust = -997, 1000
+
+// OOMScoreAdjust mirrors qos.GetContainerOOMScoreAdjust. This is where QoS class decides.
+func OOMScoreAdjust(pod *snapshot.Pod, container *snapshot.Container, capacity int64, rules Rules) int64 {
+	switch {
+	case pod.PriorityClass == "system-node-critical" && Critical(pod), pod.QOS == corev1.PodQOSGuaranteed:
+		return guaranteedAdjust
+	case pod.QOS == corev1.PodQOSBestEffort:
+		return bestEffortAdjust
+	}
+	// What a pod-level request leaves over is shared out among the containers.
+	var share int64
+	if rules.PodLevelOOMShare && pod.PodLevel != nil && pod.PodLevel.Requests.Memory > 0 {
+		share = (pod.PodLevel.Requests.Memory - pod.Aggregate(func(c *snapshot.Container) int64 { return c.Requests.Memory })) / int64(len(pod.Containers))
+	}
+	request := container.Requests.Memory
+	if rules.SidecarsOutliveApps && container.Role == snapshot.Sidecar {
+		smallest := int64(-1)
+		for i := range pod.Containers {
+			if c := &pod.Containers[i]; c.Role == snapshot.App && (smallest < 0 || c.Requests.Memory < smallest) {
+				smallest = c.Requests.Memory
+			}
+		}
+		request = max(request, smallest)
+	}
+	return min(max(1000-1000*(request+share)/capacity, 1000+guaranteedAdjust), bestEffortAdjust-1)
+}
+
+// OOMBadness follows the kernel's oom_badness, taking a container for one process. The highest is killed.
+func OOMBadness(workingSet, adjust, total int64) int64 { return workingSet + adjust*(total/1000) }

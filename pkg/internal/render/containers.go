@@ -1,0 +1,42 @@
+package render
+
+import (
+	"strconv"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Containers prints the answer of `pods --order oom`.
+func (p *Printer) Containers(list *report.ContainerList) error {
+	return p.print(answer{
+		document: list, notes: list.Notes, empty: "No running containers found; -A looks in all namespaces.",
+		items:  itemsOf(list.Items, func(c *report.Container) item { return item{"pod/" + c.Metadata.Name, c} }),
+		fields: []string{"metadata.namespace", "metadata.name", "container", "node", "oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes"},
+		human: func(out *page) {
+			if len(list.Items) == 0 {
+				return
+			}
+			table(out, append([]column[report.Container]{
+				col("NODE", func(c *report.Container) string { return c.Node }),
+				col("OOM", func(c *report.Container) string {
+					if c.OOMRank == 0 {
+						return unknown
+					}
+					return approx(strconv.Itoa(c.OOMRank), c.Basis)
+				}),
+				col("POD", func(c *report.Container) string { return c.Metadata.Ref().String() }),
+				col("CONTAINER", func(c *report.Container) string { return c.Container }),
+				col("QOS", func(c *report.Container) string { return c.QOSClass }).spared(1),
+				col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
+				col("USAGE", func(c *report.Container) string { return size(c.UsageBytes) }),
+				col("LIMIT", func(c *report.Container) string {
+					if c.LimitBytes == 0 {
+						return "none"
+					}
+					return units.Bytes(c.LimitBytes)
+				}).spared(2),
+			}, labelColumns(out, func(c *report.Container) report.Metadata { return c.Metadata })...), list.Items)
+		},
+	})
+}

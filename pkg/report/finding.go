@@ -1,0 +1,36 @@
+package report
+
+// Level is how serious a finding is.
+type Level string
+
+// The levels.
+const (
+	LevelNote    Level = "note"
+	LevelWarning Level = "warning"
+	LevelError   Level = "error"
+)
+
+// Levels returns every level, least serious first.
+func Levels() []Level { return []Level{LevelNote, LevelWarning, LevelError} }
+
+// FindingList is the answer of `check`, most serious first.
+type FindingList struct {
+	TypeMeta
+	Context
+	Items []Finding `json:"items"`
+	// Checked counts the nodes that were looked at.
+	Checked int `json:"checked"`
+}
+
+// Finding is one thing that is set up to go wrong. Metadata names its subject.
+type Finding struct {
+	TypeMeta
+	Metadata Metadata `json:"metadata"`
+	// SubjectKind is Node, Pod, Cluster or the kind of a workload.
+	SubjectKind string `json:"subjectKind"`
+	// ID is stable, and is what --ignore takes.
+	ID       string `json:"id"`
+	Level    Level  `json:"level"`
+	Evidence string `json:"evidence"`
+	Remedy   string `json:"remedy"`
+}
