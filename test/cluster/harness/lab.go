@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -25,8 +26,9 @@ const (
 type Lab struct {
 	Version string
 
-	script string
-	nodes  []string
+	script    string
+	numbering sync.Mutex
+	nodes     []string
 }
 
 // StartLab starts a control plane with no nodes, and takes it down when the test ends.

@@ -30,7 +30,7 @@ type Node struct {
 	Lab  *Lab
 }
 
-// BootNode returns once the node is Ready.
+// BootNode returns once the node is Ready. Several nodes may boot at once.
 func (l *Lab) BootNode(t *testing.T, spec NodeSpec) *Node {
 	t.Helper()
 	config := filepath.Join(t.TempDir(), "kubelet.yaml")
@@ -43,8 +43,11 @@ func (l *Lab) BootNode(t *testing.T, spec NodeSpec) *Node {
 		}
 		env = append(env, "LAB_STATIC_PODS="+dir)
 	}
+	l.numbering.Lock()
 	l.nodes = append(l.nodes, spec.Name)
-	l.must(t, call{env: env, args: []string{"node", spec.Name, strconv.Itoa(len(l.nodes)), strconv.Itoa(spec.MemoryMiB), config}})
+	number := len(l.nodes)
+	l.numbering.Unlock()
+	l.must(t, call{env: env, args: []string{"node", spec.Name, strconv.Itoa(number), strconv.Itoa(spec.MemoryMiB), config}})
 	return &Node{Name: spec.Name, Lab: l}
 }
 
