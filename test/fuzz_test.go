@@ -19,6 +19,8 @@ import (
 
 var replays = []string{
 	"nodes -o wide", "nodes --grow 1Gi", "nodes --group-by pool", "nodes --source metrics-server", "nodes app-1 --grow 1Gi", "nodes edge-1",
+	"check", "why -A", "why node/app-1", "why data/export", "nodes app-2 --resource disk --grow 1Gi", "nodes --resource inodes", "pods -A --order oom",
+	"pod report --resource pids --grow 100", "pod data/postgres-0 --resource disk",
 	"pods -A -o wide", "pods deploy/api -n shop", "pod report --grow 1Gi", "pod data/postgres-0 --source metrics-server",
 }
 

@@ -35,6 +35,7 @@ func TestOrderIsTheKubelets(t *testing.T) {
 		{"memory", "reserved", nil},
 		{"memory", "reserved", []string{"--source=metrics-server"}},
 		{"edges", "soft", nil},
+		{"edges", "disk", []string{"--resource=disk"}},
 	} {
 		t.Run(c.node+strings.Join(c.flags, ""), func(t *testing.T) {
 			// The pods in kube-system are the static pod, a critical pod and the one that supplied the pressure.
@@ -93,7 +94,7 @@ func TestReplayPrintsWhatTheLiveRunPrinted(t *testing.T) {
 		if _, stderr, status := run(t, "snapshot", file, live); status != 0 {
 			t.Fatal(stderr)
 		}
-		for _, command := range []string{"nodes", "nodes --grow 600Mi", "nodes --source metrics-server", "pods -A", "pods -n default"} {
+		for _, command := range []string{"nodes", "nodes --grow 600Mi", "nodes --source metrics-server", "pods -A", "pods -n default", "nodes --resource disk", "check"} {
 			args := append(strings.Fields(command), "-o", "json")
 			want, _, _ := run(t, append(args, live)...)
 			if got, _, _ := run(t, append(args, "--from", file)...); got != want || !strings.Contains(got, "metadata") {

@@ -78,8 +78,9 @@ type Death struct {
 	AvailableBytes *int64 `json:"availableBytes,omitempty"`
 	Threshold      *int64 `json:"threshold,omitempty"`
 	Available      *int64 `json:"available,omitempty"`
-	// UsageBytes is what the message names, and so at least what the pod used.
-	UsageBytes   *int64 `json:"usageBytes,omitempty"`
-	RequestBytes *int64 `json:"requestBytes,omitempty"`
-	LimitBytes   *int64 `json:"limitBytes,omitempty"`
+	// UsageBytes is what the message names. UsageIsPartial says that other containers used more besides.
+	UsageBytes     *int64 `json:"usageBytes,omitempty"`
+	UsageIsPartial bool   `json:"usageIsPartial,omitempty"`
+	RequestBytes   *int64 `json:"requestBytes,omitempty"`
+	LimitBytes     *int64 `json:"limitBytes,omitempty"`
 }

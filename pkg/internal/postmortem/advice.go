@@ -16,8 +16,11 @@ func (d *death) finish() report.Death {
 	case !pressure:
 	case within && d.podLevel:
 		d.Correction = "the message speaks of larger consumption, but the pod was within its pod-level request"
+	case within && *d.UsageBytes+d.unblamed > *d.RequestBytes:
+		d.Correction = fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s, which the pod may not have passed",
+			d.Container, units.Bytes(*d.RequestBytes))
 	case within:
-		d.Correction = fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s, which covers that usage",
+		d.Correction = fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s, and the pod was within that",
 			d.Container, units.Bytes(*d.RequestBytes))
 	case d.UsageBytes == nil:
 		d.Correction = "no container is blamed: the pod was within its request, had not started, or held its share in a volume"
@@ -30,7 +33,7 @@ func (d *death) remedy(overRequest bool) string {
 	switch d.Cause {
 	case report.CauseMemoryPressure:
 		if overRequest {
-			return "request " + units.Exact(eviction.SuggestRequest(*d.UsageBytes)) + " of memory to move it back in the queue; the pod that grew may be another"
+			return "request " + units.Exact(eviction.SuggestRequest(*d.UsageBytes+d.unblamed)) + " of memory to move it back in the queue; the pod that grew may be another"
 		}
 		return "find the pod that filled the node, and limit it; a higher priority moves this one back"
 	case report.CauseDiskPressure:

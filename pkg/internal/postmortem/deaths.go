@@ -149,6 +149,12 @@ func (a *archive) weighRequest(d *death, pod *snapshot.Pod) {
 	node := cmp.Or(a.snap.Node(pod.Node), &snapshot.Node{})
 	request := eviction.PodRequest(pod, corev1.ResourceName(d.Resource), eviction.RulesFor(node, a.snap.ServerVersion))
 	d.RequestBytes = &request.Total
+	for i := range pod.Containers {
+		if c := &pod.Containers[i]; c.Role != snapshot.Init && d.UsageBytes != nil && !slices.Contains(d.blamed, c.Name) {
+			d.UsageIsPartial = true
+			d.unblamed += c.Requests.Get(corev1.ResourceName(d.Resource))
+		}
+	}
 }
 
 // containerDeaths finds the containers that the kernel killed, whether or not they have been restarted.

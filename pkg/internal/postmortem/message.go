@@ -67,6 +67,8 @@ type death struct {
 	blamed []string
 	// podLevel is true when the message gives the whole pod's usage.
 	podLevel bool
+	// unblamed is the most that the other containers can have used: their requests.
+	unblamed int64
 	volume   string
 }
 

@@ -125,13 +125,20 @@ func deathDetail(d *report.Death) string {
 	case d.LimitBytes != nil:
 		return "limit " + size(d.LimitBytes)
 	case d.UsageBytes != nil:
-		return "used " + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
+		return used(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
 	case d.Cause == report.CauseDidNotFit && d.RequestBytes != nil:
 		return "asked " + size(d.RequestBytes) + " of " + size(d.AvailableBytes) + " left"
 	case d.Cause == report.CauseRefusedUnderPressure:
 		return d.Resource
 	}
 	return ""
+}
+
+func used(d *report.Death) string {
+	if d.UsageIsPartial {
+		return "used at least "
+	}
+	return "used "
 }
 
 func (p *page) death(d *report.Death, now time.Time) {
@@ -152,7 +159,7 @@ func (p *page) death(d *report.Death, now time.Time) {
 		p.field("Node", "other pods' requests left "+size(d.AvailableBytes))
 	}
 	var figures []string
-	for _, figure := range []term{{"used ", d.UsageBytes}, {"requested ", d.RequestBytes}, {"had a limit of ", d.LimitBytes}} {
+	for _, figure := range []term{{used(d), d.UsageBytes}, {"requested ", d.RequestBytes}, {"had a limit of ", d.LimitBytes}} {
 		if figure.bytes != nil {
 			figures = append(figures, figure.label+size(figure.bytes))
 		}

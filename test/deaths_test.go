@@ -1,0 +1,41 @@
+package test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// The causes are from the kubelets' logs, the timeline and the recordings' README.
+func TestWhyNamesEveryDeathAndNoOther(t *testing.T) {
+	for recording, causes := range map[string]map[report.Cause]string{
+		"memory/before": {},
+		"memory/after":  {"MemoryPressure": "tmpfs-cache burstable-over besteffort-small besteffort-high over-a-little low-under with-sidecar pod-level big-init"},
+		"edges/after": {
+			"MemoryPressure": "never-pulls shm-from-init plain-over guaranteed-low burstable-high",
+			"DiskPressure":   "scratch-big rootfs-small scratch-within",
+			"StorageLimit":   "over-size-limit", "OOMKilled": "hits-own-limit", "DidNotFit": "leak-no-threshold",
+		},
+		"preemption/after": {"Preempted": "queue-0"},
+		"node-loss/after": {
+			"Preempted": "queue-0 tiny",
+			"NodeLost":  "quick-67c6cbb95d-pxbnn db-0 too-big-85c4df4859-csv2l bare web-6b6ff5f86f-ccw2r",
+		},
+	} {
+		want, got := map[string]report.Cause{}, map[string]report.Cause{}
+		for cause, names := range causes {
+			for name := range strings.FieldsSeq(names) {
+				want[name] = cause
+			}
+		}
+		list := answer[report.DeathList](t, "why", "-A", recorded(t, recording))
+		for _, death := range list.Items {
+			got[death.Metadata.Name] = death.Cause
+		}
+		if !maps.Equal(got, want) || len(list.Items) != len(want) {
+			t.Errorf("%s: got %v\nwant %v", recording, got, want)
+		}
+	}
+}
