@@ -1,6 +1,9 @@
 package cmd
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
@@ -22,7 +25,19 @@ func (f *analysisFlags) register(command *cobra.Command) {
 
 func (f *analysisFlags) registerResource(command *cobra.Command) {
 	f.Resource = eviction.Memory
+	command.PreRunE = func(command *cobra.Command, _ []string) error { return f.validate(command) }
 	choiceFlag(command, command.Flags(), &f.Resource, "resource", "The shortage in question", eviction.Resources()...)
+}
+
+// validate refuses a size where the resource is counted.
+func (f *analysisFlags) validate(command *cobra.Command) error {
+	for _, name := range []string{"warn", "grow", "fail-below"} {
+		given := command.Flags().Lookup(name)
+		if given != nil && strings.HasSuffix(given.Value.String(), "i") && (f.Resource == eviction.Inodes || f.Resource == eviction.PIDs) {
+			return fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000", name, given.Value, f.Resource)
+		}
+	}
+	return nil
 }
 
 func (f *analysisFlags) toOptions(global *globalFlags) analysis.Options {

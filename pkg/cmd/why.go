@@ -116,9 +116,9 @@ func (f *whyFlags) run(ctx context.Context, global *globalFlags) error {
 		node = list.Items[len(list.Items)-1].Node
 	}
 	if node != "" {
-		snap, err := from.read(ctx, cluster.Request{Node: node})
+		snap, err := from.read(ctx, cluster.Request{Node: node, FullSummary: true})
 		if err == nil {
-			err = analysis.AddHolders(list, snap, node, analysis.Options{Source: global.source})
+			err = analysis.AddHolders(list, snap, node, analysis.Options{Source: global.source, Resource: analysis.Shortage(list)})
 		}
 		if err != nil && len(list.Items) == 0 {
 			return err

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,7 +23,7 @@ var (
 	kubeletSilent   = check{"kubelet-silent", "look at the node now: a kubelet that is starved of memory stops answering, and cannot evict"}
 	noThreshold     = check{"no-memory-threshold", "add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
 	lowHeadroom     = check{"low-headroom", "'kubectl headroom nodes NAME' shows what uses it; move pods or add capacity"}
-	fragileHead     = check{"fragile-first-to-go", "raise its request to its usage, or give it a controller and a second replica"}
+	fragileHead     = check{"fragile-first-to-go", "raise its priority, or its request if it is over that; or give it a controller and a second replica"}
 	exemptUnlimited = check{"exempt-pod-unlimited", "give it a memory limit: the kubelet evicts every other pod and never this one"}
 	nearLimit       = check{"near-limit", "raise the limit, or find why it grows; at the limit the container is OOM-killed"}
 	thinMargin      = check{"thin-margin", "raise evictionHard's memory.available to what pods can allocate in 10s, such as 500Mi"}
@@ -94,6 +95,12 @@ func Check(snap *snapshot.Snapshot, query CheckQuery, options Options) (*report.
 				list.Checked++
 			}
 		}
+	}
+	if list.Checked == 0 && c.notes == nil {
+		return nil, errors.New("there are no nodes to check; see 'kubectl headroom nodes', and the selector if you gave one")
+	}
+	if query.Namespace != "" && !slices.ContainsFunc(snap.Pods, snapshot.PodQuery{Namespace: query.Namespace}.Matches) {
+		c.notes.add("namespace-empty", "", "namespace "+query.Namespace+" has no pods, so none was checked")
 	}
 	c.checkPools()
 	c.reportGroups()

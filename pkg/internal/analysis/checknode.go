@@ -32,6 +32,9 @@ func (c *checker) checkNode(v *view, node *report.Node) {
 	if node.State == report.Unknown {
 		c.notes.add("unchecked-usage", v.node.Name, "not checked: headroom, the daemons' usage, and pods' usage against requests and limits")
 	}
+	if slices.ContainsFunc(node.Resources[1:], func(g report.Gauge) bool { return g.State == report.Unknown }) {
+		c.notes.add("unchecked-signals", v.node.Name, "not checked: some of disk, inodes and PIDs, for want of figures or thresholds")
+	}
 	if v.origin != originConfigz {
 		c.notes.add("unchecked-config", v.node.Name, "not checked: soft thresholds and likeness to the pool, which need the kubelet's configuration")
 	} else {

@@ -75,6 +75,9 @@ func (c *checker) checkPods(v *view, node *report.Node) {
 		for i := range t.pod.Containers {
 			container := &t.pod.Containers[i]
 			usage, limit := orZero(t.containerUsage(container.Name)), container.InForce().Limits.Memory
+			if limit > 0 && container.Running && t.containerUsage(container.Name) == nil && v.source != "" {
+				c.notes.add("unchecked-limits", v.node.Name, "not checked: the limits of containers that have no usage figure")
+			}
 			if limit > 0 && 100*usage >= nearLimitPercent*limit {
 				c.addPod(nearLimit, t.pod, 100*usage/limit, fmt.Sprintf("uses %s of the %s limit on container %s", units.Bytes(usage), units.Bytes(limit), container.Name))
 			}

@@ -1,10 +1,12 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -65,22 +67,35 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 	return list, nil
 }
 
-// AddHolders says who holds the node's memory now, exempt pods too, as the victim is often not the culprit.
+// Shortage returns the resource that the last of the deaths was about, or memory.
+func Shortage(list *report.DeathList) eviction.Resource {
+	if len(list.Items) == 0 {
+		return eviction.Memory
+	}
+	other := map[string]eviction.Resource{"ephemeral-storage": eviction.Disk, "inodes": eviction.Inodes, "pids": eviction.PIDs}
+	return cmp.Or(other[list.Items[len(list.Items)-1].Resource], eviction.Memory)
+}
+
+// AddHolders says who holds the node's resource now, exempt pods too, as the victim is often not the culprit.
 func AddHolders(list *report.DeathList, snap *snapshot.Snapshot, name string, options Options) error {
 	node, err := Node(snap, name, options)
 	if err != nil {
 		return err
 	}
-	holders := slices.DeleteFunc(node.Queue, func(p report.Pod) bool { return p.UsageBytes == nil })
+	holders := slices.DeleteFunc(node.Queue, func(p report.Pod) bool { return p.UsageBytes == nil && p.UsageCount == nil })
 	slices.SortStableFunc(holders, PodOrders()["usage"])
 	list.HoldersNode, list.Holders, list.Notes = name, holders[:min(len(holders), holdersShown)], append(list.Notes, node.Notes...)
 
-	list.Command = "kubectl headroom nodes " + name
+	flag := ""
+	if node.Resource != string(eviction.Memory) {
+		flag = " --resource " + node.Resource
+	}
+	list.Command = "kubectl headroom nodes " + name + flag
 	if len(holders) == 0 {
 		return nil
 	}
-	if suspect := slices.MinFunc(holders, PodOrders()["overage"]); *suspect.OverageBytes > 0 {
-		list.Command = fmt.Sprintf("kubectl headroom pod %s -n %s", suspect.Metadata.Name, suspect.Metadata.Namespace)
+	if suspect := slices.MinFunc(holders, PodOrders()["overage"]); orZero(suspect.OverageBytes) > 0 {
+		list.Command = fmt.Sprintf("kubectl headroom pod %s -n %s%s", suspect.Metadata.Name, suspect.Metadata.Namespace, flag)
 		if suspect.Exempt {
 			list.Command = fmt.Sprintf("kubectl describe pod %s -n %s", suspect.Metadata.Name, suspect.Metadata.Namespace)
 		}

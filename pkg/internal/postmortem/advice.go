@@ -33,7 +33,7 @@ func (d *death) remedy(overRequest bool) string {
 	switch d.Cause {
 	case report.CauseMemoryPressure:
 		if overRequest {
-			return "request " + units.Exact(eviction.SuggestRequest(*d.UsageBytes+d.unblamed)) + " of memory to move it back in the queue; the pod that grew may be another"
+			return "request " + units.Exact(eviction.SuggestRequest(*d.UsageBytes+d.unblamed)) + " or more of memory to move it back. That usage can be 30s old, and the pod that grew may be another"
 		}
 		return "find the pod that filled the node, and limit it; a higher priority moves this one back"
 	case report.CauseDiskPressure:

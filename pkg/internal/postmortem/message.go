@@ -17,7 +17,7 @@ import (
 const quantity = `(-?[\d.]+(?:[KMGTPE]i|[kMGTPm])?)`
 
 var (
-	lowOn        = regexp.MustCompile(`waslowonresource:\[?([a-z-]+?)(?:\]|\.|$)`)
+	lowOn        = regexp.MustCompile(`waslowonresource:\[?(memory|ephemeral-storage|inodes|pids|nodefs|imagefs)`)
 	thresholdMet = regexp.MustCompile(`Thresholdquantity:` + quantity + `,available:(-?\d+(?:[KMGTPE]i|[kMGTPm])?)`)
 	wasUsing     = regexp.MustCompile(`(Container|Pod)([a-z0-9.-]+?)wasusing` + quantity + `,(?:requestis|whichexceedsitsrequestof)(\d+(?:[KMGTPE]i|[kMGTPm])?)`)
 	storageLimit = regexp.MustCompile(`(?:UsageofEmptyDirvolume([a-z0-9-]+?)exceedsthelimit|Container([a-z0-9-]+?)exceededitslocalephemeralstoragelimit|` +
@@ -26,6 +26,7 @@ var (
 	condition    = regexp.MustCompile(`(?:Memory|Disk|PID)Pressure`)
 	didNotFit    = regexp.MustCompile(`Nodedidnthaveenoughresource:([\w./-]+),requested:(\d+),used:(\d+),capacity:(\d+)`)
 	preemptedBy  = regexp.MustCompile(`Preemptedby(?:apod|pod(?:group)?([0-9a-f-]{36})|([\w.-]+/[\w.-]+?))onnode([a-z0-9.-]*[a-z0-9])`)
+	sigkill      = regexp.MustCompile(`[Cc]ode:?137(\D|$)`)
 	preempting   = regexp.MustCompile(`preemptingtoaccommodateahigherprioritypod(?::([a-z0-9.-]+/[a-z0-9.-]+))?`)
 )
 
@@ -128,15 +129,13 @@ func (d *death) read(message string) bool {
 		{"OOMKilled", report.CauseOOMKilled, report.Likely},
 		{"OutOfmemory", report.CauseDidNotFit, report.Certain},
 		{"OutOfcpu", report.CauseDidNotFit, report.Certain},
-		{"ode:137", report.CauseUnknown, report.Unsure},
-		{"ode137", report.CauseUnknown, report.Unsure},
 	} {
 		if strings.Contains(text, phrase.text) {
 			d.Cause, d.Confidence = phrase.cause, phrase.confidence
 			return true
 		}
 	}
-	return false
+	return sigkill.MatchString(text)
 }
 
 func pressureOn(name string) report.Cause {

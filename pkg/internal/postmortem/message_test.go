@@ -14,6 +14,7 @@ const evicted = "The node was low on resource: memory. Threshold quantity: 750Mi
 
 func TestEveryReleasesWording(t *testing.T) {
 	for message, want := range map[string]report.Cause{
+		"The node was low on resource: memory\nStatus: Failed": "MemoryPressure",
 		evicted: "MemoryPressure",
 		"The node was low on resource: memory. Container app was using 100Ki, which exceeds its request of 0. ": "MemoryPressure",
 		"The node was low on resource: ephemeral-storage. Threshold quantity: 2486206562, available: -1Ki.":     "DiskPressure",

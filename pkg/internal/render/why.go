@@ -205,7 +205,7 @@ func fate(d *report.Death) string {
 func (p *page) holders(list *report.DeathList) {
 	if len(list.Holders) > 0 {
 		p.blank()
-		p.say(bold, "Who holds the memory on "+list.HoldersNode+" now:")
+		p.say(bold, "Who holds the "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
 		name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() })
 		table(p, p.podColumns(name, list.Holders), list.Holders)
 	}
