@@ -17,6 +17,10 @@ type analysisFlags struct {
 
 func (f *analysisFlags) register(command *cobra.Command) {
 	levelFlag(command.Flags(), &f.Warn, "warn", "A node is tight under this headroom: a size, or a share of its capacity (default 10% of memory, 5% of the rest)")
+	f.registerThresholds(command)
+}
+
+func (f *analysisFlags) registerThresholds(command *cobra.Command) {
 	command.Flags().Var(&parsedValue{kind: "thresholds", parse: func(text string) (err error) {
 		f.EvictionHard, err = eviction.ParseHard(text)
 		return err

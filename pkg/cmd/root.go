@@ -87,6 +87,8 @@ With no command it runs "nodes". It only reads from the cluster.`
 		newPodsCommand(global),
 		newWhyCommand(global),
 		newCheckCommand(global),
+		newFitCommand(global),
+		newOutageCommand(global),
 		newSizeCommand(global),
 		newSnapshotCommand(global),
 		newVersionCommand(build),

@@ -7,10 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -29,6 +27,8 @@ type Request struct {
 	Source snapshot.Source
 	// Everything reads all that any command could ask of a replay, metrics-server too where the kubelet answers.
 	Everything bool
+	// Policies asks for what admission and scheduling consult.
+	Policies bool
 	// FullSummary asks the kubelets for disk and process figures too.
 	FullSummary    bool
 	KubeletTimeout time.Duration
@@ -52,6 +52,9 @@ func (c *Client) Read(ctx context.Context, request Request) (*snapshot.Snapshot,
 		return nil, c.explain(err)
 	}
 	r.readMetrics(ctx)
+	if r.Everything || r.Policies {
+		r.readPolicies(ctx)
+	}
 	if r.Everything {
 		namespace := ""
 		if r.snap.Failure(snapshot.ReadPods) != nil {
@@ -122,10 +125,7 @@ func (r *reading) standInForNodes(ctx context.Context, names []string) {
 			r.snap.Nodes = append(r.snap.Nodes, &snapshot.Node{Name: name, NameOnly: true})
 		}
 	}
-	var server version.Info
-	// Without a version the newest rules apply, and the answer is an estimate either way.
-	_ = r.get(ctx, call{path: "/version", accept: acceptJSON}, func(body []byte) error { return json.Unmarshal(body, &server) })
-	r.snap.ServerVersion = server.GitVersion
+	r.readVersion(ctx)
 	r.askKubelets(ctx)
 }
 

@@ -30,6 +30,8 @@ type Node struct {
 	Cloud string `json:"cloud,omitempty"`
 	// Kubeadm is true when the node bears kubeadm's annotation.
 	Kubeadm bool `json:"kubeadm,omitzero"`
+	// Autoscaled is true when the node bears an annotation of the cluster autoscaler.
+	Autoscaled bool `json:"autoscaled,omitzero"`
 
 	Config   *KubeletConfig `json:"config,omitzero"`
 	Summary  *Summary       `json:"summary,omitzero"`
@@ -61,6 +63,9 @@ func NewNode(from *corev1.Node) *Node {
 		OSImage:        info.OSImage,
 	}
 	_, node.Kubeadm = from.Annotations["kubeadm.alpha.kubernetes.io/cri-socket"]
+	for key := range from.Annotations {
+		node.Autoscaled = node.Autoscaled || strings.HasPrefix(key, "cluster-autoscaler.kubernetes.io/")
+	}
 	if scheme, _, found := strings.Cut(from.Spec.ProviderID, "://"); found {
 		node.Cloud = scheme
 	}
@@ -113,6 +118,17 @@ func (n *Node) Serverless() string {
 		return "Fargate"
 	case n.Labels["type"] == "virtual-kubelet":
 		return "virtual-kubelet"
+	}
+	return ""
+}
+
+// Autoscaler names the autoscaler that has left its mark on the node, or returns "".
+func (n *Node) Autoscaler() string {
+	switch {
+	case n.Labels.Has("karpenter.sh/nodepool"), n.Labels.Has("karpenter.sh/provisioner-name"):
+		return "Karpenter"
+	case n.Autoscaled, slices.ContainsFunc(n.Taints, func(t corev1.Taint) bool { return strings.HasSuffix(t.Key, "ClusterAutoscaler") }):
+		return "the cluster autoscaler"
 	}
 	return ""
 }

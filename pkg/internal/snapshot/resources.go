@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,21 +28,10 @@ type Requirements struct {
 func NewResources(list corev1.ResourceList) Resources {
 	var r Resources
 	for name, quantity := range list {
-		switch name {
-		case corev1.ResourceCPU:
+		if name == corev1.ResourceCPU {
 			r.CPU = units.Millis(quantity)
-		case corev1.ResourceMemory:
-			r.Memory = units.Value(quantity)
-		case corev1.ResourceEphemeralStorage:
-			r.Storage = units.Value(quantity)
-		default:
-			if quantity.IsZero() {
-				continue
-			}
-			if r.Other == nil {
-				r.Other = map[corev1.ResourceName]int64{}
-			}
-			r.Other[name] = units.Value(quantity)
+		} else {
+			r.Set(name, units.Value(quantity))
 		}
 	}
 	return r
@@ -61,6 +52,40 @@ func (r Resources) Get(name corev1.ResourceName) int64 {
 		return r.Storage
 	}
 	return r.Other[name]
+}
+
+// Set sets the amount of one resource.
+func (r *Resources) Set(name corev1.ResourceName, amount int64) {
+	switch {
+	case name == corev1.ResourceCPU:
+		r.CPU = amount
+	case name == corev1.ResourceMemory:
+		r.Memory = amount
+	case name == corev1.ResourceEphemeralStorage:
+		r.Storage = amount
+	case r.Other != nil && (amount != 0 || r.Other[name] != 0):
+		r.Other[name] = amount
+	case amount != 0:
+		r.Other = map[corev1.ResourceName]int64{name: amount}
+	}
+}
+
+// Plus returns r with other added (sign 1) or taken away (sign -1), and leaves r as it is.
+func (r Resources) Plus(other Resources, sign int64) Resources {
+	r.CPU, r.Memory, r.Storage = r.CPU+sign*other.CPU, r.Memory+sign*other.Memory, r.Storage+sign*other.Storage
+	if len(other.Other) > 0 {
+		r.Other = maps.Clone(r.Other)
+		for name, amount := range other.Other {
+			r.Set(name, r.Other[name]+sign*amount)
+		}
+	}
+	return r
+}
+
+// Names returns the resources of which there is some.
+func (r Resources) Names() []corev1.ResourceName {
+	names := slices.Concat([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, slices.Sorted(maps.Keys(r.Other)))
+	return slices.DeleteFunc(names, func(name corev1.ResourceName) bool { return r.Get(name) <= 0 })
 }
 
 // Hugepages returns the bytes of hugepages of every size.

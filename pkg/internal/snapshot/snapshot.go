@@ -14,11 +14,13 @@ type Snapshot struct {
 	TakenAt time.Time `json:"takenAt"`
 	// Namespace was the default namespace when the snapshot was taken.
 	Namespace string `json:"namespace,omitempty"`
-	// ServerVersion stands in for the version of a kubelet whose Node could not be read.
+	// ServerVersion is the control plane's. It also stands in for that of a kubelet whose Node could not be read.
 	ServerVersion string    `json:"serverVersion,omitempty"`
 	Failures      []Failure `json:"failures,omitempty"`
 	Nodes         []*Node   `json:"nodes,omitempty"`
 	Pods          []*Pod    `json:"pods,omitempty"`
+	// Policies is nil when they were not read.
+	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
 	History *History `json:"history,omitzero"`
 }

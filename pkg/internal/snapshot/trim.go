@@ -30,6 +30,7 @@ func NewPod(from *corev1.Pod) *Pod {
 		Containers:    trimContainers(from),
 		Overhead:      NewResources(from.Spec.Overhead),
 		Volumes:       trimVolumes(from),
+		Placement:     newPlacement(from),
 		Phase:         from.Status.Phase,
 		QOS:           from.Status.QOSClass,
 		Reason:        from.Status.Reason,

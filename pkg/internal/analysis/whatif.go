@@ -1,0 +1,148 @@
+package analysis
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// whatIf is a copy of the cluster that is being changed.
+type whatIf struct {
+	*analyzer
+	*usage
+	cluster *scheduling.Cluster
+	// growth is how much memory has been added to each node.
+	growth map[string]int64
+}
+
+// usage remembers what nodes and pods use today. Nodes are looked at only when they come into play.
+type usage struct {
+	rooms map[string]*int64
+	uses  map[*snapshot.Pod]*int64
+	// ready holds the nodes of each workload's ready pods.
+	ready map[subject][]string
+}
+
+func newWhatIf(snap *snapshot.Snapshot, options Options) (*whatIf, error) {
+	if snap.Failure(snapshot.ReadNodes) != nil || snap.Failure(snapshot.ReadPods) != nil {
+		return nil, errors.New("a what-if needs every node and pod, and they could not be listed; that needs 'list' on both, in all namespaces")
+	}
+	options.Resource = eviction.Memory
+	w := &whatIf{
+		analyzer: newAnalyzer(snap, options), cluster: scheduling.NewCluster(snap), growth: map[string]int64{},
+		usage: &usage{rooms: map[string]*int64{}, uses: map[*snapshot.Pod]*int64{}},
+	}
+	var unread []string
+	for _, failure := range snap.Failures {
+		if !slices.Contains([]snapshot.Read{snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadEvents, snapshot.ReadNodeEvents}, failure.Read) {
+			unread = append(unread, string(failure.Read))
+		}
+	}
+	if snap.Policies == nil {
+		unread = []string{"priority classes, budgets, quotas and volumes"}
+	}
+	if unread != nil {
+		w.notes.add("policies-unread", "", "could not be listed everywhere, so the answer may differ where they apply: "+strings.Join(unread, ", "))
+	}
+	return w, nil
+}
+
+// fork starts again from where w stands.
+func (w *whatIf) fork() *whatIf {
+	return &whatIf{analyzer: w.analyzer, usage: w.usage, cluster: w.cluster.Clone(), growth: maps.Clone(w.growth)}
+}
+
+// room returns a node's headroom today, or nil.
+func (w *whatIf) room(name string) *int64 {
+	room, seen := w.rooms[name]
+	if !seen {
+		v := w.view(name)
+		room = v.gauge(eviction.Memory, v.signals(eviction.Memory)).Room()
+		w.rooms[name] = room
+		for _, t := range v.tenants {
+			w.uses[t.pod] = t.workingSet
+		}
+	}
+	return room
+}
+
+// roomNow is room after the changes so far.
+func (w *whatIf) roomNow(name string) *int64 {
+	if room := w.room(name); room != nil {
+		return new(*room - w.growth[name])
+	}
+	return nil
+}
+
+// weight is what a pod uses today, or failing that what it requests.
+func (w *whatIf) weight(p *scheduling.Pod) int64 {
+	if p.Node != "" {
+		w.room(p.Node)
+	}
+	return *cmp.Or(w.uses[p.Pod], &p.Request.Memory)
+}
+
+// carryOut applies a decision for a pod that will use this much.
+func (w *whatIf) carryOut(d *scheduling.Decision, weight int64) []report.Victim {
+	victims := []report.Victim{}
+	if d.Node == nil {
+		return victims
+	}
+	w.growth[d.Node.Name] += weight
+	for _, victim := range d.Victims {
+		w.growth[d.Node.Name] -= w.weight(victim)
+		victims = append(victims, report.Victim{Ref: ref(victim.Pod), Priority: victim.Priority})
+	}
+	w.cluster.Apply(d)
+	return victims
+}
+
+// replace follows the victims' replacements, which may preempt in their turn. It returns those further victims.
+func (w *whatIf) replace(preempted []*scheduling.Pod, victims []report.Victim) (further []report.Victim) {
+	for i, pod := range preempted {
+		if victims[i].Fate = report.Lost; workload(pod.Pod) == nil {
+			continue
+		}
+		d := w.cluster.Schedule(pod.Successor())
+		next := w.carryOut(d, w.weight(pod))
+		if victims[i].Fate = report.ReplacementPending; d.Node != nil {
+			victims[i].Fate, victims[i].ReplacementNode = report.Replaced, d.Node.Name
+		}
+		deeper := w.replace(d.Victims, next)
+		further = slices.Concat(further, next, deeper)
+	}
+	return further
+}
+
+// obstacles groups the nodes by why the pod does not fit them, the commonest reason first.
+func (w *whatIf) obstacles(d *scheduling.Decision) []report.Obstacle {
+	var all []report.Obstacle
+	for i := range w.cluster.Nodes {
+		node := &w.cluster.Nodes[i]
+		if reason := d.Refusal(node).Reason; reason != "" && !node.Closed {
+			at := slices.IndexFunc(all, func(o report.Obstacle) bool { return o.Reason == reason })
+			if at < 0 {
+				at, all = len(all), append(all, report.Obstacle{Reason: reason})
+			}
+			all[at].Nodes = append(all[at].Nodes, node.Name)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b report.Obstacle) int { return len(b.Nodes) - len(a.Nodes) })
+	return all
+}
+
+func (w *whatIf) autoscaler() string {
+	for _, node := range w.snap.Nodes {
+		if name := node.Autoscaler(); name != "" {
+			return name
+		}
+	}
+	return ""
+}
