@@ -14,6 +14,16 @@ func (l *Lab) Kubectl(t *testing.T, args ...string) string {
 	return l.must(t, kubectl(args...))
 }
 
+// TryKubectl runs kubectl as the cluster's admin, whatever its exit code.
+func (l *Lab) TryKubectl(t *testing.T, args ...string) Output {
+	t.Helper()
+	out, err := l.run(kubectl(args...))
+	if out.ExitCode < 0 {
+		t.Fatal(err)
+	}
+	return out
+}
+
 // Apply creates or updates API objects, each of which must carry its apiVersion and kind.
 func (l *Lab) Apply(t *testing.T, objects ...any) {
 	t.Helper()

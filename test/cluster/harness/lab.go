@@ -52,6 +52,12 @@ func (l *Lab) StartMetricsServer(t *testing.T) {
 	l.must(t, call{args: []string{"metrics"}})
 }
 
+// Stop ends a component, such as "controller-manager".
+func (l *Lab) Stop(t *testing.T, name string) {
+	t.Helper()
+	l.must(t, call{args: []string{"stop", name}})
+}
+
 // Log returns all that a node or a component, such as "scheduler", has logged.
 func (l *Lab) Log(t *testing.T, name string) string {
 	t.Helper()

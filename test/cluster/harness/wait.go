@@ -29,3 +29,20 @@ func Await(t *testing.T, what string, check func() error) {
 		time.Sleep(pollInterval)
 	}
 }
+
+const (
+	briefPatience     = time.Minute
+	briefPollInterval = 15 * time.Millisecond
+)
+
+// AwaitBriefly is a quiet Await for what the control plane does in milliseconds, with no guest involved.
+func AwaitBriefly(t *testing.T, what string, check func() error) {
+	t.Helper()
+	start := time.Now()
+	for err := check(); err != nil; err = check() {
+		if time.Since(start) > briefPatience {
+			t.Fatalf("gave up waiting for %s: %v", what, err)
+		}
+		time.Sleep(briefPollInterval)
+	}
+}
