@@ -10,3 +10,11 @@ rules:
   - apiGroups: [metrics.k8s.io]
     resources: [nodes, pods]
     verbs: [get, list]
+  # For fit and outage. They answer without these, and say what they could not see.
+  - apiGroups: [""]
+    resources: [namespaces, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims]
+    verbs: [list]
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list]}

@@ -19,6 +19,7 @@ import (
 
 var replays = []string{
 	"nodes -o wide", "nodes --grow 1Gi", "nodes --group-by pool", "nodes --source metrics-server", "nodes app-1 --grow 1Gi", "nodes edge-1",
+	"outage app-1", "outage --each --drain", "outage --zone zone-a --deleted", "fit --requests memory=2Gi --replicas 3 --priority-class system-node-critical",
 	"check", "why -A", "why node/app-1", "why data/export", "nodes app-2 --resource disk --grow 1Gi", "nodes --resource inodes", "pods -A --order oom",
 	"pod report --resource pids --grow 100", "pod data/postgres-0 --resource disk",
 	"pods -A -o wide", "pods deploy/api -n shop", "pod report --grow 1Gi", "pod data/postgres-0 --source metrics-server",
@@ -54,7 +55,7 @@ func TestAnyFactMayBeMissingOrAbsurd(t *testing.T) {
 			t.Fatal(err)
 		}
 		var fields []func(drop bool, number int64)
-		small := []string{"priority", "restarts", "code"}
+		small := []string{"priority", "restarts", "code", "value", "allowed", "maxSkew"}
 		var walk func(value any)
 		walk = func(value any) {
 			switch value := value.(type) {

@@ -1,10 +1,8 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -56,11 +54,10 @@ func (o *outage) placeReplacement(pod *scheduling.Pod, item *report.Displaced) {
 	item.Fate, item.NotModelled = report.ReplacementPending, o.cluster.NotModelled(pod)
 	if decision.Node == nil {
 		if o.explain {
-			var reasons []string
-			for _, obstacle := range o.obstacles(decision) {
-				reasons = append(reasons, obstacle.Reason)
+			item.Reason = "no node is left"
+			if obstacles := o.obstacles(decision); len(obstacles) > 0 {
+				item.Reason = obstacles[0].Reason
 			}
-			item.Reason = cmp.Or(strings.Join(reasons[:min(len(reasons), 2)], "; "), "no node is left")
 		}
 		return
 	}
@@ -82,7 +79,7 @@ func (o *outage) placeReplacement(pod *scheduling.Pod, item *report.Displaced) {
 // waitsForPod says why a controller replaces a pod only when its object is gone, or returns "".
 func (o *outage) waitsForPod(pod *scheduling.Pod) string {
 	if pod.Owner.Kind == "StatefulSet" {
-		return "a StatefulSet waits for the kubelet to confirm"
+		return "its StatefulSet waits for the node"
 	}
 	if pod.Owner.Kind == "Job" && o.snap.Policies != nil &&
 		slices.Contains(o.snap.Policies.Jobs, snapshot.Job{Namespace: pod.Namespace, Name: pod.Owner.Name, WaitsForFailure: true}) {

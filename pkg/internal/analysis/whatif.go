@@ -121,12 +121,15 @@ func (w *whatIf) replace(preempted []*scheduling.Pod, victims []report.Victim) (
 	return further
 }
 
-// obstacles groups the nodes by why the pod does not fit them, the commonest reason first.
+// obstacles groups the nodes by why the pod does not fit them, first the nodes that it came closest to.
 func (w *whatIf) obstacles(d *scheduling.Decision) []report.Obstacle {
 	var all []report.Obstacle
+	near := map[string]bool{}
 	for i := range w.cluster.Nodes {
 		node := &w.cluster.Nodes[i]
-		if reason := d.Refusal(node).Reason; reason != "" && !node.Closed {
+		if refusal := d.Refusal(node); refusal.Reason != "" && !node.Closed {
+			reason := refusal.Reason
+			near[reason] = refusal.Resolvable
 			at := slices.IndexFunc(all, func(o report.Obstacle) bool { return o.Reason == reason })
 			if at < 0 {
 				at, all = len(all), append(all, report.Obstacle{Reason: reason})
@@ -134,7 +137,9 @@ func (w *whatIf) obstacles(d *scheduling.Decision) []report.Obstacle {
 			all[at].Nodes = append(all[at].Nodes, node.Name)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b report.Obstacle) int { return len(b.Nodes) - len(a.Nodes) })
+	slices.SortStableFunc(all, func(a, b report.Obstacle) int {
+		return cmp.Or(compareBool(near[b.Reason], near[a.Reason]), len(b.Nodes)-len(a.Nodes))
+	})
 	return all
 }
 

@@ -120,6 +120,10 @@ func splitJSON(content []byte) (objects []json.RawMessage, isJSON bool) {
 
 func hint(document []byte) string {
 	switch {
+	case bytes.HasPrefix(bytes.TrimSpace(document), []byte("```")):
+		return "remove the Markdown fence around it"
+	case bytes.HasPrefix(bytes.TrimSpace(document), []byte("//")):
+		return "JSON has no comments; remove them"
 	case bytes.Contains(document, []byte("{{")):
 		return "render a Helm chart first, with 'helm template'"
 	case bytes.Contains(document, []byte("\n\t")):

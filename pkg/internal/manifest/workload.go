@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -157,7 +158,7 @@ func (in *Input) addWorkload(w *Workload, text []byte) (err error) {
 	case "CronJob":
 		err = take(in, w, text, func(j *batchv1.CronJob) { job(&j.Spec.JobTemplate.Spec) })
 	default:
-		return nil
+		return misspelt(w.Kind)
 	}
 	switch {
 	case err != nil:
@@ -168,6 +169,17 @@ func (in *Input) addWorkload(w *Workload, text []byte) (err error) {
 		return fmt.Errorf("it asks for %d pods; give from 0 to %d", *w.Replicas, MaxReplicas)
 	}
 	in.Workloads = append(in.Workloads, *w)
+	return nil
+}
+
+// misspelt keeps a workload from being passed over as some other kind because of its spelling.
+func misspelt(kind string) error {
+	bare := strings.Trim(norm.NFKC.String(kind), " .")
+	for known := range strings.FieldsSeq("Pod Deployment StatefulSet DaemonSet ReplicaSet ReplicationController Job CronJob") {
+		if strings.EqualFold(bare, known) || strings.EqualFold(bare, known+"s") {
+			return fmt.Errorf("%q is not a kind; write %s", kind, known)
+		}
+	}
 	return nil
 }
 

@@ -45,8 +45,12 @@ func (p *page) outageSummary(list *report.OutageList) {
 	counts := map[report.Fate]int{}
 	for i := range list.Items {
 		d := &list.Items[i]
-		if counts[d.Fate]++; d.BlocksDrain != "" && !slices.Contains(blocks, d.BlocksDrain) {
-			blocks = append(blocks, d.BlocksDrain)
+		if counts[d.Fate]++; d.BlocksDrain != "" {
+			at := len(blocks)
+			if d.Fate == report.Stays && !d.TiedToNode {
+				at = 0 // A budget holds up a drain whatever its flags.
+			}
+			blocks = slices.Insert(blocks, at, d.Metadata.Ref().String()+": "+d.BlocksDrain)
 		}
 		for _, victim := range d.Victims {
 			victims = append(victims, victimFate(victim))
@@ -61,7 +65,7 @@ func (p *page) outageSummary(list *report.OutageList) {
 	verb := map[string]string{"power-cut": "Losing ", "deleted": "Deleting ", "drain": "Draining "}[list.Mode]
 	p.say(bold, verb+units.Names(names)+": "+cmp.Or(strings.Join(fates, ", "), "no pods run there")+".")
 	p.field("When", describeTimeline(list))
-	p.field("Blocks", strings.Join(blocks, "; "))
+	p.fields("Blocks", blocks)
 	for _, d := range list.Downtime {
 		until := " until someone acts"
 		if d.Seconds != nil && *d.Seconds == 0 {
@@ -102,11 +106,11 @@ func (p *page) outageSummary(list *report.OutageList) {
 // fields writes the first few lines under one label.
 func (p *page) fields(label string, lines []string) {
 	for i, line := range lines {
-		if i == subjectsShown && !p.wide {
+		if i == subjectsShown && len(lines) > i+1 && !p.wide {
 			p.field("", fmt.Sprintf("%d more; -o wide shows them all", len(lines)-i))
 			return
 		}
-		p.field(label, line)
+		p.labelled(label, line) // Not wrapped, as it may be a command to paste.
 		label = ""
 	}
 }

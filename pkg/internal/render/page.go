@@ -12,6 +12,8 @@ import (
 // lineWidth is the longest line of prose, on a terminal that is at least as wide and in a pipe.
 const lineWidth = 100
 
+const labelWidth = 10
+
 // Screen describes where output goes.
 type Screen struct {
 	Terminal, Color bool
@@ -69,11 +71,14 @@ func (p *page) say(t tint, text string) {
 
 // field writes a label with wrapped text beside it. It writes nothing for an empty text.
 func (p *page) field(label, text string) {
-	const labelWidth = 10
 	for _, line := range wrap(text, p.proseWidth()-labelWidth) {
-		fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), max(labelWidth-2-len(label), 1), "", p.paint(plain, line))
+		p.labelled(label, line)
 		label = ""
 	}
+}
+
+func (p *page) labelled(label, line string) {
+	fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), max(labelWidth-2-len(label), 1), "", p.paint(plain, line))
 }
 
 func (p *page) proseWidth() int {

@@ -73,7 +73,7 @@ func applyPriority(pod *corev1.Pod, classes []snapshot.PriorityClass) error {
 		}
 	}
 	if chosen == nil && name != "" {
-		return fmt.Errorf("there is no PriorityClass %q; see 'kubectl get priorityclasses', or put it in the input", name)
+		return fmt.Errorf("no PriorityClass %q can be seen; check 'kubectl get priorityclasses', or put it in the input", name)
 	}
 	if chosen != nil {
 		pod.Spec.PriorityClassName, pod.Spec.Priority = chosen.Name, &chosen.Value

@@ -1,6 +1,7 @@
 package scheduling
 
 import (
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -213,7 +214,7 @@ func (t *trial) filter() Refusal {
 			self = 1
 		}
 		if count+self-s.minimumWith(domain, count) > s.maxSkew {
-			return Refusal{Reason: "topology spread over " + s.key, Resolvable: true}
+			return Refusal{Reason: "spread over " + path.Base(s.key), Resolvable: true}
 		}
 	}
 	if !t.hasCompany() {

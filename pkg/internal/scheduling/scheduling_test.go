@@ -1,0 +1,129 @@
+package scheduling
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// nodesIn makes a Ready node with 100 bytes of memory for each zone given.
+func nodesIn(zones ...string) *snapshot.Snapshot {
+	snap := &snapshot.Snapshot{Policies: &snapshot.Policies{}}
+	for i, zone := range zones {
+		name := fmt.Sprint("n", i)
+		snap.Nodes = append(snap.Nodes, &snapshot.Node{
+			Name: name, Labels: map[string]string{corev1.LabelHostname: name, corev1.LabelTopologyZone: zone},
+			Allocatable: snapshot.Resources{Memory: 100, Other: map[corev1.ResourceName]int64{"pods": 10}},
+			Conditions:  []snapshot.Condition{{Type: "Ready", Status: "True"}},
+		})
+	}
+	return snap
+}
+
+func pod(name, node string, memory int64, priority int32, started int64) *snapshot.Pod {
+	return &snapshot.Pod{
+		Name: name, Node: node, Priority: priority, Started: time.Unix(started, 0), Labels: map[string]string{"app": name[:1]},
+		Containers: []snapshot.Container{{Requests: snapshot.Resources{Memory: memory}}},
+	}
+}
+
+func app(name string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}}
+}
+
+func TestFilters(t *testing.T) {
+	near := []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelTopologyZone, LabelSelector: app("a")}}
+	apart := &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: near}}
+	together := &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: near}}
+	port := []corev1.ContainerPort{{HostPort: 80}}
+	spread := []corev1.TopologySpreadConstraint{{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 1, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: app("a")}}
+
+	type placement = snapshot.Placement
+	for name, c := range map[string]struct {
+		existing, incoming placement
+		memory             int64
+		want               string
+	}{
+		"equality fits":            {memory: 50, want: "[n0 n1 n2]"},
+		"one byte more":            {memory: 51, want: "[n1 n2]"},
+		"selector":                 {incoming: placement{NodeSelector: map[string]string{corev1.LabelTopologyZone: "y"}}, want: "[n2]"},
+		"host port":                {existing: placement{HostPorts: port}, incoming: placement{HostPorts: port}, want: "[n1 n2]"},
+		"affinity":                 {incoming: placement{Affinity: together}, want: "[n0 n1]"},
+		"anti-affinity":            {incoming: placement{Affinity: apart}, want: "[n2]"},
+		"an existing pod's wishes": {existing: placement{Affinity: apart}, want: "[n2]"},
+		"spread":                   {incoming: placement{Spread: spread}, want: "[n2]"},
+	} {
+		snap, incoming := nodesIn("x", "x", "y"), pod("a2", "", c.memory, 0, 0)
+		snap.Pods = []*snapshot.Pod{pod("a1", "n0", 50, 0, 0)}
+		snap.Pods[0].Placement, incoming.Placement = c.existing, c.incoming
+		var got []string
+		for _, node := range NewCluster(snap).Schedule(NewPod(incoming)).Feasible {
+			got = append(got, node.Name)
+		}
+		if fmt.Sprint(got) != c.want {
+			t.Errorf("%s: got %v, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
+	for want, budgets := range map[string][]snapshot.Budget{"q3": nil, "q1": {{Selector: app("q"), Allowed: 1}}} {
+		snap := nodesIn("x")
+		snap.Pods, snap.Policies.Budgets = []*snapshot.Pod{pod("q1", "n0", 30, 0, 1), pod("q2", "n0", 30, 0, 2), pod("q3", "n0", 30, 0, 3)}, budgets
+		if d := NewCluster(snap).Schedule(NewPod(pod("new", "", 30, 1, 0))); len(d.Victims) != 1 || d.Victims[0].Name != want {
+			t.Errorf("got %v, want %s", d.Victims, want)
+		}
+	}
+}
+
+func TestDecisionsNeverOverfillOrTakeAnEqual(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		base := NewCluster(nodesIn("x", "y"))
+		c := base.Clone()
+		for i := range rapid.IntRange(1, 20).Draw(t, "pods") {
+			p := NewPod(pod(fmt.Sprint("p", i), "", rapid.Int64Range(0, 110).Draw(t, "memory"), rapid.Int32Range(0, 3).Draw(t, "priority"), 0))
+			d := c.Schedule(p)
+			for _, outcome := range append(d.Alternatives(), d.Preemption) {
+				if slices.ContainsFunc(outcome.Victims, func(victim *Pod) bool { return victim.Priority >= p.Priority }) || len(outcome.Victims) > 0 && len(d.Feasible) > 0 {
+					t.Fatalf("%s needlessly preempts %v", p.Name, outcome.Victims)
+				}
+			}
+			if c.Apply(d); d.Node != nil && (d.Node.Free(corev1.ResourceMemory) < 0 || len(d.Node.Pods) > 10) {
+				t.Fatalf("%s is overfull", d.Node.Name)
+			}
+		}
+		if len(base.Nodes[0].Pods)+len(base.Nodes[1].Pods) > 0 {
+			t.Fatal("a what-if changed the original")
+		}
+	})
+}
+
+func TestTaintTimes(t *testing.T) {
+	for name, c := range map[string]struct {
+		zones []string
+		lost  int
+		want  string
+	}{
+		"2 of 3":            {[]string{"x", "x", "x"}, 2, "map[n0:50s n1:1m0s]"},
+		"3 of 5 stalls":     {[]string{"x", "x", "x", "x", "x"}, 3, "map[]"},
+		"a whole zone":      {[]string{"x", "x", "x", "y"}, 3, "map[n0:50s n1:1m0s n2:1m10s]"},
+		"each zone at once": {[]string{"x", "y", "z"}, 2, "map[n0:50s n1:50s]"},
+		"every node":        {[]string{"x", "y"}, 2, "map[]"},
+	} {
+		cluster, timings := NewCluster(nodesIn(c.zones...)), DefaultTimings()
+		timings.Grace = GraceFor("v1.34.3")
+		for i := range c.lost {
+			cluster.Nodes[i].Closed = true
+		}
+		if got := fmt.Sprint(cluster.TaintTimes(timings)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
