@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -18,7 +19,7 @@ func (o *outage) displace(d departure) report.Displaced {
 	}
 	if mode == Drain {
 		if blocked := o.cluster.BlockingBudget(pod); blocked != "" && d.deleted {
-			item.BlocksDrain, item.Reason = blocked, blocked
+			item.BlocksDrain, item.Reason = strings.TrimSuffix(blocked+"; "+drainFlag(pod), "; "), blocked
 			return item
 		}
 		if item.BlocksDrain = drainFlag(pod); d.deleted {
@@ -79,7 +80,7 @@ func (o *outage) placeReplacement(pod *scheduling.Pod, item *report.Displaced) {
 // waitsForPod says why a controller replaces a pod only when its object is gone, or returns "".
 func (o *outage) waitsForPod(pod *scheduling.Pod) string {
 	if pod.Owner.Kind == "StatefulSet" {
-		return "its StatefulSet waits for the node"
+		return "its StatefulSet waits on the node"
 	}
 	if pod.Owner.Kind == "Job" && o.snap.Policies != nil &&
 		slices.Contains(o.snap.Policies.Jobs, snapshot.Job{Namespace: pod.Namespace, Name: pod.Owner.Name, WaitsForFailure: true}) {

@@ -51,12 +51,19 @@ func (f *fitter) roll(w *manifest.Workload) error {
 	} else if len(r.old) > 0 {
 		r.replicas = len(r.old)
 	}
-	if len(r.old) > 0 {
-		f.notes.remark("rollout: "+w.Namespace+"/"+w.Name, "", fmt.Sprintf("%s %s already runs, so this is a rollout: old pods leave as new ones come", w.Kind, w.Name))
+	about := w.Kind + " " + w.Name
+	switch {
+	case len(r.old) > 0 && (w.Kind == "Pod" || w.Kind == "Job"):
+		f.notes.remark("exists: "+about, "", about+" exists and cannot be changed in place, so it is taken to be deleted first")
+	case len(r.old) > 0:
+		f.notes.remark("rollout: "+about, "", about+" already runs, so this is a rollout of a changed template: old pods leave as new ones come")
+	}
+	if w.Held != "" {
+		f.notes.remark("held: "+about, "", about+" has "+w.Held+"; this is what follows once its pods are let through")
 	}
 
 	pods := r.podsOf(w, template)
-	r.surge, _ = intstr.GetScaledValueFromIntOrPercent(&w.Surge, r.replicas, true) // A malformed one counts as none.
+	r.surge, _ = intstr.GetScaledValueFromIntOrPercent(&w.Surge, r.replicas, true) // The manifest package has checked both.
 	r.unavailable, _ = intstr.GetScaledValueFromIntOrPercent(&w.Unavailable, r.replicas, false)
 	if r.surge == 0 {
 		r.unavailable = max(r.unavailable, 1) // deployment/util.ResolveFenceposts
@@ -68,8 +75,12 @@ func (f *fitter) roll(w *manifest.Workload) error {
 		if refusal != "" {
 			f.newItem(pod).Refused = refusal
 		} else {
-			r.step(w.Kind, pod)
+			r.step(w, pod)
 		}
+	}
+	// What is left over when every new pod has its place is a scale-down.
+	for r.placed == len(pods) && len(r.old) > 0 {
+		r.retire(0)
 	}
 	return nil
 }
@@ -129,7 +140,8 @@ func (r *rollout) retire(i int) string {
 
 // step brings in one new pod. Old pods leave only when they must: to keep within the surge, or,
 // as far as maxUnavailable allows, because the new pod has no room.
-func (r *rollout) step(kind string, pod *scheduling.Pod) {
+func (r *rollout) step(w *manifest.Workload, pod *scheduling.Pod) {
+	kind := w.Kind
 	var replaces string
 	mayRetire := func() bool { return len(r.old) > 0 && len(r.old)+r.placed > r.replicas-r.unavailable }
 	// A StatefulSet or DaemonSet pod takes the place of one particular predecessor.
@@ -137,12 +149,17 @@ func (r *rollout) step(kind string, pod *scheduling.Pod) {
 		return kind == "StatefulSet" && old.Name == pod.Name || kind == "DaemonSet" && pod.Name == pod.Owner.Name+"-"+old.Node
 	})
 	paired := kind == "StatefulSet" || kind == "DaemonSet"
+	const stalls = "the rollout stalls on the pods before it"
+	if own >= 0 && r.waiting >= max(r.unavailable, r.surge) || kind == "StatefulSet" && !w.Parallel && r.waiting > 0 {
+		r.newItem(pod).Refused = stalls
+		return
+	}
 	if own >= 0 && r.surge == 0 {
 		replaces, own = r.retire(own), -1
 	}
 	for !paired && len(r.old)+r.placed+r.waiting >= r.replicas+r.surge {
 		if !mayRetire() {
-			r.newItem(pod).Refused = "the rollout stalls on the pods before it"
+			r.newItem(pod).Refused = stalls
 			return
 		}
 		replaces = r.retire(0)

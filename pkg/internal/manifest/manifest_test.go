@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-const podYAML = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: c\n    resources: {requests: {memory: 512Mi}}\n"
+const podYAML = "apiVersion: v1\nkind: Pod\nmetadata: {generateName: a}\nspec:\n  containers:\n  - name: c\n    resources: {requests: {memory: 512Mi}}\n"
 
 const podJSON = `{"kind": "Pod", "spec": {"containers": [{"name": "c", "resources": {"requests": {"memory": "512Mi"}}}]}}`
 

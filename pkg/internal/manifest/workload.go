@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -33,6 +34,10 @@ type Workload struct {
 	// Surge and Unavailable bound a rolling update. With Recreate every old pod goes first.
 	Surge, Unavailable intstr.IntOrString
 	Recreate           bool
+	// Parallel is true of a StatefulSet that does not wait for each pod before the next.
+	Parallel bool
+	// Held names the setting, if any, that keeps the controller from rolling out by itself.
+	Held string
 	// Claims names a StatefulSet's volumeClaimTemplates.
 	Claims []string
 }
@@ -74,7 +79,7 @@ func (in *Input) addObject(file string, object []byte) error {
 		return nil
 	}
 	w := Workload{File: file, Kind: header.Kind, Namespace: header.Metadata.Namespace, Name: cmp.Or(header.Metadata.Name, header.Metadata.GenerateName+"new")}
-	if err := in.addWorkload(&w, object); err != nil {
+	if err := in.addWorkload(&w, header.Metadata.Name != "", object); err != nil {
 		return fmt.Errorf("%s %s: %w", w.Kind, w.Name, err)
 	}
 	return nil
@@ -113,10 +118,11 @@ func take[Object any](in *Input, w *Workload, text []byte, use func(*Object)) er
 	return err
 }
 
-func (in *Input) addWorkload(w *Workload, text []byte) (err error) {
+func (in *Input) addWorkload(w *Workload, named bool, text []byte) (err error) {
 	w.Unavailable = intstr.FromInt32(1)
 	job := func(spec *batchv1.JobSpec) {
 		w.Template, w.Replicas, w.Recreate = spec.Template, cmp.Or(spec.Parallelism, new(int32(1))), true
+		w.hold(spec.Suspend != nil && *spec.Suspend, "suspend: true")
 		if spec.Completions != nil {
 			w.Replicas = new(min(*w.Replicas, *spec.Completions))
 		}
@@ -134,18 +140,23 @@ func (in *Input) addWorkload(w *Workload, text []byte) (err error) {
 		err = take(in, w, text, func(d *appsv1.Deployment) {
 			quarter, update := new(intstr.FromString("25%")), cmp.Or(d.Spec.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{})
 			w.Template, w.Replicas, w.Recreate = d.Spec.Template, d.Spec.Replicas, d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
+			w.hold(d.Spec.Paused, "paused: true")
 			w.Surge, w.Unavailable = *cmp.Or(update.MaxSurge, quarter), *cmp.Or(update.MaxUnavailable, quarter)
 		})
 	case "StatefulSet":
 		err = take(in, w, text, func(s *appsv1.StatefulSet) {
 			w.Template, w.Replicas = s.Spec.Template, s.Spec.Replicas
+			w.hold(s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType, "updateStrategy OnDelete")
+			w.Parallel = s.Spec.PodManagementPolicy == appsv1.ParallelPodManagement
 			for i := range s.Spec.VolumeClaimTemplates {
 				w.Claims = append(w.Claims, s.Spec.VolumeClaimTemplates[i].Name)
 			}
 		})
 	case "DaemonSet":
 		err = take(in, w, text, func(d *appsv1.DaemonSet) {
-			w.Template, w.Surge = d.Spec.Template, *cmp.Or(cmp.Or(d.Spec.UpdateStrategy.RollingUpdate, &appsv1.RollingUpdateDaemonSet{}).MaxSurge, &w.Surge)
+			update := cmp.Or(d.Spec.UpdateStrategy.RollingUpdate, &appsv1.RollingUpdateDaemonSet{})
+			w.Template, w.Surge, w.Unavailable = d.Spec.Template, *cmp.Or(update.MaxSurge, &w.Surge), *cmp.Or(update.MaxUnavailable, &w.Unavailable)
+			w.hold(d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType, "updateStrategy OnDelete")
 		})
 	case "ReplicaSet":
 		err = take(in, w, text, func(r *appsv1.ReplicaSet) { w.Template, w.Replicas = r.Spec.Template, r.Spec.Replicas })
@@ -156,7 +167,10 @@ func (in *Input) addWorkload(w *Workload, text []byte) (err error) {
 	case "Job":
 		err = take(in, w, text, func(j *batchv1.Job) { job(&j.Spec) })
 	case "CronJob":
-		err = take(in, w, text, func(j *batchv1.CronJob) { job(&j.Spec.JobTemplate.Spec) })
+		err = take(in, w, text, func(j *batchv1.CronJob) {
+			job(&j.Spec.JobTemplate.Spec)
+			w.hold(j.Spec.Suspend != nil && *j.Spec.Suspend, "suspend: true")
+		})
 	default:
 		return misspelt(w.Kind)
 	}
@@ -168,8 +182,22 @@ func (in *Input) addWorkload(w *Workload, text []byte) (err error) {
 	case w.Replicas != nil && (*w.Replicas < 0 || *w.Replicas > MaxReplicas):
 		return fmt.Errorf("it asks for %d pods; give from 0 to %d", *w.Replicas, MaxReplicas)
 	}
-	in.Workloads = append(in.Workloads, *w)
+	for _, bound := range []*intstr.IntOrString{&w.Surge, &w.Unavailable} {
+		if n, err := intstr.GetScaledValueFromIntOrPercent(bound, 100, true); err != nil || n < 0 {
+			return fmt.Errorf("%q is no maxSurge or maxUnavailable; give a number or a percentage", bound)
+		}
+	}
+	// As in kubectl apply, the last of two with one name wins.
+	in.Workloads = append(slices.DeleteFunc(in.Workloads, func(other Workload) bool {
+		return named && other.Kind == w.Kind && other.Namespace == w.Namespace && other.Name == w.Name
+	}), *w)
 	return nil
+}
+
+func (w *Workload) hold(held bool, setting string) {
+	if held {
+		w.Held = setting
+	}
 }
 
 // misspelt keeps a workload from being passed over as some other kind because of its spelling.

@@ -112,6 +112,9 @@ func (p *page) fit(f *report.Fit) {
 		p.say(verdictTint(f), fmt.Sprintf("%s fits on %d nodes, likeliest %s.", name, len(f.Candidates), approx(f.Node, f.Basis)))
 	}
 	p.field("Asks", fmt.Sprintf("%s, at priority %d", requests(f.RequestBytes, f.RequestMillicores), f.Priority))
+	if f.Verdict == report.Pending && f.Replaces != "" {
+		p.field("Risk", "the running pod "+f.Replaces+" is deleted first, so a replica is lost")
+	}
 	if f.Overcommits {
 		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+size(f.HeadroomBytes)+" of real headroom: pods are evicted if it uses what it asks for")
 	}

@@ -197,7 +197,7 @@ func (p *Printer) Scenarios(list *report.ScenarioList) error {
 					tinted(func(s *report.Scenario) tint { return map[bool]tint{true: green, false: red}[s.Survivable] }),
 				number("REPLACED", func(s *report.Scenario) int { return s.Replaced }).spared(2),
 				number("PENDING", func(s *report.Scenario) int { return s.Pending }),
-				number("STUCK", func(s *report.Scenario) int { return s.Stuck }),
+				number("STUCK+STAYS", func(s *report.Scenario) int { return s.Stuck }),
 				number("LOST", func(s *report.Scenario) int { return s.Lost }),
 				number("PREEMPTED", func(s *report.Scenario) int { return s.Preempted }).spared(1),
 				number("DOWN", func(s *report.Scenario) int { return s.WorkloadsDown }),
