@@ -154,9 +154,9 @@ func (p *page) displacedColumns(list *report.OutageList) []column[report.Displac
 		col("FATE", func(d *report.Displaced) string { return string(d.Fate) }).tinted(func(d *report.Displaced) tint { return fateTint(d.Fate) }),
 		col("DETAIL", func(d *report.Displaced) string {
 			if len(d.Victims) > 0 {
-				return "on ~" + d.ReplacementNode + ", preempting " + p.someNames(victimNames(d.Victims))
+				return "~" + d.ReplacementNode + ", preempts " + p.someNames(victimNames(d.Victims))
 			}
-			return cmp.Or(d.Reason, "on ~"+d.ReplacementNode)
+			return cmp.Or(d.Reason, "~"+d.ReplacementNode)
 		}),
 	}
 	if len(list.Nodes) > 1 {
