@@ -229,8 +229,11 @@ func (d dice) addHostPorts(c *schedulingCase) {
 			Protocol: corev1.Protocol(d.oneOf("TCP", "TCP", "TCP", "UDP")), HostIP: d.oneOf("", "", "127.0.0.1", "127.0.0.2")}}
 	}
 	listen(c.Incoming)
+	// No kubelet admits two pods on one port, and the scheduler would count it free once either had gone.
+	listening := map[string]bool{}
 	for _, pod := range c.Residents {
-		if d.percent(60) {
+		if d.percent(60) && !listening[pod.Spec.NodeName] {
+			listening[pod.Spec.NodeName] = true
 			listen(pod)
 		}
 	}
