@@ -4,7 +4,6 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,9 +67,12 @@ func TestOutage(t *testing.T) {
 		outage.check(t, predicted, map[string]string{"web": fateReplaced, "db": fateReplaced, "heavy": fateReplacementPending,
 			"agent": fateStays, "guarded": fateStays, "bare-drained": fateLost})
 		for _, pod := range predicted {
-			// A bare pod blocks only a drain without --force, so either answer is right for it.
+			// Bare and DaemonSet pods block only a drain without the flags given here.
+			if pod.Fate == fateLost || strings.HasPrefix(pod.Metadata.Name, "agent-") {
+				continue
+			}
 			blocked := strings.Contains(out.Stderr, fmt.Sprintf("error when evicting pods/%q", pod.Metadata.Name))
-			if pod.Fate != fateLost && blocked != (pod.BlocksDrain != "") {
+			if blocked != (pod.BlocksDrain != "") {
 				t.Errorf("%s: blocksDrain is %q, but kubectl said:\n%s", pod.Metadata.Name, pod.BlocksDrain, out.Stderr)
 			}
 		}
@@ -109,26 +111,23 @@ func beginOutage(t *testing.T, api *harness.API, node string) *realOutage {
 		t.Fatal(err)
 	}
 	outage := &realOutage{api: api, node: node, before: before}
-	ctx, cancel := context.WithCancel(context.Background())
-	t.Cleanup(cancel)
-	events, err := api.Watch(ctx, podsPath(metav1.NamespaceDefault))
-	if err != nil {
-		t.Fatal(err)
-	}
-	start := time.Now()
-	go func() {
-		defer func() { _ = events.Close() }()
-		for decoder := json.NewDecoder(events); ; {
-			var event struct{ Object metav1.PartialObjectMetadata }
-			if decoder.Decode(&event) != nil {
-				return
-			}
-			if event.Object.DeletionTimestamp != nil {
-				outage.deletedAfter.LoadOrStore(event.Object.UID, time.Since(start))
+	go outage.timeDeletions(t.Context(), time.Now())
+	return outage
+}
+
+func (o *realOutage) timeDeletions(ctx context.Context, start time.Time) {
+	for ; ctx.Err() == nil; time.Sleep(time.Second / 2) {
+		pods, err := defaultPods(o.api)
+		if err != nil {
+			continue
+		}
+		living := slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+		for _, pod := range o.before {
+			if !holdsPod(living, pod) {
+				o.deletedAfter.LoadOrStore(pod.UID, time.Since(start))
 			}
 		}
-	}()
-	return outage
+	}
 }
 
 // check waits for the fates that were staged, keyed by app, so that a wrong prediction cannot cut the wait short.

@@ -71,11 +71,6 @@ func (a *API) ForceDelete(path string) error {
 	return a.call(http.MethodDelete, path+"?gracePeriodSeconds=0", nil, nil)
 }
 
-// Watch streams a collection's events as JSON until the context ends.
-func (a *API) Watch(ctx context.Context, collection string) (io.ReadCloser, error) {
-	return a.send(ctx, http.MethodGet, collection+"?watch=true", nil)
-}
-
 func (a *API) call(method, path string, body, into any) error {
 	ctx, cancel := context.WithTimeout(context.Background(), briefPatience)
 	defer cancel()
