@@ -98,9 +98,10 @@ func decodeList[Item any, P pointerTo[Item]](body []byte, visit func(*Item)) (me
 		return list.Metadata, err
 	}
 	err = eachField(message, func(number protowire.Number, value []byte) error {
-		if number == listMetadata {
+		switch number {
+		case listMetadata:
 			return list.Metadata.Unmarshal(value)
-		} else if number == listItems {
+		case listItems:
 			return list.Items(value)
 		}
 		return nil
