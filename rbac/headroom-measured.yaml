@@ -7,7 +7,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [nodes, pods, events]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [metrics.k8s.io]
     resources: [nodes, pods]
     verbs: [get, list]

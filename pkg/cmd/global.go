@@ -143,8 +143,14 @@ func (o *origin) read(ctx context.Context, request cluster.Request) (*snapshot.S
 	if o.saved != nil {
 		return o.saved, nil
 	}
+	defer o.showProgress()()
+	return o.client.Read(ctx, o.complete(request))
+}
+
+// complete adds what the global flags say to a request.
+func (o *origin) complete(request cluster.Request) cluster.Request {
 	request.Source, request.KubeletTimeout, request.Namespace = o.source, o.kubeletTimeout, o.namespace
-	return o.client.Read(ctx, request)
+	return request
 }
 
 // label says that an answer is not about the user's cluster as it is now.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -19,6 +21,7 @@ import (
 type nodesFlags struct {
 	output   outputFlags
 	analysis analysisFlags
+	watch    watchFlags
 	rows     rowFlags
 	query    analysis.NodeQuery
 }
@@ -47,6 +50,9 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
   # Who is evicted if the pods on each node grow by 1Gi?
   kubectl headroom nodes --grow 1Gi
 
+  # Watch, with the time left until each node evicts
+  kubectl headroom nodes -w
+
   # Disk headroom; a gate for scripts
   kubectl headroom nodes --resource disk
   kubectl headroom nodes --fail-below 500Mi`,
@@ -63,6 +69,7 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 	flags := command.Flags()
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
+	f.watch.register(command)
 	f.analysis.register(command)
 	f.analysis.registerResource(command)
 	sizeFlag(flags, &f.analysis.Grow, "grow", "Show who is evicted if the pods on the node grow by this much")
@@ -101,11 +108,16 @@ func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) 
 	if f.query.GroupBy != "" && printer.Format.Rows() {
 		return errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
-	snap, err := from.read(ctx, cluster.Request{Node: name, NodeSelector: f.query.Selector, FullSummary: true})
-	if err != nil {
-		return err
-	}
-	options := f.analysis.toOptions(global)
+	return f.watch.answer(ctx, from, printer, question{
+		request: cluster.Request{Node: name, NodeSelector: f.query.Selector, FullSummary: true},
+		options: f.analysis.toOptions(global),
+		show: func(snap *snapshot.Snapshot, options analysis.Options, printer *render.Printer) error {
+			return f.show(snap, name, options, printer)
+		},
+	})
+}
+
+func (f *nodesFlags) show(snap *snapshot.Snapshot, name string, options analysis.Options, printer *render.Printer) error {
 	if name != "" {
 		node, err := analysis.Node(snap, name, options)
 		if err != nil {

@@ -20,7 +20,7 @@ type outputFlags struct {
 
 func (f *outputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVarP(&f.format, "output", "o", "", "The `format`: wide, json, yaml, name, csv, jsonpath=, go-template= or custom-columns=")
+	flags.StringVarP(&f.format, "output", "o", "", "The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns=")
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print rows only")
 	completeFlag(command, "output", words(render.Formats()...))
 }
@@ -56,7 +56,7 @@ func (f *outputFlags) prepare(g *globalFlags) (*origin, *render.Printer, error) 
 func screenOf(w io.Writer) render.Screen {
 	screen := render.Screen{Terminal: printers.IsTerminal(w), Color: printers.AllowsColorOutput(w)}
 	if file, ok := w.(*os.File); ok && screen.Terminal {
-		screen.Width, _, _ = term.GetSize(int(file.Fd())) // Zero stands for unknown.
+		screen.Width, screen.Height, _ = term.GetSize(int(file.Fd())) // Zero stands for unknown.
 	}
 	return screen
 }

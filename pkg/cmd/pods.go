@@ -20,6 +20,7 @@ import (
 type podsFlags struct {
 	output        outputFlags
 	analysis      analysisFlags
+	watch         watchFlags
 	rows          rowFlags
 	query         analysis.PodQuery
 	allNamespaces bool
@@ -65,6 +66,7 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	flags := command.Flags()
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
+	f.watch.register(command)
 	f.analysis.register(command)
 	f.analysis.registerResource(command)
 	sizeFlag(flags, &f.analysis.Grow, "grow", "With a name: show what follows if that pod grows by this much")
@@ -102,13 +104,20 @@ func (f *podsFlags) run(ctx context.Context, global *globalFlags) error {
 		query.Namespace = cmp.Or(query.Namespace, from.namespace)
 	}
 	options := f.analysis.toOptions(global)
-	snap, err := from.read(ctx, cluster.Request{Node: query.Node, Pods: &query.PodQuery, FullSummary: query.Name != "" || options.Resource != eviction.Memory})
-	switch {
-	case err != nil:
-		return err
-	case query.Name != "":
-		return showPod(ctx, from, printer, snap, query.PodQuery, options)
-	case f.order == "oom":
+	return f.watch.answer(ctx, from, printer, question{
+		request: cluster.Request{Node: query.Node, Pods: &query.PodQuery, FullSummary: query.Name != "" || options.Resource != eviction.Memory},
+		options: options,
+		show: func(snap *snapshot.Snapshot, options analysis.Options, printer *render.Printer) error {
+			if query.Name != "" {
+				return showPod(ctx, from, printer, snap, query.PodQuery, options)
+			}
+			return f.showList(snap, query, options, printer)
+		},
+	})
+}
+
+func (f *podsFlags) showList(snap *snapshot.Snapshot, query analysis.PodQuery, options analysis.Options, printer *render.Printer) error {
+	if f.order == "oom" {
 		list, err := analysis.Containers(snap, query, options)
 		if err == nil {
 			list.Items, err = arrange(f.rows, list.Items)

@@ -106,6 +106,8 @@ type Node struct {
 	Memory         NodeMemory `json:"memory"`
 
 	Growth *NodeGrowth `json:"growth,omitempty"`
+	// Trend is given during a watch.
+	Trend *Trend `json:"trend,omitempty"`
 	// Queue is given for one named node.
 	Queue []Pod `json:"queue,omitempty"`
 }
@@ -207,6 +209,16 @@ type MemoryPart struct {
 	// Name is pods, kubelet, runtime or system; or used, when the usage cannot be split.
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
+}
+
+// Trend is where a node's headroom is heading. Only Headroom is given while that is flat, noisy or too short to tell.
+type Trend struct {
+	// Headroom holds the latest samples, oldest first.
+	Headroom  []int64 `json:"headroom"`
+	PerMinute *int64  `json:"perMinute,omitempty"`
+	// SecondsLeft is an estimate of the time until the kubelet evicts or, with no threshold, the resource runs out.
+	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
+	Fastest     *Ref   `json:"fastest,omitempty"`
 }
 
 // NodeGrowth says what follows if the pods on a node grow.

@@ -25,6 +25,9 @@ type Options struct {
 	Warn *units.Level
 	// Grow asks what follows if usage rises by this much. Zero asks nothing.
 	Grow int64
+	// Tracker is set during a watch. Outdated says that its latest round failed, so that every figure is stale.
+	Tracker  *Tracker
+	Outdated bool
 	// EvictionHard stands in for the thresholds of kubelets whose configuration cannot be read.
 	EvictionHard map[snapshot.Signal]snapshot.Setting
 }
@@ -43,7 +46,11 @@ func newAnalyzer(snap *snapshot.Snapshot, options Options) *analyzer {
 }
 
 func (a *analyzer) context() report.Context {
-	return report.Context{ObservedAt: a.snap.TakenAt, Notes: a.notes.list()}
+	notes := a.notes.list()
+	if a.Tracker != nil {
+		notes = append(a.Tracker.announcements(), notes...)
+	}
+	return report.Context{ObservedAt: a.snap.TakenAt, Notes: notes}
 }
 
 // podsKnown is false when only some pods could be listed, so that nothing can be ranked or summed.
@@ -54,7 +61,7 @@ func (a *analyzer) stale(sampled time.Time) bool {
 }
 
 func (a *analyzer) sample(source snapshot.Source, sampled time.Time) report.Sample {
-	sample := report.Sample{Source: string(source), Stale: a.stale(sampled)}
+	sample := report.Sample{Source: string(source), Stale: a.stale(sampled) || a.Outdated && source != ""}
 	if !sampled.IsZero() {
 		sample.AgeSeconds = new(int64(max(a.snap.TakenAt.Sub(sampled), 0).Seconds()))
 	}

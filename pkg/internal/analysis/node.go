@@ -50,6 +50,9 @@ func (v *view) report() report.Node {
 		}
 	}
 	v.judge(&node)
+	if v.Tracker != nil {
+		node.Trend = v.trendOf(&node)
+	}
 	return node
 }
 

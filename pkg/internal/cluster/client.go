@@ -36,10 +36,11 @@ type Client struct {
 	// patient is true when the user has set --request-timeout, which then replaces our timeouts.
 	patient bool
 	// serverTime is the latest Date header in Unix seconds, or zero before any answer.
-	serverTime atomic.Int64
-	answered   atomic.Bool
-	pause      pause
-	buffers    sync.Pool
+	serverTime        atomic.Int64
+	answered          atomic.Bool
+	answers, received atomic.Int64
+	pause             pause
+	buffers           sync.Pool
 }
 
 // NewClient builds a client with the transport and credentials that kubectl would use.
@@ -63,6 +64,9 @@ func NewClient(config *rest.Config) (*Client, error) {
 		},
 	}, nil
 }
+
+// Progress returns how many answers have come so far, and their size.
+func (c *Client) Progress() (answers, bytes int64) { return c.answers.Load(), c.received.Load() }
 
 // now is the server's time, so that the age of a sample does not depend on the user's clock.
 func (c *Client) now() time.Time {
@@ -107,6 +111,8 @@ func (c *Client) attempt(ctx context.Context, call call, decode func([]byte) err
 	if int64(body.Len()) == limit {
 		return tooLargeError(units.Exact(limit))
 	}
+	c.answers.Add(1)
+	c.received.Add(int64(body.Len()))
 	err = decode(body.Bytes())
 	if limit, past := errors.AsType[tooLargeError](err); past {
 		return limit

@@ -57,9 +57,14 @@ func (c *Client) readKubelets(ctx context.Context, request Request, nodes []*sna
 	calls.SetLimit(maxCalls)
 	probed := false
 	for _, node := range nodes {
+		// A watch hands in what it already knows.
+		settled := map[snapshot.Read]bool{
+			snapshot.ReadConfigz: node.Config != nil || node.Failure(snapshot.ReadConfigz) != nil,
+			snapshot.ReadSummary: node.Summary != nil,
+		}
 		for _, read := range reads {
 			switch {
-			case node.Serverless() != "":
+			case node.Serverless() != "", settled[read]:
 				continue
 			case node.Unreachable():
 				r.record(node, snapshot.Failure{Read: read, Cause: snapshot.Unreachable})

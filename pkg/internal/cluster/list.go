@@ -30,15 +30,22 @@ func (c *Client) getObject(ctx context.Context, call call, into object) error {
 
 // list reads every page, and trims each item as it arrives.
 func list[Item any, P pointerTo[Item], Trimmed any](ctx context.Context, c *Client, path string, query url.Values, trim func(P) Trimmed) ([]Trimmed, error) {
+	items, _, err := listAt(ctx, c, path, query, trim)
+	return items, err
+}
+
+// listAt also returns the list's resource version, from which a watch can go on.
+func listAt[Item any, P pointerTo[Item], Trimmed any](
+	ctx context.Context, c *Client, path string, query url.Values, trim func(P) Trimmed,
+) (all []Trimmed, version string, _ error) {
 	paged := url.Values{"limit": {strconv.Itoa(pageSize)}}
 	maps.Copy(paged, query)
-	var all []Trimmed
 	restarts := 0
 	for range maxPages {
 		var next string
 		err := c.get(ctx, call{path: path, query: paged}, func(body []byte) error {
 			meta, err := decodeList[Item, P](body, func(item *Item) { all = append(all, trim(item)) })
-			next = meta.Continue
+			next, version = meta.Continue, meta.ResourceVersion
 			return err
 		})
 		status, _ := errors.AsType[*statusError](err)
@@ -50,19 +57,19 @@ func list[Item any, P pointerTo[Item], Trimmed any](ctx context.Context, c *Clie
 				all = nil
 			}
 		case err != nil:
-			return nil, err
+			return nil, "", err
 		case len(all) > snapshot.MaxPods:
-			return nil, errTooMany
+			return nil, "", errTooMany
 		case next == "":
-			return all, nil
+			return all, version, nil
 		case next == paged.Get("continue"):
-			return nil, malformedError{errors.New("the list repeats a page")}
+			return nil, "", malformedError{errors.New("the list repeats a page")}
 		}
 		if paged.Set("continue", next); next == "" {
 			paged.Del("continue")
 		}
 	}
-	return nil, tooLargeError(strconv.Itoa(maxPages) + " pages")
+	return nil, "", tooLargeError(strconv.Itoa(maxPages) + " pages")
 }
 
 func (c *Client) listNodes(ctx context.Context, selector labels.Selector) ([]*snapshot.Node, error) {

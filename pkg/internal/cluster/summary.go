@@ -21,8 +21,9 @@ type wireSummary struct {
 	Node *struct {
 		Memory           *wireMemory `json:"memory"`
 		SystemContainers []struct {
-			Name   string      `json:"name"`
-			Memory *wireMemory `json:"memory"`
+			Name    string      `json:"name"`
+			Memory  *wireMemory `json:"memory"`
+			Started time.Time   `json:"startTime"`
 		} `json:"systemContainers"`
 		Fs      *wireFilesystem `json:"fs"`
 		Runtime struct {
@@ -112,7 +113,7 @@ func decodeSummary(body []byte) (*snapshot.Summary, error) {
 		case statsapi.SystemContainerPods:
 			summary.PodsCgroup = c.Memory.trim()
 		case statsapi.SystemContainerKubelet:
-			summary.Kubelet = c.Memory.trim()
+			summary.Kubelet, summary.KubeletStarted = c.Memory.trim(), c.Started.UTC()
 		case statsapi.SystemContainerRuntime:
 			summary.Runtime = c.Memory.trim()
 		case statsapi.SystemContainerWindowsGlobalCommitMemory:

@@ -17,7 +17,7 @@ type Format struct {
 
 // Formats returns the values of -o, for help and completion.
 func Formats() []string {
-	return []string{"wide", "json", "yaml", "name", "csv", "jsonpath=", "go-template=", "custom-columns="}
+	return []string{"wide", "json", "yaml", "name", "csv", "prometheus", "jsonpath=", "go-template=", "custom-columns="}
 }
 
 // ParseFormat reads the value of -o. Templates are compiled here, so that a bad one fails before any request.
@@ -26,7 +26,7 @@ func ParseFormat(text string) (Format, error) {
 	format := Format{name: name}
 	var err error
 	switch text {
-	case "", "wide", "json", "yaml", "name", "csv":
+	case "", "wide", "json", "yaml", "name", "csv", "prometheus":
 	case "jsonpath", "jsonpath=", "go-template", "go-template=":
 		err = fmt.Errorf("-o %s needs a template, as in -o jsonpath='{.items[*].metadata.name}' or -o go-template='{{len .items}}'", name)
 	default:

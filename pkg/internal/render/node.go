@@ -12,7 +12,8 @@ import (
 
 // Node prints the answer of `nodes NAME`.
 func (p *Printer) Node(node *report.Node) error {
-	return p.print(answer{document: node, notes: node.Notes, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
+	metrics := func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) }
+	return p.print(answer{single: true, metrics: metrics, document: node, notes: node.Notes, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
 		if node.KubeletError != "" && node.State != report.Unknown {
 			out.say(magenta, "The kubelet of "+node.Metadata.Name+" is silent, so it may not evict in time. By metrics-server's last sample:")
 		}
@@ -70,6 +71,7 @@ func estimated(figure string, basis report.Basis) string {
 }
 
 func (p *page) nodeFacts(n *report.Node) {
+	p.field("Trend", describeTrend(n))
 	for _, g := range otherShortages(n) {
 		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue", g.State, g.Name, amount(g.Name, g.Room())))
 	}
@@ -100,7 +102,7 @@ func (p *page) nodeFacts(n *report.Node) {
 			pressure.Condition, units.Age(n.ObservedAt.Sub(pressure.Since)), lingers))
 	}
 	if n.Source != "" {
-		p.field("Source", n.Source+", sampled "+age(n.Sample)+" ago")
+		p.field("Source", n.Source+", sampled "+age(n.Sample)+" ago"+map[bool]string{true: ", which is stale"}[n.Stale])
 	}
 }
 

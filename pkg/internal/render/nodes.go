@@ -38,15 +38,16 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	if grown {
 		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.exhausted")
 	}
+	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.ObservedAt) }
 	a.human = func(out *page) {
 		switch {
 		case len(list.Items) == 0:
 		case list.GroupBy != "":
 			table(out, groupColumns(list.GroupBy, list.Items[0].Resource), list.Groups)
 		default:
-			table(out, out.nodeColumns(grown), list.Items)
+			table(out, timed(out, list.ObservedAt, out.nodeColumns(grown, list.Items[0].Trend != nil)), list.Items)
 		}
-		if !out.noHeaders && list.Tally.Nodes > 0 {
+		if !out.noHeaders && !out.appending && list.Tally.Nodes > 0 {
 			if len(list.Items) > 0 {
 				out.blank()
 			}
@@ -56,16 +57,19 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	return p.print(a)
 }
 
-func (p *page) nodeColumns(grown bool) []column[report.Node] {
+func (p *page) nodeColumns(grown, watched bool) []column[report.Node] {
 	columns := []column[report.Node]{
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
 		col("STATE", stateWithMarks).tinted(nodeTint),
 		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
 		col("LIMITED-BY", limitedBy).spared(1),
 	}
-	if grown {
+	switch {
+	case grown:
 		columns = append(columns, col("AFTER", headroomAfter), col("EVICTED", p.evictedByGrowth))
-	} else {
+	case watched:
+		columns = append(columns[:len(columns)-1], trendColumns()...)
+	default:
 		columns = append(columns, col("AVAILABLE", available).spared(2), col("EVICTION-HARD", evictionHard).spared(3), col("FIRST-TO-GO", firstToGo))
 	}
 	if p.wide {

@@ -17,8 +17,8 @@ const labelWidth = 10
 // Screen describes where output goes.
 type Screen struct {
 	Terminal, Color bool
-	// Width is zero when it is unknown.
-	Width int
+	// Width and Height are zero when they are unknown.
+	Width, Height int
 }
 
 const reset = "\x1b[0m"
@@ -49,6 +49,8 @@ type page struct {
 	Screen
 	bytes.Buffer
 	wide, noHeaders bool
+	// appending is true in a watch that adds to its earlier output.
+	appending bool
 	// labels are the columns of -L.
 	labels []string
 }

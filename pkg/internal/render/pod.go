@@ -11,7 +11,7 @@ import (
 
 // Pod prints the answer of `pod NAME`.
 func (p *Printer) Pod(pod *report.Pod) error {
-	return p.print(answer{document: pod, notes: pod.Notes, items: []item{podItem(pod)}, fields: podFields(), human: func(out *page) {
+	return p.print(answer{single: true, document: pod, notes: pod.Notes, items: []item{podItem(pod)}, fields: podFields(), human: func(out *page) {
 		if pod.Death != nil {
 			out.death(pod.Death, pod.ObservedAt)
 			return
@@ -22,6 +22,7 @@ func (p *Printer) Pod(pod *report.Pod) error {
 			out.field("Detail", pod.Message)
 			return
 		}
+		out.field("Trend", describeTrend(pod.Host))
 		out.field("Grow", describePodGrowth(pod))
 		out.field("Why", why(pod))
 		out.field("Request", requestOrigin(pod))

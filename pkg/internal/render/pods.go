@@ -34,7 +34,7 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	a.human = func(out *page) {
 		if len(list.Items) > 0 {
 			node := col("NODE", func(pod *report.Pod) string { return cmp.Or(pod.Node, none) })
-			table(out, append([]column[report.Pod]{node}, out.podColumns(col("POD", name), list.Items)...), list.Items)
+			table(out, timed(out, list.ObservedAt, append([]column[report.Pod]{node}, out.podColumns(col("POD", name), list.Items)...)), list.Items)
 		}
 	}
 	return p.print(a)

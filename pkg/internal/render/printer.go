@@ -5,8 +5,10 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -25,7 +27,14 @@ type Printer struct {
 	Origin string
 	// Caveats counts the notes printed so far that mean an estimate or an unknown.
 	Caveats int
+
+	// round counts from 1 in a watch that appends, and told holds the notes of the round before.
+	round int
+	told  []report.Note
 }
+
+// NextRound makes the next answer a continuation: with no second header, and with new notes only.
+func (p *Printer) NextRound() { p.round++ }
 
 // answer is a report with what each format needs to know about it.
 type answer struct {
@@ -35,6 +44,10 @@ type answer struct {
 	// fields are the JSON paths that make the columns of -o csv.
 	fields []string
 	human  func(*page)
+	// metrics is set where -o prometheus applies.
+	metrics func(*page)
+	// single is true of a detail view, whose tables keep their headers in every round.
+	single bool
 	// empty is said on Err when there are no items.
 	empty string
 }
@@ -57,6 +70,16 @@ func itemsOf[Item any](all []Item, one func(*Item) item) []item {
 // print builds the whole answer before writing any of it, so that an error leaves no half of one.
 func (p *Printer) print(a answer) error {
 	out := &page{Screen: p.OutScreen, wide: p.Format.name == "wide", noHeaders: p.NoHeaders, labels: p.Labels}
+	out.appending = p.round > 0
+	switch {
+	case p.round <= 1:
+	case p.Format.name == "yaml":
+		out.WriteString("---\n")
+	case a.single && p.Format.Human():
+		out.blank()
+	default:
+		out.noHeaders = true
+	}
 	if err := p.fill(out, a); err != nil {
 		return err
 	}
@@ -72,7 +95,14 @@ func (p *Printer) print(a answer) error {
 
 // Notes writes each note on a line of its own, and then where the answer came from.
 func (p *Printer) Notes(notes []report.Note) {
+	told := p.told
+	if p.round > 0 {
+		p.told = notes
+	}
 	for _, note := range notes {
+		if slices.ContainsFunc(told, func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) }) {
+			continue
+		}
 		p.Tell("Note: " + note.Message)
 		if !note.Remark {
 			p.Caveats++
@@ -100,6 +130,10 @@ func (p *Printer) fill(out *page, a answer) error {
 		for _, item := range a.items {
 			fmt.Fprintln(out, Plain(item.name))
 		}
+	case p.Format.name == "prometheus" && a.metrics == nil:
+		return errors.New("-o prometheus is for 'kubectl headroom nodes'; use -o json here")
+	case p.Format.name == "prometheus":
+		a.metrics(out)
 	case p.Format.name == "csv":
 		return writeCSV(out, a)
 	case p.Format.columns != nil:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -41,10 +42,19 @@ func labelColumns[Row any](p *page, metadata func(*Row) report.Metadata) []colum
 	return columns
 }
 
+// timed puts the time before rows that are appended round after round.
+func timed[Row any](p *page, at time.Time, columns []column[Row]) []column[Row] {
+	if !p.appending {
+		return columns
+	}
+	return append([]column[Row]{col("TIME", func(*Row) string { return at.Format("15:04:05Z") })}, columns...)
+}
+
 // table writes rows in kubectl's style: no borders, and three spaces between columns.
 func table[Row any](p *page, columns []column[Row], rows []Row) {
 	cells := make([][]string, 0, len(rows)+1)
-	if !p.noHeaders {
+	// Appended rows are still laid out under the header, so that they line up with it where they can.
+	if !p.noHeaders || p.appending {
 		header := make([]string, len(columns))
 		for i, c := range columns {
 			header[i] = p.paint(bold, c.header)
@@ -69,7 +79,12 @@ func table[Row any](p *page, columns []column[Row], rows []Row) {
 		}
 		narrow(cells, spare, p.Width)
 	}
-	p.align(cells)
+	start := p.Len()
+	if p.align(cells); p.noHeaders && p.appending {
+		_, rows, _ := strings.Cut(p.String()[start:], "\n")
+		p.Truncate(start)
+		p.WriteString(rows)
+	}
 }
 
 // someNames lists as many names as fit a last column and counts the rest; -o wide lists them all.

@@ -35,7 +35,8 @@ type Summary struct {
 	// Short marks the CPU-and-memory form, which has no disk or process figures.
 	Short bool `json:"short,omitzero"`
 	// FullFailed is true when the short form stands in for a full one that the kubelet could not give.
-	FullFailed bool `json:"fullFailed,omitzero"`
+	FullFailed     bool      `json:"fullFailed,omitzero"`
+	KubeletStarted time.Time `json:"kubeletStarted,omitzero"`
 
 	Node       *Memory `json:"node,omitzero"`
 	PodsCgroup *Memory `json:"podsCgroup,omitzero"`

@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// probeTimeout is how long a round waits to learn whether the API server is there.
+const probeTimeout = 5 * time.Second
+
+// Watcher takes one snapshot after another. After the first it polls only usage: nodes and pods
+// come by watch, and a kubelet's configuration is read again only when that kubelet has restarted.
+type Watcher struct {
+	client  *Client
+	request Request
+	nodes   *mirror[snapshot.Node]
+	pods    *mirror[snapshot.Pod]
+	// polling is true for a user who may not list both everywhere. Each round is then a plain Read.
+	polling  bool
+	previous *snapshot.Snapshot
+}
+
+// Watch prepares to repeat a request.
+func (c *Client) Watch(request Request) *Watcher { return &Watcher{client: c, request: request} }
+
+// Next takes the next snapshot. The watches that it starts last as long as ctx.
+func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
+	c := w.client
+	if w.previous != nil {
+		// Without this a dead API server would look like a cluster of dead kubelets. It also tells the time.
+		err := c.attempt(ctx, call{path: "/version", accept: acceptJSON, timeout: probeTimeout}, func([]byte) error { return nil })
+		if err != nil && !hasCode(err, http.StatusForbidden) {
+			return nil, c.explain(err)
+		}
+	}
+	if w.previous == nil && w.request.Pods != nil && w.request.Pods.Name != "" {
+		// A pod never changes its node, so only that node's objects need be watched.
+		if pod, err := c.getPod(ctx, w.request.Pods.Namespace, w.request.Pods.Name); err == nil && pod.Node != "" {
+			w.request.Node = pod.Node
+		} else {
+			w.polling = true
+		}
+	}
+	if !w.polling {
+		err := w.refreshMirrors(ctx)
+		if w.polling = w.previous == nil && hasCode(err, http.StatusForbidden); err != nil && !w.polling {
+			return nil, c.explain(err)
+		}
+	}
+	read := w.readUsage
+	if w.polling {
+		read = func(ctx context.Context) (*snapshot.Snapshot, error) { return c.Read(ctx, w.request) }
+	}
+	snap, err := read(ctx)
+	if err == nil {
+		w.previous = snap
+	}
+	return snap, err
+}
+
+// refreshMirrors lists again whatever could not be followed by watch.
+func (w *Watcher) refreshMirrors(ctx context.Context) (err error) {
+	nodes, pods := withLabels(w.request.NodeSelector), url.Values(nil)
+	if name := w.request.Node; name != "" {
+		nodes, pods = withField("metadata.name", name), withField("spec.nodeName", name)
+	}
+	if !w.nodes.usable() {
+		w.nodes, err = newMirror(ctx, w.client, "/api/v1/nodes", nodes, snapshot.NewNode)
+	}
+	if err == nil && !w.pods.usable() {
+		w.pods, err = newMirror(ctx, w.client, "/api/v1/pods", pods, snapshot.NewPod)
+	}
+	return err
+}
+
+func (w *Watcher) readUsage(ctx context.Context) (*snapshot.Snapshot, error) {
+	r := &reading{Client: w.client, Request: w.request, snap: &snapshot.Snapshot{Namespace: w.request.Namespace}}
+	w.nodes.takeDeparted()
+	// A controller can delete an evicted pod between two rounds, and its death must still be seen.
+	dead := slices.DeleteFunc(w.pods.takeDeparted(), func(p *snapshot.Pod) bool { return !p.Finished() })
+	r.snap.Pods = append(w.pods.copies(func(*snapshot.Pod) bool { return true }), dead...)
+
+	var wanted []string
+	if query := w.request.Pods; query != nil && w.request.Node == "" {
+		wanted = nodesOf(slices.DeleteFunc(slices.Clone(r.snap.Pods), func(p *snapshot.Pod) bool { return !query.Matches(p) }))
+	}
+	r.snap.Nodes = w.nodes.copies(func(n *snapshot.Node) bool {
+		_, found := slices.BinarySearch(wanted, n.Name)
+		return wanted == nil || found
+	})
+	r.askKubeletsAgain(ctx, w.previous)
+	r.readMetrics(ctx)
+	return r.finish(ctx)
+}
+
+// askKubeletsAgain keeps each kubelet's configuration for as long as its Summary shows the same start.
+func (r *reading) askKubeletsAgain(ctx context.Context, previous *snapshot.Snapshot) {
+	if previous == nil {
+		r.askKubelets(ctx)
+		return
+	}
+	for _, node := range r.snap.Nodes {
+		if before := previous.Node(node.Name); before != nil && before.KubeletVersion == node.KubeletVersion {
+			if failure := before.Failure(snapshot.ReadConfigz); failure != nil && failure.Cause == snapshot.NotServed {
+				node.Failures = []snapshot.Failure{*failure}
+			}
+			node.Config = before.Config
+		}
+	}
+	r.askKubelets(ctx)
+
+	var restarted []*snapshot.Node
+	for _, node := range r.snap.Nodes {
+		// A kubelet that was silent last round may have been restarting.
+		if before := previous.Node(node.Name); before != nil && node.Summary != nil &&
+			(before.Summary == nil || !before.Summary.KubeletStarted.Equal(node.Summary.KubeletStarted)) {
+			node.Config, node.Failures, restarted = nil, nil, append(restarted, node)
+		}
+	}
+	r.readKubelets(ctx, r.Request, restarted)
+}

@@ -1,0 +1,77 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const sparkWidth = 10
+
+// sparkline draws the latest headroom. Its scale never magnifies drift into a cliff.
+func sparkline(n *report.Node) string {
+	if n.Trend == nil || len(n.Trend.Headroom) == 0 {
+		return none
+	}
+	values := n.Trend.Headroom[max(len(n.Trend.Headroom)-sparkWidth, 0):]
+	top, span := slices.Max(values), max(slices.Max(values)-slices.Min(values), n.Focus().Capacity/50, 1)
+	levels := []rune("▁▂▃▄▅▆▇")
+	line := make([]rune, len(values))
+	for i, value := range values {
+		line[i] = levels[len(levels)-1-int(float64(top-value)/float64(span)*float64(len(levels)-1))]
+	}
+	return string(line)
+}
+
+func rate(n *report.Node) string {
+	if n.Trend == nil || n.Trend.PerMinute == nil {
+		return none
+	}
+	sign := ""
+	if *n.Trend.PerMinute > 0 {
+		sign = "+"
+	}
+	return sign + units.Amount(n.Resource, *n.Trend.PerMinute) + "/min"
+}
+
+func timeLeft(n *report.Node) string {
+	if n.Trend == nil || n.Trend.SecondsLeft == nil {
+		return none
+	}
+	return approx(seconds(*n.Trend.SecondsLeft), report.Estimated)
+}
+
+func fastest(n *report.Node) string {
+	if n.Trend == nil || n.Trend.Fastest == nil {
+		return none
+	}
+	return n.Trend.Fastest.String()
+}
+
+func trendColumns() []column[report.Node] {
+	return []column[report.Node]{
+		col("TREND", sparkline).spared(2),
+		col("RATE", rate).spared(1),
+		col("TIME-LEFT", timeLeft).tinted(func(n *report.Node) tint { return map[bool]tint{true: red}[timeLeft(n) != none] }),
+		col("GROWING", fastest),
+		col("FIRST-TO-GO", firstToGo).spared(3),
+	}
+}
+
+func describeTrend(n *report.Node) string {
+	switch {
+	case n.Trend == nil:
+		return ""
+	case n.Trend.PerMinute == nil:
+		return sparkline(n) + " no steady trend"
+	}
+	text := sparkline(n) + " headroom " + rate(n)
+	if n.Trend.SecondsLeft != nil {
+		text += ", " + timeLeft(n) + " left"
+	}
+	if n.Trend.Fastest != nil {
+		text += "; " + fastest(n) + " grows fastest"
+	}
+	return text
+}

@@ -1,0 +1,33 @@
+package trend
+
+import (
+	"math"
+	"testing"
+	"time"
+)
+
+func TestRate(t *testing.T) {
+	for name, c := range map[string]struct {
+		mib  []int64
+		want float64
+	}{
+		"a leak":           {[]int64{500, 481, 459, 440, 420, 400}, -2},
+		"a leak that came": {[]int64{500, 500, 500, 500, 500, 500, 500, 500, 480, 460, 440, 420, 400, 380}, -2},
+		"too short":        {[]int64{500, 480, 460, 440}, 0},
+		"flat":             {[]int64{500, 500, 500, 500, 500, 500}, 0},
+		"drift":            {[]int64{500, 499, 498, 497, 496, 495}, 0},
+		"noise":            {[]int64{500, 400, 520, 380, 480, 360}, 0},
+		"one step":         {[]int64{500, 500, 500, 300, 300, 300}, 0},
+		"a leak that ends": {[]int64{900, 800, 700, 600, 500, 400, 300, 200, 200, 200}, 0},
+	} {
+		var series Series
+		for i, mib := range c.mib {
+			sample := Sample{time.Unix(int64(10*i+1), 0), mib << 20}
+			series = series.Add(sample, Kept).Add(sample, Kept)
+		}
+		rate, steady := series.Rate(MinBytes)
+		if got := rate / (1 << 20); steady != (c.want != 0) || math.Abs(got-c.want) > 0.2*math.Abs(c.want) || len(series) != len(c.mib) {
+			t.Errorf("%s: got %.2fMi/s, steady %v; want %v", name, got, steady, c.want)
+		}
+	}
+}
