@@ -69,9 +69,10 @@ func TestWatchForetellsALeakAndRidesOutTheAPIServer(t *testing.T) {
 		t.Error("objects were listed again, or configz was read again")
 	}
 
-	server.Fail(apiserver.Fault{Match: regexp.MustCompile("/version"), Action: "503", Times: 2})
-	if stale := until(func(n *report.Node) bool { return n.Stale }); stale.HeadroomBytes == nil {
-		t.Error("the last figures were dropped")
+	// Wherever in a round the server goes, the last figures stay and no kubelet is blamed.
+	server.Fail(apiserver.Fault{Match: regexp.MustCompile("."), Action: "503", Times: 8})
+	if stale := until(func(n *report.Node) bool { return n.Stale || n.KubeletError != "" }); stale.HeadroomBytes == nil || stale.KubeletError != "" {
+		t.Errorf("got %+v", stale)
 	}
 	until(func(n *report.Node) bool { return !n.Stale && n.KubeletError == "" })
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"net/netip"
 	"net/url"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,7 @@ const (
 	// firstAnswerTimeout applies until the server has answered once, so that a dead one costs seconds.
 	firstAnswerTimeout = 8 * time.Second
 	apiTimeout         = time.Minute
+	nearRoundTrip      = 3 * time.Millisecond
 	// maxListBytes bounds one page of a list, or all pod metrics, which are not paged.
 	maxListBytes = 120 * units.Mi
 
@@ -36,7 +38,9 @@ type Client struct {
 	// patient is true when the user has set --request-timeout, which then replaces our timeouts.
 	patient bool
 	// serverTime is the latest Date header in Unix seconds, or zero before any answer.
-	serverTime        atomic.Int64
+	serverTime atomic.Int64
+	// near is true once a connection has shown the server to be on the same network.
+	near              atomic.Bool
 	answered          atomic.Bool
 	answers, received atomic.Int64
 	pause             pause
@@ -124,7 +128,7 @@ func (c *Client) attempt(ctx context.Context, call call, decode func([]byte) err
 
 // open sends the request and returns the body of a successful answer, with the function that releases it.
 func (c *Client) open(ctx context.Context, call call) (body io.Reader, done func(), err error) {
-	ctx, cancel := c.withTimeout(ctx, call.timeout)
+	ctx, cancel := c.withTimeout(c.withDistance(ctx), call.timeout)
 	target := c.base.JoinPath(call.path)
 	target.RawQuery = call.query.Encode()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
@@ -136,6 +140,9 @@ func (c *Client) open(ctx context.Context, call call) (body io.Reader, done func
 		call.accept = acceptProtobuf
 	}
 	request.Header.Set("Accept", call.accept)
+	if c.near.Load() {
+		request.Header.Set("Accept-Encoding", "identity")
+	}
 
 	response, err := c.http.Do(request) //nolint:bodyclose // done closes it.
 	if err != nil {
@@ -153,6 +160,21 @@ func (c *Client) open(ctx context.Context, call call) (body io.Reader, done func
 		return nil, nil, newStatusError(response)
 	}
 	return causeReader{ctx, response.Body}, done, nil
+}
+
+// withDistance times new connections. Compressing a list costs the server more than sending it across
+// one network does. A loopback address may be a tunnel to anywhere, so it never counts as near.
+func (c *Client) withDistance(ctx context.Context) context.Context {
+	var started atomic.Int64
+	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		ConnectStart: func(string, string) { started.Store(time.Now().UnixNano()) },
+		ConnectDone: func(_, address string, err error) {
+			peer, parseErr := netip.ParseAddrPort(address)
+			if err == nil && parseErr == nil && !peer.Addr().IsLoopback() && time.Since(time.Unix(0, started.Load())) < nearRoundTrip {
+				c.near.Store(true)
+			}
+		},
+	})
 }
 
 // withTimeout starts the clock when the request asks for a connection, which is after a

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -89,7 +90,8 @@ func failure(read snapshot.Read, err error) snapshot.Failure {
 	switch {
 	case timedOut, errors.Is(err, context.DeadlineExceeded):
 		cause = snapshot.TimedOut
-	case errors.Is(err, errOutOfTime), hasCode(err, http.StatusTooManyRequests):
+	case errors.Is(err, errOutOfTime), hasCode(err, http.StatusTooManyRequests),
+		errors.Is(err, syscall.ECONNREFUSED): // Our connection is to the API server, so that says nothing of a kubelet.
 		cause = snapshot.Skipped
 	case refusedByAPIServer(err, http.StatusForbidden):
 		cause = snapshot.Forbidden

@@ -77,7 +77,13 @@ func (c *Client) listNodes(ctx context.Context, selector labels.Selector) ([]*sn
 }
 
 func (c *Client) listPods(ctx context.Context, namespace string, query url.Values) ([]*snapshot.Pod, error) {
-	return list(ctx, c, resourcePath("/api/v1", namespace, "pods"), query, snapshot.NewPod)
+	previous := &snapshot.Pod{}
+	return list(ctx, c, resourcePath("/api/v1", namespace, "pods"), query, func(from *corev1.Pod) *snapshot.Pod {
+		pod := snapshot.NewPod(from)
+		pod.ShareWith(previous)
+		previous = pod
+		return pod
+	})
 }
 
 func (c *Client) getNode(ctx context.Context, name string) (*snapshot.Node, error) {

@@ -32,10 +32,8 @@ func (c *Client) Watch(request Request) *Watcher { return &Watcher{client: c, re
 func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
 	c := w.client
 	if w.previous != nil {
-		// Without this a dead API server would look like a cluster of dead kubelets. It also tells the time.
-		err := c.attempt(ctx, call{path: "/version", accept: acceptJSON, timeout: probeTimeout}, func([]byte) error { return nil })
-		if err != nil && !hasCode(err, http.StatusForbidden) {
-			return nil, c.explain(err)
+		if err := c.probe(ctx); err != nil {
+			return nil, err
 		}
 	}
 	if w.previous == nil && w.request.Pods != nil && w.request.Pods.Name != "" {
@@ -57,10 +55,23 @@ func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
 		read = func(ctx context.Context) (*snapshot.Snapshot, error) { return c.Read(ctx, w.request) }
 	}
 	snap, err := read(ctx)
-	if err == nil {
-		w.previous = snap
+	if err == nil && slices.ContainsFunc(snap.Nodes, func(n *snapshot.Node) bool { return n.Failure(snapshot.ReadSummary) != nil }) {
+		err = c.probe(ctx) // The server may have gone in mid-round.
 	}
-	return snap, err
+	if err != nil {
+		return nil, err
+	}
+	w.previous = snap
+	return snap, nil
+}
+
+// probe keeps a dead API server from looking like a cluster of dead kubelets. It also tells the time.
+func (c *Client) probe(ctx context.Context) error {
+	err := c.attempt(ctx, call{path: "/version", accept: acceptJSON, timeout: probeTimeout}, func([]byte) error { return nil })
+	if err != nil && !hasCode(err, http.StatusForbidden) {
+		return c.explain(err)
+	}
+	return nil
 }
 
 // refreshMirrors lists again whatever could not be followed by watch.

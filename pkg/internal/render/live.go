@@ -20,7 +20,7 @@ func NewLive(out io.Writer) *Live {
 }
 
 // Close gives the terminal back.
-func (l *Live) Close() { fmt.Fprint(l.out, "\x1b[?25h\x1b[?1049l") }
+func (l *Live) Close() { fmt.Fprint(l.out, "\x1b[H\x1b[J\x1b[?25h\x1b[?1049l") }
 
 // Draw fits an answer and its notes to the window. The middle gives way first, as the worst rows
 // are at the top and the tally and the news at the bottom.

@@ -52,7 +52,7 @@ const (
 	TimedOut  Cause = "timed-out"
 	// Unreachable means that the kubelet was not asked, as its node had stopped reporting.
 	Unreachable Cause = "unreachable"
-	// Skipped means that the kubelet was not asked, or not waited for, as time had run out.
+	// Skipped means that the kubelet was not asked, or not waited for, as time had run out or the API server would not pass the call on.
 	Skipped Cause = "skipped"
 	Failed  Cause = "failed"
 )

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -137,4 +138,25 @@ func trimVolumes(from *corev1.Pod) []Volume {
 		volumes = append(volumes, volume)
 	}
 	return volumes
+}
+
+// ShareWith drops the pod's own copy of whatever a sibling has too. Lists come in name order, so
+// replicas are neighbours, and nothing changes a pod's spec once it is trimmed.
+func (p *Pod) ShareWith(sibling *Pod) {
+	if p.Owner != sibling.Owner || p.Namespace != sibling.Namespace {
+		return
+	}
+	p.Owner, p.Namespace = sibling.Owner, sibling.Namespace
+	if maps.Equal(p.Labels, sibling.Labels) {
+		p.Labels = sibling.Labels
+	}
+	if slices.Equal(p.Volumes, sibling.Volumes) {
+		p.Volumes = sibling.Volumes
+	}
+	if reflect.DeepEqual(p.Placement, sibling.Placement) {
+		p.Placement = sibling.Placement
+	}
+	if reflect.DeepEqual(p.Containers, sibling.Containers) {
+		p.Containers = sibling.Containers
+	}
 }
