@@ -136,7 +136,7 @@ func (k *company) note(c *Cluster, incoming, existing *Pod, node *Node) {
 func (c *Cluster) companyFor(p *Pod) company {
 	var k company
 	if p.terms == nil {
-		c.each(c.withTerms, func(existing *Pod, node *Node) { k.note(c, p, existing, node) })
+		c.each(func(x *podIndex) []*Pod { return x.withTerms }, func(existing *Pod, node *Node) { k.note(c, p, existing, node) })
 		return k
 	}
 	for i := range c.Nodes {

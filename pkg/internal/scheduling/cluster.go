@@ -88,15 +88,29 @@ type Cluster struct {
 	// lowest is the lowest priority of any pod, under which nothing can be preempted.
 	lowest int32
 
-	// The indexes are shared by clones, which record their changes in added and removed.
-	families   map[family][]*Pod
-	namespaces map[string][]*Pod
-	withTerms  []*Pod
-	added      []*Pod
-	removed    map[*Pod]bool
+	// first is shared by clones, which record their changes in added and removed.
+	first, added podIndex
+	removed      map[*Pod]bool
 
 	namespaceLabels map[string]labels.Set
 	claims          map[[2]string]claim
+}
+
+type podIndex struct {
+	families   map[family][]*Pod
+	namespaces map[string][]*Pod
+	withTerms  []*Pod
+}
+
+func newPodIndex() podIndex {
+	return podIndex{families: map[family][]*Pod{}, namespaces: map[string][]*Pod{}}
+}
+
+func (x *podIndex) add(p *Pod) {
+	x.families[familyOf(p)], x.namespaces[p.Namespace] = append(x.families[familyOf(p)], p), append(x.namespaces[p.Namespace], p)
+	if p.terms != nil {
+		x.withTerms = append(x.withTerms, p)
+	}
 }
 
 // claim is a PersistentVolumeClaim with its volume, which is nil if it is unbound or unknown.
@@ -109,7 +123,7 @@ type claim struct {
 func NewCluster(snap *snapshot.Snapshot) *Cluster {
 	c := &Cluster{
 		policies: cmp.Or(snap.Policies, &snapshot.Policies{}), index: map[string]int{}, lowest: math.MaxInt32,
-		families: map[family][]*Pod{}, namespaces: map[string][]*Pod{}, removed: map[*Pod]bool{},
+		first: newPodIndex(), added: newPodIndex(), removed: map[*Pod]bool{},
 		namespaceLabels: map[string]labels.Set{}, claims: map[[2]string]claim{},
 	}
 	for i, node := range snap.Nodes {
@@ -132,10 +146,7 @@ func NewCluster(snap *snapshot.Snapshot) *Cluster {
 		}
 		p.host, c.lowest, node.Pods = c.index[from.Node], min(c.lowest, p.Priority), append(node.Pods, p)
 		node.account(p, 1)
-		c.families[familyOf(p)], c.namespaces[p.Namespace] = append(c.families[familyOf(p)], p), append(c.namespaces[p.Namespace], p)
-		if p.terms != nil {
-			c.withTerms = append(c.withTerms, p)
-		}
+		c.first.add(p)
 	}
 	c.indexPolicies()
 	return c
@@ -170,7 +181,12 @@ func selectorOf(from *metav1.LabelSelector) labels.Selector {
 // Clone is cheap: it copies no pod.
 func (c *Cluster) Clone() *Cluster {
 	clone := *c
-	clone.Nodes, clone.budgets, clone.added, clone.removed = slices.Clone(c.Nodes), slices.Clone(c.budgets), slices.Clone(c.added), maps.Clone(c.removed)
+	clone.Nodes, clone.budgets, clone.added, clone.removed = slices.Clone(c.Nodes), slices.Clone(c.budgets), newPodIndex(), maps.Clone(c.removed)
+	for _, pods := range c.added.namespaces {
+		for _, p := range pods {
+			clone.added.add(p)
+		}
+	}
 	return &clone
 }
 
@@ -185,7 +201,8 @@ func (c *Cluster) Node(name string) *Node {
 // Bind puts a new pod on a node.
 func (c *Cluster) Bind(p *Pod, name string) {
 	node := c.Node(name)
-	p.host, c.lowest, c.added, node.Pods = c.index[name], min(c.lowest, p.Priority), append(c.added, p), append(slices.Clip(node.Pods), p)
+	p.host, c.lowest, node.Pods = c.index[name], min(c.lowest, p.Priority), append(slices.Clip(node.Pods), p)
+	c.added.add(p)
 	node.account(p, 1)
 }
 
@@ -203,11 +220,15 @@ func (c *Cluster) Remove(p *Pod) {
 func (c *Cluster) Removed(p *Pod) bool { return c.removed[p] }
 
 // PodsOf returns the pods of a namespace that were there to begin with.
-func (c *Cluster) PodsOf(namespace string) []*Pod { return c.namespaces[namespace] }
+func (c *Cluster) PodsOf(namespace string) []*Pod { return c.first.namespaces[namespace] }
 
-// each visits the pods of an index that are still there, and every pod added since, which the visitor must test too.
-func (c *Cluster) each(indexed []*Pod, visit func(*Pod, *Node)) {
-	for _, list := range [][]*Pod{indexed, c.added} {
+func inNamespace(name string) func(*podIndex) []*Pod {
+	return func(x *podIndex) []*Pod { return x.namespaces[name] }
+}
+
+// each visits the pods of one entry of the index that are on a node now.
+func (c *Cluster) each(entry func(*podIndex) []*Pod, visit func(*Pod, *Node)) {
+	for _, list := range [][]*Pod{entry(&c.first), entry(&c.added)} {
 		for _, p := range list {
 			if len(c.removed) == 0 || !c.removed[p] {
 				visit(p, &c.Nodes[p.host])

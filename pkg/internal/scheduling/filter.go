@@ -44,7 +44,7 @@ func (c *Cluster) newAttempt(p *Pod) *attempt {
 	}
 	a.spread = a.constraints(corev1.DoNotSchedule)
 	if len(a.claims) > 0 {
-		c.each(c.namespaces[p.Namespace], func(other *Pod, _ *Node) { a.exclusive += a.sharesExclusiveClaim(other) })
+		c.each(inNamespace(p.Namespace), func(other *Pod, _ *Node) { a.exclusive += a.sharesExclusiveClaim(other) })
 	}
 	return a
 }

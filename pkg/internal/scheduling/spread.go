@@ -59,7 +59,7 @@ func (a *attempt) constraints(when corev1.UnsatisfiableConstraintAction) []const
 				s.counts[node.Labels[s.key]] += 0
 			}
 		}
-		a.each(a.namespaces[a.pod.Namespace], func(p *Pod, node *Node) {
+		a.each(inNamespace(a.pod.Namespace), func(p *Pod, node *Node) {
 			if included[p.host] && !p.Terminating() && s.selects(p) {
 				s.counts[node.Labels[s.key]]++
 			}
@@ -95,8 +95,8 @@ func (a *attempt) softConstraints() []constraint {
 		{key: corev1.LabelHostname, maxSkew: 3, counts: map[string]int64{}},
 		{key: corev1.LabelTopologyZone, maxSkew: 5, counts: map[string]int64{}},
 	}
-	a.each(a.families[familyOf(a.pod)], func(p *Pod, node *Node) {
-		if familyOf(p) == familyOf(a.pod) && !p.Terminating() {
+	a.each(func(x *podIndex) []*Pod { return x.families[familyOf(a.pod)] }, func(p *Pod, node *Node) {
+		if !p.Terminating() {
 			defaults[0].counts[node.hostname]++
 			defaults[1].counts[node.zone]++
 		}
