@@ -46,6 +46,8 @@ func (f *watchFlags) answer(ctx context.Context, from *origin, printer *render.P
 		return q.show(snap, q.options, printer)
 	case from.saved != nil:
 		return errors.New("a snapshot does not change; leave out --watch, or watch a cluster")
+	case printer.Format.Metrics():
+		return errors.New("-o prometheus is one set of samples; leave out --watch, and run it on a timer")
 	case f.interval < time.Second:
 		return errors.New("--interval must be at least 1s; a kubelet samples only every 10s")
 	}

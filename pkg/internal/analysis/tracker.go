@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -31,6 +33,7 @@ type Tracker struct {
 }
 
 type podTrack struct {
+	uid   types.UID
 	usage trend.Series
 	rank  int
 }
@@ -55,6 +58,9 @@ func (t *Tracker) Observe(snap *snapshot.Snapshot, options Options) {
 		queue, _ := v.queue()
 		for _, tenant := range v.tenants {
 			track := t.pods[ref(tenant.pod)]
+			if track.uid != tenant.pod.UID {
+				track = podTrack{uid: tenant.pod.UID} // A StatefulSet reuses names.
+			}
 			if usage := v.usageOf(tenant); usage != nil {
 				track.usage = track.usage.Add(trend.Sample{Time: tenant.sampled, Value: *usage}, podSamplesKept)
 			}
@@ -105,8 +111,9 @@ func (t *Tracker) noticeDeaths(snap *snapshot.Snapshot) {
 	t.deaths = known
 }
 
+// announcements puts the latest first, where a short window still shows it.
 func (t *Tracker) announcements() (notes []report.Note) {
-	for _, n := range t.news {
+	for _, n := range slices.Backward(t.news) {
 		notes = append(notes, n.Note)
 	}
 	return notes

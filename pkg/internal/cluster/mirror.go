@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -106,22 +105,13 @@ func (m *mirror[Trimmed]) usable() bool {
 	return !m.broken
 }
 
-// copies returns the items that keep accepts, as copies that a round may add its figures to.
-func (m *mirror[Trimmed]) copies(keep func(*Trimmed) bool) []*Trimmed {
+// look returns the items, as copies that a round may add its figures to, and what has left since the last look.
+func (m *mirror[Trimmed]) look() (present, departed []*Trimmed) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var all []*Trimmed
 	for _, item := range m.items {
-		if keep(item) {
-			all = append(all, new(*item))
-		}
+		present = append(present, new(*item))
 	}
-	return slices.Clip(all)
-}
-
-func (m *mirror[Trimmed]) takeDeparted() (departed []*Trimmed) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	departed, m.departed = m.departed, nil
-	return departed
+	return present, departed
 }

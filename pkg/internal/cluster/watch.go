@@ -20,9 +20,13 @@ type Watcher struct {
 	request Request
 	nodes   *mirror[snapshot.Node]
 	pods    *mirror[snapshot.Pod]
-	// polling is true for a user who may not list both everywhere. Each round is then a plain Read.
+	// polling is true for a user who may not list both everywhere, and for a pod on no known node. Each round is then a plain Read.
 	polling  bool
 	previous *snapshot.Snapshot
+	// departed holds what left a mirror that has since been replaced.
+	departed     []*snapshot.Pod
+	watching     context.Context
+	stopWatching context.CancelFunc
 }
 
 // Watch prepares to repeat a request.
@@ -46,7 +50,9 @@ func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
 	}
 	if !w.polling {
 		err := w.refreshMirrors(ctx)
-		if w.polling = w.previous == nil && hasCode(err, http.StatusForbidden); err != nil && !w.polling {
+		if w.previous == nil && hasCode(err, http.StatusForbidden) {
+			w.startPolling()
+		} else if err != nil {
 			return nil, c.explain(err)
 		}
 	}
@@ -74,36 +80,54 @@ func (c *Client) probe(ctx context.Context) error {
 	return nil
 }
 
+func (w *Watcher) startPolling() {
+	w.polling = true
+	w.stopWatching()
+}
+
 // refreshMirrors lists again whatever could not be followed by watch.
 func (w *Watcher) refreshMirrors(ctx context.Context) (err error) {
+	if w.watching == nil {
+		w.watching, w.stopWatching = context.WithCancel(ctx)
+	}
 	nodes, pods := withLabels(w.request.NodeSelector), url.Values(nil)
 	if name := w.request.Node; name != "" {
 		nodes, pods = withField("metadata.name", name), withField("spec.nodeName", name)
 	}
 	if !w.nodes.usable() {
-		w.nodes, err = newMirror(ctx, w.client, "/api/v1/nodes", nodes, snapshot.NewNode)
+		w.nodes, err = newMirror(w.watching, w.client, "/api/v1/nodes", nodes, snapshot.NewNode)
 	}
 	if err == nil && !w.pods.usable() {
-		w.pods, err = newMirror(ctx, w.client, "/api/v1/pods", pods, snapshot.NewPod)
+		if w.pods != nil {
+			_, departed := w.pods.look()
+			w.departed = append(w.departed, departed...)
+		}
+		w.pods, err = newMirror(w.watching, w.client, "/api/v1/pods", pods, snapshot.NewPod)
 	}
 	return err
 }
 
 func (w *Watcher) readUsage(ctx context.Context) (*snapshot.Snapshot, error) {
 	r := &reading{Client: w.client, Request: w.request, snap: &snapshot.Snapshot{Namespace: w.request.Namespace}}
-	w.nodes.takeDeparted()
+	r.snap.Nodes, _ = w.nodes.look()
+	present, departed := w.pods.look()
 	// A controller can delete an evicted pod between two rounds, and its death must still be seen.
-	dead := slices.DeleteFunc(w.pods.takeDeparted(), func(p *snapshot.Pod) bool { return !p.Finished() })
-	r.snap.Pods = append(w.pods.copies(func(*snapshot.Pod) bool { return true }), dead...)
+	r.snap.Pods = slices.Concat(present, slices.DeleteFunc(append(w.departed, departed...), func(p *snapshot.Pod) bool { return !p.Finished() }))
+	w.departed = nil
 
-	var wanted []string
-	if query := w.request.Pods; query != nil && w.request.Node == "" {
-		wanted = nodesOf(slices.DeleteFunc(slices.Clone(r.snap.Pods), func(p *snapshot.Pod) bool { return !query.Matches(p) }))
+	switch query := w.request.Pods; {
+	case query == nil:
+	case query.Name != "" && !slices.ContainsFunc(present, query.Matches):
+		// A namesake may come up on any node.
+		w.request.Node = ""
+		w.startPolling()
+	case w.request.Node == "":
+		wanted := nodesOf(slices.DeleteFunc(present, func(p *snapshot.Pod) bool { return !query.Matches(p) }))
+		r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(n *snapshot.Node) bool {
+			_, found := slices.BinarySearch(wanted, n.Name)
+			return !found
+		})
 	}
-	r.snap.Nodes = w.nodes.copies(func(n *snapshot.Node) bool {
-		_, found := slices.BinarySearch(wanted, n.Name)
-		return wanted == nil || found
-	})
 	r.askKubeletsAgain(ctx, w.previous)
 	r.readMetrics(ctx)
 	return r.finish(ctx)

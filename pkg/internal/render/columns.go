@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/jsonpath"
@@ -118,6 +119,12 @@ func writeCSV(p *page, a answer) error {
 	rows, err := pick(columns, a.items)
 	if err != nil {
 		return err
+	}
+	if p.appending {
+		header = append([]string{"time"}, header...)
+		for i := range rows {
+			rows[i] = append([]string{a.at.Format(time.RFC3339)}, rows[i]...)
+		}
 	}
 	if !p.noHeaders {
 		rows = append([][]string{header}, rows...)

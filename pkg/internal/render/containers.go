@@ -10,7 +10,7 @@ import (
 // Containers prints the answer of `pods --order oom`.
 func (p *Printer) Containers(list *report.ContainerList) error {
 	return p.print(answer{
-		document: list, notes: list.Notes, empty: "No running containers found; -A looks in all namespaces.",
+		document: list, notes: list.Notes, at: list.ObservedAt, empty: "No running containers found; -A looks in all namespaces.",
 		items:  itemsOf(list.Items, func(c *report.Container) item { return item{"pod/" + c.Metadata.Name, c} }),
 		fields: []string{"metadata.namespace", "metadata.name", "container", "node", "oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes"},
 		human: func(out *page) {

@@ -47,5 +47,8 @@ func ParseFormat(text string) (Format, error) {
 // Human reports whether the format is meant to be read rather than parsed.
 func (f Format) Human() bool { return f.name == "" || f.name == "wide" }
 
+// Metrics reports whether the format is Prometheus' text.
+func (f Format) Metrics() bool { return f.name == "prometheus" }
+
 // Rows reports whether the format is a machine's table, with one row for each item.
 func (f Format) Rows() bool { return f.name == "name" || f.name == "csv" || f.columns != nil }

@@ -13,7 +13,7 @@ import (
 // Node prints the answer of `nodes NAME`.
 func (p *Printer) Node(node *report.Node) error {
 	metrics := func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) }
-	return p.print(answer{single: true, metrics: metrics, document: node, notes: node.Notes, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
+	return p.print(answer{single: true, metrics: metrics, document: node, notes: node.Notes, at: node.ObservedAt, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
 		if node.KubeletError != "" && node.State != report.Unknown {
 			out.say(magenta, "The kubelet of "+node.Metadata.Name+" is silent, so it may not evict in time. By metrics-server's last sample:")
 		}

@@ -11,7 +11,7 @@ import (
 
 // Pod prints the answer of `pod NAME`.
 func (p *Printer) Pod(pod *report.Pod) error {
-	return p.print(answer{single: true, document: pod, notes: pod.Notes, items: []item{podItem(pod)}, fields: podFields(), human: func(out *page) {
+	return p.print(answer{single: true, document: pod, notes: pod.Notes, at: pod.ObservedAt, items: []item{podItem(pod)}, fields: podFields(), human: func(out *page) {
 		if pod.Death != nil {
 			out.death(pod.Death, pod.ObservedAt)
 			return

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"sigs.k8s.io/yaml"
 
@@ -40,7 +41,9 @@ func (p *Printer) NextRound() { p.round++ }
 type answer struct {
 	document report.Document
 	notes    []report.Note
-	items    []item
+	// at is when the cluster was read, for an answer that can be watched.
+	at    time.Time
+	items []item
 	// fields are the JSON paths that make the columns of -o csv.
 	fields []string
 	human  func(*page)
