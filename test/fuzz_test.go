@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/cmd"
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 var replays = []string{
@@ -49,7 +50,7 @@ func FuzzReplay(f *testing.F) {
 // Fuzzing bytes rarely keeps a file valid, so this drops and distorts whole values.
 func TestAnyFactMayBeMissingOrAbsurd(t *testing.T) {
 	demo, _, _ := run(t, "snapshot", "-", "--demo")
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var document map[string]any
 		if err := json.Unmarshal([]byte(demo), &document); err != nil {
 			t.Fatal(err)

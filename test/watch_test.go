@@ -70,9 +70,10 @@ func TestWatchForetellsALeakAndRidesOutTheAPIServer(t *testing.T) {
 	}
 
 	// Wherever in a round the server goes, the last figures stay and no kubelet is blamed.
-	server.Fail(apiserver.Fault{Match: regexp.MustCompile("."), Action: "503", Times: 8})
+	server.Fail(apiserver.Fault{Match: regexp.MustCompile("."), Action: "503"})
 	if stale := until(func(n *report.Node) bool { return n.Stale || n.KubeletError != "" }); stale.HeadroomBytes == nil || stale.KubeletError != "" {
 		t.Errorf("got %+v", stale)
 	}
+	server.Mend()
 	until(func(n *report.Node) bool { return !n.Stale && n.KubeletError == "" })
 }

@@ -28,6 +28,13 @@ func (s *Server) Fail(fault Fault) {
 	s.faults = append(s.faults, &fault)
 }
 
+// Mend takes away the fault that was added last.
+func (s *Server) Mend() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.faults = s.faults[:len(s.faults)-1]
+}
+
 func (s *Server) faultFor(r *http.Request) *Fault {
 	for _, fault := range s.faults {
 		if fault.Match.MatchString(r.URL.RequestURI()) && (fault.Times == 0 || fault.served < fault.Times) {

@@ -19,8 +19,8 @@ import (
 const (
 	// maxCalls is how many calls are under way at once.
 	maxCalls = 64
-	// probeWait is how long the first call goes alone, in case it is refused and the rest need not be made.
-	probeWait = 300 * time.Millisecond
+	// The first call goes alone for this part of a timeout, in case it is refused and the rest need not be made.
+	probeShare = 10
 
 	maxConfigzBytes = units.Mi
 	maxSummaryBytes = 15 * units.Mi
@@ -80,7 +80,7 @@ func (c *Client) readKubelets(ctx context.Context, request Request, nodes []*sna
 				probed = true
 				select {
 				case <-done:
-				case <-time.After(probeWait):
+				case <-time.After(request.KubeletTimeout / probeShare):
 				}
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 func TestByRequest(t *testing.T) {
@@ -41,7 +42,7 @@ func drawQueue(t *rapid.T) []Candidate {
 }
 
 func TestOrderDoesNotDependOnInputOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		queue := drawQueue(t)
 		shuffled := rapid.Permutation(queue).Draw(t, "shuffled")
 		if Order(ByRequest).Sort(shuffled); !slices.Equal(queue, shuffled) {
@@ -58,7 +59,7 @@ func drawMargins(t *rapid.T) []Margin {
 
 // The kubelet's loop, cycle by cycle, is the reference for the closed forms.
 func TestVictimsAndTurnFollowTheKubeletsLoop(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		queue, margins, growth := drawQueue(t), drawMargins(t), rapid.Int64Range(0, 100).Draw(t, "growth")
 		var evicted int
 		var freed int64

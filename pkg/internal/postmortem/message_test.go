@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 const evicted = "The node was low on resource: memory. Threshold quantity: 750Mi, available: 760780Ki. " +
@@ -50,7 +51,7 @@ func TestEveryReleasesWording(t *testing.T) {
 }
 
 func TestPastingChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		width, lineBreak := rapid.IntRange(1, 120).Draw(t, "width"), rapid.SampledFrom([]string{"\n", "\r\n", "\n      ", "\n> "}).Draw(t, "break")
 		var pasted strings.Builder
 		for i, r := range rapid.SampledFrom([]string{"Message:  " + evicted, "“" + evicted + "”", evicted + "\nEvents: " + evicted}).Draw(t, "text") {

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 func onScreen(t *testing.T, screen Screen, show func(*Printer) error) string {
@@ -61,7 +62,7 @@ func TestTablesFitTheTerminalAndColourTakesNoRoom(t *testing.T) {
 }
 
 func TestPlainLeavesNothingForATerminalToActOn(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		got := Plain(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")) + rapid.String().Draw(t, "text"))
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }) {
 			t.Fatalf("got %q", got)
@@ -71,7 +72,7 @@ func TestPlainLeavesNothingForATerminalToActOn(t *testing.T) {
 
 func TestLongTablesLookLikeShortOnes(t *testing.T) {
 	cell := rapid.SampledFrom([]string{"", "a", "two words", "日本語", "\x1b[32mok" + reset})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		cells := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 5).Draw(t, "cells")
 		for _, row := range cells {
 			row[0] += "name"

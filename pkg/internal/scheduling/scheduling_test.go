@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 // nodesIn makes a Ready node with 100 bytes of memory for each zone given.
@@ -84,7 +85,7 @@ func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
 }
 
 func TestDecisionsNeverOverfillOrTakeAnEqual(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		base := NewCluster(nodesIn("x", "y"))
 		c := base.Clone()
 		for i := range rapid.IntRange(1, 20).Draw(t, "pods") {

@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 	"pgregory.net/rapid"
+
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 func TestReservesEqualsTheSchedulersSum(t *testing.T) {
@@ -15,7 +17,7 @@ func TestReservesEqualsTheSchedulersSum(t *testing.T) {
 		return corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(rapid.Int64Range(1, 100).Draw(t, "bytes"), resource.BinarySI)}
 	})
 	maybe := rapid.OneOf(memory, rapid.Just[corev1.ResourceList](nil))
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		pod := &corev1.Pod{Spec: corev1.PodSpec{
 			Overhead: maybe.Draw(t, "overhead"), Resources: &corev1.ResourceRequirements{Requests: maybe.Draw(t, "pod-level")},
 		}}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 func TestBytes(t *testing.T) {
@@ -43,7 +45,7 @@ func TestParseLevel(t *testing.T) {
 }
 
 func TestExactLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		n := rapid.Int64Range(0, Mi).Draw(t, "n") << rapid.IntRange(0, 30).Draw(t, "shift")
 		if got, err := ParseSize(Exact(n)); err != nil || got != n {
 			t.Fatalf("%s read back as %d, %v", Exact(n), got, err)
