@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +13,6 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/klog/v2"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
@@ -25,7 +22,7 @@ import (
 // globalFlags say where the facts come from: a cluster, a file or the demo.
 type globalFlags struct {
 	streams    genericiooptions.IOStreams
-	build      Build
+	env        environment
 	connection *genericclioptions.ConfigFlags
 
 	from           string
@@ -38,8 +35,8 @@ type globalFlags struct {
 	printer *render.Printer
 }
 
-func newGlobalFlags(streams genericiooptions.IOStreams, build Build) *globalFlags {
-	return &globalFlags{streams: streams, build: build, connection: genericclioptions.NewConfigFlags(true), source: snapshot.Auto}
+func newGlobalFlags(env environment) *globalFlags {
+	return &globalFlags{streams: env.streams, env: env, connection: genericclioptions.NewConfigFlags(true), source: snapshot.Auto}
 }
 
 func (g *globalFlags) register(root *cobra.Command) {
@@ -70,13 +67,7 @@ func (g *globalFlags) validate() error {
 	case g.kubeletTimeout <= 0:
 		return errors.New("--kubelet-timeout must be above zero, such as 5s")
 	}
-	logging := flag.NewFlagSet("klog", flag.ContinueOnError)
-	klog.InitFlags(logging)
-	if g.verbosity == 0 {
-		// The libraries' own log lines would only repeat our errors, less clearly.
-		klog.SetLogger(klog.Logger{})
-	}
-	return logging.Set("v", strconv.Itoa(g.verbosity))
+	return setVerbosity(g.verbosity)
 }
 
 // checkStrict relies on every estimate and every unknown coming with a note.
@@ -129,7 +120,8 @@ func (o *origin) connect() error {
 		o.namespace, _, err = loader.Namespace()
 	}
 	if err == nil {
-		config.UserAgent = "kubectl-headroom/" + o.build.resolved().Version
+		config.UserAgent = "kubectl-headroom/" + o.env.build.resolved().Version
+		config.Dial = o.env.dial
 		o.client, err = cluster.NewClient(config)
 	}
 	if err != nil {

@@ -1,12 +1,7 @@
 package cmd
 
 import (
-	"io"
-	"os"
-
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
-	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 )
@@ -32,8 +27,8 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
 	format, err := render.ParseFormat(f.format)
 	g.printer = &render.Printer{
-		Out: g.streams.Out, OutScreen: screenOf(g.streams.Out),
-		Err: g.streams.ErrOut, ErrScreen: screenOf(g.streams.ErrOut),
+		Out: g.streams.Out, OutScreen: g.env.screenOf(g.streams.Out),
+		Err: g.streams.ErrOut, ErrScreen: g.env.screenOf(g.streams.ErrOut),
 		Format: format, NoHeaders: f.noHeaders, Labels: f.labels,
 	}
 	return g.printer, err
@@ -51,12 +46,4 @@ func (f *outputFlags) prepare(g *globalFlags) (*origin, *render.Printer, error) 
 	}
 	printer.Origin = from.label()
 	return from, printer, nil
-}
-
-func screenOf(w io.Writer) render.Screen {
-	screen := render.Screen{Terminal: printers.IsTerminal(w), Color: printers.AllowsColorOutput(w)}
-	if file, ok := w.(*os.File); ok && screen.Terminal {
-		screen.Width, screen.Height, _ = term.GetSize(int(file.Fd())) // Zero stands for unknown.
-	}
-	return screen
 }

@@ -9,7 +9,7 @@ import (
 
 // showProgress keeps a line on a terminal's standard error once a read has taken a second. stop clears it.
 func (o *origin) showProgress() (stop func()) {
-	if !screenOf(o.streams.ErrOut).Terminal || o.verbosity > 0 {
+	if !o.env.screenOf(o.streams.ErrOut).Terminal || o.verbosity > 0 {
 		return func() {}
 	}
 	done, cleared := make(chan struct{}), make(chan struct{})

@@ -35,7 +35,12 @@ func (e gateError) Error() string { return string(e) }
 
 // Run runs the command line args, less the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams, build Build) int {
-	root := newRoot(streams, build)
+	return run(ctx, args, environment{streams: streams, build: build, screenOf: realScreen})
+}
+
+func run(ctx context.Context, args []string, env environment) int {
+	streams := env.streams
+	root := newRoot(env)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	err := root.ExecuteContext(ctx)
 	gate, failedGate := errors.AsType[gateError](err)
@@ -52,8 +57,9 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams,
 	return ExitError
 }
 
-func newRoot(streams genericiooptions.IOStreams, build Build) *cobra.Command {
-	global := newGlobalFlags(streams, build)
+func newRoot(env environment) *cobra.Command {
+	streams, build := env.streams, env.build
+	global := newGlobalFlags(env)
 
 	// The bare command is `nodes`.
 	root := newNodesCommand(global)

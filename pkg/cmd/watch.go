@@ -97,7 +97,7 @@ func (w *watch) run(ctx context.Context) error {
 
 	next := make(chan round)
 	go w.poll(ctx, next)
-	for screen, changed := screenOf(w.streams.Out), true; ; {
+	for screen, changed := w.env.screenOf(w.streams.Out), true; ; {
 		if changed {
 			if err := draw(); err != nil {
 				return err
@@ -110,7 +110,7 @@ func (w *watch) run(ctx context.Context) error {
 			w.take(r)
 			changed = true
 		case <-resized:
-			now := screenOf(w.streams.Out)
+			now := w.env.screenOf(w.streams.Out)
 			screen, changed = now, now != screen
 		}
 	}
@@ -168,7 +168,7 @@ func (w *watch) showOn(printer *render.Printer) error {
 }
 
 func (w *watch) redraw(live *render.Live) error {
-	screen := screenOf(w.streams.Out)
+	screen := w.env.screenOf(w.streams.Out)
 	answer, notes, err := w.render(screen)
 	if err != nil {
 		answer = render.Plain(err.Error())

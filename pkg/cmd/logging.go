@@ -1,0 +1,35 @@
+package cmd
+
+import (
+	"flag"
+	"strconv"
+	"sync"
+
+	"k8s.io/klog/v2"
+)
+
+// logging guards klog, whose settings belong to the whole process and may not change while a
+// run is logging. Runs with the same -v, side by side, therefore set them only once.
+var logging struct {
+	sync.Mutex
+	set       bool
+	verbosity int
+}
+
+func setVerbosity(verbosity int) error {
+	logging.Lock()
+	defer logging.Unlock()
+	if logging.set && logging.verbosity == verbosity {
+		return nil
+	}
+	logging.set, logging.verbosity = true, verbosity
+
+	flags := flag.NewFlagSet("klog", flag.ContinueOnError)
+	klog.InitFlags(flags)
+	klog.ClearLogger()
+	if verbosity == 0 {
+		// The libraries' own log lines would only repeat our errors, less clearly.
+		klog.SetLogger(klog.Logger{})
+	}
+	return flags.Set("v", strconv.Itoa(verbosity))
+}
