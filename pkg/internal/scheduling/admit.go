@@ -124,13 +124,21 @@ func mergeLabelKeys(pod *corev1.Pod) {
 	if a := pod.Spec.Affinity; a != nil && a.PodAntiAffinity != nil {
 		terms = slices.Concat(terms, a.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
 	}
-	for _, t := range terms {
-		for operator, keys := range map[metav1.LabelSelectorOperator][]string{metav1.LabelSelectorOpIn: t.MatchLabelKeys, metav1.LabelSelectorOpNotIn: t.MismatchLabelKeys} {
-			for _, key := range keys {
-				if value, has := pod.Labels[key]; has && t.LabelSelector != nil {
-					t.LabelSelector.MatchExpressions = append(t.LabelSelector.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
-				}
-			}
+	for _, term := range terms {
+		requireLabels(term.LabelSelector, metav1.LabelSelectorOpIn, term.MatchLabelKeys, pod.Labels)
+		requireLabels(term.LabelSelector, metav1.LabelSelectorOpNotIn, term.MismatchLabelKeys, pod.Labels)
+	}
+}
+
+// requireLabels adds to a selector the pod's own value of each key.
+func requireLabels(selector *metav1.LabelSelector, operator metav1.LabelSelectorOperator, keys []string, own labels.Set) {
+	if selector == nil {
+		return
+	}
+	for _, key := range keys {
+		if value, has := own[key]; has {
+			requirement := metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}}
+			selector.MatchExpressions = append(selector.MatchExpressions, requirement)
 		}
 	}
 }

@@ -58,18 +58,22 @@ func checkLimits(pod *corev1.Pod, containers []*corev1.Container, ranges []snaps
 	return ""
 }
 
+// outOfRange names the first bound that is broken. Resources go by name, so that the answer is always the same.
 func outOfRange(item corev1.LimitRangeItem, own corev1.ResourceRequirements) string {
-	for name, least := range item.Min {
+	for _, name := range slices.Sorted(maps.Keys(item.Min)) {
+		least := item.Min[name]
 		if request := own.Requests[name]; request.Cmp(least) < 0 {
 			return fmt.Sprintf("a request of at least %s of %s", &least, name)
 		}
 	}
-	for name, most := range item.Max {
+	for _, name := range slices.Sorted(maps.Keys(item.Max)) {
+		most := item.Max[name]
 		if limit, set := own.Limits[name]; !set || limit.Cmp(most) > 0 {
 			return fmt.Sprintf("a limit of at most %s of %s", &most, name)
 		}
 	}
-	for name, ratio := range item.MaxLimitRequestRatio {
+	for _, name := range slices.Sorted(maps.Keys(item.MaxLimitRequestRatio)) {
+		ratio := item.MaxLimitRequestRatio[name]
 		if request, limit := own.Requests[name], own.Limits[name]; limit.IsZero() || limit.AsApproximateFloat64() > ratio.AsApproximateFloat64()*request.AsApproximateFloat64() {
 			return fmt.Sprintf("a %s limit of at most %s times its request", name, &ratio)
 		}
