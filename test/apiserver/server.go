@@ -9,35 +9,57 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 )
 
-// PageSize is far below any client's limit, so that every list is paged.
-const PageSize = 5
-
-// Server serves one instant of a recording on loopback.
+// Server serves one instant of a recording, and the changes that a test makes to it.
 type Server struct {
-	*httptest.Server
+	// URL is where the server listens.
+	URL string
+
+	http *httptest.Server
+	// pipes is nil for a server on loopback.
+	pipes *pipeListener
 
 	mu       sync.Mutex
 	files    map[string][]byte
 	now      time.Time
 	faults   []*Fault
 	requests []string
+	history  history
+	// backAt is when a restart ends.
+	backAt time.Time
 }
 
-// Start serves the folder, which is laid out like those in test/recordings.
+// Start serves the folder, which is laid out like those in test/recordings, on loopback.
 func Start(folder string) (*Server, error) {
-	s := &Server{files: map[string][]byte{}}
+	s, err := load(folder)
+	if err != nil {
+		return nil, err
+	}
+	s.http = httptest.NewServer(s)
+	s.URL = s.http.URL
+	return s, nil
+}
+
+// StartInMemory serves the folder to clients that connect with Dial. It uses no socket, so it runs inside testing/synctest.
+func StartInMemory(folder string) (*Server, error) {
+	s, err := load(folder)
+	if err != nil {
+		return nil, err
+	}
+	s.pipes = newPipeListener()
+	s.http = &httptest.Server{Listener: s.pipes, Config: &http.Server{Handler: s}}
+	s.http.Start()
+	s.URL = s.http.URL
+	return s, nil
+}
+
+func load(folder string) (*Server, error) {
+	s := &Server{files: map[string][]byte{}, history: newHistory()}
 	err := filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -58,15 +80,27 @@ func Start(folder string) (*Server, error) {
 			}
 		}
 	}
-	s.Server = httptest.NewServer(s)
 	return s, nil
 }
 
 // Close ends hung requests too.
 func (s *Server) Close() {
-	s.CloseClientConnections()
-	s.Server.Close()
+	s.http.CloseClientConnections()
+	s.http.Close()
 }
+
+// Restart drops every connection and stays away for a while. It comes back with no memory of the changes until then.
+// In memory it refuses connections meanwhile; on loopback it drops them.
+func (s *Server) Restart(away time.Duration) {
+	s.mu.Lock()
+	s.backAt = time.Now().Add(away)
+	s.history.forget()
+	s.mu.Unlock()
+	s.http.CloseClientConnections()
+}
+
+// away must be called with the lock held.
+func (s *Server) away() bool { return time.Now().Before(s.backAt) }
 
 // Kubeconfig returns a kubeconfig for the server.
 func (s *Server) Kubeconfig() string {
@@ -75,7 +109,7 @@ func (s *Server) Kubeconfig() string {
 "contexts": [{"name": "recording", "context": {"cluster": "recording"}}]}`, s.URL)
 }
 
-// Edit replaces what matches the pattern in one file of the recording.
+// Edit replaces what matches the pattern in one file of the recording. No watch hears of it.
 func (s *Server) Edit(file, pattern, replacement string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -106,19 +140,31 @@ func (s *Server) Requests() []string {
 	return requests
 }
 
-func (s *Server) file(name string) []byte {
+// File returns one file of the recording as it is served, or nil.
+func (s *Server) File(name string) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.files[name]
 }
 
+// SetFile adds or replaces one file of the recording. No watch hears of it.
+func (s *Server) SetFile(name string, content []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files[name] = content
+}
+
 var (
 	proxyPath    = regexp.MustCompile(`^/api/v1/nodes/([^/]+)/proxy/(?:stats/)?(configz|summary)$`)
-	resourcePath = regexp.MustCompile(`^/(?:api|apis/([^/]+))/v[^/]+(?:/namespaces/([^/]+))?/([a-z]+)(?:/([^/]+))?$`)
+	resourcePath = regexp.MustCompile(`^/apis?/((?:[^/]+/)??v\d[^/]*)(?:/namespaces/([^/]+))?/([a-z]+)(?:/([^/]+))?$`)
 )
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
+	if s.away() {
+		s.mu.Unlock()
+		panic(http.ErrAbortHandler)
+	}
 	s.requests = append(s.requests, r.Method+" "+r.URL.RequestURI())
 	w.Header().Set("Date", s.now.UTC().Format(http.TimeFormat))
 	fault := s.faultFor(r)
@@ -132,11 +178,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case fault != nil:
 		fault.serve(w, r)
 	case r.URL.Path == "/version":
-		_, _ = w.Write(s.file("version.json"))
+		_, _ = w.Write(s.File("version.json"))
 	case proxy != nil:
 		s.serveKubelet(w, r, proxy[1], proxy[2])
 	case resource != nil:
-		s.serveResource(w, r, resource[1], resource[2], resource[3], resource[4])
+		s.serveResource(w, r, target{apiVersion: resource[1], namespace: resource[2], resource: resource[3], name: resource[4]})
 	default:
 		http.NotFound(w, r)
 	}
@@ -144,70 +190,28 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // serveKubelet answers as the recorded kubelet did: one that gave no Summary hung.
 func (s *Server) serveKubelet(w http.ResponseWriter, r *http.Request, node, endpoint string) {
-	switch content := s.file("kubelets/" + node + "/" + endpoint + ".json"); {
+	switch content := s.File("kubelets/" + node + "/" + endpoint + ".json"); {
 	case content != nil:
 		_, _ = w.Write(content)
-	case s.file("kubelets/"+node+"/summary.json") != nil:
+	case s.File("kubelets/"+node+"/summary.json") != nil:
 		http.NotFound(w, r)
 	default:
 		<-r.Context().Done()
 	}
 }
 
-func (s *Server) serveResource(w http.ResponseWriter, r *http.Request, group, namespace, resource, name string) {
-	file, paged := resource+".json", true
-	if group == "metrics.k8s.io" {
-		file, paged = strings.TrimSuffix(resource, "s")+"-metrics.json", false
-	}
-	var list unstructured.UnstructuredList
-	content := s.file(file)
-	if content == nil {
-		content = []byte(`{"kind": "List", "apiVersion": "v1", "items": []}`)
-	}
-	if err := list.UnmarshalJSON(content); err != nil {
-		writeStatus(w, http.StatusInternalServerError, err.Error())
-		return
-	}
-	query := r.URL.Query()
-	byLabel, labelErr := labels.Parse(query.Get("labelSelector"))
-	byField, fieldErr := fields.ParseSelector(query.Get("fieldSelector"))
-	if labelErr != nil || fieldErr != nil {
-		writeStatus(w, http.StatusBadRequest, "bad selector")
-		return
-	}
-	list.Items = slices.DeleteFunc(list.Items, func(item unstructured.Unstructured) bool {
-		return namespace != "" && item.GetNamespace() != namespace || name != "" && item.GetName() != name ||
-			!byLabel.Matches(labels.Set(item.GetLabels())) || !byField.Matches(fieldsOf(item, byField))
-	})
-
-	switch {
-	case name != "" && len(list.Items) == 0:
-		writeStatus(w, http.StatusNotFound, fmt.Sprintf("%s %q not found", resource, name))
-	case name != "":
-		_ = json.NewEncoder(w).Encode(&list.Items[0])
-	default:
-		start, _ := strconv.Atoi(query.Get("continue"))
-		list.Items = list.Items[min(start, len(list.Items)):]
-		if paged && query.Has("limit") && len(list.Items) > PageSize {
-			list.Items = list.Items[:PageSize]
-			list.SetContinue(strconv.Itoa(start + PageSize))
-		}
-		_ = json.NewEncoder(w).Encode(&list)
-	}
-}
-
-func fieldsOf(item unstructured.Unstructured, selector fields.Selector) fields.Set {
-	set := fields.Set{}
-	for _, requirement := range selector.Requirements() {
-		set[requirement.Field], _, _ = unstructured.NestedString(item.Object, strings.Split(requirement.Field, ".")...)
-	}
-	return set
-}
-
 func writeStatus(w http.ResponseWriter, code int, message string) {
 	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(metav1.Status{
+	_ = json.NewEncoder(w).Encode(failure(code, message))
+}
+
+func failure(code int, message string) *metav1.Status {
+	status := &metav1.Status{
 		TypeMeta: metav1.TypeMeta{Kind: "Status", APIVersion: "v1"},
 		Status:   metav1.StatusFailure, Code: int32(code), Message: message,
-	})
+	}
+	if code == http.StatusGone {
+		status.Reason = metav1.StatusReasonExpired
+	}
+	return status
 }

@@ -1,0 +1,61 @@
+package apiserver
+
+import (
+	"context"
+	"net"
+	"os"
+	"sync"
+	"syscall"
+)
+
+// Dial connects to a server from StartInMemory, whatever the address.
+func (s *Server) Dial(ctx context.Context, network, _ string) (net.Conn, error) {
+	refused := &net.OpError{Op: "dial", Net: network, Addr: pipeAddress{}, Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
+	s.mu.Lock()
+	away := s.away()
+	s.mu.Unlock()
+	if away {
+		return nil, refused
+	}
+	client, server := net.Pipe()
+	select {
+	case s.pipes.incoming <- server:
+		return client, nil
+	case <-s.pipes.closed:
+		return nil, refused
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+type pipeListener struct {
+	incoming chan net.Conn
+	closed   chan struct{}
+	closing  sync.Once
+}
+
+func newPipeListener() *pipeListener {
+	return &pipeListener{incoming: make(chan net.Conn), closed: make(chan struct{})}
+}
+
+func (l *pipeListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.incoming:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *pipeListener) Close() error {
+	l.closing.Do(func() { close(l.closed) })
+	return nil
+}
+
+func (l *pipeListener) Addr() net.Addr { return pipeAddress{} }
+
+// pipeAddress is a name that never resolves, so a client that does not use Dial reaches nothing.
+type pipeAddress struct{}
+
+func (pipeAddress) Network() string { return "pipe" }
+func (pipeAddress) String() string  { return "apiserver.invalid:6443" }
