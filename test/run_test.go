@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/cmd"
 	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 )
+
+// patience puts the timeouts out of reach of a busy machine. What depends on time is tested
+// in pkg/cmd, under testing/synctest.
+func patience() []string { return []string{"--request-timeout=1h", "--kubelet-timeout=1h"} }
+
+const recordedFlag = "--kubeconfig="
 
 // recorded serves a recording and returns the flag that points at it.
 func recorded(t *testing.T, recording string) string {
@@ -26,11 +33,14 @@ func recorded(t *testing.T, recording string) string {
 	if err := os.WriteFile(kubeconfig, []byte(s.Kubeconfig()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return "--kubeconfig=" + kubeconfig
+	return recordedFlag + kubeconfig
 }
 
 func run(t *testing.T, args ...string) (stdout, stderr string, status int) {
 	t.Helper()
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, recordedFlag) }) {
+		args = append(patience(), args...)
+	}
 	var out, errOut bytes.Buffer
 	status = cmd.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(""), Out: &out, ErrOut: &errOut}, cmd.Build{})
 	return out.String(), errOut.String(), status

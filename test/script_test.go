@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,10 +26,17 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts and docs")
 
+// servedVariable is set once a script has started a server.
+const servedVariable = "HEADROOM_TEST_SERVED"
+
 func TestMain(m *testing.M) {
 	main := func() {
 		streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
-		os.Exit(cmd.Run(context.Background(), cmd.Args(os.Args), streams, cmd.Build{Version: "v1.2.3", Commit: "0123456789abcdef"}))
+		commandLine := os.Args
+		if os.Getenv(servedVariable) != "" {
+			commandLine = slices.Insert(commandLine, 1, patience()...)
+		}
+		os.Exit(cmd.Run(context.Background(), cmd.Args(commandLine), streams, cmd.Build{Version: "v1.2.3", Commit: "0123456789abcdef"}))
 	}
 	testscript.Main(m, map[string]func(){"headroom": main, "kubectl_complete-headroom": main})
 }
@@ -82,6 +90,7 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 	*server(ts) = s
 	ts.Check(os.WriteFile(ts.MkAbs("kubeconfig"), []byte(s.Kubeconfig()), 0o600))
 	ts.Setenv("KUBECONFIG", ts.MkAbs("kubeconfig"))
+	ts.Setenv(servedVariable, "true")
 }
 
 func fail(ts *testscript.TestScript, _ bool, args []string) {

@@ -1,0 +1,368 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
+)
+
+// The first request of a list, as against its later pages and a watch.
+const listRequest = `/(nodes|pods)\?limit=`
+
+func (b *bubble) watchJSON(args ...string) *runningWatch {
+	b.t.Helper()
+	return b.watch(render.Screen{}, append(args, "-o", "json")...)
+}
+
+// addPod adds a running pod to the namespace shop.
+func (b *bubble) addPod(name string) *corev1.Pod {
+	b.t.Helper()
+	pod := b.pod("shop", "guaranteed")
+	pod.Name = name
+	pod.UID = "added"
+	b.must(b.server.Put(pod))
+	return pod
+}
+
+// evicted returns a pod as the kubelet left it later in the recording. The kubelet's log has low-under second in the queue.
+func (b *bubble) evicted(name string) *corev1.Pod {
+	b.t.Helper()
+	return newBubble(b.t, "memory/after").pod("default", name)
+}
+
+// expectPods lets a round of `pods -o json` pass.
+func (w *runningWatch) expectPods(want ...string) []report.Pod {
+	w.t.Helper()
+	pods := nextDocument[report.PodList](w).Items
+	slices.SortFunc(pods, func(a, b report.Pod) int { return strings.Compare(a.Metadata.Name, b.Metadata.Name) })
+	var got []string
+	for _, pod := range pods {
+		got = append(got, pod.Metadata.Name)
+	}
+	if !slices.Equal(got, want) {
+		w.t.Fatalf("the pods are %v, not %v", got, want)
+	}
+	return pods
+}
+
+// expectNodes lets a round of `nodes -o json` pass.
+func (w *runningWatch) expectNodes(want ...string) {
+	w.t.Helper()
+	var got []string
+	for _, node := range nextDocument[report.NodeList](w).Items {
+		got = append(got, node.Metadata.Name)
+	}
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
+		w.t.Fatalf("the nodes are %v, not %v", got, want)
+	}
+}
+
+func (b *bubble) expectRequests(count int, pattern string) {
+	b.t.Helper()
+	if got := b.requests(pattern); len(got) != count {
+		b.t.Errorf("%d requests match %#q, not %d: %q", len(got), pattern, count, got)
+	}
+}
+
+func TestWatchFollowsAPodThatIsAddedChangedAndDeleted(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		w := b.watchJSON("pods", "-n", "shop")
+		b.expectRequests(2, listRequest)
+		w.expectPods("burstable-over", "guaranteed")
+
+		pod := b.addPod("added")
+		w.expectPods("added", "burstable-over", "guaranteed")
+
+		pod.Spec.Priority = new(int32(777))
+		b.must(b.server.Put(pod))
+		if got := w.expectPods("added", "burstable-over", "guaranteed")[0].Priority; got != 777 {
+			t.Errorf("the priority is still %d", got)
+		}
+
+		b.must(b.server.Delete(pod))
+		w.expectPods("burstable-over", "guaranteed")
+		b.must(b.server.Delete(b.pod("shop", "guaranteed")))
+		w.expectPods("burstable-over")
+		b.expectRequests(0, listRequest)
+	})
+}
+
+func TestWatchFollowsANodeThatIsAddedAndDeleted(t *testing.T) {
+	inBubble(t, "memory/before", func(_ *testing.T, b *bubble) {
+		w := b.watchJSON("nodes")
+		b.server.Requests()
+
+		node := &corev1.Node{}
+		b.must(b.server.Get("", "reserved", node))
+		node.Name = "added"
+		for _, file := range []string{"/configz.json", "/summary.json"} {
+			content := strings.ReplaceAll(string(b.server.File("kubelets/reserved"+file)), `"reserved"`, `"added"`)
+			b.server.SetFile("kubelets/added"+file, []byte(content))
+		}
+		b.must(b.server.Put(node))
+		w.expectNodes("added", "aks-like", "reserved")
+		b.expectRequests(1, "configz")
+
+		b.must(b.server.Delete(node))
+		w.expectNodes("aks-like", "reserved")
+		b.expectRequests(0, "added|"+listRequest)
+	})
+}
+
+func TestWatchFollowsANodeIntoAndOutOfItsSelector(t *testing.T) {
+	inBubble(t, "memory/before", func(_ *testing.T, b *bubble) {
+		w := b.watchJSON("nodes", "-l", "!retired")
+		node := &corev1.Node{}
+		b.must(b.server.Get("", "reserved", node))
+		node.Labels["retired"] = "yes"
+		b.must(b.server.Put(node))
+		w.expectNodes("aks-like")
+
+		delete(node.Labels, "retired")
+		b.must(b.server.Put(node))
+		w.expectNodes("aks-like", "reserved")
+	})
+}
+
+func TestWatchListsAgainAfterA410(t *testing.T) {
+	for name, how := range map[string]apiserver.Expiry{"event": apiserver.AsEvent, "status": apiserver.AsStatus} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, "memory/before", func(_ *testing.T, b *bubble) {
+				w := b.watchJSON("pods", "-n", "shop")
+				b.server.Requests()
+				b.server.HoldEvents()
+				added := b.addPod("added")
+				b.must(b.server.Delete(b.pod("shop", "guaranteed")))
+				w.expectPods("burstable-over", "guaranteed")
+
+				b.server.Expire(how)
+				w.expectPods("added", "burstable-over")
+				b.expectRequests(2, listRequest)
+
+				b.must(b.server.Delete(added))
+				w.expectPods("burstable-over")
+				b.expectRequests(0, listRequest)
+			})
+		})
+	}
+}
+
+func TestWatchRidesOutARestart(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		w := b.watchJSON("pods", "-n", "shop")
+		// Long enough for a growing backoff to overshoot the first round after it.
+		const rounds = 12
+		b.server.Restart(rounds * defaultInterval)
+		added := b.addPod("added")
+		b.must(b.server.Delete(b.pod("shop", "guaranteed")))
+		for range rounds - 1 {
+			if pod := w.expectPods("burstable-over", "guaranteed")[0]; !pod.Stale || pod.UsageBytes == nil {
+				t.Fatalf("while the server is away: %+v", pod)
+			}
+		}
+		_, stderr := w.next()
+		expectMatches(t, stderr, 1, `^Retrying: cannot reach the API server .*connection refused`)
+
+		if pod := w.expectPods("added", "burstable-over")[1]; pod.Stale {
+			t.Errorf("once the server is back: %+v", pod)
+		}
+		b.server.Requests()
+		b.must(b.server.Delete(added))
+		w.expectPods("burstable-over")
+		b.expectRequests(0, listRequest)
+	})
+}
+
+func TestWatchBlamesNoKubeletForAFailingServer(t *testing.T) {
+	for name, inMidRound := range map[string]bool{"between rounds": false, "in mid-round": true} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+				w := b.watchJSON("nodes", "reserved")
+				if inMidRound {
+					b.fail("/version", "plain200", string(b.server.File("version.json")), 1)
+				}
+				b.fail(".", "503", "shutting down", 0)
+				if node := nextDocument[report.Node](w); !node.Stale || node.HeadroomBytes == nil || node.KubeletError != "" {
+					t.Errorf("while the server fails: %+v", node)
+				}
+				b.server.Mend()
+				if node := nextDocument[report.Node](w); node.Stale || node.HeadroomBytes == nil || node.KubeletError != "" {
+					t.Errorf("once it is mended: %+v", node)
+				}
+			})
+		})
+	}
+}
+
+func TestWatchAnnouncesADeathOnceWithItsRank(t *testing.T) {
+	deaths := map[string]func(*bubble, *corev1.Pod){
+		"the pod stays": func(b *bubble, dead *corev1.Pod) { b.must(b.server.Put(dead)) },
+		"it is deleted before the next round": func(b *bubble, dead *corev1.Pod) {
+			b.must(b.server.Put(dead))
+			b.must(b.server.Delete(dead))
+		},
+		"only its deletion tells": func(b *bubble, dead *corev1.Pod) { b.must(b.server.Delete(dead)) },
+		"it is deleted, and then the watch expires": func(b *bubble, dead *corev1.Pod) {
+			b.must(b.server.Delete(dead))
+			synctest.Wait()
+			b.server.Expire(apiserver.AsEvent)
+		},
+	}
+	for name, die := range deaths {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+				w := b.watch(render.Screen{}, "nodes")
+				die(b, b.evicted("low-under"))
+				_, stderr := w.next()
+				expectMatches(t, stderr, 1, `default/low-under died on reserved \(\w*Memory\w*\); it was 2nd in the queue`)
+				for range 3 {
+					_, stderr = w.next()
+					expectMatches(t, stderr, 0, "died")
+				}
+			})
+		})
+	}
+}
+
+func TestWatchTakesNoDeletionForADeath(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		w := b.watch(render.Screen{}, "pods", "-A")
+		b.must(b.server.Delete(b.pod("default", "low-under")))
+		stdout, stderr := w.next()
+		expectMatches(t, stdout, 1, "default/over-a-little")
+		expectMatches(t, stdout+stderr, 0, "low-under")
+	})
+}
+
+func TestWatchOfOnePodGoesOnThroughItsDeath(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		w := b.watch(render.Screen{}, "pod", "low-under")
+		expectMatches(t, w.stdout.take(), 1, `default/low-under is 2nd of 5 to be evicted from reserved`)
+		b.expectRequests(0, "aks-like|"+listRequest)
+
+		successor := b.pod("default", "low-under")
+		dead := b.evicted("low-under")
+		b.must(b.server.Put(dead))
+		stdout, stderr := w.next()
+		expectMatches(t, stderr, 1, `default/low-under died on reserved .* it was 2nd in the queue`)
+		expectMatches(t, stdout, 0, `to be evicted from`)
+		expectMatches(t, stdout, 1, `^default/low-under was evicted because its node was low on memory`)
+
+		// Once the object is gone, its events still tell what happened.
+		b.server.SetFile("events.json", newBubble(t, "memory/after").server.File("events.json"))
+		b.must(b.server.Delete(dead))
+		w.next()
+		stdout, _ = w.next()
+		expectMatches(t, stdout, 1, `^default/low-under was evicted because its node was low on memory`)
+
+		// As in a StatefulSet, the name comes back on another node.
+		successor.UID = "successor"
+		successor.Spec.NodeName = "aks-like"
+		b.must(b.server.Put(successor))
+		stdout, _ = w.next()
+		expectMatches(t, stdout, 1, `default/low-under is \w+ of 7 to be evicted from aks-like`)
+	})
+}
+
+func TestWatchForetellsALeak(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		const podsSample = `(?s)("name": ?"pods".*?)"memory": ?\{\s*"time": ?"[^"]*",\s*"availableBytes": ?\d+`
+		w := b.watchJSON("nodes", "reserved")
+		node := parseDocument[report.Node](t, w.stdout.take())
+
+		// The pods' cgroup loses 10Mi every 10s, from 500Mi above the 100Mi threshold.
+		for step := range int64(6) {
+			b.server.Advance(defaultInterval)
+			at := node.ObservedAt.Add(defaultInterval).Format(time.RFC3339)
+			available := (600 - 10*step) << 20
+			sample := fmt.Sprintf(`${1}"memory":{"time":%q,"availableBytes":%d`, at, available)
+			b.must(b.server.Edit("kubelets/reserved/summary.json", podsSample, sample))
+
+			node = nextDocument[report.Node](w)
+			if want := available - 100<<20; *node.HeadroomBytes != want {
+				t.Errorf("the headroom is %d, not %d", *node.HeadroomBytes, want)
+			}
+			if step < 2 && node.Trend.SecondsLeft != nil {
+				t.Errorf("a time was given after %d samples", len(node.Trend.Headroom))
+			}
+		}
+		if left := node.Trend.SecondsLeft; left == nil || *left < 360 || *left > 540 {
+			t.Errorf("450Mi at 1Mi/s gave %+v", node.Trend)
+		}
+	})
+}
+
+func TestQuietWatchPollsOnlyUsage(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		w := b.watch(render.Screen{}, "nodes", "--interval", "1m")
+		b.expectRequests(2, "configz")
+
+		// Each watch request lasts four minutes, and the next goes on from where it was.
+		w.wait(10 * time.Minute)
+		requests := strings.Join(b.server.Requests(), "\n")
+		expectMatches(t, requests, 0, "configz|limit=")
+		expectMatches(t, requests, 2*10, "stats/summary")
+		expectMatches(t, requests, 2*2, "watch=true")
+	})
+}
+
+func TestWatchReadsConfigzAgainWhenAKubeletRestarts(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		w := b.watchJSON("nodes", "reserved")
+		before := nextDocument[report.Node](w)
+		b.server.Requests()
+		b.must(b.server.Edit("kubelets/reserved/configz.json", `"memory.available": ?"100Mi"`, `"memory.available":"300Mi"`))
+		b.must(b.server.Edit("kubelets/reserved/summary.json", `("name": ?"kubelet",\s*"startTime": ?")\d{4}`, "${1}2001"))
+		if after := nextDocument[report.Node](w); *before.HeadroomBytes-*after.HeadroomBytes != 200<<20 {
+			t.Errorf("200Mi more of threshold took the headroom from %d to %d", *before.HeadroomBytes, *after.HeadroomBytes)
+		}
+		w.next()
+		b.expectRequests(1, "configz")
+	})
+}
+
+func TestWatchListsEachRoundForAUserWhoMayNotWatch(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		b.fail("watch=true", "403", `User "u" cannot watch resource`, 0)
+		w := b.watchJSON("pods", "-n", "shop")
+		b.server.Requests()
+
+		added := b.addPod("added")
+		if pod := w.expectPods("added", "burstable-over", "guaranteed")[1]; pod.Stale {
+			t.Errorf("got %+v", pod)
+		}
+		b.must(b.server.Delete(added))
+		w.expectPods("burstable-over", "guaranteed")
+
+		requests := strings.Join(b.server.Requests(), "\n")
+		expectMatches(t, requests, 2*2, listRequest)
+		expectMatches(t, requests, 2*2, "watch=true")
+		expectMatches(t, requests, 0, "configz")
+	})
+}
+
+func TestWatchKeepsToTheNamespaceThatAUserMayList(t *testing.T) {
+	inBubble(t, "memory/before", func(_ *testing.T, b *bubble) {
+		b.fail("^/api/v1/pods", "403", "pods is forbidden at the cluster scope", 0)
+		w := b.watchJSON("pods", "-n", "shop")
+		b.addPod("added")
+		w.expectPods("added", "burstable-over", "guaranteed")
+	})
+}
+
+func TestWatchEndsIfItsFirstRoundFails(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		b.fail("/pods", "500", "etcd is down", 0)
+		expectMatches(t, b.run(ExitError, "nodes", "-w").stderr, 1, `\Aerror: \S+ is failing \(etcd is down\)`)
+	})
+}
