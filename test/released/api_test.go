@@ -53,7 +53,7 @@ func describeShape(name string, typ types.Type) []string {
 	return lines
 }
 
-// describeMethods includes the promoted ones. A method of the value has both lines, so it cannot move to the pointer.
+// describeMethods includes the promoted ones. A value's method has both lines, so it cannot move to the pointer.
 func describeMethods(name string, typ types.Type) []string {
 	var lines []string
 	for receiver, set := range map[string]types.Type{"value": typ, "pointer": types.NewPointer(typ)} {
@@ -70,7 +70,9 @@ func describeMethods(name string, typ types.Type) []string {
 // spell writes a type without the names of parameters, which no caller depends on.
 func spell(typ types.Type) string {
 	if signature, ok := typ.(*types.Signature); ok {
-		typ = types.NewSignatureType(nil, nil, nil, unnamed(signature.Params()), unnamed(signature.Results()), signature.Variadic())
+		params := unnamed(signature.Params())
+		results := unnamed(signature.Results())
+		typ = types.NewSignatureType(nil, nil, nil, params, results, signature.Variadic())
 	}
 	return types.TypeString(typ, func(p *types.Package) string { return strings.TrimPrefix(p.Path(), ours) })
 }

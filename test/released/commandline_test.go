@@ -75,7 +75,8 @@ func wordsOf(t *testing.T, command string, flag listedFlag) []string {
 	if !strings.HasPrefix(flag.valueType, "word") && flag.valueType != "key" && flag.valueType != "format" {
 		return nil
 	}
-	args := slices.Concat([]string{"__complete"}, argsOf(command), []string{"--demo", "--kubeconfig", os.DevNull, flag.long + "="})
+	typed := []string{"--demo", "--kubeconfig", os.DevNull, flag.long + "="}
+	args := slices.Concat([]string{"__complete"}, argsOf(command), typed)
 	offered, _, _ := strings.Cut(run(t, args...).stdout, "\n:")
 	var words []string
 	for line := range strings.Lines(offered) {
@@ -217,7 +218,8 @@ func TestExitCodes(t *testing.T) {
 	lines := []string{
 		"nodes", "nodes no-such-node", "nodes --no-such-flag", "no-such-command", "nodes -o no-such-format",
 		"nodes --state unknown", "nodes --fail-below 1Mi", "nodes --fail-below 1Gi", "nodes app-1 --fail-below 1Gi",
-		"nodes --fail-below 1Mi -l no=match", "nodes --strict", "nodes --strict --source metrics-server", "nodes node/app-1", "nodes -w",
+		"nodes --fail-below 1Mi -l no=match", "nodes --strict", "nodes --strict --source metrics-server",
+		"nodes node/app-1", "nodes -w",
 		"nodes -o wide", "nodes -o yaml", "nodes -o name", "nodes -o jsonpath={.kind}", "nodes -o go-template={{.kind}}",
 		"nodes -o custom-columns=KIND:.kind", "nodes -A", "check -A -l pool=general",
 		"check", "check --ignore no-memory-threshold", "check --ignore no-memory-threshold --fail-on warning",

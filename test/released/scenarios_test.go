@@ -49,7 +49,8 @@ func recorded() []scenario {
 			"outage worker-b", "outage worker-a --drain", "outage --each",
 		}},
 		{name: "after a node is lost", recording: "node-loss/after", lines: []string{
-			"nodes --group-by kubernetes.io/os", "nodes worker-b", "pods -A", "pod db-0", "why -A", "fit too-big-85c4df4859-vj58w",
+			"nodes --group-by kubernetes.io/os", "nodes worker-b", "pods -A", "pod db-0", "why -A",
+			"fit too-big-85c4df4859-vj58w",
 		}},
 	}
 }
@@ -69,7 +70,8 @@ func edited() []scenario {
 			}},
 		{name: "a pool with an odd node", recording: "edges/before", lines: []string{"check --warn 2Gi"}, changes: []change{
 			edit("nodes.json", `"kubernetes.io/os":"linux"`, `"pool":"a"`),
-			edit("kubelets/no-threshold/configz.json", `(?s)^.*$`, `{"kubeletconfig":{"evictionHard":{"memory.available":"100Mi"}}}`),
+			edit("kubelets/no-threshold/configz.json", `(?s)^.*$`,
+				`{"kubeletconfig":{"evictionHard":{"memory.available":"100Mi"}}}`),
 			edit("kubelets/disk/configz.json", `^$`, `{"kubeletconfig":{"evictionHard":{"memory.available":"100Mi"}}}`),
 		}},
 		{name: "no kubelet rules", recording: "memory/before", lines: []string{"nodes", "nodes reserved"}, changes: []change{
