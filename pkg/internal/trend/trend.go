@@ -2,6 +2,7 @@
 package trend
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,9 @@ const (
 	minSpan    = 30 * time.Second
 	// minFit is the share of the variance that the line must explain.
 	minFit = 0.93
+	// minPace is the share of the line's slope that the last paceSamples must keep up.
+	minPace     = 0.25
+	paceSamples = 3
 	// MinBytes is the smallest change that is not a quiet node's drift.
 	MinBytes = 16 * units.Mi
 )
@@ -31,37 +35,59 @@ type Series []Sample
 
 // Add ignores a sample that has been seen: sources refresh less often than they may be asked.
 func (s Series) Add(sample Sample, kept int) Series {
-	if sample.Time.IsZero() || len(s) > 0 && !sample.Time.After(s[len(s)-1].Time) {
+	seen := len(s) > 0 && !sample.Time.After(s.last().Time)
+	if seen || sample.Time.IsZero() {
 		return s
 	}
-	return append(slices.Delete(s, 0, max(len(s)+1-kept, 0)), sample)
+	surplus := max(len(s)+1-kept, 0)
+	s = slices.Delete(s, 0, surplus)
+	return append(s, sample)
 }
 
-// Rate returns the change a second over the longest recent stretch that is steady, if one is:
-// long enough, changing by at least least, close to a line, and still under way.
+func (s Series) last() Sample { return s[len(s)-1] }
+
+// Rate returns the change a second over the longest recent stretch that is steady, if one is.
 func (s Series) Rate(least int64) (perSecond float64, steady bool) {
-	for start := 0; len(s)-start >= minSamples; start++ {
-		stretch := s[start:]
-		span := stretch[len(stretch)-1].Time.Sub(stretch[0].Time)
-		slope, fit := stretch.line()
-		lately, _ := stretch[len(stretch)-3:].line()
-		if change := slope * span.Seconds(); span >= minSpan && fit >= minFit && max(change, -change) >= float64(least) && lately/slope > 0.25 {
+	for stretch := s; len(stretch) >= minSamples; stretch = stretch[1:] {
+		if slope, ok := stretch.steadySlope(least); ok {
 			return slope, true
 		}
 	}
 	return 0, false
 }
 
+// steadySlope returns the slope of the whole series, and whether it is a trend that moves by least or more.
+func (s Series) steadySlope(least int64) (slope float64, steady bool) {
+	span := s.last().Time.Sub(s[0].Time)
+	slope, fit := s.line()
+	recentSlope, _ := s[len(s)-paceSamples:].line()
+
+	longEnough := span >= minSpan
+	largeEnough := math.Abs(slope*span.Seconds()) >= float64(least)
+	straight := fit >= minFit
+	underWay := recentSlope/slope > minPace
+	return slope, longEnough && largeEnough && straight && underWay
+}
+
 // line returns the least-squares slope and its R squared.
 func (s Series) line() (slope, fit float64) {
-	var x, y, xx, xy, yy float64
+	var sumX, sumY, sumXX, sumXY, sumYY float64
 	for _, sample := range s {
-		t, v := sample.Time.Sub(s[0].Time).Seconds(), float64(sample.Value-s[0].Value)
-		x, y, xx, xy, yy = x+t, y+v, xx+t*t, xy+t*v, yy+v*v
+		x := sample.Time.Sub(s[0].Time).Seconds()
+		y := float64(sample.Value - s[0].Value)
+		sumX += x
+		sumY += y
+		sumXX += x * x
+		sumXY += x * y
+		sumYY += y * y
 	}
+	// Each of these is n times too large, which cancels out.
 	n := float64(len(s))
-	if xx, xy, yy = xx-x*x/n, xy-x*y/n, yy-y*y/n; xx <= 0 || yy <= 0 {
+	varianceX := sumXX - sumX*sumX/n
+	varianceY := sumYY - sumY*sumY/n
+	covariance := sumXY - sumX*sumY/n
+	if varianceX <= 0 || varianceY <= 0 {
 		return 0, 0
 	}
-	return xy / xx, xy * xy / (xx * yy)
+	return covariance / varianceX, covariance * covariance / (varianceX * varianceY)
 }
