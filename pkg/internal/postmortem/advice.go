@@ -8,44 +8,58 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// finish adds what is true where the message misleads, and what to change.
-func (d *death) finish() report.Death {
-	pressure := d.Cause == report.CauseMemoryPressure || d.Cause == report.CauseDiskPressure && d.inBytes()
-	within := d.UsageBytes != nil && d.RequestBytes != nil && *d.UsageBytes <= *d.RequestBytes
-	switch {
-	case !pressure:
-	case within && d.podLevel:
-		d.Correction = "the message speaks of larger consumption, but the pod was within its pod-level request"
-	case within && *d.UsageBytes+d.unblamed > *d.RequestBytes:
-		d.Correction = fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s, which the pod may not have passed",
-			d.Container, units.Bytes(*d.RequestBytes))
-	case within:
-		d.Correction = fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s, and the pod was within that",
-			d.Container, units.Bytes(*d.RequestBytes))
-	case d.UsageBytes == nil:
-		d.Correction = "no container is blamed: the pod was within its request, had not started, or held its share in a volume"
-	}
-	d.Remedy = d.remedy(d.UsageBytes != nil && !within)
-	return d.Death
+func (v *verdict) withinRequest() bool {
+	usage := v.death.UsageBytes
+	request := v.death.RequestBytes
+	return usage != nil && request != nil && *usage <= *request
 }
 
-func (d *death) remedy(overRequest bool) string {
-	switch d.Cause {
+func (v *verdict) overRequest() bool { return v.death.UsageBytes != nil && !v.withinRequest() }
+
+// mostUsed is the most that the whole pod can have used. It needs a known usage.
+func (v *verdict) mostUsed() int64 { return *v.death.UsageBytes + v.unblamedRequests }
+
+// correction says what is true where an eviction message misleads, or returns "".
+func (v *verdict) correction() string {
+	death := &v.death
+	rankedByRequest := death.Cause == report.CauseMemoryPressure || (death.Cause == report.CauseDiskPressure && v.inBytes())
+	switch {
+	case !rankedByRequest || v.overRequest():
+		return ""
+	case death.UsageBytes == nil:
+		return "no container is blamed: the pod was within its request, had not started, or held its share in a volume"
+	case v.podLevel:
+		return "the message speaks of larger consumption, but the pod was within its pod-level request"
+	}
+	ranking := fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s",
+		death.Container, units.Bytes(*death.RequestBytes))
+	if v.mostUsed() > *death.RequestBytes {
+		return ranking + ", which the pod may not have passed"
+	}
+	return ranking + ", and the pod was within that"
+}
+
+// remedy says what to change.
+func (v *verdict) remedy() string {
+	death := &v.death
+	switch death.Cause {
 	case report.CauseMemoryPressure:
-		if overRequest {
-			return "request " + units.Exact(eviction.SuggestRequest(*d.UsageBytes+d.unblamed)) + " or more of memory to move it back. That usage can be 30s old, and the pod that grew may be another"
+		if v.overRequest() {
+			return "request " + roomFor(v.mostUsed()) + " or more of memory to move it back. " +
+				"That usage can be 30s old, and the pod that grew may be another"
 		}
 		return "find the pod that filled the node, and limit it; a higher priority moves this one back"
 	case report.CauseDiskPressure:
-		if overRequest {
-			return "request " + units.Exact(eviction.SuggestRequest(*d.UsageBytes)) + " of ephemeral-storage, or write less to logs and scratch space"
+		if v.overRequest() {
+			return "request " + roomFor(*death.UsageBytes) + " of ephemeral-storage, or write less to logs and scratch space"
 		}
-		return "find what filled the disk with 'kubectl headroom pods -A --resource disk' (or inodes), or give the node a larger one"
+		return "find what filled the disk with 'kubectl headroom pods -A --resource disk' (or inodes), " +
+			"or give the node a larger one"
 	case report.CausePIDPressure:
 		return "find the pod that forks with 'kubectl headroom pods -A --resource pids', and set the kubelet's podPidsLimit"
 	case report.CauseStorageLimit:
-		if d.volume != "" {
-			return "raise the sizeLimit of emptyDir " + d.volume + ", or write less to it"
+		if v.emptyDir != "" {
+			return "raise the sizeLimit of emptyDir " + v.emptyDir + ", or write less to it"
 		}
 		return "raise its ephemeral-storage limit, or write less to logs and scratch space"
 	case report.CauseRefusedUnderPressure:
@@ -53,8 +67,8 @@ func (d *death) remedy(overRequest bool) string {
 	case report.CauseDidNotFit:
 		return "lower its request, or let the scheduler choose the node; the kubelet counts requests here, not usage"
 	case report.CauseOOMKilled:
-		if d.LimitBytes != nil {
-			return "raise the memory limit, say to " + units.Exact(eviction.SuggestRequest(*d.LimitBytes)) + ", or find why it grows"
+		if death.LimitBytes != nil {
+			return "raise the memory limit, say to " + roomFor(*death.LimitBytes) + ", or find why it grows"
 		}
 		return "raise the container's memory limit, or find why it grows"
 	case report.CauseNodeOOM:
@@ -72,3 +86,6 @@ func (d *death) remedy(overRequest bool) string {
 	}
 	return "look at 'kubectl logs --previous' and 'kubectl describe pod'"
 }
+
+// roomFor words an amount that holds this many bytes with some to spare.
+func roomFor(bytes int64) string { return units.Exact(eviction.SuggestRequest(bytes)) }

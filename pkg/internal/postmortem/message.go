@@ -1,8 +1,7 @@
-// Package postmortem works out what killed a pod, from its status, its events or a pasted message.
 package postmortem
 
 import (
-	"errors"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,21 +13,49 @@ import (
 
 // The patterns follow evictionMessage and its kin in every release's wording. They match text
 // from which squeeze has removed all spaces and quotes, so that no line wrap can break them.
-const quantity = `(-?[\d.]+(?:[KMGTPE]i|[kMGTPm])?)`
+const (
+	suffix        = `(?:[KMGTPE]i|[kMGTPm])?`
+	quantity      = `(-?[\d.]+` + suffix + `)`
+	wholeQuantity = `(\d+` + suffix + `)`
+)
 
 var (
-	lowOn        = regexp.MustCompile(`waslowonresource:\[?(memory|ephemeral-storage|inodes|pids|nodefs|imagefs)`)
-	thresholdMet = regexp.MustCompile(`Thresholdquantity:` + quantity + `,available:(-?\d+(?:[KMGTPE]i|[kMGTPm])?)`)
-	wasUsing     = regexp.MustCompile(`(Container|Pod)([a-z0-9.-]+?)wasusing` + quantity + `,(?:requestis|whichexceedsitsrequestof)(\d+(?:[KMGTPE]i|[kMGTPm])?)`)
-	storageLimit = regexp.MustCompile(`(?:UsageofEmptyDirvolume([a-z0-9-]+?)exceedsthelimit|Container([a-z0-9-]+?)exceededitslocalephemeralstoragelimit|` +
-		`storageusageexceedsthetotallimitofcontainers)(\d+(?:[KMGTPE]i|[kMGTPm])?)`)
-	hadCondition = regexp.MustCompile(`nodehadcondition:\[?([A-Za-z]*)`)
-	condition    = regexp.MustCompile(`(?:Memory|Disk|PID)Pressure`)
-	didNotFit    = regexp.MustCompile(`Nodedidnthaveenoughresource:([\w./-]+),requested:(\d+),used:(\d+),capacity:(\d+)`)
-	preemptedBy  = regexp.MustCompile(`Preemptedby(?:apod|pod(?:group)?([0-9a-f-]{36})|([\w.-]+/[\w.-]+?))onnode([a-z0-9.-]*[a-z0-9])`)
-	sigkill      = regexp.MustCompile(`[Cc]ode:?137(\D|$)`)
-	preempting   = regexp.MustCompile(`preemptingtoaccommodateahigherprioritypod(?::([a-z0-9.-]+/[a-z0-9.-]+))?`)
+	lowOnResource = regexp.MustCompile(`waslowonresource:\[?(memory|ephemeral-storage|inodes|pids|nodefs|imagefs)`)
+	thresholdMet  = regexp.MustCompile(`Thresholdquantity:` + quantity + `,available:(-?\d+` + suffix + `)`)
+	wasUsing      = regexp.MustCompile(`(Container|Pod)([a-z0-9.-]+?)wasusing` + quantity +
+		`,(?:requestis|whichexceedsitsrequestof)` + wholeQuantity)
+	storageLimit = regexp.MustCompile(`(?:UsageofEmptyDirvolume([a-z0-9-]+?)exceedsthelimit` +
+		`|Container([a-z0-9-]+?)exceededitslocalephemeralstoragelimit` +
+		`|storageusageexceedsthetotallimitofcontainers)` + wholeQuantity)
+	hadCondition      = regexp.MustCompile(`nodehadcondition:\[?([A-Za-z]*)`)
+	pressureCondition = regexp.MustCompile(`(?:Memory|Disk|PID)Pressure`)
+	didNotFit         = regexp.MustCompile(`Nodedidnthaveenoughresource:([\w./-]+),requested:(\d+),used:(\d+),capacity:(\d+)`)
+	preemptedBy       = regexp.MustCompile(`Preemptedby(?:apod|pod(?:group)?([0-9a-f-]{36})|([\w.-]+/[\w.-]+?))` +
+		`onnode([a-z0-9.-]*[a-z0-9])`)
+	preempting = regexp.MustCompile(`preemptingtoaccommodateahigherprioritypod(?::([a-z0-9.-]+/[a-z0-9.-]+))?`)
+	sigkill    = regexp.MustCompile(`[Cc]ode:?137(\D|$)`)
 )
+
+// phrases are the messages that tell a cause and nothing more. The first that is found counts.
+var phrases = []struct {
+	text       string
+	cause      report.Cause
+	confidence report.Confidence
+}{
+	{"Preemptedinordertoadmitcriticalpod", report.CausePreemptedByKubelet, report.Certain},
+	{"preemptedbyKubelet", report.CausePreemptedByKubelet, report.Certain},
+	{"imminentnodeshutdown", report.CauseNodeShutdown, report.Certain},
+	{"nodeisshuttingdown", report.CauseNodeShutdown, report.Certain},
+	{"EvictionAPI:evicting", report.CauseEvictionAPI, report.Certain},
+	{"nodenolongerexists", report.CauseNodeLost, report.Certain},
+	{"deletingduetoNoExecutetaint", report.CauseNodeLost, report.Likely},
+	{"MarkingfordeletionPod", report.CauseNodeLost, report.Likely},
+	{"isunresponsive", report.CauseNodeLost, report.Likely},
+	{"SystemOOMencountered", report.CauseNodeOOM, report.Certain},
+	{"OOMKilled", report.CauseOOMKilled, report.Likely},
+	{"OutOfmemory", report.CauseDidNotFit, report.Certain},
+	{"OutOfcpu", report.CauseDidNotFit, report.Certain},
+}
 
 func squeeze(text string) string {
 	text = strings.NewReplacer(`\n`, "", `\r`, "", `\"`, "").Replace(text)
@@ -40,102 +67,37 @@ func squeeze(text string) string {
 	}, text)
 }
 
-// ErrNotRecognised is returned for text that holds no message of the kinds that we know.
-var ErrNotRecognised = errors.New("that is no message of an eviction, preemption or OOM kill; paste the Message line or the events of 'kubectl describe pod'")
-
-// Explain reads a pasted message.
-func Explain(text string) (report.Death, error) {
-	d := newDeath()
-	if !d.read(text) {
-		return report.Death{}, ErrNotRecognised
+// parseMessage returns what a message tells, or nil if it is none that we know.
+func parseMessage(message string) *verdict {
+	v := newVerdict()
+	if !v.readMessage(message) {
+		return nil
 	}
-	d.Evidence = "the message"
-	if d.Cause == report.CauseOOMKilled || d.Cause == report.CauseUnknown {
-		d.Evidence = map[report.Cause]string{
-			report.CauseOOMKilled: "the message, which reads the same when the whole node runs out; 'why POD' can tell them apart",
-			report.CauseUnknown:   onlySIGKILL,
-		}[d.Cause]
-	}
-	return d.finish(), nil
+	return v
 }
 
-const onlySIGKILL = "exit code 137 is any SIGKILL: an OOM kill, a failed probe, or a shutdown that outlasted its grace period"
-
-// death is a verdict being worked out.
-type death struct {
-	report.Death
-	// blamed are the containers that the message says were over their own request.
-	blamed []string
-	// podLevel is true when the message gives the whole pod's usage.
-	podLevel bool
-	// unblamed is the most that the other containers can have used: their requests.
-	unblamed int64
-	volume   string
-}
-
-func newDeath() *death {
-	return &death{Death: report.Death{TypeMeta: report.Type("PodDeath"), Cause: report.CauseUnknown, Confidence: report.Unsure}}
-}
-
-// read fills in what a message tells, and reports whether it is one that we know.
-func (d *death) read(message string) bool {
+// readMessage fills in what a message tells, and reports whether it is one that we know.
+func (v *verdict) readMessage(message string) bool {
 	text := squeeze(message)
-	verdict := func(cause report.Cause) bool {
-		d.Cause, d.Confidence = cause, report.Certain
-		return true
+	return v.readPressure(text) ||
+		v.readStorageLimit(text) ||
+		v.readRefusal(text) ||
+		v.readDidNotFit(text) ||
+		v.readPreemption(text) ||
+		v.readPhrase(text) ||
+		sigkill.MatchString(text)
+}
+
+func (v *verdict) readPressure(text string) bool {
+	match := lowOnResource.FindStringSubmatch(text)
+	if match == nil {
+		return false
 	}
-	if m := lowOn.FindStringSubmatch(text); m != nil {
-		d.readPressure(m[1], text)
-		return verdict(pressureOn(m[1]))
-	}
-	if m := storageLimit.FindStringSubmatch(text); m != nil {
-		d.volume, d.Container, d.LimitBytes, d.Resource = m[1], m[2], amount(m[3]), "ephemeral-storage"
-		return verdict(report.CauseStorageLimit)
-	}
-	if m := hadCondition.FindStringSubmatch(text); m != nil {
-		d.Resource = strings.Join(condition.FindAllString(m[1], -1), ", ")
-		return verdict(report.CauseRefusedUnderPressure)
-	}
-	if m := didNotFit.FindStringSubmatch(text); m != nil {
-		d.Resource = m[1]
-		if used, capacity := amount(m[3]), amount(m[4]); d.inBytes() && used != nil && capacity != nil {
-			d.RequestBytes, d.AvailableBytes = amount(m[2]), new(*capacity-*used)
-		}
-		return verdict(report.CauseDidNotFit)
-	}
-	if m := preemptedBy.FindStringSubmatch(text); m != nil {
-		d.Preemptor, d.Node = m[1]+m[2], m[3]
-		return verdict(report.CausePreempted)
-	}
-	if m := preempting.FindStringSubmatch(text); m != nil {
-		d.Preemptor = m[1]
-		return verdict(report.CausePreempted)
-	}
-	for _, phrase := range []struct {
-		text       string
-		cause      report.Cause
-		confidence report.Confidence
-	}{
-		{"Preemptedinordertoadmitcriticalpod", report.CausePreemptedByKubelet, report.Certain},
-		{"preemptedbyKubelet", report.CausePreemptedByKubelet, report.Certain},
-		{"imminentnodeshutdown", report.CauseNodeShutdown, report.Certain},
-		{"nodeisshuttingdown", report.CauseNodeShutdown, report.Certain},
-		{"EvictionAPI:evicting", report.CauseEvictionAPI, report.Certain},
-		{"nodenolongerexists", report.CauseNodeLost, report.Certain},
-		{"deletingduetoNoExecutetaint", report.CauseNodeLost, report.Likely},
-		{"MarkingfordeletionPod", report.CauseNodeLost, report.Likely},
-		{"isunresponsive", report.CauseNodeLost, report.Likely},
-		{"SystemOOMencountered", report.CauseNodeOOM, report.Certain},
-		{"OOMKilled", report.CauseOOMKilled, report.Likely},
-		{"OutOfmemory", report.CauseDidNotFit, report.Certain},
-		{"OutOfcpu", report.CauseDidNotFit, report.Certain},
-	} {
-		if strings.Contains(text, phrase.text) {
-			d.Cause, d.Confidence = phrase.cause, phrase.confidence
-			return true
-		}
-	}
-	return sigkill.MatchString(text)
+	v.death.Resource = match[1]
+	v.setCause(pressureOn(v.death.Resource), report.Certain)
+	v.readThreshold(text)
+	v.readUsage(text)
+	return true
 }
 
 func pressureOn(name string) report.Cause {
@@ -148,35 +110,117 @@ func pressureOn(name string) report.Cause {
 	return report.CauseDiskPressure
 }
 
-func (d *death) inBytes() bool {
-	return d.Resource == "memory" || d.Resource == "ephemeral-storage" || strings.HasPrefix(d.Resource, "hugepages-")
+func (v *verdict) readThreshold(text string) {
+	match := thresholdMet.FindStringSubmatch(text)
+	if match == nil {
+		return
+	}
+	threshold := parseAmount(match[1])
+	available := parseAmount(match[2])
+	if v.inBytes() {
+		v.death.ThresholdBytes = threshold
+		v.death.AvailableBytes = available
+	} else {
+		v.death.Threshold = threshold
+		v.death.Available = available
+	}
 }
 
-func (d *death) readPressure(name, text string) {
-	d.Resource = name
-	if m := thresholdMet.FindStringSubmatch(text); m != nil && d.inBytes() {
-		d.ThresholdBytes, d.AvailableBytes = amount(m[1]), amount(m[2])
-	} else if m != nil {
-		d.Threshold, d.Available = amount(m[1]), amount(m[2])
-	}
-	var usage, request int64
-	for _, m := range wasUsing.FindAllStringSubmatch(text, -1) {
-		used, requested := amount(m[3]), amount(m[4])
+// readUsage totals the usage and the requests of all that the message blames.
+func (v *verdict) readUsage(text string) {
+	var totalUsage, totalRequest int64
+	for _, match := range wasUsing.FindAllStringSubmatch(text, -1) {
+		kind := match[1]
+		name := match[2]
+		usage := parseAmount(match[3])
+		request := parseAmount(match[4])
 		// kubectl describe prints the message twice.
-		if used == nil || requested == nil || d.podLevel || slices.Contains(d.blamed, m[2]) {
+		counted := v.podLevel || slices.Contains(v.blamed, name)
+		if counted || usage == nil || request == nil {
 			continue
 		}
-		if d.podLevel = m[1] == "Pod"; !d.podLevel {
-			d.blamed = append(d.blamed, m[2])
+		if kind == "Pod" {
+			v.podLevel = true
+		} else {
+			v.blamed = append(v.blamed, name)
 		}
-		usage, request = usage+*used, request+*requested
-		d.UsageBytes, d.RequestBytes = &usage, &request
+		totalUsage += *usage
+		totalRequest += *request
+		v.death.UsageBytes = &totalUsage
+		v.death.RequestBytes = &totalRequest
 	}
-	d.Container = strings.Join(d.blamed, ",")
+	v.death.Container = strings.Join(v.blamed, ",")
 }
 
-// amount reads a quantity, which is negative when a cgroup was over its limit.
-func amount(text string) *int64 {
+func (v *verdict) readStorageLimit(text string) bool {
+	match := storageLimit.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	v.setCause(report.CauseStorageLimit, report.Certain)
+	v.death.Resource = "ephemeral-storage"
+	v.emptyDir = match[1]
+	v.death.Container = match[2]
+	v.death.LimitBytes = parseAmount(match[3])
+	return true
+}
+
+func (v *verdict) readRefusal(text string) bool {
+	match := hadCondition.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	v.setCause(report.CauseRefusedUnderPressure, report.Certain)
+	conditions := pressureCondition.FindAllString(match[1], -1)
+	v.death.Resource = strings.Join(conditions, ", ")
+	return true
+}
+
+func (v *verdict) readDidNotFit(text string) bool {
+	match := didNotFit.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	v.setCause(report.CauseDidNotFit, report.Certain)
+	v.death.Resource = match[1]
+	requested := parseAmount(match[2])
+	used := parseAmount(match[3])
+	capacity := parseAmount(match[4])
+	if v.inBytes() && used != nil && capacity != nil {
+		v.death.RequestBytes = requested
+		v.death.AvailableBytes = new(*capacity - *used)
+	}
+	return true
+}
+
+// readPreemption knows the wording of the Preempted event, and that of the DisruptionTarget condition.
+func (v *verdict) readPreemption(text string) bool {
+	if match := preemptedBy.FindStringSubmatch(text); match != nil {
+		v.setCause(report.CausePreempted, report.Certain)
+		v.death.Preemptor = cmp.Or(match[1], match[2]) // A UID, or a name.
+		v.death.Node = match[3]
+		return true
+	}
+	if match := preempting.FindStringSubmatch(text); match != nil {
+		v.setCause(report.CausePreempted, report.Certain)
+		v.death.Preemptor = match[1]
+		return true
+	}
+	return false
+}
+
+func (v *verdict) readPhrase(text string) bool {
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase.text) {
+			v.setCause(phrase.cause, phrase.confidence)
+			return true
+		}
+	}
+	return false
+}
+
+// parseAmount reads a quantity, which is negative when a cgroup was over its limit, or returns nil.
+func parseAmount(text string) *int64 {
 	digits, negative := strings.CutPrefix(text, "-")
 	q, err := units.ParseQuantity(digits)
 	if err != nil {
