@@ -217,6 +217,23 @@ func TestWatchAnnouncesADeathOnceWithItsRank(t *testing.T) {
 			synctest.Wait()
 			b.server.Expire(apiserver.AsEvent)
 		},
+		"it is missing from a new list": func(b *bubble, dead *corev1.Pod) {
+			b.must(b.server.Put(dead))
+			synctest.Wait()
+			b.server.HoldEvents()
+			b.must(b.server.Delete(dead))
+			b.server.Expire(apiserver.AsEvent)
+		},
+		"a new list has a namesake in its place": func(b *bubble, dead *corev1.Pod) {
+			successor := b.pod(dead.Namespace, dead.Name)
+			successor.UID = "successor"
+			b.must(b.server.Put(dead))
+			synctest.Wait()
+			b.server.HoldEvents()
+			b.must(b.server.Delete(dead))
+			b.must(b.server.Put(successor))
+			b.server.Expire(apiserver.AsEvent)
+		},
 	}
 	for name, die := range deaths {
 		t.Run(name, func(t *testing.T) {

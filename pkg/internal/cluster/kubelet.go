@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -20,11 +20,13 @@ const (
 	// maxCalls is how many calls are under way at once.
 	maxCalls = 64
 	// The first call goes alone for this part of a timeout, in case it is refused and the rest need not be made.
-	probeShare = 10
+	headStartShare = 10
 
 	maxConfigzBytes = units.Mi
 	maxSummaryBytes = 15 * units.Mi
 )
+
+var errOutOfTime = errors.New("the time for reading kubelets ran out")
 
 // kubeletDeadline bounds all kubelet calls together, so that many hung kubelets cannot stall the answer.
 func kubeletDeadline(timeout time.Duration, nodes int) time.Duration {
@@ -33,124 +35,154 @@ func kubeletDeadline(timeout time.Duration, nodes int) time.Duration {
 
 // kubeletReader makes one round of calls through the API server's node proxy.
 type kubeletReader struct {
-	*Client
-	Request
+	api         *kubeapi.Client
+	timeout     time.Duration
+	fullSummary bool
 	// refusal is the API server's 403. It holds for every node, so it is learnt once.
 	refusal atomic.Pointer[error]
 
+	// mu guards vanished, and the Failures of every node.
 	mu       sync.Mutex
 	vanished []*snapshot.Node
 }
 
+// kubeletRead is one thing to ask of one kubelet.
+type kubeletRead struct {
+	node *snapshot.Node
+	what snapshot.Read
+}
+
 // readKubelets fills in each node's Config and Summary, or the reason for their absence.
 // It returns the nodes that were deleted meanwhile.
-func (c *Client) readKubelets(ctx context.Context, request Request, nodes []*snapshot.Node) (vanished []*snapshot.Node) {
+func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nodes []*snapshot.Node) []*snapshot.Node {
 	ctx, cancel := context.WithTimeoutCause(ctx, kubeletDeadline(request.KubeletTimeout, len(nodes)), errOutOfTime)
 	defer cancel()
-	r := &kubeletReader{Client: c, Request: request}
-	reads := []snapshot.Read{snapshot.ReadConfigz, snapshot.ReadSummary}
-	if request.Source == snapshot.MetricsServer {
-		reads = reads[:1]
-	}
+	k := &kubeletReader{api: api, timeout: request.KubeletTimeout, fullSummary: request.FullSummary}
 
 	var calls errgroup.Group
 	calls.SetLimit(maxCalls)
-	probed := false
-	for _, node := range nodes {
-		// A watch hands in what it already knows.
-		settled := map[snapshot.Read]bool{
-			snapshot.ReadConfigz: node.Config != nil || node.Failure(snapshot.ReadConfigz) != nil,
-			snapshot.ReadSummary: node.Summary != nil,
+	first := true
+	for _, read := range missingReads(nodes, request.Source) {
+		if read.node.Unreachable() {
+			k.record(read.node, snapshot.Failure{Read: read.what, Cause: snapshot.Unreachable})
+			continue
 		}
-		for _, read := range reads {
-			switch {
-			case node.Serverless() != "", settled[read]:
-				continue
-			case node.Unreachable():
-				r.record(node, snapshot.Failure{Read: read, Cause: snapshot.Unreachable})
-				continue
-			}
-			done := make(chan struct{})
-			calls.Go(func() error {
-				defer close(done)
-				r.read(ctx, node, read)
-				return nil
-			})
-			if !probed {
-				probed = true
-				select {
-				case <-done:
-				case <-time.After(request.KubeletTimeout / probeShare):
-				}
+		done := make(chan struct{})
+		calls.Go(func() error {
+			defer close(done)
+			k.read(ctx, read)
+			return nil
+		})
+		if first {
+			first = false
+			select {
+			case <-done:
+			case <-time.After(k.timeout / headStartShare):
 			}
 		}
 	}
 	_ = calls.Wait() // Failures are recorded on the nodes.
-	return r.vanished
+	return k.vanished
 }
 
-func (r *kubeletReader) read(ctx context.Context, node *snapshot.Node, read snapshot.Read) {
-	var err error
-	switch refusal := r.refusal.Load(); {
-	case refusal != nil:
-		err = *refusal
-	case read == snapshot.ReadConfigz:
-		err = r.get(ctx, r.proxy(node, "configz", maxConfigzBytes), func(body []byte) (err error) {
-			node.Config, err = decodeConfigz(body)
-			return err
-		})
-	default:
-		err = r.readSummary(ctx, node, !r.FullSummary)
-		// The short form survives the filesystem errors that make the full one fail.
-		if r.FullSummary && hasCode(err, http.StatusInternalServerError) {
-			err = r.readSummary(ctx, node, true)
+// missingReads leaves out what a watch already knows.
+func missingReads(nodes []*snapshot.Node, source snapshot.Source) []kubeletRead {
+	var reads []kubeletRead
+	for _, node := range nodes {
+		if node.Serverless() != "" {
+			continue
+		}
+		if node.Config == nil && node.Failure(snapshot.ReadConfigz) == nil {
+			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadConfigz})
+		}
+		if node.Summary == nil && source != snapshot.MetricsServer {
+			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadSummary})
 		}
 	}
+	return reads
+}
 
-	status, _ := errors.AsType[*statusError](err)
+func (k *kubeletReader) read(ctx context.Context, read kubeletRead) {
+	err := k.ask(ctx, read)
+	if err == nil {
+		return
+	}
+	if isDeleted(read.node, err) {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.vanished = append(k.vanished, read.node)
+		return
+	}
+	if kubeapi.RefusedByAPIServer(err, http.StatusForbidden) {
+		k.refusal.CompareAndSwap(nil, &err)
+	}
+	k.record(read.node, newFailure(read.what, err))
+}
+
+func isDeleted(node *snapshot.Node, err error) bool {
+	return kubeapi.RefusedByAPIServer(err, http.StatusNotFound) && err.Error() == `nodes "`+node.Name+`" not found`
+}
+
+func (k *kubeletReader) ask(ctx context.Context, read kubeletRead) error {
+	refusal := k.refusal.Load()
 	switch {
-	case err == nil:
-	case refusedByAPIServer(err, http.StatusNotFound) && status.message == `nodes "`+node.Name+`" not found`:
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.vanished = append(r.vanished, node)
-	case refusedByAPIServer(err, http.StatusForbidden):
-		r.refusal.CompareAndSwap(nil, &err)
-		fallthrough
-	default:
-		r.record(node, failure(read, err))
+	case refusal != nil:
+		return *refusal
+	case read.what == snapshot.ReadConfigz:
+		return k.readConfigz(ctx, read.node)
+	case !k.fullSummary:
+		return k.readShortSummary(ctx, read.node)
 	}
+	err := k.readFullSummary(ctx, read.node)
+	// The short form survives the filesystem errors that make the full one fail.
+	if kubeapi.HasCode(err, http.StatusInternalServerError) {
+		return k.readShortSummary(ctx, read.node)
+	}
+	return err
 }
 
-func (r *kubeletReader) readSummary(ctx context.Context, node *snapshot.Node, short bool) error {
-	call := r.proxy(node, "stats/summary", maxSummaryBytes)
-	if short {
-		call.query = url.Values{"only_cpu_and_memory": {"true"}}
-	}
-	return r.get(ctx, call, func(body []byte) (err error) {
-		if node.Summary, err = decodeSummary(body); err == nil {
-			node.Summary.Short, node.Summary.FullFailed = short, short && r.FullSummary
-		}
+func (k *kubeletReader) readConfigz(ctx context.Context, node *snapshot.Node) (err error) {
+	node.Config, err = kubeapi.GetJSON(ctx, k.api, k.proxy(node, "configz", maxConfigzBytes), decodeConfigz)
+	return err
+}
+
+func (k *kubeletReader) readFullSummary(ctx context.Context, node *snapshot.Node) (err error) {
+	node.Summary, err = kubeapi.GetJSON(ctx, k.api, k.summaryOf(node), decodeSummary)
+	return err
+}
+
+func (k *kubeletReader) readShortSummary(ctx context.Context, node *snapshot.Node) error {
+	call := k.summaryOf(node).With("only_cpu_and_memory", "true")
+	summary, err := kubeapi.GetJSON(ctx, k.api, call, decodeSummary)
+	if err != nil {
 		return err
-	})
+	}
+	summary.Short = true
+	summary.FullFailed = k.fullSummary
+	node.Summary = summary
+	return nil
 }
 
-func (r *kubeletReader) proxy(node *snapshot.Node, endpoint string, maxBytes int64) call {
-	return call{
-		path:     "/api/v1/nodes/" + url.PathEscape(node.Name) + "/proxy/" + endpoint,
-		accept:   acceptJSON,
-		timeout:  r.KubeletTimeout,
-		maxBytes: maxBytes,
-		once:     true,
+func (k *kubeletReader) summaryOf(node *snapshot.Node) kubeapi.Call {
+	return k.proxy(node, "stats/summary", maxSummaryBytes)
+}
+
+func (k *kubeletReader) proxy(node *snapshot.Node, endpoint string, maxBytes int64) kubeapi.Call {
+	return kubeapi.Call{
+		Path:     allNodes().Named(node.Name).Path + "/proxy/" + endpoint,
+		Timeout:  k.timeout,
+		MaxBytes: maxBytes,
+		Proxied:  true,
 	}
 }
 
-func (r *kubeletReader) record(node *snapshot.Node, f snapshot.Failure) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// record keeps configz's failure first, whichever call ends first.
+func (k *kubeletReader) record(node *snapshot.Node, failure snapshot.Failure) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	at := len(node.Failures)
-	if f.Read == snapshot.ReadConfigz {
+	if failure.Read == snapshot.ReadConfigz {
 		at = 0
 	}
-	node.Failures = slices.Insert(node.Failures, at, f)
+	node.Failures = slices.Insert(node.Failures, at, failure)
 }

@@ -3,7 +3,7 @@ package cluster
 import (
 	"context"
 	"net/http"
-	"net/url"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	metricsapi "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -21,35 +22,64 @@ const (
 	maxSinglePodMetrics = 128
 )
 
-// getMetrics asks for v1beta1 and then for v1, which has the same schema.
-func (c *Client) getMetrics(ctx context.Context, namespace, resource string, decode func([]byte) error) (err error) {
-	for _, group := range []string{"/apis/metrics.k8s.io/v1beta1", "/apis/metrics.k8s.io/v1"} {
-		err = c.get(ctx, call{path: resourcePath(group, namespace, resource), timeout: metricsTimeout}, decode)
-		if !hasCode(err, http.StatusNotFound) || lacksSample(err) {
-			break
+// readMetrics asks metrics-server about the nodes whose kubelet gave no usable Summary.
+func (r *reading) readMetrics(ctx context.Context) {
+	var nodes []*snapshot.Node
+	for _, node := range r.snap.Nodes {
+		if r.request.Everything || needsMetrics(node) {
+			nodes = append(nodes, node)
 		}
 	}
-	return err
+	if len(nodes) == 0 || r.request.Source == snapshot.Kubelet {
+		return
+	}
+	pods := runningOn(nodes, r.snap.Pods)
+	namespace := r.readableNamespace(r.ownNamespace())
+
+	var calls sync.WaitGroup
+	calls.Go(func() {
+		err := readNodeMetrics(ctx, r.api, nodes)
+		r.record(snapshot.ReadNodeMetrics, err)
+	})
+	var err error
+	if len(nodes) == 1 && len(pods) <= maxSinglePodMetrics {
+		err = getPodMetrics(ctx, r.api, pods)
+	} else {
+		err = listPodMetrics(ctx, r.api, namespace, pods)
+	}
+	r.record(snapshot.ReadPodMetrics, err)
+	calls.Wait()
 }
 
-// lacksSample tells a metrics API that has no sample of an object from one that is not installed.
-func lacksSample(err error) bool {
-	const noSuchAPI = "the server could not find the requested resource"
-	return refusedByAPIServer(err, http.StatusNotFound) && err.Error() != noSuchAPI
+func needsMetrics(node *snapshot.Node) bool {
+	return !node.Summary.Usable(node) && node.Serverless() == "" && !node.Unreachable()
 }
 
-func (c *Client) readNodeMetrics(ctx context.Context, nodes []*snapshot.Node) error {
+func runningOn(nodes []*snapshot.Node, pods []*snapshot.Pod) []*snapshot.Pod {
+	wanted := setOf(nodes)
+	var running []*snapshot.Pod
+	for _, pod := range pods {
+		if wanted.has(pod.Node) && !pod.Finished() && !pod.Idle() {
+			running = append(running, pod)
+		}
+	}
+	return running
+}
+
+func readNodeMetrics(ctx context.Context, api *kubeapi.Client, nodes []*snapshot.Node) error {
 	samples := map[string]*snapshot.Metrics{}
-	keep := func(item *metricsapi.NodeMetrics) {
-		if memory, sampled := item.Usage[corev1.ResourceMemory]; sampled {
-			samples[item.Name] = &snapshot.Metrics{Time: item.Timestamp.UTC(), WorkingSet: units.Value(memory)}
+	keep := func(sample *metricsapi.NodeMetrics) {
+		if memory, sampled := sample.Usage[corev1.ResourceMemory]; sampled {
+			samples[sample.Name] = &snapshot.Metrics{Time: sample.Timestamp.UTC(), WorkingSet: units.Value(memory)}
 		}
 	}
-	resource, decode := "nodes", eachItem(keep)
+	var err error
 	if len(nodes) == 1 {
-		resource, decode = "nodes/"+url.PathEscape(nodes[0].Name), oneItem(keep)
+		err = getSample(ctx, api, "", "nodes", nodes[0].Name, keep)
+	} else {
+		err = listSamples(ctx, api, "", "nodes", keep)
 	}
-	if err := c.getMetrics(ctx, "", resource, decode); err != nil && !lacksSample(err) {
+	if err != nil && !lacksSample(err) {
 		return err
 	}
 	for _, node := range nodes {
@@ -59,27 +89,26 @@ func (c *Client) readNodeMetrics(ctx context.Context, nodes []*snapshot.Node) er
 }
 
 // listPodMetrics reads the samples of a namespace, or of all, and keeps those of the given pods.
-func (c *Client) listPodMetrics(ctx context.Context, namespace string, pods []*snapshot.Pod) error {
+func listPodMetrics(ctx context.Context, api *kubeapi.Client, namespace string, pods []*snapshot.Pod) error {
 	wanted := make(map[types.NamespacedName]*snapshot.Pod, len(pods))
 	for _, pod := range pods {
 		wanted[types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name}] = pod
 	}
-	return c.getMetrics(ctx, namespace, "pods", eachItem(func(sample *metricsapi.PodMetrics) {
-		if pod := wanted[types.NamespacedName{Namespace: sample.Namespace, Name: sample.Name}]; pod != nil {
+	return listSamples(ctx, api, namespace, "pods", func(sample *metricsapi.PodMetrics) {
+		if pod, ok := wanted[types.NamespacedName{Namespace: sample.Namespace, Name: sample.Name}]; ok {
 			pod.Metrics = trimPodMetrics(sample)
 		}
-	}))
+	})
 }
 
 // getPodMetrics reads the samples pod by pod, at a cost that does not grow with the cluster.
-func (c *Client) getPodMetrics(ctx context.Context, pods []*snapshot.Pod) error {
+func getPodMetrics(ctx context.Context, api *kubeapi.Client, pods []*snapshot.Pod) error {
 	calls, ctx := errgroup.WithContext(ctx)
 	calls.SetLimit(maxCalls)
 	for _, pod := range pods {
 		calls.Go(func() error {
-			err := c.getMetrics(ctx, pod.Namespace, "pods/"+url.PathEscape(pod.Name), oneItem(func(sample *metricsapi.PodMetrics) {
-				pod.Metrics = trimPodMetrics(sample)
-			}))
+			keep := func(sample *metricsapi.PodMetrics) { pod.Metrics = trimPodMetrics(sample) }
+			err := getSample(ctx, api, pod.Namespace, "pods", pod.Name, keep)
 			if lacksSample(err) {
 				return nil
 			}
@@ -89,15 +118,57 @@ func (c *Client) getPodMetrics(ctx context.Context, pods []*snapshot.Pod) error 
 	return calls.Wait()
 }
 
+func getSample[Sample any, P kubeapi.Decodable[Sample]](
+	ctx context.Context, api *kubeapi.Client, namespace, resource, name string, keep func(*Sample),
+) error {
+	return inEitherVersion(namespace, resource, func(call kubeapi.Call) error {
+		sample, err := kubeapi.Get[Sample, P](ctx, api, call.Named(name))
+		if err != nil {
+			return err
+		}
+		keep(sample)
+		return nil
+	})
+}
+
+func listSamples[Sample any, P kubeapi.Decodable[Sample]](
+	ctx context.Context, api *kubeapi.Client, namespace, resource string, keep func(*Sample),
+) error {
+	return inEitherVersion(namespace, resource, func(call kubeapi.Call) error {
+		return kubeapi.Visit[Sample, P](ctx, api, call, keep)
+	})
+}
+
+// inEitherVersion asks for v1beta1 and then for v1, which has the same schema.
+func inEitherVersion(namespace, resource string, read func(kubeapi.Call) error) error {
+	var err error
+	for _, group := range []string{"/apis/metrics.k8s.io/v1beta1", "/apis/metrics.k8s.io/v1"} {
+		call := kubeapi.Resource(group, namespace, resource)
+		call.Timeout = metricsTimeout
+		err = read(call)
+		if !isNotFound(err) || lacksSample(err) {
+			break
+		}
+	}
+	return err
+}
+
+// lacksSample tells a metrics API that has no sample of an object from one that is not installed.
+func lacksSample(err error) bool {
+	const noSuchAPI = "the server could not find the requested resource"
+	return kubeapi.RefusedByAPIServer(err, http.StatusNotFound) && err.Error() != noSuchAPI
+}
+
 func trimPodMetrics(sample *metricsapi.PodMetrics) *snapshot.Metrics {
 	metrics := &snapshot.Metrics{Time: sample.Timestamp.UTC()}
-	for _, c := range sample.Containers {
-		memory, sampled := c.Usage[corev1.ResourceMemory]
+	for _, container := range sample.Containers {
+		memory, sampled := container.Usage[corev1.ResourceMemory]
 		if !sampled {
 			return nil
 		}
-		metrics.WorkingSet += units.Value(memory)
-		metrics.Containers = append(metrics.Containers, snapshot.ContainerStats{Name: c.Name, WorkingSet: new(units.Value(memory))})
+		workingSet := units.Value(memory)
+		metrics.WorkingSet += workingSet
+		metrics.Containers = append(metrics.Containers, snapshot.ContainerStats{Name: container.Name, WorkingSet: &workingSet})
 	}
 	return metrics
 }

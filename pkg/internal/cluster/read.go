@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -34,33 +35,35 @@ type Request struct {
 	KubeletTimeout time.Duration
 }
 
-// reading is one Read under way.
+func narrows(selector labels.Selector) bool { return selector != nil && !selector.Empty() }
+
+// reading is one snapshot being taken.
 type reading struct {
-	*Client
-	Request
-	snap *snapshot.Snapshot
+	api     *kubeapi.Client
+	request Request
+	snap    *snapshot.Snapshot
 	// mu guards snap.Failures.
 	mu sync.Mutex
 	// found holds the pods that the request picks, or in their absence those that a mistyped name may have meant.
 	found []*snapshot.Pod
 }
 
+func (c *Client) newReading(request Request) *reading {
+	return &reading{api: c.api, request: request, snap: &snapshot.Snapshot{Namespace: request.Namespace}}
+}
+
 // Read takes a snapshot. A read that fails is recorded in it; an error means that there is nothing to answer from.
 func (c *Client) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	r := &reading{Client: c, Request: request, snap: &snapshot.Snapshot{Namespace: request.Namespace}}
+	r := c.newReading(request)
 	if err := r.readObjects(ctx); err != nil {
 		return nil, c.explain(err)
 	}
 	r.readMetrics(ctx)
-	if r.Everything || r.Policies {
+	if request.Everything || request.Policies {
 		r.readPolicies(ctx)
 	}
-	if r.Everything {
-		namespace := ""
-		if r.snap.Failure(snapshot.ReadPods) != nil {
-			namespace = r.Namespace
-		}
-		r.readEvents(ctx, namespace)
+	if request.Everything {
+		r.readEvents(ctx, r.readableNamespace(request.Namespace))
 	}
 	return r.finish(ctx)
 }
@@ -69,59 +72,70 @@ func (r *reading) finish(ctx context.Context) (*snapshot.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	r.snap.TakenAt = r.now()
+	r.snap.TakenAt = r.api.Now()
 	r.snap.Sort()
 	return r.snap, nil
 }
 
-// readObjects reads the nodes, their kubelets and their pods, as much at once as the request allows.
+// readObjects reads the nodes in question, their kubelets and their pods.
 func (r *reading) readObjects(ctx context.Context) error {
-	names, err := r.nodesInQuestion(ctx)
-	if err != nil || names != nil && len(names) == 0 {
+	nodes, err := r.nodesInQuestion(ctx)
+	if err != nil {
+		return err
+	}
+	if nodes.isEmpty() {
 		r.snap.Pods = r.found
-		return err
-	}
-	bySelector := r.NodeSelector != nil && !r.NodeSelector.Empty()
-
-	group, groupCtx := errgroup.WithContext(ctx)
-	if r.AllPods {
-		group.Go(func() error { return r.readPods(groupCtx, nil) })
-	} else if !bySelector {
-		group.Go(func() error { return r.readPods(groupCtx, names) })
-	}
-	group.Go(func() error {
-		found, err := r.readNodes(groupCtx, names)
-		if err != nil || !found {
-			return err
-		}
-		if bySelector && !r.AllPods {
-			selected := nodeNames(r.snap.Nodes)
-			group.Go(func() error { return r.readPods(groupCtx, selected) })
-		}
-		r.askKubelets(groupCtx)
 		return nil
-	})
-	if err := group.Wait(); err != nil {
+	}
+	if err := r.readSideBySide(ctx, nodes); err != nil {
 		return err
 	}
-	if refused := r.snap.Failure(snapshot.ReadNodes); refused != nil {
-		if bySelector {
-			return &statusError{code: http.StatusForbidden, message: refused.Message, fromAPIServer: true}
-		}
-		r.standInForNodes(ctx, names)
+
+	refusal := r.snap.Failure(snapshot.ReadNodes)
+	if refusal == nil {
+		return nil
 	}
+	if narrows(r.request.NodeSelector) {
+		// Pods do not tell the labels of their nodes.
+		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: true}
+	}
+	r.standInForNodes(ctx, nodes)
 	return nil
 }
 
+// readSideBySide starts on the pods as soon as it is known whose are wanted.
+func (r *reading) readSideBySide(ctx context.Context, nodes nodeSet) error {
+	calls, ctx := errgroup.WithContext(ctx)
+	podsAwaitNodes := narrows(r.request.NodeSelector) && !r.request.AllPods
+	if r.request.AllPods {
+		calls.Go(func() error { return r.readPods(ctx, everyNode()) })
+	} else if !podsAwaitNodes {
+		calls.Go(func() error { return r.readPods(ctx, nodes) })
+	}
+	calls.Go(func() error {
+		found, err := r.readNodes(ctx, nodes)
+		if err != nil || !found {
+			return err
+		}
+		if podsAwaitNodes {
+			selected := setOf(r.snap.Nodes)
+			calls.Go(func() error { return r.readPods(ctx, selected) })
+		}
+		r.askKubelets(ctx)
+		return nil
+	})
+	return calls.Wait()
+}
+
 func (r *reading) askKubelets(ctx context.Context) {
-	vanished := r.readKubelets(ctx, r.Request, r.snap.Nodes)
-	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(n *snapshot.Node) bool { return slices.Contains(vanished, n) })
+	vanished := readKubelets(ctx, r.api, r.request, r.snap.Nodes)
+	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(node *snapshot.Node) bool { return slices.Contains(vanished, node) })
 }
 
 // standInForNodes names the nodes after the pods on them, for a user who may not read Nodes.
-func (r *reading) standInForNodes(ctx context.Context, names []string) {
-	for _, name := range nodesOf(r.snap.Pods) {
-		if names == nil || slices.Contains(names, name) {
+func (r *reading) standInForNodes(ctx context.Context, wanted nodeSet) {
+	for _, name := range hostsOf(r.snap.Pods).names {
+		if wanted.has(name) {
 			r.snap.Nodes = append(r.snap.Nodes, &snapshot.Node{Name: name, NameOnly: true})
 		}
 	}
@@ -129,39 +143,12 @@ func (r *reading) standInForNodes(ctx context.Context, names []string) {
 	r.askKubelets(ctx)
 }
 
-// readMetrics asks metrics-server about the nodes whose kubelet gave no usable Summary.
-func (r *reading) readMetrics(ctx context.Context) {
-	wanted := map[string]bool{}
-	var nodes []*snapshot.Node
-	for _, node := range r.snap.Nodes {
-		if r.Everything || !node.Summary.Usable(node) && node.Serverless() == "" && !node.Unreachable() {
-			wanted[node.Name], nodes = true, append(nodes, node)
-		}
-	}
-	if len(nodes) == 0 || r.Source == snapshot.Kubelet {
+// record keeps err, if there is one, as the failure of that read.
+func (r *reading) record(read snapshot.Read, err error) {
+	if err == nil {
 		return
 	}
-	pods := slices.DeleteFunc(slices.Clone(r.snap.Pods), func(p *snapshot.Pod) bool { return !wanted[p.Node] || p.Finished() || p.Idle() })
-	namespace := ""
-	if r.snap.Failure(snapshot.ReadPods) != nil {
-		namespace = r.ownNamespace()
-	}
-
-	var calls sync.WaitGroup
-	calls.Go(func() { r.fail(snapshot.ReadNodeMetrics, r.readNodeMetrics(ctx, nodes)) })
-	if len(nodes) == 1 && len(pods) <= maxSinglePodMetrics {
-		r.fail(snapshot.ReadPodMetrics, r.getPodMetrics(ctx, pods))
-	} else {
-		r.fail(snapshot.ReadPodMetrics, r.listPodMetrics(ctx, namespace, pods))
-	}
-	calls.Wait()
-}
-
-// fail records err, if there is one.
-func (r *reading) fail(read snapshot.Read, err error) {
-	if err != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.snap.Failures = append(r.snap.Failures, failure(read, err))
-	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.snap.Failures = append(r.snap.Failures, newFailure(read, err))
 }

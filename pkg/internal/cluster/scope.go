@@ -2,43 +2,48 @@ package cluster
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// fewNodes is the most nodes that are cheaper to read one by one than to pick out of a full list.
-const fewNodes = 20
-
-// nodesInQuestion returns the names of the nodes to read, or nil for all that the selector matches.
-func (r *reading) nodesInQuestion(ctx context.Context) ([]string, error) {
-	if r.Node != "" {
-		return []string{r.Node}, nil
+// nodesInQuestion returns the nodes to read, before the request's node selector is applied.
+func (r *reading) nodesInQuestion(ctx context.Context) (nodeSet, error) {
+	if r.request.Node != "" {
+		return namedNodes(r.request.Node), nil
 	}
-	query := r.Pods
-	if query == nil || query.Namespace == "" && withLabels(query.Selector) == nil {
-		return nil, nil
+	query := r.request.Pods
+	if query == nil || query.Namespace == "" && !narrows(query.Selector) {
+		return everyNode(), nil
 	}
 	if query.Name != "" {
-		pod, err := r.getPod(ctx, query.Namespace, query.Name)
+		pod, err := getPod(ctx, r.api, query.Namespace, query.Name)
 		if err == nil {
 			r.found = []*snapshot.Pod{pod}
-			return nodesOf(r.found), nil
+			return hostsOf(r.found), nil
 		}
-		if !hasCode(err, http.StatusNotFound) {
-			return nil, err
+		if !isNotFound(err) {
+			return nodeSet{}, err
 		}
 	}
-	pods, err := r.listPods(ctx, query.Namespace, withLabels(query.Selector))
-	r.found = slices.DeleteFunc(slices.Clone(pods), func(p *snapshot.Pod) bool { return !query.Matches(p) })
-	names := nodesOf(r.found)
-	if len(r.found) == 0 {
-		r.found = slices.Concat(pods, r.namesakes(ctx, query.Name))
+	pods, err := listPods(ctx, r.api, podsIn(query.Namespace).WithLabels(query.Selector))
+	if err != nil {
+		return nodeSet{}, err
 	}
-	return names, err
+	r.found = matching(pods, query)
+	if len(r.found) > 0 {
+		return hostsOf(r.found), nil
+	}
+	namesakes := r.namesakes(ctx, query.Name)
+	r.found = slices.Concat(pods, namesakes)
+	return nodeSet{}, nil
+}
+
+func matching(pods []*snapshot.Pod, query *snapshot.PodQuery) []*snapshot.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *snapshot.Pod) bool { return !query.Matches(pod) })
 }
 
 // namesakes finds pods of that name in other namespaces, for a user who forgot -n and may look there.
@@ -46,101 +51,98 @@ func (r *reading) namesakes(ctx context.Context, name string) []*snapshot.Pod {
 	if name == "" {
 		return nil
 	}
-	pods, _ := r.listPods(ctx, "", withField("metadata.name", name))
+	pods, _ := listPods(ctx, r.api, allPods().WithField("metadata.name", name))
 	return pods
 }
 
-// nodesOf returns the nodes that the active ones among the pods are on; never nil.
-func nodesOf(pods []*snapshot.Pod) []string {
-	names := []string{}
-	for _, pod := range pods {
-		if pod.Node != "" && !pod.Finished() {
-			names = append(names, pod.Node)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func nodeNames(nodes []*snapshot.Node) []string {
-	names := make([]string, len(nodes))
-	for i, node := range nodes {
-		names[i] = node.Name
-	}
-	return names
-}
-
-// readNodes reads the named nodes, or all, and reports whether it found what was asked for.
-func (r *reading) readNodes(ctx context.Context, names []string) (found bool, err error) {
-	if names != nil && len(names) <= fewNodes {
-		r.snap.Nodes, err = forEach(ctx, names, func(ctx context.Context, name string) ([]*snapshot.Node, error) {
-			node, err := r.getNode(ctx, name)
-			if hasCode(err, http.StatusNotFound) {
-				return nil, nil
-			}
-			return []*snapshot.Node{node}, err
-		})
-	} else if r.snap.Nodes, err = r.listNodes(ctx, r.NodeSelector); names != nil {
-		r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(n *snapshot.Node) bool {
-			_, named := slices.BinarySearch(names, n.Name)
-			return !named
-		})
-	}
+// readNodes reports whether it found what was asked for.
+func (r *reading) readNodes(ctx context.Context, wanted nodeSet) (found bool, err error) {
+	r.snap.Nodes, err = r.fetchNodes(ctx, wanted)
 	switch {
-	case hasCode(err, http.StatusForbidden):
-		r.fail(snapshot.ReadNodes, err)
+	case isForbidden(err):
+		r.record(snapshot.ReadNodes, err)
 		return false, nil
-	case err == nil && r.Node != "" && len(r.snap.Nodes) == 0:
-		// The names of the others serve to suggest the one that was meant.
-		r.snap.Nodes, err = r.listNodes(ctx, nil)
-		if hasCode(err, http.StatusForbidden) {
-			err = nil
-		}
+	case err != nil:
 		return false, err
+	case r.request.Node == "" || len(r.snap.Nodes) > 0:
+		return true, nil
 	}
-	return err == nil, err
+	// The names of the others serve to suggest the one that was meant.
+	r.snap.Nodes, err = listNodes(ctx, r.api, allNodes())
+	if isForbidden(err) {
+		return false, nil
+	}
+	return false, err
 }
 
-// readPods reads every pod on the named nodes, or on all. Where that fails it settles for the pods
-// in question or the user's own, and is an error only if the question is about pods and none was read.
-func (r *reading) readPods(ctx context.Context, nodes []string) error {
-	var err error
-	if nodes != nil && len(nodes) <= fewNodes {
-		r.snap.Pods, err = forEach(ctx, nodes, func(ctx context.Context, node string) ([]*snapshot.Pod, error) {
-			return r.listPods(ctx, "", withField("spec.nodeName", node))
-		})
-	} else {
-		r.snap.Pods, err = r.listPods(ctx, "", nil)
+func (r *reading) fetchNodes(ctx context.Context, wanted nodeSet) ([]*snapshot.Node, error) {
+	if !wanted.isFew() {
+		nodes, err := listNodes(ctx, r.api, allNodes().WithLabels(r.request.NodeSelector))
+		return wanted.keep(nodes), err
 	}
-	if err != nil {
-		r.fail(snapshot.ReadPods, err)
-		if r.found == nil && hasCode(err, http.StatusForbidden) {
-			r.found, err = r.listPods(ctx, r.ownNamespace(), nil)
+	return forEach(ctx, wanted.names, func(ctx context.Context, name string) ([]*snapshot.Node, error) {
+		node, err := getNode(ctx, r.api, name)
+		if isNotFound(err) {
+			return nil, nil
 		}
-		if r.found == nil && r.Pods != nil && err != nil {
-			return err
-		}
-	}
+		return []*snapshot.Node{node}, err
+	})
+}
 
-	listed := make(map[string]bool, len(r.found))
-	if len(r.found) > 0 {
-		for _, pod := range r.snap.Pods {
-			listed[pod.Key()] = true
-		}
+// readPods reads every pod on the nodes. Where that fails it settles for the pods in question
+// or the user's own, and is an error only if the question is about pods and none was read.
+func (r *reading) readPods(ctx context.Context, nodes nodeSet) error {
+	pods, err := r.fetchPods(ctx, nodes)
+	r.record(snapshot.ReadPods, err)
+	if isForbidden(err) && len(r.found) == 0 {
+		r.found, err = listPods(ctx, r.api, podsIn(r.ownNamespace()))
 	}
-	for _, pod := range r.found {
-		if !listed[pod.Key()] {
-			r.snap.Pods = append(r.snap.Pods, pod)
-		}
+	if err != nil && len(r.found) == 0 && r.request.Pods != nil {
+		return err
 	}
+	r.snap.Pods = withMissing(pods, r.found)
 	return nil
 }
 
-func (r *reading) ownNamespace() string {
-	if r.Pods != nil && r.Pods.Namespace != "" {
-		return r.Pods.Namespace
+func (r *reading) fetchPods(ctx context.Context, nodes nodeSet) ([]*snapshot.Pod, error) {
+	if !nodes.isFew() {
+		return listPods(ctx, r.api, allPods())
 	}
-	return r.Namespace
+	return forEach(ctx, nodes.names, func(ctx context.Context, node string) ([]*snapshot.Pod, error) {
+		return listPods(ctx, r.api, allPods().WithField("spec.nodeName", node))
+	})
+}
+
+// withMissing adds those of the others that are not among the pods.
+func withMissing(pods, others []*snapshot.Pod) []*snapshot.Pod {
+	if len(others) == 0 {
+		return pods
+	}
+	listed := make(map[string]bool, len(pods))
+	for _, pod := range pods {
+		listed[pod.Key()] = true
+	}
+	for _, pod := range others {
+		if !listed[pod.Key()] {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+func (r *reading) ownNamespace() string {
+	if r.request.Pods != nil && r.request.Pods.Namespace != "" {
+		return r.request.Pods.Namespace
+	}
+	return r.request.Namespace
+}
+
+// readableNamespace is every namespace, unless the pods could not be listed there.
+func (r *reading) readableNamespace(fallback string) string {
+	if r.snap.Failure(snapshot.ReadPods) != nil {
+		return fallback
+	}
+	return metav1.NamespaceAll
 }
 
 // forEach reads something for each name, side by side, and joins the results in order.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"k8s.io/apimachinery/pkg/types"
 	statsapi "k8s.io/kubelet/pkg/apis/stats/v1alpha1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -85,10 +85,10 @@ type wirePod struct {
 
 func decodeSummary(body []byte) (*snapshot.Summary, error) {
 	if bytes.Count(body, []byte("{")) > maxSummaryObjects {
-		return nil, tooLargeError("100,000 entries")
+		return nil, kubeapi.TooLargeError("100,000 entries")
 	}
 	var wire wireSummary
-	if err := json.Unmarshal(body, &wire, lenient()); err != nil {
+	if err := kubeapi.DecodeJSON(body, &wire); err != nil {
 		return nil, err
 	}
 	node := wire.Node
@@ -113,7 +113,8 @@ func decodeSummary(body []byte) (*snapshot.Summary, error) {
 		case statsapi.SystemContainerPods:
 			summary.PodsCgroup = c.Memory.trim()
 		case statsapi.SystemContainerKubelet:
-			summary.Kubelet, summary.KubeletStarted = c.Memory.trim(), c.Started.UTC()
+			summary.Kubelet = c.Memory.trim()
+			summary.KubeletStarted = c.Started.UTC()
 		case statsapi.SystemContainerRuntime:
 			summary.Runtime = c.Memory.trim()
 		case statsapi.SystemContainerWindowsGlobalCommitMemory:
@@ -127,14 +128,24 @@ func (m *wireMemory) trim() *snapshot.Memory {
 	if m == nil {
 		return nil
 	}
-	return &snapshot.Memory{Time: m.Time.UTC(), Available: signed(m.Available), WorkingSet: signed(m.WorkingSet), Usage: signed(m.Usage)}
+	return &snapshot.Memory{
+		Time:       m.Time.UTC(),
+		Available:  signed(m.Available),
+		WorkingSet: signed(m.WorkingSet),
+		Usage:      signed(m.Usage),
+	}
 }
 
 func (f *wireFilesystem) trim() *snapshot.Filesystem {
 	if f == nil {
 		return nil
 	}
-	return &snapshot.Filesystem{Available: signed(f.Available), Capacity: signed(f.Capacity), InodesFree: signed(f.InodesFree), Inodes: signed(f.Inodes)}
+	return &snapshot.Filesystem{
+		Available:  signed(f.Available),
+		Capacity:   signed(f.Capacity),
+		InodesFree: signed(f.InodesFree),
+		Inodes:     signed(f.Inodes),
+	}
 }
 
 func (u wireUse) trim() snapshot.DiskUse {
@@ -150,8 +161,12 @@ func (p *wirePod) trim() snapshot.PodStats {
 		Processes:  signed(p.Processes.Count),
 	}
 	for _, c := range p.Containers {
-		stats.Containers = append(stats.Containers,
-			snapshot.ContainerStats{Name: c.Name, WorkingSet: signed(c.Memory.WorkingSet), Rootfs: c.Rootfs.trim(), Logs: c.Logs.trim()})
+		stats.Containers = append(stats.Containers, snapshot.ContainerStats{
+			Name:       c.Name,
+			WorkingSet: signed(c.Memory.WorkingSet),
+			Rootfs:     c.Rootfs.trim(),
+			Logs:       c.Logs.trim(),
+		})
 	}
 	for _, v := range p.Volumes {
 		stats.Volumes = append(stats.Volumes, snapshot.VolumeStats{Name: v.Name, Used: v.trim()})
@@ -165,17 +180,4 @@ func signed(n *uint64) *int64 {
 		return nil
 	}
 	return new(int64(*n))
-}
-
-func decodeConfigz(body []byte) (*snapshot.KubeletConfig, error) {
-	var wire struct {
-		Config *snapshot.KubeletConfig `json:"kubeletconfig"`
-	}
-	if err := json.Unmarshal(body, &wire, lenient()); err != nil {
-		return nil, err
-	}
-	if wire.Config == nil {
-		return nil, errors.New("it has no kubeletconfig")
-	}
-	return wire.Config, nil
 }

@@ -2,31 +2,21 @@ package cluster
 
 import (
 	"context"
-	"net/http"
-	"net/url"
 	"slices"
-	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
-
-// probeTimeout is how long a round waits to learn whether the API server is there.
-const probeTimeout = 5 * time.Second
 
 // Watcher takes one snapshot after another. After the first it polls only usage: nodes and pods
 // come by watch, and a kubelet's configuration is read again only when that kubelet has restarted.
 type Watcher struct {
 	client  *Client
 	request Request
-	nodes   *mirror[snapshot.Node]
-	pods    *mirror[snapshot.Pod]
-	// polling is true for a user who may not list both everywhere, and for a pod on no known node. Each round is then a plain Read.
-	polling  bool
+	// mirrors is nil for a user who may not list both nodes and pods everywhere, and for a pod
+	// on no known node. Each round is then a plain Read.
+	mirrors  *mirrors
 	previous *snapshot.Snapshot
-	// departed holds what left a mirror that has since been replaced.
-	departed     []*snapshot.Pod
-	watching     context.Context
-	stopWatching context.CancelFunc
 }
 
 // Watch prepares to repeat a request.
@@ -34,128 +24,181 @@ func (c *Client) Watch(request Request) *Watcher { return &Watcher{client: c, re
 
 // Next takes the next snapshot. The watches that it starts last as long as ctx.
 func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
-	c := w.client
-	if w.previous != nil {
-		if err := c.probe(ctx); err != nil {
-			return nil, err
-		}
+	prepare := w.resume
+	if w.previous == nil {
+		prepare = w.start
 	}
-	if w.previous == nil && w.request.Pods != nil && w.request.Pods.Name != "" {
-		// A pod never changes its node, so only that node's objects need be watched.
-		if pod, err := c.getPod(ctx, w.request.Pods.Namespace, w.request.Pods.Name); err == nil && pod.Node != "" {
-			w.request.Node = pod.Node
-		} else {
-			w.polling = true
-		}
+	if err := prepare(ctx); err != nil {
+		return nil, err
 	}
-	if !w.polling {
-		err := w.refreshMirrors(ctx)
-		if w.previous == nil && hasCode(err, http.StatusForbidden) {
-			w.startPolling()
-		} else if err != nil {
-			return nil, c.explain(err)
-		}
-	}
-	read := w.readUsage
-	if w.polling {
-		read = func(ctx context.Context) (*snapshot.Snapshot, error) { return c.Read(ctx, w.request) }
-	}
-	snap, err := read(ctx)
-	if err == nil && slices.ContainsFunc(snap.Nodes, func(n *snapshot.Node) bool { return n.Failure(snapshot.ReadSummary) != nil }) {
-		err = c.probe(ctx) // The server may have gone in mid-round.
-	}
+	snap, err := w.read(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(snap.Nodes, lacksSummary) {
+		// The server may have gone in mid-round.
+		if err := w.ping(ctx); err != nil {
+			return nil, err
+		}
 	}
 	w.previous = snap
 	return snap, nil
 }
 
-// probe keeps a dead API server from looking like a cluster of dead kubelets. It also tells the time.
-func (c *Client) probe(ctx context.Context) error {
-	err := c.attempt(ctx, call{path: "/version", accept: acceptJSON, timeout: probeTimeout}, func([]byte) error { return nil })
-	if err != nil && !hasCode(err, http.StatusForbidden) {
-		return c.explain(err)
+func lacksSummary(node *snapshot.Node) bool { return node.Failure(snapshot.ReadSummary) != nil }
+
+// start sets up the mirrors, where there can be any.
+func (w *Watcher) start(ctx context.Context) error {
+	w.dropMirrors() // A first round that failed may have left some.
+	query := w.request.Pods
+	if query != nil && query.Name != "" {
+		pod, err := getPod(ctx, w.client.api, query.Namespace, query.Name)
+		if err != nil || pod.Node == "" {
+			return nil // A plain Read looks further, or says what is wrong.
+		}
+		// A pod never changes its node, so only that node's objects need be watched.
+		w.request.Node = pod.Node
+	}
+	w.mirrors = newMirrors(ctx, w.client.api, w.request)
+	err := w.mirrors.sync()
+	if err == nil {
+		return nil
+	}
+	w.dropMirrors()
+	if isForbidden(err) {
+		return nil
+	}
+	return w.client.explain(err)
+}
+
+// resume lists again whatever could not be followed by watch.
+func (w *Watcher) resume(ctx context.Context) error {
+	if err := w.ping(ctx); err != nil {
+		return err
+	}
+	if w.mirrors == nil {
+		return nil
+	}
+	if err := w.mirrors.sync(); err != nil {
+		return w.client.explain(err)
 	}
 	return nil
 }
 
-func (w *Watcher) startPolling() {
-	w.polling = true
-	w.stopWatching()
+// ping keeps a dead API server from looking like a cluster of dead kubelets.
+func (w *Watcher) ping(ctx context.Context) error {
+	err := w.client.api.Ping(ctx)
+	if err != nil && !isForbidden(err) {
+		return w.client.explain(err)
+	}
+	return nil
 }
 
-// refreshMirrors lists again whatever could not be followed by watch.
-func (w *Watcher) refreshMirrors(ctx context.Context) (err error) {
-	if w.watching == nil {
-		w.watching, w.stopWatching = context.WithCancel(ctx)
+func (w *Watcher) dropMirrors() {
+	if w.mirrors != nil {
+		w.mirrors.stop()
+		w.mirrors = nil
 	}
-	nodes, pods := withLabels(w.request.NodeSelector), url.Values(nil)
-	if name := w.request.Node; name != "" {
-		nodes, pods = withField("metadata.name", name), withField("spec.nodeName", name)
-	}
-	if !w.nodes.usable() {
-		w.nodes, err = newMirror(w.watching, w.client, "/api/v1/nodes", nodes, snapshot.NewNode)
-	}
-	if err == nil && !w.pods.usable() {
-		if w.pods != nil {
-			_, departed := w.pods.look()
-			w.departed = append(w.departed, departed...)
-		}
-		w.pods, err = newMirror(w.watching, w.client, "/api/v1/pods", pods, snapshot.NewPod)
-	}
-	return err
 }
 
-func (w *Watcher) readUsage(ctx context.Context) (*snapshot.Snapshot, error) {
-	r := &reading{Client: w.client, Request: w.request, snap: &snapshot.Snapshot{Namespace: w.request.Namespace}}
-	r.snap.Nodes, _ = w.nodes.look()
-	present, departed := w.pods.look()
+func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
+	if w.mirrors == nil {
+		return w.client.Read(ctx, w.request)
+	}
+	r := w.client.newReading(w.request)
+	r.snap.Nodes, _ = w.mirrors.nodes.Look()
+	present, departed := w.mirrors.pods.Look()
 	// A controller can delete an evicted pod between two rounds, and its death must still be seen.
-	r.snap.Pods = slices.Concat(present, slices.DeleteFunc(append(w.departed, departed...), func(p *snapshot.Pod) bool { return !p.Finished() }))
-	w.departed = nil
+	dead := slices.DeleteFunc(departed, func(pod *snapshot.Pod) bool { return !pod.Finished() })
+	r.snap.Pods = slices.Concat(present, dead)
 
-	switch query := w.request.Pods; {
+	query := w.request.Pods
+	switch {
 	case query == nil:
 	case query.Name != "" && !slices.ContainsFunc(present, query.Matches):
 		// A namesake may come up on any node.
 		w.request.Node = ""
-		w.startPolling()
+		w.dropMirrors()
 	case w.request.Node == "":
-		wanted := nodesOf(slices.DeleteFunc(present, func(p *snapshot.Pod) bool { return !query.Matches(p) }))
-		r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(n *snapshot.Node) bool {
-			_, found := slices.BinarySearch(wanted, n.Name)
-			return !found
-		})
+		wanted := hostsOf(matching(present, query))
+		r.snap.Nodes = wanted.keep(r.snap.Nodes)
 	}
-	r.askKubeletsAgain(ctx, w.previous)
+
+	if w.previous == nil {
+		r.askKubelets(ctx)
+	} else {
+		r.askKubeletsAgain(ctx, w.previous)
+	}
 	r.readMetrics(ctx)
 	return r.finish(ctx)
 }
 
 // askKubeletsAgain keeps each kubelet's configuration for as long as its Summary shows the same start.
 func (r *reading) askKubeletsAgain(ctx context.Context, previous *snapshot.Snapshot) {
-	if previous == nil {
-		r.askKubelets(ctx)
-		return
-	}
 	for _, node := range r.snap.Nodes {
-		if before := previous.Node(node.Name); before != nil && before.KubeletVersion == node.KubeletVersion {
-			if failure := before.Failure(snapshot.ReadConfigz); failure != nil && failure.Cause == snapshot.NotServed {
-				node.Failures = []snapshot.Failure{*failure}
-			}
-			node.Config = before.Config
-		}
+		keepConfig(node, previous.Node(node.Name))
 	}
 	r.askKubelets(ctx)
 
 	var restarted []*snapshot.Node
 	for _, node := range r.snap.Nodes {
-		// A kubelet that was silent last round may have been restarting.
-		if before := previous.Node(node.Name); before != nil && node.Summary != nil &&
-			(before.Summary == nil || !before.Summary.KubeletStarted.Equal(node.Summary.KubeletStarted)) {
-			node.Config, node.Failures, restarted = nil, nil, append(restarted, node)
+		if mayHaveRestarted(node, previous.Node(node.Name)) {
+			node.Config = nil
+			node.Failures = nil
+			restarted = append(restarted, node)
 		}
 	}
-	r.readKubelets(ctx, r.Request, restarted)
+	readKubelets(ctx, r.api, r.request, restarted)
+}
+
+// keepConfig carries over a kubelet's configuration, or the fact that it serves none.
+func keepConfig(node, before *snapshot.Node) {
+	if before == nil || before.KubeletVersion != node.KubeletVersion {
+		return
+	}
+	node.Config = before.Config
+	failure := before.Failure(snapshot.ReadConfigz)
+	if failure != nil && failure.Cause == snapshot.NotServed {
+		node.Failures = []snapshot.Failure{*failure}
+	}
+}
+
+func mayHaveRestarted(node, before *snapshot.Node) bool {
+	if before == nil || node.Summary == nil {
+		return false
+	}
+	// A kubelet that was silent last round may have been restarting.
+	return before.Summary == nil || !before.Summary.KubeletStarted.Equal(node.Summary.KubeletStarted)
+}
+
+// mirrors follows the nodes and the pods of a request.
+type mirrors struct {
+	nodes *kubeapi.Mirror[snapshot.Node]
+	pods  *kubeapi.Mirror[snapshot.Pod]
+	// lifetime ends the watches, which outlast the round that starts them.
+	lifetime context.Context
+	stop     context.CancelFunc
+}
+
+func newMirrors(ctx context.Context, api *kubeapi.Client, request Request) *mirrors {
+	nodes := allNodes().WithLabels(request.NodeSelector)
+	pods := allPods()
+	if request.Node != "" {
+		nodes = allNodes().WithField("metadata.name", request.Node)
+		pods = allPods().WithField("spec.nodeName", request.Node)
+	}
+	lifetime, stop := context.WithCancel(ctx)
+	return &mirrors{
+		nodes:    kubeapi.NewMirror(api, nodes, snapshot.NewNode),
+		pods:     kubeapi.NewMirror(api, pods, snapshot.NewPod),
+		lifetime: lifetime,
+		stop:     stop,
+	}
+}
+
+func (m *mirrors) sync() error {
+	if err := m.nodes.Sync(m.lifetime); err != nil {
+		return err
+	}
+	return m.pods.Sync(m.lifetime)
 }

@@ -1,4 +1,4 @@
-package cluster
+package kubeapi
 
 import (
 	"context"
@@ -14,35 +14,33 @@ import (
 
 const (
 	firstBackoff = 100 * time.Millisecond
-	// maxFaults and maxThrottled bound the retries of one call.
-	maxFaults    = 3
-	maxThrottled = 10 * time.Second
+
+	// These bound the retries of one call.
+	maxFaults        = 3
+	maxProxiedFaults = 1
+	maxThrottled     = 10 * time.Second
+	maxFaultWait     = maxThrottled / maxFaults
 )
 
-// get makes a call, and makes it again after throttling or a fault that may pass.
-func (c *Client) get(ctx context.Context, call call, decode func([]byte) error) error {
-	var faults int
+// retry makes a call, and makes it again after throttling or a fault that may pass.
+func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error) error {
+	faultsLeft := maxFaults
+	if call.Proxied {
+		faultsLeft = maxProxiedFaults
+	}
 	var throttled time.Duration
 	for backoff := firstBackoff; ; backoff *= 2 {
 		if err := sleep(ctx, c.pause.left()); err != nil {
 			return err
 		}
 		err := c.attempt(ctx, call, decode)
-		status, _ := errors.AsType[*statusError](err)
-		wait := backoff
-		if status != nil {
-			wait = max(wait, status.retryAfter)
-		}
+		wait := max(backoff, retryAfter(err))
 		switch {
-		case status != nil && status.code == http.StatusTooManyRequests:
-			if throttled += wait; throttled > maxThrottled {
-				return err
-			}
+		case HasCode(err, http.StatusTooManyRequests) && throttled+wait <= maxThrottled:
+			throttled += wait
 			c.pause.extend(wait)
-		case mayPass(err):
-			if faults++; faults > maxFaults || call.once && faults > 1 || wait > maxThrottled/maxFaults {
-				return err
-			}
+		case mayPass(err) && faultsLeft > 0 && wait <= maxFaultWait:
+			faultsLeft--
 			if err := sleep(ctx, wait); err != nil {
 				return err
 			}
@@ -52,11 +50,18 @@ func (c *Client) get(ctx context.Context, call call, decode func([]byte) error) 
 	}
 }
 
-func mayPass(err error) bool {
-	if status, ok := errors.AsType[*statusError](err); ok {
-		return status.code >= http.StatusInternalServerError && status.code != http.StatusNotImplemented
+func retryAfter(err error) time.Duration {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.retryAfter
 	}
-	if _, malformed := errors.AsType[malformedError](err); malformed || err == nil {
+	return 0
+}
+
+func mayPass(err error) bool {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented
+	}
+	if _, malformed := errors.AsType[MalformedError](err); malformed || err == nil {
 		return false
 	}
 	return errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) ||
@@ -72,7 +77,8 @@ type pause struct {
 func (p *pause) extend(wait time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if until := time.Now().Add(wait); until.After(p.until) {
+	until := time.Now().Add(wait)
+	if until.After(p.until) {
 		p.until = until
 	}
 }

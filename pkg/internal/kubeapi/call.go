@@ -1,0 +1,73 @@
+package kubeapi
+
+import (
+	"maps"
+	"net/url"
+	"time"
+
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// Core is the path of the core API group.
+const Core = "/api/v1"
+
+const (
+	// maxListBytes bounds one page of a list, or all pod metrics, which are not paged.
+	maxListBytes = 120 * units.Mi
+
+	acceptJSON     = "application/json"
+	acceptProtobuf = "application/vnd.kubernetes.protobuf, application/json"
+	acceptMetadata = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json"
+)
+
+// Call is one GET. Zero fields take the defaults for the API server's own resources.
+type Call struct {
+	Path     string
+	Query    url.Values
+	Timeout  time.Duration
+	MaxBytes int64
+	// Proxied marks a call that a kubelet answers. It is retried only once, as a kubelet's errors rarely pass within
+	// the time that we would wait. Its Date is ignored, as a node's clock may be off.
+	Proxied bool
+
+	accept string
+}
+
+// Resource asks for a resource of the group at that path, in one namespace or with "" in all.
+func Resource(group, namespace, resource string) Call {
+	if namespace == "" {
+		return Call{Path: group + "/" + resource}
+	}
+	return Call{Path: group + "/namespaces/" + url.PathEscape(namespace) + "/" + resource}
+}
+
+// Named narrows the call to one object.
+func (c Call) Named(name string) Call {
+	c.Path += "/" + url.PathEscape(name)
+	return c
+}
+
+// WithField narrows the call to the objects whose field has this value.
+func (c Call) WithField(field, value string) Call {
+	return c.With("fieldSelector", fields.OneTermEqualSelector(field, value).String())
+}
+
+// WithLabels narrows the call to the objects that the selector matches. Nil matches all.
+func (c Call) WithLabels(selector labels.Selector) Call {
+	if selector == nil || selector.Empty() {
+		return c
+	}
+	return c.With("labelSelector", selector.String())
+}
+
+// With returns a copy of the call with one query parameter set.
+func (c Call) With(parameter, value string) Call {
+	query := url.Values{}
+	maps.Copy(query, c.Query)
+	query.Set(parameter, value)
+	c.Query = query
+	return c
+}

@@ -1,0 +1,189 @@
+package kubeapi
+
+import (
+	"bytes"
+	"errors"
+	"reflect"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/encoding/protowire"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// maxObjectBytes is twice what etcd stores by default.
+const maxObjectBytes = 3 * units.Mi
+
+// protobufMagic starts every protobuf answer.
+const protobufMagic = "k8s\x00"
+
+// The protobuf field numbers of runtime.Unknown and of every list.
+const (
+	envelopeRaw  protowire.Number = 2
+	listMetadata protowire.Number = 1
+	listItems    protowire.Number = 2
+)
+
+// Decodable is a pointer to an API type, which has a generated protobuf decoder.
+type Decodable[Item any] interface {
+	*Item
+	Unmarshal([]byte) error
+}
+
+// kindOf follows runtime.Scheme.AddKnownTypes: a kind is the name of its Go type.
+func kindOf[Item any]() string { return reflect.TypeFor[Item]().Name() }
+
+// answer is an object or a list, still encoded.
+type answer struct {
+	// wantedKind is the kind that was asked for, such as Pod or PodList.
+	wantedKind string
+	message    []byte
+	isProtobuf bool
+}
+
+// openAnswer finds the message in a body, without copying it. Every object, page and watch event comes through here.
+// What is not protobuf is taken for JSON.
+func openAnswer(body []byte, wantedKind string) (answer, error) {
+	envelope, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic))
+	opened := answer{wantedKind: wantedKind, isProtobuf: isProtobuf}
+	if !isProtobuf {
+		opened.message = body
+		return opened, nil
+	}
+	err := eachField(envelope, func(number protowire.Number, value []byte) error {
+		if number == envelopeRaw {
+			opened.message = value
+		}
+		return nil
+	})
+	return opened, err
+}
+
+func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
+	object, err := openAnswer(body, kindOf[Item]())
+	if err != nil {
+		return nil, err
+	}
+	item := new(Item)
+	if err := decodeItem[Item, P](object.message, object.isProtobuf, item); err != nil {
+		return nil, err
+	}
+	return item, nil
+}
+
+// decodeList hands each item to visit as it is decoded. The next item takes its place, so visit must not keep the pointer.
+func decodeList[Item any, P Decodable[Item]](body []byte, visit func(*Item)) (metav1.ListMeta, error) {
+	list, err := openAnswer(body, kindOf[Item]()+"List")
+	if err != nil {
+		return metav1.ListMeta{}, err
+	}
+	var item, zero Item
+	count := 0
+	return list.eachItem(func(message []byte) error {
+		count++
+		if count > MaxObjects {
+			return tooManyObjects()
+		}
+		item = zero
+		if err := decodeItem[Item, P](message, list.isProtobuf, &item); err != nil {
+			return err
+		}
+		visit(&item)
+		return nil
+	})
+}
+
+func decodeItem[Item any, P Decodable[Item]](message []byte, isProtobuf bool, into P) error {
+	switch {
+	case int64(len(message)) > maxObjectBytes:
+		return TooLargeError(units.Exact(maxObjectBytes) + " for one object")
+	case isProtobuf:
+		return into.Unmarshal(message)
+	}
+	return DecodeJSON(message, (*Item)(into))
+}
+
+// DecodeJSON accepts what Kubernetes' own decoder does: repeated names, and invalid UTF-8.
+func DecodeJSON[Value any](body []byte, into *Value) error {
+	return json.Unmarshal(body, into, lenient())
+}
+
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// eachItem visits the encoded items of a list.
+func (a answer) eachItem(visit func([]byte) error) (metav1.ListMeta, error) {
+	if !a.isProtobuf {
+		list := jsonList{Items: visit}
+		err := DecodeJSON(a.message, &list)
+		return list.Metadata, err
+	}
+	var metadata metav1.ListMeta
+	err := eachField(a.message, func(number protowire.Number, value []byte) error {
+		switch number {
+		case listMetadata:
+			return metadata.Unmarshal(value)
+		case listItems:
+			return visit(value)
+		}
+		return nil
+	})
+	return metadata, err
+}
+
+// eachField visits the length-delimited fields of a protobuf message.
+func eachField(message []byte, visit func(protowire.Number, []byte) error) error {
+	for len(message) > 0 {
+		number, wireType, tagLength := protowire.ConsumeTag(message)
+		if tagLength < 0 {
+			return protowire.ParseError(tagLength)
+		}
+		message = message[tagLength:]
+		valueLength := protowire.ConsumeFieldValue(number, wireType, message)
+		if valueLength < 0 {
+			return protowire.ParseError(valueLength)
+		}
+		if wireType == protowire.BytesType {
+			value, _ := protowire.ConsumeBytes(message)
+			if err := visit(number, value); err != nil {
+				return err
+			}
+		}
+		message = message[valueLength:]
+	}
+	return nil
+}
+
+type jsonList struct {
+	Metadata metav1.ListMeta `json:"metadata"`
+	Items    jsonItems       `json:"items"`
+}
+
+// jsonItems is called with each element of a JSON array.
+type jsonItems func([]byte) error
+
+func (visit *jsonItems) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	start, err := decoder.ReadToken()
+	switch {
+	case err != nil:
+		return err
+	case start.Kind() == 'n':
+		return nil
+	case start.Kind() != '[':
+		return errors.New("items is not a list")
+	}
+	for decoder.PeekKind() != ']' {
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		if err := (*visit)(value); err != nil {
+			return err
+		}
+	}
+	_, err = decoder.ReadToken()
+	return err
+}

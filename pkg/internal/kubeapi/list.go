@@ -1,0 +1,98 @@
+package kubeapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// MaxObjects is the most that one list may hold.
+const MaxObjects = 600_000
+
+const (
+	pageSize = 500
+	// maxPages and maxRestarts end a list that a server would continue for ever.
+	maxPages    = 2 * MaxObjects / pageSize
+	maxRestarts = 3
+)
+
+func tooManyObjects() error { return TooLargeError(strconv.Itoa(MaxObjects) + " objects") }
+
+// List reads every page, and trims each item as it arrives. trim must not keep its argument.
+func List[Item any, P Decodable[Item], Trimmed any](
+	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
+) ([]Trimmed, error) {
+	items, _, err := listWithVersion[Item, P](ctx, c, call, trim)
+	return items, err
+}
+
+// listWithVersion also returns the list's resource version, from which a watch can go on.
+func listWithVersion[Item any, P Decodable[Item], Trimmed any](
+	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
+) (items []Trimmed, version string, _ error) {
+	keep := func(item *Item) { items = append(items, trim(item)) }
+	token := ""
+	restarts := 0
+	for range maxPages {
+		page, err := readPage[Item, P](ctx, c, pageOf(call, token), keep)
+		status, refused := errors.AsType[*StatusError](err)
+		switch {
+		case refused && status.Code == http.StatusGone && restarts < maxRestarts:
+			// The token has expired. The server usually offers one that goes on from the same place.
+			restarts++
+			token = status.continueToken
+			if token == "" {
+				items = nil
+			}
+		case err != nil:
+			return nil, "", err
+		case len(items) > MaxObjects:
+			return nil, "", tooManyObjects()
+		case page.Continue == "":
+			return items, page.ResourceVersion, nil
+		case page.Continue == token:
+			return nil, "", MalformedError{cause: errors.New("the list repeats a page")}
+		default:
+			token = page.Continue
+		}
+	}
+	return nil, "", TooLargeError(strconv.Itoa(maxPages) + " pages")
+}
+
+func pageOf(call Call, token string) Call {
+	call = call.With("limit", strconv.Itoa(pageSize))
+	if token == "" {
+		return call
+	}
+	return call.With("continue", token)
+}
+
+func readPage[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call, visit func(*Item)) (metav1.ListMeta, error) {
+	var metadata metav1.ListMeta
+	err := c.retry(ctx, call, func(body []byte) (err error) {
+		metadata, err = decodeList[Item, P](body, visit)
+		return err
+	})
+	return metadata, err
+}
+
+// Visit reads a list in one piece, for an API that has no pages. visit must not keep its argument.
+func Visit[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call, visit func(*Item)) error {
+	_, err := readPage[Item, P](ctx, c, call, visit)
+	return err
+}
+
+// Names lists the names of a resource from the API server's cache. It is for a user who is waiting, so it never retries.
+func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
+	call = call.With("resourceVersion", "0")
+	call.accept = acceptMetadata
+	var names []string
+	err := c.attempt(ctx, call, func(body []byte) error {
+		_, err := decodeList(body, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
+		return err
+	})
+	return names, err
+}

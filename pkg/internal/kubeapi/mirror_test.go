@@ -1,0 +1,84 @@
+package kubeapi
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func event(kind, object string) string {
+	return fmt.Sprintf(`{"type":%q,"object":%s}`+"\n", kind, object)
+}
+
+func stream(events ...string) reply {
+	return reply{code: http.StatusOK, body: strings.Join(events, "")}
+}
+
+func mirrorOfNames(client *Client) *Mirror[string] {
+	return NewMirror(client, pods(), func(pod *corev1.Pod) *string { return new(pod.Name) })
+}
+
+func syncAndExpect(t *testing.T, mirror *Mirror[string], wantPresent, wantDeparted string) {
+	t.Helper()
+	if err := mirror.Sync(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	synctest.Wait()
+	join := func(items []*string) string {
+		var names []string
+		for _, item := range items {
+			names = append(names, *item)
+		}
+		slices.Sort(names)
+		return strings.Join(names, " ")
+	}
+	if present, departed := mirror.Look(); join(present) != wantPresent || join(departed) != wantDeparted {
+		t.Errorf("%q are present and %q have left; want %q and %q", join(present), join(departed), wantPresent, wantDeparted)
+	}
+}
+
+func TestMirrorGoesOnFromTheLastWholeEvent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, queries := scripted(t, page("", "a"),
+			stream(event("ADDED", podJSON("b", "6")), `{"type":"DELE`),
+			stream(event("DELETED", podJSON("a", "7")), event("BOOKMARK", podJSON("", "9"))))
+		mirror := mirrorOfNames(client)
+		syncAndExpect(t, mirror, "b", "a")
+		syncAndExpect(t, mirror, "b", "")
+
+		want := []string{"limit=500"}
+		for _, version := range []string{"5", "6", "9"} {
+			want = append(want, "allowWatchBookmarks=true&resourceVersion="+version+"&watch=true")
+		}
+		if got := queries(); !slices.Equal(got, want) {
+			t.Errorf("it sent %q", got)
+		}
+	})
+}
+
+func TestMirrorListsAgainAfterABrokenWatch(t *testing.T) {
+	for name, broken := range map[string]reply{
+		"a 410":                expired(""),
+		"an ERROR event":       stream(event("ERROR", expired("").body)),
+		"an unreadable object": stream(event("MODIFIED", podJSON("a", "6")), event("DELETED", `{"metadata":7}`)),
+		"no event":             stream(`{"error":"session expired"}`),
+		"an empty answer":      stream(),
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				client, _ := scripted(t, page("", "a", "b"), broken, reply{code: http.StatusForbidden}, page("", "b", "c"))
+				mirror := mirrorOfNames(client)
+				syncAndExpect(t, mirror, "a b", "")
+				if err := mirror.Sync(t.Context()); err == nil || err.Error() != "HTTP 403" {
+					t.Errorf("a list that failed gave %v", err)
+				}
+				syncAndExpect(t, mirror, "b c", "a")
+			})
+		})
+	}
+}

@@ -1,0 +1,86 @@
+package kubeapi
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+const (
+	// watchTime is how long one watch request lasts. A connection that dies silently costs no more than this.
+	watchTime     = 4 * time.Minute
+	maxEventBytes = 2 * maxObjectBytes
+)
+
+// openWatch streams the changes after a resource version. decode makes an event's object.
+func (c *Client) openWatch(
+	ctx context.Context, call Call, version string, decode func([]byte) (runtime.Object, error),
+) (watch.Interface, error) {
+	call = call.With("watch", "true")
+	call = call.With("allowWatchBookmarks", "true")
+	call = call.With("resourceVersion", version)
+	call.Timeout = watchTime
+	call.accept = acceptJSON
+
+	ctx, cancel := context.WithCancel(ctx)
+	body, err := c.open(ctx, call)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	limited := &io.LimitedReader{R: body}
+	events := &eventDecoder{
+		body:         body,
+		cancel:       cancel,
+		limited:      limited,
+		stream:       jsontext.NewDecoder(limited, lenient()),
+		decodeObject: decode,
+	}
+	reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
+	return watch.NewStreamWatcher(events, reporter), nil
+}
+
+// eventDecoder is a watch.Decoder that bounds each event.
+type eventDecoder struct {
+	body         io.Closer
+	cancel       context.CancelFunc
+	limited      *io.LimitedReader
+	stream       *jsontext.Decoder
+	decodeObject func([]byte) (runtime.Object, error)
+}
+
+// Decode reports a stream that breaks off as one that has ended, so that the next request goes on from the
+// last event. An ERROR event, or one that cannot be read, is an error: only a new list makes up for it.
+func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
+	var event struct {
+		Type   watch.EventType `json:"type"`
+		Object jsontext.Value  `json:"object"`
+	}
+	d.limited.N = maxEventBytes
+	if err := json.UnmarshalDecode(d.stream, &event); err != nil {
+		return "", nil, io.EOF
+	}
+	switch event.Type {
+	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
+		object, err := d.decodeObject(event.Object)
+		if err != nil {
+			return "", nil, MalformedError{cause: err}
+		}
+		return event.Type, object, nil
+	}
+	return "", nil, fmt.Errorf("an event of type %q: %s", event.Type, OneLine(string(event.Object)))
+}
+
+// Close may be called while Decode waits, and so ends the request first.
+func (d *eventDecoder) Close() {
+	d.cancel()
+	d.body.Close()
+}
