@@ -1,21 +1,27 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/check"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
+type checkFlags struct {
+	global *globalFlags
+	output outputFlags
+	view   viewFlags
+	query  check.Query
+	failOn report.Level
+}
+
 func newCheckCommand(global *globalFlags) *cobra.Command {
-	var output outputFlags
-	var judging analysisFlags
-	var query analysis.CheckQuery
-	failOn := report.LevelError
+	f := &checkFlags{global: global, failOn: report.LevelError}
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Show what is set up to go wrong",
@@ -27,34 +33,50 @@ wrong, most serious first. It exits with 2 when a finding is at or above --fail-
   # Gate a pipeline on one namespace's pods, but accept pods without requests
   kubectl headroom check -n shop --fail-on warning --ignore no-request`,
 		Args: atMost(0, "no arguments"),
-		RunE: func(command *cobra.Command, _ []string) error {
-			from, printer, err := output.prepare(global)
-			if err != nil {
-				return err
-			}
-			snap, err := from.read(command.Context(), cluster.Request{NodeSelector: query.Selector, FullSummary: true, AllPods: true})
-			if err != nil {
-				return err
-			}
-			query.Namespace = *global.connection.Namespace
-			list, err := analysis.Check(snap, query, judging.toOptions(global))
-			if err != nil {
-				return err
-			}
-			if err := printer.Findings(list); err != nil {
-				return err
-			}
-			if levels := report.Levels(); len(list.Items) > 0 && slices.Index(levels, list.Items[0].Level) >= slices.Index(levels, failOn) {
-				return gateError(fmt.Sprintf("check failed: there are findings of level %s or above (--fail-on)", failOn))
-			}
-			return nil
-		},
+		RunE: runWith(f.toOptions),
 	}
-	output.register(command)
-	judging.register(command)
-	selectorFlag(command.Flags(), &query.Selector, "nodes")
-	choiceFlag(command, command.Flags(), &failOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
-	choicesFlag(command, &query.Ignore, "ignore", "Leave out these findings", analysis.CheckIDs()...)
+	f.output.register(command)
+	f.view.registerThresholds(command)
+	f.view.registerWarn(command)
+	selectorFlag(command.Flags(), &f.query.Selector, "nodes")
+	choiceFlag(command, command.Flags(), &f.failOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
+	choicesFlag(command, &f.query.Ignore, "ignore", "Leave out these findings", check.IDs()...)
 	acceptAllNamespaces(command)
 	return command
+}
+
+func (f *checkFlags) toOptions(*cobra.Command, []string) (*checkOptions, error) {
+	viewing, err := f.view.toOptions()
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.global.toSession(f.output, viewing)
+	if err != nil {
+		return nil, err
+	}
+	query := f.query
+	query.Namespace = *f.global.connection.Namespace
+	return &checkOptions{session: s, query: query, failOn: f.failOn}, nil
+}
+
+type checkOptions struct {
+	session *session
+	query   check.Query
+	failOn  report.Level
+}
+
+func (o *checkOptions) run(ctx context.Context) error {
+	views, err := o.session.read(ctx, source.Request{NodeSelector: o.query.Selector, FullSummary: true, AllPods: true})
+	if err != nil {
+		return err
+	}
+	list, err := check.Run(views, o.query)
+	if err != nil {
+		return err
+	}
+	a := answer{print: func(p *render.Printer) error { return p.Findings(list) }, notes: list.Notes}
+	if check.Reaches(list, o.failOn) {
+		a.gate = gateError(fmt.Sprintf("check failed: there are findings of level %s or above (--fail-on)", o.failOn))
+	}
+	return o.session.outlet.deliver(a)
 }

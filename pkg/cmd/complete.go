@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )
 
 // completionTimeout is as long as anyone waits on TAB.
@@ -28,25 +29,14 @@ func Args(commandLine []string) []string {
 
 // completeNames offers the names of nodes, pods or namespaces. It gives up silently when time
 // runs out, also on a credential plugin that does not return.
-func (g *globalFlags) completeNames(resource string) cobra.CompletionFunc {
+func (g *globalFlags) completeNames(usual source.Kind) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), completionTimeout)
 		defer cancel()
-		resource, namespace := resource, ""
-		word, _, found := strings.Cut(typed, "/")
-		prefix := typed[:strings.Index(typed, "/")+1]
-		if kind := kindOf(word); found && kind != "" {
-			resource = strings.ToLower(kind) + "s"
-		} else if found {
-			namespace = word
-		}
-		answer := make(chan []string, 1)
-		go func() { answer <- g.names(ctx, namespace, resource) }()
+		found := make(chan []string, 1)
+		go func() { found <- g.names(ctx, usual, typed) }()
 		select {
-		case names := <-answer:
-			for i := range names {
-				names[i] = prefix + names[i]
-			}
+		case names := <-found:
 			return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 		case <-ctx.Done():
 			return nil, cobra.ShellCompDirectiveNoFileComp
@@ -64,32 +54,32 @@ func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
 	}
 }
 
-func (g *globalFlags) names(ctx context.Context, namespace, resource string) (names []string) {
-	if g.from == "-" || !slices.Contains([]string{"nodes", "pods", "namespaces"}, resource) {
+// names lists the names that could follow what was typed, which may start with KIND/ or NAMESPACE/.
+func (g *globalFlags) names(ctx context.Context, kind source.Kind, typed string) []string {
+	var prefix, namespace string
+	if word, _, found := strings.Cut(typed, "/"); found {
+		prefix = word + "/"
+		switch kindOf(word) {
+		case "":
+			namespace = word
+		case "Node":
+			kind = source.Nodes
+		case "Pod":
+			kind = source.Pods
+		default:
+			return nil
+		}
+	}
+	if g.from == "-" {
 		return nil
 	}
-	from, err := g.open()
+	from, err := g.toSource()
 	if err != nil {
 		return nil
 	}
-	if namespace = cmp.Or(namespace, from.namespace); resource != "pods" {
-		namespace = ""
-	}
-	if from.saved == nil {
-		names, _ = from.client.Names(ctx, namespace, resource)
-		return names
-	}
-	for _, node := range from.saved.Nodes {
-		if resource == "nodes" {
-			names = append(names, node.Name)
-		}
-	}
-	for _, pod := range from.saved.Pods {
-		if resource == "namespaces" {
-			names = append(names, pod.Namespace)
-		} else if resource == "pods" && pod.Namespace == namespace {
-			names = append(names, pod.Name)
-		}
+	names, _ := from.Names(ctx, kind, cmp.Or(namespace, from.Namespace())) // A failure offers nothing.
+	for i := range names {
+		names[i] = prefix + names[i]
 	}
 	return names
 }
@@ -100,7 +90,9 @@ func (g *globalFlags) completeContexts(_ *cobra.Command, _ []string, typed strin
 }
 
 func startingWith(typed string, words []string) []string {
-	words = slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, typed) || word != render.Plain(word) })
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return !strings.HasPrefix(word, typed) || word != render.Plain(word)
+	})
 	slices.Sort(words)
 	return slices.Compact(words)
 }
@@ -108,7 +100,8 @@ func startingWith(typed string, words []string) []string {
 // words completes from a fixed list.
 func words(all ...string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		matches, directive := startingWith(typed, slices.Clone(all)), cobra.ShellCompDirectiveNoFileComp
+		matches := startingWith(typed, slices.Clone(all))
+		directive := cobra.ShellCompDirectiveNoFileComp
 		if len(matches) == 1 && strings.HasSuffix(matches[0], "=") {
 			directive |= cobra.ShellCompDirectiveNoSpace
 		}

@@ -2,28 +2,33 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/whatif"
 )
 
 type fitFlags struct {
-	output                             outputFlags
-	analysis                           analysisFlags
-	files                              []string
-	recursive                          bool
-	kustomize, requests, priorityClass string
-	replicas                           int
+	global        *globalFlags
+	output        outputFlags
+	view          viewFlags
+	files         []string
+	recursive     bool
+	kustomize     string
+	requests      string
+	priorityClass string
+	replicas      int
 }
 
 func newFitCommand(global *globalFlags) *cobra.Command {
-	f := &fitFlags{}
+	f := &fitFlags{global: global}
 	command := &cobra.Command{
 		Use:   "fit (-f FILE | -k DIR | --requests LIST | POD)",
 		Short: "Show whether pods would fit, where, and whom they would preempt",
@@ -39,31 +44,12 @@ A workload that already runs counts as a rollout. With a pod's name, it explains
   # Why is this pod Pending?
   kubectl headroom fit api-7d9c6b5f48-x2x4q -n shop`,
 		Args:              atMost(1, "at most one pod; files need -f"),
-		ValidArgsFunction: firstArgument(global.completeNames("pods")),
-		RunE: func(command *cobra.Command, args []string) error {
-			query, err := f.toQuery(command, global, args)
-			if err != nil {
-				return err
-			}
-			from, printer, err := f.output.prepare(global)
-			if err != nil {
-				return err
-			}
-			snap, err := from.read(command.Context(), cluster.Request{Policies: true})
-			if err != nil {
-				return err
-			}
-			query.Namespace = cmp.Or(query.Namespace, from.namespace)
-			list, err := analysis.Fit(snap, query, f.analysis.toOptions(global))
-			if err != nil {
-				return err
-			}
-			return printer.Fits(list)
-		},
+		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
+		RunE:              runWith(f.toOptions),
 	}
 	flags := command.Flags()
 	f.output.register(command)
-	f.analysis.registerThresholds(command)
+	f.view.registerThresholds(command)
 	flags.StringSliceVarP(&f.files, "filename", "f", nil, "Manifests: `files`, folders, or - for standard input")
 	flags.BoolVarP(&f.recursive, "recursive", "R", false, "Read the folders of -f to any depth")
 	flags.StringVarP(&f.kustomize, "kustomize", "k", "", "A kustomization `folder`")
@@ -75,41 +61,60 @@ A workload that already runs counts as a rollout. With a pod's name, it explains
 	return command
 }
 
-func (f *fitFlags) toQuery(command *cobra.Command, global *globalFlags, args []string) (query analysis.FitQuery, err error) {
-	query.Replicas = f.replicas
-	hasFiles := len(f.files) > 0 || f.kustomize != ""
-	switch {
-	case f.replicas > manifest.MaxReplicas:
-		return query, fmt.Errorf("--replicas can be at most %d", manifest.MaxReplicas)
-	case len(args) > 0:
-		named, err := parseTarget(args[0])
-		if err != nil || named.Name == "" {
-			return query, fmt.Errorf("%q is not a pod's name; a file needs -f", args[0])
-		}
-		query.Pod, query.Namespace = named.Name, named.Namespace
-		return query, refuseFlags(command, "describes new pods; leave out either it or the name", "filename", "kustomize", "requests", "priority-class", "replicas")
-	case f.requests != "" && !hasFiles:
-		query.Input, err = manifest.FromRequests(f.requests, f.priorityClass)
-		return query, err
-	case !hasFiles:
-		return query, errors.New("fit needs -f FILE, -k DIR, --requests memory=2Gi or the name of a Pending pod")
+func (f *fitFlags) toOptions(command *cobra.Command, args []string) (*fitOptions, error) {
+	query, err := f.toQuery(command, args)
+	if err != nil {
+		return nil, err
 	}
-	if err := refuseFlags(command, "is for a pod with no file; leave out either it or the file", "requests", "priority-class"); err != nil {
-		return query, err
+	s, err := f.global.toSession(f.output, f.view.options)
+	if err != nil {
+		return nil, err
 	}
-	query.Input, err = f.readInput(global)
-	return query, err
+	query.Namespace = cmp.Or(query.Namespace, s.source.Namespace())
+	return &fitOptions{session: s, query: query}, nil
 }
 
-func (f *fitFlags) readInput(global *globalFlags) (*manifest.Input, error) {
+func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQuery, error) {
+	if f.replicas > manifest.MaxReplicas {
+		return whatif.FitQuery{}, fmt.Errorf("--replicas can be at most %d", manifest.MaxReplicas)
+	}
+	if len(args) == 0 {
+		input, err := f.toInput(command)
+		return whatif.FitQuery{Input: input, Replicas: f.replicas}, err
+	}
+	named, err := parseTarget(args[0])
+	if err != nil || named.pods.Name == "" {
+		return whatif.FitQuery{}, fmt.Errorf("%q is not a pod's name; a file needs -f", args[0])
+	}
+	err = refuseFlags(command, "describes new pods; leave out either it or the name",
+		"filename", "kustomize", "requests", "priority-class", "replicas")
+	return whatif.FitQuery{Pod: named.pods.Name, Namespace: named.pods.Namespace}, err
+}
+
+func (f *fitFlags) toInput(command *cobra.Command) (*manifest.Input, error) {
+	hasFiles := len(f.files) > 0 || f.kustomize != ""
+	switch {
+	case f.requests != "" && !hasFiles:
+		return manifest.FromRequests(f.requests, f.priorityClass)
+	case !hasFiles:
+		return nil, errors.New("fit needs -f FILE, -k DIR, --requests memory=2Gi or the name of a Pending pod")
+	}
+	err := refuseFlags(command, "is for a pod with no file; leave out either it or the file", "requests", "priority-class")
+	if err != nil {
+		return nil, err
+	}
+	return f.readInput()
+}
+
+func (f *fitFlags) readInput() (*manifest.Input, error) {
 	input := &manifest.Input{}
 	for _, path := range f.files {
 		var err error
 		switch {
-		case path == "-" && global.from == "-":
+		case path == "-" && f.global.from == "-":
 			err = errors.New("-f and --from cannot both read standard input; give one of them a file")
 		case path == "-":
-			err = input.Add("standard input", global.streams.In)
+			err = input.Add("standard input", f.global.env.streams.In)
 		default:
 			err = input.AddPath(path, f.recursive)
 		}
@@ -123,8 +128,26 @@ func (f *fitFlags) readInput(global *globalFlags) (*manifest.Input, error) {
 		}
 	}
 	if len(input.Workloads) == 0 {
-		return nil, fmt.Errorf("%s: no Pod, Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob found; check the path and the kind",
+		return nil, fmt.Errorf("%s: no Pod, Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob found; "+
+			"check the path and the kind",
 			cmp.Or(strings.Join(f.files, ", "), f.kustomize))
 	}
 	return input, nil
+}
+
+type fitOptions struct {
+	session *session
+	query   whatif.FitQuery
+}
+
+func (o *fitOptions) run(ctx context.Context) error {
+	views, err := o.session.read(ctx, source.Request{Policies: true})
+	if err != nil {
+		return err
+	}
+	list, err := whatif.Fit(views, o.query)
+	if err != nil {
+		return err
+	}
+	return o.session.outlet.deliver(answer{print: func(p *render.Printer) error { return p.Fits(list) }, notes: list.Notes})
 }

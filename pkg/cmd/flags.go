@@ -16,8 +16,8 @@ import (
 
 // parsedValue is a flag that is parsed as it is set, so that a bad value fails before any request.
 type parsedValue struct {
-	text, kind string
-	parse      func(string) error
+	name, kind, text string
+	parse            func(string) error
 }
 
 func (v *parsedValue) String() string { return v.text }
@@ -44,7 +44,9 @@ func texts[Choice ~string](choices []Choice) []string {
 }
 
 // choiceFlag takes one of a few words, and lists them in its help, its errors and its completion.
-func choiceFlag[Choice ~string](command *cobra.Command, flags *pflag.FlagSet, target *Choice, name, usage string, choices ...Choice) {
+func choiceFlag[Choice ~string](
+	command *cobra.Command, flags *pflag.FlagSet, target *Choice, name, usage string, choices ...Choice,
+) {
 	flags.Var(&parsedValue{text: string(*target), kind: "word", parse: func(text string) (err error) {
 		*target, err = choose(text, choices)
 		return err
@@ -77,22 +79,27 @@ func completeFlag(command *cobra.Command, name string, complete cobra.Completion
 	_ = command.RegisterFlagCompletionFunc(name, complete) // It fails only for a flag that does not exist.
 }
 
-func sizeFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
-	flags.Var(&parsedValue{kind: "size", parse: func(text string) (err error) {
-		if *target, err = units.ParseSize(text); err == nil && *target == 0 {
+func sizeFlag(flags *pflag.FlagSet, target *int64, name, usage string) *parsedValue {
+	value := &parsedValue{name: name, kind: "size", parse: func(text string) (err error) {
+		*target, err = units.ParseSize(text)
+		if err == nil && *target == 0 {
 			return errors.New("it must be above zero, such as 1Gi")
 		}
 		return err
-	}}, name, usage)
+	}}
+	flags.Var(value, name, usage)
+	return value
 }
 
 // levelFlag leaves its target nil unless it is given.
-func levelFlag(flags *pflag.FlagSet, target **units.Level, name, usage string) {
-	flags.Var(&parsedValue{kind: "size|%", parse: func(text string) error {
+func levelFlag(flags *pflag.FlagSet, target **units.Level, name, usage string) *parsedValue {
+	value := &parsedValue{name: name, kind: "size|%", parse: func(text string) error {
 		level, err := units.ParseLevel(text)
 		*target = &level
 		return err
-	}}, name, usage)
+	}}
+	flags.Var(value, name, usage)
+	return value
 }
 
 // acceptAllNamespaces takes -A where it changes nothing, as kubectl get nodes does.
@@ -103,7 +110,8 @@ func acceptAllNamespaces(command *cobra.Command) {
 
 func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
 	flags.Var(&parsedValue{kind: "N", parse: func(text string) (err error) {
-		if *target, err = strconv.Atoi(text); err != nil || *target < 1 || *target > 1_000_000 {
+		*target, err = strconv.Atoi(text)
+		if err != nil || *target < 1 || *target > 1_000_000 {
 			return errors.New("it must be a whole number from 1 to 1000000")
 		}
 		return nil
@@ -112,7 +120,8 @@ func countFlag(flags *pflag.FlagSet, target *int, name, usage string) {
 
 func selectorFlag(flags *pflag.FlagSet, target *labels.Selector, what string) {
 	flags.VarP(&parsedValue{kind: "selector", parse: func(text string) (err error) {
-		if *target, err = labels.Parse(text); err != nil {
+		*target, err = labels.Parse(text)
+		if err != nil {
 			return fmt.Errorf("%w; write it as key=value or 'key in (a,b)'", err)
 		}
 		return nil

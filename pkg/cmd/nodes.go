@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -11,23 +10,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 type nodesFlags struct {
-	output   outputFlags
-	analysis analysisFlags
-	watch    watchFlags
-	rows     rowFlags
-	query    analysis.NodeQuery
+	global *globalFlags
+	output outputFlags
+	view   viewFlags
+	watch  watchFlags
+	rows   rowFlags
+	query  analysis.NodeQuery
 }
 
 func newNodesCommand(global *globalFlags) *cobra.Command {
-	f := &nodesFlags{}
+	f := &nodesFlags{global: global}
 	command := &cobra.Command{
 		Use:     "nodes [NAME]",
 		Aliases: []string{"node", "no"},
@@ -57,97 +56,118 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
   kubectl headroom nodes --resource disk
   kubectl headroom nodes --fail-below 500Mi`,
 		Args:              atMost(1, "at most one name"),
-		ValidArgsFunction: firstArgument(global.completeNames("nodes")),
-		RunE: func(command *cobra.Command, args []string) error {
-			name, err := f.validate(command, args)
-			if err != nil {
-				return err
-			}
-			return f.run(command.Context(), global, name)
-		},
+		ValidArgsFunction: firstArgument(global.completeNames(source.Nodes)),
+		RunE:              runWith(f.toOptions),
 	}
 	flags := command.Flags()
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
 	f.watch.register(command)
-	f.analysis.register(command)
-	f.analysis.registerResource(command)
-	sizeFlag(flags, &f.analysis.Grow, "grow", "Show who is evicted if the pods on the node grow by this much")
+	f.view.registerAll(command)
+	f.view.takesAmount(sizeFlag(flags, &f.query.Grow, "grow", "Show who is evicted if the pods on the node grow by this much"))
 	selectorFlag(flags, &f.query.Selector, "nodes")
 	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
 	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
 	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.NodeOrders())))
-	levelFlag(flags, &f.query.FailBelow, "fail-below", "Exit with 2 if a node has less headroom than this, or is unknown")
+	f.view.takesAmount(levelFlag(flags, &f.query.FailBelow, "fail-below",
+		"Exit with 2 if a node has less headroom than this, or is unknown"))
 	acceptAllNamespaces(command)
 	return command
 }
 
-// validate returns the name of the one node in question, if there is one.
-func (f *nodesFlags) validate(command *cobra.Command, args []string) (string, error) {
+func (f *nodesFlags) toOptions(command *cobra.Command, args []string) (runner, error) {
+	viewing, err := f.view.toOptions()
+	if err != nil {
+		return nil, err
+	}
+	name, err := f.nodeName(command, args)
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.global.toSession(f.output, viewing)
+	if err != nil {
+		return nil, err
+	}
+	if f.query.GroupBy != "" && s.outlet.printer.Format.Rows() {
+		return nil, errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
+	}
+	return f.watch.toRunner(f.global.env, s, &nodesOptions{name: name, query: f.query, rows: f.rows})
+}
+
+// nodeName returns the name of the one node in question, if there is one.
+func (f *nodesFlags) nodeName(command *cobra.Command, args []string) (string, error) {
+	if len(args) == 0 && f.query.GroupBy != "" {
+		return "", refuseFlags(command, "acts on rows of nodes, and --group-by prints rows of groups; give only one",
+			"grow", "sort-by", "label-columns")
+	}
 	if len(args) == 0 {
-		if f.query.GroupBy != "" {
-			return "", refuseFlags(command, "acts on rows of nodes, and --group-by prints rows of groups; give only one", "grow", "sort-by", "label-columns")
-		}
 		return "", nil
 	}
 	name := args[0]
-	if kind, rest, found := strings.Cut(name, "/"); found && isKind(kind, "node") {
-		name = rest
+	if kind, after, found := strings.Cut(name, "/"); found && kindOf(kind) == "Node" {
+		name = after
 	}
 	if err := validName("node", name); err != nil {
 		return "", err
 	}
-	return name, refuseFlags(command, "picks among many nodes; leave out either it or the name", "selector", "state", "top", "group-by", "sort-by")
+	return name, refuseFlags(command, "picks among many nodes; leave out either it or the name",
+		"selector", "state", "top", "group-by", "sort-by")
 }
 
-func (f *nodesFlags) run(ctx context.Context, global *globalFlags, name string) error {
-	from, printer, err := f.output.prepare(global)
-	if err != nil {
-		return err
-	}
-	if f.query.GroupBy != "" && printer.Format.Rows() {
-		return errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
-	}
-	return f.watch.answer(ctx, from, printer, question{
-		request: cluster.Request{Node: name, NodeSelector: f.query.Selector, FullSummary: true},
-		options: f.analysis.toOptions(global),
-		show: func(snap *snapshot.Snapshot, options analysis.Options, printer *render.Printer) error {
-			return f.show(snap, name, options, printer)
-		},
-	})
+type nodesOptions struct {
+	// name is empty for a list.
+	name  string
+	query analysis.NodeQuery
+	rows  rowFlags
 }
 
-func (f *nodesFlags) show(snap *snapshot.Snapshot, name string, options analysis.Options, printer *render.Printer) error {
-	if name != "" {
-		node, err := analysis.Node(snap, name, options)
-		if err != nil {
-			return err
-		}
-		var below []string
-		if analysis.Below(node, f.query.FailBelow) {
-			below = []string{name}
-		}
-		return cmp.Or(printer.Node(node), f.gate(1, below))
+func (o *nodesOptions) request() source.Request {
+	return source.Request{Node: o.name, NodeSelector: o.query.Selector, FullSummary: true}
+}
+
+func (o *nodesOptions) answer(_ context.Context, input analysis.Input) (answer, error) {
+	if o.name != "" {
+		return o.oneNode(input)
 	}
-	list, err := analysis.Nodes(snap, f.query, options)
+	list, err := analysis.Nodes(input, o.query)
 	if err != nil {
-		return err
+		return answer{}, err
 	}
 	if list.GroupBy != "" {
-		list.Groups = firstOf(list.Groups, f.rows.top)
-	} else if list.Items, err = arrange(f.rows, list.Items); err != nil {
-		return err
+		list.Groups = firstOf(list.Groups, o.rows.top)
+	} else {
+		list.Items, err = arrange(o.rows, list.Items)
 	}
-	return cmp.Or(printer.Nodes(list), f.gate(list.Tally.Nodes, list.Below))
+	return answer{
+		print: func(p *render.Printer) error { return p.Nodes(list) },
+		notes: list.Notes,
+		gate:  o.gate(list.Tally.Nodes, list.Below),
+	}, err
+}
+
+func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {
+	node, err := analysis.Node(input, o.name, o.query.Grow)
+	if err != nil {
+		return answer{}, err
+	}
+	var below []string
+	if analysis.Below(node, o.query.FailBelow) {
+		below = []string{o.name}
+	}
+	return answer{
+		print: func(p *render.Printer) error { return p.Node(node) },
+		notes: node.Notes,
+		gate:  o.gate(1, below),
+	}, nil
 }
 
 // gate fails for no nodes too, so that a mistyped selector cannot pass it.
-func (f *nodesFlags) gate(nodes int, below []string) error {
+func (o *nodesOptions) gate(nodes int, below []string) error {
 	switch {
-	case f.query.FailBelow != nil && nodes == 0:
+	case o.query.FailBelow != nil && nodes == 0:
 		return gateError("--fail-below: there are no nodes to judge")
 	case len(below) > 0:
-		return gateError("--fail-below: under " + f.query.FailBelow.String() + " or unknown: " + units.Names(below))
+		return gateError("--fail-below: under " + o.query.FailBelow.String() + " or unknown: " + units.Names(below))
 	}
 	return nil
 }

@@ -6,22 +6,27 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/whatif"
 )
 
 type outageFlags struct {
-	output         outputFlags
-	analysis       analysisFlags
-	query          analysis.OutageQuery
-	deleted, drain bool
-	each           string
+	global  *globalFlags
+	output  outputFlags
+	view    viewFlags
+	query   whatif.OutageQuery
+	deleted bool
+	drain   bool
+	each    string
 }
 
 func newOutageCommand(global *globalFlags) *cobra.Command {
-	f := &outageFlags{}
+	f := &outageFlags{global: global}
 	command := &cobra.Command{
 		Use:   "outage (NODE... | -l SELECTOR | --zone ZONE | --each)",
 		Short: "Show what happens, and when, if nodes are lost or drained",
@@ -38,37 +43,56 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
   # Can we lose any one node? Any one zone?
   kubectl headroom outage --each
   kubectl headroom outage --each=zone`,
-		ValidArgsFunction: global.completeNames("nodes"),
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := f.validate(args); err != nil {
-				return err
-			}
-			return f.run(command.Context(), global)
-		},
+		ValidArgsFunction: global.completeNames(source.Nodes),
+		RunE:              runWith(f.toOptions),
 	}
-	flags, timings, defaults := command.Flags(), &f.query.Timings, scheduling.DefaultTimings()
+	flags := command.Flags()
 	f.output.register(command)
-	f.analysis.registerThresholds(command)
+	f.view.registerThresholds(command)
 	selectorFlag(flags, &f.query.Selector, "nodes")
 	flags.StringSliceVar(&f.query.Zones, "zone", nil, "Lose the nodes of these `zones`")
 	flags.BoolVar(&f.deleted, "deleted", false, "The machines are terminated or reclaimed, and their Nodes go")
 	flags.BoolVar(&f.drain, "drain", false, "The nodes are drained")
 	choiceFlag(command, flags, &f.each, "each", "Lose each in turn, worst first", "node", "zone")
 	flags.Lookup("each").NoOptDefVal = "node"
-	flags.DurationVar(&timings.Grace, "node-monitor-grace-period", 0, "Silence before a node is NotReady (default 50s; 40s before 1.32)")
-	flags.Float64Var(&timings.Rate, "node-eviction-rate", defaults.Rate, "Nodes tainted a second in each zone")
-	flags.Float64Var(&timings.SecondaryRate, "secondary-node-eviction-rate", defaults.SecondaryRate, "The same in a large, unhealthy zone")
-	flags.Float64Var(&timings.UnhealthyZone, "unhealthy-zone-threshold", defaults.UnhealthyZone, "The share of nodes down that makes a zone unhealthy")
-	flags.IntVar(&timings.LargeZone, "large-cluster-size-threshold", defaults.LargeZone, "A zone with more nodes than this is large")
+	f.registerTimings(flags)
 	return command
 }
 
-func (f *outageFlags) validate(args []string) error {
-	for _, arg := range args {
-		f.query.Names = append(f.query.Names, arg[strings.Index(arg, "/")+1:])
+func (f *outageFlags) registerTimings(flags *pflag.FlagSet) {
+	timings := &f.query.Timings
+	defaults := scheduling.DefaultTimings()
+	flags.DurationVar(&timings.Grace, "node-monitor-grace-period", 0,
+		"Silence before a node is NotReady (default 50s; 40s before 1.32)")
+	flags.Float64Var(&timings.Rate, "node-eviction-rate", defaults.Rate,
+		"Nodes tainted a second in each zone")
+	flags.Float64Var(&timings.SecondaryRate, "secondary-node-eviction-rate", defaults.SecondaryRate,
+		"The same in a large, unhealthy zone")
+	flags.Float64Var(&timings.UnhealthyZone, "unhealthy-zone-threshold", defaults.UnhealthyZone,
+		"The share of nodes down that makes a zone unhealthy")
+	flags.IntVar(&timings.LargeZone, "large-cluster-size-threshold", defaults.LargeZone,
+		"A zone with more nodes than this is large")
+}
+
+func (f *outageFlags) toOptions(_ *cobra.Command, args []string) (*outageOptions, error) {
+	if err := f.validate(args); err != nil {
+		return nil, err
 	}
+	query := f.query
+	query.Mode = f.mode()
+	for _, arg := range args {
+		query.Names = append(query.Names, arg[strings.Index(arg, "/")+1:])
+	}
+	s, err := f.global.toSession(f.output, f.view.options)
+	if err != nil {
+		return nil, err
+	}
+	return &outageOptions{session: s, query: query, each: f.each}, nil
+}
+
+func (f *outageFlags) validate(args []string) error {
 	t := f.query.Timings
-	switch f.query.Mode = analysis.PowerCut; {
+	switch {
 	case f.deleted && f.drain:
 		return errors.New("--deleted and --drain are different ways to lose a node; give only one")
 	case f.each == "node" && len(args) == 1 && args[0] == "zone":
@@ -77,33 +101,50 @@ func (f *outageFlags) validate(args []string) error {
 		return errors.New("outage needs the nodes to lose: names, -l SELECTOR, --zone ZONE or --each")
 	case t.Grace < 0 || min(t.Rate, t.SecondaryRate, t.UnhealthyZone) < 0:
 		return errors.New("the control plane's timings cannot be negative")
-	case f.deleted:
-		f.query.Mode = analysis.Deleted
-	case f.drain:
-		f.query.Mode = analysis.Drain
 	}
 	return nil
 }
 
-func (f *outageFlags) run(ctx context.Context, global *globalFlags) error {
-	from, printer, err := f.output.prepare(global)
+func (f *outageFlags) mode() whatif.Mode {
+	switch {
+	case f.deleted:
+		return whatif.Deleted
+	case f.drain:
+		return whatif.Drain
+	}
+	return whatif.PowerCut
+}
+
+type outageOptions struct {
+	session *session
+	query   whatif.OutageQuery
+	// each is "node" or "zone" to lose them in turn, or empty to lose them together.
+	each string
+}
+
+func (o *outageOptions) run(ctx context.Context) error {
+	views, err := o.session.read(ctx, source.Request{Policies: true})
 	if err != nil {
 		return err
 	}
-	snap, err := from.read(ctx, cluster.Request{Policies: true})
+	a, err := o.answer(views)
 	if err != nil {
 		return err
 	}
-	if f.each != "" {
-		list, err := analysis.Scenarios(snap, f.each, f.query, f.analysis.toOptions(global))
+	return o.session.outlet.deliver(a)
+}
+
+func (o *outageOptions) answer(views *nodeview.Views) (answer, error) {
+	if o.each != "" {
+		list, err := whatif.Scenarios(views, o.each, o.query)
 		if err != nil {
-			return err
+			return answer{}, err
 		}
-		return printer.Scenarios(list)
+		return answer{print: func(p *render.Printer) error { return p.Scenarios(list) }, notes: list.Notes}, nil
 	}
-	list, err := analysis.Outage(snap, f.query, f.analysis.toOptions(global))
+	list, err := whatif.Outage(views, o.query)
 	if err != nil {
-		return err
+		return answer{}, err
 	}
-	return printer.Outage(list)
+	return answer{print: func(p *render.Printer) error { return p.Outage(list) }, notes: list.Notes}, nil
 }

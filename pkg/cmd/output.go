@@ -15,7 +15,8 @@ type outputFlags struct {
 
 func (f *outputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVarP(&f.format, "output", "o", "", "The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns=")
+	flags.StringVarP(&f.format, "output", "o", "",
+		"The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns=")
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print rows only")
 	completeFlag(command, "output", words(render.Formats()...))
 }
@@ -24,26 +25,20 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 	command.Flags().StringSliceVarP(&f.labels, "label-columns", "L", nil, "Add a column for each of these `labels`")
 }
 
-func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
+func (f *outputFlags) toOutlet(g *globalFlags) (outlet, error) {
 	format, err := render.ParseFormat(f.format)
-	g.printer = &render.Printer{
-		Out: g.streams.Out, OutScreen: g.env.screenOf(g.streams.Out),
-		Err: g.streams.ErrOut, ErrScreen: g.env.screenOf(g.streams.ErrOut),
-		Format: format, NoHeaders: f.noHeaders, Labels: f.labels,
-	}
-	return g.printer, err
-}
-
-// prepare gets ready to answer. It checks the format first, as that needs no cluster.
-func (f *outputFlags) prepare(g *globalFlags) (*origin, *render.Printer, error) {
-	printer, err := f.toPrinter(g)
 	if err != nil {
-		return nil, nil, err
+		return outlet{}, err
 	}
-	from, err := g.open()
-	if err != nil {
-		return nil, nil, err
+	streams := g.env.streams
+	printer := &render.Printer{
+		Out:       streams.Out,
+		OutScreen: g.env.screenOf(streams.Out),
+		Err:       streams.ErrOut,
+		ErrScreen: g.env.screenOf(streams.ErrOut),
+		Format:    format,
+		NoHeaders: f.noHeaders,
+		Labels:    f.labels,
 	}
-	printer.Origin = from.label()
-	return from, printer, nil
+	return outlet{printer: printer, strict: g.strict}, nil
 }

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -10,25 +9,36 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
+// podOrder is the value of --order.
+type podOrder string
+
+const (
+	kubeletOrder podOrder = "kubelet"
+	qosOrder     podOrder = "qos"
+	oomOrder     podOrder = "oom"
+)
+
 type podsFlags struct {
-	output        outputFlags
-	analysis      analysisFlags
-	watch         watchFlags
-	rows          rowFlags
-	query         analysis.PodQuery
-	allNamespaces bool
-	order         string
+	global *globalFlags
+	output outputFlags
+	view   viewFlags
+	watch  watchFlags
+	rows   rowFlags
+	target targetFlags
+	order  podOrder
+	sortBy string
+	grow   int64
 }
 
 func newPodsCommand(global *globalFlags) *cobra.Command {
-	f := &podsFlags{order: "kubelet"}
+	f := &podsFlags{global: global, order: kubeletOrder}
 	command := &cobra.Command{
 		Use:     "pods [NAME | TYPE/NAME]",
 		Aliases: []string{"pod", "po"},
@@ -55,103 +65,119 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   kubectl headroom pods deploy/api -n shop
   kubectl headroom pods node/worker-1`,
 		Args:              atMost(1, "at most one name"),
-		ValidArgsFunction: firstArgument(global.completeNames("pods")),
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := f.validate(command, args); err != nil {
-				return err
-			}
-			return f.run(command.Context(), global)
-		},
+		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
+		RunE:              runWith(f.toOptions),
 	}
 	flags := command.Flags()
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
 	f.watch.register(command)
-	f.analysis.register(command)
-	f.analysis.registerResource(command)
-	sizeFlag(flags, &f.analysis.Grow, "grow", "With a name: show what follows if that pod grows by this much")
-	selectorFlag(flags, &f.query.Selector, "pods")
-	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
-	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", "kubelet", "qos", "oom")
-	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
+	f.view.registerAll(command)
+	f.view.takesAmount(sizeFlag(flags, &f.grow, "grow", "With a name: show what follows if that pod grows by this much"))
+	selectorFlag(flags, &f.target.selector, "pods")
+	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
+	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
+	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
 	return command
 }
 
-func (f *podsFlags) validate(command *cobra.Command, args []string) error {
-	f.query.ByQOS = f.order == "qos"
-	var err error
-	if f.query.PodQuery, f.query.Node, err = resolveTarget(command, args, f.query.Selector, &f.allNamespaces); err != nil {
-		return err
+func (f *podsFlags) toOptions(command *cobra.Command, args []string) (runner, error) {
+	viewing, err := f.view.toOptions()
+	if err != nil {
+		return nil, err
 	}
+	named, err := f.target.toTarget(command, args)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.validate(command, named, viewing); err != nil {
+		return nil, err
+	}
+	s, err := f.global.toSession(f.output, viewing)
+	if err != nil {
+		return nil, err
+	}
+	query := analysis.PodQuery{
+		Pods:   named.podsIn(s.source.Namespace()),
+		Node:   named.node,
+		ByQOS:  f.order == qosOrder,
+		SortBy: f.sortBy,
+	}
+	return f.watch.toRunner(f.global.env, s, &podsOptions{session: s, query: query, order: f.order, rows: f.rows, grow: f.grow})
+}
+
+func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodeview.Options) error {
 	switch {
-	case f.order == "oom" && f.analysis.Resource != eviction.Memory:
+	case f.order == oomOrder && viewing.Resource != eviction.Memory:
 		return errors.New("--order oom is about memory; leave out --resource")
-	case f.order == "oom" && f.query.SortBy != "":
+	case f.order == oomOrder && f.sortBy != "":
 		return errors.New("--order oom lists containers, which --sort-by sorts only by a JSONPath such as .usageBytes")
-	case f.query.Name == "":
+	case named.pods.Name == "":
 		return refuseFlags(command, "needs the name of the pod that grows; for all pods use 'kubectl headroom nodes --grow'", "grow")
 	}
 	return refuseFlags(command, "acts on a list of pods; leave out either it or the name", "selector", "order", "sort-by", "top")
 }
 
-func (f *podsFlags) run(ctx context.Context, global *globalFlags) error {
-	from, printer, err := f.output.prepare(global)
-	if err != nil {
-		return err
-	}
-	query := f.query
-	if !f.allNamespaces {
-		query.Namespace = cmp.Or(query.Namespace, from.namespace)
-	}
-	options := f.analysis.toOptions(global)
-	return f.watch.answer(ctx, from, printer, question{
-		request: cluster.Request{Node: query.Node, Pods: &query.PodQuery, FullSummary: query.Name != "" || options.Resource != eviction.Memory},
-		options: options,
-		show: func(snap *snapshot.Snapshot, options analysis.Options, printer *render.Printer) error {
-			if query.Name != "" {
-				return showPod(ctx, from, printer, snap, query.PodQuery, options)
-			}
-			return f.showList(snap, query, options, printer)
-		},
-	})
+type podsOptions struct {
+	session *session
+	query   analysis.PodQuery
+	order   podOrder
+	rows    rowFlags
+	grow    int64
 }
 
-func (f *podsFlags) showList(snap *snapshot.Snapshot, query analysis.PodQuery, options analysis.Options, printer *render.Printer) error {
-	if f.order == "oom" {
-		list, err := analysis.Containers(snap, query, options)
-		if err == nil {
-			list.Items, err = arrange(f.rows, list.Items)
-		}
-		if err != nil {
-			return err
-		}
-		return printer.Containers(list)
-	}
-	list, err := analysis.Pods(snap, query, options)
-	if err != nil {
-		return err
-	}
-	if list.Items, err = arrange(f.rows, list.Items); err != nil {
-		return err
-	}
-	return printer.Pods(list, query.Namespace)
+func (o *podsOptions) request() source.Request {
+	beyondMemory := o.query.Pods.Name != "" || o.session.viewing.Resource != eviction.Memory
+	return source.Request{Node: o.query.Node, Pods: &o.query.Pods, FullSummary: beyondMemory}
 }
 
-// showPod explains a pod's place in the queue or, if it is dead or gone, what killed it.
-func showPod(ctx context.Context, from *origin, printer *render.Printer, snap *snapshot.Snapshot, query snapshot.PodQuery, options analysis.Options) error {
-	pod, notFound := analysis.Pod(snap, query.Namespace, query.Name, options)
-	if notFound != nil || pod.Unranked == report.Finished || pod.Terminating {
-		if deaths, err := from.deaths(ctx, analysis.DeathQuery{PodQuery: query}); err == nil && len(deaths.Items) > 0 {
-			if notFound != nil {
-				return printer.Deaths(deaths, render.InFull)
-			}
-			if !deaths.Items[0].Deleted {
-				pod.Death = &deaths.Items[0]
-			}
-		}
+func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (answer, error) {
+	switch {
+	case o.query.Pods.Name != "":
+		return o.onePod(ctx, input)
+	case o.order == oomOrder:
+		return o.containers(input)
 	}
+	list, err := analysis.Pods(input, o.query)
+	if err != nil {
+		return answer{}, err
+	}
+	list.Items, err = arrange(o.rows, list.Items)
+	return answer{print: func(p *render.Printer) error { return p.Pods(list, o.query.Pods.Namespace) }, notes: list.Notes}, err
+}
+
+func (o *podsOptions) containers(input analysis.Input) (answer, error) {
+	list, err := analysis.Containers(input, o.query)
+	if err != nil {
+		return answer{}, err
+	}
+	list.Items, err = arrange(o.rows, list.Items)
+	return answer{print: func(p *render.Printer) error { return p.Containers(list) }, notes: list.Notes}, err
+}
+
+// onePod explains a pod's place in the queue or, if it is dead or gone, what killed it.
+func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer, error) {
+	pod, notFound := analysis.Pod(input, o.query.Pods.Namespace, o.query.Pods.Name, o.grow)
 	if notFound != nil {
-		return notFound
+		deaths := o.deaths(ctx)
+		if deaths == nil {
+			return answer{}, notFound
+		}
+		return deathsAnswer(deaths, render.InFull), nil
 	}
-	return printer.Pod(pod)
+	if pod.Unranked == report.Finished || pod.Terminating {
+		if deaths := o.deaths(ctx); deaths != nil && !deaths.Items[0].Deleted {
+			pod.Death = &deaths.Items[0]
+		}
+	}
+	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes}, nil
+}
+
+// deaths returns those of the named pod, or nil if none is known.
+func (o *podsOptions) deaths(ctx context.Context) *report.DeathList {
+	list, err := o.session.deaths(ctx, analysis.DeathQuery{Pods: o.query.Pods})
+	if err != nil || len(list.Items) == 0 {
+		return nil
+	}
+	return list
 }

@@ -2,34 +2,52 @@ package cmd
 
 import (
 	"fmt"
+	"io"
+	"sync"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// showProgress keeps a line on a terminal's standard error once a read has taken a second. stop clears it.
-func (o *origin) showProgress() (stop func()) {
-	if !o.env.screenOf(o.streams.ErrOut).Terminal || o.verbosity > 0 {
+const (
+	progressAfter = time.Second
+	progressEvery = 200 * time.Millisecond
+)
+
+// progress is a line on a terminal that counts a slow read's answers. Its zero value shows nothing.
+type progress struct {
+	out   io.Writer
+	count func() (answers, bytes int64)
+}
+
+// start shows the line once the read has taken a while. stop clears it.
+func (p progress) start() (stop func()) {
+	if p.out == nil {
 		return func() {}
 	}
-	done, cleared := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(cleared)
-		shown := 0
-		for wait := time.Second; ; wait = time.Second / 5 {
-			select {
-			case <-time.After(wait):
-				answers, bytes := o.client.Progress()
-				line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(answers), "answer"), units.Bytes(bytes))
-				fmt.Fprintf(o.streams.ErrOut, "\r%-*s", shown, line)
-				shown = max(shown, len(line))
-			case <-done:
-				if shown > 0 {
-					fmt.Fprintf(o.streams.ErrOut, "\r%*s\r", shown, "")
-				}
-				return
+	done := make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() { p.showUntil(done) })
+	return func() {
+		close(done)
+		showing.Wait()
+	}
+}
+
+func (p progress) showUntil(done <-chan struct{}) {
+	width := 0
+	for wait := progressAfter; ; wait = progressEvery {
+		select {
+		case <-time.After(wait):
+			answers, received := p.count()
+			line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(answers), "answer"), units.Bytes(received))
+			fmt.Fprintf(p.out, "\r%-*s", width, line)
+			width = max(width, len(line))
+		case <-done:
+			if width > 0 {
+				fmt.Fprintf(p.out, "\r%*s\r", width, "")
 			}
+			return
 		}
-	}()
-	return func() { close(done); <-cleared }
+	}
 }

@@ -28,11 +28,6 @@ const (
 	ExitInterrupted = 130
 )
 
-// gateError says why a gate failed, after the answer has been printed.
-type gateError string
-
-func (e gateError) Error() string { return string(e) }
-
 // Run runs the command line args, less the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams, build Build) int {
 	return run(ctx, args, environment{streams: streams, build: build, screenOf: realScreen})
@@ -63,7 +58,9 @@ func newRoot(env environment) *cobra.Command {
 
 	// The bare command is `nodes`.
 	root := newNodesCommand(global)
-	root.Use, root.Aliases, root.ValidArgsFunction = "headroom", nil, nil
+	root.Use = "headroom"
+	root.Aliases = nil
+	root.ValidArgsFunction = nil
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl headroom"}
 	root.Long = `Shows how far each node is from evicting pods, and which pods go first and why.
 With no command it runs "nodes". It only reads from the cluster.`
@@ -98,7 +95,7 @@ With no command it runs "nodes". It only reads from the cluster.`
 		newSizeCommand(global),
 		newSnapshotCommand(global),
 		newVersionCommand(build),
-		newOptionsCommand(global),
+		newOptionsCommand(streams.Out),
 	)
 	root.Version = build.String()
 	root.Flags().Bool("version", false, "Print the version") // Declared here, or cobra would give it -v.
@@ -114,7 +111,8 @@ func noSuchCommand(root *cobra.Command, args []string) error {
 	if meant := root.SuggestionsFor(args[0]); len(meant) > 0 {
 		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], meant[0])
 	}
-	return fmt.Errorf("unknown command %q; for one node or pod use 'nodes NAME' or 'pod NAME', or see 'kubectl headroom --help'", args[0])
+	return fmt.Errorf("unknown command %q; for one node or pod use 'nodes NAME' or 'pod NAME', or see 'kubectl headroom --help'",
+		args[0])
 }
 
 // atMost refuses extra arguments in words that name what the command takes.

@@ -21,7 +21,10 @@ func (f *rowFlags) register(command *cobra.Command, sortBy *string, keys []strin
 	command.Flags().Var(&parsedValue{kind: "key", parse: func(text string) (err error) {
 		if strings.ContainsAny(text, ".{") {
 			f.path = text
-		} else if *sortBy, err = choose(text, keys); err != nil {
+			return nil
+		}
+		*sortBy, err = choose(text, keys)
+		if err != nil {
 			return fmt.Errorf("%w, or a JSONPath", err)
 		}
 		return nil

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,14 +10,20 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/sizing"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
+type sizeFlags struct {
+	global *globalFlags
+	output outputFlags
+	query  sizing.Query
+}
+
 func newSizeCommand(global *globalFlags) *cobra.Command {
-	var output outputFlags
-	var query analysis.SizeQuery
+	f := &sizeFlags{global: global}
 	command := &cobra.Command{
 		Use:   "size --memory SIZE",
 		Short: "Show how much of a VM pods get on AKS, EKS, GKE and others",
@@ -31,46 +38,57 @@ Without --provider it compares every known profile.`,
   # Compare the providers
   kubectl headroom size --memory 16Gi`,
 		Args: atMost(0, "no arguments, only flags such as --memory 8Gi"),
-		RunE: func(*cobra.Command, []string) error {
-			switch {
-			case query.Memory == 0:
-				return errors.New("size needs the machine's advertised memory, as in --memory 8Gi")
-			case query.Capacity > query.Memory:
-				return errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
-			}
-			if err := units.NeedsUnit(query.Request); err != nil {
-				return fmt.Errorf("--request: %w", err)
-			}
-			printer, err := output.toPrinter(global)
-			if err != nil {
-				return err
-			}
-			return printer.Size(analysis.Size(query), query.Provider != "")
-		},
+		RunE: runWith(f.toOptions),
 	}
 	flags := command.Flags()
-	output.register(command)
-	choiceFlag(command, flags, &query.Provider, "provider", "Whose formula to use", provider.Providers()...)
-	machineFlag(flags, &query.Memory, "memory", "The memory that the machine is advertised with")
-	machineFlag(flags, &query.Capacity, "capacity", "The capacity that its Node reports, for an exact figure")
+	f.output.register(command)
+	choiceFlag(command, flags, &f.query.Provider, "provider", "Whose formula to use", provider.Providers()...)
+	machineFlag(flags, &f.query.Memory, "memory", "The memory that the machine is advertised with")
+	machineFlag(flags, &f.query.Capacity, "capacity", "The capacity that its Node reports, for an exact figure")
 	flags.Var(&parsedValue{kind: "version", parse: func(text string) error {
 		v, err := version.ParseGeneric(text)
 		if err != nil || v.Major() != 1 || v.Minor() == 0 {
 			return errors.New("give a Kubernetes version such as 1.28")
 		}
-		query.Minor = v.Minor()
+		f.query.Minor = v.Minor()
 		return nil
 	}}, "kubernetes", "The node's Kubernetes version (default the newest)")
-	countFlag(flags, &query.MaxPods, "max-pods", fmt.Sprintf("The number of pods reserved for (default %d)", analysis.DefaultMaxPods))
-	countFlag(flags, &query.Cores, "cpu", "The machine's cores, to show the CPU reservation too")
-	sizeFlag(flags, &query.Request, "request", "Show how many pods with this memory request fit")
+	countFlag(flags, &f.query.MaxPods, "max-pods", fmt.Sprintf("The number of pods reserved for (default %d)", sizing.DefaultMaxPods))
+	countFlag(flags, &f.query.Cores, "cpu", "The machine's cores, to show the CPU reservation too")
+	sizeFlag(flags, &f.query.Request, "request", "Show how many pods with this memory request fit")
 	return command
+}
+
+func (f *sizeFlags) toOptions(*cobra.Command, []string) (*sizeOptions, error) {
+	switch {
+	case f.query.Memory == 0:
+		return nil, errors.New("size needs the machine's advertised memory, as in --memory 8Gi")
+	case f.query.Capacity > f.query.Memory:
+		return nil, errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
+	}
+	if err := units.NeedsUnit(f.query.Request); err != nil {
+		return nil, fmt.Errorf("--request: %w", err)
+	}
+	out, err := f.output.toOutlet(f.global)
+	return &sizeOptions{outlet: out, query: f.query}, err
+}
+
+type sizeOptions struct {
+	outlet outlet
+	query  sizing.Query
+}
+
+func (o *sizeOptions) run(context.Context) error {
+	list := sizing.Size(o.query)
+	inDetail := o.query.Provider != ""
+	return o.outlet.deliver(answer{print: func(p *render.Printer) error { return p.Size(list, inDetail) }, notes: list.Notes})
 }
 
 // machineFlag takes a machine's memory. Vendors write 8GB for 8Gi, and Kubernetes would read 8G as 7% less.
 func machineFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
 	flags.Var(&parsedValue{kind: "size", parse: func(text string) (err error) {
-		switch *target, err = units.ParseSize(text); {
+		*target, err = units.ParseSize(text)
+		switch {
 		case err != nil:
 			return err
 		case strings.ContainsAny(text[len(text)-1:], "MGT"):

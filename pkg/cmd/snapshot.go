@@ -4,11 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -26,33 +31,45 @@ commands, arguments or annotations.`,
   kubectl headroom nodes --from incident.json.gz`,
 		Args:              atMost(1, "one file"),
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
-		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 || args[0] == "" {
-				return errors.New("snapshot needs a file to write, such as cluster.json.gz, or - for standard output")
-			}
-			return saveSnapshot(command.Context(), global, args[0])
-		},
+		RunE:              runWith(global.toSnapshotOptions),
 	}
 }
 
-func saveSnapshot(ctx context.Context, global *globalFlags, path string) error {
-	from, printer, err := (&outputFlags{}).prepare(global)
+func (g *globalFlags) toSnapshotOptions(_ *cobra.Command, args []string) (*snapshotOptions, error) {
+	if len(args) == 0 || args[0] == "" {
+		return nil, errors.New("snapshot needs a file to write, such as cluster.json.gz, or - for standard output")
+	}
+	s, err := g.toSession(outputFlags{}, nodeview.Options{})
+	return &snapshotOptions{session: s, path: args[0], stdout: g.env.streams.Out}, err
+}
+
+type snapshotOptions struct {
+	session *session
+	path    string
+	stdout  io.Writer
+}
+
+func (o *snapshotOptions) run(ctx context.Context) error {
+	views, err := o.session.read(ctx, source.Request{Everything: true, FullSummary: true})
 	if err != nil {
 		return err
 	}
-	snap, err := from.read(ctx, cluster.Request{Everything: true, FullSummary: true})
-	if err != nil {
-		return err
+	snap := views.Snapshot()
+	gaps := analysis.Gaps(views)
+	return o.session.outlet.deliver(answer{notes: gaps, print: func(p *render.Printer) error {
+		place, err := o.write(snap)
+		if err != nil {
+			return err
+		}
+		p.Tell(fmt.Sprintf("Saved %s and %s to %s.", units.Count(len(snap.Nodes), "node"), units.Count(len(snap.Pods), "pod"), place))
+		p.Notes(gaps)
+		return nil
+	}})
+}
+
+func (o *snapshotOptions) write(snap *snapshot.Snapshot) (place string, err error) {
+	if o.path == "-" {
+		return "standard output", snapfile.Write(o.stdout, snap)
 	}
-	if path == "-" {
-		path, err = "standard output", snap.Write(global.streams.Out)
-	} else {
-		err = snap.Save(path)
-	}
-	if err != nil {
-		return err
-	}
-	printer.Tell(fmt.Sprintf("Saved %s and %s to %s.", units.Count(len(snap.Nodes), "node"), units.Count(len(snap.Pods), "pod"), path))
-	printer.Notes(analysis.Gaps(snap, analysis.Options{Source: global.source}))
-	return nil
+	return o.path, snapfile.Save(o.path, snap)
 }

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,7 +16,8 @@ import (
 // kinds maps each kind that an argument may name to kubectl's short name for it.
 func kinds() map[string]string {
 	return map[string]string{
-		"Pod": "po", "Node": "no", "Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs", "Job": "job",
+		"Pod": "po", "Node": "no",
+		"Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs", "Job": "job",
 	}
 }
 
@@ -30,12 +32,12 @@ func kindOf(word string) string {
 	return ""
 }
 
-func isKind(word, kind string) bool { return strings.EqualFold(kindOf(word), kind) }
-
 // target is what an argument names: a pod, a workload's pods or a node's.
 type target struct {
-	snapshot.PodQuery
+	pods snapshot.PodQuery
 	node string
+	// everywhere is true when the pods of all namespaces are meant.
+	everywhere bool
 }
 
 // parseTarget reads NAME, KIND/NAME, or NAMESPACE/NAME as our own tables print it.
@@ -47,39 +49,52 @@ func parseTarget(arg string) (target, error) {
 	var t target
 	switch kind := kindOf(prefix); kind {
 	case "Pod":
-		t.Name = name
+		t.pods.Name = name
 	case "Node":
 		t.node = name
 	case "":
 		if slices.Contains([]string{"cronjob", "cronjobs", "cj", "svc", "service"}, prefix) {
 			return t, fmt.Errorf("%q owns no pods itself; use deploy/, sts/, ds/, rs/ or job/, or select them with -l", arg)
 		}
-		t.Namespace, t.Name = prefix, name
+		t.pods = snapshot.PodQuery{Namespace: prefix, Name: name}
 		if err := validName("namespace", prefix); err != nil {
 			return t, err
 		}
 	default:
-		t.Workload = snapshot.Owner{Kind: kind, Name: name}
+		t.pods.Workload = snapshot.Owner{Kind: kind, Name: name}
 	}
 	return t, validName("pod or workload", name)
 }
 
-// resolveTarget turns a command's optional argument into a query. A node's pods come from all
-// namespaces unless -n is given.
-func resolveTarget(command *cobra.Command, args []string, selector labels.Selector, allNamespaces *bool) (snapshot.PodQuery, string, error) {
-	var named target
+// targetFlags narrow a command's optional argument.
+type targetFlags struct {
+	selector      labels.Selector
+	allNamespaces bool
+}
+
+// toTarget takes a node's pods from all namespaces unless -n is given.
+func (f *targetFlags) toTarget(command *cobra.Command, args []string) (named target, err error) {
 	if len(args) > 0 {
-		var err error
-		if named, err = parseTarget(args[0]); err != nil {
-			return snapshot.PodQuery{}, "", err
+		named, err = parseTarget(args[0])
+		if err != nil {
+			return target{}, err
 		}
 	}
-	if named.Name != "" && named.Namespace == "" && *allNamespaces {
-		return snapshot.PodQuery{}, "", errors.New("a pod's name is looked up in one namespace; use -n, or NAMESPACE/NAME, in place of -A")
+	if named.pods.Name != "" && named.pods.Namespace == "" && f.allNamespaces {
+		return target{}, errors.New("a pod's name is looked up in one namespace; use -n, or NAMESPACE/NAME, in place of -A")
 	}
-	named.Selector = selector
-	*allNamespaces = *allNamespaces || named.node != "" && !command.Flags().Changed("namespace")
-	return named.PodQuery, named.node, nil
+	named.pods.Selector = f.selector
+	named.everywhere = f.allNamespaces || named.node != "" && !command.Flags().Changed("namespace")
+	return named, nil
+}
+
+// podsIn returns the target's pods, for a user whose namespace is this.
+func (t target) podsIn(namespace string) snapshot.PodQuery {
+	pods := t.pods
+	if !t.everywhere {
+		pods.Namespace = cmp.Or(pods.Namespace, namespace)
+	}
+	return pods
 }
 
 // validName refuses what cannot be one segment of an API path.

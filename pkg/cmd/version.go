@@ -31,7 +31,8 @@ func (b Build) resolved() Build {
 
 func (b Build) String() string {
 	b = b.resolved()
-	return fmt.Sprintf("kubectl headroom %s (commit %.12s, %s, %s/%s)", b.Version, b.Commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("kubectl headroom %s (commit %.12s, %s, %s/%s)",
+		b.Version, b.Commit, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func newVersionCommand(build Build) *cobra.Command {

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/monitor"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )
 
 // resizeCheck is how often the window's size is looked at, which unlike a signal works everywhere.
@@ -28,155 +27,138 @@ func (f *watchFlags) register(command *cobra.Command) {
 	command.Flags().DurationVar(&f.interval, "interval", 10*time.Second, "With --watch: the time between rounds")
 }
 
-// question is what a command asks of a cluster, and how it prints the answer to a snapshot.
-type question struct {
-	request cluster.Request
-	options analysis.Options
-	show    func(*snapshot.Snapshot, analysis.Options, *render.Printer) error
+// question is something that can be asked once, or again and again.
+type question interface {
+	request() source.Request
+	answer(ctx context.Context, input analysis.Input) (answer, error)
 }
 
-// answer answers a question once or, with --watch, until it is interrupted.
-func (f *watchFlags) answer(ctx context.Context, from *origin, printer *render.Printer, q question) error {
-	switch {
-	case !f.on:
-		snap, err := from.read(ctx, q.request)
-		if err != nil {
-			return err
-		}
-		return q.show(snap, q.options, printer)
-	case from.saved != nil:
-		return errors.New("a snapshot does not change; leave out --watch, or watch a cluster")
-	case printer.Format.Metrics():
-		return errors.New("-o prometheus is one set of samples; leave out --watch, and run it on a timer")
-	case f.interval < time.Second:
-		return errors.New("--interval must be at least 1s; a kubelet samples only every 10s")
+// toRunner asks the question once or, with --watch, until the command is interrupted.
+func (f *watchFlags) toRunner(env environment, s *session, q question) (runner, error) {
+	if !f.on {
+		return once{session: s, question: q}, nil
 	}
-	q.options.Tracker = &analysis.Tracker{}
-	w := &watch{question: q, origin: from, printer: printer, interval: f.interval, rounds: from.client.Watch(from.complete(q.request))}
-	return w.run(ctx)
+	feed, err := s.source.Follow(q.request())
+	switch {
+	case err != nil:
+		return nil, err
+	case s.outlet.printer.Format.Metrics():
+		return nil, errors.New("-o prometheus is one set of samples; leave out --watch, and run it on a timer")
+	case f.interval < time.Second:
+		return nil, errors.New("--interval must be at least 1s; a kubelet samples only every 10s")
+	}
+	return &watch{env: env, session: s, question: q, feed: feed, interval: f.interval}, nil
 }
 
-// watch is a question being asked again and again.
+type once struct {
+	session  *session
+	question question
+}
+
+func (o once) run(ctx context.Context) error {
+	views, err := o.session.read(ctx, o.question.request())
+	if err != nil {
+		return err
+	}
+	a, err := o.question.answer(ctx, analysis.Input{Views: views})
+	if err != nil {
+		return err
+	}
+	return o.session.outlet.deliver(a)
+}
+
 type watch struct {
-	question
-	*origin
-	printer  *render.Printer
+	env      environment
+	session  *session
+	question question
+	feed     source.Feed
 	interval time.Duration
-	rounds   *cluster.Watcher
-
-	snap *snapshot.Snapshot
-	// takenAt is when snap came, by our own clock.
-	takenAt time.Time
-	// lost is why the last round failed, if it did.
-	lost error
-}
-
-type round struct {
-	snap *snapshot.Snapshot
-	err  error
 }
 
 func (w *watch) run(ctx context.Context) error {
-	stop := w.showProgress()
-	snap, err := w.rounds.Next(ctx)
-	if stop(); err != nil {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stop := w.session.progress.start()
+	rounds, round, err := monitor.Start(ctx, w.feed, w.session.viewing)
+	stop()
+	if err != nil {
 		return err
-	}
-	w.take(round{snap: snap})
-	// The first round's errors, such as a mistyped name, end the command before the screen is taken over.
-	if _, _, err := w.render(w.printer.OutScreen); err != nil {
-		return err
-	}
-	draw, resized := w.append, (<-chan time.Time)(nil)
-	if w.printer.OutScreen.Terminal && w.printer.Format.Human() {
-		live, ticker := render.NewLive(w.streams.Out), time.NewTicker(resizeCheck)
-		defer live.Close()
-		defer ticker.Stop()
-		draw, resized = func() error { return w.redraw(live) }, ticker.C
 	}
 
-	next := make(chan round)
-	go w.poll(ctx, next)
-	for screen, changed := w.env.screenOf(w.streams.Out), true; ; {
-		if changed {
-			if err := draw(); err != nil {
-				return err
+	// The first round's errors, such as a mistyped name, end the command before the screen is taken over.
+	printer := w.session.outlet.printer
+	first := w.answer(ctx, round)
+	if _, _, err := first.render(*printer, printer.OutScreen); err != nil {
+		return err
+	}
+	frames := make(chan frame)
+	go func() {
+		for round := range rounds.Every(ctx, w.interval) {
+			select {
+			case frames <- w.answer(ctx, round):
+			case <-ctx.Done():
 			}
+		}
+	}()
+	if printer.OutScreen.Terminal && printer.Format.Human() {
+		return w.redraw(ctx, first, frames)
+	}
+	return w.append(ctx, first, frames)
+}
+
+func (w *watch) answer(ctx context.Context, round monitor.Round) frame {
+	a, err := w.question.answer(ctx, analysis.Input{Views: round.Views, Trends: round.Trends, News: round.News})
+	return frame{at: round.Views.Snapshot().TakenAt, lost: round.Lost, answer: a, err: err}
+}
+
+// append prints each frame after the one before, as a pipe needs.
+func (w *watch) append(ctx context.Context, shown frame, frames <-chan frame) error {
+	printer := w.session.outlet.printer
+	for {
+		printer.NextRound()
+		if err := shown.print(printer); err != nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case r := <-next:
-			w.take(r)
-			changed = true
-		case <-resized:
-			now := w.env.screenOf(w.streams.Out)
-			screen, changed = now, now != screen
+		case shown = <-frames:
 		}
 	}
 }
 
-func (w *watch) poll(ctx context.Context, next chan<- round) {
-	ticker := time.NewTicker(w.interval)
+// redraw keeps the latest frame on a terminal.
+func (w *watch) redraw(ctx context.Context, shown frame, frames <-chan frame) error {
+	out := w.env.streams.Out
+	live := render.NewLive(out)
+	defer live.Close()
+	ticker := time.NewTicker(resizeCheck)
 	defer ticker.Stop()
-	for ctx.Err() == nil {
+
+	var drawnOn render.Screen
+	for isNew := true; ; {
+		if screen := w.env.screenOf(out); isNew || screen != drawnOn {
+			if err := w.draw(live, screen, shown); err != nil {
+				return err
+			}
+			drawnOn = screen
+		}
 		select {
 		case <-ctx.Done():
+			return ctx.Err()
+		case shown = <-frames:
+			isNew = true
 		case <-ticker.C:
-			snap, err := w.rounds.Next(ctx)
-			select {
-			case next <- round{snap, err}:
-			case <-ctx.Done():
-			}
+			isNew = false
 		}
 	}
 }
 
-// take accepts a round. One that failed leaves the last snapshot on show, aged and marked stale.
-func (w *watch) take(r round) {
-	now := time.Now()
-	if w.lost, w.options.Outdated = r.err, r.err != nil; r.err == nil {
-		w.snap = r.snap
-		w.options.Tracker.Observe(r.snap, w.options)
-	} else {
-		aged := *w.snap
-		aged.TakenAt = aged.TakenAt.Add(now.Sub(w.takenAt))
-		w.snap = &aged
-	}
-	w.takenAt = now
-}
-
-// render prints the present answer into buffers.
-func (w *watch) render(screen render.Screen) (answer, notes string, err error) {
-	var out, errOut bytes.Buffer
-	printer := *w.printer
-	printer.Out, printer.Err, printer.OutScreen, printer.ErrScreen = &out, &errOut, screen, screen
-	err = w.showOn(&printer)
-	return out.String(), errOut.String(), err
-}
-
-func (w *watch) showOn(printer *render.Printer) error {
-	if w.lost != nil {
-		printer.Tell("Retrying: " + w.lost.Error())
-	}
-	err := w.show(w.snap, w.options, printer)
-	if _, failedGate := errors.AsType[gateError](err); failedGate {
-		printer.Tell(err.Error())
-		return nil
-	}
-	return err
-}
-
-func (w *watch) redraw(live *render.Live) error {
-	screen := w.env.screenOf(w.streams.Out)
-	answer, notes, err := w.render(screen)
+func (w *watch) draw(live *render.Live, screen render.Screen, f frame) error {
+	body, foot, err := f.render(*w.session.outlet.printer, screen)
 	if err != nil {
-		answer = render.Plain(err.Error())
+		body = render.Plain(err.Error())
 	}
-	return live.Draw(screen, fmt.Sprintf("Every %s, at %s. Ctrl-C ends it.", w.interval, w.snap.TakenAt.Format("15:04:05Z")), answer, notes)
-}
-
-func (w *watch) append() error {
-	w.printer.NextRound()
-	return w.showOn(w.printer)
+	title := fmt.Sprintf("Every %s, at %s. Ctrl-C ends it.", w.interval, f.at.Format("15:04:05Z"))
+	return live.Draw(screen, title, body, foot)
 }

@@ -1,33 +1,35 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const maxMessageBytes = 1 << 20
 
 type whyFlags struct {
-	output        outputFlags
-	query         analysis.DeathQuery
-	allNamespaces bool
-	message       string
+	global  *globalFlags
+	output  outputFlags
+	target  targetFlags
+	since   time.Duration
+	message string
 }
 
 func newWhyCommand(global *globalFlags) *cobra.Command {
-	f := &whyFlags{}
+	f := &whyFlags{global: global}
 	command := &cobra.Command{
 		Use:   "why [POD | TYPE/NAME]",
 		Short: "Show what killed a pod",
@@ -46,95 +48,111 @@ With no name it lists every death that the cluster still remembers. "~" marks a 
   # Explain a message from a ticket, with no cluster
   kubectl headroom why --message 'The node was low on resource: memory.'`,
 		Args:              atMost(1, "at most one name"),
-		ValidArgsFunction: firstArgument(global.completeNames("pods")),
-		RunE: func(command *cobra.Command, args []string) error {
-			if command.Flags().Changed("message") || len(args) == 1 && args[0] == "-" {
-				return f.explainMessage(global, args)
-			}
-			if f.query.Since < 0 {
-				return errors.New("--since must be above zero, such as 30m")
-			}
-			var err error
-			if f.query.PodQuery, f.query.Node, err = resolveTarget(command, args, f.query.Selector, &f.allNamespaces); err != nil {
-				return err
-			}
-			return f.run(command.Context(), global)
-		},
+		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
+		RunE:              runWith(f.toOptions),
 	}
 	flags := command.Flags()
 	f.output.register(command)
-	selectorFlag(flags, &f.query.Selector, "pods that still exist")
-	flags.BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Show the deaths of all namespaces")
-	flags.DurationVar(&f.query.Since, "since", 0, "Only the deaths within this time, such as 30m")
+	selectorFlag(flags, &f.target.selector, "pods that still exist")
+	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the deaths of all namespaces")
+	flags.DurationVar(&f.since, "since", 0, "Only the deaths within this time, such as 30m")
 	flags.StringVar(&f.message, "message", "", "Explain this `text` (- for standard input), with no cluster")
 	return command
 }
 
-func (f *whyFlags) explainMessage(global *globalFlags, args []string) error {
+func (f *whyFlags) toOptions(command *cobra.Command, args []string) (runner, error) {
+	if command.Flags().Changed("message") || len(args) == 1 && args[0] == "-" {
+		return f.toMessageOptions(args)
+	}
+	if f.since < 0 {
+		return nil, errors.New("--since must be above zero, such as 30m")
+	}
+	named, err := f.target.toTarget(command, args)
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.global.toSession(f.output, nodeview.Options{})
+	if err != nil {
+		return nil, err
+	}
+	query := analysis.DeathQuery{Pods: named.podsIn(s.source.Namespace()), Node: named.node, Since: f.since}
+	return &whyOptions{session: s, query: query}, nil
+}
+
+func (f *whyFlags) toMessageOptions(args []string) (runner, error) {
 	if len(args) > 0 && args[0] != "-" {
-		return errors.New("--message takes one argument and no pod; put the text in quotes")
+		return nil, errors.New("--message takes one argument and no pod; put the text in quotes")
 	}
-	printer, err := f.output.toPrinter(global)
+	out, err := f.output.toOutlet(f.global)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if f.message == "-" || len(args) > 0 {
-		text, err := io.ReadAll(io.LimitReader(snapshot.AsUTF8(global.streams.In), maxMessageBytes))
-		if err != nil {
-			return fmt.Errorf("cannot read standard input: %w", err)
-		}
-		f.message = string(text)
+	if f.message != "-" && len(args) == 0 {
+		return &messageOptions{outlet: out, text: f.message}, nil
 	}
-	death, err := postmortem.Explain(f.message)
+	text, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(f.global.env.streams.In), maxMessageBytes))
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("cannot read standard input: %w", err)
 	}
-	return printer.Deaths(&report.DeathList{TypeMeta: report.Type("PodDeathList"), Items: []report.Death{death}}, render.InFull)
+	return &messageOptions{outlet: out, text: string(text)}, nil
 }
 
-func (f *whyFlags) run(ctx context.Context, global *globalFlags) error {
-	from, printer, err := f.output.prepare(global)
+// messageOptions explain a pasted text, with no cluster.
+type messageOptions struct {
+	outlet outlet
+	text   string
+}
+
+func (o *messageOptions) run(context.Context) error {
+	death, err := postmortem.Explain(o.text)
 	if err != nil {
 		return err
 	}
-	query := f.query
-	if !f.allNamespaces {
-		query.Namespace = cmp.Or(query.Namespace, from.namespace)
+	list := &report.DeathList{TypeMeta: report.Type("PodDeathList"), Items: []report.Death{death}}
+	return o.outlet.deliver(deathsAnswer(list, render.InFull))
+}
+
+type whyOptions struct {
+	session *session
+	query   analysis.DeathQuery
+}
+
+func (o *whyOptions) run(ctx context.Context) error {
+	list, err := o.session.deaths(ctx, o.query)
+	if err != nil {
+		return err
 	}
-	list, err := from.deaths(ctx, query)
+	layout := render.Collapsed
 	switch {
-	case err != nil:
+	case o.query.Pods.Name != "":
+		layout = render.InFull
+	case o.query.Chronicle():
+		layout = render.InOrder
+		err = o.addHolders(ctx, list)
+	}
+	if err != nil && len(list.Items) == 0 {
 		return err
-	case query.Name != "":
-		return printer.Deaths(list, render.InFull)
-	case query.Node == "" && query.Workload == snapshot.Owner{}:
-		return printer.Deaths(list, render.Collapsed)
 	}
-
-	node := query.Node
-	if len(list.Items) > 0 {
-		node = list.Items[len(list.Items)-1].Node
+	if err != nil {
+		analysis.HoldersUnknown(list, err)
 	}
-	if node != "" {
-		snap, err := from.read(ctx, cluster.Request{Node: node, FullSummary: true})
-		if err == nil {
-			err = analysis.AddHolders(list, snap, node, analysis.Options{Source: global.source, Resource: analysis.Shortage(list)})
-		}
-		if err != nil && len(list.Items) == 0 {
-			return err
-		} else if err != nil {
-			list.Notes = append(list.Notes, report.Note{ID: "holders-unknown", Message: "who holds the memory now is unknown: " + err.Error()})
-		}
-	}
-	return printer.Deaths(list, render.InOrder)
+	return o.session.outlet.deliver(deathsAnswer(list, layout))
 }
 
-func (o *origin) deaths(ctx context.Context, query analysis.DeathQuery) (list *report.DeathList, err error) {
-	snap := o.saved
-	if snap == nil {
-		if snap, err = o.client.ReadHistory(ctx, query.Namespace, query.Node); err != nil {
-			return nil, err
-		}
+func (o *whyOptions) addHolders(ctx context.Context, list *report.DeathList) error {
+	node, shortage := analysis.Scene(list, o.query)
+	if node == "" {
+		return nil
 	}
-	return analysis.Deaths(snap, query)
+	aboutShortage := *o.session
+	aboutShortage.viewing.Resource = shortage
+	views, err := aboutShortage.read(ctx, source.Request{Node: node, FullSummary: true})
+	if err != nil {
+		return err
+	}
+	return analysis.AddHolders(list, views, node)
+}
+
+func deathsAnswer(list *report.DeathList, layout render.DeathView) answer {
+	return answer{print: func(p *render.Printer) error { return p.Deaths(list, layout) }, notes: list.Notes}
 }

@@ -87,6 +87,10 @@ type Node struct {
 	OOMHeadroomBytes *int64 `json:"oomHeadroomBytes,omitempty"`
 	// OOMVictim is the pod that the kernel would likely kill, given for a node with no memory threshold.
 	OOMVictim *Ref `json:"oomVictim,omitempty"`
+	// OOMComesFirst says why the kernel would act before the kubelet, on a node with a memory threshold.
+	OOMComesFirst OOMCause `json:"oomComesFirst,omitempty"`
+	// ThresholdBasis is measured when the thresholds were read from the kubelet.
+	ThresholdBasis Basis `json:"thresholdBasis,omitempty"`
 	// Resource is the one asked about. LimitedBy, Basis, FirstToGo, Growth and Queue follow it.
 	Resource  string   `json:"resource"`
 	Resources []Gauge  `json:"resources"`
@@ -112,6 +116,12 @@ type Node struct {
 	Queue []Pod `json:"queue,omitempty"`
 }
 
+// OOMCause is why the kernel's OOM killer is nearer than the kubelet's threshold.
+type OOMCause string
+
+// HugepagesCountedFree means that the kubelet takes hugepages for memory that pods could use.
+const HugepagesCountedFree OOMCause = "hugepages"
+
 // Gauge is a node's headroom on one resource: in bytes for memory and disk, as a count for inodes and pids.
 type Gauge struct {
 	Name  string `json:"name"`
@@ -124,6 +134,11 @@ type Gauge struct {
 	Capacity    int64  `json:"capacity,omitempty"`
 	// Warn is the headroom under which the resource is tight.
 	Warn int64 `json:"warn,omitempty"`
+	// NoThreshold is true when the kubelet is known never to evict for this resource.
+	NoThreshold bool `json:"noThreshold,omitempty"`
+	// Available is the level of the limiting signal, and HardThreshold is its hard threshold: 0 when it has none.
+	Available     *int64 `json:"available,omitempty"`
+	HardThreshold *int64 `json:"hardThreshold,omitempty"`
 }
 
 // Short reports whether the resource is tight or evicting.
@@ -162,6 +177,10 @@ type Signal struct {
 	Implicit bool `json:"implicit,omitempty"`
 	// Origin is configz, flag, summary, allocatable, or the name of a provider's formula.
 	Origin string `json:"origin,omitempty"`
+	// ActsFirst marks the threshold on each resource that evicts first: a hard one that is crossed, or else the nearest.
+	ActsFirst bool `json:"actsFirst,omitempty"`
+	// Shadowed is true when a nearer threshold has the same name and kind.
+	Shadowed bool `json:"shadowed,omitempty"`
 }
 
 // The kinds of threshold.
@@ -200,6 +219,11 @@ type NodeMemory struct {
 	UsageBytes     *int64 `json:"usageBytes,omitempty"`
 	PodsUsageBytes *int64 `json:"podsUsageBytes,omitempty"`
 	RequestsBytes  *int64 `json:"requestsBytes,omitempty"`
+	// UnusedBytes is the capacity less the usage, and EvictsAtBytes the usage at which growing pods start evictions.
+	UnusedBytes   *int64 `json:"unusedBytes,omitempty"`
+	EvictsAtBytes *int64 `json:"evictsAtBytes,omitempty"`
+	// TopPercent is what kubectl top shows: the whole node's usage as a share of allocatable.
+	TopPercent *int64 `json:"topPercent,omitempty"`
 	// Parts add up to UsageBytes.
 	Parts []MemoryPart `json:"parts,omitempty"`
 }

@@ -76,10 +76,13 @@ type PodDetail struct {
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
 	// Behind is the pod just ahead in the queue, and DecidedBy the key that puts it there: rule, priority, overage or tie.
-	Behind    *Ref   `json:"behind,omitempty"`
-	DecidedBy string `json:"decidedBy,omitempty"`
+	Behind     *Ref   `json:"behind,omitempty"`
+	DecidedBy  string `json:"decidedBy,omitempty"`
+	BehindRule Rule   `json:"behindRule,omitempty"`
 
 	Request *RequestOrigin `json:"request,omitempty"`
+	// MinimumReclaim is how much of FreedAhead goes to the kubelet's minimum reclaim, and not to the pod's Turn.
+	MinimumReclaim int64 `json:"minimumReclaim,omitempty"`
 	// FreedAhead is what evicting the pods ahead of it frees.
 	FreedAhead    int64          `json:"freedAhead,omitempty"`
 	Fixes         []Fix          `json:"fixes,omitempty"`
@@ -88,10 +91,27 @@ type PodDetail struct {
 	// Death is given for a pod that was killed.
 	Death     *Death     `json:"death,omitempty"`
 	Recreated bool       `json:"recreated"`
+	Aftermath Aftermath  `json:"aftermath,omitempty"`
 	Growth    *PodGrowth `json:"growth,omitempty"`
 	// Host is the pod's node, with its queue.
 	Host *Node `json:"host,omitempty"`
 }
+
+// Aftermath is what follows a pod's eviction.
+type Aftermath string
+
+// The aftermaths.
+const (
+	AlreadyDeleted Aftermath = "already-deleted"
+	NotRecreated   Aftermath = "not-recreated"
+	Recreated      Aftermath = "recreated"
+	// RecreatedInPlace means on the same node.
+	RecreatedInPlace Aftermath = "recreated-in-place"
+	// Retried means that a Job starts it from scratch, and counts a failure.
+	Retried Aftermath = "retried"
+	// UpToOwner means that its controller is none of the built-in ones.
+	UpToOwner Aftermath = "up-to-owner"
+)
 
 // The keys that can decide between neighbours.
 const (

@@ -86,4 +86,6 @@ type Sample struct {
 	AgeSeconds *int64 `json:"ageSeconds,omitempty"`
 	// Stale is true when the sample is older than a working source would give.
 	Stale bool `json:"stale,omitempty"`
+	// UsageBasis is that of the figures that rest on the usage alone, and on no threshold.
+	UsageBasis Basis `json:"usageBasis,omitempty"`
 }

@@ -4,67 +4,63 @@ import (
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// growth says who goes if the node's pods grow by Options.Grow, each keeping its place in the queue.
+// nodeGrowth says who goes if the node's pods grow, each keeping its place in the queue.
 // It is nil when nothing was asked, or when the headroom or the queue is unknown.
-func (v *view) growth(node *report.Node) *report.NodeGrowth {
-	if v.Grow == 0 || node.State == report.Unknown || node.QueueLength == nil {
+func nodeGrowth(view *nodeview.View, by int64) *report.NodeGrowth {
+	focus := view.Focus()
+	if by == 0 || !focus.Known() || !view.Queue.Ranked {
 		return nil
 	}
-	queue, _ := v.queue()
-	count := eviction.Victims(queue, v.margins(), v.Grow)
-	focus := node.Focus()
-	net := v.Grow - freedBy(queue[:count])
-	growth := &report.NodeGrowth{By: v.Grow, Evicted: refs(queue[:count]), Exhausted: net > *focus.Left}
+	victims := view.Queue.Victims(by)
+	kept := by - eviction.Freed(victims)
+	growth := &report.NodeGrowth{By: by, Evicted: refs(victims), Exhausted: kept > *focus.Left}
 	if focus.Headroom != nil {
-		growth.HeadroomAfter = new(*focus.Room() - net)
+		growth.HeadroomAfter = new(*focus.Room() - kept)
 	}
 	return growth
 }
 
-// podGrowth says what follows if one pod grows at once, as far as its limit lets it.
-func (v *view) podGrowth(t *tenant, node *report.Node, by int64, ownRoom *int64) *report.PodGrowth {
+// podGrowth says what follows if one pod grows at once, as far as its own room lets it.
+func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, ownRoom *int64) *report.PodGrowth {
 	growth := &report.PodGrowth{By: by, Reached: by, Evicted: []report.Ref{}}
 	atLimit, exhausted := report.OOMKilled, report.NodeOutOfMemory
-	if v.Resource != eviction.Memory {
+	if view.Resource != eviction.Memory {
 		atLimit, exhausted = report.OverStorageLimit, report.NodeExhausted
 	}
 	if ownRoom != nil && *ownRoom < by {
-		growth.Reached, growth.Outcome = *ownRoom, atLimit
+		growth.Reached = *ownRoom
+		growth.Outcome = atLimit
 	}
-	queue, ranked := v.queue()
-	grown, known := v.candidate(t)
-	if !ranked || !known {
-		return growth
-	}
-	grown.NoStats, grown.Usage = false, grown.Usage+growth.Reached
-	queue = v.requeue(queue, grown)
-	growth.Rank = placeOf(t.pod, queue) + 1
-	if node.State == report.Unknown {
+	if !view.Queue.Ranked || !pod.Rankable {
 		return growth
 	}
 
-	count := eviction.Victims(queue, v.margins(), growth.Reached)
-	growth.Evicted = refs(queue[:count])
+	grown := pod.Candidate
+	grown.NoStats = false
+	grown.Usage += growth.Reached
+	queue := view.Queue.With(grown)
+	growth.Rank = queue.Rank(pod.Pod)
+	focus := view.Focus()
+	if !focus.Known() {
+		return growth
+	}
+
+	victims := queue.Victims(growth.Reached)
+	growth.Evicted = refs(victims)
 	switch {
-	case slices.Contains(growth.Evicted, ref(t.pod)):
+	case slices.Contains(growth.Evicted, ref(pod.Pod)):
 		growth.Outcome = report.Evicted
-	case growth.Reached-freedBy(queue[:count]) > *node.Focus().Left:
+	case growth.Reached-eviction.Freed(victims) > *focus.Left:
 		growth.Outcome = exhausted
 	case growth.Outcome == "":
 		growth.Outcome = report.Survives
 	}
-	growth.KernelMayWin = v.Resource == eviction.Memory && growth.Outcome != exhausted && growth.Reached > *node.OOMHeadroomBytes
+	growth.KernelMayWin = view.Resource == eviction.Memory && growth.Outcome != exhausted && growth.Reached > *focus.Left
 	return growth
-}
-
-func freedBy(victims []eviction.Candidate) (total int64) {
-	for _, c := range victims {
-		total += c.Usage
-	}
-	return total
 }
 
 func refs(candidates []eviction.Candidate) []report.Ref {

@@ -1,130 +1,107 @@
 package analysis
 
 import (
-	"cmp"
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Node answers for one node, with its queue.
-func Node(snap *snapshot.Snapshot, name string, options Options) (*report.Node, error) {
-	if snap.Node(name) == nil {
-		return nil, nodeNotFound(snap, name)
+// Node answers for one node, with its queue. A growth above zero asks who goes if its pods grow by that much.
+func Node(input Input, name string, growth int64) (*report.Node, error) {
+	q := newInquiry(input)
+	if _, err := lookup.Node(q.snap, name); err != nil {
+		return nil, err
 	}
-	a := newAnalyzer(snap, options)
-	v := a.view(name)
-	node := v.report()
-	node.Growth, node.Queue = v.growth(&node), v.rows()
-	node.Context = a.context()
-	return &node, nil
+	view := q.view(name)
+	node := q.describeNode(view)
+	node.Growth = nodeGrowth(view, growth)
+	node.Queue = queueRows(view)
+	node.Context = q.context()
+	return node, nil
 }
 
-func (v *view) report() report.Node {
-	node := report.Node{
-		TypeMeta:       report.Type("NodeHeadroom"),
-		Metadata:       report.Metadata{Name: v.node.Name, Labels: v.node.Labels},
-		NotApplicable:  v.node.Serverless(),
-		Resource:       string(v.Resource),
-		Sample:         v.sample(v.source, v.sampled),
-		Cordoned:       v.node.Unschedulable,
-		Pressure:       v.pressure(),
-		KubeletVersion: v.node.KubeletVersion,
-		Memory:         v.memory(),
+func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
+	memory := view.Gauge(eviction.Memory)
+	node := &report.Node{
+		TypeMeta:         report.Type("NodeHeadroom"),
+		Metadata:         report.Metadata{Name: view.Node.Name, Labels: view.Node.Labels},
+		State:            view.State,
+		Reason:           view.Reason,
+		NotApplicable:    view.Node.Serverless(),
+		HeadroomBytes:    memory.Headroom,
+		HeadroomLowBytes: memory.HeadroomLow,
+		OOMHeadroomBytes: memory.Left,
+		OOMVictim:        oomVictim(view),
+		OOMComesFirst:    oomComesFirst(view),
+		Resource:         string(view.Resource),
+		Basis:            view.Basis,
+		ThresholdBasis:   report.Estimated,
+		Signals:          []report.Signal{},
+		Sample:           describeSample(view.Usage.Sample, view.Usage.Basis),
+		Cordoned:         view.Node.Unschedulable,
+		Pressure:         describePressure(view),
+		KubeletVersion:   view.Node.KubeletVersion,
+		Memory:           describeMemory(view),
+		Trend:            q.input.Trends[view.Node.Name],
 	}
-	if !v.node.NameOnly {
-		node.Ready = new(v.node.Ready())
+	for i := range view.Gauges {
+		node.Resources = append(node.Resources, describeGauge(&view.Gauges[i]))
+		node.Signals = append(node.Signals, describeSignals(&view.Gauges[i])...)
 	}
-	if failure := v.kubeletFailure(); failure != nil {
-		node.KubeletError = failure.Message
+	node.LimitedBy = node.Focus().LimitedBy
+	if view.Thresholds.Read() {
+		node.ThresholdBasis = report.Measured
 	}
-	if queue, ranked := v.queue(); ranked {
-		node.QueueLength = new(len(queue))
-		if len(queue) > 0 {
-			node.FirstToGo = new(ref(queue[0].Pod))
-		}
+	if !view.Node.NameOnly {
+		node.Ready = new(view.Node.Ready())
 	}
-	v.judge(&node)
-	if v.Tracker != nil {
-		node.Trend = v.trendOf(&node)
+	if view.KubeletFailure != nil {
+		node.KubeletError = view.KubeletFailure.Message
+	}
+	if view.Queue.Ranked {
+		node.QueueLength = new(len(view.Queue.Candidates))
+	}
+	if first := view.FirstToGo(); first != nil {
+		node.FirstToGo = new(ref(first))
 	}
 	return node
 }
 
-func (v *view) whyUnknown() string {
-	switch failure := v.kubeletFailure(); {
-	case v.node.Serverless() != "":
-		return "the kubelet's eviction rules do not apply on " + v.node.Serverless()
-	case v.node.NameOnly:
-		return "the Node could not be read"
-	case v.node.Unreachable():
-		return "the node stopped reporting " + units.Age(v.snap.TakenAt.Sub(v.node.Condition(corev1.NodeReady).Since)) + " ago"
-	case failure != nil && failure.Cause == snapshot.TimedOut:
-		return "the kubelet gave " + failure.Message
-	case failure != nil:
-		return "the kubelet failed"
-	case v.source == "":
-		return "no source gave its usage"
-	case v.Resource != eviction.Memory && (v.summary == nil || v.summary.Short):
-		return "only the kubelet's full Summary has figures for " + string(v.Resource)
-	case v.Resource != eviction.Memory:
-		return "its " + string(v.Resource) + " figures or thresholds could not be read"
-	case v.rules.CommitMemory:
-		return "Windows evicts on commit memory, which " + string(v.source) + " did not report"
+// oomVictim is given only where the kubelet will not act first.
+func oomVictim(view *nodeview.View) *report.Ref {
+	if view.Resource != eviction.Memory || !view.Focus().NoThreshold() {
+		return nil
 	}
-	return "its figures do not add up"
+	order := view.OOMOrder()
+	if len(order) == 0 || order[0].Rank != 1 {
+		return nil
+	}
+	return new(ref(order[0].Pod))
 }
 
-func (v *view) pressure() []report.Pressure {
+func oomComesFirst(view *nodeview.View) report.OOMCause {
+	memory := view.Gauge(eviction.Memory)
+	if memory.Headroom == nil || *memory.Left >= *memory.Headroom {
+		return ""
+	}
+	return report.HugepagesCountedFree
+}
+
+func describePressure(view *nodeview.View) []report.Pressure {
 	var all []report.Pressure
 	for _, kind := range []corev1.NodeConditionType{corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure} {
-		if c := v.node.Condition(kind); c.Status == corev1.ConditionTrue {
-			pressure := report.Pressure{Condition: c.Type, Since: c.Since}
-			if v.origin == originConfigz {
-				pressure.LingersSeconds = int64(v.policy.PressureLingers.Seconds())
-			}
-			all = append(all, pressure)
+		condition := view.Node.Condition(kind)
+		if condition.Status != corev1.ConditionTrue {
+			continue
 		}
+		pressure := report.Pressure{Condition: condition.Type, Since: condition.Since}
+		if view.Thresholds.Read() {
+			pressure.LingersSeconds = int64(view.Thresholds.Policy.PressureLingers.Seconds())
+		}
+		all = append(all, pressure)
 	}
 	return all
-}
-
-// worstFirst orders nodes by how urgently they need a look.
-func worstFirst(a, b *report.Node) int {
-	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), compareKnown(room(a), room(b)), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
-}
-
-func urgency(node *report.Node) int {
-	switch {
-	case node.KubeletError != "" && node.State == report.Unknown:
-		return -2
-	case node.KubeletError != "":
-		return -1
-	case node.NotApplicable != "":
-		return len(report.States())
-	}
-	return slices.Index(report.States(), node.State)
-}
-
-// room is the distance to whatever takes a pod first.
-func room(node *report.Node) *int64 {
-	return node.Focus().Room()
-}
-
-// compareKnown sorts ascending, with unknown figures first so that they are not overlooked.
-func compareKnown(a, b *int64) int {
-	switch {
-	case a != nil && b != nil:
-		return cmp.Compare(*a, *b)
-	case a != nil:
-		return 1
-	case b != nil:
-		return -1
-	}
-	return 0
 }

@@ -7,33 +7,34 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// highestUserPriority is scheduling.HighestUserDefinablePriority.
-const highestUserPriority = 1_000_000_000
-
-// Pod explains one pod's place in its node's queue.
-func Pod(snap *snapshot.Snapshot, namespace, name string, options Options) (*report.Pod, error) {
-	i := slices.IndexFunc(snap.Pods, snapshot.PodQuery{Namespace: namespace, Name: name}.Matches)
-	if i < 0 {
-		return nil, podNotFound(snap, namespace, name)
+// Pod explains one pod's place in its node's queue. A growth above zero asks what follows if it grows by that much.
+func Pod(input Input, namespace, name string, growth int64) (*report.Pod, error) {
+	q := newInquiry(input)
+	pod, err := lookup.Pod(q.snap, namespace, name)
+	if err != nil {
+		return nil, err
 	}
-	pod, a := snap.Pods[i], newAnalyzer(snap, options)
-	detail := &report.PodDetail{Recreated: pod.Static || workload(pod) != nil}
-	detail.Reason, detail.Message = status(pod)
-
 	answer := outOfQueue(pod)
-	if pod.Node != "" && !pod.Finished() {
-		v := a.view(pod.Node)
-		host := v.report()
-		host.Queue = v.rows()
-		answer = host.Queue[slices.IndexFunc(host.Queue, func(p report.Pod) bool { return p.Metadata.Ref() == ref(pod) })]
-		detail.Host = &host
-		v.explain(v.tenants[slices.IndexFunc(v.tenants, func(t *tenant) bool { return t.pod == pod })], detail)
+	detail := &report.PodDetail{}
+	if pod.Active() {
+		view := q.view(pod.Node)
+		detail = explainPlace(view, view.Pod(pod), growth)
+		detail.Host = q.describeNode(view)
+		rows := queueRows(view)
+		detail.Host.Queue = rows
+		answer = rows[slices.IndexFunc(rows, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
 	}
-	answer.PodDetail, answer.Context = detail, a.context()
+	detail.Reason, detail.Message = status(pod)
+	detail.Recreated = pod.Static || pod.Controller() != nil
+	detail.Aftermath = aftermath(pod)
+	answer.PodDetail = detail
+	answer.Context = q.context()
 	return &answer, nil
 }
 
@@ -46,7 +47,8 @@ func status(pod *snapshot.Pod) (reason, message string) {
 	reason = pod.Reason
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		if pod.Phase == corev1.PodFailed && len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Code != 0 {
+		failed := len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Code != 0
+		if pod.Phase == corev1.PodFailed && failed {
 			reason = cmp.Or(reason, c.Exits[len(c.Exits)-1].Reason)
 		} else if !pod.Finished() {
 			reason = cmp.Or(reason, c.Waiting)
@@ -55,38 +57,63 @@ func status(pod *snapshot.Pod) (reason, message string) {
 	return reason, pod.Message
 }
 
-func (v *view) explain(t *tenant, detail *report.PodDetail) {
-	queue, _ := v.queue()
-	detail.StorageLimits = v.storageLimits(t)
-	if v.Resource == eviction.Memory {
-		detail.Request, detail.Limit = v.requestOrigin(t.pod), ownLimit(t)
-	}
-	if place := placeOf(t.pod, queue); place >= 0 {
-		detail.FreedAhead = freedBy(queue[:place])
-		detail.Fixes = v.fixes(queue, place, detail.Limit)
-		if place > 0 {
-			detail.Behind, detail.DecidedBy = new(ref(queue[place-1].Pod)), v.decidingKey(queue[place-1], queue[place])
-		}
-	}
-	if limit := detail.Limit; limit != nil && limit.RoomBytes != nil {
-		if outcome := v.podGrowth(t, detail.Host, *limit.RoomBytes, nil).Outcome; outcome != "" {
-			limit.ComesFirst = new(outcome == report.Survives)
-		}
-	}
-	if v.Grow > 0 {
-		detail.Growth = v.podGrowth(t, detail.Host, v.Grow, v.ownRoom(detail))
-	}
-}
-
-func placeOf(pod *snapshot.Pod, queue []eviction.Candidate) int {
-	return slices.IndexFunc(queue, func(c eviction.Candidate) bool { return c.Pod == pod })
-}
-
-func (v *view) decidingKey(ahead, behind eviction.Candidate) string {
+func aftermath(pod *snapshot.Pod) report.Aftermath {
+	owner := pod.Controller()
 	switch {
-	case ahead.Group() != behind.Group() && (v.Resource != eviction.PIDs || ahead.Priority == behind.Priority):
+	case pod.Terminating():
+		return report.AlreadyDeleted
+	case pod.Static:
+		return report.RecreatedInPlace
+	case owner == nil:
+		return report.NotRecreated
+	}
+	switch owner.Kind {
+	case "DaemonSet":
+		return report.RecreatedInPlace
+	case "Job":
+		return report.Retried
+	case "Deployment", "ReplicaSet", "StatefulSet", "ReplicationController":
+		return report.Recreated
+	}
+	return report.UpToOwner
+}
+
+func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.PodDetail {
+	detail := &report.PodDetail{StorageLimits: describeStorageLimits(view, pod)}
+	if view.Resource == eviction.Memory {
+		detail.Request = requestOrigin(pod.Pod, view.Rules)
+		detail.Limit = describeLimit(view, pod)
+	}
+	if growth > 0 {
+		detail.Growth = podGrowth(view, pod, growth, ownRoom(view, pod))
+	}
+	rank := view.Queue.Rank(pod.Pod)
+	if rank == 0 {
+		return detail
+	}
+
+	ahead := view.Queue.Candidates[:rank-1]
+	detail.FreedAhead = eviction.Freed(ahead)
+	detail.Fixes = fixes(view, pod)
+	if room := view.Focus().Room(); room != nil && len(view.Queue.Margins) > 0 {
+		turn := eviction.Turn(view.Queue.Margins, detail.FreedAhead)
+		detail.MinimumReclaim = max(*room+detail.FreedAhead-turn, 0)
+	}
+	if len(ahead) > 0 {
+		previous := ahead[len(ahead)-1]
+		detail.Behind = new(ref(previous.Pod))
+		detail.BehindRule = ruleOf(previous, view.Resource)
+		detail.DecidedBy = decidingKey(previous, pod.Candidate, view.Resource)
+	}
+	return detail
+}
+
+func decidingKey(ahead, behind eviction.Candidate, resource eviction.Resource) string {
+	samePriority := ahead.Priority == behind.Priority
+	switch {
+	case ahead.Group() != behind.Group() && (resource != eviction.PIDs || samePriority):
 		return report.ByRule
-	case ahead.Priority != behind.Priority:
+	case !samePriority:
 		return report.ByPriority
 	case ahead.Overage() != behind.Overage():
 		return report.ByOverage
@@ -94,12 +121,13 @@ func (v *view) decidingKey(ahead, behind eviction.Candidate) string {
 	return report.ByChance
 }
 
-func (v *view) requestOrigin(pod *snapshot.Pod) *report.RequestOrigin {
-	request := eviction.PodRequest(pod, corev1.ResourceMemory, v.rules)
+// requestOrigin is nil when the request is the plain sum over the containers.
+func requestOrigin(pod *snapshot.Pod, rules eviction.Rules) *report.RequestOrigin {
+	request := eviction.PodRequest(pod, corev1.ResourceMemory, rules)
 	origin := report.RequestOrigin{
 		ContainersBytes: request.Containers,
 		SidecarsBytes:   request.Sidecars,
-		SidecarsIgnored: request.Sidecars > 0 && !v.rules.SidecarsAddUp,
+		SidecarsIgnored: request.Sidecars > 0 && !rules.SidecarsAddUp,
 		InitContainer:   request.Init,
 		PodLevel:        request.PodLevel,
 		PodLevelIgnored: pod.PodLevel != nil && !request.PodLevel,
@@ -110,38 +138,4 @@ func (v *view) requestOrigin(pod *snapshot.Pod) *report.RequestOrigin {
 		return nil
 	}
 	return &origin
-}
-
-// fixes tries a request that covers the usage and a priority above the pods behind, and keeps what helps.
-func (v *view) fixes(queue []eviction.Candidate, place int, limit *report.OwnLimit) []report.Fix {
-	var all []report.Fix
-	self := queue[place]
-	if self.Group() == eviction.OverRequest && (v.Resource == eviction.Memory || v.Resource == eviction.Disk) {
-		changed := self
-		changed.Request = eviction.SuggestRequest(self.Usage)
-		if rank := placeOf(self.Pod, v.requeue(queue, changed)) + 1; rank > place+1 {
-			all = append(all, report.Fix{RequestBytes: &changed.Request, Rank: rank, RaiseLimit: limit != nil && changed.Request > limit.LimitBytes})
-		}
-	}
-
-	changed := self
-	for _, behind := range queue[place+1:] {
-		if (behind.Group() == self.Group() || v.Resource == eviction.PIDs) && behind.Priority < highestUserPriority {
-			changed.Priority = behind.Priority + 1
-		}
-	}
-	if rank := placeOf(self.Pod, v.requeue(queue, changed)) + 1; rank > place+1 && !self.NoStats {
-		all = append(all, report.Fix{Priority: &changed.Priority, Rank: rank})
-	}
-	return all
-}
-
-// requeue returns the queue as it would be with one pod's figures changed.
-func (v *view) requeue(queue []eviction.Candidate, changed eviction.Candidate) []eviction.Candidate {
-	queue = slices.Clone(queue)
-	if place := placeOf(changed.Pod, queue); place >= 0 {
-		queue[place] = changed
-		eviction.OrderFor(v.Resource).Sort(queue)
-	}
-	return queue
 }

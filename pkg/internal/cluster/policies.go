@@ -24,7 +24,7 @@ func (r *reading) readPolicies(ctx context.Context) {
 		p.PriorityClasses, _ = listEverywhere(ctx, r, scheduling, "priorityclasses", snapshot.NewPriorityClass)
 	})
 	calls.Go(func() { p.RuntimeClasses, _ = listEverywhere(ctx, r, node, "runtimeclasses", snapshot.NewRuntimeClass) })
-	calls.Go(func() { p.Volumes, _ = listEverywhere(ctx, r, core, "persistentvolumes", snapshot.NewDisk) })
+	calls.Go(func() { p.Volumes, _ = listEverywhere(ctx, r, core, "persistentvolumes", snapshot.NewPersistentVolume) })
 	calls.Go(func() { p.LimitRanges = listNamespaced(ctx, r, core, "limitranges", snapshot.NewLimitRange) })
 	calls.Go(func() { p.Quotas = listNamespaced(ctx, r, core, "resourcequotas", snapshot.NewQuota) })
 	calls.Go(func() { p.Budgets = listNamespaced(ctx, r, policy, "poddisruptionbudgets", snapshot.NewBudget) })

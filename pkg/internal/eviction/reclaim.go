@@ -27,3 +27,11 @@ func Turn(margins []Margin, freedAhead int64) int64 {
 	}
 	return turn
 }
+
+// Freed returns what evicting the victims gives back.
+func Freed(victims []Candidate) (total int64) {
+	for _, victim := range victims {
+		total += victim.Usage
+	}
+	return total
+}

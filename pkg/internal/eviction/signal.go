@@ -59,3 +59,19 @@ func ResourceOf(signal Signal) Resource {
 	}
 	return ""
 }
+
+// MainSignal returns the signal without which nothing is known of the resource.
+func (r Resource) MainSignal() Signal {
+	switch r {
+	case Disk:
+		return NodeFSAvailable
+	case Inodes:
+		return NodeFSInodesFree
+	case PIDs:
+		return PIDAvailable
+	}
+	return MemoryAvailable
+}
+
+// Counted is true of the resources that are not measured in bytes, and that no pod can request.
+func (r Resource) Counted() bool { return r == Inodes || r == PIDs }

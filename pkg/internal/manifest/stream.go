@@ -12,7 +12,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -34,7 +34,7 @@ func (in *Input) Add(name string, r io.Reader) error {
 
 // readText returns UTF-8 with Unix line ends, however the file was saved.
 func readText(r io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(snapshot.AsUTF8(r), maxFileBytes))
+	content, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(r), maxFileBytes))
 	if err != nil || int64(len(content)) == maxFileBytes {
 		return nil, errors.Join(err, errors.New("it is damaged, or past the limit of "+units.Exact(maxFileBytes)))
 	}

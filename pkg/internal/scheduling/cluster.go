@@ -116,7 +116,7 @@ func (x *podIndex) add(p *Pod) {
 // claim is a PersistentVolumeClaim with its volume, which is nil if it is unbound or unknown.
 type claim struct {
 	snapshot.Claim
-	disk *snapshot.Disk
+	disk *snapshot.PersistentVolume
 }
 
 // NewCluster builds the picture from a snapshot.
@@ -161,7 +161,7 @@ func (c *Cluster) indexPolicies() {
 	for _, namespace := range c.policies.Namespaces {
 		c.namespaceLabels[namespace.Name] = namespace.Labels
 	}
-	disks := map[string]*snapshot.Disk{}
+	disks := map[string]*snapshot.PersistentVolume{}
 	for i := range c.policies.Volumes {
 		disks[c.policies.Volumes[i].Name] = &c.policies.Volumes[i]
 	}

@@ -100,6 +100,12 @@ type Volume struct {
 	Claim     string `json:"claim,omitempty"`
 }
 
+// Ref names a pod.
+type Ref struct{ Namespace, Name string }
+
+// Ref returns the pod's namespace and name.
+func (p *Pod) Ref() Ref { return Ref{Namespace: p.Namespace, Name: p.Name} }
+
 // Key returns namespace/name.
 func (p *Pod) Key() string { return p.Namespace + "/" + p.Name }
 
@@ -113,6 +119,9 @@ func ComparePods(a, b *Pod) int {
 
 // Finished reports whether the pod has stopped for good.
 func (p *Pod) Finished() bool { return p.Phase == corev1.PodSucceeded || p.Phase == corev1.PodFailed }
+
+// Active reports whether the pod holds resources on a node.
+func (p *Pod) Active() bool { return p.Node != "" && !p.Finished() }
 
 // Terminating reports whether the pod has been deleted.
 func (p *Pod) Terminating() bool { return !p.Deleted.IsZero() }
@@ -142,6 +151,25 @@ func (p *Pod) Workload() Owner {
 		}
 	}
 	return p.Owner
+}
+
+// Controller returns the workload that would replace the pod, or nil for a bare or static pod.
+func (p *Pod) Controller() *Owner {
+	if p.Static || p.Owner == (Owner{}) {
+		return nil
+	}
+	return new(p.Workload())
+}
+
+// Subject is what a user would edit to change a pod: its workload, or else the pod itself.
+type Subject struct{ Kind, Namespace, Name string }
+
+// Subject returns what the pod is an instance of.
+func (p *Pod) Subject() Subject {
+	if owner := p.Controller(); owner != nil {
+		return Subject{Kind: owner.Kind, Namespace: p.Namespace, Name: owner.Name}
+	}
+	return Subject{Kind: "Pod", Namespace: p.Namespace, Name: p.Name}
 }
 
 // PodQuery picks out the pods that a question is about. Its zero value picks every pod.

@@ -1,11 +1,17 @@
-// Package snapshot holds the facts about a cluster at one instant, and their file format.
-// It holds no conclusions. Its types are the allow-list: what has no field here is never kept.
+// Package snapshot holds the facts about a cluster at one instant.
+// Its types are the allow-list: what has no field here is never kept.
 package snapshot
 
 import (
 	"cmp"
 	"slices"
 	"time"
+)
+
+// The most that is read, from a cluster or a file. Kubernetes supports 5,000 nodes and 150,000 pods.
+const (
+	MaxNodes = 50_000
+	MaxPods  = 600_000
 )
 
 // Snapshot is what was read from a cluster, and what could not be.
@@ -87,7 +93,7 @@ func (s *Snapshot) Node(name string) *Node {
 func (s *Snapshot) ActivePodsByNode() map[string][]*Pod {
 	byNode := make(map[string][]*Pod, len(s.Nodes))
 	for _, pod := range s.Pods {
-		if pod.Node != "" && !pod.Finished() {
+		if pod.Active() {
 			byNode[pod.Node] = append(byNode[pod.Node], pod)
 		}
 	}

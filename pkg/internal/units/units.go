@@ -1,7 +1,8 @@
-// Package units reads and writes sizes, counts and durations the way Kubernetes users type them.
+// Package units is the notation for amounts that Kubernetes users know.
 package units
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -95,4 +96,17 @@ func Amount(resource string, n int64) string {
 		return strconv.FormatInt(n, 10)
 	}
 	return Bytes(n)
+}
+
+// CompareKnown sorts amounts ascending, with the unknown first so that they are not overlooked.
+func CompareKnown(a, b *int64) int {
+	switch {
+	case a != nil && b != nil:
+		return cmp.Compare(*a, *b)
+	case a != nil:
+		return 1
+	case b != nil:
+		return -1
+	}
+	return 0
 }

@@ -1,0 +1,75 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// session is what a command needs to put a question to a source.
+type session struct {
+	source   source.Source
+	viewing  nodeview.Options
+	outlet   outlet
+	progress progress
+}
+
+// toSession checks the format before it opens the source, as that needs no cluster.
+func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*session, error) {
+	out, err := output.toOutlet(g)
+	if err != nil {
+		return nil, err
+	}
+	from, err := g.toSource()
+	if err != nil {
+		return nil, err
+	}
+	out.printer.Origin = from.Label()
+	viewing.Source = g.usage
+	s := &session{source: from, viewing: viewing, outlet: out}
+	if out.printer.ErrScreen.Terminal && g.verbosity == 0 {
+		s.progress = progress{out: g.env.streams.ErrOut, count: from.Progress}
+	}
+	return s, nil
+}
+
+// read returns at least what the request asks for.
+func (s *session) read(ctx context.Context, request source.Request) (*nodeview.Views, error) {
+	stop := s.progress.start()
+	defer stop()
+	snap, err := s.source.Read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return nodeview.Of(snap, s.viewing), nil
+}
+
+// deaths reads the history that a query is about, and finds the deaths in it.
+func (s *session) deaths(ctx context.Context, query analysis.DeathQuery) (*report.DeathList, error) {
+	snap, err := s.source.History(ctx, query.Pods.Namespace, query.Node)
+	if err != nil {
+		return nil, err
+	}
+	return analysis.Deaths(snap, query)
+}
+
+// runner is a command with its flags turned into options.
+type runner interface {
+	run(ctx context.Context) error
+}
+
+// runWith makes a command's RunE: from flags to options to a run.
+func runWith[Options runner](toOptions func(*cobra.Command, []string) (Options, error)) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		options, err := toOptions(command, args)
+		if err != nil {
+			return err
+		}
+		return options.run(command.Context())
+	}
+}

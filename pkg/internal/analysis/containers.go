@@ -1,0 +1,50 @@
+package analysis
+
+import (
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Containers lists the picked pods' containers in the likely order of the OOM killer, worst node first.
+func Containers(input Input, query PodQuery) (*report.ContainerList, error) {
+	q := newInquiry(input)
+	picked, err := query.pick(q.snap)
+	if err != nil {
+		return nil, err
+	}
+	var views []*nodeview.View
+	for _, name := range picked.nodes {
+		views = append(views, input.Views.Node(name))
+	}
+	q.sortWorstFirst(views)
+
+	items := []report.Container{}
+	for _, view := range views {
+		q.notes.Add(view.Notes...)
+		for _, candidate := range view.OOMOrder() {
+			if picked.active[ref(candidate.Pod)] {
+				items = append(items, describeContainer(candidate))
+			}
+		}
+	}
+	q.notes.Add(notes.Caveat("oom-order",
+		"the order is an estimate: the kernel scores each process, and only containers can be seen from here"))
+	return &report.ContainerList{TypeMeta: report.Type("ContainerOOMList"), Context: q.context(), Items: items}, nil
+}
+
+func describeContainer(c nodeview.OOMCandidate) report.Container {
+	return report.Container{
+		TypeMeta:     report.Type("ContainerOOM"),
+		Metadata:     metadataOf(c.Pod),
+		Container:    c.Container.Name,
+		Node:         c.Pod.Node,
+		OOMRank:      c.Rank,
+		OOMScoreAdj:  c.Adjust,
+		QOSClass:     string(c.Pod.QOS),
+		UsageBytes:   c.Usage,
+		RequestBytes: c.Container.Requests.Memory,
+		LimitBytes:   c.Container.InForce().Limits.Memory,
+		Basis:        report.Estimated,
+	}
+}

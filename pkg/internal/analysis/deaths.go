@@ -1,0 +1,83 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// DeathQuery picks the deaths of `why`.
+type DeathQuery struct {
+	Pods  snapshot.PodQuery
+	Node  string
+	Since time.Duration
+}
+
+// Chronicle reports whether the query is about a node or a workload, whose deaths are told in order.
+func (query DeathQuery) Chronicle() bool {
+	return query.Node != "" || query.Pods.Workload != snapshot.Owner{}
+}
+
+func (query DeathQuery) matches(death *report.Death) bool {
+	pod := &snapshot.Pod{Namespace: death.Metadata.Namespace, Name: death.Metadata.Name, Labels: death.Metadata.Labels}
+	if death.Workload != nil {
+		pod.Owner = snapshot.Owner(*death.Workload)
+	}
+	return query.Pods.Matches(pod) && (query.Node == "" || query.Node == death.Node)
+}
+
+// Deaths lists deaths: in order for a node or a workload, and otherwise the latest first.
+func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error) {
+	list := &report.DeathList{TypeMeta: report.Type("PodDeathList"), Items: []report.Death{}}
+	remembered := false
+	for _, death := range postmortem.Deaths(snap, query.Pods.Name) {
+		if !query.matches(&death) {
+			continue
+		}
+		remembered = true
+		if query.Since == 0 || snap.TakenAt.Sub(death.Time) <= query.Since {
+			list.Items = append(list.Items, death)
+		}
+	}
+	if !query.Chronicle() {
+		slices.Reverse(list.Items)
+	}
+	list.Context = report.Context{ObservedAt: snap.TakenAt, Notes: historyGaps(snap, list.Items)}
+	if snap.History != nil && snap.Failure(snapshot.ReadEvents) == nil {
+		list.EventsSince = snap.History.Since
+	}
+
+	switch {
+	case remembered || slices.ContainsFunc(snap.Pods, query.Pods.Matches):
+	case query.Pods.Name != "":
+		return nil, fmt.Errorf("no event remembers it, and %w", lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
+	case query.Pods.Workload != snapshot.Owner{}:
+		return nil, lookup.WorkloadNotFound(snap, query.Pods)
+	}
+	return list, nil
+}
+
+func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {
+	const unseen = "pods that are already deleted cannot be seen, as "
+	var gaps notes.List
+	if failure := snap.Failure(snapshot.ReadEvents); failure != nil {
+		gaps.Add(notes.Caveat("events-unread", unseen+"events could not be listed: "+failure.Message))
+	} else if snap.History == nil {
+		gaps.Add(notes.Caveat("events-unread", unseen+"the snapshot has no events"))
+	}
+	anyOOMKill := slices.ContainsFunc(deaths, func(d report.Death) bool { return d.Cause == report.CauseOOMKilled })
+	if anyOOMKill && snap.Failure(snapshot.ReadNodeEvents) != nil {
+		gaps.Add(notes.Caveat("node-events-unread",
+			"a node-wide OOM cannot be ruled out; that needs 'list events' in the default namespace"))
+	}
+	if snap.Failure(snapshot.ReadPods) != nil {
+		gaps.Add(notes.Caveat("pods-forbidden", "the snapshot holds the pods of one namespace at most"))
+	}
+	return gaps.Report()
+}

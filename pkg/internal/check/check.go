@@ -1,0 +1,124 @@
+// Package check finds what is set up to go wrong.
+package check
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Query says what to look at.
+type Query struct {
+	Selector labels.Selector
+	// Namespace limits the findings about pods. Empty is all.
+	Namespace string
+	Ignore    []string
+}
+
+// checker gathers findings over the nodes.
+type checker struct {
+	query    Query
+	findings []report.Finding
+	notes    notes.List
+	// defaults names the nodes whose only fault is to be as every kubelet is by default.
+	defaults []string
+	pools    map[string][]poolMember
+	// grouped holds one finding for each rule and workload.
+	grouped  map[groupKey]*group
+	replicas map[snapshot.Subject]int
+}
+
+// Run returns the findings, most serious first. The views must be about memory.
+func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
+	snap := views.Snapshot()
+	if snap.Failure(snapshot.ReadNodes) != nil && len(snap.Nodes) == 0 {
+		return nil, lookup.ErrNoNodeAccess
+	}
+	c := &checker{
+		query:    query,
+		findings: []report.Finding{},
+		pools:    map[string][]poolMember{},
+		grouped:  map[groupKey]*group{},
+		replicas: countReplicas(snap),
+	}
+	checked := 0
+	for _, node := range snap.Nodes {
+		if query.Selector != nil && !query.Selector.Matches(node.Labels) {
+			continue
+		}
+		view := views.Node(node.Name)
+		c.notes.Add(view.Notes...)
+		if node.Serverless() == "" {
+			c.checkNode(view)
+			c.checkPods(view)
+			checked++
+		}
+	}
+	if checked == 0 && c.notes.Empty() {
+		return nil, errors.New("there are no nodes to check; see 'kubectl headroom nodes', and the selector if you gave one")
+	}
+	inNamespace := snapshot.PodQuery{Namespace: query.Namespace}
+	if query.Namespace != "" && !slices.ContainsFunc(snap.Pods, inNamespace.Matches) {
+		c.notes.Add(notes.Caveat("namespace-empty", "namespace "+query.Namespace+" has no pods, so none was checked"))
+	}
+	c.checkPools()
+	c.reportGroups()
+	c.reportDefaults()
+
+	findings := slices.DeleteFunc(c.findings, func(f report.Finding) bool { return slices.Contains(query.Ignore, f.ID) })
+	sortFindings(findings)
+	return &report.FindingList{
+		TypeMeta: report.Type("FindingList"),
+		Context:  report.Context{ObservedAt: snap.TakenAt, Notes: c.notes.Report()},
+		Items:    findings,
+		Checked:  checked,
+	}, nil
+}
+
+// Reaches reports whether any finding is at or above a level.
+func Reaches(list *report.FindingList, level report.Level) bool {
+	return slices.ContainsFunc(list.Items, func(f report.Finding) bool { return gravity(f.Level) >= gravity(level) })
+}
+
+func gravity(level report.Level) int { return slices.Index(report.Levels(), level) }
+
+func sortFindings(findings []report.Finding) {
+	ids := IDs()
+	slices.SortFunc(findings, func(a, b report.Finding) int {
+		return cmp.Or(
+			cmp.Compare(gravity(b.Level), gravity(a.Level)),
+			cmp.Compare(slices.Index(ids, a.ID), slices.Index(ids, b.ID)),
+			cmp.Compare(a.Metadata.Ref().String(), b.Metadata.Ref().String()),
+			cmp.Compare(a.Evidence, b.Evidence),
+		)
+	})
+}
+
+func (c *checker) add(broken rule, level report.Level, about snapshot.Subject, evidence string) {
+	c.findings = append(c.findings, report.Finding{
+		TypeMeta:    report.Type("Finding"),
+		Metadata:    report.Metadata{Namespace: about.Namespace, Name: about.Name},
+		SubjectKind: about.Kind,
+		ID:          broken.id,
+		Level:       level,
+		Evidence:    evidence,
+		Remedy:      broken.remedy,
+	})
+}
+
+func (c *checker) addNode(broken rule, level report.Level, node, evidence string) {
+	c.add(broken, level, snapshot.Subject{Kind: "Node", Name: node}, evidence)
+}
+
+// skip notes what could not be checked on a node, so that silence is not read as health.
+func (c *checker) skip(view *nodeview.View, id, what string) {
+	c.notes.Add(notes.Caveat(id, "not checked: "+what).On(view.Node.Name))
+}

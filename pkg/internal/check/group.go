@@ -1,0 +1,47 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+type groupKey struct {
+	broken rule
+	about  snapshot.Subject
+}
+
+// group is the pods of one workload that share a finding, with the evidence of the worst.
+type group struct {
+	pods     map[*snapshot.Pod]bool
+	worst    int64
+	evidence string
+}
+
+// addPod records a finding under the pod's workload. The largest weight is the worst.
+func (c *checker) addPod(broken rule, pod *snapshot.Pod, weight int64, evidence string) {
+	if c.query.Namespace != "" && c.query.Namespace != pod.Namespace {
+		return
+	}
+	key := groupKey{broken: broken, about: pod.Subject()}
+	g := c.grouped[key]
+	if g == nil {
+		g = &group{pods: map[*snapshot.Pod]bool{}, worst: weight, evidence: evidence}
+		c.grouped[key] = g
+	}
+	g.pods[pod] = true
+	if weight > g.worst {
+		g.worst, g.evidence = weight, evidence
+	}
+}
+
+func (c *checker) reportGroups() {
+	for key, g := range c.grouped {
+		evidence := g.evidence
+		if len(g.pods) > 1 {
+			evidence = fmt.Sprintf("%d pods; the worst %s", len(g.pods), evidence)
+		}
+		c.add(key.broken, report.LevelWarning, key.about, evidence)
+	}
+}

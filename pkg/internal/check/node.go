@@ -1,0 +1,140 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// defaultMargin is the kubelet's default hard threshold, which pods can cross between two of its checks.
+const defaultMargin = 100 * units.Mi
+
+func (c *checker) checkNode(view *nodeview.View) {
+	c.checkKubelet(view)
+	c.checkHeadroom(view)
+	if view.Thresholds.Read() {
+		c.checkSoft(view)
+		c.joinPool(view)
+	} else {
+		c.skip(view, "unchecked-config", "soft thresholds and likeness to the pool, which need the kubelet's configuration")
+	}
+
+	policy := view.Thresholds.Policy
+	onMemory := func(t eviction.Threshold) bool { return eviction.ResourceOf(t.Signal) == eviction.Memory }
+	switch {
+	case policy == nil:
+		c.skip(view, "unchecked-threshold", "the memory threshold and the reservations")
+	case !slices.ContainsFunc(policy.Thresholds, onMemory):
+		c.addNode(noThreshold, report.LevelError, view.Node.Name,
+			"the kubelet never evicts for memory, so the kernel kills or the node freezes")
+	default:
+		c.checkMargin(view)
+		c.checkDaemons(view)
+		c.checkHugepages(view)
+	}
+}
+
+func (c *checker) checkKubelet(view *nodeview.View) {
+	switch {
+	case view.KubeletFailure != nil:
+		c.addNode(kubeletSilent, report.LevelError, view.Node.Name,
+			"the node still reports, but its kubelet failed: "+view.KubeletFailure.Message)
+	case view.Node.Unreachable():
+		c.addNode(kubeletSilent, report.LevelError, view.Node.Name, view.Reason)
+	}
+}
+
+func (c *checker) checkHeadroom(view *nodeview.View) {
+	for i := range view.Gauges {
+		g := &view.Gauges[i]
+		switch {
+		case g.Short():
+			left := units.Amount(string(g.Resource), *g.Room())
+			c.addNode(lowHeadroom, report.LevelWarning, view.Node.Name, fmt.Sprintf("%s on %s, with %s left", g.State, g.Resource, left))
+		case g.Known():
+		case g.Resource == eviction.Memory:
+			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")
+		default:
+			c.skip(view, "unchecked-signals", "some of disk, inodes and PIDs, for want of figures or thresholds")
+		}
+	}
+}
+
+// marginOf returns what lies between hard eviction and the OOM killer.
+func marginOf(view *nodeview.View) int64 {
+	return view.Thresholds.Policy.HardMemory.Of(view.Node.Capacity.Memory)
+}
+
+// checkMargin lets the default pass with a note while the node has room, as nearly every cluster has it.
+func (c *checker) checkMargin(view *nodeview.View) {
+	margin := marginOf(view)
+	tight := view.Gauge(eviction.Memory).Short()
+	if margin < defaultMargin || margin == defaultMargin && tight {
+		c.addNode(thinMargin, report.LevelWarning, view.Node.Name,
+			"only "+units.Bytes(margin)+" lies between hard eviction and the OOM killer, and the kubelet looks every 10s")
+	}
+	if !tight && (margin == defaultMargin || view.Thresholds.Policy.Reserved() == 0) {
+		c.defaults = append(c.defaults, view.Node.Name)
+	}
+}
+
+func (c *checker) reportDefaults() {
+	if len(c.defaults) == 0 {
+		return
+	}
+	nodes := units.Count(len(c.defaults), "node") + ": " + units.Names(c.defaults)
+	c.add(defaultKubelet, report.LevelNote, snapshot.Subject{Kind: "Cluster", Name: "cluster"},
+		"nothing reserved or a margin of 100Mi, as by default, on "+nodes)
+}
+
+func (c *checker) checkDaemons(view *nodeview.View) {
+	usage := view.Usage
+	if usage.WorkingSet == nil || usage.PodsWorkingSet == nil || usage.Partial {
+		return
+	}
+	outside := *usage.WorkingSet - *usage.PodsWorkingSet
+	reserved := view.Thresholds.Policy.Reserved()
+	if outside > reserved && (reserved > 0 || view.Gauge(eviction.Memory).Short()) {
+		c.addNode(daemonsOver, report.LevelWarning, view.Node.Name,
+			units.Bytes(outside)+" is used outside pods, and "+units.Bytes(reserved)+" is reserved")
+	}
+}
+
+func (c *checker) checkHugepages(view *nodeview.View) {
+	hugepages := view.Node.Capacity.Hugepages()
+	if hugepages <= 0 || view.Rules.HugepagesUnavailable {
+		return
+	}
+	margin := marginOf(view)
+	level := report.LevelNote
+	if hugepages >= margin {
+		level = report.LevelWarning
+	}
+	c.addNode(hugepagesFree, level, view.Node.Name,
+		"the kubelet counts "+units.Bytes(hugepages)+" of hugepages as free, against a threshold of "+units.Bytes(margin))
+}
+
+func (c *checker) checkSoft(view *nodeview.View) {
+	thresholds := view.Thresholds.Policy.Thresholds
+	for _, soft := range thresholds {
+		capacity := view.Usage.Signals[soft.Signal].Capacity
+		if soft.Signal == eviction.MemoryAvailable {
+			capacity = cmp.Or(capacity, view.Node.Capacity.Memory)
+		}
+		if soft.Hard() || capacity <= 0 {
+			continue
+		}
+		for _, hard := range thresholds {
+			if hard.Hard() && hard.Signal == soft.Signal && soft.Value.Of(capacity) <= hard.Value.Of(capacity) {
+				c.addNode(softBehindHard, report.LevelWarning, view.Node.Name,
+					fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first", soft.Signal, soft.Setting, hard.Setting))
+			}
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package check
+
+// rule is one kind of finding. Its id is released.
+type rule struct {
+	id, remedy string
+}
+
+var (
+	kubeletSilent = rule{"kubelet-silent",
+		"look at the node now: a kubelet that is starved of memory stops answering, and cannot evict"}
+	noThreshold = rule{"no-memory-threshold",
+		"add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
+	lowHeadroom = rule{"low-headroom",
+		"'kubectl headroom nodes NAME' shows what uses it; move pods or add capacity"}
+	fragileHead = rule{"fragile-first-to-go",
+		"raise its priority, or its request if it is over that; or give it a controller and a second replica"}
+	exemptUnlimited = rule{"exempt-pod-unlimited",
+		"give it a memory limit: the kubelet evicts every other pod and never this one"}
+	nearLimit = rule{"near-limit",
+		"raise the limit, or find why it grows; at the limit the container is OOM-killed"}
+	thinMargin = rule{"thin-margin",
+		"raise evictionHard's memory.available to what pods can allocate in 10s, such as 500Mi"}
+	daemonsOver = rule{"daemons-over-reserved",
+		"raise kubeReserved or systemReserved, or the scheduler hands out memory that is not there"}
+	hugepagesFree = rule{"hugepages-counted-free",
+		"add the hugepages to the memory threshold, or upgrade to 1.37"}
+	softBehindHard = rule{"soft-behind-hard",
+		"set the soft threshold above the hard one, or pods never get their grace period"}
+	unlikePool = rule{"unlike-pool",
+		"replace the node, or bring its kubelet's configuration in line"}
+	farOverRequest = rule{"far-over-request",
+		"raise the memory request to the usage: overage is what puts a pod at the head of the queue"}
+	noRequest = rule{"no-request",
+		"set a memory request: without one a pod is always over it, and the scheduler counts it as nothing"}
+	defaultKubelet = rule{"default-kubelet",
+		"reserve memory for the system's daemons, and raise the threshold, before the node fills up"}
+)
+
+// IDs returns the ID of every kind of finding, most serious first within a level.
+func IDs() []string {
+	var ids []string
+	for _, r := range []rule{
+		kubeletSilent, noThreshold, lowHeadroom, fragileHead, exemptUnlimited, nearLimit, thinMargin, daemonsOver,
+		hugepagesFree, softBehindHard, unlikePool, farOverRequest, noRequest, defaultKubelet,
+	} {
+		ids = append(ids, r.id)
+	}
+	return ids
+}

@@ -1,0 +1,104 @@
+// Package lookup finds the object that a user named, or says which was likely meant.
+package lookup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// ErrNoNodeAccess answers a question about nodes from a user who may read none.
+var ErrNoNodeAccess = errors.New(
+	"you may not read nodes; ask for 'get' and 'list' on nodes, or try 'kubectl headroom pods -n NAMESPACE'")
+
+// Node returns the node of that name.
+func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
+	if node := snap.Node(name); node != nil {
+		return node, nil
+	}
+	if snap.Failure(snapshot.ReadNodes) != nil {
+		return nil, ErrNoNodeAccess
+	}
+	names := make([]string, len(snap.Nodes))
+	for i, node := range snap.Nodes {
+		names[i] = node.Name
+	}
+	if meant := closest(name, names); meant != "" {
+		return nil, fmt.Errorf("node %q not found; did you mean %q?", name, meant)
+	}
+	return nil, fmt.Errorf("node %q not found; 'kubectl headroom nodes' lists them", name)
+}
+
+// Pod returns the pod of that name.
+func Pod(snap *snapshot.Snapshot, namespace, name string) (*snapshot.Pod, error) {
+	query := snapshot.PodQuery{Namespace: namespace, Name: name}
+	if i := slices.IndexFunc(snap.Pods, query.Matches); i >= 0 {
+		return snap.Pods[i], nil
+	}
+	return nil, PodNotFound(snap, namespace, name)
+}
+
+// PodNotFound is the error for a pod that the snapshot lacks.
+func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
+	missing := fmt.Sprintf("pod %q not found in namespace %s", name, namespace)
+	var names []string
+	for _, pod := range snap.Pods {
+		if pod.Namespace == namespace {
+			names = append(names, pod.Name)
+		} else if pod.Name == name {
+			return fmt.Errorf("%s; did you mean -n %s?", missing, pod.Namespace)
+		}
+	}
+	if meant := closest(name, names); meant != "" {
+		return fmt.Errorf("%s; did you mean %q?", missing, meant)
+	}
+	return fmt.Errorf("%s; choose another with -n, or list them all with 'kubectl headroom pods -A'", missing)
+}
+
+// WorkloadNotFound is the error for a workload of which the snapshot has no pod.
+func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {
+	missing := fmt.Sprintf("%s %q has no pods", query.Workload.Kind, query.Workload.Name)
+	if query.Namespace != "" {
+		missing += " in namespace " + query.Namespace
+	}
+	var names []string
+	for _, pod := range snap.Pods {
+		owner := pod.Workload()
+		if owner == query.Workload {
+			return fmt.Errorf("%s; did you mean -n %s?", missing, pod.Namespace)
+		}
+		inNamespace := query.Namespace == "" || pod.Namespace == query.Namespace
+		if owner.Kind == query.Workload.Kind && inNamespace {
+			names = append(names, owner.Name)
+		}
+	}
+	if meant := closest(query.Workload.Name, names); meant != "" {
+		return fmt.Errorf("%s; did you mean %q?", missing, meant)
+	}
+	return fmt.Errorf("%s; check the name, the namespace (-n) and that it is not scaled to zero", missing)
+}
+
+// closest returns the name that was most likely meant, or "". People mistype names, and also
+// leave off their generated ends. A wrong letter costs 2, so that a missing end can cost less.
+func closest(typed string, names []string) string {
+	best := ""
+	bestCost := 2*max(len(typed)/3, 1) + 2
+	for _, name := range names {
+		cost := 2 * levenshtein.ComputeDistance(typed, name)
+		if len(name) > len(typed) && len(typed) >= 2 {
+			cost = min(cost, 2*levenshtein.ComputeDistance(typed, name[:len(typed)])+1)
+		}
+		if len(typed) >= 4 && strings.Contains(name, typed) {
+			cost = min(cost, 3)
+		}
+		if cost < bestCost {
+			best, bestCost = name, cost
+		}
+	}
+	return best
+}

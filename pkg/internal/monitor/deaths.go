@@ -1,0 +1,74 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// announceFor is how long a death stays among the notes.
+const announceFor = 10 * time.Minute
+
+// obituaries tells of each death that happens during a watch, once.
+type obituaries struct {
+	known  map[string]bool
+	recent []announcement
+}
+
+type announcement struct {
+	at   time.Time
+	note report.Note
+}
+
+// notice finds the new deaths among the pods that the rounds before have seen alive, and returns their nodes.
+func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (nodes []string) {
+	o.recent = slices.DeleteFunc(o.recent, func(a announcement) bool { return snap.TakenAt.Sub(a.at) > announceFor })
+	known := map[string]bool{}
+	for _, death := range postmortem.Deaths(snap, "") {
+		key := keyOf(&death)
+		known[key] = true
+		track, watched := before.pods[snapshot.Ref(death.Metadata.Ref())]
+		if o.known[key] || !watched || death.Cause == report.CauseUnknown {
+			continue
+		}
+		o.recent = append(o.recent, announce(&death, track.rank, snap.TakenAt))
+		nodes = append(nodes, death.Node)
+	}
+	o.known = known
+	return nodes
+}
+
+// keyOf tells deaths apart. A container can be OOM-killed many times.
+func keyOf(death *report.Death) string {
+	key := death.Metadata.Ref().String() + " " + string(death.Cause)
+	if death.Cause == report.CauseOOMKilled || death.Cause == report.CauseNodeOOM {
+		key += " " + death.Time.Format(time.RFC3339)
+	}
+	return key
+}
+
+func announce(death *report.Death, rank int, at time.Time) announcement {
+	place := "it had no rank"
+	if rank > 0 {
+		place = "it was " + units.Ordinal(rank) + " in the queue"
+	}
+	return announcement{at: at, note: report.Note{
+		ID:      "death: " + keyOf(death),
+		Message: fmt.Sprintf("%s %s died on %s (%s); %s", at.Format("15:04:05Z"), death.Metadata.Ref(), death.Node, death.Cause, place),
+		Nodes:   []string{death.Node},
+		Remark:  true,
+	}}
+}
+
+// notes puts the latest first, where a short window still shows it.
+func (o *obituaries) notes() (all []report.Note) {
+	for _, a := range slices.Backward(o.recent) {
+		all = append(all, a.note)
+	}
+	return all
+}

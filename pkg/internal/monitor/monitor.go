@@ -1,0 +1,93 @@
+// Package monitor follows a cluster over time.
+package monitor
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Round is the cluster at one moment of a watch. Later rounds do not change it.
+type Round struct {
+	Views *nodeview.Views
+	// Trends has an entry for each node.
+	Trends map[string]*report.Trend
+	// News announces the recent deaths, latest first.
+	News []report.Note
+	// Lost is why this round could not be read. Views then has the last figures, aged and marked stale.
+	Lost error
+}
+
+// Monitor takes rounds. It remembers only what still exists, so its memory stays flat.
+type Monitor struct {
+	feed    source.Feed
+	options nodeview.Options
+
+	last *snapshot.Snapshot
+	// lastAt is when last came, by our own clock.
+	lastAt  time.Time
+	history history
+	deaths  obituaries
+}
+
+// Start takes the first round, without which there is nothing to follow.
+func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Monitor, Round, error) {
+	snap, err := feed.Next(ctx)
+	if err != nil {
+		return nil, Round{}, err
+	}
+	m := &Monitor{feed: feed, options: options}
+	return m, m.observe(snap), nil
+}
+
+// Every yields the further rounds until ctx ends.
+func (m *Monitor) Every(ctx context.Context, interval time.Duration) iter.Seq[Round] {
+	return func(yield func(Round) bool) {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+			round := m.next(ctx)
+			if ctx.Err() != nil || !yield(round) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Monitor) next(ctx context.Context) Round {
+	snap, err := m.feed.Next(ctx)
+	if err != nil {
+		return m.withoutNews(err)
+	}
+	return m.observe(snap)
+}
+
+func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
+	m.last, m.lastAt = snap, time.Now()
+	for _, node := range m.deaths.notice(snap, &m.history) {
+		m.history.restart(node) // What the death freed breaks the trend.
+	}
+	views := nodeview.All(snap, m.options)
+	m.history.record(views)
+	return Round{Views: views, Trends: m.history.trends(views), News: m.deaths.notes()}
+}
+
+// withoutNews makes a round of the last snapshot, as old as it is by now.
+func (m *Monitor) withoutNews(cause error) Round {
+	aged := *m.last
+	aged.TakenAt = aged.TakenAt.Add(time.Since(m.lastAt))
+	options := m.options
+	options.Outdated = true
+	views := nodeview.All(&aged, options)
+	return Round{Views: views, Trends: m.history.trends(views), News: m.deaths.notes(), Lost: cause}
+}

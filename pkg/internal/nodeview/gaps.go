@@ -1,0 +1,81 @@
+package nodeview
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// caveat returns one note about this node.
+func (f facts) caveat(id, message string) []notes.Note {
+	return []notes.Note{notes.Caveat(id, message).On(f.node.Name)}
+}
+
+// gaps says what is missing from the view of a node, and how to get it.
+func gaps(f facts, read reading, usage Usage, thresholds Thresholds, focus *Gauge) []notes.Note {
+	if service := f.node.Serverless(); service != "" {
+		remark := notes.Remark("not-applicable-"+strings.ToLower(service), "the kubelet's eviction rules do not apply on "+service)
+		return []notes.Note{remark.On(f.node.Name)}
+	}
+	all := objectGaps(f)
+	for _, s := range usageSources() {
+		all = append(all, s.gaps(f, read)...)
+	}
+	if !usage.Known() {
+		return all
+	}
+	if !focus.Known() && !f.node.NameOnly {
+		all = append(all, f.caveat("signal-unknown", whyUnknown(f, usage, focus))...)
+	}
+	return slices.Concat(all, usageGaps(f, read, usage), thresholdGaps(f, thresholds))
+}
+
+func objectGaps(f facts) []notes.Note {
+	var all []notes.Note
+	failure := f.snap.Failure(snapshot.ReadPods)
+	switch {
+	case failure == nil:
+	case failure.Cause == snapshot.Forbidden:
+		all = append(all, notes.Caveat("pods-forbidden",
+			"no rank is given, as it depends on every pod on the node; that needs 'list pods' in all namespaces"))
+	default:
+		all = append(all, notes.Caveat("pods-failed", "no rank is given, as the pods could not be listed: "+failure.Message))
+	}
+	switch {
+	case f.snap.Failure(snapshot.ReadNodes) != nil:
+		all = append(all, notes.Caveat("nodes-forbidden", "no headroom is given; that needs 'get' and 'list' on nodes"))
+	case f.node.NameOnly:
+		all = append(all, f.caveat("node-gone", "the Node no longer exists")...)
+	}
+	return all
+}
+
+func usageGaps(f facts, read reading, usage Usage) []notes.Note {
+	var all []notes.Note
+	if usage.Summary != nil && usage.Summary.FullFailed {
+		all = f.caveat("short-summary", "the kubelet failed to give disk and PID figures, so only memory is judged")
+	}
+	if usage.Summed && read.gives.podsCgroup {
+		all = append(all, f.caveat("pods-cgroup-missing",
+			"the kubelet gave no figure for the pods' cgroup, so the sum of the pods stands in as an estimate")...)
+	}
+	if f.old(usage.Sample.Time) {
+		all = append(all, f.caveat("stale", "the figures are "+units.Age(usage.Sample.Age)+" old, unless the node's clock is off")...)
+	}
+	return all
+}
+
+func thresholdGaps(f facts, thresholds Thresholds) []notes.Note {
+	switch {
+	case f.node.NameOnly || thresholds.Read():
+		return nil
+	case thresholds.Policy == nil:
+		return []notes.Note{notes.Caveat("threshold-unknown",
+			"a range means that the threshold is unknown; give it with --eviction-hard. Soft ones cannot be seen")}
+	}
+	return []notes.Note{notes.Caveat("threshold-inferred",
+		"thresholds marked ~ could not be read and are inferred or given; soft ones cannot be seen")}
+}

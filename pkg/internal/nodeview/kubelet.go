@@ -1,0 +1,123 @@
+package nodeview
+
+import (
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// readSummary takes usage from the kubelet's Summary.
+func readSummary(f facts) (reading, bool) {
+	summary := f.node.Summary
+	if f.node.Serverless() != "" || !summary.Usable(f.node) {
+		return reading{}, false
+	}
+	read := reading{node: summaryOfNode(f), pods: make([]PodUsage, len(f.pods))}
+
+	byUID := make(map[types.UID]*snapshot.PodStats, len(summary.Pods))
+	for i := range summary.Pods {
+		byUID[summary.Pods[i].UID] = &summary.Pods[i]
+	}
+	for i, pod := range f.pods {
+		usage, doubts := summaryOfPod(f, pod, byUID[pod.KubeletUID()])
+		read.pods[i] = usage
+		read.notes = append(read.notes, doubts...)
+	}
+	return read, true
+}
+
+func summaryOfNode(f facts) Usage {
+	summary := f.node.Summary
+	usage := Usage{Summary: summary, Signals: eviction.Observe(summary, f.node, f.rules), WorkingSet: summary.Node.WorkingSet}
+	oldest := summary.Node.Time
+	if pods := summary.PodsCgroup; pods != nil {
+		usage.PodsWorkingSet = pods.WorkingSet
+		if !pods.Time.IsZero() && pods.Time.Before(oldest) {
+			oldest = pods.Time
+		}
+	}
+	usage.Sample = f.sample(snapshot.Kubelet, oldest)
+	return usage
+}
+
+// summaryOfPod takes stats, which is nil when the Summary does not list the pod.
+func summaryOfPod(f facts, pod *snapshot.Pod, stats *snapshot.PodStats) (PodUsage, []notes.Note) {
+	usage := PodUsage{Sample: f.sample(snapshot.Kubelet, time.Time{})}
+	if stats == nil {
+		usage.Known, usage.NoStats = true, true
+		if len(f.node.Summary.Pods) == 0 && !pod.Idle() {
+			return usage, f.caveat("no-pod-stats",
+				"the kubelet has statistics for none of its running pods, as just after a restart; the order will change")
+		}
+		return usage, nil
+	}
+	if used := ptr.Deref(stats.WorkingSet, 0); used != 0 && !f.node.CanHold(used) {
+		return usage, f.caveat("impossible-pod-usage",
+			"the kubelet charges "+pod.Key()+" more memory than the node has, so that pod has no rank")
+	}
+
+	usage.Known = true
+	usage.Sample = f.sample(snapshot.Kubelet, stats.Time)
+	usage.WorkingSet = stats.WorkingSet
+	usage.Containers = stats.Containers
+	if !f.node.Summary.Short {
+		usage.Stats = stats
+	}
+	if stats.WorkingSet == nil {
+		return usage, f.caveat("pod-without-figure",
+			"the kubelet lists "+pod.Key()+" with no memory figure, and itself ranks such a pod as if it used none")
+	}
+	return usage, nil
+}
+
+// kubeletGaps says why the kubelet's Summary or configuration is missing.
+func kubeletGaps(f facts, read reading) []notes.Note {
+	var all []notes.Note
+	wanted := f.options.allows(snapshot.Kubelet)
+	failure := f.node.Failure(snapshot.ReadSummary)
+	if wanted && f.node.Summary != nil && read.source != snapshot.Kubelet {
+		all = f.caveat("impossible-usage", "the kubelet's memory figures are missing or impossible, and were set aside")
+	}
+	if f.options.Source == snapshot.Kubelet && f.node.Summary == nil && failure == nil && !f.node.NameOnly {
+		all = append(all, notes.Caveat("summary-not-saved", "the snapshot was taken without the kubelets' figures; leave out --source"))
+	}
+	if !wanted || failure == nil {
+		failure = f.node.Failure(snapshot.ReadConfigz)
+	}
+	if failure != nil {
+		all = append(all, failedKubeletRead(f, failure))
+	}
+	return all
+}
+
+func failedKubeletRead(f facts, failure *snapshot.Failure) notes.Note {
+	name := f.node.Name
+	kubeletIsDown := failure == f.kubeletFailure()
+	switch {
+	case failure.Cause == snapshot.Forbidden && strings.Contains(failure.Message, "is managed and access is denied"):
+		return notes.Caveat("proxy-forbidden", "GKE Autopilot denies nodes/proxy to every role, so the kubelets cannot be read")
+	case failure.Cause == snapshot.Forbidden:
+		return notes.Caveat("proxy-forbidden", "the kubelets cannot be read; measured figures need 'get' on nodes/proxy")
+	case failure.Cause == snapshot.Unreachable:
+		return notes.Caveat("node-unreachable", "the node has stopped reporting, so its kubelet was not asked").On(name)
+	case failure.Cause == snapshot.Skipped:
+		return notes.Caveat("kubelet-skipped",
+			"not read ("+failure.Message+"); narrow the question with -l, or raise --kubelet-timeout").On(name)
+	case failure.Cause == snapshot.NotServed && failure.Read == snapshot.ReadConfigz:
+		return notes.Caveat("configz-not-served", "the kubelet does not serve /configz (enableDebuggingHandlers is off)").On(name)
+	case !kubeletIsDown && failure.Read == snapshot.ReadConfigz:
+		return notes.Caveat("configz-failed", "the kubelet's configz could not be read: "+failure.Message).On(name)
+	case !kubeletIsDown:
+		return notes.Caveat("summary-failed", "the kubelet's summary could not be read: "+failure.Message).On(name)
+	case failure.Cause == snapshot.TimedOut:
+		return notes.Alarm("kubelet-silent",
+			"the kubelet gave "+failure.Message+"; a node that is out of memory looks like this, so check it first").On(name)
+	}
+	return notes.Alarm("kubelet-failed", "the kubelet failed ("+failure.Message+"); check the node").On(name)
+}

@@ -1,0 +1,87 @@
+package nodeview
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Worse reports whether one state needs a look more urgently than another.
+func Worse(a, b report.State) bool {
+	return slices.Index(report.States(), a) < slices.Index(report.States(), b)
+}
+
+// stateOf sums up a node. Asked about memory, it still lets no other shortage read as ok.
+func stateOf(f facts, gauges []Gauge, focus *Gauge) report.State {
+	state := focus.State
+	if focus.Resource != eviction.Memory {
+		return state
+	}
+	for i := range gauges {
+		other := &gauges[i]
+		if other.Short() && Worse(other.State, state) {
+			state = other.State
+		}
+		// Without figures, a pressure condition is all there is to go by.
+		if !other.Known() && underPressure(f.node, other.Resource) && Worse(report.Tight, state) {
+			state = report.Tight
+		}
+	}
+	return state
+}
+
+func underPressure(node *snapshot.Node, resource eviction.Resource) bool {
+	switch resource {
+	case eviction.Disk:
+		return node.Condition(corev1.NodeDiskPressure).Status == corev1.ConditionTrue
+	case eviction.PIDs:
+		return node.Condition(corev1.NodePIDPressure).Status == corev1.ConditionTrue
+	}
+	return false
+}
+
+func basisOf(usage Usage, thresholds Thresholds, focus *Gauge) report.Basis {
+	switch {
+	case !focus.Known():
+		return ""
+	case !thresholds.Read(), usage.Summed && focus.Resource == eviction.Memory:
+		return report.Estimated
+	}
+	return usage.Basis
+}
+
+// whyUnknown returns "" for a gauge that has figures.
+func whyUnknown(f facts, usage Usage, focus *Gauge) string {
+	node := f.node
+	failure := f.kubeletFailure()
+	aboutMemory := focus.Resource == eviction.Memory
+	switch {
+	case focus.Known():
+		return ""
+	case node.Serverless() != "":
+		return "the kubelet's eviction rules do not apply on " + node.Serverless()
+	case node.NameOnly:
+		return "the Node could not be read"
+	case node.Unreachable():
+		silence := f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since)
+		return "the node stopped reporting " + units.Age(silence) + " ago"
+	case failure != nil && failure.Cause == snapshot.TimedOut:
+		return "the kubelet gave " + failure.Message
+	case failure != nil:
+		return "the kubelet failed"
+	case !usage.Known():
+		return "no source gave its usage"
+	case !aboutMemory && (usage.Summary == nil || usage.Summary.Short):
+		return "only the kubelet's full Summary has figures for " + string(focus.Resource)
+	case !aboutMemory:
+		return "its " + string(focus.Resource) + " figures or thresholds could not be read"
+	case f.rules.CommitMemory:
+		return "Windows evicts on commit memory, which " + string(usage.Sample.Source) + " did not report"
+	}
+	return "its figures do not add up"
+}

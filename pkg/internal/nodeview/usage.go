@@ -1,0 +1,114 @@
+package nodeview
+
+import (
+	"maps"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// staleAfter is twice the age that a sample reaches in normal running: metrics-server scrapes
+// every 60s by default, from a cache that is up to 30s old.
+const staleAfter = 3 * time.Minute
+
+// Sample says where a figure came from, and when. Its zero value means that there is no figure.
+type Sample struct {
+	Source snapshot.Source
+	Time   time.Time
+	// Age is counted to the time of the snapshot.
+	Age   time.Duration
+	Stale bool
+}
+
+func (f facts) sample(name snapshot.Source, taken time.Time) Sample {
+	sample := Sample{Source: name, Time: taken, Stale: f.options.Outdated || f.old(taken)}
+	if !taken.IsZero() {
+		sample.Age = max(f.snap.TakenAt.Sub(taken), 0)
+	}
+	return sample
+}
+
+func (f facts) old(taken time.Time) bool {
+	return !taken.IsZero() && f.snap.TakenAt.Sub(taken) > staleAfter
+}
+
+// Usage is what a node uses.
+type Usage struct {
+	Sample Sample
+	Basis  report.Basis
+	// Summary is set when the figures are the kubelet's.
+	Summary *snapshot.Summary
+	Signals eviction.Observations
+
+	WorkingSet, PodsWorkingSet *int64
+	// Summed is true when PodsWorkingSet is the sum of the pods, for want of their cgroup's figure.
+	Summed bool
+	// Partial is true when that sum lacks some pods, and so is only a lower bound.
+	Partial bool
+}
+
+// Known reports whether any source gave the node's usage.
+func (u Usage) Known() bool { return u.Sample.Source != "" }
+
+// TimeOf returns when a signal was sampled. The pods' cgroup is not sampled with the node.
+func (u Usage) TimeOf(signal eviction.Signal) time.Time {
+	switch {
+	case u.Summary == nil:
+		return u.Sample.Time
+	case signal == eviction.AllocatableMemoryAvailable && u.Summary.PodsCgroup != nil:
+		return u.Summary.PodsCgroup.Time
+	}
+	return u.Summary.Node.Time
+}
+
+// PodUsage is what a pod uses.
+type PodUsage struct {
+	Sample Sample
+	Basis  report.Basis
+	// Known is true when there is enough to rank the pod: a sample, or the knowledge that the kubelet has none.
+	Known   bool
+	NoStats bool
+
+	WorkingSet *int64
+	Containers []snapshot.ContainerStats
+	// Stats is set when there are disk and process figures.
+	Stats *snapshot.PodStats
+}
+
+// Container returns one container's working set, or nil.
+func (u *PodUsage) Container(name string) *int64 {
+	for i := range u.Containers {
+		if u.Containers[i].Name == name {
+			return u.Containers[i].WorkingSet
+		}
+	}
+	return nil
+}
+
+// withPodsSum returns the node's usage, with the sum of the pods standing in where their cgroup was not observed.
+func withPodsSum(f facts, read reading, thresholds Thresholds) Usage {
+	usage := read.node
+	_, observed := usage.Signals[eviction.AllocatableMemoryAvailable]
+	if observed || !usage.Known() || f.node.Windows() {
+		return usage
+	}
+
+	var sum int64
+	usage.Summed = true
+	usage.Partial = !f.podsKnown()
+	for i := range read.pods {
+		sum += ptr.Deref(read.pods[i].WorkingSet, 0)
+		usage.Partial = usage.Partial || !read.pods[i].Known
+	}
+	usage.PodsWorkingSet = &sum
+	if thresholds.Policy != nil {
+		limit := thresholds.Policy.PodsLimit(f.node)
+		usage.Signals = maps.Clone(usage.Signals)
+		usage.Signals[eviction.AllocatableMemoryAvailable] = eviction.Observation{Available: limit - sum, Capacity: limit}
+	}
+	return usage
+}

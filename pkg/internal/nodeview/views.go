@@ -1,0 +1,70 @@
+package nodeview
+
+import (
+	"cmp"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// Options are the user's choices that bear on a view.
+type Options struct {
+	// Source limits where usage may come from. Empty is snapshot.Auto.
+	Source snapshot.Source
+	// Resource is the one in question. Empty is memory.
+	Resource eviction.Resource
+	// Warn is the headroom on it under which a node is tight; nil is the default.
+	Warn *units.Level
+	// EvictionHard stands in for the thresholds of kubelets whose configuration cannot be read.
+	EvictionHard map[snapshot.Signal]snapshot.Setting
+	// Outdated says that a newer snapshot could not be taken, so that every figure is stale.
+	Outdated bool
+}
+
+func (o Options) allows(name snapshot.Source) bool {
+	return o.Source == snapshot.Auto || o.Source == name
+}
+
+// Views gives the view of any node in one snapshot.
+type Views struct {
+	snap    *snapshot.Snapshot
+	options Options
+	pods    map[string][]*snapshot.Pod
+	built   map[string]*View
+}
+
+// Of prepares to view a snapshot. A view is built when it is asked for and is not kept, as most
+// questions need few nodes, or need each once.
+func Of(snap *snapshot.Snapshot, options Options) *Views {
+	options.Source = cmp.Or(options.Source, snapshot.Auto)
+	options.Resource = cmp.Or(options.Resource, eviction.Memory)
+	return &Views{snap: snap, options: options, pods: snap.ActivePodsByNode()}
+}
+
+// All is Of with every node's view built and kept, for a snapshot that is asked several questions.
+func All(snap *snapshot.Snapshot, options Options) *Views {
+	views := Of(snap, options)
+	built := make(map[string]*View, len(snap.Nodes))
+	for _, node := range snap.Nodes {
+		built[node.Name] = views.Node(node.Name)
+	}
+	views.built = built
+	return views
+}
+
+// Snapshot returns what is being viewed.
+func (v *Views) Snapshot() *snapshot.Snapshot { return v.snap }
+
+// Node returns the view of the named node, which need not be in the snapshot.
+func (v *Views) Node(name string) *View {
+	if view, built := v.built[name]; built {
+		return view
+	}
+	node := v.snap.Node(name)
+	if node == nil {
+		node = &snapshot.Node{Name: name, NameOnly: true}
+	}
+	rules := eviction.RulesFor(node, v.snap.ServerVersion)
+	return build(facts{snap: v.snap, options: v.options, node: node, rules: rules, pods: v.pods[name]})
+}

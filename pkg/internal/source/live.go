@@ -1,0 +1,97 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Connection says how to reach a cluster.
+type Connection struct {
+	Kubeconfig clientcmd.ClientConfig
+	// Server is the value of --server, if it was given.
+	Server    string
+	UserAgent string
+	// Dial is nil for the real network.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+
+	Usage          snapshot.Source
+	KubeletTimeout time.Duration
+}
+
+type live struct {
+	client     *cluster.Client
+	connection Connection
+	namespace  string
+}
+
+// Live reads from a cluster. It makes no request yet.
+func Live(connection Connection) (Source, error) {
+	config, err := connection.Kubeconfig.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) || err == nil && connection.isFallback(config) {
+		return nil, errors.New("no cluster is configured; set KUBECONFIG or --context, or try --demo")
+	}
+	if err != nil {
+		return nil, unusable(err)
+	}
+	namespace, _, err := connection.Kubeconfig.Namespace()
+	if err != nil {
+		return nil, unusable(err)
+	}
+	config.UserAgent = connection.UserAgent
+	config.Dial = connection.Dial
+	client, err := cluster.NewClient(config)
+	if err != nil {
+		return nil, unusable(err)
+	}
+	return &live{client: client, connection: connection, namespace: namespace}, nil
+}
+
+// isFallback recognises what the loader gives with no configuration at all: a port that no cluster has served for years.
+func (c Connection) isFallback(config *rest.Config) bool {
+	raw, _ := c.Kubeconfig.RawConfig() // It has just been loaded.
+	return raw.CurrentContext == "" && c.Server == "" && config.Host == "http://localhost:8080"
+}
+
+func unusable(err error) error {
+	return fmt.Errorf("cannot use the kubeconfig: %w; see 'kubectl config get-contexts'", err)
+}
+
+func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
+	return l.client.Read(ctx, l.complete(request))
+}
+
+func (l *live) History(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error) {
+	return l.client.ReadHistory(ctx, namespace, node)
+}
+
+func (l *live) Follow(request Request) (Feed, error) {
+	return l.client.Watch(l.complete(request)), nil
+}
+
+func (l *live) Names(ctx context.Context, kind Kind, namespace string) ([]string, error) {
+	if kind != Pods {
+		namespace = ""
+	}
+	return l.client.Names(ctx, namespace, string(kind))
+}
+
+func (l *live) Namespace() string                { return l.namespace }
+func (l *live) Label() string                    { return "" }
+func (l *live) Progress() (answers, bytes int64) { return l.client.Progress() }
+
+// complete adds what holds for every request.
+func (l *live) complete(request Request) Request {
+	request.Source = l.connection.Usage
+	request.KubeletTimeout = l.connection.KubeletTimeout
+	request.Namespace = l.namespace
+	return request
+}

@@ -1,0 +1,46 @@
+// Package source is where facts come from.
+package source
+
+import (
+	"context"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Request says what a question needs.
+type Request = cluster.Request
+
+// Source is a cluster, or a record of one.
+type Source interface {
+	// Read returns a snapshot that holds at least what the request asks for.
+	Read(ctx context.Context, request Request) (*snapshot.Snapshot, error)
+	// History returns a snapshot with the pods and events of a namespace, or of all, or of one node.
+	History(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error)
+	// Follow prepares to repeat a request. It fails for a source that does not change.
+	Follow(request Request) (Feed, error)
+	// Names lists the objects of one kind, for completion. The namespace applies only to pods.
+	Names(ctx context.Context, kind Kind, namespace string) ([]string, error)
+
+	// Namespace is the user's choice, or else the default of the context or snapshot.
+	Namespace() string
+	// Label is empty when the facts are the user's cluster as it is now, and otherwise says what they are.
+	Label() string
+	// Progress returns how many answers have been received so far, and their size.
+	Progress() (answers, bytes int64)
+}
+
+// Feed gives one snapshot after another.
+type Feed interface {
+	Next(ctx context.Context) (*snapshot.Snapshot, error)
+}
+
+// Kind is a resource whose names can be listed.
+type Kind string
+
+// The kinds.
+const (
+	Nodes      Kind = "nodes"
+	Pods       Kind = "pods"
+	Namespaces Kind = "namespaces"
+)
