@@ -157,6 +157,16 @@ func (n *Node) Focus() Gauge {
 	return Gauge{State: Unknown}
 }
 
+// Acting returns the threshold that evicts first on the resource that was asked about, or nil.
+func (n *Node) Acting() *Signal {
+	for i := range n.Signals {
+		if signal := &n.Signals[i]; signal.ActsFirst && signal.Resource == n.Resource {
+			return signal
+		}
+	}
+	return nil
+}
+
 // Signal is one threshold and the distance to it.
 type Signal struct {
 	// Name is the kubelet's, such as memory.available.

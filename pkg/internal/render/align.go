@@ -78,14 +78,16 @@ func displayWidth(cell string) int {
 
 // narrow drops spare columns until the rows fit the terminal, as wrapped rows cannot be read.
 func narrow(cells [][]string, spare []int, width int) {
-	widths, total := columnWidths(cells), -len(gap)
+	widths := columnWidths(cells)
+	total := -len(gap)
 	for _, w := range widths {
 		total += w
 	}
 	for total > width && slices.Max(spare) > 0 {
 		i := slices.Index(spare, slices.Max(spare))
 		total -= widths[i]
-		spare, widths = slices.Delete(spare, i, i+1), slices.Delete(widths, i, i+1)
+		spare = slices.Delete(spare, i, i+1)
+		widths = slices.Delete(widths, i, i+1)
 		for r := range cells {
 			cells[r] = slices.Delete(cells[r], i, i+1)
 		}

@@ -1,9 +1,7 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -40,7 +38,7 @@ func (p *page) usage(n *report.Node) {
 	}
 	var legend []string
 	entry := func(glyph string, t tint, name string, bytes int64) {
-		text := name + " " + approx(units.Bytes(bytes), sourceBasis(n.Sample))
+		text := name + " " + approx(units.Bytes(bytes), n.UsageBasis)
 		if p.Terminal {
 			text = p.paint(t, glyph) + " " + text
 		}
@@ -50,11 +48,11 @@ func (p *page) usage(n *report.Node) {
 		glyph, t := partStyle(part.Name)
 		entry(glyph, t, part.Name, part.Bytes)
 	}
-	entry(freeGlyph, faint, "unused", max(*m.CapacityBytes-*m.UsageBytes, 0))
+	entry(freeGlyph, faint, "unused", *m.UnusedBytes)
 	fmt.Fprintf(p, "  %s\n", strings.Join(legend, "   "))
-	if *m.AllocatableBytes > 0 {
-		p.field("Top", fmt.Sprintf("kubectl top shows %.0f%%: it divides the whole node's usage by allocatable, not by capacity",
-			math.Floor(100*float64(*m.UsageBytes)/float64(*m.AllocatableBytes))))
+	if m.TopPercent != nil {
+		p.field("Top", fmt.Sprintf("kubectl top shows %d%%: it divides the whole node's usage by allocatable, not by capacity",
+			*m.TopPercent))
 	}
 }
 
@@ -69,7 +67,8 @@ func (p *page) bar(n *report.Node) {
 	var filled int64
 	for _, part := range m.Parts {
 		glyph, t := partStyle(part.Name)
-		for filled += part.Bytes; len(cells) < position(filled); {
+		filled += part.Bytes
+		for len(cells) < position(filled) {
 			cells = append(cells, p.paint(t, glyph))
 		}
 	}
@@ -77,10 +76,10 @@ func (p *page) bar(n *report.Node) {
 		cells = append(cells, p.paint(faint, freeGlyph))
 	}
 
-	if room := cmp.Or(n.HeadroomLowBytes, n.HeadroomBytes); room != nil && !m.CommitMemory {
-		line := min(position(*m.UsageBytes+*room), width-1)
+	if m.EvictsAtBytes != nil {
+		line := min(position(*m.EvictsAtBytes), width-1)
 		cells[line] = p.paint(red, "┃")
-		label := "eviction at " + approx(units.Bytes(*m.UsageBytes+*room), n.Basis)
+		label := "eviction at " + approx(units.Bytes(*m.EvictsAtBytes), n.Basis)
 		if line > len(label) {
 			fmt.Fprintf(p, "  %*s%s\n", line-len(label)-1, "", p.paint(red, label+" ┓"))
 		} else {

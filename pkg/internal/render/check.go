@@ -22,35 +22,48 @@ func subjectName(f *report.Finding) string {
 
 // Findings prints the answer of `check`.
 func (p *Printer) Findings(list *report.FindingList) error {
+	named := func(f *report.Finding) item { return item{strings.ToLower(f.SubjectKind) + "/" + f.Metadata.Name, f} }
 	return p.print(answer{
-		document: list, notes: list.Notes,
-		items:  itemsOf(list.Items, func(f *report.Finding) item { return item{strings.ToLower(f.SubjectKind) + "/" + f.Metadata.Name, f} }),
-		fields: []string{"level", "id", "subjectKind", "metadata.namespace", "metadata.name", "evidence", "remedy"},
-		human: func(out *page) {
-			counts := map[report.Level]int{}
-			for rest := list.Items; len(rest) > 0; {
-				end := slices.IndexFunc(rest, func(f report.Finding) bool { return f.ID != rest[0].ID || f.Level != rest[0].Level })
-				if end < 0 {
-					end = len(rest)
-				}
-				out.finding(rest[:end])
-				counts[rest[0].Level] += end
-				rest = rest[end:]
-			}
-			checked := units.Count(list.Checked, "node") + " checked"
-			if slices.ContainsFunc(list.Notes, func(n report.Note) bool { return !n.Remark }) {
-				checked += ", not all in full"
-			}
-			out.say(plain, fmt.Sprintf("%s: %s, %s, %s.", checked, units.Count(counts[report.LevelError], "error"),
-				units.Count(counts[report.LevelWarning], "warning"), units.Count(counts[report.LevelNote], "note")))
-		},
+		document: list,
+		notes:    list.Notes,
+		items:    itemsOf(list.Items, named),
+		fields:   []string{"level", "id", "subjectKind", "metadata.namespace", "metadata.name", "evidence", "remedy"},
+		human:    func(out *page) { out.findings(list) },
 	})
+}
+
+func (p *page) findings(list *report.FindingList) {
+	counts := map[report.Level]int{}
+	for left := list.Items; len(left) > 0; {
+		end := slices.IndexFunc(left, func(f report.Finding) bool { return f.ID != left[0].ID || f.Level != left[0].Level })
+		if end < 0 {
+			end = len(left)
+		}
+		p.finding(left[:end])
+		counts[left[0].Level] += end
+		left = left[end:]
+	}
+	checked := units.Count(list.Checked, "node") + " checked"
+	if slices.ContainsFunc(list.Notes, func(n report.Note) bool { return !n.Remark }) {
+		checked += ", not all in full"
+	}
+	p.say(plain, fmt.Sprintf("%s: %s, %s, %s.", checked, units.Count(counts[report.LevelError], "error"),
+		units.Count(counts[report.LevelWarning], "warning"), units.Count(counts[report.LevelNote], "note")))
+}
+
+func levelTint(level report.Level) tint {
+	switch level {
+	case report.LevelError:
+		return red
+	case report.LevelWarning:
+		return yellow
+	}
+	return cyan
 }
 
 func (p *page) finding(alike []report.Finding) {
 	first := &alike[0]
-	t := map[report.Level]tint{report.LevelError: red, report.LevelWarning: yellow, report.LevelNote: cyan}[first.Level]
-	fmt.Fprintf(p, "%s %s\n", p.paint(t, string(first.Level)+":"), p.paint(bold, first.ID))
+	fmt.Fprintf(p, "%s %s\n", p.paint(levelTint(first.Level), string(first.Level)+":"), p.paint(bold, first.ID))
 	for i := range alike {
 		if i == subjectsShown && !p.wide {
 			p.bullet(faint, fmt.Sprintf("%d more; -o wide shows them all", len(alike)-i))

@@ -103,7 +103,8 @@ func writeCSV(p *page, a answer) error {
 	var header []string
 	add := func(name, path string) error {
 		c, err := newPathColumn(name, path)
-		columns, header = append(columns, c), append(header, name)
+		columns = append(columns, c)
+		header = append(header, name)
 		return err
 	}
 	for _, field := range a.fields {

@@ -11,8 +11,11 @@ import (
 func (p *Printer) Containers(list *report.ContainerList) error {
 	return p.print(answer{
 		document: list, notes: list.Notes, at: list.ObservedAt, empty: "No running containers found; -A looks in all namespaces.",
-		items:  itemsOf(list.Items, func(c *report.Container) item { return item{"pod/" + c.Metadata.Name, c} }),
-		fields: []string{"metadata.namespace", "metadata.name", "container", "node", "oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes"},
+		items: itemsOf(list.Items, func(c *report.Container) item { return item{"pod/" + c.Metadata.Name, c} }),
+		fields: []string{
+			"metadata.namespace", "metadata.name", "container", "node",
+			"oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes",
+		},
 		human: func(out *page) {
 			if len(list.Items) == 0 {
 				return

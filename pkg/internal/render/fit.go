@@ -15,8 +15,11 @@ import (
 func (p *Printer) Fits(list *report.FitList) error {
 	return p.print(answer{
 		document: list, notes: list.Notes, empty: "The input makes no pods.",
-		items:  itemsOf(list.Items, func(f *report.Fit) item { return item{"pod/" + f.Metadata.Name, f} }),
-		fields: []string{"metadata.namespace", "metadata.name", "verdict", "node", "basis", "victims[*].name", "requestBytes", "requestMillicores", "headroomBytes", "overcommits", "refused"},
+		items: itemsOf(list.Items, func(f *report.Fit) item { return item{"pod/" + f.Metadata.Name, f} }),
+		fields: []string{
+			"metadata.namespace", "metadata.name", "verdict", "node", "basis", "victims[*].name",
+			"requestBytes", "requestMillicores", "headroomBytes", "overcommits", "refused",
+		},
 		human: func(out *page) {
 			switch {
 			case len(list.Items) == 1 && !out.noHeaders:
@@ -29,10 +32,13 @@ func (p *Printer) Fits(list *report.FitList) error {
 }
 
 func verdictTint(f *report.Fit) tint {
-	if f.Overcommits && f.Verdict == report.Fits {
+	switch {
+	case f.Verdict == report.Pending:
+		return red
+	case f.Verdict == report.Preempts, f.Overcommits:
 		return yellow
 	}
-	return map[report.Verdict]tint{report.Fits: green, report.Preempts: yellow, report.Pending: red}[f.Verdict]
+	return green
 }
 
 func (p *page) fitTable(fits []report.Fit) {
@@ -50,7 +56,8 @@ func (p *page) fitTable(fits []report.Fit) {
 		// The first pod of a workload to meet each kind of trouble is explained.
 		k := kind{*cmp.Or(f.Workload, &report.Workload{}), f.Verdict, f.Overcommits}
 		if (f.Verdict != report.Fits || f.Overcommits || f.NotModelled != nil) && !explained[k] {
-			explained[k], troubled = true, append(troubled, f)
+			explained[k] = true
+			troubled = append(troubled, f)
 		}
 	}
 	table(p, []column[report.Fit]{
@@ -82,7 +89,8 @@ func (p *page) fitTable(fits []report.Fit) {
 		p.fit(f)
 	}
 	p.blank()
-	p.say(plain, fmt.Sprintf("%d pods: %d fit, %d preempt, %d pending.", len(fits), counts[report.Fits], counts[report.Preempts], counts[report.Pending]))
+	p.say(plain, fmt.Sprintf("%d pods: %d fit, %d preempt, %d pending.",
+		len(fits), counts[report.Fits], counts[report.Preempts], counts[report.Pending]))
 }
 
 func victimNames(victims []report.Victim) []string {
@@ -116,7 +124,8 @@ func (p *page) fit(f *report.Fit) {
 		p.field("Risk", "the running pod "+f.Replaces+" is deleted first, so a replica is lost")
 	}
 	if f.Overcommits {
-		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+size(f.HeadroomBytes)+" of real headroom: pods are evicted if it uses what it asks for")
+		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+size(f.HeadroomBytes)+" of real headroom: "+
+			"pods are evicted if it uses what it asks for")
 	}
 	if len(f.Candidates) > 1 {
 		p.field("Nodes", units.Names(f.Candidates))
@@ -145,8 +154,10 @@ func (p *page) fit(f *report.Fit) {
 		p.field(label, obstacle.Reason+": "+nodes)
 		label = ""
 	}
-	if smaller := f.WouldFit; smaller != nil && (smaller.RequestBytes < f.RequestBytes || smaller.RequestMillicores < f.RequestMillicores) {
-		p.field("Fix", fmt.Sprintf("%dMi of memory and %dm of CPU would fit on %s", smaller.RequestBytes/units.Mi, smaller.RequestMillicores, smaller.Node))
+	smaller := f.WouldFit
+	if smaller != nil && (smaller.RequestBytes < f.RequestBytes || smaller.RequestMillicores < f.RequestMillicores) {
+		p.field("Fix", fmt.Sprintf("%dMi of memory and %dm of CPU would fit on %s",
+			smaller.RequestBytes/units.Mi, smaller.RequestMillicores, smaller.Node))
 	}
 	if f.Autoscaler != "" {
 		p.field("Maybe", "a node may be on its way, as "+f.Autoscaler+" runs here")
@@ -157,9 +168,13 @@ func (p *page) fit(f *report.Fit) {
 }
 
 func victimFate(victim report.Victim) string {
-	return victim.String() + map[report.Fate]string{
-		report.Replaced:           " is replaced on " + approx(victim.ReplacementNode, report.Estimated),
-		report.ReplacementPending: "'s replacement finds no room",
-		report.Lost:               " has no controller, and is lost",
-	}[victim.Fate]
+	switch victim.Fate {
+	case report.Replaced:
+		return victim.String() + " is replaced on " + approx(victim.ReplacementNode, report.Estimated)
+	case report.ReplacementPending:
+		return victim.String() + "'s replacement finds no room"
+	case report.Lost:
+		return victim.String() + " has no controller, and is lost"
+	}
+	return victim.String()
 }

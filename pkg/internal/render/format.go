@@ -28,7 +28,8 @@ func ParseFormat(text string) (Format, error) {
 	switch text {
 	case "", "wide", "json", "yaml", "name", "csv", "prometheus":
 	case "jsonpath", "jsonpath=", "go-template", "go-template=":
-		err = fmt.Errorf("-o %s needs a template, as in -o jsonpath='{.items[*].metadata.name}' or -o go-template='{{len .items}}'", name)
+		err = fmt.Errorf("-o %s needs a template, "+
+			"as in -o jsonpath='{.items[*].metadata.name}' or -o go-template='{{len .items}}'", name)
 	default:
 		if name == "custom-columns" {
 			format.columns, err = parseColumns(argument)

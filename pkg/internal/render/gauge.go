@@ -7,10 +7,11 @@ import (
 )
 
 func headroom(n *report.Node) string {
-	switch g := n.Focus(); {
+	g := n.Focus()
+	switch {
 	case g.Headroom != nil:
 		return approx(amountRange(g.Name, g.HeadroomLow, g.Headroom), n.Basis)
-	case g.Left != nil && isMemory(g.Name):
+	case g.NoThreshold && isMemory(g.Name):
 		return approx(size(g.Left), report.Estimated)
 	}
 	return absent(n)
@@ -23,32 +24,10 @@ func amountRange(resource string, low, high *int64) string {
 	return amount(resource, low) + ".." + amount(resource, high)
 }
 
-// limitingSignal returns the threshold that evicts first, or nil. A soft one may be further
-// behind us than a hard one that is crossed too, but only the hard one acts at once.
-func limitingSignal(n *report.Node) *report.Signal {
-	var crossed, nearest *report.Signal
-	for i := range n.Signals {
-		signal := &n.Signals[i]
-		if signal.Resource != n.Resource || signal.Headroom == nil || n.Focus().Headroom == nil {
-			continue
-		}
-		if nearest == nil || *signal.Headroom < *nearest.Headroom {
-			nearest = signal
-		}
-		if signal.Kind == report.Hard && *signal.Headroom < 0 && (crossed == nil || *signal.Headroom < *crossed.Headroom) {
-			crossed = signal
-		}
-	}
-	if crossed != nil {
-		return crossed
-	}
-	return nearest
-}
-
 func limitedBy(n *report.Node) string {
-	signal := limitingSignal(n)
+	signal := n.Acting()
 	switch {
-	case signal == nil && n.Focus().Left != nil && isMemory(n.Resource):
+	case n.Focus().NoThreshold && isMemory(n.Resource):
 		return "oom-killer"
 	case signal == nil:
 		return absent(n)
@@ -73,43 +52,26 @@ func limitedBy(n *report.Node) string {
 func available(n *report.Node) string {
 	figure := n.Memory.AvailableBytes
 	if !isMemory(n.Resource) {
-		if figure = n.Focus().Left; limitingSignal(n) != nil {
-			figure = limitingSignal(n).Available
-		}
+		figure = n.Focus().Available
 	}
 	if figure == nil {
 		return absent(n)
 	}
-	return approx(amount(n.Resource, figure), sourceBasis(n.Sample))
+	return approx(amount(n.Resource, figure), n.UsageBasis)
 }
 
 func evictionHard(n *report.Node) string {
 	hard := n.Memory.EvictionHardBytes
 	if !isMemory(n.Resource) {
-		hard = hardThreshold(n)
+		hard = n.Focus().HardThreshold
 	}
 	switch {
 	case n.NotApplicable != "":
 		return none
 	case hard != nil && *hard == 0:
 		return "none"
-	case n.Memory.KubeReservedBytes == nil:
-		return approx(amount(n.Resource, hard), report.Estimated)
 	}
-	return amount(n.Resource, hard)
-}
-
-// hardThreshold returns the hard threshold on the limiting signal: zero for none, nil for unknown.
-func hardThreshold(n *report.Node) *int64 {
-	if n.State == report.Unknown {
-		return nil
-	}
-	for _, signal := range n.Signals {
-		if signal.Name == n.LimitedBy && signal.Kind == report.Hard {
-			return signal.Threshold
-		}
-	}
-	return new(int64)
+	return approx(amount(n.Resource, hard), n.ThresholdBasis)
 }
 
 // otherShortages returns the resources, besides the one asked about, that are tight or evicting.

@@ -27,7 +27,8 @@ func (l *Live) Close() { fmt.Fprint(l.out, "\x1b[H\x1b[J\x1b[?25h\x1b[?1049l") }
 func (l *Live) Draw(screen Screen, title, answer, notes string) error {
 	lines := func(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
 	page := &page{Screen: screen}
-	body, foot := append([]string{page.paint(faint, title)}, lines(answer)...), lines(notes)
+	body := append([]string{page.paint(faint, title)}, lines(answer)...)
+	foot := lines(notes)
 	height := max(screen.Height, 6)
 	foot = foot[:min(len(foot), height/3)]
 	if over := len(body) + len(foot) - height; over > 0 {
@@ -59,7 +60,8 @@ func clip(line string, width int) string {
 		if token[0] == 0x1b || width <= 0 {
 			return token
 		}
-		if room -= displayWidth(token); room < 0 {
+		room -= displayWidth(token)
+		if room < 0 {
 			return ""
 		}
 		return token

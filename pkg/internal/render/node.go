@@ -12,26 +12,37 @@ import (
 
 // Node prints the answer of `nodes NAME`.
 func (p *Printer) Node(node *report.Node) error {
-	metrics := func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) }
-	return p.print(answer{single: true, metrics: metrics, document: node, notes: node.Notes, at: node.ObservedAt, items: []item{nodeItem(node)}, fields: nodeFields(), human: func(out *page) {
-		if node.KubeletError != "" && node.State != report.Unknown {
-			out.say(magenta, "The kubelet of "+node.Metadata.Name+" is silent, so it may not evict in time. By metrics-server's last sample:")
-		}
-		out.say(nodeTint(node), nodeHeadline(node))
-		if node.NotApplicable != "" {
-			return
-		}
-		out.nodeFacts(node)
-		if isMemory(node.Resource) {
-			out.allocatableSum(&node.Memory)
-			out.usage(node)
-		}
-		if len(node.Signals) > 0 {
-			out.blank()
-			table(out, signalColumns(node), node.Signals)
-		}
-		out.queue(node, report.Ref{})
-	}})
+	return p.print(answer{
+		document: node,
+		notes:    node.Notes,
+		at:       node.ObservedAt,
+		single:   true,
+		items:    []item{nodeItem(node)},
+		fields:   nodeFields(),
+		metrics:  func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) },
+		human:    func(out *page) { out.node(node) },
+	})
+}
+
+func (p *page) node(node *report.Node) {
+	if node.KubeletError != "" && node.State != report.Unknown {
+		p.say(magenta, "The kubelet of "+node.Metadata.Name+" is silent, so it may not evict in time. By metrics-server's last sample:")
+	}
+	p.say(nodeTint(node), nodeHeadline(node))
+	if node.NotApplicable != "" {
+		return
+	}
+	p.nodeFacts(node)
+	p.nodeStatus(node)
+	if isMemory(node.Resource) {
+		p.allocatableSum(&node.Memory)
+		p.usage(node)
+	}
+	if len(node.Signals) > 0 {
+		p.blank()
+		table(p, signalColumns(node), node.Signals)
+	}
+	p.queue(node, report.Ref{})
 }
 
 func nodeHeadline(n *report.Node) string {
@@ -42,19 +53,22 @@ func nodeHeadline(n *report.Node) string {
 	case n.State == report.Unknown:
 		return name + " is unknown: " + n.Reason + "."
 	}
-	g, lead := n.Focus(), name+" is "+string(n.State)
+	g := n.Focus()
+	lead := name + " is " + string(n.State)
 	if g.State != n.State {
 		lead = name + " is " + string(n.State) + ", though not on " + g.Name
 	} else if !isMemory(g.Name) {
 		lead += " on " + g.Name
 	}
 	switch {
-	case g.Headroom == nil && isMemory(g.Name):
-		if lead += ", and"; n.State == report.NoEviction {
+	case g.NoThreshold && isMemory(g.Name):
+		lead += ", and"
+		if n.State == report.NoEviction {
 			lead = name
 		}
-		return lead + " has no memory threshold: the kubelet will not evict, and the kernel's OOM killer is an estimated " + size(g.Left) + " away."
-	case g.Headroom == nil:
+		return lead + " has no memory threshold: the kubelet will not evict, " +
+			"and the kernel's OOM killer is an estimated " + size(g.Left) + " away."
+	case g.NoThreshold:
 		return name + " has no threshold on " + g.Name + ", so the kubelet will not evict; " + amount(g.Name, g.Left) + " is left."
 	case *g.Headroom < 0:
 		return lead + ": it is " + estimated(units.Amount(g.Name, -*g.Headroom), n.Basis) + " past a threshold."
@@ -73,7 +87,8 @@ func estimated(figure string, basis report.Basis) string {
 func (p *page) nodeFacts(n *report.Node) {
 	p.field("Trend", describeTrend(n))
 	for _, g := range otherShortages(n) {
-		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue", g.State, g.Name, amount(g.Name, g.Room())))
+		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue",
+			g.State, g.Name, amount(g.Name, g.Room())))
 	}
 	if n.FirstToGo != nil {
 		p.field("First", n.FirstToGo.String())
@@ -81,12 +96,15 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
 	}
 	p.field("Limit", describeLimit(n))
-	if n.HeadroomBytes != nil && *n.OOMHeadroomBytes < *n.HeadroomBytes {
+	if n.OOMComesFirst == report.HugepagesCountedFree {
 		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": this kubelet counts hugepages as free")
 	}
 	if growth := n.Growth; growth != nil {
 		p.field("Grow", "if the pods grow by "+exactly(n.Resource, growth.By)+", "+describeGrowth(n.Resource, growth))
 	}
+}
+
+func (p *page) nodeStatus(n *report.Node) {
 	if n.Ready != nil && !*n.Ready {
 		p.field("Status", "NotReady")
 	}
@@ -98,16 +116,21 @@ func (p *page) nodeFacts(n *report.Node) {
 		if pressure.LingersSeconds > 0 {
 			lingers = seconds(pressure.LingersSeconds)
 		}
-		p.field("Status", fmt.Sprintf("%s for %s: new pods are kept off unless they tolerate it. It lingers for %s after the last threshold clears",
+		p.field("Status", fmt.Sprintf("%s for %s: new pods are kept off unless they tolerate it. "+
+			"It lingers for %s after the last threshold clears",
 			pressure.Condition, units.Age(n.ObservedAt.Sub(pressure.Since)), lingers))
 	}
 	if n.Source != "" {
-		p.field("Source", n.Source+", sampled "+age(n.Sample)+" ago"+map[bool]string{true: ", which is stale"}[n.Stale])
+		sampled := n.Source + ", sampled " + age(n.Sample) + " ago"
+		if n.Stale {
+			sampled += ", which is stale"
+		}
+		p.field("Source", sampled)
 	}
 }
 
 func describeLimit(n *report.Node) string {
-	signal := limitingSignal(n)
+	signal := n.Acting()
 	if signal == nil {
 		return ""
 	}
@@ -151,49 +174,6 @@ func describeGrowth(resource string, growth *report.NodeGrowth) string {
 	return text
 }
 
-func (p *page) allocatableSum(m *report.NodeMemory) {
-	if m.CapacityBytes == nil {
-		return
-	}
-	terms := []term{{"  capacity", m.CapacityBytes}}
-	switch {
-	case m.KubeReservedBytes != nil:
-		terms = append(terms, term{"- kubeReserved", m.KubeReservedBytes}, term{"- systemReserved", m.SystemReservedBytes}, term{"- eviction-hard", m.EvictionHardBytes})
-		if m.UnexplainedBytes != 0 {
-			terms = append(terms, term{"- not in configz", &m.UnexplainedBytes})
-		}
-	case m.EvictionHardBytes != nil:
-		terms = append(terms, term{"- reserved (the rest)", &m.UnexplainedBytes}, term{"- eviction-hard (not read)", m.EvictionHardBytes})
-	default:
-		terms = append(terms, term{"- reserved and eviction-hard", &m.UnexplainedBytes})
-	}
-	terms = append(terms, term{"- hugepages", m.HugepagesBytes}, term{"= allocatable", m.AllocatableBytes})
-	p.sum(terms)
-	if m.Formula != "" {
-		p.field("Formula", m.Formula+" gives this reservation to the Ki; 'kubectl headroom size' shows how")
-	}
-}
-
-type term struct {
-	label string
-	bytes *int64
-}
-
-// sum writes terms in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
-func (p *page) sum(terms []term) {
-	unit, suffix, width := units.Ki, "Ki", 0
-	for _, t := range terms {
-		if *t.bytes%units.Ki != 0 {
-			unit, suffix = 1, " bytes"
-		}
-		width = max(width, len(t.label))
-	}
-	p.blank()
-	for _, t := range terms {
-		fmt.Fprintf(p, "  %-*s %13d%s %8s\n", width, t.label, *t.bytes/unit, suffix, size(t.bytes))
-	}
-}
-
 func signalColumns(n *report.Node) []column[report.Signal] {
 	return []column[report.Signal]{
 		col("SIGNAL", func(s *report.Signal) string { return s.Name }),
@@ -212,12 +192,12 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 			}
 			return s.Setting
 		}),
-		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), sourceBasis(n.Sample)) }).spared(2),
+		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), n.UsageBasis) }).spared(2),
 		col("HEADROOM", func(s *report.Signal) string {
 			return approx(amountRange(s.Resource, s.HeadroomLow, s.Headroom), n.Basis)
 		}).
 			tinted(func(s *report.Signal) tint {
-				if s == limitingSignal(n) {
+				if s == n.Acting() {
 					return nodeTint(n)
 				}
 				return plain

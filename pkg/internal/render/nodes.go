@@ -24,7 +24,14 @@ func nodeItem(node *report.Node) item { return item{"node/" + node.Metadata.Name
 
 // Nodes prints the answer of `nodes`.
 func (p *Printer) Nodes(list *report.NodeList) error {
-	a := answer{document: list, notes: list.Notes, at: list.ObservedAt, items: itemsOf(list.Items, nodeItem), fields: nodeFields(), empty: "No nodes found."}
+	a := answer{
+		document: list,
+		notes:    list.Notes,
+		at:       list.ObservedAt,
+		items:    itemsOf(list.Items, nodeItem),
+		fields:   nodeFields(),
+		empty:    "No nodes found.",
+	}
 	if list.Tally.Nodes > 0 {
 		a.empty = "No node is in that state."
 	}
@@ -70,7 +77,10 @@ func (p *page) nodeColumns(grown, watched bool) []column[report.Node] {
 	case watched:
 		columns = append(columns[:len(columns)-1], trendColumns()...)
 	default:
-		columns = append(columns, col("AVAILABLE", available).spared(2), col("EVICTION-HARD", evictionHard).spared(3), col("FIRST-TO-GO", firstToGo))
+		columns = append(columns,
+			col("AVAILABLE", available).spared(2),
+			col("EVICTION-HARD", evictionHard).spared(3),
+			col("FIRST-TO-GO", firstToGo))
 	}
 	if p.wide {
 		columns = append(columns,
@@ -78,7 +88,7 @@ func (p *page) nodeColumns(grown, watched bool) []column[report.Node] {
 			col("KUBE-RESERVED", func(n *report.Node) string { return size(n.Memory.KubeReservedBytes) }),
 			col("SYSTEM-RESERVED", func(n *report.Node) string { return size(n.Memory.SystemReservedBytes) }),
 			col("ALLOCATABLE", func(n *report.Node) string { return size(n.Memory.AllocatableBytes) }),
-			col("USAGE", func(n *report.Node) string { return approx(size(n.Memory.UsageBytes), sourceBasis(n.Sample)) }),
+			col("USAGE", func(n *report.Node) string { return approx(size(n.Memory.UsageBytes), n.UsageBasis) }),
 			col("REQUESTS", func(n *report.Node) string { return size(n.Memory.RequestsBytes) }),
 			col("PRESSURE", pressureNames),
 			col("SOURCE", func(n *report.Node) string { return cmp.Or(n.Source, none) }),

@@ -39,9 +39,19 @@ const (
 )
 
 func stateTint(state report.State) tint {
-	return map[report.State]tint{
-		report.Unknown: magenta, report.Evicting: red, report.Tight: yellow, report.NoEviction: cyan, report.OK: green,
-	}[state]
+	switch state {
+	case report.Unknown:
+		return magenta
+	case report.Evicting:
+		return red
+	case report.Tight:
+		return yellow
+	case report.NoEviction:
+		return cyan
+	case report.OK:
+		return green
+	}
+	return plain
 }
 
 // page collects a human-readable answer. Everything that reaches it goes through paint, and so through Plain.
@@ -56,7 +66,8 @@ type page struct {
 }
 
 func (p *page) paint(t tint, text string) string {
-	if text = Plain(text); !p.Color || t == plain || text == "" {
+	text = Plain(text)
+	if !p.Color || t == plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(t) + "m" + text + reset
@@ -93,7 +104,8 @@ func (p *page) proseWidth() int {
 func wrap(text string, width int) []string {
 	var lines []string
 	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last])+1+utf8.RuneCountInString(word) <= width {
+		last := len(lines) - 1
+		if last >= 0 && utf8.RuneCountInString(lines[last])+1+utf8.RuneCountInString(word) <= width {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)

@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -11,38 +10,48 @@ import (
 
 // Pod prints the answer of `pod NAME`.
 func (p *Printer) Pod(pod *report.Pod) error {
-	return p.print(answer{single: true, document: pod, notes: pod.Notes, at: pod.ObservedAt, items: []item{podItem(pod)}, fields: podFields(), human: func(out *page) {
-		if pod.Death != nil {
-			out.death(pod.Death, pod.ObservedAt)
-			return
-		}
-		out.say(bold, podHeadline(pod))
-		if pod.Host == nil {
-			out.field("Reason", pod.Reason)
-			out.field("Detail", pod.Message)
-			return
-		}
-		out.field("Trend", describeTrend(pod.Host))
-		out.field("Grow", describePodGrowth(pod))
-		out.field("Why", why(pod))
-		out.field("Request", requestOrigin(pod))
-		out.field("When", when(pod))
-		if isMemory(pod.Resource) {
-			out.field("Limit", ownLimit(pod))
-		}
-		out.field("Storage", storageLimits(pod))
-		label := "Fix"
-		for _, fix := range pod.Fixes {
-			out.field(label, describeFix(pod, fix))
-			label = "or"
-		}
-		if !pod.Exempt && pod.Unranked != report.NotApplicable {
-			out.field("Then", aftermath(pod))
-		}
-		if pod.Unranked != report.OtherPodsUnknown {
-			out.queue(pod.Host, pod.Metadata.Ref())
-		}
-	}})
+	return p.print(answer{
+		document: pod,
+		notes:    pod.Notes,
+		at:       pod.ObservedAt,
+		single:   true,
+		items:    []item{podItem(pod)},
+		fields:   podFields(),
+		human:    func(out *page) { out.pod(pod) },
+	})
+}
+
+func (p *page) pod(pod *report.Pod) {
+	if pod.Death != nil {
+		p.death(pod.Death, pod.ObservedAt)
+		return
+	}
+	p.say(bold, podHeadline(pod))
+	if pod.Host == nil {
+		p.field("Reason", pod.Reason)
+		p.field("Detail", pod.Message)
+		return
+	}
+	p.field("Trend", describeTrend(pod.Host))
+	p.field("Grow", describePodGrowth(pod))
+	p.field("Why", why(pod))
+	p.field("Request", requestOrigin(pod))
+	p.field("When", when(pod))
+	if isMemory(pod.Resource) {
+		p.field("Limit", ownLimit(pod))
+	}
+	p.field("Storage", storageLimits(pod))
+	label := "Fix"
+	for _, fix := range pod.Fixes {
+		p.field(label, describeFix(pod, fix))
+		label = "or"
+	}
+	if !pod.Exempt && pod.Unranked != report.NotApplicable {
+		p.field("Then", aftermath(pod))
+	}
+	if pod.Unranked != report.OtherPodsUnknown {
+		p.queue(pod.Host, pod.Metadata.Ref())
+	}
 }
 
 func podHeadline(pod *report.Pod) string {
@@ -67,7 +76,7 @@ func podHeadline(pod *report.Pod) string {
 	if pod.Basis == report.Estimated {
 		place = "estimated to be " + place
 	}
-	if noThreshold(pod.Host) {
+	if pod.Host.Focus().NoThreshold {
 		return name + " is " + place + " in the queue of " + pod.Node + ", which has no " + pod.Resource + " threshold."
 	}
 	if !isMemory(pod.Resource) {
@@ -75,8 +84,6 @@ func podHeadline(pod *report.Pod) string {
 	}
 	return name + " is " + place + " to be evicted from " + pod.Node + "."
 }
-
-func noThreshold(n *report.Node) bool { return n.State != report.Unknown && n.Focus().Headroom == nil }
 
 func why(pod *report.Pod) string {
 	usage := podFigure(pod, pod.UsageBytes, "")
@@ -113,22 +120,29 @@ func neighbour(pod *report.Pod) string {
 		text = ". Of the pods over their request, the lowest priority goes first, then the largest overage"
 	case pod.Rank == 1:
 		text = ". No pod is over its request, so the lowest priority goes first, then the closest to its request"
-	case pod.DecidedBy == report.ByRule && pod.Host.Queue[pod.Rank-2].Rule == report.NoStats:
-		text = fmt.Sprintf(". It follows %s, which has no statistics", pod.Behind)
-	case pod.DecidedBy == report.ByOverage && pod.Rule == report.WithinRequest:
-		text = fmt.Sprintf(". It follows %s, which is closer to its request", pod.Behind)
 	default:
-		text = fmt.Sprintf(". It follows %s, %s", pod.Behind, map[string]string{
-			report.ByRule:     "which is over its request",
-			report.ByPriority: "whose priority is lower",
-			report.ByOverage:  "whose overage is larger",
-			report.ByChance:   "with which it ties",
-		}[pod.DecidedBy])
+		text = fmt.Sprintf(". It follows %s, %s", pod.Behind, whatDecides(pod))
 	}
 	if pod.NearTie {
 		text += "; a near tie, so the order may swap"
 	}
 	return text
+}
+
+func whatDecides(pod *report.Pod) string {
+	switch {
+	case pod.DecidedBy == report.ByRule && pod.BehindRule == report.NoStats:
+		return "which has no statistics"
+	case pod.DecidedBy == report.ByRule:
+		return "which is over its request"
+	case pod.DecidedBy == report.ByPriority:
+		return "whose priority is lower"
+	case pod.DecidedBy == report.ByOverage && pod.Rule == report.WithinRequest:
+		return "which is closer to its request"
+	case pod.DecidedBy == report.ByOverage:
+		return "whose overage is larger"
+	}
+	return "with which it ties"
 }
 
 func requestOrigin(pod *report.Pod) string {
@@ -161,134 +175,4 @@ func requestOrigin(pod *report.Pod) string {
 		text += "; a resize is pending, and the request granted so far counts"
 	}
 	return size(pod.RequestBytes) + ": " + text
-}
-
-func when(pod *report.Pod) string {
-	host := pod.Host
-	switch {
-	case pod.Rank == 0:
-		return ""
-	case noThreshold(host) && !isMemory(pod.Resource):
-		return "never by the kubelet"
-	case noThreshold(host):
-		return "never by the kubelet; the kernel's OOM killer acts after about " + size(host.OOMHeadroomBytes) + " of growth"
-	case pod.Turn == nil || host.State == report.Unknown:
-		return "unknown, as the node's headroom is: " + host.Reason
-	case *pod.Turn < 0 && limitingSignal(host).Kind == report.Soft:
-		return "now: a soft threshold is crossed, and evicts once it has been for " + seconds(limitingSignal(host).GraceSeconds)
-	case *pod.Turn < 0:
-		return "now: a threshold is crossed, and the pods ahead of it do not free enough"
-	}
-	room, figure := *host.Focus().Room(), func(n int64) string { return units.Amount(pod.Resource, n) }
-	growth := "about " + figure(*pod.Turn)
-	if host.Focus().HeadroomLow != nil {
-		growth = "at least " + figure(*pod.Turn)
-	}
-	if pod.FreedAhead == 0 {
-		return "after pods on this node grow by " + growth + ", the node's headroom"
-	}
-	sum := approx(figure(room), host.Basis) + " headroom + " + figure(pod.FreedAhead) + " freed ahead of it"
-	if reclaim := room + pod.FreedAhead - *pod.Turn; reclaim > 0 {
-		sum += " - " + figure(reclaim) + " minimum reclaim"
-	}
-	return "after pods on this node grow by " + growth + " (" + sum + ")"
-}
-
-func ownLimit(pod *report.Pod) string {
-	limit := pod.Limit
-	if limit == nil {
-		return "none on its largest container, so nothing stops it short of the node's memory"
-	}
-	text := units.Bytes(limit.LimitBytes) + " on the whole pod"
-	if limit.Container != "" {
-		text = units.Bytes(limit.LimitBytes) + " on container " + limit.Container
-	}
-	if limit.RoomBytes != nil {
-		text += ", " + approx(size(limit.RoomBytes), pod.Basis) + " away"
-	}
-	switch {
-	case limit.ComesFirst == nil:
-		return text
-	case *limit.ComesFirst:
-		return text + "; if it alone grows, that comes first and it is OOM-killed"
-	}
-	return text + "; if it alone grows, the node runs short before that"
-}
-
-func storageLimits(pod *report.Pod) string {
-	var all []string
-	for _, limit := range pod.StorageLimits {
-		all = append(all, fmt.Sprintf("%s left of %s on %s", size(limit.RoomBytes), units.Bytes(limit.LimitBytes), strings.TrimSpace(limit.Kind+" "+limit.Name)))
-	}
-	if all == nil {
-		return ""
-	}
-	return strings.Join(all, "; ") + ". Past that it is evicted at once"
-}
-
-func describeFix(pod *report.Pod, fix report.Fix) string {
-	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), units.Ordinal(fix.Rank))
-	if fix.Priority != nil {
-		return fmt.Sprintf("a priority above %d%s", *fix.Priority-1, effect)
-	}
-	if fix.RaiseLimit {
-		effect += "; raise its limit to match"
-	}
-	request := "a memory request of "
-	if !isMemory(pod.Resource) {
-		request = "an ephemeral-storage request of "
-	}
-	return request + units.Exact(*fix.RequestBytes) + " (its usage and a margin)" + effect
-}
-
-func aftermath(pod *report.Pod) string {
-	switch {
-	case pod.Terminating:
-		return "it is already being deleted"
-	case !pod.Recreated:
-		return "it has no controller, so nothing recreates it"
-	}
-	switch owner := pod.Workload.String(); pod.Workload.Kind {
-	case "DaemonSet":
-		return owner + " recreates it on the same node"
-	case "Job":
-		return owner + " starts it again from scratch, and counts a failure against its backoffLimit"
-	case "Deployment", "ReplicaSet", "StatefulSet", "ReplicationController":
-		return owner + " recreates it"
-	default:
-		return "it is up to " + owner + " to recreate it"
-	}
-}
-
-func describePodGrowth(pod *report.Pod) string {
-	growth := pod.Growth
-	if growth == nil {
-		return ""
-	}
-	var others []string
-	for _, victim := range growth.Evicted {
-		if victim != pod.Metadata.Ref() {
-			others = append(others, victim.String())
-		}
-	}
-	text := "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
-	if growth.Rank > 0 && growth.Outcome != report.OOMKilled && growth.Outcome != report.OverStorageLimit {
-		text += "ranks " + units.Ordinal(growth.Rank) + " and "
-	}
-	text += map[report.Outcome]string{
-		"":                      "meets a fate that cannot be told from what could be read",
-		report.Survives:         "survives",
-		report.Evicted:          "is evicted",
-		report.OOMKilled:        "is OOM-killed at its own limit, after " + units.Bytes(growth.Reached),
-		report.OverStorageLimit: "is evicted at its own storage limit, after " + units.Bytes(growth.Reached),
-		report.NodeExhausted:    "runs the node out of " + pod.Resource,
-		report.NodeOutOfMemory:  "runs the node out of memory, so the kernel's OOM killer acts",
-	}[growth.Outcome]
-	if len(others) > 0 {
-		text += "; the kubelet evicts " + strings.Join(others, ", ")
-	}
-	if growth.KernelMayWin {
-		text += ". That is more than the node has left, so the OOM killer may act before the kubelet"
-	}
-	return text
 }

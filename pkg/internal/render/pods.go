@@ -25,7 +25,14 @@ func podItem(pod *report.Pod) item { return item{"pod/" + pod.Metadata.Name, pod
 
 // Pods prints the answer of `pods`. The namespace is empty when the pods come from all of them.
 func (p *Printer) Pods(list *report.PodList, namespace string) error {
-	a := answer{document: list, notes: list.Notes, at: list.ObservedAt, items: itemsOf(list.Items, podItem), fields: podFields(), empty: "No running pods found."}
+	a := answer{
+		document: list,
+		notes:    list.Notes,
+		at:       list.ObservedAt,
+		items:    itemsOf(list.Items, podItem),
+		fields:   podFields(),
+		empty:    "No running pods found.",
+	}
 	name := func(pod *report.Pod) string { return pod.Metadata.Ref().String() }
 	if namespace != "" {
 		a.empty = "No running pods found in namespace " + namespace + "; -A looks in all."
@@ -34,7 +41,8 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	a.human = func(out *page) {
 		if len(list.Items) > 0 {
 			node := col("NODE", func(pod *report.Pod) string { return cmp.Or(pod.Node, none) })
-			table(out, timed(out, list.ObservedAt, append([]column[report.Pod]{node}, out.podColumns(col("POD", name), list.Items)...)), list.Items)
+			columns := slices.Insert(out.podColumns(col("POD", name), list.Items), 0, node)
+			table(out, timed(out, list.ObservedAt, columns), list.Items)
 		}
 	}
 	return p.print(a)
@@ -78,7 +86,10 @@ func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[r
 		col("PRIORITY", func(pod *report.Pod) string { return strconv.Itoa(int(pod.Priority)) }),
 	}
 	if counted(pods[0].Resource) {
-		header := map[string]string{"inodes": "INODES", "pids": "PROCESSES"}[pods[0].Resource]
+		header := "INODES"
+		if pods[0].Resource == "pids" {
+			header = "PROCESSES"
+		}
 		columns = append(columns, col(header, func(pod *report.Pod) string { return podFigure(pod, pod.UsageCount, "") }))
 	} else {
 		columns = append(columns,

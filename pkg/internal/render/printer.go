@@ -1,5 +1,5 @@
-// Package render writes a report as a table, a detail view or a machine format. It rounds,
-// words and colours; every conclusion is already in the report.
+// Package render puts a report into words. It chooses the wording, rounding, colour and layout
+// of what the report says. A rule about the cluster belongs in the report, where -o json has it too.
 package render
 
 import (
@@ -26,8 +26,6 @@ type Printer struct {
 	Labels               []string
 	// Origin, if set, says that the answer comes from a snapshot.
 	Origin string
-	// Caveats counts the notes printed so far that mean an estimate or an unknown.
-	Caveats int
 
 	// round counts from 1 in a watch that appends, and told holds the notes of the round before.
 	round int
@@ -103,12 +101,9 @@ func (p *Printer) Notes(notes []report.Note) {
 		p.told = notes
 	}
 	for _, note := range notes {
-		if slices.ContainsFunc(told, func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) }) {
-			continue
-		}
-		p.Tell("Note: " + note.Message)
-		if !note.Remark {
-			p.Caveats++
+		same := func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) }
+		if !slices.ContainsFunc(told, same) {
+			p.Tell("Note: " + note.Message)
 		}
 	}
 	if p.Origin != "" {
@@ -149,7 +144,8 @@ func (p *Printer) fill(out *page, a answer) error {
 		var text bytes.Buffer
 		if err := p.Format.template.PrintObj(object, &text); err != nil {
 			firstLine, _, _ := strings.Cut(err.Error(), "\n")
-			return fmt.Errorf("-o %s: %s; -o json shows the fields", p.Format.name, strings.TrimSuffix(firstLine, ". Printing more information for debugging the template:"))
+			cause := strings.TrimSuffix(firstLine, ". Printing more information for debugging the template:")
+			return fmt.Errorf("-o %s: %s; -o json shows the fields", p.Format.name, cause)
 		}
 		out.WriteString(escape(text.String(), "\n\t\r"))
 	}

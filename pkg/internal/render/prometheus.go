@@ -25,7 +25,8 @@ func (m *metrics) add(name, help string, value *int64, labels ...string) {
 	family := m.families[name]
 	if family == nil {
 		family = &strings.Builder{}
-		m.order, m.families[name] = append(m.order, name), family
+		m.families[name] = family
+		m.order = append(m.order, name)
 		fmt.Fprintf(family, "# HELP %s %s\n# TYPE %[1]s gauge\n", name, help)
 	}
 	var pairs []string
@@ -63,15 +64,14 @@ func (m *metrics) addNode(n *report.Node) {
 	for _, state := range report.States() {
 		m.add("node_state", "1 for the state that the node is in.", flag(n.State == state), "node", name, "state", string(state))
 	}
-	m.add("node_memory_bytes", "Distance to the nearest memory threshold; the low end of a range.", cmp.Or(n.HeadroomLowBytes, n.HeadroomBytes), "node", name)
+	m.add("node_memory_bytes", "Distance to the nearest memory threshold; the low end of a range.",
+		cmp.Or(n.HeadroomLowBytes, n.HeadroomBytes), "node", name)
 	m.add("node_oom_bytes", "Estimated distance to the OOM killer.", n.OOMHeadroomBytes, "node", name)
 	m.add("node_estimated", "1 unless the figures are the kubelet's own.", flag(n.Basis != report.Measured), "node", name)
 	m.add("node_kubelet_silent", "1 when the kubelet hung or failed.", flag(n.KubeletError != ""), "node", name)
 	m.add("node_sample_age_seconds", "Age of the usage figures.", n.AgeSeconds, "node", name)
-	for i, s := range n.Signals {
-		// A signal can have two thresholds of one kind. Only the nearer acts.
-		if slices.ContainsFunc(n.Signals[:i], func(o report.Signal) bool { return twins(o, s) && !nearer(s, o) }) ||
-			slices.ContainsFunc(n.Signals[i+1:], func(o report.Signal) bool { return twins(o, s) && nearer(o, s) }) {
+	for _, s := range n.Signals {
+		if s.Shadowed {
 			continue
 		}
 		unit := "bytes"
@@ -83,10 +83,4 @@ func (m *metrics) addNode(n *report.Node) {
 		m.add("signal_available_"+unit, "Level of the signal.", s.Available, labels...)
 		m.add("signal_threshold_"+unit, "Level under which the kubelet evicts.", s.Threshold, labels...)
 	}
-}
-
-func twins(a, b report.Signal) bool { return a.Name == b.Name && a.Kind == b.Kind }
-
-func nearer(a, b report.Signal) bool {
-	return a.Headroom != nil && b.Headroom != nil && *a.Headroom < *b.Headroom
 }

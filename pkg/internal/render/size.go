@@ -19,7 +19,8 @@ func (p *Printer) Size(list *report.SizeList, detail bool) error {
 		},
 		human: func(out *page) {
 			if detail && !out.noHeaders {
-				if out.sizeDetail(&list.Items[0]); len(list.Items) == 1 {
+				out.sizeDetail(&list.Items[0])
+				if len(list.Items) == 1 {
 					return
 				}
 				out.blank()
@@ -30,7 +31,8 @@ func (p *Printer) Size(list *report.SizeList, detail bool) error {
 }
 
 func (p *page) sizeDetail(s *report.Size) {
-	p.say(bold, fmt.Sprintf("On %s (%s), pods get about %s of %s: %s is lost.", s.Metadata.Name, applies(s), size(s.AllocatableBytes), size(&s.CapacityBytes), lost(s)))
+	p.say(bold, fmt.Sprintf("On %s (%s), pods get about %s of %s: %s is lost.",
+		s.Metadata.Name, applies(s), size(s.AllocatableBytes), size(&s.CapacityBytes), lost(s)))
 	if *s.AllocatableBytes == 0 {
 		p.field("Risk", "the reservation is more than the capacity, so nothing is left; check --max-pods and --memory")
 	}

@@ -80,7 +80,8 @@ func table[Row any](p *page, columns []column[Row], rows []Row) {
 		narrow(cells, spare, p.Width)
 	}
 	start := p.Len()
-	if p.align(cells); p.noHeaders && p.appending {
+	p.align(cells)
+	if p.noHeaders && p.appending {
 		_, rows, _ := strings.Cut(p.String()[start:], "\n")
 		p.Truncate(start)
 		p.WriteString(rows)

@@ -74,14 +74,6 @@ func approx(figure string, basis report.Basis) string {
 	return figure
 }
 
-// sourceBasis is the basis of a figure that depends on the usage alone, and on no threshold.
-func sourceBasis(sample report.Sample) report.Basis {
-	if sample.Source == "kubelet" {
-		return report.Measured
-	}
-	return report.Estimated
-}
-
 func seconds(n int64) string { return units.Age(time.Duration(n) * time.Second) }
 
 func age(sample report.Sample) string {

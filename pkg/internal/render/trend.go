@@ -15,7 +15,8 @@ func sparkline(n *report.Node) string {
 		return none
 	}
 	values := n.Trend.Headroom[max(len(n.Trend.Headroom)-sparkWidth, 0):]
-	top, span := slices.Max(values), max(slices.Max(values)-slices.Min(values), n.Focus().Capacity/50, 1)
+	top := slices.Max(values)
+	span := max(top-slices.Min(values), n.Focus().Capacity/50, 1)
 	levels := []rune("▁▂▃▄▅▆▇")
 	line := make([]rune, len(values))
 	for i, value := range values {
@@ -42,6 +43,13 @@ func timeLeft(n *report.Node) string {
 	return approx(seconds(*n.Trend.SecondsLeft), report.Estimated)
 }
 
+func timeLeftTint(n *report.Node) tint {
+	if timeLeft(n) == none {
+		return plain
+	}
+	return red
+}
+
 func fastest(n *report.Node) string {
 	if n.Trend == nil || n.Trend.Fastest == nil {
 		return none
@@ -53,7 +61,7 @@ func trendColumns() []column[report.Node] {
 	return []column[report.Node]{
 		col("TREND", sparkline).spared(2),
 		col("RATE", rate).spared(1),
-		col("TIME-LEFT", timeLeft).tinted(func(n *report.Node) tint { return map[bool]tint{true: red}[timeLeft(n) != none] }),
+		col("TIME-LEFT", timeLeft).tinted(timeLeftTint),
 		col("GROWING", fastest),
 		col("FIRST-TO-GO", firstToGo).spared(3),
 	}

@@ -63,11 +63,12 @@ func reach(list *report.DeathList) string {
 	if list.EventsSince.IsZero() {
 		return found + " There are no events, so deleted pods have left no trace."
 	}
-	return found + " Events go back " + units.Age(list.ObservedAt.Sub(list.EventsSince)) + "; pods deleted before that have left no trace."
+	span := units.Age(list.ObservedAt.Sub(list.EventsSince))
+	return found + " Events go back " + span + "; pods deleted before that have left no trace."
 }
 
 type deathRow struct {
-	*report.Death
+	death *report.Death
 	count int
 }
 
@@ -87,21 +88,21 @@ func (p *page) deathTable(list *report.DeathList, collapse bool) {
 		rows = append(rows, deathRow{d, 1})
 	}
 	columns := []column[deathRow]{
-		col("AGO", func(d *deathRow) string { return ago(d.Time, list.ObservedAt) }),
+		col("AGO", func(d *deathRow) string { return ago(d.death.Time, list.ObservedAt) }),
 		col("POD", func(d *deathRow) string {
 			if d.count > 1 {
-				return fmt.Sprintf("%s/%s (%d pods)", d.Metadata.Namespace, d.Workload.Name, d.count)
+				return fmt.Sprintf("%s/%s (%d pods)", d.death.Metadata.Namespace, d.death.Workload.Name, d.count)
 			}
-			return d.Metadata.Ref().String()
+			return d.death.Metadata.Ref().String()
 		}),
-		col("NODE", func(d *deathRow) string { return cmp.Or(d.Node, unknown) }),
+		col("NODE", func(d *deathRow) string { return cmp.Or(d.death.Node, unknown) }),
 		col("CAUSE", func(d *deathRow) string {
-			if d.Confidence == report.Likely {
-				return "~" + string(d.Cause)
+			if d.death.Confidence == report.Likely {
+				return "~" + string(d.death.Cause)
 			}
-			return string(d.Cause)
+			return string(d.death.Cause)
 		}).tinted(func(*deathRow) tint { return yellow }),
-		col("DETAIL", func(d *deathRow) string { return cmp.Or(deathDetail(d.Death), none) }).spared(1),
+		col("DETAIL", func(d *deathRow) string { return cmp.Or(deathDetail(d.death), none) }).spared(1),
 	}
 	table(p, columns, rows)
 	if !p.noHeaders {
@@ -184,22 +185,35 @@ func fate(d *report.Death) string {
 	if d.Cause == report.CauseUnknown && d.Container != "" {
 		return "lost " + container + " to no known cause"
 	}
-	return map[report.Cause]string{
-		report.CauseMemoryPressure:       "was evicted because its node was low on memory",
-		report.CauseDiskPressure:         "was evicted because its node was low on " + d.Resource,
-		report.CausePIDPressure:          "was evicted because its node was low on process IDs",
-		report.CauseStorageLimit:         "was evicted for passing a storage limit of its own",
-		report.CauseRefusedUnderPressure: "never ran: the kubelet refused it under " + cmp.Or(d.Resource, "pressure"),
-		report.CauseDidNotFit:            "never ran: its request for " + cmp.Or(d.Resource, "a resource") + " did not fit the node",
-		report.CauseOOMKilled:            "had " + container + " OOM-killed at its own memory limit",
-		report.CauseNodeOOM:              "had " + container + " OOM-killed because its node ran out of memory",
-		report.CausePreempted:            "was preempted by the scheduler to make room for " + cmp.Or(d.Preemptor, "a pod of higher priority"),
-		report.CausePreemptedByKubelet:   "was preempted by the kubelet to admit a critical pod",
-		report.CauseNodeLost:             "was deleted because its node was lost",
-		report.CauseEvictionAPI:          "was evicted on request, as in a drain",
-		report.CauseNodeShutdown:         "was stopped because its node shut down",
-		report.CauseUnknown:              "ended for no known cause",
-	}[d.Cause]
+	switch d.Cause {
+	case report.CauseMemoryPressure:
+		return "was evicted because its node was low on memory"
+	case report.CauseDiskPressure:
+		return "was evicted because its node was low on " + d.Resource
+	case report.CausePIDPressure:
+		return "was evicted because its node was low on process IDs"
+	case report.CauseStorageLimit:
+		return "was evicted for passing a storage limit of its own"
+	case report.CauseRefusedUnderPressure:
+		return "never ran: the kubelet refused it under " + cmp.Or(d.Resource, "pressure")
+	case report.CauseDidNotFit:
+		return "never ran: its request for " + cmp.Or(d.Resource, "a resource") + " did not fit the node"
+	case report.CauseOOMKilled:
+		return "had " + container + " OOM-killed at its own memory limit"
+	case report.CauseNodeOOM:
+		return "had " + container + " OOM-killed because its node ran out of memory"
+	case report.CausePreempted:
+		return "was preempted by the scheduler to make room for " + cmp.Or(d.Preemptor, "a pod of higher priority")
+	case report.CausePreemptedByKubelet:
+		return "was preempted by the kubelet to admit a critical pod"
+	case report.CauseNodeLost:
+		return "was deleted because its node was lost"
+	case report.CauseEvictionAPI:
+		return "was evicted on request, as in a drain"
+	case report.CauseNodeShutdown:
+		return "was stopped because its node shut down"
+	}
+	return "ended for no known cause"
 }
 
 func (p *page) holders(list *report.DeathList) {

@@ -1,0 +1,147 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+func when(pod *report.Pod) string {
+	host := pod.Host
+	switch {
+	case pod.Rank == 0:
+		return ""
+	case host.Focus().NoThreshold && !isMemory(pod.Resource):
+		return "never by the kubelet"
+	case host.Focus().NoThreshold:
+		return "never by the kubelet; the kernel's OOM killer acts after about " + size(host.OOMHeadroomBytes) + " of growth"
+	case pod.Turn == nil || host.State == report.Unknown:
+		return "unknown, as the node's headroom is: " + host.Reason
+	case *pod.Turn < 0 && host.Acting().Kind == report.Soft:
+		return "now: a soft threshold is crossed, and evicts once it has been for " + seconds(host.Acting().GraceSeconds)
+	case *pod.Turn < 0:
+		return "now: a threshold is crossed, and the pods ahead of it do not free enough"
+	}
+	figure := func(n int64) string { return units.Amount(pod.Resource, n) }
+	growth := "about " + figure(*pod.Turn)
+	if host.Focus().HeadroomLow != nil {
+		growth = "at least " + figure(*pod.Turn)
+	}
+	if pod.FreedAhead == 0 {
+		return "after pods on this node grow by " + growth + ", the node's headroom"
+	}
+	sum := approx(figure(*host.Focus().Room()), host.Basis) + " headroom + " + figure(pod.FreedAhead) + " freed ahead of it"
+	if pod.MinimumReclaim > 0 {
+		sum += " - " + figure(pod.MinimumReclaim) + " minimum reclaim"
+	}
+	return "after pods on this node grow by " + growth + " (" + sum + ")"
+}
+
+func ownLimit(pod *report.Pod) string {
+	limit := pod.Limit
+	if limit == nil {
+		return "none on its largest container, so nothing stops it short of the node's memory"
+	}
+	text := units.Bytes(limit.LimitBytes) + " on the whole pod"
+	if limit.Container != "" {
+		text = units.Bytes(limit.LimitBytes) + " on container " + limit.Container
+	}
+	if limit.RoomBytes != nil {
+		text += ", " + approx(size(limit.RoomBytes), pod.Basis) + " away"
+	}
+	switch {
+	case limit.ComesFirst == nil:
+		return text
+	case *limit.ComesFirst:
+		return text + "; if it alone grows, that comes first and it is OOM-killed"
+	}
+	return text + "; if it alone grows, the node runs short before that"
+}
+
+func storageLimits(pod *report.Pod) string {
+	var all []string
+	for _, limit := range pod.StorageLimits {
+		where := strings.TrimSpace(limit.Kind + " " + limit.Name)
+		all = append(all, fmt.Sprintf("%s left of %s on %s", size(limit.RoomBytes), units.Bytes(limit.LimitBytes), where))
+	}
+	if all == nil {
+		return ""
+	}
+	return strings.Join(all, "; ") + ". Past that it is evicted at once"
+}
+
+func describeFix(pod *report.Pod, fix report.Fix) string {
+	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), units.Ordinal(fix.Rank))
+	if fix.Priority != nil {
+		return fmt.Sprintf("a priority above %d%s", *fix.Priority-1, effect)
+	}
+	if fix.RaiseLimit {
+		effect += "; raise its limit to match"
+	}
+	request := "a memory request of "
+	if !isMemory(pod.Resource) {
+		request = "an ephemeral-storage request of "
+	}
+	return request + units.Exact(*fix.RequestBytes) + " (its usage and a margin)" + effect
+}
+
+func aftermath(pod *report.Pod) string {
+	switch pod.Aftermath {
+	case report.AlreadyDeleted:
+		return "it is already being deleted"
+	case report.NotRecreated:
+		return "it has no controller, so nothing recreates it"
+	case report.RecreatedInPlace:
+		return pod.Workload.String() + " recreates it on the same node"
+	case report.Retried:
+		return pod.Workload.String() + " starts it again from scratch, and counts a failure against its backoffLimit"
+	case report.Recreated:
+		return pod.Workload.String() + " recreates it"
+	}
+	return "it is up to " + pod.Workload.String() + " to recreate it"
+}
+
+func describePodGrowth(pod *report.Pod) string {
+	growth := pod.Growth
+	if growth == nil {
+		return ""
+	}
+	var others []string
+	for _, victim := range growth.Evicted {
+		if victim != pod.Metadata.Ref() {
+			others = append(others, victim.String())
+		}
+	}
+	text := "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
+	if growth.Rank > 0 && growth.Outcome != report.OOMKilled && growth.Outcome != report.OverStorageLimit {
+		text += "ranks " + units.Ordinal(growth.Rank) + " and "
+	}
+	text += outcome(pod)
+	if len(others) > 0 {
+		text += "; the kubelet evicts " + strings.Join(others, ", ")
+	}
+	if growth.KernelMayWin {
+		text += ". That is more than the node has left, so the OOM killer may act before the kubelet"
+	}
+	return text
+}
+
+func outcome(pod *report.Pod) string {
+	switch pod.Growth.Outcome {
+	case report.Survives:
+		return "survives"
+	case report.Evicted:
+		return "is evicted"
+	case report.OOMKilled:
+		return "is OOM-killed at its own limit, after " + units.Bytes(pod.Growth.Reached)
+	case report.OverStorageLimit:
+		return "is evicted at its own storage limit, after " + units.Bytes(pod.Growth.Reached)
+	case report.NodeExhausted:
+		return "runs the node out of " + pod.Resource
+	case report.NodeOutOfMemory:
+		return "runs the node out of memory, so the kernel's OOM killer acts"
+	}
+	return "meets a fate that cannot be told from what could be read"
+}

@@ -1,0 +1,57 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+func (p *page) allocatableSum(m *report.NodeMemory) {
+	if m.CapacityBytes == nil {
+		return
+	}
+	terms := []term{{"  capacity", m.CapacityBytes}}
+	switch {
+	case m.KubeReservedBytes != nil:
+		terms = append(terms,
+			term{"- kubeReserved", m.KubeReservedBytes},
+			term{"- systemReserved", m.SystemReservedBytes},
+			term{"- eviction-hard", m.EvictionHardBytes})
+		if m.UnexplainedBytes != 0 {
+			terms = append(terms, term{"- not in configz", &m.UnexplainedBytes})
+		}
+	case m.EvictionHardBytes != nil:
+		terms = append(terms,
+			term{"- reserved (the rest)", &m.UnexplainedBytes},
+			term{"- eviction-hard (not read)", m.EvictionHardBytes})
+	default:
+		terms = append(terms, term{"- reserved and eviction-hard", &m.UnexplainedBytes})
+	}
+	terms = append(terms, term{"- hugepages", m.HugepagesBytes}, term{"= allocatable", m.AllocatableBytes})
+	p.sum(terms)
+	if m.Formula != "" {
+		p.field("Formula", m.Formula+" gives this reservation to the Ki; 'kubectl headroom size' shows how")
+	}
+}
+
+type term struct {
+	label string
+	bytes *int64
+}
+
+// sum writes terms in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
+func (p *page) sum(terms []term) {
+	unit, suffix := units.Ki, "Ki"
+	width := 0
+	for _, t := range terms {
+		if *t.bytes%units.Ki != 0 {
+			unit, suffix = 1, " bytes"
+		}
+		width = max(width, len(t.label))
+	}
+	p.blank()
+	for _, t := range terms {
+		fmt.Fprintf(p, "  %-*s %13d%s %8s\n", width, t.label, *t.bytes/unit, suffix, size(t.bytes))
+	}
+}
