@@ -43,7 +43,8 @@ func (f *viewFlags) toOptions() (nodeview.Options, error) {
 	shortage := f.options.Resource
 	for _, flag := range f.amounts {
 		if shortage.Counted() && strings.HasSuffix(flag.text, "i") {
-			return f.options, fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000", flag.name, flag.text, shortage)
+			return f.options, fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000",
+				flag.name, flag.text, shortage)
 		}
 	}
 	return f.options, nil

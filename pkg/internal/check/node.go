@@ -133,7 +133,8 @@ func (c *checker) checkSoft(view *nodeview.View) {
 		for _, hard := range thresholds {
 			if hard.Hard() && hard.Signal == soft.Signal && soft.Value.Of(capacity) <= hard.Value.Of(capacity) {
 				c.addNode(softBehindHard, report.LevelWarning, view.Node.Name,
-					fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first", soft.Signal, soft.Setting, hard.Setting))
+					fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first",
+						soft.Signal, soft.Setting, hard.Setting))
 			}
 		}
 	}

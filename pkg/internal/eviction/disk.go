@@ -48,7 +48,8 @@ func (l Layout) DiskUse(signal Signal, pod *snapshot.Pod, stats *snapshot.PodSta
 	var total snapshot.DiskUse
 	add := func(counts bool, use snapshot.DiskUse) {
 		if counts {
-			total.Bytes, total.Inodes = total.Bytes+use.Bytes, total.Inodes+use.Inodes
+			total.Bytes += use.Bytes
+			total.Inodes += use.Inodes
 		}
 	}
 	for _, c := range stats.Containers {
@@ -56,7 +57,8 @@ func (l Layout) DiskUse(signal Signal, pod *snapshot.Pod, stats *snapshot.PodSta
 		add(logsAndVolumes, c.Logs)
 	}
 	for _, v := range stats.Volumes {
-		add(logsAndVolumes && slices.ContainsFunc(pod.Volumes, func(spec snapshot.Volume) bool { return spec.Name == v.Name && spec.OnDisk }), v.Used)
+		local := slices.ContainsFunc(pod.Volumes, func(spec snapshot.Volume) bool { return spec.Name == v.Name && spec.OnDisk })
+		add(logsAndVolumes && local, v.Used)
 	}
 	return total
 }
@@ -76,11 +78,9 @@ func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout) [
 	}
 	var limits []StorageLimit
 	for _, volume := range pod.Volumes {
-		if limit := (StorageLimit{Kind: "emptyDir", Name: volume.Name, Limit: volume.SizeLimit}); limit.Limit > 0 {
-			if i := slices.IndexFunc(stats.Volumes, func(v snapshot.VolumeStats) bool { return v.Name == volume.Name }); i >= 0 {
-				limit.Usage = &stats.Volumes[i].Used.Bytes
-			}
-			limits = append(limits, limit)
+		if volume.SizeLimit > 0 {
+			usage := volumeUse(stats, volume.Name)
+			limits = append(limits, StorageLimit{Kind: "emptyDir", Name: volume.Name, Limit: volume.SizeLimit, Usage: usage})
 		}
 	}
 	if total := pod.Aggregate(func(c *snapshot.Container) int64 { return c.Limits.Storage }); total > 0 {
@@ -88,14 +88,32 @@ func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout) [
 	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		if limit := (StorageLimit{Kind: "container", Name: c.Name, Limit: c.Limits.Storage}); limit.Limit > 0 && c.Role == snapshot.App {
-			if j := slices.IndexFunc(stats.Containers, func(s snapshot.ContainerStats) bool { return s.Name == c.Name }); j >= 0 {
-				if limit.Usage = new(stats.Containers[j].Logs.Bytes); layout == OneFilesystem {
-					*limit.Usage += stats.Containers[j].Rootfs.Bytes
-				}
-			}
-			limits = append(limits, limit)
+		if c.Limits.Storage > 0 && c.Role == snapshot.App {
+			usage := containerUse(stats, c.Name, layout)
+			limits = append(limits, StorageLimit{Kind: "container", Name: c.Name, Limit: c.Limits.Storage, Usage: usage})
 		}
 	}
 	return limits
+}
+
+func volumeUse(stats *snapshot.PodStats, name string) *int64 {
+	for _, volume := range stats.Volumes {
+		if volume.Name == name {
+			return new(volume.Used.Bytes)
+		}
+	}
+	return nil
+}
+
+// containerUse mirrors containerEphemeralStorageLimitEviction.
+func containerUse(stats *snapshot.PodStats, name string, layout Layout) *int64 {
+	i := slices.IndexFunc(stats.Containers, func(c snapshot.ContainerStats) bool { return c.Name == name })
+	if i < 0 {
+		return nil
+	}
+	used := stats.Containers[i].Logs.Bytes
+	if layout == OneFilesystem {
+		used += stats.Containers[i].Rootfs.Bytes
+	}
+	return &used
 }

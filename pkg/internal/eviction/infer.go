@@ -13,7 +13,8 @@ import (
 func AssumePolicy(node *snapshot.Node, hard map[Signal]snapshot.Setting) (Policy, error) {
 	policy, err := ParsePolicy(&snapshot.KubeletConfig{EvictionHard: hard}, node)
 	policy.KubeReserved = max(Gap(node)-policy.HardMemory.Of(node.Capacity.Memory), 0)
-	if policy.PodsEnforced = !node.Windows(); policy.PodsEnforced {
+	policy.PodsEnforced = !node.Windows()
+	if policy.PodsEnforced {
 		policy.addAllocatableThresholds()
 	}
 	policy.sortThresholds()

@@ -19,7 +19,8 @@ func OOMScoreAdjust(pod *snapshot.Pod, container *snapshot.Container, capacity i
 	// What a pod-level request leaves over is shared out among the containers.
 	var share int64
 	if rules.PodLevelOOMShare && pod.PodLevel != nil && pod.PodLevel.Requests.Memory > 0 {
-		share = (pod.PodLevel.Requests.Memory - pod.Aggregate(func(c *snapshot.Container) int64 { return c.Requests.Memory })) / int64(len(pod.Containers))
+		requested := pod.Aggregate(func(c *snapshot.Container) int64 { return c.Requests.Memory })
+		share = (pod.PodLevel.Requests.Memory - requested) / int64(len(pod.Containers))
 	}
 	request := container.Requests.Memory
 	if rules.SidecarsOutliveApps && container.Role == snapshot.Sidecar {

@@ -65,7 +65,8 @@ func ByRequest(a, b Candidate) int {
 
 // ByProcesses mirrors rankPIDPressure.
 func ByProcesses(a, b Candidate) int {
-	return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(min(a.Group(), OverRequest), min(b.Group(), OverRequest)), cmp.Compare(b.Usage, a.Usage))
+	noStatsFirst := cmp.Compare(min(a.Group(), OverRequest), min(b.Group(), OverRequest))
+	return cmp.Or(cmp.Compare(a.Priority, b.Priority), noStatsFirst, cmp.Compare(b.Usage, a.Usage))
 }
 
 // OrderFor returns the order in which a shortage of the resource evicts.
@@ -88,7 +89,13 @@ func (o Order) Sort(candidates []Candidate) {
 
 // Drift returns how far a quiet pod's usage moves between the kubelet's samples and ours.
 func Drift(resource Resource) int64 {
-	return map[Resource]int64{Memory: 5 * units.Mi, Disk: units.Mi, Inodes: 1, PIDs: 1}[resource]
+	switch resource {
+	case Memory:
+		return 5 * units.Mi
+	case Disk:
+		return units.Mi
+	}
+	return 1
 }
 
 // NearTie reports whether so little separates two candidates that the kubelet may take either first.

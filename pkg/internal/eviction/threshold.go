@@ -81,10 +81,12 @@ func ParsePolicy(config *snapshot.KubeletConfig, node *snapshot.Node) (Policy, e
 		policy.PressureLingers = period
 	}
 	var err error
-	if policy.KubeReserved, err = reservedMemory(config.KubeReserved); err != nil {
+	policy.KubeReserved, err = reservedMemory(config.KubeReserved)
+	if err != nil {
 		return Policy{}, fmt.Errorf("kubeReserved: %w", err)
 	}
-	if policy.SystemReserved, err = reservedMemory(config.SystemReserved); err != nil {
+	policy.SystemReserved, err = reservedMemory(config.SystemReserved)
+	if err != nil {
 		return Policy{}, fmt.Errorf("systemReserved: %w", err)
 	}
 	for _, signal := range Signals() {
@@ -118,12 +120,15 @@ func reservedMemory(reserved map[corev1.ResourceName]snapshot.Setting) (int64, e
 func (p *Policy) addThresholds(config *snapshot.KubeletConfig, signal Signal) (err error) {
 	t := Threshold{Signal: signal}
 	if setting, set := config.EvictionMinimumReclaim[signal]; set {
-		if t.MinReclaim, err = parseValue(setting); err != nil {
+		t.MinReclaim, err = parseValue(setting)
+		if err != nil {
 			return err
 		}
 	}
-	if t.Setting = config.EvictionHard[signal]; live(t.Setting) {
-		if t.Value, err = parseValue(t.Setting); err != nil {
+	t.Setting = config.EvictionHard[signal]
+	if live(t.Setting) {
+		t.Value, err = parseValue(t.Setting)
+		if err != nil {
 			return err
 		}
 		if signal == MemoryAvailable {
@@ -131,11 +136,14 @@ func (p *Policy) addThresholds(config *snapshot.KubeletConfig, signal Signal) (e
 		}
 		p.Thresholds = append(p.Thresholds, t)
 	}
-	if t.Setting = config.EvictionSoft[signal]; live(t.Setting) {
-		if t.Value, err = parseValue(t.Setting); err != nil {
+	t.Setting = config.EvictionSoft[signal]
+	if live(t.Setting) {
+		t.Value, err = parseValue(t.Setting)
+		if err != nil {
 			return err
 		}
-		if t.Grace, err = time.ParseDuration(string(config.EvictionSoftGracePeriod[signal])); err != nil {
+		t.Grace, err = time.ParseDuration(string(config.EvictionSoftGracePeriod[signal]))
+		if err != nil {
 			return fmt.Errorf("the soft threshold has no valid grace period: %w", err)
 		}
 		p.Thresholds = append(p.Thresholds, t)

@@ -16,12 +16,13 @@ func Profiles() []Profile {
 
 		{Name: "eks", Provider: EKS, Applies: "Amazon Linux 2 and 2023", Reserve: eks},
 		{Name: "eks-bottlerocket", Provider: EKS, Applies: "Bottlerocket", Optional: true, Reserve: eks},
-		{Name: "eks-windows", Provider: EKS, Applies: "Windows", Optional: true, Windows: true, Reserve: fixed(Reservation{HardUnknown: true})},
+		{Name: "eks-windows", Provider: EKS, Applies: "Windows", Optional: true, Windows: true, Reserve: eksWindows},
 
 		{Name: "gke", Provider: GKE, Applies: "Standard", Reserve: gke{}.reserve},
 		{Name: "gke-streaming", Provider: GKE, Applies: "image streaming", Optional: true, Reserve: gke{streaming: true}.reserve},
 		{Name: "gke-v2", Provider: GKE, Applies: "from 1.37, where enabled", Optional: true, Reserve: gke{v2: true}.reserve},
-		{Name: "gke-v2-streaming", Provider: GKE, Applies: "v2, image streaming", Optional: true, Reserve: gke{v2: true, streaming: true}.reserve},
+		{Name: "gke-v2-streaming", Provider: GKE, Applies: "v2, image streaming", Optional: true,
+			Reserve: gke{v2: true, streaming: true}.reserve},
 		{Name: "gke-v2-ubuntu", Provider: GKE, Applies: "v2 on Ubuntu", Optional: true, Reserve: gke{v2: true, ubuntu: true}.reserve},
 
 		{Name: "openshift-auto", Provider: OpenShift, Applies: "installed at 4.21 or later", DefaultFrom: 34, Reserve: openShiftAuto},
@@ -81,6 +82,8 @@ func eks(m Machine) Reservation {
 	return Reservation{Kube: kube, EvictionHard: upstreamHard, CPU: cpuBrackets(m.Cores, 100, 50, 25), Bands: bands}
 }
 
+func eksWindows(Machine) Reservation { return Reservation{HardUnknown: true} }
+
 type gke struct{ v2, streaming, ubuntu bool }
 
 // reserve follows GKE's code, whose brackets end at thousands of Mi. Its documentation says Gi.
@@ -89,7 +92,8 @@ func (g gke) reserve(m Machine) Reservation {
 	if m.MaxPods > 110 {
 		r.CPU += 400
 	}
-	if r.Kube, r.Bands = brackets(m.Advertised, 1000, 100); m.Advertised <= 1000 {
+	r.Kube, r.Bands = brackets(m.Advertised, 1000, 100)
+	if m.Advertised <= 1000 {
 		r.Kube, r.Bands = 255, []Band{{"for a machine of 1000Mi or less", 255}}
 	}
 	if g.v2 {

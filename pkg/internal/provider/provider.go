@@ -1,5 +1,5 @@
-// Package provider holds what managed services and distributions reserve on a node, and
-// recognises those formulas in a node's figures. The vendors compute in whole Mi, and so does this.
+// Package provider knows what each managed service or distribution reserves on a node.
+// The vendors compute in whole Mi, and so does this.
 package provider
 
 import (
@@ -84,7 +84,8 @@ func (p Profile) IsDefault(minor uint) bool {
 // share scales the rates, in percent. The sum is truncated once.
 func brackets(memory, unit, share int64) (total int64, bands []Band) {
 	var start int64
-	for _, bracket := range []struct{ end, percent int64 }{{4 * unit, 25}, {8 * unit, 20}, {16 * unit, 10}, {128 * unit, 6}, {math.MaxInt64, 2}} {
+	rates := []struct{ end, percent int64 }{{4 * unit, 25}, {8 * unit, 20}, {16 * unit, 10}, {128 * unit, 6}, {math.MaxInt64, 2}}
+	for _, bracket := range rates {
 		span := min(memory, bracket.end) - start
 		if span <= 0 {
 			break

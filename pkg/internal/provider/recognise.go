@@ -92,7 +92,9 @@ func machinesLike(node *snapshot.Node, provider Provider, gap int64) []Machine {
 		step = 512
 	}
 	var machines []Machine
-	for machine.Advertised = units.RoundUp(visible, step); machine.Advertised <= visible+min(visible/16+256, 256<<10); machine.Advertised += step {
+	largest := visible + min(visible/16+256, 256<<10)
+	for size := units.RoundUp(visible, step); size <= largest; size += step {
+		machine.Advertised = size
 		machines = append(machines, machine)
 	}
 	return machines

@@ -45,7 +45,8 @@ func Size(query Query) *report.SizeList {
 
 	var n notes.List
 	if query.Capacity == 0 {
-		n.Add(notes.Caveat("capacity-assumed", "a real node's capacity is a few percent under the advertised size; give it with --capacity"))
+		n.Add(notes.Caveat("capacity-assumed",
+			"a real node's capacity is a few percent under the advertised size; give it with --capacity"))
 	}
 	if query.Provider == "" || query.Provider == provider.EKS {
 		n.Add(notes.Remark("eks-max-pods", "on EKS, --max-pods is the number reserved for. "+

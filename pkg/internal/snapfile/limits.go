@@ -51,12 +51,17 @@ func (g *guard) counters() *json.Unmarshalers {
 	)
 }
 
+type counted interface {
+	snapshot.Node | snapshot.Pod | snapshot.Event | snapshot.Container
+}
+
 // counter counts the records of one type, and leaves decoding them to the default rules.
-func counter[Record snapshot.Node | snapshot.Pod | snapshot.Event | snapshot.Container](g *guard, most int, noun string) *json.Unmarshalers {
+func counter[Record counted](g *guard, most int, noun string) *json.Unmarshalers {
 	seen := 0
 	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Record) error {
 		g.record = 0
-		if seen++; seen > most {
+		seen++
+		if seen > most {
 			return tooLarge(fmt.Sprintf("it holds more than %d %s", most, noun))
 		}
 		return errors.ErrUnsupported

@@ -36,7 +36,8 @@ const (
 type kind string
 
 func (k *kind) UnmarshalText(text []byte) error {
-	if *k = kind(text); *k != fileKind {
+	*k = kind(text)
+	if *k != fileKind {
 		return errForeign
 	}
 	return nil
@@ -47,7 +48,8 @@ type version int
 func (v *version) UnmarshalJSON(text []byte) error {
 	n, err := strconv.Atoi(string(text))
 	if err == nil && n > FormatVersion {
-		return refusal(fmt.Sprintf("it has format version %d and this release reads up to %d; run 'kubectl krew upgrade headroom'", n, FormatVersion))
+		return refusal(fmt.Sprintf("it has format version %d and this release reads up to %d; run 'kubectl krew upgrade headroom'",
+			n, FormatVersion))
 	}
 	*v = version(n)
 	return err

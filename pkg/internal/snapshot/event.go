@@ -60,7 +60,8 @@ func NewHistory(events []Event) *History {
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
 	history := &History{}
 	for _, event := range events {
-		if history.Since = cmp.Or(history.Since, event.Time); event.Reason != "" {
+		history.Since = cmp.Or(history.Since, event.Time)
+		if event.Reason != "" {
 			history.Events = append(history.Events, event)
 		}
 	}

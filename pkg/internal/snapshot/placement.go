@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // Placement is what a pod tells the scheduler, besides its requests and priority.
@@ -24,8 +25,12 @@ type Placement struct {
 func newPlacement(from *corev1.Pod) Placement {
 	spec := &from.Spec
 	p := Placement{
-		NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations, Spread: spec.TopologySpreadConstraints,
-		NeverPreempt: spec.PreemptionPolicy != nil && *spec.PreemptionPolicy == corev1.PreemptNever, Nominated: from.Status.NominatedNodeName,
+		NodeSelector: spec.NodeSelector,
+		Affinity:     spec.Affinity,
+		Tolerations:  spec.Tolerations,
+		Spread:       spec.TopologySpreadConstraints,
+		NeverPreempt: ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever,
+		Nominated:    from.Status.NominatedNodeName,
 	}
 	addPorts := func(c *corev1.Container) {
 		for _, port := range c.Ports {
@@ -33,7 +38,8 @@ func newPlacement(from *corev1.Pod) Placement {
 				port.HostPort = cmp.Or(port.HostPort, port.ContainerPort)
 			}
 			if port.HostPort > 0 {
-				p.HostPorts = append(p.HostPorts, corev1.ContainerPort{HostPort: port.HostPort, HostIP: port.HostIP, Protocol: cmp.Or(port.Protocol, corev1.ProtocolTCP)})
+				protocol := cmp.Or(port.Protocol, corev1.ProtocolTCP)
+				p.HostPorts = append(p.HostPorts, corev1.ContainerPort{HostPort: port.HostPort, HostIP: port.HostIP, Protocol: protocol})
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 // Policies are the objects, other than nodes and pods, that admission and scheduling consult.
@@ -44,7 +45,8 @@ type PriorityClass struct {
 
 // NewPriorityClass trims a PriorityClass.
 func NewPriorityClass(from *schedulingv1.PriorityClass) PriorityClass {
-	return PriorityClass{from.Name, from.Value, from.GlobalDefault, from.PreemptionPolicy != nil && *from.PreemptionPolicy == corev1.PreemptNever}
+	never := ptr.Deref(from.PreemptionPolicy, "") == corev1.PreemptNever
+	return PriorityClass{Name: from.Name, Value: from.Value, Default: from.GlobalDefault, NeverPreempt: never}
 }
 
 // RuntimeClass is what a RuntimeClass adds to a pod.
@@ -97,10 +99,12 @@ type Budget struct {
 
 // NewBudget trims a PodDisruptionBudget.
 func NewBudget(from *policyv1.PodDisruptionBudget) Budget {
-	policy, status := from.Spec.UnhealthyPodEvictionPolicy, &from.Status
+	status := &from.Status
+	alwaysAllow := ptr.Deref(from.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow
+	healthy := status.DesiredHealthy > 0 && status.CurrentHealthy >= status.DesiredHealthy
 	budget := Budget{
 		Namespace: from.Namespace, Name: from.Name, Selector: from.Spec.Selector, Allowed: status.DisruptionsAllowed,
-		SparesUnready: policy != nil && *policy == policyv1.AlwaysAllow || status.DesiredHealthy > 0 && status.CurrentHealthy >= status.DesiredHealthy,
+		SparesUnready: alwaysAllow || healthy,
 		Disrupted:     map[string]time.Time{},
 	}
 	for pod, at := range status.DisruptedPods {

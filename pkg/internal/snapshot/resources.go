@@ -84,7 +84,8 @@ func (r Resources) Plus(other Resources, sign int64) Resources {
 
 // Names returns the resources of which there is some.
 func (r Resources) Names() []corev1.ResourceName {
-	names := slices.Concat([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, slices.Sorted(maps.Keys(r.Other)))
+	names := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+	names = append(names, slices.Sorted(maps.Keys(r.Other))...)
 	return slices.DeleteFunc(names, func(name corev1.ResourceName) bool { return r.Get(name) <= 0 })
 }
 

@@ -85,7 +85,8 @@ func trimContainers(from *corev1.Pod) []Container {
 }
 
 func trimContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) Container {
-	c := Container{Name: spec.Name, Role: role, Requests: NewResources(spec.Resources.Requests), Limits: NewResources(spec.Resources.Limits)}
+	wanted := newRequirements(spec.Resources)
+	c := Container{Name: spec.Name, Role: role, Requests: wanted.Requests, Limits: wanted.Limits}
 	i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == spec.Name })
 	if i < 0 {
 		return c
@@ -126,7 +127,8 @@ func trimVolumes(from *corev1.Pod) []Volume {
 			if spec.EmptyDir.SizeLimit != nil {
 				volume.SizeLimit = units.Value(*spec.EmptyDir.SizeLimit)
 			}
-		case spec.HostPath != nil, spec.ConfigMap != nil, spec.GitRepo != nil: //nolint:staticcheck // localVolumeNames still counts gitRepo.
+		//nolint:staticcheck // localVolumeNames still counts gitRepo.
+		case spec.HostPath != nil, spec.ConfigMap != nil, spec.GitRepo != nil:
 			volume.OnDisk = true
 		case spec.PersistentVolumeClaim != nil:
 			volume.Claim = spec.PersistentVolumeClaim.ClaimName
