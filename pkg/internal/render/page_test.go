@@ -33,6 +33,7 @@ func halfFull() report.Node {
 		FirstToGo: &report.Ref{Namespace: "shop", Name: "web"},
 		Memory: report.NodeMemory{
 			CapacityBytes: n(7200), AllocatableBytes: n(5000), HugepagesBytes: n(0), UsageBytes: n(3600),
+			UnusedBytes: n(3600), EvictsAtBytes: n(5000),
 			Parts: []report.MemoryPart{{Name: "pods", Bytes: 3000}, {Name: "system", Bytes: 600}},
 		},
 	}
