@@ -7,12 +7,172 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - gocritic
     - misspell # No locale, so British and American spellings both pass.
     - revive
     - unconvert
     - unparam
+  settings:
+    # The imports of docs/contributing.md. A package that is not listed here may import nothing of ours.
+    depguard:
+      rules:
+        facts:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/kubeapi/*.go"
+            - "**/pkg/internal/snapshot/*.go"
+            - "!$test"
+          deny: &ours
+            - pkg: github.com/kubectl-headroom/kubectl-headroom
+              desc: see the layout in docs/contributing.md
+          allow:
+            - &units github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units$
+        words:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/render/*.go"
+            - "**/pkg/internal/notes/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - &report github.com/kubectl-headroom/kubectl-headroom/pkg/report$
+        readers:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/cluster/*.go"
+            - "**/pkg/internal/snapfile/*.go"
+            - "**/pkg/internal/manifest/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - &snapshot github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot$
+            - &kubeapi github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi$
+            - &textfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile$
+        source:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/source/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - &cluster github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster$
+            - &snapfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile$
+        rules:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/eviction/*.go"
+            - "**/pkg/internal/scheduling/*.go"
+            - "**/pkg/internal/admission/*.go"
+            - "**/pkg/internal/nodelifecycle/*.go"
+            - "**/pkg/internal/provider/*.go"
+            - "**/pkg/internal/postmortem/*.go"
+            - "**/pkg/internal/trend/*.go"
+            - "**/pkg/internal/lookup/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *report
+            - &eviction github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction$
+            - &scheduling github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling$
+            - &admission github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission$
+            - &nodelifecycle github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle$
+            - &provider github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider$
+            - &postmortem github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem$
+            - &trend github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend$
+        nodeview:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/nodeview/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *report
+            - &notes github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes$
+            - *eviction
+            - *scheduling
+            - *admission
+            - *nodelifecycle
+            - *provider
+            - *postmortem
+            - *trend
+        questions:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/analysis/*.go"
+            - "**/pkg/internal/check/*.go"
+            - "**/pkg/internal/whatif/*.go"
+            - "**/pkg/internal/sizing/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *report
+            - *notes
+            - &lookup github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup$
+            - &manifest github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest$
+            - &nodeview github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview$
+            - *eviction
+            - *scheduling
+            - *admission
+            - *nodelifecycle
+            - *provider
+            - *postmortem
+            - *trend
+        monitor:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/monitor/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *report
+            - &source github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source$
+            - *nodeview
+            - *eviction
+            - *scheduling
+            - *admission
+            - *nodelifecycle
+            - *provider
+            - *postmortem
+            - *trend
+        leaves:
+          list-mode: lax
+          files:
+            - "**/pkg/**/*.go"
+            - "!**/pkg/cmd/*.go"
+            - "!**/pkg/internal/{kubeapi,snapshot,render,notes,cluster,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,lookup,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!$test"
+          deny: *ours
+        cmd:
+          list-mode: lax
+          files: ["**/pkg/cmd/*.go", "!$test"]
+          deny:
+            - pkg: github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi
+              desc: commands read through a source
+        pure:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/{eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,nodeview,analysis,check,whatif,sizing}/*.go"
+            - "!$test"
+          deny:
+            - {pkg: context, desc: &pure "rules and analysis take no context, client or writer"}
+            - {pkg: io, desc: *pure}
+            - {pkg: os, desc: *pure}
+            - {pkg: net, desc: *pure}
+            - {pkg: k8s.io/client-go, desc: *pure}
   exclusions:
     presets:
       - std-error-handling

@@ -1,4 +1,4 @@
-// Package trend fits a line to a node's recent headroom, and says when there is no line to fit.
+// Package trend fits a line to a node's recent headroom, where one fits.
 package trend
 
 import (
