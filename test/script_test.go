@@ -36,7 +36,8 @@ func TestMain(m *testing.M) {
 		if os.Getenv(servedVariable) != "" {
 			commandLine = slices.Insert(commandLine, 1, patience()...)
 		}
-		os.Exit(cmd.Run(context.Background(), cmd.Args(commandLine), streams, cmd.Build{Version: "v1.2.3", Commit: "0123456789abcdef"}))
+		build := cmd.Build{Version: "v1.2.3", Commit: "0123456789abcdef"}
+		os.Exit(cmd.Run(context.Background(), cmd.Args(commandLine), streams, build))
 	}
 	testscript.Main(m, map[string]func(){"headroom": main, "kubectl_complete-headroom": main})
 }
@@ -59,6 +60,8 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTS", here)
+			// Under -race, each command would otherwise sleep for a second as it exits.
+			env.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 			env.Values["server"] = new(*apiserver.Server)
 			return nil
 		},
