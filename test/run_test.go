@@ -42,7 +42,8 @@ func run(t *testing.T, args ...string) (stdout, stderr string, status int) {
 		args = append(patience(), args...)
 	}
 	var out, errOut bytes.Buffer
-	status = cmd.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(""), Out: &out, ErrOut: &errOut}, cmd.Build{})
+	streams := genericiooptions.IOStreams{In: strings.NewReader(""), Out: &out, ErrOut: &errOut}
+	status = cmd.Run(t.Context(), args, streams, cmd.Build{})
 	return out.String(), errOut.String(), status
 }
 

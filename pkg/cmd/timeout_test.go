@@ -18,10 +18,11 @@ import (
 // hangKubelets replaces the nodes by Ready ones whose kubelets never answer, and takes the pods away.
 func (b *bubble) hangKubelets(nodes int) {
 	list := corev1.NodeList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "NodeList"}}
+	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue}
 	for i := range nodes {
 		list.Items = append(list.Items, corev1.Node{
 			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("n", i)},
-			Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+			Status:     corev1.NodeStatus{Conditions: []corev1.NodeCondition{ready}},
 		})
 	}
 	content, err := json.Marshal(list)
@@ -79,10 +80,10 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 		flags []string
 		after time.Duration
 	}{
-		"before its first answer":      {hangs: ".", after: 8 * time.Second},
-		"after its first answer":       {hangs: `/nodes\?`, after: time.Minute},
-		"with a short request timeout": {hangs: ".", flags: []string{"--request-timeout", "200ms"}, after: 200 * time.Millisecond},
-		"with a long request timeout":  {hangs: ".", flags: []string{"--request-timeout", "5m"}, after: 5 * time.Minute},
+		"before its first answer": {hangs: ".", after: 8 * time.Second},
+		"after its first answer":  {hangs: `/nodes\?`, after: time.Minute},
+		"with a short timeout":    {hangs: ".", flags: []string{"--request-timeout", "200ms"}, after: 200 * time.Millisecond},
+		"with a long timeout":     {hangs: ".", flags: []string{"--request-timeout", "5m"}, after: 5 * time.Minute},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

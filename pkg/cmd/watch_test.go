@@ -23,11 +23,11 @@ func (b *bubble) watchJSON(args ...string) *runningWatch {
 	return b.watch(render.Screen{}, append(args, "-o", "json")...)
 }
 
-// addPod adds a running pod to the namespace shop.
-func (b *bubble) addPod(name string) *corev1.Pod {
+// addPod adds the running pod shop/added.
+func (b *bubble) addPod() *corev1.Pod {
 	b.t.Helper()
 	pod := b.pod("shop", "guaranteed")
-	pod.Name = name
+	pod.Name = "added"
 	pod.UID = "added"
 	b.must(b.server.Put(pod))
 	return pod
@@ -80,7 +80,7 @@ func TestWatchFollowsAPodThatIsAddedChangedAndDeleted(t *testing.T) {
 		b.expectRequests(2, listRequest)
 		w.expectPods("burstable-over", "guaranteed")
 
-		pod := b.addPod("added")
+		pod := b.addPod()
 		w.expectPods("added", "burstable-over", "guaranteed")
 
 		pod.Spec.Priority = new(int32(777))
@@ -141,7 +141,7 @@ func TestWatchListsAgainAfterA410(t *testing.T) {
 				w := b.watchJSON("pods", "-n", "shop")
 				b.server.Requests()
 				b.server.HoldEvents()
-				added := b.addPod("added")
+				added := b.addPod()
 				b.must(b.server.Delete(b.pod("shop", "guaranteed")))
 				w.expectPods("burstable-over", "guaranteed")
 
@@ -163,7 +163,7 @@ func TestWatchRidesOutARestart(t *testing.T) {
 		// Long enough for a growing backoff to overshoot the first round after it.
 		const rounds = 12
 		b.server.Restart(rounds * defaultInterval)
-		added := b.addPod("added")
+		added := b.addPod()
 		b.must(b.server.Delete(b.pod("shop", "guaranteed")))
 		for range rounds - 1 {
 			if pod := w.expectPods("burstable-over", "guaranteed")[0]; !pod.Stale || pod.UsageBytes == nil {
@@ -354,7 +354,7 @@ func TestWatchListsEachRoundForAUserWhoMayNotWatch(t *testing.T) {
 		w := b.watchJSON("pods", "-n", "shop")
 		b.server.Requests()
 
-		added := b.addPod("added")
+		added := b.addPod()
 		if pod := w.expectPods("added", "burstable-over", "guaranteed")[1]; pod.Stale {
 			t.Errorf("got %+v", pod)
 		}
@@ -372,7 +372,7 @@ func TestWatchKeepsToTheNamespaceThatAUserMayList(t *testing.T) {
 	inBubble(t, "memory/before", func(_ *testing.T, b *bubble) {
 		b.fail("^/api/v1/pods", "403", "pods is forbidden at the cluster scope", 0)
 		w := b.watchJSON("pods", "-n", "shop")
-		b.addPod("added")
+		b.addPod()
 		w.expectPods("added", "burstable-over", "guaranteed")
 	})
 }

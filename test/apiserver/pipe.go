@@ -10,7 +10,8 @@ import (
 
 // Dial connects to a server from StartInMemory, whatever the address.
 func (s *Server) Dial(ctx context.Context, network, _ string) (net.Conn, error) {
-	refused := &net.OpError{Op: "dial", Net: network, Addr: pipeAddress{}, Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
+	cause := os.NewSyscallError("connect", syscall.ECONNREFUSED)
+	refused := &net.OpError{Op: "dial", Net: network, Addr: pipeAddress{}, Err: cause}
 	s.mu.Lock()
 	away := s.away()
 	s.mu.Unlock()

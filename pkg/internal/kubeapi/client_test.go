@@ -136,7 +136,8 @@ func TestOnlyTheAPIServerTellsTheTime(t *testing.T) {
 	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 	client, _ := scripted(t, at(noon), at(noon.Add(time.Hour)))
 	for _, proxied := range []bool{false, true} {
-		if _, err := Get[corev1.Pod](t.Context(), client, Call{Path: "/pod", Proxied: proxied}); err != nil || client.Now() != noon {
+		_, err := Get[corev1.Pod](t.Context(), client, Call{Path: "/pod", Proxied: proxied})
+		if err != nil || client.Now() != noon {
 			t.Errorf("proxied is %t: got %s and %v", proxied, client.Now(), err)
 		}
 	}

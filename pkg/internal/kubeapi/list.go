@@ -70,7 +70,9 @@ func pageOf(call Call, token string) Call {
 	return call.With("continue", token)
 }
 
-func readPage[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call, visit func(*Item)) (metav1.ListMeta, error) {
+func readPage[Item any, P Decodable[Item]](
+	ctx context.Context, c *Client, call Call, visit func(*Item),
+) (metav1.ListMeta, error) {
 	var metadata metav1.ListMeta
 	err := c.retry(ctx, call, func(body []byte) (err error) {
 		metadata, err = decodeList[Item, P](body, visit)
