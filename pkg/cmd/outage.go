@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/whatif"
 )
@@ -61,7 +61,7 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
 
 func (f *outageFlags) registerTimings(flags *pflag.FlagSet) {
 	timings := &f.query.Timings
-	defaults := scheduling.DefaultTimings()
+	defaults := nodelifecycle.DefaultTimings()
 	flags.DurationVar(&timings.Grace, "node-monitor-grace-period", 0,
 		"Silence before a node is NotReady (default 50s; 40s before 1.32)")
 	flags.Float64Var(&timings.Rate, "node-eviction-rate", defaults.Rate,

@@ -1,146 +1,114 @@
 package scheduling
 
 import (
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Decision is what the scheduler would do with one pod. Node is nil when the pod stays Pending.
+// Decision is what the scheduler would do with one pod.
 type Decision struct {
-	Preemption
+	// Node is nil when the pod stays Pending.
+	Node *NodeInfo
 	// Feasible are the nodes that fit as they are.
-	Feasible []*Node
+	Feasible []*NodeInfo
+	// Victims must leave Node first. BudgetViolations counts those whose disruption budget does not allow it.
+	Victims          []*PodInfo
+	BudgetViolations int
 	// Sampled is true when more nodes offer a preemption than the scheduler looks at.
 	Sampled bool
 
-	attempt *attempt
-	options []Preemption
+	cycle *cycle
+	// candidates holds every node's preemption, the chosen one first.
+	candidates []Candidate
 }
 
 // Schedule mirrors schedulePod and, where no node fits, the DefaultPreemption plugin. It changes nothing.
-func (c *Cluster) Schedule(p *Pod) *Decision {
-	a := c.newAttempt(p)
-	d := &Decision{attempt: a, Feasible: make([]*Node, 0, len(c.Nodes))}
-	var resolvable []*Node
-	mayPreempt := !p.Placement.NeverPreempt && p.Node == "" && p.Priority > c.lowest
-	for i := range c.Nodes {
-		node := &c.Nodes[i]
-		if refusal := a.refusal(node); refusal.Reason == "" {
-			d.Feasible = append(d.Feasible, node)
-		} else if refusal.Resolvable && mayPreempt {
-			resolvable = append(resolvable, node)
-		}
-	}
-	if len(d.Feasible) > 0 {
-		d.Node = a.likeliest(d.Feasible)
+func (c *Cluster) Schedule(p *PodInfo) *Decision {
+	cy := c.newCycle(p)
+	feasible, resolvable := cy.findNodesThatFit()
+	d := &Decision{Feasible: feasible, cycle: cy}
+	if len(feasible) > 0 {
+		d.Node = cy.selectHost(feasible)
 		return d
 	}
-	for _, node := range resolvable {
-		if option, found := a.selectVictims(node, nil); found {
-			d.options = append(d.options, option)
-		}
-	}
-	if len(d.options) > 0 {
-		slices.SortStableFunc(d.options, byHarm)
-		d.Preemption, d.Sampled = d.options[0], len(d.options) > max(len(resolvable)/10, 100) // calculateNumCandidates
+
+	d.candidates = cy.findCandidates(resolvable)
+	if len(d.candidates) > 0 {
+		best := d.candidates[0]
+		d.Node = best.Node
+		d.Victims = best.Victims
+		d.BudgetViolations = best.BudgetViolations
+		d.Sampled = len(d.candidates) > candidatesLookedAt(len(resolvable))
 	}
 	return d
 }
 
-func (a *attempt) refusal(node *Node) Refusal {
-	if reason := a.excluded(node); reason != "" {
-		return Refusal{Reason: reason}
+// findNodesThatFit also returns the nodes where preemption might help, if the pod may preempt.
+func (cy *cycle) findNodesThatFit() (feasible, resolvable []*NodeInfo) {
+	nodes := cy.cluster.Nodes
+	mayPreempt := cy.mayPreempt()
+	feasible = make([]*NodeInfo, 0, len(nodes))
+	for i := range nodes {
+		node := &nodes[i]
+		refusal := cy.filter(node)
+		switch {
+		case !refusal.Refused():
+			feasible = append(feasible, node)
+		case refusal.Resolvable && mayPreempt:
+			resolvable = append(resolvable, node)
+		}
 	}
-	t := a.newTrial(node)
-	return t.check()
+	return feasible, resolvable
 }
-
-// Refusal says why the pod does not fit a node as it is.
-func (d *Decision) Refusal(node *Node) Refusal { return d.attempt.refusal(node) }
 
 // Apply carries a decision out: the victims go, spending their budgets, and the pod is bound.
 func (c *Cluster) Apply(d *Decision) {
 	for _, victim := range d.Victims {
 		c.Remove(victim)
-		c.Spend(victim)
+		c.SpendBudgets(victim.Pod)
 	}
 	if d.Node != nil {
-		c.Bind(d.attempt.pod, d.Node.Name)
+		c.Bind(d.cycle.incoming, d.Node.Name())
 	}
 }
 
-// Spend takes one disruption from each budget that covers the pod.
-func (c *Cluster) Spend(p *Pod) {
-	for i := range c.budgets {
-		if b := &c.budgets[i]; b.covers(p) {
-			b.Allowed = max(b.Allowed-1, 0)
-		}
-	}
-}
+// Refusal says why the pod does not fit a node as it is.
+func (d *Decision) Refusal(node *NodeInfo) Refusal { return d.cycle.filter(node) }
 
-// Shrunk returns the largest part of the pod's request that would fit as things are, and where.
-func (d *Decision) Shrunk() (best snapshot.Resources, on *Node) {
-	a, bestShare := *d.attempt, 0.0
-	for i := range a.Nodes {
-		node := &a.Nodes[i]
-		if !d.Refusal(node).Short {
+// LargestFit returns the largest part of the pod's request that would fit as things are, and where, or a nil node.
+func (d *Decision) LargestFit() (request snapshot.Resources, on *NodeInfo) {
+	cy := d.cycle
+	var bestShare float64
+	for i := range cy.cluster.Nodes {
+		node := &cy.cluster.Nodes[i]
+		if !cy.filter(node).Short {
 			continue
 		}
-		smaller, share := *d.attempt.pod, 1.0
-		smaller.Request = snapshot.Resources{}
-		for _, name := range a.requests {
-			wanted := d.attempt.pod.Request.Get(name)
-			smaller.Request.Set(name, min(wanted, node.Free(name)))
-			share = min(share, float64(node.Free(name))/float64(wanted))
-		}
-		if a.pod = &smaller; share > bestShare && a.refusal(node).Reason == "" {
-			best, on, bestShare = smaller.Request, node, share
+		smaller, share := cy.shrinkToFit(node)
+		if share > bestShare && cy.fitsWithRequest(smaller, node) {
+			request = smaller
+			on = node
+			bestShare = share
 		}
 	}
-	return best, on
+	return request, on
 }
 
-// DaemonNodes returns the nodes on which a DaemonSet runs this pod (daemon.NodeShouldRunDaemonPod).
-func (c *Cluster) DaemonNodes(p *Pod) []string {
-	a := c.newAttempt(p)
-	var names []string
-	for i := range c.Nodes {
-		if node := &c.Nodes[i]; a.repelledBy(node) == nil && a.selects(node) {
-			names = append(names, node.Name)
-		}
+// shrinkToFit cuts the pod's request to what is free on a node. share is what remains of the resource that is cut most.
+func (cy *cycle) shrinkToFit(node *NodeInfo) (request snapshot.Resources, share float64) {
+	share = 1
+	for _, name := range cy.resources {
+		wanted := cy.incoming.Request.Get(name)
+		free := node.Free(name)
+		request.Set(name, min(wanted, free))
+		share = min(share, float64(free)/float64(wanted))
 	}
-	return names
+	return request, share
 }
 
-// PinnedTo returns the pod with the node affinity that a DaemonSet gives it.
-func PinnedTo(pod snapshot.Pod, node string) *snapshot.Pod {
-	affinity := &corev1.Affinity{}
-	if pod.Placement.Affinity != nil {
-		*affinity = *pod.Placement.Affinity
-	}
-	affinity.NodeAffinity = &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
-		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{
-			{Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
-		}}},
-	}}
-	pod.Placement.Affinity = affinity
-	return &pod
-}
-
-// NotModelled names what the pod asks for that these rules do not cover.
-func (c *Cluster) NotModelled(p *Pod) []string {
-	all := slices.Clone(p.Placement.Other)
-	for _, volume := range p.Volumes {
-		switch found := c.claims[[2]string{p.Namespace, volume.Claim}]; {
-		case volume.Claim == "":
-		case found.disk == nil:
-			all = append(all, "binding claim "+volume.Claim)
-		case found.disk.Attached && !slices.Contains(all, "volume attach limits"):
-			all = append(all, "volume attach limits")
-		}
-	}
-	return all
+func (cy *cycle) fitsWithRequest(request snapshot.Resources, node *NodeInfo) bool {
+	resized := *cy.incoming
+	resized.Request = request
+	again := *cy
+	again.incoming = &resized
+	return !again.filter(node).Refused()
 }

@@ -44,7 +44,10 @@ func TestFilters(t *testing.T) {
 	apart := &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: near}}
 	together := &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: near}}
 	port := []corev1.ContainerPort{{HostPort: 80}}
-	spread := []corev1.TopologySpreadConstraint{{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 1, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: app("a")}}
+	spread := []corev1.TopologySpreadConstraint{
+		{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 1, WhenUnsatisfiable: corev1.DoNotSchedule, LabelSelector: app("a")},
+	}
+	inZoneY := map[string]string{corev1.LabelTopologyZone: "y"}
 
 	type placement = snapshot.Placement
 	for name, c := range map[string]struct {
@@ -54,7 +57,7 @@ func TestFilters(t *testing.T) {
 	}{
 		"equality fits":            {memory: 50, want: "[n0 n1 n2]"},
 		"one byte more":            {memory: 51, want: "[n1 n2]"},
-		"selector":                 {incoming: placement{NodeSelector: map[string]string{corev1.LabelTopologyZone: "y"}}, want: "[n2]"},
+		"selector":                 {incoming: placement{NodeSelector: inZoneY}, want: "[n2]"},
 		"host port":                {existing: placement{HostPorts: port}, incoming: placement{HostPorts: port}, want: "[n1 n2]"},
 		"affinity":                 {incoming: placement{Affinity: together}, want: "[n0 n1]"},
 		"anti-affinity":            {incoming: placement{Affinity: apart}, want: "[n2]"},
@@ -65,8 +68,8 @@ func TestFilters(t *testing.T) {
 		snap.Pods = []*snapshot.Pod{pod("a1", "n0", 50, 0, 0)}
 		snap.Pods[0].Placement, incoming.Placement = c.existing, c.incoming
 		var got []string
-		for _, node := range NewCluster(snap).Schedule(NewPod(incoming)).Feasible {
-			got = append(got, node.Name)
+		for _, node := range NewCluster(snap).Schedule(NewPodInfo(incoming)).Feasible {
+			got = append(got, node.Name())
 		}
 		if fmt.Sprint(got) != c.want {
 			t.Errorf("%s: got %v, want %s", name, got, c.want)
@@ -77,8 +80,10 @@ func TestFilters(t *testing.T) {
 func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
 	for want, budgets := range map[string][]snapshot.Budget{"q3": nil, "q1": {{Selector: app("q"), Allowed: 1}}} {
 		snap := nodesIn("x")
-		snap.Pods, snap.Policies.Budgets = []*snapshot.Pod{pod("q1", "n0", 30, 0, 1), pod("q2", "n0", 30, 0, 2), pod("q3", "n0", 30, 0, 3)}, budgets
-		if d := NewCluster(snap).Schedule(NewPod(pod("new", "", 30, 1, 0))); len(d.Victims) != 1 || d.Victims[0].Name != want {
+		snap.Policies.Budgets = budgets
+		snap.Pods = []*snapshot.Pod{pod("q1", "n0", 30, 0, 1), pod("q2", "n0", 30, 0, 2), pod("q3", "n0", 30, 0, 3)}
+		d := NewCluster(snap).Schedule(NewPodInfo(pod("new", "", 30, 1, 0)))
+		if len(d.Victims) != 1 || d.Victims[0].Pod.Name != want {
 			t.Errorf("got %v, want %s", d.Victims, want)
 		}
 	}
@@ -89,42 +94,23 @@ func TestDecisionsNeverOverfillOrTakeAnEqual(t *testing.T) {
 		base := NewCluster(nodesIn("x", "y"))
 		c := base.Clone()
 		for i := range rapid.IntRange(1, 20).Draw(t, "pods") {
-			p := NewPod(pod(fmt.Sprint("p", i), "", rapid.Int64Range(0, 110).Draw(t, "memory"), rapid.Int32Range(0, 3).Draw(t, "priority"), 0))
+			memory := rapid.Int64Range(0, 110).Draw(t, "memory")
+			priority := rapid.Int32Range(0, 3).Draw(t, "priority")
+			p := NewPodInfo(pod(fmt.Sprint("p", i), "", memory, priority, 0))
+			notLower := func(victim *PodInfo) bool { return victim.Pod.Priority >= priority }
 			d := c.Schedule(p)
-			for _, outcome := range append(d.Alternatives(), d.Preemption) {
-				if slices.ContainsFunc(outcome.Victims, func(victim *Pod) bool { return victim.Priority >= p.Priority }) || len(outcome.Victims) > 0 && len(d.Feasible) > 0 {
-					t.Fatalf("%s needlessly preempts %v", p.Name, outcome.Victims)
+			for _, outcome := range append(d.Alternatives(), Candidate{Victims: d.Victims}) {
+				if slices.ContainsFunc(outcome.Victims, notLower) || len(outcome.Victims) > 0 && len(d.Feasible) > 0 {
+					t.Fatalf("%s needlessly preempts %v", p.Pod.Name, outcome.Victims)
 				}
 			}
-			if c.Apply(d); d.Node != nil && (d.Node.Free(corev1.ResourceMemory) < 0 || len(d.Node.Pods) > 10) {
-				t.Fatalf("%s is overfull", d.Node.Name)
+			c.Apply(d)
+			if d.Node != nil && (d.Node.Free(corev1.ResourceMemory) < 0 || len(d.Node.Pods) > 10) {
+				t.Fatalf("%s is overfull", d.Node.Name())
 			}
 		}
 		if len(base.Nodes[0].Pods)+len(base.Nodes[1].Pods) > 0 {
 			t.Fatal("a what-if changed the original")
 		}
 	})
-}
-
-func TestTaintTimes(t *testing.T) {
-	for name, c := range map[string]struct {
-		zones []string
-		lost  int
-		want  string
-	}{
-		"2 of 3":            {[]string{"x", "x", "x"}, 2, "map[n0:50s n1:1m0s]"},
-		"3 of 5 stalls":     {[]string{"x", "x", "x", "x", "x"}, 3, "map[]"},
-		"a whole zone":      {[]string{"x", "x", "x", "y"}, 3, "map[n0:50s n1:1m0s n2:1m10s]"},
-		"each zone at once": {[]string{"x", "y", "z"}, 2, "map[n0:50s n1:50s]"},
-		"every node":        {[]string{"x", "y"}, 2, "map[]"},
-	} {
-		cluster, timings := NewCluster(nodesIn(c.zones...)), DefaultTimings()
-		timings.Grace = GraceFor("v1.34.3")
-		for i := range c.lost {
-			cluster.Nodes[i].Closed = true
-		}
-		if got := fmt.Sprint(cluster.TaintTimes(timings)); got != c.want {
-			t.Errorf("%s: got %s, want %s", name, got, c.want)
-		}
-	}
 }

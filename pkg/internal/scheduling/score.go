@@ -3,96 +3,126 @@ package scheduling
 import (
 	"math"
 	"slices"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
 
-const maxScore = 100
+const maxNodeScore = 100
 
-// likeliest scores nodes as the default profile does, less image locality. The scheduler breaks
+// The default profile's weights. The two plugins that go by resources weigh 1.
+const (
+	taintTolerationWeight   = 3
+	nodeAffinityWeight      = 2
+	podTopologySpreadWeight = 2
+	interPodAffinityWeight  = 2
+)
+
+// selectHost scores nodes as the default profile does, less image locality. The scheduler breaks
 // ties at random and looks at only some of a large cluster's nodes, so this is an estimate.
-func (a *attempt) likeliest(nodes []*Node) *Node {
-	total, raw := make([]int64, len(nodes)), make([]int64, len(nodes))
-	// add weighs in a score that is scaled against the other nodes'.
-	add := func(weight int64, score func(*Node) int64, scale func(score, lowest, highest int64) int64) {
-		for i, node := range nodes {
-			raw[i] = score(node)
-		}
-		if lowest, highest := slices.Min(raw), slices.Max(raw); lowest != highest {
-			for i := range nodes {
-				total[i] += weight * scale(raw[i], lowest, highest)
-			}
-		}
-	}
+func (cy *cycle) selectHost(nodes []*NodeInfo) *NodeInfo {
+	pod := cy.incoming.Pod
+	scores := newNodeScores(nodes)
 	for i, node := range nodes {
-		total[i] = a.leastAllocated(node) + a.balance(node)
+		scores.totals[i] = leastAllocated(cy.incoming, node) + balancedAllocation(cy.incoming, node)
 	}
-	add(3, a.softTaints, func(score, _, highest int64) int64 { return maxScore - maxScore*score/highest })
-	if affinity := a.pod.Placement.Affinity; affinity != nil && affinity.NodeAffinity != nil {
-		if terms, err := nodeaffinity.NewPreferredSchedulingTerms(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution); err == nil {
-			add(2, func(node *Node) int64 { return terms.Score(node.object) }, func(score, _, highest int64) int64 { return maxScore * score / max(highest, 1) })
-		}
+
+	softTaints := func(node *NodeInfo) int64 { return countUntoleratedSoftTaints(pod, node.Node) }
+	scores.add(taintTolerationWeight, softTaints, normalizeReversed)
+
+	if terms := preferredNodeAffinity(pod); terms != nil {
+		preference := func(node *NodeInfo) int64 { return terms.Score(node.object) }
+		scores.add(nodeAffinityWeight, preference, normalizeToHighest)
 	}
-	if soft := a.softConstraints(); len(soft) > 0 {
-		add(2, crowding(soft, nodes), func(score, lowest, highest int64) int64 {
-			return maxScore * (highest + lowest - score) / max(highest, 1)
-		})
+	if constraints := cy.softSpread(); len(constraints) > 0 {
+		scores.add(podTopologySpreadWeight, spreadScorer(constraints, nodes), normalizeSpread)
 	}
-	if a.company.preferred != nil {
-		add(2, a.company.preferred.at, func(score, lowest, highest int64) int64 { return maxScore * (score - lowest) / (highest - lowest) })
+	if cy.podAffinity.scores != nil {
+		scores.add(interPodAffinityWeight, cy.podAffinity.scores.sumAt, normalizeToRange)
 	}
-	return nodes[slices.Index(total, slices.Max(total))]
+	return scores.best()
+}
+
+// scorer is a plugin's Score, and normalizer its NormalizeScore, which scales it against the other nodes'.
+type (
+	scorer     func(*NodeInfo) int64
+	normalizer func(score, lowest, highest int64) int64
+)
+
+// nodeScores sums the plugins' scores. Its three lists go together.
+type nodeScores struct {
+	nodes  []*NodeInfo
+	totals []int64
+	// raw is reused by each plugin in turn.
+	raw []int64
+}
+
+func newNodeScores(nodes []*NodeInfo) nodeScores {
+	return nodeScores{nodes: nodes, totals: make([]int64, len(nodes)), raw: make([]int64, len(nodes))}
+}
+
+func (s *nodeScores) add(weight int64, score scorer, normalize normalizer) {
+	for i, node := range s.nodes {
+		s.raw[i] = score(node)
+	}
+	lowest := slices.Min(s.raw)
+	highest := slices.Max(s.raw)
+	if lowest == highest { // It tells no node from another.
+		return
+	}
+	for i, raw := range s.raw {
+		s.totals[i] += weight * normalize(raw, lowest, highest)
+	}
+}
+
+// best returns the first of the nodes with the highest total.
+func (s *nodeScores) best() *NodeInfo {
+	highest := slices.Max(s.totals)
+	return s.nodes[slices.Index(s.totals, highest)]
+}
+
+// normalizeToHighest mirrors helper.DefaultNormalizeScore.
+func normalizeToHighest(score, _, highest int64) int64 {
+	return maxNodeScore * score / max(highest, 1)
+}
+
+// normalizeReversed is the same for a score of which less is better.
+func normalizeReversed(score, lowest, highest int64) int64 {
+	return maxNodeScore - normalizeToHighest(score, lowest, highest)
+}
+
+// normalizeSpread mirrors podtopologyspread's NormalizeScore.
+func normalizeSpread(score, lowest, highest int64) int64 {
+	return maxNodeScore * (highest + lowest - score) / max(highest, 1)
+}
+
+// normalizeToRange mirrors interpodaffinity's NormalizeScore.
+func normalizeToRange(score, lowest, highest int64) int64 {
+	return maxNodeScore * (score - lowest) / (highest - lowest)
 }
 
 // leastAllocated mirrors noderesources.leastResourceScorer.
-func (a *attempt) leastAllocated(node *Node) int64 {
-	free := func(requested, capacity int64) int64 { return max(capacity-requested, 0) * maxScore / max(capacity, 1) }
-	return (free(node.scored.CPU+a.pod.scored.CPU, node.Allocatable.CPU) + free(node.scored.Memory+a.pod.scored.Memory, node.Allocatable.Memory)) / 2
+func leastAllocated(p *PodInfo, node *NodeInfo) int64 {
+	allocatable := &node.Node.Allocatable
+	cpu := freeScore(node.nonZeroRequested.CPU+p.nonZeroRequest.CPU, allocatable.CPU)
+	memory := freeScore(node.nonZeroRequested.Memory+p.nonZeroRequest.Memory, allocatable.Memory)
+	return (cpu + memory) / 2
 }
 
-// balance mirrors noderesources.balancedResourceScorer.
-func (a *attempt) balance(node *Node) int64 {
-	if a.pod.Request.CPU == 0 && a.pod.Request.Memory == 0 {
+func freeScore(requested, allocatable int64) int64 {
+	free := max(allocatable-requested, 0)
+	return free * maxNodeScore / max(allocatable, 1)
+}
+
+// balancedAllocation mirrors noderesources.balancedResourceScorer.
+func balancedAllocation(p *PodInfo, node *NodeInfo) int64 {
+	if p.Request.CPU == 0 && p.Request.Memory == 0 {
 		return 0
 	}
-	share := func(requested, capacity int64) float64 { return min(float64(requested)/float64(max(capacity, 1)), 1) }
-	cpu, memory := share(node.requested.CPU+a.pod.Request.CPU, node.Allocatable.CPU), share(node.requested.Memory+a.pod.Request.Memory, node.Allocatable.Memory)
-	return int64((1 - math.Abs(cpu-memory)/2) * maxScore)
+	allocatable := &node.Node.Allocatable
+	cpu := requestedFraction(node.requested.CPU+p.Request.CPU, allocatable.CPU)
+	memory := requestedFraction(node.requested.Memory+p.Request.Memory, allocatable.Memory)
+	deviation := math.Abs(cpu-memory) / 2
+	return int64((1 - deviation) * maxNodeScore)
 }
 
-func (a *attempt) softTaints(node *Node) (untolerated int64) {
-	for i := range node.Taints {
-		if taint := &node.Taints[i]; taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(a.pod.Placement.Tolerations, taint) {
-			untolerated++
-		}
-	}
-	return untolerated
-}
-
-// crowding mirrors podtopologyspread's Score.
-func crowding(constraints []constraint, nodes []*Node) func(*Node) int64 {
-	weights := make([]float64, len(constraints))
-	for i, s := range constraints {
-		size := len(nodes)
-		if s.key != corev1.LabelHostname {
-			var seen []string
-			for _, node := range nodes {
-				if domain := node.domain(s.key); !slices.Contains(seen, domain) {
-					seen = append(seen, domain)
-				}
-			}
-			size = len(seen)
-		}
-		weights[i] = math.Log(float64(size + 2))
-	}
-	return func(node *Node) int64 {
-		var score float64
-		for i := range constraints {
-			if domain := node.domain(constraints[i].key); domain != "" {
-				score += float64(constraints[i].counts[domain])*weights[i] + float64(constraints[i].maxSkew-1)
-			}
-		}
-		return int64(math.Round(score))
-	}
+func requestedFraction(requested, allocatable int64) float64 {
+	return min(float64(requested)/float64(max(allocatable, 1)), 1)
 }

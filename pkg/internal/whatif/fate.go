@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -12,85 +14,117 @@ import (
 
 // displace works out one pod's fate, and places its replacement.
 func (o *outage) displace(d departure) report.Displaced {
-	pod, mode := d.Pod, o.OutageQuery.Mode
+	pod := d.info.Pod
 	item := report.Displaced{
-		TypeMeta: report.Type("PodOutage"), Metadata: report.Metadata{Namespace: pod.Namespace, Name: pod.Name},
-		Node: pod.Node, Workload: (*report.Workload)(pod.Controller()), Fate: report.Stays, TiedToNode: tiedToNode(pod),
+		TypeMeta:   report.Type("PodOutage"),
+		Metadata:   report.Metadata{Namespace: pod.Namespace, Name: pod.Name},
+		Node:       pod.Node,
+		Workload:   (*report.Workload)(pod.Controller()),
+		Fate:       report.Stays,
+		TiedToNode: tiedToNode(pod),
 	}
-	if mode == Drain {
-		if blocked := o.cluster.BlockingBudget(pod); blocked != "" && d.deleted {
-			item.BlocksDrain, item.Reason = strings.TrimSuffix(blocked+"; "+drainFlag(pod), "; "), blocked
-			return item
-		}
-		if item.BlocksDrain = drainFlag(pod); d.deleted {
-			o.cluster.Remove(pod)
-		}
+	if o.mode == Drain {
+		item.BlocksDrain = drainFlag(pod)
 	}
-	if !d.deleted {
+	switch {
+	case !d.deleted:
 		item.Reason = whyItStays(pod)
-		return item
-	}
-
-	item.DeletedAfterSeconds = inSeconds(d.at)
-	switch waits := o.waitsForPod(pod); {
-	case tiedToNode(pod):
-		item.Fate, item.Reason = report.Lost, "it goes with its node"
-	case item.Workload == nil:
-		item.Fate, item.Reason = report.Lost, "it has no controller"
-	case mode == PowerCut && waits != "":
-		item.Fate, item.Reason = report.Stuck, waits
-		item.Command = fmt.Sprintf("kubectl delete pod %s -n %s --force --grace-period=0", pod.Name, pod.Namespace)
-		item.Risk = "only once the machine is really off: if it still runs, two copies write to the same data"
+	case o.mode == Drain:
+		o.evict(d, &item)
 	default:
-		o.placeReplacement(pod, &item)
-	}
-	if mode == Drain && item.Fate != report.Replaced {
-		o.cluster.Spend(pod) // A budget recovers only when a replacement is ready.
+		o.followDeletion(d, &item)
 	}
 	return item
 }
 
-func (o *outage) placeReplacement(pod *scheduling.Pod, item *report.Displaced) {
-	decision := o.cluster.Schedule(pod.Successor())
-	item.Fate, item.NotModelled = report.ReplacementPending, o.cluster.NotModelled(pod)
+// evict asks the Eviction API, as a drain does.
+func (o *outage) evict(d departure, item *report.Displaced) {
+	cluster := o.sandbox.cluster
+	pod := d.info.Pod
+	if refusal := admission.EvictionRefusal(pod, cluster.BudgetsOf(pod)); refusal != "" {
+		item.Reason = refusal
+		item.BlocksDrain = strings.TrimSuffix(refusal+"; "+item.BlocksDrain, "; ")
+		return
+	}
+	cluster.Remove(d.info)
+	o.followDeletion(d, item)
+	if item.Fate != report.Replaced {
+		cluster.SpendBudgets(pod) // A budget recovers only when a replacement is ready.
+	}
+}
+
+// followDeletion says what the pod's controller does about it.
+func (o *outage) followDeletion(d departure, item *report.Displaced) {
+	pod := d.info.Pod
+	item.DeletedAfterSeconds = inSeconds(d.at)
+	waitReason := o.whyControllerWaits(pod)
+	switch {
+	case item.TiedToNode:
+		item.Fate = report.Lost
+		item.Reason = "it goes with its node"
+	case item.Workload == nil:
+		item.Fate = report.Lost
+		item.Reason = "it has no controller"
+	case o.mode == PowerCut && waitReason != "":
+		item.Fate = report.Stuck
+		item.Reason = waitReason
+		item.Command = fmt.Sprintf("kubectl delete pod %s -n %s --force --grace-period=0", pod.Name, pod.Namespace)
+		item.Risk = "only once the machine is really off: if it still runs, two copies write to the same data"
+	default:
+		o.placeReplacement(d.info, item)
+	}
+}
+
+func (o *outage) placeReplacement(p *scheduling.PodInfo, item *report.Displaced) {
+	s := o.sandbox
+	item.Fate = report.ReplacementPending
+	item.NotModelled = s.cluster.NotModelled(p.Pod)
+	decision := s.cluster.Schedule(p.Replacement())
 	if decision.Node == nil {
 		if o.explain {
-			item.Reason = "no node is left"
-			if obstacles := o.obstacles(decision); len(obstacles) > 0 {
-				item.Reason = obstacles[0].Reason
-			}
+			item.Reason = o.whyNoNodeFits(decision)
 		}
 		return
 	}
-	item.ReplacementNode = decision.Node.Name
-	o.arrivals[item.ReplacementNode]++
-	victims := o.carryOut(decision, o.weight(pod))
-	further := o.replace(decision.Victims, victims)
-	item.Victims = slices.Concat(victims, further)
+	item.ReplacementNode = decision.Node.Name()
+	item.Victims = s.applyWithKnockOn(decision, s.today.memoryOf(p))
 
-	if claim := o.cluster.AttachedClaim(pod); claim != "" && o.OutageQuery.Mode == PowerCut {
+	claim := nodelifecycle.AttachedClaim(p.Pod, s.cluster.ClaimsOf(p.Pod))
+	if o.mode == PowerCut && claim != "" {
 		item.Reason = "volume " + claim + " stays attached: at least 6m more, possibly until someone acts"
-		item.Command = "kubectl taint node " + pod.Node + " node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"
+		item.Command = "kubectl taint node " + p.Pod.Node + " node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"
 		item.Risk = "only once the machine is really off: detaching a disk that is in use can corrupt it"
 		return
 	}
 	item.Fate = report.Replaced
 }
 
-// waitsForPod says why a controller replaces a pod only when its object is gone, or returns "".
-func (o *outage) waitsForPod(pod *scheduling.Pod) string {
-	if pod.Owner.Kind == "StatefulSet" {
-		return "its StatefulSet waits on the node"
+func (o *outage) whyNoNodeFits(d *scheduling.Decision) string {
+	obstacles := o.sandbox.obstacles(d)
+	if len(obstacles) == 0 {
+		return "no node is left"
 	}
-	if pod.Owner.Kind == "Job" && o.snap.Policies != nil &&
-		slices.Contains(o.snap.Policies.Jobs, snapshot.Job{Namespace: pod.Namespace, Name: pod.Owner.Name, WaitsForFailure: true}) {
+	return obstacles[0].Reason
+}
+
+// whyControllerWaits says why a controller replaces a pod only when its object is gone, or returns "".
+func (o *outage) whyControllerWaits(pod *snapshot.Pod) string {
+	switch {
+	case pod.Owner.Kind == "StatefulSet":
+		return "its StatefulSet waits on the node"
+	case pod.Owner.Kind == "Job" && jobWaitsForFailure(pod, o.sandbox.snap.Policies):
 		return "its Job replaces only pods that have failed"
 	}
 	return ""
 }
 
-func whyItStays(pod *scheduling.Pod) string {
-	_, finite := scheduling.Endurance(pod)
+func jobWaitsForFailure(pod *snapshot.Pod, policies *snapshot.Policies) bool {
+	waitingJob := snapshot.Job{Namespace: pod.Namespace, Name: pod.Owner.Name, WaitsForFailure: true}
+	return policies != nil && slices.Contains(policies.Jobs, waitingJob)
+}
+
+func whyItStays(pod *snapshot.Pod) string {
+	_, finite := nodelifecycle.TolerationTime(pod)
 	switch {
 	case pod.Static:
 		return "a static pod"
@@ -103,7 +137,7 @@ func whyItStays(pod *scheduling.Pod) string {
 }
 
 // drainFlag names the flag without which kubectl drain refuses to start.
-func drainFlag(pod *scheduling.Pod) string {
+func drainFlag(pod *snapshot.Pod) string {
 	switch {
 	case pod.Static:
 		return ""

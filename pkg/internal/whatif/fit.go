@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
@@ -23,127 +26,194 @@ type FitQuery struct {
 	Replicas int
 }
 
-// fitter places incoming pods one after another.
-type fitter struct {
-	*whatIf
-	policies snapshot.Policies
-	ledger   *scheduling.Ledger
-	items    []report.Fit
-	// preempted holds each item's victims, whose replacements queue behind all that is incoming.
-	preempted [][]*scheduling.Pod
-}
-
 // Fit says where each incoming pod would go, and whom it would preempt.
 func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
-	snap := views.Snapshot()
-	w, err := newWhatIf(views)
+	s, err := newSandbox(views)
 	if err != nil {
 		return nil, err
 	}
-	f := &fitter{whatIf: w, policies: *cmp.Or(snap.Policies, &snapshot.Policies{}), items: []report.Fit{}}
-	f.ledger = scheduling.NewLedger(&f.policies)
+	f := newFitter(s)
 	if query.Input == nil {
-		err = f.explainPending(query.Namespace, query.Pod)
+		err = f.fitPending(query.Namespace, query.Pod)
 	} else {
-		err = f.fitAll(query)
+		err = f.fitInput(query)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for i := range f.items {
-		if further := f.replace(f.preempted[i], f.items[i].Victims); len(further) > 0 {
-			f.notes.Add(notes.Remark("knock-on", "the victims' replacements preempt in their turn, starting with "+further[0].String()))
-		}
-	}
-	return &report.FitList{TypeMeta: report.Type("PodFitList"), Context: f.context(), Items: f.items}, nil
+	f.replaceVictims()
+	return &report.FitList{TypeMeta: report.Type("PodFitList"), Context: s.context(), Items: f.items}, nil
 }
 
-func (f *fitter) explainPending(namespace, name string) error {
-	pod, err := lookup.Pod(f.snap, namespace, name)
+// fitter places incoming pods one after another.
+type fitter struct {
+	sandbox *sandbox
+	// policies is a copy, to which the input adds its priority classes.
+	policies snapshot.Policies
+	quotas   *admission.Ledger
+	items    []report.Fit
+	// preempted holds the victims of items, by index. Their replacements queue behind all that is incoming.
+	preempted map[int][]*scheduling.PodInfo
+}
+
+func newFitter(s *sandbox) *fitter {
+	policies := ptr.Deref(s.snap.Policies, snapshot.Policies{})
+	return &fitter{
+		sandbox:   s,
+		policies:  policies,
+		quotas:    admission.NewLedger(policies.Quotas),
+		items:     []report.Fit{},
+		preempted: map[int][]*scheduling.PodInfo{},
+	}
+}
+
+func (f *fitter) fitPending(namespace, name string) error {
+	pod, err := lookup.Pod(f.sandbox.snap, namespace, name)
 	if err != nil {
 		return fmt.Errorf("%w (a file needs -f)", err)
 	}
 	if pod.Node != "" || pod.Finished() {
-		return fmt.Errorf("%s is not waiting for a node (it is %s on %s); see 'kubectl headroom pod %[1]s'", pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"))
+		return fmt.Errorf("%s is not waiting for a node (it is %s on %s); see 'kubectl headroom pod %[1]s'",
+			pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"))
 	}
-	incoming := scheduling.NewPod(pod)
-	f.record(incoming, f.cluster.Schedule(incoming))
+	incoming := scheduling.NewPodInfo(pod)
+	decision := f.sandbox.cluster.Schedule(incoming)
+	f.place(incoming, decision)
 	return nil
 }
 
-func (f *fitter) fitAll(query FitQuery) error {
-	f.policies.PriorityClasses = slices.Concat(query.Input.PriorityClasses, f.policies.PriorityClasses)
-	if f.snap.Failure("priorityclasses") != nil {
-		// A pod that has a class shows its value.
-		for _, pod := range f.snap.Pods {
-			if pod.PriorityClass != "" {
-				f.policies.PriorityClasses = append(f.policies.PriorityClasses,
-					snapshot.PriorityClass{Name: pod.PriorityClass, Value: pod.Priority, NeverPreempt: pod.Placement.NeverPreempt})
-			}
-		}
+func (f *fitter) fitInput(query FitQuery) error {
+	input := query.Input
+	inferred := inferPriorityClasses(f.sandbox.snap)
+	f.policies.PriorityClasses = slices.Concat(input.PriorityClasses, f.policies.PriorityClasses, inferred)
+
+	for _, field := range input.Unknown {
+		f.sandbox.notes.Add(notes.Caveat("unknown-field: "+field, field+", which was ignored; kubectl apply would refuse it"))
 	}
-	for _, field := range query.Input.Unknown {
-		f.notes.Add(notes.Caveat("unknown-field: "+field, field+", which was ignored; kubectl apply would refuse it"))
-	}
-	for _, w := range query.Input.Workloads {
-		if w.Namespace = cmp.Or(w.Namespace, query.Namespace); query.Replicas > 0 {
+	for _, w := range input.Workloads {
+		w.Namespace = cmp.Or(w.Namespace, query.Namespace)
+		if query.Replicas > 0 {
 			w.Replicas = new(int32(query.Replicas))
 		}
-		if err := f.roll(&w); err != nil {
+		if err := f.rollOut(&w); err != nil {
 			return fmt.Errorf("%s: %s %s: %w", w.File, w.Kind, w.Name, err)
 		}
 	}
 	return nil
 }
 
-func (f *fitter) newItem(p *scheduling.Pod) *report.Fit {
-	f.preempted = append(f.preempted, nil)
+// inferPriorityClasses stands in for a list that could not be read: a pod that has a class shows its value.
+func inferPriorityClasses(snap *snapshot.Snapshot) []snapshot.PriorityClass {
+	if snap.Failure("priorityclasses") == nil {
+		return nil
+	}
+	var classes []snapshot.PriorityClass
+	for _, pod := range snap.Pods {
+		if pod.PriorityClass == "" {
+			continue
+		}
+		class := snapshot.PriorityClass{Name: pod.PriorityClass, Value: pod.Priority, NeverPreempt: pod.Placement.NeverPreempt}
+		classes = append(classes, class)
+	}
+	return classes
+}
+
+// addItem reports a pod as Pending. The item can be edited until the next is added.
+func (f *fitter) addItem(p *scheduling.PodInfo) *report.Fit {
+	pod := p.Pod
 	f.items = append(f.items, report.Fit{
-		TypeMeta: report.Type("PodFit"), Metadata: report.Metadata{Namespace: p.Namespace, Name: p.Name}, Workload: (*report.Workload)(p.Controller()),
-		Priority: p.Priority, RequestBytes: p.Request.Memory, RequestMillicores: p.Request.CPU,
-		Verdict: report.Pending, Candidates: []string{}, Victims: []report.Victim{}, NotModelled: f.cluster.NotModelled(p),
+		TypeMeta:          report.Type("PodFit"),
+		Metadata:          report.Metadata{Namespace: pod.Namespace, Name: pod.Name},
+		Workload:          (*report.Workload)(pod.Controller()),
+		Priority:          pod.Priority,
+		RequestBytes:      p.Request.Memory,
+		RequestMillicores: p.Request.CPU,
+		Verdict:           report.Pending,
+		Candidates:        []string{},
+		Victims:           []report.Victim{},
+		NotModelled:       f.sandbox.cluster.NotModelled(pod),
 	})
 	return &f.items[len(f.items)-1]
 }
 
-// record reports a decision and carries it out.
-func (f *fitter) record(p *scheduling.Pod, d *scheduling.Decision) *report.Fit {
-	item := f.newItem(p)
+// refuse reports a pod that is never created.
+func (f *fitter) refuse(p *scheduling.PodInfo, reason string) *report.Fit {
+	item := f.addItem(p)
+	item.Refused = reason
+	return item
+}
+
+// place reports a decision and carries it out.
+func (f *fitter) place(p *scheduling.PodInfo, d *scheduling.Decision) *report.Fit {
+	item := f.addItem(p)
 	if len(d.Feasible) == 0 {
-		item.Obstacles = f.obstacles(d)
-		if smaller, node := d.Shrunk(); node != nil {
-			item.WouldFit = &report.WouldFit{Node: node.Name, RequestBytes: smaller.Memory, RequestMillicores: smaller.CPU}
-		}
+		item.Obstacles = f.sandbox.obstacles(d)
+		item.WouldFit = wouldFit(d)
 	}
 	if d.Node == nil {
-		item.Autoscaler = f.autoscaler()
+		item.Autoscaler = f.sandbox.autoscaler()
 		return item
 	}
 
-	item.Verdict, item.Node, item.Basis = report.Fits, d.Node.Name, report.Measured
-	for _, node := range d.Feasible {
-		item.Candidates = append(item.Candidates, node.Name)
-	}
-	for _, other := range d.Alternatives() {
-		alternative := report.Alternative{Node: other.Node.Name}
-		for _, victim := range other.Victims {
-			alternative.Victims = append(alternative.Victims, report.Ref(victim.Ref()))
-		}
-		item.Alternatives = append(item.Alternatives, alternative)
-	}
-	if len(item.Candidates) > 1 || len(item.Alternatives) > 0 || d.Sampled {
-		item.Basis = report.Estimated
-		f.notes.Add(notes.Caveat("likeliest-node", "~ marks the likeliest node, an estimate: the scheduler could choose another"))
-	}
-	if d.Sampled {
-		f.notes.Add(notes.Caveat("preemption-sampled", "so many nodes offer victims that the scheduler looks at a random part of them"))
-	}
+	f.describeChoice(item, d)
+	item.Verdict = report.Fits
 	if len(d.Victims) > 0 {
-		item.Verdict, item.BudgetViolations, f.preempted[len(f.items)-1] = report.Preempts, d.Violations, d.Victims
+		item.Verdict = report.Preempts
+		item.BudgetViolations = d.BudgetViolations
+		f.preempted[len(f.items)-1] = d.Victims
 	}
-	item.Victims = f.carryOut(d, p.Request.Memory)
-	if after := f.roomNow(item.Node); after != nil {
-		item.HeadroomBytes, item.Overcommits = new(*after+p.Request.Memory), *after < 0
+	item.Victims = f.sandbox.apply(d, p.Request.Memory)
+	if after := f.sandbox.headroom(item.Node); after != nil {
+		item.HeadroomBytes = new(*after + p.Request.Memory)
+		item.Overcommits = *after < 0
 	}
 	return item
+}
+
+func wouldFit(d *scheduling.Decision) *report.WouldFit {
+	request, node := d.LargestFit()
+	if node == nil {
+		return nil
+	}
+	return &report.WouldFit{Node: node.Name(), RequestBytes: request.Memory, RequestMillicores: request.CPU}
+}
+
+// describeChoice says which node is chosen, and what else the scheduler could choose.
+func (f *fitter) describeChoice(item *report.Fit, d *scheduling.Decision) {
+	item.Node = d.Node.Name()
+	for _, node := range d.Feasible {
+		item.Candidates = append(item.Candidates, node.Name())
+	}
+	for _, candidate := range d.Alternatives() {
+		item.Alternatives = append(item.Alternatives, newAlternative(candidate))
+	}
+
+	item.Basis = report.Measured
+	if len(item.Candidates) > 1 || len(item.Alternatives) > 0 || d.Sampled {
+		item.Basis = report.Estimated
+		const message = "~ marks the likeliest node, an estimate: the scheduler could choose another"
+		f.sandbox.notes.Add(notes.Caveat("likeliest-node", message))
+	}
+	if d.Sampled {
+		const message = "so many nodes offer victims that the scheduler looks at a random part of them"
+		f.sandbox.notes.Add(notes.Caveat("preemption-sampled", message))
+	}
+}
+
+func newAlternative(candidate scheduling.Candidate) report.Alternative {
+	alternative := report.Alternative{Node: candidate.Node.Name()}
+	for _, victim := range candidate.Victims {
+		alternative.Victims = append(alternative.Victims, report.Ref(victim.Pod.Ref()))
+	}
+	return alternative
+}
+
+func (f *fitter) replaceVictims() {
+	for i := range f.items {
+		further := f.sandbox.replaceVictims(f.preempted[i], f.items[i].Victims)
+		if len(further) > 0 {
+			message := "the victims' replacements preempt in their turn, starting with " + further[0].String()
+			f.sandbox.notes.Add(notes.Remark("knock-on", message))
+		}
+	}
 }

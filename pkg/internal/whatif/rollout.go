@@ -1,14 +1,11 @@
 package whatif
 
 import (
-	"fmt"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
@@ -16,176 +13,228 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// newHash stands for the pod-template-hash of a Deployment's next ReplicaSet.
-const newHash = "new"
+const rolloutStalls = "the rollout stalls on the pods before it"
 
 // rollout replaces a workload's running pods, if it has any, with new ones.
 type rollout struct {
-	*fitter
+	fitter   *fitter
+	sandbox  *sandbox
+	workload *manifest.Workload
+
+	replicas, maxSurge, maxUnavailable int
 	// old are the pods still to be replaced, newest first.
-	old []*scheduling.Pod
-	// placed and waiting count the new pods.
-	placed, waiting              int
-	replicas, surge, unavailable int
+	old []*scheduling.PodInfo
+	// placed and pending count the new pods.
+	placed, pending int
 }
 
-func (f *fitter) roll(w *manifest.Workload) error {
-	template, refusal, err := scheduling.Admit(templateOf(w), &f.policies)
+func (f *fitter) rollOut(w *manifest.Workload) error {
+	template, refusal, err := admission.Admit(templateOf(w), &f.policies)
 	if err != nil {
 		return err
 	}
-	r := &rollout{fitter: f, replicas: 1}
-	query := snapshot.PodQuery{Workload: snapshot.Owner{Kind: w.Kind, Name: w.Name}}
-	if template.Owner = query.Workload; w.Kind == "Pod" {
-		query, template.Owner = snapshot.PodQuery{Name: w.Name}, snapshot.Owner{}
-	} else if w.Kind == "Deployment" {
-		template.Owner = snapshot.Owner{Kind: "ReplicaSet", Name: w.Name + "-" + newHash}
-	}
-	for _, p := range f.cluster.PodsOf(w.Namespace) {
-		if query.Matches(p.Pod) && !p.Terminating() && !f.cluster.Removed(p) {
-			r.old = append(r.old, p)
-		}
-	}
-	slices.SortStableFunc(r.old, func(a, b *scheduling.Pod) int { return b.Created.Compare(a.Created) })
-	if w.Replicas != nil {
-		r.replicas = int(*w.Replicas)
-	} else if len(r.old) > 0 {
-		r.replicas = len(r.old)
-	}
-	about := w.Kind + " " + w.Name
-	switch {
-	case len(r.old) > 0 && (w.Kind == "Pod" || w.Kind == "Job"):
-		f.notes.Add(notes.Remark("exists: "+about, about+" exists and cannot be changed in place, so it is taken to be deleted first"))
-	case len(r.old) > 0:
-		f.notes.Add(notes.Remark("rollout: "+about, about+" already runs, so this is a rollout of a changed template: old pods leave as new ones come"))
-	}
-	if w.Held != "" {
-		f.notes.Add(notes.Remark("held: "+about, about+" has "+w.Held+"; this is what follows once its pods are let through"))
-	}
+	template.Owner = ownerOf(w)
 
-	pods := r.podsOf(w, template)
-	r.surge, _ = intstr.GetScaledValueFromIntOrPercent(&w.Surge, r.replicas, true) // The manifest package has checked both.
-	r.unavailable, _ = intstr.GetScaledValueFromIntOrPercent(&w.Unavailable, r.replicas, false)
-	if r.surge == 0 {
-		r.unavailable = max(r.unavailable, 1) // deployment/util.ResolveFenceposts
+	r := &rollout{fitter: f, sandbox: f.sandbox, workload: w, old: runningPods(w, f.sandbox.cluster)}
+	pods := r.newPods(template)
+	r.setBounds(len(pods))
+	r.addNotes()
+
+	if w.Recreate {
+		r.retireAll()
 	}
-	for w.Recreate && len(r.old) > 0 {
-		r.retire(0)
-	}
-	for _, pod := range pods {
-		if refusal != "" {
-			f.newItem(pod).Refused = refusal
-		} else {
-			r.step(w, pod)
+	for _, p := range pods {
+		switch {
+		case refusal != "":
+			f.refuse(p, refusal)
+		case w.Kind == "StatefulSet" || w.Kind == "DaemonSet":
+			r.replacePredecessor(p)
+		default:
+			r.replaceAny(p)
 		}
 	}
 	// What is left over when every new pod has its place is a scale-down.
-	for r.placed == len(pods) && len(r.old) > 0 {
-		r.retire(0)
+	if r.placed == len(pods) {
+		r.retireAll()
 	}
 	return nil
 }
 
-func templateOf(w *manifest.Workload) *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: w.Template.ObjectMeta, Spec: w.Template.Spec}
-	pod.Namespace, pod.Name = w.Namespace, w.Name
-	switch w.Kind {
-	case "Deployment":
-		pod.Labels = labels.Merge(pod.Labels, labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: newHash})
-	case "DaemonSet": // daemon/util.AddOrUpdateDaemonPodTolerations
-		tolerate := func(effect corev1.TaintEffect, keys ...string) {
-			for _, key := range keys {
-				pod.Spec.Tolerations = append(slices.Clip(pod.Spec.Tolerations), corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
-			}
-		}
-		tolerate(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-		tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+// runningPods returns the pods that a workload has today, newest first.
+func runningPods(w *manifest.Workload, cluster *scheduling.Cluster) []*scheduling.PodInfo {
+	query := snapshot.PodQuery{Workload: snapshot.Owner{Kind: w.Kind, Name: w.Name}}
+	if w.Kind == "Pod" {
+		query = snapshot.PodQuery{Name: w.Name}
 	}
-	return pod
-}
-
-// podsOf makes the workload's new pods, under the names that they get or else numbered.
-func (r *rollout) podsOf(w *manifest.Workload, template *snapshot.Pod) []*scheduling.Pod {
-	var pods []*scheduling.Pod
-	if w.Kind == "DaemonSet" {
-		for _, node := range r.cluster.DaemonNodes(scheduling.NewPod(template)) {
-			pod := scheduling.PinnedTo(*template, node)
-			pod.Name, pods = w.Name+"-"+node, append(pods, scheduling.NewPod(pod))
+	var pods []*scheduling.PodInfo
+	for _, p := range cluster.InitialPods(w.Namespace) {
+		if query.Matches(p.Pod) && !p.Pod.Terminating() && !cluster.Removed(p) {
+			pods = append(pods, p)
 		}
-		r.replicas = len(pods)
-		return pods
 	}
-	for i := range r.replicas {
-		pod := *template
-		if w.Kind == "StatefulSet" {
-			pod.Name, pod.Volumes = fmt.Sprintf("%s-%d", w.Name, i), slices.Clone(pod.Volumes)
-			for _, claim := range w.Claims {
-				pod.Volumes = append(pod.Volumes, snapshot.Volume{Name: claim, Claim: claim + "-" + pod.Name})
-			}
-		} else if r.replicas > 1 {
-			pod.Name = fmt.Sprintf("%s-%d", w.Name, i+1)
-		}
-		pods = append(pods, scheduling.NewPod(&pod))
-	}
+	slices.SortStableFunc(pods, func(a, b *scheduling.PodInfo) int { return b.Pod.Created.Compare(a.Pod.Created) })
 	return pods
 }
 
-func (r *rollout) retire(i int) string {
-	old := r.old[i]
-	r.old = slices.Delete(r.old, i, i+1)
-	r.growth[old.Node] -= r.weight(old)
-	r.cluster.Remove(old)
-	r.ledger.Release(old)
-	return old.Name
+func (r *rollout) newPods(template *snapshot.Pod) []*scheduling.PodInfo {
+	w := r.workload
+	// A manifest without replicas leaves their number as it is.
+	replicas := max(len(r.old), 1)
+	if w.Replicas != nil {
+		replicas = int(*w.Replicas)
+	}
+	switch w.Kind {
+	case "DaemonSet":
+		return daemonPods(w, template, r.sandbox.cluster)
+	case "StatefulSet":
+		return statefulPods(w, template, replicas)
+	}
+	return numberedPods(w, template, replicas)
 }
 
-// step brings in one new pod. Old pods leave only when they must: to keep within the surge, or,
-// as far as maxUnavailable allows, because the new pod has no room.
-func (r *rollout) step(w *manifest.Workload, pod *scheduling.Pod) {
-	kind := w.Kind
-	var replaces string
-	mayRetire := func() bool { return len(r.old) > 0 && len(r.old)+r.placed > r.replicas-r.unavailable }
-	// A StatefulSet or DaemonSet pod takes the place of one particular predecessor.
-	own := slices.IndexFunc(r.old, func(old *scheduling.Pod) bool {
-		return kind == "StatefulSet" && old.Name == pod.Name || kind == "DaemonSet" && pod.Name == pod.Owner.Name+"-"+old.Node
-	})
-	paired := kind == "StatefulSet" || kind == "DaemonSet"
-	const stalls = "the rollout stalls on the pods before it"
-	if own >= 0 && r.waiting >= max(r.unavailable, r.surge) || kind == "StatefulSet" && !w.Parallel && r.waiting > 0 {
-		r.newItem(pod).Refused = stalls
+// setBounds mirrors deployment/util.ResolveFenceposts. The manifest package has checked that both bounds parse.
+func (r *rollout) setBounds(replicas int) {
+	const roundUp, roundDown = true, false
+	r.replicas = replicas
+	r.maxSurge, _ = intstr.GetScaledValueFromIntOrPercent(&r.workload.Surge, replicas, roundUp)
+	r.maxUnavailable, _ = intstr.GetScaledValueFromIntOrPercent(&r.workload.Unavailable, replicas, roundDown)
+	if r.maxSurge == 0 {
+		r.maxUnavailable = max(r.maxUnavailable, 1)
+	}
+}
+
+func (r *rollout) addNotes() {
+	w := r.workload
+	about := w.Kind + " " + w.Name
+	remark := func(id, predicate string) { r.sandbox.notes.Add(notes.Remark(id+": "+about, about+" "+predicate)) }
+
+	exists := len(r.old) > 0
+	immutable := w.Kind == "Pod" || w.Kind == "Job"
+	switch {
+	case exists && immutable:
+		remark("exists", "exists and cannot be changed in place, so it is taken to be deleted first")
+	case exists:
+		remark("rollout", "already runs, so this is a rollout of a changed template: old pods leave as new ones come")
+	}
+	if w.Held != "" {
+		remark("held", "has "+w.Held+"; this is what follows once its pods are let through")
+	}
+}
+
+// replacePredecessor brings in a StatefulSet or DaemonSet pod, which takes the place of one particular old pod.
+// That pod goes first or, with a surge, once the new one has its place.
+func (r *rollout) replacePredecessor(p *scheduling.PodInfo) {
+	predecessor := r.predecessorOf(p)
+	atBound := predecessor != nil && r.pending >= max(r.maxUnavailable, r.maxSurge)
+	ordered := r.workload.Kind == "StatefulSet" && !r.workload.Parallel
+	if atBound || (ordered && r.pending > 0) {
+		r.fitter.refuse(p, rolloutStalls)
 		return
 	}
-	if own >= 0 && r.surge == 0 {
-		replaces, own = r.retire(own), -1
+
+	var replaces string
+	if predecessor != nil && r.maxSurge == 0 {
+		replaces = r.retire(predecessor)
 	}
-	for !paired && len(r.old)+r.placed+r.waiting >= r.replicas+r.surge {
-		if !mayRetire() {
-			r.newItem(pod).Refused = stalls
+	item := r.record(r.create(p))
+	if predecessor != nil && r.maxSurge > 0 && item.Verdict != report.Pending {
+		replaces = r.retire(predecessor)
+	}
+	item.Replaces = replaces
+}
+
+func (r *rollout) predecessorOf(p *scheduling.PodInfo) *scheduling.PodInfo {
+	for _, old := range r.old {
+		successorName := old.Pod.Name
+		if r.workload.Kind == "DaemonSet" {
+			successorName = daemonPodName(r.workload, old.Pod.Node)
+		}
+		if successorName == p.Pod.Name {
+			return old
+		}
+	}
+	return nil
+}
+
+// replaceAny brings in one of a set of like pods. Old pods leave only when they must: to keep within
+// maxSurge or, as far as maxUnavailable allows, because the new pod has no room.
+func (r *rollout) replaceAny(p *scheduling.PodInfo) {
+	var replaces string
+	for r.atMaxSurge() {
+		if !r.mayRetire() {
+			r.fitter.refuse(p, rolloutStalls)
 			return
 		}
-		replaces = r.retire(0)
+		replaces = r.retireNewest()
 	}
-	for {
-		refusal, d := r.ledger.Charge(pod), r.cluster.Schedule(pod)
-		if (refusal != "" || d.Node == nil) && !paired && mayRetire() {
-			if refusal == "" {
-				r.ledger.Release(pod)
-			}
-			replaces = r.retire(0)
-			continue
-		}
-		var item *report.Fit
-		if refusal != "" {
-			item = r.newItem(pod)
-		} else {
-			item = r.record(pod, d)
-		}
-		if item.Verdict == report.Pending {
-			r.waiting++
-		} else if r.placed++; own >= 0 {
-			replaces = r.retire(own)
-		}
-		item.Refused, item.Replaces = refusal, replaces
-		return
+	c := r.create(p)
+	for !c.hasNode() && r.mayRetire() {
+		r.withdraw(c)
+		replaces = r.retireNewest()
+		c = r.create(p)
+	}
+	item := r.record(c)
+	item.Replaces = replaces
+}
+
+func (r *rollout) atMaxSurge() bool {
+	return len(r.old)+r.placed+r.pending >= r.replicas+r.maxSurge
+}
+
+func (r *rollout) mayRetire() bool {
+	available := len(r.old) + r.placed
+	return len(r.old) > 0 && available > r.replicas-r.maxUnavailable
+}
+
+// creation is how a new pod fares: a quota refuses it, or else the scheduler decides.
+type creation struct {
+	pod      *scheduling.PodInfo
+	refusal  string
+	decision *scheduling.Decision
+}
+
+func (c creation) hasNode() bool { return c.refusal == "" && c.decision.Node != nil }
+
+// create charges a pod to the quotas and asks the scheduler. Its result must be recorded or withdrawn.
+func (r *rollout) create(p *scheduling.PodInfo) creation {
+	if refusal := r.fitter.quotas.Charge(p); refusal != "" {
+		return creation{pod: p, refusal: refusal}
+	}
+	return creation{pod: p, decision: r.sandbox.cluster.Schedule(p)}
+}
+
+func (r *rollout) withdraw(c creation) {
+	if c.refusal == "" {
+		r.fitter.quotas.Release(c.pod)
+	}
+}
+
+func (r *rollout) record(c creation) *report.Fit {
+	if c.hasNode() {
+		r.placed++
+	} else {
+		r.pending++
+	}
+	if c.refusal != "" {
+		return r.fitter.refuse(c.pod, c.refusal)
+	}
+	return r.fitter.place(c.pod, c.decision)
+}
+
+// retire deletes an old pod, and returns its name.
+func (r *rollout) retire(old *scheduling.PodInfo) string {
+	i := slices.Index(r.old, old)
+	r.old = slices.Delete(r.old, i, i+1)
+	r.sandbox.growth[old.Pod.Node] -= r.sandbox.today.memoryOf(old)
+	r.sandbox.cluster.Remove(old)
+	r.fitter.quotas.Release(old)
+	return old.Pod.Name
+}
+
+func (r *rollout) retireNewest() string { return r.retire(r.old[0]) }
+
+func (r *rollout) retireAll() {
+	for len(r.old) > 0 {
+		r.retireNewest()
 	}
 }

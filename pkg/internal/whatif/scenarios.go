@@ -6,68 +6,115 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Scenarios loses each picked node, or each zone, in turn. The worst comes first.
 func Scenarios(views *nodeview.Views, each string, query OutageQuery) (*report.ScenarioList, error) {
-	snap := views.Snapshot()
-	w, err := newWhatIf(views)
+	s, err := newSandbox(views)
 	if err != nil {
 		return nil, err
 	}
-	names, err := query.pick(snap)
+	picked, err := query.pick(s.snap)
 	if err != nil {
 		return nil, err
 	}
-	losses := map[string][]string{}
-	for _, name := range names {
-		key := name
-		if each == "zone" {
-			key = zoneOf(snap.Node(name))
-		}
-		losses[key] = append(losses[key], name)
-	}
-	if delete(losses, ""); len(losses) == 0 {
+	losses := groupLosses(picked, each)
+	if len(losses) == 0 {
 		return nil, errors.New("no node has the label topology.kubernetes.io/zone; use --each to lose nodes one by one")
 	}
 
-	list := &report.ScenarioList{TypeMeta: report.Type("OutageScenarioList"), Each: each}
-	for _, key := range slices.Sorted(maps.Keys(losses)) {
-		list.Items = append(list.Items, summarise(key, w.fork().lose(losses[key], query, false)))
+	unplayed := newOutage(s, query)
+	var scenarios []report.Scenario
+	for _, name := range slices.Sorted(maps.Keys(losses)) {
+		outcome := unplayed.clone().play(losses[name])
+		scenarios = append(scenarios, summarise(name, outcome))
 	}
-	slices.SortStableFunc(list.Items, func(a, b report.Scenario) int {
-		return cmp.Or(compareBool(a.Survivable, b.Survivable), b.WorkloadsDown-a.WorkloadsDown, (b.Pending+b.Stuck+b.Lost)-(a.Pending+a.Stuck+a.Lost),
-			b.Preempted-a.Preempted, compareBool(b.Replaced > 0, a.Replaced > 0), units.CompareKnown(a.LeastHeadroomBytes, b.LeastHeadroomBytes))
-	})
-	w.notes.Add(notes.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
-	list.Context = w.context()
-	return list, nil
+	slices.SortStableFunc(scenarios, worstFirst)
+
+	s.notes.Add(notes.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
+	return &report.ScenarioList{
+		TypeMeta: report.Type("OutageScenarioList"),
+		Context:  s.context(),
+		Each:     each,
+		Items:    scenarios,
+	}, nil
 }
 
-func summarise(name string, outage *report.OutageList) report.Scenario {
-	s := report.Scenario{TypeMeta: report.Type("OutageScenario"), Metadata: report.Metadata{Name: name}, WorkloadsDown: len(outage.Downtime)}
-	counts := map[report.Fate]*int{
-		report.Replaced: &s.Replaced, report.ReplacementPending: &s.Pending, report.Stuck: &s.Stuck, report.Stays: &s.Stuck, report.Lost: &s.Lost,
-	}
-	homeless := false
-	for i := range outage.Items {
-		if item := &outage.Items[i]; !item.TiedToNode {
-			s.Pods, s.Preempted = s.Pods+1, s.Preempted+len(item.Victims)
-			*counts[item.Fate]++
-			homeless = homeless || slices.ContainsFunc(item.Victims, func(v report.Victim) bool { return v.Fate != report.Replaced })
+// groupLosses returns the nodes that are lost together, under each scenario's name.
+func groupLosses(nodes []*snapshot.Node, each string) map[string][]*snapshot.Node {
+	losses := map[string][]*snapshot.Node{}
+	for _, node := range nodes {
+		name := node.Name
+		if each == "zone" {
+			name = zoneOf(node)
+		}
+		if name != "" { // A node may be in no zone.
+			losses[name] = append(losses[name], node)
 		}
 	}
-	// Survivors are sorted with the unknown first, then by headroom.
-	if len(outage.Survivors) > 0 {
-		s.LeastHeadroomBytes = outage.Survivors[0].HeadroomAfterBytes
+	return losses
+}
+
+func summarise(name string, outcome *report.OutageList) report.Scenario {
+	scenario := report.Scenario{
+		TypeMeta:      report.Type("OutageScenario"),
+		Metadata:      report.Metadata{Name: name},
+		WorkloadsDown: len(outcome.Downtime),
 	}
-	s.Survivable = s.Replaced == s.Pods && !homeless &&
-		!slices.ContainsFunc(outage.Survivors, func(n report.Survivor) bool { return ptr.Deref(n.HeadroomAfterBytes, 0) < 0 })
-	return s
+	victimsReplaced := true
+	for i := range outcome.Items {
+		item := &outcome.Items[i]
+		if item.TiedToNode {
+			continue
+		}
+		countPod(&scenario, item)
+		if slices.ContainsFunc(item.Victims, isNotReplaced) {
+			victimsReplaced = false
+		}
+	}
+	if len(outcome.Survivors) > 0 {
+		// They are sorted with the unknown first, then by headroom.
+		scenario.LeastHeadroomBytes = outcome.Survivors[0].HeadroomAfterBytes
+	}
+	overfull := slices.ContainsFunc(outcome.Survivors, isOverfull)
+	scenario.Survivable = scenario.Replaced == scenario.Pods && victimsReplaced && !overfull
+	return scenario
+}
+
+func countPod(scenario *report.Scenario, item *report.Displaced) {
+	scenario.Pods++
+	scenario.Preempted += len(item.Victims)
+	switch item.Fate {
+	case report.Replaced:
+		scenario.Replaced++
+	case report.ReplacementPending:
+		scenario.Pending++
+	case report.Stuck, report.Stays:
+		scenario.Stuck++
+	case report.Lost:
+		scenario.Lost++
+	}
+}
+
+func isNotReplaced(victim report.Victim) bool { return victim.Fate != report.Replaced }
+
+func isOverfull(node report.Survivor) bool {
+	return node.HeadroomAfterBytes != nil && *node.HeadroomAfterBytes < 0
+}
+
+func worstFirst(a, b report.Scenario) int {
+	notBack := func(s report.Scenario) int { return s.Pending + s.Stuck + s.Lost }
+	return cmp.Or(
+		trueFirst(!a.Survivable, !b.Survivable),
+		cmp.Compare(b.WorkloadsDown, a.WorkloadsDown),
+		cmp.Compare(notBack(b), notBack(a)),
+		cmp.Compare(b.Preempted, a.Preempted),
+		trueFirst(a.Replaced > 0, b.Replaced > 0),
+		units.CompareKnown(a.LeastHeadroomBytes, b.LeastHeadroomBytes),
+	)
 }

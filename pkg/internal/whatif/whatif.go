@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
@@ -16,141 +15,147 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// whatIf is a copy of the cluster that is being changed.
-type whatIf struct {
-	views *nodeview.Views
+// sandbox is a copy of the cluster that is being changed.
+type sandbox struct {
+	// These are shared by clones.
 	snap  *snapshot.Snapshot
 	notes *notes.List
-	*usage
+	today *measurements
+
 	cluster *scheduling.Cluster
 	// growth is how much memory has been added to each node.
 	growth map[string]int64
 }
 
-// usage remembers what nodes and pods use today. Nodes are looked at only when they come into play.
-type usage struct {
-	rooms map[string]*int64
-	uses  map[*snapshot.Pod]*int64
-	// ready holds the nodes of each workload's ready pods.
-	ready map[snapshot.Subject][]string
-}
-
-func newWhatIf(views *nodeview.Views) (*whatIf, error) {
+func newSandbox(views *nodeview.Views) (*sandbox, error) {
 	snap := views.Snapshot()
 	if snap.Failure(snapshot.ReadNodes) != nil || snap.Failure(snapshot.ReadPods) != nil {
-		return nil, errors.New("a what-if needs every node and pod, and they could not be listed; that needs 'list' on both, in all namespaces")
+		return nil, errors.New("a what-if needs every node and pod, and they could not be listed; " +
+			"that needs 'list' on both, in all namespaces")
 	}
-	w := &whatIf{
-		views: views, snap: snap, notes: &notes.List{}, cluster: scheduling.NewCluster(snap), growth: map[string]int64{},
-		usage: &usage{rooms: map[string]*int64{}, uses: map[*snapshot.Pod]*int64{}},
+	list := &notes.List{}
+	if unread := unreadPolicies(snap); unread != "" {
+		message := "could not be listed everywhere, so the answer may differ where they apply: " + unread
+		list.Add(notes.Caveat("policies-unread", message))
+	}
+	return &sandbox{
+		snap:    snap,
+		notes:   list,
+		today:   newMeasurements(views, list),
+		cluster: scheduling.NewCluster(snap),
+		growth:  map[string]int64{},
+	}, nil
+}
+
+// unreadPolicies names the kinds of policy that the snapshot lacks, or returns "".
+func unreadPolicies(snap *snapshot.Snapshot) string {
+	if snap.Policies == nil {
+		return "priority classes, budgets, quotas and volumes"
+	}
+	notPolicies := []snapshot.Read{
+		snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadEvents, snapshot.ReadNodeEvents,
 	}
 	var unread []string
 	for _, failure := range snap.Failures {
-		if !slices.Contains([]snapshot.Read{snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadEvents, snapshot.ReadNodeEvents}, failure.Read) {
+		if !slices.Contains(notPolicies, failure.Read) {
 			unread = append(unread, string(failure.Read))
 		}
 	}
-	if snap.Policies == nil {
-		unread = []string{"priority classes, budgets, quotas and volumes"}
-	}
-	if unread != nil {
-		w.notes.Add(notes.Caveat("policies-unread", "could not be listed everywhere, so the answer may differ where they apply: "+strings.Join(unread, ", ")))
-	}
-	return w, nil
+	return strings.Join(unread, ", ")
 }
 
-// fork starts again from where w stands.
-func (w *whatIf) fork() *whatIf {
-	return &whatIf{views: w.views, snap: w.snap, notes: w.notes, usage: w.usage, cluster: w.cluster.Clone(), growth: maps.Clone(w.growth)}
+// clone starts again from where s stands.
+func (s *sandbox) clone() *sandbox {
+	clone := *s
+	clone.cluster = s.cluster.Clone()
+	clone.growth = maps.Clone(s.growth)
+	return &clone
 }
 
-// room returns a node's headroom today, or nil.
-func (w *whatIf) room(name string) *int64 {
-	room, seen := w.rooms[name]
-	if !seen {
-		view := w.views.Node(name)
-		w.notes.Add(view.Notes...)
-		room = view.Gauge(eviction.Memory).Room()
-		w.rooms[name] = room
-		for _, resident := range view.Pods {
-			w.uses[resident.Pod] = resident.Usage.WorkingSet
-		}
+// headroom returns a node's headroom after the changes so far, or nil.
+func (s *sandbox) headroom(node string) *int64 {
+	before := s.today.headroom(node)
+	if before == nil {
+		return nil
 	}
-	return room
+	return new(*before - s.growth[node])
 }
 
-// roomNow is room after the changes so far.
-func (w *whatIf) roomNow(name string) *int64 {
-	if room := w.room(name); room != nil {
-		return new(*room - w.growth[name])
-	}
-	return nil
-}
-
-// weight is what a pod uses today, or failing that what it requests.
-func (w *whatIf) weight(p *scheduling.Pod) int64 {
-	if p.Node != "" {
-		w.room(p.Node)
-	}
-	return *cmp.Or(w.uses[p.Pod], &p.Request.Memory)
-}
-
-// carryOut applies a decision for a pod that will use this much.
-func (w *whatIf) carryOut(d *scheduling.Decision, weight int64) []report.Victim {
+// apply carries out a decision that has a node, for a pod that will use this much memory.
+func (s *sandbox) apply(d *scheduling.Decision, memory int64) []report.Victim {
+	node := d.Node.Name()
+	s.growth[node] += memory
 	victims := []report.Victim{}
-	if d.Node == nil {
-		return victims
-	}
-	w.growth[d.Node.Name] += weight
 	for _, victim := range d.Victims {
-		w.growth[d.Node.Name] -= w.weight(victim)
-		victims = append(victims, report.Victim{Ref: report.Ref(victim.Ref()), Priority: victim.Priority})
+		s.growth[node] -= s.today.memoryOf(victim)
+		victims = append(victims, report.Victim{Ref: report.Ref(victim.Pod.Ref()), Priority: victim.Pod.Priority})
 	}
-	w.cluster.Apply(d)
+	s.cluster.Apply(d)
 	return victims
 }
 
-// replace follows the victims' replacements, which may preempt in their turn. It returns those further victims.
-func (w *whatIf) replace(preempted []*scheduling.Pod, victims []report.Victim) (further []report.Victim) {
-	for i, pod := range preempted {
-		if victims[i].Fate = report.Lost; pod.Controller() == nil {
-			continue
-		}
-		d := w.cluster.Schedule(pod.Successor())
-		next := w.carryOut(d, w.weight(pod))
-		if victims[i].Fate = report.ReplacementPending; d.Node != nil {
-			victims[i].Fate, victims[i].ReplacementNode = report.Replaced, d.Node.Name
-		}
-		deeper := w.replace(d.Victims, next)
-		further = slices.Concat(further, next, deeper)
+// replaceVictims schedules the replacements of preempted pods, and writes each one's fate into victims, which
+// goes with preempted. A replacement may preempt in its turn: those further victims are returned.
+func (s *sandbox) replaceVictims(preempted []*scheduling.PodInfo, victims []report.Victim) (further []report.Victim) {
+	for i, p := range preempted {
+		further = append(further, s.replaceVictim(p, &victims[i])...)
 	}
 	return further
 }
 
-// obstacles groups the nodes by why the pod does not fit them, first the nodes that it came closest to.
-func (w *whatIf) obstacles(d *scheduling.Decision) []report.Obstacle {
-	var all []report.Obstacle
-	near := map[string]bool{}
-	for i := range w.cluster.Nodes {
-		node := &w.cluster.Nodes[i]
-		if refusal := d.Refusal(node); refusal.Reason != "" && !node.Closed {
-			reason := refusal.Reason
-			near[reason] = refusal.Resolvable
-			at := slices.IndexFunc(all, func(o report.Obstacle) bool { return o.Reason == reason })
-			if at < 0 {
-				at, all = len(all), append(all, report.Obstacle{Reason: reason})
-			}
-			all[at].Nodes = append(all[at].Nodes, node.Name)
-		}
+func (s *sandbox) replaceVictim(p *scheduling.PodInfo, victim *report.Victim) (further []report.Victim) {
+	if p.Pod.Controller() == nil {
+		victim.Fate = report.Lost
+		return nil
 	}
-	slices.SortStableFunc(all, func(a, b report.Obstacle) int {
-		return cmp.Or(compareBool(near[b.Reason], near[a.Reason]), len(b.Nodes)-len(a.Nodes))
-	})
-	return all
+	memory := s.today.memoryOf(p)
+	d := s.cluster.Schedule(p.Replacement())
+	if d.Node == nil {
+		victim.Fate = report.ReplacementPending
+		return nil
+	}
+	victim.Fate = report.Replaced
+	victim.ReplacementNode = d.Node.Name()
+	return s.applyWithKnockOn(d, memory)
 }
 
-func (w *whatIf) autoscaler() string {
-	for _, node := range w.snap.Nodes {
+// applyWithKnockOn applies a decision and replaces its victims at once. It returns them, then all further victims.
+func (s *sandbox) applyWithKnockOn(d *scheduling.Decision, memory int64) []report.Victim {
+	victims := s.apply(d, memory)
+	further := s.replaceVictims(d.Victims, victims)
+	return slices.Concat(victims, further)
+}
+
+// obstacles groups the nodes by why the pod does not fit them, first the nodes that it came closest to.
+func (s *sandbox) obstacles(d *scheduling.Decision) []report.Obstacle {
+	var obstacles []report.Obstacle
+	resolvable := map[string]bool{}
+	for i := range s.cluster.Nodes {
+		node := &s.cluster.Nodes[i]
+		refusal := d.Refusal(node)
+		if node.Closed || !refusal.Refused() {
+			continue
+		}
+		at := slices.IndexFunc(obstacles, func(o report.Obstacle) bool { return o.Reason == refusal.Reason })
+		if at < 0 {
+			at = len(obstacles)
+			obstacles = append(obstacles, report.Obstacle{Reason: refusal.Reason})
+		}
+		obstacles[at].Nodes = append(obstacles[at].Nodes, node.Name())
+		resolvable[refusal.Reason] = refusal.Resolvable
+	}
+	slices.SortStableFunc(obstacles, func(a, b report.Obstacle) int {
+		return cmp.Or(
+			trueFirst(resolvable[a.Reason], resolvable[b.Reason]),
+			cmp.Compare(len(b.Nodes), len(a.Nodes)),
+		)
+	})
+	return obstacles
+}
+
+// autoscaler names what may add nodes to the cluster, or returns "".
+func (s *sandbox) autoscaler() string {
+	for _, node := range s.snap.Nodes {
 		if name := node.Autoscaler(); name != "" {
 			return name
 		}
@@ -158,6 +163,17 @@ func (w *whatIf) autoscaler() string {
 	return ""
 }
 
-func (w *whatIf) context() report.Context {
-	return report.Context{ObservedAt: w.snap.TakenAt, Notes: w.notes.Report()}
+func (s *sandbox) context() report.Context {
+	return report.Context{ObservedAt: s.snap.TakenAt, Notes: s.notes.Report()}
+}
+
+// trueFirst is a comparison for sorting.
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }

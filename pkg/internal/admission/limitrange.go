@@ -1,0 +1,97 @@
+package admission
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+func limitRangesIn(namespace string, all []snapshot.LimitRange) []snapshot.LimitRange {
+	var ranges []snapshot.LimitRange
+	for _, limitRange := range all {
+		if limitRange.Namespace == namespace {
+			ranges = append(ranges, limitRange)
+		}
+	}
+	return ranges
+}
+
+// applyLimitRangeDefaults mirrors limitranger.mergeContainerResources. The API server has already
+// filled each stored range's defaults in from its max and min.
+func applyLimitRangeDefaults(pod *corev1.Pod, ranges []snapshot.LimitRange) {
+	for _, limitRange := range ranges {
+		for _, item := range limitRange.Limits {
+			if item.Type != corev1.LimitTypeContainer {
+				continue
+			}
+			for _, container := range containersOf(pod) {
+				fillMissing(&container.Resources.Limits, item.Default)
+				fillMissing(&container.Resources.Requests, item.DefaultRequest)
+			}
+		}
+	}
+}
+
+// validateLimitRanges mirrors limitranger.PodValidateLimitFunc. It returns why the pod is refused, or "".
+func validateLimitRanges(pod *corev1.Pod, ranges []snapshot.LimitRange) string {
+	for _, limitRange := range ranges {
+		for _, item := range limitRange.Limits {
+			for _, resources := range boundedBy(item.Type, pod) {
+				if bound := brokenBound(item, resources); bound != "" {
+					return fmt.Sprintf("LimitRange %s allows a %s %s", limitRange.Name, strings.ToLower(string(item.Type)), bound)
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// boundedBy returns what one type of limit applies to: each container's resources, or the whole pod's.
+func boundedBy(limitType corev1.LimitType, pod *corev1.Pod) []corev1.ResourceRequirements {
+	var all []corev1.ResourceRequirements
+	switch limitType {
+	case corev1.LimitTypeContainer:
+		for _, container := range containersOf(pod) {
+			all = append(all, container.Resources)
+		}
+	case corev1.LimitTypePod:
+		options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
+		all = append(all, corev1.ResourceRequirements{
+			Requests: resourcehelper.PodRequests(pod, options),
+			Limits:   resourcehelper.PodLimits(pod, options),
+		})
+	}
+	return all
+}
+
+// brokenBound words the first bound that the resources break, or returns "".
+func brokenBound(item corev1.LimitRangeItem, resources corev1.ResourceRequirements) string {
+	for _, name := range sortedNames(item.Min) {
+		least := item.Min[name]
+		request := resources.Requests[name]
+		if request.Cmp(least) < 0 {
+			return fmt.Sprintf("a request of at least %s of %s", &least, name)
+		}
+	}
+	for _, name := range sortedNames(item.Max) {
+		most := item.Max[name]
+		limit, set := resources.Limits[name]
+		if !set || limit.Cmp(most) > 0 {
+			return fmt.Sprintf("a limit of at most %s of %s", &most, name)
+		}
+	}
+	for _, name := range sortedNames(item.MaxLimitRequestRatio) {
+		ratio := item.MaxLimitRequestRatio[name]
+		request := resources.Requests[name]
+		limit := resources.Limits[name]
+		most := ratio.AsApproximateFloat64() * request.AsApproximateFloat64()
+		if limit.IsZero() || limit.AsApproximateFloat64() > most {
+			return fmt.Sprintf("a %s limit of at most %s times its request", name, &ratio)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,66 @@
+package admission
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+const defaultTolerationSeconds int64 = 300
+
+// addDefaultTolerations mirrors the DefaultTolerationSeconds admission plugin.
+func addDefaultTolerations(pod *corev1.Pod) {
+	for _, key := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+		if hasNoExecuteToleration(pod, key) {
+			continue
+		}
+		pod.Spec.Tolerations = append(pod.Spec.Tolerations, corev1.Toleration{
+			Key:               key,
+			Operator:          corev1.TolerationOpExists,
+			Effect:            corev1.TaintEffectNoExecute,
+			TolerationSeconds: new(defaultTolerationSeconds),
+		})
+	}
+}
+
+func hasNoExecuteToleration(pod *corev1.Pod, key string) bool {
+	return slices.ContainsFunc(pod.Spec.Tolerations, func(toleration corev1.Toleration) bool {
+		coversKey := toleration.Key == key || toleration.Key == ""
+		coversEffect := toleration.Effect == corev1.TaintEffectNoExecute || toleration.Effect == ""
+		return coversKey && coversEffect
+	})
+}
+
+// mergeLabelKeys mirrors pod.mutatePodAffinity, for the required terms.
+func mergeLabelKeys(pod *corev1.Pod) {
+	affinity := pod.Spec.Affinity
+	if affinity == nil {
+		return
+	}
+	var terms []corev1.PodAffinityTerm
+	if affinity.PodAffinity != nil {
+		terms = append(terms, affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+	if affinity.PodAntiAffinity != nil {
+		terms = append(terms, affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
+	}
+	for _, term := range terms {
+		requireLabels(term.LabelSelector, metav1.LabelSelectorOpIn, term.MatchLabelKeys, pod.Labels)
+		requireLabels(term.LabelSelector, metav1.LabelSelectorOpNotIn, term.MismatchLabelKeys, pod.Labels)
+	}
+}
+
+// requireLabels adds to a selector the pod's own value of each key.
+func requireLabels(selector *metav1.LabelSelector, operator metav1.LabelSelectorOperator, keys []string, own labels.Set) {
+	if selector == nil {
+		return
+	}
+	for _, key := range keys {
+		if value, has := own[key]; has {
+			requirement := metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}}
+			selector.MatchExpressions = append(selector.MatchExpressions, requirement)
+		}
+	}
+}

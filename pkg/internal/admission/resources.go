@@ -1,0 +1,90 @@
+package admission
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+)
+
+// defaultContainerRequests mirrors v1.SetDefaults_Pod: a limit stands in for a missing request.
+func defaultContainerRequests(pod *corev1.Pod) {
+	for _, container := range containersOf(pod) {
+		fillMissing(&container.Resources.Requests, container.Resources.Limits)
+	}
+}
+
+// defaultPodRequests mirrors v1.defaultPodRequests, for a pod with pod-level limits.
+func defaultPodRequests(pod *corev1.Pod) {
+	podLevel := pod.Spec.Resources
+	if podLevel == nil || len(podLevel.Limits) == 0 {
+		return
+	}
+	total := resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{})
+	maps.DeleteFunc(total, func(name corev1.ResourceName, _ resource.Quantity) bool {
+		return !resourcehelper.IsSupportedPodLevelResource(name)
+	})
+	fillMissing(&podLevel.Requests, total)
+	fillMissing(&podLevel.Requests, podLevel.Limits)
+}
+
+// fillMissing adds the entries that a list lacks.
+func fillMissing(list *corev1.ResourceList, defaults corev1.ResourceList) {
+	for name, amount := range defaults {
+		if _, set := (*list)[name]; set {
+			continue
+		}
+		if *list == nil {
+			*list = corev1.ResourceList{}
+		}
+		(*list)[name] = amount
+	}
+}
+
+// sortedNames gives a fixed order, so that a pod with several faults is always refused for the same one.
+func sortedNames(list corev1.ResourceList) []corev1.ResourceName {
+	return slices.Sorted(maps.Keys(list))
+}
+
+// validateRequests refuses a request that is above its limit, or returns "".
+func validateRequests(pod *corev1.Pod) string {
+	for _, container := range containersOf(pod) {
+		for _, name := range sortedNames(container.Resources.Limits) {
+			request := container.Resources.Requests[name]
+			limit := container.Resources.Limits[name]
+			if request.Cmp(limit) > 0 {
+				return fmt.Sprintf("container %s requests %s of %s, above its limit of %s",
+					container.Name, &request, name, &limit)
+			}
+		}
+	}
+	return ""
+}
+
+// qosOf mirrors qos.ComputePodQOS, for the containers' resources alone.
+func qosOf(pod *corev1.Pod) corev1.PodQOSClass {
+	bestEffort := true
+	guaranteed := true
+	for _, container := range containersOf(pod) {
+		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+			request := container.Resources.Requests[name]
+			limit := container.Resources.Limits[name]
+			if !request.IsZero() || !limit.IsZero() {
+				bestEffort = false
+			}
+			if limit.IsZero() || !request.Equal(limit) {
+				guaranteed = false
+			}
+		}
+	}
+	switch {
+	case bestEffort:
+		return corev1.PodQOSBestEffort
+	case guaranteed:
+		return corev1.PodQOSGuaranteed
+	}
+	return corev1.PodQOSBurstable
+}

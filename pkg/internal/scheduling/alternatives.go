@@ -1,0 +1,76 @@
+package scheduling
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Bounds on the search for alternatives.
+const (
+	nodesExplored = 20
+	ordersTried   = 100
+)
+
+// Alternatives returns the other preemptions that chance could give: nodes that tie, and other
+// victims among pods of equal priority and start time, whose orders are sampled.
+func (d *Decision) Alternatives() []Candidate {
+	if len(d.candidates) == 0 {
+		return nil
+	}
+	random := rand.New(rand.NewPCG(1, 1)) // Seeded, so that the answer is always the same.
+	explored := min(len(d.candidates), nodesExplored)
+
+	var outcomes, worstByNode []Candidate
+	for _, candidate := range d.candidates[:explored] {
+		variants := d.cycle.variantsOf(candidate, random)
+		outcomes = append(outcomes, variants...)
+		worstByNode = append(worstByNode, slices.MaxFunc(variants, compareCandidates))
+	}
+	outcomes = append(outcomes, d.candidates[explored:]...)
+
+	// No outcome is possible that is worse than the worst that some other node can give.
+	worstPossible := slices.MinFunc(worstByNode, compareCandidates)
+	others := outcomes[1:] // The first is the decision itself.
+	return slices.DeleteFunc(others, func(outcome Candidate) bool { return compareCandidates(outcome, worstPossible) > 0 })
+}
+
+// variantsOf returns a candidate, then the others that its node gives when equally important pods change places.
+func (cy *cycle) variantsOf(candidate Candidate, random *rand.Rand) []Candidate {
+	variants := []Candidate{candidate}
+	if !cy.hasTiedVictims(candidate.Node) {
+		return variants
+	}
+	for range ordersTried {
+		variant, found := cy.selectVictims(candidate.Node, random)
+		if found && !slices.ContainsFunc(variants, variant.equal) {
+			variants = append(variants, variant)
+		}
+	}
+	return variants
+}
+
+// hasTiedVictims reports whether two of a node's potential victims are equally important.
+func (cy *cycle) hasTiedVictims(node *NodeInfo) bool {
+	for i, p := range node.Pods {
+		if p.Pod.Priority >= cy.incoming.Pod.Priority {
+			continue
+		}
+		for _, other := range node.Pods[i+1:] {
+			if compareImportance(p, other) == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// equal compares two candidates on one node, whatever the order of their victims.
+func (c Candidate) equal(other Candidate) bool {
+	return c.BudgetViolations == other.BudgetViolations && slices.Equal(sortedByName(c.Victims), sortedByName(other.Victims))
+}
+
+func sortedByName(pods []*PodInfo) []*PodInfo {
+	return slices.SortedFunc(slices.Values(pods), func(a, b *PodInfo) int { return snapshot.ComparePods(a.Pod, b.Pod) })
+}

@@ -1,0 +1,68 @@
+package scheduling
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// NodeInfo is a node with the pods that count against it (framework.NodeInfo).
+type NodeInfo struct {
+	Node *snapshot.Node
+	// Pods is shared by clones, so it is replaced and never edited.
+	Pods []*PodInfo
+	// Closed keeps every pod off a node that is lost or being drained.
+	Closed bool
+
+	requested        snapshot.Resources
+	nonZeroRequested snapshot.Resources
+	// nominated are the pending pods that have preempted others here.
+	nominated []*PodInfo
+	// object is what component-helpers' matchers take.
+	object *corev1.Node
+
+	// These are read from their maps once, as a large what-if asks for them millions of times.
+	allowedPods    int64
+	hostname, zone string
+}
+
+func newNodeInfo(node *snapshot.Node) NodeInfo {
+	return NodeInfo{
+		Node:        node,
+		object:      &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}},
+		allowedPods: node.Allocatable.Get(corev1.ResourcePods),
+		hostname:    node.Labels[corev1.LabelHostname],
+		zone:        node.Labels[corev1.LabelTopologyZone],
+	}
+}
+
+// Name returns the node's name.
+func (n *NodeInfo) Name() string { return n.Node.Name }
+
+// Free returns how much of a resource is not requested.
+func (n *NodeInfo) Free(name corev1.ResourceName) int64 {
+	return n.Node.Allocatable.Get(name) - n.requested.Get(name)
+}
+
+// The signs with which a pod is counted as it comes and as it goes.
+const (
+	adding   int64 = 1
+	removing int64 = -1
+)
+
+func (n *NodeInfo) updateRequested(p *PodInfo, sign int64) {
+	n.requested = n.requested.Plus(p.Request, sign)
+	n.nonZeroRequested = n.nonZeroRequested.Plus(p.nonZeroRequest, sign)
+}
+
+// domain returns the node's value of a topology key, without a map lookup for the two usual ones.
+func (n *NodeInfo) domain(topologyKey string) string {
+	switch topologyKey {
+	case corev1.LabelHostname:
+		return n.hostname
+	case corev1.LabelTopologyZone:
+		return n.zone
+	}
+	return n.Node.Labels[topologyKey]
+}

@@ -1,0 +1,68 @@
+package scheduling
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// softSpread returns the pod's own soft constraints or, for a replicated pod with none of any kind, the defaults.
+func (cy *cycle) softSpread() []spreadConstraint {
+	pod := cy.incoming.Pod
+	kind := pod.Owner.Kind
+	replicated := kind == "ReplicaSet" || kind == "StatefulSet" || kind == "ReplicationController"
+	if replicated && len(pod.Placement.Spread) == 0 {
+		return cy.systemDefaultSpread()
+	}
+	return cy.spreadConstraints(corev1.ScheduleAnyway)
+}
+
+// systemDefaultSpread mirrors systemDefaultConstraints. It fills in only what scoring reads.
+func (cy *cycle) systemDefaultSpread() []spreadConstraint {
+	byHostname := map[string]int64{}
+	byZone := map[string]int64{}
+	for p, node := range cy.cluster.podsOfController(controllerOf(cy.incoming)) {
+		if !p.Pod.Terminating() {
+			byHostname[node.hostname]++
+			byZone[node.zone]++
+		}
+	}
+	return []spreadConstraint{
+		{topologyKey: corev1.LabelHostname, maxSkew: 3, counts: byHostname},
+		{topologyKey: corev1.LabelTopologyZone, maxSkew: 5, counts: byZone},
+	}
+}
+
+// spreadScorer mirrors podtopologyspread's Score, among these nodes. A crowded domain scores high, which is bad.
+func spreadScorer(constraints []spreadConstraint, nodes []*NodeInfo) scorer {
+	weights := make([]float64, len(constraints))
+	for i := range constraints {
+		domains := countDomains(nodes, constraints[i].topologyKey)
+		weights[i] = math.Log(float64(domains + 2)) // topologyNormalizingWeight
+	}
+	return func(node *NodeInfo) int64 {
+		var score float64
+		for i := range constraints {
+			s := &constraints[i]
+			if domain := node.domain(s.topologyKey); domain != "" {
+				score += float64(s.counts[domain])*weights[i] + float64(s.maxSkew-1)
+			}
+		}
+		return int64(math.Round(score))
+	}
+}
+
+func countDomains(nodes []*NodeInfo, topologyKey string) int {
+	if topologyKey == corev1.LabelHostname {
+		return len(nodes)
+	}
+	var seen []string // There are few, so a list beats a map.
+	for _, node := range nodes {
+		domain := node.domain(topologyKey)
+		if !slices.Contains(seen, domain) {
+			seen = append(seen, domain)
+		}
+	}
+	return len(seen)
+}
