@@ -41,7 +41,7 @@ func TestInterruptEndsQuietly(t *testing.T) {
 	defer server.Close()
 
 	var output bytes.Buffer
-	command := exec.CommandContext(t.Context(), "kubectl-headroom", "--kubeconfig", os.DevNull, "--server", server.URL)
+	command := exec.CommandContext(t.Context(), "kubectl-headroom", "--kubeconfig", os.DevNull, "--server", server.URL, "--request-timeout=1h")
 	command.Stdout, command.Stderr = &output, &output
 	if err := command.Start(); err != nil {
 		t.Fatal(err)

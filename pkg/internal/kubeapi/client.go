@@ -117,7 +117,7 @@ func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) err
 // open sends the request and returns the body of a successful answer.
 func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
 	ctx = c.withDistance(ctx)
-	ctx, cancel := c.withTimeout(ctx, call.Timeout)
+	ctx, cancel := c.withTimeout(ctx, call)
 	request, err := c.newRequest(ctx, call)
 	if err != nil {
 		cancel()

@@ -17,8 +17,10 @@ const (
 
 // withTimeout starts the clock when the request asks for a connection, which is after a
 // credential plugin has run: a login in the browser takes as long as it takes.
-func (c *Client) withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout == 0 && c.hasOwnTimeout {
+func (c *Client) withTimeout(ctx context.Context, call Call) (context.Context, context.CancelFunc) {
+	timeout := call.Timeout
+	// --request-timeout replaces our own, but a kubelet has its flag, and a watch must end to show that it is alive.
+	if c.hasOwnTimeout && !call.Proxied && !call.Query.Has("watch") {
 		return context.WithCancel(ctx)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
