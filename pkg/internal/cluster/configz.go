@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"bytes"
 	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -9,13 +12,18 @@ import (
 
 func decodeConfigz(body []byte) (*snapshot.KubeletConfig, error) {
 	var wire struct {
-		Config *snapshot.KubeletConfig `json:"kubeletconfig"`
+		Config jsontext.Value `json:"kubeletconfig"`
 	}
 	if err := kubeapi.DecodeJSON(body, &wire); err != nil {
 		return nil, err
 	}
-	if wire.Config == nil {
+	// A kubelet prints every setting. One with none would be read as having no thresholds.
+	if !bytes.ContainsRune(wire.Config, ':') {
 		return nil, errors.New("it has no kubeletconfig")
 	}
-	return wire.Config, nil
+	config := &snapshot.KubeletConfig{}
+	if err := kubeapi.DecodeJSON(wire.Config, config); err != nil {
+		return nil, err
+	}
+	return config, nil
 }

@@ -118,7 +118,7 @@ func getPodMetrics(ctx context.Context, api *kubeapi.Client, pods []*snapshot.Po
 	return calls.Wait()
 }
 
-func getSample[Sample any, P kubeapi.Decodable[Sample]](
+func getSample[Sample any, P kubeapi.Object[Sample]](
 	ctx context.Context, api *kubeapi.Client, namespace, resource, name string, keep func(*Sample),
 ) error {
 	return inEitherVersion(namespace, resource, func(call kubeapi.Call) error {

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -44,4 +45,14 @@ func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*s
 		previous = pod
 		return pod
 	})
+}
+
+func listPodsOn(ctx context.Context, api *kubeapi.Client, node string) ([]*snapshot.Pod, error) {
+	pods, err := listPods(ctx, api, allPods().WithField("spec.nodeName", node))
+	for _, pod := range pods {
+		if pod.Node != node {
+			return nil, kubeapi.Malformed(fmt.Errorf("it lists %s, which is not on %s", pod.Key(), node))
+		}
+	}
+	return pods, err
 }

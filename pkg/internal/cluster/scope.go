@@ -72,6 +72,11 @@ func (r *reading) readNodes(ctx context.Context, wanted nodeSet) (found bool, er
 	if isForbidden(err) {
 		return false, nil
 	}
+	if setOf(r.snap.Nodes).has(r.request.Node) {
+		// It has just joined, or the 404 was not the API server's.
+		r.snap.Nodes = wanted.keep(r.snap.Nodes)
+		return true, nil
+	}
 	return false, err
 }
 
@@ -109,7 +114,7 @@ func (r *reading) fetchPods(ctx context.Context, nodes nodeSet) ([]*snapshot.Pod
 		return listPods(ctx, r.api, allPods())
 	}
 	return forEach(ctx, nodes.names, func(ctx context.Context, node string) ([]*snapshot.Pod, error) {
-		return listPods(ctx, r.api, allPods().WithField("spec.nodeName", node))
+		return listPodsOn(ctx, r.api, node)
 	})
 }
 

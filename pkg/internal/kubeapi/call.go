@@ -34,6 +34,8 @@ type Call struct {
 	Proxied bool
 
 	accept string
+	// name is that of the one object that is asked for.
+	name string
 }
 
 // Resource asks for a resource of the group at that path, in one namespace or with "" in all.
@@ -47,6 +49,7 @@ func Resource(group, namespace, resource string) Call {
 // Named narrows the call to one object.
 func (c Call) Named(name string) Call {
 	c.Path += "/" + url.PathEscape(name)
+	c.name = name
 	return c
 }
 

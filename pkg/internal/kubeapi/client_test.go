@@ -19,6 +19,7 @@ type reply struct {
 	code   int
 	body   string
 	header http.Header
+	after  time.Duration
 }
 
 // script is a transport that gives its replies in turn, and then hangs.
@@ -31,6 +32,7 @@ func (s script) RoundTrip(request *http.Request) (*http.Response, error) {
 	s.queries <- request.URL.RawQuery
 	select {
 	case next := <-s.replies:
+		time.Sleep(next.after)
 		return &http.Response{StatusCode: next.code, Header: next.header, Body: io.NopCloser(strings.NewReader(next.body))}, nil
 	case <-request.Context().Done():
 		return nil, request.Context().Err()
@@ -77,22 +79,34 @@ func expired(token string) reply {
 
 func pods() Call { return Resource(Core, "", "pods") }
 
-func TestListOutlivesItsToken(t *testing.T) {
-	for name, c := range map[string]struct {
-		replies []reply
-		last    string
-	}{
-		"from the same place": {[]reply{page("1", "a"), expired("2"), page("", "b")}, "continue=2&limit=500"},
-		"from the start":      {[]reply{page("1", "a"), expired(""), page("", "a", "b")}, "limit=500"},
-	} {
+// The token that a 410 offers goes on in a newer list, in which "a" may no longer be.
+func TestListStartsAgainWhenItsTokenExpires(t *testing.T) {
+	for _, offered := range []string{"", "2"} {
 		synctest.Test(t, func(t *testing.T) {
-			client, queries := scripted(t, c.replies...)
+			client, queries := scripted(t, page("1", "a"), expired(offered), page("", "b"))
 			names, err := List(t.Context(), client, pods(), func(pod *corev1.Pod) string { return pod.Name })
 			sent := queries()
-			if err != nil || !slices.Equal(names, []string{"a", "b"}) || sent[2] != c.last {
-				t.Errorf("%s: got %q and %v from %q", name, names, err, sent)
+			if err != nil || !slices.Equal(names, []string{"b"}) || sent[2] != "limit=500" {
+				t.Errorf("offered %q: got %q and %v from %q", offered, names, err, sent)
 			}
 		})
+	}
+}
+
+func TestAnotherObjectIsRefused(t *testing.T) {
+	client, _ := scripted(t, reply{code: http.StatusOK, body: podJSON("b", "1")})
+	_, err := Get[corev1.Pod](t.Context(), client, pods().Named("a"))
+	if _, malformed := errors.AsType[MalformedError](err); !malformed {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASignInPageIsNoServer(t *testing.T) {
+	signIn := reply{code: http.StatusOK, body: `{"error":"session expired"}`}
+	client, _ := scripted(t, signIn, signIn)
+	_, err := client.Version(t.Context())
+	if pingErr := client.Ping(t.Context()); err == nil || pingErr == nil {
+		t.Errorf("got %v and %v", err, pingErr)
 	}
 }
 

@@ -1,9 +1,7 @@
 package kubeapi
 
 import (
-	"bytes"
 	"errors"
-	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,12 +14,8 @@ import (
 // maxObjectBytes is twice what etcd stores by default.
 const maxObjectBytes = 3 * units.Mi
 
-// protobufMagic starts every protobuf answer.
-const protobufMagic = "k8s\x00"
-
-// The protobuf field numbers of runtime.Unknown and of every list.
+// The protobuf field numbers of every list.
 const (
-	envelopeRaw  protowire.Number = 2
 	listMetadata protowire.Number = 1
 	listItems    protowire.Number = 2
 )
@@ -32,33 +26,10 @@ type Decodable[Item any] interface {
 	Unmarshal([]byte) error
 }
 
-// kindOf follows runtime.Scheme.AddKnownTypes: a kind is the name of its Go type.
-func kindOf[Item any]() string { return reflect.TypeFor[Item]().Name() }
-
-// answer is an object or a list, still encoded.
-type answer struct {
-	// wantedKind is the kind that was asked for, such as Pod or PodList.
-	wantedKind string
-	message    []byte
-	isProtobuf bool
-}
-
-// openAnswer finds the message in a body, without copying it. Every object, page and watch event comes through here.
-// What is not protobuf is taken for JSON.
-func openAnswer(body []byte, wantedKind string) (answer, error) {
-	envelope, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic))
-	opened := answer{wantedKind: wantedKind, isProtobuf: isProtobuf}
-	if !isProtobuf {
-		opened.message = body
-		return opened, nil
-	}
-	err := eachField(envelope, func(number protowire.Number, value []byte) error {
-		if number == envelopeRaw {
-			opened.message = value
-		}
-		return nil
-	})
-	return opened, err
+// Object is a pointer to an API type that has metadata.
+type Object[Item any] interface {
+	Decodable[Item]
+	metav1.Object
 }
 
 func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
@@ -75,7 +46,8 @@ func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
 
 // decodeList hands each item to visit as it is decoded. The next item takes its place, so visit must not keep the pointer.
 func decodeList[Item any, P Decodable[Item]](body []byte, visit func(*Item)) (metav1.ListMeta, error) {
-	list, err := openAnswer(body, kindOf[Item]()+"List")
+	kind := kindOf[Item]()
+	list, err := openAnswer(body, kind+"List")
 	if err != nil {
 		return metav1.ListMeta{}, err
 	}
@@ -85,6 +57,9 @@ func decodeList[Item any, P Decodable[Item]](body []byte, visit func(*Item)) (me
 		count++
 		if count > MaxObjects {
 			return tooManyObjects()
+		}
+		if err := list.checkItem(message, kind); err != nil {
+			return err
 		}
 		item = zero
 		if err := decodeItem[Item, P](message, list.isProtobuf, &item); err != nil {
@@ -117,9 +92,7 @@ func lenient() json.Options {
 // eachItem visits the encoded items of a list.
 func (a answer) eachItem(visit func([]byte) error) (metav1.ListMeta, error) {
 	if !a.isProtobuf {
-		list := jsonList{Items: visit}
-		err := DecodeJSON(a.message, &list)
-		return list.Metadata, err
+		return eachJSONItem(a.message, visit)
 	}
 	var metadata metav1.ListMeta
 	err := eachField(a.message, func(number protowire.Number, value []byte) error {
@@ -157,15 +130,30 @@ func eachField(message []byte, visit func(protowire.Number, []byte) error) error
 	return nil
 }
 
+func eachJSONItem(message []byte, visit func([]byte) error) (metav1.ListMeta, error) {
+	list := jsonList{Items: jsonItems{visit: visit}}
+	if err := DecodeJSON(message, &list); err != nil {
+		return metav1.ListMeta{}, err
+	}
+	if !list.Items.present {
+		return metav1.ListMeta{}, errors.New("it lacks the field for its items")
+	}
+	return list.Metadata, nil
+}
+
 type jsonList struct {
 	Metadata metav1.ListMeta `json:"metadata"`
 	Items    jsonItems       `json:"items"`
 }
 
-// jsonItems is called with each element of a JSON array.
-type jsonItems func([]byte) error
+// jsonItems visits each element of a JSON array.
+type jsonItems struct {
+	visit   func([]byte) error
+	present bool
+}
 
-func (visit *jsonItems) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+func (items *jsonItems) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	items.present = true
 	start, err := decoder.ReadToken()
 	switch {
 	case err != nil:
@@ -180,7 +168,7 @@ func (visit *jsonItems) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		if err != nil {
 			return err
 		}
-		if err := (*visit)(value); err != nil {
+		if err := items.visit(value); err != nil {
 			return err
 		}
 	}

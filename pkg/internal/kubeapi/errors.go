@@ -31,8 +31,11 @@ func (e TooLargeError) Error() string { return "the answer is past the limit of 
 // so that a document that ends early is not taken for a connection that did.
 type MalformedError struct{ cause error }
 
+// Malformed is for an answer that decodes, and that its reader finds to be about something else.
+func Malformed(cause error) error { return MalformedError{cause: cause} }
+
 func (e MalformedError) Error() string {
-	return "the answer could not be decoded: " + OneLine(e.cause.Error())
+	return "the answer is not what was asked for: " + OneLine(e.cause.Error())
 }
 
 // StatusError is an answer other than 200.
@@ -42,8 +45,7 @@ type StatusError struct {
 	// FromAPIServer tells the API server's own Status from the plain text of a kubelet behind it.
 	FromAPIServer bool
 
-	retryAfter    time.Duration
-	continueToken string
+	retryAfter time.Duration
 }
 
 func (e *StatusError) Error() string {
@@ -62,7 +64,6 @@ func newStatusError(response *http.Response) *StatusError {
 	case err == nil && status.Status == metav1.StatusFailure:
 		e.Message = OneLine(status.Message)
 		e.FromAPIServer = true
-		e.continueToken = status.Continue
 	case !isHTML:
 		e.Message = OneLine(string(body))
 	}

@@ -2,6 +2,8 @@ package kubeapi
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/version"
@@ -13,8 +15,17 @@ const (
 )
 
 // Get reads one API object.
-func Get[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call) (*Item, error) {
-	return getDecoded(ctx, c, call, decodeObject[Item, P])
+func Get[Item any, P Object[Item]](ctx context.Context, c *Client, call Call) (*Item, error) {
+	return getDecoded(ctx, c, call, func(body []byte) (*Item, error) {
+		item, err := decodeObject[Item, P](body)
+		if err != nil {
+			return nil, err
+		}
+		if name := P(item).GetName(); call.name != "" && name != call.name {
+			return nil, fmt.Errorf("it is about %q, not %q", name, call.name)
+		}
+		return item, nil
+	})
 }
 
 // GetJSON reads a document that is no API object, such as a kubelet's. decode must not keep the body.
@@ -34,14 +45,29 @@ func getDecoded[Value any](ctx context.Context, c *Client, call Call, decode fun
 
 // Version returns the server's version, such as v1.34.1.
 func (c *Client) Version(ctx context.Context) (string, error) {
-	var server version.Info
-	call := Call{Path: versionPath, accept: acceptJSON}
-	err := c.retry(ctx, call, func(body []byte) error { return DecodeJSON(body, &server) })
-	return server.GitVersion, err
+	server, err := GetJSON(ctx, c, Call{Path: versionPath}, decodeVersion)
+	if err != nil {
+		return "", err
+	}
+	return server.GitVersion, nil
+}
+
+func decodeVersion(body []byte) (*version.Info, error) {
+	server := &version.Info{}
+	if err := DecodeJSON(body, server); err != nil {
+		return nil, err
+	}
+	if server.GitVersion == "" {
+		return nil, errors.New("it names no version")
+	}
+	return server, nil
 }
 
 // Ping asks once whether the server is there. It also brings Now up to date.
 func (c *Client) Ping(ctx context.Context) error {
 	call := Call{Path: versionPath, Timeout: pingTimeout, accept: acceptJSON}
-	return c.attempt(ctx, call, func([]byte) error { return nil })
+	return c.attempt(ctx, call, func(body []byte) error {
+		_, err := decodeVersion(body)
+		return err
+	})
 }

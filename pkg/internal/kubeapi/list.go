@@ -38,15 +38,13 @@ func listWithVersion[Item any, P Decodable[Item], Trimmed any](
 	restarts := 0
 	for range maxPages {
 		page, err := readPage[Item, P](ctx, c, pageOf(call, token), keep)
-		status, refused := errors.AsType[*StatusError](err)
 		switch {
-		case refused && status.Code == http.StatusGone && restarts < maxRestarts:
-			// The token has expired. The server usually offers one that goes on from the same place.
+		case HasCode(err, http.StatusGone) && restarts < maxRestarts:
+			// The token has expired. The one that the server offers instead would join two moments in one list,
+			// and a watch from its end would never hear of the changes to the first part.
 			restarts++
-			token = status.continueToken
-			if token == "" {
-				items = nil
-			}
+			token = ""
+			items = nil
 		case err != nil:
 			return nil, "", err
 		case len(items) > MaxObjects:

@@ -17,12 +17,6 @@ import (
 // reconnectEvery does not grow, so that a mirror has caught up by the time its user finds the server back.
 const reconnectEvery = time.Second
 
-// Watchable is a pointer to an API type that has metadata.
-type Watchable[Item any] interface {
-	Decodable[Item]
-	metav1.Object
-}
-
 // Mirror keeps a trimmed copy of a list up to date, with client-go's Reflector.
 //
 // Reflector.Run would list again in the background, on its own schedule, and only log a failure. A Mirror lists
@@ -35,7 +29,7 @@ type Mirror[Trimmed any] struct {
 }
 
 // NewMirror prepares to follow what the call lists. trim must not keep its argument.
-func NewMirror[Item any, P Watchable[Item], Trimmed any](c *Client, call Call, trim func(*Item) *Trimmed) *Mirror[Trimmed] {
+func NewMirror[Item any, P Object[Item], Trimmed any](c *Client, call Call, trim func(*Item) *Trimmed) *Mirror[Trimmed] {
 	source := listWatcher[Item, P, Trimmed]{client: c, call: call, trim: trim}
 	listWatch := &cache.ListWatch{ListWithContextFunc: source.list, WatchFuncWithContext: source.watch}
 	items := newStore[Trimmed]()
@@ -92,7 +86,7 @@ func isClosed(signal <-chan struct{}) bool {
 }
 
 // listWatcher makes the Reflector's requests, and hands it only trimmed objects.
-type listWatcher[Item any, P Watchable[Item], Trimmed any] struct {
+type listWatcher[Item any, P Object[Item], Trimmed any] struct {
 	client *Client
 	call   Call
 	trim   func(*Item) *Trimmed

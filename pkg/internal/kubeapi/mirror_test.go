@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -78,6 +79,30 @@ func TestMirrorListsAgainAfterABrokenWatch(t *testing.T) {
 					t.Errorf("a list that failed gave %v", err)
 				}
 				syncAndExpect(t, mirror, "b c", "a")
+			})
+		})
+	}
+}
+
+// The Reflector itself gives up only on a watch that ends within a second.
+func TestMirrorListsAgainAfterASlowAnswerThatIsNoStream(t *testing.T) {
+	for name, body := range map[string]string{
+		"empty":           "",
+		"HTML":            "<html>Sign in</html>",
+		"an array":        "[]",
+		"half an event":   `{"type":"DELE`,
+		"another kind":    event("ADDED", `{"kind":"Node","metadata":{"name":"n"}}`),
+		"HTML in mid-way": event("MODIFIED", podJSON("a", "6")) + "<html>",
+		"a huge event":    event("MODIFIED", podJSON("a", "6")) + event("DELETED", podJSON(strings.Repeat("a", 7<<20), "7")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				slow := reply{code: http.StatusOK, body: body, after: 2 * time.Second}
+				client, _ := scripted(t, page("", "a", "b"), slow, page("", "b"))
+				mirror := mirrorOfNames(client)
+				syncAndExpect(t, mirror, "a b", "")
+				time.Sleep(10 * time.Second)
+				syncAndExpect(t, mirror, "b", "a")
 			})
 		})
 	}

@@ -2,6 +2,7 @@ package kubeapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 const (
@@ -55,6 +58,8 @@ type eventDecoder struct {
 	limited      *io.LimitedReader
 	stream       *jsontext.Decoder
 	decodeObject func([]byte) (runtime.Object, error)
+	// begun is true once a whole event has come.
+	begun bool
 }
 
 // Decode reports a stream that breaks off as one that has ended, so that the next request goes on from the
@@ -66,8 +71,9 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	}
 	d.limited.N = maxEventBytes
 	if err := json.UnmarshalDecode(d.stream, &event); err != nil {
-		return "", nil, io.EOF
+		return "", nil, d.endOf(err)
 	}
+	d.begun = true
 	switch event.Type {
 	case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
 		object, err := d.decodeObject(event.Object)
@@ -76,7 +82,24 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		}
 		return event.Type, object, nil
 	}
-	return "", nil, fmt.Errorf("an event of type %q: %s", event.Type, OneLine(string(event.Object)))
+	return "", nil, fmt.Errorf("an event of type %.20q", event.Type)
+}
+
+// endOf tells a stream that has ended from an answer that is no stream, such as a sign-in page or nothing at all.
+// Asking again for that would leave the copy as it is for ever, and looking current.
+func (d *eventDecoder) endOf(err error) error {
+	_, badSyntax := errors.AsType[*jsontext.SyntacticError](err)
+	_, badShape := errors.AsType[*json.SemanticError](err)
+	ranOut := errors.Is(err, io.EOF) || badSyntax && errors.Is(err, io.ErrUnexpectedEOF)
+	switch {
+	case d.limited.N == 0:
+		return TooLargeError(units.Exact(maxEventBytes) + " for one event")
+	case ranOut && d.begun:
+		return io.EOF
+	case ranOut, badSyntax, badShape:
+		return MalformedError{cause: errors.New("it is no stream of events")}
+	}
+	return io.EOF // The connection broke, or our time for it ran out.
 }
 
 // Close may be called while Decode waits, and so ends the request first.

@@ -1,0 +1,142 @@
+package kubeapi
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/encoding/protowire"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// protobufMagic starts every protobuf answer.
+const protobufMagic = "k8s\x00"
+
+// The protobuf field numbers of runtime.Unknown.
+const (
+	envelopeType protowire.Number = 1
+	envelopeRaw  protowire.Number = 2
+)
+
+const (
+	// genericList is the list whose items each name their own kind.
+	genericList = "List"
+	// metadataList is what Names asks for. A server that cannot make one sends the resource's own list.
+	metadataList = "PartialObjectMetadataList"
+)
+
+// kindOf follows runtime.Scheme.AddKnownTypes: a kind is the name of its Go type.
+func kindOf[Item any]() string { return reflect.TypeFor[Item]().Name() }
+
+// answer is an object or a list, still encoded.
+type answer struct {
+	kind       string
+	message    []byte
+	isProtobuf bool
+}
+
+// openAnswer finds the message in a body, without copying it, and refuses any but the wanted kind. Every object,
+// page and watch event comes through here: the decoders would read a sign-in page's JSON as an empty list.
+func openAnswer(body []byte, wantedKind string) (answer, error) {
+	opened, err := unwrap(body)
+	if err != nil {
+		return answer{}, err
+	}
+	if !opened.is(wantedKind) {
+		return answer{}, wrongKind(opened.kind, wantedKind)
+	}
+	return opened, nil
+}
+
+func (a answer) is(wantedKind string) bool {
+	switch {
+	case wantedKind == metadataList:
+		return strings.HasSuffix(a.kind, genericList)
+	case a.kind == genericList && !a.isProtobuf:
+		return strings.HasSuffix(wantedKind, genericList)
+	}
+	return a.kind == wantedKind
+}
+
+func wrongKind(kind, wantedKind string) error {
+	if kind == "" {
+		return fmt.Errorf("it is no %s, nor any Kubernetes object", wantedKind)
+	}
+	return fmt.Errorf("it is a %s, not a %s", kind, wantedKind)
+}
+
+// unwrap takes what is not protobuf for JSON.
+func unwrap(body []byte) (answer, error) {
+	if envelope, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic)); isProtobuf {
+		return unwrapProtobuf(envelope)
+	}
+	kind, err := jsonKind(body)
+	return answer{kind: kind, message: body}, err
+}
+
+func unwrapProtobuf(envelope []byte) (answer, error) {
+	var typeMeta runtime.TypeMeta
+	var message []byte
+	err := eachField(envelope, func(number protowire.Number, value []byte) error {
+		switch number {
+		case envelopeType:
+			return typeMeta.Unmarshal(value)
+		case envelopeRaw:
+			message = value
+		}
+		return nil
+	})
+	if err != nil {
+		return answer{}, err
+	}
+	// Protobuf has no end marker, so a cut between two fields shows only in what is missing.
+	if len(message) == 0 {
+		return answer{}, errors.New("it ends before its content")
+	}
+	return answer{kind: typeMeta.Kind, message: message, isProtobuf: true}, nil
+}
+
+// jsonKind reads no further than the kind, which the API server writes first. It returns "" if there is none.
+func jsonKind(document []byte) (string, error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(document), lenient())
+	start, err := decoder.ReadToken()
+	if err != nil || start.Kind() != '{' {
+		return "", err
+	}
+	for decoder.PeekKind() != '}' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return "", err
+		}
+		if name.String() == "kind" {
+			return nextText(decoder)
+		}
+		if err := decoder.SkipValue(); err != nil {
+			return "", err
+		}
+	}
+	return "", nil
+}
+
+func nextText(decoder *jsontext.Decoder) (string, error) {
+	token, err := decoder.ReadToken()
+	if err != nil || token.Kind() != '"' {
+		return "", err
+	}
+	return token.String(), nil
+}
+
+// checkItem refuses an item of a generic list that says it is something else.
+func (a answer) checkItem(message []byte, wantedKind string) error {
+	if a.kind != genericList || wantedKind+genericList == metadataList {
+		return nil
+	}
+	kind, err := jsonKind(message)
+	if err == nil && kind != "" && kind != wantedKind {
+		return wrongKind(kind, wantedKind)
+	}
+	return err
+}
