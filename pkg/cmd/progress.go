@@ -18,6 +18,8 @@ const (
 type progress struct {
 	out   io.Writer
 	count func() (answers, bytes int64)
+	// signingIn is true while a credential plugin runs. The terminal is then the plugin's, for its prompt.
+	signingIn func() bool
 }
 
 // start shows the line once the read has taken a while. stop clears it.
@@ -39,12 +41,15 @@ func (p progress) showUntil(done <-chan struct{}) {
 	for wait := progressAfter; ; wait = progressEvery {
 		select {
 		case <-time.After(wait):
+			if p.signingIn() {
+				continue
+			}
 			answers, received := p.count()
 			line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(answers), "answer"), units.Bytes(received))
 			fmt.Fprintf(p.out, "\r%-*s", width, line)
 			width = max(width, len(line))
 		case <-done:
-			if width > 0 {
+			if width > 0 && !p.signingIn() {
 				fmt.Fprintf(p.out, "\r%*s\r", width, "")
 			}
 			return

@@ -33,7 +33,7 @@ func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*
 	viewing.Source = g.usage
 	s := &session{source: from, viewing: viewing, outlet: out}
 	if out.printer.ErrScreen.Terminal && g.verbosity == 0 {
-		s.progress = progress{out: g.env.streams.ErrOut, count: from.Progress}
+		s.progress = progress{out: g.env.streams.ErrOut, count: from.Progress, signingIn: from.SigningIn}
 	}
 	return s, nil
 }

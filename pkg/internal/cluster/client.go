@@ -26,6 +26,9 @@ func NewClient(config *rest.Config) (*Client, error) {
 // Progress returns how many answers have come so far, and their size.
 func (c *Client) Progress() (answers, bytes int64) { return c.api.Progress() }
 
+// SigningIn reports whether a call is waiting for a credential plugin.
+func (c *Client) SigningIn() bool { return c.api.SigningIn() }
+
 // Names lists the names of a core resource, such as nodes, from the API server's cache.
 func (c *Client) Names(ctx context.Context, namespace, resource string) ([]string, error) {
 	return c.api.Names(ctx, kubeapi.Resource(kubeapi.Core, namespace, resource))

@@ -30,8 +30,9 @@ import (
 
 // Client reads from one API server.
 type Client struct {
-	http *http.Client
-	base *url.URL
+	http        *http.Client
+	base        *url.URL
+	credentials *credentials
 	// hasOwnTimeout is true when the user has set --request-timeout, which then replaces our defaults.
 	hasOwnTimeout bool
 	// serverTime is the latest Date header in Unix seconds, or zero before any answer.
@@ -51,16 +52,20 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	seen := &credentials{heads: map[string]bool{}}
+	config = rest.CopyConfig(config)
+	config.Wrap(seen.below)
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
 	}
 	return &Client{
 		base:          base,
+		credentials:   seen,
 		hasOwnTimeout: config.Timeout > 0,
 		buffers:       sync.Pool{New: func() any { return new(bytes.Buffer) }},
 		http: &http.Client{
-			Transport: transport,
+			Transport: seen.above(transport),
 			Timeout:   config.Timeout,
 			// The transport would send the credentials on to wherever a redirect points.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -109,7 +114,7 @@ func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) err
 		return tooLarge
 	}
 	if err != nil {
-		return MalformedError{cause: err}
+		return MalformedError{cause: c.credentials.redactError(err)}
 	}
 	return nil
 }
@@ -126,7 +131,7 @@ func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
 	response, err := c.http.Do(request) //nolint:bodyclose // responseBody closes it.
 	if err != nil {
 		defer cancel()
-		return nil, causeOf(ctx, err)
+		return nil, c.credentials.redactError(causeOf(ctx, err))
 	}
 	body := &responseBody{ctx: ctx, cancel: cancel, content: response.Body}
 
@@ -137,7 +142,7 @@ func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
 	}
 	if response.StatusCode != http.StatusOK {
 		defer body.Close()
-		return nil, newStatusError(response)
+		return nil, newStatusError(response, c.credentials.redact)
 	}
 	return body, nil
 }

@@ -129,6 +129,7 @@ func TestAttempts(t *testing.T) {
 		"a 5xx for long":    {reply: reply{code: 503, header: http.Header{"Retry-After": {"60"}}}, attempts: 1},
 		"a 429":             {reply: reply{code: 429, header: http.Header{"Retry-After": {"5"}}}, attempts: 3},
 		"a 501":             {reply: reply{code: 501}, attempts: 1},
+		"a 401":             {reply: reply{code: 401}, attempts: 2},
 		"a 403":             {reply: reply{code: 403}, attempts: 1},
 		"a redirect":        {reply: reply{code: 302, header: http.Header{"Location": {"/login"}}}, attempts: 1},
 		"a broken document": {reply: reply{code: 200, body: `{"kind":`}, attempts: 1},

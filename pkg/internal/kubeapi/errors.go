@@ -55,17 +55,17 @@ func (e *StatusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Code, e.Message), ": ")
 }
 
-func newStatusError(response *http.Response) *StatusError {
+func newStatusError(response *http.Response, redact func(string) string) *StatusError {
 	e := &StatusError{Code: response.StatusCode}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxStatusBytes)) // The code alone is an answer.
 	status, err := decodeObject[metav1.Status](body)
 	isHTML := strings.Contains(response.Header.Get("Content-Type"), "html")
 	switch {
 	case err == nil && status.Status == metav1.StatusFailure:
-		e.Message = OneLine(status.Message)
+		e.Message = OneLine(redact(status.Message))
 		e.FromAPIServer = true
 	case !isHTML:
-		e.Message = OneLine(string(body))
+		e.Message = OneLine(redact(string(body)))
 	}
 	if seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); err == nil {
 		e.retryAfter = time.Duration(seconds) * time.Second

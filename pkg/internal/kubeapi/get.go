@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"k8s.io/apimachinery/pkg/version"
@@ -63,11 +64,16 @@ func decodeVersion(body []byte) (*version.Info, error) {
 	return server, nil
 }
 
-// Ping asks once whether the server is there. It also brings Now up to date.
+// Ping asks whether the server is there, and waits out no fault. It also brings Now up to date.
 func (c *Client) Ping(ctx context.Context) error {
 	call := Call{Path: versionPath, Timeout: pingTimeout, accept: acceptJSON}
-	return c.attempt(ctx, call, func(body []byte) error {
+	check := func(body []byte) error {
 		_, err := decodeVersion(body)
 		return err
-	})
+	}
+	err := c.attempt(ctx, call, check)
+	if HasCode(err, http.StatusUnauthorized) {
+		return c.attempt(ctx, call, check) // With a fresh token, as in retry.
+	}
+	return err
 }

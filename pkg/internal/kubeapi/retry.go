@@ -22,13 +22,14 @@ const (
 	maxFaultWait     = maxThrottled / maxFaults
 )
 
-// retry makes a call, and makes it again after throttling or a fault that may pass.
+// retry makes a call, and makes it again after throttling, an expired token or a fault that may pass.
 func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error) error {
 	faultsLeft := maxFaults
 	if call.Proxied {
 		faultsLeft = maxProxiedFaults
 	}
 	var throttled time.Duration
+	triedFreshToken := false
 	for backoff := firstBackoff; ; backoff *= 2 {
 		if err := sleep(ctx, c.pause.left()); err != nil {
 			return err
@@ -39,6 +40,9 @@ func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error
 		case HasCode(err, http.StatusTooManyRequests) && throttled+wait <= maxThrottled:
 			throttled += wait
 			c.pause.extend(wait)
+		case HasCode(err, http.StatusUnauthorized) && !triedFreshToken:
+			// On a 401, client-go has asked the credential plugin for a new token, but it does not repeat the call.
+			triedFreshToken = true
 		case mayPass(err) && faultsLeft > 0 && wait <= maxFaultWait:
 			faultsLeft--
 			if err := sleep(ctx, wait); err != nil {

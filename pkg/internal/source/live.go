@@ -87,6 +87,7 @@ func (l *live) Names(ctx context.Context, kind Kind, namespace string) ([]string
 func (l *live) Namespace() string                { return l.namespace }
 func (l *live) Label() string                    { return "" }
 func (l *live) Progress() (answers, bytes int64) { return l.client.Progress() }
+func (l *live) SigningIn() bool                  { return l.client.SigningIn() }
 
 // complete adds what holds for every request.
 func (l *live) complete(request Request) Request {

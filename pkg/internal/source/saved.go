@@ -77,3 +77,4 @@ func (s *saved) Names(_ context.Context, kind Kind, namespace string) (names []s
 func (s *saved) Namespace() string                { return s.namespace }
 func (s *saved) Label() string                    { return s.label }
 func (s *saved) Progress() (answers, bytes int64) { return 0, 0 }
+func (s *saved) SigningIn() bool                  { return false }

@@ -28,6 +28,8 @@ type Source interface {
 	Label() string
 	// Progress returns how many answers have been received so far, and their size.
 	Progress() (answers, bytes int64)
+	// SigningIn reports whether a credential plugin is running, which may be asking the user something.
+	SigningIn() bool
 }
 
 // Feed gives one snapshot after another.

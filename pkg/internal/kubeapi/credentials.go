@@ -1,0 +1,103 @@
+package kubeapi
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// secretHead is how much of a credential is looked for, so that an echo which is cut short or escaped is found too.
+	secretHead = 8
+	// secretEnds are the characters that can follow a credential in a text, and cannot be in one.
+	secretEnds = " \t\r\n\"'<>,;()[]{}"
+	redacted   = "[redacted]"
+)
+
+// credentials watches client-go's authentication, from above and from below.
+type credentials struct {
+	// held counts the calls that have entered the authentication and are not on the wire.
+	held atomic.Int64
+
+	mu sync.Mutex
+	// heads holds the start of each credential that has been sent.
+	heads map[string]bool
+}
+
+// roundTripper is a function as an http.RoundTripper.
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+// above wraps the whole transport.
+func (c *credentials) above(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(request *http.Request) (*http.Response, error) {
+		c.held.Add(1)
+		defer c.held.Add(-1)
+		return next.RoundTrip(request)
+	})
+}
+
+// below wraps the wire, and so sees the header whether the kubeconfig, a file or a plugin gave it.
+func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(request *http.Request) (*http.Response, error) {
+		c.remember(request.Header.Get("Authorization"))
+		c.held.Add(-1)
+		defer c.held.Add(1)
+		return next.RoundTrip(request)
+	})
+}
+
+func (c *credentials) remember(authorization string) {
+	_, secret, _ := strings.Cut(authorization, " ")
+	if secret == "" {
+		return
+	}
+	head := authorization // A very short credential would be found in ordinary words.
+	if len(secret) >= secretHead {
+		head = secret[:secretHead]
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.heads[head] = true
+}
+
+// redact takes out of a server's text every credential that was sent to it. Messages end up in snapshots and tickets.
+func (c *credentials) redact(text string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for head := range c.heads {
+		text = withoutSecret(text, head)
+	}
+	return text
+}
+
+func withoutSecret(text, head string) string {
+	var kept strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, head)
+		kept.WriteString(before)
+		if !found {
+			return kept.String()
+		}
+		kept.WriteString(redacted)
+		end := strings.IndexAny(rest, secretEnds)
+		if end < 0 {
+			return kept.String()
+		}
+		text = rest[end:]
+	}
+}
+
+// redactError returns err itself unless it quotes a credential.
+func (c *credentials) redactError(err error) error {
+	if text := c.redact(err.Error()); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}
+
+// SigningIn reports whether a call is waiting for a credential plugin, which may be asking the user something.
+func (c *Client) SigningIn() bool { return c.credentials.held.Load() > 0 }

@@ -1,0 +1,49 @@
+package kubeapi
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func TestEchoesAreRedacted(t *testing.T) {
+	const token = "abcd1234efgh/ijkl+mnop=="
+	for _, c := range []struct{ sent, text, want string }{
+		{"Bearer " + token, "bad header: Bearer " + token + ", try again", "bad header: Bearer [redacted], try again"},
+		{"Bearer " + token, `map[Authorization:[Bearer ` + token + `]]`, "map[Authorization:[Bearer [redacted]]]"},
+		{"Bearer " + token, "cut: abcd1234ef... twice: " + token, "cut: [redacted] twice: [redacted]"},
+		{"Bearer " + token, `"Bearer%20abcd1234efgh%2Fijkl" or "abcd1234efgh\/ijkl"`, `"Bearer%20[redacted]" or "[redacted]"`},
+		{"Basic dXNlcjpwYXNzd29yZA==", "got Basic dXNlcjpwYXNzd29yZA==", "got Basic [redacted]"},
+		{"Bearer e", "the header Bearer e is invalid", "the header [redacted] is invalid"},
+		{"", "invalid bearer token", "invalid bearer token"},
+	} {
+		seen := &credentials{heads: map[string]bool{}}
+		seen.remember(c.sent)
+		if got := seen.redact(c.text); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestNoErrorQuotesACredential(t *testing.T) {
+	const token = "s3cr3t-t0ken-0123456789"
+	for name, echo := range map[string]reply{
+		"plain text":            {code: http.StatusBadRequest, body: token},
+		"at the message's end":  {code: http.StatusBadRequest, body: strings.Repeat("x", maxMessageRunes-7) + " " + token},
+		"a Status":              {code: http.StatusForbidden, body: `{"kind":"Status","status":"Failure","message":"` + token + `"}`},
+		"a 200":                 {code: http.StatusOK, body: `{"kind":"` + token + `"}`},
+		"a redirect to nowhere": {code: http.StatusFound, header: http.Header{"Location": {"%zz " + token}}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			client, _ := scripted(t, echo)
+			client.credentials.remember("Bearer " + token)
+			_, err := Get[corev1.Pod](t.Context(), client, Call{Path: "/pod"})
+			if err == nil || strings.Contains(err.Error(), token[:6]) {
+				t.Errorf("%s: got %v", name, err)
+			}
+		})
+	}
+}
