@@ -37,6 +37,7 @@ type Client struct {
 	hasOwnTimeout bool
 	// serverTime is the latest Date header in Unix seconds, or zero before any answer.
 	serverTime atomic.Int64
+	viaProxy   bool
 	// near is true once a connection has shown the server to be on the same network.
 	near     atomic.Bool
 	answered atomic.Bool
@@ -62,6 +63,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	return &Client{
 		base:          base,
 		credentials:   seen,
+		viaProxy:      usesProxy(config, base),
 		hasOwnTimeout: config.Timeout > 0,
 		buffers:       sync.Pool{New: func() any { return new(bytes.Buffer) }},
 		http: &http.Client{

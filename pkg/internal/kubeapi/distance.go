@@ -2,17 +2,35 @@ package kubeapi
 
 import (
 	"context"
+	"net/http"
 	"net/http/httptrace"
 	"net/netip"
+	"net/url"
 	"sync/atomic"
 	"time"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
 )
 
 const nearRoundTrip = 3 * time.Millisecond
 
+// usesProxy follows utilnet.SetTransportDefaults. A connection to a proxy says nothing of how far the server is.
+func usesProxy(config *rest.Config, server *url.URL) bool {
+	choose := config.Proxy
+	if choose == nil {
+		choose = utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment)
+	}
+	proxy, err := choose(&http.Request{URL: server})
+	return proxy != nil || err != nil
+}
+
 // withDistance times new connections. Compressing a list costs the server more than sending it across
 // one network does. A loopback address may be a tunnel to anywhere, so it never counts as near.
 func (c *Client) withDistance(ctx context.Context) context.Context {
+	if c.viaProxy {
+		return ctx
+	}
 	var started atomic.Int64
 	return httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		ConnectStart: func(string, string) { started.Store(time.Now().UnixNano()) },
