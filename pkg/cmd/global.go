@@ -14,6 +14,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )
 
+// The defaults of --kubelet-timeout. Kubernetes' own tests allow a Summary 10s on Windows.
+const (
+	linuxKubeletTimeout   = 5 * time.Second
+	windowsKubeletTimeout = 15 * time.Second
+)
+
 // globalFlags are those of every command.
 type globalFlags struct {
 	env        environment
@@ -22,7 +28,7 @@ type globalFlags struct {
 	from           string
 	demo           bool
 	usage          snapshot.Source
-	kubeletTimeout time.Duration
+	kubeletTimeout source.KubeletTimeout
 	verbosity      int
 	strict         bool
 }
@@ -41,7 +47,8 @@ func (g *globalFlags) register(root *cobra.Command) {
 	flags.StringVar(&g.from, "from", "", "Answer from this snapshot `file` (- for standard input), not from a cluster")
 	flags.BoolVar(&g.demo, "demo", false, "Answer from the built-in snapshot of a lab cluster")
 	choiceFlag(root, flags, &g.usage, "source", "Where usage comes from", nodeview.Sources()...)
-	flags.DurationVar(&g.kubeletTimeout, "kubelet-timeout", 5*time.Second, "How long to wait for each kubelet")
+	flags.DurationVar(&g.kubeletTimeout.Linux, "kubelet-timeout", linuxKubeletTimeout,
+		"How long to wait for each kubelet; unless given, "+windowsKubeletTimeout.String()+" on Windows")
 	flags.IntVarP(&g.verbosity, "v", "v", 0, "Log `level`; 6 shows each request")
 	flags.BoolVar(&g.strict, "strict", false, "Exit with 2 when any figure is estimated or unknown")
 
@@ -50,6 +57,10 @@ func (g *globalFlags) register(root *cobra.Command) {
 	_ = root.MarkPersistentFlagFilename("from", "json", "gz") // Both flags exist.
 	_ = root.MarkPersistentFlagFilename("kubeconfig")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		g.kubeletTimeout.Windows = windowsKubeletTimeout
+		if flags.Changed("kubelet-timeout") {
+			g.kubeletTimeout.Windows = g.kubeletTimeout.Linux
+		}
 		if err := g.validate(); err != nil {
 			return err
 		}
@@ -61,7 +72,7 @@ func (g *globalFlags) validate() error {
 	switch {
 	case g.demo && g.from != "":
 		return errors.New("--demo and --from each name a snapshot; give only one")
-	case g.kubeletTimeout <= 0:
+	case g.kubeletTimeout.Linux <= 0:
 		return errors.New("--kubelet-timeout must be above zero, such as 5s")
 	}
 	return nil

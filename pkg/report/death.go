@@ -41,7 +41,9 @@ type DeathList struct {
 	Context
 	// EventsSince is the time of the oldest event. A pod that was deleted before it has left no trace.
 	EventsSince time.Time `json:"eventsSince,omitzero"`
-	Items       []Death   `json:"items"`
+	// EventsUnread is true when the events could not be read, so that no deleted pod can be seen.
+	EventsUnread bool    `json:"eventsUnread,omitempty"`
+	Items        []Death `json:"items"`
 	// Holders are the largest pods on HoldersNode now, given for a node or a workload.
 	HoldersNode string `json:"holdersNode,omitempty"`
 	Holders     []Pod  `json:"holders,omitempty"`

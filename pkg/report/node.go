@@ -50,6 +50,8 @@ type Tally struct {
 	NotApplicable int `json:"notApplicable,omitempty"`
 	// Silent counts the nodes with a KubeletError, whatever their state.
 	Silent int `json:"silent,omitempty"`
+	// NotReached counts those among them whose KubeletCause lies on the way to the kubelet.
+	NotReached int `json:"notReached,omitempty"`
 	// Worst names the node that sorts first.
 	Worst string `json:"worst,omitempty"`
 }
@@ -76,8 +78,9 @@ type Node struct {
 	Reason string `json:"reason,omitempty"`
 	// NotApplicable names the service, such as Fargate, on which the kubelet's rules do not apply.
 	NotApplicable string `json:"notApplicable,omitempty"`
-	// KubeletError is set when the kubelet of a node that still reports hung or failed.
-	KubeletError string `json:"kubeletError,omitempty"`
+	// KubeletError is set when the kubelet of a node that still reports could not be read. KubeletCause says why.
+	KubeletError string       `json:"kubeletError,omitempty"`
+	KubeletCause KubeletCause `json:"kubeletCause,omitempty"`
 
 	// HeadroomBytes is the smallest distance to a memory threshold, negative once it is crossed.
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`

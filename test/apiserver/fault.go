@@ -3,18 +3,23 @@ package apiserver
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // Fault is what the server does in place of answering the requests whose URI matches.
 type Fault struct {
 	Match *regexp.Regexp
 	// Action is an HTTP code for a Status of the API server's; "plain" and a code for a kubelet's
-	// own text; "hang"; or "endless" for a gzip stream that never ends.
+	// own text; "html" and a code for a gateway's page; "hang"; "drop" to close the connection; or
+	// "endless" for a gzip stream that never ends.
 	Action  string
 	Message string
+	// Handler takes the place of an Action. It is given the recording's own handler, to answer late or wrongly with.
+	Handler func(w http.ResponseWriter, r *http.Request, recording http.HandlerFunc)
 	// Times is how many requests fail. Zero is all of them.
 	Times int
 
@@ -46,9 +51,11 @@ func (s *Server) faultFor(r *http.Request) *Fault {
 }
 
 func (f *Fault) serve(w http.ResponseWriter, r *http.Request) {
-	plainCode, isPlain := bytes.CutPrefix([]byte(f.Action), []byte("plain"))
-	code, _ := strconv.Atoi(string(plainCode))
+	form := strings.TrimRight(f.Action, "0123456789")
+	code, _ := strconv.Atoi(f.Action[len(form):])
 	switch {
+	case f.Action == "drop":
+		panic(http.ErrAbortHandler)
 	case f.Action == "hang":
 		<-r.Context().Done()
 	case f.Action == "endless":
@@ -59,7 +66,11 @@ func (f *Fault) serve(w http.ResponseWriter, r *http.Request) {
 				return
 			}
 		}
-	case isPlain:
+	case form == "html":
+		w.Header().Set("Content-Type", "text/html")
+		w.WriteHeader(code)
+		fmt.Fprintf(w, "<html><body>%s</body></html>", f.Message)
+	case form == "plain":
 		http.Error(w, f.Message, code)
 	case code == http.StatusTooManyRequests:
 		w.Header().Set("Retry-After", "1")

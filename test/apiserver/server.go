@@ -171,12 +171,22 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Unlock()
 
 	w.Header().Set("Content-Type", "application/json")
-	proxy, resource := proxyPath.FindStringSubmatch(r.URL.Path), resourcePath.FindStringSubmatch(r.URL.Path)
 	switch {
 	case r.Method != http.MethodGet:
 		writeStatus(w, http.StatusMethodNotAllowed, "the recording is read-only")
-	case fault != nil:
+	case fault == nil:
+		s.serveRecording(w, r)
+	case fault.Handler != nil:
+		fault.Handler(w, r, s.serveRecording)
+	default:
 		fault.serve(w, r)
+	}
+}
+
+func (s *Server) serveRecording(w http.ResponseWriter, r *http.Request) {
+	proxy := proxyPath.FindStringSubmatch(r.URL.Path)
+	resource := resourcePath.FindStringSubmatch(r.URL.Path)
+	switch {
 	case r.URL.Path == "/version":
 		_, _ = w.Write(s.File("version.json"))
 	case proxy != nil:

@@ -153,7 +153,7 @@ func faulty() []scenario {
 			"nodes", "nodes aks-like", "nodes --eviction-hard 2Gi", "check"),
 		with("no usage", []change{fail("/proxy/", "403"), fail("metrics.k8s.io", "404")}, "nodes", "check"),
 		with("no configz", []change{fail("configz", "plain404")}, "nodes --eviction-hard 100Mi"),
-		with("a kubelet that fails", []change{fail("aks-like/proxy", "plain403")}, "nodes", "nodes aks-like", "check"),
+		with("a kubelet that fails", []change{fail("aks-like/proxy", "plain400")}, "nodes", "nodes aks-like", "check"),
 		with("endpoints that fail", []change{fail("aks-like/proxy/configz", "plain400"), fail("reserved/proxy/stats", "plain404"),
 			fail("metrics.k8s.io", "400")}, "nodes"),
 		with("no full Summary", []change{fail(`reserved/proxy/stats/summary($|\?timeout)`, "plain500")}, "nodes reserved"),

@@ -51,10 +51,15 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 	list.Context = report.Context{ObservedAt: snap.TakenAt, Notes: historyGaps(snap, list.Items)}
 	if snap.History != nil && snap.Failure(snapshot.ReadEvents) == nil {
 		list.EventsSince = snap.History.Since
+	} else {
+		list.EventsUnread = true
 	}
 
 	switch {
 	case remembered || slices.ContainsFunc(snap.Pods, query.Pods.Matches):
+	case query.Pods.Name != "" && list.EventsUnread:
+		return nil, fmt.Errorf("the events that might remember it could not be read, and %w",
+			lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
 	case query.Pods.Name != "":
 		return nil, fmt.Errorf("no event remembers it, and %w", lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
 	case query.Pods.Workload != snapshot.Owner{}:
@@ -72,12 +77,23 @@ func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {
 		gaps.Add(notes.Caveat("events-unread", unseen+"the snapshot has no events"))
 	}
 	anyOOMKill := slices.ContainsFunc(deaths, func(d report.Death) bool { return d.Cause == report.CauseOOMKilled })
-	if anyOOMKill && snap.Failure(snapshot.ReadNodeEvents) != nil {
+	failure := snap.Failure(snapshot.ReadNodeEvents)
+	switch {
+	case failure == nil || !anyOOMKill:
+	case failure.Cause == snapshot.Forbidden:
 		gaps.Add(notes.Caveat("node-events-unread",
 			"a node-wide OOM cannot be ruled out; that needs 'list events' in the default namespace"))
+	default:
+		gaps.Add(notes.Caveat("node-events-unread",
+			"a node-wide OOM cannot be ruled out, as the nodes' events could not be listed: "+failure.Message))
 	}
-	if snap.Failure(snapshot.ReadPods) != nil {
+	failure = snap.Failure(snapshot.ReadPods)
+	switch {
+	case failure == nil:
+	case failure.Cause == snapshot.Forbidden:
 		gaps.Add(notes.Caveat("pods-forbidden", "the snapshot holds the pods of one namespace at most"))
+	default:
+		gaps.Add(notes.Caveat("pods-failed", "only events tell of deaths, as the pods could not be listed: "+failure.Message))
 	}
 	return gaps.Report()
 }

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"cmp"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
@@ -59,7 +61,8 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 		node.Ready = new(view.Node.Ready())
 	}
 	if view.KubeletFailure != nil {
-		node.KubeletError = view.KubeletFailure.Message
+		node.KubeletError = cmp.Or(view.KubeletFailure.Message, string(view.KubeletFailure.Cause))
+		node.KubeletCause = view.KubeletFailure.Cause
 	}
 	if view.Queue.Ranked {
 		node.QueueLength = new(len(view.Queue.Candidates))

@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -36,8 +35,8 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 			nodes = append(nodes, row)
 		}
 	}
-	if len(nodes) == 0 && q.snap.Failure(snapshot.ReadNodes) != nil {
-		return nil, lookup.ErrNoNodeAccess
+	if err := lookup.NodesUnread(q.snap); err != nil && len(nodes) == 0 {
+		return nil, err
 	}
 	slices.SortFunc(nodes, worstFirst)
 	list := &report.NodeList{

@@ -31,6 +31,9 @@ func tally(nodes []*report.Node) report.Tally {
 		if node.KubeletError != "" {
 			t.Silent++
 		}
+		if node.KubeletCause.OnTheWay() {
+			t.NotReached++
+		}
 	}
 	return t
 }

@@ -39,8 +39,8 @@ type checker struct {
 // Run returns the findings, most serious first. The views must be about memory.
 func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 	snap := views.Snapshot()
-	if snap.Failure(snapshot.ReadNodes) != nil && len(snap.Nodes) == 0 {
-		return nil, lookup.ErrNoNodeAccess
+	if err := lookup.NodesUnread(snap); err != nil && len(snap.Nodes) == 0 {
+		return nil, err
 	}
 	c := &checker{
 		query:    query,
@@ -96,6 +96,7 @@ func sortFindings(findings []report.Finding) {
 		return cmp.Or(
 			cmp.Compare(gravity(b.Level), gravity(a.Level)),
 			cmp.Compare(slices.Index(ids, a.ID), slices.Index(ids, b.ID)),
+			cmp.Compare(a.Remedy, b.Remedy),
 			cmp.Compare(a.Metadata.Ref().String(), b.Metadata.Ref().String()),
 			cmp.Compare(a.Evidence, b.Evidence),
 		)

@@ -86,6 +86,7 @@ func TestEachFinding(t *testing.T) {
 
 	cases := map[string]struct{ fires, spares change }{
 		"kubelet-silent":         {summary(snapshot.TimedOut), summary(snapshot.Forbidden)},
+		"kubelet-not-reached":    {summary(snapshot.NoRoute), summary(snapshot.TimedOut)},
 		"no-memory-threshold":    {hard("0%"), both(hard("0%"), soft("1Gi"))},
 		"low-headroom":           {left(1299), left(1300)},
 		"fragile-first-to-go":    {both(left(600), soleReplica), left(600)},

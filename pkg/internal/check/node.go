@@ -41,10 +41,13 @@ func (c *checker) checkNode(view *nodeview.View) {
 }
 
 func (c *checker) checkKubelet(view *nodeview.View) {
+	failure := view.KubeletFailure
 	switch {
-	case view.KubeletFailure != nil:
-		c.addNode(kubeletSilent, report.LevelError, view.Node.Name,
-			"the node still reports, but its kubelet failed: "+view.KubeletFailure.Message)
+	case failure != nil && failure.Cause.OnTheWay():
+		c.addNode(kubeletNotReached.with(failure.Remedy), report.LevelError, view.Node.Name, failure.Account)
+	case failure != nil:
+		c.addNode(kubeletSilent.with(failure.Remedy), report.LevelError, view.Node.Name,
+			"the node still reports, but "+failure.Account)
 	case view.Node.Unreachable():
 		c.addNode(kubeletSilent, report.LevelError, view.Node.Name, view.Reason)
 	}

@@ -5,10 +5,17 @@ type rule struct {
 	id, remedy string
 }
 
+// with returns the rule with the remedy for one cause.
+func (r rule) with(remedy string) rule {
+	r.remedy = remedy
+	return r
+}
+
 var (
 	kubeletSilent = rule{"kubelet-silent",
 		"look at the node now: a kubelet that is starved of memory stops answering, and cannot evict"}
-	noThreshold = rule{"no-memory-threshold",
+	kubeletNotReached = rule{id: "kubelet-not-reached"}
+	noThreshold       = rule{"no-memory-threshold",
 		"add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
 	lowHeadroom = rule{"low-headroom",
 		"'kubectl headroom nodes NAME' shows what uses it; move pods or add capacity"}
@@ -40,8 +47,8 @@ var (
 func IDs() []string {
 	var ids []string
 	for _, r := range []rule{
-		kubeletSilent, noThreshold, lowHeadroom, fragileHead, exemptUnlimited, nearLimit, thinMargin, daemonsOver,
-		hugepagesFree, softBehindHard, unlikePool, farOverRequest, noRequest, defaultKubelet,
+		kubeletSilent, kubeletNotReached, noThreshold, lowHeadroom, fragileHead, exemptUnlimited, nearLimit, thinMargin,
+		daemonsOver, hugepagesFree, softBehindHard, unlikePool, farOverRequest, noRequest, defaultKubelet,
 	} {
 		ids = append(ids, r.id)
 	}

@@ -21,6 +21,8 @@ const (
 	maxCalls = 64
 	// The first call goes alone for this part of a timeout, in case it is refused and the rest need not be made.
 	headStartShare = 10
+	// A kubelet that is only slow with its Summary gives its configuration within this part of a timeout.
+	signOfLifeShare = 5
 
 	maxConfigzBytes = units.Mi
 	maxSummaryBytes = 15 * units.Mi
@@ -28,15 +30,29 @@ const (
 
 var errOutOfTime = errors.New("the time for reading kubelets ran out")
 
+// KubeletTimeout is how long one call to a kubelet may take.
+type KubeletTimeout struct{ Linux, Windows time.Duration }
+
+func (t KubeletTimeout) of(node *snapshot.Node) time.Duration {
+	if node.Windows() {
+		return t.Windows
+	}
+	return t.Linux
+}
+
 // kubeletDeadline bounds all kubelet calls together, so that many hung kubelets cannot stall the answer.
-func kubeletDeadline(timeout time.Duration, nodes int) time.Duration {
-	return 3*timeout + time.Duration(nodes)*10*time.Millisecond
+func kubeletDeadline(timeout KubeletTimeout, nodes []*snapshot.Node) time.Duration {
+	var longest time.Duration
+	for _, node := range nodes {
+		longest = max(longest, timeout.of(node))
+	}
+	return 3*longest + time.Duration(len(nodes))*10*time.Millisecond
 }
 
 // kubeletReader makes one round of calls through the API server's node proxy.
 type kubeletReader struct {
 	api         *kubeapi.Client
-	timeout     time.Duration
+	timeout     KubeletTimeout
 	fullSummary bool
 	// refusal is the API server's 403. It holds for every node, so it is learnt once.
 	refusal atomic.Pointer[error]
@@ -55,7 +71,7 @@ type kubeletRead struct {
 // readKubelets fills in each node's Config and Summary, or the reason for their absence.
 // It returns the nodes that were deleted meanwhile.
 func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nodes []*snapshot.Node) []*snapshot.Node {
-	ctx, cancel := context.WithTimeoutCause(ctx, kubeletDeadline(request.KubeletTimeout, len(nodes)), errOutOfTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, kubeletDeadline(request.KubeletTimeout, nodes), errOutOfTime)
 	defer cancel()
 	k := &kubeletReader{api: api, timeout: request.KubeletTimeout, fullSummary: request.FullSummary}
 
@@ -77,12 +93,40 @@ func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nod
 			first = false
 			select {
 			case <-done:
-			case <-time.After(k.timeout / headStartShare):
+			case <-time.After(k.timeout.Linux / headStartShare):
 			}
 		}
 	}
 	_ = calls.Wait() // Failures are recorded on the nodes.
+	k.tellSlowFromSilent(ctx, nodes)
 	return k.vanished
+}
+
+// tellSlowFromSilent asks each kubelet whose Summary timed out for something that costs it nothing.
+func (k *kubeletReader) tellSlowFromSilent(ctx context.Context, nodes []*snapshot.Node) {
+	var calls errgroup.Group
+	calls.SetLimit(maxCalls)
+	for _, node := range nodes {
+		failure := node.Failure(snapshot.ReadSummary)
+		if failure == nil || failure.Cause != snapshot.TimedOut || timedOut(node, snapshot.ReadConfigz) {
+			continue
+		}
+		calls.Go(func() error {
+			call := k.proxy(node, "configz", maxConfigzBytes)
+			call.Timeout /= signOfLifeShare
+			_, err := kubeapi.GetJSON(ctx, k.api, call, decodeConfigz)
+			if err == nil || causeOf(snapshot.ReadConfigz, err) == snapshot.NotServed {
+				failure.Cause = snapshot.Slow
+			}
+			return nil
+		})
+	}
+	_ = calls.Wait() // A kubelet that gives no sign stays silent.
+}
+
+func timedOut(node *snapshot.Node, read snapshot.Read) bool {
+	failure := node.Failure(read)
+	return failure != nil && failure.Cause == snapshot.TimedOut
 }
 
 // missingReads leaves out what a watch already knows.
@@ -147,13 +191,13 @@ func (k *kubeletReader) readConfigz(ctx context.Context, node *snapshot.Node) (e
 }
 
 func (k *kubeletReader) readFullSummary(ctx context.Context, node *snapshot.Node) (err error) {
-	node.Summary, err = kubeapi.GetJSON(ctx, k.api, k.summaryOf(node), decodeSummary)
+	node.Summary, err = k.getSummary(ctx, node, k.summaryOf(node))
 	return err
 }
 
 func (k *kubeletReader) readShortSummary(ctx context.Context, node *snapshot.Node) error {
 	call := k.summaryOf(node).With("only_cpu_and_memory", "true")
-	summary, err := kubeapi.GetJSON(ctx, k.api, call, decodeSummary)
+	summary, err := k.getSummary(ctx, node, call)
 	if err != nil {
 		return err
 	}
@@ -163,6 +207,10 @@ func (k *kubeletReader) readShortSummary(ctx context.Context, node *snapshot.Nod
 	return nil
 }
 
+func (k *kubeletReader) getSummary(ctx context.Context, node *snapshot.Node, call kubeapi.Call) (*snapshot.Summary, error) {
+	return kubeapi.GetJSON(ctx, k.api, call, func(body []byte) (*snapshot.Summary, error) { return decodeSummary(body, node.Name) })
+}
+
 func (k *kubeletReader) summaryOf(node *snapshot.Node) kubeapi.Call {
 	return k.proxy(node, "stats/summary", maxSummaryBytes)
 }
@@ -170,7 +218,7 @@ func (k *kubeletReader) summaryOf(node *snapshot.Node) kubeapi.Call {
 func (k *kubeletReader) proxy(node *snapshot.Node, endpoint string, maxBytes int64) kubeapi.Call {
 	return kubeapi.Call{
 		Path:     allNodes().Named(node.Name).Path + "/proxy/" + endpoint,
-		Timeout:  k.timeout,
+		Timeout:  k.timeout.of(node),
 		MaxBytes: maxBytes,
 		Proxied:  true,
 	}

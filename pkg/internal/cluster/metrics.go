@@ -25,8 +25,9 @@ const (
 // readMetrics asks metrics-server about the nodes whose kubelet gave no usable Summary.
 func (r *reading) readMetrics(ctx context.Context) {
 	var nodes []*snapshot.Node
+	podsOn := r.snap.ActivePodsByNode()
 	for _, node := range r.snap.Nodes {
-		if r.request.Everything || needsMetrics(node) {
+		if r.request.Everything || needsMetrics(r.snap.Verified(node, podsOn[node.Name])) {
 			nodes = append(nodes, node)
 		}
 	}

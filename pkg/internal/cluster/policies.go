@@ -19,12 +19,12 @@ func (r *reading) readPolicies(ctx context.Context) {
 	)
 	p := &snapshot.Policies{}
 	var calls sync.WaitGroup
-	calls.Go(func() { p.Namespaces, _ = listEverywhere(ctx, r, core, "namespaces", snapshot.NewNamespace) })
+	calls.Go(func() { p.Namespaces = listEverywhere(ctx, r, core, "namespaces", snapshot.NewNamespace) })
 	calls.Go(func() {
-		p.PriorityClasses, _ = listEverywhere(ctx, r, scheduling, "priorityclasses", snapshot.NewPriorityClass)
+		p.PriorityClasses = listEverywhere(ctx, r, scheduling, "priorityclasses", snapshot.NewPriorityClass)
 	})
-	calls.Go(func() { p.RuntimeClasses, _ = listEverywhere(ctx, r, node, "runtimeclasses", snapshot.NewRuntimeClass) })
-	calls.Go(func() { p.Volumes, _ = listEverywhere(ctx, r, core, "persistentvolumes", snapshot.NewPersistentVolume) })
+	calls.Go(func() { p.RuntimeClasses = listEverywhere(ctx, r, node, "runtimeclasses", snapshot.NewRuntimeClass) })
+	calls.Go(func() { p.Volumes = listEverywhere(ctx, r, core, "persistentvolumes", snapshot.NewPersistentVolume) })
 	calls.Go(func() { p.LimitRanges = listNamespaced(ctx, r, core, "limitranges", snapshot.NewLimitRange) })
 	calls.Go(func() { p.Quotas = listNamespaced(ctx, r, core, "resourcequotas", snapshot.NewQuota) })
 	calls.Go(func() { p.Budgets = listNamespaced(ctx, r, policy, "poddisruptionbudgets", snapshot.NewBudget) })
@@ -38,21 +38,22 @@ func (r *reading) readPolicies(ctx context.Context) {
 // listEverywhere lists one kind across the cluster, and records a failure.
 func listEverywhere[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	ctx context.Context, r *reading, group, resource string, trim func(*Item) Trimmed,
-) (items []Trimmed, forbidden bool) {
+) []Trimmed {
 	items, err := kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, "", resource), trim)
 	r.record(snapshot.Read(resource), err)
-	return items, isForbidden(err)
+	return items
 }
 
 // listNamespaced lists one kind across the cluster or, where that is forbidden, in the user's namespace.
 func listNamespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	ctx context.Context, r *reading, group, resource string, trim func(*Item) Trimmed,
 ) []Trimmed {
-	items, forbidden := listEverywhere[Item, P](ctx, r, group, resource, trim)
-	if forbidden {
-		call := kubeapi.Resource(group, r.request.Namespace, resource)
-		items, _ = kubeapi.List[Item, P](ctx, r.api, call, trim) // The kind is already recorded as unread.
+	items, err := kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, "", resource), trim)
+	unlisted := err
+	if isForbidden(err) {
+		items, err = kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, r.request.Namespace, resource), trim)
 	}
+	r.record(snapshot.Read(resource), graver(unlisted, err))
 	return items
 }
 

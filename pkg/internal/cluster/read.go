@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,7 +31,7 @@ type Request struct {
 	Policies bool
 	// FullSummary asks the kubelets for disk and process figures too.
 	FullSummary    bool
-	KubeletTimeout time.Duration
+	KubeletTimeout KubeletTimeout
 }
 
 func narrows(selector labels.Selector) bool { return selector != nil && !selector.Empty() }
@@ -97,7 +96,8 @@ func (r *reading) readObjects(ctx context.Context) error {
 	}
 	if narrows(r.request.NodeSelector) {
 		// Pods do not tell the labels of their nodes.
-		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: true}
+		byAPIServer := refusal.Cause == snapshot.Forbidden
+		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: byAPIServer}
 	}
 	r.standInForNodes(ctx, nodes)
 	return nil

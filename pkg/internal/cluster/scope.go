@@ -2,11 +2,13 @@ package cluster
 
 import (
 	"context"
+	"net/http"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -98,15 +100,25 @@ func (r *reading) fetchNodes(ctx context.Context, wanted nodeSet) ([]*snapshot.N
 // or the user's own, and is an error only if the question is about pods and none was read.
 func (r *reading) readPods(ctx context.Context, nodes nodeSet) error {
 	pods, err := r.fetchPods(ctx, nodes)
-	r.record(snapshot.ReadPods, err)
+	unlisted := err
 	if isForbidden(err) && len(r.found) == 0 {
 		r.found, err = listPods(ctx, r.api, podsIn(r.ownNamespace()))
 	}
+	r.record(snapshot.ReadPods, graver(unlisted, err))
 	if err != nil && len(r.found) == 0 && r.request.Pods != nil {
 		return err
 	}
 	r.snap.Pods = withMissing(pods, r.found)
 	return nil
+}
+
+// graver picks between a refusal and the outcome of the narrower read that followed it.
+// A read that broke must not pass for a permission that the user lacks.
+func graver(refusal, narrower error) error {
+	if narrower == nil || kubeapi.RefusedByAPIServer(narrower, http.StatusForbidden) {
+		return refusal
+	}
+	return narrower
 }
 
 func (r *reading) fetchPods(ctx context.Context, nodes nodeSet) ([]*snapshot.Pod, error) {

@@ -3,6 +3,7 @@ package cluster
 import (
 	"bytes"
 	"errors"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -19,6 +20,7 @@ const maxSummaryObjects = 100_000
 // the time taken on a large cluster.
 type wireSummary struct {
 	Node *struct {
+		Name             string      `json:"nodeName"`
 		Memory           *wireMemory `json:"memory"`
 		SystemContainers []struct {
 			Name    string      `json:"name"`
@@ -83,7 +85,8 @@ type wirePod struct {
 	} `json:"process_stats"`
 }
 
-func decodeSummary(body []byte) (*snapshot.Summary, error) {
+// decodeSummary decodes the Summary that was asked of the named node.
+func decodeSummary(body []byte, asked string) (*snapshot.Summary, error) {
 	if bytes.Count(body, []byte("{")) > maxSummaryObjects {
 		return nil, kubeapi.TooLargeError("100,000 entries")
 	}
@@ -101,6 +104,10 @@ func decodeSummary(body []byte) (*snapshot.Summary, error) {
 		ImageFS:     node.Runtime.ImageFs.trim(),
 		ContainerFS: node.Runtime.ContainerFs.trim(),
 		Pods:        make([]snapshot.PodStats, len(wire.Pods)),
+	}
+	// A kubelet may give its host's name as it is, while a Node's is in lower case.
+	if !strings.EqualFold(node.Name, asked) {
+		summary.OtherNode = kubeapi.OneLine(node.Name)
 	}
 	for i := range wire.Pods {
 		summary.Pods[i] = wire.Pods[i].trim()

@@ -13,7 +13,7 @@ func TestCgroupOverItsLimitIsNegative(t *testing.T) {
 	body, _ := json.Marshal(statsapi.Summary{Node: statsapi.NodeStats{SystemContainers: []statsapi.ContainerStats{
 		{Name: statsapi.SystemContainerPods, Memory: &statsapi.MemoryStats{AvailableBytes: new(uint64(math.MaxUint64 - 4095))}},
 	}}})
-	summary, err := decodeSummary(body)
+	summary, err := decodeSummary(body, "n")
 	if err != nil || *summary.PodsCgroup.Available != -4096 || summary.PodsCgroup.WorkingSet != nil {
 		t.Errorf("got %+v, %v", summary, err)
 	}
@@ -24,7 +24,7 @@ func TestHostileSummariesAreRefused(t *testing.T) {
 		"deep":  `{"node":{},"x":` + strings.Repeat("[", 1<<20),
 		"dense": `{"node":{},"pods":[` + strings.Repeat("{},", 1<<20) + `{}]}`,
 	} {
-		if _, err := decodeSummary([]byte(body)); err == nil {
+		if _, err := decodeSummary([]byte(body), "n"); err == nil {
 			t.Errorf("%s: it was accepted", name)
 		}
 	}
@@ -34,7 +34,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"node":{"memory":{"availableBytes":1},"systemContainers":[{"name":"pods"}]},"pods":[{"containers":[{}]}]}`))
 	f.Add([]byte(`{"kubeletconfig":{"evictionHard":{"memory.available":"1"}}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		summary, summaryErr := decodeSummary(body)
+		summary, summaryErr := decodeSummary(body, "n")
 		config, configErr := decodeConfigz(body)
 		if (summary == nil) == (summaryErr == nil) || (config == nil) == (configErr == nil) {
 			t.Errorf("got %v, %v, %v and %v", summary, summaryErr, config, configErr)

@@ -1,10 +1,12 @@
 package kubeapi
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -46,4 +48,29 @@ func TestNoErrorQuotesACredential(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The wrapper stands where client-go puts its exec authenticator.
+func TestSigningInIsTheTimeInTheAuthenticator(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		seen := &credentials{heads: map[string]bool{}}
+		client := &Client{credentials: seen}
+		wire := seen.below(roundTripper(func(*http.Request) (*http.Response, error) {
+			time.Sleep(2 * time.Second)
+			return nil, io.EOF
+		}))
+		transport := seen.above(roundTripper(func(request *http.Request) (*http.Response, error) {
+			time.Sleep(2 * time.Second)
+			defer time.Sleep(2 * time.Second) // After a 401, the plugin runs again.
+			return wire.RoundTrip(request)
+		}))
+		go transport.RoundTrip(&http.Request{}) //nolint:errcheck,bodyclose // There is no answer.
+		time.Sleep(time.Second)
+		for step, want := range []bool{true, false, true, false} {
+			if client.SigningIn() != want {
+				t.Errorf("at step %d it is not %t", step, want)
+			}
+			time.Sleep(2 * time.Second)
+		}
+	})
 }

@@ -1,6 +1,7 @@
 package kubeapi
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -44,6 +45,8 @@ type StatusError struct {
 	Message string
 	// FromAPIServer tells the API server's own Status from the plain text of a kubelet behind it.
 	FromAPIServer bool
+	// IsPage marks HTML, which neither of them sends.
+	IsPage bool
 
 	retryAfter time.Duration
 }
@@ -59,12 +62,14 @@ func newStatusError(response *http.Response, redact func(string) string) *Status
 	e := &StatusError{Code: response.StatusCode}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxStatusBytes)) // The code alone is an answer.
 	status, err := decodeObject[metav1.Status](body)
-	isHTML := strings.Contains(response.Header.Get("Content-Type"), "html")
 	switch {
 	case err == nil && status.Status == metav1.StatusFailure:
 		e.Message = OneLine(redact(status.Message))
 		e.FromAPIServer = true
-	case !isHTML:
+	case strings.Contains(response.Header.Get("Content-Type"), "html"), bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")):
+		e.IsPage = true
+		e.Message = "a web page"
+	default:
 		e.Message = OneLine(redact(string(body)))
 	}
 	if seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); err == nil {

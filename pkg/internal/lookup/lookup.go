@@ -12,17 +12,39 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// ErrNoNodeAccess answers a question about nodes from a user who may read none.
-var ErrNoNodeAccess = errors.New(
-	"you may not read nodes; ask for 'get' and 'list' on nodes, or try 'kubectl headroom pods -n NAMESPACE'")
+// NodesUnread is the error for a question about nodes when none could be read. It is nil if that read did not fail.
+func NodesUnread(snap *snapshot.Snapshot) error {
+	failure := snap.Failure(snapshot.ReadNodes)
+	switch {
+	case failure == nil:
+		return nil
+	case failure.Cause == snapshot.Forbidden:
+		return errors.New("you may not read nodes; ask for 'get' and 'list' on nodes, or try 'kubectl headroom pods -n NAMESPACE'")
+	}
+	return Unlisted(failure)
+}
+
+// Unlisted is the error for a list that an answer needs, and that failed for another reason than a permission.
+func Unlisted(failure *snapshot.Failure) error {
+	remedy := "try again"
+	switch failure.Cause {
+	case snapshot.LoginRefused:
+		remedy = "log in again"
+	case snapshot.Intercepted:
+		remedy = "check the proxy or gateway in front of the API server, and your session with it"
+	case snapshot.Disconnected:
+		remedy = "try again, and check your network or VPN"
+	}
+	return fmt.Errorf("the %s could not be listed (%s); %s", failure.Read, failure.Message, remedy)
+}
 
 // Node returns the node of that name.
 func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if node := snap.Node(name); node != nil {
 		return node, nil
 	}
-	if snap.Failure(snapshot.ReadNodes) != nil {
-		return nil, ErrNoNodeAccess
+	if err := NodesUnread(snap); err != nil {
+		return nil, err
 	}
 	names := make([]string, len(snap.Nodes))
 	for i, node := range snap.Nodes {

@@ -44,8 +44,11 @@ func objectGaps(f facts) []notes.Note {
 	default:
 		all = append(all, notes.Caveat("pods-failed", "no rank is given, as the pods could not be listed: "+failure.Message))
 	}
+	failure = f.snap.Failure(snapshot.ReadNodes)
 	switch {
-	case f.snap.Failure(snapshot.ReadNodes) != nil:
+	case failure != nil && failure.Cause != snapshot.Forbidden:
+		all = append(all, notes.Caveat("nodes-failed", "no headroom is given, as the nodes could not be read: "+failure.Message))
+	case failure != nil:
 		all = append(all, notes.Caveat("nodes-forbidden", "no headroom is given; that needs 'get' and 'list' on nodes"))
 	case f.node.NameOnly:
 		all = append(all, f.caveat("node-gone", "the Node no longer exists")...)

@@ -1,7 +1,6 @@
 package nodeview
 
 import (
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -87,6 +86,9 @@ func kubeletGaps(f facts, read reading) []notes.Note {
 	if f.options.Source == snapshot.Kubelet && f.node.Summary == nil && failure == nil && !f.node.NameOnly {
 		all = append(all, notes.Caveat("summary-not-saved", "the snapshot was taken without the kubelets' figures; leave out --source"))
 	}
+	if trouble := f.kubeletFailure(); trouble != nil {
+		return append(all, trouble.note().On(f.node.Name))
+	}
 	if !wanted || failure == nil {
 		failure = f.node.Failure(snapshot.ReadConfigz)
 	}
@@ -94,30 +96,4 @@ func kubeletGaps(f facts, read reading) []notes.Note {
 		all = append(all, failedKubeletRead(f, failure))
 	}
 	return all
-}
-
-func failedKubeletRead(f facts, failure *snapshot.Failure) notes.Note {
-	name := f.node.Name
-	kubeletIsDown := failure == f.kubeletFailure()
-	switch {
-	case failure.Cause == snapshot.Forbidden && strings.Contains(failure.Message, "is managed and access is denied"):
-		return notes.Caveat("proxy-forbidden", "GKE Autopilot denies nodes/proxy to every role, so the kubelets cannot be read")
-	case failure.Cause == snapshot.Forbidden:
-		return notes.Caveat("proxy-forbidden", "the kubelets cannot be read; measured figures need 'get' on nodes/proxy")
-	case failure.Cause == snapshot.Unreachable:
-		return notes.Caveat("node-unreachable", "the node has stopped reporting, so its kubelet was not asked").On(name)
-	case failure.Cause == snapshot.Skipped:
-		return notes.Caveat("kubelet-skipped",
-			"not read ("+failure.Message+"); narrow the question with -l, or raise --kubelet-timeout").On(name)
-	case failure.Cause == snapshot.NotServed && failure.Read == snapshot.ReadConfigz:
-		return notes.Caveat("configz-not-served", "the kubelet does not serve /configz (enableDebuggingHandlers is off)").On(name)
-	case !kubeletIsDown && failure.Read == snapshot.ReadConfigz:
-		return notes.Caveat("configz-failed", "the kubelet's configz could not be read: "+failure.Message).On(name)
-	case !kubeletIsDown:
-		return notes.Caveat("summary-failed", "the kubelet's summary could not be read: "+failure.Message).On(name)
-	case failure.Cause == snapshot.TimedOut:
-		return notes.Alarm("kubelet-silent",
-			"the kubelet gave "+failure.Message+"; a node that is out of memory looks like this, so check it first").On(name)
-	}
-	return notes.Alarm("kubelet-failed", "the kubelet failed ("+failure.Message+"); check the node").On(name)
 }

@@ -70,10 +70,8 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 	case node.Unreachable():
 		silence := f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since)
 		return "the node stopped reporting " + units.Age(silence) + " ago"
-	case failure != nil && failure.Cause == snapshot.TimedOut:
-		return "the kubelet gave " + failure.Message
 	case failure != nil:
-		return "the kubelet failed"
+		return failure.Account
 	case !usage.Known():
 		return "no source gave its usage"
 	case !aboutMemory && (usage.Summary == nil || usage.Summary.Short):

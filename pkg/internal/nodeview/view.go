@@ -19,8 +19,8 @@ type View struct {
 	Rules eviction.Rules
 	// Resource is the one in question. Pods, Queue and Limiting are about it.
 	Resource eviction.Resource
-	// KubeletFailure is the read that shows the kubelet to be hung or broken, if one does.
-	KubeletFailure *snapshot.Failure
+	// KubeletFailure is set when the kubelet, or the way to it, is hung or broken.
+	KubeletFailure *KubeletFailure
 	// PodsKnown is false when only some pods could be listed, so that nothing can be ranked or summed.
 	PodsKnown bool
 
@@ -69,21 +69,11 @@ type facts struct {
 	rules   eviction.Rules
 	// pods are those that hold resources on the node.
 	pods []*snapshot.Pod
+	// failingAlike is how many kubelets were asked, if all of them failed for one cause.
+	failingAlike int
 }
 
 func (f facts) podsKnown() bool { return f.snap.Failure(snapshot.ReadPods) == nil }
-
-// kubeletFailure looks at the Summary, or at /configz when only that was asked for.
-func (f facts) kubeletFailure() *snapshot.Failure {
-	failure := f.node.Failure(snapshot.ReadSummary)
-	if !f.options.allows(snapshot.Kubelet) {
-		failure = f.node.Failure(snapshot.ReadConfigz)
-	}
-	if failure != nil && (failure.Cause == snapshot.TimedOut || failure.Cause == snapshot.Failed) {
-		return failure
-	}
-	return nil
-}
 
 func build(f facts) *View {
 	resource := f.options.Resource

@@ -32,6 +32,8 @@ type Views struct {
 	options Options
 	pods    map[string][]*snapshot.Pod
 	built   map[string]*View
+
+	failingAlike int
 }
 
 // Of prepares to view a snapshot. A view is built when it is asked for and is not kept, as most
@@ -39,7 +41,7 @@ type Views struct {
 func Of(snap *snapshot.Snapshot, options Options) *Views {
 	options.Source = cmp.Or(options.Source, snapshot.Auto)
 	options.Resource = cmp.Or(options.Resource, eviction.Memory)
-	return &Views{snap: snap, options: options, pods: snap.ActivePodsByNode()}
+	return &Views{snap: snap, options: options, pods: snap.ActivePodsByNode(), failingAlike: failingAlike(snap, options)}
 }
 
 // All is Of with every node's view built and kept, for a snapshot that is asked several questions.
@@ -65,6 +67,7 @@ func (v *Views) Node(name string) *View {
 	if node == nil {
 		node = &snapshot.Node{Name: name, NameOnly: true}
 	}
+	node = v.snap.Verified(node, v.pods[name])
 	rules := eviction.RulesFor(node, v.snap.ServerVersion)
-	return build(facts{snap: v.snap, options: v.options, node: node, rules: rules, pods: v.pods[name]})
+	return build(facts{snap: v.snap, options: v.options, node: node, rules: rules, pods: v.pods[name], failingAlike: v.failingAlike})
 }

@@ -35,7 +35,9 @@ func (p *Printer) Findings(list *report.FindingList) error {
 func (p *page) findings(list *report.FindingList) {
 	counts := map[report.Level]int{}
 	for left := list.Items; len(left) > 0; {
-		end := slices.IndexFunc(left, func(f report.Finding) bool { return f.ID != left[0].ID || f.Level != left[0].Level })
+		end := slices.IndexFunc(left, func(f report.Finding) bool {
+			return f.ID != left[0].ID || f.Level != left[0].Level || f.Remedy != left[0].Remedy
+		})
 		if end < 0 {
 			end = len(left)
 		}

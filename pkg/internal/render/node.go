@@ -26,7 +26,7 @@ func (p *Printer) Node(node *report.Node) error {
 
 func (p *page) node(node *report.Node) {
 	if node.KubeletError != "" && node.State != report.Unknown {
-		p.say(magenta, "The kubelet of "+node.Metadata.Name+" is silent, so it may not evict in time. By metrics-server's last sample:")
+		p.say(magenta, kubeletHeadline(node)+" By metrics-server's last sample:")
 	}
 	p.say(nodeTint(node), nodeHeadline(node))
 	if node.NotApplicable != "" {

@@ -125,7 +125,7 @@ func stateWithMarks(n *report.Node) string {
 		marks[0] += "(" + strings.Join(names, "+") + ")"
 	}
 	if n.KubeletError != "" {
-		marks = append(marks, "KubeletSilent")
+		marks = append(marks, kubeletMark(n.KubeletCause))
 	}
 	if n.Ready != nil && !*n.Ready {
 		marks = append(marks, "NotReady")
@@ -230,8 +230,11 @@ func (p *page) tally(t report.Tally) string {
 		counts = append(counts, fmt.Sprintf("%d n/a", t.NotApplicable))
 	}
 	line := units.Count(t.Nodes, "node") + ": " + strings.Join(counts, ", ")
-	if t.Silent > 0 {
-		line += "; " + p.paint(magenta, units.Count(t.Silent, "silent kubelet"))
+	if silent := t.Silent - t.NotReached; silent > 0 {
+		line += "; " + p.paint(magenta, units.Count(silent, "silent kubelet"))
+	}
+	if t.NotReached > 0 {
+		line += "; " + p.paint(magenta, units.Count(t.NotReached, "kubelet")+" not reached")
 	}
 	if t.Nodes > 1 && t.Silent+t.Unknown+t.Evicting+t.Tight > 0 {
 		return line + ". Worst: " + p.paint(bold, t.Worst)

@@ -60,6 +60,9 @@ func reach(list *report.DeathList) string {
 	if len(list.Items) == 0 {
 		found = "No death is on record."
 	}
+	if list.EventsUnread {
+		return found + " The events could not be read, so deleted pods are not seen."
+	}
 	if list.EventsSince.IsZero() {
 		return found + " There are no events, so deleted pods have left no trace."
 	}

@@ -32,6 +32,8 @@ type KubeletConfig struct {
 
 // Summary is the part of the kubelet's /stats/summary that bears on eviction.
 type Summary struct {
+	// OtherNode is the name that the kubelet gave, if that is not its Node's.
+	OtherNode string `json:"otherNode,omitempty"`
 	// Short marks the CPU-and-memory form, which has no disk or process figures.
 	Short bool `json:"short,omitzero"`
 	// FullFailed is true when the short form stands in for a full one that the kubelet could not give.

@@ -56,9 +56,22 @@ const (
 	// NotServed means that the endpoint does not exist.
 	NotServed Cause = "not-served"
 	TimedOut  Cause = "timed-out"
+	// Slow means that a Summary timed out, and that its kubelet then answered another call.
+	Slow Cause = "slow"
+	// LoginRefused means that the user's credentials were refused, and KubeletRefused that the API server's were.
+	LoginRefused   Cause = "login-refused"
+	KubeletRefused Cause = "kubelet-refused"
+	// NoRoute means that the API server could not connect to what it stands in front of.
+	NoRoute Cause = "no-route"
+	// Intercepted means that the answer was not from what was asked, or was damaged.
+	Intercepted Cause = "intercepted"
+	// Disconnected means that the connection to the API server broke.
+	Disconnected Cause = "disconnected"
+	// WrongNode is never saved: Snapshot.Verified gives it.
+	WrongNode Cause = "wrong-node"
 	// Unreachable means that the kubelet was not asked, as its node had stopped reporting.
 	Unreachable Cause = "unreachable"
-	// Skipped means that the kubelet was not asked, or not waited for, as time had run out or the API server would not pass the call on.
+	// Skipped means that the kubelet was not asked, or not waited for, as time had run out or the API server was throttling.
 	Skipped Cause = "skipped"
 	Failed  Cause = "failed"
 )

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -24,7 +23,7 @@ type Connection struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 
 	Usage          snapshot.Source
-	KubeletTimeout time.Duration
+	KubeletTimeout KubeletTimeout
 }
 
 type live struct {

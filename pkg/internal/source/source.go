@@ -11,6 +11,9 @@ import (
 // Request says what a question needs.
 type Request = cluster.Request
 
+// KubeletTimeout is how long one call to a kubelet may take.
+type KubeletTimeout = cluster.KubeletTimeout
+
 // Source is a cluster, or a record of one.
 type Source interface {
 	// Read returns a snapshot that holds at least what the request asks for.

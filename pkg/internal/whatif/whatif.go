@@ -4,10 +4,12 @@ package whatif
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
@@ -29,9 +31,8 @@ type sandbox struct {
 
 func newSandbox(views *nodeview.Views) (*sandbox, error) {
 	snap := views.Snapshot()
-	if snap.Failure(snapshot.ReadNodes) != nil || snap.Failure(snapshot.ReadPods) != nil {
-		return nil, errors.New("a what-if needs every node and pod, and they could not be listed; " +
-			"that needs 'list' on both, in all namespaces")
+	if err := requireObjects(snap); err != nil {
+		return nil, err
 	}
 	list := &notes.List{}
 	if unread := unreadPolicies(snap); unread != "" {
@@ -47,6 +48,18 @@ func newSandbox(views *nodeview.Views) (*sandbox, error) {
 	}, nil
 }
 
+func requireObjects(snap *snapshot.Snapshot) error {
+	failure := cmp.Or(snap.Failure(snapshot.ReadNodes), snap.Failure(snapshot.ReadPods))
+	switch {
+	case failure == nil:
+		return nil
+	case failure.Cause == snapshot.Forbidden:
+		return errors.New("a what-if needs every node and pod, and they could not be listed; " +
+			"that needs 'list' on both, in all namespaces")
+	}
+	return fmt.Errorf("a what-if needs every node and pod, and %w", lookup.Unlisted(failure))
+}
+
 // unreadPolicies names the kinds of policy that the snapshot lacks, or returns "".
 func unreadPolicies(snap *snapshot.Snapshot) string {
 	if snap.Policies == nil {
@@ -57,8 +70,12 @@ func unreadPolicies(snap *snapshot.Snapshot) string {
 	}
 	var unread []string
 	for _, failure := range snap.Failures {
-		if !slices.Contains(notPolicies, failure.Read) {
+		switch {
+		case slices.Contains(notPolicies, failure.Read):
+		case failure.Cause == snapshot.Forbidden:
 			unread = append(unread, string(failure.Read))
+		default:
+			unread = append(unread, string(failure.Read)+" ("+failure.Message+")")
 		}
 	}
 	return strings.Join(unread, ", ")
