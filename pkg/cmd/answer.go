@@ -2,7 +2,9 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"syscall"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -12,6 +14,8 @@ import (
 type answer struct {
 	print func(*render.Printer) error
 	notes []report.Note
+	// doubt names a figure in the answer that is estimated or unknown, if there is one.
+	doubt string
 	// gate is why a gate that the user asked for failed, or nil.
 	gate error
 }
@@ -27,15 +31,30 @@ type outlet struct {
 	strict  bool
 }
 
-// deliver prints an answer, and returns what decides the exit status.
+// deliver prints an answer, and returns what decides the exit status. A gate that
+// fails does so whatever becomes of the output.
 func (o outlet) deliver(a answer) error {
-	return cmp.Or(a.print(o.printer), a.gate, o.checkStrict(a))
+	gate := cmp.Or(a.gate, o.checkStrict(a))
+	err := a.print(o.printer)
+	if errors.Is(err, syscall.EPIPE) {
+		return gate // The reader has seen enough, as head does.
+	}
+	if err != nil && gate != nil {
+		o.printer.Tell(errorLine(err))
+	}
+	return cmp.Or(gate, err)
 }
 
-// checkStrict relies on every estimate and every unknown coming with a note.
+// checkStrict goes by the figures, and by the notes for what is missing from the answer altogether.
 func (o outlet) checkStrict(a answer) error {
-	if o.strict && slices.ContainsFunc(a.notes, func(note report.Note) bool { return !note.Remark }) {
-		return gateError("--strict: some figures are estimated or unknown")
+	const failed = "--strict: some figures are estimated or unknown"
+	switch {
+	case !o.strict:
+		return nil
+	case slices.ContainsFunc(a.notes, func(note report.Note) bool { return !note.Remark }):
+		return gateError(failed)
+	case a.doubt != "":
+		return gateError(failed + ": " + a.doubt)
 	}
 	return nil
 }

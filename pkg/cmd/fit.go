@@ -149,5 +149,9 @@ func (o *fitOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return o.session.outlet.deliver(answer{print: func(p *render.Printer) error { return p.Fits(list) }, notes: list.Notes})
+	return o.session.outlet.deliver(answer{
+		print: func(p *render.Printer) error { return p.Fits(list) },
+		notes: list.Notes,
+		doubt: firstDoubt(list.Items, fitDoubt),
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -103,11 +102,8 @@ func (f *nodesFlags) nodeName(command *cobra.Command, args []string) (string, er
 	if len(args) == 0 {
 		return "", nil
 	}
-	name := args[0]
-	if kind, after, found := strings.Cut(name, "/"); found && kindOf(kind) == "Node" {
-		name = after
-	}
-	if err := validName("node", name); err != nil {
+	name, err := parseNode(args[0])
+	if err != nil {
 		return "", err
 	}
 	return name, refuseFlags(command, "picks among many nodes; leave out either it or the name",
@@ -133,6 +129,7 @@ func (o *nodesOptions) answer(_ context.Context, input analysis.Input) (answer, 
 	if err != nil {
 		return answer{}, err
 	}
+	doubt := firstDoubt(list.Items, nodeDoubt)
 	if list.GroupBy != "" {
 		list.Groups = firstOf(list.Groups, o.rows.top)
 	} else {
@@ -141,6 +138,7 @@ func (o *nodesOptions) answer(_ context.Context, input analysis.Input) (answer, 
 	return answer{
 		print: func(p *render.Printer) error { return p.Nodes(list) },
 		notes: list.Notes,
+		doubt: doubt,
 		gate:  o.gate(list.Tally.Nodes, list.Below),
 	}, err
 }
@@ -157,6 +155,7 @@ func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {
 	return answer{
 		print: func(p *render.Printer) error { return p.Node(node) },
 		notes: node.Notes,
+		doubt: nodeDoubt(node),
 		gate:  o.gate(1, below),
 	}, nil
 }

@@ -3,7 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -81,7 +81,11 @@ func (f *outageFlags) toOptions(_ *cobra.Command, args []string) (*outageOptions
 	query := f.query
 	query.Mode = f.mode()
 	for _, arg := range args {
-		query.Names = append(query.Names, arg[strings.Index(arg, "/")+1:])
+		name, err := parseNode(arg)
+		if err != nil {
+			return nil, err
+		}
+		query.Names = append(query.Names, name)
 	}
 	s, err := f.global.toSession(f.output, f.view.options)
 	if err != nil {
@@ -97,6 +101,10 @@ func (f *outageFlags) validate(args []string) error {
 		return errors.New("--deleted and --drain are different ways to lose a node; give only one")
 	case f.each == "node" && len(args) == 1 && args[0] == "zone":
 		return errors.New("write --each=zone, with the equals sign")
+	case f.query.Selector != nil && f.query.Selector.Empty():
+		return errors.New("-l is empty, which would lose every node; give a label, as in -l pool=batch")
+	case f.query.Zones != nil && (len(f.query.Zones) == 0 || slices.Contains(f.query.Zones, "")):
+		return errors.New("--zone is empty; give a zone's name, as in --zone eu-west-1a")
 	case f.each == "" && len(args) == 0 && f.query.Selector == nil && f.query.Zones == nil:
 		return errors.New("outage needs the nodes to lose: names, -l SELECTOR, --zone ZONE or --each")
 	case t.Grace < 0 || min(t.Rate, t.SecondaryRate, t.UnhealthyZone) < 0:

@@ -142,8 +142,13 @@ func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (answer,
 	if err != nil {
 		return answer{}, err
 	}
+	doubt := firstDoubt(list.Items, podDoubt)
 	list.Items, err = arrange(o.rows, list.Items)
-	return answer{print: func(p *render.Printer) error { return p.Pods(list, o.query.Pods.Namespace) }, notes: list.Notes}, err
+	return answer{
+		print: func(p *render.Printer) error { return p.Pods(list, o.query.Pods.Namespace) },
+		notes: list.Notes,
+		doubt: doubt,
+	}, err
 }
 
 func (o *podsOptions) containers(input analysis.Input) (answer, error) {
@@ -170,7 +175,7 @@ func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer,
 			pod.Death = &deaths.Items[0]
 		}
 	}
-	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes}, nil
+	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes, doubt: podDoubt(pod)}, nil
 }
 
 // deaths returns those of the named pod, or nil if none is known.

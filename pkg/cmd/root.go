@@ -48,9 +48,11 @@ func run(ctx context.Context, args []string, env environment) int {
 		fmt.Fprintln(streams.ErrOut, render.Plain(string(gate)))
 		return ExitGate
 	}
-	fmt.Fprintln(streams.ErrOut, "error:", render.Plain(strings.Join(strings.Fields(err.Error()), " ")))
+	fmt.Fprintln(streams.ErrOut, render.Plain(errorLine(err)))
 	return ExitError
 }
+
+func errorLine(err error) string { return "error: " + strings.Join(strings.Fields(err.Error()), " ") }
 
 func newRoot(env environment) *cobra.Command {
 	streams, build := env.streams, env.build

@@ -81,7 +81,11 @@ type sizeOptions struct {
 func (o *sizeOptions) run(context.Context) error {
 	list := sizing.Size(o.query)
 	inDetail := o.query.Provider != ""
-	return o.outlet.deliver(answer{print: func(p *render.Printer) error { return p.Size(list, inDetail) }, notes: list.Notes})
+	return o.outlet.deliver(answer{
+		print: func(p *render.Printer) error { return p.Size(list, inDetail) },
+		notes: list.Notes,
+		doubt: firstDoubt(list.Items, sizeDoubt),
+	})
 }
 
 // machineFlag takes a machine's memory. Vendors write 8GB for 8Gi, and Kubernetes would read 8G as 7% less.

@@ -66,6 +66,15 @@ func parseTarget(arg string) (target, error) {
 	return t, validName("pod or workload", name)
 }
 
+// parseNode reads NAME or node/NAME.
+func parseNode(arg string) (string, error) {
+	name := arg
+	if kind, after, found := strings.Cut(arg, "/"); found && kindOf(kind) == "Node" {
+		name = after
+	}
+	return name, validName("node", name)
+}
+
 // targetFlags narrow a command's optional argument.
 type targetFlags struct {
 	selector      labels.Selector

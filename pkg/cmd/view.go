@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // viewFlags are those of every command that judges a node's headroom.
@@ -40,12 +42,24 @@ func (f *viewFlags) registerAll(command *cobra.Command) {
 func (f *viewFlags) takesAmount(flag *parsedValue) { f.amounts = append(f.amounts, flag) }
 
 func (f *viewFlags) toOptions() (nodeview.Options, error) {
-	shortage := f.options.Resource
 	for _, flag := range f.amounts {
-		if shortage.Counted() && strings.HasSuffix(flag.text, "i") {
-			return f.options, fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000",
-				flag.name, flag.text, shortage)
+		if err := checkUnit(flag, f.options.Resource); err != nil {
+			return f.options, err
 		}
 	}
 	return f.options, nil
+}
+
+// checkUnit refuses a size where the resource is counted, and a size whose unit must have been left off.
+func checkUnit(flag *parsedValue, shortage eviction.Resource) error {
+	text := strings.TrimSpace(flag.text)
+	number, err := strconv.ParseFloat(text, 64)
+	tooFewBytes := err == nil && number > 0 && number < float64(units.Mi)
+	switch {
+	case shortage.Counted() && strings.HasSuffix(text, "i"):
+		return fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000", flag.name, text, shortage)
+	case !shortage.Counted() && tooFewBytes:
+		return fmt.Errorf("--%s: that is %s bytes; give a unit, as in %[2]sMi", flag.name, text)
+	}
+	return nil
 }

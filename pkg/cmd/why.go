@@ -154,5 +154,9 @@ func (o *whyOptions) addHolders(ctx context.Context, list *report.DeathList) err
 }
 
 func deathsAnswer(list *report.DeathList, layout render.DeathView) answer {
-	return answer{print: func(p *render.Printer) error { return p.Deaths(list, layout) }, notes: list.Notes}
+	return answer{
+		print: func(p *render.Printer) error { return p.Deaths(list, layout) },
+		notes: list.Notes,
+		doubt: firstDoubt(list.Items, deathDoubt),
+	}
 }

@@ -51,6 +51,7 @@ type Fit struct {
 	// HeadroomBytes is the node's real headroom before this pod. Overcommits is true when the request is more than that.
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
 	Overcommits   bool   `json:"overcommits,omitempty"`
+	HeadroomBasis Basis  `json:"headroomBasis,omitempty"`
 }
 
 // Victim is a preempted pod.

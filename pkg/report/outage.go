@@ -73,6 +73,7 @@ type Survivor struct {
 	Name          string `json:"name"`
 	Arrivals      int    `json:"arrivals"`
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
+	HeadroomBasis Basis  `json:"headroomBasis,omitempty"`
 	// HeadroomAfterBytes is an estimate that takes the moved pods to use what they use today.
 	HeadroomAfterBytes *int64 `json:"headroomAfterBytes,omitempty"`
 }

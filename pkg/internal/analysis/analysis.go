@@ -46,6 +46,15 @@ func Gaps(views *nodeview.Views) []report.Note {
 	for _, node := range q.snap.Nodes {
 		q.view(node.Name)
 	}
+	for _, failure := range q.snap.Failures {
+		switch failure.Read {
+		case snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics:
+			// The views speak of these, where they matter.
+		default:
+			q.notes.Add(notes.Caveat("not-saved: "+string(failure.Read),
+				"the snapshot lacks "+string(failure.Read)+", which could not be listed: "+failure.Message))
+		}
+	}
 	return q.notes.Report()
 }
 

@@ -70,7 +70,7 @@ func (p *page) fitTable(fits []report.Fit) {
 			case len(f.Victims) > 0:
 				return "preempts " + p.someNames(victimNames(f.Victims))
 			case f.Overcommits:
-				return "only " + size(f.HeadroomBytes) + " of real headroom"
+				return "only " + approx(size(f.HeadroomBytes), f.HeadroomBasis) + " of real headroom"
 			case len(f.Obstacles) > 0:
 				return f.Obstacles[0].Reason
 			case f.Refused != "":
@@ -124,7 +124,7 @@ func (p *page) fit(f *report.Fit) {
 		p.field("Risk", "the running pod "+f.Replaces+" is deleted first, so a replica is lost")
 	}
 	if f.Overcommits {
-		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+size(f.HeadroomBytes)+" of real headroom: "+
+		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+approx(size(f.HeadroomBytes), f.HeadroomBasis)+" of real headroom: "+
 			"pods are evicted if it uses what it asks for")
 	}
 	if len(f.Candidates) > 1 {

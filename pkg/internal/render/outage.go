@@ -217,7 +217,7 @@ func (p *page) survivors(all []report.Survivor) {
 	table(p, []column[report.Survivor]{
 		col("SURVIVOR", func(s *report.Survivor) string { return s.Name }),
 		col("ARRIVALS", func(s *report.Survivor) string { return strconv.Itoa(s.Arrivals) }),
-		col("HEADROOM", func(s *report.Survivor) string { return size(s.HeadroomBytes) }),
+		col("HEADROOM", func(s *report.Survivor) string { return approx(size(s.HeadroomBytes), s.HeadroomBasis) }),
 		col("AFTER", func(s *report.Survivor) string { return approx(size(s.HeadroomAfterBytes), report.Estimated) }),
 	}, shown)
 	if hidden := len(all) - len(shown); hidden > 0 {

@@ -165,6 +165,7 @@ func (f *fitter) place(p *scheduling.PodInfo, d *scheduling.Decision) *report.Fi
 	item.Victims = f.sandbox.apply(d, p.Request.Memory)
 	if after := f.sandbox.headroom(item.Node); after != nil {
 		item.HeadroomBytes = new(*after + p.Request.Memory)
+		item.HeadroomBasis = f.sandbox.today.basis(item.Node)
 		item.Overcommits = *after < 0
 	}
 	return item

@@ -8,6 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // measurements remembers what nodes and pods use today. A node is looked at, and its notes are
@@ -16,6 +17,7 @@ type measurements struct {
 	views       *nodeview.Views
 	notes       *notes.List
 	headrooms   map[string]*int64
+	bases       map[string]report.Basis
 	workingSets map[*snapshot.Pod]*int64
 }
 
@@ -24,6 +26,7 @@ func newMeasurements(views *nodeview.Views, list *notes.List) *measurements {
 		views:       views,
 		notes:       list,
 		headrooms:   map[string]*int64{},
+		bases:       map[string]report.Basis{},
 		workingSets: map[*snapshot.Pod]*int64{},
 	}
 }
@@ -35,6 +38,7 @@ func (m *measurements) load(node string) {
 	view := m.views.Node(node)
 	m.notes.Add(view.Notes...)
 	m.headrooms[node] = view.Gauge(eviction.Memory).Room()
+	m.bases[node] = view.RoomBasis()
 	for _, resident := range view.Pods {
 		m.workingSets[resident.Pod] = resident.Usage.WorkingSet
 	}
@@ -44,6 +48,12 @@ func (m *measurements) load(node string) {
 func (m *measurements) headroom(node string) *int64 {
 	m.load(node)
 	return m.headrooms[node]
+}
+
+// basis returns that of a node's headroom.
+func (m *measurements) basis(node string) report.Basis {
+	m.load(node)
+	return m.bases[node]
 }
 
 // memoryOf returns what a pod uses, or failing that what it requests.

@@ -133,6 +133,7 @@ func (o *outage) survivors(items []report.Displaced) []report.Survivor {
 			Name:               node,
 			Arrivals:           arrivals[node],
 			HeadroomBytes:      o.sandbox.today.headroom(node),
+			HeadroomBasis:      o.sandbox.today.basis(node),
 			HeadroomAfterBytes: o.sandbox.headroom(node),
 		})
 	}
