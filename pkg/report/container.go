@@ -21,4 +21,5 @@ type Container struct {
 	RequestBytes int64  `json:"requestBytes"`
 	LimitBytes   int64  `json:"limitBytes,omitempty"`
 	Basis        Basis  `json:"basis"`
+	Sample
 }

@@ -137,6 +137,8 @@ type Gauge struct {
 	Capacity    int64  `json:"capacity,omitempty"`
 	// Warn is the headroom under which the resource is tight.
 	Warn int64 `json:"warn,omitempty"`
+	// UnderPressure is true when the node reports pressure on the resource, and no fresh, measured figure says how much is left.
+	UnderPressure bool `json:"underPressure,omitempty"`
 	// NoThreshold is true when the kubelet is known never to evict for this resource.
 	NoThreshold bool `json:"noThreshold,omitempty"`
 	// Available is the level of the limiting signal, and HardThreshold is its hard threshold: 0 when it has none.

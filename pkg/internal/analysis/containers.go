@@ -24,7 +24,10 @@ func Containers(input Input, query PodQuery) (*report.ContainerList, error) {
 		q.notes.Add(view.Notes...)
 		for _, candidate := range view.OOMOrder() {
 			if picked.active[ref(candidate.Pod)] {
-				items = append(items, describeContainer(candidate))
+				item := describeContainer(candidate)
+				usage := &view.Pod(candidate.Pod).Usage
+				item.Sample = describeSample(usage.Sample, usage.Basis)
+				items = append(items, item)
 			}
 		}
 	}

@@ -7,14 +7,15 @@ import (
 
 func describeGauge(g *nodeview.Gauge) report.Gauge {
 	gauge := report.Gauge{
-		Name:        string(g.Resource),
-		State:       g.State,
-		Headroom:    g.Headroom,
-		HeadroomLow: g.HeadroomLow,
-		Left:        g.Left,
-		Capacity:    g.Capacity,
-		Warn:        g.Warn,
-		NoThreshold: g.NoThreshold(),
+		Name:          string(g.Resource),
+		State:         g.State,
+		Headroom:      g.Headroom,
+		HeadroomLow:   g.HeadroomLow,
+		Left:          g.Left,
+		Capacity:      g.Capacity,
+		Warn:          g.Warn,
+		UnderPressure: g.Pressure != nil,
+		NoThreshold:   g.NoThreshold(),
 	}
 	switch {
 	case g.NoThreshold():

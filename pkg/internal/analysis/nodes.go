@@ -73,13 +73,20 @@ func Below(node *report.Node, gate *units.Level) bool {
 		return false
 	}
 	gauge := node.Focus()
-	return gauge.Room() == nil || *gauge.Room() < gate.Of(gauge.Capacity)
+	if gauge.Room() == nil || gauge.UnderPressure || node.Stale {
+		return true
+	}
+	return *gauge.Room() < gate.Of(gauge.Capacity)
 }
 
-// inStates lets a silent kubelet through to whoever looks for trouble, whatever its last sample said.
+// inStates lets a silent kubelet, or one that reports pressure, through to whoever looks for trouble, whatever its figures say.
 func inStates(node *report.Node, states []report.State) bool {
 	if node.KubeletError != "" {
 		return slices.ContainsFunc(states, func(s report.State) bool { return s != report.OK && s != report.NoEviction })
+	}
+	underPressure := slices.ContainsFunc(node.Resources, func(g report.Gauge) bool { return g.UnderPressure })
+	if underPressure && (slices.Contains(states, report.Tight) || slices.Contains(states, report.Evicting)) {
+		return true
 	}
 	return node.NotApplicable == "" && slices.Contains(states, node.State)
 }

@@ -80,6 +80,9 @@ func TestEachFinding(t *testing.T) {
 	limit := func(mib int64) change {
 		return func(_ *snapshot.Node, p *snapshot.Pod) { p.Containers[0].Limits.Memory = mib * mi }
 	}
+	pressure := func(n *snapshot.Node, _ *snapshot.Pod) {
+		n.Conditions = []snapshot.Condition{{Type: "MemoryPressure", Status: corev1.ConditionTrue}}
+	}
 	static := func(_ *snapshot.Node, p *snapshot.Pod) { p.Static = true }
 	soleReplica := func(_ *snapshot.Node, p *snapshot.Pod) { p.Owner.Name = "only" }
 	otherPool := func(n *snapshot.Node, _ *snapshot.Pod) { n.Labels["pool"] = "b" }
@@ -88,6 +91,7 @@ func TestEachFinding(t *testing.T) {
 		"kubelet-silent":         {summary(snapshot.TimedOut), summary(snapshot.Forbidden)},
 		"kubelet-not-reached":    {summary(snapshot.NoRoute), summary(snapshot.TimedOut)},
 		"no-memory-threshold":    {hard("0%"), both(hard("0%"), soft("1Gi"))},
+		"under-pressure":         {both(pressure, summary(snapshot.Forbidden)), pressure},
 		"low-headroom":           {left(1299), left(1300)},
 		"fragile-first-to-go":    {both(left(600), soleReplica), left(600)},
 		"exempt-pod-unlimited":   {both(static, limit(0)), static},

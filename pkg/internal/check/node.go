@@ -17,6 +17,7 @@ const defaultMargin = 100 * units.Mi
 
 func (c *checker) checkNode(view *nodeview.View) {
 	c.checkKubelet(view)
+	c.checkPressure(view)
 	c.checkHeadroom(view)
 	if view.Thresholds.Read() {
 		c.checkSoft(view)
@@ -50,6 +51,15 @@ func (c *checker) checkKubelet(view *nodeview.View) {
 			"the node still reports, but "+failure.Account)
 	case view.Node.Unreachable():
 		c.addNode(kubeletSilent, report.LevelError, view.Node.Name, view.Reason)
+	}
+}
+
+func (c *checker) checkPressure(view *nodeview.View) {
+	for i := range view.Gauges {
+		if pressure := view.Gauges[i].Pressure; pressure != nil {
+			c.addNode(underPressure, report.LevelWarning, view.Node.Name,
+				"reports "+pressure.Type+", and no fresh, measured figure shows that it has passed")
+		}
 	}
 }
 

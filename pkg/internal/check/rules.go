@@ -19,6 +19,8 @@ var (
 		"add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
 	lowHeadroom = rule{"low-headroom",
 		"'kubectl headroom nodes NAME' shows what uses it; move pods or add capacity"}
+	underPressure = rule{"under-pressure",
+		"look at the node now: its kubelet is evicting, or was in the last few minutes"}
 	fragileHead = rule{"fragile-first-to-go",
 		"raise its priority, or its request if it is over that; or give it a controller and a second replica"}
 	exemptUnlimited = rule{"exempt-pod-unlimited",
@@ -47,7 +49,8 @@ var (
 func IDs() []string {
 	var ids []string
 	for _, r := range []rule{
-		kubeletSilent, kubeletNotReached, noThreshold, lowHeadroom, fragileHead, exemptUnlimited, nearLimit, thinMargin,
+		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead,
+		exemptUnlimited, nearLimit, thinMargin,
 		daemonsOver, hugepagesFree, softBehindHard, unlikePool, farOverRequest, noRequest, defaultKubelet,
 	} {
 		ids = append(ids, r.id)

@@ -2,7 +2,11 @@
 // Upstream names in comments are in k8s.io/kubernetes/pkg/kubelet/eviction unless a package is given.
 package eviction
 
-import "github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
 
 // Signal is something that the kubelet watches.
 type Signal = snapshot.Signal
@@ -75,3 +79,14 @@ func (r Resource) MainSignal() Signal {
 
 // Counted is true of the resources that are not measured in bytes, and that no pod can request.
 func (r Resource) Counted() bool { return r == Inodes || r == PIDs }
+
+// Condition mirrors signalToNodeCondition.
+func (r Resource) Condition() corev1.NodeConditionType {
+	switch r {
+	case Disk, Inodes:
+		return corev1.NodeDiskPressure
+	case PIDs:
+		return corev1.NodePIDPressure
+	}
+	return corev1.NodeMemoryPressure
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -20,6 +21,8 @@ type Gauge struct {
 	Resource eviction.Resource
 	Signals  []Signal
 	State    report.State
+	// Pressure is set when the node reports pressure on the resource, and no fresh, measured figure says how much is left.
+	Pressure *snapshot.Condition
 
 	// Headroom is the distance to the nearest threshold, and nil when there is none.
 	Headroom *int64
@@ -97,6 +100,7 @@ func (g *Gauge) margins(layout eviction.Layout, limiting eviction.Signal) []evic
 
 func newGauge(f facts, usage Usage, thresholds Thresholds, resource eviction.Resource) Gauge {
 	g := Gauge{Resource: resource, Signals: signalsOf(f, usage, thresholds, resource), State: report.Unknown}
+	g.Pressure = unmeasuredPressure(f.node, usage, thresholds, resource)
 	nearest := g.Nearest()
 	main, observed := usage.Signals[resource.MainSignal()]
 	allSeen := thresholds.Read() || resource == eviction.Memory && thresholds.Policy != nil

@@ -17,32 +17,34 @@ func Worse(a, b report.State) bool {
 }
 
 // stateOf sums up a node. Asked about memory, it still lets no other shortage read as ok.
-func stateOf(f facts, gauges []Gauge, focus *Gauge) report.State {
+func stateOf(gauges []Gauge, focus *Gauge) report.State {
 	state := focus.State
-	if focus.Resource != eviction.Memory {
-		return state
-	}
 	for i := range gauges {
-		other := &gauges[i]
-		if other.Short() && Worse(other.State, state) {
-			state = other.State
+		g := &gauges[i]
+		if g != focus && focus.Resource != eviction.Memory {
+			continue
 		}
-		// Without figures, a pressure condition is all there is to go by.
-		if !other.Known() && underPressure(f.node, other.Resource) && Worse(report.Tight, state) {
+		if g.Short() && Worse(g.State, state) {
+			state = g.State
+		}
+		if g.Pressure != nil && Worse(report.Tight, state) {
 			state = report.Tight
 		}
 	}
 	return state
 }
 
-func underPressure(node *snapshot.Node, resource eviction.Resource) bool {
-	switch resource {
-	case eviction.Disk:
-		return node.Condition(corev1.NodeDiskPressure).Status == corev1.ConditionTrue
-	case eviction.PIDs:
-		return node.Condition(corev1.NodePIDPressure).Status == corev1.ConditionTrue
+// unmeasuredPressure returns the pressure condition on a resource, if it is on and is the best evidence
+// there is. It lingers for minutes after its cause, so the kubelet's own figures outrank it. No estimate does.
+func unmeasuredPressure(node *snapshot.Node, usage Usage, thresholds Thresholds, resource eviction.Resource) *snapshot.Condition {
+	condition := node.Condition(resource.Condition())
+	_, observed := usage.Signals[resource.MainSignal()]
+	measured := observed && usage.Basis == report.Measured && !usage.Sample.Stale && thresholds.Read()
+	// DiskPressure stands for inodes too, and is told once.
+	if condition.Status != corev1.ConditionTrue || measured || resource == eviction.Inodes {
+		return nil
 	}
-	return false
+	return &condition
 }
 
 func basisOf(usage Usage, thresholds Thresholds, focus *Gauge) report.Basis {

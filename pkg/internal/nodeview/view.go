@@ -106,7 +106,7 @@ func build(f facts) *View {
 		Layout:         layout,
 		Pods:           pods,
 		Queue:          newQueue(f, pods, focus.margins(layout, limiting)),
-		State:          stateOf(f, gauges, focus),
+		State:          stateOf(gauges, focus),
 		Reason:         whyUnknown(f, usage, focus),
 		Basis:          basisOf(usage, thresholds, focus),
 		Notes:          slices.Concat(thresholdNotes, read.notes, gaps(f, read, usage, thresholds, focus)),

@@ -117,6 +117,11 @@ func writeCSV(p *page, a answer) error {
 			return err
 		}
 	}
+	for _, field := range a.lastFields {
+		if err := add(field, field); err != nil {
+			return err
+		}
+	}
 	rows, err := pick(columns, a.items)
 	if err != nil {
 		return err

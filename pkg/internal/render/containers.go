@@ -16,6 +16,7 @@ func (p *Printer) Containers(list *report.ContainerList) error {
 			"metadata.namespace", "metadata.name", "container", "node",
 			"oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes",
 		},
+		lastFields: []string{"basis", "stale"},
 		human: func(out *page) {
 			if len(list.Items) == 0 {
 				return
@@ -32,7 +33,7 @@ func (p *Printer) Containers(list *report.ContainerList) error {
 				col("CONTAINER", func(c *report.Container) string { return c.Container }),
 				col("QOS", func(c *report.Container) string { return c.QOSClass }).spared(1),
 				col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
-				col("USAGE", func(c *report.Container) string { return size(c.UsageBytes) }),
+				col("USAGE", func(c *report.Container) string { return approx(size(c.UsageBytes), c.UsageBasis) }),
 				col("LIMIT", func(c *report.Container) string {
 					if c.LimitBytes == 0 {
 						return "none"

@@ -20,6 +20,7 @@ func (p *Printer) Fits(list *report.FitList) error {
 			"metadata.namespace", "metadata.name", "verdict", "node", "basis", "victims[*].name",
 			"requestBytes", "requestMillicores", "headroomBytes", "overcommits", "refused",
 		},
+		lastFields: []string{"headroomBasis"},
 		human: func(out *page) {
 			switch {
 			case len(list.Items) == 1 && !out.noHeaders:

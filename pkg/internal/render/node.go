@@ -13,14 +13,15 @@ import (
 // Node prints the answer of `nodes NAME`.
 func (p *Printer) Node(node *report.Node) error {
 	return p.print(answer{
-		document: node,
-		notes:    node.Notes,
-		at:       node.ObservedAt,
-		single:   true,
-		items:    []item{nodeItem(node)},
-		fields:   nodeFields(),
-		metrics:  func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) },
-		human:    func(out *page) { out.node(node) },
+		document:   node,
+		notes:      node.Notes,
+		at:         node.ObservedAt,
+		single:     true,
+		items:      []item{nodeItem(node)},
+		fields:     nodeFields(),
+		lastFields: []string{"stale"},
+		metrics:    func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) },
+		human:      func(out *page) { out.node(node) },
 	})
 }
 
@@ -55,7 +56,9 @@ func nodeHeadline(n *report.Node) string {
 	}
 	g := n.Focus()
 	lead := name + " is " + string(n.State)
-	if g.State != n.State {
+	if g.UnderPressure && !g.Short() {
+		lead += ", as its kubelet reports pressure"
+	} else if g.State != n.State {
 		lead = name + " is " + string(n.State) + ", though not on " + g.Name
 	} else if !isMemory(g.Name) {
 		lead += " on " + g.Name

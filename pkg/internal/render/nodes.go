@@ -25,12 +25,13 @@ func nodeItem(node *report.Node) item { return item{"node/" + node.Metadata.Name
 // Nodes prints the answer of `nodes`.
 func (p *Printer) Nodes(list *report.NodeList) error {
 	a := answer{
-		document: list,
-		notes:    list.Notes,
-		at:       list.ObservedAt,
-		items:    itemsOf(list.Items, nodeItem),
-		fields:   nodeFields(),
-		empty:    "No nodes found.",
+		document:   list,
+		notes:      list.Notes,
+		at:         list.ObservedAt,
+		items:      itemsOf(list.Items, nodeItem),
+		fields:     nodeFields(),
+		lastFields: []string{"stale"},
+		empty:      "No nodes found.",
 	}
 	if list.Tally.Nodes > 0 {
 		a.empty = "No node is in that state."

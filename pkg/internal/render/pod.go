@@ -11,13 +11,14 @@ import (
 // Pod prints the answer of `pod NAME`.
 func (p *Printer) Pod(pod *report.Pod) error {
 	return p.print(answer{
-		document: pod,
-		notes:    pod.Notes,
-		at:       pod.ObservedAt,
-		single:   true,
-		items:    []item{podItem(pod)},
-		fields:   podFields(),
-		human:    func(out *page) { out.pod(pod) },
+		document:   pod,
+		notes:      pod.Notes,
+		at:         pod.ObservedAt,
+		single:     true,
+		items:      []item{podItem(pod)},
+		fields:     podFields(),
+		lastFields: []string{"stale"},
+		human:      func(out *page) { out.pod(pod) },
 	})
 }
 

@@ -26,12 +26,13 @@ func podItem(pod *report.Pod) item { return item{"pod/" + pod.Metadata.Name, pod
 // Pods prints the answer of `pods`. The namespace is empty when the pods come from all of them.
 func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	a := answer{
-		document: list,
-		notes:    list.Notes,
-		at:       list.ObservedAt,
-		items:    itemsOf(list.Items, podItem),
-		fields:   podFields(),
-		empty:    "No running pods found.",
+		document:   list,
+		notes:      list.Notes,
+		at:         list.ObservedAt,
+		items:      itemsOf(list.Items, podItem),
+		fields:     podFields(),
+		lastFields: []string{"stale"},
+		empty:      "No running pods found.",
 	}
 	name := func(pod *report.Pod) string { return pod.Metadata.Ref().String() }
 	if namespace != "" {

@@ -44,7 +44,9 @@ type answer struct {
 	items []item
 	// fields are the JSON paths that make the columns of -o csv.
 	fields []string
-	human  func(*page)
+	// lastFields follow the columns of -L, where they move no released column.
+	lastFields []string
+	human      func(*page)
 	// metrics is set where -o prometheus applies.
 	metrics func(*page)
 	// single is true of a detail view, whose tables keep their headers in every round.
