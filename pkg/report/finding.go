@@ -33,4 +33,6 @@ type Finding struct {
 	Level    Level  `json:"level"`
 	Evidence string `json:"evidence"`
 	Remedy   string `json:"remedy"`
+	// Basis is estimated when the evidence rests on an estimate.
+	Basis Basis `json:"basis,omitempty"`
 }

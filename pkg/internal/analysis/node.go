@@ -40,7 +40,7 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 		OOMComesFirst:    oomComesFirst(view),
 		Resource:         string(view.Resource),
 		Basis:            view.Basis,
-		ThresholdBasis:   report.Estimated,
+		ThresholdBasis:   view.Thresholds.Basis(),
 		Signals:          []report.Signal{},
 		Sample:           describeSample(view.Usage.Sample, view.Usage.Basis),
 		Cordoned:         view.Node.Unschedulable,
@@ -54,9 +54,6 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 		node.Signals = append(node.Signals, describeSignals(&view.Gauges[i])...)
 	}
 	node.LimitedBy = node.Focus().LimitedBy
-	if view.Thresholds.Read() {
-		node.ThresholdBasis = report.Measured
-	}
 	if !view.Node.NameOnly {
 		node.Ready = new(view.Node.Ready())
 	}

@@ -29,8 +29,9 @@ type checker struct {
 	findings []report.Finding
 	notes    notes.List
 	// defaults names the nodes whose only fault is to be as every kubelet is by default.
-	defaults []string
-	pools    map[string][]poolMember
+	defaults         []string
+	defaultsInferred bool
+	pools            map[string][]poolMember
 	// grouped holds one finding for each rule and workload.
 	grouped  map[groupKey]*group
 	replicas map[snapshot.Subject]int
@@ -103,20 +104,21 @@ func sortFindings(findings []report.Finding) {
 	})
 }
 
-func (c *checker) add(broken rule, level report.Level, about snapshot.Subject, evidence string) {
+func (c *checker) add(broken rule, level report.Level, about snapshot.Subject, seen evidence) {
 	c.findings = append(c.findings, report.Finding{
 		TypeMeta:    report.Type("Finding"),
 		Metadata:    report.Metadata{Namespace: about.Namespace, Name: about.Name},
 		SubjectKind: about.Kind,
 		ID:          broken.id,
 		Level:       level,
-		Evidence:    evidence,
+		Evidence:    seen.text,
+		Basis:       seen.basis,
 		Remedy:      broken.remedy,
 	})
 }
 
-func (c *checker) addNode(broken rule, level report.Level, node, evidence string) {
-	c.add(broken, level, snapshot.Subject{Kind: "Node", Name: node}, evidence)
+func (c *checker) addNode(broken rule, level report.Level, node string, seen evidence) {
+	c.add(broken, level, snapshot.Subject{Kind: "Node", Name: node}, seen)
 }
 
 // skip notes what could not be checked on a node, so that silence is not read as health.

@@ -14,34 +14,34 @@ type groupKey struct {
 
 // group is the pods of one workload that share a finding, with the evidence of the worst.
 type group struct {
-	pods     map[*snapshot.Pod]bool
-	worst    int64
-	evidence string
+	pods  map[*snapshot.Pod]bool
+	worst int64
+	seen  evidence
 }
 
 // addPod records a finding under the pod's workload. The largest weight is the worst.
-func (c *checker) addPod(broken rule, pod *snapshot.Pod, weight int64, evidence string) {
+func (c *checker) addPod(broken rule, pod *snapshot.Pod, weight int64, seen evidence) {
 	if c.query.Namespace != "" && c.query.Namespace != pod.Namespace {
 		return
 	}
 	key := groupKey{broken: broken, about: pod.Subject()}
 	g := c.grouped[key]
 	if g == nil {
-		g = &group{pods: map[*snapshot.Pod]bool{}, worst: weight, evidence: evidence}
+		g = &group{pods: map[*snapshot.Pod]bool{}, worst: weight, seen: seen}
 		c.grouped[key] = g
 	}
 	g.pods[pod] = true
 	if weight > g.worst {
-		g.worst, g.evidence = weight, evidence
+		g.worst, g.seen = weight, seen
 	}
 }
 
 func (c *checker) reportGroups() {
 	for key, g := range c.grouped {
-		evidence := g.evidence
+		seen := g.seen
 		if len(g.pods) > 1 {
-			evidence = fmt.Sprintf("%d pods; the worst %s", len(g.pods), evidence)
+			seen.text = fmt.Sprintf("%d pods; the worst %s", len(g.pods), seen.text)
 		}
-		c.add(key.broken, report.LevelWarning, key.about, evidence)
+		c.add(key.broken, report.LevelWarning, key.about, seen)
 	}
 }

@@ -33,7 +33,7 @@ func (c *checker) checkNode(view *nodeview.View) {
 		c.skip(view, "unchecked-threshold", "the memory threshold and the reservations")
 	case !slices.ContainsFunc(policy.Thresholds, onMemory):
 		c.addNode(noThreshold, report.LevelError, view.Node.Name,
-			"the kubelet never evicts for memory, so the kernel kills or the node freezes")
+			evidence{"the kubelet never evicts for memory, so the kernel kills or the node freezes", view.Thresholds.Basis()})
 	default:
 		c.checkMargin(view)
 		c.checkDaemons(view)
@@ -45,12 +45,12 @@ func (c *checker) checkKubelet(view *nodeview.View) {
 	failure := view.KubeletFailure
 	switch {
 	case failure != nil && failure.Cause.OnTheWay():
-		c.addNode(kubeletNotReached.with(failure.Remedy), report.LevelError, view.Node.Name, failure.Account)
+		c.addNode(kubeletNotReached.with(failure.Remedy), report.LevelError, view.Node.Name, fact(failure.Account))
 	case failure != nil:
 		c.addNode(kubeletSilent.with(failure.Remedy), report.LevelError, view.Node.Name,
-			"the node still reports, but "+failure.Account)
+			fact("the node still reports, but "+failure.Account))
 	case view.Node.Unreachable():
-		c.addNode(kubeletSilent, report.LevelError, view.Node.Name, view.Reason)
+		c.addNode(kubeletSilent, report.LevelError, view.Node.Name, fact(view.Reason))
 	}
 }
 
@@ -58,7 +58,7 @@ func (c *checker) checkPressure(view *nodeview.View) {
 	for i := range view.Gauges {
 		if pressure := view.Gauges[i].Pressure; pressure != nil {
 			c.addNode(underPressure, report.LevelWarning, view.Node.Name,
-				"reports "+pressure.Type+", and no fresh, measured figure shows that it has passed")
+				fact("reports "+pressure.Type+", and no fresh, measured figure shows that it has passed"))
 		}
 	}
 }
@@ -68,8 +68,7 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 		g := &view.Gauges[i]
 		switch {
 		case g.Short():
-			left := units.Amount(string(g.Resource), *g.Room())
-			c.addNode(lowHeadroom, report.LevelWarning, view.Node.Name, fmt.Sprintf("%s on %s, with %s left", g.State, g.Resource, left))
+			c.addNode(lowHeadroom, report.LevelWarning, view.Node.Name, shortage(g))
 		case g.Known():
 		case g.Resource == eviction.Memory:
 			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")
@@ -89,11 +88,13 @@ func (c *checker) checkMargin(view *nodeview.View) {
 	margin := marginOf(view)
 	tight := view.Gauge(eviction.Memory).Short()
 	if margin < defaultMargin || margin == defaultMargin && tight {
-		c.addNode(thinMargin, report.LevelWarning, view.Node.Name,
-			"only "+units.Bytes(margin)+" lies between hard eviction and the OOM killer, and the kubelet looks every 10s")
+		basis := view.Thresholds.Basis()
+		text := "only " + size(margin, basis) + " lies between hard eviction and the OOM killer, and the kubelet looks every 10s"
+		c.addNode(thinMargin, report.LevelWarning, view.Node.Name, evidence{text, basis})
 	}
 	if !tight && (margin == defaultMargin || view.Thresholds.Policy.Reserved() == 0) {
 		c.defaults = append(c.defaults, view.Node.Name)
+		c.defaultsInferred = c.defaultsInferred || !view.Thresholds.Read()
 	}
 }
 
@@ -102,8 +103,11 @@ func (c *checker) reportDefaults() {
 		return
 	}
 	nodes := units.Count(len(c.defaults), "node") + ": " + units.Names(c.defaults)
-	c.add(defaultKubelet, report.LevelNote, snapshot.Subject{Kind: "Cluster", Name: "cluster"},
-		"nothing reserved or a margin of 100Mi, as by default, on "+nodes)
+	seen := fact("nothing reserved or a margin of 100Mi, as by default, on " + nodes)
+	if c.defaultsInferred {
+		seen = evidence{"by estimate, " + seen.text, report.Estimated}
+	}
+	c.add(defaultKubelet, report.LevelNote, snapshot.Subject{Kind: "Cluster", Name: "cluster"}, seen)
 }
 
 func (c *checker) checkDaemons(view *nodeview.View) {
@@ -113,9 +117,10 @@ func (c *checker) checkDaemons(view *nodeview.View) {
 	}
 	outside := *usage.WorkingSet - *usage.PodsWorkingSet
 	reserved := view.Thresholds.Policy.Reserved()
-	if outside > reserved && (reserved > 0 || view.Gauge(eviction.Memory).Short()) {
-		c.addNode(daemonsOver, report.LevelWarning, view.Node.Name,
-			units.Bytes(outside)+" is used outside pods, and "+units.Bytes(reserved)+" is reserved")
+	memory := view.Gauge(eviction.Memory)
+	if outside > reserved && (reserved > 0 || memory.Short()) {
+		text := size(outside, view.Basis) + " is used outside pods, and " + size(reserved, view.Thresholds.Basis()) + " is reserved"
+		c.addNode(daemonsOver, report.LevelWarning, view.Node.Name, evidence{text, view.Basis})
 	}
 }
 
@@ -129,8 +134,9 @@ func (c *checker) checkHugepages(view *nodeview.View) {
 	if hugepages >= margin {
 		level = report.LevelWarning
 	}
-	c.addNode(hugepagesFree, level, view.Node.Name,
-		"the kubelet counts "+units.Bytes(hugepages)+" of hugepages as free, against a threshold of "+units.Bytes(margin))
+	basis := view.Thresholds.Basis()
+	text := "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free, against a threshold of " + size(margin, basis)
+	c.addNode(hugepagesFree, level, view.Node.Name, evidence{text, basis})
 }
 
 func (c *checker) checkSoft(view *nodeview.View) {
@@ -145,9 +151,9 @@ func (c *checker) checkSoft(view *nodeview.View) {
 		}
 		for _, hard := range thresholds {
 			if hard.Hard() && hard.Signal == soft.Signal && soft.Value.Of(capacity) <= hard.Value.Of(capacity) {
-				c.addNode(softBehindHard, report.LevelWarning, view.Node.Name,
-					fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first",
-						soft.Signal, soft.Setting, hard.Setting))
+				text := fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first",
+					soft.Signal, soft.Setting, hard.Setting)
+				c.addNode(softBehindHard, report.LevelWarning, view.Node.Name, fact(text))
 			}
 		}
 	}

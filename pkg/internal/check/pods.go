@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const (
@@ -31,15 +32,16 @@ func (c *checker) checkPods(view *nodeview.View) {
 
 func (c *checker) checkRequest(pod *nodeview.Pod) {
 	figures := pod.Candidate
-	uses := "uses " + units.Bytes(figures.Usage)
+	basis := pod.Usage.Basis
+	uses := "uses " + size(figures.Usage, basis)
 	switch {
 	case eviction.Critical(pod.Pod):
 	case figures.Request == 0 && pod.Usage.WorkingSet == nil:
-		c.addPod(noRequest, pod.Pod, 0, "has no memory request")
+		c.addPod(noRequest, pod.Pod, 0, fact("has no memory request"))
 	case figures.Request == 0:
-		c.addPod(noRequest, pod.Pod, figures.Usage, uses+" with no memory request")
+		c.addPod(noRequest, pod.Pod, figures.Usage, evidence{uses + " with no memory request", basis})
 	case figures.Usage >= farOverFactor*figures.Request && figures.Overage() >= farOverAtLeast:
-		c.addPod(farOverRequest, pod.Pod, figures.Overage(), uses+" against a request of "+units.Bytes(figures.Request))
+		c.addPod(farOverRequest, pod.Pod, figures.Overage(), evidence{uses + " against a request of " + units.Bytes(figures.Request), basis})
 	}
 }
 
@@ -53,8 +55,8 @@ func (c *checker) checkLimits(view *nodeview.View, pod *nodeview.Pod) {
 		case used == nil && container.Running && view.Usage.Known():
 			c.skip(view, "unchecked-limits", "the limits of containers that have no usage figure")
 		case used != nil && 100**used >= nearLimitPercent*limit:
-			c.addPod(nearLimit, pod.Pod, 100**used/limit,
-				fmt.Sprintf("uses %s of the %s limit on container %s", units.Bytes(*used), units.Bytes(limit), container.Name))
+			text := fmt.Sprintf("uses %s of the %s limit on container %s", size(*used, pod.Usage.Basis), units.Bytes(limit), container.Name)
+			c.addPod(nearLimit, pod.Pod, 100**used/limit, evidence{text, pod.Usage.Basis})
 		}
 	}
 }
@@ -63,8 +65,8 @@ func (c *checker) checkLargest(view *nodeview.View) {
 	largest := slices.MaxFunc(view.Pods, func(a, b nodeview.Pod) int { return cmp.Compare(a.Candidate.Usage, b.Candidate.Usage) })
 	used := largest.Usage.WorkingSet
 	if used != nil && eviction.Critical(largest.Pod) && largest.OwnLimit() == nil {
-		c.addPod(exemptUnlimited, largest.Pod, *used,
-			"uses "+units.Bytes(*used)+", the most on "+view.Node.Name+", is exempt and has no limit")
+		text := "uses " + size(*used, largest.Usage.Basis) + ", the most on " + view.Node.Name + ", is exempt and has no limit"
+		c.addPod(exemptUnlimited, largest.Pod, *used, evidence{text, largest.Usage.Basis})
 	}
 }
 
@@ -75,12 +77,15 @@ func (c *checker) checkFirstToGo(view *nodeview.View) {
 		return
 	}
 	where := "is first to go on " + view.Node.Name + ", which is " + string(memory.State)
+	if memory.Basis == report.Estimated {
+		where = "is likely first to go on " + view.Node.Name + ", which may be " + string(memory.State)
+	}
 	about := first.Subject()
 	switch {
 	case about.Kind == "Pod":
-		c.addPod(fragileHead, first, 0, where+", and nothing would recreate it")
+		c.addPod(fragileHead, first, 0, evidence{where + ", and nothing would recreate it", memory.Basis})
 	case c.replicas[about] == 1 && about.Kind != "DaemonSet" && about.Kind != "Job":
-		c.addPod(fragileHead, first, 0, where+", and is the only replica")
+		c.addPod(fragileHead, first, 0, evidence{where + ", and is the only replica", memory.Basis})
 	}
 }
 

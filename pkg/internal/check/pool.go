@@ -64,8 +64,9 @@ func (c *checker) checkPools() {
 		}
 		for _, member := range members {
 			if !slices.Equal(member.settings, usual) {
-				c.addNode(unlikePool, report.LevelWarning, member.name, fmt.Sprintf("has %s, where %d of the %d nodes of %s have %s",
-					onlyIn(member.settings, usual), count, len(members), pool, onlyIn(usual, member.settings)))
+				text := fmt.Sprintf("has %s, where %d of the %d nodes of %s have %s",
+					onlyIn(member.settings, usual), count, len(members), pool, onlyIn(usual, member.settings))
+				c.addNode(unlikePool, report.LevelWarning, member.name, fact(text))
 			}
 		}
 	}

@@ -21,6 +21,8 @@ type Gauge struct {
 	Resource eviction.Resource
 	Signals  []Signal
 	State    report.State
+	// Basis is that of Room. With no threshold it is measured only if the end of the resource is.
+	Basis report.Basis
 	// Pressure is set when the node reports pressure on the resource, and no fresh, measured figure says how much is left.
 	Pressure *snapshot.Condition
 
@@ -122,6 +124,10 @@ func newGauge(f facts, usage Usage, thresholds Thresholds, resource eviction.Res
 	}
 	g.Warn = warnLevel(f.options, resource).Of(g.Capacity)
 	g.State = g.judge()
+	g.Basis = basisOf(usage, thresholds, &g)
+	if resource == eviction.Memory && g.NoThreshold() {
+		g.Basis = report.Estimated
+	}
 	return g
 }
 

@@ -85,11 +85,3 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 	}
 	return "its figures do not add up"
 }
-
-// RoomBasis returns the basis of the room on the resource in question. With no threshold that is an estimate.
-func (v *View) RoomBasis() report.Basis {
-	if v.Focus().NoThreshold() {
-		return report.Estimated
-	}
-	return v.Basis
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Origin says where a threshold came from: one of these, or the name of a provider's formula.
@@ -30,6 +31,14 @@ type Thresholds struct {
 
 // Read reports whether the thresholds are the kubelet's own configuration, and so are complete.
 func (t Thresholds) Read() bool { return t.Origin == FromConfigz }
+
+// Basis is estimated for thresholds that were inferred or given.
+func (t Thresholds) Basis() report.Basis {
+	if t.Read() {
+		return report.Measured
+	}
+	return report.Estimated
+}
 
 // findThresholds takes the best evidence there is. It never assumes a default.
 func findThresholds(f facts, seen eviction.Observations) (Thresholds, []notes.Note) {

@@ -24,11 +24,12 @@ func subjectName(f *report.Finding) string {
 func (p *Printer) Findings(list *report.FindingList) error {
 	named := func(f *report.Finding) item { return item{strings.ToLower(f.SubjectKind) + "/" + f.Metadata.Name, f} }
 	return p.print(answer{
-		document: list,
-		notes:    list.Notes,
-		items:    itemsOf(list.Items, named),
-		fields:   []string{"level", "id", "subjectKind", "metadata.namespace", "metadata.name", "evidence", "remedy"},
-		human:    func(out *page) { out.findings(list) },
+		document:   list,
+		notes:      list.Notes,
+		items:      itemsOf(list.Items, named),
+		fields:     []string{"level", "id", "subjectKind", "metadata.namespace", "metadata.name", "evidence", "remedy"},
+		lastFields: []string{"basis"},
+		human:      func(out *page) { out.findings(list) },
 	})
 }
 

@@ -87,14 +87,22 @@ func estimated(figure string, basis report.Basis) string {
 	return figure
 }
 
+// likely marks a statement that rests on an estimate.
+func likely(statement string, basis report.Basis) string {
+	if basis == report.Estimated {
+		return "likely " + statement
+	}
+	return statement
+}
+
 func (p *page) nodeFacts(n *report.Node) {
 	p.field("Trend", describeTrend(n))
 	for _, g := range otherShortages(n) {
 		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue",
-			g.State, g.Name, amount(g.Name, g.Room())))
+			g.State, g.Name, approx(amount(g.Name, g.Room()), n.ThresholdBasis)))
 	}
 	if n.FirstToGo != nil {
-		p.field("First", n.FirstToGo.String())
+		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis))
 	} else if n.OOMVictim != nil {
 		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
 	}
@@ -103,7 +111,7 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": this kubelet counts hugepages as free")
 	}
 	if growth := n.Growth; growth != nil {
-		p.field("Grow", "if the pods grow by "+exactly(n.Resource, growth.By)+", "+describeGrowth(n.Resource, growth))
+		p.field("Grow", "if the pods grow by "+exactly(n.Resource, growth.By)+", "+likely(describeGrowth(n), n.Basis))
 	}
 }
 
@@ -159,20 +167,21 @@ func describeLimit(n *report.Node) string {
 	return text
 }
 
-func describeGrowth(resource string, growth *report.NodeGrowth) string {
+func describeGrowth(n *report.Node) string {
+	growth := n.Growth
 	text := "nothing is evicted"
 	if len(growth.Evicted) > 0 {
 		text = "the kubelet evicts " + strings.Join(refNames(growth.Evicted), ", ")
 	}
 	switch {
-	case growth.Exhausted && !isMemory(resource):
-		return text + ", and the node runs out of " + resource
+	case growth.Exhausted && !isMemory(n.Resource):
+		return text + ", and the node runs out of " + n.Resource
 	case growth.Exhausted:
 		return text + ", and the node runs out of memory: the kernel's OOM killer acts"
 	case growth.HeadroomAfter != nil && *growth.HeadroomAfter < 0:
 		return text + ", and the node stays under pressure"
 	case growth.HeadroomAfter != nil:
-		return text + ", leaving " + amount(resource, growth.HeadroomAfter)
+		return text + ", leaving " + approx(amount(n.Resource, growth.HeadroomAfter), n.Basis)
 	}
 	return text
 }
@@ -190,10 +199,11 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 			if s.Threshold == nil {
 				return cmp.Or(s.Setting, unknown)
 			}
-			if exact := strconv.FormatInt(*s.Threshold, 10); exact != s.Setting {
-				return exact + " (" + s.Setting + ")"
+			text := strconv.FormatInt(*s.Threshold, 10)
+			if text != s.Setting {
+				text += " (" + s.Setting + ")"
 			}
-			return s.Setting
+			return approx(text, n.ThresholdBasis)
 		}),
 		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), n.UsageBasis) }).spared(2),
 		col("HEADROOM", func(s *report.Signal) string {

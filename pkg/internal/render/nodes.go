@@ -154,7 +154,7 @@ func absent(n *report.Node) string {
 func firstToGo(n *report.Node) string {
 	switch {
 	case n.FirstToGo != nil:
-		return n.FirstToGo.String()
+		return approx(n.FirstToGo.String(), n.UsageBasis)
 	case n.OOMVictim != nil:
 		return approx(n.OOMVictim.String(), report.Estimated)
 	case n.QueueLength == nil && n.NotApplicable == "":
@@ -179,7 +179,7 @@ func headroomAfter(n *report.Node) string {
 	case n.Growth == nil:
 		return unknown
 	case n.Growth.Exhausted && isMemory(n.Resource):
-		return "OOM"
+		return approx("OOM", n.Basis)
 	case n.Growth.Exhausted:
 		return "full"
 	case n.Growth.HeadroomAfter == nil:
@@ -192,7 +192,7 @@ func (p *page) evictedByGrowth(n *report.Node) string {
 	if n.Growth == nil {
 		return unknown
 	}
-	return cmp.Or(p.someNames(refNames(n.Growth.Evicted)), "none")
+	return approx(cmp.Or(p.someNames(refNames(n.Growth.Evicted)), "none"), n.Basis)
 }
 
 func groupColumns(label, resource string) []column[report.Group] {

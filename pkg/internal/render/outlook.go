@@ -20,19 +20,21 @@ func when(pod *report.Pod) string {
 	case pod.Turn == nil || host.State == report.Unknown:
 		return "unknown, as the node's headroom is: " + host.Reason
 	case *pod.Turn < 0 && host.Acting().Kind == report.Soft:
-		return "now: a soft threshold is crossed, and evicts once it has been for " + seconds(host.Acting().GraceSeconds)
+		return likely("now", host.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + seconds(host.Acting().GraceSeconds)
 	case *pod.Turn < 0:
-		return "now: a threshold is crossed, and the pods ahead of it do not free enough"
+		return likely("now", host.Basis) + ": a threshold is crossed, and the pods ahead of it do not free enough"
 	}
 	figure := func(n int64) string { return units.Amount(pod.Resource, n) }
 	growth := "about " + figure(*pod.Turn)
 	if host.Focus().HeadroomLow != nil {
-		growth = "at least " + figure(*pod.Turn)
+		growth = "an estimated " + figure(*pod.Turn) + " or more"
+	} else if host.Basis == report.Estimated {
+		growth = "an estimated " + figure(*pod.Turn)
 	}
 	if pod.FreedAhead == 0 {
 		return "after pods on this node grow by " + growth + ", the node's headroom"
 	}
-	sum := approx(figure(*host.Focus().Room()), host.Basis) + " headroom + " + figure(pod.FreedAhead) + " freed ahead of it"
+	sum := approx(figure(*host.Focus().Room()), host.Basis) + " headroom + " + approx(figure(pod.FreedAhead), pod.Basis) + " freed ahead of it"
 	if pod.MinimumReclaim > 0 {
 		sum += " - " + figure(pod.MinimumReclaim) + " minimum reclaim"
 	}
@@ -73,7 +75,7 @@ func storageLimits(pod *report.Pod) string {
 }
 
 func describeFix(pod *report.Pod, fix report.Fix) string {
-	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), units.Ordinal(fix.Rank))
+	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), approx(units.Ordinal(fix.Rank), pod.Basis))
 	if fix.Priority != nil {
 		return fmt.Sprintf("a priority above %d%s", *fix.Priority-1, effect)
 	}
@@ -115,6 +117,9 @@ func describePodGrowth(pod *report.Pod) string {
 		}
 	}
 	text := "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
+	if growth.Outcome != "" && pod.Host.Basis != report.Measured {
+		text += "likely "
+	}
 	if growth.Rank > 0 && growth.Outcome != report.OOMKilled && growth.Outcome != report.OverStorageLimit {
 		text += "ranks " + units.Ordinal(growth.Rank) + " and "
 	}

@@ -103,7 +103,7 @@ func why(pod *report.Pod) string {
 	case *pod.RequestBytes == 0:
 		text = "uses " + usage + " and has no request, so all of it is overage"
 	case *pod.OverageBytes > 0:
-		text = fmt.Sprintf("uses %s, %s over its %s request", usage, size(pod.OverageBytes), size(pod.RequestBytes))
+		text = fmt.Sprintf("uses %s, %s over its %s request", usage, podFigure(pod, pod.OverageBytes, ""), size(pod.RequestBytes))
 	default:
 		text = fmt.Sprintf("uses %s, within its %s request", usage, size(pod.RequestBytes))
 	}

@@ -38,7 +38,7 @@ func (m *measurements) load(node string) {
 	view := m.views.Node(node)
 	m.notes.Add(view.Notes...)
 	m.headrooms[node] = view.Gauge(eviction.Memory).Room()
-	m.bases[node] = view.RoomBasis()
+	m.bases[node] = view.Gauge(eviction.Memory).Basis
 	for _, resident := range view.Pods {
 		m.workingSets[resident.Pod] = resident.Usage.WorkingSet
 	}
