@@ -122,8 +122,15 @@ type Node struct {
 // OOMCause is why the kernel's OOM killer is nearer than the kubelet's threshold.
 type OOMCause string
 
-// HugepagesCountedFree means that the kubelet takes hugepages for memory that pods could use.
-const HugepagesCountedFree OOMCause = "hugepages"
+// The causes.
+const (
+	// HugepagesCountedFree means that the kubelet takes hugepages for memory that pods could use.
+	HugepagesCountedFree OOMCause = "hugepages"
+	// OnlySoftThreshold means that nothing guards the pods' cgroup, as only a hard threshold is copied there.
+	OnlySoftThreshold OOMCause = "soft-threshold"
+	// PodsCgroupUnguarded means that the kubelet does not watch the pods' cgroup, although it has a hard threshold.
+	PodsCgroupUnguarded OOMCause = "pods-cgroup"
+)
 
 // Gauge is a node's headroom on one resource: in bytes for memory and disk, as a count for inodes and pids.
 type Gauge struct {
@@ -162,10 +169,19 @@ func (n *Node) Focus() Gauge {
 	return Gauge{State: Unknown}
 }
 
+// Limiting returns the threshold that sets the headroom on the resource that was asked about, or nil.
+func (n *Node) Limiting() *Signal {
+	return n.signalThat(func(s *Signal) bool { return s.Limiting })
+}
+
 // Acting returns the threshold that evicts first on the resource that was asked about, or nil.
 func (n *Node) Acting() *Signal {
+	return n.signalThat(func(s *Signal) bool { return s.ActsFirst })
+}
+
+func (n *Node) signalThat(is func(*Signal) bool) *Signal {
 	for i := range n.Signals {
-		if signal := &n.Signals[i]; signal.ActsFirst && signal.Resource == n.Resource {
+		if signal := &n.Signals[i]; is(signal) && signal.Resource == n.Resource {
 			return signal
 		}
 	}
@@ -192,6 +208,8 @@ type Signal struct {
 	Implicit bool `json:"implicit,omitempty"`
 	// Origin is configz, flag, summary, allocatable, or the name of a provider's formula.
 	Origin string `json:"origin,omitempty"`
+	// Limiting marks the threshold that sets the headroom on its resource.
+	Limiting bool `json:"limiting,omitempty"`
 	// ActsFirst marks the threshold on each resource that evicts first: a hard one that is crossed, or else the nearest.
 	ActsFirst bool `json:"actsFirst,omitempty"`
 	// Shadowed is true when a nearer threshold has the same name and kind.

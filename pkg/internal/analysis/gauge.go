@@ -23,7 +23,7 @@ func describeGauge(g *nodeview.Gauge) report.Gauge {
 		gauge.HardThreshold = new(int64(0))
 	case g.Known():
 		gauge.LimitedBy = string(g.Nearest().Name)
-		gauge.Available = g.Acting().Available
+		gauge.Available = g.Nearest().Available
 		gauge.HardThreshold = hardThreshold(g)
 	}
 	return gauge
@@ -57,6 +57,7 @@ func describeSignals(g *nodeview.Gauge) []report.Signal {
 			MinimumReclaim: signal.MinReclaim,
 			Implicit:       signal.Implicit,
 			Origin:         string(signal.Origin),
+			Limiting:       g.Known() && signal == g.Nearest(),
 			ActsFirst:      signal == g.Acting(),
 			Shadowed:       g.Shadowed(signal),
 		}

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -84,10 +85,17 @@ func oomVictim(view *nodeview.View) *report.Ref {
 
 func oomComesFirst(view *nodeview.View) report.OOMCause {
 	memory := view.Gauge(eviction.Memory)
-	if memory.Headroom == nil || *memory.Left >= *memory.Headroom {
+	if memory.Headroom == nil || *memory.Left >= *memory.Room() {
 		return ""
 	}
-	return report.HugepagesCountedFree
+	pods, observed := view.Usage.Signals[eviction.AllocatableMemoryAvailable]
+	switch {
+	case !observed || max(pods.Available, 0) > *memory.Left:
+		return report.HugepagesCountedFree
+	case !slices.ContainsFunc(memory.Signals, func(s nodeview.Signal) bool { return s.Hard() }):
+		return report.OnlySoftThreshold
+	}
+	return report.PodsCgroupUnguarded
 }
 
 func describePressure(view *nodeview.View) []report.Pressure {

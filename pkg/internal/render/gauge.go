@@ -25,7 +25,7 @@ func amountRange(resource string, low, high *int64) string {
 }
 
 func limitedBy(n *report.Node) string {
-	signal := n.Acting()
+	signal := n.Limiting()
 	switch {
 	case n.Focus().NoThreshold && isMemory(n.Resource):
 		return "oom-killer"

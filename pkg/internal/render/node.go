@@ -107,8 +107,8 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
 	}
 	p.field("Limit", describeLimit(n))
-	if n.OOMComesFirst == report.HugepagesCountedFree {
-		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": this kubelet counts hugepages as free")
+	if n.OOMComesFirst != "" {
+		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": "+whyOOMComesFirst(n.OOMComesFirst))
 	}
 	if growth := n.Growth; growth != nil {
 		p.field("Grow", "if the pods grow by "+exactly(n.Resource, growth.By)+", "+likely(describeGrowth(n), n.Basis))
@@ -141,7 +141,7 @@ func (p *page) nodeStatus(n *report.Node) {
 }
 
 func describeLimit(n *report.Node) string {
-	signal := n.Acting()
+	signal := n.Limiting()
 	if signal == nil {
 		return ""
 	}
@@ -164,7 +164,20 @@ func describeLimit(n *report.Node) string {
 	if signal.Kind == report.Soft {
 		text += "; a soft threshold, which evicts once crossed for " + seconds(signal.GraceSeconds)
 	}
+	if acting := n.Acting(); acting != signal {
+		text += ". The hard threshold on " + acting.Name + " is crossed too, and evicts at once"
+	}
 	return text
+}
+
+func whyOOMComesFirst(cause report.OOMCause) string {
+	switch cause {
+	case report.HugepagesCountedFree:
+		return "this kubelet counts hugepages as free"
+	case report.OnlySoftThreshold:
+		return "a soft threshold does not guard the pods' cgroup, and there is no hard one"
+	}
+	return "this kubelet has no threshold on the pods' cgroup"
 }
 
 func describeGrowth(n *report.Node) string {
@@ -210,7 +223,7 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 			return approx(amountRange(s.Resource, s.HeadroomLow, s.Headroom), n.Basis)
 		}).
 			tinted(func(s *report.Signal) tint {
-				if s == n.Acting() {
+				if s == n.Limiting() {
 					return nodeTint(n)
 				}
 				return plain
