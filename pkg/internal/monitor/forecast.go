@@ -20,13 +20,13 @@ func (h *history) trends(views *nodeview.Views) map[string]*report.Trend {
 	snap := views.Snapshot()
 	trends := make(map[string]*report.Trend, len(snap.Nodes))
 	for _, node := range snap.Nodes {
-		trends[node.Name] = h.trendOf(views.Node(node.Name), snap.TakenAt)
+		trends[node.Name] = h.trendOf(views.Node(node.Name))
 	}
 	return trends
 }
 
 // trendOf says where the node is heading.
-func (h *history) trendOf(view *nodeview.View, now time.Time) *report.Trend {
+func (h *history) trendOf(view *nodeview.View) *report.Trend {
 	series := h.headroom[view.Node.Name]
 	result := &report.Trend{Headroom: make([]int64, len(series))}
 	for i, sample := range series {
@@ -48,7 +48,7 @@ func (h *history) trendOf(view *nodeview.View, now time.Time) *report.Trend {
 	result.Fastest = h.fastest(view, -rate)
 	last := series[len(series)-1]
 	if left := secondsLeft(view.Focus(), last.Value, -rate); left < horizon.Seconds() {
-		result.SecondsLeft = new(int64(max(left-now.Sub(last.Time).Seconds(), 0)))
+		result.SecondsLeft = new(int64(max(left-view.NodeNow.Sub(last.Time).Seconds(), 0)))
 	}
 	return result
 }

@@ -48,6 +48,9 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
 	}
+	if len(h.headroom[view.Node.Name]) == 0 {
+		track.usage = nil // It starts afresh with its node's series.
+	}
 	if pod.Charge != nil {
 		track.usage = track.usage.Add(trend.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
 	}

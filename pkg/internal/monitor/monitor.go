@@ -33,6 +33,7 @@ type Monitor struct {
 	lastAt  time.Time
 	history history
 	deaths  obituaries
+	clocks  clocks
 }
 
 // Start takes the first round, without which there is nothing to follow.
@@ -77,6 +78,10 @@ func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 	for _, node := range m.deaths.notice(snap, &m.history) {
 		m.history.restart(node) // What the death freed breaks the trend.
 	}
+	for _, node := range m.clocks.read(snap) {
+		m.history.restart(node)
+	}
+	m.options.ClockLeads = m.clocks.leads(snap)
 	views := nodeview.All(snap, m.options)
 	m.history.record(views)
 	return Round{Views: views, Trends: m.history.trends(views), News: m.deaths.notes()}

@@ -61,8 +61,8 @@ func metricsOfPod(f facts, pod *snapshot.Pod) (PodUsage, []notes.Note) {
 	case !f.node.CanHold(sample.WorkingSet):
 		return PodUsage{}, f.caveat("impossible-pod-sample",
 			"metrics-server gives "+pod.Key()+" an impossible "+units.Bytes(sample.WorkingSet)+", so it has no rank")
-	case !trusted(f, sample) || sample.Time.Before(pod.Created):
-		age := units.Age(f.snap.TakenAt.Sub(sample.Time))
+	case !trusted(f, sample) || sample.Time.Add(-f.clockLead).Before(pod.Created):
+		age := units.Age(f.age(sample.Time))
 		return PodUsage{}, f.caveat("old-pod-sample",
 			"metrics-server's sample of "+pod.Key()+" is "+age+" old and no longer holds, so it has no rank")
 	}

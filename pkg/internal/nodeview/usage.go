@@ -27,13 +27,13 @@ type Sample struct {
 func (f facts) sample(name snapshot.Source, taken time.Time) Sample {
 	sample := Sample{Source: name, Time: taken, Stale: f.options.Outdated || f.old(taken)}
 	if !taken.IsZero() {
-		sample.Age = max(f.snap.TakenAt.Sub(taken), 0)
+		sample.Age = max(f.age(taken), 0)
 	}
 	return sample
 }
 
 func (f facts) old(taken time.Time) bool {
-	return !taken.IsZero() && f.snap.TakenAt.Sub(taken) > staleAfter
+	return !taken.IsZero() && f.age(taken) > staleAfter
 }
 
 // Usage is what a node uses.

@@ -6,6 +6,7 @@ package nodeview
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
@@ -23,6 +24,9 @@ type View struct {
 	KubeletFailure *KubeletFailure
 	// PodsKnown is false when only some pods could be listed, so that nothing can be ranked or summed.
 	PodsKnown bool
+
+	// NodeNow is the time of the snapshot by the node's clock, which stamps its samples.
+	NodeNow time.Time
 
 	Usage      Usage
 	Thresholds Thresholds
@@ -63,10 +67,11 @@ func (v *View) Pod(pod *snapshot.Pod) *Pod {
 
 // facts is what a view is made from.
 type facts struct {
-	snap    *snapshot.Snapshot
-	options Options
-	node    *snapshot.Node
-	rules   eviction.Rules
+	snap      *snapshot.Snapshot
+	options   Options
+	node      *snapshot.Node
+	rules     eviction.Rules
+	clockLead time.Duration
 	// pods are those that hold resources on the node.
 	pods []*snapshot.Pod
 	// failingAlike is how many kubelets were asked, if all of them failed for one cause.
@@ -99,6 +104,7 @@ func build(f facts) *View {
 		Resource:       resource,
 		KubeletFailure: f.kubeletFailure(),
 		PodsKnown:      f.podsKnown(),
+		NodeNow:        f.snap.TakenAt.Add(f.clockLead),
 		Usage:          usage,
 		Thresholds:     thresholds,
 		Gauges:         gauges,

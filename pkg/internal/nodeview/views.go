@@ -2,6 +2,7 @@ package nodeview
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -18,6 +19,8 @@ type Options struct {
 	Warn *units.Level
 	// EvictionHard stands in for the thresholds of kubelets whose configuration cannot be read.
 	EvictionHard map[snapshot.Signal]snapshot.Setting
+	// ClockLeads says how far the clocks of some nodes are ahead of the API server's, as a watch has learnt.
+	ClockLeads map[string]time.Duration
 	// Outdated says that a newer snapshot could not be taken, so that every figure is stale.
 	Outdated bool
 }
@@ -68,6 +71,13 @@ func (v *Views) Node(name string) *View {
 		node = &snapshot.Node{Name: name, NameOnly: true}
 	}
 	node = v.snap.Verified(node, v.pods[name])
-	rules := eviction.RulesFor(node, v.snap.ServerVersion)
-	return build(facts{snap: v.snap, options: v.options, node: node, rules: rules, pods: v.pods[name], failingAlike: v.failingAlike})
+	return build(facts{
+		snap:         v.snap,
+		options:      v.options,
+		node:         node,
+		rules:        eviction.RulesFor(node, v.snap.ServerVersion),
+		clockLead:    clockLead(v.snap, node, v.options),
+		pods:         v.pods[name],
+		failingAlike: v.failingAlike,
+	})
 }
