@@ -74,12 +74,14 @@ linters:
             - "**/pkg/internal/postmortem/*.go"
             - "**/pkg/internal/trend/*.go"
             - "**/pkg/internal/lookup/*.go"
+            - "**/pkg/internal/paste/*.go"
             - "!$test"
           deny: *ours
           allow:
             - *units
             - *snapshot
             - *report
+            - &paste github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste$
             - &eviction github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction$
             - &scheduling github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling$
             - &admission github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission$
@@ -98,6 +100,7 @@ linters:
             - *snapshot
             - *report
             - &notes github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes$
+            - *paste
             - *eviction
             - *scheduling
             - *admission
@@ -122,6 +125,7 @@ linters:
             - &lookup github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup$
             - &manifest github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest$
             - &nodeview github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview$
+            - *paste
             - *eviction
             - *scheduling
             - *admission
@@ -141,6 +145,7 @@ linters:
             - *report
             - &source github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source$
             - *nodeview
+            - *paste
             - *eviction
             - *scheduling
             - *admission
@@ -153,7 +158,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,snapshot,render,notes,cluster,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,lookup,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,snapshot,render,notes,cluster,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:

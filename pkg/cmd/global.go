@@ -89,6 +89,8 @@ func (g *globalFlags) toSource() (source.Source, error) {
 	return source.Live(source.Connection{
 		Kubeconfig:     g.connection.ToRawKubeConfigLoader(),
 		Server:         *g.connection.APIServer,
+		Cluster:        contextName(g.connection),
+		Access:         accessOf(g.connection),
 		UserAgent:      "kubectl-headroom/" + g.env.build.resolved().Version,
 		Dial:           g.env.dial,
 		Usage:          g.usage,

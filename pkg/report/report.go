@@ -38,6 +38,8 @@ func (m Metadata) Ref() Ref { return Ref{Namespace: m.Namespace, Name: m.Name} }
 
 // Context is what every printed document says about the answer as a whole.
 type Context struct {
+	// Cluster is the name of the kubeconfig context that was read, where there is one.
+	Cluster string `json:"cluster,omitempty"`
 	// ObservedAt is when the cluster was read.
 	ObservedAt time.Time `json:"observedAt,omitzero"`
 	Notes      []Note    `json:"notes,omitempty"`

@@ -37,7 +37,7 @@ func (q *inquiry) view(name string) *nodeview.View {
 }
 
 func (q *inquiry) context() report.Context {
-	return report.Context{ObservedAt: q.snap.TakenAt, Notes: slices.Concat(q.input.News, q.notes.Report())}
+	return report.Context{Cluster: q.snap.Cluster, ObservedAt: q.snap.TakenAt, Notes: slices.Concat(q.input.News, q.notes.Report())}
 }
 
 // Gaps returns a note for each thing that the snapshot lacks.

@@ -48,7 +48,7 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 	if !query.Chronicle() {
 		slices.Reverse(list.Items)
 	}
-	list.Context = report.Context{ObservedAt: snap.TakenAt, Notes: historyGaps(snap, list.Items)}
+	list.Context = report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, Notes: historyGaps(snap, list.Items)}
 	if snap.History != nil && snap.Failure(snapshot.ReadEvents) == nil {
 		list.EventsSince = snap.History.Since
 	} else {

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"fmt"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -9,6 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -43,7 +43,7 @@ func AddHolders(list *report.DeathList, views *nodeview.Views, name string) erro
 	list.HoldersNode = name
 	list.Holders = holders[:min(len(holders), holdersShown)]
 	list.Notes = append(list.Notes, node.Notes...)
-	list.Command = nextLook(node, holders)
+	list.Command = nextLook(paste.For(views.Snapshot()), node, holders)
 	return nil
 }
 
@@ -55,20 +55,20 @@ func HoldersUnknown(list *report.DeathList, cause error) {
 }
 
 // nextLook returns the command that shows the pod furthest over its request, or else the node.
-func nextLook(node *report.Node, holders []report.Pod) string {
-	flag := ""
-	if node.Resource != string(eviction.Memory) {
-		flag = " --resource " + node.Resource
-	}
+func nextLook(aim paste.Aim, node *report.Node, holders []report.Pod) string {
 	var suspect report.Pod
 	if len(holders) > 0 {
 		suspect = slices.MinFunc(holders, byOverage)
 	}
+	args := []string{"pod", paste.Name(suspect.Metadata.Name), "-n", suspect.Metadata.Namespace}
 	switch {
 	case ptr.Deref(suspect.OverageBytes, 0) <= 0:
-		return "kubectl headroom nodes " + node.Metadata.Name + flag
+		args = []string{"nodes", paste.Name(node.Metadata.Name)}
 	case suspect.Exempt:
-		return fmt.Sprintf("kubectl describe pod %s -n %s", suspect.Metadata.Name, suspect.Metadata.Namespace)
+		return aim.Look(slices.Insert(args, 0, "describe")...)
 	}
-	return fmt.Sprintf("kubectl headroom pod %s -n %s%s", suspect.Metadata.Name, suspect.Metadata.Namespace, flag)
+	if node.Resource != string(eviction.Memory) {
+		args = append(args, "--resource", node.Resource)
+	}
+	return aim.Headroom(args...)
 }

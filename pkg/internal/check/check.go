@@ -3,7 +3,7 @@ package check
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -26,6 +27,7 @@ type Query struct {
 // checker gathers findings over the nodes.
 type checker struct {
 	query    Query
+	aim      paste.Aim
 	findings []report.Finding
 	notes    notes.List
 	// defaults names the nodes whose only fault is to be as every kubelet is by default.
@@ -45,6 +47,7 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 	}
 	c := &checker{
 		query:    query,
+		aim:      paste.For(snap),
 		findings: []report.Finding{},
 		pools:    map[string][]poolMember{},
 		grouped:  map[groupKey]*group{},
@@ -64,7 +67,7 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 		}
 	}
 	if checked == 0 && c.notes.Empty() {
-		return nil, errors.New("there are no nodes to check; see 'kubectl headroom nodes', and the selector if you gave one")
+		return nil, fmt.Errorf("there are no nodes to check; see '%s', and the selector if you gave one", c.aim.Headroom("nodes"))
 	}
 	inNamespace := snapshot.PodQuery{Namespace: query.Namespace}
 	if query.Namespace != "" && !slices.ContainsFunc(snap.Pods, inNamespace.Matches) {
@@ -78,7 +81,7 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 	sortFindings(findings)
 	return &report.FindingList{
 		TypeMeta: report.Type("FindingList"),
-		Context:  report.Context{ObservedAt: snap.TakenAt, Notes: c.notes.Report()},
+		Context:  report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, Notes: c.notes.Report()},
 		Items:    findings,
 		Checked:  checked,
 	}, nil

@@ -68,7 +68,9 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 		g := &view.Gauges[i]
 		switch {
 		case g.Short():
-			c.addNode(lowHeadroom, report.LevelWarning, view.Node.Name, shortage(g))
+			withLook := lowHeadroom
+			withLook.remedy = "'" + c.aim.Headroom("nodes", "NAME") + "' shows what uses it; " + lowHeadroom.remedy
+			c.addNode(withLook, report.LevelWarning, view.Node.Name, shortage(g))
 		case g.Known():
 		case g.Resource == eviction.Memory:
 			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")

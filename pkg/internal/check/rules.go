@@ -18,7 +18,7 @@ var (
 	noThreshold       = rule{"no-memory-threshold",
 		"add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
 	lowHeadroom = rule{"low-headroom",
-		"'kubectl headroom nodes NAME' shows what uses it; move pods or add capacity"}
+		"move pods or add capacity"}
 	underPressure = rule{"under-pressure",
 		"look at the node now: its kubelet is evicting, or was in the last few minutes"}
 	fragileHead = rule{"fragile-first-to-go",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -53,7 +54,7 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if meant := closest(name, names); meant != "" {
 		return nil, fmt.Errorf("node %q not found; did you mean %q?", name, meant)
 	}
-	return nil, fmt.Errorf("node %q not found; 'kubectl headroom nodes' lists them", name)
+	return nil, fmt.Errorf("node %q not found; '%s' lists them", name, paste.For(snap).Headroom("nodes"))
 }
 
 // Pod returns the pod of that name.
@@ -79,7 +80,7 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 	if meant := closest(name, names); meant != "" {
 		return fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
-	return fmt.Errorf("%s; choose another with -n, or list them all with 'kubectl headroom pods -A'", missing)
+	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, paste.For(snap).Headroom("pods", "-A"))
 }
 
 // WorkloadNotFound is the error for a workload of which the snapshot has no pod.

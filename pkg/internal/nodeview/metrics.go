@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -93,7 +94,7 @@ func metricsGaps(f facts, read reading) []notes.Note {
 	unsampled := slices.IndexFunc(f.pods, func(pod *snapshot.Pod) bool { return pod.Metrics == nil && !pod.Idle() })
 	switch {
 	case failure != nil:
-		return append(all, failedMetricsRead(failure))
+		return append(all, failedMetricsRead(failure, paste.For(f.snap)))
 	case !read.node.Known() && !f.node.NameOnly:
 		return append(all, f.caveat("node-unsampled", "metrics-server has no fresh, usable sample of the node")...)
 	case unsampled >= 0:
@@ -103,7 +104,7 @@ func metricsGaps(f facts, read reading) []notes.Note {
 	return all
 }
 
-func failedMetricsRead(failure *snapshot.Failure) notes.Note {
+func failedMetricsRead(failure *snapshot.Failure, aim paste.Aim) notes.Note {
 	switch failure.Cause {
 	case snapshot.Forbidden:
 		return notes.Caveat("metrics-forbidden",
@@ -113,5 +114,5 @@ func failedMetricsRead(failure *snapshot.Failure) notes.Note {
 			"metrics-server is not installed; install it to get estimates where kubelets cannot be read")
 	}
 	return notes.Caveat("metrics-failed",
-		"metrics-server does not answer ("+failure.Message+"); see 'kubectl get apiservice v1beta1.metrics.k8s.io'")
+		"metrics-server does not answer ("+failure.Message+"); see '"+aim.Look("get", "apiservice", "v1beta1.metrics.k8s.io")+"'")
 }

@@ -1,9 +1,12 @@
 package postmortem
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -40,7 +43,7 @@ func (v *verdict) correction() string {
 }
 
 // remedy says what to change.
-func (v *verdict) remedy() string {
+func (v *verdict) remedy(aim paste.Aim) string {
 	death := &v.death
 	switch death.Cause {
 	case report.CauseMemoryPressure:
@@ -53,10 +56,11 @@ func (v *verdict) remedy() string {
 		if v.overRequest() {
 			return "request " + roomFor(*death.UsageBytes) + " of ephemeral-storage, or write less to logs and scratch space"
 		}
-		return "find what filled the disk with 'kubectl headroom pods -A --resource disk' (or inodes), " +
+		return "find what filled the disk with '" + aim.Headroom("pods", "-A", "--resource", "disk") + "' (or inodes), " +
 			"or give the node a larger one"
 	case report.CausePIDPressure:
-		return "find the pod that forks with 'kubectl headroom pods -A --resource pids', and set the kubelet's podPidsLimit"
+		return "find the pod that forks with '" + aim.Headroom("pods", "-A", "--resource", "pids") + "', " +
+			"and set the kubelet's podPidsLimit"
 	case report.CauseStorageLimit:
 		if v.emptyDir != "" {
 			return "raise the sizeLimit of emptyDir " + v.emptyDir + ", or write less to it"
@@ -84,7 +88,10 @@ func (v *verdict) remedy() string {
 	case report.CauseNodeShutdown:
 		return "the node was shut down or reclaimed; spread replicas, or keep this one off spot nodes"
 	}
-	return "look at 'kubectl logs --previous' and 'kubectl describe pod'"
+	pod := []string{cmp.Or(paste.Name(death.Metadata.Name), "POD"), "-n", cmp.Or(death.Metadata.Namespace, "NAMESPACE")}
+	logs := aim.Look(slices.Concat([]string{"logs", "--previous"}, pod)...)
+	describe := aim.Look(slices.Concat([]string{"describe", "pod"}, pod)...)
+	return "look at '" + logs + "' and '" + describe + "'"
 }
 
 // roomFor words an amount that holds this many bytes with some to spare.

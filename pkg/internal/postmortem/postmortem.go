@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -18,7 +19,7 @@ func Deaths(snap *snapshot.Snapshot, asked string) []report.Death {
 	for _, record := range h.records {
 		for _, v := range h.verdicts(record, record.ref.Name == asked) {
 			h.identify(&v.death, record)
-			deaths = append(deaths, v.conclude())
+			deaths = append(deaths, v.conclude(paste.For(snap)))
 		}
 	}
 	slices.SortStableFunc(deaths, func(a, b report.Death) int { return a.Time.Compare(b.Time) })
@@ -65,5 +66,5 @@ func Explain(text string) (report.Death, error) {
 	default:
 		v.death.Evidence = "the message"
 	}
-	return v.conclude(), nil
+	return v.conclude(paste.Aim{}), nil
 }

@@ -3,6 +3,7 @@ package postmortem
 import (
 	"strings"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -42,9 +43,9 @@ func (v *verdict) inBytes() bool {
 }
 
 // conclude returns the death with its advice.
-func (v *verdict) conclude() report.Death {
+func (v *verdict) conclude(aim paste.Aim) report.Death {
 	death := v.death
 	death.Correction = v.correction()
-	death.Remedy = v.remedy()
+	death.Remedy = v.remedy(aim)
 	return death
 }

@@ -20,7 +20,7 @@ func (p *Printer) Node(node *report.Node) error {
 		items:      []item{nodeItem(node)},
 		fields:     nodeFields(),
 		lastFields: []string{"stale"},
-		metrics:    func(out *page) { writeMetrics(out, []report.Node{*node}, node.ObservedAt) },
+		metrics:    func(out *page) { writeMetrics(out, []report.Node{*node}, node.Context) },
 		human:      func(out *page) { out.node(node) },
 	})
 }

@@ -46,7 +46,7 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	if grown {
 		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.exhausted")
 	}
-	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.ObservedAt) }
+	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.Context) }
 	a.human = func(out *page) {
 		switch {
 		case len(list.Items) == 0:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -46,9 +45,12 @@ func flag(on bool) *int64 {
 	return new(int64)
 }
 
-func writeMetrics(p *page, nodes []report.Node, observed time.Time) {
+func writeMetrics(p *page, nodes []report.Node, about report.Context) {
 	m := &metrics{families: map[string]*strings.Builder{}}
-	m.add("observed_timestamp_seconds", "When the cluster was read.", new(observed.Unix()))
+	m.add("observed_timestamp_seconds", "When the cluster was read.", new(about.ObservedAt.Unix()))
+	if about.Cluster != "" {
+		m.add("cluster_info", "The kubeconfig context that was read.", flag(true), "cluster", about.Cluster)
+	}
 	for i := range nodes {
 		if n := &nodes[i]; n.NotApplicable == "" {
 			m.addNode(n)

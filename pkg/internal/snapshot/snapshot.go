@@ -18,6 +18,10 @@ const (
 type Snapshot struct {
 	// TakenAt is "now" for every answer. It comes from the API server's clock, not the user's.
 	TakenAt time.Time `json:"takenAt"`
+	// Cluster is the name of the kubeconfig context that was read, if there was one.
+	Cluster string `json:"cluster,omitempty"`
+	// Access belongs to one run on one machine, and is not saved.
+	Access Access `json:"-"`
 	// Namespace was the default namespace when the snapshot was taken.
 	Namespace string `json:"namespace,omitempty"`
 	// ServerVersion is the control plane's. It also stands in for that of a kubelet whose Node could not be read.
@@ -29,6 +33,18 @@ type Snapshot struct {
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
 	History *History `json:"history,omitzero"`
+}
+
+// Access is how a run came by its snapshot, in the words of a command line.
+type Access struct {
+	// Replay is true when it came from a file.
+	Replay bool
+	// Flags are those that the user gave to choose the cluster or the file. They hold no credential.
+	Flags []string
+	// Defaults are the flags that spell out what the user left to the kubeconfig and the environment.
+	Defaults []string
+	// Kubeconfigs is $KUBECONFIG, where it lists several files, which no flag can.
+	Kubeconfigs string
 }
 
 // Read names one kind of request.

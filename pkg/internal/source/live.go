@@ -17,7 +17,10 @@ import (
 type Connection struct {
 	Kubeconfig clientcmd.ClientConfig
 	// Server is the value of --server, if it was given.
-	Server    string
+	Server string
+	// Cluster and Access are put on every snapshot.
+	Cluster   string
+	Access    snapshot.Access
 	UserAgent string
 	// Dial is nil for the real network.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
@@ -65,15 +68,15 @@ func unusable(err error) error {
 }
 
 func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	return l.client.Read(ctx, l.complete(request))
+	return l.stamp(l.client.Read(ctx, l.complete(request)))
 }
 
 func (l *live) History(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error) {
-	return l.client.ReadHistory(ctx, namespace, node)
+	return l.stamp(l.client.ReadHistory(ctx, namespace, node))
 }
 
 func (l *live) Follow(request Request) (Feed, error) {
-	return l.client.Watch(l.complete(request)), nil
+	return liveFeed{source: l, watcher: l.client.Watch(l.complete(request))}, nil
 }
 
 func (l *live) Names(ctx context.Context, kind Kind, namespace string) ([]string, error) {
@@ -94,4 +97,23 @@ func (l *live) complete(request Request) Request {
 	request.KubeletTimeout = l.connection.KubeletTimeout
 	request.Namespace = l.namespace
 	return request
+}
+
+// stamp says on a new snapshot where it came from.
+func (l *live) stamp(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, error) {
+	if err != nil {
+		return nil, err
+	}
+	snap.Cluster = l.connection.Cluster
+	snap.Access = l.connection.Access
+	return snap, nil
+}
+
+type liveFeed struct {
+	source  *live
+	watcher *cluster.Watcher
+}
+
+func (f liveFeed) Next(ctx context.Context) (*snapshot.Snapshot, error) {
+	return f.source.stamp(f.watcher.Next(ctx))
 }

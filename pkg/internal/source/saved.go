@@ -24,6 +24,7 @@ func Demo(namespace string) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	snap.Access = snapshot.Access{Replay: true, Flags: []string{"--demo"}}
 	return newSaved(snap, namespace, "Demo: a recording of a lab cluster, not your cluster."), nil
 }
 
@@ -33,7 +34,12 @@ func File(path string, stdin io.Reader, namespace string) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newSaved(snap, namespace, "Snapshot taken at "+snap.TakenAt.Format(time.RFC3339)+"."), nil
+	snap.Access = snapshot.Access{Replay: true, Flags: []string{"--from", path}}
+	label := "Snapshot taken at " + snap.TakenAt.Format(time.RFC3339)
+	if snap.Cluster != "" {
+		label += ", of " + snap.Cluster
+	}
+	return newSaved(snap, namespace, label+"."), nil
 }
 
 func load(path string, stdin io.Reader) (*snapshot.Snapshot, error) {

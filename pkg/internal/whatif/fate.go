@@ -1,12 +1,12 @@
 package whatif
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -68,8 +68,8 @@ func (o *outage) followDeletion(d departure, item *report.Displaced) {
 	case o.mode == PowerCut && waitReason != "":
 		item.Fate = report.Stuck
 		item.Reason = waitReason
-		item.Command = fmt.Sprintf("kubectl delete pod %s -n %s --force --grace-period=0", pod.Name, pod.Namespace)
-		item.Risk = "only once the machine is really off: if it still runs, two copies write to the same data"
+		o.offer(item, "only once the machine is really off: if it still runs, two copies write to the same data",
+			"delete", "pod", paste.Name(pod.Name), "-n", pod.Namespace, "--force", "--grace-period=0")
 	default:
 		o.placeReplacement(d.info, item)
 	}
@@ -92,11 +92,21 @@ func (o *outage) placeReplacement(p *scheduling.PodInfo, item *report.Displaced)
 	claim := nodelifecycle.AttachedClaim(p.Pod, s.cluster.ClaimsOf(p.Pod))
 	if o.mode == PowerCut && claim != "" {
 		item.Reason = "volume " + claim + " stays attached: at least 6m more, possibly until someone acts"
-		item.Command = "kubectl taint node " + p.Pod.Node + " node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"
-		item.Risk = "only once the machine is really off: detaching a disk that is in use can corrupt it"
+		o.offer(item, "only once the machine is really off: detaching a disk that is in use can corrupt it",
+			"taint", "node", paste.Name(p.Pod.Node), "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")
 		return
 	}
 	item.Fate = report.Replaced
+}
+
+// offer gives the kubectl command that frees a pod, at a risk.
+func (o *outage) offer(item *report.Displaced, risk string, args ...string) {
+	aim := paste.For(o.sandbox.snap)
+	item.Command = aim.Change(args...)
+	item.Risk = risk
+	if caution := aim.Caution(); caution != "" {
+		item.Risk += "; " + caution
+	}
 }
 
 func (o *outage) whyNoNodeFits(d *scheduling.Decision) string {

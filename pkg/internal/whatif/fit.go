@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -73,8 +74,8 @@ func (f *fitter) fitPending(namespace, name string) error {
 		return fmt.Errorf("%w (a file needs -f)", err)
 	}
 	if pod.Node != "" || pod.Finished() {
-		return fmt.Errorf("%s is not waiting for a node (it is %s on %s); see 'kubectl headroom pod %[1]s'",
-			pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"))
+		return fmt.Errorf("%s is not waiting for a node (it is %s on %s); see '%s'",
+			pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"), paste.For(f.sandbox.snap).Headroom("pod", paste.Name(pod.Key())))
 	}
 	incoming := scheduling.NewPodInfo(pod)
 	decision := f.sandbox.cluster.Schedule(incoming)

@@ -2,7 +2,6 @@ package whatif
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -56,7 +56,7 @@ func (q *OutageQuery) pick(snap *snapshot.Snapshot) ([]*snapshot.Node, error) {
 		}
 	}
 	if len(picked) == 0 {
-		return nil, errors.New("no node matches; see 'kubectl get nodes --show-labels'")
+		return nil, fmt.Errorf("no node matches; see '%s'", paste.For(snap).Look("get", "nodes", "--show-labels"))
 	}
 	return picked, nil
 }

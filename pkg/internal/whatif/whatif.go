@@ -181,7 +181,7 @@ func (s *sandbox) autoscaler() string {
 }
 
 func (s *sandbox) context() report.Context {
-	return report.Context{ObservedAt: s.snap.TakenAt, Notes: s.notes.Report()}
+	return report.Context{Cluster: s.snap.Cluster, ObservedAt: s.snap.TakenAt, Notes: s.notes.Report()}
 }
 
 // trueFirst is a comparison for sorting.
