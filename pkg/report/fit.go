@@ -44,6 +44,8 @@ type Fit struct {
 	// Obstacles say why a pod that does not fit as things are does not, node by node.
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 	WouldFit  *WouldFit  `json:"wouldFit,omitempty"`
+	// Resizes are the pending resizes that hold room on the nodes that are short of it, largest first.
+	Resizes []HeldRoom `json:"resizes,omitempty"`
 	// Autoscaler names what may add a node for a Pending pod.
 	Autoscaler  string   `json:"autoscaler,omitempty"`
 	NotModelled []string `json:"notModelled,omitempty"`
@@ -80,4 +82,13 @@ type WouldFit struct {
 	Node              string `json:"node"`
 	RequestBytes      int64  `json:"requestBytes"`
 	RequestMillicores int64  `json:"requestMillicores"`
+}
+
+// HeldRoom is what one pod's pending resize keeps from other pods.
+type HeldRoom struct {
+	Ref
+	Node           string `json:"node"`
+	State          string `json:"state"`
+	HeldBytes      int64  `json:"heldBytes"`
+	HeldMillicores int64  `json:"heldMillicores"`
 }

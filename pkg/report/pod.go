@@ -1,5 +1,7 @@
 package report
 
+import "time"
+
 // PodList is the answer of `pods`.
 type PodList struct {
 	TypeMeta
@@ -81,6 +83,7 @@ type PodDetail struct {
 	BehindRule Rule   `json:"behindRule,omitempty"`
 
 	Request *RequestOrigin `json:"request,omitempty"`
+	Resize  *Resize        `json:"resize,omitempty"`
 	// MinimumReclaim is how much of FreedAhead goes to the kubelet's minimum reclaim, and not to the pod's Turn.
 	MinimumReclaim int64 `json:"minimumReclaim,omitempty"`
 	// FreedAhead is what evicting the pods ahead of it frees.
@@ -133,6 +136,21 @@ type RequestOrigin struct {
 	PodLevelIgnored bool  `json:"podLevelIgnored,omitempty"`
 	Resizing        bool  `json:"resizing,omitempty"`
 	OverheadBytes   int64 `json:"overheadBytes,omitempty"`
+}
+
+// Resize is an in-place change to a pod's requests that its kubelet has not granted yet.
+type Resize struct {
+	// State is Deferred, Infeasible, or Pending while the kubelet has not answered.
+	State   string    `json:"state"`
+	Message string    `json:"message,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+
+	RequestBytes      int64 `json:"requestBytes"`
+	GrantedBytes      int64 `json:"grantedBytes"`
+	RequestMillicores int64 `json:"requestMillicores"`
+	GrantedMillicores int64 `json:"grantedMillicores"`
+	// HoldsRoom is true when the scheduler already keeps other pods out of the difference.
+	HoldsRoom bool `json:"holdsRoom"`
 }
 
 // Fix is a change to a pod that moves it back in the queue.

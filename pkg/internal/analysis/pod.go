@@ -32,6 +32,7 @@ func Pod(input Input, namespace, name string, growth int64) (*report.Pod, error)
 	}
 	detail.Reason, detail.Message = status(pod)
 	detail.Recreated = pod.Static || pod.Controller() != nil
+	detail.Resize = describeResize(pod.PendingResize())
 	detail.Aftermath = aftermath(pod)
 	answer.PodDetail = detail
 	answer.Context = q.context()
@@ -76,6 +77,22 @@ func aftermath(pod *snapshot.Pod) report.Aftermath {
 		return report.Recreated
 	}
 	return report.UpToOwner
+}
+
+func describeResize(resize *snapshot.Resize) *report.Resize {
+	if resize == nil {
+		return nil
+	}
+	return &report.Resize{
+		State:             resize.State,
+		Message:           resize.Message,
+		Since:             resize.Since,
+		RequestBytes:      resize.Wanted.Memory,
+		GrantedBytes:      resize.Granted.Memory,
+		RequestMillicores: resize.Wanted.CPU,
+		GrantedMillicores: resize.Granted.CPU,
+		HoldsRoom:         resize.HoldsRoom(),
+	}
 }
 
 func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.PodDetail {

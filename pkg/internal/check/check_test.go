@@ -83,6 +83,13 @@ func TestEachFinding(t *testing.T) {
 	pressure := func(n *snapshot.Node, _ *snapshot.Pod) {
 		n.Conditions = []snapshot.Condition{{Type: "MemoryPressure", Status: corev1.ConditionTrue}}
 	}
+	resize := func(state string) change {
+		return func(_ *snapshot.Node, p *snapshot.Pod) {
+			p.Containers[0].Allocated = &snapshot.Resources{Memory: 800 * mi}
+			p.Containers[0].Applied = &snapshot.Requirements{Requests: *p.Containers[0].Allocated}
+			p.Conditions = []snapshot.Condition{{Type: "PodResizePending", Status: corev1.ConditionTrue, Reason: state}}
+		}
+	}
 	static := func(_ *snapshot.Node, p *snapshot.Pod) { p.Static = true }
 	soleReplica := func(_ *snapshot.Node, p *snapshot.Pod) { p.Owner.Name = "only" }
 	otherPool := func(n *snapshot.Node, _ *snapshot.Pod) { n.Labels["pool"] = "b" }
@@ -101,6 +108,7 @@ func TestEachFinding(t *testing.T) {
 		"hugepages-counted-free": {hugepages("v1.36.0"), hugepages("v1.37.0")},
 		"soft-behind-hard":       {soft("5%"), soft("10%")},
 		"unlike-pool":            {hard("750Mi"), both(hard("750Mi"), otherPool)},
+		"resize-pending":         {resize("Deferred"), resize("Infeasible")},
 		"far-over-request":       {request(500), request(501)},
 		"no-request":             {request(0), both(request(0), static)},
 		"default-kubelet":        {hard("100Mi"), both(hard("100Mi"), left(600))},

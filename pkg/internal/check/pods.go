@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -22,6 +24,7 @@ const (
 func (c *checker) checkPods(view *nodeview.View) {
 	for i := range view.Pods {
 		c.checkRequest(&view.Pods[i])
+		c.checkResize(view.Pods[i].Pod)
 		c.checkLimits(view, &view.Pods[i])
 	}
 	if view.PodsKnown && len(view.Pods) > 0 {
@@ -43,6 +46,17 @@ func (c *checker) checkRequest(pod *nodeview.Pod) {
 	case figures.Usage >= farOverFactor*figures.Request && figures.Overage() >= farOverAtLeast:
 		c.addPod(farOverRequest, pod.Pod, figures.Overage(), evidence{uses + " against a request of " + units.Bytes(figures.Request), basis})
 	}
+}
+
+// checkResize passes over a resize that the kubelet has not answered yet, as it does so within seconds.
+func (c *checker) checkResize(pod *snapshot.Pod) {
+	resize := pod.PendingResize()
+	if resize == nil || !resize.HoldsRoom() || resize.State != corev1.PodReasonDeferred {
+		return
+	}
+	text := fmt.Sprintf("has a Deferred resize of pod %s to %s, which keeps %s on %s from other pods", pod.Name,
+		units.Requests(resize.Wanted.Memory, resize.Wanted.CPU), units.Requests(resize.Held.Memory, resize.Held.CPU), pod.Node)
+	c.addPod(resizePending, pod, resize.Held.Memory, fact(text))
 }
 
 func (c *checker) checkLimits(view *nodeview.View, pod *nodeview.Pod) {

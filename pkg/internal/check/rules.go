@@ -37,6 +37,8 @@ var (
 		"set the soft threshold above the hard one, or pods never get their grace period"}
 	unlikePool = rule{"unlike-pool",
 		"replace the node, or bring its kubelet's configuration in line"}
+	resizePending = rule{"resize-pending",
+		"resize it back to what it has, or move other pods off the node so that the kubelet can grant it"}
 	farOverRequest = rule{"far-over-request",
 		"raise the memory request to the usage: overage is what puts a pod at the head of the queue"}
 	noRequest = rule{"no-request",
@@ -50,8 +52,8 @@ func IDs() []string {
 	var ids []string
 	for _, r := range []rule{
 		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead,
-		exemptUnlimited, nearLimit, thinMargin,
-		daemonsOver, hugepagesFree, softBehindHard, unlikePool, farOverRequest, noRequest, defaultKubelet,
+		exemptUnlimited, nearLimit, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
+		resizePending, farOverRequest, noRequest, defaultKubelet,
 	} {
 		ids = append(ids, r.id)
 	}

@@ -155,6 +155,12 @@ func (p *page) fit(f *report.Fit) {
 		p.field(label, obstacle.Reason+": "+nodes)
 		label = ""
 	}
+	var resizes []string
+	for _, held := range f.Resizes {
+		resizes = append(resizes, fmt.Sprintf("the %s resize of %s holds %s on %s",
+			held.State, held.Ref, units.Requests(held.HeldBytes, held.HeldMillicores), held.Node))
+	}
+	p.field("Held", units.Names(resizes))
 	smaller := f.WouldFit
 	if smaller != nil && (smaller.RequestBytes < f.RequestBytes || smaller.RequestMillicores < f.RequestMillicores) {
 		p.field("Fix", fmt.Sprintf("%dMi of memory and %dm of CPU would fit on %s",

@@ -37,6 +37,7 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("Grow", describePodGrowth(pod))
 	p.field("Why", why(pod))
 	p.field("Request", requestOrigin(pod))
+	p.field("Resize", describeResize(pod))
 	p.field("When", when(pod))
 	if isMemory(pod.Resource) {
 		p.field("Limit", ownLimit(pod))
@@ -176,4 +177,27 @@ func requestOrigin(pod *report.Pod) string {
 		text += "; a resize is pending, and the request granted so far counts"
 	}
 	return size(pod.RequestBytes) + ": " + text
+}
+
+func describeResize(pod *report.Pod) string {
+	r := pod.Resize
+	if r == nil {
+		return ""
+	}
+	text := r.State
+	if !r.Since.IsZero() {
+		text += " for " + ago(r.Since, pod.ObservedAt)
+	}
+	text += ": it asks for " + units.Requests(r.RequestBytes, r.RequestMillicores) +
+		", and has " + units.Requests(r.GrantedBytes, r.GrantedMillicores)
+	switch r.State {
+	case "Deferred":
+		text += ". The kubelet waits for room on the node"
+	case "Infeasible":
+		text += ". The kubelet will never grant that"
+	}
+	if r.HoldsRoom {
+		text += ". The scheduler already keeps other pods out of the difference"
+	}
+	return text
 }

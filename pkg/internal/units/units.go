@@ -110,3 +110,16 @@ func CompareKnown(a, b *int64) int {
 	}
 	return 0
 }
+
+// Requests writes amounts of memory and CPU, leaving out the one of which there is none.
+func Requests(bytes, millicores int64) string {
+	memory := Bytes(bytes) + " of memory"
+	cpu := fmt.Sprintf("%dm of CPU", millicores)
+	switch {
+	case millicores == 0:
+		return memory
+	case bytes == 0:
+		return cpu
+	}
+	return memory + " and " + cpu
+}

@@ -52,6 +52,7 @@ type fitter struct {
 	// policies is a copy, to which the input adds its priority classes.
 	policies snapshot.Policies
 	quotas   *admission.Ledger
+	resizes  []report.HeldRoom
 	items    []report.Fit
 	// preempted holds the victims of items, by index. Their replacements queue behind all that is incoming.
 	preempted map[int][]*scheduling.PodInfo
@@ -63,6 +64,7 @@ func newFitter(s *sandbox) *fitter {
 		sandbox:   s,
 		policies:  policies,
 		quotas:    admission.NewLedger(policies.Quotas),
+		resizes:   pendingResizes(s.snap),
 		items:     []report.Fit{},
 		preempted: map[int][]*scheduling.PodInfo{},
 	}
@@ -150,6 +152,7 @@ func (f *fitter) place(p *scheduling.PodInfo, d *scheduling.Decision) *report.Fi
 	if len(d.Feasible) == 0 {
 		item.Obstacles = f.sandbox.obstacles(d)
 		item.WouldFit = wouldFit(d)
+		item.Resizes = f.roomHeldFrom(p, d)
 	}
 	if d.Node == nil {
 		item.Autoscaler = f.sandbox.autoscaler()
