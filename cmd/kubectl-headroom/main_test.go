@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -52,5 +53,21 @@ func TestInterruptEndsQuietly(t *testing.T) {
 	}
 	if err := command.Wait(); command.ProcessState.ExitCode() != 130 || output.Len() > 0 {
 		t.Errorf("ended with %v and %q", err, output.String())
+	}
+}
+
+func TestClosedPipeKeepsAGatesStatus(t *testing.T) {
+	for _, gate := range []string{"nodes --fail-below 2Gi", "check", "nodes --strict -o json"} {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader.Close()
+		command := exec.CommandContext(t.Context(), "kubectl-headroom", append(strings.Fields(gate), "--demo")...)
+		command.Stdout = writer
+		if err := command.Run(); command.ProcessState.ExitCode() != 2 {
+			t.Errorf("%s ended with %v", gate, err)
+		}
+		writer.Close()
 	}
 }

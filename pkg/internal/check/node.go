@@ -68,9 +68,8 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 		g := &view.Gauges[i]
 		switch {
 		case g.Short():
-			withLook := lowHeadroom
-			withLook.remedy = "'" + c.aim.Headroom("nodes", "NAME") + "' shows what uses it; " + lowHeadroom.remedy
-			c.addNode(withLook, report.LevelWarning, view.Node.Name, shortage(g))
+			remedy := "'" + c.aim.Headroom("nodes", "NAME") + "' shows what uses it; " + lowHeadroom.remedy
+			c.addNode(lowHeadroom.with(remedy), report.LevelWarning, view.Node.Name, shortage(g))
 		case g.Known():
 		case g.Resource == eviction.Memory:
 			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")

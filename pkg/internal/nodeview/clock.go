@@ -3,6 +3,8 @@ package nodeview
 import (
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -10,13 +12,16 @@ import (
 
 // NodeTime returns the node's own time at its latest sample, which the kubelet stamps for every source.
 func NodeTime(node *snapshot.Node) time.Time {
-	switch {
-	case node.Summary != nil && node.Summary.Node != nil:
-		return node.Summary.Node.Time
-	case node.Metrics != nil:
-		return node.Metrics.Time
+	var latest time.Time
+	if node.Summary == nil {
+		return ptr.Deref(node.Metrics, snapshot.Metrics{}).Time
 	}
-	return time.Time{}
+	for _, cgroup := range []*snapshot.Memory{node.Summary.Node, node.Summary.PodsCgroup} {
+		if cgroup != nil && cgroup.Time.After(latest) {
+			latest = cgroup.Time
+		}
+	}
+	return latest
 }
 
 // LeadAllowed is how far a sample can be ahead of its snapshot with every clock right: the

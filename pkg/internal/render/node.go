@@ -95,6 +95,14 @@ func likely(statement string, basis report.Basis) string {
 	return statement
 }
 
+// byEstimate opens a sentence that rests on an estimate.
+func byEstimate(basis report.Basis) string {
+	if basis == report.Estimated {
+		return "by estimate, "
+	}
+	return ""
+}
+
 func (p *page) nodeFacts(n *report.Node) {
 	p.field("Trend", describeTrend(n))
 	for _, g := range otherShortages(n) {
@@ -111,7 +119,7 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": "+whyOOMComesFirst(n.OOMComesFirst))
 	}
 	if growth := n.Growth; growth != nil {
-		p.field("Grow", "if the pods grow by "+exactly(n.Resource, growth.By)+", "+likely(describeGrowth(n), n.Basis))
+		p.field("Grow", byEstimate(n.Basis)+"if the pods grow by "+exactly(n.Resource, growth.By)+", "+describeGrowth(n))
 	}
 }
 

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -116,10 +117,7 @@ func describePodGrowth(pod *report.Pod) string {
 			others = append(others, victim.String())
 		}
 	}
-	text := "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
-	if growth.Outcome != "" && pod.Host.Basis != report.Measured {
-		text += "likely "
-	}
+	text := byEstimate(cmp.Or(pod.Host.Basis, pod.Basis)) + "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
 	if growth.Rank > 0 && growth.Outcome != report.OOMKilled && growth.Outcome != report.OverStorageLimit {
 		text += "ranks " + units.Ordinal(growth.Rank) + " and "
 	}

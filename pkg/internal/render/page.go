@@ -3,7 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
-	"strings"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -101,9 +101,12 @@ func (p *page) proseWidth() int {
 	return lineWidth
 }
 
+// unbreakable is a word, or a quoted command: half of one would lose the flags that aim it.
+var unbreakable = regexp.MustCompile(`'kubectl [^']*'\S*|\S+`)
+
 func wrap(text string, width int) []string {
 	var lines []string
-	for word := range strings.FieldsSeq(text) {
+	for _, word := range unbreakable.FindAllString(text, -1) {
 		last := len(lines) - 1
 		if last >= 0 && utf8.RuneCountInString(lines[last])+1+utf8.RuneCountInString(word) <= width {
 			lines[last] += " " + word
