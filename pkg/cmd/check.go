@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/check"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -26,7 +27,8 @@ func newCheckCommand(global *globalFlags) *cobra.Command {
 		Use:   "check",
 		Short: "Show what is set up to go wrong",
 		Long: `Looks at every node's eviction settings and every pod's requests and limits, and lists what is
-wrong, most serious first. It exits with 2 when a finding is at or above --fail-on.`,
+wrong, most serious first. It exits with 2 when a finding is at or above --fail-on, or
+when a read failed that could have shown one.`,
 		Example: `  # What is set up to go wrong?
   kubectl headroom check
 
@@ -75,8 +77,17 @@ func (o *checkOptions) run(ctx context.Context) error {
 		return err
 	}
 	a := answer{print: func(p *render.Printer) error { return p.Findings(list) }, notes: list.Notes}
-	if check.Reaches(list, o.failOn) {
-		a.gate = gateError(fmt.Sprintf("check failed: there are findings of level %s or above (--fail-on)", o.failOn))
-	}
+	a.gate = o.gate(list)
 	return o.session.outlet.deliver(a)
+}
+
+func (o *checkOptions) gate(list *report.FindingList) error {
+	if check.Reaches(list, o.failOn) {
+		return gateError(fmt.Sprintf("check failed: there are findings of level %s or above (--fail-on)", o.failOn))
+	}
+	if hidden := check.MightReach(list, o.failOn); hidden != nil {
+		return gateError(fmt.Sprintf("check failed: the %s %s cannot be ruled out on %s, as %s (--fail-on)",
+			hidden.Level, hidden.ID, units.Names(hidden.Nodes), hidden.Reason))
+	}
+	return nil
 }

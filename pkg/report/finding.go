@@ -20,6 +20,17 @@ type FindingList struct {
 	Items []Finding `json:"items"`
 	// Checked counts the nodes that were looked at.
 	Checked int `json:"checked"`
+	// Undecided is what a failed read may have hidden, most serious first. It fails --fail-on as a finding does.
+	Undecided []Undecided `json:"undecided,omitempty"`
+}
+
+// Undecided is a kind of finding that cannot be ruled out on some nodes.
+type Undecided struct {
+	ID string `json:"id"`
+	// Level is the most that the finding could be.
+	Level  Level    `json:"level"`
+	Reason string   `json:"reason"`
+	Nodes  []string `json:"nodes"`
 }
 
 // Finding is one thing that is set up to go wrong. Metadata names its subject.

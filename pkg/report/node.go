@@ -81,6 +81,8 @@ type Node struct {
 	// KubeletError is set when the kubelet of a node that still reports could not be read. KubeletCause says why.
 	KubeletError string       `json:"kubeletError,omitempty"`
 	KubeletCause KubeletCause `json:"kubeletCause,omitempty"`
+	// Unread says which failed reads leave the headroom an estimate or unknown. Any of them fails --fail-below.
+	Unread []string `json:"unread,omitempty"`
 
 	// HeadroomBytes is the smallest distance to a memory threshold, negative once it is crossed.
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`

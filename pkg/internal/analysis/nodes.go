@@ -72,6 +72,9 @@ func Below(node *report.Node, gate *units.Level) bool {
 	if gate == nil || node.NotApplicable != "" {
 		return false
 	}
+	if len(node.Unread) > 0 {
+		return true
+	}
 	gauge := node.Focus()
 	if gauge.Room() == nil || gauge.UnderPressure || node.Stale {
 		return true

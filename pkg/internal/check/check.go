@@ -26,10 +26,11 @@ type Query struct {
 
 // checker gathers findings over the nodes.
 type checker struct {
-	query    Query
-	aim      paste.Aim
-	findings []report.Finding
-	notes    notes.List
+	query     Query
+	aim       paste.Aim
+	findings  []report.Finding
+	notes     notes.List
+	undecided []report.Undecided
 	// defaults names the nodes whose only fault is to be as every kubelet is by default.
 	defaults         []string
 	defaultsInferred bool
@@ -63,6 +64,7 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 		if node.Serverless() == "" {
 			c.checkNode(view)
 			c.checkPods(view)
+			c.checkUnread(view)
 			checked++
 		}
 	}
@@ -79,11 +81,13 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 
 	findings := slices.DeleteFunc(c.findings, func(f report.Finding) bool { return slices.Contains(query.Ignore, f.ID) })
 	sortFindings(findings)
+	sortUndecided(c.undecided)
 	return &report.FindingList{
-		TypeMeta: report.Type("FindingList"),
-		Context:  report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, Notes: c.notes.Report()},
-		Items:    findings,
-		Checked:  checked,
+		TypeMeta:  report.Type("FindingList"),
+		Context:   report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, Notes: c.notes.Report()},
+		Items:     findings,
+		Checked:   checked,
+		Undecided: c.undecided,
 	}, nil
 }
 

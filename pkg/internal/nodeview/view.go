@@ -45,6 +45,8 @@ type View struct {
 	// Basis is that of the headroom. It is empty when that is unknown.
 	Basis report.Basis
 	Notes []notes.Note
+	// Unread is what no gate may take for good news.
+	Unread []Unread
 }
 
 // Gauge returns the node's headroom on one resource.
@@ -114,6 +116,7 @@ func build(f facts) *View {
 		Queue:          newQueue(f, pods, focus.margins(layout, limiting)),
 		State:          stateOf(gauges, focus),
 		Reason:         whyUnknown(f, usage, focus),
+		Unread:         unreadParts(f, read, usage, thresholds),
 		Basis:          basisOf(usage, thresholds, focus),
 		Notes:          slices.Concat(thresholdNotes, read.notes, gaps(f, read, usage, thresholds, focus)),
 	}

@@ -99,6 +99,16 @@ type Failure struct {
 	Message string `json:"message,omitempty"`
 }
 
+// Broken reports whether there is a failure that is no lasting fact of the cluster: neither a permission that the
+// user lacks, nor an optional endpoint that is not served, nor a node that has stopped reporting.
+func (f *Failure) Broken() bool {
+	if f == nil || f.Cause == Forbidden || f.Cause == Unreachable {
+		return false
+	}
+	alwaysServed := f.Read == ReadNodes || f.Read == ReadPods || f.Read == ReadSummary
+	return f.Cause != NotServed || alwaysServed
+}
+
 // Failure returns why a cluster-wide read failed, or nil.
 func (s *Snapshot) Failure(read Read) *Failure { return findFailure(s.Failures, read) }
 

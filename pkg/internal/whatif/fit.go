@@ -42,6 +42,9 @@ func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.requirePolicies(); err != nil {
+		return nil, err
+	}
 	f.replaceVictims()
 	return &report.FitList{TypeMeta: report.Type("PodFitList"), Context: s.context(), Items: f.items}, nil
 }
@@ -68,6 +71,22 @@ func newFitter(s *sandbox) *fitter {
 		items:     []report.Fit{},
 		preempted: map[int][]*scheduling.PodInfo{},
 	}
+}
+
+// requirePolicies refuses to say that a pod fits when a read broke that could have shown that it does not.
+func (f *fitter) requirePolicies() error {
+	if !slices.ContainsFunc(f.items, func(item report.Fit) bool { return item.Verdict != report.Pending }) {
+		return nil
+	}
+	for _, read := range []snapshot.Read{
+		"limitranges", "namespaces", "persistentvolumeclaims", "persistentvolumes", "priorityclasses", "resourcequotas",
+		"runtimeclasses",
+	} {
+		if failure := f.sandbox.snap.Failure(read); failure.Broken() {
+			return fmt.Errorf("cannot tell whether the pods would be admitted and placed, as %w", lookup.Unlisted(failure))
+		}
+	}
+	return nil
 }
 
 func (f *fitter) fitPending(namespace, name string) error {
