@@ -56,7 +56,7 @@ func (o *snapshotOptions) run(ctx context.Context) error {
 	}
 	snap := views.Snapshot()
 	gaps := analysis.Gaps(views)
-	place, err := o.write(snap)
+	place, err := o.write(ctx, snap)
 	if err != nil {
 		return err
 	}
@@ -67,9 +67,9 @@ func (o *snapshotOptions) run(ctx context.Context) error {
 	}})
 }
 
-func (o *snapshotOptions) write(snap *snapshot.Snapshot) (place string, err error) {
+func (o *snapshotOptions) write(ctx context.Context, snap *snapshot.Snapshot) (place string, err error) {
 	if o.path == "-" {
 		return "standard output", snapfile.Write(o.stdout, snap)
 	}
-	return o.path, snapfile.Save(o.path, snap)
+	return o.path, snapfile.Save(ctx, o.path, snap)
 }

@@ -66,11 +66,13 @@ func TestEveryCutIsRefused(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                             "it is empty",
-		"apiVersion: v1\n":             "not a snapshot",
-		`{"items":[]}`:                 "not a snapshot",
-		header + `,"pods":[null]}`:     "a pod has no name",
-		header + `,"nodes":7}`:         "unexpected value at /nodes",
+		"":                         "it is empty",
+		"apiVersion: v1\n":         "not a snapshot",
+		`{"items":[]}`:             "not a snapshot",
+		header + `,"pods":[null]}`: "a pod has no name",
+		header + `,"nodes":7}`:     "unexpected value at /nodes",
+		header + `,"policies":{"quotas":[{"used":{"cpu":"1e-999999999"}}]}}`: "exponent",
+
 		header + `} trailing`:          "damaged",
 		`{"kind":"HeadroomSnapshot"}`:  "no formatVersion",
 		header + `,"formatVersion":2}`: "upgrade",
@@ -98,7 +100,7 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 	}
 	unwritable := &snapshot.Snapshot{}
 	unwritable.TakenAt = unwritable.TakenAt.AddDate(20000, 0, 0)
-	err := Save(path, unwritable)
+	err := Save(t.Context(), path, unwritable)
 	content, _ := os.ReadFile(path)
 	if entries, _ := os.ReadDir(folder); err == nil || string(content) != "old" || len(entries) != 1 {
 		t.Errorf("got %v, %q and %d files", err, content, len(entries))
@@ -117,6 +119,7 @@ func TestEndlessFilesAreRefused(t *testing.T) {
 		"spaces":  {header, " ", "one record"},
 		"string":  {header + `,"namespace":"`, "a", "one record"},
 		"nesting": {header + `,"other":`, "[", "damaged"},
+		"claims":  {header + `,"policies":{"claims":[`, "{},", "more than 600000 claims"},
 		"nodes":   {header + `,"nodes":[`, "{},", "more than 50000 nodes"},
 	} {
 		content := func() io.Reader { return io.MultiReader(strings.NewReader(c.start), endless(c.rest)) }

@@ -1,84 +1,168 @@
 package snapfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Limits on a file. Kubernetes supports 5,000 nodes, 150,000 pods and 300,000 containers.
+// Limits on a file's JSON. Kubernetes supports 5,000 nodes, 150,000 pods and 300,000 containers.
+// How far a file inflates is no limit, as like objects compress as well as anything does.
 const (
 	maxFileBytes   = units.Gi
 	maxRecordBytes = 8 * units.Mi
-	maxInflation   = 200
 	maxContainers  = 2_000_000
+	// maxValues bounds the memory that tiny values take. A real file reaches maxFileBytes first.
+	maxValues = 60_000_000
 )
 
-// guard stops a file that is past a limit while it is being read, before it has cost much memory.
-type guard struct {
-	r             io.Reader
-	stored        *countingReader
-	total, record int64
+// hugeExponent marks a quantity that takes minutes to parse or to compare.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{5}`)
+
+// excess names the limit that a snapshot is past.
+type excess string
+
+func (e excess) Error() string { return string(e) + ", which is past what any cluster needs" }
+
+// meter holds a snapshot to the limits as it streams by. Writing uses it as reading does, so that what is saved opens.
+type meter struct {
+	size, recordStart int64
+	values            int
 }
 
-func (g *guard) Read(p []byte) (int, error) {
-	n, err := g.r.Read(p)
-	g.total += int64(n)
-	g.record += int64(n)
+func (m *meter) add(text []byte) error {
+	m.size += int64(len(text))
+	m.values += bytes.Count(text, []byte("{")) + bytes.Count(text, []byte(","))
 	switch {
-	case g.total > maxRecordBytes/2 && g.total > maxInflation*g.stored.n:
-		return 0, tooLarge(fmt.Sprintf("it inflates to more than %d times its size", maxInflation))
-	case g.total > maxFileBytes:
-		return 0, tooLarge("it is larger than " + units.Exact(maxFileBytes))
-	case g.record > maxRecordBytes:
-		return 0, tooLarge("one record in it is larger than " + units.Exact(maxRecordBytes))
+	case m.size > maxFileBytes:
+		return excess("it is larger than " + units.Exact(maxFileBytes))
+	case m.values > maxValues:
+		return excess(fmt.Sprintf("it holds more than %d values", maxValues))
+	}
+	// This stops a record that never ends. It allows for a decoder that reads ahead.
+	return checkRecord(m.size - m.recordStart - maxRecordBytes)
+}
+
+// endRecord takes the offset at which the next record starts, or the file ends.
+func (m *meter) endRecord(offset int64) error {
+	size := offset - m.recordStart
+	m.recordStart = offset
+	return checkRecord(size)
+}
+
+func checkRecord(size int64) error {
+	if size > maxRecordBytes {
+		return excess("one record in it is larger than " + units.Exact(maxRecordBytes))
+	}
+	return nil
+}
+
+// options has the encoder or the decoder report each entry of a list that grows with the cluster.
+func (m *meter) options() json.Options {
+	var writing []*json.Marshalers
+	var reading []*json.Unmarshalers
+	for _, each := range []hook{
+		countRecords[snapshot.Node](m, snapshot.MaxNodes, "nodes"),
+		countRecords[snapshot.Pod](m, snapshot.MaxPods, "pods"),
+		countRecords[snapshot.Container](m, maxContainers, "containers"),
+		countRecords[snapshot.PodStats](m, maxContainers, "samples of pods"),
+		countRecords[snapshot.Event](m, snapshot.MaxPods, "events"),
+		countRecords[snapshot.Namespace](m, snapshot.MaxPods, "namespaces"),
+		countRecords[snapshot.PriorityClass](m, snapshot.MaxPods, "priority classes"),
+		countRecords[snapshot.RuntimeClass](m, snapshot.MaxPods, "runtime classes"),
+		countRecords[snapshot.LimitRange](m, snapshot.MaxPods, "limit ranges"),
+		countRecords[snapshot.Quota](m, snapshot.MaxPods, "quotas"),
+		countRecords[snapshot.Budget](m, snapshot.MaxPods, "budgets"),
+		countRecords[snapshot.Claim](m, snapshot.MaxPods, "claims"),
+		countRecords[snapshot.PersistentVolume](m, snapshot.MaxPods, "volumes"),
+		countRecords[snapshot.Job](m, snapshot.MaxPods, "jobs"),
+		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},
+	} {
+		writing = append(writing, each.writing)
+		reading = append(reading, each.reading)
+	}
+	return json.JoinOptions(
+		json.WithMarshalers(json.JoinMarshalers(writing...)),
+		json.WithUnmarshalers(json.JoinUnmarshalers(reading...)),
+	)
+}
+
+// hook is one check on one type, in both directions.
+type hook struct {
+	writing *json.Marshalers
+	reading *json.Unmarshalers
+}
+
+func countRecords[Record any](m *meter, most int, noun string) hook {
+	seen := 0
+	count := func(offset int64) error {
+		seen++
+		if seen > most {
+			return excess(fmt.Sprintf("it holds more than %d %s", most, noun))
+		}
+		if err := m.endRecord(offset); err != nil {
+			return err
+		}
+		return errors.ErrUnsupported // This leaves the record to the default rules.
+	}
+	return hook{
+		writing: json.MarshalToFunc(func(e *jsontext.Encoder, _ *Record) error { return count(e.OutputOffset()) }),
+		reading: json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *Record) error { return count(d.InputOffset()) }),
+	}
+}
+
+func writeQuantity(quantity *resource.Quantity) ([]byte, error) {
+	text, err := quantity.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return text, checkExponent(text)
+}
+
+func readQuantity(text []byte, quantity *resource.Quantity) error {
+	if err := checkExponent(text); err != nil {
+		return err
+	}
+	return quantity.UnmarshalJSON(text)
+}
+
+func checkExponent(quantity []byte) error {
+	if hugeExponent.Match(quantity) {
+		return excess("a quantity in it has an exponent of more than 4 digits")
+	}
+	return nil
+}
+
+type meteredReader struct {
+	from  io.Reader
+	meter *meter
+}
+
+func (r meteredReader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	if past := r.meter.add(p[:n]); past != nil {
+		return 0, past
 	}
 	return n, err
 }
 
-func (g *guard) counters() *json.Unmarshalers {
-	return json.JoinUnmarshalers(
-		counter[snapshot.Node](g, snapshot.MaxNodes, "nodes"),
-		counter[snapshot.Pod](g, snapshot.MaxPods, "pods"),
-		counter[snapshot.Event](g, snapshot.MaxPods, "events"),
-		counter[snapshot.Container](g, maxContainers, "containers"),
-	)
+type meteredWriter struct {
+	to    io.Writer
+	meter *meter
 }
 
-type counted interface {
-	snapshot.Node | snapshot.Pod | snapshot.Event | snapshot.Container
-}
-
-// counter counts the records of one type, and leaves decoding them to the default rules.
-func counter[Record counted](g *guard, most int, noun string) *json.Unmarshalers {
-	seen := 0
-	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *Record) error {
-		g.record = 0
-		seen++
-		if seen > most {
-			return tooLarge(fmt.Sprintf("it holds more than %d %s", most, noun))
-		}
-		return errors.ErrUnsupported
-	})
-}
-
-func tooLarge(reason string) refusal {
-	return refusal(reason + ", which is past what any cluster needs; check that it is the right file")
-}
-
-type countingReader struct {
-	r io.Reader
-	n int64
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	c.n += int64(n)
-	return n, err
+func (w meteredWriter) Write(p []byte) (int, error) {
+	if err := w.meter.add(p); err != nil {
+		return 0, err
+	}
+	return w.to.Write(p)
 }

@@ -79,8 +79,7 @@ func Decode(name string, r io.Reader) (*snapshot.Snapshot, error) {
 }
 
 func decode(r io.Reader) (*snapshot.Snapshot, error) {
-	stored := &countingReader{r: r}
-	content := bufio.NewReader(stored)
+	content := bufio.NewReader(r)
 	start, err := content.Peek(2)
 	packed := bytes.Equal(start, []byte{0x1f, 0x8b})
 	switch {
@@ -97,32 +96,39 @@ func decode(r io.Reader) (*snapshot.Snapshot, error) {
 	}
 
 	var document file
-	limits := &guard{r: textfile.AsUTF8(content), stored: stored}
-	err = json.UnmarshalRead(limits, &document, jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(limits.counters()))
+	limits := &meter{}
+	text := meteredReader{from: textfile.AsUTF8(content), meter: limits}
+	err = json.UnmarshalRead(text, &document, jsontext.AllowDuplicateNames(true), limits.options())
+	if past, ok := errors.AsType[excess](err); ok {
+		return nil, fmt.Errorf("%w; check that it is the right file", past)
+	}
 	if reason, ok := errors.AsType[refusal](err); ok {
 		return nil, reason
 	}
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) && (limits.total > 0 || packed):
+	case errors.Is(err, io.ErrUnexpectedEOF) && (limits.size > 0 || packed):
 		return nil, errCut
 	case document.Kind != fileKind:
 		return nil, errForeign
 	case err != nil:
 		return nil, damaged(err)
 	}
-	return &document.Snapshot, document.validate()
+	if err := document.validate(); err != nil {
+		return nil, damaged(err)
+	}
+	return &document.Snapshot, nil
 }
 
 func (f *file) validate() error {
 	switch {
 	case f.FormatVersion < 1:
-		return damaged(errors.New("it has no formatVersion"))
+		return errors.New("it has no formatVersion")
 	case f.TakenAt.IsZero():
-		return damaged(errors.New("it has no takenAt"))
+		return errors.New("it has no takenAt")
 	case slices.ContainsFunc(f.Nodes, func(n *snapshot.Node) bool { return n == nil || n.Name == "" }):
-		return damaged(errors.New("a node has no name"))
+		return errors.New("a node has no name")
 	case slices.ContainsFunc(f.Pods, func(p *snapshot.Pod) bool { return p == nil || p.Name == "" }):
-		return damaged(errors.New("a pod has no name"))
+		return errors.New("a pod has no name")
 	}
 	return nil
 }

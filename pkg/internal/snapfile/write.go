@@ -4,6 +4,7 @@ package snapfile
 import (
 	"bufio"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -30,26 +31,48 @@ type file struct {
 	snapshot.Snapshot
 }
 
-// Write encodes the snapshot as JSON.
+// Write encodes the snapshot as JSON. It fails on one that Decode would refuse.
 func Write(w io.Writer, s *snapshot.Snapshot) error {
-	buffered := bufio.NewWriter(w)
 	document := file{Kind: fileKind, FormatVersion: FormatVersion, Snapshot: *s}
-	encoder := jsontext.NewEncoder(buffered, jsontext.AllowInvalidUTF8(true))
-	if err := json.MarshalEncode(encoder, &document, json.Deterministic(true)); err != nil {
+	if err := document.validate(); err != nil {
+		return unopenable(err)
+	}
+	err := document.encode(w)
+	if past, ok := errors.AsType[excess](err); ok {
+		return unopenable(past)
+	}
+	return err
+}
+
+func unopenable(cause error) error {
+	return fmt.Errorf("--from would refuse the snapshot: %w; ask the cluster directly", cause)
+}
+
+func (f *file) encode(w io.Writer) error {
+	limits := &meter{}
+	buffered := bufio.NewWriter(w)
+	encoder := jsontext.NewEncoder(meteredWriter{to: buffered, meter: limits}, jsontext.AllowInvalidUTF8(true))
+	if err := json.MarshalEncode(encoder, f, json.Deterministic(true), limits.options()); err != nil {
+		return err
+	}
+	if err := limits.endRecord(limits.size); err != nil {
 		return err
 	}
 	return buffered.Flush()
 }
 
 // Save writes the snapshot to path, compressed if that ends in .gz. The file appears whole or not at all.
-func Save(path string, s *snapshot.Snapshot) error {
-	if err := save(path, s); err != nil {
+func Save(ctx context.Context, path string, s *snapshot.Snapshot) error {
+	if err := save(ctx, path, s); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
 	}
 	return nil
 }
 
-func save(path string, s *snapshot.Snapshot) error {
+func save(ctx context.Context, path string, s *snapshot.Snapshot) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
 			return errors.New("it is not a regular file; name a file, or - for standard output")
@@ -61,8 +84,10 @@ func save(path string, s *snapshot.Snapshot) error {
 	} else if err != nil {
 		return err
 	}
-	defer os.Remove(temporary.Name())
-	defer temporary.Close()
+	defer discard(temporary)
+	// An interrupted program may exit before a slow disk returns, so the file goes at once. That fails the next write.
+	stop := context.AfterFunc(ctx, func() { discard(temporary) })
+	defer stop()
 
 	if strings.HasSuffix(path, ".gz") {
 		compressed := gzip.NewWriter(temporary)
@@ -77,6 +102,12 @@ func save(path string, s *snapshot.Snapshot) error {
 		return err
 	}
 	return os.Rename(temporary.Name(), path)
+}
+
+// discard removes a file that may be in use, or gone already.
+func discard(f *os.File) {
+	_ = f.Close() // Windows cannot remove an open file.
+	_ = os.Remove(f.Name())
 }
 
 // withoutPath drops the operation and path from a file error, for a message that names the file itself.
