@@ -2,7 +2,6 @@
 package manifest
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -25,6 +23,9 @@ type Input struct {
 	PriorityClasses []snapshot.PriorityClass
 	// Unknown names the fields that no such object has, which are likely misspelt.
 	Unknown []string
+
+	named   sets.Set[identity]
+	aliases aliasBudget
 }
 
 // AddPath reads a file, or the manifests in a folder.
@@ -60,22 +61,4 @@ func (in *Input) addFolder(folder string, recursive bool) error {
 func hasManifestExtension(name string) bool {
 	extension := strings.ToLower(filepath.Ext(name))
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
-}
-
-// AddKustomization builds a folder as kubectl apply -k does.
-func (in *Input) AddKustomization(folder string) error {
-	text, err := kustomize(folder)
-	if err != nil {
-		return fmt.Errorf("%s: %w; try 'kubectl kustomize %[1]s'", folder, err)
-	}
-	return in.Add(folder, bytes.NewReader(text))
-}
-
-func kustomize(folder string) ([]byte, error) {
-	kustomizer := krusty.MakeKustomizer(krusty.MakeDefaultOptions())
-	built, err := kustomizer.Run(filesys.MakeFsOnDisk(), folder)
-	if err != nil {
-		return nil, err
-	}
-	return built.AsYaml()
 }

@@ -105,7 +105,7 @@ func (in *Input) addPriorityClass(class *schedulingv1.PriorityClass) {
 
 // decode reads the object as the API type that use takes, and hands it over.
 func decode[Typed any](o *object, use func(*Typed)) error {
-	if err := checkQuantities(o.text); err != nil {
+	if err := checkQuantities[Typed](o.text); err != nil {
 		return err
 	}
 	typed := new(Typed)

@@ -1,35 +1,47 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-var (
-	// resourceBlock narrows the search for quantities, as a label too may be called "memory".
-	resourceBlock = regexp.MustCompile(`"(?:requests|limits|emptyDir|overhead)":\s*\{[^{}]*\}`)
-	quantityField = regexp.MustCompile(`"(memory|cpu|ephemeral-storage|sizeLimit|storage)":\s*"([^"]*)"`)
-)
-
-// checkQuantities names the first bad quantity in an object, which the API types' own error does not.
-func checkQuantities(text []byte) error {
-	for _, block := range resourceBlock.FindAll(text, -1) {
-		for _, field := range quantityField.FindAllSubmatch(block, -1) {
-			name := string(field[1])
-			if err := checkQuantity(name, string(field[2])); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
+// checkQuantities names the first bad quantity in an object. It comes before decoding, which would name no field,
+// take a negative amount, and hang on a long exponent. The API type tells a quantity from a label of the same name.
+func checkQuantities[Typed any](text []byte) error {
+	var first error
+	check := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *resource.Quantity) error {
+		value, err := decoder.ReadValue()
+		if err != nil || value.Kind() == 'n' {
+			return err
 		}
-	}
-	return nil
+		name := decoder.StackPointer().LastToken()
+		amount := strings.TrimSpace(strings.Trim(string(value), `"`))
+		if err := checkQuantity(name, amount); err != nil {
+			first = cmp.Or(first, fmt.Errorf("%s: %w", name, err))
+		}
+		return nil
+	})
+	// These options go on past other faults, as decoding does. It is left to report them.
+	lenient := json.JoinOptions(jsonv1.DefaultOptionsV1(), json.MatchCaseInsensitiveNames(false))
+	_ = json.Unmarshal(text, new(Typed), lenient, json.WithUnmarshalers(check))
+	return first
 }
 
 func checkQuantity(name, value string) error {
-	_, err := units.ParseQuantity(strings.TrimSpace(value))
-	if name == "cpu" {
+	if err := units.CheckBounds(value); err != nil {
+		return err
+	}
+	_, err := units.ParseQuantity(value)
+	if !isSize(name) {
 		return err
 	}
 	// A short size in thousandths, such as 512m, is a slip. A long one is how the API server writes 1.1Gi.
@@ -38,4 +50,12 @@ func checkQuantity(name, value string) error {
 	}
 	_, err = units.ParseSize(value)
 	return err
+}
+
+func isSize(name string) bool {
+	switch name {
+	case "memory", "ephemeral-storage", "storage", "sizeLimit":
+		return true
+	}
+	return strings.HasPrefix(name, corev1.ResourceHugePagesPrefix)
 }

@@ -66,6 +66,9 @@ func (in *Input) addYAML(name string, content []byte) error {
 		if err != nil {
 			return syntaxError(name, number, document, err)
 		}
+		if err := in.aliases.charge(document); err != nil {
+			return fmt.Errorf("%s: document %d: %w", name, number, err)
+		}
 		object, err := yaml.YAMLToJSON(document)
 		if err != nil {
 			return syntaxError(name, number, document, err)

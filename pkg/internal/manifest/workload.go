@@ -11,10 +11,17 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// MaxReplicas bounds the work that one workload can ask for.
-const MaxReplicas = 10_000
+// Bounds on the work that an input can ask for.
+const (
+	// MaxReplicas is for one workload.
+	MaxReplicas = 10_000
+	// MaxPods is for all of them together. It is the most that Kubernetes supports in a cluster.
+	MaxPods      = 150_000
+	maxWorkloads = 20_000
+)
 
 // Workload is a pod, or something that makes pods.
 type Workload struct {
@@ -64,15 +71,28 @@ func (in *Input) addWorkload(o *object) error {
 		return err
 	}
 	if o.named {
-		// As in kubectl apply, the last of two with one name wins.
-		in.Workloads = slices.DeleteFunc(in.Workloads, w.isSameObject)
+		in.claimName(w.identity())
+	}
+	if len(in.Workloads) == maxWorkloads {
+		return fmt.Errorf("the input is past the limit of %d workloads; fit it in parts", maxWorkloads)
 	}
 	in.Workloads = append(in.Workloads, *w)
 	return nil
 }
 
-func (w *Workload) isSameObject(other Workload) bool {
-	return other.Kind == w.Kind && other.Namespace == w.Namespace && other.Name == w.Name
+type identity struct{ kind, namespace, name string }
+
+func (w *Workload) identity() identity { return identity{w.Kind, w.Namespace, w.Name} }
+
+// claimName drops an earlier workload of the same name. As in kubectl apply, the last of two wins.
+func (in *Input) claimName(id identity) {
+	if in.named.Has(id) {
+		in.Workloads = slices.DeleteFunc(in.Workloads, func(w Workload) bool { return w.identity() == id })
+	}
+	if in.named == nil {
+		in.named = sets.New[identity]()
+	}
+	in.named.Insert(id)
 }
 
 func (w *Workload) readPod(pod *corev1.Pod) {

@@ -12,9 +12,12 @@ import (
 // Most caps every amount. It is far above any machine, and low enough that sums cannot overflow.
 const Most int64 = 1 << 52
 
+const maxQuantityLength = 64
+
 var (
 	// A long exponent makes resource.ParseQuantity compute for minutes.
 	longExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
+	negative     = regexp.MustCompile(`^-[0.]*[1-9]`)
 	looseSize    = regexp.MustCompile(`(?i)^([\d.]+)\s*([kmgt])i?b?$`)
 )
 
@@ -36,12 +39,27 @@ func Millis(q resource.Quantity) int64 {
 
 // ParseQuantity reads a non-negative Kubernetes quantity.
 func ParseQuantity(text string) (resource.Quantity, error) {
-	if len(text) <= 64 && !longExponent.MatchString(text) {
-		if q, err := resource.ParseQuantity(text); err == nil && q.Sign() >= 0 {
-			return q, nil
-		}
+	if err := CheckBounds(text); err != nil {
+		return resource.Quantity{}, err
 	}
-	return resource.Quantity{}, fmt.Errorf("%q is not a quantity such as 500Mi or 2Gi", text)
+	q, err := resource.ParseQuantity(text)
+	if err != nil {
+		return resource.Quantity{}, fmt.Errorf("%q is not a quantity such as 500Mi or 2Gi", text)
+	}
+	return q, nil
+}
+
+// CheckBounds refuses a quantity that is negative, or that would take long to parse.
+func CheckBounds(text string) error {
+	switch {
+	case len(text) > maxQuantityLength:
+		return fmt.Errorf("%.20q... is past the limit of %d characters for a quantity", text, maxQuantityLength)
+	case longExponent.MatchString(text):
+		return fmt.Errorf("%q is past the limit of 2 digits for an exponent", text)
+	case negative.MatchString(text):
+		return fmt.Errorf("%q is negative; it must be 0 or more", text)
+	}
+	return nil
 }
 
 // ParseSize reads a size that a person typed. Near misses are refused with the right spelling,

@@ -27,6 +27,19 @@ type FitQuery struct {
 	Replicas int
 }
 
+// workloads returns those of the input, with the namespace and the replicas that the query gives them.
+func (q FitQuery) workloads() []manifest.Workload {
+	workloads := slices.Clone(q.Input.Workloads)
+	for i := range workloads {
+		w := &workloads[i]
+		w.Namespace = cmp.Or(w.Namespace, q.Namespace)
+		if q.Replicas > 0 {
+			w.Replicas = new(int32(q.Replicas))
+		}
+	}
+	return workloads
+}
+
 // Fit says where each incoming pod would go, and whom it would preempt.
 func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
 	s, err := newSandbox(views)
@@ -112,11 +125,11 @@ func (f *fitter) fitInput(query FitQuery) error {
 	for _, field := range input.Unknown {
 		f.sandbox.notes.Add(notes.Caveat("unknown-field: "+field, field+", which was ignored; kubectl apply would refuse it"))
 	}
-	for _, w := range input.Workloads {
-		w.Namespace = cmp.Or(w.Namespace, query.Namespace)
-		if query.Replicas > 0 {
-			w.Replicas = new(int32(query.Replicas))
-		}
+	workloads := query.workloads()
+	if err := checkPodCount(workloads, f.sandbox.cluster); err != nil {
+		return err
+	}
+	for _, w := range workloads {
 		if err := f.rollOut(&w); err != nil {
 			return fmt.Errorf("%s: %s %s: %w", w.File, w.Kind, w.Name, err)
 		}

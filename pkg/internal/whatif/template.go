@@ -94,3 +94,28 @@ func numberedPods(w *manifest.Workload, template *snapshot.Pod, replicas int) []
 	}
 	return pods
 }
+
+// checkPodCount refuses an input that makes too many pods, before any is made.
+func checkPodCount(workloads []manifest.Workload, cluster *scheduling.Cluster) error {
+	total := 0
+	for i := range workloads {
+		w := &workloads[i]
+		total += podCount(w, cluster)
+		if total > manifest.MaxPods {
+			return fmt.Errorf("%s: %s %s takes the input past the limit of %d pods; fit it in parts, or with fewer replicas",
+				w.File, w.Kind, w.Name, manifest.MaxPods)
+		}
+	}
+	return nil
+}
+
+func podCount(w *manifest.Workload, cluster *scheduling.Cluster) int {
+	switch {
+	case w.Kind == "DaemonSet":
+		template := snapshot.NewPod(templateOf(w))
+		return len(cluster.DaemonNodes(template))
+	case w.Replicas != nil:
+		return int(*w.Replicas)
+	}
+	return max(len(runningPods(w, cluster)), 1)
+}
