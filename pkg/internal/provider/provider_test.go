@@ -15,7 +15,8 @@ func profile(name string) Profile {
 
 // The nodes were published by their users; docs/providers.md lists the sources.
 func TestPublishedNodes(t *testing.T) {
-	aks, eks, gke := snapshot.Node{Cloud: "azure"}, snapshot.Node{KubeletVersion: "v1.29.0-eks-5e0fdde"}, snapshot.Node{KubeletVersion: "v1.25.5-gke.2000"}
+	managed := map[string]string{"kubernetes.azure.com/cluster": "c"}
+	aks, eks, gke := snapshot.Node{Labels: managed}, snapshot.Node{KubeletVersion: "v1.29.0-eks-5e0fdde"}, snapshot.Node{KubeletVersion: "v1.25.5-gke.2000"}
 	for name, c := range map[string]struct {
 		node                                       snapshot.Node
 		gib, pods, capacityKi, allocatableKi, hard int64
@@ -25,7 +26,7 @@ func TestPublishedNodes(t *testing.T) {
 		"DS2 v2":        {aks, 7, 110, 7113660, 4668348, 750, "aks-legacy"},
 		"B2s":           {aks, 4, 30, 4017088, 2200512, 750, "aks-legacy"},
 		"F2s v2":        {aks, 4, 110, 4025836, 2209260, 750, "aks-legacy"},
-		"AKS Windows":   {snapshot.Node{Cloud: "azure", OS: "windows"}, 7, 30, 7339572, 3565108, 0, "aks-windows"},
+		"AKS Windows":   {snapshot.Node{Labels: managed, OS: "windows"}, 7, 30, 7339572, 3565108, 0, "aks-windows"},
 		"r5.xlarge":     {eks, 32, 58, 32387540, 31370708, 100, "eks"},
 		"n2-highmem-4":  {gke, 32, 110, 32880872, 29085928, 100, "gke"},
 		"n2-highmem-16": {gke, 128, 110, 131919220, 122210676, 100, "gke"},
@@ -47,6 +48,16 @@ func TestPublishedNodes(t *testing.T) {
 			if got := c.capacityKi - match.Profile.Reserve(Machine{Advertised: c.gib << 10, MaxPods: c.pods}).Gap()<<10; got != c.allocatableKi {
 				t.Errorf("%s: allocatable %dKi, want %dKi", name, got, c.allocatableKi)
 			}
+		}
+	}
+}
+
+func TestKubeadmIsNotTakenForItsCloud(t *testing.T) {
+	for _, cloud := range []string{"aws", "gce", "azure", ""} {
+		marked := Of(&snapshot.Node{KubeletVersion: "v1.33.5", Cloud: cloud, Kubeadm: true})
+		unmarked := Of(&snapshot.Node{KubeletVersion: "v1.34.1", Cloud: cloud})
+		if marked != Kubeadm || unmarked != "" {
+			t.Errorf("on %q: got %q before 1.34, and %q from it", cloud, marked, unmarked)
 		}
 	}
 }

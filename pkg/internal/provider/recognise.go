@@ -10,6 +10,7 @@ import (
 )
 
 // Of names a node's provider, or returns "". Distributions come first, as they also run on the clouds.
+// The cloud alone names none: from 1.34 kubeadm leaves no mark, and its nodes run there too.
 func Of(node *snapshot.Node) Provider {
 	version := func(part string) bool { return strings.Contains(node.KubeletVersion, part) }
 	switch has := node.Labels.Has; {
@@ -29,11 +30,11 @@ func Of(node *snapshot.Node) Provider {
 		return "" // No formula is known.
 	case node.Kubeadm:
 		return Kubeadm
-	case version("-eks-"), has("eks.amazonaws.com/nodegroup"), node.Cloud == "aws":
+	case version("-eks-"), has("eks.amazonaws.com/nodegroup"):
 		return EKS
-	case version("-gke."), has("cloud.google.com/gke-nodepool"), node.Cloud == "gce":
+	case version("-gke."), has("cloud.google.com/gke-nodepool"):
 		return GKE
-	case has("kubernetes.azure.com/cluster"), node.Cloud == "azure":
+	case has("kubernetes.azure.com/cluster"):
 		return AKS
 	}
 	return ""
