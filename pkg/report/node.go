@@ -159,7 +159,14 @@ type Gauge struct {
 func (g Gauge) Short() bool { return g.State == Tight || g.State == Evicting }
 
 // Room returns the least that may be left before something takes a pod, or nil when that is unknown.
-func (g Gauge) Room() *int64 { return cmp.Or(g.HeadroomLow, g.Headroom, g.Left) }
+// For memory that can be the kernel, ahead of the kubelet.
+func (g Gauge) Room() *int64 {
+	room := cmp.Or(g.HeadroomLow, g.Headroom, g.Left)
+	if g.Name == "memory" && g.Left != nil && *g.Left < *room {
+		return g.Left
+	}
+	return room
+}
 
 // Focus returns the gauge of the resource that was asked about.
 func (n *Node) Focus() Gauge {

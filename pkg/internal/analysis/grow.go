@@ -19,7 +19,7 @@ func nodeGrowth(view *nodeview.View, by int64) *report.NodeGrowth {
 	kept := by - eviction.Freed(victims)
 	growth := &report.NodeGrowth{By: by, Evicted: refs(victims), Exhausted: kept > *focus.Left}
 	if focus.Headroom != nil {
-		growth.HeadroomAfter = new(*focus.Room() - kept)
+		growth.HeadroomAfter = new(*focus.LeastHeadroom() - kept)
 	}
 	return growth
 }

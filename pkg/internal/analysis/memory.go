@@ -38,7 +38,7 @@ func describeMemory(view *nodeview.View) report.NodeMemory {
 	}
 	// Windows' headroom is commit memory, which cannot be added to a working set.
 	if gauge := view.Gauge(eviction.Memory); gauge.Headroom != nil && !m.CommitMemory {
-		m.EvictsAtBytes = new(*m.UsageBytes + *gauge.Room())
+		m.EvictsAtBytes = new(*m.UsageBytes + *gauge.LeastHeadroom())
 	}
 	return m
 }

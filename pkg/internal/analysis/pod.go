@@ -112,7 +112,7 @@ func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.
 	ahead := view.Queue.Candidates[:rank-1]
 	detail.FreedAhead = eviction.Freed(ahead)
 	detail.Fixes = fixes(view, pod)
-	if room := view.Focus().Room(); room != nil && len(view.Queue.Margins) > 0 {
+	if room := view.Focus().LeastHeadroom(); room != nil && len(view.Queue.Margins) > 0 {
 		turn := eviction.Turn(view.Queue.Margins, detail.FreedAhead)
 		detail.MinimumReclaim = max(*room+detail.FreedAhead-turn, 0)
 	}

@@ -67,7 +67,8 @@ func sumUp(value string, members []*report.Node) report.Group {
 			continue
 		}
 		group.LeastHeadroom, group.Basis = least, node.Basis
-		if node.Focus().NoThreshold {
+		gauge := node.Focus()
+		if gauge.NoThreshold || *least < *cmp.Or(gauge.HeadroomLow, gauge.Headroom) {
 			group.Basis = report.Estimated
 		}
 	}

@@ -31,13 +31,14 @@ func (c *checker) checkNode(view *nodeview.View) {
 	switch {
 	case policy == nil:
 		c.skip(view, "unchecked-threshold", "the memory threshold and the reservations")
+		c.checkHugepages(view, eviction.Gap(view.Node), "at most ")
 	case !slices.ContainsFunc(policy.Thresholds, onMemory):
 		c.addNode(noThreshold, report.LevelError, view.Node.Name,
 			evidence{"the kubelet never evicts for memory, so the kernel kills or the node freezes", view.Thresholds.Basis()})
 	default:
 		c.checkMargin(view)
 		c.checkDaemons(view)
-		c.checkHugepages(view)
+		c.checkHugepages(view, marginOf(view), "")
 	}
 }
 
@@ -125,18 +126,18 @@ func (c *checker) checkDaemons(view *nodeview.View) {
 	}
 }
 
-func (c *checker) checkHugepages(view *nodeview.View) {
+func (c *checker) checkHugepages(view *nodeview.View, margin int64, qualifier string) {
 	hugepages := view.Node.Capacity.Hugepages()
 	if hugepages <= 0 || view.Rules.HugepagesUnavailable {
 		return
 	}
-	margin := marginOf(view)
 	level := report.LevelNote
 	if hugepages >= margin {
 		level = report.LevelWarning
 	}
 	basis := view.Thresholds.Basis()
-	text := "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free, against a threshold of " + size(margin, basis)
+	threshold := qualifier + size(margin, basis)
+	text := "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free, against a threshold of " + threshold
 	c.addNode(hugepagesFree, level, view.Node.Name, evidence{text, basis})
 }
 

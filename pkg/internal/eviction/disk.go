@@ -1,6 +1,7 @@
 package eviction
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -16,33 +17,47 @@ const (
 	DedicatedImageFS
 	// SplitImageFS has only the images there.
 	SplitImageFS
+	// DedicatedContainerFS has the writable layers apart from both the node's files and the images.
+	// The kubelet takes it for SplitImageFS (stats.Provider.HasDedicatedImageFs).
+	DedicatedContainerFS
 )
 
 // LayoutOf tells filesystems apart by their size. The kubelet compares devices, which its Summary lacks.
 func LayoutOf(summary *snapshot.Summary) Layout {
-	equal := func(a, b *int64) bool { return a == nil || b == nil || *a == *b }
-	onNodeFS := func(fs *snapshot.Filesystem) bool {
-		return equal(fs.Capacity, summary.NodeFS.Capacity) && equal(fs.Inodes, summary.NodeFS.Inodes)
-	}
-	switch {
-	case summary == nil || summary.NodeFS == nil || summary.ImageFS == nil || onNodeFS(summary.ImageFS):
+	if summary == nil || summary.NodeFS == nil || summary.ImageFS == nil {
 		return OneFilesystem
-	case summary.ContainerFS != nil && onNodeFS(summary.ContainerFS):
+	}
+	layers := cmp.Or(summary.ContainerFS, summary.ImageFS)
+	switch {
+	case !sameSize(layers, summary.NodeFS) && !sameSize(layers, summary.ImageFS):
+		return DedicatedContainerFS
+	case sameSize(summary.ImageFS, summary.NodeFS):
+		return OneFilesystem
+	case sameSize(layers, summary.NodeFS):
 		return SplitImageFS
 	}
 	return DedicatedImageFS
+}
+
+func sameSize(a, b *snapshot.Filesystem) bool {
+	equal := func(a, b *int64) bool { return a == nil || b == nil || *a == *b }
+	return equal(a.Capacity, b.Capacity) && equal(a.Inodes, b.Inodes)
+}
+
+func onContainerFS(signal Signal) bool {
+	return signal == ContainerFSAvailable || signal == ContainerFSInodesFree
 }
 
 func onImageFS(signal Signal) bool { return signal == ImageFSAvailable || signal == ImageFSInodesFree }
 
 // SameFilesystem reports whether what pods write moves both signals.
 func (l Layout) SameFilesystem(a, b Signal) bool {
-	return l == OneFilesystem || onImageFS(a) == onImageFS(b)
+	return l == OneFilesystem || onImageFS(a) == onImageFS(b) && onContainerFS(a) == onContainerFS(b)
 }
 
-// DiskUse mirrors podDiskUsage: what evicting the pod frees on the filesystem behind a signal.
+// DiskUse mirrors podDiskUsage: what the kubelet charges the pod on the filesystem behind a signal.
 func (l Layout) DiskUse(signal Signal, pod *snapshot.Pod, stats *snapshot.PodStats) snapshot.DiskUse {
-	logsAndVolumes := l.SameFilesystem(signal, NodeFSAvailable)
+	logsAndVolumes := l == OneFilesystem || !onImageFS(signal)
 	rootfs := logsAndVolumes != (l == DedicatedImageFS)
 
 	var total snapshot.DiskUse
@@ -72,7 +87,7 @@ type StorageLimit struct {
 }
 
 // StorageLimits mirrors localStorageEviction. stats may be nil.
-func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout) []StorageLimit {
+func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout, rules Rules) []StorageLimit {
 	if stats == nil {
 		stats = &snapshot.PodStats{}
 	}
@@ -88,7 +103,8 @@ func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout) [
 	}
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		if c.Limits.Storage > 0 && c.Role == snapshot.App {
+		checked := c.Role == snapshot.App || c.Role == snapshot.Sidecar && rules.SidecarStorageLimits
+		if c.Limits.Storage > 0 && checked {
 			usage := containerUse(stats, c.Name, layout)
 			limits = append(limits, StorageLimit{Kind: "container", Name: c.Name, Limit: c.Limits.Storage, Usage: usage})
 		}

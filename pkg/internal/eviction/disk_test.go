@@ -1,6 +1,7 @@
 package eviction
 
 import (
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,26 @@ func TestEachLayoutChargesItsOwnParts(t *testing.T) {
 		layout := LayoutOf(&snapshot.Summary{NodeFS: root, ImageFS: c.images, ContainerFS: c.layers})
 		if node, image := layout.DiskUse(NodeFSAvailable, pod, stats).Bytes, layout.DiskUse(ImageFSAvailable, pod, stats).Bytes; node != c.onNodeFS || image != c.onImageFS {
 			t.Errorf("%s: got %d and %d", name, node, image)
+		}
+	}
+}
+
+func TestASidecarsStorageLimitCountsFrom137(t *testing.T) {
+	limit := snapshot.Resources{Storage: 50 * mi}
+	pod := &snapshot.Pod{Containers: []snapshot.Container{
+		{Name: "init", Role: snapshot.Init, Limits: limit},
+		{Name: "sidecar", Role: snapshot.Sidecar, Limits: limit},
+		{Name: "app", Limits: limit},
+	}}
+	for version, want := range map[string][]string{"v1.36.2": {"app"}, "v1.37.0": {"sidecar", "app"}} {
+		var got []string
+		for _, limit := range StorageLimits(pod, nil, OneFilesystem, RulesFor(&snapshot.Node{}, version)) {
+			if limit.Kind == "container" {
+				got = append(got, limit.Name)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", version, got, want)
 		}
 	}
 }

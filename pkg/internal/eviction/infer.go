@@ -45,13 +45,25 @@ func ParseHard(text string) (map[Signal]snapshot.Setting, error) {
 	return hard, nil
 }
 
+const largestPage = 64 * units.Ki
+
+// PodsUnconfined reports whether the pods' cgroup may take the whole machine. Either nothing is reserved, or
+// enforceNodeAllocatable leaves out pods. The Summary does not tell which, so the gap need not be the threshold.
+func PodsUnconfined(seen Observations, node *snapshot.Node) bool {
+	pods, observed := seen[AllocatableMemoryAvailable]
+	return observed && pods.Capacity > node.Capacity.Memory-largestPage
+}
+
 // InferHardMemory works out the hard memory threshold from the Summary: the limit of the pods'
 // cgroup is the allocatable plus the hugepages plus that threshold.
 func InferHardMemory(seen Observations, node *snapshot.Node) (int64, bool) {
+	if PodsUnconfined(seen, node) {
+		return 0, false
+	}
 	pods, observed := seen[AllocatableMemoryAvailable]
 	threshold := pods.Capacity - node.Capacity.Hugepages() - node.Allocatable.Memory
-	// The kernel rounds the limit down to a page, and pages are at most 64Ki.
-	if whole := units.RoundUp(max(threshold, 0), units.Mi); whole-threshold < 64*units.Ki {
+	// The kernel rounds the limit down to a page.
+	if whole := units.RoundUp(max(threshold, 0), units.Mi); whole-threshold < largestPage {
 		threshold = whole
 	}
 	return threshold, observed && threshold >= 0 && threshold <= Gap(node)

@@ -38,6 +38,10 @@ func Observe(summary *snapshot.Summary, node *snapshot.Node, rules Rules) Observ
 	}
 	filesystem(NodeFSAvailable, NodeFSInodesFree, summary.NodeFS)
 	filesystem(ImageFSAvailable, ImageFSInodesFree, summary.ImageFS)
+	// Elsewhere containerfs repeats one of those two.
+	if LayoutOf(summary) == DedicatedContainerFS {
+		filesystem(ContainerFSAvailable, ContainerFSInodesFree, summary.ContainerFS)
+	}
 
 	if pids := summary.PIDs; pids != nil {
 		seen[PIDAvailable] = Observation{pids.Max - pids.Running, pids.Max}

@@ -58,13 +58,24 @@ func PodRequest(pod *snapshot.Pod, name corev1.ResourceName, rules Rules) Reques
 	}
 	// Any pod-level setting hides the containers' requests, even for a resource that it does not name.
 	if rules.PodLevelResources && pod.PodLevel != nil {
-		r.Total, r.PodLevel, r.Init, r.Resizing = pod.PodLevel.Requests.Get(name), true, "", false
+		r.Total = podLevelRequests(pod, rules).Get(name)
+		r.PodLevel = true
+		r.Init = ""
+		r.Resizing = r.Total != pod.PodLevel.Requests.Get(name)
 	}
 	if r.Total != 0 {
 		r.Overhead = pod.Overhead.Get(name)
 		r.Total += r.Overhead
 	}
 	return r
+}
+
+// podLevelRequests mirrors allocation.updatePodFromAllocation.
+func podLevelRequests(pod *snapshot.Pod, rules Rules) snapshot.Resources {
+	if rules.AllocatedPodLevel && pod.PodLevelAllocated != nil {
+		return *pod.PodLevelAllocated
+	}
+	return pod.PodLevel.Requests
 }
 
 // SuggestRequest returns a round request that covers a usage with a quarter to spare.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -49,6 +50,31 @@ func TestFeatureGatesOverrideTheVersion(t *testing.T) {
 	} {
 		if got := RulesFor(&snapshot.Node{KubeletVersion: version, Config: config}, ""); got != want {
 			t.Errorf("%s: got %+v, want %+v", version, got, want)
+		}
+	}
+}
+
+// The status has the whole pod's total: 64Mi granted, and 7Mi of overhead.
+func TestAPendingPodLevelResize(t *testing.T) {
+	memory := func(amount string) corev1.ResourceList {
+		return corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(amount)}
+	}
+	for reason, held := range map[string]int64{corev1.PodReasonDeferred: 507 * mi, corev1.PodReasonInfeasible: 71 * mi} {
+		pod := snapshot.NewPod(&corev1.Pod{
+			Spec: corev1.PodSpec{Resources: &corev1.ResourceRequirements{Requests: memory("500Mi")}, Overhead: memory("7Mi")},
+			Status: corev1.PodStatus{
+				AllocatedResources: memory("71Mi"),
+				Conditions:         []corev1.PodCondition{{Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: reason}},
+			},
+		})
+		for version, want := range map[string]int64{"v1.35.0": 507 * mi, "v1.36.0": 71 * mi} {
+			got := PodRequest(pod, corev1.ResourceMemory, RulesFor(&snapshot.Node{}, version))
+			if got.Total != want || got.Resizing != (want == 71*mi) {
+				t.Errorf("%s on %s: got %+v, want %d", reason, version, got, want)
+			}
+		}
+		if got := pod.Reserves(corev1.ResourceMemory); got != held {
+			t.Errorf("%s: the scheduler holds %d, want %d", reason, got, held)
 		}
 	}
 }

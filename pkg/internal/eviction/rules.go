@@ -16,6 +16,10 @@ type Rules struct {
 	PodLevelResources bool
 	// AllocatedRequests: a pod that is being resized is ranked by what it was granted, not by its spec.
 	AllocatedRequests bool
+	// AllocatedPodLevel: the same holds for a resize of spec.resources.
+	AllocatedPodLevel bool
+	// SidecarStorageLimits: a sidecar that passes its ephemeral-storage limit has its pod evicted.
+	SidecarStorageLimits bool
 	// PodLevelOOMShare: a pod-level request lowers the containers' oom_score_adj.
 	PodLevelOOMShare bool
 	// SidecarsOutliveApps: a sidecar's oom_score_adj is no higher than that of its pod's containers.
@@ -42,6 +46,8 @@ func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 		SidecarsAddUp:        minor >= 34,
 		PodLevelResources:    gate("PodLevelResources", 34, 34),
 		AllocatedRequests:    gate("InPlacePodVerticalScaling", 32, 33),
+		AllocatedPodLevel:    gate("InPlacePodLevelResourcesVerticalScaling", 36, 36),
+		SidecarStorageLimits: minor >= 37,
 		PodLevelOOMShare:     gate("PodLevelResources", 32, 34),
 		SidecarsOutliveApps:  minor >= 32,
 		CommitMemory:         node.Windows() && minor >= 31,

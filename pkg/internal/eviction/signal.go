@@ -38,8 +38,8 @@ const (
 // Resources returns every resource, memory first.
 func Resources() []Resource { return []Resource{Memory, Disk, Inodes, PIDs} }
 
-// Signals returns the signals that thresholds count on, in the order in which they are shown. It
-// leaves out containerfs: UpdateContainerFsThresholds makes that a copy of nodefs or of imagefs.
+// Signals returns the signals that take a threshold, in the order in which they are shown. It
+// leaves out containerfs, whose own settings the kubelet ignores: see Policy.ThresholdsOn.
 func Signals() []Signal {
 	return []Signal{
 		MemoryAvailable, AllocatableMemoryAvailable,

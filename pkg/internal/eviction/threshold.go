@@ -49,7 +49,7 @@ type Threshold struct {
 	// Grace is how long a soft threshold must stay crossed. It is zero for a hard one.
 	Grace      time.Duration
 	MinReclaim Value
-	// Implicit marks the copy of a hard memory threshold that guards the pods' cgroup.
+	// Implicit marks the copy of a hard memory threshold that guards the pods' cgroup, or of a nodefs one for containerfs.
 	Implicit bool
 }
 
@@ -164,6 +164,26 @@ func (p *Policy) addAllocatableThresholds() {
 			p.Thresholds = append(p.Thresholds, t)
 		}
 	}
+}
+
+// ThresholdsOn adds the copies that UpdateContainerFsThresholds makes of nodefs's, where containerfs is observed apart.
+func (p *Policy) ThresholdsOn(seen Observations) []Threshold {
+	thresholds := slices.Clip(p.Thresholds)
+	for _, t := range p.Thresholds {
+		switch t.Signal {
+		case NodeFSAvailable:
+			t.Signal = ContainerFSAvailable
+		case NodeFSInodesFree:
+			t.Signal = ContainerFSInodesFree
+		default:
+			continue
+		}
+		if _, observed := seen[t.Signal]; observed {
+			t.Implicit = true
+			thresholds = append(thresholds, t)
+		}
+	}
+	return thresholds
 }
 
 // ignoresEviction recognises --experimental-allocatable-ignore-eviction, which /configz does not

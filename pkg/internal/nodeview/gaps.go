@@ -30,7 +30,7 @@ func gaps(f facts, read reading, usage Usage, thresholds Thresholds, focus *Gaug
 	if !focus.Known() && !f.node.NameOnly {
 		all = append(all, f.caveat("signal-unknown", whyUnknown(f, usage, focus))...)
 	}
-	return slices.Concat(all, usageGaps(f, read, usage), clockGaps(f), thresholdGaps(f, thresholds))
+	return slices.Concat(all, usageGaps(f, read, usage), clockGaps(f), thresholdGaps(f, thresholds), ruleGaps(f, focus))
 }
 
 func objectGaps(f facts) []notes.Note {

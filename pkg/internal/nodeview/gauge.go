@@ -47,7 +47,17 @@ func (g *Gauge) Short() bool { return g.State == report.Tight || g.State == repo
 func (g *Gauge) NoThreshold() bool { return g.Known() && g.Headroom == nil }
 
 // Room returns the least that may be left before something takes a pod, or nil when that is unknown.
-func (g *Gauge) Room() *int64 { return cmp.Or(g.HeadroomLow, g.Headroom, g.Left) }
+// For memory that can be the kernel, ahead of the kubelet.
+func (g *Gauge) Room() *int64 {
+	room := cmp.Or(g.LeastHeadroom(), g.Left)
+	if g.Resource == eviction.Memory && g.Left != nil && *g.Left < *room {
+		return g.Left
+	}
+	return room
+}
+
+// LeastHeadroom returns the least that may be left before the kubelet evicts, or nil.
+func (g *Gauge) LeastHeadroom() *int64 { return cmp.Or(g.HeadroomLow, g.Headroom) }
 
 // Nearest returns the signal with the least headroom, or nil.
 func (g *Gauge) Nearest() *Signal {

@@ -64,5 +64,5 @@ func (v *View) StorageLimits(pod *Pod) []eviction.StorageLimit {
 	if !enforced || eviction.Critical(pod.Pod) {
 		return nil
 	}
-	return eviction.StorageLimits(pod.Pod, pod.Usage.Stats, v.Layout)
+	return eviction.StorageLimits(pod.Pod, pod.Usage.Stats, v.Layout, v.Rules)
 }

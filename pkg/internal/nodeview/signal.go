@@ -43,7 +43,7 @@ func signalsOf(f facts, usage Usage, thresholds Thresholds, resource eviction.Re
 		origin = FromFlag
 	}
 	var signals []Signal
-	for _, threshold := range thresholds.Policy.Thresholds {
+	for _, threshold := range thresholds.Policy.ThresholdsOn(usage.Signals) {
 		if eviction.ResourceOf(threshold.Signal) == resource {
 			signals = append(signals, newSignal(threshold, origin, usage))
 		}
@@ -88,6 +88,10 @@ func boundedSignals(f facts, usage Usage, resource eviction.Resource) []Signal {
 		HeadroomLow: new(seen.Available - gap),
 	}}
 	if resource != eviction.Memory || usage.PodsWorkingSet == nil || node.Windows() {
+		return signals
+	}
+	// Such pods have no signal of their own, or one that is no nearer than the node's.
+	if eviction.PodsUnconfined(usage.Signals, node) {
 		return signals
 	}
 	pods := Signal{

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -9,12 +10,20 @@ import (
 func headroom(n *report.Node) string {
 	g := n.Focus()
 	switch {
+	case limitedByKernel(g):
+		return approx(size(g.Left), report.Estimated)
 	case g.Headroom != nil:
 		return approx(amountRange(g.Name, g.HeadroomLow, g.Headroom), n.Basis)
-	case g.NoThreshold && isMemory(g.Name):
-		return approx(size(g.Left), report.Estimated)
 	}
 	return absent(n)
+}
+
+// limitedByKernel reports whether the OOM killer is nearer than any threshold.
+func limitedByKernel(g report.Gauge) bool {
+	if !isMemory(g.Name) || g.Left == nil {
+		return false
+	}
+	return g.NoThreshold || *g.Left < *cmp.Or(g.HeadroomLow, g.Headroom)
 }
 
 func amountRange(resource string, low, high *int64) string {
@@ -27,7 +36,7 @@ func amountRange(resource string, low, high *int64) string {
 func limitedBy(n *report.Node) string {
 	signal := n.Limiting()
 	switch {
-	case n.Focus().NoThreshold && isMemory(n.Resource):
+	case limitedByKernel(n.Focus()):
 		return "oom-killer"
 	case signal == nil:
 		return absent(n)

@@ -119,7 +119,11 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": "+whyOOMComesFirst(n.OOMComesFirst))
 	}
 	if growth := n.Growth; growth != nil {
-		p.field("Grow", byEstimate(n.Basis)+"if the pods grow by "+exactly(n.Resource, growth.By)+", "+describeGrowth(n))
+		text := byEstimate(n.Basis) + "if the pods grow by " + exactly(n.Resource, growth.By) + ", " + describeGrowth(n)
+		if len(growth.Evicted) > 0 && freesAtLeast(n.Resource) {
+			text += atWorst
+		}
+		p.field("Grow", text)
 	}
 }
 

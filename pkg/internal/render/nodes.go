@@ -184,6 +184,8 @@ func headroomAfter(n *report.Node) string {
 		return "full"
 	case n.Growth.HeadroomAfter == nil:
 		return none
+	case len(n.Growth.Evicted) > 0 && freesAtLeast(n.Resource):
+		return ">=" + approx(amount(n.Resource, n.Growth.HeadroomAfter), n.Basis)
 	}
 	return approx(amount(n.Resource, n.Growth.HeadroomAfter), n.Basis)
 }

@@ -9,6 +9,11 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
+// freesAtLeast is true of PIDs: a pod's figure counts processes, and evicting it frees all their threads.
+func freesAtLeast(resource string) bool { return resource == "pids" }
+
+const atWorst = ". That is at worst, as an eviction frees threads too"
+
 func when(pod *report.Pod) string {
 	host := pod.Host
 	switch {
@@ -20,6 +25,8 @@ func when(pod *report.Pod) string {
 		return "never by the kubelet; the kernel's OOM killer acts after about " + size(host.OOMHeadroomBytes) + " of growth"
 	case pod.Turn == nil || host.State == report.Unknown:
 		return "unknown, as the node's headroom is: " + host.Reason
+	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):
+		return "perhaps now: a threshold is crossed, and the pods ahead of it may not free enough"
 	case *pod.Turn < 0 && host.Acting().Kind == report.Soft:
 		return likely("now", host.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + seconds(host.Acting().GraceSeconds)
 	case *pod.Turn < 0:
@@ -27,7 +34,8 @@ func when(pod *report.Pod) string {
 	}
 	figure := func(n int64) string { return units.Amount(pod.Resource, n) }
 	growth := "about " + figure(*pod.Turn)
-	if host.Focus().HeadroomLow != nil {
+	gauge := host.Focus()
+	if gauge.HeadroomLow != nil || pod.Rank > 1 && freesAtLeast(pod.Resource) {
 		growth = "an estimated " + figure(*pod.Turn) + " or more"
 	} else if host.Basis == report.Estimated {
 		growth = "an estimated " + figure(*pod.Turn)
@@ -35,7 +43,12 @@ func when(pod *report.Pod) string {
 	if pod.FreedAhead == 0 {
 		return "after pods on this node grow by " + growth + ", the node's headroom"
 	}
-	sum := approx(figure(*host.Focus().Room()), host.Basis) + " headroom + " + approx(figure(pod.FreedAhead), pod.Basis) + " freed ahead of it"
+	freed := approx(figure(pod.FreedAhead), pod.Basis)
+	if freesAtLeast(pod.Resource) {
+		freed = "at least " + freed
+	}
+	least := cmp.Or(gauge.HeadroomLow, gauge.Headroom)
+	sum := approx(figure(*least), host.Basis) + " headroom + " + freed + " freed ahead of it"
 	if pod.MinimumReclaim > 0 {
 		sum += " - " + figure(pod.MinimumReclaim) + " minimum reclaim"
 	}
@@ -124,6 +137,9 @@ func describePodGrowth(pod *report.Pod) string {
 	text += outcome(pod)
 	if len(others) > 0 {
 		text += "; the kubelet evicts " + strings.Join(others, ", ")
+	}
+	if len(others) > 0 && freesAtLeast(pod.Resource) {
+		text += atWorst
 	}
 	if growth.KernelMayWin {
 		text += ". That is more than the node has left, so the OOM killer may act before the kubelet"

@@ -158,6 +158,8 @@ func turn(pod *report.Pod) string {
 	switch {
 	case pod.Turn == nil:
 		return none
+	case pod.Rank > 1 && freesAtLeast(pod.Resource):
+		return ">=" + units.Amount(pod.Resource, max(*pod.Turn, 0))
 	case *pod.Turn < 0:
 		return "now"
 	}

@@ -61,6 +61,7 @@ func (s *Snapshot) Resized(ref Ref, container string, to Requirements) *Snapshot
 	pod.Conditions = slices.DeleteFunc(slices.Clone(pod.Conditions), func(c Condition) bool {
 		return c.Type == string(corev1.PodResizePending)
 	})
+	pod.PodLevelAllocated = nil
 	pod.QOS = pod.ComputeQOS()
 	changed.Pods[place] = &pod
 	return changed

@@ -63,6 +63,9 @@ func (s *Summary) Usable(node *Node) bool {
 	if available := s.Node.Available; !node.Windows() && (available == nil || *available > 0 && !node.CanHold(*available)) {
 		return false
 	}
+	if s.Node.belowZeroLimit() || s.PodsCgroup.belowZeroLimit() {
+		return false
+	}
 	pods := s.PodsCgroup
 	return pods == nil || pods.WorkingSet == nil || *pods.WorkingSet == 0 || node.CanHold(*pods.WorkingSet)
 }
@@ -73,6 +76,11 @@ type Memory struct {
 	Available  *int64    `json:"available,omitzero"`
 	WorkingSet *int64    `json:"workingSet,omitzero"`
 	Usage      *int64    `json:"usage,omitzero"`
+}
+
+// belowZeroLimit reports whether the cgroup is further over its limit than all that it uses, which cannot be.
+func (m *Memory) belowZeroLimit() bool {
+	return m != nil && m.Available != nil && m.WorkingSet != nil && *m.Available < -*m.WorkingSet
 }
 
 // Filesystem is a sample of one filesystem.

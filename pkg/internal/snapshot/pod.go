@@ -33,10 +33,12 @@ type Pod struct {
 	// Containers holds the init containers and sidecars in their order, then the others.
 	Containers []Container `json:"containers,omitempty"`
 	// PodLevel is spec.resources, when that sets CPU, memory or hugepages.
-	PodLevel  *Requirements `json:"podLevel,omitzero"`
-	Overhead  Resources     `json:"overhead,omitzero"`
-	Volumes   []Volume      `json:"volumes,omitempty"`
-	Placement Placement     `json:"placement,omitzero"`
+	PodLevel *Requirements `json:"podLevel,omitzero"`
+	// PodLevelAllocated is what the kubelet has granted of PodLevel's requests, kept during a resize.
+	PodLevelAllocated *Resources `json:"podLevelAllocated,omitzero"`
+	Overhead          Resources  `json:"overhead,omitzero"`
+	Volumes           []Volume   `json:"volumes,omitempty"`
+	Placement         Placement  `json:"placement,omitzero"`
 
 	Phase      corev1.PodPhase    `json:"phase,omitempty"`
 	QOS        corev1.PodQOSClass `json:"qos,omitempty"`

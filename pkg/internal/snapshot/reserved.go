@@ -20,9 +20,21 @@ func (p *Pod) Reserves(name corev1.ResourceName) int64 {
 	total = max(total, held)
 
 	if p.PodLevel != nil && p.PodLevel.Requests.Get(name) > 0 {
-		total = p.PodLevel.Requests.Get(name)
+		total = p.reservesAtPodLevel(name)
 	}
 	return total + p.Overhead.Get(name)
+}
+
+// reservesAtPodLevel mirrors resource.effectivePodLevelResources, but counts the overhead only once.
+func (p *Pod) reservesAtPodLevel(name corev1.ResourceName) int64 {
+	wanted := p.PodLevel.Requests.Get(name)
+	switch {
+	case p.PodLevelAllocated == nil:
+		return wanted
+	case p.Condition(corev1.PodResizePending).Reason == corev1.PodReasonInfeasible:
+		return p.PodLevelAllocated.Get(name)
+	}
+	return max(wanted, p.PodLevelAllocated.Get(name))
 }
 
 // Aggregate totals an amount over the containers: the larger of what runs together in the end

@@ -48,6 +48,7 @@ func NewPod(from *corev1.Pod) *Pod {
 	}
 	if resourcehelper.IsPodLevelResourcesSet(from) {
 		pod.PodLevel = new(newRequirements(*from.Spec.Resources))
+		pod.PodLevelAllocated = podLevelAllocated(from)
 	}
 
 	// IsMirrorPod and IsStaticPod.
@@ -67,6 +68,26 @@ func NewPod(from *corev1.Pod) *Pod {
 		}
 	}
 	return pod
+}
+
+// podLevelAllocated undoes the sum in status.allocatedResources, which includes the overhead and
+// has the containers' total for a resource that spec.resources leaves out.
+func podLevelAllocated(from *corev1.Pod) *Resources {
+	if from.Status.AllocatedResources == nil {
+		return nil
+	}
+	wanted := NewResources(from.Spec.Resources.Requests)
+	total := NewResources(from.Status.AllocatedResources)
+	overhead := NewResources(from.Spec.Overhead)
+	var allocated Resources
+	for _, name := range wanted.Names() {
+		allocated.Set(name, max(total.Get(name)-overhead.Get(name), 0))
+	}
+	pending := resourcehelper.IsPodResizeDeferred(from) || resourcehelper.IsPodResizeInfeasible(from)
+	if !pending && allocated.equal(wanted) {
+		return nil
+	}
+	return &allocated
 }
 
 func trimContainers(from *corev1.Pod) []Container {
