@@ -106,18 +106,18 @@ func (r *rollout) setBounds(replicas int) {
 func (r *rollout) addNotes() {
 	w := r.workload
 	about := w.Kind + " " + w.Name
-	remark := func(id, predicate string) { r.sandbox.notes.Add(notes.Remark(id+": "+about, about+" "+predicate)) }
+	remark := func(id, predicate string) { r.sandbox.notes.Add(notes.Remark(id, about+" "+predicate)) }
 
 	exists := len(r.old) > 0
 	immutable := w.Kind == "Pod" || w.Kind == "Job"
 	switch {
 	case exists && immutable:
-		remark("exists", "exists and cannot be changed in place, so it is taken to be deleted first")
+		remark("exists: "+about, "exists and cannot be changed in place, so it is taken to be deleted first")
 	case exists:
-		remark("rollout", "already runs, so this is a rollout of a changed template: old pods leave as new ones come")
+		remark("rollout: "+about, "already runs, so this is a rollout of a changed template: old pods leave as new ones come")
 	}
 	if w.Held != "" {
-		remark("held", "has "+w.Held+"; this is what follows once its pods are let through")
+		remark("held: "+about, "has "+w.Held+"; this is what follows once its pods are let through")
 	}
 }
 
