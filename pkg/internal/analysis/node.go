@@ -86,7 +86,7 @@ func oomVictim(view *nodeview.View) *report.Ref {
 
 func oomComesFirst(view *nodeview.View) report.OOMCause {
 	memory := view.Gauge(eviction.Memory)
-	if memory.Headroom == nil || *memory.Left >= *memory.Room() {
+	if memory.Headroom == nil || *memory.Left >= *memory.LeastHeadroom() {
 		return ""
 	}
 	pods, observed := view.Usage.Signals[eviction.AllocatableMemoryAvailable]
