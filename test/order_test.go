@@ -97,7 +97,10 @@ func TestReplayPrintsWhatTheLiveRunPrinted(t *testing.T) {
 		for _, command := range []string{"nodes", "nodes --grow 600Mi", "nodes --source metrics-server", "pods -A", "pods -n default", "nodes --resource disk", "check"} {
 			args := append(strings.Fields(command), "-o", "json")
 			want, _, _ := run(t, append(args, live)...)
-			if got, _, _ := run(t, append(args, "--from", file)...); got != want || !strings.Contains(got, "metadata") {
+			got, _, _ := run(t, append(args, "--from", file)...)
+			// A command to paste is aimed at the file in place of the cluster.
+			got = strings.ReplaceAll(got, "--from "+file, strings.Replace(live, "=", " ", 1))
+			if got != want || !strings.Contains(got, "metadata") {
 				t.Errorf("%s, %s: the replay printed\n%s\nand the live run\n%s", recording, command, got, want)
 			}
 		}

@@ -50,7 +50,7 @@ func TestMain(m *testing.M) {
 //	advance DURATION                    move the server's clock on
 //	requests                            print the requests since the last time
 //	status CODE COMMAND...              like exec, expecting this exit status
-//	narrow                              check that stdout is within 100 columns
+//	narrow                              check that stdout is within 100 columns, but for commands to paste
 func TestScripts(t *testing.T) {
 	here, err := os.Getwd()
 	if err != nil {
@@ -114,7 +114,7 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 
 func narrow(ts *testscript.TestScript, _ bool, _ []string) {
 	for line := range strings.SplitSeq(ts.ReadFile("stdout"), "\n") {
-		if width := utf8.RuneCountInString(line); width > 100 {
+		if width := utf8.RuneCountInString(line); width > 100 && !strings.Contains(line, " --context ") {
 			ts.Fatalf("a line is %d columns wide: %s", width, line)
 		}
 	}

@@ -27,10 +27,7 @@ func TestCSVColumns(t *testing.T) {
 		"pods -A", "pod report", "pods -A --resource inodes", "pods -A --order oom", "why -A", "why data/export", "check",
 		"fit --requests memory=1Gi", "outage app-1", "outage app-1 --drain", "outage --each", "size --memory 8Gi")
 	record(serve(t, "memory/before", quietWatch()), "nodes -w", "nodes reserved -w", "pods -A -w", "pods -A --order oom -w")
-	for _, line := range []string{"nodes -L a,b -L c", "pods -A -L a,b -L c"} {
-		columns := columnsOf(onDemo(line + " -o csv"))
-		today = append(today, line+": the last columns are "+strings.Join(columns[max(len(columns)-3, 0):], " "))
-	}
+	record(onDemo, "nodes -L a,b -L c", "pods -A -L a,b -L c")
 	keep(t, "csv.txt", today)
 }
 
