@@ -217,6 +217,12 @@ func TestWatchAnnouncesADeathOnceWithItsRank(t *testing.T) {
 			synctest.Wait()
 			b.server.Expire(apiserver.AsEvent)
 		},
+		"it comes and goes while the server is cut off": func(b *bubble, dead *corev1.Pod) {
+			b.server.CutOff(3 * time.Second)
+			synctest.Wait()
+			b.must(b.server.Put(dead))
+			b.must(b.server.Delete(dead))
+		},
 		"it is missing from a new list": func(b *bubble, dead *corev1.Pod) {
 			b.must(b.server.Put(dead))
 			synctest.Wait()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // Dial connects to a server from StartInMemory, whatever the address.
@@ -14,11 +15,15 @@ func (s *Server) Dial(ctx context.Context, network, _ string) (net.Conn, error) 
 	refused := &net.OpError{Op: "dial", Net: network, Addr: pipeAddress{}, Err: cause}
 	s.mu.Lock()
 	away := s.away()
+	cutOff := time.Now().Before(s.cutOffUntil)
 	s.mu.Unlock()
 	if away {
 		return nil, refused
 	}
 	client, server := net.Pipe()
+	if cutOff {
+		return client, server.Close()
+	}
 	select {
 	case s.pipes.incoming <- server:
 		return client, nil
@@ -27,6 +32,15 @@ func (s *Server) Dial(ctx context.Context, network, _ string) (net.Conn, error) 
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// CutOff drops every connection, and for a while closes new ones unanswered, as a load balancer with no backend does.
+// Unlike Restart, it keeps the history.
+func (s *Server) CutOff(duration time.Duration) {
+	s.mu.Lock()
+	s.cutOffUntil = time.Now().Add(duration)
+	s.mu.Unlock()
+	s.http.CloseClientConnections()
 }
 
 type pipeListener struct {

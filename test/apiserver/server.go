@@ -31,7 +31,8 @@ type Server struct {
 	requests []string
 	history  history
 	// backAt is when a restart ends.
-	backAt time.Time
+	backAt      time.Time
+	cutOffUntil time.Time
 }
 
 // Start serves the folder, which is laid out like those in test/recordings, on loopback.

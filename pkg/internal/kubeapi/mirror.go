@@ -105,7 +105,7 @@ func (l listWatcher[Item, P, Trimmed]) list(ctx context.Context, _ metav1.ListOp
 }
 
 func (l listWatcher[Item, P, Trimmed]) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-	return l.client.openWatch(ctx, l.call, options.ResourceVersion, func(body []byte) (runtime.Object, error) {
+	return l.client.resumeWatch(ctx, l.call, options.ResourceVersion, func(body []byte) (runtime.Object, error) {
 		item, err := decodeObject[Item, P](body)
 		if err != nil {
 			return nil, err

@@ -23,6 +23,27 @@ const (
 	maxEventBytes = 2 * maxObjectBytes
 )
 
+// resumeWatch waits out a server that cannot be reached, as only the events since version tell how a pod
+// that came and went meanwhile ended. The Reflector itself waits only for a refused connection.
+func (c *Client) resumeWatch(
+	ctx context.Context, call Call, version string, decode func([]byte) (runtime.Object, error),
+) (watch.Interface, error) {
+	othersGetThrough := false
+	for {
+		events, err := c.openWatch(ctx, call, version, decode)
+		_, answered := errors.AsType[*StatusError](err)
+		if err == nil || answered || othersGetThrough {
+			return events, err
+		}
+		before := c.answers.Load()
+		if err := sleep(ctx, reconnectEvery); err != nil {
+			return nil, err
+		}
+		// If only watches fail, waiting on would leave the copy old and looking current.
+		othersGetThrough = c.answers.Load() > before
+	}
+}
+
 // openWatch streams the changes after a resource version. decode makes an event's object.
 func (c *Client) openWatch(
 	ctx context.Context, call Call, version string, decode func([]byte) (runtime.Object, error),
