@@ -39,18 +39,26 @@ linters:
           allow:
             - *units
             - &report github.com/kubectl-headroom/kubectl-headroom/pkg/report$
-        readers:
+        cluster:
           list-mode: lax
           files:
             - "**/pkg/internal/cluster/*.go"
-            - "**/pkg/internal/snapfile/*.go"
-            - "**/pkg/internal/manifest/*.go"
             - "!$test"
           deny: *ours
           allow:
             - *units
             - &snapshot github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot$
             - &kubeapi github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi$
+        files:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/snapfile/*.go"
+            - "**/pkg/internal/manifest/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
             - &textfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile$
         source:
           list-mode: lax

@@ -1,5 +1,5 @@
 // Package cmd is the command line of kubectl headroom. Each command turns its flags into
-// options, reads a snapshot, asks the analysis one question and prints the report.
+// options, whose run puts one question to a source.
 package cmd
 
 import (

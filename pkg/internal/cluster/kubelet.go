@@ -139,7 +139,7 @@ func missingReads(nodes []*snapshot.Node, source snapshot.Source) []kubeletRead 
 		if node.Config == nil && node.Failure(snapshot.ReadConfigz) == nil {
 			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadConfigz})
 		}
-		if node.Summary == nil && source != snapshot.MetricsServer {
+		if node.Summary == nil && source.Allows(snapshot.Kubelet) {
 			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadSummary})
 		}
 	}

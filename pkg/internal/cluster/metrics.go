@@ -31,7 +31,7 @@ func (r *reading) readMetrics(ctx context.Context) {
 			nodes = append(nodes, node)
 		}
 	}
-	if len(nodes) == 0 || r.request.Source == snapshot.Kubelet {
+	if len(nodes) == 0 || !r.request.Source.Allows(snapshot.MetricsServer) {
 		return
 	}
 	pods := runningOn(nodes, r.snap.Pods)

@@ -52,16 +52,20 @@ func TestAChangedCopyIsAnalysedAgain(t *testing.T) {
 		t.Errorf("removing %d bytes gained %d, and left %s first", first.Usage, gain(evicted), evicted.FirstToGo().Key())
 	}
 
-	hog := &snapshot.Pod{Namespace: "default", Name: "hog", UID: "hog", Node: "app-1", Priority: -100, Phase: corev1.PodRunning}
+	hog := &snapshot.Pod{Namespace: "default", Name: "hog", UID: "hog", Node: "app-1", Priority: -100}
 	crowded := viewOf(snap.With(hog, 300*mi))
 	if gain(crowded) != -300*mi || crowded.State != report.Evicting || crowded.FirstToGo().Name != "hog" {
 		t.Errorf("adding 300Mi gained %d: %s, with %s first", gain(crowded), crowded.State, crowded.FirstToGo().Key())
 	}
 
+	if overfull := viewOf(snap.With(hog, 40_000*mi)); overfull.State != report.Evicting {
+		t.Errorf("a pod larger than the node leaves it %s", overfull.State)
+	}
+
 	ample := snapshot.Resources{CPU: 100, Memory: 2 * first.Usage}
 	resized := snap
 	for _, c := range first.Pod.Containers {
-		resized = resized.Resized(first.Pod.Ref(), c.Name, snapshot.Requirements{Requests: ample, Limits: ample})
+		resized = resized.Resized(first.Pod.Ref(), c.Name, snapshot.Requirements{Limits: ample})
 	}
 	after := viewOf(resized)
 	i := slices.IndexFunc(after.Queue.Candidates, func(c eviction.Candidate) bool { return c.Pod.Ref() == first.Pod.Ref() })

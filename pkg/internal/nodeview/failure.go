@@ -20,7 +20,7 @@ type KubeletFailure struct {
 
 // failedRead is the read that stands for the kubelet: the Summary, or /configz when only that was asked for.
 func failedRead(node *snapshot.Node, options Options) *snapshot.Failure {
-	if options.allows(snapshot.Kubelet) {
+	if options.Source.Allows(snapshot.Kubelet) {
 		return node.Failure(snapshot.ReadSummary)
 	}
 	return node.Failure(snapshot.ReadConfigz)

@@ -78,7 +78,7 @@ func summaryOfPod(f facts, pod *snapshot.Pod, stats *snapshot.PodStats) (PodUsag
 // kubeletGaps says why the kubelet's Summary or configuration is missing.
 func kubeletGaps(f facts, read reading) []notes.Note {
 	var all []notes.Note
-	wanted := f.options.allows(snapshot.Kubelet)
+	wanted := f.options.Source.Allows(snapshot.Kubelet)
 	failure := f.node.Failure(snapshot.ReadSummary)
 	if wanted && f.node.Summary != nil && read.source != snapshot.Kubelet {
 		all = f.caveat("impossible-usage", "the kubelet's memory figures are missing or impossible, and were set aside")

@@ -1,6 +1,8 @@
 package nodeview
 
 import (
+	"cmp"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -11,7 +13,7 @@ import (
 type usageSource struct {
 	name  snapshot.Source
 	gives abilities
-	// read returns false when the source has nothing on the node, and the next one is to be tried.
+	// read returns false when the source has nothing at all. It may have the pods without the node.
 	read func(facts) (reading, bool)
 	// gaps says what kept the source from giving more. It is called whichever source was chosen.
 	gaps func(facts, reading) []notes.Note
@@ -64,17 +66,28 @@ type reading struct {
 	notes []notes.Note
 }
 
-// readUsage takes the first source that the user allows and that has something on the node.
+// readUsage takes the first source that the user allows and that has the node's usage.
+// Failing that, it takes the first that may have the pods'.
 func readUsage(f facts) reading {
+	var fallback *reading
 	for _, s := range usageSources() {
-		if !f.options.allows(s.name) {
+		if !f.options.Source.Allows(s.name) {
 			continue
 		}
-		if read, found := s.read(f); found {
-			return read.from(s)
+		read, found := s.read(f)
+		if !found {
+			continue
 		}
+		read = read.from(s)
+		if read.node.Known() {
+			return read
+		}
+		fallback = cmp.Or(fallback, &read)
 	}
-	return reading{pods: make([]PodUsage, len(f.pods))}
+	if fallback == nil {
+		return reading{pods: make([]PodUsage, len(f.pods))}
+	}
+	return *fallback
 }
 
 // from marks the reading's figures with what their source can give.
@@ -93,5 +106,6 @@ func (r reading) from(s usageSource) reading {
 
 // covers reports whether the reading can have figures on a resource.
 func (r reading) covers(resource eviction.Resource) bool {
-	return resource == eviction.Memory || r.gives.disksAndPIDs && !r.node.Summary.Short
+	short := r.node.Summary != nil && r.node.Summary.Short
+	return resource == eviction.Memory || r.gives.disksAndPIDs && !short
 }

@@ -68,7 +68,7 @@ func whyNoConfig(f facts, thresholds Thresholds) string {
 }
 
 func whyNoUsage(f facts, read reading, usage Usage) string {
-	wanted := f.options.allows(snapshot.Kubelet)
+	wanted := f.options.Source.Allows(snapshot.Kubelet)
 	metricsFailure := f.snap.Failure(snapshot.ReadNodeMetrics)
 	switch {
 	case wanted && f.node.Failure(snapshot.ReadSummary).Broken():

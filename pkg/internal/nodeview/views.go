@@ -25,10 +25,6 @@ type Options struct {
 	Outdated bool
 }
 
-func (o Options) allows(name snapshot.Source) bool {
-	return o.Source == snapshot.Auto || o.Source == name
-}
-
 // Views gives the view of any node in one snapshot.
 type Views struct {
 	snap    *snapshot.Snapshot

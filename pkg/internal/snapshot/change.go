@@ -1,22 +1,29 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // The changes here each return a copy, which shares with the original all that stays the same.
+// Only memory moves with a pod: the node's disks and PIDs stay as they were.
 // Nothing is edited in place, as replicas share their containers, labels and volumes.
 
 // With returns the snapshot with one more pod, which runs on its node with this working set.
+// That stops at what the node has left, as no kubelet could report more.
 // The pod takes the place of any namesake, and must have a UID of its own.
 func (s *Snapshot) With(pod *Pod, workingSet int64) *Snapshot {
 	changed := s.Without(pod.Ref())
 	added := *pod
 	added.Metrics = nil
 	if node := changed.Node(pod.Node); node != nil && pod.Active() {
+		added.Phase = corev1.PodRunning
+		workingSet = min(workingSet, node.memoryLeft())
 		if node.Metrics != nil {
 			added.Metrics = &Metrics{Time: node.Metrics.Time, WorkingSet: workingSet}
 		}
@@ -43,7 +50,7 @@ func (s *Snapshot) Without(ref Ref) *Snapshot {
 }
 
 // Resized returns the snapshot with one container of a pod running under other requests and
-// limits, as it would after a rollout. Its usage stays as it is.
+// limits, as it would after a rollout. Its usage stays as it is. With no such pod or container, nothing changes.
 func (s *Snapshot) Resized(ref Ref, container string, to Requirements) *Snapshot {
 	changed := s.copy()
 	place, found := s.placeOf(ref)
@@ -56,6 +63,9 @@ func (s *Snapshot) Resized(ref Ref, container string, to Requirements) *Snapshot
 		if c := &pod.Containers[i]; c.Name == container {
 			c.Requests, c.Limits = to.Requests, to.Limits
 			c.Allocated, c.Applied = nil, nil
+			// v1.SetDefaults_Pod
+			c.Requests.CPU = cmp.Or(c.Requests.CPU, c.Limits.CPU)
+			c.Requests.Memory = cmp.Or(c.Requests.Memory, c.Limits.Memory)
 		}
 	}
 	pod.Conditions = slices.DeleteFunc(slices.Clone(pod.Conditions), func(c Condition) bool {
@@ -81,6 +91,14 @@ func (s *Snapshot) placeOf(ref Ref) (int, bool) {
 
 func (s *Snapshot) replaceNode(node *Node) {
 	s.Nodes[slices.Index(s.Nodes, s.Node(node.Name))] = node
+}
+
+func (n *Node) memoryLeft() int64 {
+	used := ptr.Deref(n.Metrics, Metrics{}).WorkingSet
+	if n.Summary.Usable(n) {
+		used = *n.Summary.Node.WorkingSet
+	}
+	return max(cmp.Or(n.Capacity.Memory, units.Most)-used, 1)
 }
 
 func (n *Node) withPod(pod *Pod, workingSet int64) *Node {

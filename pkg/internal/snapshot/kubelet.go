@@ -145,3 +145,6 @@ const (
 	Kubelet       Source = "kubelet"
 	MetricsServer Source = "metrics-server"
 )
+
+// Allows reports whether a user who chose s lets usage come from the other. No choice is Auto.
+func (s Source) Allows(other Source) bool { return s == "" || s == Auto || s == other }
