@@ -20,8 +20,16 @@ const maxSummaryObjects = 100_000
 // the time taken on a large cluster.
 type wireSummary struct {
 	Node *struct {
-		Name             string      `json:"nodeName"`
-		Memory           *wireMemory `json:"memory"`
+		Name   string      `json:"nodeName"`
+		Memory *wireMemory `json:"memory"`
+		Swap   wireSwap    `json:"swap"`
+		CPU    struct {
+			PSI struct {
+				Some struct {
+					Total uint64 `json:"total"`
+				} `json:"some"`
+			} `json:"psi"`
+		} `json:"cpu"`
 		SystemContainers []struct {
 			Name    string      `json:"name"`
 			Memory  *wireMemory `json:"memory"`
@@ -45,6 +53,19 @@ type wireMemory struct {
 	Available  *uint64   `json:"availableBytes"`
 	WorkingSet *uint64   `json:"workingSetBytes"`
 	Usage      *uint64   `json:"usageBytes"`
+	RSS        uint64    `json:"rssBytes"`
+	PSI        wirePSI   `json:"psi"`
+}
+
+type wirePSI struct {
+	Some struct {
+		LastMinute float64 `json:"avg60"`
+	} `json:"some"`
+}
+
+type wireSwap struct {
+	Available uint64 `json:"swapAvailableBytes"`
+	Usage     uint64 `json:"swapUsageBytes"`
 }
 
 type wireFilesystem struct {
@@ -67,14 +88,19 @@ type wirePod struct {
 	Memory struct {
 		Time       time.Time `json:"time"`
 		WorkingSet *uint64   `json:"workingSetBytes"`
+		RSS        uint64    `json:"rssBytes"`
+		PSI        wirePSI   `json:"psi"`
 	} `json:"memory"`
+	Swap       wireSwap `json:"swap"`
 	Containers []struct {
 		Name   string `json:"name"`
 		Memory struct {
 			WorkingSet *uint64 `json:"workingSetBytes"`
+			RSS        uint64  `json:"rssBytes"`
 		} `json:"memory"`
-		Rootfs wireUse `json:"rootfs"`
-		Logs   wireUse `json:"logs"`
+		Swap   wireSwap `json:"swap"`
+		Rootfs wireUse  `json:"rootfs"`
+		Logs   wireUse  `json:"logs"`
 	} `json:"containers"`
 	Volumes []wireUse `json:"volume"`
 	Storage struct {
@@ -100,6 +126,7 @@ func decodeSummary(body []byte, asked string) (*snapshot.Summary, error) {
 	}
 	summary := &snapshot.Summary{
 		Node:        node.Memory.trim(),
+		Swap:        snapshot.Swap{Used: int64(node.Swap.Usage), Free: int64(node.Swap.Available)},
 		NodeFS:      node.Fs.trim(),
 		ImageFS:     node.Runtime.ImageFs.trim(),
 		ContainerFS: node.Runtime.ContainerFs.trim(),
@@ -111,6 +138,10 @@ func decodeSummary(body []byte, asked string) (*snapshot.Summary, error) {
 	}
 	for i := range wire.Pods {
 		summary.Pods[i] = wire.Pods[i].trim()
+	}
+	// Some kubelets serve zeros for a kernel without PSI. On one with it, something has waited for the CPU since boot.
+	if node.Memory != nil && node.CPU.PSI.Some.Total > 0 {
+		summary.Stall = new(node.Memory.PSI.Some.LastMinute)
 	}
 	if node.Rlimit.MaxPID != nil && node.Rlimit.Running != nil {
 		summary.PIDs = &snapshot.PIDs{Max: *node.Rlimit.MaxPID, Running: *node.Rlimit.Running}
@@ -140,6 +171,7 @@ func (m *wireMemory) trim() *snapshot.Memory {
 		Available:  signed(m.Available),
 		WorkingSet: signed(m.WorkingSet),
 		Usage:      signed(m.Usage),
+		RSS:        int64(m.RSS),
 	}
 }
 
@@ -164,6 +196,9 @@ func (p *wirePod) trim() snapshot.PodStats {
 		UID:        p.PodRef.UID,
 		Time:       p.Memory.Time.UTC(),
 		WorkingSet: signed(p.Memory.WorkingSet),
+		RSS:        int64(p.Memory.RSS),
+		Swapped:    int64(p.Swap.Usage),
+		Stall:      p.Memory.PSI.Some.LastMinute,
 		Storage:    signed(p.Storage.Bytes),
 		Processes:  signed(p.Processes.Count),
 	}
@@ -171,6 +206,8 @@ func (p *wirePod) trim() snapshot.PodStats {
 		stats.Containers = append(stats.Containers, snapshot.ContainerStats{
 			Name:       c.Name,
 			WorkingSet: signed(c.Memory.WorkingSet),
+			RSS:        int64(c.Memory.RSS),
+			Swapped:    int64(c.Swap.Usage),
 			Rootfs:     c.Rootfs.trim(),
 			Logs:       c.Logs.trim(),
 		})

@@ -15,7 +15,7 @@ import (
 // Nothing is edited in place, as replicas share their containers, labels and volumes.
 
 // With returns the snapshot with one more pod, which runs on its node with this working set.
-// That stops at what the node has left, as no kubelet could report more.
+// That is all anonymous, and stops at what the node has left, as no kubelet could report more.
 // The pod takes the place of any namesake, and must have a UID of its own.
 func (s *Snapshot) With(pod *Pod, workingSet int64) *Snapshot {
 	changed := s.Without(pod.Ref())
@@ -105,8 +105,8 @@ func (n *Node) withPod(pod *Pod, workingSet int64) *Node {
 	changed := *n
 	changed.Metrics = n.Metrics.plus(workingSet)
 	if n.Summary != nil {
-		stats := PodStats{UID: pod.KubeletUID(), WorkingSet: &workingSet}
-		changed.Summary = n.Summary.plus(workingSet)
+		stats := PodStats{UID: pod.KubeletUID(), WorkingSet: &workingSet, RSS: workingSet}
+		changed.Summary = n.Summary.plus(workingSet, workingSet)
 		changed.Summary.Pods = append(changed.Summary.Pods, stats)
 	}
 	return &changed
@@ -123,23 +123,26 @@ func (n *Node) withoutPod(pod *Pod) *Node {
 	}
 	i := slices.IndexFunc(n.Summary.Pods, func(stats PodStats) bool { return stats.UID == pod.KubeletUID() })
 	if i >= 0 {
-		changed.Summary = n.Summary.plus(-ptr.Deref(n.Summary.Pods[i].WorkingSet, 0))
+		stats := &n.Summary.Pods[i]
+		changed.Summary = n.Summary.plus(-ptr.Deref(stats.WorkingSet, 0), -stats.RSS)
+		changed.Summary.Swap.Used -= stats.Swapped
+		changed.Summary.Swap.Free += stats.Swapped
 		changed.Summary.Pods = slices.Delete(changed.Summary.Pods, i, i+1)
 	}
 	return &changed
 }
 
 // plus returns a copy, with a list of pods of its own, in which the pods use this much more memory.
-func (s *Summary) plus(growth int64) *Summary {
+func (s *Summary) plus(growth, anonymous int64) *Summary {
 	changed := *s
 	changed.Pods = slices.Clone(s.Pods)
-	changed.Node = s.Node.plus(growth)
-	changed.PodsCgroup = s.PodsCgroup.plus(growth)
-	changed.Commit = s.Commit.plus(growth)
+	changed.Node = s.Node.plus(growth, anonymous)
+	changed.PodsCgroup = s.PodsCgroup.plus(growth, anonymous)
+	changed.Commit = s.Commit.plus(growth, anonymous)
 	return &changed
 }
 
-func (m *Memory) plus(growth int64) *Memory {
+func (m *Memory) plus(growth, anonymous int64) *Memory {
 	if m == nil {
 		return nil
 	}
@@ -147,6 +150,9 @@ func (m *Memory) plus(growth int64) *Memory {
 	changed.Available = shifted(m.Available, -growth)
 	changed.WorkingSet = shifted(m.WorkingSet, growth)
 	changed.Usage = shifted(m.Usage, growth)
+	if m.RSS > 0 {
+		changed.RSS = max(m.RSS+anonymous, 0)
+	}
 	return &changed
 }
 

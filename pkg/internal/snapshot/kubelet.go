@@ -28,6 +28,13 @@ type KubeletConfig struct {
 	EnforceNodeAllocatable   []string                        `json:"enforceNodeAllocatable,omitempty"`
 	FeatureGates             map[FeatureGate]bool            `json:"featureGates,omitempty"`
 	LocalStorageIsolation    *bool                           `json:"localStorageCapacityIsolation,omitzero"`
+	MemorySwap               MemorySwap                      `json:"memorySwap,omitzero"`
+}
+
+// MemorySwap says whether containers may swap.
+type MemorySwap struct {
+	// SwapBehavior is NoSwap, LimitedSwap or empty.
+	SwapBehavior string `json:"swapBehavior,omitempty"`
 }
 
 // Summary is the part of the kubelet's /stats/summary that bears on eviction.
@@ -46,6 +53,9 @@ type Summary struct {
 	Runtime    *Memory `json:"runtime,omitzero"`
 	// Commit is Windows' global commit memory.
 	Commit *Memory `json:"commit,omitzero"`
+	Swap   Swap    `json:"swap,omitzero"`
+	// Stall is the percentage of the last minute for which some task waited for memory. It is nil on a node without PSI.
+	Stall *float64 `json:"stall,omitzero"`
 
 	NodeFS      *Filesystem `json:"nodeFs,omitzero"`
 	ImageFS     *Filesystem `json:"imageFs,omitzero"`
@@ -76,12 +86,23 @@ type Memory struct {
 	Available  *int64    `json:"available,omitzero"`
 	WorkingSet *int64    `json:"workingSet,omitzero"`
 	Usage      *int64    `json:"usage,omitzero"`
+	// RSS is the anonymous memory, which leaves out tmpfs. It is zero when unknown, as some runtimes report it so.
+	RSS int64 `json:"rss,omitzero"`
 }
 
 // belowZeroLimit reports whether the cgroup is further over its limit than all that it uses, which cannot be.
 func (m *Memory) belowZeroLimit() bool {
 	return m != nil && m.Available != nil && m.WorkingSet != nil && *m.Available < -*m.WorkingSet
 }
+
+// Swap is a sample of a node's swap space.
+type Swap struct {
+	Used int64 `json:"used,omitzero"`
+	Free int64 `json:"free,omitzero"`
+}
+
+// Total returns the size of the swap space.
+func (s Swap) Total() int64 { return s.Used + s.Free }
 
 // Filesystem is a sample of one filesystem.
 type Filesystem struct {
@@ -97,21 +118,26 @@ type PIDs struct {
 	Running int64 `json:"running"`
 }
 
-// PodStats is what the kubelet charges to one pod.
+// PodStats is what the kubelet charges to one pod. RSS is as in Memory, and Stall as in Summary.
 type PodStats struct {
 	UID        types.UID        `json:"uid"`
 	Time       time.Time        `json:"time,omitzero"`
 	WorkingSet *int64           `json:"workingSet,omitzero"`
+	RSS        int64            `json:"rss,omitzero"`
+	Swapped    int64            `json:"swapped,omitzero"`
+	Stall      float64          `json:"stall,omitzero"`
 	Storage    *int64           `json:"ephemeralStorage,omitzero"`
 	Processes  *int64           `json:"processes,omitzero"`
 	Containers []ContainerStats `json:"containers,omitempty"`
 	Volumes    []VolumeStats    `json:"volumes,omitempty"`
 }
 
-// ContainerStats is what one container uses.
+// ContainerStats is what one container uses. Some runtimes report no swap, whatever is used.
 type ContainerStats struct {
 	Name       string  `json:"name"`
 	WorkingSet *int64  `json:"workingSet,omitzero"`
+	RSS        int64   `json:"rss,omitzero"`
+	Swapped    int64   `json:"swapped,omitzero"`
 	Rootfs     DiskUse `json:"rootfs,omitzero"`
 	Logs       DiskUse `json:"logs,omitzero"`
 }

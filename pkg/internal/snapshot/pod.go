@@ -100,7 +100,11 @@ type Volume struct {
 	EmptyDir  bool   `json:"emptyDir,omitzero"`
 	SizeLimit int64  `json:"sizeLimit,omitzero"`
 	Claim     string `json:"claim,omitempty"`
+	Hugepages bool   `json:"hugepages,omitzero"`
 }
+
+// Tmpfs reports whether the volume is a memory-backed emptyDir, whose files count as the pod's memory.
+func (v Volume) Tmpfs() bool { return v.EmptyDir && !v.OnDisk && !v.Hugepages }
 
 // Ref names a pod.
 type Ref struct{ Namespace, Name string }

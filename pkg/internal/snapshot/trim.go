@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -145,6 +146,7 @@ func trimVolumes(from *corev1.Pod) []Volume {
 		switch {
 		case spec.EmptyDir != nil:
 			volume.EmptyDir, volume.OnDisk = true, spec.EmptyDir.Medium == corev1.StorageMediumDefault
+			volume.Hugepages = strings.HasPrefix(string(spec.EmptyDir.Medium), string(corev1.StorageMediumHugePages))
 			if spec.EmptyDir.SizeLimit != nil {
 				volume.SizeLimit = units.Value(*spec.EmptyDir.SizeLimit)
 			}
