@@ -21,5 +21,8 @@ type Container struct {
 	RequestBytes int64  `json:"requestBytes"`
 	LimitBytes   int64  `json:"limitBytes,omitempty"`
 	Basis        Basis  `json:"basis"`
+	// The kernel scores RSSBytes plus SwapBytes. Where the first is absent, UsageBytes stands in.
+	RSSBytes  int64 `json:"rssBytes,omitempty"`
+	SwapBytes int64 `json:"swapBytes,omitempty"`
 	Sample
 }

@@ -90,6 +90,8 @@ type Node struct {
 	HeadroomLowBytes *int64 `json:"headroomLowBytes,omitempty"`
 	// OOMHeadroomBytes is the distance to the kernel's OOM killer, always an estimate.
 	OOMHeadroomBytes *int64 `json:"oomHeadroomBytes,omitempty"`
+	// OOMHeadroomHighBytes is that distance if all that may be page cache is dropped and the swap fills.
+	OOMHeadroomHighBytes *int64 `json:"oomHeadroomHighBytes,omitempty"`
 	// OOMVictim is the pod that the kernel would likely kill, given for a node with no memory threshold.
 	OOMVictim *Ref `json:"oomVictim,omitempty"`
 	// OOMComesFirst says why the kernel would act before the kubelet, on a node with a memory threshold.
@@ -268,6 +270,13 @@ type NodeMemory struct {
 	TopPercent *int64 `json:"topPercent,omitempty"`
 	// Parts add up to UsageBytes.
 	Parts []MemoryPart `json:"parts,omitempty"`
+
+	// CacheBytes is the most of UsageBytes that may be page cache.
+	CacheBytes    *int64 `json:"cacheBytes,omitempty"`
+	SwapBytes     int64  `json:"swapBytes,omitempty"`
+	SwapFreeBytes int64  `json:"swapFreeBytes,omitempty"`
+	// StallPercent is the share of the last minute for which some task waited for memory.
+	StallPercent *float64 `json:"stallPercent,omitempty"`
 }
 
 // MemoryPart is a share of a node's usage.
@@ -295,4 +304,6 @@ type NodeGrowth struct {
 	HeadroomAfter *int64 `json:"headroomAfter,omitempty"`
 	// Exhausted is true when evictions cannot make room. For memory, the kernel's OOM killer then acts.
 	Exhausted bool `json:"exhausted,omitempty"`
+	// ReclaimMaySave is true when page cache and swap may yet make that room.
+	ReclaimMaySave bool `json:"reclaimMaySave,omitempty"`
 }

@@ -91,6 +91,9 @@ type PodDetail struct {
 	Fixes         []Fix          `json:"fixes,omitempty"`
 	Limit         *OwnLimit      `json:"limit,omitempty"`
 	StorageLimits []StorageLimit `json:"storageLimits,omitempty"`
+	MemoryVolumes []MemoryVolume `json:"memoryVolumes,omitempty"`
+	// StallPercent is the share of the last minute for which some task of the pod waited for memory.
+	StallPercent *float64 `json:"stallPercent,omitempty"`
 	// Death is given for a pod that was killed.
 	Death     *Death     `json:"death,omitempty"`
 	Recreated bool       `json:"recreated"`
@@ -165,12 +168,31 @@ type Fix struct {
 
 // OwnLimit is the memory limit that a growing pod meets: its largest container's, or the whole pod's.
 type OwnLimit struct {
-	// Container is empty for a pod-level limit.
+	// Container is empty for a limit on the whole pod.
 	Container  string `json:"container,omitempty"`
 	LimitBytes int64  `json:"limitBytes"`
 	RoomBytes  *int64 `json:"roomBytes,omitempty"`
 	// ComesFirst is true when the pod, growing alone, is OOM-killed at the limit before it is evicted.
 	ComesFirst *bool `json:"comesFirst,omitempty"`
+	// AllocationsFail is true on Windows, where that happens in place of an OOM kill.
+	AllocationsFail bool `json:"allocationsFail,omitempty"`
+
+	// The OOM kill comes after growth of OOMRoomBytes at the least, and OOMRoomHighBytes at the most.
+	OOMRoomBytes     *int64 `json:"oomRoomBytes,omitempty"`
+	OOMRoomHighBytes *int64 `json:"oomRoomHighBytes,omitempty"`
+	// CacheBytes is the most of the usage that may be page cache. Where it is absent, any of it may be.
+	CacheBytes *int64 `json:"cacheBytes,omitempty"`
+	// TmpfsBytes is the part of the usage that is known to be in memory-backed volumes.
+	TmpfsBytes    int64 `json:"tmpfsBytes,omitempty"`
+	SwapBytes     int64 `json:"swapBytes,omitempty"`
+	SwapFreeBytes int64 `json:"swapFreeBytes,omitempty"`
+}
+
+// MemoryVolume is a memory-backed emptyDir with a size limit. Writes past that fail, and nothing is evicted.
+type MemoryVolume struct {
+	Name       string `json:"name"`
+	LimitBytes int64  `json:"limitBytes"`
+	UsageBytes *int64 `json:"usageBytes,omitempty"`
 }
 
 // StorageLimit is a limit past which the kubelet evicts the pod at once.
@@ -190,6 +212,8 @@ const (
 	Survives  Outcome = "Survives"
 	Evicted   Outcome = "Evicted"
 	OOMKilled Outcome = "OOMKilled"
+	// AllocationsFail is what a Windows container meets at its limit.
+	AllocationsFail Outcome = "AllocationsFail"
 	// OverStorageLimit means that the pod is evicted for passing a storage limit of its own.
 	OverStorageLimit Outcome = "StorageLimit"
 	// NodeExhausted is NodeOutOfMemory for the other resources.
@@ -203,9 +227,11 @@ type PodGrowth struct {
 	By int64 `json:"by"`
 	// Reached is less than By when the pod's own limit stops it.
 	Reached int64 `json:"reached"`
-	// Outcome is absent when the node's headroom is unknown.
+	// Outcome is absent when the node's headroom is unknown, or when it turns on what the kernel can reclaim.
 	Outcome Outcome `json:"outcome,omitempty"`
-	Rank    int     `json:"rank,omitempty"`
+	// ReclaimMaySave is true when there is an OOM kill unless the kernel can drop or swap enough, and it may be able to.
+	ReclaimMaySave bool `json:"reclaimMaySave,omitempty"`
+	Rank           int  `json:"rank,omitempty"`
 	// KernelMayWin is true when the growth is past the node's memory, so that it takes evictions in time to avoid an OOM kill.
 	KernelMayWin bool `json:"kernelMayWin,omitempty"`
 	// Evicted lists the pods that go, in order, this one among them if it goes too.

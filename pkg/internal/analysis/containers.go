@@ -46,6 +46,8 @@ func describeContainer(c nodeview.OOMCandidate) report.Container {
 		OOMScoreAdj:  c.Adjust,
 		QOSClass:     string(c.Pod.QOS),
 		UsageBytes:   c.Usage,
+		RSSBytes:     c.RSS,
+		SwapBytes:    c.Swapped,
 		RequestBytes: c.Container.Requests.Memory,
 		LimitBytes:   c.Container.InForce().Limits.Memory,
 		Basis:        report.Estimated,

@@ -27,7 +27,7 @@ func largerRequest(view *nodeview.View, pod *nodeview.Pod) report.Fix {
 		return report.Fix{}
 	}
 	changed.Request = eviction.SuggestRequest(changed.Usage)
-	limit := pod.OwnLimit()
+	limit := view.OwnLimit(pod)
 	return report.Fix{
 		RequestBytes: &changed.Request,
 		Rank:         view.Queue.With(changed).Rank(pod.Pod),

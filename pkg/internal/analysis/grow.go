@@ -18,22 +18,24 @@ func nodeGrowth(view *nodeview.View, by int64) *report.NodeGrowth {
 	victims := view.Queue.Victims(by)
 	kept := by - eviction.Freed(victims)
 	growth := &report.NodeGrowth{By: by, Evicted: refs(victims), Exhausted: kept > *focus.Left}
+	growth.ReclaimMaySave = growth.Exhausted && reclaimMayCover(view, kept)
 	if focus.Headroom != nil {
 		growth.HeadroomAfter = new(*focus.LeastHeadroom() - kept)
 	}
 	return growth
 }
 
-// podGrowth says what follows if one pod grows at once, as far as its own room lets it.
-func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, ownRoom *int64) *report.PodGrowth {
+// podGrowth says what follows if one pod grows at once, as far as its own ceiling lets it.
+func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, own *ceiling) *report.PodGrowth {
 	growth := &report.PodGrowth{By: by, Reached: by, Evicted: []report.Ref{}}
-	atLimit, exhausted := report.OOMKilled, report.NodeOutOfMemory
+	exhausted := report.NodeOutOfMemory
 	if view.Resource != eviction.Memory {
-		atLimit, exhausted = report.OverStorageLimit, report.NodeExhausted
+		exhausted = report.NodeExhausted
 	}
-	if ownRoom != nil && *ownRoom < by {
-		growth.Reached = *ownRoom
-		growth.Outcome = atLimit
+	rise := by
+	if own != nil {
+		rise = min(by, own.rise)
+		own.stop(growth)
 	}
 	if !view.Queue.Ranked || !pod.Rankable {
 		return growth
@@ -41,7 +43,7 @@ func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, ownRoom *int64)
 
 	grown := pod.Candidate
 	grown.NoStats = false
-	grown.Usage += growth.Reached
+	grown.Usage += rise
 	queue := view.Queue.With(grown)
 	growth.Rank = queue.Rank(pod.Pod)
 	focus := view.Focus()
@@ -49,18 +51,42 @@ func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, ownRoom *int64)
 		return growth
 	}
 
-	victims := queue.Victims(growth.Reached)
+	victims := queue.Victims(rise)
 	growth.Evicted = refs(victims)
+	kept := rise - eviction.Freed(victims)
 	switch {
 	case slices.Contains(growth.Evicted, ref(pod.Pod)):
 		growth.Outcome = report.Evicted
-	case growth.Reached-eviction.Freed(victims) > *focus.Left:
+		growth.ReclaimMaySave = false
+	case kept > *focus.Left:
 		growth.Outcome = exhausted
-	case growth.Outcome == "":
+		growth.ReclaimMaySave = reclaimMayCover(view, kept)
+	case growth.Outcome == "" && !growth.ReclaimMaySave:
 		growth.Outcome = report.Survives
 	}
-	growth.KernelMayWin = view.Resource == eviction.Memory && growth.Outcome != exhausted && growth.Reached > *focus.Left
+	growth.KernelMayWin = view.Resource == eviction.Memory && growth.Outcome != exhausted && rise > *focus.Left
 	return growth
+}
+
+// stop gives the growth its outcome if it meets the ceiling.
+func (c *ceiling) stop(growth *report.PodGrowth) {
+	if growth.By <= c.low {
+		return
+	}
+	growth.Outcome = c.outcome
+	if growth.By <= c.high {
+		growth.Outcome = c.between
+		growth.ReclaimMaySave = true
+	}
+	if growth.Outcome != "" {
+		growth.Reached = c.low
+	}
+}
+
+// reclaimMayCover reports whether the node's page cache and swap may make room for growth that its memory cannot hold.
+func reclaimMayCover(view *nodeview.View, growth int64) bool {
+	high := view.OOMHeadroomHigh()
+	return view.Resource == eviction.Memory && high != nil && growth <= *high
 }
 
 func refs(candidates []eviction.Candidate) []report.Ref {

@@ -19,6 +19,10 @@ func describeMemory(view *nodeview.View) report.NodeMemory {
 	m.UsageBytes = usage.WorkingSet
 	m.CommitMemory = view.Rules.CommitMemory
 	m.Parts = usageParts(usage)
+	m.CacheBytes = view.Cache()
+	m.SwapBytes = view.Swap().Used
+	m.SwapFreeBytes = view.Swap().Free
+	m.StallPercent = usage.Stall()
 	if !usage.Partial {
 		m.PodsUsageBytes = usage.PodsWorkingSet
 	}

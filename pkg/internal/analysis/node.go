@@ -55,6 +55,7 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 		node.Resources = append(node.Resources, describeGauge(&view.Gauges[i]))
 		node.Signals = append(node.Signals, describeSignals(&view.Gauges[i])...)
 	}
+	node.OOMHeadroomHighBytes = view.OOMHeadroomHigh()
 	node.LimitedBy = node.Focus().LimitedBy
 	if !view.Node.NameOnly {
 		node.Ready = new(view.Node.Ready())

@@ -100,9 +100,11 @@ func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.
 	if view.Resource == eviction.Memory {
 		detail.Request = requestOrigin(pod.Pod, view.Rules)
 		detail.Limit = describeLimit(view, pod)
+		detail.MemoryVolumes = describeMemoryVolumes(pod)
+		detail.StallPercent = pod.Usage.Stall
 	}
 	if growth > 0 {
-		detail.Growth = podGrowth(view, pod, growth, ownRoom(view, pod))
+		detail.Growth = podGrowth(view, pod, growth, ownCeiling(view, pod))
 	}
 	rank := view.Queue.Rank(pod.Pod)
 	if rank == 0 {

@@ -90,6 +90,12 @@ func TestEachFinding(t *testing.T) {
 			p.Conditions = []snapshot.Condition{{Type: "PodResizePending", Status: corev1.ConditionTrue, Reason: state}}
 		}
 	}
+	rss := func(mib int64) change {
+		return func(n *snapshot.Node, _ *snapshot.Pod) { n.Summary.Pods[0].Containers[0].RSS = mib * mi }
+	}
+	stall := func(percent float64) change {
+		return func(n *snapshot.Node, _ *snapshot.Pod) { n.Summary.Stall, n.Summary.Pods[0].Stall = &percent, percent }
+	}
 	static := func(_ *snapshot.Node, p *snapshot.Pod) { p.Static = true }
 	soleReplica := func(_ *snapshot.Node, p *snapshot.Pod) { p.Owner.Name = "only" }
 	otherPool := func(n *snapshot.Node, _ *snapshot.Pod) { n.Labels["pool"] = "b" }
@@ -103,6 +109,8 @@ func TestEachFinding(t *testing.T) {
 		"fragile-first-to-go":    {both(left(600), soleReplica), left(600)},
 		"exempt-pod-unlimited":   {both(static, limit(0)), static},
 		"near-limit":             {limit(1100), limit(1200)},
+		"thrashing":              {stall(10), stall(9.9)},
+		"reclaimable-at-limit":   {both(limit(1100), rss(900)), both(limit(1100), rss(990))},
 		"thin-margin":            {both(hard("100Mi"), left(600)), hard("100Mi")},
 		"daemons-over-reserved":  {daemons(1001), daemons(1000)},
 		"hugepages-counted-free": {hugepages("v1.36.0"), hugepages("v1.37.0")},

@@ -42,6 +42,10 @@ func (c *checker) reportGroups() {
 		if len(g.pods) > 1 {
 			seen.text = fmt.Sprintf("%d pods; the worst %s", len(g.pods), seen.text)
 		}
-		c.add(key.broken, report.LevelWarning, key.about, seen)
+		level := report.LevelWarning
+		if key.broken == reclaimableAtLimit {
+			level = report.LevelNote
+		}
+		c.add(key.broken, level, key.about, seen)
 	}
 }

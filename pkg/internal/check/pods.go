@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	nearLimitPercent = 90
 	// A pod is far over its request at twice that, unless the difference is too small to matter.
 	farOverFactor  = 2
 	farOverAtLeast = 64 * units.Mi
@@ -26,6 +25,7 @@ func (c *checker) checkPods(view *nodeview.View) {
 		c.checkRequest(&view.Pods[i])
 		c.checkResize(view.Pods[i].Pod)
 		c.checkLimits(view, &view.Pods[i])
+		c.checkStall(view, &view.Pods[i])
 	}
 	if view.PodsKnown && len(view.Pods) > 0 {
 		c.checkLargest(view)
@@ -59,26 +59,10 @@ func (c *checker) checkResize(pod *snapshot.Pod) {
 	c.addPod(resizePending, pod, resize.Held.Memory, fact(text))
 }
 
-func (c *checker) checkLimits(view *nodeview.View, pod *nodeview.Pod) {
-	for i := range pod.Pod.Containers {
-		container := &pod.Pod.Containers[i]
-		limit := container.InForce().Limits.Memory
-		used := pod.Usage.Container(container.Name)
-		switch {
-		case limit <= 0:
-		case used == nil && container.Running && view.Usage.Known():
-			c.skip(view, "unchecked-limits", "the limits of containers that have no usage figure")
-		case used != nil && 100**used >= nearLimitPercent*limit:
-			text := fmt.Sprintf("uses %s of the %s limit on container %s", size(*used, pod.Usage.Basis), units.Bytes(limit), container.Name)
-			c.addPod(nearLimit, pod.Pod, 100**used/limit, evidence{text, pod.Usage.Basis})
-		}
-	}
-}
-
 func (c *checker) checkLargest(view *nodeview.View) {
 	largest := slices.MaxFunc(view.Pods, func(a, b nodeview.Pod) int { return cmp.Compare(a.Candidate.Usage, b.Candidate.Usage) })
 	used := largest.Usage.WorkingSet
-	if used != nil && eviction.Critical(largest.Pod) && largest.OwnLimit() == nil {
+	if used != nil && eviction.Critical(largest.Pod) && view.OwnLimit(&largest) == nil {
 		text := "uses " + size(*used, largest.Usage.Basis) + ", the most on " + view.Node.Name + ", is exempt and has no limit"
 		c.addPod(exemptUnlimited, largest.Pod, *used, evidence{text, largest.Usage.Basis})
 	}

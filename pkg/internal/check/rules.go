@@ -26,7 +26,11 @@ var (
 	exemptUnlimited = rule{"exempt-pod-unlimited",
 		"give it a memory limit: the kubelet evicts every other pod and never this one"}
 	nearLimit = rule{"near-limit",
-		"raise the limit, or find why it grows; at the limit the container is OOM-killed"}
+		"raise the limit, or find why it grows"}
+	thrashing = rule{"thrashing",
+		"raise its limit, or free memory on its node: it keeps reading back what the kernel reclaims"}
+	reclaimableAtLimit = rule{"reclaimable-at-limit",
+		"none for cache; raise the limit if it swaps or uses /dev/shm, which passes for cache"}
 	thinMargin = rule{"thin-margin",
 		"raise evictionHard's memory.available to what pods can allocate in 10s, such as 500Mi"}
 	daemonsOver = rule{"daemons-over-reserved",
@@ -52,8 +56,8 @@ func IDs() []string {
 	var ids []string
 	for _, r := range []rule{
 		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead,
-		exemptUnlimited, nearLimit, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
-		resizePending, farOverRequest, noRequest, defaultKubelet,
+		exemptUnlimited, nearLimit, thrashing, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
+		resizePending, farOverRequest, noRequest, reclaimableAtLimit, defaultKubelet,
 	} {
 		ids = append(ids, r.id)
 	}

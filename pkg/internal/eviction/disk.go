@@ -93,8 +93,9 @@ func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout, r
 	}
 	var limits []StorageLimit
 	for _, volume := range pod.Volumes {
-		if volume.SizeLimit > 0 {
-			usage := volumeUse(stats, volume.Name)
+		// A tmpfs is mounted at its size limit, so it cannot pass it (calculateEmptyDirMemorySize).
+		if volume.SizeLimit > 0 && !volume.Tmpfs() {
+			usage := VolumeUse(stats, volume.Name)
 			limits = append(limits, StorageLimit{Kind: "emptyDir", Name: volume.Name, Limit: volume.SizeLimit, Usage: usage})
 		}
 	}
@@ -112,7 +113,8 @@ func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout, r
 	return limits
 }
 
-func volumeUse(stats *snapshot.PodStats, name string) *int64 {
+// VolumeUse returns what a volume holds, or nil if the kubelet has not measured it.
+func VolumeUse(stats *snapshot.PodStats, name string) *int64 {
 	for _, volume := range stats.Volumes {
 		if volume.Name == name {
 			return new(volume.Used.Bytes)

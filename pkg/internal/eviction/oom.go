@@ -36,4 +36,5 @@ func OOMScoreAdjust(pod *snapshot.Pod, container *snapshot.Container, capacity i
 }
 
 // OOMBadness follows the kernel's oom_badness, taking a container for one process. The highest is killed.
-func OOMBadness(workingSet, adjust, total int64) int64 { return workingSet + adjust*(total/1000) }
+// Its size is its RSS and its swap: neither page cache nor the files of a tmpfs count, unless they are mapped.
+func OOMBadness(size, adjust, total int64) int64 { return size + adjust*(total/1000) }

@@ -44,9 +44,10 @@ func TestPodRequest(t *testing.T) {
 func TestFeatureGatesOverrideTheVersion(t *testing.T) {
 	config := &snapshot.KubeletConfig{FeatureGates: map[snapshot.FeatureGate]bool{"PodLevelResources": false, "InPlacePodVerticalScaling": true}}
 	for version, want := range map[string]Rules{
-		"v1.31.0": {},
-		"v1.32.0": {AllocatedRequests: true, SidecarsOutliveApps: true},
-		"v1.34.0": {AllocatedRequests: true, SidecarsAddUp: true, SidecarsOutliveApps: true},
+		"v1.29.0": {},
+		"v1.31.0": {SwapShares: true},
+		"v1.32.0": {AllocatedRequests: true, SidecarsOutliveApps: true, SwapShares: true},
+		"v1.34.0": {AllocatedRequests: true, SidecarsAddUp: true, SidecarsOutliveApps: true, SwapShares: true},
 	} {
 		if got := RulesFor(&snapshot.Node{KubeletVersion: version, Config: config}, ""); got != want {
 			t.Errorf("%s: got %+v, want %+v", version, got, want)

@@ -28,6 +28,8 @@ type Rules struct {
 	CommitMemory bool
 	// HugepagesUnavailable: memory.available leaves out the hugepages, which used to count as free.
 	HugepagesUnavailable bool
+	// SwapShares: under LimitedSwap, a Burstable container gets a share of the node's swap.
+	SwapShares bool
 }
 
 // RulesFor follows a node's kubelet version and feature gates. Where the node's version is
@@ -52,6 +54,7 @@ func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 		SidecarsOutliveApps:  minor >= 32,
 		CommitMemory:         node.Windows() && minor >= 31,
 		HugepagesUnavailable: gate("HugepageAwareEviction", 37, 37),
+		SwapShares:           gate("NodeSwap", 28, 30),
 	}
 }
 

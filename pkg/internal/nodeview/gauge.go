@@ -157,14 +157,20 @@ func lowEnd(signals []Signal, high int64) *int64 {
 
 // oomHeadroom is the distance to the nearer of the machine's end and the limit of the pods' cgroup.
 func oomHeadroom(f facts, usage Usage) int64 {
-	room := usage.Signals[eviction.MemoryAvailable].Available
-	if !f.rules.HugepagesUnavailable {
-		room -= f.node.Capacity.Hugepages()
-	}
+	room := nodeMemoryLeft(f.node, f.rules, usage)
 	if pods, observed := usage.Signals[eviction.AllocatableMemoryAvailable]; observed {
 		room = min(room, pods.Available)
 	}
 	return max(room, 0)
+}
+
+// nodeMemoryLeft is memory.available without the hugepages, which older kubelets count as free.
+func nodeMemoryLeft(node *snapshot.Node, rules eviction.Rules, usage Usage) int64 {
+	left := usage.Signals[eviction.MemoryAvailable].Available
+	if rules.HugepagesUnavailable {
+		return left
+	}
+	return left - node.Capacity.Hugepages()
 }
 
 func warnLevel(options Options, resource eviction.Resource) units.Level {

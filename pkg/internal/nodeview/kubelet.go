@@ -64,6 +64,11 @@ func summaryOfPod(f facts, pod *snapshot.Pod, stats *snapshot.PodStats) (PodUsag
 	usage.Known = true
 	usage.Sample = f.sample(snapshot.Kubelet, stats.Time)
 	usage.WorkingSet = stats.WorkingSet
+	usage.RSS = stats.RSS
+	usage.Swapped = stats.Swapped
+	if f.node.Summary.Stall != nil {
+		usage.Stall = &stats.Stall
+	}
 	usage.Containers = stats.Containers
 	if !f.node.Summary.Short {
 		usage.Stats = stats

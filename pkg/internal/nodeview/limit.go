@@ -1,6 +1,8 @@
 package nodeview
 
 import (
+	"slices"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
@@ -8,28 +10,111 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Limit is a memory limit of a pod's own.
+// Limit is a memory limit of a pod's own, with what is charged to it.
 type Limit struct {
-	// Container is empty for a pod-level limit.
+	// Container is empty for a limit on the whole pod.
 	Container string
 	Bytes     int64
-	// Room is nil when the usage is unknown.
-	Room *int64
+	// Used is the working set, and nil when that is unknown.
+	Used *int64
+	// Cache is the most of Used that may be page cache. It is nil when the RSS is unknown.
+	Cache *int64
+	// Tmpfs is how much of Used is surely in memory-backed volumes, and TmpfsAtMost how much may be.
+	Tmpfs, TmpfsAtMost int64
+	Swap               Swap
+}
+
+// Room returns how much the working set can rise, or nil.
+func (l *Limit) Room() *int64 {
+	if l.Used == nil {
+		return nil
+	}
+	return new(max(l.Bytes-*l.Used, 0))
+}
+
+// OOMRoom returns the least and the most that can be allocated before an OOM kill. Used must be known.
+// Swap does not raise the least: the share can fill with pages that are still in memory too, and then the kernel kills.
+func (l *Limit) OOMRoom() (low, high int64) {
+	room := *l.Room()
+	return room, room + l.Swap.Free + ptr.Deref(l.Cache, *l.Used)
 }
 
 // OwnLimit returns the limit that the pod meets if its largest container is the one that grows, or nil.
-func (p *Pod) OwnLimit() *Limit {
-	var own, whole *Limit
-	if largest := p.largestContainer(); largest != nil {
-		own = newLimit(largest.Name, largest.InForce().Limits.Memory, p.Usage.Container(largest.Name))
+func (v *View) OwnLimit(pod *Pod) *Limit {
+	largest := pod.largestContainer()
+	if largest == nil {
+		return nil
 	}
-	if p.Pod.PodLevel != nil {
-		whole = newLimit("", p.Pod.PodLevel.Limits.Memory, p.Usage.WorkingSet)
-	}
-	if own == nil || whole != nil && units.CompareKnown(whole.Room, own.Room) < 0 {
+	own := v.ContainerLimit(pod, largest)
+	whole := v.PodLimit(pod)
+	if own == nil || whole != nil && units.CompareKnown(whole.Room(), own.Room()) < 0 {
 		return whole
 	}
 	return own
+}
+
+// ContainerLimit returns a container's limit, or nil if it has none.
+func (v *View) ContainerLimit(pod *Pod, container *snapshot.Container) *Limit {
+	bytes := container.InForce().Limits.Memory
+	if bytes <= 0 {
+		return nil
+	}
+	stats := pod.statsOf(container)
+	limit := v.newLimit(pod, bytes, stats.WorkingSet, stats.RSS)
+	limit.Container = container.Name
+	limit.Swap = v.swapOf(pod, container)
+	return limit
+}
+
+// PodLimit returns the limit of the pod's cgroup, or nil if it has none that is worth telling from its containers'.
+// What an exited container left in a tmpfs is charged only there.
+func (v *View) PodLimit(pod *Pod) *Limit {
+	var bytes int64
+	if pod.Pod.PodLevel != nil {
+		bytes = pod.Pod.PodLevel.Limits.Memory
+	}
+	if bytes <= 0 && pod.Usage.unaccounted() > 0 && !v.Node.Windows() {
+		bytes = eviction.ImpliedPodLimit(pod.Pod)
+	}
+	largest := pod.largestContainer()
+	if bytes <= 0 || largest == nil {
+		return nil
+	}
+	limit := v.newLimit(pod, bytes, pod.Usage.WorkingSet, pod.Usage.RSS)
+	limit.Swap = v.swapOf(pod, largest)
+	return limit
+}
+
+func (v *View) newLimit(pod *Pod, bytes int64, used *int64, rss int64) *Limit {
+	limit := &Limit{Bytes: bytes, Used: used}
+	if used == nil || rss <= 0 || v.Node.Windows() {
+		return limit
+	}
+	beyondRSS := max(*used-rss, 0)
+	inVolumes, allMeasured := pod.tmpfs()
+	limit.TmpfsAtMost = beyondRSS
+	if allMeasured {
+		limit.TmpfsAtMost = min(inVolumes, beyondRSS)
+	}
+	// A file is charged to whichever container wrote it, and may have been swapped out.
+	elsewhere := max(ptr.Deref(pod.Usage.WorkingSet, 0)-pod.Usage.RSS-beyondRSS, 0) + pod.Usage.Swapped
+	limit.Tmpfs = min(max(inVolumes-elsewhere, 0), beyondRSS)
+	limit.Cache = new(eviction.MostCache(*used, rss, limit.Tmpfs))
+	return limit
+}
+
+// statsOf gives a container that runs unmeasured all that the pod's other containers leave unexplained.
+func (p *Pod) statsOf(container *snapshot.Container) snapshot.ContainerStats {
+	stats := p.Usage.Container(container.Name)
+	if stats.WorkingSet != nil || container.Role == snapshot.Init {
+		return stats
+	}
+	listed := slices.ContainsFunc(p.Usage.Containers, func(c snapshot.ContainerStats) bool { return c.Name == container.Name })
+	rest := p.Usage.unaccounted()
+	if rest > 0 && (container.Running || listed) {
+		stats.WorkingSet = &rest
+	}
+	return stats
 }
 
 // largestContainer takes the first ordinary container while no usage is known.
@@ -37,24 +122,13 @@ func (p *Pod) largestContainer() (largest *snapshot.Container) {
 	var most *int64
 	for i := range p.Pod.Containers {
 		container := &p.Pod.Containers[i]
-		used := p.Usage.Container(container.Name)
+		used := p.statsOf(container).WorkingSet
 		firstApp := largest == nil && container.Role == snapshot.App
 		if firstApp || units.CompareKnown(used, most) > 0 {
 			largest, most = container, used
 		}
 	}
 	return largest
-}
-
-func newLimit(container string, limit int64, used *int64) *Limit {
-	if limit <= 0 {
-		return nil
-	}
-	own := &Limit{Container: container, Bytes: limit}
-	if used != nil {
-		own.Room = new(max(limit-*used, 0))
-	}
-	return own
 }
 
 // StorageLimits returns the limits past which the kubelet evicts the pod at once.

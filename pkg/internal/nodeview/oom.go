@@ -14,7 +14,9 @@ type OOMCandidate struct {
 	Pod       *snapshot.Pod
 	Container *snapshot.Container
 	Usage     *int64
-	Adjust    *int64
+	// RSS is zero when it is unknown. Usage is then scored in its place.
+	RSS, Swapped int64
+	Adjust       *int64
 	// Rank counts from 1, and is zero when it is unknown.
 	Rank int
 
@@ -49,14 +51,18 @@ func (v *View) OOMOrder() []OOMCandidate {
 }
 
 func (v *View) oomCandidate(pod *Pod, container *snapshot.Container) OOMCandidate {
-	candidate := OOMCandidate{Pod: pod.Pod, Container: container, Usage: pod.Usage.Container(container.Name)}
+	stats := pod.Usage.Container(container.Name)
+	swapped := v.swapOf(pod, container).Used
+	candidate := OOMCandidate{Pod: pod.Pod, Container: container, Usage: stats.WorkingSet, RSS: stats.RSS, Swapped: swapped}
 	capacity := v.Node.Capacity.Memory
 	if capacity <= 0 {
 		return candidate
 	}
 	candidate.Adjust = new(eviction.OOMScoreAdjust(pod.Pod, container, capacity, v.Rules))
 	if candidate.Usage != nil {
-		candidate.badness = new(eviction.OOMBadness(*candidate.Usage, *candidate.Adjust, v.firstToRunOut()))
+		size := cmp.Or(stats.RSS, *candidate.Usage) + swapped
+		total := v.firstToRunOut() + v.Swap().Total()
+		candidate.badness = new(eviction.OOMBadness(size, *candidate.Adjust, total))
 	}
 	return candidate
 }

@@ -8,12 +8,16 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // staleAfter is twice the age that a sample reaches in normal running: metrics-server scrapes
 // every 60s by default, from a cache that is up to 30s old.
 const staleAfter = 3 * time.Minute
+
+// sandboxAtMost is well above what a pause container and the kernel's records of a pod take.
+const sandboxAtMost = 8 * units.Mi
 
 // Sample says where a figure came from, and when. Its zero value means that there is no figure.
 type Sample struct {
@@ -74,19 +78,36 @@ type PodUsage struct {
 	NoStats bool
 
 	WorkingSet *int64
+	// RSS is zero when it is unknown.
+	RSS     int64
+	Swapped int64
+	// Stall is the percentage of the last minute for which some task of the pod waited for memory, or nil.
+	Stall      *float64
 	Containers []snapshot.ContainerStats
 	// Stats is set when there are disk and process figures.
 	Stats *snapshot.PodStats
 }
 
-// Container returns one container's working set, or nil.
-func (u *PodUsage) Container(name string) *int64 {
-	for i := range u.Containers {
-		if u.Containers[i].Name == name {
-			return u.Containers[i].WorkingSet
+// Container returns one container's figures. A working set of zero is a runtime's failure to measure, and so is nil.
+func (u *PodUsage) Container(name string) snapshot.ContainerStats {
+	for _, stats := range u.Containers {
+		if stats.Name == name && ptr.Deref(stats.WorkingSet, 0) > 0 {
+			return stats
 		}
 	}
-	return nil
+	return snapshot.ContainerStats{Name: name}
+}
+
+// unaccounted returns what the pod is charged beyond its containers' figures, if that is more than a sandbox uses.
+func (u *PodUsage) unaccounted() int64 {
+	rest := ptr.Deref(u.WorkingSet, 0)
+	for i := range u.Containers {
+		rest -= ptr.Deref(u.Containers[i].WorkingSet, 0)
+	}
+	if rest <= sandboxAtMost {
+		return 0
+	}
+	return rest
 }
 
 // withPodsSum returns the node's usage, with the sum of the pods standing in where their cgroup was not observed.

@@ -54,6 +54,7 @@ func (p *page) usage(n *report.Node) {
 		p.field("Top", fmt.Sprintf("kubectl top shows %d%%: it divides the whole node's usage by allocatable, not by capacity",
 			*m.TopPercent))
 	}
+	p.nodeKernel(m)
 }
 
 // bar draws the node's capacity, filled by its usage, with a line where growing pods start evictions.

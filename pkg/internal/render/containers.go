@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -16,31 +17,49 @@ func (p *Printer) Containers(list *report.ContainerList) error {
 			"metadata.namespace", "metadata.name", "container", "node",
 			"oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes",
 		},
-		lastFields: []string{"basis", "stale"},
+		lastFields: []string{"basis", "stale", "rssBytes", "swapBytes"},
 		human: func(out *page) {
 			if len(list.Items) == 0 {
 				return
 			}
-			table(out, append([]column[report.Container]{
-				col("NODE", func(c *report.Container) string { return c.Node }),
-				col("OOM", func(c *report.Container) string {
-					if c.OOMRank == 0 {
-						return unknown
-					}
-					return approx(strconv.Itoa(c.OOMRank), c.Basis)
-				}),
-				col("POD", func(c *report.Container) string { return c.Metadata.Ref().String() }),
-				col("CONTAINER", func(c *report.Container) string { return c.Container }),
-				col("QOS", func(c *report.Container) string { return c.QOSClass }).spared(1),
-				col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
-				col("USAGE", func(c *report.Container) string { return approx(size(c.UsageBytes), c.UsageBasis) }),
-				col("LIMIT", func(c *report.Container) string {
-					if c.LimitBytes == 0 {
-						return "none"
-					}
-					return units.Bytes(c.LimitBytes)
-				}).spared(2),
-			}, labelColumns(out, func(c *report.Container) report.Metadata { return c.Metadata })...), list.Items)
+			labels := labelColumns(out, func(c *report.Container) report.Metadata { return c.Metadata })
+			table(out, append(containerColumns(list.Items), labels...), list.Items)
 		},
+	})
+}
+
+func containerColumns(items []report.Container) []column[report.Container] {
+	return []column[report.Container]{
+		col("NODE", func(c *report.Container) string { return c.Node }),
+		col("OOM", func(c *report.Container) string {
+			if c.OOMRank == 0 {
+				return unknown
+			}
+			return approx(strconv.Itoa(c.OOMRank), c.Basis)
+		}),
+		col("POD", func(c *report.Container) string { return c.Metadata.Ref().String() }),
+		col("CONTAINER", func(c *report.Container) string { return c.Container }),
+		col("QOS", func(c *report.Container) string { return c.QOSClass }).spared(1),
+		col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
+		scoredColumn(items),
+		col("LIMIT", func(c *report.Container) string {
+			if c.LimitBytes == 0 {
+				return "none"
+			}
+			return units.Bytes(c.LimitBytes)
+		}).spared(2),
+	}
+}
+
+// scoredColumn shows the size that the kernel scores, where any container's is known.
+func scoredColumn(items []report.Container) column[report.Container] {
+	if !slices.ContainsFunc(items, func(c report.Container) bool { return c.RSSBytes > 0 }) {
+		return col("USAGE", func(c *report.Container) string { return approx(size(c.UsageBytes), c.UsageBasis) })
+	}
+	return col("RSS+SWAP", func(c *report.Container) string {
+		if c.RSSBytes == 0 {
+			return approx(size(c.UsageBytes), report.Estimated)
+		}
+		return units.Bytes(c.RSSBytes + c.SwapBytes)
 	})
 }

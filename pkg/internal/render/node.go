@@ -70,7 +70,7 @@ func nodeHeadline(n *report.Node) string {
 			lead = name
 		}
 		return lead + " has no memory threshold: the kubelet will not evict, " +
-			"and the kernel's OOM killer is an estimated " + size(g.Left) + " away."
+			"and the kernel's OOM killer is an estimated " + oomDistance(n) + " away."
 	case g.NoThreshold:
 		return name + " has no threshold on " + g.Name + ", so the kubelet will not evict; " + amount(g.Name, g.Left) + " is left."
 	case *g.Headroom < 0:
@@ -201,6 +201,8 @@ func describeGrowth(n *report.Node) string {
 	switch {
 	case growth.Exhausted && !isMemory(n.Resource):
 		return text + ", and the node runs out of " + n.Resource
+	case growth.ReclaimMaySave:
+		return text + ", and the node runs out of memory unless page cache or swap makes room"
 	case growth.Exhausted:
 		return text + ", and the node runs out of memory: the kernel's OOM killer acts"
 	case growth.HeadroomAfter != nil && *growth.HeadroomAfter < 0:

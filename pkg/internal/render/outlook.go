@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -22,7 +23,7 @@ func when(pod *report.Pod) string {
 	case host.Focus().NoThreshold && !isMemory(pod.Resource):
 		return "never by the kubelet"
 	case host.Focus().NoThreshold:
-		return "never by the kubelet; the kernel's OOM killer acts after about " + size(host.OOMHeadroomBytes) + " of growth"
+		return "never by the kubelet; the kernel's OOM killer acts after about " + oomDistance(host) + " of growth"
 	case pod.Turn == nil || host.State == report.Unknown:
 		return "unknown, as the node's headroom is: " + host.Reason
 	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):
@@ -70,6 +71,10 @@ func ownLimit(pod *report.Pod) string {
 	switch {
 	case limit.ComesFirst == nil:
 		return text
+	case *limit.ComesFirst && limit.AllocationsFail:
+		return text + "; if it alone grows, that comes first and its allocations fail"
+	case *limit.ComesFirst && ownOOM(pod) != "":
+		return text + "; if it alone grows, that comes before an eviction"
 	case *limit.ComesFirst:
 		return text + "; if it alone grows, that comes first and it is OOM-killed"
 	}
@@ -131,7 +136,8 @@ func describePodGrowth(pod *report.Pod) string {
 		}
 	}
 	text := byEstimate(cmp.Or(pod.Host.Basis, pod.Basis)) + "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
-	if growth.Rank > 0 && growth.Outcome != report.OOMKilled && growth.Outcome != report.OverStorageLimit {
+	atOwnLimit := []report.Outcome{report.OOMKilled, report.AllocationsFail, report.OverStorageLimit}
+	if growth.Rank > 0 && !slices.Contains(atOwnLimit, growth.Outcome) {
 		text += "ranks " + units.Ordinal(growth.Rank) + " and "
 	}
 	text += outcome(pod)
@@ -148,13 +154,18 @@ func describePodGrowth(pod *report.Pod) string {
 }
 
 func outcome(pod *report.Pod) string {
+	if pod.Growth.ReclaimMaySave {
+		return openOutcome(pod)
+	}
 	switch pod.Growth.Outcome {
 	case report.Survives:
 		return "survives"
 	case report.Evicted:
 		return "is evicted"
 	case report.OOMKilled:
-		return "is OOM-killed at its own limit, after " + units.Bytes(pod.Growth.Reached)
+		return "is OOM-killed at its own limit, after " + oomRoom(pod)
+	case report.AllocationsFail:
+		return "meets its own limit within " + units.Bytes(pod.Growth.Reached) + ", and its allocations fail"
 	case report.OverStorageLimit:
 		return "is evicted at its own storage limit, after " + units.Bytes(pod.Growth.Reached)
 	case report.NodeExhausted:
@@ -163,4 +174,22 @@ func outcome(pod *report.Pod) string {
 		return "runs the node out of memory, so the kernel's OOM killer acts"
 	}
 	return "meets a fate that cannot be told from what could be read"
+}
+
+// openOutcome is for growth that only what the kernel can reclaim makes room for.
+func openOutcome(pod *report.Pod) string {
+	switch pod.Growth.Outcome {
+	case report.NodeOutOfMemory:
+		return "runs the node out of memory, unless page cache or swap makes room"
+	case report.OOMKilled:
+		return "may be OOM-killed at its own limit, after " + oomRoom(pod)
+	}
+	needed := units.Bytes(pod.Growth.By - *pod.Limit.OOMRoomBytes)
+	switch {
+	case pod.Limit.SwapFreeBytes == 0:
+		return "survives if " + needed + " of its usage is page cache; if not, it is OOM-killed"
+	case *pod.Limit.CacheBytes == 0:
+		return "survives if " + needed + " can be swapped out; the OOM kill can come well short of its share"
+	}
+	return "survives if the kernel can drop or swap out " + needed + "; if not, it is OOM-killed"
 }

@@ -41,6 +41,9 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("When", when(pod))
 	if isMemory(pod.Resource) {
 		p.field("Limit", ownLimit(pod))
+		p.field("OOM", ownOOM(pod))
+		p.field("Stall", ownStall(pod))
+		p.field("Tmpfs", memoryVolumes(pod))
 	}
 	p.field("Storage", storageLimits(pod))
 	label := "Fix"

@@ -41,6 +41,14 @@ func Bytes(n int64) string {
 	return scaled(Ti, 1) + "Ti"
 }
 
+// Between writes a range of sizes, or one size if both ends round to it.
+func Between(low, high int64) string {
+	if Bytes(low) == Bytes(high) {
+		return Bytes(low)
+	}
+	return Bytes(low) + " to " + Bytes(high)
+}
+
 // Exact writes a size with no rounding, as a manifest would take it.
 func Exact(n int64) string {
 	for _, unit := range []struct {

@@ -1,0 +1,51 @@
+package eviction
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// LimitedSwap is the swapBehavior under which containers may swap.
+const LimitedSwap = "LimitedSwap"
+
+// Up to 2Mi, or a fiftieth of a working set, is taken for the kernel's own: page tables, stacks and the like.
+const (
+	kernelsOwnBytes = 2 * units.Mi
+	kernelsOwnPart  = 50
+)
+
+// MostCache returns how much of a working set may be page cache, which the kernel drops before it kills.
+// It is only an upper bound: shared memory outside the known tmpfs is not in the RSS either, and cannot be dropped.
+func MostCache(workingSet, rss, tmpfs int64) int64 {
+	rest := workingSet - rss - tmpfs
+	if rest <= max(kernelsOwnBytes, workingSet/kernelsOwnPart) {
+		return 0
+	}
+	return rest
+}
+
+// SwapShare returns how much a container may swap under LimitedSwap on cgroup v2.
+// It mirrors GetContainerSwapBehavior and calcSwapForBurstablePods.
+func SwapShare(pod *snapshot.Pod, container *snapshot.Container, nodeMemory, nodeSwap int64) int64 {
+	resources := container.InForce()
+	request := resources.Requests.Memory
+	eligible := pod.QOS == corev1.PodQOSBurstable && !Critical(pod) && request != resources.Limits.Memory
+	if !eligible || request <= 0 || request > nodeMemory {
+		return 0
+	}
+	return int64(float64(request) / float64(nodeMemory) * float64(nodeSwap))
+}
+
+// ImpliedPodLimit returns the memory limit that the containers' limits give the pod's cgroup, or zero
+// if one of them has none. It mirrors cm.ResourceConfigForPod.
+func ImpliedPodLimit(pod *snapshot.Pod) int64 {
+	limitOf := func(c *snapshot.Container) int64 { return c.InForce().Limits.Memory }
+	if slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return limitOf(&c) <= 0 }) {
+		return 0
+	}
+	return pod.Aggregate(limitOf) + pod.Overhead.Memory
+}

@@ -1,0 +1,92 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// nodeKernel shows what the kernel makes of a node's memory, and the kubelet ignores.
+func (p *page) nodeKernel(m *report.NodeMemory) {
+	if cache := ptr.Deref(m.CacheBytes, 0); cache > 0 {
+		p.field("Cache", "up to "+units.Bytes(cache)+" of the usage may be page cache; the kubelet counts it all the same")
+	}
+	if total := m.SwapBytes + m.SwapFreeBytes; total > 0 {
+		p.field("Swap", units.Bytes(m.SwapBytes)+" of "+units.Bytes(total)+" is used; it delays an OOM kill, and adds no headroom")
+	}
+	switch {
+	case m.StallPercent == nil:
+	case *m.StallPercent < 1:
+		p.field("Stall", "tasks waited for memory for under 1% of the last minute")
+	default:
+		p.field("Stall", "some tasks "+waited(*m.StallPercent))
+	}
+}
+
+func waited(percent float64) string {
+	return fmt.Sprintf("waited for memory for %.0f%% of the last minute", percent)
+}
+
+// oomDistance is a range where page cache or swap leaves one.
+func oomDistance(n *report.Node) string {
+	if n.OOMHeadroomBytes == nil || n.OOMHeadroomHighBytes == nil {
+		return size(n.OOMHeadroomBytes)
+	}
+	return units.Between(*n.OOMHeadroomBytes, *n.OOMHeadroomHighBytes)
+}
+
+// oomRoom is the growth after which a pod is killed at its own limit.
+func oomRoom(pod *report.Pod) string {
+	limit := pod.Limit
+	if limit.CacheBytes == nil && *limit.OOMRoomBytes != *limit.OOMRoomHighBytes {
+		return approx(size(limit.OOMRoomBytes), pod.Basis) + " or more"
+	}
+	return units.Between(*limit.OOMRoomBytes, *limit.OOMRoomHighBytes)
+}
+
+// ownOOM is empty when the distance to the limit says it all.
+func ownOOM(pod *report.Pod) string {
+	limit := pod.Limit
+	if limit == nil || limit.OOMRoomBytes == nil {
+		return ""
+	}
+	var reasons []string
+	switch {
+	case limit.CacheBytes == nil:
+		reasons = append(reasons, "any page cache in its usage is dropped first")
+	case *limit.CacheBytes > 0:
+		reasons = append(reasons, "up to "+size(limit.CacheBytes)+" may be page cache, which is dropped first (shared memory is not)")
+	}
+	if limit.TmpfsBytes >= units.Mi {
+		reasons = append(reasons, units.Bytes(limit.TmpfsBytes)+" is in memory-backed volumes, and cannot be dropped")
+	}
+	if share := limit.SwapBytes + limit.SwapFreeBytes; share > 0 {
+		reasons = append(reasons, "it has used "+units.Bytes(limit.SwapBytes)+" of its "+units.Bytes(share)+" share of swap")
+	}
+	if reasons == nil {
+		return ""
+	}
+	return "after growth of " + oomRoom(pod) + ": " + strings.Join(reasons, "; ")
+}
+
+func ownStall(pod *report.Pod) string {
+	if ptr.Deref(pod.StallPercent, 0) < 1 {
+		return ""
+	}
+	return "it " + waited(*pod.StallPercent)
+}
+
+func memoryVolumes(pod *report.Pod) string {
+	var all []string
+	for _, volume := range pod.MemoryVolumes {
+		all = append(all, fmt.Sprintf("emptyDir %s holds %s of %s", volume.Name, size(volume.UsageBytes), units.Bytes(volume.LimitBytes)))
+	}
+	if all == nil {
+		return ""
+	}
+	return strings.Join(all, "; ") + ". Past that writes fail, and nothing is evicted"
+}
