@@ -94,7 +94,8 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 					expectMatches(t, table.stdout, 1, `\ANAME.*\naks-like +ok,`+c.want.mark+` +~.*\nreserved +ok +517Mi`)
 					expectMatches(t, unwrapped(table.stderr), 1, `aks-like: .*`+c.want.remedy)
 				}
-				expectMatches(t, unwrapped(b.run(ExitOK, "nodes", "aks-like").stdout), 1, `\AThe kubelet of aks-like[^.]*`+c.want.headline)
+				detail := b.run(ExitOK, "nodes", "aks-like")
+				expectMatches(t, unwrapped(detail.stdout), 1, `\AThe kubelet of aks-like[^.]*`+c.want.headline)
 
 				node := parseDocument[report.Node](t, b.run(ExitOK, "nodes", "aks-like", "-o", "json").stdout)
 				if node.KubeletCause != c.want.cause || node.KubeletError == "" || node.Notes[0].ID != c.want.note {
@@ -182,12 +183,14 @@ func TestAFailedListIsNotBlamedOnPermissions(t *testing.T) {
 		status int
 		want   string
 	}{
-		"a reset under fit":      {failing("^/api/v1/pods", "drop", ""), fit, ExitError, `pods could not be listed \(EOF\).*VPN`},
-		"a sign-in under fit":    {failing("^/api/v1/pods", "plain200", "{}"), fit, ExitError, `no PodList.*gateway`},
-		"a 401 under outage":     {failing("^/api/v1/pods", "401", "Unauthorized"), []string{"outage", "--each"}, ExitError, `log in again`},
-		"a gateway on the nodes": {failing("^/api/v1/nodes", "html403", ""), []string{"nodes"}, ExitOK, `nodes could not be read: HTTP 403`},
-		"a gateway on all":       {failing(".", "html403", ""), []string{"nodes"}, ExitError, `proxy or gateway`},
-		"a gateway on one pod":   {failing(".", "html403", ""), []string{"pod", "x"}, ExitError, `proxy or gateway`},
+		"a reset under fit":   {failing("^/api/v1/pods", "drop", ""), fit, ExitError, `pods could not be listed \(EOF\).*VPN`},
+		"a sign-in under fit": {failing("^/api/v1/pods", "plain200", "{}"), fit, ExitError, `no PodList.*gateway`},
+		"a 401 under outage": {failing("^/api/v1/pods", "401", "Unauthorized"), []string{"outage", "--each"}, ExitError,
+			`log in again`},
+		"a gateway on the nodes": {failing("^/api/v1/nodes", "html403", ""), []string{"nodes"}, ExitOK,
+			`nodes could not be read: HTTP 403`},
+		"a gateway on all":     {failing(".", "html403", ""), []string{"nodes"}, ExitError, `proxy or gateway`},
+		"a gateway on one pod": {failing(".", "html403", ""), []string{"pod", "x"}, ExitError, `proxy or gateway`},
 		"a gateway on metrics": {failing("metrics", "html403", ""), []string{"nodes", "--source", "metrics-server"}, ExitOK,
 			`metrics-server does not answer \(HTTP 403`},
 		"one namespace that fails": {func(b *bubble) {

@@ -34,7 +34,7 @@ type failingGate struct {
 
 	// answers holds what the command is told when nothing is broken, by URI.
 	uris    []string
-	answers map[string][]byte
+	answers map[string]*httptest.ResponseRecorder
 }
 
 // only is a check that fails on one kind of finding.
@@ -105,12 +105,12 @@ func (g *failingGate) learn(t *testing.T) {
 	if passed, said := g.passes(b); passed || strings.HasPrefix(said, "status 1") {
 		t.Fatalf("%s should be answered and fail, but gave %s", g.line, said)
 	}
-	g.answers = map[string][]byte{}
+	g.answers = map[string]*httptest.ResponseRecorder{}
 	for _, request := range b.server.Requests() {
 		uri := strings.TrimPrefix(request, "GET ")
 		answer := httptest.NewRecorder()
 		b.server.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, uri, nil))
-		g.answers[uri] = answer.Body.Bytes()
+		g.answers[uri] = answer
 		g.uris = append(g.uris, uri)
 	}
 	slices.Sort(g.uris)
@@ -181,7 +181,7 @@ func asProtobuf(body []byte) []byte {
 }
 
 func drawCut(t *rapid.T, g *failingGate, uri string) breakage {
-	body := g.answers[uri]
+	body := g.answers[uri].Body.Bytes()
 	ends := rapid.IntRange(0, len(body)-1)
 	if encoded := asProtobuf(body); encoded != nil && rapid.Bool().Draw(t, "protobuf") {
 		body = encoded
@@ -215,23 +215,26 @@ func drawAnotherNode(t *rapid.T, g *failingGate, uri string) breakage {
 }
 
 func drawTime(t *rapid.T, g *failingGate, uri string) breakage {
-	shift := rapid.SampledFrom([]time.Duration{2 * time.Minute, 10 * time.Minute, 2 * time.Hour, 9000 * time.Hour}).Draw(t, "shift")
+	shifts := []time.Duration{2 * time.Minute, 10 * time.Minute, 2 * time.Hour, 9000 * time.Hour}
+	shift := rapid.SampledFrom(shifts).Draw(t, "shift")
 	if rapid.Bool().Draw(t, "old") {
 		shift = -shift
 	}
 	inHeader := rapid.Bool().Draw(t, "in the Date header")
 	timestamp := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
-	shifted := func(w http.ResponseWriter, r *http.Request, recording http.HandlerFunc) {
+	shifted := func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+		body := g.answers[uri].Body.Bytes()
 		if inHeader {
 			now, _ := http.ParseTime(w.Header().Get("Date"))
 			w.Header().Set("Date", now.Add(shift).Format(http.TimeFormat))
-			recording(w, r)
-			return
+		} else {
+			body = timestamp.ReplaceAllFunc(body, func(text []byte) []byte {
+				then, _ := time.Parse(time.RFC3339, string(text))
+				return []byte(then.Add(shift).Format(time.RFC3339))
+			})
 		}
-		_, _ = w.Write(timestamp.ReplaceAllFunc(g.answers[uri], func(text []byte) []byte {
-			then, _ := time.Parse(time.RFC3339, string(text))
-			return []byte(then.Add(shift).Format(time.RFC3339))
-		}))
+		w.WriteHeader(g.answers[uri].Code)
+		_, _ = w.Write(body)
 	}
 	return breakage{name: "times off by " + shift.String(), fault: apiserver.Fault{Match: exactly(uri), Handler: shifted}}
 }

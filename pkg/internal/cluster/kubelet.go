@@ -208,7 +208,8 @@ func (k *kubeletReader) readShortSummary(ctx context.Context, node *snapshot.Nod
 }
 
 func (k *kubeletReader) getSummary(ctx context.Context, node *snapshot.Node, call kubeapi.Call) (*snapshot.Summary, error) {
-	return kubeapi.GetJSON(ctx, k.api, call, func(body []byte) (*snapshot.Summary, error) { return decodeSummary(body, node.Name) })
+	decode := func(body []byte) (*snapshot.Summary, error) { return decodeSummary(body, node.Name) }
+	return kubeapi.GetJSON(ctx, k.api, call, decode)
 }
 
 func (k *kubeletReader) summaryOf(node *snapshot.Node) kubeapi.Call {

@@ -33,9 +33,10 @@ func TestEchoesAreRedacted(t *testing.T) {
 func TestNoErrorQuotesACredential(t *testing.T) {
 	const token = "s3cr3t-t0ken-0123456789"
 	for name, echo := range map[string]reply{
-		"plain text":            {code: http.StatusBadRequest, body: token},
-		"at the message's end":  {code: http.StatusBadRequest, body: strings.Repeat("x", maxMessageRunes-7) + " " + token},
-		"a Status":              {code: http.StatusForbidden, body: `{"kind":"Status","status":"Failure","message":"` + token + `"}`},
+		"plain text":           {code: http.StatusBadRequest, body: token},
+		"at the message's end": {code: http.StatusBadRequest, body: strings.Repeat("x", maxMessageRunes-7) + " " + token},
+		"a Status": {code: http.StatusForbidden,
+			body: `{"kind":"Status","status":"Failure","message":"` + token + `"}`},
 		"a 200":                 {code: http.StatusOK, body: `{"kind":"` + token + `"}`},
 		"a redirect to nowhere": {code: http.StatusFound, header: http.Header{"Location": {"%zz " + token}}},
 	} {
