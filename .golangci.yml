@@ -60,6 +60,7 @@ linters:
             - *units
             - *snapshot
             - &textfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile$
+            - &paste github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste$
         source:
           list-mode: lax
           files:
@@ -89,7 +90,7 @@ linters:
             - *units
             - *snapshot
             - *report
-            - &paste github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste$
+            - *paste
             - &eviction github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction$
             - &scheduling github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling$
             - &admission github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission$

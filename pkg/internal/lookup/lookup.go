@@ -2,7 +2,6 @@
 package lookup
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +19,8 @@ func NodesUnread(snap *snapshot.Snapshot) error {
 	case failure == nil:
 		return nil
 	case failure.Cause == snapshot.Forbidden:
-		return errors.New("you may not read nodes; ask for 'get' and 'list' on nodes, or try 'kubectl headroom pods -n NAMESPACE'")
+		return fmt.Errorf("you may not read nodes; ask for 'get' and 'list' on nodes, or try '%s'",
+			paste.For(snap).Headroom("pods", "-n", "NAMESPACE"))
 	}
 	return Unlisted(failure)
 }

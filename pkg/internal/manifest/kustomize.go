@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -23,7 +24,7 @@ func (in *Input) AddKustomization(folder string) error {
 		return disk.refusal
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w; try 'kubectl kustomize %[1]s'", folder, err)
+		return fmt.Errorf("%s: %w; try '%s'", folder, err, paste.Aim{}.Look("kustomize", folder))
 	}
 	return in.Add(folder, bytes.NewReader(text))
 }
