@@ -44,7 +44,8 @@ func (c *checker) checkRequest(pod *nodeview.Pod) {
 	case figures.Request == 0:
 		c.addPod(noRequest, pod.Pod, figures.Usage, evidence{uses + " with no memory request", basis})
 	case figures.Usage >= farOverFactor*figures.Request && figures.Overage() >= farOverAtLeast:
-		c.addPod(farOverRequest, pod.Pod, figures.Overage(), evidence{uses + " against a request of " + units.Bytes(figures.Request), basis})
+		text := uses + " against a request of " + units.Bytes(figures.Request)
+		c.addPod(farOverRequest, pod.Pod, figures.Overage(), evidence{text, basis})
 	}
 }
 

@@ -17,7 +17,7 @@ func (p *Printer) Containers(list *report.ContainerList) error {
 			"metadata.namespace", "metadata.name", "container", "node",
 			"oomRank", "oomScoreAdj", "qosClass", "usageBytes", "requestBytes", "limitBytes",
 		},
-		lastFields: []string{"basis", "stale", "rssBytes", "swapBytes"},
+		lastFields: []string{"rssBytes", "swapBytes", "basis", "stale"},
 		human: func(out *page) {
 			if len(list.Items) == 0 {
 				return

@@ -125,7 +125,8 @@ func (p *page) fit(f *report.Fit) {
 		p.field("Risk", "the running pod "+f.Replaces+" is deleted first, so a replica is lost")
 	}
 	if f.Overcommits {
-		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+approx(size(f.HeadroomBytes), f.HeadroomBasis)+" of real headroom: "+
+		room := approx(size(f.HeadroomBytes), f.HeadroomBasis)
+		p.field("Risk", "it fits by requests, but "+f.Node+" has only "+room+" of real headroom: "+
 			"pods are evicted if it uses what it asks for")
 	}
 	if len(f.Candidates) > 1 {

@@ -56,11 +56,12 @@ func nodeHeadline(n *report.Node) string {
 	}
 	g := n.Focus()
 	lead := name + " is " + string(n.State)
-	if g.UnderPressure && !g.Short() {
+	switch {
+	case g.UnderPressure && !g.Short():
 		lead += ", as its kubelet reports pressure"
-	} else if g.State != n.State {
+	case g.State != n.State:
 		lead = name + " is " + string(n.State) + ", though not on " + g.Name
-	} else if !isMemory(g.Name) {
+	case !isMemory(g.Name):
 		lead += " on " + g.Name
 	}
 	switch {

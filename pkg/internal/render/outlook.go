@@ -29,7 +29,8 @@ func when(pod *report.Pod) string {
 	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):
 		return "perhaps now: a threshold is crossed, and the pods ahead of it may not free enough"
 	case *pod.Turn < 0 && host.Acting().Kind == report.Soft:
-		return likely("now", host.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + seconds(host.Acting().GraceSeconds)
+		grace := seconds(host.Acting().GraceSeconds)
+		return likely("now", host.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + grace
 	case *pod.Turn < 0:
 		return likely("now", host.Basis) + ": a threshold is crossed, and the pods ahead of it do not free enough"
 	}
@@ -94,7 +95,8 @@ func storageLimits(pod *report.Pod) string {
 }
 
 func describeFix(pod *report.Pod, fix report.Fix) string {
-	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), approx(units.Ordinal(fix.Rank), pod.Basis))
+	place := approx(units.Ordinal(fix.Rank), pod.Basis)
+	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), place)
 	if fix.Priority != nil {
 		return fmt.Sprintf("a priority above %d%s", *fix.Priority-1, effect)
 	}
