@@ -27,7 +27,7 @@ func (s Swap) KnownFree() int64 {
 }
 
 func (v *View) swapOf(pod *Pod, container *snapshot.Container) Swap {
-	swap := Swap{Used: pod.Usage.Container(container.Name).Swapped}
+	swap := Swap{Used: max(pod.Usage.Container(container.Name).Swapped, 0)}
 	config := v.Node.Config
 	forbidden := config != nil && config.MemorySwap.SwapBehavior != eviction.LimitedSwap
 	if forbidden || !v.Rules.SwapShares {
@@ -38,7 +38,7 @@ func (v *View) swapOf(pod *Pod, container *snapshot.Container) Swap {
 	// The pod's cgroup is measured even where the runtime reports no swap for its containers.
 	reported := slices.ContainsFunc(pod.Usage.Containers, func(c snapshot.ContainerStats) bool { return c.Swapped > 0 })
 	if !reported {
-		swap.Used = min(pod.Usage.Swapped, share)
+		swap.Used = max(min(pod.Usage.Swapped, share), 0)
 	}
 	swap.Free = max(min(share-swap.Used, space.Free), 0)
 	swap.Assumed = config == nil
