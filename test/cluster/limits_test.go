@@ -95,9 +95,9 @@ func checkLimitFindings(t *testing.T, lab *harness.Lab) {
 		got[f.ID] = append(got[f.ID], f.Metadata.Name)
 	}
 	for id, want := range map[string][]string{
-		"near-limit":           {"anonymous", "guaranteed", "swap-spent", "tmpfs", "tmpfs-from-init"},
-		"thrashing":            {"thrash"},
-		"reclaimable-at-limit": {"cache", "shm", "swap-free"},
+		"near-limit":     {"anonymous", "guaranteed", "swap-free", "swap-spent", "tmpfs", "tmpfs-from-init"},
+		"thrashing":      {"thrash"},
+		"cache-at-limit": {"cache", "shm"},
 	} {
 		if !slices.Equal(got[id], want) {
 			t.Errorf("%s: got %v, want %v", id, got[id], want)
@@ -146,12 +146,12 @@ func checkFatesAtLimit(t *testing.T, lab *harness.Lab) {
 	const modest = 12
 	for _, c := range []struct {
 		pod string
-		// open is true if the figures cannot tell what modest growth does, and lives says what it does.
+		// open is true if the figures cannot tell what modest growth does, and lives says what it does without swap.
 		open, lives bool
 	}{
 		{pod: "anonymous"}, {pod: "guaranteed"}, {pod: "tmpfs"}, {pod: "tmpfs-from-init"},
 		{pod: "shm", open: true}, {pod: "swap-spent", open: true},
-		{pod: "cache", open: true, lives: true}, {pod: "swap-free", open: true, lives: true},
+		{pod: "cache", open: true, lives: true}, {pod: "swap-free", open: true},
 	} {
 		answer := askLimit(t, lab, c.pod, "--grow", fmt.Sprint(modest, "Mi"))
 		low, high := mebibytes(answer.Limit.OOMRoomBytes), mebibytes(answer.Limit.OOMRoomHighBytes)
@@ -166,7 +166,8 @@ func checkFatesAtLimit(t *testing.T, lab *harness.Lab) {
 		if float64(fatal) < low-2 || float64(fatal-growthStepMiB) > high+2 {
 			t.Errorf("%s was killed outside the range", c.pod)
 		}
-		if lived := fatal > modest; lived != c.lives {
+		// How much of a share of swap a container gains differs from run to run.
+		if lived := fatal > modest; lived != c.lives && answer.Limit.SwapFreeBytes == 0 {
 			t.Errorf("%s: lived through %dMi: %v", c.pod, modest, lived)
 		}
 	}

@@ -110,7 +110,7 @@ func TestEachFinding(t *testing.T) {
 		"exempt-pod-unlimited":   {both(static, limit(0)), static},
 		"near-limit":             {limit(1100), limit(1200)},
 		"thrashing":              {stall(10), stall(9.9)},
-		"reclaimable-at-limit":   {both(limit(1100), rss(900)), both(limit(1100), rss(990))},
+		"cache-at-limit":         {both(limit(1100), rss(900)), both(limit(1100), rss(990))},
 		"thin-margin":            {both(hard("100Mi"), left(600)), hard("100Mi")},
 		"daemons-over-reserved":  {daemons(1001), daemons(1000)},
 		"hugepages-counted-free": {hugepages("v1.36.0"), hugepages("v1.37.0")},

@@ -43,7 +43,7 @@ func (c *checker) reportGroups() {
 			seen.text = fmt.Sprintf("%d pods; the worst %s", len(g.pods), seen.text)
 		}
 		level := report.LevelWarning
-		if key.broken == reclaimableAtLimit {
+		if key.broken == cacheAtLimit {
 			level = report.LevelNote
 		}
 		c.add(key.broken, level, key.about, seen)

@@ -34,12 +34,14 @@ func (c *checker) checkLimits(view *nodeview.View, pod *nodeview.Pod) {
 
 func (c *checker) checkLimit(view *nodeview.View, pod *nodeview.Pod, limit *nodeview.Limit) {
 	full := 100 * *limit.Used / limit.Bytes
-	pinned := pinnedPercent(limit)
+	// Free swap does not count as room: a container can be killed having gained little of its share.
+	pinned := 100 * (*limit.Used - droppable(limit)) / limit.Bytes
 	switch {
 	case pinned >= nearLimitPercent:
 		c.addPod(nearLimit, pod.Pod, pinned, evidence{describeUse(pod, limit) + describeEnd(view, limit), pod.Usage.Basis})
 	case full >= nearLimitPercent && !thrashes(pod):
-		c.addPod(reclaimableAtLimit, pod.Pod, full, evidence{describeUse(pod, limit) + describeRelief(limit), pod.Usage.Basis})
+		relief := ", but up to " + units.Bytes(droppable(limit)) + " may be page cache"
+		c.addPod(cacheAtLimit, pod.Pod, full, evidence{describeUse(pod, limit) + relief, pod.Usage.Basis})
 	}
 }
 
@@ -55,13 +57,6 @@ func (c *checker) checkStall(view *nodeview.View, pod *nodeview.Pod) {
 }
 
 func thrashes(pod *nodeview.Pod) bool { return ptr.Deref(pod.Usage.Stall, 0) >= thrashingPercent }
-
-// pinnedPercent returns how much of the limit and the swap share is taken by what the kernel cannot drop.
-// When the RSS is unknown, all usage counts.
-func pinnedPercent(limit *nodeview.Limit) int64 {
-	pinned := *limit.Used + limit.Swap.Used - droppable(limit)
-	return 100 * pinned / (limit.Bytes + limit.Swap.Used + limit.Swap.KnownFree())
-}
 
 // droppable leaves out what may be in a tmpfs, and what may be a copy of swapped pages: those stay once the share is full.
 func droppable(limit *nodeview.Limit) int64 {
@@ -93,18 +88,8 @@ func describeEnd(view *nodeview.View, limit *nodeview.Limit) string {
 		return "; at the limit its allocations fail"
 	case limit.Cache == nil:
 		return " (at most: some may be cache)"
+	case limit.Swap.Free > 0:
+		return "; with swap, OOM kill in " + units.Between(low, high)
 	}
 	return "; OOM kill in " + units.Between(low, high)
-}
-
-func describeRelief(limit *nodeview.Limit) string {
-	cache := droppable(limit)
-	swap := limit.Swap.KnownFree()
-	switch {
-	case swap == 0:
-		return ", but up to " + units.Bytes(cache) + " may be page cache"
-	case cache == 0:
-		return ", but may swap out up to " + units.Bytes(swap)
-	}
-	return ", but may swap out up to " + units.Bytes(swap) + ", and up to " + units.Bytes(cache) + " may be page cache"
 }

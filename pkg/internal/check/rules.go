@@ -29,8 +29,8 @@ var (
 		"raise the limit, or find why it grows"}
 	thrashing = rule{"thrashing",
 		"raise its limit, or free memory on its node: it keeps reading back what the kernel reclaims"}
-	reclaimableAtLimit = rule{"reclaimable-at-limit",
-		"none for cache; raise the limit if it swaps or uses /dev/shm, which passes for cache"}
+	cacheAtLimit = rule{"cache-at-limit",
+		"none, as cache is dropped first; but raise the limit if that is shared memory, such as /dev/shm"}
 	thinMargin = rule{"thin-margin",
 		"raise evictionHard's memory.available to what pods can allocate in 10s, such as 500Mi"}
 	daemonsOver = rule{"daemons-over-reserved",
@@ -57,7 +57,7 @@ func IDs() []string {
 	for _, r := range []rule{
 		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead,
 		exemptUnlimited, nearLimit, thrashing, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
-		resizePending, farOverRequest, noRequest, reclaimableAtLimit, defaultKubelet,
+		resizePending, farOverRequest, noRequest, cacheAtLimit, defaultKubelet,
 	} {
 		ids = append(ids, r.id)
 	}

@@ -14,18 +14,9 @@ import (
 // Swap is a container's use of its share of the node's swap.
 type Swap struct {
 	Used, Free int64
-	// Assumed is true when the kubelet's configuration is unknown, so that there may be no share at all.
-	Assumed bool
 }
 
-// KnownFree returns what is free of a share that the container is known to have.
-func (s Swap) KnownFree() int64 {
-	if s.Assumed {
-		return 0
-	}
-	return s.Free
-}
-
+// swapOf allows for a share when the kubelet's configuration is unknown, as that only widens a range.
 func (v *View) swapOf(pod *Pod, container *snapshot.Container) Swap {
 	swap := Swap{Used: max(pod.Usage.Container(container.Name).Swapped, 0)}
 	config := v.Node.Config
@@ -41,7 +32,6 @@ func (v *View) swapOf(pod *Pod, container *snapshot.Container) Swap {
 		swap.Used = max(min(pod.Usage.Swapped, share), 0)
 	}
 	swap.Free = max(min(share-swap.Used, space.Free), 0)
-	swap.Assumed = config == nil
 	return swap
 }
 
