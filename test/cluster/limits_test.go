@@ -39,13 +39,14 @@ func TestLimits(t *testing.T) {
 		t.Skip("only in the long suite")
 	}
 	lab := harness.StartLab(t, harness.Current)
-	lab.BootNode(t, harness.NodeSpec{
+	node := lab.BootNode(t, harness.NodeSpec{
 		Name: "swapping", MemoryMiB: 2560,
 		KubeletConfig: "failSwapOn: false\nmemorySwap: {swapBehavior: LimitedSwap}\nevictionHard: {memory.available: 400Mi}",
 		BeforeKubelet: "fallocate -l 1280M /swap && chmod 600 /swap && mkswap /swap && swapon /swap",
 	})
+	node.Run(t, probePod())
 	lab.Kubectl(t, "apply", "-f", "testdata/limits.yaml")
-	lab.Kubectl(t, "wait", "--for", "condition=Ready", "pods", "--all", "--timeout", "10m")
+	lab.Kubectl(t, "wait", "--for", "condition=Ready", "pods", "--all", "--all-namespaces", "--timeout", "10m")
 	awaitFullLimits(t, lab)
 
 	t.Run("findings", func(t *testing.T) { checkLimitFindings(t, lab) })
@@ -59,6 +60,30 @@ func TestLimits(t *testing.T) {
 			t.Errorf("its write should fail, and it should live; it logged %q", logs)
 		}
 	})
+}
+
+// probePod reaches the others from outside. An exec in one of them would be charged to it, and can be what kills it.
+func probePod() *corev1.Pod {
+	container := harness.Hog("app", 0, 0)
+	container.SecurityContext = &corev1.SecurityContext{Privileged: new(true)}
+	pod := harness.Pod("probe", container)
+	pod.Namespace = "kube-system"
+	pod.Spec.HostPID = true
+	return pod
+}
+
+func probe(command ...string) []string {
+	return append([]string{"exec", "-n", "kube-system", "probe", "--"}, command...)
+}
+
+// pidOf returns the node's number for process 1 of a pod's container.
+func pidOf(t *testing.T, lab *harness.Lab, pod string) string {
+	t.Helper()
+	id := lab.Kubectl(t, "get", "pod", pod, "-o", "jsonpath={.status.containerStatuses[0].containerID}")
+	const script = `for pid in $(cat /sys/fs/cgroup/kubepods/pod*/$0/cgroup.procs /sys/fs/cgroup/kubepods/*/pod*/$0/cgroup.procs); do
+		if busybox grep -q '^NSpid:.*[[:space:]]1$' /proc/$pid/status; then echo $pid; exit; fi
+	done; exit 1`
+	return strings.TrimSpace(lab.Kubectl(t, probe("sh", "-c", script, strings.TrimPrefix(id, "containerd://"))...))
 }
 
 func askLimit(t *testing.T, lab *harness.Lab, pod string, more ...string) limitAnswer {
@@ -105,9 +130,11 @@ func checkLimitFindings(t *testing.T, lab *harness.Lab) {
 	}
 }
 
+// readNumber takes a file in the /proc folder of the pod's process.
 func readNumber(t *testing.T, lab *harness.Lab, pod, file string) int64 {
 	t.Helper()
-	number, err := strconv.ParseInt(strings.TrimSpace(lab.Kubectl(t, "exec", pod, "--", "cat", file)), 10, 64)
+	text := lab.Kubectl(t, probe("cat", "/proc/"+pidOf(t, lab, pod)+"/"+file)...)
+	number, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +146,7 @@ func checkSwapShares(t *testing.T, lab *harness.Lab) {
 	for _, pod := range []string{"anonymous", "guaranteed", "swap-free", "swap-spent"} {
 		limit := askLimit(t, lab, pod).Limit
 		said := limit.SwapBytes + limit.SwapFreeBytes
-		if granted := readNumber(t, lab, pod, "/sys/fs/cgroup/memory.swap.max"); said < granted || said >= granted+page {
+		if granted := readNumber(t, lab, pod, "root/sys/fs/cgroup/memory.swap.max"); said < granted || said >= granted+page {
 			t.Errorf("%s: a share of %d, and its cgroup has %d", pod, said, granted)
 		}
 	}
@@ -130,7 +157,7 @@ func checkKernelScores(t *testing.T, lab *harness.Lab) {
 	const slack = 2
 	var scores []int64
 	for _, c := range harness.HeadroomJSON[list[podAnswer]](t, lab, patiently("pods", "--order", "oom")...).Items {
-		score := readNumber(t, lab, c.Metadata.Name, "/proc/1/oom_score")
+		score := readNumber(t, lab, c.Metadata.Name, "oom_score")
 		t.Logf("%s has an oom_score of %d", c.Metadata.Name, score)
 		if len(scores) > 0 && score > slices.Min(scores)+slack {
 			t.Errorf("%s is listed behind a container with a score of %d", c.Metadata.Name, slices.Min(scores))
@@ -162,7 +189,7 @@ func checkFatesAtLimit(t *testing.T, lab *harness.Lab) {
 
 		fatal := growUntilKilled(t, lab, c.pod)
 		t.Logf("%s: said %.0fMi to %.0fMi; killed on the way from %dMi to %dMi", c.pod, low, high, fatal-growthStepMiB, fatal)
-		// The shell that asks for the growth takes about 1Mi of the limit too.
+		// The kernel charges in batches and in huge pages, and can free a little of its own.
 		if float64(fatal) < low-2 || float64(fatal-growthStepMiB) > high+2 {
 			t.Errorf("%s was killed outside the range", c.pod)
 		}
@@ -176,8 +203,9 @@ func checkFatesAtLimit(t *testing.T, lab *harness.Lab) {
 // growUntilKilled returns the growth in MiB that the pod did not live through.
 func growUntilKilled(t *testing.T, lab *harness.Lab, pod string) int {
 	t.Helper()
+	grow := probe("busybox", "nsenter", "-t", pidOf(t, lab, pod), "-p", "/bin/hog", "grow", strconv.Itoa(growthStepMiB))
 	for grown := growthStepMiB; grown <= 200; grown += growthStepMiB {
-		if lab.TryKubectl(t, "exec", pod, "--", "hog", "grow", strconv.Itoa(growthStepMiB)).ExitCode == 0 {
+		if lab.TryKubectl(t, grow...).ExitCode == 0 {
 			continue
 		}
 		harness.Await(t, pod+" to be reported OOM-killed", func() error {
