@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -56,7 +57,7 @@ func TestEveryFormatVersionOpensWhole(t *testing.T) {
 
 func TestEveryCutIsRefused(t *testing.T) {
 	for _, whole := range [][]byte{demo, bytes.TrimSpace(inflate(t, demo))} {
-		for end := len(whole) - 1; end > 0; end -= 97 {
+		for end := len(whole) - 1; end > 0; end -= len(whole) / 64 {
 			if _, err := Decode("x", bytes.NewReader(whole[:end])); err == nil || !strings.Contains(err.Error(), "cut short") {
 				t.Fatalf("cut at %d of %d: %v", end, len(whole), err)
 			}
@@ -114,21 +115,29 @@ func (e endless) Read(p []byte) (int, error) {
 	return copy(p, strings.Repeat(string(e), max(len(p)/len(e), 1))), nil
 }
 
+// flushing passes each write on, where gzip alone would take in megabytes first.
+type flushing struct{ to *gzip.Writer }
+
+func (f flushing) Write(p []byte) (int, error) {
+	n, err := f.to.Write(p)
+	return n, errors.Join(err, f.to.Flush())
+}
+
 func TestEndlessFilesAreRefused(t *testing.T) {
 	for name, c := range map[string]struct{ start, rest, want string }{
 		"spaces":  {header, " ", "one record"},
 		"string":  {header + `,"namespace":"`, "a", "one record"},
 		"nesting": {header + `,"other":`, "[", "damaged"},
-		"claims":  {header + `,"policies":{"claims":[`, "{},", "more than 600000 claims"},
-		"nodes":   {header + `,"nodes":[`, "{},", "more than 50000 nodes"},
+		"claims":  {header + `,"policies":{"claims":[`, "{},", "more than 600 claims"},
+		"nodes":   {header + `,"nodes":[`, "{},", "more than 50 nodes"},
 	} {
 		content := func() io.Reader { return io.MultiReader(strings.NewReader(c.start), endless(c.rest)) }
-		if _, err := Decode("x", content()); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := decode(content(), small()); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 		reader, writer := io.Pipe()
-		go func() { _, _ = io.Copy(gzip.NewWriter(writer), content()) }()
-		if _, err := Decode("x", reader); err == nil {
+		go func() { _, _ = io.Copy(flushing{gzip.NewWriter(writer)}, content()) }()
+		if _, err := decode(reader, small()); err == nil {
 			t.Errorf("%s, compressed: no error", name)
 		}
 		reader.Close()

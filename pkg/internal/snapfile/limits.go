@@ -15,15 +15,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Limits on a file's JSON. Kubernetes supports 5,000 nodes, 150,000 pods and 300,000 containers.
-// How far a file inflates is no limit, as like objects compress as well as anything does.
-const (
-	maxFileBytes   = units.Gi
-	maxRecordBytes = 8 * units.Mi
-	maxContainers  = 2_000_000
-	// maxValues bounds the memory that tiny values take. A real file reaches maxFileBytes first.
-	maxValues = 60_000_000
-)
+// limits bound a file's JSON. How far a file inflates is no limit, as like objects compress as well as anything does.
+type limits struct {
+	fileBytes, recordBytes int64
+	// values bounds the memory that tiny values take. A real file reaches fileBytes first.
+	values int
+	// objects applies to each kind of object but nodes.
+	nodes, objects, containers int
+}
+
+// anyCluster allows for more than the 5,000 nodes, 150,000 pods and 300,000 containers that Kubernetes supports.
+func anyCluster() limits {
+	return limits{
+		fileBytes:   units.Gi,
+		recordBytes: 8 * units.Mi,
+		values:      60_000_000,
+		nodes:       snapshot.MaxNodes,
+		objects:     snapshot.MaxPods,
+		containers:  2_000_000,
+	}
+}
 
 // hugeExponent marks a quantity that takes minutes to parse or to compare.
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{5}`)
@@ -35,6 +46,7 @@ func (e excess) Error() string { return string(e) + ", which is past what any cl
 
 // meter holds a snapshot to the limits as it streams by. Writing uses it as reading does, so that what is saved opens.
 type meter struct {
+	most              limits
 	size, recordStart int64
 	values            int
 }
@@ -43,25 +55,25 @@ func (m *meter) add(text []byte) error {
 	m.size += int64(len(text))
 	m.values += bytes.Count(text, []byte("{")) + bytes.Count(text, []byte(","))
 	switch {
-	case m.size > maxFileBytes:
-		return excess("it is larger than " + units.Exact(maxFileBytes))
-	case m.values > maxValues:
-		return excess(fmt.Sprintf("it holds more than %d values", maxValues))
+	case m.size > m.most.fileBytes:
+		return excess("it is larger than " + units.Exact(m.most.fileBytes))
+	case m.values > m.most.values:
+		return excess(fmt.Sprintf("it holds more than %d values", m.most.values))
 	}
 	// This stops a record that never ends. It allows for a decoder that reads ahead.
-	return checkRecord(m.size - m.recordStart - maxRecordBytes)
+	return m.checkRecord(m.size - m.recordStart - m.most.recordBytes)
 }
 
 // endRecord takes the offset at which the next record starts, or the file ends.
 func (m *meter) endRecord(offset int64) error {
 	size := offset - m.recordStart
 	m.recordStart = offset
-	return checkRecord(size)
+	return m.checkRecord(size)
 }
 
-func checkRecord(size int64) error {
-	if size > maxRecordBytes {
-		return excess("one record in it is larger than " + units.Exact(maxRecordBytes))
+func (m *meter) checkRecord(size int64) error {
+	if size > m.most.recordBytes {
+		return excess("one record in it is larger than " + units.Exact(m.most.recordBytes))
 	}
 	return nil
 }
@@ -71,20 +83,20 @@ func (m *meter) options() json.Options {
 	var writing []*json.Marshalers
 	var reading []*json.Unmarshalers
 	for _, each := range []hook{
-		countRecords[snapshot.Node](m, snapshot.MaxNodes, "nodes"),
-		countRecords[snapshot.Pod](m, snapshot.MaxPods, "pods"),
-		countRecords[snapshot.Container](m, maxContainers, "containers"),
-		countRecords[snapshot.PodStats](m, maxContainers, "samples of pods"),
-		countRecords[snapshot.Event](m, snapshot.MaxPods, "events"),
-		countRecords[snapshot.Namespace](m, snapshot.MaxPods, "namespaces"),
-		countRecords[snapshot.PriorityClass](m, snapshot.MaxPods, "priority classes"),
-		countRecords[snapshot.RuntimeClass](m, snapshot.MaxPods, "runtime classes"),
-		countRecords[snapshot.LimitRange](m, snapshot.MaxPods, "limit ranges"),
-		countRecords[snapshot.Quota](m, snapshot.MaxPods, "quotas"),
-		countRecords[snapshot.Budget](m, snapshot.MaxPods, "budgets"),
-		countRecords[snapshot.Claim](m, snapshot.MaxPods, "claims"),
-		countRecords[snapshot.PersistentVolume](m, snapshot.MaxPods, "volumes"),
-		countRecords[snapshot.Job](m, snapshot.MaxPods, "jobs"),
+		countRecords[snapshot.Node](m, m.most.nodes, "nodes"),
+		countRecords[snapshot.Pod](m, m.most.objects, "pods"),
+		countRecords[snapshot.Container](m, m.most.containers, "containers"),
+		countRecords[snapshot.PodStats](m, m.most.containers, "samples of pods"),
+		countRecords[snapshot.Event](m, m.most.objects, "events"),
+		countRecords[snapshot.Namespace](m, m.most.objects, "namespaces"),
+		countRecords[snapshot.PriorityClass](m, m.most.objects, "priority classes"),
+		countRecords[snapshot.RuntimeClass](m, m.most.objects, "runtime classes"),
+		countRecords[snapshot.LimitRange](m, m.most.objects, "limit ranges"),
+		countRecords[snapshot.Quota](m, m.most.objects, "quotas"),
+		countRecords[snapshot.Budget](m, m.most.objects, "budgets"),
+		countRecords[snapshot.Claim](m, m.most.objects, "claims"),
+		countRecords[snapshot.PersistentVolume](m, m.most.objects, "volumes"),
+		countRecords[snapshot.Job](m, m.most.objects, "jobs"),
 		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},
 	} {
 		writing = append(writing, each.writing)

@@ -70,7 +70,7 @@ func Load(path string) (*snapshot.Snapshot, error) {
 
 // Decode reads a snapshot, compressed or not. Errors call it name.
 func Decode(name string, r io.Reader) (*snapshot.Snapshot, error) {
-	s, err := decode(r)
+	s, err := decode(r, anyCluster())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
@@ -78,7 +78,7 @@ func Decode(name string, r io.Reader) (*snapshot.Snapshot, error) {
 	return s, nil
 }
 
-func decode(r io.Reader) (*snapshot.Snapshot, error) {
+func decode(r io.Reader, most limits) (*snapshot.Snapshot, error) {
 	content := bufio.NewReader(r)
 	start, err := content.Peek(2)
 	packed := bytes.Equal(start, []byte{0x1f, 0x8b})
@@ -96,9 +96,9 @@ func decode(r io.Reader) (*snapshot.Snapshot, error) {
 	}
 
 	var document file
-	limits := &meter{}
-	text := meteredReader{from: textfile.AsUTF8(content), meter: limits}
-	err = json.UnmarshalRead(text, &document, jsontext.AllowDuplicateNames(true), limits.options())
+	measured := &meter{most: most}
+	text := meteredReader{from: textfile.AsUTF8(content), meter: measured}
+	err = json.UnmarshalRead(text, &document, jsontext.AllowDuplicateNames(true), measured.options())
 	if past, ok := errors.AsType[excess](err); ok {
 		return nil, fmt.Errorf("%w; check that it is the right file", past)
 	}
@@ -106,7 +106,7 @@ func decode(r io.Reader) (*snapshot.Snapshot, error) {
 		return nil, reason
 	}
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) && (limits.size > 0 || packed):
+	case errors.Is(err, io.ErrUnexpectedEOF) && (measured.size > 0 || packed):
 		return nil, errCut
 	case document.Kind != fileKind:
 		return nil, errForeign

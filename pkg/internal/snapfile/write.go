@@ -32,12 +32,14 @@ type file struct {
 }
 
 // Write encodes the snapshot as JSON. It fails on one that Decode would refuse.
-func Write(w io.Writer, s *snapshot.Snapshot) error {
+func Write(w io.Writer, s *snapshot.Snapshot) error { return write(w, s, anyCluster()) }
+
+func write(w io.Writer, s *snapshot.Snapshot, most limits) error {
 	document := file{Kind: fileKind, FormatVersion: FormatVersion, Snapshot: *s}
 	if err := document.validate(); err != nil {
 		return unopenable(err)
 	}
-	err := document.encode(w)
+	err := document.encode(w, most)
 	if past, ok := errors.AsType[excess](err); ok {
 		return unopenable(past)
 	}
@@ -48,14 +50,14 @@ func unopenable(cause error) error {
 	return fmt.Errorf("--from would refuse the snapshot: %w; ask the cluster directly", cause)
 }
 
-func (f *file) encode(w io.Writer) error {
-	limits := &meter{}
+func (f *file) encode(w io.Writer, most limits) error {
+	measured := &meter{most: most}
 	buffered := bufio.NewWriter(w)
-	encoder := jsontext.NewEncoder(meteredWriter{to: buffered, meter: limits}, jsontext.AllowInvalidUTF8(true))
-	if err := json.MarshalEncode(encoder, f, json.Deterministic(true), limits.options()); err != nil {
+	encoder := jsontext.NewEncoder(meteredWriter{to: buffered, meter: measured}, jsontext.AllowInvalidUTF8(true))
+	if err := json.MarshalEncode(encoder, f, json.Deterministic(true), measured.options()); err != nil {
 		return err
 	}
-	if err := limits.endRecord(limits.size); err != nil {
+	if err := measured.endRecord(measured.size); err != nil {
 		return err
 	}
 	return buffered.Flush()
