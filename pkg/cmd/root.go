@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -52,7 +53,12 @@ func run(ctx context.Context, args []string, env environment) int {
 	return ExitError
 }
 
-func errorLine(err error) string { return "error: " + strings.Join(strings.Fields(err.Error()), " ") }
+// lineBreak leaves other runs of spaces alone, as they may be in a quoted word of a command.
+var lineBreak = regexp.MustCompile(`\s*[\t\n\r]\s*`)
+
+func errorLine(err error) string {
+	return "error: " + lineBreak.ReplaceAllString(strings.TrimSpace(err.Error()), " ")
+}
 
 func newRoot(env environment) *cobra.Command {
 	streams, build := env.streams, env.build

@@ -102,7 +102,8 @@ func (p *page) proseWidth() int {
 }
 
 // unbreakable is a word, or a quoted command: half of one would lose the flags that aim it.
-var unbreakable = regexp.MustCompile(`'kubectl [^']*'\S*|\S+`)
+// The command's own words may be quoted too, as a shell needs them.
+var unbreakable = regexp.MustCompile(`'kubectl(?: +(?:[^\s']+|'[^']*'(?:\\''[^']*')*))*'\S*|\S+`)
 
 func wrap(text string, width int) []string {
 	var lines []string

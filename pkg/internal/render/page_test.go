@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -59,6 +60,19 @@ func TestTablesFitTheTerminalAndColourTakesNoRoom(t *testing.T) {
 	}
 	if header, _, _ := strings.Cut(plain, "\n"); utf8.RuneCountInString(header) > 80 || !strings.Contains(plain, "shop/web") {
 		t.Errorf("got\n%s", plain)
+	}
+}
+
+func TestACommandIsNeverWrapped(t *testing.T) {
+	for _, command := range []string{
+		`'kubectl headroom nodes NAME --context staging'`,
+		`'kubectl headroom nodes NAME --context 'my  stage' --kubeconfig '/my files/config''`,
+		`'kubectl logs web --context 'bob'\''s lab' --as admin'`,
+	} {
+		want := []string{"see", command + ",", "or", command}
+		if got := wrap(strings.Join(want, " "), 10); !slices.Equal(got, want) {
+			t.Errorf("got %q", got)
+		}
 	}
 }
 
