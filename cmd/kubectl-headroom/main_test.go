@@ -57,13 +57,18 @@ func TestInterruptEndsQuietly(t *testing.T) {
 }
 
 func TestClosedPipeKeepsAGatesStatus(t *testing.T) {
-	for _, gate := range []string{"nodes --fail-below 2Gi", "check", "nodes --strict -o json"} {
+	for _, gate := range []string{
+		"nodes --demo --fail-below 2Gi",
+		"check --demo",
+		"nodes --demo --strict -o json",
+		"snapshot - --strict --from ../../test/testdata/snapshots/two-errors.json.gz",
+	} {
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			t.Fatal(err)
 		}
 		reader.Close()
-		command := exec.CommandContext(t.Context(), "kubectl-headroom", append(strings.Fields(gate), "--demo")...)
+		command := exec.CommandContext(t.Context(), "kubectl-headroom", strings.Fields(gate)...)
 		command.Stdout = writer
 		if err := command.Run(); command.ProcessState.ExitCode() != 2 {
 			t.Errorf("%s ended with %v", gate, err)

@@ -34,7 +34,7 @@ type outlet struct {
 // deliver prints an answer, and returns what decides the exit status. A gate that
 // fails does so whatever becomes of the output.
 func (o outlet) deliver(a answer) error {
-	gate := cmp.Or(a.gate, o.checkStrict(a))
+	gate := o.gate(a)
 	err := a.print(o.printer)
 	if errors.Is(err, syscall.EPIPE) {
 		return gate // The reader has seen enough, as head does.
@@ -44,6 +44,9 @@ func (o outlet) deliver(a answer) error {
 	}
 	return cmp.Or(gate, err)
 }
+
+// gate returns why the answer fails the command's own gate or --strict, or nil.
+func (o outlet) gate(a answer) error { return cmp.Or(a.gate, o.checkStrict(a)) }
 
 // checkStrict goes by the figures, and by the notes for what is missing from the answer altogether.
 func (o outlet) checkStrict(a answer) error {

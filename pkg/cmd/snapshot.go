@@ -56,11 +56,11 @@ func (o *snapshotOptions) run(ctx context.Context) error {
 	}
 	snap := views.Snapshot()
 	gaps := analysis.Gaps(views)
-	place, err := o.write(ctx, snap)
-	if err != nil {
-		return err
-	}
 	return o.session.outlet.deliver(answer{notes: gaps, print: func(p *render.Printer) error {
+		place, err := o.write(ctx, snap)
+		if err != nil {
+			return err
+		}
 		p.Tell(fmt.Sprintf("Saved %s and %s to %s.", units.Count(len(snap.Nodes), "node"), units.Count(len(snap.Pods), "pod"), place))
 		p.Notes(gaps)
 		return nil
