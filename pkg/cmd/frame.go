@@ -17,7 +17,7 @@ type frame struct {
 	err error
 }
 
-// print tells of a failed gate and goes on, as a watch has no exit status to give it.
+// print tells of a failed gate and goes on, as a later round may pass.
 func (f frame) print(printer *render.Printer) error {
 	if f.lost != nil {
 		printer.Tell("Retrying: " + f.lost.Error())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -108,6 +109,7 @@ func (w *watch) run(ctx context.Context) error {
 
 func (w *watch) answer(ctx context.Context, round monitor.Round) frame {
 	a, err := w.question.answer(ctx, analysis.Input{Views: round.Views, Trends: round.Trends, News: round.News})
+	a.gate = w.session.outlet.gate(a)
 	return frame{at: round.Views.Snapshot().TakenAt, lost: round.Lost, answer: a, err: err}
 }
 
@@ -116,7 +118,11 @@ func (w *watch) append(ctx context.Context, shown frame, frames <-chan frame) er
 	printer := w.session.outlet.printer
 	for {
 		printer.NextRound()
-		if err := shown.print(printer); err != nil {
+		err := shown.print(printer)
+		if errors.Is(err, syscall.EPIPE) {
+			return shown.answer.gate // The reader has seen enough, as head does.
+		}
+		if err != nil {
 			return err
 		}
 		select {

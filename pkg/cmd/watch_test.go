@@ -2,8 +2,10 @@ package cmd
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -388,4 +390,27 @@ func TestWatchEndsIfItsFirstRoundFails(t *testing.T) {
 		b.fail("/pods", "500", "etcd is down", 0)
 		expectMatches(t, b.run(ExitError, "nodes", "-w").stderr, 1, `\Aerror: \S+ is failing \(etcd is down\)`)
 	})
+}
+
+// closedPipe is the output of a command whose reader has gone.
+type closedPipe struct{}
+
+func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
+
+func TestAWatchThatLosesItsReaderEndsWithItsGate(t *testing.T) {
+	for line, want := range map[string]int{
+		"nodes -w":                                  ExitOK,
+		"nodes -w --fail-below 100Mi --strict":      ExitOK,
+		"nodes -w --fail-below 2Gi":                 ExitGate,
+		"nodes -w --strict --source metrics-server": ExitGate,
+	} {
+		t.Run(line, func(t *testing.T) {
+			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+				pipe := func() render.Screen { return render.Screen{} }
+				if got := b.execute(t.Context(), strings.Fields(line), closedPipe{}, io.Discard, pipe); got != want {
+					t.Errorf("it ended with %d, not %d", got, want)
+				}
+			})
+		})
+	}
 }
