@@ -80,6 +80,9 @@ func failingGates() []*failingGate {
 		{recording: "memory/before", line: only("low-headroom"), prepare: softThreshold},
 		{recording: "memory/before", line: only("low-headroom"), prepare: fullDisk},
 		{recording: "memory/before", line: only("low-headroom") + " --warn 518Mi"},
+		{recording: "limits/before", line: only("near-limit")},
+		{recording: "limits/before", line: only("thrashing")},
+		{recording: "limits/before", line: only("cache-at-limit")},
 		{recording: "memory/before", line: "fit --requests memory=1Gi"},
 		{recording: "memory/before", line: "fit --requests memory=10Mi", prepare: quota},
 	}

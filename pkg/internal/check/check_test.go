@@ -140,3 +140,18 @@ func TestEachFinding(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFindingIsHiddenBySomeFailedRead(t *testing.T) {
+	// This finding is a failed read itself.
+	hidden := []string{kubeletNotReached.id}
+	for part := nodeview.KubeletHealth; part <= nodeview.PodsUsage; part++ {
+		for _, r := range hiddenBy(part) {
+			hidden = append(hidden, r.id)
+		}
+	}
+	for _, id := range IDs() {
+		if !slices.Contains(hidden, id) {
+			t.Errorf("a gate on %s passes whatever read fails", id)
+		}
+	}
+}

@@ -12,7 +12,7 @@ import (
 func hiddenBy(part nodeview.Part) []rule {
 	onHeadroom := []rule{lowHeadroom, fragileHead, thinMargin, daemonsOver, defaultKubelet}
 	onSettings := []rule{noThreshold, hugepagesFree, softBehindHard, unlikePool}
-	onPodsUsage := []rule{fragileHead, exemptUnlimited, nearLimit, farOverRequest}
+	onPodsUsage := []rule{fragileHead, exemptUnlimited, nearLimit, thrashing, farOverRequest, cacheAtLimit}
 	switch part {
 	case nodeview.KubeletHealth:
 		return []rule{kubeletSilent}
@@ -37,7 +37,7 @@ func gravestLevel(r rule) report.Level {
 	switch r {
 	case kubeletSilent, noThreshold:
 		return report.LevelError
-	case defaultKubelet:
+	case cacheAtLimit, defaultKubelet:
 		return report.LevelNote
 	}
 	return report.LevelWarning
