@@ -71,10 +71,7 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 	if checked == 0 && c.notes.Empty() {
 		return nil, fmt.Errorf("there are no nodes to check; see '%s', and the selector if you gave one", c.aim.Headroom("nodes"))
 	}
-	inNamespace := snapshot.PodQuery{Namespace: query.Namespace}
-	if query.Namespace != "" && !slices.ContainsFunc(snap.Pods, inNamespace.Matches) {
-		c.notes.Add(notes.Caveat("namespace-empty", "namespace "+query.Namespace+" has no pods, so none was checked"))
-	}
+	c.noteEmptyNamespace(snap)
 	c.checkPools()
 	c.reportGroups()
 	c.reportDefaults()
@@ -89,6 +86,19 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 		Checked:   checked,
 		Undecided: c.undecided,
 	}, nil
+}
+
+func (c *checker) noteEmptyNamespace(snap *snapshot.Snapshot) {
+	namespace := c.query.Namespace
+	inNamespace := snapshot.PodQuery{Namespace: namespace}
+	if namespace == "" || slices.ContainsFunc(snap.Pods, inNamespace.Matches) {
+		return
+	}
+	text := "namespace " + namespace + " has no pods"
+	if snap.Failure(snapshot.ReadPods) != nil {
+		text = "no pod of namespace " + namespace + " could be seen"
+	}
+	c.notes.Add(notes.Caveat("namespace-empty", text+", so none was checked"))
 }
 
 // Reaches reports whether any finding is at or above a level.

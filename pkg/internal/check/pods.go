@@ -27,7 +27,11 @@ func (c *checker) checkPods(view *nodeview.View) {
 		c.checkLimits(view, &view.Pods[i])
 		c.checkStall(view, &view.Pods[i])
 	}
-	if view.PodsKnown && len(view.Pods) > 0 {
+	if !view.PodsKnown {
+		c.skip(view, "unchecked-pods", "the pods that could not be listed")
+		return
+	}
+	if len(view.Pods) > 0 {
 		c.checkLargest(view)
 		c.checkFirstToGo(view)
 	}
