@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/tools/clientcmd"
@@ -35,16 +36,18 @@ func accessOf(flags *genericclioptions.ConfigFlags) (access snapshot.Access) {
 		}
 	}
 	keep("--context", *flags.Context)
-	keep("--kubeconfig", *flags.KubeConfig)
+	keep("--kubeconfig", absolute(*flags.KubeConfig))
 	keep("--cluster", *flags.ClusterName)
 	keep("--server", withoutPassword(*flags.APIServer))
 	keep("--tls-server-name", *flags.TLSServerName)
-	keep("--certificate-authority", *flags.CAFile)
+	keep("--certificate-authority", absolute(*flags.CAFile))
 	keep("--user", *flags.AuthInfoName)
-	keep("--client-certificate", *flags.CertFile)
-	keep("--client-key", *flags.KeyFile)
+	keep("--client-certificate", absolute(*flags.CertFile))
+	keep("--client-key", absolute(*flags.KeyFile))
 	keep("--as", *flags.Impersonate)
+	keep("--as-uid", *flags.ImpersonateUID)
 	keep("--as-group", *flags.ImpersonateGroup...)
+	keep("--as-user-extra", *flags.ImpersonateUserExtra...)
 	if *flags.Insecure {
 		access.Flags = append(access.Flags, "--insecure-skip-tls-verify")
 	}
@@ -52,15 +55,27 @@ func accessOf(flags *genericclioptions.ConfigFlags) (access snapshot.Access) {
 	if name := contextInUse(flags); *flags.Context == "" && name != "" {
 		access.Defaults = []string{"--context", name}
 	}
-	files := os.Getenv(clientcmd.RecommendedConfigPathEnvVar)
+	files := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar))
+	for i := range files {
+		files[i] = absolute(files[i])
+	}
 	switch {
-	case *flags.KubeConfig != "" || files == "":
-	case len(filepath.SplitList(files)) == 1:
-		access.Defaults = append(access.Defaults, "--kubeconfig", files)
+	case *flags.KubeConfig != "" || len(files) == 0:
+	case len(files) == 1:
+		access.Defaults = append(access.Defaults, "--kubeconfig", files[0])
 	default:
-		access.Kubeconfigs = files
+		access.Kubeconfigs = strings.Join(files, string(filepath.ListSeparator))
 	}
 	return access
+}
+
+// absolute keeps a path true in another folder, where a file of the same name may lead to another cluster.
+func absolute(path string) string {
+	whole, err := filepath.Abs(path)
+	if path == "" || err != nil {
+		return path
+	}
+	return whole
 }
 
 func withoutPassword(server string) string {
