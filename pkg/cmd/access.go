@@ -10,6 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -24,6 +25,15 @@ func contextName(flags *genericclioptions.ConfigFlags) string {
 func contextInUse(flags *genericclioptions.ConfigFlags) string {
 	config, _ := flags.ToRawKubeConfigLoader().RawConfig() // An unreadable one is reported on connecting.
 	return cmp.Or(*flags.Context, config.CurrentContext)
+}
+
+// listContexts leaves out the other connection flags, one of which is likely what went wrong.
+func listContexts(flags *genericclioptions.ConfigFlags) string {
+	args := []string{"config", "get-contexts"}
+	if *flags.KubeConfig != "" {
+		args = append(args, "--kubeconfig", absolute(*flags.KubeConfig))
+	}
+	return paste.Aim{}.Look(args...)
 }
 
 // accessOf returns what another command needs to reach the same cluster as the same user, less any secret.

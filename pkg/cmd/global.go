@@ -89,6 +89,7 @@ func (g *globalFlags) toSource() (source.Source, error) {
 	return source.Live(source.Connection{
 		Kubeconfig:     g.connection.ToRawKubeConfigLoader(),
 		Server:         *g.connection.APIServer,
+		ListContexts:   listContexts(g.connection),
 		Cluster:        contextName(g.connection),
 		Access:         accessOf(g.connection),
 		UserAgent:      "kubectl-headroom/" + g.env.build.resolved().Version,

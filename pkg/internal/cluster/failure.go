@@ -76,7 +76,7 @@ func isPluginFailure(err error) bool { return strings.Contains(err.Error(), "get
 
 // explain turns an error that ends the command into one line with its cause and remedy.
 func (c *Client) explain(err error) error {
-	const checkContext = "check the context ('kubectl config current-context')"
+	const checkContext = "check the context"
 	server := c.api.Host()
 	status, refused := errors.AsType[*kubeapi.StatusError](err)
 	switch {
@@ -103,7 +103,7 @@ func (c *Client) explain(err error) error {
 	case isA[net.Error](err), isA[kubeapi.TimeoutError](err):
 		return fmt.Errorf("cannot reach the API server at %s (%w); %s and your network or VPN", server, err, checkContext)
 	}
-	return fmt.Errorf("cannot read from %s (%w); %s", server, err, checkContext)
+	return fmt.Errorf("cannot read from %s (%w); %s and your network or VPN", server, err, checkContext)
 }
 
 func isForbidden(err error) bool { return kubeapi.HasCode(err, http.StatusForbidden) }

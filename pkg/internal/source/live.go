@@ -18,6 +18,8 @@ type Connection struct {
 	Kubeconfig clientcmd.ClientConfig
 	// Server is the value of --server, if it was given.
 	Server string
+	// ListContexts is the command that lists the contexts of the kubeconfig.
+	ListContexts string
 	// Cluster and Access are put on every snapshot.
 	Cluster   string
 	Access    snapshot.Access
@@ -42,17 +44,17 @@ func Live(connection Connection) (Source, error) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or --context, or try --demo")
 	}
 	if err != nil {
-		return nil, unusable(err)
+		return nil, connection.unusable(err)
 	}
 	namespace, _, err := connection.Kubeconfig.Namespace()
 	if err != nil {
-		return nil, unusable(err)
+		return nil, connection.unusable(err)
 	}
 	config.UserAgent = connection.UserAgent
 	config.Dial = connection.Dial
 	client, err := cluster.NewClient(config)
 	if err != nil {
-		return nil, unusable(err)
+		return nil, connection.unusable(err)
 	}
 	return &live{client: client, connection: connection, namespace: namespace}, nil
 }
@@ -63,8 +65,8 @@ func (c Connection) isFallback(config *rest.Config) bool {
 	return raw.CurrentContext == "" && c.Server == "" && config.Host == "http://localhost:8080"
 }
 
-func unusable(err error) error {
-	return fmt.Errorf("cannot use the kubeconfig: %w; see 'kubectl config get-contexts'", err)
+func (c Connection) unusable(err error) error {
+	return fmt.Errorf("cannot use the kubeconfig: %w; see '%s'", err, c.ListContexts)
 }
 
 func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
