@@ -70,8 +70,9 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 	case node.NameOnly:
 		return "the Node could not be read"
 	case node.Unreachable():
-		silence := f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since)
-		return "the node stopped reporting " + units.Age(silence) + " ago"
+		// The condition changes only after a grace period, so the silence is older.
+		marked := f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since)
+		return "the node has stopped reporting, and was marked NotReady " + units.Age(marked) + " ago"
 	case failure != nil:
 		return failure.Account
 	case !usage.Known():
