@@ -59,8 +59,9 @@ func (c *checker) checkResize(pod *snapshot.Pod) {
 	if resize == nil || !resize.HoldsRoom() || resize.State != corev1.PodReasonDeferred {
 		return
 	}
-	text := fmt.Sprintf("has a Deferred resize of pod %s to %s, which keeps %s on %s from other pods", pod.Name,
-		units.Requests(resize.Wanted.Memory, resize.Wanted.CPU), units.Requests(resize.Held.Memory, resize.Held.CPU), pod.Node)
+	amount := func(r snapshot.Resources) string { return units.Requests(r.Memory, r.CPU) }
+	text := fmt.Sprintf("has a Deferred resize of pod %s from %s to %s, which keeps %s on %s from other pods",
+		pod.Name, amount(resize.Granted), amount(resize.Wanted), amount(resize.Held), pod.Node)
 	c.addPod(resizePending, pod, resize.Held.Memory, fact(text))
 }
 
