@@ -277,6 +277,8 @@ type NodeMemory struct {
 	SwapFreeBytes int64  `json:"swapFreeBytes,omitempty"`
 	// StallPercent is the share of the last minute for which some task waited for memory.
 	StallPercent *float64 `json:"stallPercent,omitempty"`
+	// MostStalled is the pod that waited longest, if any did for 1% of that minute.
+	MostStalled *Ref `json:"mostStalled,omitempty"`
 }
 
 // MemoryPart is a share of a node's usage.

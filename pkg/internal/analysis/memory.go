@@ -23,6 +23,7 @@ func describeMemory(view *nodeview.View) report.NodeMemory {
 	m.SwapBytes = view.Swap().Used
 	m.SwapFreeBytes = view.Swap().Free
 	m.StallPercent = usage.Stall()
+	m.MostStalled = mostStalled(view)
 	if !usage.Partial {
 		m.PodsUsageBytes = usage.PodsWorkingSet
 	}
@@ -45,6 +46,19 @@ func describeMemory(view *nodeview.View) report.NodeMemory {
 		m.EvictsAtBytes = new(*m.UsageBytes + *gauge.LeastHeadroom())
 	}
 	return m
+}
+
+// mostStalled is worth naming, as one pod at its own limit makes a node with room to spare stall.
+func mostStalled(view *nodeview.View) (worst *report.Ref) {
+	most := 1.0
+	for i := range view.Pods {
+		pod := &view.Pods[i]
+		if stall := ptr.Deref(pod.Usage.Stall, 0); stall >= most {
+			most = stall
+			worst = &report.Ref{Namespace: pod.Pod.Namespace, Name: pod.Pod.Name}
+		}
+	}
+	return worst
 }
 
 func describeReservations(view *nodeview.View) (m report.NodeMemory) {

@@ -22,6 +22,8 @@ func (p *page) nodeKernel(m *report.NodeMemory) {
 	case m.StallPercent == nil:
 	case *m.StallPercent < 1:
 		p.field("Stall", "tasks waited for memory for under 1% of the last minute")
+	case m.MostStalled != nil:
+		p.field("Stall", "some tasks "+waited(*m.StallPercent)+"; of the pods, "+m.MostStalled.String()+" waited most")
 	default:
 		p.field("Stall", "some tasks "+waited(*m.StallPercent))
 	}
