@@ -52,6 +52,10 @@ func (c *checker) checkStall(view *nodeview.View, pod *nodeview.Pod) {
 	text := fmt.Sprintf("waited for memory for %.0f%% of the last minute", *pod.Usage.Stall)
 	if limit := view.OwnLimit(pod); limit != nil && limit.Used != nil {
 		text += "; " + describeUse(pod, limit)
+		// The working set of a pod that streams a file can be next to nothing.
+		if 100**limit.Used/limit.Bytes < nearLimitPercent {
+			text += ", not counting inactive page cache, which the limit counts"
+		}
 	}
 	c.addPod(thrashing, pod.Pod, int64(*pod.Usage.Stall), evidence{text, pod.Usage.Basis})
 }
