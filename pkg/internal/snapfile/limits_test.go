@@ -67,6 +67,17 @@ func TestLongListsOpen(t *testing.T) {
 	}
 }
 
+// The file is as any release wrote it, and its policies together are longer than a record may be.
+func TestASavedFileOfManyVolumesOpens(t *testing.T) {
+	const volumes = 25_000
+	entries := strings.Repeat(`,{"name":"`+strings.Repeat("x", 170)+`"}`, volumes)[1:]
+	text := header + `,"policies":{"claims":[` + entries + `],"volumes":[` + entries + `]}}`
+	opened, err := Decode("x", strings.NewReader(text))
+	if err != nil || len(opened.Policies.Claims) != volumes || len(opened.Policies.Volumes) != volumes {
+		t.Errorf("it does not open whole: %v", err)
+	}
+}
+
 func TestWhatWouldNotOpenIsNotWritten(t *testing.T) {
 	long := strings.Repeat("x", int(small().recordBytes))
 	quota := snapshot.Quota{Used: corev1.ResourceList{"cpu": resource.MustParse("1e999999")}}
