@@ -54,6 +54,10 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 		grouped:  map[groupKey]*group{},
 		replicas: countReplicas(snap),
 	}
+	// A user with some namespaces is judged on those. One who sees no pod at all is not given a pass.
+	unlisted := snap.Failure(snapshot.ReadPods)
+	inQuestion := snapshot.PodQuery{Namespace: query.Namespace}
+	noPodSeen := unlisted != nil && !unlisted.Broken() && !slices.ContainsFunc(snap.Pods, inQuestion.Matches)
 	checked := 0
 	for _, node := range snap.Nodes {
 		if query.Selector != nil && !query.Selector.Matches(node.Labels) {
@@ -65,6 +69,9 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 			c.checkNode(view)
 			c.checkPods(view)
 			c.checkUnread(view)
+			if noPodSeen {
+				c.leaveUnread(nodeview.Unread{Part: nodeview.PodList, Reason: "no pod could be listed"}, node.Name)
+			}
 			checked++
 		}
 	}

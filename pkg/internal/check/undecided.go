@@ -46,10 +46,14 @@ func gravestLevel(r rule) report.Level {
 // checkUnread records what cannot be ruled out on a node, so that a failed read cannot pass for a clean bill.
 func (c *checker) checkUnread(view *nodeview.View) {
 	for _, unread := range view.Unread {
-		for _, hidden := range hiddenBy(unread.Part) {
-			if !slices.Contains(c.query.Ignore, hidden.id) {
-				c.leaveUndecided(hidden, unread.Reason, view.Node.Name)
-			}
+		c.leaveUnread(unread, view.Node.Name)
+	}
+}
+
+func (c *checker) leaveUnread(unread nodeview.Unread, node string) {
+	for _, hidden := range hiddenBy(unread.Part) {
+		if !slices.Contains(c.query.Ignore, hidden.id) {
+			c.leaveUndecided(hidden, unread.Reason, node)
 		}
 	}
 }
