@@ -141,9 +141,10 @@ type RequestOrigin struct {
 	OverheadBytes   int64 `json:"overheadBytes,omitempty"`
 }
 
-// Resize is an in-place change to a pod's requests that its kubelet has not granted yet.
+// Resize is an in-place change to a pod's resources that is not in force yet.
 type Resize struct {
 	// State is Deferred, Infeasible, or Pending while the kubelet has not answered.
+	// Once granted it is InProgress, or Error if the kubelet cannot apply it.
 	State   string    `json:"state"`
 	Message string    `json:"message,omitempty"`
 	Since   time.Time `json:"since,omitzero"`
@@ -152,6 +153,9 @@ type Resize struct {
 	GrantedBytes      int64 `json:"grantedBytes"`
 	RequestMillicores int64 `json:"requestMillicores"`
 	GrantedMillicores int64 `json:"grantedMillicores"`
+	// LimitBytes and GrantedLimitBytes are there when the memory limits change too.
+	LimitBytes        int64 `json:"limitBytes,omitempty"`
+	GrantedLimitBytes int64 `json:"grantedLimitBytes,omitempty"`
 	// HoldsRoom is true when the scheduler already keeps other pods out of the difference.
 	HoldsRoom bool `json:"holdsRoom"`
 }

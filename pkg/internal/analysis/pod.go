@@ -83,7 +83,7 @@ func describeResize(resize *snapshot.Resize) *report.Resize {
 	if resize == nil {
 		return nil
 	}
-	return &report.Resize{
+	described := &report.Resize{
 		State:             resize.State,
 		Message:           resize.Message,
 		Since:             resize.Since,
@@ -93,6 +93,11 @@ func describeResize(resize *snapshot.Resize) *report.Resize {
 		GrantedMillicores: resize.Granted.CPU,
 		HoldsRoom:         resize.HoldsRoom(),
 	}
+	if resize.WantedLimit != resize.GrantedLimit {
+		described.LimitBytes = resize.WantedLimit
+		described.GrantedLimitBytes = resize.GrantedLimit
+	}
+	return described
 }
 
 func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.PodDetail {

@@ -38,7 +38,11 @@ func (c *checker) checkLimit(view *nodeview.View, pod *nodeview.Pod, limit *node
 	pinned := 100 * (*limit.Used - droppable(limit)) / limit.Bytes
 	switch {
 	case pinned >= nearLimitPercent:
-		c.addPod(nearLimit, pod.Pod, pinned, evidence{describeUse(pod, limit) + describeEnd(view, limit), pod.Usage.Basis})
+		text := describeUse(pod, limit) + describeEnd(view, limit)
+		if resize := pod.Pod.PendingResize(); resize != nil && resize.WantedLimit > resize.GrantedLimit {
+			text += "; a resize that raises the limit is " + resize.State
+		}
+		c.addPod(nearLimit, pod.Pod, pinned, evidence{text, pod.Usage.Basis})
 	case full >= nearLimitPercent && !thrashes(pod):
 		relief := ", but up to " + units.Bytes(droppable(limit)) + " may be page cache"
 		c.addPod(cacheAtLimit, pod.Pod, full, evidence{describeUse(pod, limit) + relief, pod.Usage.Basis})

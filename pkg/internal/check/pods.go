@@ -53,15 +53,24 @@ func (c *checker) checkRequest(pod *nodeview.Pod) {
 	}
 }
 
-// checkResize passes over a resize that the kubelet has not answered yet, as it does so within seconds.
+// checkResize passes over a resize that the kubelet has not answered or applied yet, as it does so within seconds.
 func (c *checker) checkResize(pod *snapshot.Pod) {
 	resize := pod.PendingResize()
-	if resize == nil || !resize.HoldsRoom() || resize.State != corev1.PodReasonDeferred {
+	if resize == nil || !resize.HoldsRoom() {
+		return
+	}
+	var stuck string
+	switch resize.State {
+	case corev1.PodReasonDeferred:
+		stuck = "Deferred"
+	case corev1.PodReasonError:
+		stuck = "failing"
+	default:
 		return
 	}
 	amount := func(r snapshot.Resources) string { return units.Requests(r.Memory, r.CPU) }
-	text := fmt.Sprintf("has a Deferred resize of pod %s from %s to %s, which keeps %s on %s from other pods",
-		pod.Name, amount(resize.Granted), amount(resize.Wanted), amount(resize.Held), pod.Node)
+	text := fmt.Sprintf("has a %s resize of pod %s from %s to %s, which keeps %s on %s from other pods",
+		stuck, pod.Name, amount(resize.Granted), amount(resize.Wanted), amount(resize.Held), pod.Node)
 	c.addPod(resizePending, pod, resize.Held.Memory, fact(text))
 }
 

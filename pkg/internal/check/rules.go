@@ -42,7 +42,7 @@ var (
 	unlikePool = rule{"unlike-pool",
 		"replace the node, or bring its kubelet's configuration in line"}
 	resizePending = rule{"resize-pending",
-		"resize it back to what it has, or move other pods off the node so that the kubelet can grant it"}
+		"resize it back to what it has, or let the kubelet apply it: growing needs room on the node, and shrinking less usage"}
 	farOverRequest = rule{"far-over-request",
 		"raise the memory request to the usage: overage is what puts a pod at the head of the queue"}
 	noRequest = rule{"no-request",

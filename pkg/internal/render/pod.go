@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -193,7 +194,12 @@ func describeResize(pod *report.Pod) string {
 	}
 	text += ": it asks for " + units.Requests(r.RequestBytes, r.RequestMillicores) +
 		", and has " + units.Requests(r.GrantedBytes, r.GrantedMillicores)
+	if r.LimitBytes > 0 && r.GrantedLimitBytes > 0 {
+		text += "; its limit is still " + units.Bytes(r.GrantedLimitBytes) + ", not " + units.Bytes(r.LimitBytes)
+	}
 	switch r.State {
+	case "Error":
+		text += ". The kubelet cannot apply it: " + strings.TrimSuffix(r.Message, ".")
 	case "Deferred":
 		text += ". The kubelet waits for room on the node"
 	case "Infeasible":

@@ -69,7 +69,7 @@ func (s *Snapshot) Resized(ref Ref, container string, to Requirements) *Snapshot
 		}
 	}
 	pod.Conditions = slices.DeleteFunc(slices.Clone(pod.Conditions), func(c Condition) bool {
-		return c.Type == string(corev1.PodResizePending)
+		return c.Type == string(corev1.PodResizePending) || c.Type == string(corev1.PodResizeInProgress)
 	})
 	pod.PodLevelAllocated = nil
 	pod.QOS = pod.ComputeQOS()

@@ -6,17 +6,25 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
-// Resize is an in-place change to a pod's requests that its kubelet has not granted yet.
+// The states of a resize for which the kubelet has no word, beside its Deferred, Infeasible and Error.
+const (
+	ResizeUnanswered = "Pending"
+	ResizeInProgress = "InProgress"
+)
+
+// Resize is an in-place change to a pod's resources that is not in force yet.
 type Resize struct {
-	// State is the kubelet's word, Deferred or Infeasible, or Pending while it has given none.
 	State   string
 	Message string
 	Since   time.Time
 	// Wanted and Granted are the whole pod's requests, as the scheduler sums them.
 	Wanted, Granted Resources
-	// Held is what the scheduler sets aside beyond what is granted. An infeasible resize holds nothing.
+	// WantedLimit and GrantedLimit sum the containers' memory limits.
+	WantedLimit, GrantedLimit int64
+	// Held is what the scheduler sets aside beyond the smaller of the two sizes. An infeasible resize holds nothing.
 	Held Resources
 }
 
@@ -25,30 +33,50 @@ func (r *Resize) HoldsRoom() bool { return r.Held.Memory > 0 || r.Held.CPU > 0 }
 
 // PendingResize returns the pod's resize, or nil if it has none that waits.
 func (p *Pod) PendingResize() *Resize {
-	condition := p.Condition(corev1.PodResizePending)
-	waits := condition.Status == corev1.ConditionTrue
-	if !p.Active() || !waits && !slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Allocated != nil }) {
+	if !p.Active() {
 		return nil
 	}
-	resize := &Resize{State: cmp.Or(condition.Reason, "Pending"), Message: condition.Message, Since: condition.Since}
-	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-		wanted, granted := p.wantedAndGranted(name)
-		resize.Wanted.Set(name, wanted)
-		resize.Granted.Set(name, granted)
-		resize.Held.Set(name, max(p.Reserves(name)-granted, 0))
+	pending := p.Condition(corev1.PodResizePending)
+	applying := p.Condition(corev1.PodResizeInProgress)
+	switch {
+	case pending.Status == corev1.ConditionTrue:
+		return p.newResize(pending, ResizeUnanswered, (*Container).granted)
+	case slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Allocated != nil }):
+		if resize := p.newResize(pending, ResizeUnanswered, (*Container).granted); !resize.Wanted.equal(resize.Granted) {
+			return resize
+		}
+	case slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Applied != nil }):
+		resize := p.newResize(applying, ResizeInProgress, func(c *Container) Resources { return c.InForce().Requests })
+		// What it grows into has been granted, so only what it has yet to give up is held.
+		resize.Held.CPU = max(resize.Granted.CPU-resize.Wanted.CPU, 0)
+		resize.Held.Memory = max(resize.Granted.Memory-resize.Wanted.Memory, 0)
+		if applying.Status == corev1.ConditionTrue || resize.HoldsRoom() {
+			return resize
+		}
 	}
-	if !waits && resize.Wanted.equal(resize.Granted) {
-		return nil
-	}
-	return resize
+	return nil
 }
 
-func (p *Pod) wantedAndGranted(name corev1.ResourceName) (wanted, granted int64) {
-	wanted = p.Aggregate(func(c *Container) int64 { return c.Requests.Get(name) })
-	granted = p.Aggregate(func(c *Container) int64 { return c.granted().Get(name) })
-	if p.PodLevel != nil && p.PodLevel.Requests.Get(name) > 0 {
-		wanted = p.PodLevel.Requests.Get(name)
-		granted = wanted
+// newResize takes from has what a container requests until the resize goes through.
+func (p *Pod) newResize(condition Condition, state string, has func(*Container) Resources) *Resize {
+	resize := &Resize{
+		State:        cmp.Or(condition.Reason, state),
+		Message:      condition.Message,
+		Since:        condition.Since,
+		WantedLimit:  p.Aggregate(func(c *Container) int64 { return c.Limits.Memory }),
+		GrantedLimit: p.Aggregate(func(c *Container) int64 { return c.InForce().Limits.Memory }),
 	}
-	return wanted + p.Overhead.Get(name), granted + p.Overhead.Get(name)
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		wanted := p.Aggregate(func(c *Container) int64 { return c.Requests.Get(name) })
+		granted := p.Aggregate(func(c *Container) int64 { return has(c).Get(name) })
+		if p.PodLevel != nil && p.PodLevel.Requests.Get(name) > 0 {
+			wanted = p.PodLevel.Requests.Get(name)
+			granted = ptr.Deref(p.PodLevelAllocated, p.PodLevel.Requests).Get(name)
+		}
+		overhead := p.Overhead.Get(name)
+		resize.Wanted.Set(name, wanted+overhead)
+		resize.Granted.Set(name, granted+overhead)
+		resize.Held.Set(name, max(p.Reserves(name)-min(wanted, granted)-overhead, 0))
+	}
+	return resize
 }

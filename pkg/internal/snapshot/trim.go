@@ -61,7 +61,7 @@ func NewPod(from *corev1.Pod) *Pod {
 		switch {
 		case c.Type == corev1.PodReady:
 			pod.Ready = c.Status == corev1.ConditionTrue
-		case c.Type == corev1.DisruptionTarget, c.Type == corev1.PodResizePending,
+		case c.Type == corev1.DisruptionTarget, c.Type == corev1.PodResizePending, c.Type == corev1.PodResizeInProgress,
 			c.Type == corev1.PodScheduled && c.Status != corev1.ConditionTrue:
 			pod.Conditions = append(pod.Conditions, Condition{
 				Type: string(c.Type), Status: c.Status, Since: c.LastTransitionTime.UTC(), Reason: c.Reason, Message: c.Message,
