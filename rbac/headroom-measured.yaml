@@ -16,9 +16,12 @@ rules:
     verbs: [get]
   # For fit and outage. They answer without these, and say what they could not see.
   - apiGroups: [""]
-    resources: [namespaces, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims]
+    resources: [namespaces, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, replicationcontrollers]
     verbs: [list]
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list]}
-  - {apiGroups: [batch], resources: [jobs], verbs: [list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses, csinodes], verbs: [list]}
+  - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [list]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}

@@ -25,18 +25,22 @@ type fitFlags struct {
 	requests      string
 	priorityClass string
 	replicas      int
+	failOn        string
 }
 
 func newFitCommand(global *globalFlags) *cobra.Command {
 	f := &fitFlags{global: global}
 	command := &cobra.Command{
 		Use:   "fit (-f FILE | -k DIR | --requests LIST | POD)",
-		Short: "Show whether pods would fit, where, and whom they would preempt",
-		Long: `Plays admission and the scheduler on a copy of the cluster, and changes nothing in it.
-A workload that already runs counts as a rollout. With a pod's name, it explains a Pending pod.`,
+		Short: "Show whether a release would come up, where, and whom it would preempt",
+		Long: `Plays the controllers, admission and the scheduler on a copy of the cluster, and changes nothing
+in it. Each workload is unchanged, completes or stalls. With a pod's name, it explains a Pending pod.`,
 		Example: `  # Will this fit, and whom would it preempt?
   kubectl headroom fit -f deploy.yaml
   helm template shop ./chart | kubectl headroom fit -f -
+
+  # In a pipeline: exit 2 unless every workload comes up and nothing is preempted
+  kubectl headroom fit -f release/ --fail-on preempts
 
   # Is there room for three more of this size?
   kubectl headroom fit --requests memory=2Gi,cpu=500m --replicas 3
@@ -56,6 +60,8 @@ A workload that already runs counts as a rollout. With a pod's name, it explains
 	flags.StringVar(&f.requests, "requests", "", "One pod's requests, in place of a file: a `list` such as memory=2Gi,cpu=500m")
 	flags.StringVar(&f.priorityClass, "priority-class", "", "With --requests: the pod's PriorityClass")
 	countFlag(flags, &f.replicas, "replicas", "This many pods of each workload, in place of what the input says")
+	choiceFlag(command, flags, &f.failOn, "fail-on", "Exit 2 on this, or on a level before it",
+		string(whatif.OnPending), string(whatif.OnPreempts), string(whatif.OnRisk))
 	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json") // Both flags exist.
 	_ = command.MarkFlagDirname("kustomize")
 	return command
@@ -71,7 +77,10 @@ func (f *fitFlags) toOptions(command *cobra.Command, args []string) (*fitOptions
 		return nil, err
 	}
 	query.Namespace = cmp.Or(query.Namespace, s.source.Namespace())
-	return &fitOptions{session: s, query: query}, nil
+	if query.Input != nil {
+		query.Input.DefaultTo(query.Namespace)
+	}
+	return &fitOptions{session: s, query: query, gate: whatif.Gate(f.failOn)}, nil
 }
 
 func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQuery, error) {
@@ -127,7 +136,7 @@ func (f *fitFlags) readInput() (*manifest.Input, error) {
 			return nil, err
 		}
 	}
-	if len(input.Workloads) == 0 {
+	if !input.MakesPods() {
 		return nil, fmt.Errorf("%s: no Pod, Deployment, StatefulSet, DaemonSet, ReplicaSet, Job or CronJob found; "+
 			"check the path and the kind",
 			cmp.Or(strings.Join(f.files, ", "), f.kustomize))
@@ -138,10 +147,16 @@ func (f *fitFlags) readInput() (*manifest.Input, error) {
 type fitOptions struct {
 	session *session
 	query   whatif.FitQuery
+	// gate is empty without --fail-on.
+	gate whatif.Gate
 }
 
 func (o *fitOptions) run(ctx context.Context) error {
-	views, err := o.session.read(ctx, source.Request{Policies: true})
+	request := source.Request{Policies: true}
+	if o.query.Input != nil {
+		request.WholeWorkloads = o.query.Input.Subjects()
+	}
+	views, err := o.session.read(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -153,5 +168,14 @@ func (o *fitOptions) run(ctx context.Context) error {
 		print: func(p *render.Printer) error { return p.Fits(list) },
 		notes: list.Notes,
 		doubt: firstDoubt(list.Items, fitDoubt),
+		gate:  failOn(o.gate, whatif.FitFails(list, o.gate)),
 	})
+}
+
+// failOn turns a what-if's reason to fail into the error of --fail-on, if that was given.
+func failOn(gate whatif.Gate, reason string) error {
+	if gate == "" || reason == "" {
+		return nil
+	}
+	return gateError("--fail-on " + string(gate) + ": " + reason)
 }

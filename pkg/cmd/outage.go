@@ -23,6 +23,7 @@ type outageFlags struct {
 	deleted bool
 	drain   bool
 	each    string
+	failOn  string
 }
 
 func newOutageCommand(global *globalFlags) *cobra.Command {
@@ -40,6 +41,9 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
   # What would block a drain?
   kubectl headroom outage worker-1 --drain
 
+  # Would the pool's upgrade go through, with one spare node?
+  kubectl headroom outage -l pool=web --drain --serial --surge 1
+
   # Can we lose any one node? Any one zone?
   kubectl headroom outage --each
   kubectl headroom outage --each=zone`,
@@ -53,6 +57,10 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
 	flags.StringSliceVar(&f.query.Zones, "zone", nil, "Lose the nodes of these `zones`")
 	flags.BoolVar(&f.deleted, "deleted", false, "The machines are terminated or reclaimed, and their Nodes go")
 	flags.BoolVar(&f.drain, "drain", false, "The nodes are drained")
+	flags.BoolVar(&f.query.Serial, "serial", false, "With --drain: one node at a time, each returning empty, as in an upgrade")
+	flags.IntVar(&f.query.Surge, "surge", 0, "With --serial: this many spare nodes join first")
+	choiceFlag(command, flags, &f.failOn, "fail-on", "Exit 2 on this, or on a level before it",
+		string(whatif.OnPending), string(whatif.OnDowntime))
 	choiceFlag(command, flags, &f.each, "each", "Lose each in turn, worst first", "node", "zone")
 	flags.Lookup("each").NoOptDefVal = "node"
 	f.registerTimings(flags)
@@ -91,7 +99,7 @@ func (f *outageFlags) toOptions(_ *cobra.Command, args []string) (*outageOptions
 	if err != nil {
 		return nil, err
 	}
-	return &outageOptions{session: s, query: query, each: f.each}, nil
+	return &outageOptions{session: s, query: query, each: f.each, gate: whatif.Gate(f.failOn)}, nil
 }
 
 func (f *outageFlags) validate(args []string) error {
@@ -99,13 +107,21 @@ func (f *outageFlags) validate(args []string) error {
 	switch {
 	case f.deleted && f.drain:
 		return errors.New("--deleted and --drain are different ways to lose a node; give only one")
+	case f.query.Serial && !f.drain:
+		return errors.New("--serial plays an upgrade, which drains its nodes; add --drain")
+	case f.query.Serial && f.each != "":
+		return errors.New("--serial drains each node from where the last left off, and --each from today; give only one")
+	case f.query.Surge != 0 && !f.query.Serial:
+		return errors.New("--surge adds spare nodes to an upgrade; add --drain --serial")
+	case f.query.Surge < 0:
+		return errors.New("--surge cannot be negative; give a number of spare nodes")
 	case f.each == "node" && len(args) == 1 && args[0] == "zone":
 		return errors.New("write --each=zone, with the equals sign")
 	case f.query.Selector != nil && f.query.Selector.Empty():
 		return errors.New("-l is empty, which would lose every node; give a label, as in -l pool=batch")
 	case f.query.Zones != nil && (len(f.query.Zones) == 0 || slices.Contains(f.query.Zones, "")):
 		return errors.New("--zone is empty; give a zone's name, as in --zone eu-west-1a")
-	case f.each == "" && len(args) == 0 && f.query.Selector == nil && f.query.Zones == nil:
+	case f.each == "" && !f.query.Serial && len(args) == 0 && f.query.Selector == nil && f.query.Zones == nil:
 		return errors.New("outage needs the nodes to lose: names, -l SELECTOR, --zone ZONE or --each")
 	case t.Grace < 0 || min(t.Rate, t.SecondaryRate, t.UnhealthyZone) < 0:
 		return errors.New("the control plane's timings cannot be negative")
@@ -128,6 +144,8 @@ type outageOptions struct {
 	query   whatif.OutageQuery
 	// each is "node" or "zone" to lose them in turn, or empty to lose them together.
 	each string
+	// gate is empty without --fail-on.
+	gate whatif.Gate
 }
 
 func (o *outageOptions) run(ctx context.Context) error {
@@ -148,11 +166,19 @@ func (o *outageOptions) answer(views *nodeview.Views) (answer, error) {
 		if err != nil {
 			return answer{}, err
 		}
-		return answer{print: func(p *render.Printer) error { return p.Scenarios(list) }, notes: list.Notes}, nil
+		return answer{
+			print: func(p *render.Printer) error { return p.Scenarios(list) },
+			notes: list.Notes,
+			gate:  failOn(o.gate, whatif.ScenariosFail(list, o.gate)),
+		}, nil
 	}
 	list, err := whatif.Outage(views, o.query)
 	if err != nil {
 		return answer{}, err
 	}
-	return answer{print: func(p *render.Printer) error { return p.Outage(list) }, notes: list.Notes}, nil
+	return answer{
+		print: func(p *render.Printer) error { return p.Outage(list) },
+		notes: list.Notes,
+		gate:  failOn(o.gate, whatif.OutageFails(list, o.gate)),
+	}, nil
 }

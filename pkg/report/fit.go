@@ -14,7 +14,70 @@ const (
 type FitList struct {
 	TypeMeta
 	Context
-	Items []Fit `json:"items"`
+	// Workloads has an entry for each workload of the input. It is absent for `fit POD`.
+	Workloads []WorkloadFit `json:"workloads,omitempty"`
+	Items     []Fit         `json:"items"`
+	// FurtherVictims are preempted by pods that are no items, such as the replacements of other victims.
+	FurtherVictims []Victim `json:"furtherVictims,omitempty"`
+	// Undecided names what was not read or is not modelled, and might change the answer. No gate passes with any.
+	Undecided []string `json:"undecided,omitempty"`
+	// UncheckedRisks names the usage that is unknown. With any, --fail-on risk does not pass.
+	UncheckedRisks []string `json:"uncheckedRisks,omitempty"`
+}
+
+// WorkloadOutcome is how a workload fares in a release.
+type WorkloadOutcome string
+
+// The outcomes.
+const (
+	Unchanged WorkloadOutcome = "Unchanged"
+	Completes WorkloadOutcome = "Completes"
+	// Stalls means that some pod that is to run never will.
+	Stalls      WorkloadOutcome = "Stalls"
+	NotModelled WorkloadOutcome = "NotModelled"
+)
+
+// WorkloadFit is the outcome for one workload. Its figures are absent where its controller is not modelled.
+type WorkloadFit struct {
+	Kind      string          `json:"kind"`
+	Namespace string          `json:"namespace"`
+	Name      string          `json:"name"`
+	Outcome   WorkloadOutcome `json:"outcome"`
+	Reason    string          `json:"reason,omitempty"`
+	// Replicas is how many pods it is to have.
+	Replicas *int `json:"replicas,omitempty"`
+	*Readiness
+	Risks []Risk `json:"risks,omitempty"`
+}
+
+func (w WorkloadFit) String() string { return w.Kind + " " + w.Namespace + "/" + w.Name }
+
+// Readiness counts a workload's pods, of any revision, through a what-if.
+type Readiness struct {
+	ReadyBefore int `json:"readyBefore"`
+	// LeastReady is the fewest that are ready at any moment.
+	LeastReady int `json:"leastReady"`
+	// Ready and Pending are at the end. Pending pods exist, and wait for a node or on one.
+	Ready   int `json:"ready"`
+	Pending int `json:"pending"`
+}
+
+// RiskID names a kind of risk.
+type RiskID string
+
+// The risks.
+const (
+	RiskOOMKill  RiskID = "oom-kill"
+	RiskDowntime RiskID = "downtime"
+	RiskDisk     RiskID = "disk"
+	RiskEviction RiskID = "eviction"
+	RiskNoNode   RiskID = "no-node"
+)
+
+// Risk is harm that a release may do although its pods find a place.
+type Risk struct {
+	ID      RiskID `json:"id"`
+	Message string `json:"message"`
 }
 
 // Fit is the verdict on one incoming pod, given those before it.
@@ -41,6 +104,12 @@ type Fit struct {
 
 	// Refused says why the pod would not even be created, or is held back.
 	Refused string `json:"refused,omitempty"`
+	// Waits says why a pod that finds a node never starts there.
+	Waits string `json:"waits,omitempty"`
+	// Remedy is a change to the workload that would let it start.
+	Remedy string `json:"remedy,omitempty"`
+	// SchedulerMessage is what the real scheduler last said of a pod that exists.
+	SchedulerMessage string `json:"schedulerMessage,omitempty"`
 	// Obstacles say why a pod that does not fit as things are does not, node by node.
 	Obstacles []Obstacle `json:"obstacles,omitempty"`
 	WouldFit  *WouldFit  `json:"wouldFit,omitempty"`
@@ -54,14 +123,20 @@ type Fit struct {
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
 	Overcommits   bool   `json:"overcommits,omitempty"`
 	HeadroomBasis Basis  `json:"headroomBasis,omitempty"`
+	// ExpectedBytes is what its workload's replicas use. It is there when that is more than the request, and counts instead.
+	ExpectedBytes int64 `json:"expectedBytes,omitempty"`
+	// Evicts are the pods that the kubelet then evicts, in its order.
+	Evicts []Ref `json:"evicts,omitempty"`
 }
 
 // Victim is a preempted pod.
 type Victim struct {
 	Ref
-	Priority int32 `json:"priority"`
+	Workload *Workload `json:"workload,omitempty"`
+	Priority int32     `json:"priority"`
 	// Fate is Replaced, ReplacementPending or Lost.
 	Fate            Fate   `json:"fate,omitempty"`
+	Reason          string `json:"reason,omitempty"`
 	ReplacementNode string `json:"replacementNode,omitempty"`
 }
 

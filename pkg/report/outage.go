@@ -6,7 +6,7 @@ type Fate string
 // The fates.
 const (
 	Replaced Fate = "Replaced"
-	// ReplacementPending means that a replacement is created and cannot run.
+	// ReplacementPending means that a replacement cannot run, or cannot even be created.
 	ReplacementPending Fate = "ReplacementPending"
 	// Stuck means deleted, but not replaced until someone acts.
 	Stuck Fate = "Stuck"
@@ -28,6 +28,47 @@ type OutageList struct {
 	Items       []Displaced `json:"items"`
 	Downtime    []Downtime  `json:"downtime,omitempty"`
 	Survivors   []Survivor  `json:"survivors,omitempty"`
+	// Workloads has each workload that loses a pod, with its node or to a preemption.
+	Workloads []TouchedWorkload `json:"workloads"`
+
+	// ControlPlaneLoses names the parts of the control plane that go with the nodes. Nothing is then deleted or replaced.
+	ControlPlaneLoses []string `json:"controlPlaneLoses,omitempty"`
+	// DrainBlocked is true when no flag would let kubectl drain finish.
+	DrainBlocked bool `json:"drainBlocked,omitempty"`
+	// Steps are those of --serial. StuckAt names the node of the one that sticks.
+	Steps   []UpgradeStep `json:"steps,omitempty"`
+	StuckAt string        `json:"stuckAt,omitempty"`
+	// Undecided names what was not read or is not modelled, and might change the answer. No gate passes with any.
+	Undecided []string `json:"undecided,omitempty"`
+}
+
+// TouchedWorkload is a workload that loses a pod.
+type TouchedWorkload struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Readiness
+}
+
+// StepResult is how the drain of one node ends.
+type StepResult string
+
+// The results.
+const (
+	Drained    StepResult = "Drained"
+	StuckOn    StepResult = "Stuck"
+	NotReached StepResult = "NotReached"
+)
+
+// UpgradeStep is one node's turn in a pool's upgrade.
+type UpgradeStep struct {
+	Node string `json:"node"`
+	// Spare is true of a node that --surge adds, and that is drained at the end.
+	Spare   bool       `json:"spare,omitempty"`
+	Result  StepResult `json:"result"`
+	Evicted int        `json:"evicted"`
+	// Pending counts the replacements that cannot run while the node is away.
+	Pending int `json:"pending"`
 }
 
 // LostNode is the timeline of one node.
@@ -48,6 +89,8 @@ type Displaced struct {
 	TiedToNode bool   `json:"tiedToNode,omitempty"`
 	Fate       Fate   `json:"fate"`
 	Reason     string `json:"reason,omitempty"`
+	// Refused says why no replacement is created, where one should be.
+	Refused string `json:"refused,omitempty"`
 	// DeletedAfterSeconds and ReplacementNode are estimates.
 	DeletedAfterSeconds *int64   `json:"deletedAfterSeconds,omitempty"`
 	ReplacementNode     string   `json:"replacementNode,omitempty"`
@@ -58,6 +101,8 @@ type Displaced struct {
 	Risk    string `json:"risk,omitempty"`
 	// BlocksDrain says why kubectl drain would stop at this pod.
 	BlocksDrain string `json:"blocksDrain,omitempty"`
+	// DrainFlags are those that kubectl drain needs for this pod.
+	DrainFlags []string `json:"drainFlags,omitempty"`
 }
 
 // Downtime is a workload that is left with no ready replica.
@@ -76,6 +121,9 @@ type Survivor struct {
 	HeadroomBasis Basis  `json:"headroomBasis,omitempty"`
 	// HeadroomAfterBytes is an estimate that takes the moved pods to use what they use today.
 	HeadroomAfterBytes *int64 `json:"headroomAfterBytes,omitempty"`
+	// Overcommitted is true when that is past the threshold. Evicts are the pods that its kubelet then evicts, in its order.
+	Overcommitted bool  `json:"overcommitted,omitempty"`
+	Evicts        []Ref `json:"evicts,omitempty"`
 }
 
 // ScenarioList is the answer of `outage --each`, worst first.
@@ -85,6 +133,8 @@ type ScenarioList struct {
 	// Each is node or zone.
 	Each  string     `json:"each"`
 	Items []Scenario `json:"items"`
+	// Undecided is as in OutageList.
+	Undecided []string `json:"undecided,omitempty"`
 }
 
 // Scenario sums up the loss of the node or zone that Metadata names.
@@ -102,4 +152,6 @@ type Scenario struct {
 	Preempted          int    `json:"preempted"`
 	WorkloadsDown      int    `json:"workloadsDown"`
 	LeastHeadroomBytes *int64 `json:"leastHeadroomBytes,omitempty"`
+	// Harm names the first thing on which --fail-on pending fails.
+	Harm string `json:"harm,omitempty"`
 }

@@ -6,31 +6,100 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Admit makes of a template the pod that the API server would store. refusal is set when a
-// LimitRange would reject it; an error means that the template names a class that does not exist.
-func Admit(template *corev1.Pod, policies *snapshot.Policies) (admitted *snapshot.Pod, refusal string, err error) {
-	pod := template.DeepCopy()
-	ranges := limitRangesIn(pod.Namespace, policies.LimitRanges)
+// Admitted is the pod that the API server would store.
+type Admitted struct {
+	Pod *snapshot.Pod
+	// Refusal is set when validation or a LimitRange would reject the pod.
+	Refusal string
+	// unstated holds the quota entries, such as limits.cpu, that some container leaves unset.
+	unstated sets.Set[corev1.ResourceName]
+}
 
-	defaultContainerRequests(pod)
-	applyLimitRangeDefaults(pod, ranges)
-	defaultPodRequests(pod)
-	if err := applyPriority(pod, policies.PriorityClasses); err != nil {
-		return nil, "", err
-	}
-	if err := applyRuntimeClass(pod, policies.RuntimeClasses); err != nil {
-		return nil, "", err
-	}
-	addDefaultTolerations(pod)
-	mergeLabelKeys(pod)
-	pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qosOf(pod)}
+// Admit makes a pod of a template. An error means that the template names a class that does not exist.
+func Admit(namespace string, template *snapshot.Template, policies *snapshot.Policies) (Admitted, error) {
+	object := objectOf(template).DeepCopy()
+	ranges := limitRangesIn(namespace, policies.LimitRanges)
 
-	refusal = cmp.Or(validateRequests(pod), validateLimitRanges(pod, ranges))
-	return snapshot.NewPod(pod), refusal, nil
+	defaultContainerRequests(object)
+	applyLimitRangeDefaults(object, ranges)
+	defaultPodRequests(object)
+	err := cmp.Or(applyPriority(object, policies.PriorityClasses), applyRuntimeClass(object, policies.RuntimeClasses))
+	addDefaultTolerations(object)
+	mergeLabelKeys(object)
+
+	pod := snapshot.NewPod(object)
+	placement := template.Placement
+	placement.NodeSelector = pod.Placement.NodeSelector
+	placement.Affinity = pod.Placement.Affinity
+	placement.Tolerations = pod.Placement.Tolerations
+	placement.NeverPreempt = placement.NeverPreempt || pod.Placement.NeverPreempt
+	pod.Placement = placement
+	pod.Namespace = namespace
+	pod.Volumes = template.Volumes
+	pod.DeadlineSeconds = template.DeadlineSeconds
+	pod.Phase = corev1.PodPending
+	pod.QOS = pod.ComputeQOS()
+
+	refusal := cmp.Or(validateRequests(object), validateLimitRanges(object, ranges))
+	return Admitted{Pod: pod, Refusal: refusal, unstated: unstatedEntries(object)}, err
+}
+
+// Readmit stands in for Admit where the template is unknown, with a pod that was once made from it.
+func Readmit(from *snapshot.Pod) Admitted {
+	pod := &snapshot.Pod{
+		Namespace:       from.Namespace,
+		Labels:          from.Labels,
+		Priority:        from.Priority,
+		PriorityClass:   from.PriorityClass,
+		DeadlineSeconds: from.DeadlineSeconds,
+		PodLevel:        from.PodLevel,
+		Overhead:        from.Overhead,
+		Volumes:         from.Volumes,
+		Placement:       from.Placement,
+		Phase:           corev1.PodPending,
+		QOS:             from.QOS,
+	}
+	pod.Placement.Nominated = ""
+	unstated := sets.New[corev1.ResourceName]()
+	for _, c := range from.Containers {
+		pod.Containers = append(pod.Containers, snapshot.Container{Name: c.Name, Role: c.Role, Requests: c.Requests, Limits: c.Limits})
+		if from.PodLevel == nil {
+			addUnstated(unstated, c.Requests.Names(), c.Limits.Names())
+		}
+	}
+	return Admitted{Pod: pod, unstated: unstated}
+}
+
+// objectOf returns the parts of a template that admission reads or changes. It shares their memory.
+func objectOf(template *snapshot.Template) *corev1.Pod {
+	pod := &corev1.Pod{}
+	pod.Labels = template.Labels
+	pod.Spec = corev1.PodSpec{
+		Resources:         template.PodLevel,
+		NodeName:          template.Node,
+		PriorityClassName: template.PriorityClass,
+		RuntimeClassName:  &template.RuntimeClass,
+		NodeSelector:      template.Placement.NodeSelector,
+		Affinity:          template.Placement.Affinity,
+		Tolerations:       template.Placement.Tolerations,
+	}
+	for _, c := range template.Containers {
+		container := corev1.Container{Name: c.Name, Resources: corev1.ResourceRequirements{Requests: c.Requests, Limits: c.Limits}}
+		if c.Role == snapshot.Sidecar {
+			container.RestartPolicy = new(corev1.ContainerRestartPolicyAlways)
+		}
+		if c.Role == snapshot.App {
+			pod.Spec.Containers = append(pod.Spec.Containers, container)
+		} else {
+			pod.Spec.InitContainers = append(pod.Spec.InitContainers, container)
+		}
+	}
+	return pod
 }
 
 // containersOf returns the init containers, then the others.

@@ -57,7 +57,7 @@ func applyRuntimeClass(pod *corev1.Pod, classes []snapshot.RuntimeClass) error {
 	name := *pod.Spec.RuntimeClassName
 	i := slices.IndexFunc(classes, func(class snapshot.RuntimeClass) bool { return class.Name == name })
 	if i < 0 {
-		return fmt.Errorf("no RuntimeClass %q can be seen; check its name, or create it first", name)
+		return fmt.Errorf("no RuntimeClass %q can be seen; check its name, or put it in the input", name)
 	}
 	class := classes[i]
 	if class.Overhead != nil {

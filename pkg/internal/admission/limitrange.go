@@ -8,6 +8,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 func limitRangesIn(namespace string, all []snapshot.LimitRange) []snapshot.LimitRange {
@@ -20,8 +21,8 @@ func limitRangesIn(namespace string, all []snapshot.LimitRange) []snapshot.Limit
 	return ranges
 }
 
-// applyLimitRangeDefaults mirrors limitranger.mergeContainerResources. The API server has already
-// filled each stored range's defaults in from its max and min.
+// applyLimitRangeDefaults mirrors limitranger.mergeContainerResources, with v1.SetDefaults_LimitRangeItem
+// for a range that the API server has not stored yet.
 func applyLimitRangeDefaults(pod *corev1.Pod, ranges []snapshot.LimitRange) {
 	for _, limitRange := range ranges {
 		for _, item := range limitRange.Limits {
@@ -29,8 +30,12 @@ func applyLimitRangeDefaults(pod *corev1.Pod, ranges []snapshot.LimitRange) {
 				continue
 			}
 			for _, container := range containersOf(pod) {
-				fillMissing(&container.Resources.Limits, item.Default)
-				fillMissing(&container.Resources.Requests, item.DefaultRequest)
+				for _, defaults := range []corev1.ResourceList{item.Default, item.Max} {
+					fillMissing(&container.Resources.Limits, defaults)
+				}
+				for _, defaults := range []corev1.ResourceList{item.DefaultRequest, item.Default, item.Max, item.Min} {
+					fillMissing(&container.Resources.Requests, defaults)
+				}
 			}
 		}
 	}
@@ -91,6 +96,24 @@ func brokenBound(item corev1.LimitRangeItem, resources corev1.ResourceRequiremen
 		most := ratio.AsApproximateFloat64() * request.AsApproximateFloat64()
 		if limit.IsZero() || limit.AsApproximateFloat64() > most {
 			return fmt.Sprintf("a %s limit of at most %s times its request", name, &ratio)
+		}
+	}
+	return ""
+}
+
+// ClaimRefusal mirrors limitranger.PersistentVolumeClaimValidateLimitFunc. It returns why a claim is refused, or "".
+func ClaimRefusal(claim *snapshot.Claim, all []snapshot.LimitRange) string {
+	for _, limitRange := range limitRangesIn(claim.Namespace, all) {
+		for _, item := range limitRange.Limits {
+			least := item.Min[corev1.ResourceStorage]
+			most, bounded := item.Max[corev1.ResourceStorage]
+			switch {
+			case item.Type != corev1.LimitTypePersistentVolumeClaim:
+			case claim.Bytes < units.Value(least):
+				return fmt.Sprintf("LimitRange %s allows a claim of at least %s", limitRange.Name, &least)
+			case bounded && claim.Bytes > units.Value(most):
+				return fmt.Sprintf("LimitRange %s allows a claim of at most %s", limitRange.Name, &most)
+			}
 		}
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 )
 
 const defaultTolerationSeconds int64 = 300
@@ -33,23 +34,25 @@ func hasNoExecuteToleration(pod *corev1.Pod, key string) bool {
 	})
 }
 
-// mergeLabelKeys mirrors pod.mutatePodAffinity, for the required terms.
+// mergeLabelKeys mirrors pod.mutatePodAffinity.
 func mergeLabelKeys(pod *corev1.Pod) {
-	affinity := pod.Spec.Affinity
-	if affinity == nil {
-		return
-	}
-	var terms []corev1.PodAffinityTerm
-	if affinity.PodAffinity != nil {
-		terms = append(terms, affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
-	}
-	if affinity.PodAntiAffinity != nil {
-		terms = append(terms, affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution...)
-	}
-	for _, term := range terms {
+	for _, term := range affinityTerms(pod.Spec.Affinity) {
 		requireLabels(term.LabelSelector, metav1.LabelSelectorOpIn, term.MatchLabelKeys, pod.Labels)
 		requireLabels(term.LabelSelector, metav1.LabelSelectorOpNotIn, term.MismatchLabelKeys, pod.Labels)
 	}
+}
+
+// affinityTerms returns every term about other pods, whether required or preferred. They share their selectors.
+func affinityTerms(affinity *corev1.Affinity) []corev1.PodAffinityTerm {
+	all := ptr.Deref(affinity, corev1.Affinity{})
+	near := ptr.Deref(all.PodAffinity, corev1.PodAffinity{})
+	apart := ptr.Deref(all.PodAntiAffinity, corev1.PodAntiAffinity{})
+	terms := slices.Concat(near.RequiredDuringSchedulingIgnoredDuringExecution, apart.RequiredDuringSchedulingIgnoredDuringExecution)
+	preferred := slices.Concat(near.PreferredDuringSchedulingIgnoredDuringExecution, apart.PreferredDuringSchedulingIgnoredDuringExecution)
+	for _, weighted := range preferred {
+		terms = append(terms, weighted.PodAffinityTerm)
+	}
+	return terms
 }
 
 // requireLabels adds to a selector the pod's own value of each key.

@@ -2,129 +2,87 @@ package admission
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Ledger follows the quotas as pods come and go.
+// Ledger follows the quotas as objects come and go. Every change to it goes in a log, which can take it back.
 type Ledger struct {
-	quotas []snapshot.Quota
-	// change is how far each entry's usage has moved from what its quota records.
-	change map[entryKey]int64
+	log      *undo.Log
+	accounts map[string][]*account
 }
 
-// entryKey names one entry of a quota's spec.hard.
-type entryKey struct {
-	namespace, quota string
-	entry            corev1.ResourceName
+// account is one entry of one quota.
+type account struct {
+	quota      *snapshot.Quota
+	entry      corev1.ResourceName
+	hard, used int64
 }
 
-// NewLedger starts from the quotas' recorded usage.
-func NewLedger(quotas []snapshot.Quota) *Ledger {
-	return &Ledger{quotas: quotas, change: map[entryKey]int64{}}
-}
-
-// Charge mirrors the ResourceQuota admission plugin. It returns why the pod is refused, or charges for it.
-func (l *Ledger) Charge(p *scheduling.PodInfo) (refusal string) {
-	charges := l.chargesFor(p)
-	for _, c := range charges {
-		if c.isUnsetIn(p.Pod) {
-			return fmt.Sprintf("ResourceQuota %s needs every container to set %s", c.quota.Name, c.entry)
+// NewLedger starts from the quotas' recorded usage. For a quota that has none yet, it sums what present says is in
+// its namespace, as the quota controller would.
+func NewLedger(quotas []snapshot.Quota, present func(namespace string) []Usage, log *undo.Log) *Ledger {
+	l := &Ledger{log: log, accounts: map[string][]*account{}}
+	for i := range quotas {
+		quota := &quotas[i]
+		var usages []Usage
+		if quota.Used == nil {
+			usages = present(quota.Namespace)
 		}
-		hard := c.quota.Spec.Hard[c.entry]
-		used := c.amount(c.quota.Used[c.entry]) + l.change[c.key()]
-		if c.cost > 0 && used+c.cost > c.amount(hard) {
-			return fmt.Sprintf("ResourceQuota %s would pass its %s of %s", c.quota.Name, c.entry, &hard)
+		for _, entry := range sortedNames(quota.Spec.Hard) {
+			a := &account{quota: quota, entry: entry, hard: amount(entry, quota.Spec.Hard), used: amount(entry, quota.Used)}
+			for _, usage := range usages {
+				a.used += a.costOf(usage)
+			}
+			l.accounts[quota.Namespace] = append(l.accounts[quota.Namespace], a)
 		}
 	}
-	for _, c := range charges {
-		l.change[c.key()] += c.cost
+	return l
+}
+
+// amount gives CPU in millicores, and the rest in whole units.
+func amount(entry corev1.ResourceName, list corev1.ResourceList) int64 {
+	if entry == corev1.ResourceCPU || entry == corev1.ResourceRequestsCPU || entry == corev1.ResourceLimitsCPU {
+		return units.Millis(list[entry])
 	}
+	return units.Value(list[entry])
+}
+
+func (a *account) costOf(usage Usage) int64 {
+	if !usage.inScopeOf(&a.quota.Spec) {
+		return 0
+	}
+	return usage.cost(a.entry)
+}
+
+// Charge mirrors the ResourceQuota admission plugin. It returns why an object is refused, or charges for it.
+func (l *Ledger) Charge(namespace string, usage Usage) (refusal string) {
+	for _, a := range l.accounts[namespace] {
+		if usage.unstated.Has(a.entry) && usage.inScopeOf(&a.quota.Spec) {
+			return fmt.Sprintf("ResourceQuota %s needs every container to set %s", a.quota.Name, a.entry)
+		}
+		if cost := a.costOf(usage); cost > 0 && a.used+cost > a.hard {
+			hard := a.quota.Spec.Hard[a.entry]
+			return fmt.Sprintf("ResourceQuota %s would pass its %s of %s", a.quota.Name, a.entry, &hard)
+		}
+	}
+	l.add(namespace, usage, 1)
 	return ""
 }
 
-// Release gives back what a pod was charged.
-func (l *Ledger) Release(p *scheduling.PodInfo) {
-	for _, c := range l.chargesFor(p) {
-		l.change[c.key()] -= c.cost
-	}
-}
+// Release gives back what an object was charged, and reports whether that was anything.
+func (l *Ledger) Release(namespace string, usage Usage) bool { return l.add(namespace, usage, -1) }
 
-// chargesFor returns a charge for every entry of every quota that covers the pod.
-func (l *Ledger) chargesFor(p *scheduling.PodInfo) []charge {
-	var charges []charge
-	for i := range l.quotas {
-		quota := &l.quotas[i]
-		if quota.Namespace != p.Pod.Namespace || !matchesScopes(&quota.Spec, p.Pod) {
-			continue
-		}
-		for _, entry := range sortedNames(quota.Spec.Hard) {
-			charges = append(charges, newCharge(quota, entry, p))
+func (l *Ledger) add(namespace string, usage Usage, sign int64) (changed bool) {
+	for _, a := range l.accounts[namespace] {
+		if cost := a.costOf(usage); cost > 0 {
+			undo.Set(l.log, &a.used, max(a.used+sign*cost, 0))
+			changed = true
 		}
 	}
-	return charges
-}
-
-// charge is what one pod costs under one entry of a quota.
-type charge struct {
-	quota *snapshot.Quota
-	// entry is a name such as limits.memory, which counts the resource memory.
-	entry, resource corev1.ResourceName
-	countsLimits    bool
-	cost            int64
-}
-
-func newCharge(quota *snapshot.Quota, entry corev1.ResourceName, p *scheduling.PodInfo) charge {
-	c := charge{quota: quota, entry: entry}
-	limited, countsLimits := strings.CutPrefix(string(entry), "limits.")
-	switch {
-	case countsLimits:
-		c.countsLimits = true
-		c.resource = corev1.ResourceName(limited)
-		c.cost = podLimit(p.Pod, c.resource)
-	case entry == corev1.ResourcePods || entry == "count/pods":
-		c.resource = corev1.ResourcePods
-		c.cost = 1
-	default:
-		c.resource = corev1.ResourceName(strings.TrimPrefix(string(entry), "requests."))
-		c.cost = p.Request.Get(c.resource)
-	}
-	return c
-}
-
-func podLimit(pod *snapshot.Pod, name corev1.ResourceName) int64 {
-	limit := pod.Aggregate(func(container *snapshot.Container) int64 { return container.Limits.Get(name) })
-	if pod.PodLevel != nil {
-		return max(limit, pod.PodLevel.Limits.Get(name))
-	}
-	return limit
-}
-
-func (c *charge) key() entryKey {
-	return entryKey{namespace: c.quota.Namespace, quota: c.quota.Name, entry: c.entry}
-}
-
-// amount converts a quantity to the unit of the cost.
-func (c *charge) amount(quantity resource.Quantity) int64 {
-	return snapshot.NewResources(corev1.ResourceList{c.resource: quantity}).Get(c.resource)
-}
-
-// isUnsetIn mirrors podEvaluator.Constraints: every container must state the CPU or memory that a quota counts.
-func (c *charge) isUnsetIn(pod *snapshot.Pod) bool {
-	mustBeSet := c.resource == corev1.ResourceCPU || c.resource == corev1.ResourceMemory
-	if !mustBeSet || pod.PodLevel != nil {
-		return false
-	}
-	return slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool {
-		if c.countsLimits {
-			return container.Limits.Get(c.resource) == 0
-		}
-		return container.Requests.Get(c.resource) == 0
-	})
+	return changed
 }

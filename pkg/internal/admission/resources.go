@@ -63,28 +63,3 @@ func validateRequests(pod *corev1.Pod) string {
 	}
 	return ""
 }
-
-// qosOf mirrors qos.ComputePodQOS, for the containers' resources alone.
-func qosOf(pod *corev1.Pod) corev1.PodQOSClass {
-	bestEffort := true
-	guaranteed := true
-	for _, container := range containersOf(pod) {
-		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-			request := container.Resources.Requests[name]
-			limit := container.Resources.Limits[name]
-			if !request.IsZero() || !limit.IsZero() {
-				bestEffort = false
-			}
-			if limit.IsZero() || !request.Equal(limit) {
-				guaranteed = false
-			}
-		}
-	}
-	switch {
-	case bestEffort:
-		return corev1.PodQOSBestEffort
-	case guaranteed:
-		return corev1.PodQOSGuaranteed
-	}
-	return corev1.PodQOSBurstable
-}

@@ -26,15 +26,21 @@ func matchesScopes(spec *corev1.ResourceQuotaSpec, pod *snapshot.Pod) bool {
 	return true
 }
 
-// matchesScope mirrors podMatchesScopeFunc. Pods are taken to have no active deadline.
+// matchesScope mirrors podMatchesScopeFunc.
 func matchesScope(requirement corev1.ScopedResourceSelectorRequirement, pod *snapshot.Pod) bool {
 	switch requirement.ScopeName {
 	case corev1.ResourceQuotaScopeBestEffort:
 		return pod.QOS == corev1.PodQOSBestEffort
 	case corev1.ResourceQuotaScopeNotBestEffort:
 		return pod.QOS != corev1.PodQOSBestEffort
+	case corev1.ResourceQuotaScopeTerminating:
+		return pod.DeadlineSeconds > 0
 	case corev1.ResourceQuotaScopeNotTerminating:
-		return true
+		return pod.DeadlineSeconds == 0
+	case corev1.ResourceQuotaScopeCrossNamespacePodAffinity:
+		return slices.ContainsFunc(affinityTerms(pod.Placement.Affinity), func(term corev1.PodAffinityTerm) bool {
+			return len(term.Namespaces) > 0 || term.NamespaceSelector != nil
+		})
 	case corev1.ResourceQuotaScopePriorityClass:
 		return matchesPriorityClass(requirement, pod.PriorityClass)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -27,8 +28,10 @@ type Request struct {
 	Source snapshot.Source
 	// Everything reads all that any command could ask of a replay, metrics-server too where the kubelet answers.
 	Everything bool
-	// Policies asks for what admission and scheduling consult.
+	// Policies asks for what admission, the scheduler and the controllers consult.
 	Policies bool
+	// WholeWorkloads names the workloads of which nothing may be trimmed away.
+	WholeWorkloads sets.Set[snapshot.Subject]
 	// FullSummary asks the kubelets for disk and process figures too.
 	FullSummary    bool
 	KubeletTimeout KubeletTimeout

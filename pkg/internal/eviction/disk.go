@@ -72,7 +72,7 @@ func (l Layout) DiskUse(signal Signal, pod *snapshot.Pod, stats *snapshot.PodSta
 		add(logsAndVolumes, c.Logs)
 	}
 	for _, v := range stats.Volumes {
-		local := slices.ContainsFunc(pod.Volumes, func(spec snapshot.Volume) bool { return spec.Name == v.Name && spec.OnDisk })
+		local := slices.ContainsFunc(pod.Volumes, func(spec snapshot.Volume) bool { return spec.Name == v.Name && spec.OnDisk() })
 		add(logsAndVolumes && local, v.Used)
 	}
 	return total

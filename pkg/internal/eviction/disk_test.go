@@ -11,7 +11,7 @@ import (
 
 func TestEachLayoutChargesItsOwnParts(t *testing.T) {
 	const rootfs, logs, volume, tmpfs = 1, 10, 100, 1000
-	pod := &snapshot.Pod{Volumes: []snapshot.Volume{{Name: "disk", OnDisk: true}, {Name: "tmpfs"}}}
+	pod := &snapshot.Pod{Volumes: []snapshot.Volume{{Name: "disk", Source: snapshot.EmptyDir}, {Name: "tmpfs", Source: snapshot.EmptyDir, Medium: "Memory"}}}
 	stats := &snapshot.PodStats{
 		Containers: []snapshot.ContainerStats{{Rootfs: snapshot.DiskUse{Bytes: rootfs}, Logs: snapshot.DiskUse{Bytes: logs}}},
 		Volumes:    []snapshot.VolumeStats{{Name: "disk", Used: snapshot.DiskUse{Bytes: volume}}, {Name: "tmpfs", Used: snapshot.DiskUse{Bytes: tmpfs}}},

@@ -17,15 +17,49 @@ import (
 
 const maxFileBytes = 64 * units.Mi
 
-// Input is what the files hold that bears on scheduling.
+// Input is what the files hold that bears on pods.
 type Input struct {
-	Workloads       []Workload
-	PriorityClasses []snapshot.PriorityClass
+	Workloads []Workload
+	Policies  snapshot.Policies
+	Custom    []Custom
+	Retired   []Retired
 	// Unknown names the fields that no such object has, which are likely misspelt.
 	Unknown []string
 
-	named   sets.Set[identity]
+	named   sets.Set[snapshot.Subject]
 	aliases aliasBudget
+}
+
+// MakesPods reports whether anything in the input could change the number of pods.
+func (in *Input) MakesPods() bool {
+	return len(in.Workloads)+len(in.Custom)+len(in.Policies.Autoscalers) > 0
+}
+
+// DefaultTo puts in a namespace every object that belongs in one and names none.
+func (in *Input) DefaultTo(namespace string) {
+	p := &in.Policies
+	fillEach(in.Workloads, namespace, func(w *Workload) *string { return &w.Spec.Namespace })
+	fillEach(in.Custom, namespace, func(c *Custom) *string { return &c.Namespace })
+	fillEach(p.LimitRanges, namespace, func(l *snapshot.LimitRange) *string { return &l.Namespace })
+	fillEach(p.Quotas, namespace, func(q *snapshot.Quota) *string { return &q.Namespace })
+	fillEach(p.Budgets, namespace, func(b *snapshot.Budget) *string { return &b.Namespace })
+	fillEach(p.Claims, namespace, func(c *snapshot.Claim) *string { return &c.Namespace })
+	fillEach(p.Autoscalers, namespace, func(a *snapshot.Autoscaler) *string { return &a.Namespace })
+}
+
+func fillEach[Object any](objects []Object, value string, field func(*Object) *string) {
+	for i := range objects {
+		fill(field(&objects[i]), value)
+	}
+}
+
+// Subjects names the workloads.
+func (in *Input) Subjects() sets.Set[snapshot.Subject] {
+	subjects := sets.New[snapshot.Subject]()
+	for i := range in.Workloads {
+		subjects.Insert(in.Workloads[i].Spec.Subject())
+	}
+	return subjects
 }
 
 // AddPath reads a file, or the manifests in a folder.

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	schedulingv1 "k8s.io/api/scheduling/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -18,6 +20,7 @@ type header struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	Metadata   struct{ Name, GenerateName, Namespace string }
+	Spec       json.RawMessage   `json:"spec"`
 	Items      []json.RawMessage `json:"items"`
 }
 
@@ -31,7 +34,7 @@ func readHeader(text []byte) (header, error) {
 	}
 	err := json.Unmarshal(text, &h)
 	if h.Kind == "" {
-		return h, errors.New("it has no kind, so it is no Kubernetes object")
+		return h, errors.New("it has no kind, so it is no Kubernetes object; if the file was cut short, get it again")
 	}
 	if err != nil && strings.Contains(err.Error(), "Metadata") {
 		return h, fmt.Errorf("a %s has a name or namespace that is not text; put it in quotes", h.Kind)
@@ -39,21 +42,16 @@ func readHeader(text []byte) (header, error) {
 	return h, nil
 }
 
-// inForeignGroup tells other projects' kinds from the built-in ones of the same names.
-func (h *header) inForeignGroup() bool {
-	group, _, hasGroup := strings.Cut(h.APIVersion, "/")
-	return hasGroup && group != "apps" && group != "batch" && group != "scheduling.k8s.io"
-}
-
 // object is one Kubernetes object, still as JSON.
 type object struct {
-	file, kind, namespace, name string
-	// named is false when the API server would generate the name.
-	named bool
-	text  []byte
+	header
+	file, name string
+	text       []byte
 	// unknown is filled in by decode, for Input.Unknown.
 	unknown []string
 }
+
+func (o *object) unnamed() bool { return o.Metadata.Name == "" && o.Metadata.GenerateName == "" }
 
 func (in *Input) addObjects(file string, texts []json.RawMessage) error {
 	for _, text := range texts {
@@ -72,51 +70,128 @@ func (in *Input) addObject(file string, text []byte) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasSuffix(h.Kind, "List") {
+	if strings.HasSuffix(h.Kind, "List") && h.Spec == nil {
 		return in.addObjects(file, h.Items)
 	}
-	if h.inForeignGroup() {
-		return nil
-	}
-
-	o := &object{
-		file:      file,
-		kind:      h.Kind,
-		namespace: h.Metadata.Namespace,
-		name:      cmp.Or(h.Metadata.Name, h.Metadata.GenerateName+"new"),
-		named:     h.Metadata.Name != "",
-		text:      text,
-	}
-	if o.kind == "PriorityClass" {
-		err = decode(o, in.addPriorityClass)
-	} else {
-		err = in.addWorkload(o)
+	o := &object{header: h, file: file, name: cmp.Or(h.Metadata.Name, h.Metadata.GenerateName+"new"), text: text}
+	builtIn, err := in.checkKind(o)
+	switch {
+	case err != nil:
+	case builtIn:
+		err = in.addBuiltIn(o)
+	default:
+		in.addCustom(o)
 	}
 	in.Unknown = append(in.Unknown, o.unknown...)
 	if err != nil {
-		return fmt.Errorf("%s %s: %w", o.kind, o.name, err)
+		return fmt.Errorf("%s: %w", strings.TrimSpace(o.Kind+" "+o.Metadata.Name), err)
 	}
 	return nil
 }
 
-func (in *Input) addPriorityClass(class *schedulingv1.PriorityClass) {
-	in.PriorityClasses = append(in.PriorityClasses, snapshot.NewPriorityClass(class))
+// addBuiltIn passes over an object that has no bearing on pods.
+func (in *Input) addBuiltIn(o *object) error {
+	if read := workloadReaders()[o.Kind]; read != nil {
+		return in.addWorkload(o, read)
+	}
+	switch {
+	case o.unnamed():
+		return lacks("a name")
+	case o.APIVersion == "":
+		return lacks("an apiVersion")
+	}
+	p := &in.Policies
+	switch o.Kind {
+	case "Namespace":
+		return keep(o, &p.Namespaces, snapshot.NewNamespace)
+	case "PriorityClass":
+		return keep(o, &p.PriorityClasses, snapshot.NewPriorityClass)
+	case "RuntimeClass":
+		return keep(o, &p.RuntimeClasses, snapshot.NewRuntimeClass)
+	case "LimitRange":
+		return keep(o, &p.LimitRanges, snapshot.NewLimitRange)
+	case "ResourceQuota":
+		return keep(o, &p.Quotas, newQuota)
+	case "PodDisruptionBudget":
+		return keep(o, &p.Budgets, snapshot.NewBudget)
+	case "PersistentVolumeClaim":
+		return keep(o, &p.Claims, snapshot.NewClaim)
+	case "PersistentVolume":
+		return keep(o, &p.Volumes, snapshot.NewPersistentVolume)
+	case "StorageClass":
+		return keep(o, &p.StorageClasses, snapshot.NewStorageClass)
+	case "HorizontalPodAutoscaler":
+		return in.addAutoscaler(o)
+	}
+	return nil
 }
 
-// decode reads the object as the API type that use takes, and hands it over.
-func decode[Typed any](o *object, use func(*Typed)) error {
-	if err := checkQuantities[Typed](o.text); err != nil {
+// lacks is the error for an object without something that the API server requires.
+func lacks(what string) error {
+	return fmt.Errorf("it lacks %s, so kubectl would refuse it; if the file was cut short, get it again", what)
+}
+
+// newQuota drops the status, which the API server ignores in a manifest.
+func newQuota(from *corev1.ResourceQuota) snapshot.Quota {
+	quota := snapshot.NewQuota(from)
+	quota.Used = nil
+	return quota
+}
+
+func (in *Input) addAutoscaler(o *object) error {
+	var err error
+	if o.APIVersion == autoscalingv1.SchemeGroupVersion.String() {
+		err = keep(o, &in.Policies.Autoscalers, newAutoscalerV1)
+	} else {
+		err = keep(o, &in.Policies.Autoscalers, snapshot.NewAutoscaler)
+	}
+	if err != nil {
 		return err
+	}
+	added := in.Policies.Autoscalers[len(in.Policies.Autoscalers)-1]
+	switch {
+	case added.Target.Name == "" || added.Max == 0:
+		return lacks("a scaleTargetRef or maxReplicas")
+	case added.Min < 0 || added.Min > min(added.Max, MaxReplicas):
+		return fmt.Errorf("its minReplicas is %d; give from 1 to its maxReplicas, and at most %d", added.Min, MaxReplicas)
+	}
+	return nil
+}
+
+func newAutoscalerV1(from *autoscalingv1.HorizontalPodAutoscaler) snapshot.Autoscaler {
+	spec := &from.Spec
+	return snapshot.NewAutoscaler(&autoscalingv2.HorizontalPodAutoscaler{
+		ObjectMeta: from.ObjectMeta,
+		Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+			ScaleTargetRef: autoscalingv2.CrossVersionObjectReference(spec.ScaleTargetRef),
+			MinReplicas:    spec.MinReplicas,
+			MaxReplicas:    spec.MaxReplicas,
+		},
+	})
+}
+
+// keep decodes an object, and adds to a list what trim makes of it.
+func keep[Typed, Trimmed any](o *object, list *[]Trimmed, trim func(*Typed) Trimmed) error {
+	typed, err := decode[Typed](o)
+	if err == nil {
+		*list = append(*list, trim(typed))
+	}
+	return err
+}
+
+// decode reads the object as an API type.
+func decode[Typed any](o *object) (*Typed, error) {
+	if err := checkQuantities[Typed](o.text); err != nil {
+		return nil, err
 	}
 	typed := new(Typed)
 	unknown, err := strictjson.UnmarshalStrict(o.text, typed, strictjson.DisallowUnknownFields)
 	for _, field := range unknown {
-		o.unknown = append(o.unknown, fmt.Sprintf("%s: %s %s has an %s", o.file, o.kind, o.name, field))
+		o.unknown = append(o.unknown, fmt.Sprintf("%s: %s %s has an %s", o.file, o.Kind, o.name, field))
 	}
 	if err != nil {
 		reason := strings.TrimPrefix(err.Error(), "json: ")
-		return fmt.Errorf("%s; see 'kubectl explain %s'", reason, strings.ToLower(o.kind))
+		return nil, fmt.Errorf("%s; see 'kubectl explain %s'", reason, strings.ToLower(o.Kind))
 	}
-	use(typed)
-	return nil
+	return typed, nil
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -16,12 +17,13 @@ func FromRequests(requests, priorityClass string) (*Input, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--requests: %w", err)
 	}
-	pod := Workload{File: "--requests", Kind: "Pod", Name: "(new)"}
-	pod.Template.Spec = corev1.PodSpec{
+	pod := &corev1.Pod{}
+	pod.Name = "(new)"
+	pod.Spec = corev1.PodSpec{
 		PriorityClassName: priorityClass,
 		Containers:        []corev1.Container{{Name: "app", Resources: corev1.ResourceRequirements{Requests: list}}},
 	}
-	return &Input{Workloads: []Workload{pod}}, nil
+	return &Input{Workloads: []Workload{{File: "--requests", Spec: snapshot.NewBarePod(pod)}}}, nil
 }
 
 func parseRequests(requests string) (corev1.ResourceList, error) {

@@ -1,17 +1,23 @@
 package manifest
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
-	"golang.org/x/text/unicode/norm"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // Bounds on the work that an input can ask for.
@@ -25,193 +31,188 @@ const (
 
 // Workload is a pod, or something that makes pods.
 type Workload struct {
-	File, Kind, Namespace, Name string
-	Template                    corev1.PodTemplateSpec
-	// Replicas is nil when the manifest leaves it to an autoscaler or the default.
-	Replicas *int32
-	// Surge and Unavailable bound a rolling update. With Recreate every old pod goes first.
-	Surge, Unavailable intstr.IntOrString
-	Recreate           bool
-	// Parallel is true of a StatefulSet that does not wait for each pod before the next.
-	Parallel bool
-	// Held names the setting, if any, that keeps the controller from rolling out by itself.
-	Held string
-	// Claims names a StatefulSet's volumeClaimTemplates.
-	Claims []string
+	File string
+	// Spec holds the whole object too, unless the workload comes from --requests.
+	Spec snapshot.Workload
+	// OmitsReplicas is true when the manifest leaves their number to an autoscaler or the default.
+	OmitsReplicas bool
+	// Sketch is true of one with resources, but no image and no selector. It can be fitted, and not applied.
+	Sketch bool
+
+	text []byte
 }
 
-// addWorkload passes over an object that makes no pods.
-func (in *Input) addWorkload(o *object) error {
-	w := &Workload{File: o.file, Kind: o.kind, Namespace: o.namespace, Name: o.name, Unavailable: intstr.FromInt32(1)}
-	var err error
-	switch o.kind {
-	case "Pod":
-		err = decode(o, w.readPod)
-	case "Deployment":
-		err = decode(o, w.readDeployment)
-	case "StatefulSet":
-		err = decode(o, w.readStatefulSet)
-	case "DaemonSet":
-		err = decode(o, w.readDaemonSet)
-	case "ReplicaSet":
-		err = decode(o, w.readReplicaSet)
-	case "ReplicationController":
-		err = decode(o, w.readReplicationController)
-	case "Job":
-		err = decode(o, w.readJob)
-	case "CronJob":
-		err = decode(o, w.readCronJob)
-	default:
-		return checkSpelling(o.kind)
+// workloadReader decodes a workload of one kind.
+type workloadReader func(*object) (snapshot.Workload, error)
+
+func workloadReaders() map[string]workloadReader {
+	return map[string]workloadReader{
+		snapshot.KindPod:                   readerOf(snapshot.NewBarePod),
+		snapshot.KindDeployment:            readerOf(snapshot.NewDeployment),
+		snapshot.KindStatefulSet:           readerOf(snapshot.NewStatefulSet),
+		snapshot.KindDaemonSet:             readerOf(snapshot.NewDaemonSet),
+		snapshot.KindReplicaSet:            readerOf(snapshot.NewReplicaSet),
+		snapshot.KindReplicationController: readerOf(snapshot.NewReplicationController),
+		snapshot.KindJob:                   readerOf(snapshot.NewJob),
+		snapshot.KindCronJob:               readerOf(snapshot.NewCronJob),
 	}
+}
+
+func readerOf[Typed any, P interface {
+	*Typed
+	runtime.Object
+}](trim func(*Typed) snapshot.Workload) workloadReader {
+	return func(o *object) (snapshot.Workload, error) {
+		typed, err := decode[Typed](o)
+		if err != nil {
+			return snapshot.Workload{}, err
+		}
+		spec := trim(typed)
+		spec.Object = P(typed)
+		// The API server ignores what a saved object says of its own past.
+		spec.Deleted = false
+		if job := spec.Job; job != nil {
+			job.Succeeded, job.Failed, job.Ended = 0, 0, ""
+		}
+		return spec, nil
+	}
+}
+
+// templateOf returns the pod template in a workload's object.
+func templateOf(object runtime.Object) *corev1.PodTemplateSpec {
+	switch typed := object.(type) {
+	case *corev1.Pod:
+		return &corev1.PodTemplateSpec{ObjectMeta: typed.ObjectMeta, Spec: typed.Spec}
+	case *appsv1.Deployment:
+		return &typed.Spec.Template
+	case *appsv1.StatefulSet:
+		return &typed.Spec.Template
+	case *appsv1.DaemonSet:
+		return &typed.Spec.Template
+	case *appsv1.ReplicaSet:
+		return &typed.Spec.Template
+	case *corev1.ReplicationController:
+		return cmp.Or(typed.Spec.Template, &corev1.PodTemplateSpec{})
+	case *batchv1.Job:
+		return &typed.Spec.Template
+	case *batchv1.CronJob:
+		return &typed.Spec.JobTemplate.Spec.Template
+	}
+	return &corev1.PodTemplateSpec{}
+}
+
+func (in *Input) addWorkload(o *object, read workloadReader) error {
+	spec, err := read(o)
 	if err != nil {
 		return err
 	}
-	if err := w.validate(); err != nil {
+	var stated struct{ Replicas *int32 }
+	_ = json.Unmarshal(o.Spec, &stated) // read has checked it.
+	w := Workload{File: o.file, Spec: spec, text: o.text, Sketch: isSketch(&spec)}
+	w.OmitsReplicas = stated.Replicas == nil && spec.Job == nil && spec.Kind != snapshot.KindPod
+	if err := validate(&spec); err != nil {
 		return err
 	}
-	if o.named {
-		in.claimName(w.identity())
+	if missing := missingPart(o, &spec); missing != "" && !w.Sketch {
+		return lacks(missing)
 	}
+	w.Spec.Name = o.name
+	if o.Metadata.Name == "" {
+		in.generateName(&w.Spec)
+	}
+	in.claimName(w.Spec.Subject())
 	if len(in.Workloads) == maxWorkloads {
 		return fmt.Errorf("the input is past the limit of %d workloads; fit it in parts", maxWorkloads)
 	}
-	in.Workloads = append(in.Workloads, *w)
+	in.Workloads = append(in.Workloads, w)
 	return nil
 }
 
-type identity struct{ kind, namespace, name string }
-
-func (w *Workload) identity() identity { return identity{w.Kind, w.Namespace, w.Name} }
+// generateName keeps apart the workloads whose names the API server would make up.
+func (in *Input) generateName(spec *snapshot.Workload) {
+	if in.named.Has(spec.Subject()) {
+		spec.Name += strconv.Itoa(len(in.Workloads) + 1)
+	}
+}
 
 // claimName drops an earlier workload of the same name. As in kubectl apply, the last of two wins.
-func (in *Input) claimName(id identity) {
+func (in *Input) claimName(id snapshot.Subject) {
 	if in.named.Has(id) {
-		in.Workloads = slices.DeleteFunc(in.Workloads, func(w Workload) bool { return w.identity() == id })
+		in.Workloads = slices.DeleteFunc(in.Workloads, func(w Workload) bool { return w.Spec.Subject() == id })
 	}
 	if in.named == nil {
-		in.named = sets.New[identity]()
+		in.named = sets.New[snapshot.Subject]()
 	}
 	in.named.Insert(id)
 }
 
-func (w *Workload) readPod(pod *corev1.Pod) {
-	w.Template.Labels = pod.Labels
-	w.Template.Spec = pod.Spec
-	w.Recreate = true
-}
-
-func (w *Workload) readDeployment(deployment *appsv1.Deployment) {
-	spec := &deployment.Spec
-	w.Template = spec.Template
-	w.Replicas = spec.Replicas
-	w.Recreate = spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
-	w.Surge = intstr.FromString("25%")
-	w.Unavailable = intstr.FromString("25%")
-	if update := spec.Strategy.RollingUpdate; update != nil {
-		w.overrideBounds(update.MaxSurge, update.MaxUnavailable)
+func validate(spec *snapshot.Workload) error {
+	if len(templateOf(spec.Object).Spec.Containers) == 0 {
+		return errors.New("it has no containers; check the spelling and indentation of its spec, and that the file is whole")
 	}
-	if spec.Paused {
-		w.Held = "paused: true"
+	pods := spec.Replicas
+	if spec.Job != nil && spec.Job.Completions != nil {
+		pods = min(pods, *spec.Job.Completions)
 	}
-}
-
-func (w *Workload) readStatefulSet(set *appsv1.StatefulSet) {
-	spec := &set.Spec
-	w.Template = spec.Template
-	w.Replicas = spec.Replicas
-	w.Parallel = spec.PodManagementPolicy == appsv1.ParallelPodManagement
-	for i := range spec.VolumeClaimTemplates {
-		w.Claims = append(w.Claims, spec.VolumeClaimTemplates[i].Name)
+	if pods < 0 || pods > MaxReplicas {
+		return fmt.Errorf("it asks for %d pods; give from 0 to %d", pods, MaxReplicas)
 	}
-	if spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
-		w.Held = "updateStrategy OnDelete"
-	}
-}
-
-func (w *Workload) readDaemonSet(set *appsv1.DaemonSet) {
-	spec := &set.Spec
-	w.Template = spec.Template
-	if update := spec.UpdateStrategy.RollingUpdate; update != nil {
-		w.overrideBounds(update.MaxSurge, update.MaxUnavailable)
-	}
-	if spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
-		w.Held = "updateStrategy OnDelete"
-	}
-}
-
-func (w *Workload) readReplicaSet(set *appsv1.ReplicaSet) {
-	w.Template = set.Spec.Template
-	w.Replicas = set.Spec.Replicas
-}
-
-func (w *Workload) readReplicationController(controller *corev1.ReplicationController) {
-	if controller.Spec.Template != nil {
-		w.Template = *controller.Spec.Template
-	}
-	w.Replicas = controller.Spec.Replicas
-}
-
-func (w *Workload) readJob(job *batchv1.Job) {
-	spec := &job.Spec
-	atOnce := int32(1)
-	if spec.Parallelism != nil {
-		atOnce = *spec.Parallelism
-	}
-	if spec.Completions != nil {
-		atOnce = min(atOnce, *spec.Completions)
-	}
-	w.Template = spec.Template
-	w.Replicas = &atOnce
-	w.Recreate = true
-	w.holdIfSuspended(spec.Suspend)
-}
-
-func (w *Workload) readCronJob(cronJob *batchv1.CronJob) {
-	w.readJob(&batchv1.Job{Spec: cronJob.Spec.JobTemplate.Spec})
-	w.holdIfSuspended(cronJob.Spec.Suspend)
-}
-
-func (w *Workload) holdIfSuspended(suspend *bool) {
-	if suspend != nil && *suspend {
-		w.Held = "suspend: true"
-	}
-}
-
-// overrideBounds keeps the default for a bound that the manifest leaves out.
-func (w *Workload) overrideBounds(maxSurge, maxUnavailable *intstr.IntOrString) {
-	if maxSurge != nil {
-		w.Surge = *maxSurge
-	}
-	if maxUnavailable != nil {
-		w.Unavailable = *maxUnavailable
-	}
-}
-
-func (w *Workload) validate() error {
-	if len(w.Template.Spec.Containers) == 0 {
-		return errors.New("it has no containers; check the spelling and indentation of its spec")
-	}
-	if w.Replicas != nil && (*w.Replicas < 0 || *w.Replicas > MaxReplicas) {
-		return fmt.Errorf("it asks for %d pods; give from 0 to %d", *w.Replicas, MaxReplicas)
-	}
-	for _, bound := range []*intstr.IntOrString{&w.Surge, &w.Unavailable} {
-		pods, err := intstr.GetScaledValueFromIntOrPercent(bound, 100, true)
-		if err != nil || pods < 0 {
+	for _, bound := range []*intstr.IntOrString{spec.Strategy.MaxSurge, spec.Strategy.MaxUnavailable} {
+		if bound == nil {
+			continue
+		}
+		if pods, err := intstr.GetScaledValueFromIntOrPercent(bound, 100, true); err != nil || pods < 0 {
 			return fmt.Errorf("%q is no maxSurge or maxUnavailable; give a number or a percentage", bound)
 		}
 	}
+	if spec.Selector == nil {
+		return nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
+	if err != nil || !selector.Matches(spec.Template.Labels) {
+		return errors.New("its selector does not match its template's labels, so kubectl would refuse it; make them agree")
+	}
 	return nil
 }
 
-// checkSpelling keeps a workload from being passed over as some other kind because of its spelling.
-func checkSpelling(kind string) error {
-	bare := strings.Trim(norm.NFKC.String(kind), " .")
-	kinds := []string{"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob"}
-	for _, known := range kinds {
-		if strings.EqualFold(bare, known) || strings.EqualFold(bare, known+"s") {
-			return fmt.Errorf("%q is not a kind; write %s", kind, known)
+func isSketch(spec *snapshot.Workload) bool {
+	containers := templateOf(spec.Object).Spec.Containers
+	hasImage := slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Image != "" })
+	hasResources := slices.ContainsFunc(containers, func(c corev1.Container) bool {
+		return len(c.Resources.Requests)+len(c.Resources.Limits) > 0
+	})
+	return hasResources && !hasImage && spec.Selector == nil
+}
+
+// missingPart names something that the API server requires and the workload lacks, as when its file was cut.
+func missingPart(o *object, spec *snapshot.Workload) string {
+	pod := &templateOf(spec.Object).Spec
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		if container.Name == "" || container.Image == "" {
+			return "a container's name or image"
+		}
+		for _, mount := range container.VolumeMounts {
+			if !hasVolume(spec, pod, mount.Name) {
+				return "the volume " + strconv.Quote(mount.Name) + ", which it mounts"
+			}
 		}
 	}
-	return nil
+	needsSelector := spec.Job == nil && spec.Kind != snapshot.KindPod && spec.Kind != snapshot.KindReplicationController
+	switch {
+	case o.APIVersion == "":
+		return "an apiVersion"
+	case o.unnamed():
+		return "a name"
+	case needsSelector && spec.Selector == nil:
+		return "a selector"
+	case spec.Job != nil && pod.RestartPolicy == "":
+		return "a restartPolicy"
+	}
+	return ""
+}
+
+func hasVolume(spec *snapshot.Workload, pod *corev1.PodSpec, name string) bool {
+	claims := ptr.Deref(spec.Stateful, snapshot.Stateful{}).Claims
+	return slices.ContainsFunc(pod.Volumes, func(volume corev1.Volume) bool { return volume.Name == name }) ||
+		slices.ContainsFunc(claims, func(claim snapshot.Claim) bool { return claim.Name == name })
 }

@@ -21,19 +21,30 @@ func (p *Printer) Outage(list *report.OutageList) error {
 			"deletedAfterSeconds", "replacementNode", "victims[*].name", "reason", "blocksDrain",
 		},
 		human: func(out *page) {
-			if !out.noHeaders {
-				out.outageSummary(list)
-				out.blank()
-			}
-			if len(list.Items) > 0 {
-				table(out, out.displacedColumns(list), list.Items)
-			}
-			if !out.noHeaders && len(list.Survivors) > 0 {
-				out.blank()
-				out.survivors(list.Survivors)
+			if list.Steps != nil {
+				out.upgrade(list)
+			} else {
+				out.outage(list)
 			}
 		},
 	})
+}
+
+func (p *page) outage(list *report.OutageList) {
+	if !p.noHeaders {
+		p.outageSummary(outageHeadline(list), list)
+	}
+	if len(list.Items) == 0 {
+		return
+	}
+	if !p.noHeaders {
+		p.blank()
+	}
+	table(p, p.displacedColumns(list), list.Items)
+	if !p.noHeaders && len(list.Survivors) > 0 {
+		p.blank()
+		p.survivors(list.Survivors)
+	}
 }
 
 func fateTint(fate report.Fate) tint {
@@ -46,11 +57,17 @@ func fateTint(fate report.Fate) tint {
 	return red
 }
 
-func (p *page) outageSummary(list *report.OutageList) {
-	p.say(bold, outageHeadline(list))
+func (p *page) outageSummary(headline string, list *report.OutageList) {
+	p.say(bold, headline)
+	if list.ControlPlaneLoses != nil {
+		p.field("Stops", "the control plane loses "+strings.Join(list.ControlPlaneLoses, ", ")+
+			": nothing is tainted, deleted or replaced until it is back")
+	}
 	p.field("When", describeTimeline(list))
 	p.fields("Blocks", drainBlockers(list.Items))
+	p.field("Needs", describeDrainFlags(list.Items))
 	p.fields("Down", describeDowntime(list.Downtime))
+	p.fields("Short", describeShortfalls(list.Workloads))
 
 	var victims, unmodelled, commands []string
 	risk := ""
@@ -66,10 +83,8 @@ func (p *page) outageSummary(list *report.OutageList) {
 		}
 	}
 	p.fields("Victims", victims)
-	if pushed := pastTheirHeadroom(list.Survivors); pushed != nil {
-		p.field("Risk", "the moved pods push "+units.Names(pushed)+" past the headroom")
-	}
-	p.fields("Free", commands)
+	p.fields("Risk", describeEvictions(list.Survivors))
+	p.commands("Free", commands)
 	p.field("", risk)
 	if unmodelled != nil {
 		slices.Sort(unmodelled)
@@ -107,20 +122,42 @@ func modeVerb(mode string) string {
 	return "Losing"
 }
 
-// drainBlockers puts the pods that stay first, as no flag of the drain moves them.
+// drainBlockers names the pods that no flag of the drain moves.
 func drainBlockers(items []report.Displaced) (blocks []string) {
 	for i := range items {
 		d := &items[i]
-		if d.BlocksDrain == "" {
-			continue
+		if reason, _, _ := strings.Cut(d.BlocksDrain, "needs --"); reason != "" {
+			blocks = append(blocks, d.Metadata.Ref().String()+": "+strings.TrimSuffix(reason, "; "))
 		}
-		at := len(blocks)
-		if d.Fate == report.Stays && !d.TiedToNode {
-			at = 0
-		}
-		blocks = slices.Insert(blocks, at, d.Metadata.Ref().String()+": "+d.BlocksDrain)
 	}
 	return blocks
+}
+
+// describeDrainFlags gives the flags in one line. The pods that need --force are named, as they do not come back.
+func describeDrainFlags(items []report.Displaced) string {
+	var flags, forced []string
+	for i := range items {
+		flags = append(flags, items[i].DrainFlags...)
+		if slices.Contains(items[i].DrainFlags, "--force") {
+			forced = append(forced, items[i].Metadata.Ref().String())
+		}
+	}
+	slices.Sort(flags)
+	text := strings.Join(slices.Compact(flags), " ")
+	if forced != nil {
+		text += "; --force is for " + units.Names(forced)
+	}
+	return text
+}
+
+// describeShortfalls names the workloads that stay up, and end with fewer ready pods than they have.
+func describeShortfalls(workloads []report.TouchedWorkload) (lines []string) {
+	for _, w := range workloads {
+		if w.LeastReady > 0 && w.Ready < w.ReadyBefore && w.Kind != "DaemonSet" {
+			lines = append(lines, fmt.Sprintf("%s/%s is left with %d of %d ready", w.Namespace, w.Name, w.Ready, w.ReadyBefore))
+		}
+	}
+	return lines
 }
 
 func describeDowntime(all []report.Downtime) (lines []string) {
@@ -136,23 +173,31 @@ func describeDowntime(all []report.Downtime) (lines []string) {
 	return lines
 }
 
-func pastTheirHeadroom(survivors []report.Survivor) (names []string) {
+func describeEvictions(survivors []report.Survivor) (lines []string) {
 	for _, node := range survivors {
-		if node.HeadroomAfterBytes != nil && *node.HeadroomAfterBytes < 0 {
-			names = append(names, node.Name)
+		switch {
+		case len(node.Evicts) > 0:
+			lines = append(lines, node.Name+" passes its threshold, and evicts "+units.Names(refNames(node.Evicts)))
+		case node.Overcommitted:
+			lines = append(lines, "the moved pods push "+node.Name+" past the headroom")
 		}
 	}
-	return names
+	return lines
 }
 
 // fields writes the first few lines under one label.
-func (p *page) fields(label string, lines []string) {
+func (p *page) fields(label string, lines []string) { p.firstFew(label, lines, p.field) }
+
+// commands does the same without wrapping, so that each can be pasted.
+func (p *page) commands(label string, lines []string) { p.firstFew(label, lines, p.labelled) }
+
+func (p *page) firstFew(label string, lines []string, write func(label, line string)) {
 	for i, line := range lines {
 		if i == subjectsShown && len(lines) > i+1 && !p.wide {
 			p.field("", fmt.Sprintf("%d more; -o wide shows them all", len(lines)-i))
 			return
 		}
-		p.labelled(label, line) // Not wrapped, as it may be a command to paste.
+		write(label, line)
 		label = ""
 	}
 }
@@ -189,7 +234,7 @@ func (p *page) displacedColumns(list *report.OutageList) []column[report.Displac
 			if d.DeletedAfterSeconds == nil {
 				return "never"
 			} else if list.Mode == "drain" {
-				return "at once"
+				return "evicted"
 			}
 			return approx(seconds(*d.DeletedAfterSeconds), report.Estimated)
 		}),
@@ -197,7 +242,7 @@ func (p *page) displacedColumns(list *report.OutageList) []column[report.Displac
 		col("FATE", func(d *report.Displaced) string { return string(d.Fate) }).
 			tinted(func(d *report.Displaced) tint { return fateTint(d.Fate) }),
 		col("DETAIL", func(d *report.Displaced) string {
-			if len(d.Victims) > 0 {
+			if len(d.Victims) > 0 && d.ReplacementNode != "" {
 				return "~" + d.ReplacementNode + ", preempts " + p.someNames(victimNames(d.Victims))
 			}
 			return cmp.Or(d.Reason, "~"+d.ReplacementNode)

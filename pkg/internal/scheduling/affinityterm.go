@@ -1,6 +1,7 @@
 package scheduling
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,13 +18,16 @@ type affinityTerm struct {
 	namespaceSelector labels.Selector
 	// weight is 1 for a required term. That of a preferred term is negative for anti-affinity.
 	weight int64
+	// key is the same for terms that pick the same pods, and anchors lead to those pods.
+	key     string
+	anchors []anchor
 }
 
 // affinityTerms are all that a pod says about other pods.
 type affinityTerms struct {
-	requiredAffinity     []affinityTerm
-	requiredAntiAffinity []affinityTerm
-	preferred            []affinityTerm
+	requiredAffinity     []*affinityTerm
+	requiredAntiAffinity []*affinityTerm
+	preferred            []*affinityTerm
 }
 
 // newAffinityTerms returns nil for a pod with neither pod affinity nor anti-affinity.
@@ -48,8 +52,8 @@ func newAffinityTerms(pod *snapshot.Pod) *affinityTerms {
 	return terms
 }
 
-func requiredTerms(pod *snapshot.Pod, specs []corev1.PodAffinityTerm) []affinityTerm {
-	var terms []affinityTerm
+func requiredTerms(pod *snapshot.Pod, specs []corev1.PodAffinityTerm) []*affinityTerm {
+	var terms []*affinityTerm
 	for _, spec := range specs {
 		terms = append(terms, newAffinityTerm(pod, spec, 1))
 	}
@@ -62,8 +66,8 @@ func (t *affinityTerms) addPreferred(pod *snapshot.Pod, specs []corev1.WeightedP
 	}
 }
 
-func newAffinityTerm(pod *snapshot.Pod, spec corev1.PodAffinityTerm, weight int64) affinityTerm {
-	term := affinityTerm{
+func newAffinityTerm(pod *snapshot.Pod, spec corev1.PodAffinityTerm, weight int64) *affinityTerm {
+	term := &affinityTerm{
 		topologyKey:       spec.TopologyKey,
 		selector:          selectorOf(spec.LabelSelector),
 		namespaces:        spec.Namespaces,
@@ -73,6 +77,12 @@ func newAffinityTerm(pod *snapshot.Pod, spec corev1.PodAffinityTerm, weight int6
 	if len(spec.Namespaces) == 0 && spec.NamespaceSelector == nil {
 		term.namespaces = []string{pod.Namespace}
 	}
+	onlyNamespace := ""
+	if len(term.namespaces) == 1 && spec.NamespaceSelector == nil {
+		onlyNamespace = term.namespaces[0]
+	}
+	term.key = fmt.Sprintf("%q %q %q", term.namespaces, selectorKey(term.namespaceSelector), selectorKey(term.selector))
+	term.anchors = anchorsOf(onlyNamespace, term.selector)
 	return term
 }
 
@@ -92,9 +102,9 @@ func (c *Cluster) matchesTerm(term *affinityTerm, pod *snapshot.Pod) bool {
 }
 
 // matchesAllTerms mirrors podMatchesAllAffinityTerms, which is false when there are none.
-func (c *Cluster) matchesAllTerms(terms []affinityTerm, pod *snapshot.Pod) bool {
-	for i := range terms {
-		if !c.matchesTerm(&terms[i], pod) {
+func (c *Cluster) matchesAllTerms(terms []*affinityTerm, pod *snapshot.Pod) bool {
+	for _, term := range terms {
+		if !c.matchesTerm(term, pod) {
 			return false
 		}
 	}

@@ -3,8 +3,6 @@ package scheduling
 import (
 	"math/rand/v2"
 	"slices"
-
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // Bounds on the search for alternatives.
@@ -34,6 +32,17 @@ func (d *Decision) Alternatives() []Candidate {
 	worstPossible := slices.MinFunc(worstByNode, compareCandidates)
 	others := outcomes[1:] // The first is the decision itself.
 	return slices.DeleteFunc(others, func(outcome Candidate) bool { return compareCandidates(outcome, worstPossible) > 0 })
+}
+
+// TiedNodes is a cheap part of Alternatives: the first few nodes that tie.
+func (d *Decision) TiedNodes() []Candidate {
+	var tied []Candidate
+	for i := 1; i < min(len(d.candidates), nodesExplored); i++ {
+		if compareCandidates(d.candidates[i], d.candidates[0]) == 0 {
+			tied = append(tied, d.candidates[i])
+		}
+	}
+	return tied
 }
 
 // variantsOf returns a candidate, then the others that its node gives when equally important pods change places.
@@ -68,9 +77,7 @@ func (cy *cycle) hasTiedVictims(node *NodeInfo) bool {
 
 // equal compares two candidates on one node, whatever the order of their victims.
 func (c Candidate) equal(other Candidate) bool {
-	return c.BudgetViolations == other.BudgetViolations && slices.Equal(sortedByName(c.Victims), sortedByName(other.Victims))
-}
-
-func sortedByName(pods []*PodInfo) []*PodInfo {
-	return slices.SortedFunc(slices.Values(pods), func(a, b *PodInfo) int { return snapshot.ComparePods(a.Pod, b.Pod) })
+	spared := func(p *PodInfo) bool { return !slices.Contains(other.Victims, p) }
+	sameSize := len(c.Victims) == len(other.Victims)
+	return c.BudgetViolations == other.BudgetViolations && sameSize && !slices.ContainsFunc(c.Victims, spared)
 }

@@ -6,58 +6,47 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// budget is a PodDisruptionBudget, whose Allowed falls as a what-if disrupts pods.
-type budget struct {
-	pdb      snapshot.Budget
+// Budget is a PodDisruptionBudget. Allowed starts as its status says, and is the disruption controller's to change.
+type Budget struct {
+	Facts   *snapshot.Budget
+	Allowed int32
+
 	selector labels.Selector
 }
 
-func newBudgets(pdbs []snapshot.Budget) []budget {
-	var budgets []budget
-	for _, pdb := range pdbs {
-		budgets = append(budgets, budget{pdb: pdb, selector: selectorOf(pdb.Selector)})
+func (c *Cluster) addBudget(facts *snapshot.Budget) {
+	b := &Budget{Facts: facts, Allowed: facts.Allowed, selector: selectorOf(facts.Selector)}
+	c.Budgets = append(c.Budgets, b)
+	c.budgetIndex.add(anchorsOf(facts.Namespace, b.selector), b)
+}
+
+// BudgetsOf returns the budgets that cover a pod.
+func (c *Cluster) BudgetsOf(p *PodInfo) []*Budget {
+	if p.budgets != nil || len(c.Budgets) == 0 {
+		return p.budgets
 	}
-	return budgets
-}
-
-func (b *budget) covers(pod *snapshot.Pod) bool {
-	return b.pdb.Namespace == pod.Namespace && b.selector.Matches(pod.Labels)
-}
-
-// BudgetsOf returns the budgets that cover a pod, with the disruptions that they still allow.
-func (c *Cluster) BudgetsOf(pod *snapshot.Pod) []snapshot.Budget {
-	var covering []snapshot.Budget
-	for i := range c.budgets {
-		if c.budgets[i].covers(pod) {
-			covering = append(covering, c.budgets[i].pdb)
+	p.budgets = []*Budget{}
+	for _, b := range c.budgetIndex.candidates(p.Pod) {
+		if b.selector.Matches(p.Pod.Labels) {
+			p.budgets = append(p.budgets, b)
 		}
 	}
-	return covering
-}
-
-// SpendBudgets takes one disruption from each budget that covers the pod.
-func (c *Cluster) SpendBudgets(pod *snapshot.Pod) {
-	for i := range c.budgets {
-		b := &c.budgets[i]
-		if b.covers(pod) {
-			b.pdb.Allowed = max(b.pdb.Allowed-1, 0)
-		}
-	}
+	return p.budgets
 }
 
 // splitByBudgetViolation mirrors filterPodsWithPDBViolation: if the pods went in this order, which would break a budget?
 func (c *Cluster) splitByBudgetViolation(pods []*PodInfo) (violating, nonViolating []*PodInfo) {
-	spent := map[*budget]int32{}
+	if len(c.Budgets) == 0 {
+		return nil, pods
+	}
+	nonViolating = make([]*PodInfo, 0, len(pods))
+	charged := make([]*Budget, 0, len(pods)) // A node has few pods, so a list beats a map.
 	for _, p := range pods {
 		violates := false
-		for i := range c.budgets {
-			b := &c.budgets[i]
-			if !b.covers(p.Pod) || !b.chargesPreemptionOf(p.Pod) {
-				continue
-			}
-			spent[b]++
-			if spent[b] > b.pdb.Allowed {
-				violates = true
+		for _, b := range c.BudgetsOf(p) {
+			if b.chargesPreemptionOf(p.Pod) {
+				violates = violates || occurrences(charged, b) >= b.Allowed
+				charged = append(charged, b)
 			}
 		}
 		if violates {
@@ -69,12 +58,21 @@ func (c *Cluster) splitByBudgetViolation(pods []*PodInfo) (violating, nonViolati
 	return violating, nonViolating
 }
 
+func occurrences(budgets []*Budget, wanted *Budget) (count int32) {
+	for _, b := range budgets {
+		if b == wanted {
+			count++
+		}
+	}
+	return count
+}
+
 // chargesPreemptionOf holds the scheduler's exceptions for a pod that the budget covers. Unlike the
 // Eviction API, it takes an empty selector to match nothing, and nothing to match a pod without labels.
-func (b *budget) chargesPreemptionOf(pod *snapshot.Pod) bool {
+func (b *Budget) chargesPreemptionOf(pod *snapshot.Pod) bool {
 	if b.selector.Empty() || len(pod.Labels) == 0 {
 		return false
 	}
-	_, alreadyCounted := b.pdb.Disrupted[pod.Name]
+	_, alreadyCounted := b.Facts.Disrupted[pod.Name]
 	return !alreadyCounted
 }

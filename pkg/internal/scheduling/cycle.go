@@ -14,9 +14,13 @@ type cycle struct {
 	incoming *PodInfo
 
 	// resources are those of which the pod requests some.
-	resources    []corev1.ResourceName
+	resources []corev1.ResourceName
+	// onlyNode is set for a pod that is pinned to one node by name.
+	onlyNode     string
 	nodeAffinity requiredNodeAffinity
-	claims       []ClaimInfo
+	claims       []*ClaimInfo
+	// unusableClaim says what is wrong with a claim that keeps the pod off every node.
+	unusableClaim string
 	// claimConflicts counts the pods that use one of its ReadWriteOncePod claims.
 	claimConflicts int64
 	hardSpread     []spreadConstraint
@@ -25,30 +29,24 @@ type cycle struct {
 
 func (c *Cluster) newCycle(p *PodInfo) *cycle {
 	cy := &cycle{
-		cluster:      c,
-		incoming:     p,
-		resources:    p.Request.Names(),
-		nodeAffinity: newRequiredNodeAffinity(p.Pod),
-		claims:       c.ClaimsOf(p.Pod),
-		podAffinity:  c.countAffinity(p),
+		cluster:       c,
+		incoming:      p,
+		resources:     p.Request.Names(),
+		onlyNode:      TargetNode(p.Pod),
+		nodeAffinity:  newRequiredNodeAffinity(p.Pod),
+		claims:        c.Storage.ClaimsOf(p.Pod),
+		unusableClaim: c.Storage.preFilter(p.Pod),
 	}
-	cy.claimConflicts = cy.countClaimConflicts()
-	cy.hardSpread = cy.spreadConstraints(corev1.DoNotSchedule)
+	cy.claimConflicts = c.Storage.countClaimConflicts(cy.claims)
+	if !cy.bypassed() {
+		cy.podAffinity = c.countAffinity(p)
+		cy.hardSpread = cy.spreadConstraints(corev1.DoNotSchedule)
+	}
 	return cy
 }
 
-func (cy *cycle) countClaimConflicts() int64 {
-	if len(cy.claims) == 0 {
-		return 0
-	}
-	var count int64
-	for other := range cy.cluster.podsInNamespace(cy.incoming.Pod.Namespace) {
-		if claimsConflict(cy.claims, other.Pod) {
-			count++
-		}
-	}
-	return count
-}
+// bypassed is true of a pod with a nodeName, which the scheduler never sees.
+func (cy *cycle) bypassed() bool { return cy.incoming.Pod.Node != "" }
 
 // nodeState is a node as the filters see it in one cycle. Pods can be put on it or taken off, to try
 // a preemption or allow for nominated pods, while the cluster stays as it is.
@@ -60,6 +58,8 @@ type nodeState struct {
 	pods           int64
 	portConflicts  int64
 	claimConflicts int64
+	// removed are the pods taken off the node, kept only where their volumes matter.
+	removed []*PodInfo
 	// These two hold the differences from the cycle's counts. spreadChange goes with cycle.hardSpread.
 	spreadChange   []int64
 	affinityChange affinityChange
@@ -85,11 +85,21 @@ func (cy *cycle) newNodeState(node *NodeInfo) nodeState {
 func (s *nodeState) clone() nodeState {
 	clone := *s
 	clone.spreadChange = slices.Clone(s.spreadChange)
+	clone.removed = slices.Clone(s.removed)
 	return clone
 }
 
-func (s *nodeState) addPod(p *PodInfo)    { s.update(p, adding) }
-func (s *nodeState) removePod(p *PodInfo) { s.update(p, removing) }
+func (s *nodeState) addPod(p *PodInfo) {
+	s.update(p, adding)
+	s.removed = slices.DeleteFunc(s.removed, func(other *PodInfo) bool { return other == p })
+}
+
+func (s *nodeState) removePod(p *PodInfo) {
+	s.update(p, removing)
+	if len(s.cycle.claims) > 0 {
+		s.removed = append(s.removed, p)
+	}
+}
 
 // update mirrors the plugins' AddPod and RemovePod.
 func (s *nodeState) update(p *PodInfo, sign int64) {

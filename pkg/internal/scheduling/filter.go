@@ -1,54 +1,61 @@
 package scheduling
 
-import (
-	corev1 "k8s.io/api/core/v1"
-)
-
-// Refusal says why a pod cannot go on a node. Its zero value means that it can.
-type Refusal struct {
-	Reason string
-	// Resolvable is true when evicting pods from the node could help.
-	Resolvable bool
-	// Short is true when the node's resources are the first thing to fail.
-	Short bool
-}
-
-// Refused is false when the pod fits.
-func (r Refusal) Refused() bool { return r.Reason != "" }
+import corev1 "k8s.io/api/core/v1"
 
 // filter says why the pod does not fit a node as it is.
 func (cy *cycle) filter(node *NodeInfo) Refusal {
-	if reason := cy.filterByNode(node); reason != "" {
-		return Refusal{Reason: reason}
+	if refusal := cy.filterByNode(node); refusal.Refused() {
+		return refusal
 	}
 	state := cy.newNodeState(node)
 	return state.filterWithNominatedPods()
 }
 
 // filterByNode runs the filters that come first, and that no eviction can change.
-func (cy *cycle) filterByNode(node *NodeInfo) (reason string) {
+func (cy *cycle) filterByNode(node *NodeInfo) Refusal {
 	pod := cy.incoming.Pod
+	if cy.bypassed() {
+		return cy.admitByKubelet(node)
+	}
 	switch {
-	case node.Closed:
-		return "it is lost or draining"
+	case cy.unusableClaim != "":
+		return Refusal{cause: claimUnusable, subject: cy.unusableClaim}
+	case cy.onlyNode != "" && cy.onlyNode != node.Name():
+		return Refusal{cause: nodeAffinity}
 	case node.Node.Unschedulable && !toleratesCordon(pod):
-		return "cordoned"
-	case pod.Node != "" && pod.Node != node.Name():
-		return "not the pod's nodeName"
+		return Refusal{cause: cordoned}
 	}
 	if taint := untoleratedTaint(pod, node.Node); taint != nil {
-		return "untolerated taint " + taint.ToString()
+		return Refusal{cause: untolerated, taint: taint}
 	}
 	if !cy.nodeAffinity.matches(node) {
-		return "node selector or affinity"
+		return Refusal{cause: nodeAffinity}
 	}
-	return ""
+	return Refusal{}
+}
+
+// admitByKubelet mirrors kubelet/lifecycle.generalFilter, which is all that a pod with a nodeName has to pass.
+func (cy *cycle) admitByKubelet(node *NodeInfo) Refusal {
+	pod := cy.incoming.Pod
+	if pod.Node != node.Name() {
+		return Refusal{cause: otherNodeName}
+	}
+	if taint := evictingTaint(pod, node.Node); taint != nil {
+		return Refusal{cause: untolerated, taint: taint}
+	}
+	if !cy.nodeAffinity.matches(node) {
+		return Refusal{cause: nodeAffinity}
+	}
+	if cy.unusableClaim != "" {
+		return Refusal{cause: claimUnusable, subject: cy.unusableClaim}
+	}
+	return Refusal{}
 }
 
 // filterWithNominatedPods mirrors RunFilterPluginsWithNominatedPods: the pod must fit both with and
 // without the pods of no lower priority that are waiting for this node.
 func (s *nodeState) filterWithNominatedPods() Refusal {
-	if len(s.node.nominated) > 0 {
+	if len(s.node.nominated) > 0 && !s.cycle.bypassed() {
 		withNominated := s.withNominatedPods()
 		if refusal := withNominated.filter(); refusal.Refused() {
 			return refusal
@@ -58,10 +65,10 @@ func (s *nodeState) filterWithNominatedPods() Refusal {
 }
 
 func (s *nodeState) withNominatedPods() nodeState {
-	incoming := s.cycle.incoming.Pod
+	incoming := s.cycle.incoming
 	state := s.clone()
 	for _, p := range s.node.nominated {
-		if p.Pod.Priority >= incoming.Priority && p.Pod.UID != incoming.UID {
+		if p.Pod.Priority >= incoming.Pod.Priority && p.Pod != incoming.Pod {
 			state.addPod(p)
 		}
 	}
@@ -71,29 +78,31 @@ func (s *nodeState) withNominatedPods() nodeState {
 // filter runs the remaining filters in the default profile's order.
 func (s *nodeState) filter() Refusal {
 	cy := s.cycle
+	storage := cy.cluster.Storage
 	// NodePorts
 	if s.portConflicts > 0 {
-		return Refusal{Reason: "host port in use", Resolvable: true}
+		return Refusal{cause: portInUse}
 	}
 	// NodeResourcesFit
 	if s.pods >= s.node.allowedPods {
-		return Refusal{Reason: "too many pods", Resolvable: true}
+		return Refusal{cause: tooManyPods}
 	}
 	for _, name := range cy.resources {
-		free := s.node.Node.Allocatable.Get(name) - s.requested.Get(name)
-		if cy.incoming.Request.Get(name) > free {
-			return Refusal{Reason: insufficient(name), Resolvable: true, Short: true}
+		if s.lacks(name) {
+			return Refusal{cause: insufficient, subject: string(name)}
 		}
 	}
 	// VolumeRestrictions
 	if s.claimConflicts > 0 {
-		return Refusal{Reason: "its ReadWriteOncePod volume is in use", Resolvable: true}
+		return Refusal{cause: claimInUse}
+	}
+	// NodeVolumeLimits
+	if storage.passesAttachLimit(cy.claims, s.node, s.removed) {
+		return Refusal{cause: tooManyVolumes}
 	}
 	// VolumeBinding
-	for i := range cy.claims {
-		if !cy.claims[i].usableOn(s.node) {
-			return Refusal{Reason: "volume " + cy.claims[i].Claim.Name + " cannot be used there"}
-		}
+	if refusal := storage.filter(cy.claims, s.node); refusal.Refused() {
+		return refusal
 	}
 	// PodTopologySpread
 	for i := range cy.hardSpread {
@@ -102,22 +111,36 @@ func (s *nodeState) filter() Refusal {
 		}
 	}
 	// InterPodAffinity
-	if cy.incoming.terms != nil && !s.satisfiesAffinity() {
-		return Refusal{Reason: "pod affinity"}
+	if !s.satisfiesAffinity() {
+		return Refusal{cause: podAffinityUnmet}
 	}
 	if s.antiAffinityConflicts() > 0 {
-		return Refusal{Reason: "pod anti-affinity", Resolvable: true}
+		return Refusal{cause: podAntiAffinity}
 	}
 	return Refusal{}
 }
 
-// insufficient does not build the usual strings, which a large what-if would do millions of times.
-func insufficient(name corev1.ResourceName) string {
-	switch name {
-	case corev1.ResourceCPU:
-		return "insufficient cpu"
-	case corev1.ResourceMemory:
-		return "insufficient memory"
+func (s *nodeState) lacks(name corev1.ResourceName) bool {
+	free := s.node.Node.Allocatable.Get(name) - s.requested.Get(name)
+	return s.cycle.incoming.Request.Get(name) > free
+}
+
+// refusals mirrors noderesources.fitsRequest, which names every shortage and not only the first.
+func (cy *cycle) refusals(node *NodeInfo) []Refusal {
+	first := cy.filter(node)
+	if !first.Refused() {
+		return nil
 	}
-	return "insufficient " + string(name)
+	all := []Refusal{first}
+	if first.cause != tooManyPods && first.cause != insufficient {
+		return all
+	}
+	state := cy.newNodeState(node)
+	state = state.withNominatedPods()
+	for _, name := range cy.resources {
+		if state.lacks(name) && string(name) != first.subject {
+			all = append(all, Refusal{cause: insufficient, subject: string(name)})
+		}
+	}
+	return all
 }

@@ -17,7 +17,7 @@ type requiredNodeAffinity struct {
 func newRequiredNodeAffinity(pod *snapshot.Pod) requiredNodeAffinity {
 	spec := corev1.PodSpec{NodeSelector: pod.Placement.NodeSelector, Affinity: pod.Placement.Affinity}
 	return requiredNodeAffinity{
-		set:      len(spec.NodeSelector) > 0 || spec.Affinity != nil,
+		set:      len(spec.NodeSelector) > 0 || spec.Affinity != nil && spec.Affinity.NodeAffinity != nil,
 		required: nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: spec}),
 	}
 }

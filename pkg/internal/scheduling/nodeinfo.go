@@ -10,25 +10,23 @@ import (
 // NodeInfo is a node with the pods that count against it (framework.NodeInfo).
 type NodeInfo struct {
 	Node *snapshot.Node
-	// Pods is shared by clones, so it is replaced and never edited.
 	Pods []*PodInfo
-	// Closed keeps every pod off a node that is lost or being drained.
-	Closed bool
 
 	requested        snapshot.Resources
 	nonZeroRequested snapshot.Resources
 	// nominated are the pending pods that have preempted others here.
 	nominated []*PodInfo
 	// object is what component-helpers' matchers take.
-	object *corev1.Node
+	object       *corev1.Node
+	attachLimits map[string]int32
 
 	// These are read from their maps once, as a large what-if asks for them millions of times.
 	allowedPods    int64
 	hostname, zone string
 }
 
-func newNodeInfo(node *snapshot.Node) NodeInfo {
-	return NodeInfo{
+func newNodeInfo(node *snapshot.Node) *NodeInfo {
+	return &NodeInfo{
 		Node:        node,
 		object:      &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}},
 		allowedPods: node.Allocatable.Get(corev1.ResourcePods),
@@ -57,12 +55,13 @@ func (n *NodeInfo) updateRequested(p *PodInfo, sign int64) {
 }
 
 // domain returns the node's value of a topology key, without a map lookup for the two usual ones.
-func (n *NodeInfo) domain(topologyKey string) string {
-	switch topologyKey {
-	case corev1.LabelHostname:
-		return n.hostname
-	case corev1.LabelTopologyZone:
-		return n.zone
+func (n *NodeInfo) domain(topologyKey string) (value string, labelled bool) {
+	switch {
+	case topologyKey == corev1.LabelHostname && n.hostname != "":
+		return n.hostname, true
+	case topologyKey == corev1.LabelTopologyZone && n.zone != "":
+		return n.zone, true
 	}
-	return n.Node.Labels[topologyKey]
+	value, labelled = n.Node.Labels[topologyKey]
+	return value, labelled
 }

@@ -1,152 +1,114 @@
 package scheduling
 
-// topologyCounts holds a number for each value of each topology key. Its zero value is ready to use.
-type topologyCounts map[string]map[string]int64
+import "github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 
-// add adds to the node's domain, if it has one for that key.
-func (t *topologyCounts) add(node *NodeInfo, topologyKey string, n int64) {
-	domain, labelled := node.Node.Labels[topologyKey]
-	if !labelled {
-		return
-	}
-	if *t == nil {
-		*t = topologyCounts{}
-	}
-	if (*t)[topologyKey] == nil {
-		(*t)[topologyKey] = map[string]int64{}
-	}
-	(*t)[topologyKey][domain] += n
+// weightedCounts is a sum of counts, each with a weight.
+type weightedCounts []weighted
+
+type weighted struct {
+	counts *domainCounts
+	weight int64
 }
 
-// sumAt totals every domain that the node is in.
-func (t topologyCounts) sumAt(node *NodeInfo) int64 {
-	if len(t) == 0 { // The usual case, and far cheaper than starting to range.
-		return 0
-	}
-	var total int64
-	for topologyKey, counts := range t {
-		if domain, labelled := node.Node.Labels[topologyKey]; labelled {
-			total += counts[domain]
-		}
+func (w weightedCounts) sumAt(node *NodeInfo) (total int64) {
+	for _, each := range w {
+		total += each.weight * each.counts.at(node)
 	}
 	return total
 }
 
 // affinityCounts is interpodaffinity's PreFilter and PreScore state for one incoming pod.
 type affinityCounts struct {
-	// affinity counts, once for each term, the pods that match all of its required terms. affinityTotal is the sum.
-	affinity      topologyCounts
-	affinityTotal int64
+	// affinity counts, for each of its required terms, the pods that match them all.
+	affinity []*domainCounts
 	// antiAffinity counts the pods that it must avoid, and those that must avoid it.
-	antiAffinity topologyCounts
+	antiAffinity weightedCounts
 	// scores sums the weights of its preferences, and of other pods' wishes about it.
-	scores topologyCounts
+	scores weightedCounts
 }
 
-func (c *Cluster) countAffinity(incoming *PodInfo) affinityCounts {
-	var counts affinityCounts
-	if incoming.terms == nil {
-		// Only a pod with terms of its own can bear on it.
-		for existing, node := range c.podsWithAffinity() {
-			c.countExistingPod(&counts, incoming, existing, node)
+func (c *Cluster) countAffinity(incoming *PodInfo) (counts affinityCounts) {
+	for _, held := range c.tallies.heldIndex.candidates(incoming.Pod) {
+		if c.matchesTerm(held.term, incoming.Pod) {
+			counts.antiAffinity = append(counts.antiAffinity, weighted{counts: &held.repels, weight: 1})
+			counts.scores = append(counts.scores, weighted{counts: &held.scores, weight: 1})
 		}
+	}
+	terms := incoming.terms
+	if terms == nil {
 		return counts
 	}
-	for i := range c.Nodes {
-		node := &c.Nodes[i]
-		for _, existing := range node.Pods {
-			c.countExistingPod(&counts, incoming, existing, node)
-		}
+	for _, term := range terms.requiredAffinity {
+		counts.affinity = append(counts.affinity, c.countMatches(term.topologyKey, terms.requiredAffinity...))
+	}
+	for _, term := range terms.requiredAntiAffinity {
+		counts.antiAffinity = append(counts.antiAffinity, weighted{counts: c.countMatches(term.topologyKey, term), weight: 1})
+	}
+	for _, term := range terms.preferred {
+		counts.scores = append(counts.scores, weighted{counts: c.countMatches(term.topologyKey, term), weight: term.weight})
 	}
 	return counts
 }
 
-// countExistingPod records how an existing pod on a node bears on the incoming one.
-func (c *Cluster) countExistingPod(counts *affinityCounts, incoming, existing *PodInfo, node *NodeInfo) {
-	addMatches := func(into *topologyCounts, terms []affinityTerm, target *PodInfo) {
-		for i := range terms {
-			if c.matchesTerm(&terms[i], target.Pod) {
-				into.add(node, terms[i].topologyKey, terms[i].weight)
-			}
-		}
+// countMatches counts the pods that match all of the terms.
+func (c *Cluster) countMatches(topologyKey string, terms ...*affinityTerm) *domainCounts {
+	key := "terms"
+	for _, term := range terms {
+		key += " " + term.key
 	}
-	if incoming.terms != nil {
-		addMatches(&counts.antiAffinity, incoming.terms.requiredAntiAffinity, existing)
-		addMatches(&counts.scores, incoming.terms.preferred, existing)
-		if c.matchesAllTerms(incoming.terms.requiredAffinity, existing.Pod) {
-			counts.addAffinityMatch(incoming.terms.requiredAffinity, node)
-		}
-	}
-	if existing.terms != nil {
-		addMatches(&counts.antiAffinity, existing.terms.requiredAntiAffinity, incoming)
-		addMatches(&counts.scores, existing.terms.requiredAffinity, incoming)
-		addMatches(&counts.scores, existing.terms.preferred, incoming)
-	}
-}
-
-func (a *affinityCounts) addAffinityMatch(terms []affinityTerm, node *NodeInfo) {
-	for i := range terms {
-		if node.Node.Labels.Has(terms[i].topologyKey) {
-			a.affinity.add(node, terms[i].topologyKey, 1)
-			a.affinityTotal++
-		}
-	}
+	picks := func(pod *snapshot.Pod) bool { return c.matchesAllTerms(terms, pod) }
+	return &c.tallyOf(key, topologyKey, terms[0].anchors, picks).domains
 }
 
 // affinityChange is how the pods put on a node, or taken off it, have moved the cycle's affinityCounts there.
 type affinityChange struct {
 	// matchingPods counts the pods that match all of the required terms.
-	matchingPods  int64
-	affinityTotal int64
-	antiAffinity  int64
+	matchingPods int64
+	antiAffinity int64
 }
 
 func (s *nodeState) updateAffinity(p *PodInfo, sign int64) {
-	var counts affinityCounts
-	s.cycle.cluster.countExistingPod(&counts, s.cycle.incoming, p, s.node)
-
+	incoming := s.cycle.incoming
 	change := &s.affinityChange
-	change.antiAffinity += sign * counts.antiAffinity.sumAt(s.node)
-	change.affinityTotal += sign * counts.affinityTotal
-	if counts.affinityTotal > 0 {
+	change.antiAffinity += sign * (s.countRepelling(incoming, p) + s.countRepelling(p, incoming))
+	if incoming.terms != nil && s.cycle.cluster.matchesAllTerms(incoming.terms.requiredAffinity, p.Pod) {
 		change.matchingPods += sign
 	}
+}
+
+// countRepelling counts the terms by which one pod must avoid another on this node.
+func (s *nodeState) countRepelling(holder, other *PodInfo) (count int64) {
+	if holder.terms == nil {
+		return 0
+	}
+	for _, term := range holder.terms.requiredAntiAffinity {
+		_, labelled := s.node.domain(term.topologyKey)
+		if labelled && s.cycle.cluster.matchesTerm(term, other.Pod) {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *nodeState) antiAffinityConflicts() int64 {
 	return s.cycle.podAffinity.antiAffinity.sumAt(s.node) + s.affinityChange.antiAffinity
 }
 
-// satisfiesAffinity mirrors satisfyPodAffinity, for an incoming pod that has terms.
+// satisfiesAffinity mirrors satisfyPodAffinity.
 func (s *nodeState) satisfiesAffinity() bool {
 	cy := s.cycle
-	terms := cy.incoming.terms.requiredAffinity
 	podsExist := true
-	for i := range terms {
-		key := terms[i].topologyKey
-		domain, labelled := s.node.Node.Labels[key]
-		if !labelled {
+	noneAnywhere := true
+	for _, counts := range cy.podAffinity.affinity {
+		if _, labelled := s.node.domain(counts.topologyKey); !labelled {
 			return false
 		}
-		change := s.affinityChange.matchingPods * countTermsOn(key, terms)
-		if cy.podAffinity.affinity[key][domain]+change <= 0 {
-			podsExist = false
-		}
+		podsExist = podsExist && counts.at(s.node)+s.affinityChange.matchingPods > 0
+		noneAnywhere = noneAnywhere && counts.total+s.affinityChange.matchingPods == 0
 	}
 	if podsExist {
 		return true
 	}
 	// The first of a set of pods that want each other may start alone.
-	noneAnywhere := cy.podAffinity.affinityTotal+s.affinityChange.affinityTotal == 0
-	return noneAnywhere && cy.cluster.matchesAllTerms(terms, cy.incoming.Pod)
-}
-
-func countTermsOn(topologyKey string, terms []affinityTerm) int64 {
-	var count int64
-	for i := range terms {
-		if terms[i].topologyKey == topologyKey {
-			count++
-		}
-	}
-	return count
+	return noneAnywhere && cy.cluster.matchesAllTerms(cy.incoming.terms.requiredAffinity, cy.incoming.Pod)
 }

@@ -2,6 +2,7 @@ package scheduling
 
 import (
 	"cmp"
+	"reflect"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -16,35 +17,63 @@ const (
 	defaultMemoryRequest   = 200 * units.Mi
 )
 
-// unbound is the nodeIndex of a pod that is on no node.
-const unbound = -1
-
-// PodInfo is a pod with what the scheduler works out about it once (framework.PodInfo).
+// PodInfo is a pod with what the scheduler works out about it once (framework.PodInfo), and where it stands.
 type PodInfo struct {
 	Pod     *snapshot.Pod
 	Request snapshot.Resources
 
 	// nonZeroRequest is the request that scoring goes by.
 	nonZeroRequest snapshot.Resources
-	// nodeIndex is a place in Cluster.Nodes, which is the same in every clone.
-	nodeIndex int
 	// terms is nil for the many pods with no pod affinity of any kind.
 	terms *affinityTerms
+	// budgets is nil until it is asked for.
+	budgets []*Budget
+
+	node, nominated        *NodeInfo
+	started                time.Time
+	terminating, preempted bool
+	// known is true once the pod is in the indexes, which it never leaves.
+	known bool
 }
 
 // NewPodInfo works out a pod's requests. The pod is on no node until it is bound.
-func NewPodInfo(pod *snapshot.Pod) *PodInfo {
-	request := requestOf(pod)
-	return &PodInfo{
+func NewPodInfo(pod *snapshot.Pod) *PodInfo { return newPodInfo(pod, nil) }
+
+// Sibling is NewPodInfo for a pod that may have the same affinity as p, which is then not parsed again. p may be nil.
+func (p *PodInfo) Sibling(pod *snapshot.Pod) *PodInfo { return newPodInfo(pod, p) }
+
+func newPodInfo(pod *snapshot.Pod, sibling *PodInfo) *PodInfo {
+	request := RequestOf(pod)
+	p := &PodInfo{
 		Pod:            pod,
 		Request:        request,
 		nonZeroRequest: nonZeroRequestOf(pod, request),
-		nodeIndex:      unbound,
-		terms:          newAffinityTerms(pod),
+		started:        pod.Started,
+		terminating:    pod.Terminating(),
+		preempted:      pod.Condition(corev1.DisruptionTarget).Reason == corev1.PodReasonPreemptionByScheduler,
 	}
+	sameNamespace := sibling != nil && sibling.Pod.Namespace == pod.Namespace
+	if sameNamespace && reflect.DeepEqual(sibling.Pod.Placement.Affinity, pod.Placement.Affinity) {
+		p.terms = sibling.terms
+	} else {
+		p.terms = newAffinityTerms(pod)
+	}
+	return p
 }
 
-func requestOf(pod *snapshot.Pod) snapshot.Resources {
+// Node returns the node that the pod is bound to, or nil.
+func (p *PodInfo) Node() *NodeInfo { return p.node }
+
+// Nominated reports whether a node is being cleared for the pod.
+func (p *PodInfo) Nominated() bool { return p.nominated != nil }
+
+// DependsOnOtherPods reports whether a pod that comes, anywhere, could let this one in.
+func (p *PodInfo) DependsOnOtherPods() bool {
+	return len(p.Pod.Placement.Spread) > 0 || p.terms != nil && len(p.terms.requiredAffinity) > 0
+}
+
+// RequestOf returns what a pod takes of a node's allocatable.
+func RequestOf(pod *snapshot.Pod) snapshot.Resources {
 	request := snapshot.Resources{
 		CPU:     pod.Reserves(corev1.ResourceCPU),
 		Memory:  pod.Reserves(corev1.ResourceMemory),
@@ -64,17 +93,20 @@ func nonZeroRequestOf(pod *snapshot.Pod, request snapshot.Resources) snapshot.Re
 	return snapshot.Resources{CPU: max(request.CPU, cpu), Memory: max(request.Memory, memory)}
 }
 
-// Replacement returns the pod that a controller would create in this one's place.
-func (p *PodInfo) Replacement() *PodInfo {
-	pod := *p.Pod
-	pod.Node = ""
-	pod.Placement.Nominated = ""
-	pod.Ready = false
-	pod.Started = time.Time{}
-	pod.Deleted = time.Time{}
-
-	replacement := *p
-	replacement.Pod = &pod
-	replacement.nodeIndex = unbound
-	return &replacement
+// UnmodelledAsks names what a pod asks of the scheduler, besides volumes, that these rules do not cover.
+func UnmodelledAsks(pod *snapshot.Pod) (asks []string) {
+	placement := &pod.Placement
+	if placement.Scheduler != "" {
+		asks = append(asks, "scheduler "+placement.Scheduler)
+	}
+	if placement.Gated {
+		asks = append(asks, "scheduling gates")
+	}
+	if placement.ResourceClaims {
+		asks = append(asks, "resource claims")
+	}
+	if placement.Grouped {
+		asks = append(asks, "its scheduling group")
+	}
+	return asks
 }

@@ -18,16 +18,31 @@ type Candidate struct {
 
 func (cy *cycle) mayPreempt() bool {
 	pod := cy.incoming.Pod
-	bypassesScheduler := pod.Node != ""
-	return !pod.Placement.NeverPreempt && !bypassesScheduler && pod.Priority > cy.cluster.lowestPriority
+	return !pod.Placement.NeverPreempt && !cy.bypassed() && pod.Priority > cy.cluster.lowestPriority
 }
 
-// findCandidates mirrors DryRunPreemption, on every one of the nodes. The best comes first.
-func (cy *cycle) findCandidates(nodes []*NodeInfo) []Candidate {
+// awaitsVictims mirrors PodEligibleToPreemptOthers: a pod preempts no more while its victims are still there.
+func (cy *cycle) awaitsVictims() bool {
+	node := cy.incoming.nominated
+	if node == nil || !cy.filter(node).Resolvable() {
+		return false
+	}
+	return slices.ContainsFunc(node.Pods, func(p *PodInfo) bool {
+		return p.terminating && p.preempted && p.Pod.Priority < cy.incoming.Pod.Priority
+	})
+}
+
+// findCandidates mirrors DryRunPreemption. The best comes first.
+func (cy *cycle) findCandidates(nodes []*NodeInfo, search Search) []Candidate {
 	var candidates []Candidate
+	keepsBudgets := false
 	for _, node := range nodes {
 		if candidate, found := cy.selectVictims(node, nil); found {
 			candidates = append(candidates, candidate)
+			keepsBudgets = keepsBudgets || candidate.BudgetViolations == 0
+		}
+		if search == Sampled && keepsBudgets && len(candidates) >= enoughNodes {
+			break
 		}
 	}
 	slices.SortStableFunc(candidates, compareCandidates)
@@ -35,13 +50,13 @@ func (cy *cycle) findCandidates(nodes []*NodeInfo) []Candidate {
 }
 
 // candidatesLookedAt mirrors calculateNumCandidates: the scheduler stops when it has found this many.
-func candidatesLookedAt(nodes int) int { return max(nodes/10, 100) }
+func candidatesLookedAt(nodes int) int { return max(nodes/10, enoughNodes) }
 
 // selectVictims mirrors SelectVictimsOnNode. random, if given, picks one of the orders that the
 // scheduler's unstable sort may give to equally important pods.
 func (cy *cycle) selectVictims(node *NodeInfo, random *rand.Rand) (candidate Candidate, found bool) {
 	state := cy.newNodeState(node)
-	var potentialVictims []*PodInfo
+	potentialVictims := make([]*PodInfo, 0, len(node.Pods))
 	for _, p := range node.Pods {
 		if p.Pod.Priority < cy.incoming.Pod.Priority {
 			potentialVictims = append(potentialVictims, p)
@@ -99,7 +114,7 @@ func compareImportance(a, b *PodInfo) int {
 // startTime takes a pod that has not started for the newest (util.GetPodStartTime).
 func startTime(p *PodInfo) time.Time {
 	const farFuture = math.MaxInt32 << 4
-	return cmp.Or(p.Pod.Started, time.Unix(farFuture, 0))
+	return cmp.Or(p.started, time.Unix(farFuture, 0))
 }
 
 // compareCandidates mirrors pickOneNodeForPreemption. The better comes first, and the scheduler leaves a tie to chance.

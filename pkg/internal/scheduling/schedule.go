@@ -2,9 +2,23 @@ package scheduling
 
 import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
 )
 
-// Decision is what the scheduler would do with one pod.
+// Search says how much of a large cluster a cycle looks at.
+type Search int
+
+const (
+	// Sampled stops at enough nodes, and takes up there next time, as the scheduler does.
+	Sampled Search = iota
+	// Exhaustive finds every node that the scheduler could choose.
+	Exhaustive
+)
+
+// enoughNodes is the scheduler's least number of feasible nodes to find, and of candidates for a preemption.
+const enoughNodes = 100
+
+// Decision is what the scheduler would do with one pod. It holds until the cluster changes.
 type Decision struct {
 	// Node is nil when the pod stays Pending.
 	Node *NodeInfo
@@ -15,23 +29,29 @@ type Decision struct {
 	BudgetViolations int
 	// Sampled is true when more nodes offer a preemption than the scheduler looks at.
 	Sampled bool
+	// Waits is true when the pod's earlier victims have yet to go.
+	Waits bool
 
 	cycle *cycle
 	// candidates holds every node's preemption, the chosen one first.
 	candidates []Candidate
 }
 
-// Schedule mirrors schedulePod and, where no node fits, the DefaultPreemption plugin. It changes nothing.
-func (c *Cluster) Schedule(p *PodInfo) *Decision {
+// Schedule mirrors schedulePod and, where no node fits, the DefaultPreemption plugin. It moves no pod.
+func (c *Cluster) Schedule(p *PodInfo, search Search) *Decision {
 	cy := c.newCycle(p)
-	feasible, resolvable := cy.findNodesThatFit()
+	feasible, resolvable := cy.findNodesThatFit(search)
 	d := &Decision{Feasible: feasible, cycle: cy}
 	if len(feasible) > 0 {
 		d.Node = cy.selectHost(feasible)
 		return d
 	}
+	if cy.awaitsVictims() {
+		d.Waits = true
+		return d
+	}
 
-	d.candidates = cy.findCandidates(resolvable)
+	d.candidates = cy.findCandidates(resolvable, search)
 	if len(d.candidates) > 0 {
 		best := d.candidates[0]
 		d.Node = best.Node
@@ -43,44 +63,50 @@ func (c *Cluster) Schedule(p *PodInfo) *Decision {
 }
 
 // findNodesThatFit also returns the nodes where preemption might help, if the pod may preempt.
-func (cy *cycle) findNodesThatFit() (feasible, resolvable []*NodeInfo) {
-	nodes := cy.cluster.Nodes
+func (cy *cycle) findNodesThatFit(search Search) (feasible, resolvable []*NodeInfo) {
+	c := cy.cluster
+	if nominated := cy.incoming.nominated; nominated != nil && !cy.filter(nominated).Refused() {
+		return []*NodeInfo{nominated}, nil
+	}
+	nodes := c.Nodes
+	if only := c.Node(cy.onlyNode); only != nil {
+		nodes = []*NodeInfo{only}
+	}
+	start := 0
+	sampled := search == Sampled && len(nodes) > enoughNodes
+	if sampled {
+		start = c.nextStart
+	}
 	mayPreempt := cy.mayPreempt()
-	feasible = make([]*NodeInfo, 0, len(nodes))
 	for i := range nodes {
-		node := &nodes[i]
+		node := nodes[(start+i)%len(nodes)]
 		refusal := cy.filter(node)
 		switch {
 		case !refusal.Refused():
 			feasible = append(feasible, node)
-		case refusal.Resolvable && mayPreempt:
+		case mayPreempt && refusal.Resolvable():
 			resolvable = append(resolvable, node)
+		}
+		if sampled && len(feasible) == enoughNodes {
+			undo.Set(c.log, &c.nextStart, (start+i+1)%len(nodes))
+			break
 		}
 	}
 	return feasible, resolvable
 }
 
-// Apply carries a decision out: the victims go, spending their budgets, and the pod is bound.
-func (c *Cluster) Apply(d *Decision) {
-	for _, victim := range d.Victims {
-		c.Remove(victim)
-		c.SpendBudgets(victim.Pod)
-	}
-	if d.Node != nil {
-		c.Bind(d.cycle.incoming, d.Node.Name())
-	}
-}
+// Explain is Schedule without the decision: it only serves to ask why the pod does not fit.
+func (c *Cluster) Explain(p *PodInfo) *Decision { return &Decision{cycle: c.newCycle(p)} }
 
-// Refusal says why the pod does not fit a node as it is.
-func (d *Decision) Refusal(node *NodeInfo) Refusal { return d.cycle.filter(node) }
+// Refusals says why the pod does not fit a node as it is.
+func (d *Decision) Refusals(node *NodeInfo) []Refusal { return d.cycle.refusals(node) }
 
 // LargestFit returns the largest part of the pod's request that would fit as things are, and where, or a nil node.
 func (d *Decision) LargestFit() (request snapshot.Resources, on *NodeInfo) {
 	cy := d.cycle
 	var bestShare float64
-	for i := range cy.cluster.Nodes {
-		node := &cy.cluster.Nodes[i]
-		if !cy.filter(node).Short {
+	for _, node := range cy.cluster.Nodes {
+		if !cy.filter(node).Short() {
 			continue
 		}
 		smaller, share := cy.shrinkToFit(node)

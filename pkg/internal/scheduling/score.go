@@ -18,6 +18,9 @@ const (
 // selectHost scores nodes as the default profile does, less image locality. The scheduler breaks
 // ties at random and looks at only some of a large cluster's nodes, so this is an estimate.
 func (cy *cycle) selectHost(nodes []*NodeInfo) *NodeInfo {
+	if len(nodes) == 1 {
+		return nodes[0]
+	}
 	pod := cy.incoming.Pod
 	scores := newNodeScores(nodes)
 	for i, node := range nodes {

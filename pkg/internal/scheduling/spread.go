@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -15,12 +17,12 @@ import (
 type spreadConstraint struct {
 	topologyKey string
 	maxSkew     int64
-	// namespace and selector pick the pods that count. selfMatch is 1 if the incoming pod is one of them.
-	namespace string
-	selector  labels.Selector
+	// selects picks the pods that count. selfMatch is 1 if the incoming pod is one of them.
+	selects   func(*snapshot.Pod) bool
 	selfMatch int64
-	// counts holds the number of such pods in each eligible domain.
+	// counts holds the number of such pods in each eligible domain that has any. emptyDomains counts the rest.
 	counts        map[string]int64
+	emptyDomains  int
 	criticalPaths criticalPaths
 	// tooFewDomains is true below minDomains, where the global minimum is zero.
 	tooFewDomains bool
@@ -45,28 +47,25 @@ func newCriticalPaths(counts map[string]int64) criticalPaths {
 	return paths
 }
 
-func (s *spreadConstraint) selects(pod *snapshot.Pod) bool {
-	return pod.Namespace == s.namespace && !s.selector.Empty() && s.selector.Matches(pod.Labels)
-}
-
 // filter mirrors podtopologyspread's Filter, for a node whose count of matching pods has moved by change.
 func (s *spreadConstraint) filter(node *NodeInfo, change int64) Refusal {
-	domain, labelled := node.Node.Labels[s.topologyKey]
+	domain, labelled := node.domain(s.topologyKey)
 	if !labelled {
-		return Refusal{Reason: "no label " + s.topologyKey + " to spread by"}
+		return Refusal{cause: noTopologyLabel, subject: s.topologyKey}
 	}
 	count := s.counts[domain] + change
 	skew := count + s.selfMatch - s.globalMinimum(domain, count)
 	if skew > s.maxSkew {
-		return Refusal{Reason: "spread over " + path.Base(s.topologyKey), Resolvable: true}
+		return Refusal{cause: skewed, subject: path.Base(s.topologyKey)}
 	}
 	return Refusal{}
 }
 
 // globalMinimum returns the lowest count of any domain, given that this one has count.
 func (s *spreadConstraint) globalMinimum(domain string, count int64) int64 {
+	anotherIsEmpty := s.emptyDomains > 1 || s.emptyDomains == 1 && s.counts[domain] > 0
 	switch {
-	case s.tooFewDomains:
+	case s.tooFewDomains, anotherIsEmpty:
 		return 0
 	case domain == s.criticalPaths.lowestDomain:
 		return min(count, s.criticalPaths.second)
@@ -84,69 +83,81 @@ func (cy *cycle) spreadConstraints(action corev1.UnsatisfiableConstraintAction) 
 	}
 	var constraints []spreadConstraint
 	for i := range specs {
-		eligible := cy.eligibleNodes(&specs[i], specs)
-		constraints = append(constraints, cy.newSpreadConstraint(&specs[i], eligible))
+		constraints = append(constraints, cy.newSpreadConstraint(&specs[i], specs))
 	}
 	return constraints
 }
 
-// eligibleNodes says of each of the cluster's nodes whether it counts for spec, which is one of all.
-func (cy *cycle) eligibleNodes(spec *corev1.TopologySpreadConstraint, all []corev1.TopologySpreadConstraint) []bool {
-	eligible := make([]bool, len(cy.cluster.Nodes))
-	for i := range cy.cluster.Nodes {
-		node := &cy.cluster.Nodes[i]
-		eligible[i] = hasTopologyKeys(node, all) && cy.matchesInclusionPolicies(spec, node)
-	}
-	return eligible
-}
-
-func hasTopologyKeys(node *NodeInfo, specs []corev1.TopologySpreadConstraint) bool {
-	for i := range specs {
-		if !node.Node.Labels.Has(specs[i].TopologyKey) {
-			return false
-		}
-	}
-	return true
-}
-
-// matchesInclusionPolicies mirrors matchNodeInclusionPolicies. A closed node bears a taint.
-func (cy *cycle) matchesInclusionPolicies(spec *corev1.TopologySpreadConstraint, node *NodeInfo) bool {
-	honorsAffinity := spec.NodeAffinityPolicy == nil || *spec.NodeAffinityPolicy != corev1.NodeInclusionPolicyIgnore
-	if honorsAffinity && !cy.nodeAffinity.matches(node) {
-		return false
-	}
-	honorsTaints := spec.NodeTaintsPolicy != nil && *spec.NodeTaintsPolicy != corev1.NodeInclusionPolicyIgnore
-	if honorsTaints {
-		return !node.Closed && untoleratedTaint(cy.incoming.Pod, node.Node) == nil
-	}
-	return true
-}
-
-func (cy *cycle) newSpreadConstraint(spec *corev1.TopologySpreadConstraint, eligible []bool) spreadConstraint {
+// newSpreadConstraint counts the pods for spec, which is one of all.
+func (cy *cycle) newSpreadConstraint(spec *corev1.TopologySpreadConstraint, all []corev1.TopologySpreadConstraint) spreadConstraint {
 	pod := cy.incoming.Pod
+	selector := withLabelKeys(selectorOf(spec.LabelSelector), spec.MatchLabelKeys, pod.Labels)
 	s := spreadConstraint{
 		topologyKey: spec.TopologyKey,
 		maxSkew:     int64(spec.MaxSkew),
-		namespace:   pod.Namespace,
-		selector:    withLabelKeys(selectorOf(spec.LabelSelector), spec.MatchLabelKeys, pod.Labels),
 		counts:      map[string]int64{},
+		selects: func(other *snapshot.Pod) bool {
+			return other.Namespace == pod.Namespace && !selector.Empty() && selector.Matches(other.Labels)
+		},
 	}
 	if s.selects(pod) {
 		s.selfMatch = 1
 	}
-	for i := range cy.cluster.Nodes {
-		if eligible[i] {
-			s.counts[cy.cluster.Nodes[i].domain(s.topologyKey)] = 0
+	key := "spread " + pod.Namespace + " " + selectorKey(selector)
+	selected := cy.cluster.tallyOf(key, "", anchorsOf(pod.Namespace, selector), s.selects)
+	for node, count := range selected.living {
+		if count > 0 && cy.eligible(node, spec, all) {
+			domain, _ := node.domain(s.topologyKey)
+			s.counts[domain] += count
 		}
 	}
-	for p, node := range cy.cluster.podsInNamespace(pod.Namespace) {
-		if eligible[p.nodeIndex] && !p.Pod.Terminating() && s.selects(p.Pod) {
-			s.counts[node.domain(s.topologyKey)]++
-		}
+	if spec.WhenUnsatisfiable == corev1.DoNotSchedule {
+		domains := cy.countEligibleDomains(spec, all)
+		s.emptyDomains = domains - len(s.counts)
+		s.criticalPaths = newCriticalPaths(s.counts)
+		s.tooFewDomains = spec.MinDomains != nil && domains < int(*spec.MinDomains)
 	}
-	s.criticalPaths = newCriticalPaths(s.counts)
-	s.tooFewDomains = spec.MinDomains != nil && len(s.counts) < int(*spec.MinDomains)
 	return s
+}
+
+func (cy *cycle) countEligibleDomains(spec *corev1.TopologySpreadConstraint, all []corev1.TopologySpreadConstraint) int {
+	key := spec.TopologyKey
+	for i := range all {
+		key += " " + all[i].TopologyKey
+	}
+	sameForAnyPod := !cy.nodeAffinity.set && !honorsTaints(spec)
+	if count, counted := cy.cluster.domainCounts[key]; counted && sameForAnyPod {
+		return count
+	}
+	domains := sets.New[string]()
+	for _, node := range cy.cluster.Nodes {
+		if cy.eligible(node, spec, all) {
+			domain, _ := node.domain(spec.TopologyKey)
+			domains.Insert(domain)
+		}
+	}
+	if sameForAnyPod {
+		cy.cluster.domainCounts[key] = domains.Len()
+	}
+	return domains.Len()
+}
+
+// eligible mirrors nodeLabelsMatchSpreadConstraints and matchNodeInclusionPolicies.
+func (cy *cycle) eligible(node *NodeInfo, spec *corev1.TopologySpreadConstraint, all []corev1.TopologySpreadConstraint) bool {
+	for i := range all {
+		if _, labelled := node.domain(all[i].TopologyKey); !labelled {
+			return false
+		}
+	}
+	honorsAffinity := ptr.Deref(spec.NodeAffinityPolicy, "") != corev1.NodeInclusionPolicyIgnore
+	if honorsAffinity && !cy.nodeAffinity.matches(node) {
+		return false
+	}
+	return !honorsTaints(spec) || untoleratedTaint(cy.incoming.Pod, node.Node) == nil
+}
+
+func honorsTaints(spec *corev1.TopologySpreadConstraint) bool {
+	return ptr.Deref(spec.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor
 }
 
 // withLabelKeys narrows a selector to the pods that share the incoming pod's value of each key.

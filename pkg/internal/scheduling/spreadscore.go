@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // softSpread returns the pod's own soft constraints or, for a replicated pod with none of any kind, the defaults.
 func (cy *cycle) softSpread() []spreadConstraint {
 	pod := cy.incoming.Pod
-	kind := pod.Owner.Kind
-	replicated := kind == "ReplicaSet" || kind == "StatefulSet" || kind == "ReplicationController"
-	if replicated && len(pod.Placement.Spread) == 0 {
+	if isReplicated(pod) && len(pod.Placement.Spread) == 0 {
 		return cy.systemDefaultSpread()
 	}
 	return cy.spreadConstraints(corev1.ScheduleAnyway)
@@ -20,18 +20,16 @@ func (cy *cycle) softSpread() []spreadConstraint {
 
 // systemDefaultSpread mirrors systemDefaultConstraints. It fills in only what scoring reads.
 func (cy *cycle) systemDefaultSpread() []spreadConstraint {
-	byHostname := map[string]int64{}
-	byZone := map[string]int64{}
-	for p, node := range cy.cluster.podsOfController(controllerOf(cy.incoming)) {
-		if !p.Pod.Terminating() {
-			byHostname[node.hostname]++
-			byZone[node.zone]++
-		}
-	}
+	siblings := cy.cluster.siblingsOf(cy.incoming.Pod)
 	return []spreadConstraint{
-		{topologyKey: corev1.LabelHostname, maxSkew: 3, counts: byHostname},
-		{topologyKey: corev1.LabelTopologyZone, maxSkew: 5, counts: byZone},
+		{topologyKey: corev1.LabelHostname, maxSkew: 3, counts: siblings.byHostname},
+		{topologyKey: corev1.LabelTopologyZone, maxSkew: 5, counts: siblings.byZone},
 	}
+}
+
+func isReplicated(pod *snapshot.Pod) bool {
+	kind := pod.Owner.Kind
+	return kind == snapshot.KindReplicaSet || kind == snapshot.KindStatefulSet || kind == snapshot.KindReplicationController
 }
 
 // spreadScorer mirrors podtopologyspread's Score, among these nodes. A crowded domain scores high, which is bad.
@@ -45,7 +43,7 @@ func spreadScorer(constraints []spreadConstraint, nodes []*NodeInfo) scorer {
 		var score float64
 		for i := range constraints {
 			s := &constraints[i]
-			if domain := node.domain(s.topologyKey); domain != "" {
+			if domain, labelled := node.domain(s.topologyKey); labelled {
 				score += float64(s.counts[domain])*weights[i] + float64(s.maxSkew-1)
 			}
 		}
@@ -59,7 +57,7 @@ func countDomains(nodes []*NodeInfo, topologyKey string) int {
 	}
 	var seen []string // There are few, so a list beats a map.
 	for _, node := range nodes {
-		domain := node.domain(topologyKey)
+		domain, _ := node.domain(topologyKey)
 		if !slices.Contains(seen, domain) {
 			seen = append(seen, domain)
 		}

@@ -16,11 +16,27 @@ func toleratesCordon(pod *snapshot.Pod) bool {
 	return tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 }
 
+// ToleratesUnreachable reports whether the pod may be scheduled onto a node that has gone silent.
+func ToleratesUnreachable(pod *snapshot.Pod) bool {
+	return tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
+}
+
 // untoleratedTaint mirrors tainttoleration's Filter. It returns the first taint that keeps the pod off the node, or nil.
 func untoleratedTaint(pod *snapshot.Pod, node *snapshot.Node) *corev1.Taint {
 	for i := range node.Taints {
 		taint := &node.Taints[i]
 		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerates(pod, taint) {
+			return taint
+		}
+	}
+	return nil
+}
+
+// evictingTaint returns the first NoExecute taint that the pod does not tolerate, or nil.
+func evictingTaint(pod *snapshot.Pod, node *snapshot.Node) *corev1.Taint {
+	for i := range node.Taints {
+		taint := &node.Taints[i]
+		if taint.Effect == corev1.TaintEffectNoExecute && !tolerates(pod, taint) {
 			return taint
 		}
 	}

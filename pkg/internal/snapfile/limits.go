@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -79,7 +80,8 @@ func (m *meter) checkRecord(size int64) error {
 }
 
 // options has the encoder or the decoder report each entry of a list that grows with the cluster.
-func (m *meter) options() json.Options {
+// The readers take over once an entry is counted.
+func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 	var writing []*json.Marshalers
 	var reading []*json.Unmarshalers
 	for _, each := range []hook{
@@ -96,7 +98,11 @@ func (m *meter) options() json.Options {
 		countRecords[snapshot.Budget](m, m.most.objects, "budgets"),
 		countRecords[snapshot.Claim](m, m.most.objects, "claims"),
 		countRecords[snapshot.PersistentVolume](m, m.most.objects, "volumes"),
-		countRecords[snapshot.Job](m, m.most.objects, "jobs"),
+		countRecords[snapshot.StorageClass](m, m.most.objects, "storage classes"),
+		countRecords[snapshot.CSINode](m, m.most.objects, "CSI nodes"),
+		countRecords[snapshot.Workload](m, m.most.objects, "workloads"),
+		countRecords[snapshot.Autoscaler](m, m.most.objects, "autoscalers"),
+		countRecords[version1Job](m, m.most.objects, "jobs"),
 		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},
 	} {
 		writing = append(writing, each.writing)
@@ -104,7 +110,7 @@ func (m *meter) options() json.Options {
 	}
 	return json.JoinOptions(
 		json.WithMarshalers(json.JoinMarshalers(writing...)),
-		json.WithUnmarshalers(json.JoinUnmarshalers(reading...)),
+		json.WithUnmarshalers(json.JoinUnmarshalers(slices.Concat(reading, readers)...)),
 	)
 }
 

@@ -98,7 +98,7 @@ func decode(r io.Reader, most limits) (*snapshot.Snapshot, error) {
 	var document file
 	measured := &meter{most: most}
 	text := meteredReader{from: textfile.AsUTF8(content), meter: measured}
-	err = json.UnmarshalRead(text, &document, jsontext.AllowDuplicateNames(true), measured.options())
+	err = json.UnmarshalRead(text, &document, jsontext.AllowDuplicateNames(true), measured.options(document.version1Readers()))
 	if past, ok := errors.AsType[excess](err); ok {
 		return nil, fmt.Errorf("%w; check that it is the right file", past)
 	}
@@ -115,6 +115,9 @@ func decode(r io.Reader, most limits) (*snapshot.Snapshot, error) {
 	}
 	if err := document.validate(); err != nil {
 		return nil, damaged(err)
+	}
+	if document.FormatVersion == 1 {
+		finishVersion1(&document.Snapshot)
 	}
 	return &document.Snapshot, nil
 }

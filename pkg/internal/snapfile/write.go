@@ -20,7 +20,7 @@ import (
 )
 
 // FormatVersion rises when an older release would misread a new file. New optional fields do not raise it.
-const FormatVersion = 1
+const FormatVersion = 2
 
 const fileKind = "HeadroomSnapshot"
 

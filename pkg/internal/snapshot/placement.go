@@ -18,19 +18,29 @@ type Placement struct {
 	NeverPreempt bool                              `json:"neverPreempt,omitzero"`
 	// Nominated is the node on which a pending pod has preempted others.
 	Nominated string `json:"nominated,omitempty"`
-	// Other names what else the pod asks of the scheduler.
-	Other []string `json:"other,omitempty"`
+	// Scheduler is empty for the default one.
+	Scheduler string `json:"scheduler,omitempty"`
+	// These say whether the pod has schedulingGates, resourceClaims and a schedulingGroup.
+	Gated          bool `json:"gated,omitzero"`
+	ResourceClaims bool `json:"resourceClaims,omitzero"`
+	Grouped        bool `json:"grouped,omitzero"`
 }
 
 func newPlacement(from *corev1.Pod) Placement {
 	spec := &from.Spec
 	p := Placement{
-		NodeSelector: spec.NodeSelector,
-		Affinity:     spec.Affinity,
-		Tolerations:  spec.Tolerations,
-		Spread:       spec.TopologySpreadConstraints,
-		NeverPreempt: ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever,
-		Nominated:    from.Status.NominatedNodeName,
+		NodeSelector:   spec.NodeSelector,
+		Affinity:       spec.Affinity,
+		Tolerations:    spec.Tolerations,
+		Spread:         spec.TopologySpreadConstraints,
+		NeverPreempt:   ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever,
+		Nominated:      from.Status.NominatedNodeName,
+		Gated:          len(spec.SchedulingGates) > 0,
+		ResourceClaims: len(spec.ResourceClaims) > 0,
+		Grouped:        spec.SchedulingGroup != nil,
+	}
+	if spec.SchedulerName != corev1.DefaultSchedulerName {
+		p.Scheduler = spec.SchedulerName
 	}
 	addPorts := func(c *corev1.Container) {
 		for _, port := range c.Ports {
@@ -51,14 +61,5 @@ func newPlacement(from *corev1.Pod) Placement {
 			addPorts(&spec.InitContainers[i])
 		}
 	}
-	other := func(asks bool, what string) {
-		if asks {
-			p.Other = append(p.Other, what)
-		}
-	}
-	other(spec.SchedulerName != "" && spec.SchedulerName != corev1.DefaultSchedulerName, "scheduler "+spec.SchedulerName)
-	other(len(spec.SchedulingGates) > 0, "scheduling gates")
-	other(len(spec.ResourceClaims) > 0, "resource claims")
-	other(spec.SchedulingGroup != nil, "its scheduling group")
 	return p
 }

@@ -22,6 +22,8 @@ type Pod struct {
 	// Deleted is the deletion timestamp: the end of the pod's grace period.
 	Deleted time.Time `json:"deleted,omitzero"`
 	Owner   Owner     `json:"owner,omitzero"`
+	// OwnerGroup is the API group of an owner that is not built in, whose kind may still have a built-in name.
+	OwnerGroup string `json:"ownerGroup,omitempty"`
 	// Static marks the mirror of a static pod, which its kubelet knows as StaticUID.
 	Static    bool      `json:"static,omitzero"`
 	StaticUID types.UID `json:"staticUID,omitempty"`
@@ -30,6 +32,10 @@ type Pod struct {
 	Priority      int32                `json:"priority,omitzero"`
 	PriorityClass string               `json:"priorityClass,omitempty"`
 	RestartPolicy corev1.RestartPolicy `json:"restartPolicy,omitempty"`
+	// DeadlineSeconds is activeDeadlineSeconds, by which a quota can be scoped.
+	DeadlineSeconds int64 `json:"deadlineSeconds,omitzero"`
+	// DeletionCost steers a ReplicaSet that scales down.
+	DeletionCost int32 `json:"deletionCost,omitzero"`
 	// Containers holds the init containers and sidecars in their order, then the others.
 	Containers []Container `json:"containers,omitempty"`
 	// PodLevel is spec.resources, when that sets CPU, memory or hugepages.
@@ -46,6 +52,7 @@ type Pod struct {
 	Message    string             `json:"message,omitempty"`
 	Started    time.Time          `json:"started,omitzero"`
 	Ready      bool               `json:"ready,omitzero"`
+	ReadySince time.Time          `json:"readySince,omitzero"`
 	Conditions []Condition        `json:"conditions,omitempty"`
 
 	Metrics *Metrics `json:"metrics,omitzero"`
@@ -91,20 +98,6 @@ type Exit struct {
 	Code   int32     `json:"code"`
 	Time   time.Time `json:"time,omitzero"`
 }
-
-// Volume is a volume that lives on the node or comes from a claim.
-type Volume struct {
-	Name string `json:"name"`
-	// OnDisk is true of the volumes that the kubelet counts as the pod's use of the node's disk.
-	OnDisk    bool   `json:"onDisk,omitzero"`
-	EmptyDir  bool   `json:"emptyDir,omitzero"`
-	SizeLimit int64  `json:"sizeLimit,omitzero"`
-	Claim     string `json:"claim,omitempty"`
-	Hugepages bool   `json:"hugepages,omitzero"`
-}
-
-// Tmpfs reports whether the volume is a memory-backed emptyDir, whose files count as the pod's memory.
-func (v Volume) Tmpfs() bool { return v.EmptyDir && !v.OnDisk && !v.Hugepages }
 
 // Ref names a pod.
 type Ref struct{ Namespace, Name string }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -39,6 +40,18 @@ func NewResources(list corev1.ResourceList) Resources {
 
 func newRequirements(r corev1.ResourceRequirements) Requirements {
 	return Requirements{Requests: NewResources(r.Requests), Limits: NewResources(r.Limits)}
+}
+
+// List is the reverse of NewResources.
+func (r Resources) List() corev1.ResourceList {
+	list := corev1.ResourceList{}
+	for _, name := range r.Names() {
+		list[name] = *resource.NewQuantity(r.Get(name), resource.BinarySI)
+	}
+	if r.CPU > 0 {
+		list[corev1.ResourceCPU] = *resource.NewMilliQuantity(r.CPU, resource.DecimalSI)
+	}
+	return list
 }
 
 // Get returns the amount of one resource.

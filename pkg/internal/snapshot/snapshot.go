@@ -62,6 +62,38 @@ const (
 	ReadNodeEvents  Read = "node-events"
 )
 
+// The reads of Policies. Each is named after its resource.
+const (
+	ReadNamespaces             Read = "namespaces"
+	ReadPriorityClasses        Read = "priorityclasses"
+	ReadRuntimeClasses         Read = "runtimeclasses"
+	ReadLimitRanges            Read = "limitranges"
+	ReadQuotas                 Read = "resourcequotas"
+	ReadBudgets                Read = "poddisruptionbudgets"
+	ReadClaims                 Read = "persistentvolumeclaims"
+	ReadVolumes                Read = "persistentvolumes"
+	ReadStorageClasses         Read = "storageclasses"
+	ReadCSINodes               Read = "csinodes"
+	ReadDeployments            Read = "deployments"
+	ReadReplicaSets            Read = "replicasets"
+	ReadReplicationControllers Read = "replicationcontrollers"
+	ReadStatefulSets           Read = "statefulsets"
+	ReadDaemonSets             Read = "daemonsets"
+	ReadJobs                   Read = "jobs"
+	ReadCronJobs               Read = "cronjobs"
+	ReadAutoscalers            Read = "horizontalpodautoscalers"
+)
+
+// PolicyReads returns those reads.
+func PolicyReads() []Read {
+	return []Read{
+		ReadNamespaces, ReadPriorityClasses, ReadRuntimeClasses, ReadLimitRanges, ReadQuotas, ReadBudgets,
+		ReadClaims, ReadVolumes, ReadStorageClasses, ReadCSINodes,
+		ReadDeployments, ReadReplicaSets, ReadReplicationControllers, ReadStatefulSets, ReadDaemonSets,
+		ReadJobs, ReadCronJobs, ReadAutoscalers,
+	}
+}
+
 // Cause is why a read failed.
 type Cause string
 
@@ -89,7 +121,9 @@ const (
 	Unreachable Cause = "unreachable"
 	// Skipped means that the kubelet was not asked, or not waited for, as time had run out or the API server was throttling.
 	Skipped Cause = "skipped"
-	Failed  Cause = "failed"
+	// NotSaved means that the file is of a format version that did not hold this kind.
+	NotSaved Cause = "not-saved"
+	Failed   Cause = "failed"
 )
 
 // Failure records a read that failed.
@@ -100,9 +134,9 @@ type Failure struct {
 }
 
 // Broken reports whether there is a failure that is no lasting fact of the cluster: neither a permission that the
-// user lacks, nor an optional endpoint that is not served, nor a node that has stopped reporting.
+// user lacks, nor an optional endpoint that is not served, nor a node that has stopped reporting, nor an old file.
 func (f *Failure) Broken() bool {
-	if f == nil || f.Cause == Forbidden || f.Cause == Unreachable {
+	if f == nil || f.Cause == Forbidden || f.Cause == Unreachable || f.Cause == NotSaved {
 		return false
 	}
 	alwaysServed := f.Read == ReadNodes || f.Read == ReadPods || f.Read == ReadSummary
@@ -111,6 +145,12 @@ func (f *Failure) Broken() bool {
 
 // Failure returns why a cluster-wide read failed, or nil.
 func (s *Snapshot) Failure(read Read) *Failure { return findFailure(s.Failures, read) }
+
+// Has reports whether Policies holds every object of a kind. There are none of a kind that is not served.
+func (s *Snapshot) Has(read Read) bool {
+	failure := s.Failure(read)
+	return s.Policies != nil && (failure == nil || failure.Cause == NotServed)
+}
 
 func findFailure(failures []Failure, read Read) *Failure {
 	if i := slices.IndexFunc(failures, func(f Failure) bool { return f.Read == read }); i >= 0 {

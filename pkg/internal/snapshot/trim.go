@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,8 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	resourcehelper "k8s.io/component-helpers/resource"
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
-
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"k8s.io/utils/ptr"
 )
 
 const configSourceAnnotation = "kubernetes.io/config.source"
@@ -20,23 +20,24 @@ const configSourceAnnotation = "kubernetes.io/config.source"
 // NewPod trims a Pod object. Images, commands, arguments, environment and annotations stay behind.
 func NewPod(from *corev1.Pod) *Pod {
 	pod := &Pod{
-		Namespace:     from.Namespace,
-		Name:          from.Name,
-		UID:           from.UID,
-		Labels:        from.Labels,
-		Created:       from.CreationTimestamp.UTC(),
-		Node:          from.Spec.NodeName,
-		Priority:      schedulinghelper.PodPriority(from),
-		PriorityClass: from.Spec.PriorityClassName,
-		RestartPolicy: from.Spec.RestartPolicy,
-		Containers:    trimContainers(from),
-		Overhead:      NewResources(from.Spec.Overhead),
-		Volumes:       trimVolumes(from),
-		Placement:     newPlacement(from),
-		Phase:         from.Status.Phase,
-		QOS:           from.Status.QOSClass,
-		Reason:        from.Status.Reason,
-		Message:       from.Status.Message,
+		Namespace:       from.Namespace,
+		Name:            from.Name,
+		UID:             from.UID,
+		Labels:          from.Labels,
+		Created:         from.CreationTimestamp.UTC(),
+		Node:            from.Spec.NodeName,
+		Priority:        schedulinghelper.PodPriority(from),
+		PriorityClass:   from.Spec.PriorityClassName,
+		RestartPolicy:   from.Spec.RestartPolicy,
+		DeadlineSeconds: ptr.Deref(from.Spec.ActiveDeadlineSeconds, 0),
+		Containers:      trimContainers(from),
+		Overhead:        NewResources(from.Spec.Overhead),
+		Volumes:         trimVolumes(from),
+		Placement:       newPlacement(from),
+		Phase:           from.Status.Phase,
+		QOS:             from.Status.QOSClass,
+		Reason:          from.Status.Reason,
+		Message:         from.Status.Message,
 	}
 	if from.DeletionTimestamp != nil {
 		pod.Deleted = from.DeletionTimestamp.UTC()
@@ -46,6 +47,13 @@ func NewPod(from *corev1.Pod) *Pod {
 	}
 	if owner := metav1.GetControllerOfNoCopy(from); owner != nil {
 		pod.Owner = Owner{Kind: owner.Kind, Name: owner.Name}
+		if group, _, _ := strings.Cut(owner.APIVersion, "/"); strings.Contains(group, ".") {
+			pod.OwnerGroup = group
+		}
+	}
+	if text, set := from.Annotations[corev1.PodDeletionCost]; set {
+		cost, _ := strconv.ParseInt(text, 10, 32) // The API server has checked it.
+		pod.DeletionCost = int32(cost)
 	}
 	if resourcehelper.IsPodLevelResourcesSet(from) {
 		pod.PodLevel = new(newRequirements(*from.Spec.Resources))
@@ -59,8 +67,9 @@ func NewPod(from *corev1.Pod) *Pod {
 
 	for _, c := range from.Status.Conditions {
 		switch {
-		case c.Type == corev1.PodReady:
-			pod.Ready = c.Status == corev1.ConditionTrue
+		case c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue:
+			pod.Ready = true
+			pod.ReadySince = c.LastTransitionTime.UTC()
 		case c.Type == corev1.DisruptionTarget, c.Type == corev1.PodResizePending, c.Type == corev1.PodResizeInProgress,
 			c.Type == corev1.PodScheduled && c.Status != corev1.ConditionTrue:
 			pod.Conditions = append(pod.Conditions, Condition{
@@ -94,16 +103,20 @@ func podLevelAllocated(from *corev1.Pod) *Resources {
 func trimContainers(from *corev1.Pod) []Container {
 	containers := make([]Container, 0, len(from.Spec.InitContainers)+len(from.Spec.Containers))
 	for i := range from.Spec.InitContainers {
-		spec, role := &from.Spec.InitContainers[i], Init
-		if spec.RestartPolicy != nil && *spec.RestartPolicy == corev1.ContainerRestartPolicyAlways {
-			role = Sidecar
-		}
-		containers = append(containers, trimContainer(spec, role, from.Status.InitContainerStatuses))
+		spec := &from.Spec.InitContainers[i]
+		containers = append(containers, trimContainer(spec, roleOfInit(spec), from.Status.InitContainerStatuses))
 	}
 	for i := range from.Spec.Containers {
 		containers = append(containers, trimContainer(&from.Spec.Containers[i], App, from.Status.ContainerStatuses))
 	}
 	return containers
+}
+
+func roleOfInit(spec *corev1.Container) Role {
+	if ptr.Deref(spec.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+		return Sidecar
+	}
+	return Init
 }
 
 func trimContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) Container {
@@ -136,33 +149,6 @@ func trimContainer(spec *corev1.Container, role Role, statuses []corev1.Containe
 
 func (r Resources) equal(other Resources) bool {
 	return r.CPU == other.CPU && r.Memory == other.Memory && r.Storage == other.Storage && maps.Equal(r.Other, other.Other)
-}
-
-func trimVolumes(from *corev1.Pod) []Volume {
-	var volumes []Volume
-	for i := range from.Spec.Volumes {
-		spec := &from.Spec.Volumes[i]
-		volume := Volume{Name: spec.Name}
-		switch {
-		case spec.EmptyDir != nil:
-			volume.EmptyDir, volume.OnDisk = true, spec.EmptyDir.Medium == corev1.StorageMediumDefault
-			volume.Hugepages = strings.HasPrefix(string(spec.EmptyDir.Medium), string(corev1.StorageMediumHugePages))
-			if spec.EmptyDir.SizeLimit != nil {
-				volume.SizeLimit = units.Value(*spec.EmptyDir.SizeLimit)
-			}
-		//nolint:staticcheck // localVolumeNames still counts gitRepo.
-		case spec.HostPath != nil, spec.ConfigMap != nil, spec.GitRepo != nil:
-			volume.OnDisk = true
-		case spec.PersistentVolumeClaim != nil:
-			volume.Claim = spec.PersistentVolumeClaim.ClaimName
-		case spec.Ephemeral != nil:
-			volume.Claim = from.Name + "-" + spec.Name
-		default:
-			continue
-		}
-		volumes = append(volumes, volume)
-	}
-	return volumes
 }
 
 // ShareWith drops the pod's own copy of whatever a sibling has too. Lists come in name order, so

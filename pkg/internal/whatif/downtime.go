@@ -1,66 +1,54 @@
 package whatif
 
 import (
-	"slices"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// nodesOfReadyPods returns where each workload has a ready pod.
-func nodesOfReadyPods(snap *snapshot.Snapshot) map[snapshot.Subject][]string {
-	nodes := map[snapshot.Subject][]string{}
-	for _, pod := range snap.Pods {
-		if pod.Ready && !pod.Terminating() && snap.Node(pod.Node) != nil {
-			workload := pod.Subject()
-			nodes[workload] = append(nodes[workload], pod.Node)
+// touchedWorkloads returns those that lose a pod, in the order of the story. A static pod is no workload.
+func touchedWorkloads(story *simulation.Story) (touched []*simulation.Workload) {
+	static := sets.New[*simulation.Workload]()
+	for _, p := range story.Pods {
+		if p.Spec.Static {
+			static.Insert(p.Workload)
 		}
 	}
-	return nodes
+	for _, w := range story.Workloads {
+		if w.Disrupted && !static.Has(w) {
+			touched = append(touched, w)
+		}
+	}
+	return touched
 }
 
-// downtime lists the workloads whose every ready pod was on the lost nodes. items goes with departures.
-func (o *outage) downtime(departures []departure, items []report.Displaced) []report.Downtime {
-	var affected []snapshot.Subject
-	// backAfter is when the first replacement is created, or nil if none finds a place.
-	backAfter := map[snapshot.Subject]*int64{}
-	// In a drain, a budget keeps a pod running, or makes the drain wait for a replacement.
-	keptUp := map[snapshot.Subject]bool{}
-
-	for i, d := range departures {
-		pod := d.info.Pod
-		item := &items[i]
-		workload := pod.Subject()
-		if o.mode == Drain && item.Fate == report.Stays {
-			keptUp[workload] = true
-		}
-		serves := pod.Ready && !item.TiedToNode && workload.Kind != "Job"
-		if !serves {
-			continue
-		}
-		if _, seen := backAfter[workload]; !seen {
-			affected = append(affected, workload)
-			backAfter[workload] = nil
-		}
-		if item.Fate == report.Replaced && backAfter[workload] == nil {
-			backAfter[workload] = item.DeletedAfterSeconds
-		}
-	}
-
-	var down []report.Downtime
-	for _, workload := range affected {
-		if keptUp[workload] || o.isReadyElsewhere(workload) {
-			continue
-		}
-		down = append(down, report.Downtime{
-			Namespace: workload.Namespace,
-			Workload:  report.Workload{Kind: workload.Kind, Name: workload.Name},
-			Seconds:   backAfter[workload],
+func describeWorkloads(touched []*simulation.Workload) []report.TouchedWorkload {
+	described := []report.TouchedWorkload{}
+	for _, w := range touched {
+		subject := w.Subject
+		described = append(described, report.TouchedWorkload{
+			Kind:      subject.Kind,
+			Namespace: subject.Namespace,
+			Name:      subject.Name,
+			Readiness: *readinessOf(w),
 		})
 	}
-	return down
+	return described
 }
 
-func (o *outage) isReadyElsewhere(workload snapshot.Subject) bool {
-	return slices.ContainsFunc(o.readyOn[workload], func(node string) bool { return !o.sandbox.cluster.Node(node).Closed })
+// describeDowntime lists the workloads that have no ready pod at some moment.
+func describeDowntime(touched []*simulation.Workload) (down []report.Downtime) {
+	for _, w := range touched {
+		if !goesDown(w) || w.Subject.Kind == snapshot.KindDaemonSet {
+			continue
+		}
+		downtime := report.Downtime{Namespace: w.Subject.Namespace, Workload: report.Workload{Kind: w.Subject.Kind, Name: w.Subject.Name}}
+		if w.BackAt != nil && w.Ready > 0 {
+			downtime.Seconds = inSeconds(*w.BackAt)
+		}
+		down = append(down, downtime)
+	}
+	return down
 }

@@ -5,21 +5,22 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/utils/ptr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // FitQuery is the input of `fit`: manifests, or the name of a pod that exists.
 type FitQuery struct {
+	// Input has a namespace on every object.
 	Input     *manifest.Input
 	Pod       string
 	Namespace string
@@ -27,26 +28,18 @@ type FitQuery struct {
 	Replicas int
 }
 
-// workloads returns those of the input, with the namespace and the replicas that the query gives them.
-func (q FitQuery) workloads() []manifest.Workload {
-	workloads := slices.Clone(q.Input.Workloads)
-	for i := range workloads {
-		w := &workloads[i]
-		w.Namespace = cmp.Or(w.Namespace, q.Namespace)
-		if q.Replicas > 0 {
-			w.Replicas = new(int32(q.Replicas))
-		}
-	}
-	return workloads
-}
-
-// Fit says where each incoming pod would go, and whom it would preempt.
+// Fit says how each workload would fare, where each incoming pod would go, and whom it would preempt.
 func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
-	s, err := newSandbox(views)
+	q, err := newInquiry(views)
 	if err != nil {
 		return nil, err
 	}
-	f := newFitter(s)
+	f := &fitter{
+		inquiry:  q,
+		list:     &report.FitList{TypeMeta: report.Type("PodFitList"), Items: []report.Fit{}},
+		resizes:  pendingResizes(q.snap),
+		reported: sets.New[*simulation.Pod](),
+	}
 	if query.Input == nil {
 		err = f.fitPending(query.Namespace, query.Pod)
 	} else {
@@ -58,44 +51,31 @@ func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
 	if err := f.requirePolicies(); err != nil {
 		return nil, err
 	}
-	f.replaceVictims()
-	return &report.FitList{TypeMeta: report.Type("PodFitList"), Context: s.context(), Items: f.items}, nil
+	f.list.Undecided = q.undecided
+	f.list.Context = q.context()
+	return f.list, nil
 }
 
-// fitter places incoming pods one after another.
+// fitter tells one story as the answer of `fit`.
 type fitter struct {
-	sandbox *sandbox
-	// policies is a copy, to which the input adds its priority classes.
-	policies snapshot.Policies
-	quotas   *admission.Ledger
-	resizes  []report.HeldRoom
-	items    []report.Fit
-	// preempted holds the victims of items, by index. Their replacements queue behind all that is incoming.
-	preempted map[int][]*scheduling.PodInfo
-}
-
-func newFitter(s *sandbox) *fitter {
-	policies := ptr.Deref(s.snap.Policies, snapshot.Policies{})
-	return &fitter{
-		sandbox:   s,
-		policies:  policies,
-		quotas:    admission.NewLedger(policies.Quotas),
-		resizes:   pendingResizes(s.snap),
-		items:     []report.Fit{},
-		preempted: map[int][]*scheduling.PodInfo{},
-	}
+	*inquiry
+	list    *report.FitList
+	load    *load
+	resizes []report.HeldRoom
+	// reported are the pods that are items.
+	reported sets.Set[*simulation.Pod]
 }
 
 // requirePolicies refuses to say that a pod fits when a read broke that could have shown that it does not.
 func (f *fitter) requirePolicies() error {
-	if !slices.ContainsFunc(f.items, func(item report.Fit) bool { return item.Verdict != report.Pending }) {
+	if !slices.ContainsFunc(f.list.Items, func(item report.Fit) bool { return item.Verdict != report.Pending }) {
 		return nil
 	}
 	for _, read := range []snapshot.Read{
-		"limitranges", "namespaces", "persistentvolumeclaims", "persistentvolumes", "priorityclasses", "resourcequotas",
-		"runtimeclasses",
+		snapshot.ReadLimitRanges, snapshot.ReadNamespaces, snapshot.ReadClaims, snapshot.ReadVolumes,
+		snapshot.ReadPriorityClasses, snapshot.ReadQuotas, snapshot.ReadRuntimeClasses,
 	} {
-		if failure := f.sandbox.snap.Failure(read); failure.Broken() {
+		if failure := f.snap.Failure(read); failure.Broken() {
 			return fmt.Errorf("cannot tell whether the pods would be admitted and placed, as %w", lookup.Unlisted(failure))
 		}
 	}
@@ -103,154 +83,92 @@ func (f *fitter) requirePolicies() error {
 }
 
 func (f *fitter) fitPending(namespace, name string) error {
-	pod, err := lookup.Pod(f.sandbox.snap, namespace, name)
+	pod, err := lookup.Pod(f.snap, namespace, name)
 	if err != nil {
 		return fmt.Errorf("%w (a file needs -f)", err)
 	}
-	if pod.Node != "" || pod.Finished() {
+	if pod.Node != "" || pod.Finished() || pod.Terminating() {
 		return fmt.Errorf("%s is not waiting for a node (it is %s on %s); see '%s'",
-			pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"), paste.For(f.sandbox.snap).Headroom("pod", paste.Name(pod.Key())))
+			pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"), paste.For(f.snap).Headroom("pod", paste.Name(pod.Key())))
 	}
-	incoming := scheduling.NewPodInfo(pod)
-	decision := f.sandbox.cluster.Schedule(incoming)
-	f.place(incoming, decision)
+	story, played := simulation.New(f.snap, snapshot.Policies{}).Retry(pod)
+	f.load = newLoad(f.today, story)
+	item := f.describePod(played)
+	if refusal := pod.Condition(corev1.PodScheduled); refusal.Status == corev1.ConditionFalse {
+		item.SchedulerMessage = refusal.Message
+		// With nothing changed since, the scheduler knows something that these rules do not.
+		if item.Verdict == report.Fits && story.Moves[0].Pod == played && item.NotModelled == nil {
+			item.NotModelled = []string{"the scheduler's reason"}
+		}
+	}
+	f.add(played, item)
+	f.finish(story, reliance{})
 	return nil
 }
 
 func (f *fitter) fitInput(query FitQuery) error {
 	input := query.Input
-	inferred := inferPriorityClasses(f.sandbox.snap)
-	f.policies.PriorityClasses = slices.Concat(input.PriorityClasses, f.policies.PriorityClasses, inferred)
-
-	for _, field := range input.Unknown {
-		f.sandbox.notes.Add(notes.Caveat("unknown-field: "+field, field+", which was ignored; kubectl apply would refuse it"))
-	}
-	workloads := query.workloads()
-	if err := checkPodCount(workloads, f.sandbox.cluster); err != nil {
+	if err := checkServed(input, f.snap.ServerVersion); err != nil {
 		return err
 	}
-	for _, w := range workloads {
-		if err := f.rollOut(&w); err != nil {
-			return fmt.Errorf("%s: %s %s: %w", w.File, w.Kind, w.Name, err)
+	plane := simulation.New(f.snap, input.Policies)
+	release, err := newRelease(f.snap, plane, query)
+	if err != nil {
+		return err
+	}
+	story := plane.Apply(release.changes)
+	f.load = newLoad(f.today, story)
+	for _, w := range story.Workloads {
+		if w.Applied {
+			f.addWorkload(w, release.mayBeUnchanged.Has(w.Subject))
 		}
 	}
+	for _, custom := range input.Custom {
+		f.addCustom(custom)
+	}
+	f.noteRefusals(input, story)
+	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
+	f.finish(story, reliance{manifests: slices.ContainsFunc(release.changes, scalable)})
 	return nil
 }
 
-// inferPriorityClasses stands in for a list that could not be read: a pod that has a class shows its value.
-func inferPriorityClasses(snap *snapshot.Snapshot) []snapshot.PriorityClass {
-	if snap.Failure("priorityclasses") == nil {
-		return nil
+// noteRefusals names what kubectl apply would not get through.
+func (f *fitter) noteRefusals(input *manifest.Input, story *simulation.Story) {
+	for _, field := range input.Unknown {
+		f.notes.Add(notes.Caveat("unknown-field: "+field, field+", which was ignored; kubectl apply would refuse it"))
+		f.leaveUndecided(field)
 	}
-	var classes []snapshot.PriorityClass
-	for _, pod := range snap.Pods {
-		if pod.PriorityClass == "" {
-			continue
-		}
-		class := snapshot.PriorityClass{Name: pod.PriorityClass, Value: pod.Priority, NeverPreempt: pod.Placement.NeverPreempt}
-		classes = append(classes, class)
-	}
-	return classes
-}
-
-// addItem reports a pod as Pending. The item can be edited until the next is added.
-func (f *fitter) addItem(p *scheduling.PodInfo) *report.Fit {
-	pod := p.Pod
-	f.items = append(f.items, report.Fit{
-		TypeMeta:          report.Type("PodFit"),
-		Metadata:          report.Metadata{Namespace: pod.Namespace, Name: pod.Name},
-		Workload:          (*report.Workload)(pod.Controller()),
-		Priority:          pod.Priority,
-		RequestBytes:      p.Request.Memory,
-		RequestMillicores: p.Request.CPU,
-		Verdict:           report.Pending,
-		Candidates:        []string{},
-		Victims:           []report.Victim{},
-		NotModelled:       f.sandbox.cluster.NotModelled(pod),
-	})
-	return &f.items[len(f.items)-1]
-}
-
-// refuse reports a pod that is never created.
-func (f *fitter) refuse(p *scheduling.PodInfo, reason string) *report.Fit {
-	item := f.addItem(p)
-	item.Refused = reason
-	return item
-}
-
-// place reports a decision and carries it out.
-func (f *fitter) place(p *scheduling.PodInfo, d *scheduling.Decision) *report.Fit {
-	item := f.addItem(p)
-	if len(d.Feasible) == 0 {
-		item.Obstacles = f.sandbox.obstacles(d)
-		item.WouldFit = wouldFit(d)
-		item.Resizes = f.roomHeldFrom(p, d)
-	}
-	if d.Node == nil {
-		item.Autoscaler = f.sandbox.autoscaler()
-		return item
-	}
-
-	f.describeChoice(item, d)
-	item.Verdict = report.Fits
-	if len(d.Victims) > 0 {
-		item.Verdict = report.Preempts
-		item.BudgetViolations = d.BudgetViolations
-		f.preempted[len(f.items)-1] = d.Victims
-	}
-	item.Victims = f.sandbox.apply(d, p.Request.Memory)
-	if after := f.sandbox.headroom(item.Node); after != nil {
-		item.HeadroomBytes = new(*after + p.Request.Memory)
-		item.HeadroomBasis = f.sandbox.today.basis(item.Node)
-		item.Overcommits = *after < 0
-	}
-	return item
-}
-
-func wouldFit(d *scheduling.Decision) *report.WouldFit {
-	request, node := d.LargestFit()
-	if node == nil {
-		return nil
-	}
-	return &report.WouldFit{Node: node.Name(), RequestBytes: request.Memory, RequestMillicores: request.CPU}
-}
-
-// describeChoice says which node is chosen, and what else the scheduler could choose.
-func (f *fitter) describeChoice(item *report.Fit, d *scheduling.Decision) {
-	item.Node = d.Node.Name()
-	for _, node := range d.Feasible {
-		item.Candidates = append(item.Candidates, node.Name())
-	}
-	for _, candidate := range d.Alternatives() {
-		item.Alternatives = append(item.Alternatives, newAlternative(candidate))
-	}
-
-	item.Basis = report.Measured
-	if len(item.Candidates) > 1 || len(item.Alternatives) > 0 || d.Sampled {
-		item.Basis = report.Estimated
-		const message = "~ marks the likeliest node, an estimate: the scheduler could choose another"
-		f.sandbox.notes.Add(notes.Caveat("likeliest-node", message))
-	}
-	if d.Sampled {
-		const message = "so many nodes offer victims that the scheduler looks at a random part of them"
-		f.sandbox.notes.Add(notes.Caveat("preemption-sampled", message))
-	}
-}
-
-func newAlternative(candidate scheduling.Candidate) report.Alternative {
-	alternative := report.Alternative{Node: candidate.Node.Name()}
-	for _, victim := range candidate.Victims {
-		alternative.Victims = append(alternative.Victims, report.Ref(victim.Pod.Ref()))
-	}
-	return alternative
-}
-
-func (f *fitter) replaceVictims() {
-	for i := range f.items {
-		further := f.sandbox.replaceVictims(f.preempted[i], f.items[i].Victims)
-		if len(further) > 0 {
-			message := "the victims' replacements preempt in their turn, starting with " + further[0].String()
-			f.sandbox.notes.Add(notes.Remark("knock-on", message))
+	for i := range input.Workloads {
+		if w := &input.Workloads[i]; w.Sketch {
+			message := about(w.Spec.Subject()) + " names no image, so kubectl apply would refuse it"
+			f.notes.Add(notes.Remark("sketch", message))
+			f.leaveUndecided(message)
 		}
 	}
+	for _, refusal := range story.RefusedClaims {
+		f.notes.Add(notes.Caveat("claim-refused: "+refusal, refusal))
+		f.leaveUndecided(refusal)
+	}
+}
+
+func (f *fitter) add(p *simulation.Pod, item report.Fit) {
+	f.reported.Insert(p)
+	f.list.Items = append(f.list.Items, item)
+	for _, gap := range item.NotModelled {
+		f.leaveUndecided(gap + " is not modelled")
+	}
+}
+
+func (f *fitter) finish(story *simulation.Story, on reliance) {
+	for _, p := range story.Pods {
+		if !f.reported.Has(p) {
+			f.list.FurtherVictims = append(f.list.FurtherVictims, victimsOf(p)...)
+		}
+	}
+	if further := f.list.FurtherVictims; further != nil {
+		f.notes.Add(notes.Remark("knock-on", "other pods preempt in their turn, starting with "+further[0].String()))
+	}
+	f.observe(story, &on)
+	f.noteWebhooks(story)
+	f.noteUnread(on)
 }

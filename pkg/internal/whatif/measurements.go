@@ -1,12 +1,9 @@
 package whatif
 
 import (
-	"k8s.io/utils/ptr"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -14,52 +11,75 @@ import (
 // measurements remembers what nodes and pods use today. A node is looked at, and its notes are
 // taken, only when it comes into play.
 type measurements struct {
-	views       *nodeview.Views
-	notes       *notes.List
-	headrooms   map[string]*int64
-	bases       map[string]report.Basis
-	workingSets map[*snapshot.Pod]*int64
+	views  *nodeview.Views
+	notes  *notes.List
+	nodes  map[string]*nodeview.View
+	usages map[*snapshot.Pod]*nodeview.PodUsage
 }
 
 func newMeasurements(views *nodeview.Views, list *notes.List) *measurements {
 	return &measurements{
-		views:       views,
-		notes:       list,
-		headrooms:   map[string]*int64{},
-		bases:       map[string]report.Basis{},
-		workingSets: map[*snapshot.Pod]*int64{},
+		views:  views,
+		notes:  list,
+		nodes:  map[string]*nodeview.View{},
+		usages: map[*snapshot.Pod]*nodeview.PodUsage{},
 	}
 }
 
-func (m *measurements) load(node string) {
-	if _, loaded := m.headrooms[node]; loaded {
-		return
+func (m *measurements) view(node string) *nodeview.View {
+	view := m.nodes[node]
+	if view != nil {
+		return view
 	}
-	view := m.views.Node(node)
+	view = m.views.Node(node)
+	m.nodes[node] = view
 	m.notes.Add(view.Notes...)
-	m.headrooms[node] = view.Gauge(eviction.Memory).Room()
-	m.bases[node] = view.Gauge(eviction.Memory).Basis
-	for _, resident := range view.Pods {
-		m.workingSets[resident.Pod] = resident.Usage.WorkingSet
+	for i := range view.Pods {
+		m.usages[view.Pods[i].Pod] = &view.Pods[i].Usage
 	}
+	return view
 }
 
 // headroom returns a node's memory headroom, or nil.
 func (m *measurements) headroom(node string) *int64 {
-	m.load(node)
-	return m.headrooms[node]
+	return m.view(node).Gauge(eviction.Memory).Room()
 }
 
 // basis returns that of a node's headroom.
 func (m *measurements) basis(node string) report.Basis {
-	m.load(node)
-	return m.bases[node]
+	return m.view(node).Gauge(eviction.Memory).Basis
 }
 
-// memoryOf returns what a pod uses, or failing that what it requests.
-func (m *measurements) memoryOf(p *scheduling.PodInfo) int64 {
-	if p.Pod.Node != "" {
-		m.load(p.Pod.Node)
+// usage returns that of a pod in the snapshot. It is empty for one that is on no node.
+func (m *measurements) usage(pod *snapshot.Pod) *nodeview.PodUsage {
+	if pod.Node != "" {
+		m.view(pod.Node)
 	}
-	return ptr.Deref(m.workingSets[p.Pod], p.Request.Memory)
+	if usage := m.usages[pod]; usage != nil {
+		return usage
+	}
+	return &nodeview.PodUsage{}
+}
+
+// sample is what one container or pod uses. rss is zero when it is unknown.
+type sample struct {
+	workingSet, rss int64
+	basis           report.Basis
+}
+
+// peak returns the most that a container uses in any of the pods. With no name it is about the whole pods.
+func (m *measurements) peak(pods []*snapshot.Pod, container string) (most sample, known bool) {
+	for _, pod := range pods {
+		usage := m.usage(pod)
+		workingSet, rss := usage.WorkingSet, usage.RSS
+		if container != "" {
+			stats := usage.Container(container)
+			workingSet, rss = stats.WorkingSet, stats.RSS
+		}
+		if workingSet != nil && *workingSet >= most.workingSet {
+			most = sample{workingSet: *workingSet, rss: max(rss, most.rss), basis: usage.Basis}
+			known = true
+		}
+	}
+	return most, known
 }

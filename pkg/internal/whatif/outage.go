@@ -7,9 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -17,102 +20,133 @@ import (
 
 // Outage plays out the loss of the nodes that the query picks.
 func Outage(views *nodeview.Views, query OutageQuery) (*report.OutageList, error) {
-	s, err := newSandbox(views)
+	o, lost, err := newOutage(views, query)
 	if err != nil {
 		return nil, err
 	}
-	lost, err := query.pick(s.snap)
-	if err != nil {
-		return nil, err
-	}
-	o := newOutage(s, query)
-	o.explain = true
-	list := o.play(lost)
+	const explain = true
+	list, story := o.play(lost, explain)
 
-	s.notes.Add(notes.Caveat("assumed-timings", "times and the replacements' nodes are estimates"))
-	autoscaler := s.autoscaler()
+	o.notes.Add(notes.Caveat("assumed-timings", "times and the replacements' nodes are estimates"))
+	autoscaler := o.autoscaler()
 	if autoscaler != "" && slices.ContainsFunc(list.Items, isPending) {
-		s.notes.Add(notes.Remark("autoscaler", autoscaler+" may add a node for the pending replacements"))
+		o.notes.Add(notes.Remark("autoscaler", autoscaler+" may add a node for the pending replacements"))
 	}
-	list.Context = s.context()
+	o.noteWebhooks(story)
+	o.finish()
+	list.Undecided = o.undecided
+	list.Context = o.context()
 	return list, nil
 }
 
-func isPending(item report.Displaced) bool { return item.Fate == report.ReplacementPending }
+func isPending(item report.Displaced) bool {
+	return item.Fate == report.ReplacementPending && item.Refused == "" && item.ReplacementNode == ""
+}
 
-// outage plays out the loss of some nodes. It can be played once, as that changes its sandbox.
+// outage plays out losses of nodes, each from the cluster as it is.
 type outage struct {
-	sandbox *sandbox
-	mode    Mode
-	timings nodelifecycle.Timings
-	// explain is false when only the counts are wanted.
-	explain bool
-
-	// These tell of the cluster before the loss, and are shared by clones.
-	zones   nodelifecycle.Zones
-	readyOn map[snapshot.Subject][]string
+	*inquiry
+	query OutageQuery
+	plane *simulation.ControlPlane
+	on    reliance
+	// foreign names the kinds of owner that are not modelled.
+	foreign sets.Set[string]
 }
 
-func newOutage(s *sandbox, query OutageQuery) *outage {
-	timings := query.Timings
-	timings.Grace = cmp.Or(timings.Grace, nodelifecycle.GraceFor(s.snap.ServerVersion))
-	return &outage{
-		sandbox: s,
-		mode:    query.Mode,
-		timings: timings,
-		zones:   nodelifecycle.NewZones(s.snap.Nodes),
-		readyOn: nodesOfReadyPods(s.snap),
+func newOutage(views *nodeview.Views, query OutageQuery) (o *outage, picked []*snapshot.Node, err error) {
+	q, err := newInquiry(views)
+	if err != nil {
+		return nil, nil, err
 	}
+	picked, err = query.pick(q.snap)
+	if err != nil {
+		return nil, nil, err
+	}
+	query.Timings.Grace = cmp.Or(query.Timings.Grace, nodelifecycle.GraceFor(q.snap.ServerVersion))
+	o = &outage{
+		inquiry: q,
+		query:   query,
+		plane:   simulation.New(q.snap, snapshot.Policies{}),
+		on:      reliance{budgets: query.Mode == Drain},
+		foreign: sets.New[string](),
+	}
+	return o, picked, nil
 }
 
-func (o *outage) clone() *outage {
-	clone := *o
-	clone.sandbox = o.sandbox.clone()
-	return &clone
+func (o *outage) storyOf(lost []*snapshot.Node, explain bool) *simulation.Story {
+	switch {
+	case o.query.Serial:
+		return o.plane.Upgrade(lost, min(o.query.Surge, len(lost)))
+	case o.query.Mode == Drain:
+		return o.plane.Drain(lost, explain)
+	}
+	return o.plane.Lose(simulation.Loss{Nodes: lost, Deleted: o.query.Mode == Deleted, Timings: o.query.Timings}, explain)
 }
 
-func (o *outage) play(lost []*snapshot.Node) *report.OutageList {
-	for _, node := range lost {
-		o.sandbox.cluster.Node(node.Name).Closed = true
+func (o *outage) play(lost []*snapshot.Node, explain bool) (*report.OutageList, *simulation.Story) {
+	story := o.storyOf(lost, explain)
+	o.observe(story, &o.on)
+	touched := touchedWorkloads(story)
+	list := &report.OutageList{
+		TypeMeta:          report.Type("PodOutageList"),
+		Mode:              string(o.query.Mode),
+		Assumptions:       o.assumptions(),
+		Nodes:             o.lostNodes(lost, story),
+		ControlPlaneLoses: story.ControlPlaneLoses,
+		Items:             []report.Displaced{},
+		Workloads:         describeWorkloads(touched),
+		Downtime:          describeDowntime(touched),
+		Survivors:         o.survivors(story, explain),
 	}
-	taintTimes := o.zones.TaintTimes(lost, o.timings)
-	departures := o.departures(lost, taintTimes)
-	items := o.displaceAll(departures)
-	return &report.OutageList{
-		TypeMeta:    report.Type("PodOutageList"),
-		Mode:        string(o.mode),
-		Assumptions: o.assumptions(),
-		Nodes:       o.lostNodes(lost, taintTimes),
-		Items:       items,
-		Downtime:    o.downtime(departures, items),
-		Survivors:   o.survivors(items),
+	for _, p := range displacedPods(story) {
+		item := o.describeDisplaced(p, story)
+		list.Items = append(list.Items, item)
+		list.DrainBlocked = list.DrainBlocked || o.query.Mode == Drain && blocksForGood(p)
+		for _, gap := range item.NotModelled {
+			o.leaveUndecided(gap + " is not modelled")
+		}
+		if p.Workload.Foreign && !item.TiedToNode {
+			o.foreign.Insert(p.Spec.Owner.Kind)
+		}
 	}
+	if o.query.Serial {
+		describeSteps(list, story, lost)
+	}
+	return list, story
+}
+
+func (o *outage) finish() {
+	if len(o.foreign) > 0 {
+		o.notes.Add(notes.Caveat("unknown-owner", "only built-in controllers are known to replace a pod, and some pods belong to "+
+			units.Names(sets.List(o.foreign))+"; such an owner may replace its pods, or pin them to their node"))
+	}
+	o.noteUnread(o.on)
 }
 
 // assumptions lists the controller's flags that the times rest on. A drain rests on none.
 func (o *outage) assumptions() []string {
-	if o.mode == Drain {
+	if o.query.Mode == Drain {
 		return nil
 	}
+	timings := o.query.Timings
 	return []string{
-		fmt.Sprintf("--node-monitor-grace-period=%s", o.timings.Grace),
-		fmt.Sprintf("--node-eviction-rate=%g", o.timings.Rate),
-		fmt.Sprintf("--secondary-node-eviction-rate=%g", o.timings.SecondaryRate),
-		fmt.Sprintf("--unhealthy-zone-threshold=%g", o.timings.UnhealthyZone),
-		fmt.Sprintf("--large-cluster-size-threshold=%d", o.timings.LargeZone),
+		fmt.Sprintf("--node-monitor-grace-period=%s", timings.Grace),
+		fmt.Sprintf("--node-eviction-rate=%g", timings.Rate),
+		fmt.Sprintf("--secondary-node-eviction-rate=%g", timings.SecondaryRate),
+		fmt.Sprintf("--unhealthy-zone-threshold=%g", timings.UnhealthyZone),
+		fmt.Sprintf("--large-cluster-size-threshold=%d", timings.LargeZone),
 	}
 }
 
 // lostNodes says when each node is noticed and tainted.
-func (o *outage) lostNodes(lost []*snapshot.Node, taintTimes map[string]time.Duration) []report.LostNode {
-	var nodes []report.LostNode
+func (o *outage) lostNodes(lost []*snapshot.Node, story *simulation.Story) (nodes []report.LostNode) {
 	for _, node := range lost {
 		item := report.LostNode{Name: node.Name}
-		if o.mode != Drain {
-			item.NotReadyAfterSeconds = inSeconds(o.timings.Grace)
-			if at, tainted := taintTimes[node.Name]; tainted {
-				item.TaintedAfterSeconds = inSeconds(at)
-			}
+		if o.query.Mode != Drain && story.ControlPlaneLoses == nil {
+			item.NotReadyAfterSeconds = inSeconds(o.query.Timings.Grace)
+		}
+		if at, tainted := story.TaintTimes[node.Name]; tainted {
+			item.TaintedAfterSeconds = inSeconds(at)
 		}
 		nodes = append(nodes, item)
 	}
@@ -120,27 +154,57 @@ func (o *outage) lostNodes(lost []*snapshot.Node, taintTimes map[string]time.Dur
 }
 
 // survivors lists the nodes that take replacements: those of unknown headroom first, then the tightest.
-func (o *outage) survivors(items []report.Displaced) []report.Survivor {
+func (o *outage) survivors(story *simulation.Story, explain bool) (survivors []report.Survivor) {
 	arrivals := map[string]int{}
-	for i := range items {
-		if node := items[i].ReplacementNode; node != "" {
-			arrivals[node]++
+	for _, move := range story.Moves {
+		p := move.Pod
+		if move.Arrives && p.Predecessor != nil && !p.OnDeadNode && o.snap.Node(p.Node) != nil {
+			arrivals[p.Node]++
 		}
 	}
-	var survivors []report.Survivor
+	added := newLoad(o.today, story)
 	for _, node := range slices.Sorted(maps.Keys(arrivals)) {
-		survivors = append(survivors, report.Survivor{
-			Name:               node,
-			Arrivals:           arrivals[node],
-			HeadroomBytes:      o.sandbox.today.headroom(node),
-			HeadroomBasis:      o.sandbox.today.basis(node),
-			HeadroomAfterBytes: o.sandbox.headroom(node),
-		})
+		survivor := report.Survivor{
+			Name:          node,
+			Arrivals:      arrivals[node],
+			HeadroomBytes: o.today.headroom(node),
+			HeadroomBasis: o.today.basis(node),
+		}
+		if today := survivor.HeadroomBytes; today != nil {
+			survivor.HeadroomAfterBytes = new(*today - added.peaks[node].growth)
+			survivor.Overcommitted = *survivor.HeadroomAfterBytes < 0
+		}
+		if survivor.Overcommitted && explain {
+			survivor.Evicts = added.evicted(node, added.peaks[node])
+		}
+		survivors = append(survivors, survivor)
 	}
 	slices.SortStableFunc(survivors, func(a, b report.Survivor) int {
 		return units.CompareKnown(a.HeadroomAfterBytes, b.HeadroomAfterBytes)
 	})
 	return survivors
+}
+
+// describeSteps tells an upgrade node by node.
+func describeSteps(list *report.OutageList, story *simulation.Story, pool []*snapshot.Node) {
+	for _, played := range story.Steps {
+		step := report.UpgradeStep{
+			Node:    played.Node,
+			Spare:   played.Spare,
+			Result:  report.Drained,
+			Evicted: played.Evicted,
+			Pending: played.Pending,
+		}
+		if played.Blockers != nil {
+			step.Result = report.StuckOn
+			list.StuckAt = played.Node
+			list.DrainBlocked = true
+		}
+		list.Steps = append(list.Steps, step)
+	}
+	for _, node := range pool[min(len(story.Steps), len(pool)):] {
+		list.Steps = append(list.Steps, report.UpgradeStep{Node: node.Name, Result: report.NotReached})
+	}
 }
 
 func inSeconds(d time.Duration) *int64 { return new(int64(d.Seconds())) }

@@ -33,6 +33,9 @@ type OutageQuery struct {
 	Zones    []string
 	Mode     Mode
 	Timings  nodelifecycle.Timings
+	// Serial drains the nodes one at a time, with Surge spare ones.
+	Serial bool
+	Surge  int
 }
 
 func zoneOf(node *snapshot.Node) string {
@@ -57,6 +60,11 @@ func (q *OutageQuery) pick(snap *snapshot.Snapshot) ([]*snapshot.Node, error) {
 	}
 	if len(picked) == 0 {
 		return nil, fmt.Errorf("no node matches; see '%s'", paste.For(snap).Look("get", "nodes", "--show-labels"))
+	}
+	if q.Serial { // Nodes that are named go in that order.
+		slices.SortStableFunc(picked, func(a, b *snapshot.Node) int {
+			return cmp.Compare(slices.Index(q.Names, a.Name), slices.Index(q.Names, b.Name))
+		})
 	}
 	return picked, nil
 }

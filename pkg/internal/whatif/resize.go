@@ -28,15 +28,16 @@ func pendingResizes(snap *snapshot.Snapshot) (all []report.HeldRoom) {
 	return all
 }
 
-// roomHeldFrom returns the resizes that hold some of what a node lacks for the pod.
-func (f *fitter) roomHeldFrom(p *scheduling.PodInfo, d *scheduling.Decision) (inTheWay []report.HeldRoom) {
-	for _, held := range f.resizes {
-		node := f.sandbox.cluster.Node(held.Node)
-		if node == nil || !d.Refusal(node).Short {
-			continue
-		}
-		holdsMemory := held.HeldBytes > 0 && p.Request.Memory > max(node.Free(corev1.ResourceMemory), 0)
-		holdsCPU := held.HeldMillicores > 0 && p.Request.CPU > max(node.Free(corev1.ResourceCPU), 0)
+// roomHeldFrom returns the resizes that hold some of what a node lacks for a pod.
+func roomHeldFrom(resizes []report.HeldRoom, obstacles []report.Obstacle) (inTheWay []report.HeldRoom) {
+	lacks := func(node string, name corev1.ResourceName) bool {
+		return slices.ContainsFunc(obstacles, func(obstacle report.Obstacle) bool {
+			return obstacle.Reason == scheduling.Insufficient(name) && slices.Contains(obstacle.Nodes, node)
+		})
+	}
+	for _, held := range resizes {
+		holdsMemory := held.HeldBytes > 0 && lacks(held.Node, corev1.ResourceMemory)
+		holdsCPU := held.HeldMillicores > 0 && lacks(held.Node, corev1.ResourceCPU)
 		if holdsMemory || holdsCPU {
 			inTheWay = append(inTheWay, held)
 		}

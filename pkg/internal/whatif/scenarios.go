@@ -15,11 +15,7 @@ import (
 
 // Scenarios loses each picked node, or each zone, in turn. The worst comes first.
 func Scenarios(views *nodeview.Views, each string, query OutageQuery) (*report.ScenarioList, error) {
-	s, err := newSandbox(views)
-	if err != nil {
-		return nil, err
-	}
-	picked, err := query.pick(s.snap)
+	o, picked, err := newOutage(views, query)
 	if err != nil {
 		return nil, err
 	}
@@ -28,20 +24,22 @@ func Scenarios(views *nodeview.Views, each string, query OutageQuery) (*report.S
 		return nil, errors.New("no node has the label topology.kubernetes.io/zone; use --each to lose nodes one by one")
 	}
 
-	unplayed := newOutage(s, query)
+	const explain = false
 	var scenarios []report.Scenario
 	for _, name := range slices.Sorted(maps.Keys(losses)) {
-		outcome := unplayed.clone().play(losses[name])
+		outcome, _ := o.play(losses[name], explain)
 		scenarios = append(scenarios, summarise(name, outcome))
 	}
 	slices.SortStableFunc(scenarios, worstFirst)
 
-	s.notes.Add(notes.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
+	o.notes.Add(notes.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
+	o.finish()
 	return &report.ScenarioList{
-		TypeMeta: report.Type("OutageScenarioList"),
-		Context:  s.context(),
-		Each:     each,
-		Items:    scenarios,
+		TypeMeta:  report.Type("OutageScenarioList"),
+		Context:   o.context(),
+		Undecided: o.undecided,
+		Each:      each,
+		Items:     scenarios,
 	}, nil
 }
 
@@ -65,6 +63,7 @@ func summarise(name string, outcome *report.OutageList) report.Scenario {
 		TypeMeta:      report.Type("OutageScenario"),
 		Metadata:      report.Metadata{Name: name},
 		WorkloadsDown: len(outcome.Downtime),
+		Harm:          lastingHarm(outcome),
 	}
 	victimsReplaced := true
 	for i := range outcome.Items {
@@ -81,8 +80,9 @@ func summarise(name string, outcome *report.OutageList) report.Scenario {
 		// They are sorted with the unknown first, then by headroom.
 		scenario.LeastHeadroomBytes = outcome.Survivors[0].HeadroomAfterBytes
 	}
-	overfull := slices.ContainsFunc(outcome.Survivors, isOverfull)
-	scenario.Survivable = scenario.Replaced == scenario.Pods && victimsReplaced && !overfull
+	overfull := slices.ContainsFunc(outcome.Survivors, func(node report.Survivor) bool { return node.Overcommitted })
+	stopped := outcome.ControlPlaneLoses != nil || outcome.DrainBlocked
+	scenario.Survivable = scenario.Replaced == scenario.Pods && victimsReplaced && !overfull && !stopped
 	return scenario
 }
 
@@ -102,10 +102,6 @@ func countPod(scenario *report.Scenario, item *report.Displaced) {
 }
 
 func isNotReplaced(victim report.Victim) bool { return victim.Fate != report.Replaced }
-
-func isOverfull(node report.Survivor) bool {
-	return node.HeadroomAfterBytes != nil && *node.HeadroomAfterBytes < 0
-}
 
 func worstFirst(a, b report.Scenario) int {
 	notBack := func(s report.Scenario) int { return s.Pending + s.Stuck + s.Lost }

@@ -5,47 +5,32 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// sandbox is a copy of the cluster that is being changed.
-type sandbox struct {
-	// These are shared by clones.
+// inquiry is one what-if being answered.
+type inquiry struct {
 	snap  *snapshot.Snapshot
 	notes *notes.List
 	today *measurements
-
-	cluster *scheduling.Cluster
-	// growth is how much memory has been added to each node.
-	growth map[string]int64
+	// undecided holds what was not read or is not modelled, and might have changed the answer.
+	undecided []string
 }
 
-func newSandbox(views *nodeview.Views) (*sandbox, error) {
+func newInquiry(views *nodeview.Views) (*inquiry, error) {
 	snap := views.Snapshot()
 	if err := requireObjects(snap); err != nil {
 		return nil, err
 	}
 	list := &notes.List{}
-	if unread := unreadPolicies(snap); unread != "" {
-		message := "could not be listed everywhere, so the answer may differ where they apply: " + unread
-		list.Add(notes.Caveat("policies-unread", message))
-	}
-	return &sandbox{
-		snap:    snap,
-		notes:   list,
-		today:   newMeasurements(views, list),
-		cluster: scheduling.NewCluster(snap),
-		growth:  map[string]int64{},
-	}, nil
+	return &inquiry{snap: snap, notes: list, today: newMeasurements(views, list)}, nil
 }
 
 func requireObjects(snap *snapshot.Snapshot) error {
@@ -60,119 +45,16 @@ func requireObjects(snap *snapshot.Snapshot) error {
 	return fmt.Errorf("a what-if needs every node and pod, and %w", lookup.Unlisted(failure))
 }
 
-// unreadPolicies names the kinds of policy that the snapshot lacks, or returns "".
-func unreadPolicies(snap *snapshot.Snapshot) string {
-	if snap.Policies == nil {
-		return "priority classes, budgets, quotas and volumes"
+// leaveUndecided records a reason for which no gate may pass.
+func (q *inquiry) leaveUndecided(reason string) {
+	if !slices.Contains(q.undecided, reason) {
+		q.undecided = append(q.undecided, reason)
 	}
-	notPolicies := []snapshot.Read{
-		snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadEvents, snapshot.ReadNodeEvents,
-	}
-	var unread []string
-	for _, failure := range snap.Failures {
-		switch {
-		case slices.Contains(notPolicies, failure.Read):
-		case failure.Cause == snapshot.Forbidden:
-			unread = append(unread, string(failure.Read))
-		default:
-			unread = append(unread, string(failure.Read)+" ("+failure.Message+")")
-		}
-	}
-	return strings.Join(unread, ", ")
-}
-
-// clone starts again from where s stands.
-func (s *sandbox) clone() *sandbox {
-	clone := *s
-	clone.cluster = s.cluster.Clone()
-	clone.growth = maps.Clone(s.growth)
-	return &clone
-}
-
-// headroom returns a node's headroom after the changes so far, or nil.
-func (s *sandbox) headroom(node string) *int64 {
-	before := s.today.headroom(node)
-	if before == nil {
-		return nil
-	}
-	return new(*before - s.growth[node])
-}
-
-// apply carries out a decision that has a node, for a pod that will use this much memory.
-func (s *sandbox) apply(d *scheduling.Decision, memory int64) []report.Victim {
-	node := d.Node.Name()
-	s.growth[node] += memory
-	victims := []report.Victim{}
-	for _, victim := range d.Victims {
-		s.growth[node] -= s.today.memoryOf(victim)
-		victims = append(victims, report.Victim{Ref: report.Ref(victim.Pod.Ref()), Priority: victim.Pod.Priority})
-	}
-	s.cluster.Apply(d)
-	return victims
-}
-
-// replaceVictims schedules the replacements of preempted pods, and writes each one's fate into victims, which
-// goes with preempted. A replacement may preempt in its turn: those further victims are returned.
-func (s *sandbox) replaceVictims(preempted []*scheduling.PodInfo, victims []report.Victim) (further []report.Victim) {
-	for i, p := range preempted {
-		further = append(further, s.replaceVictim(p, &victims[i])...)
-	}
-	return further
-}
-
-func (s *sandbox) replaceVictim(p *scheduling.PodInfo, victim *report.Victim) (further []report.Victim) {
-	if p.Pod.Controller() == nil {
-		victim.Fate = report.Lost
-		return nil
-	}
-	memory := s.today.memoryOf(p)
-	d := s.cluster.Schedule(p.Replacement())
-	if d.Node == nil {
-		victim.Fate = report.ReplacementPending
-		return nil
-	}
-	victim.Fate = report.Replaced
-	victim.ReplacementNode = d.Node.Name()
-	return s.applyWithKnockOn(d, memory)
-}
-
-// applyWithKnockOn applies a decision and replaces its victims at once. It returns them, then all further victims.
-func (s *sandbox) applyWithKnockOn(d *scheduling.Decision, memory int64) []report.Victim {
-	victims := s.apply(d, memory)
-	further := s.replaceVictims(d.Victims, victims)
-	return slices.Concat(victims, further)
-}
-
-// obstacles groups the nodes by why the pod does not fit them, first the nodes that it came closest to.
-func (s *sandbox) obstacles(d *scheduling.Decision) []report.Obstacle {
-	var obstacles []report.Obstacle
-	resolvable := map[string]bool{}
-	for i := range s.cluster.Nodes {
-		node := &s.cluster.Nodes[i]
-		refusal := d.Refusal(node)
-		if node.Closed || !refusal.Refused() {
-			continue
-		}
-		at := slices.IndexFunc(obstacles, func(o report.Obstacle) bool { return o.Reason == refusal.Reason })
-		if at < 0 {
-			at = len(obstacles)
-			obstacles = append(obstacles, report.Obstacle{Reason: refusal.Reason})
-		}
-		obstacles[at].Nodes = append(obstacles[at].Nodes, node.Name())
-		resolvable[refusal.Reason] = refusal.Resolvable
-	}
-	slices.SortStableFunc(obstacles, func(a, b report.Obstacle) int {
-		return cmp.Or(
-			trueFirst(resolvable[a.Reason], resolvable[b.Reason]),
-			cmp.Compare(len(b.Nodes), len(a.Nodes)),
-		)
-	})
-	return obstacles
 }
 
 // autoscaler names what may add nodes to the cluster, or returns "".
-func (s *sandbox) autoscaler() string {
-	for _, node := range s.snap.Nodes {
+func (q *inquiry) autoscaler() string {
+	for _, node := range q.snap.Nodes {
 		if name := node.Autoscaler(); name != "" {
 			return name
 		}
@@ -180,8 +62,20 @@ func (s *sandbox) autoscaler() string {
 	return ""
 }
 
-func (s *sandbox) context() report.Context {
-	return report.Context{Cluster: s.snap.Cluster, ObservedAt: s.snap.TakenAt, Notes: s.notes.Report()}
+func (q *inquiry) context() report.Context {
+	return report.Context{Cluster: q.snap.Cluster, ObservedAt: q.snap.TakenAt, Notes: q.notes.Report()}
+}
+
+func about(subject snapshot.Subject) string { return subject.Kind + " " + subject.Name }
+
+func readinessOf(w *simulation.Workload) *report.Readiness {
+	return &report.Readiness{ReadyBefore: w.ReadyBefore, LeastReady: w.LeastReady, Ready: w.Ready, Pending: w.Pending}
+}
+
+// goesDown reports whether a workload that serves is left with no ready pod, for a while or for good.
+func goesDown(w *simulation.Workload) bool {
+	serves := w.Subject.Kind != snapshot.KindJob && w.Subject.Kind != snapshot.KindCronJob
+	return serves && w.ReadyBefore > 0 && w.LeastReady == 0
 }
 
 // trueFirst is a comparison for sorting.

@@ -1,0 +1,110 @@
+package manifest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/norm"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+)
+
+// mostTypos is how far a word may be from a built-in kind, and still be taken for it.
+const mostTypos = 2
+
+// Retired is an object of an API version that Kubernetes stops serving at some release.
+type Retired struct {
+	File, Kind, Name, APIVersion string
+	// Minor is the first release without it. Successor is the version to write, if there is one.
+	Minor     int
+	Successor string
+}
+
+// checkKind tells a built-in kind from a custom one, and refuses one that is neither, as kubectl does.
+func (in *Input) checkKind(o *object) (builtIn bool, err error) {
+	version, err := schema.ParseGroupVersion(o.APIVersion)
+	if err != nil {
+		return false, fmt.Errorf("%q is not an apiVersion; write it as GROUP/VERSION", o.APIVersion)
+	}
+	// A custom resource's group has a dot in it.
+	if strings.Contains(version.Group, ".") && !scheme.Scheme.IsGroupRegistered(version.Group) {
+		return false, nil
+	}
+	if minor, retired := removedIn(version.WithKind(o.Kind)); retired {
+		successor, _ := stableVersionOf(o.Kind)
+		in.Retired = append(in.Retired, Retired{o.file, o.Kind, o.name, o.APIVersion, minor, successor})
+		return true, nil
+	}
+	if scheme.Scheme.Recognizes(version.WithKind(o.Kind)) {
+		return true, nil
+	}
+	if right, known := stableVersionOf(o.Kind); known {
+		if o.APIVersion == "" {
+			return true, nil
+		}
+		return false, fmt.Errorf("there is no such kind in %q; write apiVersion: %s", o.APIVersion, right)
+	}
+	if meant := nearestKind(o.Kind); meant != "" {
+		return false, fmt.Errorf("%q is not a kind; write %s", o.Kind, meant)
+	}
+	if strings.Contains(version.Group, ".") { // It may be newer than this release.
+		return true, nil
+	}
+	return false, fmt.Errorf("there is no such kind in %q; see 'kubectl api-resources', and check that the file is whole", o.APIVersion)
+}
+
+func removedIn(kind schema.GroupVersionKind) (minor int, removed bool) {
+	switch kind.GroupVersion().String() { // These have left the client too.
+	case "autoscaling/v2beta1":
+		return 25, true
+	case "autoscaling/v2beta2":
+		return 26, true
+	}
+	if kind.Kind == "PodSecurityPolicy" {
+		return 25, true
+	}
+	object, _ := scheme.Scheme.New(kind)
+	lifecycle, hasLifecycle := object.(interface{ APILifecycleRemoved() (major, minor int) })
+	if !hasLifecycle {
+		return 0, false
+	}
+	_, minor = lifecycle.APILifecycleRemoved()
+	return minor, true
+}
+
+// stableKinds yields the built-in kinds that can be applied, in their versions that are neither alpha nor beta.
+func stableKinds(yield func(schema.GroupVersionKind) bool) {
+	for kind, goType := range scheme.Scheme.AllKnownTypes() {
+		_, hasMetadata := goType.FieldByName("ObjectMeta")
+		if hasMetadata && len(kind.Version) == len("v1") && !yield(kind) {
+			return
+		}
+	}
+}
+
+func stableVersionOf(name string) (apiVersion string, known bool) {
+	for kind := range stableKinds {
+		if kind.Kind == name {
+			apiVersion = max(apiVersion, kind.GroupVersion().String())
+		}
+	}
+	return apiVersion, apiVersion != ""
+}
+
+// nearestKind returns the built-in kind of which a word is a misspelling, or "".
+func nearestKind(word string) (nearest string) {
+	word = strings.ToLower(strings.Trim(norm.NFKC.String(word), " ."))
+	if len(word) > 64 {
+		return ""
+	}
+	fewest := mostTypos + 1
+	for kind := range stableKinds {
+		typos := levenshtein.ComputeDistance(word, strings.ToLower(kind.Kind))
+		if typos < fewest || typos == fewest && kind.Kind < nearest {
+			nearest = kind.Kind
+			fewest = typos
+		}
+	}
+	return nearest
+}

@@ -1,0 +1,105 @@
+package simulation
+
+import (
+	"iter"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
+)
+
+func (c *ControlPlane) nodeIsUp(name string) bool {
+	node := c.cluster.Node(name)
+	if node == nil {
+		return false
+	}
+	status := node.Node.Condition(corev1.NodeReady).Status
+	return status != corev1.ConditionUnknown && status != corev1.ConditionFalse
+}
+
+func (r *run) hasKubelet(node string) bool { return !r.dead.Has(node) && r.nodeIsUp(node) }
+
+// stopPods is the kubelets' turn to end the pods that have been deleted.
+func (r *run) stopPods() bool {
+	stopping := r.stopping
+	r.stopping = nil
+	for _, p := range stopping {
+		if p.node == "" || r.hasKubelet(p.node) {
+			r.remove(p)
+		}
+	}
+	r.step += oneIf(len(stopping) > 0)
+	return len(stopping) > 0
+}
+
+// startPods is their turn to start the pods that have been bound.
+func (r *run) startPods() (started bool) {
+	waiting := r.starting
+	r.starting = nil
+	for _, p := range waiting {
+		if p.state != Waiting || !r.hasKubelet(p.node) {
+			continue
+		}
+		if _, holder := r.diskElsewhere(p); holder != nil {
+			r.starting = append(r.starting, p)
+			continue
+		}
+		started = true
+		r.note(p).SharedDisk = r.diskInUseHere(p)
+		undo.Set(r.log, &p.attached, true)
+		if p.revision.neverReady {
+			r.setState(p, Unready)
+		} else {
+			r.setState(p, Ready)
+		}
+	}
+	r.step += oneIf(started)
+	return started
+}
+
+// diskHolders yields the other pods for which one of a pod's single-node disks is attached, with that claim's name.
+func (c *ControlPlane) diskHolders(p *pod) iter.Seq2[string, *pod] {
+	return func(yield func(string, *pod) bool) {
+		storage := c.cluster.Storage
+		for _, claim := range storage.ClaimsOf(p.info.Pod) {
+			if !claim.SingleNode() {
+				continue
+			}
+			for _, user := range storage.UsersOf(claim) {
+				if other := c.pods[user]; other != p && other.attached && !yield(claim.Claim.Name, other) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// diskElsewhere mirrors attachdetach's Multi-Attach error. holder is nil if the pod can have its disks.
+func (c *ControlPlane) diskElsewhere(p *pod) (claim string, holder *pod) {
+	for claim, other := range c.diskHolders(p) {
+		if other.node != p.node {
+			return claim, other
+		}
+	}
+	return "", nil
+}
+
+// diskInUseHere names a disk that would have kept the pod waiting on any other node, or returns "".
+func (c *ControlPlane) diskInUseHere(p *pod) string {
+	for claim, other := range c.diskHolders(p) {
+		if other.active() {
+			return claim
+		}
+	}
+	return ""
+}
+
+// sharesDisk reports whether another pod uses one of a pod's single-node disks.
+func (c *ControlPlane) sharesDisk(p *pod) bool {
+	storage := c.cluster.Storage
+	return slices.ContainsFunc(storage.ClaimsOf(p.info.Pod), func(claim *scheduling.ClaimInfo) bool {
+		return claim.SingleNode() && len(storage.UsersOf(claim)) > 1
+	})
+}

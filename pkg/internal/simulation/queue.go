@@ -1,0 +1,96 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// queue is the scheduler's. Pods go by priority, then by age, and one that fails waits for a change that could help it.
+type queue struct {
+	active []queued
+	parked []queued
+	added  int
+
+	// now counts the changes so far. retried is what it was when the parked pods were last looked at.
+	now, retried changes
+	// failedAt spares the pods of a class the attempt that one of them has just made.
+	failedAt map[class]changes
+}
+
+type queued struct {
+	pod   *pod
+	order int
+	// failedAt is when it was parked.
+	failedAt changes
+}
+
+// changes counts those that free room, and those of any kind.
+type changes struct{ room, any int }
+
+// couldHelp mirrors the plugins' queueing hints, roughly.
+func (c changes) couldHelp(p *pod, since changes) bool {
+	return c.room != since.room || c.any != since.any && p.info.DependsOnOtherPods()
+}
+
+// class is the same for pods that the scheduler cannot tell apart.
+type class struct {
+	revision    *revision
+	cpu, memory int64
+	new         bool
+	// only is set for a pod that is like no other.
+	only *pod
+}
+
+func (p *pod) class() class {
+	spec := p.info.Pod
+	hasClaim := slices.ContainsFunc(spec.Volumes, func(volume snapshot.Volume) bool { return volume.Claim != "" })
+	if hasClaim || p.tiedToNode() || p.workload.foreign || p.info.Nominated() {
+		return class{only: p}
+	}
+	return class{revision: p.revision, cpu: p.info.Request.CPU, memory: p.info.Request.Memory, new: spec.UID == ""}
+}
+
+func newQueue() queue { return queue{failedAt: map[class]changes{}} }
+
+func (q *queue) add(p *pod) {
+	q.added++
+	q.active = append(q.active, queued{pod: p, order: q.added})
+}
+
+func (q *queue) park(p *pod) {
+	q.added++
+	q.parked = append(q.parked, queued{pod: p, order: q.added, failedAt: q.now})
+}
+
+func (q *queue) podsChanged() { q.now.any++ }
+
+func (q *queue) roomFreed() {
+	q.now.room++
+	q.now.any++
+}
+
+// take returns the pods that are due for an attempt, in their order.
+func (q *queue) take() []queued {
+	due := q.active
+	q.active = nil
+	if q.retried != q.now {
+		q.retried = q.now
+		parked := q.parked
+		q.parked = nil
+		for _, entry := range parked {
+			switch {
+			case entry.pod.state != Pending:
+			case q.now.couldHelp(entry.pod, entry.failedAt):
+				due = append(due, entry)
+			default:
+				q.parked = append(q.parked, entry)
+			}
+		}
+	}
+	slices.SortFunc(due, func(a, b queued) int {
+		return cmp.Or(cmp.Compare(b.pod.info.Pod.Priority, a.pod.info.Pod.Priority), cmp.Compare(a.order, b.order))
+	})
+	return due
+}

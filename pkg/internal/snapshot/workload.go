@@ -1,0 +1,112 @@
+package snapshot
+
+import (
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+)
+
+// The built-in kinds that make pods, and the pod itself.
+const (
+	KindPod                   = "Pod"
+	KindDeployment            = "Deployment"
+	KindReplicaSet            = "ReplicaSet"
+	KindReplicationController = "ReplicationController"
+	KindStatefulSet           = "StatefulSet"
+	KindDaemonSet             = "DaemonSet"
+	KindJob                   = "Job"
+	KindCronJob               = "CronJob"
+)
+
+// Workload is a trimmed object of one of those kinds.
+type Workload struct {
+	Kind      string    `json:"kind"`
+	Namespace string    `json:"namespace"`
+	Name      string    `json:"name"`
+	Owner     Owner     `json:"owner,omitzero"`
+	Created   time.Time `json:"created,omitzero"`
+	Deleted   bool      `json:"deleted,omitzero"`
+
+	// Replicas is a Job's parallelism. A DaemonSet has none.
+	Replicas int32                 `json:"replicas,omitzero"`
+	Selector *metav1.LabelSelector `json:"selector,omitzero"`
+	// Template is nil for a Job from a file of format version 1.
+	Template *Template `json:"template,omitzero"`
+	Strategy Strategy  `json:"strategy,omitzero"`
+	// Paused is spec.paused or spec.suspend.
+	Paused bool `json:"paused,omitzero"`
+	// Revision names the template: a Deployment's or ReplicaSet's revision, a StatefulSet's
+	// updateRevision, or a DaemonSet's template generation.
+	Revision string `json:"revision,omitempty"`
+	// Outdated counts the nodes that a DaemonSet's status shows without an updated pod.
+	Outdated int32 `json:"outdated,omitzero"`
+
+	Stateful *Stateful `json:"stateful,omitzero"`
+	Job      *Job      `json:"job,omitzero"`
+
+	// Object is the whole object. A live read keeps it on request, to tell whether a manifest changes it. It is never saved.
+	Object runtime.Object `json:"-"`
+}
+
+// Subject returns the workload's kind, namespace and name.
+func (w *Workload) Subject() Subject {
+	return Subject{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
+}
+
+// Strategy is how a workload is updated. What is left out has its kind's default.
+type Strategy struct {
+	Type           string              `json:"type,omitempty"`
+	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitzero"`
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitzero"`
+	Partition      int32               `json:"partition,omitzero"`
+}
+
+// Stateful is what only a StatefulSet has.
+type Stateful struct {
+	Parallel     bool  `json:"parallel,omitzero"`
+	FirstOrdinal int32 `json:"firstOrdinal,omitzero"`
+	// Claims are its volumeClaimTemplates.
+	Claims          []Claim `json:"claims,omitempty"`
+	CurrentRevision string  `json:"currentRevision,omitempty"`
+}
+
+// Job is what only a Job or a CronJob has.
+type Job struct {
+	Completions          *int32                       `json:"completions,omitzero"`
+	BackoffLimit         *int32                       `json:"backoffLimit,omitzero"`
+	BackoffLimitPerIndex *int32                       `json:"backoffLimitPerIndex,omitzero"`
+	ReplacementPolicy    batchv1.PodReplacementPolicy `json:"replacementPolicy,omitempty"`
+	FailurePolicy        *batchv1.PodFailurePolicy    `json:"failurePolicy,omitzero"`
+	ManagedBy            string                       `json:"managedBy,omitempty"`
+
+	Succeeded int32 `json:"succeeded,omitzero"`
+	Failed    int32 `json:"failed,omitzero"`
+	// Ended is the condition, such as Complete or Failed, after which it makes no pods.
+	Ended batchv1.JobConditionType `json:"ended,omitempty"`
+}
+
+// Autoscaler is a trimmed HorizontalPodAutoscaler.
+type Autoscaler struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Target    Owner  `json:"target"`
+	Min       int32  `json:"min"`
+	Max       int32  `json:"max"`
+}
+
+// NewAutoscaler trims a HorizontalPodAutoscaler.
+func NewAutoscaler(from *autoscalingv2.HorizontalPodAutoscaler) Autoscaler {
+	spec := &from.Spec
+	return Autoscaler{
+		Namespace: from.Namespace,
+		Name:      from.Name,
+		Target:    Owner{Kind: spec.ScaleTargetRef.Kind, Name: spec.ScaleTargetRef.Name},
+		Min:       ptr.Deref(spec.MinReplicas, 1),
+		Max:       spec.MaxReplicas,
+	}
+}

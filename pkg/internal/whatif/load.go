@@ -1,0 +1,124 @@
+package whatif
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// load follows how much more memory each node holds, as a story's pods come and go.
+type load struct {
+	today *measurements
+	moves map[string][]simulation.Move
+	// arrivals has the moment after each pod's arrival. peaks has each node's fullest such moment.
+	arrivals map[*simulation.Pod]moment
+	peaks    map[string]moment
+	// replicaUse is the most that a running pod of each of a release's workloads uses.
+	replicaUse map[*simulation.Workload]int64
+}
+
+// moment is a node after so many moves.
+type moment struct {
+	moves  int
+	growth int64
+}
+
+func newLoad(today *measurements, story *simulation.Story) *load {
+	l := &load{
+		today:      today,
+		moves:      map[string][]simulation.Move{},
+		arrivals:   map[*simulation.Pod]moment{},
+		peaks:      map[string]moment{},
+		replicaUse: map[*simulation.Workload]int64{},
+	}
+	receives := sets.New[string]()
+	for _, move := range story.Moves {
+		if move.Arrives {
+			receives.Insert(move.Pod.Node)
+		}
+	}
+	growth := map[string]int64{}
+	for _, move := range story.Moves {
+		node := move.Pod.Node
+		if !receives.Has(node) {
+			continue
+		}
+		l.moves[node] = append(l.moves[node], move)
+		if !move.Arrives {
+			growth[node] -= l.memoryOf(move.Pod)
+			continue
+		}
+		growth[node] += l.memoryOf(move.Pod)
+		now := moment{moves: len(l.moves[node]), growth: growth[node]}
+		l.arrivals[move.Pod] = now
+		if peak, seen := l.peaks[node]; !seen || now.growth >= peak.growth {
+			l.peaks[node] = now
+		}
+	}
+	return l
+}
+
+// memoryOf returns what a pod uses, or is expected to. A release's pod is taken to use what it requests, or what
+// its workload's replicas use if that is more. Any other replacement uses what the pod before it did.
+func (l *load) memoryOf(p *simulation.Pod) int64 {
+	switch {
+	case !p.New:
+		return ptr.Deref(l.today.usage(p.Spec).WorkingSet, p.Request.Memory)
+	case p.Workload.Applied:
+		return max(p.Request.Memory, min(l.useOfReplicas(p.Workload), ceilingOf(p.Spec)))
+	case p.Predecessor != nil:
+		return l.memoryOf(p.Predecessor)
+	}
+	return p.Request.Memory
+}
+
+func (l *load) useOfReplicas(w *simulation.Workload) int64 {
+	use, known := l.replicaUse[w]
+	if !known {
+		peak, _ := l.today.peak(w.Before, "")
+		use = peak.workingSet
+		l.replicaUse[w] = use
+	}
+	return use
+}
+
+// ceilingOf returns the most that a pod's limits let it use.
+func ceilingOf(pod *snapshot.Pod) int64 {
+	if pod.PodLevel != nil && pod.PodLevel.Limits.Memory > 0 {
+		return pod.PodLevel.Limits.Memory
+	}
+	return cmp.Or(eviction.ImpliedPodLimit(pod), units.Most)
+}
+
+// evicted returns the pods that a node's kubelet would evict at that moment, in its order.
+func (l *load) evicted(node string, at moment) (victims []report.Ref) {
+	view := l.today.view(node)
+	if !view.Queue.Ranked {
+		return nil
+	}
+	queue := slices.Clone(view.Queue.Candidates)
+	for _, move := range l.moves[node][:at.moves] {
+		pod := move.Pod.Spec
+		switch {
+		case !move.Arrives:
+			queue = slices.DeleteFunc(queue, func(c eviction.Candidate) bool { return c.Pod == pod })
+		case !eviction.Critical(pod):
+			request := eviction.PodRequest(pod, corev1.ResourceMemory, view.Rules).Total
+			queue = append(queue, eviction.Candidate{Pod: pod, Priority: pod.Priority, Usage: l.memoryOf(move.Pod), Request: request})
+		}
+	}
+	eviction.OrderFor(eviction.Memory).Sort(queue)
+	for _, victim := range queue[:eviction.Victims(queue, view.Queue.Margins, at.growth)] {
+		victims = append(victims, report.Ref(victim.Pod.Ref()))
+	}
+	return victims
+}

@@ -1,0 +1,157 @@
+package whatif
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// release is the input of `fit`, set against what the cluster has.
+type release struct {
+	changes []simulation.Change
+	// mayBeUnchanged are the workloads that are played as rollouts because the snapshot cannot tell otherwise.
+	mayBeUnchanged sets.Set[snapshot.Subject]
+
+	snap        *snapshot.Snapshot
+	existing    map[snapshot.Subject]*snapshot.Workload
+	replicaSets map[snapshot.Subject][]*snapshot.Workload
+}
+
+// checkServed refuses an API version that the cluster no longer has. An unknown cluster is taken to be recent.
+func checkServed(input *manifest.Input, serverVersion string) error {
+	server, err := version.ParseGeneric(serverVersion)
+	for _, old := range input.Retired {
+		if err == nil && int(server.Minor()) < old.Minor {
+			continue
+		}
+		remedy := "remove it"
+		if old.Successor != "" {
+			remedy = "write apiVersion: " + old.Successor
+		}
+		return fmt.Errorf("%s: %s %s: %s is no longer served, since Kubernetes 1.%d; %s",
+			old.File, old.Kind, old.Name, old.APIVersion, old.Minor, remedy)
+	}
+	return nil
+}
+
+func newRelease(snap *snapshot.Snapshot, plane *simulation.ControlPlane, query FitQuery) (*release, error) {
+	r := &release{
+		mayBeUnchanged: sets.New[snapshot.Subject](),
+		snap:           snap,
+		existing:       map[snapshot.Subject]*snapshot.Workload{},
+		replicaSets:    map[snapshot.Subject][]*snapshot.Workload{},
+	}
+	workloads := ptr.Deref(snap.Policies, snapshot.Policies{}).Workloads
+	for i := range workloads {
+		w := &workloads[i]
+		r.existing[w.Subject()] = w
+		if w.Kind == snapshot.KindReplicaSet {
+			owner := snapshot.Subject{Kind: w.Owner.Kind, Namespace: w.Namespace, Name: w.Owner.Name}
+			r.replicaSets[owner] = append(r.replicaSets[owner], w)
+		}
+	}
+	pods := 0
+	for _, w := range query.Input.Workloads {
+		change, err := r.changeOf(w)
+		if err == nil {
+			err = plane.Check(&change)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", w.File, about(w.Spec.Subject()), err)
+		}
+		overrideReplicas(&change, query.Replicas)
+		pods += plane.CountPods(&change)
+		if pods > manifest.MaxPods {
+			return nil, fmt.Errorf("%s: %s takes the input past the limit of %d pods; fit it in parts, or with fewer replicas",
+				w.File, about(w.Spec.Subject()), manifest.MaxPods)
+		}
+		r.changes = append(r.changes, change)
+	}
+	return r, nil
+}
+
+func overrideReplicas(change *simulation.Change, replicas int) {
+	spec := &change.Workload
+	if replicas == 0 || spec.Kind == snapshot.KindDaemonSet {
+		return
+	}
+	spec.Replicas = int32(replicas)
+	change.KeepsReplicas = false
+	if spec.Kind == snapshot.KindPod || spec.Kind == snapshot.KindCronJob {
+		change.SameTemplate = false
+	}
+	if spec.Job != nil {
+		job := *spec.Job
+		job.Completions = nil
+		spec.Job = &job
+	}
+}
+
+func (r *release) changeOf(w manifest.Workload) (simulation.Change, error) {
+	subject := w.Spec.Subject()
+	old := r.existing[subject]
+	change := simulation.Change{Workload: w.Spec, KeepsReplicas: w.OmitsReplicas}
+	switch {
+	case subject.Kind == snapshot.KindPod:
+		change.SameTemplate = r.hasPodLike(&w.Spec)
+	case old != nil && old.Object != nil:
+		return r.liveChange(w, old)
+	case old == nil || old.Template == nil || w.LooksLike(old.Template):
+		r.mayBeUnchanged.Insert(subject)
+	}
+	return change, nil
+}
+
+func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simulation.Change, error) {
+	w, err := w.AppliedOver(old.Object)
+	if err != nil {
+		return simulation.Change{}, err
+	}
+	change := simulation.Change{Workload: w.Spec, KeepsReplicas: w.OmitsReplicas, SameTemplate: w.HasTemplateOf(old.Object)}
+	if old.Kind == snapshot.KindCronJob && old.Replicas != w.Spec.Replicas {
+		change.SameTemplate = false
+	}
+	// A Deployment goes by its ReplicaSets, which are behind its own template while it is paused.
+	for _, set := range r.replicaSets[old.Subject()] {
+		if set.Object != nil && w.HasTemplateOf(set.Object) {
+			change.ReplicaSet = set.Name
+		}
+		change.SameTemplate = change.SameTemplate && !old.Paused
+	}
+	return change, nil
+}
+
+// hasPodLike reports whether applying a bare pod would leave its namesake where it is. A new image is only a restart.
+func (r *release) hasPodLike(spec *snapshot.Workload) bool {
+	i, found := slices.BinarySearchFunc(r.snap.Pods, &snapshot.Pod{Namespace: spec.Namespace, Name: spec.Name}, snapshot.ComparePods)
+	if !found {
+		return false
+	}
+	pod := r.snap.Pods[i]
+	if pod.Terminating() || pod.Finished() || !labels.SelectorFromSet(spec.Template.Placement.NodeSelector).Matches(pod.Placement.NodeSelector) {
+		return false
+	}
+	for _, wanted := range spec.Template.Containers {
+		same := func(c snapshot.Container) bool {
+			return c.Name == wanted.Name && agrees(wanted.Requests, c.Requests) && agrees(wanted.Limits, c.Limits)
+		}
+		if !slices.ContainsFunc(pod.Containers, same) {
+			return false
+		}
+	}
+	return true
+}
+
+func agrees(stated corev1.ResourceList, has snapshot.Resources) bool {
+	amounts := snapshot.NewResources(stated)
+	return !slices.ContainsFunc(amounts.Names(), func(name corev1.ResourceName) bool { return amounts.Get(name) != has.Get(name) })
+}
