@@ -46,6 +46,14 @@ func Start(folder string) (*Server, error) {
 	return s, nil
 }
 
+// StartFiles serves files that are named as in a folder, on loopback, with its clock at the given time.
+func StartFiles(files map[string][]byte, now time.Time) *Server {
+	s := &Server{files: files, now: now, history: newHistory()}
+	s.http = httptest.NewServer(s)
+	s.URL = s.http.URL
+	return s
+}
+
 // StartInMemory serves the folder to clients that connect with Dial. It uses no socket, so it runs inside testing/synctest.
 func StartInMemory(folder string) (*Server, error) {
 	s, err := load(folder)

@@ -14,6 +14,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"k8s.io/client-go/rest"
 )
 
 // API calls the API server as the cluster's admin, without the cost of a kubectl process for each call.
@@ -51,6 +53,11 @@ func (l *Lab) ConnectAPI(t *testing.T) *API {
 	}}}
 	AwaitBriefly(t, "the API proxy", func() error { return api.Get("/api/v1/namespaces/default", nil) })
 	return api
+}
+
+// Config is for a typed client, which can also watch.
+func (a *API) Config() *rest.Config {
+	return &rest.Config{Host: "http://localhost", Transport: a.client.Transport, QPS: -1, WarningHandler: rest.NoWarnings{}}
 }
 
 // Get decodes the object at a path, unless into is nil.

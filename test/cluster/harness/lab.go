@@ -32,7 +32,7 @@ type Lab struct {
 }
 
 // StartLab starts a control plane with no nodes, and takes it down when the test ends.
-func StartLab(t *testing.T, version string) *Lab {
+func StartLab(t *testing.T, version string, controllerFlags ...string) *Lab {
 	t.Helper()
 	lab := &Lab{Version: version, script: setting(t, "HEADROOM_LAB")}
 	lab.must(t, call{args: []string{"install"}})
@@ -42,7 +42,7 @@ func StartLab(t *testing.T, version string) *Lab {
 		}
 		lab.must(t, call{args: []string{"down"}})
 	})
-	lab.must(t, call{args: []string{"up"}})
+	lab.must(t, call{args: []string{"up"}, env: []string{"LAB_CONTROLLER_FLAGS=" + strings.Join(controllerFlags, " ")}})
 	return lab
 }
 
