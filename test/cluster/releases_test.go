@@ -1,0 +1,72 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/played"
+	"github.com/kubectl-headroom/kubectl-headroom/test/playback"
+	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
+)
+
+// TestReleases asks fit and outage about generated upgrades and drains, and then plays them on the real controllers.
+func TestReleases(t *testing.T) {
+	cases := numberFrom(t, "HEADROOM_CASES", 200)
+	if testing.Short() {
+		cases = 6
+	}
+	first := firstSeed(t)
+	t.Logf("HEADROOM_SEED=%d draws the same cases again; a case's own seed puts it first", first)
+	cluster := played.Start(t)
+	var tally playback.Tally
+	for i := range cases {
+		s := scenario.Draw(first + uint64(i))
+		t.Run(s.Name, func(t *testing.T) {
+			play := cluster.Play(t, s)
+			defer keep(t, play.Recording)
+			comparison := playAgainIfInDoubt(t, cluster, s, play)
+			tally.Add(comparison)
+			switch {
+			case comparison.Agrees():
+			case comparison.IsRace():
+				t.Logf("a race: %s", comparison)
+			default:
+				t.Errorf("%s\n%s", comparison, timeline(play))
+			}
+		})
+	}
+	t.Log(&tally)
+	// Among a few cases one race is chance, and a busy machine makes more of them.
+	if tally.Cases >= 200 && tally.Agreed*100 < tally.Cases*98 {
+		t.Errorf("fewer than 98%% agree")
+	}
+}
+
+// playAgainIfInDoubt plays a case that disagrees until the cluster disagrees with itself, or has had its chances.
+func playAgainIfInDoubt(t *testing.T, cluster *played.Cluster, s *scenario.Scenario, first *played.Play) *playback.Comparison {
+	t.Helper()
+	comparison := compare(t, first)
+	for range numberFrom(t, "HEADROOM_PLAYS", mostPlays) - 1 {
+		if comparison.Agrees() || comparison.IsRace() {
+			break
+		}
+		first.Recording.Again = append(first.Recording.Again, cluster.Play(t, s).Recording.Result)
+	}
+	return comparison
+}
+
+func numberFrom(t *testing.T, variable string, otherwise int) int {
+	t.Helper()
+	text := os.Getenv(variable)
+	if text == "" {
+		return otherwise
+	}
+	number, err := strconv.Atoi(text)
+	if err != nil {
+		t.Fatalf("%s: %v", variable, err)
+	}
+	return number
+}

@@ -1,0 +1,34 @@
+package playback
+
+import "fmt"
+
+// Tally sums up the comparisons of many generated cases.
+type Tally struct {
+	Cases, Agreed int
+	// Races disagree on something that the cluster itself does not always do alike.
+	Races []string
+	// RacesForetold counts the races of which another play went wholly as the plugin said.
+	RacesForetold int
+	Wrong         []string
+}
+
+// Add counts one case.
+func (t *Tally) Add(c *Comparison) {
+	t.Cases++
+	switch {
+	case c.Agrees():
+		t.Agreed++
+	case c.IsRace():
+		t.Races = append(t.Races, c.recording.Name)
+		if c.AgreesWithAnother() {
+			t.RacesForetold++
+		}
+	default:
+		t.Wrong = append(t.Wrong, c.recording.Name)
+	}
+}
+
+func (t *Tally) String() string {
+	return fmt.Sprintf("%d of %d agree; %d are races, of which %d went as predicted in another play %v; %d are wrong %v",
+		t.Agreed, t.Cases, len(t.Races), t.RacesForetold, t.Races, len(t.Wrong), t.Wrong)
+}

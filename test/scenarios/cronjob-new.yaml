@@ -1,0 +1,19 @@
+# One run of a new CronJob has room for one of its two pods.
+command: fit -f INPUT
+nodes:
+- {name: n1, memory: 4096Mi}
+input:
+- apiVersion: batch/v1
+  kind: CronJob
+  metadata: {name: j}
+  spec:
+    jobTemplate:
+      spec:
+        parallelism: 2
+        template:
+          metadata: {labels: {app: j}}
+          spec: {containers: [{name: c, image: app:1, resources: {requests: {memory: 3Gi}}}], restartPolicy: Never}
+    schedule: "0 0 1 1 *"
+trigger: j
+expect:
+  pods: {j app:1 Pending: 1, j app:1 Ready: 1}

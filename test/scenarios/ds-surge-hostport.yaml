@@ -1,0 +1,31 @@
+# A DaemonSet that surges waits for its own host port.
+command: fit -f INPUT
+nodes:
+- {name: n1, memory: 4096Mi}
+- {name: n2, memory: 4096Mi}
+existing:
+- apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: agent}
+  spec:
+    selector: {matchLabels: {app: agent}}
+    template:
+      metadata: {labels: {app: agent}}
+      spec:
+        containers: [{name: c, image: app:1, ports: [{containerPort: 9100}], resources: {requests: {memory: 1Gi}}}]
+        hostNetwork: true
+    updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}
+input:
+- apiVersion: apps/v1
+  kind: DaemonSet
+  metadata: {name: agent}
+  spec:
+    selector: {matchLabels: {app: agent}}
+    template:
+      metadata: {labels: {app: agent}}
+      spec:
+        containers: [{name: c, image: app:2, ports: [{containerPort: 9100}], resources: {requests: {memory: 1Gi}}}]
+        hostNetwork: true
+    updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}
+expect:
+  pods: {agent app:1 Ready: 2, agent app:2 Pending: 1}

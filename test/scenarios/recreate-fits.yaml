@@ -1,0 +1,29 @@
+# Recreate needs no spare room.
+command: fit -f INPUT
+nodes:
+- {name: n1, memory: 2048Mi}
+existing:
+- apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: web}
+  spec:
+    replicas: 2
+    selector: {matchLabels: {app: web}}
+    strategy: {type: Recreate}
+    template:
+      metadata: {labels: {app: web}}
+      spec: {containers: [{name: c, image: app:1, resources: {requests: {memory: 1Gi}}}]}
+placement: {web: [n1, n1]}
+input:
+- apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: web}
+  spec:
+    replicas: 2
+    selector: {matchLabels: {app: web}}
+    strategy: {type: Recreate}
+    template:
+      metadata: {labels: {app: web}}
+      spec: {containers: [{name: c, image: app:2, resources: {requests: {memory: 1Gi}}}]}
+expect:
+  pods: {web app:2 Ready: 2}
