@@ -93,11 +93,25 @@ linters:
             - *paste
             - &eviction github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction$
             - &scheduling github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling$
+            - &undo github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo$
             - &admission github.com/kubectl-headroom/kubectl-headroom/pkg/internal/admission$
             - &nodelifecycle github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle$
             - &provider github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider$
             - &postmortem github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem$
             - &trend github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend$
+        simulation:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/simulation/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *undo
+            - *scheduling
+            - *admission
+            - *nodelifecycle
         nodeview:
           list-mode: lax
           files:
@@ -133,6 +147,7 @@ linters:
             - *notes
             - &lookup github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup$
             - &manifest github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest$
+            - github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation$
             - &nodeview github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview$
             - *paste
             - *eviction
@@ -167,7 +182,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,snapshot,render,notes,cluster,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,snapshot,render,notes,cluster,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:
@@ -179,7 +194,7 @@ linters:
         pure:
           list-mode: lax
           files:
-            - "**/pkg/internal/{eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,nodeview,analysis,check,whatif,sizing}/*.go"
+            - "**/pkg/internal/{eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,nodeview,analysis,check,whatif,sizing}/*.go"
             - "!$test"
           deny:
             - {pkg: context, desc: &pure "rules and analysis take no context, client or writer"}

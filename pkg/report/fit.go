@@ -19,6 +19,7 @@ type FitList struct {
 	Items     []Fit         `json:"items"`
 	// FurtherVictims are preempted by pods that are no items, such as the replacements of other victims.
 	FurtherVictims []Victim `json:"furtherVictims,omitempty"`
+	Races          []Race   `json:"races,omitempty"`
 	// Undecided names what was not read or is not modelled, and might change the answer. No gate passes with any.
 	Undecided []string `json:"undecided,omitempty"`
 	// UncheckedRisks names the usage that is unknown. With any, --fail-on risk does not pass.
@@ -61,6 +62,20 @@ type Readiness struct {
 	Ready   int `json:"ready"`
 	Pending int `json:"pending"`
 }
+
+// Race is a workload that fares worse when the same events come in another order.
+type Race struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// May says in words what may happen to it.
+	May string `json:"may"`
+	// Orders counts the orders in which that happened, out of OfOrders. It is no probability.
+	Orders   int `json:"orders"`
+	OfOrders int `json:"ofOrders"`
+}
+
+func (r Race) String() string { return r.Kind + " " + r.Namespace + "/" + r.Name }
 
 // RiskID names a kind of risk.
 type RiskID string

@@ -38,6 +38,7 @@ type OutageList struct {
 	// Steps are those of --serial. StuckAt names the node of the one that sticks.
 	Steps   []UpgradeStep `json:"steps,omitempty"`
 	StuckAt string        `json:"stuckAt,omitempty"`
+	Races   []Race        `json:"races,omitempty"`
 	// Undecided names what was not read or is not modelled, and might change the answer. No gate passes with any.
 	Undecided []string `json:"undecided,omitempty"`
 }

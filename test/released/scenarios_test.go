@@ -115,7 +115,10 @@ func edited() []scenario {
 				edit("pods.json", `"nodeName":"worker-b"`,
 					`"nodeName":"worker-b","volumes":[{"name":"d","persistentVolumeClaim":{"claimName":"data"}}]`),
 				fail("priorityclasses", "403"),
+				fail("persistentvolumeclaims", "403"),
 			}},
+		{name: "claims that cannot be read", recording: "preemption/before",
+			lines: []string{"fit -f testdata/workloads.yaml"}, changes: []change{fail("persistentvolumeclaims", "403")}},
 		{name: "impossible figures", recording: "memory/before",
 			lines: []string{"nodes", "nodes --source metrics-server"}, changes: []change{
 				edit(summary, `"workingSetBytes": ?492298240`, `"workingSetBytes":0`),

@@ -14,8 +14,8 @@ func amounts(cpu, memory string) corev1.ResourceList {
 }
 
 func TestTwoBrokenBoundsAlwaysGiveTheSameRefusal(t *testing.T) {
-	resources := corev1.ResourceRequirements{Requests: amounts("10m", "100Mi"), Limits: amounts("4", "4Gi")}
-	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Resources: resources}}}}
+	container := snapshot.ContainerTemplate{Requests: amounts("10m", "100Mi"), Limits: amounts("4", "4Gi")}
+	template := &snapshot.Template{Containers: []snapshot.ContainerTemplate{container}}
 	for want, item := range map[string]corev1.LimitRangeItem{
 		"a request of at least 1 of cpu":             {Min: amounts("1", "1Gi")},
 		"a limit of at most 2 of cpu":                {Max: amounts("2", "2Gi")},
@@ -25,9 +25,9 @@ func TestTwoBrokenBoundsAlwaysGiveTheSameRefusal(t *testing.T) {
 		policies := &snapshot.Policies{LimitRanges: []snapshot.LimitRange{{Name: "r", Limits: []corev1.LimitRangeItem{item}}}}
 		// Each walk over a map starts at a random entry.
 		for range 200 {
-			_, refusal, err := Admit(pod, policies)
-			if err != nil || refusal != "LimitRange r allows a container "+want {
-				t.Fatalf("got %q, %v; want %s", refusal, err, want)
+			admitted, err := Admit("", template, policies)
+			if err != nil || admitted.Refusal != "LimitRange r allows a container "+want {
+				t.Fatalf("got %q, %v; want %s", admitted.Refusal, err, want)
 			}
 		}
 	}

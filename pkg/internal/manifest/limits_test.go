@@ -74,7 +74,7 @@ func TestAliasesAreBounded(t *testing.T) {
 	var in Input
 	shared := "kind: Pod\nspec:\n  containers:\n  - &c {name: a, resources: {requests: {cpu: 2}}}\n  - {<<: *c, name: b}\n"
 	err := in.Add("f", strings.NewReader(shared))
-	if err != nil || in.Workloads[0].Template.Spec.Containers[1].Resources.Requests.Cpu().Value() != 2 {
+	if err != nil || in.Workloads[0].Spec.Template.Containers[1].Requests.Cpu().Value() != 2 {
 		t.Errorf("an ordinary alias gave %+v, %v", in.Workloads, err)
 	}
 }

@@ -28,6 +28,8 @@ type Input struct {
 
 	named   sets.Set[snapshot.Subject]
 	aliases aliasBudget
+	// atOpenEnd is true while reading a document that may have been cut, and still parse.
+	atOpenEnd bool
 }
 
 // MakesPods reports whether anything in the input could change the number of pods.

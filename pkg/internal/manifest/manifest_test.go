@@ -11,7 +11,7 @@ const podJSON = `{"kind": "Pod", "spec": {"containers": [{"name": "c", "resource
 
 func TestFilesAsTheyAreSaved(t *testing.T) {
 	for name, text := range map[string]string{
-		"helm":           "---\n# Source: empty.yaml\n---\n# Source: pod.yaml\n" + podYAML + "---\nkind: Service\napiVersion: v1\n--- # end\n" + podYAML + "...\n",
+		"helm":           "---\n# Source: empty.yaml\n---\n# Source: pod.yaml\n" + podYAML + "---\nkind: Service\napiVersion: v1\nmetadata: {name: s}\n--- # end\n" + podYAML + "...\n",
 		"Windows":        strings.ReplaceAll("\ufeff"+podYAML+"---\n\ufeff"+podYAML, "\n", "\r\n"),
 		"JSON stream":    "\t" + podJSON + "\n" + podJSON,
 		"List":           `{"kind": "List", "items": [` + podJSON + "," + podJSON + "]}",
@@ -19,7 +19,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 	} {
 		var in Input
 		if err := in.Add("f", strings.NewReader(text)); err != nil || len(in.Workloads) != 2 || in.Unknown != nil ||
-			in.Workloads[1].Template.Spec.Containers[0].Resources.Requests.Memory().Value() != 512<<20 {
+			in.Workloads[1].Spec.Template.Containers[0].Requests.Memory().Value() != 512<<20 {
 			t.Errorf("%s: got %+v, %v", name, in, err)
 		}
 	}

@@ -94,11 +94,8 @@ func (in *Input) addBuiltIn(o *object) error {
 	if read := workloadReaders()[o.Kind]; read != nil {
 		return in.addWorkload(o, read)
 	}
-	switch {
-	case o.unnamed():
+	if o.unnamed() {
 		return lacks("a name")
-	case o.APIVersion == "":
-		return lacks("an apiVersion")
 	}
 	p := &in.Policies
 	switch o.Kind {

@@ -73,10 +73,20 @@ func (in *Input) addYAML(name string, content []byte) error {
 		if err != nil {
 			return syntaxError(name, number, document, err)
 		}
-		if err := in.addObject(name, object); err != nil {
+		in.atOpenEnd = isOpenEnd(content, document)
+		err = in.addObject(name, object)
+		in.atOpenEnd = false
+		if err != nil {
 			return fmt.Errorf("%s: document %d: %w", name, number, err)
 		}
 	}
+}
+
+// isOpenEnd reports whether a document is the last of a stream, with no bracket to close it.
+func isOpenEnd(content, document []byte) bool {
+	document = bytes.TrimSpace(document)
+	closed := bytes.HasSuffix(document, []byte("}")) || bytes.HasSuffix(document, []byte("]"))
+	return !closed && bytes.HasSuffix(bytes.TrimSpace(content), document)
 }
 
 func syntaxError(name string, number int, document []byte, cause error) error {

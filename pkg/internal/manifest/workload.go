@@ -36,7 +36,7 @@ type Workload struct {
 	Spec snapshot.Workload
 	// OmitsReplicas is true when the manifest leaves their number to an autoscaler or the default.
 	OmitsReplicas bool
-	// Sketch is true of one with resources, but no image and no selector. It can be fitted, and not applied.
+	// Sketch is true of one that is written with no image and no selector. It can be fitted, and not applied.
 	Sketch bool
 
 	text []byte
@@ -108,7 +108,7 @@ func (in *Input) addWorkload(o *object, read workloadReader) error {
 	}
 	var stated struct{ Replicas *int32 }
 	_ = json.Unmarshal(o.Spec, &stated) // read has checked it.
-	w := Workload{File: o.file, Spec: spec, text: o.text, Sketch: isSketch(&spec)}
+	w := Workload{File: o.file, Spec: spec, text: o.text, Sketch: isSketch(&spec, in.atOpenEnd)}
 	w.OmitsReplicas = stated.Replicas == nil && spec.Job == nil && spec.Kind != snapshot.KindPod
 	if err := validate(&spec); err != nil {
 		return err
@@ -175,13 +175,14 @@ func validate(spec *snapshot.Workload) error {
 	return nil
 }
 
-func isSketch(spec *snapshot.Workload) bool {
+// isSketch does not take for one what may have been cut before its image and its resources.
+func isSketch(spec *snapshot.Workload, mayBeCut bool) bool {
 	containers := templateOf(spec.Object).Spec.Containers
 	hasImage := slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Image != "" })
 	hasResources := slices.ContainsFunc(containers, func(c corev1.Container) bool {
 		return len(c.Resources.Requests)+len(c.Resources.Limits) > 0
 	})
-	return hasResources && !hasImage && spec.Selector == nil
+	return !hasImage && spec.Selector == nil && (hasResources || !mayBeCut)
 }
 
 // missingPart names something that the API server requires and the workload lacks, as when its file was cut.

@@ -29,6 +29,7 @@ func (p *Printer) Fits(list *report.FitList) error {
 func (p *page) fits(list *report.FitList) {
 	if !p.noHeaders {
 		p.outcomes(list.Workloads)
+		p.fields("Timing", describeRaces(list.Races))
 	}
 	if p.Len() > 0 && len(list.Items) > 0 {
 		p.blank()

@@ -84,6 +84,7 @@ func (p *page) outageSummary(headline string, list *report.OutageList) {
 	}
 	p.fields("Victims", victims)
 	p.fields("Risk", describeEvictions(list.Survivors))
+	p.fields("Timing", describeRaces(list.Races))
 	p.commands("Free", commands)
 	p.field("", risk)
 	if unmodelled != nil {

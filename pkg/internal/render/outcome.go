@@ -61,3 +61,10 @@ func describeOutcome(w *report.WorkloadFit) string {
 	}
 	return text
 }
+
+func describeRaces(races []report.Race) (lines []string) {
+	for _, race := range races {
+		lines = append(lines, fmt.Sprintf("%s may %s: it did in %d of %d other orders of events", race, race.May, race.Orders, race.OfOrders))
+	}
+	return lines
+}

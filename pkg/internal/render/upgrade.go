@@ -37,10 +37,19 @@ func (p *page) upgrade(list *report.OutageList) {
 func upgradeHeadline(list *report.OutageList) string {
 	upgrading := "Upgrading " + units.Count(len(list.Nodes), "node") + " one at a time"
 	at := slices.IndexFunc(list.Steps, func(step report.UpgradeStep) bool { return step.Result == report.StuckOn })
-	if at < 0 {
-		return upgrading + " goes through."
+	if at >= 0 {
+		return upgrading + " sticks at the " + units.Ordinal(at+1) + ", " + list.StuckAt + "."
 	}
-	return upgrading + " sticks at the " + units.Ordinal(at+1) + ", " + list.StuckAt + "."
+	notBack := 0
+	for i := range list.Items {
+		if item := &list.Items[i]; !item.TiedToNode && item.Fate != report.Replaced {
+			notBack++
+		}
+	}
+	if notBack > 0 {
+		return upgrading + " goes through, with " + units.Count(notBack, "pod") + " not back at the end."
+	}
+	return upgrading + " goes through."
 }
 
 func stepTint(step *report.UpgradeStep) tint {

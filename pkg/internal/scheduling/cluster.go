@@ -5,6 +5,7 @@ package scheduling
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ type Cluster struct {
 	Pods    []*PodInfo
 	Budgets []*Budget
 	Storage *Storage
+	// Chance breaks ties, as the scheduler does. Without it the first node wins.
+	Chance *rand.Rand
 
 	log             *undo.Log
 	nodesByName     map[string]*NodeInfo

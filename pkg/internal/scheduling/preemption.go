@@ -37,13 +37,16 @@ func (cy *cycle) findCandidates(nodes []*NodeInfo, search Search) []Candidate {
 	var candidates []Candidate
 	keepsBudgets := false
 	for _, node := range nodes {
-		if candidate, found := cy.selectVictims(node, nil); found {
+		if candidate, found := cy.selectVictims(node, cy.cluster.Chance); found {
 			candidates = append(candidates, candidate)
 			keepsBudgets = keepsBudgets || candidate.BudgetViolations == 0
 		}
 		if search == Sampled && keepsBudgets && len(candidates) >= enoughNodes {
 			break
 		}
+	}
+	if chance := cy.cluster.Chance; chance != nil {
+		shuffle(candidates, chance)
 	}
 	slices.SortStableFunc(candidates, compareCandidates)
 	return candidates
@@ -89,8 +92,8 @@ func (cy *cycle) selectVictims(node *NodeInfo, random *rand.Rand) (candidate Can
 	return candidate, len(candidate.Victims) > 0
 }
 
-func shuffle(pods []*PodInfo, random *rand.Rand) {
-	random.Shuffle(len(pods), func(i, j int) { pods[i], pods[j] = pods[j], pods[i] })
+func shuffle[Item any](items []Item, random *rand.Rand) {
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
 // reprieve puts a pod back if the incoming one still fits beside it, and reports whether it did.

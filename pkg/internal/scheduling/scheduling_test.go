@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
@@ -68,7 +69,7 @@ func TestFilters(t *testing.T) {
 		snap.Pods = []*snapshot.Pod{pod("a1", "n0", 50, 0, 0)}
 		snap.Pods[0].Placement, incoming.Placement = c.existing, c.incoming
 		var got []string
-		for _, node := range NewCluster(snap).Schedule(NewPodInfo(incoming)).Feasible {
+		for _, node := range NewCluster(snap, &undo.Log{}).Schedule(NewPodInfo(incoming), Exhaustive).Feasible {
 			got = append(got, node.Name())
 		}
 		if fmt.Sprint(got) != c.want {
@@ -82,7 +83,7 @@ func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
 		snap := nodesIn("x")
 		snap.Policies.Budgets = budgets
 		snap.Pods = []*snapshot.Pod{pod("q1", "n0", 30, 0, 1), pod("q2", "n0", 30, 0, 2), pod("q3", "n0", 30, 0, 3)}
-		d := NewCluster(snap).Schedule(NewPodInfo(pod("new", "", 30, 1, 0)))
+		d := NewCluster(snap, &undo.Log{}).Schedule(NewPodInfo(pod("new", "", 30, 1, 0)), Exhaustive)
 		if len(d.Victims) != 1 || d.Victims[0].Pod.Name != want {
 			t.Errorf("got %v, want %s", d.Victims, want)
 		}
@@ -91,26 +92,34 @@ func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
 
 func TestDecisionsNeverOverfillOrTakeAnEqual(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		base := NewCluster(nodesIn("x", "y"))
-		c := base.Clone()
+		log := &undo.Log{}
+		c := NewCluster(nodesIn("x", "y"), log)
 		for i := range rapid.IntRange(1, 20).Draw(t, "pods") {
 			memory := rapid.Int64Range(0, 110).Draw(t, "memory")
 			priority := rapid.Int32Range(0, 3).Draw(t, "priority")
 			p := NewPodInfo(pod(fmt.Sprint("p", i), "", memory, priority, 0))
 			notLower := func(victim *PodInfo) bool { return victim.Pod.Priority >= priority }
-			d := c.Schedule(p)
+			d := c.Schedule(p, Exhaustive)
 			for _, outcome := range append(d.Alternatives(), Candidate{Victims: d.Victims}) {
 				if slices.ContainsFunc(outcome.Victims, notLower) || len(outcome.Victims) > 0 && len(d.Feasible) > 0 {
 					t.Fatalf("%s needlessly preempts %v", p.Pod.Name, outcome.Victims)
 				}
 			}
-			c.Apply(d)
+			for _, victim := range d.Victims {
+				c.Remove(victim)
+			}
+			if d.Node != nil {
+				c.Bind(p, d.Node, time.Time{})
+			}
 			if d.Node != nil && (d.Node.Free(corev1.ResourceMemory) < 0 || len(d.Node.Pods) > 10) {
 				t.Fatalf("%s is overfull", d.Node.Name())
 			}
 		}
-		if len(base.Nodes[0].Pods)+len(base.Nodes[1].Pods) > 0 {
-			t.Fatal("a what-if changed the original")
+		log.Rewind()
+		for _, node := range c.Nodes {
+			if len(node.Pods) > 0 || node.Free(corev1.ResourceMemory) != 100 {
+				t.Fatalf("%s is not as it was", node.Name())
+			}
 		}
 	})
 }

@@ -2,6 +2,7 @@ package scheduling
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -40,7 +41,7 @@ func (cy *cycle) selectHost(nodes []*NodeInfo) *NodeInfo {
 	if cy.podAffinity.scores != nil {
 		scores.add(interPodAffinityWeight, cy.podAffinity.scores.sumAt, normalizeToRange)
 	}
-	return scores.best()
+	return scores.best(cy.cluster.Chance)
 }
 
 // scorer is a plugin's Score, and normalizer its NormalizeScore, which scales it against the other nodes'.
@@ -75,10 +76,19 @@ func (s *nodeScores) add(weight int64, score scorer, normalize normalizer) {
 	}
 }
 
-// best returns the first of the nodes with the highest total.
-func (s *nodeScores) best() *NodeInfo {
+// best returns one of the nodes with the highest total.
+func (s *nodeScores) best(chance *rand.Rand) *NodeInfo {
 	highest := slices.Max(s.totals)
-	return s.nodes[slices.Index(s.totals, highest)]
+	if chance == nil {
+		return s.nodes[slices.Index(s.totals, highest)]
+	}
+	var tied []*NodeInfo
+	for i, node := range s.nodes {
+		if s.totals[i] == highest {
+			tied = append(tied, node)
+		}
+	}
+	return tied[chance.IntN(len(tied))]
 }
 
 // normalizeToHighest mirrors helper.DefaultNormalizeScore.

@@ -41,7 +41,7 @@ func (r *run) cordon(node *scheduling.NodeInfo) (listed []*pod) {
 		}
 	}
 	// All are asked for at once. An unready pod that is let go while the budget is met takes nothing from it.
-	slices.SortStableFunc(listed, func(a, b *pod) int { return cmp.Compare(a.state, b.state) })
+	slices.SortStableFunc(mixed(r, listed), func(a, b *pod) int { return cmp.Compare(a.state, b.state) })
 	r.evicting = append(r.evicting, listed...)
 	return listed
 }
@@ -77,7 +77,7 @@ func (c *ControlPlane) Upgrade(pool []*snapshot.Node, surge int) *Story {
 				return
 			}
 			r.clear(node, false)
-			c.cluster.UpdateNode(node, member)
+			c.cluster.UpdateNode(node, uncordoned(member))
 			r.lost.Delete(member.Name)
 			r.queue.roomFreed()
 			r.settle()
@@ -92,6 +92,13 @@ func (c *ControlPlane) Upgrade(pool []*snapshot.Node, surge int) *Story {
 			r.settle()
 		}
 	})
+}
+
+func uncordoned(node *snapshot.Node) *snapshot.Node {
+	open := *node
+	open.Unschedulable = false
+	open.Taints = slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
+	return &open
 }
 
 func (r *run) addSpare(like *scheduling.NodeInfo, number int) *scheduling.NodeInfo {

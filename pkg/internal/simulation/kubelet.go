@@ -23,8 +23,7 @@ func (r *run) hasKubelet(node string) bool { return !r.dead.Has(node) && r.nodeI
 
 // stopPods is the kubelets' turn to end the pods that have been deleted.
 func (r *run) stopPods() bool {
-	stopping := r.stopping
-	r.stopping = nil
+	stopping := r.due(&r.stopping)
 	for _, p := range stopping {
 		if p.node == "" || r.hasKubelet(p.node) {
 			r.remove(p)
@@ -36,12 +35,21 @@ func (r *run) stopPods() bool {
 
 // startPods is their turn to start the pods that have been bound.
 func (r *run) startPods() (started bool) {
-	waiting := r.starting
-	r.starting = nil
-	for _, p := range waiting {
+	var able, held []*pod
+	for _, p := range r.starting {
 		if p.state != Waiting || !r.hasKubelet(p.node) {
 			continue
 		}
+		if _, holder := r.diskElsewhere(p); holder != nil {
+			held = append(held, p)
+		} else {
+			able = append(able, p)
+		}
+	}
+	starting := r.due(&able)
+	r.starting = slices.Concat(held, able)
+	for _, p := range starting {
+		// One of this very turn may have taken the disk.
 		if _, holder := r.diskElsewhere(p); holder != nil {
 			r.starting = append(r.starting, p)
 			continue

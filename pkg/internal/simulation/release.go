@@ -66,7 +66,7 @@ func (c *ControlPlane) Apply(changes []Change) *Story {
 		}
 		for i, w := range workloads {
 			r.apply(w, &changes[i])
-			r.reactFully()
+			r.untilNextApply()
 		}
 		r.autoscale()
 		r.settle()
@@ -119,6 +119,7 @@ func (r *run) apply(w *workload, change *Change) {
 		job.Succeeded = w.spec.Job.Succeeded
 		spec.Job = &job
 	}
+	record.single = r.CountPods(change) == 1
 	before := w.spec
 	undo.Set(r.log, &w.spec, &spec)
 	undo.Set(r.log, &w.inferred, false)

@@ -31,7 +31,7 @@ func (r *run) schedule() bool {
 // attempt mirrors scheduler.ScheduleOne.
 func (r *run) attempt(p *pod) {
 	search := scheduling.Sampled
-	if record := p.workload.record; record != nil && record.Applied || p == r.inQuestion {
+	if record := p.workload.record; r.explain && (record != nil && record.Applied || p == r.inQuestion) {
 		search = scheduling.Exhaustive
 	}
 	d := r.cluster.Schedule(p.info, search)

@@ -7,6 +7,7 @@ package simulation
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -41,6 +42,8 @@ type ControlPlane struct {
 	underWay []*pod
 	zones    nodelifecycle.Zones
 	hosted   nodelifecycle.ControlPlane
+	// chance is nil in the usual order of events.
+	chance *rand.Rand
 }
 
 // New builds the copy. The given policies join the snapshot's, and replace their namesakes.
@@ -103,7 +106,7 @@ func (c *ControlPlane) play(explain bool, begin func(*run)) *Story {
 	r := &run{
 		ControlPlane: c,
 		story:        &Story{},
-		explain:      explain,
+		explain:      explain && c.chance == nil,
 		awaitQuota:   map[string][]*workload{},
 		queue:        newQueue(),
 		lost:         sets.New[string](),
@@ -129,7 +132,7 @@ func (r *run) settle() {
 }
 
 // react is the control plane's turn.
-func (r *run) react() bool { return r.reconcile() || r.evict() || r.schedule() }
+func (r *run) react() bool { return r.outOfTurn() || r.reconcile() || r.evict() || r.schedule() }
 
 // reactFully lets the control plane finish before any kubelet does.
 func (r *run) reactFully() {

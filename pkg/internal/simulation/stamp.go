@@ -70,7 +70,7 @@ func (w *workload) nextName(from *revision, slot string) string {
 		return fmt.Sprintf("%s-old-%d", name, record.madeOld)
 	}
 	record.made++
-	if record.made == 1 && w.replicas() == 1 {
+	if record.made == 1 && record.single {
 		return name
 	}
 	return fmt.Sprintf("%s-%d", name, record.made)

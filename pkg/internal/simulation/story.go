@@ -77,6 +77,8 @@ type Workload struct {
 	queued    bool
 	closed    bool
 	preempted bool
+	// single is true when it is to have one pod, which then needs no number.
+	single bool
 	// made counts the pods that have been given a name.
 	made, madeOld int
 }

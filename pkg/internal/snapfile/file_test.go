@@ -49,7 +49,8 @@ func TestEveryFormatVersionOpensWhole(t *testing.T) {
 		if err := Write(&rewritten, s); err != nil || json.Unmarshal(inflate(t, packed), &before) != nil || json.Unmarshal(rewritten.Bytes(), &after) != nil {
 			t.Fatal("cannot compare:", err)
 		}
-		if len(s.Pods) == 0 || !reflect.DeepEqual(before, after) {
+		requireKept(t, "", before, after)
+		if len(s.Pods) == 0 || v == FormatVersion && !reflect.DeepEqual(before, after) {
 			t.Errorf("version %d does not open whole", v)
 		}
 	}
@@ -76,7 +77,7 @@ func TestRefusals(t *testing.T) {
 
 		header + `} trailing`:          "damaged",
 		`{"kind":"HeadroomSnapshot"}`:  "no formatVersion",
-		header + `,"formatVersion":2}`: "upgrade",
+		header + `,"formatVersion":3}`: "upgrade",
 	} {
 		if _, err := Decode("x", strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", content, err, want)

@@ -126,6 +126,8 @@ func (f *fitter) fitInput(query FitQuery) error {
 	for _, custom := range input.Custom {
 		f.addCustom(custom)
 	}
+	others := plane.OtherOrders(story, func() *simulation.Story { return plane.Apply(release.changes) })
+	f.list.Races = newRaces(story, others).list()
 	f.noteRefusals(input, story)
 	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
 	f.finish(story, reliance{manifests: slices.ContainsFunc(release.changes, scalable)})

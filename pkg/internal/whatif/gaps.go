@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (q *inquiry) observe(story *simulation.Story, on *reliance) {
 		on.inferred = on.inferred || inPlay && w.Inferred
 	}
 	if story.Unsettled {
-		const message = "the controllers were still making pods at the limit of 600000, so the story is cut short"
+		message := fmt.Sprintf("the controllers were still making pods at the limit of %d, so the story is cut short", snapshot.MaxPods)
 		q.notes.Add(notes.Caveat("unsettled", message))
 		q.leaveUndecided(message)
 	}

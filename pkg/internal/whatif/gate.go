@@ -79,6 +79,9 @@ func firstRisk(list *report.FitList) string {
 			return item.Metadata.Ref().String() + " may push " + item.Node + " past its eviction threshold"
 		}
 	}
+	if len(list.Races) > 0 {
+		return list.Races[0].String() + " may " + list.Races[0].May
+	}
 	return ""
 }
 

@@ -27,6 +27,9 @@ func Outage(views *nodeview.Views, query OutageQuery) (*report.OutageList, error
 	const explain = true
 	list, story := o.play(lost, explain)
 
+	others := o.plane.OtherOrders(story, func() *simulation.Story { return o.storyOf(lost, false) })
+	list.Races = newRaces(story, others).list()
+
 	o.notes.Add(notes.Caveat("assumed-timings", "times and the replacements' nodes are estimates"))
 	autoscaler := o.autoscaler()
 	if autoscaler != "" && slices.ContainsFunc(list.Items, isPending) {

@@ -56,6 +56,9 @@ func isStuck(p *simulation.Pod) bool {
 	return p.State <= simulation.Pending || p.Disk != "" || p.OnDeadNode
 }
 
+// isNotUp is also true of a new pod that starts, and is not ready.
+func isNotUp(p *simulation.Pod) bool { return isStuck(p) || p.New && p.State != simulation.Ready }
+
 func unmodelledIn(w *simulation.Workload) string {
 	for _, p := range w.After {
 		if asks := scheduling.UnmodelledAsks(p.Spec); asks != nil && isIncoming(p) {
@@ -126,7 +129,7 @@ func whyItStalls(w *simulation.Workload) string {
 	short := 0
 	var cause *simulation.Pod
 	for _, p := range w.After {
-		if !isStuck(p) && (!p.New || p.State == simulation.Ready) {
+		if !isNotUp(p) {
 			continue
 		}
 		short += oneIf(isIncoming(p))
@@ -137,7 +140,11 @@ func whyItStalls(w *simulation.Workload) string {
 	if cause == nil {
 		return ""
 	}
-	return fmt.Sprintf("%d of %s will not come up, as %s%s", max(short, 1), units.Count(w.Replicas, "pod"), whyNotUp(cause), byAutoscaler(w))
+	pods := fmt.Sprintf("%d of %d pods", max(short, 1), w.Replicas)
+	if w.Replicas <= 1 {
+		pods = "its pod"
+	}
+	return pods + " will not come up, as " + whyNotUp(cause) + byAutoscaler(w)
 }
 
 func causeRank(p *simulation.Pod) int {
@@ -202,7 +209,7 @@ func (f *fitter) noteWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	case !w.Existed || !w.Rolls:
 	case immutable:
 		f.notes.Add(notes.Remark("exists: "+name, name+" exists and cannot be changed in place, so it is taken to be deleted first"))
-	case mayBeUnchanged:
+	case mayBeUnchanged && !resizes(w):
 		f.notes.Add(notes.Caveat("rollout: "+name, "whether the template of "+name+" changes cannot be told without the live object, "+
 			"so this is a rollout; if it is the same, nothing happens"))
 	}
@@ -212,6 +219,27 @@ func (f *fitter) noteWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	if w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Refusal == "" {
 		f.notes.Add(notes.Remark("no-node: "+name, name+" matches no node; check its nodeSelector, affinity and tolerations"))
 	}
+}
+
+// resizes reports whether the new pods are of another size than every running one, which shows a new template too.
+func resizes(w *simulation.Workload) bool {
+	i := slices.IndexFunc(w.After, func(p *simulation.Pod) bool { return p.New && !p.Outdated })
+	if i < 0 || len(w.Before) == 0 {
+		return false
+	}
+	sizeOf := func(pod *snapshot.Pod, name string) [4]int64 {
+		for _, c := range pod.Containers {
+			if c.Name == name {
+				return [4]int64{c.Requests.CPU, c.Requests.Memory, c.Limits.CPU, c.Limits.Memory}
+			}
+		}
+		return [4]int64{}
+	}
+	incoming := w.After[i].Spec
+	return !slices.ContainsFunc(w.Before, func(running *snapshot.Pod) bool {
+		differs := func(c snapshot.Container) bool { return sizeOf(running, c.Name) != sizeOf(incoming, c.Name) }
+		return !slices.ContainsFunc(incoming.Containers, differs)
+	})
 }
 
 func (f *fitter) addCustom(custom manifest.Custom) {

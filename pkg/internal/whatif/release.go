@@ -140,6 +140,11 @@ func (r *release) hasPodLike(spec *snapshot.Workload) bool {
 	if pod.Terminating() || pod.Finished() || !labels.SelectorFromSet(spec.Template.Placement.NodeSelector).Matches(pod.Placement.NodeSelector) {
 		return false
 	}
+	for _, wanted := range spec.Template.Volumes {
+		if wanted.Source == snapshot.FromClaim && !slices.Contains(pod.Volumes, wanted) {
+			return false
+		}
+	}
 	for _, wanted := range spec.Template.Containers {
 		same := func(c snapshot.Container) bool {
 			return c.Name == wanted.Name && agrees(wanted.Requests, c.Requests) && agrees(wanted.Limits, c.Limits)
