@@ -66,7 +66,10 @@ func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
 		if p.state == Ready {
 			r.setState(p, Unready)
 		}
-		if tolerated, finite := nodelifecycle.TolerationTime(info.Pod); tainted && finite && !info.Pod.Static {
+		tolerated, finite := nodelifecycle.TolerationTime(info.Pod)
+		// To a controller that waits for the object to go, only the collector's deletion counts.
+		awaitsCollector := loss.Deleted && p.workload.waitsUntilGone()
+		if tainted && finite && !info.Pod.Static && !awaitsCollector {
 			r.at(taintedAt+tolerated, func() { r.delete(p, ByNodeLoss) })
 		}
 		if loss.Deleted {

@@ -1,6 +1,9 @@
 package whatif
 
 import (
+	"cmp"
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
@@ -38,7 +41,7 @@ func describeWorkloads(touched []*simulation.Workload) []report.TouchedWorkload 
 	return described
 }
 
-// describeDowntime lists the workloads that have no ready pod at some moment.
+// describeDowntime lists the workloads that have no ready pod at some moment, first those that stay down, and bare pods last.
 func describeDowntime(touched []*simulation.Workload) (down []report.Downtime) {
 	for _, w := range touched {
 		if !goesDown(w) || w.Subject.Kind == snapshot.KindDaemonSet {
@@ -50,5 +53,11 @@ func describeDowntime(touched []*simulation.Workload) (down []report.Downtime) {
 		}
 		down = append(down, downtime)
 	}
+	slices.SortStableFunc(down, func(a, b report.Downtime) int {
+		return cmp.Or(
+			trueFirst(a.Workload.Kind != snapshot.KindPod, b.Workload.Kind != snapshot.KindPod),
+			trueFirst(a.Seconds == nil, b.Seconds == nil),
+		)
+	})
 	return down
 }
