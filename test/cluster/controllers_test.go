@@ -46,7 +46,7 @@ func TestControllers(t *testing.T) {
 func playAsExpected(t *testing.T, cluster *played.Cluster, s *scenario.Scenario) *played.Play {
 	t.Helper()
 	for range mostPlays {
-		play := cluster.Play(t, s)
+		play := cluster.Play(t, s, played.Freely)
 		if s.Expect.Allows(play.Ending) {
 			return play
 		}

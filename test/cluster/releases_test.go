@@ -20,12 +20,17 @@ func TestReleases(t *testing.T) {
 	}
 	first := firstSeed(t)
 	t.Logf("HEADROOM_SEED=%d draws the same cases again; a case's own seed puts it first", first)
+	// Left to itself, a full cluster ends differently from one play to the next in over a quarter of these cases.
+	pace := played.InTurns
+	if os.Getenv("HEADROOM_PACE") == "free" {
+		pace = played.Freely
+	}
 	cluster := played.Start(t)
 	var tally playback.Tally
 	for i := range cases {
 		s := scenario.Draw(first + uint64(i))
 		t.Run(s.Name, func(t *testing.T) {
-			play := cluster.Play(t, s)
+			play := cluster.Play(t, s, pace)
 			defer keep(t, play.Recording)
 			comparison := playAgainIfInDoubt(t, cluster, s, play)
 			tally.Add(comparison)
@@ -53,7 +58,7 @@ func playAgainIfInDoubt(t *testing.T, cluster *played.Cluster, s *scenario.Scena
 		if comparison.Agrees() || comparison.IsRace() {
 			break
 		}
-		first.Recording.Again = append(first.Recording.Again, cluster.Play(t, s).Recording.Result)
+		first.Recording.Again = append(first.Recording.Again, cluster.Play(t, s, played.Freely).Recording.Result)
 	}
 	return comparison
 }

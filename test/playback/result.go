@@ -26,6 +26,8 @@ const (
 
 // Result is what the cluster did, as a watch of its pods saw it.
 type Result struct {
+	// InTurns is true if the controllers, the scheduler and the kubelets were made to wait for each other.
+	InTurns   bool       `json:"inTurns,omitempty"`
 	Workloads []Workload `json:"workloads"`
 	// DrainBlocked is true if the drain stood before pods that could not be evicted, with nothing left to change.
 	DrainBlocked bool `json:"drainBlocked,omitempty"`

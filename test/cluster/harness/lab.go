@@ -32,7 +32,8 @@ type Lab struct {
 }
 
 // StartLab starts a control plane with no nodes, and takes it down when the test ends.
-func StartLab(t *testing.T, version string, controllerFlags ...string) *Lab {
+// The settings are the lab's own, each as NAME=VALUE.
+func StartLab(t *testing.T, version string, settings ...string) *Lab {
 	t.Helper()
 	lab := &Lab{Version: version, script: setting(t, "HEADROOM_LAB")}
 	lab.must(t, call{args: []string{"install"}})
@@ -42,7 +43,7 @@ func StartLab(t *testing.T, version string, controllerFlags ...string) *Lab {
 		}
 		lab.must(t, call{args: []string{"down"}})
 	})
-	lab.must(t, call{args: []string{"up"}, env: []string{"LAB_CONTROLLER_FLAGS=" + strings.Join(controllerFlags, " ")}})
+	lab.must(t, call{args: []string{"up"}, env: settings})
 	return lab
 }
 

@@ -12,6 +12,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
 	"github.com/kubectl-headroom/kubectl-headroom/test/playback"
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
@@ -56,12 +57,9 @@ func (c *Cluster) drainFlags(t *testing.T, node string) []string {
 // drain returns false if a budget blocks for good: all is settled, and the API refuses to evict every pod that is left.
 func (c *Cluster) drain(t *testing.T, node string) bool {
 	t.Helper()
-	var leaving []*corev1.Pod
-	c.locked(func() {
-		leaving = podsWhere(c.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node && kindOf(pod) != "DaemonSet" })
-	})
+	leaving := c.toEvict(node)
 	c.note("kubectl drain " + node)
-	kubectl := c.Lab.StartKubectl(t, "drain", node, "--ignore-daemonsets", "--force", "--delete-emptydir-data")
+	kubectl := c.startDrain(t, node)
 	defer kubectl.Stop()
 	c.until(t, node+" to be cordoned", func() bool { return c.nodes[node].Spec.Unschedulable || kubectl.Ended() })
 	for {
@@ -87,6 +85,18 @@ func (c *Cluster) drain(t *testing.T, node string) bool {
 		}
 		c.until(t, "kubectl drain to try again", func() bool { return c.podChanges != seen || kubectl.Ended() })
 	}
+}
+
+func (c *Cluster) toEvict(node string) (pods []*corev1.Pod) {
+	c.locked(func() {
+		pods = podsWhere(c.pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node && kindOf(pod) != "DaemonSet" })
+	})
+	return pods
+}
+
+func (c *Cluster) startDrain(t *testing.T, node string, flags ...string) *harness.Process {
+	t.Helper()
+	return c.Lab.StartKubectl(t, append([]string{"drain", node, "--ignore-daemonsets", "--force", "--delete-emptydir-data"}, flags...)...)
 }
 
 func (c *Cluster) mayEvict(pod *corev1.Pod) bool {

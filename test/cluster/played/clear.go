@@ -16,6 +16,7 @@ func (c *Cluster) clear(t *testing.T, s *scenario.Scenario) {
 	c.locked(func() {
 		c.story = nil
 		c.held = ""
+		c.gate.closed = false
 	})
 	// Owners come before what they would make again.
 	collections := []string{

@@ -60,6 +60,7 @@ type Cluster struct {
 	story   *story
 	// held names a pod that does not finish terminating until the act.
 	held string
+	gate gate
 }
 
 // objects holds what the watches have seen, by name.
@@ -83,9 +84,9 @@ type objects struct {
 func Start(t *testing.T) *Cluster {
 	t.Helper()
 	// Only waits are shortened. No flag here changes what a controller decides.
-	lab := harness.StartLab(t, harness.Current, "--kube-api-qps=500", "--kube-api-burst=500",
-		"--node-monitor-period=1s", "--node-monitor-grace-period="+gracePeriod.String(),
-		"--horizontal-pod-autoscaler-sync-period=1s", "--pvclaimbinder-sync-period=1s")
+	flags := "--kube-api-qps=500 --kube-api-burst=500 --horizontal-pod-autoscaler-sync-period=1s --pvclaimbinder-sync-period=1s" +
+		" --node-monitor-period=1s --node-monitor-grace-period=" + gracePeriod.String()
+	lab := harness.StartLab(t, harness.Current, "LAB_CONTROLLER_FLAGS="+flags, "LAB_SCHEDULER_CONFIG="+schedulerConfig)
 	lab.Apply(t, harness.PriorityClass("high", 1000), harness.PriorityClass("medium", 100))
 	api := lab.ConnectAPI(t)
 	config := api.Config()
@@ -97,6 +98,7 @@ func Start(t *testing.T) *Cluster {
 	c.powered = map[string]bool{}
 	c.workers = map[types.UID]*worker{}
 	c.awaitControllers(t)
+	c.serveGate(t)
 	c.followAll()
 	go c.renewLeases()
 	return c

@@ -30,6 +30,8 @@ const (
 	// timed is starting or stopping, which will end by itself.
 	timed activity = iota
 	awaitingDisk
+	awaitingStartTurn
+	awaitingStopTurn
 	idle
 )
 
@@ -39,8 +41,11 @@ type worker struct {
 	activity activity
 	// disks are those that the pod keeps in use.
 	disks []corev1.UniqueVolumeName
-	// startedAt is set for a staged pod, which is taken to have started long ago.
+	// staged is true of a pod that starts at once, and is taken to have done so long ago.
+	staged    bool
 	startedAt time.Time
+	// since orders the pods by when they were bound, or else deleted.
+	since int
 
 	// wanted ends when the pod is deleted, and exists when it has gone from the API.
 	wanted, exists context.Context
@@ -57,16 +62,21 @@ func (c *Cluster) dispatch(before, after *corev1.Pod) {
 	}
 	w := c.workers[after.UID]
 	if w == nil && c.powered[after.Spec.NodeName] {
-		w = &worker{pod: after, disks: c.disksOf(after)}
+		w = &worker{pod: after, disks: c.disksOf(after), startedAt: time.Now(), since: c.podChanges}
 		w.exists, w.forget = context.WithCancel(c.ctx)
 		w.wanted, w.stop = context.WithCancel(w.exists)
-		if c.staging != nil {
+		switch {
+		case c.staging != nil:
+			w.staged = true
 			w.startedAt = c.staging.startTime(after)
+		case c.takesTurns():
+			w.startedAt = c.story.nextStartTime()
 		}
 		c.workers[after.UID] = w
 		go c.work(w)
 	}
-	if w != nil && !isActive(after) {
+	if w != nil && !isActive(after) && w.wanted.Err() == nil {
+		w.since = c.podChanges
 		w.stop()
 	}
 }
@@ -85,19 +95,15 @@ func (c *Cluster) startPod(w *worker) {
 	if !c.mountDisks(w) {
 		return
 	}
-	startedAt := w.startedAt
-	if startedAt.IsZero() {
-		startedAt = time.Now()
-		if !sleep(w.wanted, annotatedTime(w.pod, "start", defaultStart)) {
+	readyAt := w.startedAt
+	if !w.staged {
+		if !c.takeTime(w.wanted, w, awaitingStartTurn, annotatedTime(w.pod, "start", defaultStart)) {
 			return
 		}
-	}
-	readyAt := w.startedAt
-	if readyAt.IsZero() {
 		readyAt = time.Now()
 	}
 	status := runningStatus(w.pod, readyAt, w.pod.Spec.Containers[0].Image != brokenImage)
-	status.StartTime = new(metav1.NewTime(startedAt))
+	status.StartTime = new(metav1.NewTime(w.startedAt))
 	c.setStatus(w.pod, status)
 }
 
@@ -106,8 +112,7 @@ func (c *Cluster) stopPod(w *worker) {
 	if !c.poll(w.exists, func() bool { return c.powered[w.pod.Spec.NodeName] && c.held != w.pod.Name }) {
 		return
 	}
-	c.setActivity(w, timed)
-	if !sleep(w.exists, annotatedTime(w.pod, "stop", defaultStop)) {
+	if !c.takeTime(w.exists, w, awaitingStopTurn, annotatedTime(w.pod, "stop", defaultStop)) {
 		return
 	}
 	now := metav1.Now()
@@ -120,6 +125,18 @@ func (c *Cluster) stopPod(w *worker) {
 	c.setStatus(w.pod, status)
 	options := metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &w.pod.UID}}
 	c.failUnlessGone(c.client.CoreV1().Pods(namespace).Delete(c.ctx, w.pod.Name, options))
+}
+
+// takeTime waits for the duration, or in a play in turns for the pod's turn. It returns false if the context ends first.
+func (c *Cluster) takeTime(ctx context.Context, w *worker, turn activity, duration time.Duration) bool {
+	var inTurns bool
+	c.locked(func() { inTurns = c.takesTurns() })
+	if !inTurns {
+		c.setActivity(w, timed)
+		return sleep(ctx, duration)
+	}
+	c.setActivity(w, turn)
+	return c.poll(ctx, func() bool { return w.activity == timed })
 }
 
 func runningStatus(pod *corev1.Pod, since time.Time, ready bool) corev1.PodStatus {

@@ -24,7 +24,7 @@ type Play struct {
 }
 
 // Play stages a scenario, asks the plugin, acts, and clears the cluster again.
-func (c *Cluster) Play(t *testing.T, s *scenario.Scenario) *Play {
+func (c *Cluster) Play(t *testing.T, s *scenario.Scenario, pace Pace) *Play {
 	t.Helper()
 	defer c.clear(t, s)
 	c.stage(t, s)
@@ -38,17 +38,26 @@ func (c *Cluster) Play(t *testing.T, s *scenario.Scenario) *Play {
 	}
 
 	c.locked(func() {
-		c.story = c.newStory()
+		c.story = c.newStory(pace)
 		c.held = ""
 	})
 	result := &recording.Result
+	result.InTurns = pace == InTurns
 	switch scenario.ActOf(s.Args()) {
 	case scenario.Apply:
+		if pace == InTurns {
+			c.applyInTurns(t, s)
+			break
+		}
 		c.apply(t, s, filepath.Join(folder, playback.InputName))
 	case scenario.AskAboutPod:
 		c.locked(func() { result.SchedulerMessage = condition(c.pods[s.Subjects()[0]], corev1.PodScheduled).Message })
 	case scenario.Drain:
 		result.DrainFlags = c.drainFlags(t, s.Subjects()[0])
+		if pace == InTurns {
+			result.DrainBlocked = !c.drainInTurns(t, s.Subjects()[0])
+			break
+		}
 		result.DrainBlocked = !c.drain(t, s.Subjects()[0])
 	case scenario.SerialDrain:
 		result.Steps = c.upgrade(t, s)

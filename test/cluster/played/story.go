@@ -15,6 +15,7 @@ import (
 // story is what the watch of the pods has seen since just before the act. Its maps are by workload, except for pods.
 type story struct {
 	began     time.Time
+	pace      Pace
 	pods      map[string]*corev1.Pod
 	workloads map[string]controller
 
@@ -23,12 +24,14 @@ type story struct {
 	victims         map[string][]*corev1.Pod
 	deletions       map[string][]time.Time
 	timeline        []string
+	started         int
 }
 
 // newStory must be called with the lock held.
-func (c *Cluster) newStory() *story {
+func (c *Cluster) newStory(pace Pace) *story {
 	s := &story{
 		began:      time.Now(),
+		pace:       pace,
 		pods:       maps.Clone(c.pods),
 		workloads:  c.controllers(),
 		leastReady: map[string]int{},
@@ -63,6 +66,12 @@ func (s *story) observe(before, after *corev1.Pod, pods map[string]*corev1.Pod) 
 	case before == nil || describe(before) != describe(after):
 		s.note(describe(after))
 	}
+}
+
+// nextStartTime sets new pods a second apart, as preemption ranks by a time that has no fractions. All follow the staged pods.
+func (s *story) nextStartTime() time.Time {
+	s.started++
+	return s.began.Add(-5*time.Minute + time.Duration(s.started)*time.Second)
 }
 
 func (s *story) note(line string) {

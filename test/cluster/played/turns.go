@@ -1,0 +1,163 @@
+//go:build cluster
+
+package played
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
+)
+
+// Pace says who waits for whom in a play.
+type Pace int
+
+const (
+	// Freely lets everything run at once, so workloads race for room.
+	Freely Pace = iota
+	// InTurns is one order of the many that could happen. The controllers finish, one workload at a time; then the
+	// scheduler does; then the deleted pods stop, or if there are none, the bound pods start. Only a release and a drain have it.
+	InTurns
+)
+
+// stepTime is to a turn what quietTime is to a whole play.
+const stepTime = 120 * time.Millisecond
+
+// takesTurns must be called with the lock held.
+func (c *Cluster) takesTurns() bool { return c.story != nil && c.story.pace == InTurns }
+
+func (c *Cluster) applyInTurns(t *testing.T, s *scenario.Scenario) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "object.json")
+	c.holdScheduler(t)
+	for _, object := range s.Input {
+		content, err := object.MarshalJSON()
+		must(t, err)
+		must(t, os.WriteFile(file, content, 0o600))
+		c.Lab.Kubectl(t, "apply", "--validate=false", "-f", file)
+		c.awaitControllersTurn(t)
+	}
+	c.takeTurns(t, func() {})
+}
+
+// drainInTurns returns false if a budget blocks for good. kubectl is started anew whenever a workload has a pod that may go.
+func (c *Cluster) drainInTurns(t *testing.T, node string) bool {
+	t.Helper()
+	leaving := c.toEvict(node)
+	evictable := func(workload string) bool {
+		c.locked(func() {
+			leaving = slices.DeleteFunc(leaving, func(pod *corev1.Pod) bool { return !c.isStillActive(pod) })
+		})
+		return slices.ContainsFunc(leaving, func(pod *corev1.Pod) bool { return nameOf(pod) == workload && c.mayEvict(pod) })
+	}
+	evict := func() {
+		for _, pod := range slices.Clone(leaving) {
+			for evictable(nameOf(pod)) {
+				var seen int
+				c.locked(func() { seen = c.podChanges })
+				kubectl := c.startDrain(t, node, "--pod-selector", "app="+pod.Labels["app"])
+				c.until(t, "kubectl to evict "+pod.Name, func() bool { return c.podChanges != seen })
+				c.awaitControllersTurn(t)
+				kubectl.Stop()
+			}
+		}
+	}
+	c.holdScheduler(t)
+	c.Lab.Kubectl(t, "cordon", node)
+	c.takeTurns(t, evict)
+	return len(c.toEvict(node)) == 0
+}
+
+// takeTurns starts with the scheduler held, and returns once nothing more will happen.
+func (c *Cluster) takeTurns(t *testing.T, beforeScheduler func()) {
+	t.Helper()
+	for {
+		beforeScheduler()
+		c.schedulersTurn(t)
+		if len(c.nextTurn()) == 0 {
+			// A Job may still make a pod.
+			c.settle(t)
+		}
+		turn := c.nextTurn()
+		if len(turn) == 0 {
+			return
+		}
+		c.holdScheduler(t)
+		c.kubeletsTurn(t, turn)
+	}
+}
+
+func (c *Cluster) awaitControllersTurn(t *testing.T) {
+	t.Helper()
+	c.awaitCalm(t, stepTime, c.busyKubelet, c.busyWorkload, c.busyPolicy)
+}
+
+func (c *Cluster) schedulersTurn(t *testing.T) {
+	t.Helper()
+	c.note("the scheduler's turn")
+	c.releaseScheduler()
+	if len(c.queued()) == 0 {
+		return
+	}
+	c.awaitScheduler(t)
+	c.awaitCalm(t, stepTime, c.busyKubelet, c.busyScheduler, c.busyWorkload, c.busyPolicy)
+}
+
+// nextTurn returns the pods that are to stop, or else those that are to start, in the order in which they came to be so.
+func (c *Cluster) nextTurn() []*worker {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	waiting := map[activity][]*worker{}
+	for _, w := range c.workers {
+		waiting[w.activity] = append(waiting[w.activity], w)
+	}
+	turn := waiting[awaitingStopTurn]
+	if len(turn) == 0 {
+		turn = waiting[awaitingStartTurn]
+	}
+	slices.SortFunc(turn, func(a, b *worker) int { return cmp.Compare(a.since, b.since) })
+	return turn
+}
+
+// kubeletsTurn starts or stops the pods, a workload at a time.
+func (c *Cluster) kubeletsTurn(t *testing.T, turn []*worker) {
+	t.Helper()
+	var due activity
+	c.locked(func() { due = turn[0].activity })
+	for len(turn) > 0 {
+		workload := nameOf(turn[0].pod)
+		ofWorkload := func(w *worker) bool { return nameOf(w.pod) == workload }
+		c.locked(func() {
+			for _, w := range turn {
+				if ofWorkload(w) && w.activity == due {
+					w.activity = timed
+				}
+			}
+		})
+		turn = slices.DeleteFunc(turn, ofWorkload)
+		c.awaitControllersTurn(t)
+	}
+	if due == awaitingStopTurn {
+		c.offerRoom(t)
+	}
+}
+
+// offerRoom ends the back-offs of those that wait for what stopped pods have given up.
+func (c *Cluster) offerRoom(t *testing.T) {
+	t.Helper()
+	var hasQuota bool
+	c.locked(func() { hasQuota = len(c.quotas) > 0 })
+	if hasQuota {
+		for _, path := range c.shortOfPods() {
+			c.retry(t, path)
+			c.awaitControllersTurn(t)
+		}
+	}
+	c.awaitBackoffs(t)
+}
