@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
@@ -32,16 +34,26 @@ const stepTime = 120 * time.Millisecond
 // takesTurns must be called with the lock held.
 func (c *Cluster) takesTurns() bool { return c.story != nil && c.story.pace == InTurns }
 
+// applyInTurns lets the controllers and the scheduler answer each object before the next is applied.
 func (c *Cluster) applyInTurns(t *testing.T, s *scenario.Scenario) {
 	t.Helper()
-	file := filepath.Join(t.TempDir(), "object.json")
-	c.holdScheduler(t)
-	for _, object := range s.Input {
+	file := filepath.Join(t.TempDir(), "objects.json")
+	var batch []byte
+	for i, object := range s.Input {
 		content, err := object.MarshalJSON()
 		must(t, err)
-		must(t, os.WriteFile(file, content, 0o600))
+		batch = append(batch, content...)
+		// An untouched object goes with the next, which saves starting kubectl.
+		untouched := slices.ContainsFunc(s.Existing, func(old *unstructured.Unstructured) bool { return reflect.DeepEqual(old, object) })
+		if untouched && i < len(s.Input)-1 {
+			continue
+		}
+		must(t, os.WriteFile(file, batch, 0o600))
+		batch = nil
+		c.holdScheduler(t)
 		c.Lab.Kubectl(t, "apply", "--validate=false", "-f", file)
 		c.awaitControllersTurn(t)
+		c.schedulersTurn(t)
 	}
 	c.takeTurns(t, func() {})
 }
@@ -70,16 +82,16 @@ func (c *Cluster) drainInTurns(t *testing.T, node string) bool {
 	}
 	c.holdScheduler(t)
 	c.Lab.Kubectl(t, "cordon", node)
+	evict()
+	c.schedulersTurn(t)
 	c.takeTurns(t, evict)
 	return len(c.toEvict(node)) == 0
 }
 
-// takeTurns starts with the scheduler held, and returns once nothing more will happen.
-func (c *Cluster) takeTurns(t *testing.T, beforeScheduler func()) {
+// takeTurns goes on from a turn of the scheduler's, and returns once nothing more will happen.
+func (c *Cluster) takeTurns(t *testing.T, afterKubelets func()) {
 	t.Helper()
 	for {
-		beforeScheduler()
-		c.schedulersTurn(t)
 		if len(c.nextTurn()) == 0 {
 			// A Job may still make a pod.
 			c.settle(t)
@@ -90,6 +102,8 @@ func (c *Cluster) takeTurns(t *testing.T, beforeScheduler func()) {
 		}
 		c.holdScheduler(t)
 		c.kubeletsTurn(t, turn)
+		afterKubelets()
+		c.schedulersTurn(t)
 	}
 }
 
