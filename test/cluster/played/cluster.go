@@ -5,7 +5,6 @@ package played
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"testing"
@@ -130,33 +129,38 @@ type watchable interface {
 func follow[T metav1.Object](c *Cluster, resource watchable, into *map[string]T, changed func(before, after T)) {
 	store := map[string]T{}
 	*into = store
+	keep := func(object T, deleted bool) {
+		name := object.GetName()
+		before := store[name]
+		store[name] = object
+		if deleted {
+			delete(store, name)
+		}
+		c.lastChange = time.Now()
+		if changed != nil {
+			changed(before, store[name])
+		}
+	}
 	go func() {
 		// From "0", as the lab's etcd cannot tell the watch cache that it is up to date.
-		stream, err := resource.Watch(c.ctx, metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(24 * 60 * 60))})
-		if err != nil {
-			c.fail(err)
-			return
-		}
-		for event := range stream.ResultChan() {
-			object, ok := event.Object.(T)
-			if !ok {
-				c.fail(fmt.Errorf("a watch sent %+v", event.Object))
+		version := "0"
+		// The server ends a watch that falls behind, as on a busy machine. The next goes on from the same event.
+		for {
+			stream, err := resource.Watch(c.ctx, metav1.ListOptions{ResourceVersion: version, TimeoutSeconds: new(int64(24 * 60 * 60))})
+			if err != nil {
+				c.fail(err)
 				return
 			}
-			c.locked(func() {
-				name := object.GetName()
-				before := store[name]
-				store[name] = object
-				if event.Type == watch.Deleted {
-					delete(store, name)
+			for event := range stream.ResultChan() {
+				object, ok := event.Object.(T)
+				if !ok {
+					c.fail(fmt.Errorf("a watch sent %+v", event.Object))
+					return
 				}
-				c.lastChange = time.Now()
-				if changed != nil {
-					changed(before, store[name])
-				}
-			})
+				version = object.GetResourceVersion()
+				c.locked(func() { keep(object, event.Type == watch.Deleted) })
+			}
 		}
-		c.fail(errors.New("a watch ended"))
 	}()
 }
 
