@@ -57,6 +57,8 @@ func (r *run) outOfTurn() bool {
 	switch {
 	case r.happens(40):
 		return r.schedule()
+	case r.happens(30):
+		return r.replenish()
 	case r.happens(10):
 		return r.stopPods()
 	case r.happens(10):

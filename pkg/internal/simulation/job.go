@@ -3,6 +3,7 @@ package simulation
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,9 @@ import (
 )
 
 const defaultBackoffLimit = 6
+
+// failureBackOff is job.DefaultJobPodFailureBackOff. It is long enough for any other pod to take the room first.
+const failureBackOff = 10 * time.Second
 
 // The exit codes of a process that is told to stop, and of one that has to be killed.
 const (
@@ -34,7 +38,7 @@ func (r *run) syncJob(w *workload) {
 	switch {
 	case w.ended || w.spec.Paused:
 		wanted = 0
-	case job.Completions == nil && job.Succeeded > 0:
+	case w.record.backingOff, job.Completions == nil && job.Succeeded > 0:
 		wanted = min(wanted, w.current.active)
 	case w.waitsUntilGone():
 		for _, p := range w.pods {
@@ -53,6 +57,11 @@ func (r *run) countFailure(p *pod) {
 	if job == nil || w.ended || cause == ByController || cause == Earlier {
 		return
 	}
+	w.record.backingOff = true
+	r.at(r.now+failureBackOff, func() {
+		w.record.backingOff = false
+		r.wake(w)
+	})
 	action := failureAction(job.FailurePolicy)
 	if action == batchv1.PodFailurePolicyActionIgnore {
 		return

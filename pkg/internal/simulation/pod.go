@@ -114,26 +114,6 @@ func (r *run) create(w *workload, from *revision, slot string) bool {
 	return true
 }
 
-// charge asks the quotas. A controller that is refused tries again whenever something is released.
-func (r *run) charge(w *workload, usage admission.Usage) (refusal string) {
-	namespace := w.spec.Namespace
-	refusal = r.quotas.Charge(namespace, usage)
-	if refusal != "" && !slices.Contains(r.awaitQuota[namespace], w) {
-		r.awaitQuota[namespace] = append(r.awaitQuota[namespace], w)
-	}
-	return refusal
-}
-
-func (r *run) release(namespace string, usage admission.Usage) {
-	if !r.quotas.Release(namespace, usage) {
-		return
-	}
-	for _, w := range r.awaitQuota[namespace] {
-		r.wake(w)
-	}
-	delete(r.awaitQuota, namespace)
-}
-
 // delete starts a pod's graceful deletion. One that has no node goes at once.
 func (r *run) delete(p *pod, cause Cause) {
 	r.cluster.Terminate(p.info, cause == ByPreemption)

@@ -79,6 +79,7 @@ type run struct {
 	unsynced []*workload
 	// awaitQuota are the workloads of each namespace that a quota has refused something.
 	awaitQuota map[string][]*workload
+	unreleased []release
 	queue      queue
 	evicting   []*pod
 	stopping   []*pod
@@ -132,7 +133,9 @@ func (r *run) settle() {
 }
 
 // react is the control plane's turn.
-func (r *run) react() bool { return r.outOfTurn() || r.reconcile() || r.evict() || r.schedule() }
+func (r *run) react() bool {
+	return r.outOfTurn() || r.reconcile() || r.replenish() || r.evict() || r.schedule()
+}
 
 // reactFully lets the control plane finish before any kubelet does.
 func (r *run) reactFully() {

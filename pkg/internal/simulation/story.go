@@ -77,6 +77,8 @@ type Workload struct {
 	queued    bool
 	closed    bool
 	preempted bool
+	// backingOff is true of a Job that waits before it replaces a failed pod.
+	backingOff bool
 	// single is true when it is to have one pod, which then needs no number.
 	single bool
 	// made counts the pods that have been given a name.
