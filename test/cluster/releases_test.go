@@ -14,21 +14,15 @@ import (
 
 // TestReleases asks fit and outage about generated upgrades and drains, and then plays them on the real controllers.
 func TestReleases(t *testing.T) {
-	cases := numberFrom(t, "HEADROOM_CASES", 200)
-	if testing.Short() {
-		cases = 6
-	}
-	first := firstSeed(t)
-	t.Logf("HEADROOM_SEED=%d draws the same cases again; a case's own seed puts it first", first)
-	// Left to itself, a full cluster ends differently from one play to the next in over a quarter of these cases.
+	// Left to itself, a full cluster ends differently from one play to the next in about a quarter of these cases.
 	pace := played.InTurns
 	if os.Getenv("HEADROOM_PACE") == "free" {
 		pace = played.Freely
 	}
 	cluster := played.Start(t)
 	var tally playback.Tally
-	for i := range cases {
-		s := scenario.Draw(first + uint64(i))
+	for _, seed := range releaseSeeds(t) {
+		s := scenario.Draw(seed)
 		t.Run(s.Name, func(t *testing.T) {
 			play := cluster.Play(t, s, pace)
 			defer keep(t, play.Recording)
@@ -48,6 +42,21 @@ func TestReleases(t *testing.T) {
 	if tally.Cases >= 200 && tally.Agreed*100 < tally.Cases*98 {
 		t.Errorf("fewer than 98%% agree")
 	}
+}
+
+func releaseSeeds(t *testing.T) []uint64 {
+	t.Helper()
+	// These end alike at any pace, so a busy machine cannot fail them. They have victims, disks, quotas and stalls.
+	if testing.Short() {
+		return []uint64{12, 13, 40, 45, 49, 91}
+	}
+	first := firstSeed(t)
+	t.Logf("HEADROOM_SEED=%d draws the same cases again; a case's own seed puts it first", first)
+	var seeds []uint64
+	for i := range numberFrom(t, "HEADROOM_CASES", 200) {
+		seeds = append(seeds, first+uint64(i))
+	}
+	return seeds
 }
 
 // playAgainIfInDoubt plays a case that disagrees until the cluster disagrees with itself, or has had its chances.

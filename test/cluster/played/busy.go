@@ -121,7 +121,8 @@ func (c *Cluster) busyPolicy() string {
 	for name, budget := range c.budgets {
 		selector := labels.SelectorFromSet(budget.Spec.Selector.MatchLabels)
 		covered := podsWhere(c.pods, func(pod *corev1.Pod) bool { return selector.Matches(labels.Set(pod.Labels)) })
-		if budget.Status.ObservedGeneration != budget.Generation || int(budget.Status.CurrentHealthy) != count(covered, isReady) {
+		status := budget.Status
+		if status.ObservedGeneration != budget.Generation || int(status.CurrentHealthy) != count(covered, isReady) || len(status.DisruptedPods) > 0 {
 			return "the status of the budget " + name
 		}
 	}

@@ -4,6 +4,7 @@ package played
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
 
@@ -58,26 +60,13 @@ func (c *Cluster) applyInTurns(t *testing.T, s *scenario.Scenario) {
 	c.takeTurns(t, func() {})
 }
 
-// drainInTurns returns false if a budget blocks for good. kubectl is started anew whenever a workload has a pod that may go.
+// drainInTurns returns false if a budget blocks for good.
 func (c *Cluster) drainInTurns(t *testing.T, node string) bool {
 	t.Helper()
 	leaving := c.toEvict(node)
-	evictable := func(workload string) bool {
-		c.locked(func() {
-			leaving = slices.DeleteFunc(leaving, func(pod *corev1.Pod) bool { return !c.isStillActive(pod) })
-		})
-		return slices.ContainsFunc(leaving, func(pod *corev1.Pod) bool { return nameOf(pod) == workload && c.mayEvict(pod) })
-	}
 	evict := func() {
-		for _, pod := range slices.Clone(leaving) {
-			for evictable(nameOf(pod)) {
-				var seen int
-				c.locked(func() { seen = c.podChanges })
-				kubectl := c.startDrain(t, node, "--pod-selector", "app="+pod.Labels["app"])
-				c.until(t, "kubectl to evict "+pod.Name, func() bool { return c.podChanges != seen })
-				c.awaitControllersTurn(t)
-				kubectl.Stop()
-			}
+		for _, pod := range leaving {
+			c.evictWorkload(t, pod)
 		}
 	}
 	c.holdScheduler(t)
@@ -86,6 +75,31 @@ func (c *Cluster) drainInTurns(t *testing.T, node string) bool {
 	c.schedulersTurn(t)
 	c.takeTurns(t, evict)
 	return len(c.toEvict(node)) == 0
+}
+
+// evictWorkload runs kubectl drain on the pod's workload alone, for as long as one of its pods may go.
+func (c *Cluster) evictWorkload(t *testing.T, of *corev1.Pod) {
+	t.Helper()
+	node := of.Spec.NodeName
+	evictable := func() bool {
+		return slices.ContainsFunc(c.toEvict(node), func(pod *corev1.Pod) bool {
+			return nameOf(pod) == nameOf(of) && isActive(pod) && c.mayEvict(pod)
+		})
+	}
+	if !evictable() {
+		return
+	}
+	kubectl := c.startDrain(t, node, "--pod-selector", "app="+of.Labels["app"])
+	defer kubectl.Stop()
+	harness.AwaitBriefly(t, "kubectl to evict "+nameOf(of), func() error {
+		c.awaitControllersTurn(t)
+		if evictable() {
+			return errors.New("a pod may still go")
+		}
+		return nil
+	})
+	// An eviction that is cut off after it has spent the budget holds it for two minutes.
+	c.awaitControllersTurn(t)
 }
 
 // takeTurns goes on from a turn of the scheduler's, and returns once nothing more will happen.
