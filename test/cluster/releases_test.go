@@ -19,10 +19,11 @@ func TestReleases(t *testing.T) {
 	if os.Getenv("HEADROOM_PACE") == "free" {
 		pace = played.Freely
 	}
+	luck := scenario.Luck(os.Getenv("HEADROOM_LUCK") != "" || testing.Short())
 	cluster := played.Start(t)
 	var tally playback.Tally
 	for _, seed := range releaseSeeds(t) {
-		s := scenario.Draw(seed)
+		s := scenario.Draw(seed, luck)
 		t.Run(s.Name, func(t *testing.T) {
 			play := cluster.Play(t, s, pace)
 			defer keep(t, play.Recording)
@@ -39,7 +40,8 @@ func TestReleases(t *testing.T) {
 	}
 	t.Log(&tally)
 	// Among a few cases one race is chance, and a busy machine makes more of them.
-	if tally.Cases >= 200 && tally.Agreed*100 < tally.Cases*98 {
+	repeatable := pace == played.InTurns && luck == scenario.WithoutLuck
+	if repeatable && tally.Cases >= 200 && tally.Agreed*100 < tally.Cases*98 {
 		t.Errorf("fewer than 98%% agree")
 	}
 }

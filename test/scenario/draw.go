@@ -26,15 +26,28 @@ type workload struct {
 type drawing struct {
 	*rand.Rand
 	drain     bool
+	luck      Luck
+	hasQuota  bool
 	used      []int
 	free      []int
 	zones     []string
 	workloads []*workload
 }
 
+// Luck says whether a case may hang on a choice that the controllers leave to chance.
+type Luck bool
+
+const (
+	// WithLuck lets a DaemonSet roll a few nodes at a time, which it picks at random, and several
+	// workloads roll under one tight quota, which goes to whichever back-off ends first.
+	WithLuck Luck = true
+	// WithoutLuck has a DaemonSet roll everywhere at once, and changes only one workload where there is a quota.
+	WithoutLuck Luck = false
+)
+
 // Draw returns an upgrade of several workloads, or for every third seed a drain, on a fairly full cluster.
-func Draw(seed uint64) *Scenario {
-	d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0)), drain: seed%3 == 0}
+func Draw(seed uint64, luck Luck) *Scenario {
+	d := &drawing{Rand: rand.New(rand.NewPCG(seed, 0)), drain: seed%3 == 0, luck: luck}
 	d.used = make([]int, d.between(3, 5))
 	for i := range d.between(4, 7) {
 		w := d.workload(i)
@@ -58,7 +71,8 @@ func Draw(seed uint64) *Scenario {
 			s.Placement[w.name] = append(s.Placement[w.name], s.Nodes[node].Name)
 		}
 	}
-	if d.chance(25) {
+	d.hasQuota = d.chance(25)
+	if d.hasQuota {
 		s.Existing = append(s.Existing, quotaObject(d.quota()))
 	}
 	if d.drain {
@@ -97,6 +111,9 @@ func (d *drawing) workload(index int) *workload {
 	case "DaemonSet":
 		w.memory = 64 * d.between(2, 6)
 		w.strategy = pick(d, nil, nil, rolling(0, "50%"), rolling(1, 0))
+		if d.luck == WithoutLuck {
+			w.strategy = pick(d, rolling(0, "100%"), rolling("100%", 0))
+		}
 		return w
 	case "Job", "Pod":
 		w.replicas = 1
@@ -195,12 +212,15 @@ func (d *drawing) quota() map[string]any {
 // upgrade returns the release: each workload untouched, rebuilt, grown or scaled, and now and then a new one.
 func (d *drawing) upgrade() []*workload {
 	var release []*workload
+	mayChange := true
 	for _, old := range d.workloads {
 		if old.kind == "Job" || old.kind == "Pod" || old.name == "waiting" {
 			continue
 		}
 		w := *old
-		switch roll := d.IntN(100); {
+		roll := d.IntN(100)
+		switch {
+		case !mayChange:
 		case roll < 30:
 			w.image = "app:2"
 		case roll < 50:
@@ -209,9 +229,12 @@ func (d *drawing) upgrade() []*workload {
 			w.replicas = max(1, w.replicas+pick(d, -1, 1, 1, mostScaling))
 			w.image = pick(d, "app:1", "app:1", "app:2")
 		}
+		if roll < 70 && d.hasQuota && d.luck == WithoutLuck {
+			mayChange = false
+		}
 		release = append(release, &w)
 	}
-	if d.chance(15) {
+	if d.chance(15) && mayChange {
 		added := &workload{kind: "Deployment", name: "added", image: "app:1", replicas: d.between(1, 3), cpu: 100}
 		added.memory = 64 * d.between(4, 16)
 		added.class = pick(d, "", "medium", "high")
