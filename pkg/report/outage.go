@@ -112,6 +112,8 @@ type Downtime struct {
 	Workload  Workload `json:"workload"`
 	// Seconds runs until a replacement is scheduled, and leaves out its start-up. It is absent when someone must act.
 	Seconds *int64 `json:"seconds,omitempty"`
+	// UntilReturnOf is there instead when it is down for as long as one node of an upgrade is away.
+	UntilReturnOf string `json:"untilReturnOf,omitempty"`
 }
 
 // Survivor is a node that takes in moved pods.

@@ -25,9 +25,10 @@ type answer struct {
 	Downtime       []struct {
 		Workload named `json:"workload"`
 	} `json:"downtime"`
-	DrainBlocked bool   `json:"drainBlocked"`
-	Steps        []Step `json:"steps"`
-	StuckAt      string `json:"stuckAt"`
+	Races        []named `json:"races"`
+	DrainBlocked bool    `json:"drainBlocked"`
+	Steps        []Step  `json:"steps"`
+	StuckAt      string  `json:"stuckAt"`
 }
 
 type named struct {

@@ -164,9 +164,13 @@ func describeShortfalls(workloads []report.TouchedWorkload) (lines []string) {
 func describeDowntime(all []report.Downtime) (lines []string) {
 	for _, d := range all {
 		until := " until someone acts"
-		if d.Seconds != nil && *d.Seconds == 0 {
+		switch {
+		case d.UntilReturnOf != "":
+			until = " until " + d.UntilReturnOf + " is back"
+		case d.Seconds == nil:
+		case *d.Seconds == 0:
 			until = " while it restarts"
-		} else if d.Seconds != nil {
+		default:
 			until = " for " + seconds(*d.Seconds) + " and its start-up"
 		}
 		lines = append(lines, d.Namespace+"/"+d.Workload.Name+until)

@@ -132,6 +132,9 @@ func (r *run) drainStep(node *scheduling.NodeInfo) (drained bool) {
 		last := p.record.Last()
 		owed := !p.workload.foreign && p.info.Pod.Controller() != nil && !p.workload.ended
 		step.Pending += oneIf(owed && !last.source.state.Started())
+		if record := p.record.Workload; owed && p.workload.ready == 0 {
+			record.DownWithout = cmp.Or(record.DownWithout, node.Name())
+		}
 	}
 	r.story.Steps = append(r.story.Steps, step)
 	return step.Blockers == nil

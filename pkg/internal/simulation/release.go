@@ -103,6 +103,10 @@ func (r *run) announce(spec *snapshot.Workload) *workload {
 func (r *run) apply(w *workload, change *Change) {
 	record := w.record
 	spec := change.Workload
+	if change.SameTemplate && !record.Existed { // It is a pod that some controller owns.
+		record.Existed = true
+		return
+	}
 	if change.KeepsReplicas && record.Existed {
 		spec.Replicas = w.spec.Replicas
 	}
@@ -179,6 +183,9 @@ func (r *run) setTemplate(w *workload, change *Change) {
 		undo.Set(r.log, &w.current, known)
 		return
 	}
+	if onlyPods := len(w.revisions) == 1 && w.revisions[0].template == nil; change.SameTemplate && onlyPods {
+		undo.Set(r.log, &w.current, w.revisions[0]) // Its ReplicaSet could not be read.
+	}
 	if change.SameTemplate && w.current != nil {
 		return
 	}
@@ -186,7 +193,7 @@ func (r *run) setTemplate(w *workload, change *Change) {
 	if w.current != nil {
 		rev.injected = w.current.injected
 	}
-	w.record.Rolls = !change.SameTemplate
+	w.record.Rolls = !change.SameTemplate || w.active() > 0
 	switch spec.Kind {
 	case snapshot.KindDeployment:
 		rev.owner = snapshot.Owner{Kind: snapshot.KindReplicaSet, Name: spec.Name + "-" + newHash}

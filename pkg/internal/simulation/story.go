@@ -66,6 +66,8 @@ type Workload struct {
 	Pending int
 	// BackAt is when it had a ready pod again, after having none.
 	BackAt *time.Duration
+	// DownWithout names the first node of an upgrade during whose whole absence it has no ready pod.
+	DownWithout string
 
 	// These are kept for a release's workloads. Before are the pods that ran, and After those that it has, or
 	// should have, in the end.

@@ -42,13 +42,19 @@ func describeWorkloads(touched []*simulation.Workload) []report.TouchedWorkload 
 }
 
 // describeDowntime lists the workloads that have no ready pod at some moment, first those that stay down, and bare pods last.
-func describeDowntime(touched []*simulation.Workload) (down []report.Downtime) {
+func describeDowntime(touched []*simulation.Workload, mode Mode) (down []report.Downtime) {
 	for _, w := range touched {
 		if !goesDown(w) || w.Subject.Kind == snapshot.KindDaemonSet {
 			continue
 		}
 		downtime := report.Downtime{Namespace: w.Subject.Namespace, Workload: report.Workload{Kind: w.Subject.Kind, Name: w.Subject.Name}}
-		if w.BackAt != nil && w.Ready > 0 {
+		switch {
+		case w.BackAt == nil || w.Ready == 0:
+		case w.DownWithout != "":
+			downtime.UntilReturnOf = w.DownWithout
+		case mode == Drain:
+			downtime.Seconds = inSeconds(0)
+		default:
 			downtime.Seconds = inSeconds(*w.BackAt)
 		}
 		down = append(down, downtime)

@@ -98,7 +98,7 @@ func (o *outage) play(lost []*snapshot.Node, explain bool) (*report.OutageList, 
 		ControlPlaneLoses: story.ControlPlaneLoses,
 		Items:             []report.Displaced{},
 		Workloads:         describeWorkloads(touched),
-		Downtime:          describeDowntime(touched),
+		Downtime:          describeDowntime(touched, o.query.Mode),
 		Survivors:         o.survivors(story, explain),
 	}
 	for _, p := range displacedPods(story) {
