@@ -64,7 +64,8 @@ func describeOutcome(w *report.WorkloadFit) string {
 
 func describeRaces(races []report.Race) (lines []string) {
 	for _, race := range races {
-		lines = append(lines, fmt.Sprintf("%s may %s: it did in %d of %d other orders of events", race, race.May, race.Orders, race.OfOrders))
+		line := fmt.Sprintf("%s may %s: it did in %d of %d other orders of events", race, race.May, race.Orders, race.OfOrders)
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -217,7 +217,11 @@ func (info *ClaimInfo) provisionsOn(node *NodeInfo) bool {
 func (info *ClaimInfo) provision(node *NodeInfo) *snapshot.PersistentVolume {
 	volume := &snapshot.PersistentVolume{Source: snapshot.CSI, Driver: info.class.Provisioner}
 	if node != nil && node.zone != "" && info.SingleNode() {
-		inZone := corev1.NodeSelectorRequirement{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: []string{node.zone}}
+		inZone := corev1.NodeSelectorRequirement{
+			Key:      corev1.LabelTopologyZone,
+			Operator: corev1.NodeSelectorOpIn,
+			Values:   []string{node.zone},
+		}
 		term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{inZone}}
 		volume.Affinity = &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
 	}

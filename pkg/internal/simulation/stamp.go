@@ -144,7 +144,8 @@ func injectionOf(rev *revision) injection {
 		}
 	}
 	for _, toleration := range rev.model.Placement.Tolerations {
-		stated := slices.ContainsFunc(template.Placement.Tolerations, func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) })
+		same := func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) }
+		stated := slices.ContainsFunc(template.Placement.Tolerations, same)
 		if !stated && !strings.HasPrefix(toleration.Key, "node.kubernetes.io/") {
 			added.tolerations = append(added.tolerations, toleration)
 		}

@@ -137,7 +137,8 @@ func (r *release) hasPodLike(spec *snapshot.Workload) bool {
 		return false
 	}
 	pod := r.snap.Pods[i]
-	if pod.Terminating() || pod.Finished() || !labels.SelectorFromSet(spec.Template.Placement.NodeSelector).Matches(pod.Placement.NodeSelector) {
+	selectsAlike := labels.SelectorFromSet(spec.Template.Placement.NodeSelector).Matches(pod.Placement.NodeSelector)
+	if pod.Terminating() || pod.Finished() || !selectsAlike {
 		return false
 	}
 	for _, wanted := range spec.Template.Volumes {
