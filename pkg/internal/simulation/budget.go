@@ -62,7 +62,7 @@ func (c *ControlPlane) countForFreshBudgets(counted map[*scheduling.Budget]sets.
 		status := c.budgets[b]
 		status.desired = desiredHealthy(b.Facts, status.expected)
 		status.slack = status.healthy - status.desired
-		b.Allowed = int32(max(status.slack, 0))
+		b.Allowed = status.allowed()
 	}
 }
 
@@ -98,8 +98,19 @@ func (r *run) countExpected(like *snapshot.Pod, more int) {
 
 func (r *run) updateBudget(b *scheduling.Budget, status budget) {
 	undo.Set(r.log, r.budgets[b], status)
-	undo.Set(r.log, &b.Allowed, int32(max(status.slack, 0)))
+	r.unpublished = append(r.unpublished, b)
 }
+
+// publishBudgets is the disruption controller's turn. Until then the scheduler goes by the old status, even
+// for a pod that it has just preempted. The Eviction API keeps its own count, and needs no such turn.
+func (r *run) publishBudgets() {
+	for _, b := range r.unpublished {
+		undo.Set(r.log, &b.Allowed, r.budgets[b].allowed())
+	}
+	r.unpublished = nil
+}
+
+func (b *budget) allowed() int32 { return int32(max(b.slack, 0)) }
 
 // evictionRefusal asks the Eviction API about a pod.
 func (r *run) evictionRefusal(p *pod) string {
@@ -111,7 +122,7 @@ func (r *run) evictionRefusal(p *pod) string {
 		status := r.budgets[b]
 		covering = append(covering, admission.BudgetStatus{
 			Budget:         b.Facts,
-			Allowed:        b.Allowed,
+			Allowed:        status.allowed(),
 			Healthy:        int32(status.healthy),
 			DesiredHealthy: int32(status.desired),
 		})

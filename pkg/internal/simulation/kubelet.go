@@ -10,6 +10,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
 )
 
+// fewPods is the most that turn ready one by one. A ReplicaSet then ranks its pods anew for each that it deletes,
+// which for a larger batch would cost more than it changes.
+const fewPods = 32
+
 func (c *ControlPlane) nodeIsUp(name string) bool {
 	node := c.cluster.Node(name)
 	if node == nil {
@@ -61,6 +65,9 @@ func (r *run) startPods() (started bool) {
 			r.setState(p, Unready)
 		} else {
 			r.setState(p, Ready)
+		}
+		if len(starting) <= fewPods {
+			r.reconcile()
 		}
 	}
 	r.step += oneIf(started)

@@ -9,6 +9,7 @@ import (
 
 // schedule is the scheduler's turn.
 func (r *run) schedule() bool {
+	r.publishBudgets()
 	q := &r.queue
 	due := q.take()
 	for _, entry := range due {

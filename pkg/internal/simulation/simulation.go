@@ -78,12 +78,13 @@ type run struct {
 
 	unsynced []*workload
 	// awaitQuota are the workloads of each namespace that a quota has refused something.
-	awaitQuota map[string][]*workload
-	unreleased []release
-	queue      queue
-	evicting   []*pod
-	stopping   []*pod
-	starting   []*pod
+	awaitQuota  map[string][]*workload
+	unreleased  []release
+	unpublished []*scheduling.Budget
+	queue       queue
+	evicting    []*pod
+	stopping    []*pod
+	starting    []*pod
 	// lost are the nodes that the story takes away. Those that are dead have no kubelet any more.
 	lost, dead sets.Set[string]
 	// spares gives for each node that the story adds the one that it is like.
