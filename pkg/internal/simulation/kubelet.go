@@ -10,8 +10,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
 )
 
-// fewPods is the most that turn ready one by one. A ReplicaSet then ranks its pods anew for each that it deletes,
-// which for a larger batch would cost more than it changes.
+// fewPods is the most that start or stop one by one, with the controllers answering each. That decides which pods
+// they delete and in which order they make others. For a larger batch it would cost more than it changes.
 const fewPods = 32
 
 func (c *ControlPlane) nodeIsUp(name string) bool {
@@ -31,6 +31,9 @@ func (r *run) stopPods() bool {
 	for _, p := range stopping {
 		if p.node == "" || r.hasKubelet(p.node) {
 			r.remove(p)
+		}
+		if len(stopping) <= fewPods {
+			r.reconcile()
 		}
 	}
 	r.step += oneIf(len(stopping) > 0)

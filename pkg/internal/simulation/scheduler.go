@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo"
@@ -56,7 +57,8 @@ func (r *run) bind(p *pod, node *scheduling.NodeInfo) {
 	if p.info.Nominated() {
 		r.queue.roomFreed() // It may land elsewhere.
 	}
-	r.cluster.Bind(p.info, node, r.clock())
+	// Of two pods that are bound in one turn, the later is the newer.
+	r.cluster.Bind(p.info, node, r.clock().Add(time.Duration(len(r.story.Moves))))
 	undo.Set(r.log, &p.node, node.Name())
 	r.setState(p, Waiting)
 	r.queue.podsChanged()
