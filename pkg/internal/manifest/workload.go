@@ -165,6 +165,9 @@ func validate(spec *snapshot.Workload) error {
 			return fmt.Errorf("%q is no maxSurge or maxUnavailable; give a number or a percentage", bound)
 		}
 	}
+	if err := validateRollout(spec); err != nil {
+		return err
+	}
 	if spec.Selector == nil {
 		return nil
 	}
