@@ -32,7 +32,7 @@ func (r *run) syncStatefulSet(w *workload) {
 func (w *workload) byOrdinal() (replicas, condemned []*pod) {
 	replicas = make([]*pod, w.replicas())
 	for _, p := range w.pods {
-		place := p.ordinal - int(w.spec.Stateful.FirstOrdinal)
+		place := p.ordinal - w.firstOrdinal()
 		switch {
 		case p.state == Gone:
 		case place >= 0 && place < len(replicas):
@@ -55,8 +55,11 @@ func ordinalOf(name string) int {
 }
 
 func (w *workload) nameAt(place int) string {
-	return fmt.Sprintf("%s-%d", w.spec.Name, place+int(w.spec.Stateful.FirstOrdinal))
+	return fmt.Sprintf("%s-%d", w.spec.Name, place+w.firstOrdinal())
 }
+
+// firstOrdinal is never negative. No name can hold such an ordinal, so its pod would be made again for ever.
+func (w *workload) firstOrdinal() int { return max(int(w.spec.Stateful.FirstOrdinal), 0) }
 
 // createStatefulPods mirrors processReplica. It reports whether the controller goes on.
 func (r *run) createStatefulPods(w *workload, replicas []*pod) bool {
