@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // asStored returns a copy of a template with the defaults that the API server fills in.
@@ -21,6 +22,9 @@ func asStored(from *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	fill(&spec.TerminationGracePeriodSeconds, new(int64(corev1.DefaultTerminationGracePeriodSeconds)))
 	fill(&spec.ServiceAccountName, spec.DeprecatedServiceAccount)
 	spec.DeprecatedServiceAccount = ""
+	if spec.Resources != nil {
+		roundUp(spec.Resources.Requests, spec.Resources.Limits)
+	}
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
 			fillContainer(&containers[i], spec.HostNetwork)
@@ -35,7 +39,18 @@ func asStored(from *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 // fill sets a field that is unset.
 func fill[Value comparable](field *Value, value Value) { *field = cmp.Or(*field, value) }
 
+// roundUp mirrors SetDefaults_ResourceList, which keeps nothing finer than a thousandth.
+func roundUp(lists ...corev1.ResourceList) {
+	for _, list := range lists {
+		for name, quantity := range list {
+			quantity.RoundUp(resource.Milli)
+			list[name] = quantity
+		}
+	}
+}
+
 func fillContainer(c *corev1.Container, hostNetwork bool) {
+	roundUp(c.Resources.Requests, c.Resources.Limits)
 	fill(&c.ImagePullPolicy, pullPolicyOf(c.Image))
 	fill(&c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
 	fill(&c.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
