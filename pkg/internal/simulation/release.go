@@ -132,6 +132,7 @@ func (r *run) apply(w *workload, change *Change) {
 
 	record.Scales = record.Existed && replicasOf(before) != w.replicas()
 	record.Held = heldBy(&spec)
+	record.Resumes = record.Held == "" && (heldBy(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
 	r.countExpected(r.admit(w, w.current).Pod, w.replicas()-replicasOf(before))
 	r.wake(w)
 }

@@ -39,6 +39,8 @@ type Workload struct {
 	Applied, Existed, Rolls, Scales bool
 	// Held names the setting that keeps the controller from rolling out by itself.
 	Held string
+	// Resumes is true when the release lifts such a setting, or lowers a partition.
+	Resumes bool
 	// Autoscaler names one that has overruled the number of replicas.
 	Autoscaler string
 	// Refusal is why the API server would not take the object.

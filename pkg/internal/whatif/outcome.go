@@ -84,7 +84,7 @@ func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, string) {
 		return report.Completes, "it matches no node"
 	case w.Held != "" && made == 0 && !w.Scales && w.Rolls:
 		return report.Unchanged, "it has " + w.Held + ", so the template waits"
-	case !w.Existed || w.Rolls || w.Scales:
+	case !w.Existed || w.Rolls || w.Scales || w.Resumes && made > 0:
 		return report.Completes, whatItDoes(w, made)
 	case w.Ready < len(w.After):
 		return report.Unchanged, fmt.Sprintf("%d of %s are not ready", len(w.After)-w.Ready, units.Count(len(w.After), "pod"))
