@@ -93,6 +93,7 @@ func (r *run) announce(spec *snapshot.Workload) *workload {
 	record.Applied = true
 	record.Existed = exists
 	for _, p := range w.pods {
+		record.TroubledBefore = record.TroubledBefore || p.active() && p.state != Ready
 		if p.state.Started() {
 			record.Before = append(record.Before, p.info.Pod)
 		}
@@ -147,6 +148,8 @@ func (r *run) refusalOf(w *workload, spec *snapshot.Workload) string {
 		return "its selector cannot be changed"
 	case w.inferred || old.Stateful == nil || spec.Stateful == nil:
 		return ""
+	case old.Stateful.ServiceName != spec.Stateful.ServiceName:
+		return "its serviceName cannot be changed"
 	case old.Stateful.Parallel != spec.Stateful.Parallel:
 		return "its podManagementPolicy cannot be changed"
 	case !equality.Semantic.DeepEqual(old.Stateful.Claims, spec.Stateful.Claims):

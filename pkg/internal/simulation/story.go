@@ -59,6 +59,8 @@ type Workload struct {
 	Injected []string
 	// Enlarged is true when its pods request more memory than their template says.
 	Enlarged bool
+	// TroubledBefore is true of a release's workload that has a pod that is not ready to begin with.
+	TroubledBefore bool
 	// Disrupted is true when something other than its controller took a pod from it.
 	Disrupted bool
 

@@ -75,6 +75,7 @@ func NewStatefulSet(from *appsv1.StatefulSet) Workload {
 		w.Strategy.Partition = ptr.Deref(update.Partition, 0)
 	}
 	w.Stateful = &Stateful{
+		ServiceName:     spec.ServiceName,
 		Parallel:        spec.PodManagementPolicy == appsv1.ParallelPodManagement,
 		CurrentRevision: from.Status.CurrentRevision,
 	}

@@ -68,8 +68,9 @@ type Strategy struct {
 
 // Stateful is what only a StatefulSet has.
 type Stateful struct {
-	Parallel     bool  `json:"parallel,omitzero"`
-	FirstOrdinal int32 `json:"firstOrdinal,omitzero"`
+	ServiceName  string `json:"serviceName,omitempty"`
+	Parallel     bool   `json:"parallel,omitzero"`
+	FirstOrdinal int32  `json:"firstOrdinal,omitzero"`
 	// Claims are its volumeClaimTemplates.
 	Claims          []Claim `json:"claims,omitempty"`
 	CurrentRevision string  `json:"currentRevision,omitempty"`

@@ -34,6 +34,8 @@ func endingOf(p *simulation.Pod) ending {
 		e.reason = "it tolerates the taint, so it lands on the dead node again"
 	case last.Deletion == nil && last.State == simulation.Waiting:
 		e.reason = "volume " + last.Disk + " stays attached to " + last.DiskHolder.Node
+	case last.Deletion == nil && last.State == simulation.Unready:
+		e.fate, e.reason = report.Replaced, "on ~"+last.Node+", and no more ready than its like are today"
 	case last.Deletion == nil:
 		e.fate = report.Replaced
 	case w.Failed:

@@ -129,6 +129,7 @@ func (f *fitter) fitInput(query FitQuery) error {
 	others := plane.OtherOrders(story, func() *simulation.Story { return plane.Apply(release.changes) })
 	f.list.Races = newRaces(story, others).list()
 	f.noteRefusals(input, story)
+	f.noteMissingNamespaces(input)
 	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
 	f.finish(story, reliance{manifests: slices.ContainsFunc(release.changes, scalable)})
 	return nil
@@ -150,6 +151,25 @@ func (f *fitter) noteRefusals(input *manifest.Input, story *simulation.Story) {
 	for _, refusal := range story.RefusedClaims {
 		f.notes.Add(notes.Caveat("claim-refused: "+refusal, refusal))
 		f.leaveUndecided(refusal)
+	}
+}
+
+// noteMissingNamespaces does not refuse the workloads, as Helm may be told to create their namespace.
+func (f *fitter) noteMissingNamespaces(input *manifest.Input) {
+	if !f.snap.Has(snapshot.ReadNamespaces) || len(f.snap.Policies.Namespaces) == 0 {
+		return
+	}
+	known := sets.New[string]()
+	for _, namespace := range slices.Concat(f.snap.Policies.Namespaces, input.Policies.Namespaces) {
+		known.Insert(namespace.Name)
+	}
+	for i := range input.Workloads {
+		if name := input.Workloads[i].Spec.Namespace; !known.Has(name) {
+			known.Insert(name)
+			message := "namespace " + name + " does not exist"
+			f.notes.Add(notes.Caveat("namespace-missing: "+name, message+"; create it first, or put it in the input"))
+			f.leaveUndecided(message)
+		}
 	}
 }
 

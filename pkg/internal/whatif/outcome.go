@@ -111,6 +111,8 @@ func whatItDoes(w *simulation.Workload, made int) string {
 		text = fmt.Sprintf("it scales from %d to %d, and rolls out %s", w.ReplicasBefore, w.Replicas, pods)
 	case w.Scales:
 		text = fmt.Sprintf("it scales from %d to %d", w.ReplicasBefore, w.Replicas)
+	case made == 0:
+		text = "it needs no new pod"
 	default:
 		text = "it rolls out " + pods
 	}
@@ -161,11 +163,14 @@ func causeRank(p *simulation.Pod) int {
 
 func whyNotUp(p *simulation.Pod) string {
 	w := p.Workload
+	// An ordered StatefulSet never replaces a pod that is not ready, not even with a template that would mend it.
+	firstUnready := slices.IndexFunc(w.After, func(p *simulation.Pod) bool { return !p.New && p.State != simulation.Ready })
 	switch {
+	case w.WaitsForPod && w.Rolls && firstUnready >= 0 && w.After[firstUnready].Outdated:
+		old := w.After[firstUnready].Spec.Name
+		return "the controller waits for the old " + old + " to be ready; delete that pod to let it go on"
 	case p.State == simulation.Unmade:
 		return p.Refusal
-	case p.Outdated && w.WaitsForPod:
-		return "the controller waits for the old " + p.Spec.Name + ", which cannot start; delete that pod to let it go on"
 	case p.State == simulation.Pending && w.Blocker != "" && !w.WaitsForPod:
 		return "no node fits (" + mainObstacles(p) + "), and " + w.Blocker
 	case p.State == simulation.Pending:
@@ -211,7 +216,10 @@ func (f *fitter) noteWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 		f.notes.Add(notes.Remark("exists: "+name, name+" exists and cannot be changed in place, so it is taken to be deleted first"))
 	case mayBeUnchanged && !resizes(w):
 		f.notes.Add(notes.Caveat("rollout: "+name, "whether the template of "+name+" changes cannot be told without the live object, "+
-			"so this is a rollout; if it is the same, nothing happens"))
+			"so this is a rollout; if it is the same, it stays as it is"))
+		if w.TroubledBefore {
+			f.leaveUndecided(name + " has pods that are not ready, and may be unchanged")
+		}
 	}
 	if w.Held != "" && w.Rolls {
 		f.notes.Add(notes.Remark("held: "+name, name+" has "+w.Held+"; leave that out to see what follows once its pods are let through"))

@@ -60,7 +60,12 @@ func newRelease(snap *snapshot.Snapshot, plane *simulation.ControlPlane, query F
 		}
 	}
 	pods := 0
+	inInput := query.Input.Subjects()
 	for _, w := range query.Input.Workloads {
+		// 'kubectl get all' lists ReplicaSets and pods beside their owners, which stand for them.
+		if inInput.Has(snapshot.Subject{Kind: w.Spec.Owner.Kind, Namespace: w.Spec.Namespace, Name: w.Spec.Owner.Name}) {
+			continue
+		}
 		change, err := r.changeOf(w)
 		if err == nil {
 			err = plane.Check(&change)
