@@ -54,14 +54,17 @@ func (r *run) due(list *[]*pod) []*pod {
 
 // outOfTurn lets a slower actor go first, now and then.
 func (r *run) outOfTurn() bool {
-	switch {
-	case r.happens(40):
+	if r.chance == nil {
+		return false
+	}
+	switch roll := r.chance.IntN(100); {
+	case roll < 40:
 		return r.schedule()
-	case r.happens(30):
+	case roll < 58:
 		return r.replenish()
-	case r.happens(10):
+	case roll < 62:
 		return r.stopPods()
-	case r.happens(10):
+	case roll < 66:
 		return r.startPods()
 	}
 	return false
