@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -27,6 +28,9 @@ func (r *run) hasKubelet(node string) bool { return !r.dead.Has(node) && r.nodeI
 
 // stopPods is the kubelets' turn to end the pods that have been deleted.
 func (r *run) stopPods() bool {
+	if len(r.stopping) <= fewPods {
+		slices.SortStableFunc(r.stopping, compareStops)
+	}
 	stopping := r.due(&r.stopping)
 	for _, p := range stopping {
 		if p.node == "" || r.hasKubelet(p.node) {
@@ -38,6 +42,15 @@ func (r *run) stopPods() bool {
 	}
 	r.step += oneIf(len(stopping) > 0)
 	return len(stopping) > 0
+}
+
+// compareStops puts the pods that stop at about the same time in an order that a test on a real cluster can repeat.
+func compareStops(a, b *pod) int {
+	return cmp.Or(
+		cmp.Compare(a.workload.spec.Name, b.workload.spec.Name),
+		cmp.Compare(a.node, b.node),
+		cmp.Compare(a.ordinal, b.ordinal),
+	)
 }
 
 // startPods is their turn to start the pods that have been bound.
@@ -56,6 +69,9 @@ func (r *run) startPods() (started bool) {
 	starting := r.due(&able)
 	r.starting = slices.Concat(held, able)
 	for _, p := range starting {
+		if p.state != Waiting { // A controller deleted it in this very turn.
+			continue
+		}
 		// One of this very turn may have taken the disk.
 		if _, holder := r.diskElsewhere(p); holder != nil {
 			r.starting = append(r.starting, p)

@@ -23,8 +23,7 @@ func (r *run) schedule() bool {
 			r.attempt(p)
 		}
 		if p.state == Pending {
-			entry.failedAt = q.now
-			q.parked = append(q.parked, entry)
+			q.park(p)
 		}
 	}
 	return len(due) > 0

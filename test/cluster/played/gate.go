@@ -3,28 +3,27 @@
 package played
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
 )
 
 const (
-	gateAddress  = "127.0.0.1:10999"
-	gateResource = "lab.test/gate"
-	// The extender is asked only about a pod that requests gateResource, so it has no say in any other's place.
+	gateAddress = "127.0.0.1:10999"
+	// The extender is asked about each pod that fits somewhere. It turns no node down, so it has no say in a pod's place.
 	schedulerConfig = `podMaxBackoffSeconds: 1
 extenders:
 - urlPrefix: http://` + gateAddress + `
   filterVerb: filter
   httpTimeout: 5m
-  managedResources: [{name: ` + gateResource + `, ignoredByScheduler: true}]`
+  nodeCacheCapable: true`
 )
 
 // gate keeps the scheduler busy with a pod of our own. Meanwhile its cache and its queue stay up to date.
@@ -41,16 +40,35 @@ func (g *gate) plug() string { return fmt.Sprintf("plug-%d", g.plugs) }
 
 func (c *Cluster) serveGate(t *testing.T) {
 	t.Helper()
-	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := &http.Server{Handler: http.HandlerFunc(c.filter)}
+	listener := c.Lab.Listen(t, gateAddress)
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() { _ = server.Close() })
+}
+
+// filter holds the scheduler at a plug. Of any other pod it notes the turn, as bindings overtake each other.
+func (c *Cluster) filter(w http.ResponseWriter, r *http.Request) {
+	var asked struct {
+		Pod       corev1.Pod
+		NodeNames []string
+	}
+	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
+		c.fail(err)
+		return
+	}
+	if asked.Pod.Namespace == metav1.NamespacePublic {
 		c.poll(r.Context(), func() bool {
 			c.gate.reached = c.gate.closed
 			return !c.gate.closed
 		})
-		fmt.Fprint(w, `{"Nodes": {"items": []}}`)
-	})}
-	listener := c.Lab.Listen(t, gateAddress)
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _ = server.Close() })
+		asked.NodeNames = []string{}
+	}
+	c.locked(func() {
+		if c.story != nil && asked.Pod.Namespace == namespace {
+			c.story.decided = append(c.story.decided, decision{pod: &asked.Pod, turn: c.gate.plugs})
+		}
+	})
+	_ = json.NewEncoder(w).Encode(map[string][]string{"NodeNames": asked.NodeNames})
 }
 
 func (c *Cluster) holdScheduler(t *testing.T) {
@@ -63,7 +81,6 @@ func (c *Cluster) holdScheduler(t *testing.T) {
 	plug := harness.Pod(name, harness.Shell("c", "", 0))
 	plug.Namespace = metav1.NamespacePublic
 	plug.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
-	plug.Spec.Containers[0].Resources.Limits = corev1.ResourceList{gateResource: resource.MustParse("1")}
 	_, err := c.client.CoreV1().Pods(plug.Namespace).Create(c.ctx, plug, metav1.CreateOptions{})
 	must(t, err)
 	c.until(t, "the scheduler to reach the gate", func() bool { return c.gate.reached })

@@ -44,8 +44,8 @@ type worker struct {
 	// staged is true of a pod that starts at once, and is taken to have done so long ago.
 	staged    bool
 	startedAt time.Time
-	// since orders the pods by when they were bound, or else deleted.
-	since int
+	// acknowledged is true once a pod of a play in turns has its start time.
+	acknowledged bool
 
 	// wanted ends when the pod is deleted, and exists when it has gone from the API.
 	wanted, exists context.Context
@@ -62,21 +62,17 @@ func (c *Cluster) dispatch(before, after *corev1.Pod) {
 	}
 	w := c.workers[after.UID]
 	if w == nil && c.powered[after.Spec.NodeName] {
-		w = &worker{pod: after, disks: c.disksOf(after), startedAt: time.Now(), since: c.podChanges}
+		w = &worker{pod: after, disks: c.disksOf(after), startedAt: time.Now()}
 		w.exists, w.forget = context.WithCancel(c.ctx)
 		w.wanted, w.stop = context.WithCancel(w.exists)
-		switch {
-		case c.staging != nil:
+		if c.staging != nil {
 			w.staged = true
 			w.startedAt = c.staging.startTime(after)
-		case c.takesTurns():
-			w.startedAt = c.story.nextStartTime()
 		}
 		c.workers[after.UID] = w
 		go c.work(w)
 	}
 	if w != nil && !isActive(after) && w.wanted.Err() == nil {
-		w.since = c.podChanges
 		w.stop()
 	}
 }
@@ -103,8 +99,25 @@ func (c *Cluster) startPod(w *worker) {
 		readyAt = time.Now()
 	}
 	status := runningStatus(w.pod, readyAt, w.pod.Spec.Containers[0].Image != brokenImage)
-	status.StartTime = new(metav1.NewTime(w.startedAt))
+	c.locked(func() { status.StartTime = new(metav1.NewTime(w.startedAt)) })
 	c.setStatus(w.pod, status)
+}
+
+// acknowledgePods gives the pods that were just bound their start time, as a kubelet does long before they are ready.
+func (c *Cluster) acknowledgePods() {
+	bound := map[*corev1.Pod]time.Time{}
+	c.locked(func() {
+		for _, w := range c.workers {
+			if !w.staged && !w.acknowledged {
+				w.acknowledged = true
+				w.startedAt = c.story.startTime(w.pod)
+				bound[w.pod] = w.startedAt
+			}
+		}
+	})
+	for pod, at := range bound {
+		c.setStatus(pod, corev1.PodStatus{StartTime: new(metav1.NewTime(at))})
+	}
 }
 
 // stopPod does as a kubelet does: it reports a terminal phase, and then removes the pod.

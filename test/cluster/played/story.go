@@ -24,7 +24,14 @@ type story struct {
 	victims         map[string][]*corev1.Pod
 	deletions       map[string][]time.Time
 	timeline        []string
-	started         int
+	// decided has the pods in the order in which the scheduler chose their nodes.
+	decided []decision
+}
+
+type decision struct {
+	pod *corev1.Pod
+	// turn is the same for the decisions of one turn of the scheduler's.
+	turn int
 }
 
 // newStory must be called with the lock held.
@@ -68,10 +75,38 @@ func (s *story) observe(before, after *corev1.Pod, pods map[string]*corev1.Pod) 
 	}
 }
 
-// nextStartTime sets new pods a second apart, as preemption ranks by a time that has no fractions. All follow the staged pods.
-func (s *story) nextStartTime() time.Time {
-	s.started++
-	return s.began.Add(-5*time.Minute + time.Duration(s.started)*time.Second)
+// placeInLine says when a pod was given its node. A DaemonSet makes its pods in no order, so in one turn they go by node.
+func (s *story) placeInLine(pod *corev1.Pod) int {
+	own := len(s.decided)
+	for i, d := range s.decided {
+		if d.pod.UID == pod.UID {
+			own = i
+		}
+	}
+	if own == len(s.decided) || kindOf(pod) != "DaemonSet" {
+		return own
+	}
+	var places []int
+	earlier := 0
+	for i, d := range s.decided {
+		if d.turn != s.decided[own].turn || nameOf(d.pod) != nameOf(pod) {
+			continue
+		}
+		places = append(places, i)
+		if pinnedNode(d.pod) < pinnedNode(pod) {
+			earlier++
+		}
+	}
+	return places[earlier]
+}
+
+func pinnedNode(daemon *corev1.Pod) string {
+	return daemon.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms[0].MatchFields[0].Values[0]
+}
+
+// startTime sets new pods a second apart, as preemption ranks by a time that has no fractions. All follow the staged pods.
+func (s *story) startTime(pod *corev1.Pod) time.Time {
+	return s.began.Add(-5*time.Minute + time.Duration(s.placeInLine(pod))*time.Second)
 }
 
 func (s *story) note(line string) {

@@ -109,6 +109,7 @@ func (c *Cluster) takeTurns(t *testing.T, afterKubelets func()) {
 		if len(c.nextTurn()) == 0 {
 			// A Job may still make a pod.
 			c.settle(t)
+			c.acknowledgePods()
 		}
 		turn := c.nextTurn()
 		if len(turn) == 0 {
@@ -130,14 +131,14 @@ func (c *Cluster) schedulersTurn(t *testing.T) {
 	t.Helper()
 	c.note("the scheduler's turn")
 	c.releaseScheduler()
-	if len(c.queued()) == 0 {
-		return
+	if len(c.queued()) > 0 {
+		c.awaitScheduler(t)
+		c.awaitCalm(t, stepTime, c.busyKubelet, c.busyScheduler, c.busyWorkload, c.busyPolicy)
 	}
-	c.awaitScheduler(t)
-	c.awaitCalm(t, stepTime, c.busyKubelet, c.busyScheduler, c.busyWorkload, c.busyPolicy)
+	c.acknowledgePods()
 }
 
-// nextTurn returns the pods that are to stop, or else those that are to start, in the order in which they came to be so.
+// nextTurn returns the pods that are to stop, by workload and node, or else those that are to start, as they were placed.
 func (c *Cluster) nextTurn() []*worker {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -145,30 +146,32 @@ func (c *Cluster) nextTurn() []*worker {
 	for _, w := range c.workers {
 		waiting[w.activity] = append(waiting[w.activity], w)
 	}
-	turn := waiting[awaitingStopTurn]
-	if len(turn) == 0 {
-		turn = waiting[awaitingStartTurn]
+	if stopping := waiting[awaitingStopTurn]; len(stopping) > 0 {
+		slices.SortFunc(stopping, func(a, b *worker) int {
+			return cmp.Or(
+				cmp.Compare(nameOf(a.pod), nameOf(b.pod)),
+				cmp.Compare(a.pod.Spec.NodeName, b.pod.Spec.NodeName),
+				cmp.Compare(a.pod.Name, b.pod.Name),
+			)
+		})
+		return stopping
 	}
-	slices.SortFunc(turn, func(a, b *worker) int { return cmp.Compare(a.since, b.since) })
-	return turn
+	starting := waiting[awaitingStartTurn]
+	slices.SortFunc(starting, func(a, b *worker) int { return a.startedAt.Compare(b.startedAt) })
+	return starting
 }
 
-// kubeletsTurn starts or stops the pods, a workload at a time.
+// kubeletsTurn starts or stops the pods one by one, and lets the controllers answer each.
 func (c *Cluster) kubeletsTurn(t *testing.T, turn []*worker) {
 	t.Helper()
 	var due activity
 	c.locked(func() { due = turn[0].activity })
-	for len(turn) > 0 {
-		workload := nameOf(turn[0].pod)
-		ofWorkload := func(w *worker) bool { return nameOf(w.pod) == workload }
+	for _, w := range turn {
 		c.locked(func() {
-			for _, w := range turn {
-				if ofWorkload(w) && w.activity == due {
-					w.activity = timed
-				}
+			if w.activity == due {
+				w.activity = timed
 			}
 		})
-		turn = slices.DeleteFunc(turn, ofWorkload)
 		c.awaitControllersTurn(t)
 	}
 	if due == awaitingStopTurn {
