@@ -16,7 +16,7 @@ rules:
     verbs: [get]
   # For fit and outage. They answer without these, and say what they could not see.
   - apiGroups: [""]
-    resources: [namespaces, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, replicationcontrollers]
+    resources: [namespaces, serviceaccounts, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, replicationcontrollers]
     verbs: [list]
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}

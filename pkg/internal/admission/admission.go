@@ -14,14 +14,15 @@ import (
 // Admitted is the pod that the API server would store.
 type Admitted struct {
 	Pod *snapshot.Pod
-	// Refusal is set when validation or a LimitRange would reject the pod.
+	// Refusal is set when validation or an admission plugin other than the quota's would reject the pod.
 	Refusal string
 	// unstated holds the quota entries, such as limits.cpu, that some container leaves unset.
 	unstated sets.Set[corev1.ResourceName]
 }
 
 // Admit makes a pod of a template. An error means that the template names a class that does not exist.
-func Admit(namespace string, template *snapshot.Template, policies *snapshot.Policies) (Admitted, error) {
+func Admit(namespace string, template *snapshot.Template, snap *snapshot.Snapshot) (Admitted, error) {
+	policies := snap.Policies
 	object := objectOf(template).DeepCopy()
 	ranges := limitRangesIn(namespace, policies.LimitRanges)
 
@@ -45,7 +46,12 @@ func Admit(namespace string, template *snapshot.Template, policies *snapshot.Pol
 	pod.Phase = corev1.PodPending
 	pod.QOS = pod.ComputeQOS()
 
-	refusal := cmp.Or(validateRequests(object), validateLimitRanges(object, ranges))
+	refusal := cmp.Or(
+		checkServiceAccount(namespace, template.ServiceAccount, snap),
+		validateRequests(object),
+		validateLimitRanges(object, ranges),
+		checkPodSecurity(namespace, template, snap),
+	)
 	return Admitted{Pod: pod, Refusal: refusal, unstated: unstatedEntries(object)}, err
 }
 

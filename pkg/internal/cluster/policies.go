@@ -38,6 +38,7 @@ func (r *reading) readPolicies(ctx context.Context) {
 		everywhere(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume),
 		everywhere(&p.StorageClasses, storageGroup, snapshot.ReadStorageClasses, snapshot.NewStorageClass),
 		everywhere(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode),
+		namespaced(&p.ServiceAccounts, coreGroup, snapshot.ReadServiceAccounts, snapshot.NewServiceAccount),
 		namespaced(&p.LimitRanges, coreGroup, snapshot.ReadLimitRanges, snapshot.NewLimitRange),
 		namespaced(&p.Quotas, coreGroup, snapshot.ReadQuotas, snapshot.NewQuota),
 		namespaced(&p.Budgets, policyGroup, snapshot.ReadBudgets, snapshot.NewBudget),
@@ -89,7 +90,7 @@ func whole[Item any, P interface {
 		w := trim(from)
 		owner := snapshot.Subject{Kind: w.Owner.Kind, Namespace: w.Namespace, Name: w.Owner.Name}
 		if wanted.HasAny(w.Subject(), owner) {
-			w.Object = P(from).DeepCopyObject()
+			w.Keep(P(from).DeepCopyObject())
 		}
 		return w
 	}

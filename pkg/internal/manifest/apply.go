@@ -30,8 +30,8 @@ func (w Workload) AppliedOver(live runtime.Object) (Workload, error) {
 	lastApplied := metadata.GetAnnotations()[corev1.LastAppliedConfigAnnotation]
 	if lastApplied == "" {
 		w.Spec.Object = w.Spec.Object.DeepCopyObject()
-		if at, restarted := templateOf(live).Annotations[restartedAt]; restarted {
-			template := templateOf(w.Spec.Object)
+		if at, restarted := snapshot.TemplateOf(live).Annotations[restartedAt]; restarted {
+			template := snapshot.TemplateOf(w.Spec.Object)
 			template.Annotations = labels.Merge(labels.Set{restartedAt: at}, template.Annotations)
 		}
 		return w, nil
@@ -68,12 +68,13 @@ func merge(original, modified []byte, live runtime.Object) ([]byte, error) {
 
 // HasTemplateOf reports whether the workload's pod template is that of a live object (deployment/util.EqualIgnoreHash).
 func (w *Workload) HasTemplateOf(live runtime.Object) bool {
-	return equality.Semantic.DeepEqual(asStored(templateOf(w.Spec.Object)), asStored(templateOf(live)))
+	return equality.Semantic.DeepEqual(asStored(snapshot.TemplateOf(w.Spec.Object)), asStored(snapshot.TemplateOf(live)))
 }
 
 // LooksLike reports whether the workload's template differs from another in nothing that a snapshot holds.
 func (w *Workload) LooksLike(other *snapshot.Template) bool {
 	a, b := *w.Spec.Template, *other
+	a.Whole, b.Whole = nil, nil
 	a.Labels = withoutControllerLabels(a.Labels)
 	b.Labels = withoutControllerLabels(b.Labels)
 	return equality.Semantic.DeepEqual(a, b)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -37,11 +38,20 @@ func (in *Input) MakesPods() bool {
 	return len(in.Workloads)+len(in.Custom)+len(in.Policies.Autoscalers) > 0
 }
 
+// LeansOnServiceAccounts reports whether a workload names a ServiceAccount that is not in the input.
+func (in *Input) LeansOnServiceAccounts() bool {
+	return slices.ContainsFunc(in.Workloads, func(w Workload) bool {
+		account := snapshot.ServiceAccount{Namespace: w.Spec.Namespace, Name: w.Spec.Template.ServiceAccount}
+		return account.Name != "" && !slices.Contains(in.Policies.ServiceAccounts, account)
+	})
+}
+
 // DefaultTo puts in a namespace every object that belongs in one and names none.
 func (in *Input) DefaultTo(namespace string) {
 	p := &in.Policies
 	fillEach(in.Workloads, namespace, func(w *Workload) *string { return &w.Spec.Namespace })
 	fillEach(in.Custom, namespace, func(c *Custom) *string { return &c.Namespace })
+	fillEach(p.ServiceAccounts, namespace, func(a *snapshot.ServiceAccount) *string { return &a.Namespace })
 	fillEach(p.LimitRanges, namespace, func(l *snapshot.LimitRange) *string { return &l.Namespace })
 	fillEach(p.Quotas, namespace, func(q *snapshot.Quota) *string { return &q.Namespace })
 	fillEach(p.Budgets, namespace, func(b *snapshot.Budget) *string { return &b.Namespace })

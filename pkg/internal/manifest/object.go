@@ -105,6 +105,8 @@ func (in *Input) addBuiltIn(o *object) error {
 		return keep(o, &p.PriorityClasses, snapshot.NewPriorityClass)
 	case "RuntimeClass":
 		return keep(o, &p.RuntimeClasses, snapshot.NewRuntimeClass)
+	case "ServiceAccount":
+		return keep(o, &p.ServiceAccounts, snapshot.NewServiceAccount)
 	case "LimitRange":
 		return keep(o, &p.LimitRanges, snapshot.NewLimitRange)
 	case "ResourceQuota":

@@ -69,7 +69,7 @@ func validateOrdinals(spec *snapshot.Workload) error {
 }
 
 func validateRestartPolicy(spec *snapshot.Workload) error {
-	policy := templateOf(spec.Object).Spec.RestartPolicy
+	policy := snapshot.TemplateOf(spec.Object).Spec.RestartPolicy
 	always := policy == corev1.RestartPolicyAlways
 	switch {
 	case policy == "" || spec.Kind == snapshot.KindPod:

@@ -1,15 +1,12 @@
 package manifest
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -68,7 +65,7 @@ func readerOf[Typed any, P interface {
 			return snapshot.Workload{}, err
 		}
 		spec := trim(typed)
-		spec.Object = P(typed)
+		spec.Keep(P(typed))
 		// The API server ignores what a saved object says of its own past.
 		spec.Deleted = false
 		if job := spec.Job; job != nil {
@@ -76,29 +73,6 @@ func readerOf[Typed any, P interface {
 		}
 		return spec, nil
 	}
-}
-
-// templateOf returns the pod template in a workload's object.
-func templateOf(object runtime.Object) *corev1.PodTemplateSpec {
-	switch typed := object.(type) {
-	case *corev1.Pod:
-		return &corev1.PodTemplateSpec{ObjectMeta: typed.ObjectMeta, Spec: typed.Spec}
-	case *appsv1.Deployment:
-		return &typed.Spec.Template
-	case *appsv1.StatefulSet:
-		return &typed.Spec.Template
-	case *appsv1.DaemonSet:
-		return &typed.Spec.Template
-	case *appsv1.ReplicaSet:
-		return &typed.Spec.Template
-	case *corev1.ReplicationController:
-		return cmp.Or(typed.Spec.Template, &corev1.PodTemplateSpec{})
-	case *batchv1.Job:
-		return &typed.Spec.Template
-	case *batchv1.CronJob:
-		return &typed.Spec.JobTemplate.Spec.Template
-	}
-	return &corev1.PodTemplateSpec{}
 }
 
 func (in *Input) addWorkload(o *object, read workloadReader) error {
@@ -147,7 +121,7 @@ func (in *Input) claimName(id snapshot.Subject) {
 }
 
 func validate(spec *snapshot.Workload) error {
-	if len(templateOf(spec.Object).Spec.Containers) == 0 {
+	if len(snapshot.TemplateOf(spec.Object).Spec.Containers) == 0 {
 		return errors.New("it has no containers; check the spelling and indentation of its spec, and that the file is whole")
 	}
 	pods := spec.Replicas
@@ -180,7 +154,7 @@ func validate(spec *snapshot.Workload) error {
 
 // isSketch does not take for one what may have been cut before its image and its resources.
 func isSketch(spec *snapshot.Workload, mayBeCut bool) bool {
-	containers := templateOf(spec.Object).Spec.Containers
+	containers := snapshot.TemplateOf(spec.Object).Spec.Containers
 	hasImage := slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Image != "" })
 	hasResources := slices.ContainsFunc(containers, func(c corev1.Container) bool {
 		return len(c.Resources.Requests)+len(c.Resources.Limits) > 0
@@ -190,7 +164,7 @@ func isSketch(spec *snapshot.Workload, mayBeCut bool) bool {
 
 // missingPart names something that the API server requires and the workload lacks, as when its file was cut.
 func missingPart(o *object, spec *snapshot.Workload) string {
-	pod := &templateOf(spec.Object).Spec
+	pod := &snapshot.TemplateOf(spec.Object).Spec
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		if container.Name == "" || container.Image == "" {
 			return "a container's name or image"

@@ -18,6 +18,7 @@ func withPolicies(snap *snapshot.Snapshot, given snapshot.Policies) *snapshot.Sn
 	p.Namespaces = slices.Concat(p.Namespaces, mergedNamespaces(p.Namespaces, given.Namespaces))
 	p.PriorityClasses = slices.Concat(given.PriorityClasses, p.PriorityClasses, inferPriorityClasses(snap))
 	p.RuntimeClasses = slices.Concat(given.RuntimeClasses, p.RuntimeClasses)
+	p.ServiceAccounts = slices.Concat(given.ServiceAccounts, p.ServiceAccounts)
 	p.LimitRanges = replace(p.LimitRanges, given.LimitRanges, func(l snapshot.LimitRange) string { return l.Namespace + "/" + l.Name })
 	p.Quotas = replace(p.Quotas, given.Quotas, func(q snapshot.Quota) string { return q.Namespace + "/" + q.Name })
 	p.Budgets = replace(p.Budgets, given.Budgets, func(b snapshot.Budget) string { return b.Namespace + "/" + b.Name })

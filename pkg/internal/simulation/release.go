@@ -27,7 +27,7 @@ type Change struct {
 
 // Check returns an error if a change names a class that does not exist.
 func (c *ControlPlane) Check(change *Change) error {
-	_, err := admission.Admit(change.Workload.Namespace, change.Workload.Template, c.snap.Policies)
+	_, err := admission.Admit(change.Workload.Namespace, change.Workload.Template, c.snap)
 	return err
 }
 

@@ -105,6 +105,9 @@ func requireLawful(t *rapid.T, snap *snapshot.Snapshot, story *Story) {
 		}
 	}
 	for _, p := range story.Pods {
+		if p.Deletion != nil && p.State < Terminating {
+			t.Fatalf("%s is deleted, and lives on", p.Spec.Name)
+		}
 		if slices.ContainsFunc(p.Victims, func(victim *Pod) bool { return victim.Spec.Priority >= p.Spec.Priority }) {
 			t.Fatalf("%s preempts an equal", p.Spec.Name)
 		}
@@ -169,4 +172,30 @@ func TestARolloutKeepsItsMinimum(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A mesh adds its proxy to each pod as it is created, so a rollout needs room for the proxy too.
+func TestNewPodsGetWhatAWebhookGaveTheRunningOnes(t *testing.T) {
+	for proxy, wanted := range map[int64]State{10: Ready, 30: Pending} {
+		app := snapshot.Resources{Memory: 30}
+		template := &snapshot.Template{Containers: []snapshot.ContainerTemplate{{Name: "app", Requests: app.List()}}}
+		deployment := snapshot.Workload{Kind: "Deployment", Name: "a", Replicas: 1, Revision: "1", Template: template}
+		set := snapshot.Workload{Kind: "ReplicaSet", Name: "a-1", Replicas: 1, Revision: "1", Template: template}
+		set.Owner = snapshot.Owner{Kind: "Deployment", Name: "a"}
+		snap := &snapshot.Snapshot{
+			Policies: &snapshot.Policies{Workloads: []snapshot.Workload{deployment, set}},
+			Nodes: []*snapshot.Node{{
+				Name: "n", Allocatable: snapshot.Resources{Memory: nodeMemory, Other: map[corev1.ResourceName]int64{"pods": 5}},
+			}},
+			Pods: []*snapshot.Pod{{
+				Name: "a-1-x", Node: "n", Ready: true, Owner: snapshot.Owner{Kind: "ReplicaSet", Name: "a-1"},
+				Containers: []snapshot.Container{{Name: "app", Requests: app}, {Name: "proxy", Requests: snapshot.Resources{Memory: proxy}}},
+			}},
+		}
+		story := New(snap, snapshot.Policies{}).Apply([]Change{{Workload: deployment}})
+		made := story.Pods[slices.IndexFunc(story.Pods, func(p *Pod) bool { return p.New })]
+		if made.State != wanted || made.Request.Memory != app.Memory+proxy {
+			t.Errorf("with a proxy of %d:\n%s", proxy, tell(story))
+		}
+	}
 }

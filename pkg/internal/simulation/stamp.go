@@ -97,7 +97,7 @@ func (c *ControlPlane) admitTemplate(spec *snapshot.Workload, rev *revision) (ad
 	if spec.Kind == snapshot.KindDaemonSet {
 		template.Placement.Tolerations = slices.Concat(template.Placement.Tolerations, daemonTolerations(template.HostNetwork))
 	}
-	admitted, err := admission.Admit(spec.Namespace, &template, c.snap.Policies)
+	admitted, err := admission.Admit(spec.Namespace, &template, c.snap)
 	if err != nil && rev.model != nil && !c.snap.Has(snapshot.ReadRuntimeClasses) {
 		return admission.Readmit(rev.model), nil
 	}

@@ -101,6 +101,7 @@ func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 		countRecords[snapshot.StorageClass](m, m.most.objects, "storage classes"),
 		countRecords[snapshot.CSINode](m, m.most.objects, "CSI nodes"),
 		countRecords[snapshot.Workload](m, m.most.objects, "workloads"),
+		countRecords[snapshot.ServiceAccount](m, m.most.objects, "service accounts"),
 		countRecords[snapshot.Autoscaler](m, m.most.objects, "autoscalers"),
 		countRecords[version1Job](m, m.most.objects, "jobs"),
 		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},

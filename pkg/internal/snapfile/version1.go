@@ -160,7 +160,7 @@ func finishVersion1(s *snapshot.Snapshot) {
 	for _, read := range []snapshot.Read{
 		snapshot.ReadDeployments, snapshot.ReadReplicaSets, snapshot.ReadReplicationControllers,
 		snapshot.ReadStatefulSets, snapshot.ReadDaemonSets, snapshot.ReadCronJobs,
-		snapshot.ReadAutoscalers, snapshot.ReadStorageClasses, snapshot.ReadCSINodes,
+		snapshot.ReadAutoscalers, snapshot.ReadStorageClasses, snapshot.ReadCSINodes, snapshot.ReadServiceAccounts,
 	} {
 		failure := snapshot.Failure{Read: read, Cause: snapshot.NotSaved, Message: "format version 1 does not hold them"}
 		s.Failures = append(s.Failures, failure)

@@ -18,6 +18,7 @@ type Policies struct {
 	Namespaces      []Namespace        `json:"namespaces,omitempty"`
 	PriorityClasses []PriorityClass    `json:"priorityClasses,omitempty"`
 	RuntimeClasses  []RuntimeClass     `json:"runtimeClasses,omitempty"`
+	ServiceAccounts []ServiceAccount   `json:"serviceAccounts,omitempty"`
 	LimitRanges     []LimitRange       `json:"limitRanges,omitempty"`
 	Quotas          []Quota            `json:"quotas,omitempty"`
 	Budgets         []Budget           `json:"budgets,omitempty"`
@@ -62,6 +63,17 @@ type RuntimeClass struct {
 // NewRuntimeClass trims a RuntimeClass.
 func NewRuntimeClass(from *nodev1.RuntimeClass) RuntimeClass {
 	return RuntimeClass{from.Name, from.Overhead, from.Scheduling}
+}
+
+// ServiceAccount says only that one exists.
+type ServiceAccount struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+// NewServiceAccount trims a ServiceAccount.
+func NewServiceAccount(from *corev1.ServiceAccount) ServiceAccount {
+	return ServiceAccount{from.Namespace, from.Name}
 }
 
 // LimitRange is a trimmed LimitRange.

@@ -67,6 +67,7 @@ const (
 	ReadNamespaces             Read = "namespaces"
 	ReadPriorityClasses        Read = "priorityclasses"
 	ReadRuntimeClasses         Read = "runtimeclasses"
+	ReadServiceAccounts        Read = "serviceaccounts"
 	ReadLimitRanges            Read = "limitranges"
 	ReadQuotas                 Read = "resourcequotas"
 	ReadBudgets                Read = "poddisruptionbudgets"
@@ -87,7 +88,7 @@ const (
 // PolicyReads returns those reads.
 func PolicyReads() []Read {
 	return []Read{
-		ReadNamespaces, ReadPriorityClasses, ReadRuntimeClasses, ReadLimitRanges, ReadQuotas, ReadBudgets,
+		ReadNamespaces, ReadPriorityClasses, ReadRuntimeClasses, ReadServiceAccounts, ReadLimitRanges, ReadQuotas, ReadBudgets,
 		ReadClaims, ReadVolumes, ReadStorageClasses, ReadCSINodes,
 		ReadDeployments, ReadReplicaSets, ReadReplicationControllers, ReadStatefulSets, ReadDaemonSets,
 		ReadJobs, ReadCronJobs, ReadAutoscalers,

@@ -1,8 +1,13 @@
 package snapshot
 
 import (
+	"cmp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 )
 
@@ -12,14 +17,19 @@ type Template struct {
 	Labels     labels.Set          `json:"labels,omitempty"`
 	Containers []ContainerTemplate `json:"containers,omitempty"`
 	// PodLevel is spec.resources.
-	PodLevel        *corev1.ResourceRequirements `json:"podLevel,omitzero"`
-	Node            string                       `json:"node,omitempty"`
-	PriorityClass   string                       `json:"priorityClass,omitempty"`
-	RuntimeClass    string                       `json:"runtimeClass,omitempty"`
-	HostNetwork     bool                         `json:"hostNetwork,omitzero"`
-	DeadlineSeconds int64                        `json:"deadlineSeconds,omitzero"`
-	Volumes         []Volume                     `json:"volumes,omitempty"`
-	Placement       Placement                    `json:"placement,omitzero"`
+	PodLevel      *corev1.ResourceRequirements `json:"podLevel,omitzero"`
+	Node          string                       `json:"node,omitempty"`
+	PriorityClass string                       `json:"priorityClass,omitempty"`
+	RuntimeClass  string                       `json:"runtimeClass,omitempty"`
+	// ServiceAccount is empty for the namespace's default one.
+	ServiceAccount  string    `json:"serviceAccount,omitempty"`
+	HostNetwork     bool      `json:"hostNetwork,omitzero"`
+	DeadlineSeconds int64     `json:"deadlineSeconds,omitzero"`
+	Volumes         []Volume  `json:"volumes,omitempty"`
+	Placement       Placement `json:"placement,omitzero"`
+
+	// Whole is there when the workload's Object is. It is never saved.
+	Whole *corev1.PodTemplateSpec `json:"-"`
 }
 
 // ContainerTemplate keeps whole resource lists, as admission tells a request of zero from none.
@@ -45,6 +55,9 @@ func NewTemplate(from *corev1.PodTemplateSpec) *Template {
 		Volumes:         trimVolumes(pod),
 		Placement:       newPlacement(pod),
 	}
+	if account := cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount); account != "default" {
+		template.ServiceAccount = account
+	}
 	add := func(container *corev1.Container, role Role) {
 		template.Containers = append(template.Containers, ContainerTemplate{
 			Name:     container.Name,
@@ -60,4 +73,27 @@ func NewTemplate(from *corev1.PodTemplateSpec) *Template {
 		add(&spec.Containers[i], App)
 	}
 	return template
+}
+
+// TemplateOf returns the pod template in a workload's object.
+func TemplateOf(object runtime.Object) *corev1.PodTemplateSpec {
+	switch typed := object.(type) {
+	case *corev1.Pod:
+		return &corev1.PodTemplateSpec{ObjectMeta: typed.ObjectMeta, Spec: typed.Spec}
+	case *appsv1.Deployment:
+		return &typed.Spec.Template
+	case *appsv1.StatefulSet:
+		return &typed.Spec.Template
+	case *appsv1.DaemonSet:
+		return &typed.Spec.Template
+	case *appsv1.ReplicaSet:
+		return &typed.Spec.Template
+	case *corev1.ReplicationController:
+		return cmp.Or(typed.Spec.Template, &corev1.PodTemplateSpec{})
+	case *batchv1.Job:
+		return &typed.Spec.Template
+	case *batchv1.CronJob:
+		return &typed.Spec.JobTemplate.Spec.Template
+	}
+	return &corev1.PodTemplateSpec{}
 }

@@ -53,6 +53,12 @@ type Workload struct {
 	Object runtime.Object `json:"-"`
 }
 
+// Keep gives a workload that is being built its whole object.
+func (w *Workload) Keep(object runtime.Object) {
+	w.Object = object
+	w.Template.Whole = TemplateOf(object)
+}
+
 // Subject returns the workload's kind, namespace and name.
 func (w *Workload) Subject() Subject {
 	return Subject{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}

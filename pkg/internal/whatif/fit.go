@@ -131,7 +131,7 @@ func (f *fitter) fitInput(query FitQuery) error {
 	f.noteRefusals(input, story)
 	f.noteMissingNamespaces(input)
 	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
-	f.finish(story, reliance{manifests: slices.ContainsFunc(release.changes, scalable)})
+	f.finish(story, reliance{manifests: slices.ContainsFunc(release.changes, scalable), accounts: input.LeansOnServiceAccounts()})
 	return nil
 }
 

@@ -15,6 +15,8 @@ import (
 type reliance struct {
 	// manifests is true for a release, which may change any workload.
 	manifests bool
+	// accounts is true when a release has a workload run under a ServiceAccount that it does not bring.
+	accounts bool
 	// These are true when a pod was made, a budget asked, a claim used, or a workload known only by its pods.
 	creates, budgets, claims, inferred bool
 }
@@ -68,6 +70,8 @@ func (on reliance) restsOn(read snapshot.Read) bool {
 	case snapshot.ReadNamespaces, snapshot.ReadPriorityClasses, snapshot.ReadRuntimeClasses,
 		snapshot.ReadLimitRanges, snapshot.ReadQuotas:
 		return on.creates
+	case snapshot.ReadServiceAccounts:
+		return on.accounts && on.creates
 	case snapshot.ReadBudgets:
 		return on.budgets
 	case snapshot.ReadClaims, snapshot.ReadVolumes, snapshot.ReadStorageClasses, snapshot.ReadCSINodes:

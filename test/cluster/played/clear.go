@@ -6,6 +6,8 @@ import (
 	"errors"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
@@ -34,10 +36,13 @@ func (c *Cluster) clear(t *testing.T, s *scenario.Scenario) {
 		namespacePath + "/pods",
 		"/apis/node.k8s.io/v1/runtimeclasses",
 		"/apis/storage.k8s.io/v1/storageclasses",
+		"/apis/storage.k8s.io/v1/csinodes",
 	}
 	for _, collection := range collections {
 		must(t, c.api.ForceDelete(collection))
 	}
+	ownAccounts := metav1.ListOptions{FieldSelector: "metadata.name!=default"}
+	must(t, c.client.CoreV1().ServiceAccounts(namespace).DeleteCollection(c.ctx, metav1.DeleteOptions{}, ownAccounts))
 	c.deleteAll(t, namespacePath+"/pods", func() int { return len(c.pods) + len(c.workers) + len(c.replicaSets) })
 	c.detachAll(t, s)
 	c.deleteAll(t, namespacePath+"/persistentvolumeclaims", func() int { return len(c.claims) })

@@ -88,7 +88,7 @@ func (c *Cluster) record(t *testing.T, s *scenario.Scenario) *playback.Recording
 	resources := map[string][]string{
 		"/api/v1/": {
 			"nodes", "pods", "namespaces", "persistentvolumes", "persistentvolumeclaims",
-			"limitranges", "resourcequotas", "replicationcontrollers",
+			"serviceaccounts", "limitranges", "resourcequotas", "replicationcontrollers",
 		},
 		"/apis/apps/v1/":              {"deployments", "replicasets", "statefulsets", "daemonsets", "controllerrevisions"},
 		"/apis/batch/v1/":             {"jobs", "cronjobs"},

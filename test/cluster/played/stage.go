@@ -123,7 +123,7 @@ func collectionOf(object *unstructured.Unstructured) string {
 	if plural.Group == "" {
 		path = "/api/v1"
 	}
-	if !slices.Contains([]string{"PersistentVolume", "StorageClass", "RuntimeClass"}, object.GetKind()) {
+	if !slices.Contains([]string{"PersistentVolume", "StorageClass", "RuntimeClass", "CSINode"}, object.GetKind()) {
 		path += "/namespaces/" + namespace
 	}
 	return path + "/" + plural.Resource
