@@ -25,7 +25,7 @@ func TestTwoBrokenBoundsAlwaysGiveTheSameRefusal(t *testing.T) {
 		policies := &snapshot.Policies{LimitRanges: []snapshot.LimitRange{{Name: "r", Limits: []corev1.LimitRangeItem{item}}}}
 		// Each walk over a map starts at a random entry.
 		for range 200 {
-			admitted, err := Admit("", template, policies)
+			admitted, err := Admit("", template, &snapshot.Snapshot{Policies: policies})
 			if err != nil || admitted.Refusal != "LimitRange r allows a container "+want {
 				t.Fatalf("got %q, %v; want %s", admitted.Refusal, err, want)
 			}
