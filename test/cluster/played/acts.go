@@ -23,6 +23,7 @@ func (c *Cluster) apply(t *testing.T, s *scenario.Scenario, file string) {
 	out := c.Lab.TryKubectl(t, "apply", "--validate=false", "-f", file)
 	if out.ExitCode != 0 {
 		c.note("kubectl apply: " + strings.TrimSpace(out.Stderr))
+		c.locked(func() { c.story.complaints += out.Stderr })
 	}
 	if out.ExitCode != 0 && s.Expect == nil {
 		t.Fatalf("a generated input was refused: %s", out.Stderr)

@@ -85,7 +85,8 @@ func Start(t *testing.T) *Cluster {
 	// Only waits are shortened. No flag here changes what a controller decides.
 	flags := "--kube-api-qps=500 --kube-api-burst=500 --horizontal-pod-autoscaler-sync-period=1s --pvclaimbinder-sync-period=1s" +
 		" --node-monitor-period=1s --node-monitor-grace-period=" + gracePeriod.String()
-	lab := harness.StartLab(t, harness.Current, "LAB_CONTROLLER_FLAGS="+flags, "LAB_SCHEDULER_CONFIG="+schedulerConfig)
+	lab := harness.StartLab(t, harness.Current, "LAB_CONTROLLER_FLAGS="+flags, "LAB_SCHEDULER_CONFIG="+schedulerConfig,
+		"LAB_DISABLED_ADMISSION=")
 	lab.Apply(t, harness.PriorityClass("high", 1000), harness.PriorityClass("medium", 100))
 	api := lab.ConnectAPI(t)
 	config := api.Config()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -53,8 +54,9 @@ func (c *Cluster) workloads(s *scenario.Scenario) []playback.Workload {
 }
 
 func (c *Cluster) outcome(name string, owner controller) string {
+	invalid := strings.Contains(c.story.complaints, fmt.Sprintf("%s %q is invalid", owner.kind, name))
 	switch {
-	case owner.kind == "", !owner.isComplete(podsOf(name, c.pods)):
+	case owner.kind == "", invalid, !owner.isComplete(podsOf(name, c.pods)):
 		return playback.Stalls
 	case owner.sameAs(c.story.workloads[name]):
 		return playback.Unchanged

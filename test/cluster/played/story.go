@@ -24,6 +24,8 @@ type story struct {
 	victims         map[string][]*corev1.Pod
 	deletions       map[string][]time.Time
 	timeline        []string
+	// complaints is what kubectl apply said of the objects that were refused.
+	complaints string
 	// decided has the pods in the order in which the scheduler chose their nodes.
 	decided []decision
 }
