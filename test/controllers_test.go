@@ -49,6 +49,36 @@ func TestOtherRecordings(t *testing.T) {
 	t.Log(&tally)
 }
 
+// A snapshot holds less than the cluster, which must never help a release through a gate.
+func TestAReleaseThatStalledPassesNoGateFromASnapshot(t *testing.T) {
+	stalled := func(w playback.Workload) bool { return w.Outcome == playback.Stalls }
+	tried := 0
+	for _, path := range recordingsIn(t, controllerRecordings) {
+		s := serveRecording(t, path)
+		if !slices.ContainsFunc(s.recording.Result.Workloads, stalled) {
+			continue
+		}
+		tried++
+		file := filepath.Join(t.TempDir(), "snapshot.json")
+		run(t, "snapshot", file, s.cluster)
+		stdout, stderr, status := run(t, append(s.args, "--from", file, "--fail-on", "pending")...)
+		if status != 2 {
+			t.Errorf("%s: exit status %d\n%s%s", recordingName(path), status, stdout, stderr)
+		}
+	}
+	if tried == 0 {
+		t.Error("no release stalled")
+	}
+}
+
+func TestAStatefulSetThatWaitsNamesThePodToDelete(t *testing.T) {
+	s := serveRecording(t, filepath.Join(controllerRecordings, "sts-waits-for-old-pod"+playback.Extension))
+	stdout, _, _ := run(t, append(s.args, s.cluster, "-o", "jsonpath={.workloads[0].reason}")...)
+	if !strings.Contains(stdout, "waits for the old db-0 to be ready; delete that pod") {
+		t.Errorf("got %q", stdout)
+	}
+}
+
 func TestEveryScenarioIsRecordedAsItIsWritten(t *testing.T) {
 	scenarios, err := scenario.ReadAll("scenarios")
 	if err != nil {
@@ -93,14 +123,22 @@ func recordingName(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), playback.Extension)
 }
 
-func compareWith(t *testing.T, path string) *playback.Comparison {
+// served is a recording's cluster as it stood before the act.
+type served struct {
+	recording *playback.Recording
+	// args is the recorded command, and cluster the flag that aims it.
+	args    []string
+	cluster string
+}
+
+func serveRecording(t *testing.T, path string) served {
 	t.Helper()
 	recording, err := playback.Read(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	server := recording.Serve()
-	defer server.Close()
+	t.Cleanup(server.Close)
 	folder := t.TempDir()
 	kubeconfig := filepath.Join(folder, "kubeconfig")
 	if err := os.WriteFile(kubeconfig, []byte(server.Kubeconfig()), 0o600); err != nil {
@@ -110,8 +148,14 @@ func compareWith(t *testing.T, path string) *playback.Comparison {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stdout, stderr, _ := run(t, append(args, recordedFlag+kubeconfig, "-o", "json")...)
-	comparison, err := playback.Compare(recording, []byte(stdout))
+	return served{recording: recording, args: slices.Clip(args), cluster: recordedFlag + kubeconfig}
+}
+
+func compareWith(t *testing.T, path string) *playback.Comparison {
+	t.Helper()
+	s := serveRecording(t, path)
+	stdout, stderr, _ := run(t, append(s.args, s.cluster, "-o", "json")...)
+	comparison, err := playback.Compare(s.recording, []byte(stdout))
 	if err != nil {
 		t.Fatalf("%v\n%s%s", err, stderr, howToServe(t, path))
 	}
