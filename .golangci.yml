@@ -22,6 +22,7 @@ linters:
           list-mode: lax
           files:
             - "**/pkg/internal/kubeapi/*.go"
+            - "**/pkg/internal/aliases/*.go"
             - "**/pkg/internal/snapshot/*.go"
             - "!$test"
           deny: &ours
@@ -43,12 +44,14 @@ linters:
           list-mode: lax
           files:
             - "**/pkg/internal/cluster/*.go"
+            - "**/pkg/internal/summary/*.go"
             - "!$test"
           deny: *ours
           allow:
             - *units
             - &snapshot github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot$
             - &kubeapi github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi$
+            - &summary github.com/kubectl-headroom/kubectl-headroom/pkg/internal/summary$
         files:
           list-mode: lax
           files:
@@ -61,6 +64,20 @@ linters:
             - *snapshot
             - &textfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile$
             - &paste github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste$
+            - &aliases github.com/kubectl-headroom/kubectl-headroom/pkg/internal/aliases$
+        dump:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/dump/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *kubeapi
+            - *summary
+            - *textfile
+            - *aliases
         source:
           list-mode: lax
           files:
@@ -72,6 +89,7 @@ linters:
             - *snapshot
             - &cluster github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster$
             - &snapfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile$
+            - &dump github.com/kubectl-headroom/kubectl-headroom/pkg/internal/dump$
         rules:
           list-mode: lax
           files:
@@ -182,7 +200,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,snapshot,render,notes,cluster,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,summary,dump,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/summary"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -25,7 +26,6 @@ const (
 	signOfLifeShare = 5
 
 	maxConfigzBytes = units.Mi
-	maxSummaryBytes = 15 * units.Mi
 )
 
 var errOutOfTime = errors.New("the time for reading kubelets ran out")
@@ -197,23 +197,23 @@ func (k *kubeletReader) readFullSummary(ctx context.Context, node *snapshot.Node
 
 func (k *kubeletReader) readShortSummary(ctx context.Context, node *snapshot.Node) error {
 	call := k.summaryOf(node).With("only_cpu_and_memory", "true")
-	summary, err := k.getSummary(ctx, node, call)
+	short, err := k.getSummary(ctx, node, call)
 	if err != nil {
 		return err
 	}
-	summary.Short = true
-	summary.FullFailed = k.fullSummary
-	node.Summary = summary
+	short.Short = true
+	short.FullFailed = k.fullSummary
+	node.Summary = short
 	return nil
 }
 
 func (k *kubeletReader) getSummary(ctx context.Context, node *snapshot.Node, call kubeapi.Call) (*snapshot.Summary, error) {
-	decode := func(body []byte) (*snapshot.Summary, error) { return decodeSummary(body, node.Name) }
+	decode := func(body []byte) (*snapshot.Summary, error) { return summary.Decode(body, node.Name) }
 	return kubeapi.GetJSON(ctx, k.api, call, decode)
 }
 
 func (k *kubeletReader) summaryOf(node *snapshot.Node) kubeapi.Call {
-	return k.proxy(node, "stats/summary", maxSummaryBytes)
+	return k.proxy(node, "stats/summary", summary.MaxBytes)
 }
 
 func (k *kubeletReader) proxy(node *snapshot.Node, endpoint string, maxBytes int64) kubeapi.Call {

@@ -7,13 +7,11 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	metricsapi "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 const (
@@ -69,11 +67,7 @@ func runningOn(nodes []*snapshot.Node, pods []*snapshot.Pod) []*snapshot.Pod {
 
 func readNodeMetrics(ctx context.Context, api *kubeapi.Client, nodes []*snapshot.Node) error {
 	samples := map[string]*snapshot.Metrics{}
-	keep := func(sample *metricsapi.NodeMetrics) {
-		if memory, sampled := sample.Usage[corev1.ResourceMemory]; sampled {
-			samples[sample.Name] = &snapshot.Metrics{Time: sample.Timestamp.UTC(), WorkingSet: units.Value(memory)}
-		}
-	}
+	keep := func(sample *metricsapi.NodeMetrics) { samples[sample.Name] = snapshot.NewNodeMetrics(sample) }
 	var err error
 	if len(nodes) == 1 {
 		err = getSample(ctx, api, "", "nodes", nodes[0].Name, keep)
@@ -97,7 +91,7 @@ func listPodMetrics(ctx context.Context, api *kubeapi.Client, namespace string, 
 	}
 	return listSamples(ctx, api, namespace, "pods", func(sample *metricsapi.PodMetrics) {
 		if pod, ok := wanted[types.NamespacedName{Namespace: sample.Namespace, Name: sample.Name}]; ok {
-			pod.Metrics = trimPodMetrics(sample)
+			pod.Metrics = snapshot.NewPodMetrics(sample)
 		}
 	})
 }
@@ -108,7 +102,7 @@ func getPodMetrics(ctx context.Context, api *kubeapi.Client, pods []*snapshot.Po
 	calls.SetLimit(maxCalls)
 	for _, pod := range pods {
 		calls.Go(func() error {
-			keep := func(sample *metricsapi.PodMetrics) { pod.Metrics = trimPodMetrics(sample) }
+			keep := func(sample *metricsapi.PodMetrics) { pod.Metrics = snapshot.NewPodMetrics(sample) }
 			err := getSample(ctx, api, pod.Namespace, "pods", pod.Name, keep)
 			if lacksSample(err) {
 				return nil
@@ -158,18 +152,4 @@ func inEitherVersion(namespace, resource string, read func(kubeapi.Call) error) 
 func lacksSample(err error) bool {
 	const noSuchAPI = "the server could not find the requested resource"
 	return kubeapi.RefusedByAPIServer(err, http.StatusNotFound) && err.Error() != noSuchAPI
-}
-
-func trimPodMetrics(sample *metricsapi.PodMetrics) *snapshot.Metrics {
-	metrics := &snapshot.Metrics{Time: sample.Timestamp.UTC()}
-	for _, container := range sample.Containers {
-		memory, sampled := container.Usage[corev1.ResourceMemory]
-		if !sampled {
-			return nil
-		}
-		workingSet := units.Value(memory)
-		metrics.WorkingSet += workingSet
-		metrics.Containers = append(metrics.Containers, snapshot.ContainerStats{Name: container.Name, WorkingSet: &workingSet})
-	}
-	return metrics
 }

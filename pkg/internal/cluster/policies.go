@@ -6,10 +6,8 @@ import (
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -74,8 +72,7 @@ func (r *reading) readWorkloads(ctx context.Context) []snapshot.Workload {
 
 // trimReplicaSet gives nothing for a Deployment's past revisions, which are most of the list.
 func trimReplicaSet(from *appsv1.ReplicaSet) snapshot.Workload {
-	idle := ptr.Deref(from.Spec.Replicas, 1) == 0 && from.Status.Replicas == 0
-	if idle && metav1.GetControllerOfNoCopy(from) != nil {
+	if snapshot.IsPastRevision(from) {
 		return snapshot.Workload{}
 	}
 	return snapshot.NewReplicaSet(from)
@@ -88,8 +85,7 @@ func whole[Item any, P interface {
 }](wanted sets.Set[snapshot.Subject], trim func(*Item) snapshot.Workload) func(*Item) snapshot.Workload {
 	return func(from *Item) snapshot.Workload {
 		w := trim(from)
-		owner := snapshot.Subject{Kind: w.Owner.Kind, Namespace: w.Namespace, Name: w.Owner.Name}
-		if wanted.HasAny(w.Subject(), owner) {
+		if w.PartOf(wanted) {
 			w.Keep(P(from).DeepCopyObject())
 		}
 		return w

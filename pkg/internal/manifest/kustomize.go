@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/aliases"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -34,7 +35,7 @@ type boundedDisk struct {
 	filesys.FileSystem
 
 	bytes   int64
-	aliases aliasBudget
+	aliases aliases.Budget
 	// refusal is kept because kustomize takes a file that it cannot read for a missing one.
 	refusal error
 }
@@ -78,7 +79,7 @@ func (d *boundedDisk) read(path string, info os.FileInfo) ([]byte, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	if err := d.aliases.charge(content); err != nil {
+	if err := d.aliases.Charge(content); err != nil {
 		return nil, err
 	}
 	return content, nil

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/aliases"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -28,7 +29,7 @@ type Input struct {
 	Unknown []string
 
 	named   sets.Set[snapshot.Subject]
-	aliases aliasBudget
+	aliases aliases.Budget
 	// atOpenEnd is true while reading a document that may have been cut, and still parse.
 	atOpenEnd bool
 }

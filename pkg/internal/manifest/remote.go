@@ -118,7 +118,7 @@ func (s *survey) pluginText(root filesys.ConfirmedDir, entry string) []byte {
 }
 
 func (s *survey) plugins(file string, text []byte) error {
-	if err := s.disk.aliases.charge(text); err != nil {
+	if err := s.disk.aliases.Charge(text); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	configs, _ := provider.NewDefaultDepProvider().GetResourceFactory().SliceFromBytes(text)
@@ -136,7 +136,7 @@ func (s *survey) sources(namedBy string, sources []string) error {
 		if remoteFile.MatchString(source) {
 			return notFetched(namedBy, source)
 		}
-		if err := s.disk.aliases.charge([]byte(source)); err != nil {
+		if err := s.disk.aliases.Charge([]byte(source)); err != nil {
 			return fmt.Errorf("%s: %w", namedBy, err)
 		}
 	}

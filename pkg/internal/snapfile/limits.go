@@ -28,12 +28,12 @@ type limits struct {
 // anyCluster allows for more than the 5,000 nodes, 150,000 pods and 300,000 containers that Kubernetes supports.
 func anyCluster() limits {
 	return limits{
-		fileBytes:   units.Gi,
-		recordBytes: 8 * units.Mi,
-		values:      60_000_000,
+		fileBytes:   snapshot.MaxFileBytes,
+		recordBytes: snapshot.MaxRecordBytes,
+		values:      snapshot.MaxValues,
 		nodes:       snapshot.MaxNodes,
 		objects:     snapshot.MaxPods,
-		containers:  2_000_000,
+		containers:  snapshot.MaxContainers,
 	}
 }
 

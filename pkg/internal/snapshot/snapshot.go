@@ -6,12 +6,22 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // The most that is read, from a cluster or a file. Kubernetes supports 5,000 nodes and 150,000 pods.
 const (
-	MaxNodes = 50_000
-	MaxPods  = 600_000
+	MaxNodes      = 50_000
+	MaxPods       = 600_000
+	MaxContainers = 2_000_000
+)
+
+// The most that is read from a file: of text, of text about one object, and of values.
+const (
+	MaxFileBytes   = units.Gi
+	MaxRecordBytes = 8 * units.Mi
+	MaxValues      = 60_000_000
 )
 
 // Snapshot is what was read from a cluster, and what could not be.
@@ -20,6 +30,8 @@ type Snapshot struct {
 	TakenAt time.Time `json:"takenAt"`
 	// Cluster is the name of the kubeconfig context that was read, if there was one.
 	Cluster string `json:"cluster,omitempty"`
+	// Dump is nil unless the facts came from a dump. TakenAt is then the latest time found in it, and so a lower bound.
+	Dump *Dump `json:"dump,omitzero"`
 	// Access belongs to one run on one machine, and is not saved.
 	Access Access `json:"-"`
 	// Namespace was the default namespace when the snapshot was taken.
@@ -124,7 +136,10 @@ const (
 	Skipped Cause = "skipped"
 	// NotSaved means that the file is of a format version that did not hold this kind.
 	NotSaved Cause = "not-saved"
-	Failed   Cause = "failed"
+	// NotDumped means that a dump holds nothing of this kind, and PartlyDumped that it may not hold all.
+	NotDumped    Cause = "not-dumped"
+	PartlyDumped Cause = "partly-dumped"
+	Failed       Cause = "failed"
 )
 
 // Failure records a read that failed.
@@ -135,13 +150,15 @@ type Failure struct {
 }
 
 // Broken reports whether there is a failure that is no lasting fact of the cluster: neither a permission that the
-// user lacks, nor an optional endpoint that is not served, nor a node that has stopped reporting, nor an old file.
+// user lacks, nor an optional endpoint that is not served, nor a node that has stopped reporting, nor an old file,
+// nor something optional that a dump lacks.
 func (f *Failure) Broken() bool {
 	if f == nil || f.Cause == Forbidden || f.Cause == Unreachable || f.Cause == NotSaved {
 		return false
 	}
 	alwaysServed := f.Read == ReadNodes || f.Read == ReadPods || f.Read == ReadSummary
-	return f.Cause != NotServed || alwaysServed
+	absent := f.Cause == NotServed || f.Undumped()
+	return !absent || alwaysServed
 }
 
 // Failure returns why a cluster-wide read failed, or nil.

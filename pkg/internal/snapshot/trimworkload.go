@@ -57,6 +57,12 @@ func NewReplicaSet(from *appsv1.ReplicaSet) Workload {
 	return w
 }
 
+// IsPastRevision reports whether a ReplicaSet is one that its Deployment has finished with. No snapshot holds those.
+func IsPastRevision(set *appsv1.ReplicaSet) bool {
+	idle := ptr.Deref(set.Spec.Replicas, 1) == 0 && set.Status.Replicas == 0
+	return idle && metav1.GetControllerOfNoCopy(set) != nil
+}
+
 // NewReplicationController trims a ReplicationController.
 func NewReplicationController(from *corev1.ReplicationController) Workload {
 	template := cmp.Or(from.Spec.Template, &corev1.PodTemplateSpec{})

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 )
 
@@ -62,6 +63,12 @@ func (w *Workload) Keep(object runtime.Object) {
 // Subject returns the workload's kind, namespace and name.
 func (w *Workload) Subject() Subject {
 	return Subject{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
+}
+
+// PartOf reports whether the workload, or its owner, is one of those.
+func (w *Workload) PartOf(subjects sets.Set[Subject]) bool {
+	owner := Subject{Kind: w.Owner.Kind, Namespace: w.Namespace, Name: w.Owner.Name}
+	return subjects.HasAny(w.Subject(), owner)
 }
 
 // Strategy is how a workload is updated. What is left out has its kind's default.

@@ -1,4 +1,5 @@
-package cluster
+// Package summary trims a kubelet's /stats/summary, whether it has just been served or was kept in a dump.
+package summary
 
 import (
 	"bytes"
@@ -11,7 +12,11 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
+
+// MaxBytes is the most that is read of one Summary.
+const MaxBytes = 15 * units.Mi
 
 // maxSummaryObjects is ten times what a node with 250 pods reports.
 const maxSummaryObjects = 100_000
@@ -111,8 +116,8 @@ type wirePod struct {
 	} `json:"process_stats"`
 }
 
-// decodeSummary decodes the Summary that was asked of the named node.
-func decodeSummary(body []byte, asked string) (*snapshot.Summary, error) {
+// Decode decodes the Summary that was asked of the named node.
+func Decode(body []byte, asked string) (*snapshot.Summary, error) {
 	if bytes.Count(body, []byte("{")) > maxSummaryObjects {
 		return nil, kubeapi.TooLargeError("100,000 entries")
 	}

@@ -1,4 +1,5 @@
-package manifest
+// Package aliases bounds what the aliases in YAML expand to.
+package aliases
 
 import (
 	"bytes"
@@ -15,13 +16,13 @@ const (
 	valueBytes = 32
 )
 
-// aliasBudget bounds what the YAML aliases of an input expand to. The parsers' own guard counts values, not their size.
-type aliasBudget struct {
+// Budget bounds what the YAML aliases of an input expand to. The parsers' own guard counts values, not their size.
+type Budget struct {
 	spent int64
 }
 
-// charge measures a stream of documents without expanding it. What does not parse is left to its reader.
-func (b *aliasBudget) charge(text []byte) error {
+// Charge measures a stream of documents without expanding it. What does not parse is left to its reader.
+func (b *Budget) Charge(text []byte) error {
 	if !bytes.ContainsRune(text, '&') || !bytes.ContainsRune(text, '*') {
 		return nil
 	}
@@ -38,7 +39,7 @@ func (b *aliasBudget) charge(text []byte) error {
 }
 
 // measure returns the expanded size of a node, and charges the aliases in it. It records the size of each anchor.
-func (b *aliasBudget) measure(node *yaml.Node, anchors map[*yaml.Node]int64) int64 {
+func (b *Budget) measure(node *yaml.Node, anchors map[*yaml.Node]int64) int64 {
 	if b.spent > maxAliasBytes {
 		return 0
 	}

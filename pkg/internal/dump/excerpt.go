@@ -1,0 +1,117 @@
+package dump
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// ErrNoExcerpt means that a text holds no pod, event or node as YAML or JSON.
+var ErrNoExcerpt = errors.New("it holds no pod, event or node as YAML or JSON")
+
+// Excerpt reads pods, events and nodes, or lists of them, as people paste them. A pod may lack its kind
+// and its name, or be only its status or a container's. What is whole before a cut or other text is kept.
+// TakenAt is zero if the text gives no time.
+func Excerpt(text string) (*snapshot.Snapshot, error) {
+	c := newCollection(&meter{most: anyCluster()})
+	c.lenient = true
+	err := c.read(strings.NewReader(dedent(text)), origin{})
+	fault := c.firstFault()
+	switch {
+	case c.holdsObjects():
+		for read := range c.facts {
+			c.coverageOf(read).held = true
+		}
+		return c.assemble().Snapshot, nil
+	case fault != "":
+		return nil, errors.New(fault)
+	case err == nil, errors.Is(err, errForeign), errors.Is(err, errPrinted):
+		return nil, ErrNoExcerpt
+	}
+	return nil, explain(err)
+}
+
+// dedent removes the indentation that all lines share, as in a part of a larger document.
+func dedent(text string) string {
+	shared := len(text)
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) != "" && !isChatter([]byte(line)) {
+			shared = min(shared, indentOf(line))
+		}
+	}
+	var dedented strings.Builder
+	for line := range strings.Lines(text) {
+		dedented.WriteString(line[min(shared, indentOf(line)):])
+	}
+	return dedented.String()
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
+
+// statusShape has the members that only a pod's status has, and those of a node's.
+type statusShape struct {
+	Phase          corev1.PodPhase `json:"phase"`
+	Reason         string          `json:"reason"`
+	Containers     present         `json:"containerStatuses"`
+	InitContainers present         `json:"initContainerStatuses"`
+	Conditions     present         `json:"conditions"`
+	NodeInfo       present         `json:"nodeInfo"`
+	Allocatable    present         `json:"allocatable"`
+}
+
+func (s statusShape) ofPod() bool {
+	return s.Phase != "" || s.Reason != "" || bool(s.Containers || s.InitContainers || s.Conditions)
+}
+
+// shape has the members that tell kinds, and the parts of a pod, apart.
+type shape struct {
+	statusShape `json:",inline"`
+	Status      statusShape `json:"status"`
+	Spec        struct {
+		Containers present `json:"containers"`
+	} `json:"spec"`
+	InvolvedObject present `json:"involvedObject"`
+	Regarding      present `json:"regarding"`
+	State          present `json:"state"`
+	LastState      present `json:"lastState"`
+}
+
+// guessKind returns the kind of an object that names none, or nil. It makes a whole pod of a part of one.
+func (c *collection) guessKind(text []byte) (*kind, []byte) {
+	var s shape
+	if json.Unmarshal(text, &s, asKubernetes()) != nil {
+		return nil, nil
+	}
+	pod := c.kindOf("v1", "Pod")
+	switch {
+	case bool(s.InvolvedObject):
+		return c.kindOf("v1", "Event"), text
+	case bool(s.Regarding):
+		return c.kindOf("events.k8s.io/v1", "Event"), text
+	case bool(s.Status.NodeInfo || s.Status.Allocatable):
+		return c.kindOf("v1", "Node"), text
+	case bool(s.Spec.Containers), s.Status.ofPod():
+		return pod, text
+	case bool(s.State || s.LastState):
+		return pod, fmt.Appendf(nil, `{"status":{"containerStatuses":[%s]}}`, text)
+	case s.ofPod():
+		return pod, fmt.Appendf(nil, `{"status":%s}`, text)
+	}
+	return nil, nil
+}
+
+// nameContainers gives a pod with no spec the containers of its status, whose exits would otherwise be dropped.
+func nameContainers(pod *corev1.Pod) {
+	pod.Spec.InitContainers = nil
+	for _, status := range pod.Status.InitContainerStatuses {
+		pod.Spec.InitContainers = append(pod.Spec.InitContainers, corev1.Container{Name: status.Name})
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: status.Name})
+	}
+}
