@@ -157,7 +157,7 @@ func drawSilence(t *rapid.T, _ *failingGate, uri string) breakage {
 
 func drawWrongBody(t *rapid.T, _ *failingGate, uri string) breakage {
 	body := rapid.SampledFrom([]string{
-		`{"error":"session expired"}`, `{}`, `null`, ``, `[]`, `<html>Sign in</html>`, `{"items":[]}`,
+		`{"error":"session expired"}`, `{}`, `null`, ``, `[]`, `<html>Sign in</html>`, `{"items":null}`,
 		`{"kind":"Status","apiVersion":"v1","status":"Failure","code":500}`,
 		`{"kind":"SecretList","apiVersion":"v1","metadata":{},"items":[]}`,
 		"k8s\x00\x0a\x0c\x0a\x02v1\x12\x06Status\x12\x02\x0a\x00",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -124,6 +125,9 @@ type podsOptions struct {
 	order   podOrder
 	rows    rowFlags
 	grow    int64
+	// explained is the pod's last restart whose cause has been read, so that a watch reads the events once for each.
+	explained time.Time
+	kill      *report.Death
 }
 
 func (o *podsOptions) request() source.Request {
@@ -174,8 +178,26 @@ func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer,
 		if deaths := o.deaths(ctx); deaths != nil && !deaths.Items[0].Deleted {
 			pod.Death = &deaths.Items[0]
 		}
+	} else {
+		pod.LastKill = o.lastKill(ctx, analysis.LastRestart(input.Views.Snapshot(), pod.Metadata.Ref()))
 	}
 	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes, doubt: podDoubt(pod)}, nil
+}
+
+// lastKill returns what caused the named pod's last restart, if that was a kill.
+func (o *podsOptions) lastKill(ctx context.Context, restart time.Time) *report.Death {
+	if restart.Equal(o.explained) {
+		return o.kill
+	}
+	o.explained = restart
+	o.kill = nil
+	if restart.IsZero() {
+		return nil
+	}
+	if deaths := o.deaths(ctx); deaths != nil {
+		o.kill = analysis.LastKill(deaths)
+	}
+	return o.kill
 }
 
 // deaths returns those of the named pod, or nil if none is known.

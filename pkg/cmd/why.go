@@ -10,15 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/excerpt"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-const maxMessageBytes = 1 << 20
+// maxMessageBytes holds the whole of a kernel's ring buffer, or days of a kubelet's log.
+const maxMessageBytes = 16 << 20
 
 type whyFlags struct {
 	global  *globalFlags
@@ -46,7 +47,10 @@ With no name it lists every death that the cluster still remembers. "~" marks a 
   kubectl headroom why deploy/api -n shop
 
   # Explain a message from a ticket, with no cluster
-  kubectl headroom why --message 'The node was low on resource: memory.'`,
+  kubectl headroom why --message 'The node was low on resource: memory.'
+
+  # Or all that a description, events, a kubelet's log and a kernel's show
+  cat describe.txt dmesg.txt | kubectl headroom why --message -`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
 		RunE:              runWith(f.toOptions),
@@ -56,7 +60,7 @@ With no name it lists every death that the cluster still remembers. "~" marks a 
 	selectorFlag(flags, &f.target.selector, "pods that still exist")
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the deaths of all namespaces")
 	flags.DurationVar(&f.since, "since", 0, "Only the deaths within this time, such as 30m")
-	flags.StringVar(&f.message, "message", "", "Explain this `text` (- for standard input), with no cluster")
+	flags.StringVar(&f.message, "message", "", "Explain the deaths in this `text` (- for standard input), with no cluster")
 	return command
 }
 
@@ -90,9 +94,12 @@ func (f *whyFlags) toMessageOptions(args []string) (runner, error) {
 	if f.message != "-" && len(args) == 0 {
 		return &messageOptions{outlet: out, text: f.message}, nil
 	}
-	text, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(f.global.env.streams.In), maxMessageBytes))
+	text, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(f.global.env.streams.In), maxMessageBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read standard input: %w", err)
+	}
+	if len(text) > maxMessageBytes {
+		return nil, errors.New("the text is over 16Mi; cut it down first, as with grep -iE 'evict|oom|memory|killed'")
 	}
 	return &messageOptions{outlet: out, text: string(text)}, nil
 }
@@ -104,11 +111,10 @@ type messageOptions struct {
 }
 
 func (o *messageOptions) run(context.Context) error {
-	death, err := postmortem.Explain(o.text)
+	list, err := analysis.PastedDeaths(excerpt.Read(o.text))
 	if err != nil {
 		return err
 	}
-	list := &report.DeathList{TypeMeta: report.Type("PodDeathList"), Items: []report.Death{death}}
 	return o.outlet.deliver(deathsAnswer(list, render.InFull))
 }
 

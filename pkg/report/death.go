@@ -20,6 +20,12 @@ const (
 	CauseNodeLost             Cause = "NodeLost"
 	CauseEvictionAPI          Cause = "EvictionAPI"
 	CauseNodeShutdown         Cause = "NodeShutdown"
+	CauseKubeletEviction      Cause = "KubeletEviction"
+	CauseRefused              Cause = "Refused"
+	CauseProbeFailed          Cause = "ProbeFailed"
+	CauseDeadlineExceeded     Cause = "DeadlineExceeded"
+	CauseNodeRebooted         Cause = "NodeRebooted"
+	CauseDeviceTainted        Cause = "DeviceTainted"
 	CauseUnknown              Cause = "Unknown"
 )
 
@@ -35,6 +41,25 @@ const (
 	Unsure Confidence = "unsure"
 )
 
+// Cgroup says whose memory ran out in an OOM kill.
+type Cgroup string
+
+// The cgroups, from the smallest.
+const (
+	CgroupContainer Cgroup = "container"
+	CgroupPod       Cgroup = "pod"
+	// CgroupPods is the one that all the pods of a node share.
+	CgroupPods Cgroup = "pods"
+	CgroupNode Cgroup = "node"
+)
+
+// PressureChange is the last change of a node's pressure condition, which outlasts the events.
+type PressureChange struct {
+	Condition string    `json:"condition"`
+	On        bool      `json:"on"`
+	Time      time.Time `json:"time"`
+}
+
 // DeathList is the answer of `why`.
 type DeathList struct {
 	TypeMeta
@@ -44,6 +69,12 @@ type DeathList struct {
 	// EventsUnread is true when the events could not be read, so that no deleted pod can be seen.
 	EventsUnread bool    `json:"eventsUnread,omitempty"`
 	Items        []Death `json:"items"`
+	// Pasted is true when the answer is about a text, and not a cluster.
+	Pasted bool `json:"pasted,omitempty"`
+	// Pending is true when what was asked about is no death, but a pod that waits for a node.
+	Pending bool `json:"pending,omitempty"`
+	// Pressures are given for a node.
+	Pressures []PressureChange `json:"pressures,omitempty"`
 	// Holders are the largest pods on HoldersNode now, given for a node or a workload.
 	HoldersNode string `json:"holdersNode,omitempty"`
 	Holders     []Pod  `json:"holders,omitempty"`
@@ -64,25 +95,53 @@ type Death struct {
 	Correction string `json:"correction,omitempty"`
 	Remedy     string `json:"remedy,omitempty"`
 
-	Time      time.Time `json:"time,omitzero"`
+	// Where Time is unknown, NotBefore bounds it, or PastedTime gives it as a text did.
+	Time       time.Time `json:"time,omitzero"`
+	NotBefore  time.Time `json:"notBefore,omitzero"`
+	PastedTime string    `json:"pastedTime,omitempty"`
+	// UnderWay is true while the kubelet is still stopping the pod, and AtStart when the container never ran.
+	UnderWay bool `json:"underWay,omitempty"`
+	AtStart  bool `json:"atStart,omitempty"`
+	// Times is the number of like kills that this one stands for, if that is more than one.
+	Times int32 `json:"times,omitempty"`
+
 	Node      string    `json:"node,omitempty"`
 	Workload  *Workload `json:"workload,omitempty"`
 	Container string    `json:"container,omitempty"`
 	Restarts  int32     `json:"restarts,omitempty"`
+	// Process is the one that the kernel killed, and PodUID its pod, where only the kernel's log tells of that.
+	Process string `json:"process,omitempty"`
+	PodUID  string `json:"podUID,omitempty"`
 	// Deleted is true when the Pod object is gone and only events remain.
 	Deleted bool `json:"deleted,omitempty"`
 	// Preemptor is a namespace/name, or a UID that could not be resolved.
 	Preemptor string `json:"preemptor,omitempty"`
+	// Actor is who asked for the eviction. Reason is the actor's own, the kubelet's for a refusal, or the kind of probe or deadline.
+	Actor  string `json:"actor,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Signal is the one that fired, and Rank the pod's place in the queue then.
+	Signal string `json:"signal,omitempty"`
+	Rank   int    `json:"rank,omitempty"`
+	Cgroup Cgroup `json:"cgroup,omitempty"`
 
-	// Resource is what ran short. Threshold and Available are for one that is not counted in bytes.
+	// Resource is what ran short. Threshold, Available and Request are for one that is not counted in bytes.
 	Resource       string `json:"resource,omitempty"`
 	ThresholdBytes *int64 `json:"thresholdBytes,omitempty"`
 	AvailableBytes *int64 `json:"availableBytes,omitempty"`
 	Threshold      *int64 `json:"threshold,omitempty"`
 	Available      *int64 `json:"available,omitempty"`
-	// UsageBytes is what the message names. UsageIsPartial says that other containers used more besides.
+	Request        *int64 `json:"request,omitempty"`
+	// UsageBytes is what the message names. UsageIsPartial says that other containers, processes or volumes used more besides.
 	UsageBytes     *int64 `json:"usageBytes,omitempty"`
 	UsageIsPartial bool   `json:"usageIsPartial,omitempty"`
 	RequestBytes   *int64 `json:"requestBytes,omitempty"`
 	LimitBytes     *int64 `json:"limitBytes,omitempty"`
+}
+
+// Earliest returns the time of the death, or else the earliest that it can have been. It is zero if neither is known.
+func (d *Death) Earliest() time.Time {
+	if d.Time.IsZero() {
+		return d.NotBefore
+	}
+	return d.Time
 }

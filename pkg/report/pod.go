@@ -95,7 +95,9 @@ type PodDetail struct {
 	// StallPercent is the share of the last minute for which some task of the pod waited for memory.
 	StallPercent *float64 `json:"stallPercent,omitempty"`
 	// Death is given for a pod that was killed.
-	Death     *Death     `json:"death,omitempty"`
+	Death *Death `json:"death,omitempty"`
+	// LastKill is given for a living pod that has lately had a container killed.
+	LastKill  *Death     `json:"lastKill,omitempty"`
 	Recreated bool       `json:"recreated"`
 	Aftermath Aftermath  `json:"aftermath,omitempty"`
 	Growth    *PodGrowth `json:"growth,omitempty"`

@@ -41,7 +41,7 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 			continue
 		}
 		remembered = true
-		if query.Since == 0 || snap.TakenAt.Sub(death.Time) <= query.Since {
+		if query.Since == 0 || mayBeAfter(&death, snap, snap.TakenAt.Add(-query.Since)) {
 			list.Items = append(list.Items, death)
 		}
 	}
@@ -55,8 +55,16 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 		list.EventsUnread = true
 	}
 
+	if node := snap.Node(query.Node); node != nil {
+		list.Pressures = pressureChanges(node)
+	}
+	asked := slices.IndexFunc(snap.Pods, query.Pods.Matches)
+	if query.Pods.Name != "" && len(list.Items) == 0 && asked >= 0 && isPending(snap.Pods[asked]) {
+		pointToFit(list, snap, snap.Pods[asked])
+	}
+
 	switch {
-	case remembered || slices.ContainsFunc(snap.Pods, query.Pods.Matches):
+	case remembered || asked >= 0:
 	case query.Pods.Name != "" && list.EventsUnread:
 		return nil, fmt.Errorf("the events that might remember it could not be read, and %w",
 			lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
@@ -66,6 +74,15 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 		return nil, lookup.WorkloadNotFound(snap, query.Pods)
 	}
 	return list, nil
+}
+
+// mayBeAfter keeps a death of unknown time, unless the events reach back that far: it would have left one.
+func mayBeAfter(death *report.Death, snap *snapshot.Snapshot, start time.Time) bool {
+	if !death.Earliest().Before(start) {
+		return true
+	}
+	eventsCover := snap.History != nil && !snap.History.Since.IsZero() && snap.History.Since.Before(start)
+	return death.Time.IsZero() && !eventsCover
 }
 
 func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {

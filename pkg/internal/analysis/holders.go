@@ -22,7 +22,7 @@ func Scene(list *report.DeathList, query DeathQuery) (node string, shortage evic
 	}
 	last := &list.Items[len(list.Items)-1]
 	switch last.Resource {
-	case "ephemeral-storage":
+	case "ephemeral-storage", "nodefs", "imagefs":
 		return last.Node, eviction.Disk
 	case "inodes":
 		return last.Node, eviction.Inodes

@@ -9,7 +9,7 @@ import (
 )
 
 func describeLimit(view *nodeview.View, pod *nodeview.Pod) *report.OwnLimit {
-	limit := view.OwnLimit(pod)
+	limit := view.LikeliestLimit(pod)
 	if limit == nil {
 		return nil
 	}
@@ -86,7 +86,7 @@ func ownCeiling(view *nodeview.View, pod *nodeview.Pod) *ceiling {
 }
 
 func memoryCeiling(view *nodeview.View, pod *nodeview.Pod) *ceiling {
-	limit := view.OwnLimit(pod)
+	limit := view.LikeliestLimit(pod)
 	switch {
 	case limit == nil, limit.Used == nil:
 		return nil

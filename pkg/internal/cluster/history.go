@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -27,15 +29,29 @@ func (c *Client) ReadHistory(ctx context.Context, namespace, node string) (*snap
 	}
 	r.snap.Pods = pods
 
-	// A dead pod's node gives the version of the kubelet that judged it, and whether it is lost.
-	var names []string
-	for _, pod := range pods {
-		if pod.Node != "" && (pod.Reason != "" || pod.Terminating()) {
+	_, _ = r.readNodes(ctx, scenes(r.snap, node))
+	return r.finish(ctx)
+}
+
+// scenes returns the nodes on which a pod may have died. A Node gives the version of the kubelet that
+// judged the pod, its own memory, whether it is lost, and the cordon or taint of whoever empties it.
+func scenes(snap *snapshot.Snapshot, asked string) nodeSet {
+	names := []string{asked}
+	exists := make(map[types.UID]bool, len(snap.Pods))
+	for _, pod := range snap.Pods {
+		exists[pod.UID] = true
+		if pod.Troubled() {
 			names = append(names, pod.Node)
 		}
 	}
-	_, _ = r.readNodes(ctx, namedNodes(names...))
-	return r.finish(ctx)
+	if snap.History != nil {
+		for _, event := range snap.History.Events {
+			if event.Reason == "Killing" && !exists[event.UID] {
+				names = append(names, event.Node)
+			}
+		}
+	}
+	return namedNodes(slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
 }
 
 func (r *reading) readEvents(ctx context.Context, namespace string) {

@@ -12,6 +12,8 @@ import (
 type Rules struct {
 	// SidecarsAddUp: a sidecar's request adds to the pod's. Before, it counted as a plain init container.
 	SidecarsAddUp bool
+	// SidecarsBlamed: an eviction message names a sidecar that is over its request. Before, it named no init container.
+	SidecarsBlamed bool
 	// PodLevelResources: spec.resources replaces the containers' requests.
 	PodLevelResources bool
 	// AllocatedRequests: a pod that is being resized is ranked by what it was granted, not by its spec.
@@ -46,6 +48,7 @@ func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 	}
 	return Rules{
 		SidecarsAddUp:        minor >= 34,
+		SidecarsBlamed:       minor >= 32,
 		PodLevelResources:    gate("PodLevelResources", 34, 34),
 		AllocatedRequests:    gate("InPlacePodVerticalScaling", 32, 33),
 		AllocatedPodLevel:    gate("InPlacePodLevelResourcesVerticalScaling", 36, 36),

@@ -100,7 +100,8 @@ func unwrapProtobuf(envelope []byte) (answer, error) {
 }
 
 // jsonKind reads no further than the kind, which the API server writes first. It returns "" if there is none.
-func jsonKind(document []byte) (string, error) {
+// A document with an array of items and no kind is a list, as it is to client-go.
+func jsonKind(document []byte) (kind string, _ error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(document), lenient())
 	start, err := decoder.ReadToken()
 	if err != nil || start.Kind() != '{' {
@@ -114,11 +115,14 @@ func jsonKind(document []byte) (string, error) {
 		if name.String() == "kind" {
 			return nextText(decoder)
 		}
+		if name.String() == "items" && decoder.PeekKind() == '[' {
+			kind = genericList
+		}
 		if err := decoder.SkipValue(); err != nil {
 			return "", err
 		}
 	}
-	return "", nil
+	return kind, nil
 }
 
 func nextText(decoder *jsontext.Decoder) (string, error) {

@@ -49,6 +49,7 @@ func TestEmptyListsDecode(t *testing.T) {
 		encode(t, runtime.ContentTypeProtobuf, &corev1.PodList{}),
 		[]byte(`{"items":[],"kind":"PodList"}`),
 		[]byte(`{"kind":"List","items":[]}`),
+		[]byte(`{"items":[]}`),
 	} {
 		if _, err := decodeList(body, func(*corev1.Pod) {}); err != nil {
 			t.Errorf("%q: %v", body, err)
@@ -79,7 +80,7 @@ func TestACutLosesNothingOrIsRefused(t *testing.T) {
 
 func TestWhatWasNotAskedForIsRefused(t *testing.T) {
 	bodies := [][]byte{
-		[]byte(`{"error":"session expired"}`), []byte(`{}`), []byte(`null`), []byte(`[]`), []byte(`{"items":[]}`),
+		[]byte(`{"error":"session expired"}`), []byte(`{}`), []byte(`null`), []byte(`[]`), []byte(`{"items":{}}`),
 		[]byte(`{"kind":"PodList"}`), []byte(`{"kind":7}`), []byte(`{"kind":"List","items":[{"kind":"Node"}]}`),
 	}
 	for _, mediaType := range mediaTypes() {

@@ -21,8 +21,11 @@ type obituaries struct {
 }
 
 type announcement struct {
-	at   time.Time
-	note report.Note
+	at time.Time
+	// loop is the same for the kills of one crash loop, and kills is their number so far.
+	loop  string
+	kills int
+	note  report.Note
 }
 
 // notice finds the new deaths among the pods that the rounds before have seen alive, and returns their nodes.
@@ -36,17 +39,27 @@ func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (nodes []s
 		if o.known[key] || !watched || death.Cause == report.CauseUnknown {
 			continue
 		}
-		o.recent = append(o.recent, announce(&death, track.rank, snap.TakenAt))
+		o.add(announce(&death, track.rank, snap.TakenAt))
 		nodes = append(nodes, death.Node)
 	}
 	o.known = known
 	return nodes
 }
 
-// keyOf tells deaths apart. A container can be OOM-killed many times.
+// add puts an announcement in the place of an earlier one of the same crash loop.
+func (o *obituaries) add(next announcement) {
+	if i := slices.IndexFunc(o.recent, func(a announcement) bool { return a.loop == next.loop }); i >= 0 {
+		next.kills += o.recent[i].kills
+		next.note.Message += fmt.Sprintf("; that is %d times in a row", next.kills)
+		o.recent = slices.Delete(o.recent, i, i+1)
+	}
+	o.recent = append(o.recent, next)
+}
+
+// keyOf tells deaths apart. A container can be killed many times.
 func keyOf(death *report.Death) string {
 	key := death.Metadata.Ref().String() + " " + string(death.Cause)
-	if death.Cause == report.CauseOOMKilled || death.Cause == report.CauseNodeOOM {
+	if death.Cause == report.CauseOOMKilled || death.Cause == report.CauseNodeOOM || death.Cause == report.CauseProbeFailed {
 		key += " " + death.Time.Format(time.RFC3339)
 	}
 	return key
@@ -57,7 +70,8 @@ func announce(death *report.Death, rank int, at time.Time) announcement {
 	if rank > 0 {
 		place = "it was " + units.Ordinal(rank) + " in the queue"
 	}
-	return announcement{at: at, note: report.Note{
+	loop := death.Metadata.Ref().String() + " " + death.Container + " " + string(death.Cause)
+	return announcement{at: at, loop: loop, kills: 1, note: report.Note{
 		ID:      "death: " + keyOf(death),
 		Message: fmt.Sprintf("%s %s died on %s (%s); %s", at.Format("15:04:05Z"), death.Metadata.Ref(), death.Node, death.Cause, place),
 		Nodes:   []string{death.Node},

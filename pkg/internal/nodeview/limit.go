@@ -1,6 +1,7 @@
 package nodeview
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -40,12 +41,18 @@ func (l *Limit) OOMRoom() (low, high int64) {
 }
 
 // OwnLimit returns the limit that the pod meets if its largest container is the one that grows, or nil.
-func (v *View) OwnLimit(pod *Pod) *Limit {
-	largest := pod.largestContainer()
-	if largest == nil {
+func (v *View) OwnLimit(pod *Pod) *Limit { return v.limitOn(pod, pod.largestContainer()) }
+
+// LikeliestLimit is OwnLimit, unless a container has been OOM-killed: that one is small only because it has just started again.
+func (v *View) LikeliestLimit(pod *Pod) *Limit {
+	return v.limitOn(pod, cmp.Or(pod.oomKilledContainer(), pod.largestContainer()))
+}
+
+func (v *View) limitOn(pod *Pod, grower *snapshot.Container) *Limit {
+	if grower == nil {
 		return nil
 	}
-	own := v.ContainerLimit(pod, largest)
+	own := v.ContainerLimit(pod, grower)
 	whole := v.PodLimit(pod)
 	if own == nil || whole != nil && units.CompareKnown(whole.Room(), own.Room()) < 0 {
 		return whole
@@ -115,6 +122,18 @@ func (p *Pod) statsOf(container *snapshot.Container) snapshot.ContainerStats {
 		stats.WorkingSet = &rest
 	}
 	return stats
+}
+
+// oomKilledContainer returns one with a limit whose last run ended in an OOM kill, or nil.
+func (p *Pod) oomKilledContainer() *snapshot.Container {
+	for i := range p.Pod.Containers {
+		container := &p.Pod.Containers[i]
+		oomKilled := slices.ContainsFunc(container.Exits, func(exit snapshot.Exit) bool { return exit.Reason == "OOMKilled" })
+		if oomKilled && container.Role != snapshot.Init && container.InForce().Limits.Memory > 0 {
+			return container
+		}
+	}
+	return nil
 }
 
 // largestContainer takes the first ordinary container while no usage is known.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
@@ -11,87 +12,168 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-func (v *verdict) withinRequest() bool {
-	usage := v.death.UsageBytes
-	request := v.death.RequestBytes
-	return usage != nil && request != nil && *usage <= *request
+func (c *clue) overRequest() bool {
+	return c.usage != nil && (c.request == nil || c.usage.bytes > *c.request)
 }
 
-func (v *verdict) overRequest() bool { return v.death.UsageBytes != nil && !v.withinRequest() }
+// mostUsed is the most that the whole pod can have used, if othersUnbounded is not set.
+func (u *usage) mostUsed() int64 { return u.bytes + u.othersAtMost }
 
-// mostUsed is the most that the whole pod can have used. It needs a known usage.
-func (v *verdict) mostUsed() int64 { return *v.death.UsageBytes + v.unblamedRequests }
+// isBystander reports whether what the pod is known to have used is a trifle beside the node's shortfall.
+func (c *clue) isBystander() bool {
+	if c.usage == nil || c.threshold == nil || c.available == nil {
+		return false
+	}
+	return c.usage.mostUsed() < (*c.threshold-*c.available)/10
+}
 
-// correction says what is true where an eviction message misleads, or returns "".
-func (v *verdict) correction() string {
-	death := &v.death
-	rankedByRequest := death.Cause == report.CauseMemoryPressure || (death.Cause == report.CauseDiskPressure && v.inBytes())
+// correction says what is true where a message misleads, or returns "".
+func (c *clue) correction() string {
+	rankedByRequest := c.cause == report.CauseMemoryPressure || c.cause == report.CauseDiskPressure && c.inBytes()
 	switch {
-	case !rankedByRequest || v.overRequest():
+	case !rankedByRequest:
+		return c.caveat
+	case c.usage == nil && c.rank > 0:
 		return ""
-	case death.UsageBytes == nil:
+	case c.usage == nil:
 		return "no container is blamed: the pod was within its request, had not started, or held its share in a volume"
-	case v.podLevel:
+	case c.isBystander():
+		return fmt.Sprintf("the node was %s short, which the %s named here did not cause; the message counts no volume",
+			units.Bytes(*c.threshold-*c.available), units.Bytes(c.usage.bytes))
+	case c.overRequest():
+		return ""
+	case c.usage.podLevel:
 		return "the message speaks of larger consumption, but the pod was within its pod-level request"
 	}
 	ranking := fmt.Sprintf("the message blames container %s, but the kubelet ranks by the whole pod's request of %s",
-		death.Container, units.Bytes(*death.RequestBytes))
-	if v.mostUsed() > *death.RequestBytes {
+		strings.Join(c.usage.blamed, ","), units.Bytes(*c.request))
+	if c.usage.othersUnbounded || c.usage.mostUsed() > *c.request {
 		return ranking + ", which the pod may not have passed"
 	}
 	return ranking + ", and the pod was within that"
 }
 
 // remedy says what to change.
-func (v *verdict) remedy(aim paste.Aim) string {
-	death := &v.death
-	switch death.Cause {
+func (c *clue) remedy(aim paste.Aim, death *report.Death) string {
+	switch c.cause {
 	case report.CauseMemoryPressure:
-		if v.overRequest() {
-			return "request " + roomFor(v.mostUsed()) + " or more of memory to move it back. " +
-				"That usage can be 30s old, and the pod that grew may be another"
-		}
-		return "find the pod that filled the node, and limit it; a higher priority moves this one back"
+		return c.memoryRemedy()
 	case report.CauseDiskPressure:
-		if v.overRequest() {
-			return "request " + roomFor(*death.UsageBytes) + " of ephemeral-storage, or write less to logs and scratch space"
-		}
 		return "find what filled the disk with '" + aim.Headroom("pods", "-A", "--resource", "disk") + "' (or inodes), " +
-			"or give the node a larger one"
+			"or give the node a larger one" + c.diskRequest()
 	case report.CausePIDPressure:
 		return "find the pod that forks with '" + aim.Headroom("pods", "-A", "--resource", "pids") + "', " +
 			"and set the kubelet's podPidsLimit"
+	case report.CauseKubeletEviction:
+		return "the resource is in the Message of '" + lookAt(aim, death, "describe", "pod") + "', " +
+			"and in the kubelet's line \"must evict pod(s) to reclaim\""
 	case report.CauseStorageLimit:
-		if v.emptyDir != "" {
-			return "raise the sizeLimit of emptyDir " + v.emptyDir + ", or write less to it"
+		if c.emptyDir != "" {
+			return "raise the sizeLimit of emptyDir " + c.emptyDir + ", or write less to it"
 		}
 		return "raise its ephemeral-storage limit, or write less to logs and scratch space"
 	case report.CauseRefusedUnderPressure:
 		return "clear the node's pressure, which lingers 5m by default; a DaemonSet, nodeName or toleration sent the pod there"
 	case report.CauseDidNotFit:
-		return "lower its request, or let the scheduler choose the node; the kubelet counts requests here, not usage"
-	case report.CauseOOMKilled:
-		if death.LimitBytes != nil {
-			return "raise the memory limit, say to " + roomFor(*death.LimitBytes) + ", or find why it grows"
+		if c.resource == "pods" {
+			return "the node had no place left for a pod of any size: raise the kubelet's maxPods, or add a node"
 		}
-		return "raise the container's memory limit, or find why it grows"
+		return "lower its request, or let the scheduler choose the node; the kubelet counts requests here, not usage"
+	case report.CauseRefused:
+		return refusalRemedy(c.reason)
+	case report.CauseOOMKilled:
+		return c.limitRemedy()
 	case report.CauseNodeOOM:
 		return "limit the pod that grew, and give the kubelet a larger eviction-hard margin so that it acts before the kernel"
+	case report.CauseProbeFailed:
+		return "see why the probe fails in '" + lookAt(aim, death, "describe", "pod") + "'. If the app is only slow, " + c.probeSlack()
+	case report.CauseDeadlineExceeded:
+		return "raise the activeDeadlineSeconds of the " + cmp.Or(c.reason, "pod or its Job") + ", or find why it ran so long"
 	case report.CausePreempted:
 		return "give it a priority no lower than the preemptor's, or add capacity"
 	case report.CausePreemptedByKubelet:
 		return "leave room on the node for its static and critical pods"
 	case report.CauseNodeLost:
 		return "look at the node, not the pod; spread replicas over nodes and zones"
+	case report.CauseNodeRebooted:
+		return "look at the node, not the pod: 'journalctl -b -1 -e' there shows how its last boot ended"
+	case report.CauseDeviceTainted:
+		return "see who tainted the device with '" + aim.Look("get", "devicetaintrules,resourceslices") + "', " +
+			"or tolerate the taint in the pod's ResourceClaim"
 	case report.CauseEvictionAPI:
-		return "a drain, an autoscaler or a descheduler asked for it; a PodDisruptionBudget paces those"
+		return c.actorRemedy()
 	case report.CauseNodeShutdown:
 		return "the node was shut down or reclaimed; spread replicas, or keep this one off spot nodes"
 	}
+	return "look at '" + lookAt(aim, death, "logs", "--previous") + "' and '" + lookAt(aim, death, "describe", "pod") + "'"
+}
+
+// lookAt writes a kubectl command about the pod, with placeholders for what a text left out.
+func lookAt(aim paste.Aim, death *report.Death, verb ...string) string {
 	pod := []string{cmp.Or(paste.Name(death.Metadata.Name), "POD"), "-n", cmp.Or(death.Metadata.Namespace, "NAMESPACE")}
-	logs := aim.Look(slices.Concat([]string{"logs", "--previous"}, pod)...)
-	describe := aim.Look(slices.Concat([]string{"describe", "pod"}, pod)...)
-	return "look at '" + logs + "' and '" + describe + "'"
+	return aim.Look(slices.Concat(verb, pod)...)
+}
+
+func (c *clue) memoryRemedy() string {
+	if !c.overRequest() || c.isBystander() {
+		return "find the pod that filled the node, and limit it; a higher priority moves this one back"
+	}
+	request := eviction.SuggestRequest(c.usage.mostUsed())
+	change := "request " + units.Exact(request) + " or more of memory"
+	if limit := c.usage.blamedLimit; limit > 0 && request-c.usage.othersAtMost > limit {
+		change += ", and raise its limit to match,"
+	}
+	return change + " to move it back. That usage can be 30s old, and the pod that grew may be another"
+}
+
+func (c *clue) diskRequest() string {
+	if !c.overRequest() || c.isBystander() {
+		return ""
+	}
+	return ". A request for ephemeral-storage of " + roomFor(c.usage.bytes) + ", plus what its volumes hold, moves this pod back"
+}
+
+func (c *clue) limitRemedy() string {
+	// runc needs several megabytes of its own before it runs the container's command.
+	const enoughToStart = 32 * units.Mi
+	switch {
+	case c.atStart && c.limit != nil:
+		return "the limit is too low to start: raise it, say to " + units.Exact(max(eviction.SuggestRequest(*c.limit), enoughToStart)) +
+			", and check its unit, as 100m is a tenth of a byte"
+	case c.atStart:
+		return "the memory limit is too low to start: raise it, and check its unit, as 100m is a tenth of a byte"
+	case c.limit != nil:
+		return "raise the memory limit, say to " + roomFor(*c.limit) + ", or find why it grows"
+	}
+	return "raise the container's memory limit, or find why it grows"
+}
+
+func (c *clue) probeSlack() string {
+	if strings.EqualFold(c.reason, "startup") {
+		return "raise the startupProbe's failureThreshold"
+	}
+	return "raise the livenessProbe's timeoutSeconds or failureThreshold, or add a startupProbe"
+}
+
+func refusalRemedy(reason string) string {
+	switch reason {
+	case "NodeAffinity", "MatchNodeSelector":
+		return "the node's labels did not match its selector or affinity, as can happen briefly when a node restarts; " +
+			"delete the failed pod, and check the labels if it recurs"
+	case "NodePorts", "PodFitsHostPorts":
+		return "another pod on the node holds its hostPort; free the port, or let the scheduler choose the node"
+	case "TaintToleration":
+		return "tolerate the node's NoExecute taint, or let the scheduler choose the node"
+	case "UnexpectedAdmissionError":
+		return "the kubelet could not allocate its devices, CPUs or memory; check the node's device plugins, then delete the failed pod"
+	case "TopologyAffinityError":
+		return "no one NUMA node had room for it; ask for less, or relax the kubelet's topologyManagerPolicy"
+	case "SMTAlignmentError":
+		return "ask for a number of CPUs that fills whole cores"
+	case "SysctlForbidden":
+		return "drop the sysctl, or list it in the kubelet's allowedUnsafeSysctls"
+	}
+	return "the node cannot give what the pod asks for, as the message says; change the pod, or send it to another node"
 }
 
 // roomFor words an amount that holds this many bytes with some to spare.

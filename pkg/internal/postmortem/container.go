@@ -6,109 +6,152 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const (
 	exitSIGKILL = 137
+	exitSIGTERM = 143
+	// exitLost is what a runtime reports of a container that was gone when it started.
+	exitLost    = 255
 	onlySIGKILL = "exit code 137 is any SIGKILL: an OOM kill, a failed probe, or a shutdown that outlasted its grace period"
 )
 
-// containerVerdicts finds each container's latest death, whether or not it has been restarted since.
-// end is the verdict on the whole pod, if there is one.
-func (h *history) containerVerdicts(record *podRecord, end *verdict, asked bool) []*verdict {
-	if record.pod == nil {
-		return nil
-	}
-	var verdicts []*verdict
-	for i := range record.pod.Containers {
-		container := &record.pod.Containers[i]
-		for _, exit := range slices.Backward(container.Exits) {
-			if isPartOfEnd(exit, record.pod, end) {
-				continue
-			}
-			if v := h.exitVerdict(record, container, exit, asked); v != nil {
-				verdicts = append(verdicts, v)
-				break
+// ending is one termination of one container.
+type ending struct {
+	record    *podRecord
+	container *snapshot.Container
+	exit      snapshot.Exit
+}
+
+// containerDeaths finds each container's latest death, whether or not it has been restarted since.
+// ends is what ended the whole pod, if anything did.
+func (h *history) containerDeaths(record *podRecord, ends []*clue, asked bool) []*clue {
+	var deaths []*clue
+	if record.pod != nil {
+		for i := range record.pod.Containers {
+			if death := h.latestDeath(record, &record.pod.Containers[i], ends, asked); death != nil {
+				deaths = append(deaths, death)
 			}
 		}
 	}
-	return verdicts
+	// Events and the kernel remember what the status has lost, or never had.
+	for _, told := range slices.Concat(probeKills(record), startKills(record), h.killsWithoutExit(record, deaths)) {
+		known := slices.ContainsFunc(deaths, func(death *clue) bool {
+			return sameName(death.container, told.container) && (death.cause == told.cause || !h.pasted())
+		})
+		if !known {
+			deaths = append(deaths, told)
+		}
+	}
+	return deaths
+}
+
+func (h *history) latestDeath(record *podRecord, container *snapshot.Container, ends []*clue, asked bool) *clue {
+	for _, exit := range slices.Backward(container.Exits) {
+		e := ending{record: record, container: container, exit: exit}
+		if e.isPartOfEnd(ends) {
+			continue
+		}
+		if death := h.exitClue(e, asked); death != nil {
+			death.when.time = exit.Time
+			death.container = container.Name
+			death.restarts = container.Restarts
+			return death
+		}
+	}
+	return nil
 }
 
 // isPartOfEnd recognises the kill that ends an evicted or deleted pod, which is no death of its own.
-func isPartOfEnd(exit snapshot.Exit, pod *snapshot.Pod, end *verdict) bool {
-	if end == nil {
-		return pod.Terminating() && exit.Reason != "OOMKilled"
+func (e ending) isPartOfEnd(ends []*clue) bool {
+	oomKilled := e.exit.Reason == "OOMKilled"
+	if e.record.pod.Terminating() && !oomKilled {
+		return true
 	}
-	wellBefore := exit.Time.Before(end.death.Time.Add(-time.Minute))
-	return pod.Terminating() || !wellBefore
+	if len(ends) == 0 {
+		return false
+	}
+	end := ends[0]
+	if end.cause == report.CauseUnknown || end.when.time.IsZero() || e.exit.Time.IsZero() {
+		return !oomKilled
+	}
+	return !e.exit.Time.Before(end.when.time.Add(-time.Minute))
 }
 
-// exitVerdict returns nil for an exit that is not worth telling.
-func (h *history) exitVerdict(record *podRecord, container *snapshot.Container, exit snapshot.Exit, asked bool) *verdict {
-	v := h.oomVerdict(record.pod, container, exit)
-	if v == nil {
-		failed := exit.Code != 0 && exit.Reason != "ContainerStatusUnknown"
-		ofInterest := asked || exit.Code == exitSIGKILL
-		if !failed || !ofInterest {
-			return nil
-		}
-		v = newVerdict()
-		v.death.Evidence = exitEvidence(record, exit)
-	}
-	v.death.Time = exit.Time
-	v.death.Message = exit.Reason
-	v.death.Container = container.Name
-	v.death.Restarts = container.Restarts
-	return v
-}
-
-// oomVerdict tells whose memory ran out, or returns nil if nothing points to the OOM killer.
-func (h *history) oomVerdict(pod *snapshot.Pod, container *snapshot.Container, exit snapshot.Exit) *verdict {
-	limit := memoryLimit(pod, container)
-	oomKilled := exit.Reason == "OOMKilled"
-	killed := oomKilled || exit.Code == exitSIGKILL
-
-	v := newVerdict()
-	switch {
-	case oomKilled && limit == 0:
-		v.setCause(report.CauseNodeOOM, report.Certain)
-		v.death.Evidence = "it was OOM-killed and has no limit, so the node or the pods' cgroup ran out"
-	case killed && h.systemOOMNear(pod.Node, exit.Time):
-		v.setCause(report.CauseNodeOOM, report.Likely)
-		v.death.Evidence = "it was killed as the node reported SystemOOM"
-	case oomKilled:
-		v.setCause(report.CauseOOMKilled, report.Likely)
-		v.death.Evidence = "it was OOM-killed, it has a limit, and no event shows the node running out"
-		v.death.LimitBytes = &limit
-	default:
+// exitClue returns nil for an exit that is not worth telling.
+func (h *history) exitClue(e ending, asked bool) *clue {
+	if e.isOrderly() {
 		return nil
 	}
-	v.death.Resource = "memory"
-	v.death.RequestBytes = &container.Requests.Memory
-	return v
-}
-
-// memoryLimit returns the container's own limit, or failing that its pod's, or zero.
-func memoryLimit(pod *snapshot.Pod, container *snapshot.Container) int64 {
-	limit := container.InForce().Limits.Memory
-	if limit == 0 && pod.PodLevel != nil {
-		return pod.PodLevel.Limits.Memory
+	for _, explain := range []func(ending) *clue{startClue, h.oomClue, h.rebootClue, probeClue} {
+		if c := explain(e); c != nil {
+			return c
+		}
 	}
-	return limit
-}
-
-// exitEvidence says what little is known of an exit that was no OOM kill.
-func exitEvidence(record *podRecord, exit snapshot.Exit) string {
-	kill := record.lastEvent(withReason("Killing"))
-	failedProbe := kill != nil && strings.Contains(kill.Message, "probe") && within(2*time.Minute, exit.Time, kill.Time)
 	switch {
-	case failedProbe:
-		return "the kubelet restarted it: " + kill.Message
-	case exit.Code == exitSIGKILL:
-		return onlySIGKILL
+	case e.exit.Code == exitSIGKILL:
+		return unexplained("").citing(onlySIGKILL, e.exit.Reason)
+	case asked && e.exit.Code != 0:
+		evidence := fmt.Sprintf("its process exited with code %d; nothing shows an eviction or an OOM kill", e.exit.Code)
+		return unexplained("").citing(evidence, e.exit.Reason)
 	}
-	return fmt.Sprintf("its process exited with code %d; nothing shows an eviction or an OOM kill", exit.Code)
+	return nil
+}
+
+// isOrderly recognises the stops that the kubelet makes in the ordinary course, and the status that it makes up.
+func (e ending) isOrderly() bool {
+	switch e.exit.Reason {
+	case "ContainerStatusUnknown", "RestartingAllContainers":
+		return true
+	case "OOMKilled":
+		return false
+	}
+	return e.isSidecarsLast() || e.isForNewSpec()
+}
+
+// isSidecarsLast reports whether a sidecar was stopped because the pod's work was done.
+func (e ending) isSidecarsLast() bool {
+	last, final := finalExit(e.container)
+	if e.container.Role != snapshot.Sidecar || !final || last != e.exit {
+		return false
+	}
+	pod := e.record.pod
+	stillWorking := slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool {
+		_, stopped := finalExit(&c)
+		return c.Role == snapshot.App && !stopped
+	})
+	return pod.Finished() || pod.RestartPolicy != corev1.RestartPolicyAlways && !stillWorking
+}
+
+// isForNewSpec reports whether the container was restarted for a new image or size.
+func (e ending) isForNewSpec() bool {
+	kill := e.record.lastEvent(func(event *snapshot.Event) bool {
+		return event.Reason == "Killing" && strings.HasPrefix(event.Message, "Container "+e.container.Name+" ")
+	})
+	if kill == nil || !near(e.exit.Time, kill.Time, longestGrace, time.Minute) {
+		return false
+	}
+	return strings.Contains(kill.Message, "definition changed") || strings.Contains(kill.Message, "resize requires restart")
+}
+
+// rebootClue recognises a container that was not there when its runtime came back, or returns nil.
+func (h *history) rebootClue(e ending) *clue {
+	if e.exit.Code != exitLost {
+		return nil
+	}
+	c := &clue{cause: report.CauseNodeRebooted, confidence: report.Certain}
+	for _, event := range h.eventsOn(e.record.node()) {
+		if event.Reason == "Rebooted" && near(e.exit.Time, event.Time, 5*time.Minute, 10*time.Minute) {
+			return c.citing("the node's Rebooted event; the time is when the node came back", event.Message)
+		}
+	}
+	if e.exit.Reason != "Unknown" {
+		return nil
+	}
+	c.confidence = report.Likely
+	return c.citing("the runtime started and found it gone (exit code 255, reason Unknown), but no event shows a reboot", e.exit.Reason)
 }

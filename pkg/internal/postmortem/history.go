@@ -14,12 +14,19 @@ import (
 
 // history is a snapshot's pods and events, indexed.
 type history struct {
-	snap       *snapshot.Snapshot
-	records    []*podRecord
-	byUID      map[types.UID]*podRecord
-	byName     map[report.Ref][]*podRecord
-	nodeEvents map[string][]*snapshot.Event
-	// These two come from controllers' events, which outlast their pods.
+	snap    *snapshot.Snapshot
+	records []*podRecord
+	byUID   map[types.UID]*podRecord
+	byName  map[report.Ref][]*podRecord
+
+	nodeEvents    map[string][]*snapshot.Event
+	allNodeEvents []*snapshot.Event
+	kills         []*oomKill
+	looseText     []*snapshot.Event
+
+	// These come from controllers' events, which outlast their pods.
+	ownerEvents         map[snapshot.Subject][]*snapshot.Event
+	allOwnerEvents      []*snapshot.Event
 	createdBy           map[report.Ref]snapshot.Owner
 	deletedByController map[report.Ref]time.Time
 }
@@ -30,6 +37,7 @@ func newHistory(snap *snapshot.Snapshot) *history {
 		byUID:               map[types.UID]*podRecord{},
 		byName:              map[report.Ref][]*podRecord{},
 		nodeEvents:          map[string][]*snapshot.Event{},
+		ownerEvents:         map[snapshot.Subject][]*snapshot.Event{},
 		createdBy:           map[report.Ref]snapshot.Owner{},
 		deletedByController: map[report.Ref]time.Time{},
 	}
@@ -38,16 +46,28 @@ func newHistory(snap *snapshot.Snapshot) *history {
 		record.pod = pod
 		h.byUID[pod.KubeletUID()] = record
 	}
-	if snap.History != nil {
-		for i := range snap.History.Events {
-			h.addEvent(&snap.History.Events[i])
+	if snap.History == nil {
+		return h
+	}
+	var kernel []*snapshot.Event
+	for i := range snap.History.Events {
+		event := &snap.History.Events[i]
+		if isFromKernel(event) {
+			kernel = append(kernel, event)
+		} else {
+			h.addEvent(event)
 		}
 	}
+	h.kills = readKills(kernel)
+	h.assignKills()
 	return h
 }
 
+// pasted reports whether the facts come from a text. That has no one moment, and leaves out what its author did not pick.
+func (h *history) pasted() bool { return h.snap.Access.Pasted }
+
 func (h *history) addRecord(ref report.Ref, uid types.UID) *podRecord {
-	record := &podRecord{ref: ref}
+	record := &podRecord{ref: ref, uid: uid}
 	h.records = append(h.records, record)
 	h.byName[ref] = append(h.byName[ref], record)
 	h.byUID[uid] = record
@@ -55,10 +75,13 @@ func (h *history) addRecord(ref report.Ref, uid types.UID) *podRecord {
 }
 
 func (h *history) addEvent(event *snapshot.Event) {
-	switch event.Kind {
-	case "Node":
+	switch {
+	case event.Is(snapshot.LooseText):
+		h.looseText = append(h.looseText, event)
+	case event.Kind == "Node":
 		h.nodeEvents[event.Name] = append(h.nodeEvents[event.Name], event)
-	case "Pod":
+		h.allNodeEvents = append(h.allNodeEvents, event)
+	case event.Kind == "Pod":
 		record := h.recordFor(event)
 		record.events = append(record.events, event)
 	default:
@@ -67,18 +90,22 @@ func (h *history) addEvent(event *snapshot.Event) {
 }
 
 // createdOrDeleted finds the pod's name in most controllers' wording, or in a StatefulSet's.
-var createdOrDeleted = regexp.MustCompile(`(?i)^(?:created|deleted) pod: (\S+)|^(?:create|delete) pod (\S+) in StatefulSet`)
+// The recorder puts its own words first once it has seen many alike.
+var createdOrDeleted = regexp.MustCompile(`(?i)^(?:\(combined from similar events\): )?` +
+	`(?:(?:created|deleted) pod: (\S+)|(?:create|delete) pod (\S+) in StatefulSet)`)
 
 func (h *history) addControllerEvent(event *snapshot.Event) {
 	match := createdOrDeleted.FindStringSubmatch(event.Message)
 	if match == nil {
+		owner := snapshot.Subject{Kind: event.Kind, Namespace: event.Namespace, Name: event.Name}
+		h.ownerEvents[owner] = append(h.ownerEvents[owner], event)
+		h.allOwnerEvents = append(h.allOwnerEvents, event)
 		return
 	}
 	pod := report.Ref{Namespace: event.Namespace, Name: cmp.Or(match[1], match[2])}
+	h.createdBy[pod] = snapshot.Owner{Kind: event.Kind, Name: event.Name}
 	if event.Reason == "SuccessfulDelete" {
 		h.deletedByController[pod] = event.Time
-	} else {
-		h.createdBy[pod] = snapshot.Owner{Kind: event.Kind, Name: event.Name}
 	}
 }
 
@@ -108,41 +135,35 @@ func (h *history) recordAt(ref report.Ref, at time.Time) *podRecord {
 	for _, record := range h.byName[ref] {
 		if record.pod == nil {
 			latestGone = record
-		} else if record.pod.Created.Before(at) {
+		} else if at.IsZero() || record.pod.Created.Before(at) {
 			return record
 		}
 	}
 	return latestGone
 }
 
-// cordonedAt reports whether the node was cordoned at that time. The kubelet reports a cordon up to 10s late.
-func (h *history) cordonedAt(name string, at time.Time) bool {
-	const lag = 15 * time.Second
-	var cordoned, eventsTell bool
-	for _, event := range h.nodeEvents[name] {
-		switch {
-		case event.Reason == "NodeNotSchedulable":
-			eventsTell = true
-			if !event.Time.After(at.Add(lag)) {
-				cordoned = true
-			}
-		case event.Reason == "NodeSchedulable" && event.Time.Before(at):
-			eventsTell = true
-			cordoned = false
-		}
+// eventsOn returns the events of a node. In a pasted text, a node that is not named may be any other.
+func (h *history) eventsOn(node string) []*snapshot.Event {
+	switch {
+	case !h.pasted():
+		return h.nodeEvents[node]
+	case node == "":
+		return h.allNodeEvents
 	}
-	if eventsTell {
-		return cordoned
-	}
-	node := h.snap.Node(name)
-	return node != nil && node.Unschedulable
+	return slices.Concat(h.nodeEvents[""], h.nodeEvents[node])
 }
 
-func (h *history) systemOOMNear(node string, at time.Time) bool {
-	return slices.ContainsFunc(h.nodeEvents[node], func(event *snapshot.Event) bool {
-		return event.Reason == "SystemOOM" && event.Time.Sub(at).Abs() <= 30*time.Second
-	})
+// near reports whether a time is no more than late after a mark, or early before it. An unknown time may be any.
+func near(at, mark time.Time, late, early time.Duration) bool {
+	if at.IsZero() || mark.IsZero() {
+		return true
+	}
+	return !at.After(mark.Add(late)) && !at.Before(mark.Add(-early))
 }
 
-// within reports whether two times are less than gap apart.
-func within(gap time.Duration, a, b time.Time) bool { return a.Sub(b).Abs() < gap }
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -2,232 +2,175 @@ package postmortem
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// The patterns follow evictionMessage and its kin in every release's wording. They match text
-// from which squeeze has removed all spaces and quotes, so that no line wrap can break them.
-const (
-	suffix        = `(?:[KMGTPE]i|[kMGTPm])?`
-	quantity      = `(-?[\d.]+` + suffix + `)`
-	wholeQuantity = `(\d+` + suffix + `)`
-)
-
-var (
-	lowOnResource = regexp.MustCompile(`waslowonresource:\[?(memory|ephemeral-storage|inodes|pids|nodefs|imagefs)`)
-	thresholdMet  = regexp.MustCompile(`Thresholdquantity:` + quantity + `,available:(-?\d+` + suffix + `)`)
-	wasUsing      = regexp.MustCompile(`(Container|Pod)([a-z0-9.-]+?)wasusing` + quantity +
-		`,(?:requestis|whichexceedsitsrequestof)` + wholeQuantity)
-	storageLimit = regexp.MustCompile(`(?:UsageofEmptyDirvolume([a-z0-9-]+?)exceedsthelimit` +
-		`|Container([a-z0-9-]+?)exceededitslocalephemeralstoragelimit` +
-		`|storageusageexceedsthetotallimitofcontainers)` + wholeQuantity)
-	hadCondition      = regexp.MustCompile(`nodehadcondition:\[?([A-Za-z]*)`)
-	pressureCondition = regexp.MustCompile(`(?:Memory|Disk|PID)Pressure`)
-	didNotFit         = regexp.MustCompile(`Nodedidnthaveenoughresource:([\w./-]+),requested:(\d+),used:(\d+),capacity:(\d+)`)
-	preemptedBy       = regexp.MustCompile(`Preemptedby(?:apod|pod(?:group)?([0-9a-f-]{36})|([\w.-]+/[\w.-]+?))` +
-		`onnode([a-z0-9.-]*[a-z0-9])`)
-	preempting = regexp.MustCompile(`preemptingtoaccommodateahigherprioritypod(?::([a-z0-9.-]+/[a-z0-9.-]+))?`)
-	sigkill    = regexp.MustCompile(`[Cc]ode:?137(\D|$)`)
-)
-
-// phrases are the messages that tell a cause and nothing more. The first that is found counts.
-var phrases = []struct {
-	text       string
-	cause      report.Cause
-	confidence report.Confidence
-}{
-	{"Preemptedinordertoadmitcriticalpod", report.CausePreemptedByKubelet, report.Certain},
-	{"preemptedbyKubelet", report.CausePreemptedByKubelet, report.Certain},
-	{"imminentnodeshutdown", report.CauseNodeShutdown, report.Certain},
-	{"nodeisshuttingdown", report.CauseNodeShutdown, report.Certain},
-	{"EvictionAPI:evicting", report.CauseEvictionAPI, report.Certain},
-	{"nodenolongerexists", report.CauseNodeLost, report.Certain},
-	{"deletingduetoNoExecutetaint", report.CauseNodeLost, report.Likely},
-	{"MarkingfordeletionPod", report.CauseNodeLost, report.Likely},
-	{"isunresponsive", report.CauseNodeLost, report.Likely},
-	{"SystemOOMencountered", report.CauseNodeOOM, report.Certain},
-	{"OOMKilled", report.CauseOOMKilled, report.Likely},
-	{"OutOfmemory", report.CauseDidNotFit, report.Certain},
-	{"OutOfcpu", report.CauseDidNotFit, report.Certain},
+// occurrence is a wording and the place where it was found.
+type occurrence struct {
+	wording *wording
+	match   *match
 }
 
-func squeeze(text string) string {
-	text = strings.NewReplacer(`\n`, "", `\r`, "", `\"`, "").Replace(text)
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.Is(unicode.Quotation_Mark, r) || strings.ContainsRune("`>|\\\ufeff", r) {
-			return -1
+// readText returns a clue for each of the wordings that stands in a text, in their order there.
+func readText(text string, table []wording) []*clue {
+	whole := squeeze(text)
+	found := occurrences(whole, table)
+	var clues []*clue
+	for i, o := range found {
+		end := len(whole.text)
+		if i+1 < len(found) {
+			end = found[i+1].match.start()
 		}
-		return r
-	}, text)
-}
-
-// parseMessage returns what a message tells, or nil if it is none that we know.
-func parseMessage(message string) *verdict {
-	v := newVerdict()
-	if !v.readMessage(message) {
-		return nil
+		c := o.clue()
+		c.readFigures(whole.slice(o.match.end(), end))
+		c.message = whole.lineAt(o.match.start())
+		clues = append(clues, c)
 	}
-	return v
+	return clues
 }
 
-// readMessage fills in what a message tells, and reports whether it is one that we know.
-func (v *verdict) readMessage(message string) bool {
-	text := squeeze(message)
-	return v.readPressure(text) ||
-		v.readStorageLimit(text) ||
-		v.readRefusal(text) ||
-		v.readDidNotFit(text) ||
-		v.readPreemption(text) ||
-		v.readPhrase(text) ||
-		sigkill.MatchString(text)
-}
-
-func (v *verdict) readPressure(text string) bool {
-	match := lowOnResource.FindStringSubmatch(text)
-	if match == nil {
-		return false
+// occurrences returns the matches that do not overlap an earlier one.
+func occurrences(text squeezed, table []wording) []occurrence {
+	var all []occurrence
+	for i := range table {
+		for _, m := range text.findAll(table[i].pattern) {
+			all = append(all, occurrence{wording: &table[i], match: m})
+		}
 	}
-	v.death.Resource = match[1]
-	v.setCause(pressureOn(v.death.Resource), report.Certain)
-	v.readThreshold(text)
-	v.readUsage(text)
-	return true
-}
-
-func pressureOn(name string) report.Cause {
-	switch name {
-	case "memory":
-		return report.CauseMemoryPressure
-	case "pids":
-		return report.CausePIDPressure
+	slices.SortStableFunc(all, func(a, b occurrence) int { return cmp.Compare(a.match.start(), b.match.start()) })
+	var apart []occurrence
+	for _, o := range all {
+		if len(apart) == 0 || o.match.start() >= apart[len(apart)-1].match.end() {
+			apart = append(apart, o)
+		}
 	}
-	return report.CauseDiskPressure
+	return apart
 }
 
-func (v *verdict) readThreshold(text string) {
-	match := thresholdMet.FindStringSubmatch(text)
-	if match == nil {
+func (o occurrence) clue() *clue {
+	m := o.match
+	c := &clue{
+		cause:      o.wording.cause,
+		confidence: report.Certain,
+		actor:      o.wording.actor,
+		reason:     m.group("reason").words(),
+		resource:   cmp.Or(m.name("resource"), o.wording.resource),
+		container:  m.name("container"),
+		emptyDir:   m.name("emptyDir"),
+		node:       m.name("node"),
+		preemptor:  m.name("preemptor"),
+		limit:      m.amount("limit"),
+		request:    m.amount("request"),
+	}
+	if o.wording.doubtful {
+		c.confidence = report.Likely
+	}
+	used := m.amount("used")
+	capacity := m.amount("capacity")
+	if used != nil && capacity != nil {
+		c.available = new(*capacity - *used)
+	}
+	switch c.cause {
+	case report.CauseUnknown:
+		c.confidence = report.Unsure
+	case report.CausePIDPressure:
+		c.signal = "pid.available"
+	case report.CauseRefusedUnderPressure:
+		conditions := strings.ReplaceAll(c.resource, "Pressure", "Pressure, ")
+		c.resource = strings.TrimSuffix(conditions, ", ")
+	}
+	return c
+}
+
+// readFigures reads the sentences that follow the first of an eviction message.
+func (c *clue) readFigures(rest squeezed) {
+	if !c.isPressure() {
 		return
 	}
-	threshold := parseAmount(match[1])
-	available := parseAmount(match[2])
-	if v.inBytes() {
-		v.death.ThresholdBytes = threshold
-		v.death.AvailableBytes = available
+	if m := rest.find(thresholdMet); m != nil {
+		c.threshold = m.amount("threshold")
+		c.available = m.amount("available")
+	}
+	for _, m := range rest.findAll(wasUsing) {
+		c.addBlame(m)
+	}
+	if c.usage != nil && c.cause == report.CauseDiskPressure {
+		// evictionMessage counts a container's own files and logs, and no volume.
+		c.usage.partial = true
+		c.usage.othersUnbounded = true
+	}
+}
+
+func (c *clue) isPressure() bool {
+	return c.cause == report.CauseMemoryPressure || c.cause == report.CauseDiskPressure || c.cause == report.CausePIDPressure
+}
+
+// addBlame totals the usage and the requests of all that a message blames.
+func (c *clue) addBlame(m *match) {
+	used := m.amount("usage")
+	request := m.amount("request")
+	if used == nil || request == nil {
+		return
+	}
+	if c.usage == nil {
+		c.usage = &usage{}
+		c.request = new(int64)
+	}
+	name := m.name("name")
+	if c.usage.podLevel || slices.Contains(c.usage.blamed, name) {
+		return
+	}
+	if m.name("kind") == "Pod" {
+		c.usage.podLevel = true
 	} else {
-		v.death.Threshold = threshold
-		v.death.Available = available
+		c.usage.blamed = append(c.usage.blamed, name)
 	}
+	c.usage.bytes += *used
+	*c.request += *request
 }
 
-// readUsage totals the usage and the requests of all that the message blames.
-func (v *verdict) readUsage(text string) {
-	var totalUsage, totalRequest int64
-	for _, match := range wasUsing.FindAllStringSubmatch(text, -1) {
-		kind := match[1]
-		name := match[2]
-		usage := parseAmount(match[3])
-		request := parseAmount(match[4])
-		// kubectl describe prints the message twice.
-		counted := v.podLevel || slices.Contains(v.blamed, name)
-		if counted || usage == nil || request == nil {
-			continue
-		}
-		if kind == "Pod" {
-			v.podLevel = true
-		} else {
-			v.blamed = append(v.blamed, name)
-		}
-		totalUsage += *usage
-		totalRequest += *request
-		v.death.UsageBytes = &totalUsage
-		v.death.RequestBytes = &totalRequest
+// readStatement reads a reason with its message, as a status, a condition and an event all have.
+func readStatement(reason, message string) []*clue {
+	clues := readText(reason+" "+message, wordings)
+	if len(clues) == 0 {
+		clues = readReason(reason)
 	}
-	v.death.Container = strings.Join(v.blamed, ",")
-}
-
-func (v *verdict) readStorageLimit(text string) bool {
-	match := storageLimit.FindStringSubmatch(text)
-	if match == nil {
-		return false
-	}
-	v.setCause(report.CauseStorageLimit, report.Certain)
-	v.death.Resource = "ephemeral-storage"
-	v.emptyDir = match[1]
-	v.death.Container = match[2]
-	v.death.LimitBytes = parseAmount(match[3])
-	return true
-}
-
-func (v *verdict) readRefusal(text string) bool {
-	match := hadCondition.FindStringSubmatch(text)
-	if match == nil {
-		return false
-	}
-	v.setCause(report.CauseRefusedUnderPressure, report.Certain)
-	conditions := pressureCondition.FindAllString(match[1], -1)
-	v.death.Resource = strings.Join(conditions, ", ")
-	return true
-}
-
-func (v *verdict) readDidNotFit(text string) bool {
-	match := didNotFit.FindStringSubmatch(text)
-	if match == nil {
-		return false
-	}
-	v.setCause(report.CauseDidNotFit, report.Certain)
-	v.death.Resource = match[1]
-	requested := parseAmount(match[2])
-	used := parseAmount(match[3])
-	capacity := parseAmount(match[4])
-	if v.inBytes() && used != nil && capacity != nil {
-		v.death.RequestBytes = requested
-		v.death.AvailableBytes = new(*capacity - *used)
-	}
-	return true
-}
-
-// readPreemption knows the wording of the Preempted event, and that of the DisruptionTarget condition.
-func (v *verdict) readPreemption(text string) bool {
-	if match := preemptedBy.FindStringSubmatch(text); match != nil {
-		v.setCause(report.CausePreempted, report.Certain)
-		v.death.Preemptor = cmp.Or(match[1], match[2]) // A UID, or a name.
-		v.death.Node = match[3]
-		return true
-	}
-	if match := preempting.FindStringSubmatch(text); match != nil {
-		v.setCause(report.CausePreempted, report.Certain)
-		v.death.Preemptor = match[1]
-		return true
-	}
-	return false
-}
-
-func (v *verdict) readPhrase(text string) bool {
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase.text) {
-			v.setCause(phrase.cause, phrase.confidence)
-			return true
+	for _, c := range clues {
+		if c.cause == report.CauseRefused && snapshot.IsRefusal(reason) {
+			c.reason = reason
 		}
 	}
-	return false
+	if len(clues) == 0 && strings.HasPrefix(message, "Pod was rejected") {
+		return []*clue{{cause: report.CauseRefused, confidence: report.Certain, reason: reason}}
+	}
+	return clues
 }
 
-// parseAmount reads a quantity, which is negative when a cgroup was over its limit, or returns nil.
-func parseAmount(text string) *int64 {
-	digits, negative := strings.CutPrefix(text, "-")
-	q, err := units.ParseQuantity(digits)
-	if err != nil {
+// causesByReason is for a reason that comes with no message that we know, as in the STATUS column of 'get pods'.
+var causesByReason = map[string]report.Cause{
+	"Preempted":        report.CausePreempted,
+	"Preempting":       report.CausePreemptedByKubelet,
+	"DeadlineExceeded": report.CauseDeadlineExceeded,
+	"NodeLost":         report.CauseNodeLost,
+	"NodeShutdown":     report.CauseNodeShutdown,
+	"Shutdown":         report.CauseNodeShutdown,
+}
+
+func readReason(reason string) []*clue {
+	c := &clue{cause: causesByReason[reason], confidence: report.Certain}
+	resource, outOfRoom := strings.CutPrefix(reason, "OutOf")
+	switch {
+	case outOfRoom:
+		c.cause = report.CauseDidNotFit
+		c.resource = resource
+	case snapshot.IsRefusal(reason):
+		c.cause = report.CauseRefused
+	case c.cause == "":
 		return nil
 	}
-	if negative {
-		return new(-units.Value(q))
-	}
-	return new(units.Value(q))
+	return []*clue{c}
 }

@@ -3,7 +3,6 @@ package postmortem
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,168 +13,185 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// podVerdict finds what ended the whole pod, or returns nil. A condition or an event alone shows
-// only an intent, so a pod that still exists counts only once it has finished or been deleted.
-func (h *history) podVerdict(record *podRecord, asked bool) *verdict {
-	pod := record.pod
-	if pod != nil && !pod.Finished() && !pod.Terminating() {
+// slowestEviction is how long a pod that the kubelet has evicted may go on reading Running. Later, it was spared.
+const slowestEviction = 15 * time.Minute
+
+// podEnds finds what ended the whole pod. Only a pasted text that names no pod can give more than one end.
+func (h *history) podEnds(record *podRecord, asked bool) []*clue {
+	clues := h.statements(record)
+	if !h.hasEnded(record) {
+		clues = h.evictionsUnderWay(clues)
+	}
+	if record.isNameless() && len(clues) > 1 {
+		return distinct(clues)
+	}
+	end := judge(clues)
+	if end == nil {
+		end = h.unstatedEnd(record, asked)
+	}
+	if end == nil {
 		return nil
 	}
-	if v := statedVerdict(record); v != nil {
-		v.death.Time = disruptionTime(record)
-		h.refine(v, record)
-		return v
-	}
-	if stop := record.deletionEvent(); stop != nil {
-		return h.deletionVerdict(record, stop, asked)
-	}
-	if asked && pod != nil && pod.Phase == corev1.PodFailed && pod.Reason != "" {
-		return failureVerdict(pod)
-	}
-	return nil
+	h.refine(end, record)
+	return []*clue{end}
 }
 
-// statedVerdict goes by the words of whatever ended the pod, or returns nil if it left none.
-func statedVerdict(record *podRecord) *verdict {
+// hasEnded tells a death from an intent, which is all that a condition or an event shows of a pod that lives.
+// A pasted text has no one moment, so there an event is taken at its word.
+func (h *history) hasEnded(record *podRecord) bool {
 	pod := record.pod
-	if pod != nil && pod.Reason != "" {
-		if v := parseMessage(pod.Message + " " + pod.Reason); v != nil {
-			return v.citing("the pod's status", pod.Message)
-		}
-	}
-	condition := record.disruptionTarget()
-	if v := parseMessage(condition.Message); v != nil {
-		return v.citing("the pod's DisruptionTarget condition", condition.Message)
-	}
-	if event := record.lastEvent(isDisruption); event != nil {
-		if v := parseMessage(event.Message); v != nil {
-			return v.citing("the pod's "+event.Reason+" event", event.Message)
-		}
-	}
-	if pod != nil && pod.Phase == corev1.PodFailed && pod.Reason == "Evicted" {
-		return newVerdict().citing("the kubelet evicted it, in words that this release does not know", pod.Message)
-	}
-	return nil
-}
-
-// disruptionTime dates a stated verdict by the best source that there is.
-func disruptionTime(record *podRecord) time.Time {
-	if event := record.lastEvent(isDisruption); event != nil {
-		return event.Time
-	}
-	condition := record.disruptionTarget()
-	if !condition.Since.IsZero() {
-		return condition.Since
-	}
-	return lastExit(record.pod)
-}
-
-// isDisruption reports whether an event says that something set out to end the pod.
-func isDisruption(event *snapshot.Event) bool {
-	switch event.Reason {
-	case "Evicted", "Preempted", "Preempting", "TaintManagerEviction", "NodeShutdown":
+	if pod == nil || pod.Finished() || pod.Terminating() {
 		return true
 	}
-	return strings.HasPrefix(event.Reason, "OutOf")
+	return h.pasted() && record.condition(corev1.DisruptionTarget).Status != corev1.ConditionTrue
 }
 
-// deletionVerdict looks at a pod that was deleted with no word of why. The Eviction API leaves no
-// event, so all that remains of a drain is a pod that was stopped on a cordoned node.
-func (h *history) deletionVerdict(record *podRecord, stop *snapshot.Event, asked bool) *verdict {
-	byController := within(time.Minute, h.deletedByController[record.ref], stop.Time)
-	drained := record.pod == nil && !byController && h.cordonedAt(record.node(), stop.Time)
-	if !drained && !asked {
-		return nil
-	}
-	v := newVerdict()
-	v.death.Time = stop.Time
-	switch {
-	case drained:
-		v.setCause(report.CauseEvictionAPI, report.Likely)
-		v.death.Evidence = "it was stopped while its node was cordoned, as in a drain"
-	case byController:
-		v.death.Evidence = "its own controller deleted it, as in a rollout or a scale-down"
-	default:
-		v.death.Evidence = "it was deleted, and no event says by whom; only the audit log does"
-	}
-	return v
-}
-
-// failureVerdict passes on a reason that we do not know.
-func failureVerdict(pod *snapshot.Pod) *verdict {
-	v := newVerdict()
-	v.death.Evidence = "its status gives the reason " + pod.Reason
-	v.death.Message = pod.Message
-	v.death.Time = lastExit(pod)
-	return v
-}
-
-func lastExit(pod *snapshot.Pod) time.Time {
-	last := cmp.Or(pod.Started, pod.Created)
-	for i := range pod.Containers {
-		for _, exit := range pod.Containers[i].Exits {
-			if exit.Time.After(last) {
-				last = exit.Time
-			}
+// evictionsUnderWay keeps the kubelet's own word. It cannot be refused, but the status trails it by the grace period.
+func (h *history) evictionsUnderWay(clues []*clue) []*clue {
+	var kept []*clue
+	for _, c := range clues {
+		stopping := c.isByKubelet() || c.cause == report.CausePreemptedByKubelet
+		if stopping && near(c.when.time, h.snap.TakenAt, slowestEviction, slowestEviction) {
+			c.underWay = true
+			kept = append(kept, c)
 		}
 	}
-	return last
+	return kept
 }
 
-// refine adds what the rest of the snapshot knows about a stated cause.
-func (h *history) refine(v *verdict, record *podRecord) {
-	switch v.death.Cause {
+// judge returns the first clue, with all that the others of its cause add, or nil.
+func judge(clues []*clue) *clue {
+	if len(clues) == 0 {
+		return nil
+	}
+	// A tool's vague words give way to anything certain.
+	lead := clues[max(slices.IndexFunc(clues, func(c *clue) bool { return c.confidence == report.Certain || c.actor == "" }), 0)]
+	for _, other := range clues {
+		if other != lead && lead.sharesCause(other) {
+			lead.learn(other)
+		}
+	}
+	// The kubelet writes its condition only once the pod has stopped, so an event is nearer to the decision.
+	dated := slices.IndexFunc(clues, func(c *clue) bool { return c.fromEvent && c.cause == lead.cause && !c.when.time.IsZero() })
+	if dated >= 0 {
+		lead.when.time = clues[dated].when.time
+	}
+	return lead
+}
+
+// unstatedEnd looks at a pod of whose end nothing was said, or returns nil.
+func (h *history) unstatedEnd(record *podRecord, asked bool) *clue {
+	if stop, deleted := h.deletion(record); deleted {
+		return h.deletionClue(record, stop, asked)
+	}
+	pod := record.pod
+	if asked && pod != nil && pod.Phase == corev1.PodFailed && pod.Reason != "" {
+		return unexplained("").citing("its status gives the reason "+pod.Reason, pod.Message)
+	}
+	return nil
+}
+
+// refine adds what the rest of the snapshot knows.
+func (h *history) refine(end *clue, record *podRecord) {
+	if end.when.time.IsZero() && record.pod != nil {
+		end.when.time, end.when.notBefore = stoppedAt(record.pod)
+	}
+	switch end.cause {
 	case report.CausePreempted:
-		h.namePreemptor(v, record)
+		if preemptor := h.recordWithUID(types.UID(end.preemptor)); preemptor != nil {
+			end.preemptor = preemptor.ref.String()
+		}
 	case report.CauseNodeLost:
-		h.confirmNodeLoss(v, record)
+		h.confirmNodeLoss(end, record)
+	case report.CauseEvictionAPI:
+		h.nameActor(end, record)
 	case report.CauseMemoryPressure, report.CauseDiskPressure:
-		h.usePodRequest(v, record.pod)
+		h.usePodRequest(end, record.pod)
 	}
 }
 
-func (h *history) namePreemptor(v *verdict, record *podRecord) {
-	if event := record.lastEvent(withReason("Preempted")); event != nil {
-		v.readMessage(event.Message)
-		v.death.Preemptor = cmp.Or(event.Related, v.death.Preemptor)
+// stoppedAt returns when the pod's last container stopped or, if its status has lost that, the last time that it was alive.
+func stoppedAt(pod *snapshot.Pod) (stopped, notBefore time.Time) {
+	notBefore = cmp.Or(pod.Started, pod.Created)
+	for i := range pod.Containers {
+		container := &pod.Containers[i]
+		for _, exit := range container.Exits {
+			notBefore = later(notBefore, exit.Time)
+		}
+		if exit, final := finalExit(container); final && container.Role != snapshot.Init {
+			stopped = later(stopped, exit.Time)
+		}
 	}
-	if preemptor := h.recordWithUID(types.UID(v.death.Preemptor)); preemptor != nil {
-		v.death.Preemptor = preemptor.ref.String()
+	return stopped, notBefore
+}
+
+// finalExit returns a container's present state, if that is a termination.
+func finalExit(container *snapshot.Container) (snapshot.Exit, bool) {
+	if container.Running || container.Waiting != "" || len(container.Exits) == 0 {
+		return snapshot.Exit{}, false
 	}
+	return container.Exits[len(container.Exits)-1], true
 }
 
 // confirmNodeLoss tells a lost node from a NoExecute taint that someone put on a healthy one.
-func (h *history) confirmNodeLoss(v *verdict, record *podRecord) {
+func (h *history) confirmNodeLoss(end *clue, record *podRecord) {
 	node := h.snap.Node(record.node())
-	isDown := node != nil && !node.Ready()
+	isDown := node != nil && !node.NameOnly && !node.Ready()
 	wasDown := record.lastEvent(withReason("NodeNotReady")) != nil
 	if isDown || wasDown {
-		v.death.Confidence = report.Certain
+		end.confidence = report.Certain
 	}
-	if v.death.Confidence != report.Certain {
-		v.death.Evidence += "; nothing shows that the node was down, so someone may have tainted it"
+	if end.confidence != report.Certain {
+		end.evidence += "; nothing shows that the node was down, so someone may have tainted it"
 	}
 }
 
 // usePodRequest replaces the blamed containers' requests with the one that the kubelet ranked by.
-func (h *history) usePodRequest(v *verdict, pod *snapshot.Pod) {
-	if pod == nil || !v.inBytes() || v.podLevel {
+func (h *history) usePodRequest(end *clue, pod *snapshot.Pod) {
+	if pod == nil || !hasSpec(pod) || !end.inBytes() || end.usage != nil && end.usage.podLevel {
 		return
 	}
-	name := corev1.ResourceName(v.death.Resource)
+	name := corev1.ResourceMemory
+	if end.cause == report.CauseDiskPressure {
+		name = corev1.ResourceEphemeralStorage
+	}
 	node := cmp.Or(h.snap.Node(pod.Node), &snapshot.Node{})
 	rules := eviction.RulesFor(node, h.snap.ServerVersion)
-	request := eviction.PodRequest(pod, name, rules)
-	v.death.RequestBytes = &request.Total
-
-	if v.death.UsageBytes == nil {
+	end.request = new(eviction.PodRequest(pod, name, rules).Total)
+	if end.usage == nil {
 		return
 	}
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
-		if container.Role != snapshot.Init && !slices.Contains(v.blamed, container.Name) {
-			v.death.UsageIsPartial = true
-			v.unblamedRequests += container.Requests.Get(name)
+		if container.Role == snapshot.Init || slices.Contains(end.usage.blamed, container.Name) {
+			continue
+		}
+		end.usage.partial = true
+		end.usage.othersAtMost += container.Requests.Get(name)
+		if container.Role == snapshot.Sidecar && !rules.SidecarsBlamed {
+			end.usage.othersUnbounded = true
 		}
 	}
+	end.usage.blamedLimit = blamedLimit(pod, end.usage.blamed, name)
+}
+
+// blamedLimit returns the total of the limits of the containers that were blamed, or zero if one of them has none.
+func blamedLimit(pod *snapshot.Pod, blamed []string, name corev1.ResourceName) int64 {
+	var total int64
+	for i := range pod.Containers {
+		container := &pod.Containers[i]
+		if !slices.Contains(blamed, container.Name) {
+			continue
+		}
+		if container.Limits.Get(name) == 0 {
+			return 0
+		}
+		total += container.Limits.Get(name)
+	}
+	return total
+}
+
+// hasSpec reports whether the pod's requests and limits are known, which a pasted part of one may leave out.
+func hasSpec(pod *snapshot.Pod) bool {
+	return len(pod.Containers) > 0 && !slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.StatusOnly })
 }

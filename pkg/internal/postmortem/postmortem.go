@@ -1,9 +1,10 @@
-// Package postmortem works out what killed a pod, from its status, its events or a pasted message.
+// Package postmortem works out what killed a pod.
+//
+// Each source, be it a status, an event, the kubelet's log or the kernel's, is first read into clues. A verdict is the
+// best clue, filled in from the others that agree with it. A pasted text comes here as a snapshot, like a cluster.
 package postmortem
 
 import (
-	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
@@ -15,56 +16,53 @@ import (
 // a process that exits by itself, are nobody's kill: they are included only for the pod named asked.
 func Deaths(snap *snapshot.Snapshot, asked string) []report.Death {
 	h := newHistory(snap)
-	var deaths []report.Death
-	for _, record := range h.records {
-		for _, v := range h.verdicts(record, record.ref.Name == asked) {
-			h.identify(&v.death, record)
-			deaths = append(deaths, v.conclude(paste.For(snap)))
-		}
-	}
-	slices.SortStableFunc(deaths, func(a, b report.Death) int { return a.Time.Compare(b.Time) })
-	return deaths
+	verdicts := h.verdicts(func(record *podRecord) bool { return asked != "" && record.ref.Name == asked })
+	return h.conclude(verdicts)
 }
 
-// verdicts returns the deaths of a pod's containers, then the pod's own.
-func (h *history) verdicts(record *podRecord, asked bool) []*verdict {
-	end := h.podVerdict(record, asked)
-	verdicts := h.containerVerdicts(record, end, asked)
-	if end != nil {
-		verdicts = append(verdicts, end)
+// Explain returns the deaths in a pasted text. If nothing in it was killed, every pod in it counts as asked about.
+func Explain(snap *snapshot.Snapshot) []report.Death {
+	h := newHistory(snap)
+	verdicts := h.verdicts(func(*podRecord) bool { return false })
+	verdicts = h.withUnclaimedKills(verdicts)
+	verdicts = h.withLooseText(verdicts)
+	if len(verdicts) == 0 {
+		verdicts = h.verdicts(func(*podRecord) bool { return true })
+	}
+	if len(verdicts) == 0 {
+		verdicts = h.lastResorts()
+	}
+	return h.conclude(verdicts)
+}
+
+// verdict is the clue that prevailed about one death, and whose death that is.
+type verdict struct {
+	record *podRecord
+	clue   *clue
+}
+
+// verdicts returns, for each pod, the deaths of its containers and then its own.
+func (h *history) verdicts(isAsked func(*podRecord) bool) []verdict {
+	var verdicts []verdict
+	for _, record := range h.records {
+		asked := isAsked(record)
+		ends := h.podEnds(record, asked)
+		for _, found := range slices.Concat(h.containerDeaths(record, ends, asked), ends) {
+			verdicts = append(verdicts, verdict{record: record, clue: found})
+		}
 	}
 	return verdicts
 }
 
-// identify says whose death it is.
-func (h *history) identify(death *report.Death, record *podRecord) {
-	death.Metadata = report.Metadata{Namespace: record.ref.Namespace, Name: record.ref.Name}
-	death.Node = cmp.Or(record.node(), death.Node)
-	death.Workload = h.workload(record)
-	if record.pod == nil {
-		death.Deleted = true
-	} else {
-		death.Metadata.Labels = record.pod.Labels
+func (h *history) conclude(verdicts []verdict) []report.Death {
+	aim := paste.For(h.snap)
+	var deaths []report.Death
+	for _, v := range verdicts {
+		death := h.describe(v)
+		death.Correction = v.clue.correction()
+		death.Remedy = v.clue.remedy(aim, &death)
+		deaths = append(deaths, death)
 	}
-}
-
-// ErrNotRecognised is returned for text that holds no message of the kinds that we know.
-var ErrNotRecognised = errors.New("that is no message of an eviction, preemption or OOM kill; " +
-	"paste the Message line or the events of 'kubectl describe pod'")
-
-// Explain reads a pasted message.
-func Explain(text string) (report.Death, error) {
-	v := parseMessage(text)
-	if v == nil {
-		return report.Death{}, ErrNotRecognised
-	}
-	switch v.death.Cause {
-	case report.CauseOOMKilled:
-		v.death.Evidence = "the message, which reads the same when the whole node runs out; 'why POD' can tell them apart"
-	case report.CauseUnknown:
-		v.death.Evidence = onlySIGKILL
-	default:
-		v.death.Evidence = "the message"
-	}
-	return v.conclude(paste.Aim{}), nil
+	slices.SortStableFunc(deaths, func(a, b report.Death) int { return a.Earliest().Compare(b.Earliest()) })
+	return deaths
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -14,17 +15,21 @@ import (
 // podRecord is all that is known of one pod. A StatefulSet reuses names, so one name can have several records.
 type podRecord struct {
 	ref report.Ref
+	uid types.UID
 	// pod is nil when only events remain.
 	pod    *snapshot.Pod
 	events []*snapshot.Event
+	// kills are the kernel's reports that are known or taken to be of this pod.
+	kills []*oomKill
 }
+
+// isNameless reports whether the record is of a pasted text that names no pod.
+func (r *podRecord) isNameless() bool { return r.ref.Name == "" }
 
 // lastEvent returns the latest event that matches, or nil.
 func (r *podRecord) lastEvent(matches func(*snapshot.Event) bool) *snapshot.Event {
 	for _, event := range slices.Backward(r.events) {
-		// The taint controller gives the same reason when it spares a pod.
-		spared := strings.HasPrefix(event.Message, "Cancelling deletion")
-		if matches(event) && !spared {
+		if matches(event) {
 			return event
 		}
 	}
@@ -35,33 +40,16 @@ func withReason(reason string) func(*snapshot.Event) bool {
 	return func(event *snapshot.Event) bool { return event.Reason == reason }
 }
 
-// deletionEvent returns the event with which the kubelet stopped a deleted pod, or nil.
-func (r *podRecord) deletionEvent() *snapshot.Event {
-	if r.pod != nil && !r.pod.Terminating() {
-		return nil
-	}
-	event := r.lastEvent(withReason("Killing"))
-	if event == nil || !strings.HasPrefix(event.Message, "Stopping container") {
-		return nil
-	}
-	return event
-}
-
-// disruptionTarget returns the pod's condition of that type if it holds, or else an empty one.
-func (r *podRecord) disruptionTarget() snapshot.Condition {
+func (r *podRecord) condition(kind corev1.PodConditionType) snapshot.Condition {
 	if r.pod == nil {
 		return snapshot.Condition{}
 	}
-	condition := r.pod.Condition(corev1.DisruptionTarget)
-	if condition.Status != corev1.ConditionTrue {
-		return snapshot.Condition{}
-	}
-	return condition
+	return r.pod.Condition(kind)
 }
 
 // node returns where the pod ran, or "".
 func (r *podRecord) node() string {
-	if r.pod != nil {
+	if r.pod != nil && r.pod.Node != "" {
 		return r.pod.Node
 	}
 	node := ""
@@ -70,7 +58,9 @@ func (r *podRecord) node() string {
 		if event.Reason == "Scheduled" && namesNode {
 			node = assigned
 		}
-		node = cmp.Or(event.Node, node)
+		if event.FromKubelet() {
+			node = cmp.Or(event.Node, node)
+		}
 	}
 	return node
 }

@@ -10,10 +10,10 @@ import (
 // workload returns the controller that a user would name for the pod, or nil.
 func (h *history) workload(record *podRecord) *report.Workload {
 	var owner snapshot.Owner
-	if record.pod != nil {
+	if record.pod != nil && !h.pasted() {
 		owner = record.pod.Workload()
 	} else {
-		owner = guessWorkload(record.ref.Name, h.createdBy[record.ref])
+		owner = guessWorkload(record.ref.Name, h.owner(record))
 	}
 	if owner.Kind == "" || owner.Kind == "Node" {
 		return nil
@@ -21,10 +21,18 @@ func (h *history) workload(record *podRecord) *report.Workload {
 	return new(report.Workload(owner))
 }
 
+// owner returns the pod's own controller, which is empty if there is none or none is known.
+func (h *history) owner(record *podRecord) snapshot.Owner {
+	if record.pod != nil && record.pod.Owner.Kind != "" {
+		return record.pod.Owner
+	}
+	return h.createdBy[record.ref]
+}
+
 // templateHash matches a pod-template-hash, whose alphabet has no vowels.
 var templateHash = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{6,10}$`)
 
-// guessWorkload goes by names, for a pod that is gone. creator is empty if no event names one.
+// guessWorkload goes by names, for a pod that is gone or was pasted. creator is empty if no event names one.
 func guessWorkload(podName string, creator snapshot.Owner) snapshot.Owner {
 	var replicaSet string
 	switch creator.Kind {

@@ -34,6 +34,7 @@ func (p *page) pod(pod *report.Pod) {
 		p.field("Detail", pod.Message)
 		return
 	}
+	p.field("Killed", lastKill(pod.LastKill, pod.ObservedAt))
 	p.field("Trend", describeTrend(pod.Host))
 	p.field("Grow", describePodGrowth(pod))
 	p.field("Why", why(pod))
@@ -190,7 +191,7 @@ func describeResize(pod *report.Pod) string {
 	}
 	text := r.State
 	if !r.Since.IsZero() {
-		text += " for " + ago(r.Since, pod.ObservedAt)
+		text += " for " + units.Age(pod.ObservedAt.Sub(r.Since))
 	}
 	text += ": it asks for " + units.Requests(r.RequestBytes, r.RequestMillicores) +
 		", and has " + units.Requests(r.GrantedBytes, r.GrantedMillicores)

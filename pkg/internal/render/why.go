@@ -3,7 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,11 +18,14 @@ type DeathView int
 const (
 	// Collapsed gives one row to the like deaths of a workload.
 	Collapsed DeathView = iota
-	// InOrder gives each death a row.
+	// InOrder gives each death a row, and one row to a run of like ones.
 	InOrder
 	// InFull explains each.
 	InFull
 )
+
+// mostInFull is the most deaths of a pasted text that are each explained, unless -o wide asks for that.
+const mostInFull = 4
 
 // Deaths prints the answer of `why`.
 func (p *Printer) Deaths(list *report.DeathList, view DeathView) error {
@@ -32,30 +35,45 @@ func (p *Printer) Deaths(list *report.DeathList, view DeathView) error {
 		fields: []string{
 			"time", "metadata.namespace", "metadata.name", "container", "node", "cause", "confidence",
 			"thresholdBytes", "availableBytes", "usageBytes", "requestBytes", "limitBytes", "preemptor", "message",
+			"actor", "reason",
 		},
-		human: func(out *page) {
-			if view == InFull && len(list.Items) > 0 {
-				for i := range list.Items {
-					if i > 0 {
-						out.blank()
-					}
-					out.death(&list.Items[i], list.ObservedAt)
-				}
-				return
-			}
-			if len(list.Items) > 0 {
-				out.deathTable(list, view == Collapsed && !out.wide)
-			}
-			if !out.noHeaders {
-				out.say(plain, reach(list))
-				out.holders(list)
-			}
-		},
+		human: func(out *page) { out.deaths(list, view) },
 	})
+}
+
+func (p *page) deaths(list *report.DeathList, view DeathView) {
+	if list.Pasted && len(list.Items) > mostInFull && !p.wide {
+		view = Collapsed
+	}
+	if view == InFull && len(list.Items) > 0 {
+		for i := range list.Items {
+			if i > 0 {
+				p.blank()
+			}
+			p.death(&list.Items[i], list.ObservedAt)
+		}
+		return
+	}
+	if len(list.Items) > 0 {
+		p.deathTable(list, view)
+	}
+	if !p.noHeaders {
+		p.say(plain, reach(list))
+		p.pressures(list)
+		p.holders(list)
+	}
 }
 
 // reach says how far back the answer goes, so that an empty one is not read as "nothing died".
 func reach(list *report.DeathList) string {
+	switch {
+	case list.Pending:
+		return "That is no death: the pod is Pending, as the scheduler has found it no node."
+	case list.Pasted && len(list.Items) == 0:
+		return "No death is in that text. 'kubectl describe pod' shows the last one of each container."
+	case list.Pasted:
+		return units.Count(len(list.Items), "death") + " in that text. -o wide explains each."
+	}
 	found := units.Count(len(list.Items), "death") + " on record."
 	if len(list.Items) == 0 {
 		found = "No death is on record."
@@ -70,34 +88,61 @@ func reach(list *report.DeathList) string {
 	return found + " Events go back " + span + "; pods deleted before that have left no trace."
 }
 
+func (p *page) pressures(list *report.DeathList) {
+	for _, change := range list.Pressures {
+		when := units.Age(list.ObservedAt.Sub(change.Time)) + " ago, at " + change.Time.Format(time.RFC3339)
+		if change.On {
+			p.say(yellow, "The node's "+change.Condition+" condition came on "+when+", and is still on.")
+		} else {
+			p.say(plain, "The node's "+change.Condition+" condition ended "+when+". It lingers 5m by default, so look before that.")
+		}
+	}
+}
+
 type deathRow struct {
 	death *report.Death
 	count int
 }
 
-func (p *page) deathTable(list *report.DeathList, collapse bool) {
-	var rows []deathRow
-	alike := map[[3]string]int{}
-	for i := range list.Items {
-		d := &list.Items[i]
-		if collapse && d.Workload != nil {
-			key := [3]string{d.Metadata.Namespace, d.Workload.String(), string(d.Cause)}
-			if row, seen := alike[key]; seen {
-				rows[row].count++
-				continue
-			}
-			alike[key] = len(rows)
-		}
-		rows = append(rows, deathRow{d, 1})
+// likeness is the same for deaths that can share a row. It is empty for one that has a row of its own.
+func likeness(d *report.Death) string {
+	var whose string
+	switch {
+	case d.Workload != nil:
+		whose = d.Workload.String()
+	case d.Metadata.Name == "" && d.Process != "":
+		whose = d.Process
+	default:
+		return ""
 	}
+	return strings.Join([]string{d.Metadata.Namespace, whose, d.Container, string(d.Cause), d.Actor}, "\n")
+}
+
+func (p *page) deathRows(deaths []report.Death, view DeathView) []deathRow {
+	var rows []deathRow
+	places := map[string]int{}
+	for i := range deaths {
+		d := &deaths[i]
+		key := likeness(d)
+		place, seen := places[key]
+		inRun := seen && place == len(rows)-1 && rows[place].death.Node == d.Node && d.LimitBytes != nil
+		switch {
+		case key == "" || p.wide || !seen, view == InOrder && !inRun:
+			places[key] = len(rows)
+			rows = append(rows, deathRow{d, 1})
+		case view == InOrder:
+			rows[place] = deathRow{d, rows[place].count + 1}
+		default:
+			rows[place].count++
+		}
+	}
+	return rows
+}
+
+func (p *page) deathTable(list *report.DeathList, view DeathView) {
 	columns := []column[deathRow]{
-		col("AGO", func(d *deathRow) string { return ago(d.death.Time, list.ObservedAt) }),
-		col("POD", func(d *deathRow) string {
-			if d.count > 1 {
-				return fmt.Sprintf("%s/%s (%d pods)", d.death.Metadata.Namespace, d.death.Workload.Name, d.count)
-			}
-			return d.death.Metadata.Ref().String()
-		}),
+		col("AGO", func(d *deathRow) string { return ago(d.death, list.ObservedAt) }),
+		col("POD", rowName),
 		col("NODE", func(d *deathRow) string { return cmp.Or(d.death.Node, unknown) }),
 		col("CAUSE", func(d *deathRow) string {
 			if d.death.Confidence == report.Likely {
@@ -107,116 +152,77 @@ func (p *page) deathTable(list *report.DeathList, collapse bool) {
 		}).tinted(func(*deathRow) tint { return yellow }),
 		col("DETAIL", func(d *deathRow) string { return cmp.Or(deathDetail(d.death), none) }).spared(1),
 	}
-	table(p, columns, rows)
+	if list.Pasted {
+		columns = slices.Delete(columns, 0, 1)
+	}
+	table(p, columns, p.deathRows(list.Items, view))
 	if !p.noHeaders {
 		p.blank()
 	}
 }
 
-func ago(then, now time.Time) string {
-	if then.IsZero() {
-		return unknown
+func rowName(row *deathRow) string {
+	d := row.death
+	switch {
+	case row.count > 1 && d.Workload != nil:
+		return strings.TrimPrefix(fmt.Sprintf("%s/%s (%d pods)", d.Metadata.Namespace, d.Workload.Name, row.count), "/")
+	case row.count > 1:
+		return fmt.Sprintf("process %s (%d kills)", d.Process, row.count)
+	case d.Metadata.Name != "":
+		return podName(d)
+	case d.Process != "":
+		return "process " + d.Process
 	}
-	return units.Age(now.Sub(then))
+	return cmp.Or(d.PodUID, unknown)
+}
+
+func ago(d *report.Death, now time.Time) string {
+	switch {
+	case !d.Time.IsZero():
+		return units.Age(now.Sub(d.Time))
+	case !d.NotBefore.IsZero():
+		return "<" + units.Age(now.Sub(d.NotBefore))
+	}
+	return unknown
 }
 
 func deathDetail(d *report.Death) string {
-	switch {
-	case d.Preemptor != "":
-		return "by " + d.Preemptor
-	case d.LimitBytes != nil && d.Restarts > 0:
-		return "limit " + size(d.LimitBytes) + ", " + units.Count(int(d.Restarts), "restart")
-	case d.LimitBytes != nil:
-		return "limit " + size(d.LimitBytes)
-	case d.UsageBytes != nil:
-		return used(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
-	case d.Cause == report.CauseDidNotFit && d.RequestBytes != nil:
-		return "asked " + size(d.RequestBytes) + " of " + size(d.AvailableBytes) + " left"
-	case d.Cause == report.CauseRefusedUnderPressure:
-		return d.Resource
-	}
-	return ""
-}
-
-func used(d *report.Death) string {
-	if d.UsageIsPartial {
-		return "used at least "
-	}
-	return "used "
-}
-
-func (p *page) death(d *report.Death, now time.Time) {
-	who := "The pod"
-	if d.Metadata.Name != "" {
-		who = d.Metadata.Ref().String()
-	}
-	p.say(bold, who+" "+fate(d)+".")
-	if !d.Time.IsZero() {
-		p.field("When", ago(d.Time, now)+" ago, at "+d.Time.Format(time.RFC3339)+", on "+cmp.Or(d.Node, "an unknown node"))
-	}
-	switch {
-	case d.ThresholdBytes != nil:
-		p.field("Node", size(d.AvailableBytes)+" was available, against a threshold of "+size(d.ThresholdBytes))
-	case d.Threshold != nil:
-		p.field("Node", count(d.Available)+" "+d.Resource+" were available, against a threshold of "+count(d.Threshold))
-	case d.AvailableBytes != nil:
-		p.field("Node", "other pods' requests left "+size(d.AvailableBytes))
-	}
-	var figures []string
-	for _, figure := range []term{{used(d), d.UsageBytes}, {"requested ", d.RequestBytes}, {"had a limit of ", d.LimitBytes}} {
-		if figure.bytes != nil {
-			figures = append(figures, figure.label+size(figure.bytes))
+	var details []string
+	add := func(shown bool, detail string) {
+		if shown {
+			details = append(details, detail)
 		}
 	}
-	if d.Restarts > 0 {
-		figures = append(figures, "has had "+units.Count(int(d.Restarts), "restart"))
-	}
-	p.field("Pod", strings.Join(figures, ", "))
-	p.field("Note", d.Correction)
-	p.field("Verdict", string(d.Cause)+" ("+string(d.Confidence)+"): "+d.Evidence)
-	p.field("Fix", d.Remedy)
-	if p.wide || d.Cause == report.CauseUnknown && d.Container == "" {
-		p.field("Message", d.Message)
-	}
+	add(d.UnderWay, "under way")
+	add(d.AtStart, "at start")
+	add(d.Preemptor != "", "by "+d.Preemptor)
+	add(d.Actor != "", "by "+d.Actor+inBrackets(d.Reason))
+	add(d.Actor == "" && d.Reason != "", d.Reason)
+	add(d.Cause == report.CauseRefusedUnderPressure && d.Resource != "", d.Resource)
+	add(d.Cgroup == report.CgroupPods, "the pods' cgroup")
+	add(amounts(d) != "", amounts(d))
+	add(d.Restarts > 0, units.Count(int(d.Restarts), "restart"))
+	add(d.Restarts == 0 && d.Times > 0, units.Count(int(d.Times), "time"))
+	return strings.Join(details, ", ")
 }
 
-func fate(d *report.Death) string {
-	container := "a container"
-	if d.Container != "" {
-		container = "container " + d.Container
+// amounts gives the one or two figures that matter most.
+func amounts(d *report.Death) string {
+	switch {
+	case d.LimitBytes != nil && d.Cause != report.CauseNodeOOM:
+		return "limit " + size(d.LimitBytes)
+	case d.UsageBytes != nil && d.RequestBytes != nil:
+		return used(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
+	case d.UsageBytes != nil:
+		return used(d) + size(d.UsageBytes)
+	case d.Cause != report.CauseDidNotFit:
+		return ""
+	case d.RequestBytes != nil:
+		return "asked " + size(d.RequestBytes) + " of " + size(d.AvailableBytes) + " left"
+	case d.Request != nil:
+		return d.Resource + ": asked " + countOf(d.Resource, d.Request) + " of " + countOf(d.Resource, d.Available) + " left"
 	}
-	if d.Cause == report.CauseUnknown && d.Container != "" {
-		return "lost " + container + " to no known cause"
-	}
-	switch d.Cause {
-	case report.CauseMemoryPressure:
-		return "was evicted because its node was low on memory"
-	case report.CauseDiskPressure:
-		return "was evicted because its node was low on " + d.Resource
-	case report.CausePIDPressure:
-		return "was evicted because its node was low on process IDs"
-	case report.CauseStorageLimit:
-		return "was evicted for passing a storage limit of its own"
-	case report.CauseRefusedUnderPressure:
-		return "never ran: the kubelet refused it under " + cmp.Or(d.Resource, "pressure")
-	case report.CauseDidNotFit:
-		return "never ran: its request for " + cmp.Or(d.Resource, "a resource") + " did not fit the node"
-	case report.CauseOOMKilled:
-		return "had " + container + " OOM-killed at its own memory limit"
-	case report.CauseNodeOOM:
-		return "had " + container + " OOM-killed because its node ran out of memory"
-	case report.CausePreempted:
-		return "was preempted by the scheduler to make room for " + cmp.Or(d.Preemptor, "a pod of higher priority")
-	case report.CausePreemptedByKubelet:
-		return "was preempted by the kubelet to admit a critical pod"
-	case report.CauseNodeLost:
-		return "was deleted because its node was lost"
-	case report.CauseEvictionAPI:
-		return "was evicted on request, as in a drain"
-	case report.CauseNodeShutdown:
-		return "was stopped because its node shut down"
-	}
-	return "ended for no known cause"
+	return d.Resource
 }
 
 func (p *page) holders(list *report.DeathList) {
@@ -230,11 +236,4 @@ func (p *page) holders(list *report.DeathList) {
 		p.blank()
 		fmt.Fprintln(p, "Next:", p.paint(bold, list.Command))
 	}
-}
-
-func count(n *int64) string {
-	if n == nil {
-		return unknown
-	}
-	return strconv.FormatInt(*n, 10)
 }

@@ -90,14 +90,32 @@ type Container struct {
 	Restarts int32  `json:"restarts,omitzero"`
 	// Exits holds the previous and the present termination, where there are such, oldest first.
 	Exits []Exit `json:"exits,omitempty"`
+
+	// These come only from a pasted text. StatusOnly is true when that leaves out the requests and limits.
+	ID         string `json:"-"`
+	StatusOnly bool   `json:"-"`
 }
 
-// Exit is a container's termination. Its message can hold application logs and is dropped.
+// Exit is a container's termination.
 type Exit struct {
 	Reason string    `json:"reason,omitempty"`
 	Code   int32     `json:"code"`
 	Time   time.Time `json:"time,omitzero"`
+	// Message is only the phrase in which a runtime says that memory was too short to start. The rest can hold application logs.
+	Message string `json:"message,omitempty"`
 }
+
+// NewExit trims a termination.
+func NewExit(from *corev1.ContainerStateTerminated) Exit {
+	exit := Exit{Reason: from.Reason, Code: from.ExitCode, Time: from.FinishedAt.UTC()}
+	if from.Reason == "StartError" || from.Reason == "ContainerCannotRun" {
+		exit.Message = startFailure(from.Message)
+	}
+	return exit
+}
+
+// TerminationTarget is the condition that Kueue puts on a pod before it deletes it.
+const TerminationTarget corev1.PodConditionType = "TerminationTarget"
 
 // Ref names a pod.
 type Ref struct{ Namespace, Name string }
@@ -124,6 +142,14 @@ func (p *Pod) Active() bool { return p.Node != "" && !p.Finished() }
 
 // Terminating reports whether the pod has been deleted.
 func (p *Pod) Terminating() bool { return !p.Deleted.IsZero() }
+
+// Troubled reports whether the pod has failed, been deleted or lost a container.
+func (p *Pod) Troubled() bool {
+	lostOne := slices.ContainsFunc(p.Containers, func(c Container) bool {
+		return c.Restarts > 0 || slices.ContainsFunc(c.Exits, func(exit Exit) bool { return exit.Code != 0 })
+	})
+	return lostOne || p.Phase == corev1.PodFailed || p.Reason != "" || p.Terminating()
+}
 
 // Idle reports whether the pod's status shows that none of its containers runs.
 func (p *Pod) Idle() bool {

@@ -51,6 +51,8 @@ type Snapshot struct {
 type Access struct {
 	// Replay is true when it came from a file.
 	Replay bool
+	// Pasted is true when it was read from a text, and so holds only what that shows.
+	Pasted bool
 	// Flags are those that the user gave to choose the cluster or the file. They hold no credential.
 	Flags []string
 	// Defaults are the flags that spell out what the user left to the kubeconfig and the environment.

@@ -70,7 +70,8 @@ func NewPod(from *corev1.Pod) *Pod {
 		case c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue:
 			pod.Ready = true
 			pod.ReadySince = c.LastTransitionTime.UTC()
-		case c.Type == corev1.DisruptionTarget, c.Type == corev1.PodResizePending, c.Type == corev1.PodResizeInProgress,
+		case c.Type == corev1.DisruptionTarget, c.Type == TerminationTarget,
+			c.Type == corev1.PodResizePending, c.Type == corev1.PodResizeInProgress,
 			c.Type == corev1.PodScheduled && c.Status != corev1.ConditionTrue:
 			pod.Conditions = append(pod.Conditions, Condition{
 				Type: string(c.Type), Status: c.Status, Since: c.LastTransitionTime.UTC(), Reason: c.Reason, Message: c.Message,
@@ -133,7 +134,7 @@ func trimContainer(spec *corev1.Container, role Role, statuses []corev1.Containe
 	}
 	for _, exit := range []*corev1.ContainerStateTerminated{status.LastTerminationState.Terminated, status.State.Terminated} {
 		if exit != nil {
-			c.Exits = append(c.Exits, Exit{Reason: exit.Reason, Code: exit.ExitCode, Time: exit.FinishedAt.UTC()})
+			c.Exits = append(c.Exits, NewExit(exit))
 		}
 	}
 	if allocated := NewResources(status.AllocatedResources); status.AllocatedResources != nil && !allocated.equal(c.Requests) {

@@ -41,3 +41,14 @@ func HeadroomJSON[T any](t *testing.T, l *Lab, args ...string) T {
 	}
 	return answer
 }
+
+// ExplainJSON gives a text to `why --message -`, and decodes its answer.
+func ExplainJSON[T any](t *testing.T, l *Lab, text string) T {
+	t.Helper()
+	out := l.must(t, call{args: []string{"exec", setting(t, "HEADROOM_BINARY"), "why", "--message", "-", "-o", "json"}, stdin: []byte(text)})
+	var answer T
+	if err := json.Unmarshal([]byte(out), &answer); err != nil {
+		t.Fatalf("why --message: %v in:\n%s", err, out)
+	}
+	return answer
+}

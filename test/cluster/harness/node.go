@@ -69,6 +69,12 @@ func (n *Node) PowerOff(t *testing.T) {
 	n.Lab.must(t, call{args: []string{"stop", n.Name}})
 }
 
+// Reboot cuts the power, and returns once the kubelet has reported its new boot.
+func (n *Node) Reboot(t *testing.T) {
+	t.Helper()
+	n.Lab.must(t, call{args: []string{"reboot", n.Name}})
+}
+
 func writeFile(t *testing.T, path string, data []byte) {
 	t.Helper()
 	if err := os.WriteFile(path, data, 0o600); err != nil {
