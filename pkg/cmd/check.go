@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/check"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -77,13 +78,16 @@ func (o *checkOptions) run(ctx context.Context) error {
 		return err
 	}
 	a := answer{print: func(p *render.Printer) error { return p.Findings(list) }, notes: list.Notes}
-	a.gate = o.gate(list)
+	a.gate = o.gate(list, views.Snapshot().Partial())
 	return o.session.outlet.deliver(a)
 }
 
-func (o *checkOptions) gate(list *report.FindingList) error {
+func (o *checkOptions) gate(list *report.FindingList, partial *snapshot.Failure) error {
 	if check.Reaches(list, o.failOn) {
 		return gateError(fmt.Sprintf("check failed: there are findings of level %s or above (--fail-on)", o.failOn))
+	}
+	if partial != nil {
+		return gateError("check failed: findings cannot be ruled out, as " + partial.Message + " (--fail-on)")
 	}
 	if hidden := check.MightReach(list, o.failOn); hidden != nil {
 		return gateError(fmt.Sprintf("check failed: the %s %s cannot be ruled out on %s, as %s (--fail-on)",

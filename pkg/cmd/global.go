@@ -44,7 +44,8 @@ func (g *globalFlags) register(root *cobra.Command) {
 	flags.Lookup("namespace").Usage = "The namespace of the pods in question"
 	flags.Lookup("context").Usage = "The kubeconfig context to use"
 
-	flags.StringVar(&g.from, "from", "", "Answer from this snapshot `file` (- for standard input), not from a cluster")
+	flags.StringVar(&g.from, "from", "",
+		"Answer from a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle at this `path` (- for standard input)")
 	flags.BoolVar(&g.demo, "demo", false, "Answer from the built-in snapshot of a lab cluster")
 	choiceFlag(root, flags, &g.usage, "source", "Where usage comes from", nodeview.Sources()...)
 	flags.DurationVar(&g.kubeletTimeout.Linux, "kubelet-timeout", linuxKubeletTimeout,
@@ -54,7 +55,7 @@ func (g *globalFlags) register(root *cobra.Command) {
 
 	completeFlag(root, "namespace", g.completeNames(source.Namespaces))
 	completeFlag(root, "context", g.completeContexts)
-	_ = root.MarkPersistentFlagFilename("from", "json", "gz") // Both flags exist.
+	_ = root.MarkPersistentFlagFilename("from", "json", "gz", "yaml", "yml", "tgz", "tar", "txt") // Both flags exist.
 	_ = root.MarkPersistentFlagFilename("kubeconfig")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		g.kubeletTimeout.Windows = windowsKubeletTimeout

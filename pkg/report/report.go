@@ -42,7 +42,9 @@ type Context struct {
 	Cluster string `json:"cluster,omitempty"`
 	// ObservedAt is when the cluster was read.
 	ObservedAt time.Time `json:"observedAt,omitzero"`
-	Notes      []Note    `json:"notes,omitempty"`
+	// ObservedAtIsBound is true for a dump, which was made at ObservedAt or later.
+	ObservedAtIsBound bool   `json:"observedAtIsBound,omitempty"`
+	Notes             []Note `json:"notes,omitempty"`
 }
 
 // Note says why a part of the answer is missing or estimated, and what to do about it.

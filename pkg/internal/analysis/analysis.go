@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
@@ -36,8 +37,15 @@ func (q *inquiry) view(name string) *nodeview.View {
 	return view
 }
 
+// noteUndumpedPods keeps an empty list of pods, in which no node is viewed, from being read as the whole truth.
+func (q *inquiry) noteUndumpedPods() {
+	if failure := q.snap.Failure(snapshot.ReadPods); failure.Undumped() {
+		q.notes.Add(nodeview.PodsUndumped(failure))
+	}
+}
+
 func (q *inquiry) context() report.Context {
-	return report.Context{Cluster: q.snap.Cluster, ObservedAt: q.snap.TakenAt, Notes: slices.Concat(q.input.News, q.notes.Report())}
+	return nodeview.ContextOf(q.snap, slices.Concat(q.input.News, q.notes.Report()))
 }
 
 // Gaps returns a note for each thing that the snapshot lacks.
@@ -45,6 +53,10 @@ func Gaps(views *nodeview.Views) []report.Note {
 	q := newInquiry(Input{Views: views})
 	for _, node := range q.snap.Nodes {
 		q.view(node.Name)
+	}
+	if q.snap.Dump != nil {
+		q.noteUndumpedKinds()
+		return q.notes.Report()
 	}
 	for _, failure := range q.snap.Failures {
 		switch failure.Read {
@@ -56,6 +68,20 @@ func Gaps(views *nodeview.Views) []report.Note {
 		}
 	}
 	return q.notes.Report()
+}
+
+// noteUndumpedKinds gives them one note, as a dump can lack twenty.
+func (q *inquiry) noteUndumpedKinds() {
+	q.noteUndumpedPods()
+	var lacking []string
+	for _, read := range slices.Concat([]snapshot.Read{snapshot.ReadNodes, snapshot.ReadEvents}, snapshot.PolicyReads()) {
+		if q.snap.Failure(read) != nil {
+			lacking = append(lacking, string(read))
+		}
+	}
+	if lacking != nil {
+		q.notes.Add(notes.Caveat("kinds-not-dumped", "the dump may lack these, and so may the snapshot: "+strings.Join(lacking, ", ")))
+	}
 }
 
 func ref(pod *snapshot.Pod) report.Ref { return report.Ref(pod.Ref()) }

@@ -72,6 +72,7 @@ func Pods(input Input, query PodQuery) (*report.PodList, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.noteUndumpedPods()
 	var views []*nodeview.View
 	for _, name := range picked.nodes {
 		views = append(views, q.view(name))

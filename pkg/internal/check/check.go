@@ -88,7 +88,7 @@ func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
 	sortUndecided(c.undecided)
 	return &report.FindingList{
 		TypeMeta:  report.Type("FindingList"),
-		Context:   report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, Notes: c.notes.Report()},
+		Context:   nodeview.ContextOf(snap, c.notes.Report()),
 		Items:     findings,
 		Checked:   checked,
 		Undecided: c.undecided,

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -50,10 +51,9 @@ func (c *collection) firstFault() string {
 
 func (c *collection) assemble() *Dump {
 	snap := &snapshot.Snapshot{
-		TakenAt:       c.latest.UTC().Truncate(time.Second),
-		Dump:          &snapshot.Dump{Format: c.format()},
-		ServerVersion: c.serverVersion,
-		Policies:      &snapshot.Policies{},
+		TakenAt:  c.latest.UTC().Truncate(time.Second),
+		Dump:     &snapshot.Dump{Format: c.format(), VersionAssumed: c.serverVersion == ""},
+		Policies: &snapshot.Policies{},
 	}
 	a := &assembly{
 		snap:  snap,
@@ -79,6 +79,7 @@ func (c *collection) assemble() *Dump {
 	for _, node := range snap.Nodes {
 		c.addKubelet(node)
 	}
+	snap.ServerVersion = cmp.Or(c.serverVersion, newestKubelet(snap.Nodes))
 	snap.Namespace = c.likelyNamespace(snap)
 	snap.Sort()
 	return &Dump{Snapshot: snap, whole: a.whole}
@@ -135,6 +136,18 @@ func (c *collection) addKubelet(node *snapshot.Node) {
 	default:
 		node.Failures = append(node.Failures, notDumped(snapshot.ReadSummary, "the dump holds no figures from the kubelet"))
 	}
+}
+
+// newestKubelet stands in for the control plane's version, which no kubelet may be ahead of.
+func newestKubelet(nodes []*snapshot.Node) (text string) {
+	newest := version.MajorMinor(0, 0)
+	for _, node := range nodes {
+		parsed, err := version.ParseGeneric(node.KubeletVersion)
+		if err == nil && newest.LessThan(parsed) {
+			newest, text = parsed, node.KubeletVersion
+		}
+	}
+	return text
 }
 
 // likelyNamespace returns the one that whoever made the dump was working in, or "".

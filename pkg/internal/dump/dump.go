@@ -79,7 +79,7 @@ func decode(r io.Reader, most limits) (*Dump, error) {
 
 // Keeping returns the snapshot with the wanted workloads whole, as a live read gives them.
 func (d *Dump) Keeping(wanted sets.Set[snapshot.Subject]) *snapshot.Snapshot {
-	if wanted.Len() == 0 {
+	if wanted.Len() == 0 || len(d.whole) == 0 {
 		return d.Snapshot
 	}
 	policies := *d.Snapshot.Policies

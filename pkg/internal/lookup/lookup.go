@@ -2,6 +2,7 @@
 package lookup
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ func NodesUnread(snap *snapshot.Snapshot) error {
 	switch {
 	case failure == nil:
 		return nil
+	case failure.Undumped():
+		return errors.New(paste.Lack(failure))
 	case failure.Cause == snapshot.Forbidden:
 		return fmt.Errorf("you may not read nodes; ask for 'get' and 'list' on nodes, or try '%s'",
 			paste.For(snap).Headroom("pods", "-n", "NAMESPACE"))
@@ -43,6 +46,9 @@ func Unlisted(failure *snapshot.Failure) error {
 func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if node := snap.Node(name); node != nil {
 		return node, nil
+	}
+	if failure := snap.Failure(snapshot.ReadNodes); failure.Undumped() {
+		return nil, fmt.Errorf("node %q not found, and %s", name, paste.Lack(failure))
 	}
 	if err := NodesUnread(snap); err != nil {
 		return nil, err
@@ -80,6 +86,9 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 	if meant := closest(name, names); meant != "" {
 		return fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
+	if failure := snap.Within(namespace).Failure(snapshot.ReadPods); failure.Undumped() {
+		return fmt.Errorf("%s, but %s", missing, paste.Lack(failure))
+	}
 	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, paste.For(snap).Headroom("pods", "-A"))
 }
 
@@ -102,6 +111,9 @@ func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {
 	}
 	if meant := closest(query.Workload.Name, names); meant != "" {
 		return fmt.Errorf("%s; did you mean %q?", missing, meant)
+	}
+	if failure := snap.Within(query.Namespace).Failure(snapshot.ReadPods); failure.Undumped() {
+		return fmt.Errorf("%s, but %s", missing, paste.Lack(failure))
 	}
 	return fmt.Errorf("%s; check the name, the namespace (-n) and that it is not scaled to zero", missing)
 }

@@ -38,6 +38,8 @@ func objectGaps(f facts) []notes.Note {
 	failure := f.snap.Failure(snapshot.ReadPods)
 	switch {
 	case failure == nil:
+	case failure.Undumped():
+		all = append(all, PodsUndumped(failure))
 	case failure.Cause == snapshot.Forbidden:
 		all = append(all, notes.Caveat("pods-forbidden",
 			"no rank is given, as it depends on every pod on the node; that needs 'list pods' in all namespaces"))
@@ -46,6 +48,8 @@ func objectGaps(f facts) []notes.Note {
 	}
 	failure = f.snap.Failure(snapshot.ReadNodes)
 	switch {
+	case failure.Undumped():
+		all = append(all, nodesUndumped(failure))
 	case failure != nil && failure.Cause != snapshot.Forbidden:
 		all = append(all, notes.Caveat("nodes-failed", "no headroom is given, as the nodes could not be read: "+failure.Message))
 	case failure != nil:
@@ -75,6 +79,9 @@ func thresholdGaps(f facts, thresholds Thresholds) []notes.Note {
 	switch {
 	case f.node.NameOnly || thresholds.Read():
 		return nil
+	case thresholds.Policy != nil && f.snap.Dump != nil:
+		return []notes.Note{notes.Caveat("threshold-inferred",
+			"no dump holds the kubelets' settings, so thresholds marked ~ are inferred or given; soft ones cannot be seen")}
 	case thresholds.Policy == nil:
 		return []notes.Note{notes.Caveat("threshold-unknown",
 			"a range means that the threshold is unknown; give it with --eviction-hard. Soft ones cannot be seen")}

@@ -97,8 +97,12 @@ func kubeletGaps(f facts, read reading) []notes.Note {
 	if !wanted || failure == nil {
 		failure = f.node.Failure(snapshot.ReadConfigz)
 	}
-	if failure != nil {
+	switch {
+	case failure == nil:
+	case !failure.Undumped():
 		all = append(all, failedKubeletRead(f, failure))
+	case failure.Read == snapshot.ReadSummary: // No dump holds a configuration, and the note on thresholds says what follows.
+		all = append(all, kubeletUndumped(f, failure))
 	}
 	return all
 }

@@ -93,6 +93,8 @@ func metricsGaps(f facts, read reading) []notes.Note {
 	}
 	unsampled := slices.IndexFunc(f.pods, func(pod *snapshot.Pod) bool { return pod.Metrics == nil && !pod.Idle() })
 	switch {
+	case failure.Undumped() && f.options.Source == snapshot.Auto && all == nil:
+		return nil // The note on the kubelet has said how to get usage.
 	case failure != nil:
 		return append(all, failedMetricsRead(failure, paste.For(f.snap)))
 	case !read.node.Known() && !f.node.NameOnly:
@@ -106,6 +108,9 @@ func metricsGaps(f facts, read reading) []notes.Note {
 
 func failedMetricsRead(failure *snapshot.Failure, aim paste.Aim) notes.Note {
 	switch failure.Cause {
+	case snapshot.NotDumped, snapshot.PartlyDumped:
+		return notes.Caveat("metrics-not-dumped", "the dump lacks some or all of metrics-server's samples; '"+
+			paste.Dump("nodes.metrics.k8s.io", "pods.metrics.k8s.io")+"' dumps them")
 	case snapshot.Forbidden:
 		return notes.Caveat("metrics-forbidden",
 			"metrics-server cannot be read; that needs 'get' and 'list' on pods and nodes in metrics.k8s.io")

@@ -67,6 +67,8 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 		return ""
 	case node.Serverless() != "":
 		return "the kubelet's eviction rules do not apply on " + node.Serverless()
+	case node.NameOnly && f.snap.Dump != nil:
+		return "the dump lacks the Node"
 	case node.NameOnly:
 		return "the Node could not be read"
 	case node.Unreachable():
@@ -75,6 +77,8 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 		return "the node has stopped reporting, and was marked NotReady " + units.Age(marked) + " ago"
 	case failure != nil:
 		return failure.Account
+	case !usage.Known() && f.snap.Dump != nil && node.Summary == nil:
+		return "the dump lacks its usage"
 	case !usage.Known():
 		return "no source gave its usage"
 	case !aboutMemory && (usage.Summary == nil || usage.Summary.Short):

@@ -20,6 +20,8 @@ const (
 	DisksAndPIDs
 	PodList
 	PodsUsage
+	// WholeCluster is the nodes and pods that a dump may lack.
+	WholeCluster
 )
 
 // Unread is a part that should be there and is not: its read failed, or its answer was set aside or is stale.
@@ -42,15 +44,19 @@ func unreadParts(f facts, read reading, usage Usage, thresholds Thresholds) []Un
 		{PodList, ifBroken(f.snap.Failure(snapshot.ReadPods), "the pods could not be listed")},
 		{PodsUsage, whyNoPodsUsage(f, read)},
 		{DisksAndPIDs, whyNoDisks(usage)},
+		{WholeCluster, ifBroken(f.snap.Partial(), "")},
 	}
 	return slices.DeleteFunc(parts, func(u Unread) bool { return u.Reason == "" })
 }
 
 func ifBroken(failure *snapshot.Failure, reason string) string {
-	if failure.Broken() {
-		return reason
+	switch {
+	case !failure.Broken():
+		return ""
+	case failure.Undumped():
+		return failure.Message
 	}
-	return ""
+	return reason
 }
 
 func whyNoHealth(f facts) string {
@@ -72,7 +78,7 @@ func whyNoUsage(f facts, read reading, usage Usage) string {
 	metricsFailure := f.snap.Failure(snapshot.ReadNodeMetrics)
 	switch {
 	case wanted && f.node.Failure(snapshot.ReadSummary).Broken():
-		return "the kubelet's Summary could not be read"
+		return ifBroken(f.node.Failure(snapshot.ReadSummary), "the kubelet's Summary could not be read")
 	case wanted && f.node.Summary != nil && read.source != snapshot.Kubelet:
 		return "the kubelet's figures were set aside"
 	case usage.Sample.Stale:
@@ -121,7 +127,7 @@ func (v *View) Doubts() []string {
 	}
 	var reasons []string
 	for _, unread := range v.Unread {
-		if unread.Part == KubeletConfig || unread.Part == NodeUsage {
+		if unread.Part == KubeletConfig || unread.Part == NodeUsage || unread.Part == WholeCluster {
 			reasons = append(reasons, unread.Reason)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Options are the user's choices that bear on a view.
@@ -56,6 +57,11 @@ func All(snap *snapshot.Snapshot, options Options) *Views {
 
 // Snapshot returns what is being viewed.
 func (v *Views) Snapshot() *snapshot.Snapshot { return v.snap }
+
+// ContextOf returns what any answer says of the snapshot that it is from.
+func ContextOf(snap *snapshot.Snapshot, notes []report.Note) report.Context {
+	return report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, ObservedAtIsBound: snap.Dump != nil, Notes: notes}
+}
 
 // Node returns the view of the named node, which need not be in the snapshot.
 func (v *Views) Node(name string) *View {

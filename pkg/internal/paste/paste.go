@@ -87,3 +87,17 @@ func quote(word string) string {
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
+
+// Dump writes the command that dumps all objects of some kinds. It is for whoever made the dump, so it names no cluster.
+func Dump(reads ...snapshot.Read) string {
+	resources := make([]string, len(reads))
+	for i, read := range reads {
+		resources[i] = string(read)
+	}
+	return join([]string{"kubectl", "get", strings.Join(resources, ","), "-A", "-o", "yaml"})
+}
+
+// Lack says what a dump lacks of the nodes, pods or events, and how to get them.
+func Lack(failure *snapshot.Failure) string {
+	return failure.Message + "; '" + Dump(snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadEvents) + "' dumps them all"
+}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 
@@ -57,16 +56,6 @@ func (v *version) UnmarshalJSON(text []byte) error {
 
 // Demo returns the snapshot of a lab cluster that is built into the binary.
 func Demo() (*snapshot.Snapshot, error) { return Decode("the demo", bytes.NewReader(demo)) }
-
-// Load reads a snapshot file.
-func Load(path string) (*snapshot.Snapshot, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, withoutPath(err))
-	}
-	defer f.Close()
-	return Decode(path, f)
-}
 
 // Decode reads a snapshot, compressed or not. Errors call it name.
 func Decode(name string, r io.Reader) (*snapshot.Snapshot, error) {

@@ -7,6 +7,8 @@ type Dump struct {
 	Format DumpFormat `json:"format"`
 	// Namespaces are those whose pods it lists, where that is not all of them.
 	Namespaces []string `json:"namespaces,omitempty"`
+	// VersionAssumed is true when it does not give the control plane's version, so that ServerVersion is the newest kubelet's.
+	VersionAssumed bool `json:"versionAssumed,omitzero"`
 }
 
 // DumpFormat is the tool that wrote a dump.

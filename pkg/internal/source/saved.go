@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
-	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -16,6 +16,8 @@ type saved struct {
 	snap      *snapshot.Snapshot
 	namespace string
 	label     string
+	// keeping gives snap with some workloads whole. It is nil for the demo.
+	keeping func(sets.Set[snapshot.Subject]) *snapshot.Snapshot
 }
 
 // Demo replays the built-in snapshot. An empty namespace stands for the snapshot's own, here and in File.
@@ -28,39 +30,23 @@ func Demo(namespace string) (Source, error) {
 	return newSaved(snap, namespace, "Demo: a recording of a lab cluster, not your cluster."), nil
 }
 
-// File replays a snapshot file, or stdin if the path is "-".
-func File(path string, stdin io.Reader, namespace string) (Source, error) {
-	snap, err := load(path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	snap.Access = snapshot.Access{Replay: true, Flags: []string{"--from", path}}
-	label := "Snapshot taken at " + snap.TakenAt.Format(time.RFC3339)
-	if snap.Cluster != "" {
-		label += ", of " + snap.Cluster
-	}
-	return newSaved(snap, namespace, label+"."), nil
-}
-
-func load(path string, stdin io.Reader) (*snapshot.Snapshot, error) {
-	if path == "-" {
-		return snapfile.Decode("standard input", stdin)
-	}
-	return snapfile.Load(path)
-}
-
 func newSaved(snap *snapshot.Snapshot, namespace, label string) *saved {
 	return &saved{snap: snap, namespace: cmp.Or(namespace, snap.Namespace, "default"), label: label}
 }
 
-func (s *saved) Read(context.Context, Request) (*snapshot.Snapshot, error) { return s.snap, nil }
+func (s *saved) Read(_ context.Context, request Request) (*snapshot.Snapshot, error) {
+	if s.keeping == nil {
+		return s.snap, nil
+	}
+	return s.keeping(request.WholeWorkloads), nil
+}
 
-func (s *saved) History(context.Context, string, string) (*snapshot.Snapshot, error) {
-	return s.snap, nil
+func (s *saved) History(_ context.Context, namespace, _ string) (*snapshot.Snapshot, error) {
+	return s.snap.Within(namespace), nil
 }
 
 func (s *saved) Follow(Request) (Feed, error) {
-	return nil, errors.New("a snapshot does not change; leave out --watch, or watch a cluster")
+	return nil, errors.New("a snapshot does not change, nor does a dump; leave out --watch, or watch a cluster")
 }
 
 func (s *saved) Names(_ context.Context, kind Kind, namespace string) (names []string, _ error) {

@@ -19,6 +19,8 @@ type reliance struct {
 	accounts bool
 	// These are true when a pod was made, a budget asked, a claim used, or a workload known only by its pods.
 	creates, budgets, claims, inferred bool
+	// refused is true when a controller could not make a pod.
+	refused bool
 }
 
 // observe notes what a story had to assume, and adds to what it rested on.
@@ -35,6 +37,7 @@ func (q *inquiry) observe(story *simulation.Story, on *reliance) {
 	for _, w := range story.Workloads {
 		inPlay := (w.Applied || w.Disrupted) && !w.Foreign && w.Subject.Kind != snapshot.KindPod
 		on.inferred = on.inferred || inPlay && w.Inferred
+		on.refused = on.refused || w.Blocker != ""
 	}
 	if story.Unsettled {
 		message := fmt.Sprintf("the controllers were still making pods at the limit of %d, so the story is cut short", snapshot.MaxPods)
@@ -88,6 +91,10 @@ func (q *inquiry) noteUnread(on reliance) {
 		const unread = "priority classes, budgets, quotas, volumes and workloads"
 		q.notes.Add(notes.Caveat("policies-unread", unreadPrefix+unread))
 		q.leaveUndecided(unread + " were not read")
+		return
+	}
+	if q.snap.Dump != nil {
+		q.noteUndumped(on)
 		return
 	}
 	var unread []string

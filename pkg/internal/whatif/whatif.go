@@ -30,7 +30,9 @@ func newInquiry(views *nodeview.Views) (*inquiry, error) {
 		return nil, err
 	}
 	list := &notes.List{}
-	return &inquiry{snap: snap, notes: list, today: newMeasurements(views, list)}, nil
+	q := &inquiry{snap: snap, notes: list, today: newMeasurements(views, list)}
+	q.notePartialDump()
+	return q, nil
 }
 
 func requireObjects(snap *snapshot.Snapshot) error {
@@ -38,6 +40,8 @@ func requireObjects(snap *snapshot.Snapshot) error {
 	switch {
 	case failure == nil:
 		return nil
+	case failure.Undumped():
+		return requireDumped(snap)
 	case failure.Cause == snapshot.Forbidden:
 		return errors.New("a what-if needs every node and pod, and they could not be listed; " +
 			"that needs 'list' on both, in all namespaces")
@@ -63,7 +67,7 @@ func (q *inquiry) autoscaler() string {
 }
 
 func (q *inquiry) context() report.Context {
-	return report.Context{Cluster: q.snap.Cluster, ObservedAt: q.snap.TakenAt, Notes: q.notes.Report()}
+	return nodeview.ContextOf(q.snap, q.notes.Report())
 }
 
 func about(subject snapshot.Subject) string { return subject.Kind + " " + subject.Name }
