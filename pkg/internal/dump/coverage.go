@@ -117,7 +117,7 @@ func (c *collection) gapIn(read snapshot.Read) *snapshot.Failure {
 		message = "the dump may lack some " + noun + " (" + v.fault + ")"
 	case !v.listed:
 		message = "the dump holds single " + noun + ", and no list of them"
-	case isClusterWide(read), v.lists(c.namespacesNeeded(read)):
+	case isClusterWide(read), c.listsAllNamespaces(read):
 		return nil
 	case c.listedIn(v).Len() == 0:
 		message = "the dump does not say where it looked for " + noun
@@ -127,10 +127,13 @@ func (c *collection) gapIn(read snapshot.Read) *snapshot.Failure {
 	return &snapshot.Failure{Read: read, Cause: snapshot.PartlyDumped, Message: message}
 }
 
-// namespacesNeeded are those in which a kind must be listed to be whole. Events need only go as far as the pods do.
-func (c *collection) namespacesNeeded(read snapshot.Read) sets.Set[string] {
+// listsAllNamespaces reports whether a kind was listed wherever it could be. Events need only go as far as the pods do.
+func (c *collection) listsAllNamespaces(read snapshot.Read) bool {
+	v := c.coverageOf(read)
 	if read == snapshot.ReadEvents && c.gapIn(snapshot.ReadPods) != nil {
-		return c.namespaces
+		return v.lists(c.namespaces)
 	}
-	return builtInNamespaces().Union(c.namespaces)
+	// The default namespace always holds a Service, so it shows even where its other lists are nameless.
+	sawDefault := c.namespaces.Has(metav1.NamespaceDefault) || v.namespaces.Has(metav1.NamespaceDefault)
+	return v.everywhere || sawDefault && v.lists(builtInNamespaces().Union(c.namespaces))
 }

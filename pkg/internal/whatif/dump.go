@@ -21,9 +21,12 @@ func requireDumped(snap *snapshot.Snapshot) error {
 
 // notePartialDump keeps any gate from passing, as the pods that a dump lacks may hold the room that seems free.
 func (q *inquiry) notePartialDump() {
-	if failure := q.snap.Partial(); failure != nil {
-		q.notes.Add(notes.Caveat("dump-partial", "this is not the whole cluster, so free room and victims may be wrong: "+paste.Lack(failure)))
-		q.leaveUndecided(failure.Message)
+	for _, read := range []snapshot.Read{snapshot.ReadNodes, snapshot.ReadPods} {
+		if failure := q.snap.Failure(read); failure != nil {
+			// The id is that of the views' note, whose place this takes.
+			q.notes.Add(notes.Caveat(string(read)+"-not-dumped", "free room and victims may be wrong, as "+paste.Lack(failure)))
+			q.leaveUndecided(failure.Message)
+		}
 	}
 }
 
