@@ -77,7 +77,9 @@ func TestABundleGivesTheHeadroomAndRanksThatTheClusterDid(t *testing.T) {
 	if apart := *live.HeadroomBytes - *dumped.HeadroomBytes; max(apart, -apart) > drift || dumped.Basis != report.Estimated {
 		t.Errorf("the %s headroom is %d, and was %d", dumped.Basis, *dumped.HeadroomBytes, *live.HeadroomBytes)
 	}
-	samePlace := func(a, b report.Pod) bool { return a.Metadata.Name == b.Metadata.Name && reflect.DeepEqual(a.Rank, b.Rank) }
+	samePlace := func(a, b report.Pod) bool {
+		return a.Metadata.Name == b.Metadata.Name && reflect.DeepEqual(a.Rank, b.Rank)
+	}
 	if len(live.Queue) < 3 || !slices.EqualFunc(live.Queue, dumped.Queue, samePlace) || !dumped.ObservedAtIsBound {
 		t.Errorf("got %+v, want the queue %+v", dumped, live.Queue)
 	}

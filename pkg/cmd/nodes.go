@@ -139,7 +139,7 @@ func (o *nodesOptions) answer(_ context.Context, input analysis.Input) (answer, 
 		print: func(p *render.Printer) error { return p.Nodes(list) },
 		notes: list.Notes,
 		doubt: doubt,
-		gate:  o.gate(list.Tally.Nodes, list.Below),
+		gate:  o.gate(input, list.Tally.Nodes, list.Below),
 	}, err
 }
 
@@ -156,13 +156,16 @@ func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {
 		print: func(p *render.Printer) error { return p.Node(node) },
 		notes: node.Notes,
 		doubt: nodeDoubt(node),
-		gate:  o.gate(1, below),
+		gate:  o.gate(input, 1, below),
 	}, nil
 }
 
 // gate fails for no nodes too, so that a mistyped selector cannot pass it.
-func (o *nodesOptions) gate(nodes int, below []string) error {
+func (o *nodesOptions) gate(input analysis.Input, nodes int, below []string) error {
+	partial := input.Views.Snapshot().Partial()
 	switch {
+	case o.query.FailBelow != nil && partial != nil:
+		return gateError("--fail-below: " + partial.Message)
 	case o.query.FailBelow != nil && nodes == 0:
 		return gateError("--fail-below: there are no nodes to judge")
 	case len(below) > 0:

@@ -73,6 +73,7 @@ func TestCoverageIsJudgedFromEvidence(t *testing.T) {
 		"no events of nodes":        {list(shop, event("shop")), snapshot.ReadNodeEvents, "namespace default"},
 
 		"cluster-info -A":           {clusterInfo("default", "kube-node-lease", "kube-public", "kube-system", "shop"), pods, ""},
+		"its stream, in a folder":   {files{"d/all.json": clusterInfo("default", "kube-node-lease", "kube-public", "shop", "kube-system")}.archive(t), pods, ""},
 		"cluster-info":              {clusterInfo("kube-system", "shop"), pods, "only the pods of shop"},
 		"cluster-info --namespaces": {clusterInfo("default", "shop", "kube-system"), pods, "only the pods of default, shop"},
 		"cluster-info of idle ones": {clusterInfo("a", "b", "c", "d", "shop"), pods, "only the pods of shop"},

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // tree reads the files of a folder or an archive, in any order.
@@ -140,14 +142,22 @@ func (t *tree) readerOf(name, place string) func(io.Reader) error {
 	}
 	return func(r io.Reader) error {
 		before := t.loose.recognised
-		// cluster-info dump has a folder for each namespace.
-		err := t.loose.read(r, origin{namespace: path.Base(path.Dir(place))})
+		err := t.loose.read(r, t.loose.originOf(place))
 		stranger := errors.Is(err, errForeign) || errors.Is(err, errPrinted)
 		if !stranger || t.loose.recognised > before {
 			t.looseErr = inFile(name, err)
 		}
 		return nil
 	}
+}
+
+// originOf knows the layout of cluster-info dump: a folder for each namespace, with a file named after each kind.
+func (c *collection) originOf(place string) origin {
+	name := strings.TrimSuffix(path.Base(place), path.Ext(place))
+	if !slices.Contains(c.reads(), snapshot.Read(strings.ReplaceAll(name, "-", ""))) {
+		return origin{}
+	}
+	return origin{namespace: path.Base(path.Dir(place))}
 }
 
 func (t *tree) finish() (*Dump, error) {
