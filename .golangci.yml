@@ -90,6 +90,16 @@ linters:
             - &cluster github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster$
             - &snapfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile$
             - &dump github.com/kubectl-headroom/kubectl-headroom/pkg/internal/dump$
+        excerpt:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/excerpt/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *dump
         rules:
           list-mode: lax
           files:
@@ -200,7 +210,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,summary,dump,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:

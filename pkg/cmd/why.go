@@ -19,7 +19,7 @@ import (
 )
 
 // maxMessageBytes holds the whole of a kernel's ring buffer, or days of a kubelet's log.
-const maxMessageBytes = 16 << 20
+const maxMessageBytes = 8 << 20
 
 type whyFlags struct {
 	global  *globalFlags
@@ -99,7 +99,7 @@ func (f *whyFlags) toMessageOptions(args []string) (runner, error) {
 		return nil, fmt.Errorf("cannot read standard input: %w", err)
 	}
 	if len(text) > maxMessageBytes {
-		return nil, errors.New("the text is over 16Mi; cut it down first, as with grep -iE 'evict|oom|memory|killed'")
+		return nil, errors.New("the text is over 8Mi; cut it down first, as with grep -iE 'evict|oom|memory|killed'")
 	}
 	return &messageOptions{outlet: out, text: string(text)}, nil
 }

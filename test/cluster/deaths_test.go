@@ -54,6 +54,7 @@ func TestDeaths(t *testing.T) {
 	}
 	staging.Wait()
 
+	t.Run("from a dump", func(t *testing.T) { sameWhyFromDump(t, lab) })
 	t.Run("the living are not listed", func(t *testing.T) {
 		if bystander, err := getPod(lab, "bystander"); err != nil || !isRunning(bystander) {
 			t.Fatalf("the bystander did not survive: %v %+v", err, bystander.Status)

@@ -45,6 +45,7 @@ func TestKillers(t *testing.T) {
 	staging.Wait()
 
 	t.Log("\n" + lab.Headroom(t, "why", "-A").Stdout)
+	t.Run("from a dump", func(t *testing.T) { sameWhyFromDump(t, lab) })
 	live := causesByPod(harness.HeadroomJSON[list[killAnswer]](t, lab, "why", "-A").Items)
 	events := lab.Kubectl(t, "get", "events", "-A", "-o", "wide")
 	for name, text := range map[string]string{
@@ -68,9 +69,9 @@ func stageKernelKills(t *testing.T, lab *harness.Lab) {
 	ownLimit := mortal("own-limit", limitedTo(48, harness.Hog("app", 96, 16)), limitedTo(64, idle("helper", 16)))
 	node.Run(t, reader, ownLimit, mortal("too-small", limitedTo(1, idle("app", 1))))
 	awaitPod(t, lab, reader.Name, "to run", isRunning)
-	awaitPod(t, lab, ownLimit.Name, "to be OOM-killed", hasOOMKill)
+	awaitPod(t, lab, ownLimit.Name, "to be OOM-killed", wasKilled)
 	node.Run(t, mortal("pods-cgroup", limitedTo(900, harness.Hog("app", 800, 16))))
-	awaitPod(t, lab, "pods-cgroup", "to be OOM-killed", hasOOMKill)
+	awaitPod(t, lab, "pods-cgroup", "to be OOM-killed", wasKilled)
 
 	dmesg := lab.Kubectl(t, "exec", reader.Name, "--", "busybox", "dmesg")
 	kills := explain(t, lab, "dmesg.txt", dmesg)
@@ -180,9 +181,10 @@ func limitedTo(mib int64, container corev1.Container) corev1.Container {
 	return container
 }
 
-func hasOOMKill(pod corev1.Pod) bool {
+// wasKilled does not ask for the reason OOMKilled, which containerd misses when the process is reaped first.
+func wasKilled(pod corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
-		return status.State.Terminated != nil && status.State.Terminated.Reason == "OOMKilled"
+		return status.State.Terminated != nil && status.State.Terminated.ExitCode == 137
 	})
 }
 

@@ -28,7 +28,8 @@ func (r *reader) takeObjects(lines []string) []string {
 		case yamlStart.MatchString(lines[0]):
 			document, length = yamlAt(lines)
 		}
-		if document != "" && r.readObjects(document, others) {
+		isOneEntry := !strings.ContainsAny(strings.TrimSpace(document), "\n{")
+		if !isOneEntry && r.readObjects(document, others) {
 			others = append(others, "")
 		} else {
 			others = append(others, lines[:length]...)

@@ -33,7 +33,7 @@ func (c *clue) correction() string {
 	switch {
 	case !rankedByRequest:
 		return c.caveat
-	case c.usage == nil && c.rank > 0:
+	case c.usage == nil && c.unworded:
 		return ""
 	case c.usage == nil:
 		return "no container is blamed: the pod was within its request, had not started, or held its share in a volume"

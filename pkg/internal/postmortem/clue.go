@@ -19,6 +19,8 @@ type clue struct {
 	evidence  string
 	message   string
 	fromEvent bool
+	// unworded is true of an eviction whose message is not at hand, so that nothing follows from what that leaves out.
+	unworded bool
 
 	// Who died, and who asked for it.
 	podUID    types.UID
@@ -165,6 +167,7 @@ func (c *clue) learn(other *clue) {
 		c.usage = other.usage
 		c.request = cmp.Or(c.request, other.request)
 	}
+	c.unworded = c.unworded && other.unworded
 	c.threshold = cmp.Or(c.threshold, other.threshold)
 	c.available = cmp.Or(c.available, other.available)
 	c.limit = cmp.Or(c.limit, other.limit)

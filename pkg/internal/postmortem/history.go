@@ -3,7 +3,6 @@ package postmortem
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -82,8 +81,7 @@ func (h *history) addEvent(event *snapshot.Event) {
 		h.nodeEvents[event.Name] = append(h.nodeEvents[event.Name], event)
 		h.allNodeEvents = append(h.allNodeEvents, event)
 	case event.Kind == "Pod":
-		record := h.recordFor(event)
-		record.events = append(record.events, event)
+		h.recordFor(event).add(event)
 	default:
 		h.addControllerEvent(event)
 	}
@@ -142,15 +140,16 @@ func (h *history) recordAt(ref report.Ref, at time.Time) *podRecord {
 	return latestGone
 }
 
-// eventsOn returns the events of a node. In a pasted text, a node that is not named may be any other.
+// eventsOn returns the events of a node. In a pasted text, a node that is not named is taken for the only one that is.
 func (h *history) eventsOn(node string) []*snapshot.Event {
+	_, someUnnamed := h.nodeEvents[""]
 	switch {
 	case !h.pasted():
 		return h.nodeEvents[node]
-	case node == "":
+	case len(h.nodeEvents) == 1 && (node == "" || someUnnamed):
 		return h.allNodeEvents
 	}
-	return slices.Concat(h.nodeEvents[""], h.nodeEvents[node])
+	return h.nodeEvents[node]
 }
 
 // near reports whether a time is no more than late after a mark, or early before it. An unknown time may be any.

@@ -3,6 +3,7 @@ package postmortem
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -131,6 +132,8 @@ func (k *oomKill) clue() *clue {
 		cause: report.CauseOOMKilled, confidence: report.Certain, message: k.message,
 		podUID: k.podUID(), process: k.process, when: k.when, node: k.node, times: k.times,
 		resource: "memory", cgroup: k.cgroup(),
+		// runc goes by this name until it runs the container's command.
+		atStart: strings.HasPrefix(k.process, "runc:["),
 	}
 	if k.held != nil {
 		c.usage = &usage{bytes: *k.held, partial: true}

@@ -59,8 +59,11 @@ func (h *history) withLooseText(verdicts []verdict) []verdict {
 
 // soleSuspect returns the text's one pod in trouble, if nothing has explained any yet, and otherwise a nameless one.
 func (h *history) soleSuspect(verdicts []verdict) *podRecord {
+	if len(verdicts) > 0 {
+		return &podRecord{}
+	}
 	troubled := slices.DeleteFunc(slices.Clone(h.records), func(r *podRecord) bool { return r.pod == nil || !r.pod.Troubled() })
-	if len(verdicts) > 0 || len(troubled) != 1 {
+	if len(troubled) != 1 {
 		return &podRecord{}
 	}
 	return troubled[0]

@@ -19,6 +19,8 @@ type podRecord struct {
 	// pod is nil when only events remain.
 	pod    *snapshot.Pod
 	events []*snapshot.Event
+	// seenOn is the last node that its events name.
+	seenOn string
 	// kills are the kernel's reports that are known or taken to be of this pod.
 	kills []*oomKill
 }
@@ -52,15 +54,16 @@ func (r *podRecord) node() string {
 	if r.pod != nil && r.pod.Node != "" {
 		return r.pod.Node
 	}
-	node := ""
-	for _, event := range r.events {
-		_, assigned, namesNode := strings.Cut(event.Message, " to ")
-		if event.Reason == "Scheduled" && namesNode {
-			node = assigned
-		}
-		if event.FromKubelet() {
-			node = cmp.Or(event.Node, node)
-		}
+	return r.seenOn
+}
+
+func (r *podRecord) add(event *snapshot.Event) {
+	r.events = append(r.events, event)
+	_, assigned, namesNode := strings.Cut(event.Message, " to ")
+	if event.Reason == "Scheduled" && namesNode {
+		r.seenOn = assigned
 	}
-	return node
+	if event.FromKubelet() {
+		r.seenOn = cmp.Or(event.Node, r.seenOn)
+	}
 }

@@ -121,7 +121,7 @@ func unworded(event *snapshot.Event) *clue {
 
 // evictedFor is the clue that the kubelet evicted a pod for a resource, which may be unknown.
 func evictedFor(resource string) *clue {
-	c := &clue{cause: report.CauseDiskPressure, confidence: report.Certain, resource: resource}
+	c := &clue{cause: report.CauseDiskPressure, confidence: report.Certain, resource: resource, unworded: true}
 	switch resource {
 	case "":
 		c.cause = report.CauseKubeletEviction
