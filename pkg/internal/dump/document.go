@@ -94,7 +94,7 @@ func (d *document) end(rest []byte) error {
 	switch {
 	case isList && d.hasItems, d.hasItems && d.into.lenient:
 		return d.endList(h, cmp.Or(d.into.kindOf(h.APIVersion, itemKind), d.from.kind))
-	case h.Kind == "" && d.hasItems && h.APIVersion != "", d.hasItems && h.Kind != "" && strings.HasPrefix("List", h.Kind):
+	case d.hasItems && h.APIVersion != "" && h.Metadata.Name == "":
 		return errCut // The kind comes last in YAML.
 	case h.Kind == "" && d.from.kind == nil && !d.into.lenient:
 		return errForeign

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,6 +31,9 @@ func (c *collection) read(r io.Reader, from origin) error {
 	return cmp.Or(text.failure(), err)
 }
 
+// inObject matches a place in JSON that only a Kubernetes object or list is likely to have.
+var inObject = regexp.MustCompile(`^(/items/\d+)?/(metadata|spec|status)/`)
+
 func (c *collection) describeJSONError(err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
@@ -37,10 +41,10 @@ func (c *collection) describeJSONError(err error) error {
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errCut
-	case c.recognised == 0:
+	case c.recognised == 0 && !inObject.MatchString(string(syntax.JSONPointer)):
 		return errForeign
 	}
-	return syntaxError{fmt.Errorf("%w, at %.80s", syntax.Err, syntax.JSONPointer)}
+	return syntaxError{fmt.Errorf("%w, near byte %d of its objects", syntax.Err, syntax.ByteOffset)}
 }
 
 // readJSON reads the next value, which may be an object, a list or a bare array. It holds one item at a time.

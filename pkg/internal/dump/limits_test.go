@@ -30,6 +30,7 @@ func TestRefusals(t *testing.T) {
 		whole + logsStart + "c ====\nlog":        "cut short",
 		whole + `{"kind":?}`:                     "damaged",
 		"metadata:\n\tname: a\n":                 "damaged",
+		`{"items":[{"spec":{"priority":NaN}}]}`:  "damaged",
 		laughs:                                   "aliases",
 
 		"apiVersion: v1\nitems:\n- " + pod("shop", "a"):                                        "cut short",
