@@ -45,7 +45,7 @@ func (g *globalFlags) register(root *cobra.Command) {
 	flags.Lookup("context").Usage = "The kubeconfig context to use"
 
 	flags.StringVar(&g.from, "from", "",
-		"Answer from a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle at this `path` (- for standard input)")
+		"Answer from this `file` or folder (- for standard input): a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle")
 	flags.BoolVar(&g.demo, "demo", false, "Answer from the built-in snapshot of a lab cluster")
 	choiceFlag(root, flags, &g.usage, "source", "Where usage comes from", nodeview.Sources()...)
 	flags.DurationVar(&g.kubeletTimeout.Linux, "kubelet-timeout", linuxKubeletTimeout,
