@@ -69,6 +69,8 @@ type DeathList struct {
 	// EventsUnread is true when the events could not be read, so that no deleted pod can be seen.
 	EventsUnread bool    `json:"eventsUnread,omitempty"`
 	Items        []Death `json:"items"`
+	// Namespace is the one that was looked in, unless all were.
+	Namespace string `json:"namespace,omitempty"`
 	// Pasted is true when the answer is about a text, and not a cluster.
 	Pasted bool `json:"pasted,omitempty"`
 	// Pending is true when what was asked about is no death, but a pod that waits for a node.

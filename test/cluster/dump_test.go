@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"testing"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -32,11 +33,18 @@ func TestDump(t *testing.T) {
 	sameWhyFromDump(t, lab)
 }
 
+var pastedCommand = regexp.MustCompile(`'kubectl [^']*'`)
+
 // sameWhyFromDump holds `cluster-info dump -A`, as a folder and as a stream, to the deaths of the live cluster.
 func sameWhyFromDump(t *testing.T, lab *harness.Lab) {
 	t.Helper()
 	why := func(from ...string) report.DeathList {
-		return harness.HeadroomJSON[report.DeathList](t, lab, append([]string{"why", "-A"}, from...)...)
+		answer := harness.HeadroomJSON[report.DeathList](t, lab, append([]string{"why", "-A"}, from...)...)
+		// The commands to paste are aimed at what was read, so they differ.
+		for i := range answer.Items {
+			answer.Items[i].Remedy = pastedCommand.ReplaceAllString(answer.Items[i].Remedy, "")
+		}
+		return answer
 	}
 	var live report.DeathList
 	var folder, stream string

@@ -132,7 +132,7 @@ func stageKubeletKills(t *testing.T, lab *harness.Lab) {
 	lab.Kubectl(t, "exec", leaker.Name, "--", "sh", "-c", fmt.Sprintf("hog grow %d >/dev/null 2>&1 &", growMiB))
 	awaitFailure(t, lab, leaker.Name, "Evicted", "low on resource: memory")
 	harness.Await(t, "the kubelet to log the eviction", func() error {
-		if !strings.Contains(lab.Log(t, node.Name), "pod is evicted successfully") {
+		if !strings.Contains(lab.Log(t, node.Name), "pods evicted, waiting for pod to be cleaned up") {
 			return fmt.Errorf("%s has not", node.Name)
 		}
 		return nil

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -48,8 +50,12 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 	if !query.Chronicle() {
 		slices.Reverse(list.Items)
 	}
-	list.Context = report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, Notes: historyGaps(snap, list.Items)}
-	if snap.History != nil && snap.Failure(snapshot.ReadEvents) == nil {
+	list.Context = nodeview.ContextOf(snap, historyGaps(snap, list.Items))
+	if query.Node == "" {
+		list.Namespace = query.Pods.Namespace
+	}
+	unread := snap.Failure(snapshot.ReadEvents)
+	if snap.History != nil && (unread == nil || unread.Cause == snapshot.PartlyDumped) {
 		list.EventsSince = snap.History.Since
 	} else {
 		list.EventsUnread = true
@@ -88,15 +94,23 @@ func mayBeAfter(death *report.Death, snap *snapshot.Snapshot, start time.Time) b
 func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {
 	const unseen = "pods that are already deleted cannot be seen, as "
 	var gaps notes.List
-	if failure := snap.Failure(snapshot.ReadEvents); failure != nil {
+	failure := snap.Failure(snapshot.ReadEvents)
+	switch {
+	case failure.Undumped():
+		gaps.Add(notes.Caveat("events-unread", "pods that are already deleted may be missing, as "+paste.Lack(failure)))
+	case failure != nil:
 		gaps.Add(notes.Caveat("events-unread", unseen+"events could not be listed: "+failure.Message))
-	} else if snap.History == nil {
+	case snap.History == nil:
 		gaps.Add(notes.Caveat("events-unread", unseen+"the snapshot has no events"))
 	}
-	anyOOMKill := slices.ContainsFunc(deaths, func(d report.Death) bool { return d.Cause == report.CauseOOMKilled })
-	failure := snap.Failure(snapshot.ReadNodeEvents)
+	anyOOMKill := slices.ContainsFunc(deaths, func(d report.Death) bool {
+		return d.Cause == report.CauseOOMKilled && d.Confidence != report.Certain
+	})
+	failure = snap.Failure(snapshot.ReadNodeEvents)
 	switch {
 	case failure == nil || !anyOOMKill:
+	case failure.Undumped():
+		gaps.Add(notes.Caveat("node-events-unread", "a node-wide OOM cannot be ruled out, as "+failure.Message))
 	case failure.Cause == snapshot.Forbidden:
 		gaps.Add(notes.Caveat("node-events-unread",
 			"a node-wide OOM cannot be ruled out; that needs 'list events' in the default namespace"))
@@ -107,6 +121,8 @@ func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {
 	failure = snap.Failure(snapshot.ReadPods)
 	switch {
 	case failure == nil:
+	case failure.Undumped():
+		gaps.Add(notes.Caveat("pods-not-dumped", "other deaths may be missing, as "+paste.Lack(failure)))
 	case failure.Cause == snapshot.Forbidden:
 		gaps.Add(notes.Caveat("pods-forbidden", "the snapshot holds the pods of one namespace at most"))
 	default:

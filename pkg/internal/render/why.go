@@ -58,14 +58,14 @@ func (p *page) deaths(list *report.DeathList, view DeathView) {
 		p.deathTable(list, view)
 	}
 	if !p.noHeaders {
-		p.say(plain, reach(list))
+		p.say(plain, reach(list, view))
 		p.pressures(list)
 		p.holders(list)
 	}
 }
 
 // reach says how far back the answer goes, so that an empty one is not read as "nothing died".
-func reach(list *report.DeathList) string {
+func reach(list *report.DeathList, view DeathView) string {
 	switch {
 	case list.Pending:
 		return "That is no death: the pod is Pending, as the scheduler has found it no node."
@@ -77,6 +77,9 @@ func reach(list *report.DeathList) string {
 	found := units.Count(len(list.Items), "death") + " on record."
 	if len(list.Items) == 0 {
 		found = "No death is on record."
+	}
+	if list.Namespace != "" && len(list.Items) == 0 && view == Collapsed {
+		found += " That is for namespace " + list.Namespace + "; -A looks in all."
 	}
 	if list.EventsUnread {
 		return found + " The events could not be read, so deleted pods are not seen."
