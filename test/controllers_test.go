@@ -3,10 +3,12 @@ package test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 	"github.com/kubectl-headroom/kubectl-headroom/test/playback"
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
@@ -71,6 +73,18 @@ func TestAReleaseThatStalledPassesNoGateFromASnapshot(t *testing.T) {
 	}
 }
 
+// The cluster refused both releases, and only the kind that is withheld shows why.
+func TestAKindThatIsWithheldPassesNoGate(t *testing.T) {
+	for name, resource := range map[string]string{"sts-service-name": "statefulsets", "service-accounts": "serviceaccounts"} {
+		s := serveRecording(t, filepath.Join(controllerRecordings, name+playback.Extension))
+		s.server.Fail(apiserver.Fault{Match: regexp.MustCompile("/" + resource), Action: "403", Message: "forbidden"})
+		_, stderr, status := run(t, append(s.args, s.cluster, "--fail-on", "pending")...)
+		if status != 2 || !strings.Contains(stderr, resource+" could not be listed") {
+			t.Errorf("%s: exit status %d\n%s", name, status, stderr)
+		}
+	}
+}
+
 func TestAStatefulSetThatWaitsNamesThePodToDelete(t *testing.T) {
 	s := serveRecording(t, filepath.Join(controllerRecordings, "sts-waits-for-old-pod"+playback.Extension))
 	stdout, _, _ := run(t, append(s.args, s.cluster, "-o", "jsonpath={.workloads[0].reason}")...)
@@ -126,6 +140,7 @@ func recordingName(path string) string {
 // served is a recording's cluster as it stood before the act.
 type served struct {
 	recording *playback.Recording
+	server    *apiserver.Server
 	// args is the recorded command, and cluster the flag that aims it.
 	args    []string
 	cluster string
@@ -148,7 +163,7 @@ func serveRecording(t *testing.T, path string) served {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return served{recording: recording, args: slices.Clip(args), cluster: recordedFlag + kubeconfig}
+	return served{recording: recording, server: server, args: slices.Clip(args), cluster: recordedFlag + kubeconfig}
 }
 
 func compareWith(t *testing.T, path string) *playback.Comparison {

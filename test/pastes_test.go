@@ -152,6 +152,32 @@ func TestEveryDeathInAPaste(t *testing.T) {
 	}
 }
 
+// TestKillers staged each of these deaths, and saved what the cluster and the guests printed.
+func TestTheLabsOwnTexts(t *testing.T) {
+	stated := []string{
+		"default/late DeadlineExceeded certain reason=Pod", "DeadlineExceeded certain reason=Job",
+		"default/leaker MemoryPressure certain", "default/misplaced Refused certain reason=NodeAffinity",
+		"default/probed ProbeFailed certain container=app reason=liveness", "default/reader NodeRebooted certain",
+		"default/too-small OOMKilled certain",
+	}
+	for names, wanted := range map[string][]string{
+		"lab/describe.txt": stated,
+		"lab/objects.yaml": stated,
+		"lab/kubelet.log":  {"default/leaker MemoryPressure certain rank=1"},
+		"lab/dmesg.txt":    {"OOMKilled certain process=hog cgroup=container", "NodeOOM certain process=hog cgroup=pods"},
+		"lab/own-limit.describe.txt lab/pods-cgroup.describe.txt lab/dmesg.txt": {
+			"default/own-limit OOMKilled certain container=app", "default/pods-cgroup NodeOOM certain container=app",
+		},
+	} {
+		got := explained(t, pasteOf(t, names))
+		for _, want := range wanted {
+			if !slices.ContainsFunc(got, func(death string) bool { return strings.Contains(death, want) }) {
+				t.Errorf("%s: no %q in %q", names, want, got)
+			}
+		}
+	}
+}
+
 // cutAt wraps as a terminal does, and foldAt as a mail program does.
 func cutAt(width int, line string) (lines []string) {
 	for len(line) > width {

@@ -22,6 +22,7 @@ type Scenario struct {
 
 	Nodes           []Node                       `json:"nodes"`
 	NamespaceLabels map[string]string            `json:"namespaceLabels,omitempty"`
+	LabelsComeLate  bool                         `json:"labelsComeLate,omitempty"`
 	Existing        []*unstructured.Unstructured `json:"existing,omitempty"`
 	Placement       map[string][]string          `json:"placement,omitempty"`
 	Unready         map[string]string            `json:"unready,omitempty"`

@@ -47,6 +47,7 @@ func Admit(namespace string, template *snapshot.Template, snap *snapshot.Snapsho
 	pod.QOS = pod.ComputeQOS()
 
 	refusal := cmp.Or(
+		checkNamespace(namespace, policies.Namespaces),
 		checkServiceAccount(namespace, template.ServiceAccount, snap),
 		validateRequests(object),
 		validateLimitRanges(object, ranges),

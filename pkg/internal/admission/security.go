@@ -3,7 +3,9 @@ package admission
 import (
 	"fmt"
 	"slices"
+	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 	securityapi "k8s.io/pod-security-admission/api"
 	securitypolicy "k8s.io/pod-security-admission/policy"
@@ -27,11 +29,9 @@ func checkServiceAccount(namespace, name string, snap *snapshot.Snapshot) (refus
 
 // checkPodSecurity mirrors the PodSecurity admission plugin. Its cluster-wide defaults and exemptions cannot be read.
 func checkPodSecurity(namespace string, template *snapshot.Template, snap *snapshot.Snapshot) (refusal string) {
-	if template.Whole == nil {
-		return ""
-	}
 	enforced := enforcedIn(namespace, snap.Policies.Namespaces)
-	if enforced.Level == securityapi.LevelPrivileged {
+	madeUp := template.Whole == nil && template.Security.Containers == nil // As by --requests.
+	if enforced.Level == securityapi.LevelPrivileged || madeUp {
 		return ""
 	}
 	if server, err := version.ParseGeneric(snap.ServerVersion); err == nil {
@@ -39,12 +39,56 @@ func checkPodSecurity(namespace string, template *snapshot.Template, snap *snaps
 			enforced.Version = newest
 		}
 	}
-	evaluator, _ := securitypolicy.NewEvaluator(securitypolicy.DefaultChecks(), nil) // The default checks are valid.
-	result := securitypolicy.AggregateCheckResults(evaluator.EvaluatePod(enforced, &template.Whole.ObjectMeta, &template.Whole.Spec))
+	pod := asChecked(template)
+	result := securitypolicy.AggregateCheckResults(evaluator().EvaluatePod(enforced, &pod.ObjectMeta, &pod.Spec))
 	if result.Allowed {
 		return ""
 	}
 	return fmt.Sprintf("the namespace's Pod Security level %s forbids %s", enforced.Level, result.ForbiddenDetail())
+}
+
+var evaluator = sync.OnceValue(func() securitypolicy.Evaluator {
+	checks, _ := securitypolicy.NewEvaluator(securitypolicy.DefaultChecks(), nil) // The default checks are valid.
+	return checks
+})
+
+// asChecked returns the pod that the plugin would see: the whole one where that is at hand, or else what a snapshot keeps of it.
+func asChecked(template *snapshot.Template) *corev1.PodTemplateSpec {
+	if template.Whole != nil {
+		pod := *template.Whole
+		// A volume with no source has become an emptyDir by then.
+		sourceless := func(volume corev1.Volume) bool { return volume.VolumeSource == corev1.VolumeSource{} }
+		pod.Spec.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), sourceless)
+		return &pod
+	}
+	kept := &template.Security
+	spec := corev1.PodSpec{
+		HostNetwork: template.HostNetwork, HostPID: kept.HostPID, HostIPC: kept.HostIPC, HostUsers: kept.HostUsers,
+		OS: kept.OS, SecurityContext: kept.Pod,
+	}
+	for _, from := range kept.Containers {
+		container := corev1.Container{Name: from.Name, SecurityContext: from.Context}
+		for _, port := range from.HostPorts {
+			container.Ports = append(container.Ports, corev1.ContainerPort{HostPort: port})
+		}
+		spec.Containers = append(spec.Containers, container)
+	}
+	for _, name := range kept.HostPaths {
+		spec.Volumes = append(spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}})
+	}
+	for _, name := range kept.InTree {
+		spec.Volumes = append(spec.Volumes, corev1.Volume{Name: name})
+	}
+	return &corev1.PodTemplateSpec{Spec: spec}
+}
+
+// checkNamespace mirrors the NamespaceLifecycle admission plugin.
+func checkNamespace(name string, namespaces []snapshot.Namespace) (refusal string) {
+	ending := func(namespace snapshot.Namespace) bool { return namespace.Name == name && namespace.Terminating }
+	if slices.ContainsFunc(namespaces, ending) {
+		return "namespace " + name + " is being deleted"
+	}
+	return ""
 }
 
 // enforcedIn goes by the last of the namespaces of that name, as a release's own comes after the cluster's.

@@ -75,6 +75,8 @@ func (w *Workload) HasTemplateOf(live runtime.Object) bool {
 func (w *Workload) LooksLike(other *snapshot.Template) bool {
 	a, b := *w.Spec.Template, *other
 	a.Whole, b.Whole = nil, nil
+	// Only the stored one has its defaults.
+	a.Security = b.Security
 	a.Labels = withoutControllerLabels(a.Labels)
 	b.Labels = withoutControllerLabels(b.Labels)
 	return equality.Semantic.DeepEqual(a, b)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -185,6 +186,9 @@ func missingPart(o *object, spec *snapshot.Workload) string {
 		return "a selector"
 	case spec.Job != nil && pod.RestartPolicy == "":
 		return "a restartPolicy"
+	}
+	if cron, isCronJob := spec.Object.(*batchv1.CronJob); isCronJob && cron.Spec.Schedule == "" {
+		return "a schedule"
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -56,8 +57,10 @@ func mergedNamespaces(existing, applied []snapshot.Namespace) (merged []snapshot
 	for _, namespace := range applied {
 		has := labels.Set{corev1.LabelMetadataName: namespace.Name}
 		if i := slices.IndexFunc(existing, func(n snapshot.Namespace) bool { return n.Name == namespace.Name }); i >= 0 {
-			has = existing[i].Labels
+			has = maps.Clone(existing[i].Labels)
+			maps.DeleteFunc(has, func(key, _ string) bool { return slices.Contains(existing[i].Applied, key) })
 		}
+		namespace.Terminating = false // The API server ignores what a saved object says of that.
 		namespace.Labels = labels.Merge(has, namespace.Labels)
 		merged = append(merged, namespace)
 	}

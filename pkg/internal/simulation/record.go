@@ -19,6 +19,7 @@ func (r *run) touch(w *workload) *Workload {
 		Existed:        true,
 		Inferred:       w.inferred,
 		Foreign:        w.foreign,
+		NamesAccount:   w.spec.Template != nil && w.spec.Template.ServiceAccount != "",
 		ReplicasBefore: w.replicas(),
 		ReadyBefore:    w.ready,
 		LeastReady:     w.ready,

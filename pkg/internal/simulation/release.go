@@ -131,7 +131,8 @@ func (r *run) apply(w *workload, change *Change) {
 	undo.Set(r.log, &w.foreign, false)
 	r.setTemplate(w, change)
 
-	record.Scales = record.Existed && replicasOf(before) != w.replicas()
+	madeAnew := spec.Job != nil && record.Rolls
+	record.Scales = record.Existed && replicasOf(before) != w.replicas() && !madeAnew
 	record.Held = heldBy(&spec)
 	record.Resumes = record.Held == "" && (heldBy(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
 	r.countExpected(r.admit(w, w.current).Pod, w.replicas()-replicasOf(before))
@@ -264,6 +265,11 @@ func (r *run) scale(w *workload, replicas int32) {
 // runOnce plays one run of a CronJob, and takes its pods away again.
 func (r *run) runOnce(w *workload) {
 	if !w.record.Rolls || w.spec.Paused {
+		return
+	}
+	if refusal := r.quotas.Charge(w.spec.Namespace, admission.WorkloadUsage(snapshot.KindJob)); refusal != "" {
+		w.record.Refusal = refusal
+		w.record.RefusesRun = true
 		return
 	}
 	undo.Set(r.log, &w.ended, false)

@@ -43,8 +43,11 @@ type Workload struct {
 	Resumes bool
 	// Autoscaler names one that has overruled the number of replicas.
 	Autoscaler string
-	// Refusal is why the API server would not take the object.
-	Refusal string
+	// Refusal is why the API server would not take the object or, with RefusesRun, a CronJob's Job.
+	Refusal    string
+	RefusesRun bool
+	// NamesAccount is true when its template names a ServiceAccount of its own.
+	NamesAccount bool
 	// Blocker is why its controller makes no more pods, where it should.
 	Blocker string
 	// WaitsForPod is true when that is only an earlier pod of its own, which is not ready.

@@ -1,6 +1,9 @@
 package snapshot
 
 import (
+	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,14 +33,26 @@ type Policies struct {
 	Autoscalers     []Autoscaler       `json:"autoscalers,omitempty"`
 }
 
-// Namespace is a namespace's labels.
+// Namespace is a trimmed Namespace.
 type Namespace struct {
 	Name   string     `json:"name"`
 	Labels labels.Set `json:"labels,omitempty"`
+	// Applied are the keys of the labels that kubectl apply set last, and so takes off if they are left out.
+	Applied     []string `json:"applied,omitempty"`
+	Terminating bool     `json:"terminating,omitzero"`
 }
 
 // NewNamespace trims a Namespace.
-func NewNamespace(from *corev1.Namespace) Namespace { return Namespace{from.Name, from.Labels} }
+func NewNamespace(from *corev1.Namespace) Namespace {
+	var last struct{ Metadata struct{ Labels labels.Set } }
+	_ = json.Unmarshal([]byte(from.Annotations[corev1.LastAppliedConfigAnnotation]), &last) // Without one, nothing is taken off.
+	return Namespace{
+		Name:        from.Name,
+		Labels:      from.Labels,
+		Applied:     slices.Sorted(maps.Keys(last.Metadata.Labels)),
+		Terminating: from.DeletionTimestamp != nil,
+	}
+}
 
 // PriorityClass is a trimmed PriorityClass.
 type PriorityClass struct {

@@ -27,6 +27,7 @@ type Template struct {
 	DeadlineSeconds int64     `json:"deadlineSeconds,omitzero"`
 	Volumes         []Volume  `json:"volumes,omitempty"`
 	Placement       Placement `json:"placement,omitzero"`
+	Security        Security  `json:"security,omitzero"`
 
 	// Whole is there when the workload's Object is. It is never saved.
 	Whole *corev1.PodTemplateSpec `json:"-"`
@@ -46,6 +47,7 @@ func NewTemplate(from *corev1.PodTemplateSpec) *Template {
 	pod := &corev1.Pod{Spec: *spec}
 	template := &Template{
 		Labels:          from.Labels,
+		Security:        newSecurity(spec),
 		PodLevel:        spec.Resources,
 		Node:            spec.NodeName,
 		PriorityClass:   spec.PriorityClassName,

@@ -15,8 +15,10 @@ import (
 type reliance struct {
 	// manifests is true for a release, which may change any workload.
 	manifests bool
-	// accounts is true when a release has a workload run under a ServiceAccount that it does not bring.
+	// accounts is true when a pod is to run under a ServiceAccount that no release brings.
 	accounts bool
+	// kinds are those of the workloads in play.
+	kinds []string
 	// These are true when a pod was made, a budget asked, a claim used, or a workload known only by its pods.
 	creates, budgets, claims, inferred bool
 	// refused is true when a controller could not make a pod.
@@ -38,6 +40,10 @@ func (q *inquiry) observe(story *simulation.Story, on *reliance) {
 		inPlay := (w.Applied || w.Disrupted) && !w.Foreign && w.Subject.Kind != snapshot.KindPod
 		on.inferred = on.inferred || inPlay && w.Inferred
 		on.refused = on.refused || w.Blocker != ""
+		on.accounts = on.accounts || w.Disrupted && !w.Applied && w.NamesAccount
+		if inPlay && !slices.Contains(on.kinds, w.Subject.Kind) {
+			on.kinds = append(on.kinds, w.Subject.Kind)
+		}
 	}
 	if story.Unsettled {
 		message := fmt.Sprintf("the controllers were still making pods at the limit of %d, so the story is cut short", snapshot.MaxPods)
@@ -81,8 +87,11 @@ func (on reliance) restsOn(read snapshot.Read) bool {
 		return on.claims
 	case snapshot.ReadAutoscalers:
 		return on.manifests
+	case snapshot.ReadReplicaSets:
+		return on.inferred || slices.Contains(on.kinds, snapshot.KindDeployment)
 	}
-	return on.inferred
+	isOfRead := func(kind string) bool { return strings.ToLower(kind)+"s" == string(read) }
+	return on.inferred || slices.ContainsFunc(on.kinds, isOfRead)
 }
 
 // noteUnread names the kinds that the snapshot lacks. Those that the story rested on keep any gate from passing.
@@ -105,6 +114,9 @@ func (q *inquiry) noteUnread(on reliance) {
 			continue
 		case failure.Cause == snapshot.NotSaved:
 			q.noteOldFormat(on)
+			if read == snapshot.ReadServiceAccounts && on.restsOn(read) {
+				q.leaveUndecided("this snapshot's format holds no ServiceAccounts")
+			}
 			continue
 		case failure.Cause == snapshot.Forbidden:
 			unread = append(unread, string(read))
@@ -134,7 +146,7 @@ func (q *inquiry) isOldFormat() bool {
 }
 
 func (q *inquiry) noteOldFormat(on reliance) {
-	const lacks = "this snapshot's format holds no workloads, autoscalers or storage classes"
+	const lacks = "this snapshot's format holds no workloads, autoscalers, ServiceAccounts or storage classes"
 	if on.inferred {
 		q.notes.Add(notes.Caveat("old-snapshot", lacks+", so "+inferredMeans))
 	} else {

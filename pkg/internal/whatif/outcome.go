@@ -69,6 +69,9 @@ func unmodelledIn(w *simulation.Workload) string {
 }
 
 func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, string) {
+	if w.RefusesRun {
+		return report.Stalls, "the API server refuses its Jobs, as " + w.Refusal
+	}
 	if w.Refusal != "" {
 		return report.Stalls, "the API server refuses it, as " + w.Refusal
 	}
@@ -82,6 +85,8 @@ func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, string) {
 	switch {
 	case w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Rolls:
 		return report.Completes, "it matches no node"
+	case w.Held != "" && w.Subject.Kind == snapshot.KindJob && len(w.Before) > 0:
+		return report.Completes, "it has " + w.Held + ", which deletes its " + units.Count(len(w.Before), "running pod")
 	case w.Held != "" && made == 0 && !w.Scales && w.Rolls:
 		return report.Unchanged, "it has " + w.Held + ", so the template waits"
 	case !w.Existed || w.Rolls || w.Scales || w.Resumes && made > 0:
@@ -211,6 +216,9 @@ func (f *fitter) noteWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	name := about(w.Subject)
 	immutable := w.Subject.Kind == snapshot.KindPod || w.Subject.Kind == snapshot.KindJob
 	switch {
+	case w.Existed && !w.Rolls && w.Subject.Kind == snapshot.KindPod:
+		f.notes.Add(notes.Caveat("exists: "+name, name+" exists with the same resources, node selector and claims. Nothing else was "+
+			"compared, and the API server refuses any change to a pod but its images"))
 	case !w.Existed || !w.Rolls:
 	case immutable:
 		f.notes.Add(notes.Remark("exists: "+name, name+" exists and cannot be changed in place, so it is taken to be deleted first"))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -122,7 +123,7 @@ func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simul
 		return simulation.Change{}, err
 	}
 	change := simulation.Change{Workload: w.Spec, KeepsReplicas: w.OmitsReplicas, SameTemplate: w.HasTemplateOf(old.Object)}
-	if old.Kind == snapshot.KindCronJob && old.Replicas != w.Spec.Replicas {
+	if startsAnotherRun(old, &w.Spec) {
 		change.SameTemplate = false
 	}
 	// A Deployment goes by its ReplicaSets, which are behind its own template while it is paused.
@@ -133,6 +134,30 @@ func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simul
 		change.SameTemplate = change.SameTemplate && !old.Paused
 	}
 	return change, nil
+}
+
+// startsAnotherRun reports whether a Job must be made anew, or a CronJob's next run differs, although the template is the same.
+func startsAnotherRun(old, next *snapshot.Workload) bool {
+	if old.Kind == snapshot.KindCronJob {
+		return old.Replicas != next.Replicas || !ptr.Equal(old.Job.Completions, next.Job.Completions) || old.Paused && !next.Paused
+	}
+	before, isJob := old.Object.(*batchv1.Job)
+	after, stillJob := next.Object.(*batchv1.Job)
+	return isJob && stillJob && !isJobUpdate(&before.Spec, &after.Spec)
+}
+
+// isJobUpdate mirrors ValidateJobSpecUpdate, for the fields beside the template.
+func isJobUpdate(before, after *batchv1.JobSpec) bool {
+	mode := ptr.Deref(after.CompletionMode, batchv1.NonIndexedCompletion)
+	completions := after.Completions
+	if completions == nil && after.Parallelism == nil {
+		completions = new(int32(1))
+	}
+	elastic := mode == batchv1.IndexedCompletion && ptr.Equal(completions, after.Parallelism)
+	// Without kubectl's record of the last apply, a field that is left out keeps its value.
+	sameCompletions := completions == nil || ptr.Equal(before.Completions, completions)
+	return mode == ptr.Deref(before.CompletionMode, batchv1.NonIndexedCompletion) && (elastic || sameCompletions) &&
+		ptr.Equal(before.BackoffLimitPerIndex, after.BackoffLimitPerIndex)
 }
 
 // hasPodLike reports whether applying a bare pod would leave its namesake where it is. A new image is only a restart.

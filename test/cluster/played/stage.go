@@ -61,8 +61,8 @@ func (c *Cluster) stage(t *testing.T, s *scenario.Scenario) {
 		early = append(early, node)
 	}
 	c.join(t, early...)
-	if len(s.NamespaceLabels) > 0 {
-		must(t, c.api.Merge(namespacePath, "metadata", map[string]any{"labels": s.NamespaceLabels}))
+	if !s.LabelsComeLate {
+		c.labelNamespace(t, s)
 	}
 	for _, object := range s.Existing {
 		c.create(t, object)
@@ -72,6 +72,9 @@ func (c *Cluster) stage(t *testing.T, s *scenario.Scenario) {
 	}
 	c.uncordon(t, open...)
 	c.settle(t)
+	if s.LabelsComeLate {
+		c.labelNamespace(t, s)
+	}
 	if len(late) > 0 || len(s.Unready) > 0 || s.Resized != nil || s.Terminating != "" {
 		c.join(t, late...)
 		c.disturb(t, s)
@@ -185,5 +188,12 @@ func (c *Cluster) resize(t *testing.T, pod *corev1.Pod, resize *scenario.Resize)
 	must(t, err)
 	if !resize.InProgress {
 		c.setStatus(pod, runningStatus(pod, pod.Status.StartTime.Time, true))
+	}
+}
+
+func (c *Cluster) labelNamespace(t *testing.T, s *scenario.Scenario) {
+	t.Helper()
+	if len(s.NamespaceLabels) > 0 {
+		must(t, c.api.Merge(namespacePath, "metadata", map[string]any{"labels": s.NamespaceLabels}))
 	}
 }
