@@ -85,7 +85,7 @@ var pastes = map[string][]string{
 	"kernel-node.txt":         {"NodeOOM certain process=app cgroup=node used=120 atLeast=true"},
 	"kernel-own-limit.txt":    {"OOMKilled certain cgroup=container used=1048576 limit=1048576"},
 	"kubelet-log.txt":         {"shop/web-1 KubeletEviction certain rank=1"},
-	"oom-not-own-limit.txt":   {"web-1 NodeOOM certain process=app cgroup=pods used=2884696 atLeast=true restarts=1"},
+	"oom-not-own-limit.txt":   {"web-1 NodeOOM likely process=app cgroup=pods used=2884696 atLeast=true restarts=1"},
 	"probe.txt":               {"ProbeFailed certain container=app reason=liveness"},
 	"rejected.txt":            {"Refused certain reason=NodeAffinity"},
 	"pending.txt":             nil,

@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
@@ -91,6 +92,11 @@ func mayBeAfter(death *report.Death, snap *snapshot.Snapshot, start time.Time) b
 	return death.Time.IsZero() && !eventsCover
 }
 
+func anyStop(snap *snapshot.Snapshot) bool {
+	isStop := func(event snapshot.Event) bool { return strings.HasPrefix(event.Message, "Stopping container") }
+	return snap.History != nil && slices.ContainsFunc(snap.History.Events, isStop)
+}
+
 func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {
 	const unseen = "pods that are already deleted cannot be seen, as "
 	var gaps notes.List
@@ -108,7 +114,10 @@ func historyGaps(snap *snapshot.Snapshot, deaths []report.Death) []report.Note {
 	})
 	failure = snap.Failure(snapshot.ReadNodeEvents)
 	switch {
-	case failure == nil || !anyOOMKill:
+	case failure == nil:
+	case !anyOOMKill && anyStop(snap):
+		gaps.Add(notes.Caveat("node-events-unread", "a drain cannot be seen without the nodes' events, which are in the default namespace"))
+	case !anyOOMKill:
 	case failure.Undumped():
 		gaps.Add(notes.Caveat("node-events-unread", "a node-wide OOM cannot be ruled out, as "+failure.Message))
 	case failure.Cause == snapshot.Forbidden:

@@ -24,7 +24,10 @@ type objectText struct {
 	// piece is what has yet to be returned of the last read.
 	piece   []byte
 	midLine bool
-	err     error
+	// quote is what mail or Markdown has put before each line. It is known from the first, as no document starts so.
+	quote []byte
+	begun bool
+	err   error
 }
 
 func newObjectText(r io.Reader, meter *meter) *objectText {
@@ -62,6 +65,7 @@ func (t *objectText) next() ([]byte, error) {
 	}
 	// Files that were joined keep their byte-order marks.
 	piece = bytes.TrimPrefix(piece, []byte("\ufeff"))
+	piece = t.unquote(piece)
 	container, startsLogs := bytes.CutPrefix(piece, []byte(logsStart))
 	switch {
 	case startsLogs:
@@ -70,6 +74,18 @@ func (t *objectText) next() ([]byte, error) {
 		return nil, err
 	}
 	return piece, err
+}
+
+func (t *objectText) unquote(line []byte) []byte {
+	if !t.begun {
+		t.begun = true
+		marks := len(line) - len(bytes.TrimLeft(line, "> "))
+		t.quote = bytes.Clone(bytes.TrimRight(line[:marks], " "))
+	}
+	if len(t.quote) == 0 {
+		return line
+	}
+	return bytes.TrimPrefix(bytes.TrimPrefix(line, t.quote), []byte(" "))
 }
 
 func (t *objectText) readPiece() ([]byte, error) {

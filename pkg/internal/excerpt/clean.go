@@ -77,10 +77,7 @@ var structural = regexp.MustCompile(`^(?:(?:apiVersion|kind|metadata|spec|status
 
 // rejoin undoes a terminal's wrapping, which cuts every long line at one width, in the middle of a word if need be.
 func rejoin(lines []string) []string {
-	width := 0
-	for _, line := range lines {
-		width = max(width, utf8.RuneCountInString(line))
-	}
+	width := wrapWidth(lines)
 	if width < narrowest {
 		return lines
 	}
@@ -97,6 +94,24 @@ func rejoin(lines []string) []string {
 	return whole
 }
 
+// wrapWidth returns the length of the longest line, unless that is one of a kind and several share the next:
+// a sentence above a paste is not wrapped with it.
+func wrapWidth(lines []string) int {
+	var lengths []int
+	for _, line := range lines {
+		lengths = append(lengths, utf8.RuneCountInString(line))
+	}
+	slices.Sort(lengths)
+	slices.Reverse(lengths)
+	const several, mostSentences = 3, 4
+	for i := range min(mostSentences, len(lengths)-several+1) {
+		if lengths[i] == lengths[i+several-1] {
+			return lengths[i]
+		}
+	}
+	return lengths[0]
+}
+
 // findCuts marks the lines that go on in the next.
 func findCuts(lines []string, width int) []bool {
 	var atMargin, beforeSpace []int
@@ -105,7 +120,7 @@ func findCuts(lines []string, width int) []bool {
 		next := lines[i+1]
 		length := utf8.RuneCountInString(lines[i])
 		switch {
-		case length < width/2, next == "", structural.MatchString(next), formOf(strings.TrimSpace(next), lines[i+2:]) != prose:
+		case length < width/2, length > width, next == "", structural.MatchString(next), formOf(strings.TrimSpace(next), lines[i+2:]) != prose:
 		case strings.HasPrefix(next, "  ") && length == width:
 			beforeSpace = append(beforeSpace, i)
 		case length == width:

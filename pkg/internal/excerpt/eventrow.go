@@ -50,6 +50,7 @@ func (r *reader) readEventRow(text string) {
 	trimmed.Pasted = &snapshot.Pasted{}
 	ago := parseAge(stamp)
 	if ago >= 0 {
+		trimmed.Pasted.Age = max(ago, time.Nanosecond)
 		trimmed.Pasted.Stamp = stamp + " before it was pasted"
 	}
 	r.rows = append(r.rows, row{event: trimmed, age: ago})

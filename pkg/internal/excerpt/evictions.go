@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -20,7 +21,12 @@ type evictionRound struct {
 	queue []snapshot.Ref
 	// evicted is how many of those have gone.
 	evicted int
+	// lastLine is the time of the last of its lines.
+	lastLine time.Time
 }
+
+// longestRound is how long a round can be silent, which it is for a pod's grace period.
+const longestRound = 10 * time.Minute
 
 // The lines of managerImpl.synchronize without their spaces: printed up to 1.20, and structured since.
 var (
@@ -55,9 +61,15 @@ func mentionsIn(text string) []mention {
 func (r *reader) readEvictionLine(text string, from origin) {
 	round := &r.kubelet
 	tight := withoutSpaces(text)
+	if !from.clock.IsZero() && !round.lastLine.IsZero() && from.clock.Sub(round.lastLine).Abs() > longestRound {
+		*round = evictionRound{}
+		r.lastEvicted = snapshot.Ref{}
+	}
 	if resource := firstGroup(reclaiming, tight); resource != "" {
 		round.reclaim(resource)
+		r.lastEvicted = snapshot.Ref{}
 	}
+	defer func() { round.lastLine = from.clock }()
 	if signal := firstGroup(signalMet, tight); signal != "" && !slices.Contains(round.signals, signal) {
 		round.signals = append(round.signals, signal)
 	}

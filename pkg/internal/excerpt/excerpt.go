@@ -48,7 +48,7 @@ func (r *reader) read(l line) {
 		r.readEventRow(l.text)
 	case podRow:
 		r.readPodRow(l.text)
-	case logLine:
+	case logLine, strayLogLine:
 		r.readLogLine(l.text)
 	case heading:
 	case prose:

@@ -17,6 +17,8 @@ const (
 	eventRow
 	podRow
 	logLine
+	// strayLogLine is known only by a phrase, under a prefix that we do not know. So nothing tells what goes on from it.
+	strayLogLine
 )
 
 // line is one whole line, with any that it was wrapped into.
@@ -98,7 +100,7 @@ func gather(physical []string) []line {
 		inRecord := len(parts) > 0 && (current == logLine || current == eventRow)
 		switch {
 		case next == prose && !inRecord && isLogged(text):
-			next = logLine
+			next = strayLogLine
 		case inRecord && strings.HasPrefix(text, "Killed process") && strings.HasSuffix(parts[len(parts)-1], "memory:"):
 			next = prose
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -13,12 +14,13 @@ import (
 var (
 	// These two match a line from which all spaces have been taken, as a wrap may have put one anywhere.
 	aboutOOM = regexp.MustCompile(`invokedoom-killer|oom-kill:|Tasks?in/|memory:usage\d|Memorycgroup(?:out|stats)|` +
-		`Outofmemory(?:\(\w+\))?:|Kill(?:ed)?process\d|SystemOOMencountered`)
+		`Outofmemory(?:\(\w+\))?:(?:$|Kill(?:ed)?process)|Kill(?:ed)?process\d|SystemOOMencountered`)
 	aboutEviction = regexp.MustCompile(`[Ee]victionmanager:`)
 
 	syslogPrefix = regexp.MustCompile(`^(?:- )?(\w{3} +\d+ [\d:.]{8,}|\d{4}-\d\d-\d\dT[\d:.]+\S*) +([A-Za-z0-9][\w.-]*) +[\w./-]+(?:\[\d+\])?:`)
 	uptime       = regexp.MustCompile(`^(?:<\d>)?\[? *(\d+)\.\d{6}\]`)
 	anyStamp     = regexp.MustCompile(`\w{3} \w{3} +\d+ [\d:]{8} \d{4}|\d{4}-\d\d-\d\d[T ][\d:]{8}|[A-Z]\w\w +\d+ [\d:]{8}`)
+	zoneSuffix   = regexp.MustCompile(`(?:Z|[+-]\d\d:?\d\d)$`)
 	klogStamp    = regexp.MustCompile(`[IWEF](\d\d)(\d\d) ([\d:]{8})`)
 )
 
@@ -33,24 +35,37 @@ func isLogged(text string) bool {
 // origin is when and where a line was logged, as far as its prefix says.
 type origin struct {
 	stamp string
+	clock time.Time
 	node  string
 }
 
 func originOf(text string) origin {
 	const asLogged = ", by the log's own clock"
 	if match := syslogPrefix.FindStringSubmatch(text); match != nil {
-		return origin{stamp: match[1] + asLogged, node: strings.ToLower(match[2])}
+		return origin{stamp: match[1] + asLogged, clock: clockOf(match[1]), node: strings.ToLower(match[2])}
 	}
 	if match := uptime.FindStringSubmatch(text); match != nil {
 		return origin{stamp: match[1] + "s after the node booted"}
 	}
 	if match := klogStamp.FindStringSubmatch(text); match != nil {
-		return origin{stamp: match[1] + "-" + match[2] + " " + match[3] + asLogged}
+		stamp := match[1] + "-" + match[2] + " " + match[3]
+		return origin{stamp: stamp + asLogged, clock: clockOf(stamp)}
 	}
 	if stamp := anyStamp.FindString(text); stamp != "" {
-		return origin{stamp: stamp + asLogged}
+		return origin{stamp: stamp + asLogged, clock: clockOf(stamp)}
 	}
 	return origin{}
+}
+
+// clockOf reads a stamp as far as its seconds, or returns zero.
+func clockOf(stamp string) time.Time {
+	stamp = strings.Join(strings.Fields(stamp), " ")
+	for _, layout := range []string{"Mon Jan 2 15:04:05 2006", "Jan 2 15:04:05", "01-02 15:04:05", time.DateTime, "2006-01-02T15:04:05"} {
+		if clock, err := time.Parse(layout, zoneSuffix.ReplaceAllString(stamp, "")); err == nil {
+			return clock
+		}
+	}
+	return time.Time{}
 }
 
 func (r *reader) readLogLine(text string) {
@@ -63,7 +78,7 @@ func (r *reader) readLogLine(text string) {
 	case aboutOOM.MatchString(tight):
 		r.logged = append(r.logged, snapshot.Event{
 			Kind: "Node", Name: from.node, Reason: kernelReason(tight), Message: fromPhrase(text),
-			Pasted: &snapshot.Pasted{Form: snapshot.KernelLog, Stamp: from.stamp},
+			Pasted: &snapshot.Pasted{Form: snapshot.KernelLog, Stamp: from.stamp, Clock: from.clock},
 		})
 	default:
 		r.loose = append(r.loose, text)

@@ -51,7 +51,7 @@ var tools = []tool{
 			"or pace it with a PodDisruptionBudget",
 	},
 	{
-		name: descheduler, source: "descheduler",
+		name: descheduler, source: descheduler,
 		remedy: "annotate the pod with descheduler.alpha.kubernetes.io/prefer-no-eviction, which binds under noEvictionPolicy: Mandatory; " +
 			"or leave it out of the descheduler's policy; a PodDisruptionBudget paces any release",
 	},
@@ -103,19 +103,23 @@ func requestedBy(actor, reason string, confidence report.Confidence) *clue {
 }
 
 var (
-	// setback finds the events in which a tool says that it did not, or not yet, remove anything.
-	setbackReason  = regexp.MustCompile(`Fail|Block|Cannot|Unable|Skip|Cancel|Denied|Error|Candidate|Waiting|Nominated|Unconsolidatable|DryRun`)
+	// These two find the events in which a tool says that it did not, or not yet, remove anything.
+	setbackReason  = regexp.MustCompile(`^Fail|Fail(?:ed|ure)$|Violation|Block|Cannot|Unable|Skip|Cancel|Denied|Error|Candidate|Waiting|Nominated|Unconsolidatable|DryRun`)
 	setbackMessage = regexp.MustCompile(`(?i)\b(?:cannot|can't|could not|unable to|failed to|will not|won't|not be|would|dry.?run)\b|descheduler failed`)
 
-	saysEvicted = regexp.MustCompile(`(?i)evict`)
+	saysEvicted = regexp.MustCompile(`(?i)^evict(?:ed|ing|ion)? |^\w*evicted|\bevict(?:ed|ing)\b`)
+	saysRemoved = regexp.MustCompile(`(?i)\b(?:delet|drain|kill|terminat|preempt|reap|rebalanc|deschedul|consolidat|stopp)(?:ed|ing)\b`)
 	// builtIn finds the sources that are part of Kubernetes, all of whose wordings we have.
-	builtIn = regexp.MustCompile(`^(?:kubelet|(?:node|job|taint-eviction|device-taint-eviction|attachdetach)-controller|controllermanager)|` +
-		`(?:^|-)scheduler`)
+	builtIn = regexp.MustCompile(`^(?:kubelet|(?:node|job|taint-eviction|device-taint-eviction|attachdetach)-controller|controllermanager|` +
+		`default-scheduler)`)
 )
 
 // isSetback recognises a tool's event that is about a removal, but tells of none.
 func isSetback(event *snapshot.Event) bool {
 	if event.FromKubelet() || snapshot.IsRefusal(event.Reason) {
+		return false
+	}
+	if event.Reason == "Evicted" {
 		return false
 	}
 	return setbackReason.MatchString(event.Reason) || setbackMessage.MatchString(event.Message)
@@ -130,14 +134,14 @@ func toolClue(event *snapshot.Event, worded []*clue) *clue {
 	if actor == "" || event.FromKubelet() || builtIn.MatchString(actor) {
 		return nil
 	}
-	if toolNamed(actor) != nil && !saysEvicted.MatchString(event.Reason+event.Message) && event.Reason != "Stopped" {
-		return nil
+	words := event.Reason + " " + event.Message
+	switch {
+	case saysEvicted.MatchString(words):
+		return requestedBy(actor, event.Reason, report.Certain)
+	case saysRemoved.MatchString(words):
+		return requestedBy(actor, event.Reason, report.Likely)
 	}
-	c := requestedBy(actor, event.Reason, report.Likely)
-	if saysEvicted.MatchString(event.Reason + event.Message) {
-		c.confidence = report.Certain
-	}
-	return c
+	return nil
 }
 
 // creditTo completes a known tool's wording. Another tool may use the same words, and then the source counts.

@@ -3,7 +3,6 @@ package postmortem
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -29,6 +28,8 @@ type clue struct {
 	actor     string
 	reason    string
 	preemptor string
+	// owner is given where only an event of the pod's Job tells of the death.
+	owner snapshot.Subject
 
 	// When and where.
 	when     moment
@@ -70,23 +71,6 @@ type usage struct {
 	othersUnbounded bool
 	// blamedLimit is the total of the blamed containers' limits, if each has one.
 	blamedLimit int64
-}
-
-// moment is when something happened, as far as that is known.
-type moment struct {
-	time time.Time
-	// notBefore is set when only a bound is known.
-	notBefore time.Time
-	// stamp is a pasted time that cannot be placed on a calendar.
-	stamp string
-}
-
-func momentOf(event *snapshot.Event) moment {
-	when := moment{time: event.Time}
-	if event.Pasted != nil {
-		when.stamp = event.Pasted.Stamp
-	}
-	return when
 }
 
 // citing records what the clue rests on.
@@ -140,13 +124,18 @@ func (c *clue) agreesWith(other *clue) bool {
 	sameUsage := c.usage == nil || other.usage == nil || c.usage.bytes == other.usage.bytes
 	return c.sharesCause(other) && sameUsage &&
 		sameAmount(c.available, other.available) && sameAmount(c.limit, other.limit) &&
-		sameName(c.resource, other.resource) && sameName(c.container, other.container) && sameName(c.node, other.node) &&
+		sameName(c.resource, other.resource) && sameName(c.container, other.container) && sameNode(c.node, other.node) &&
 		sameName(c.preemptor, other.preemptor) && sameName(c.actor, other.actor)
 }
 
 func sameAmount(a, b *int64) bool { return a == nil || b == nil || *a == *b }
 
 func sameName(a, b string) bool { return a == "" || b == "" || a == b }
+
+// sameNode allows for a log that gives only the first part of a host's name.
+func sameNode(a, b string) bool {
+	return sameName(a, b) || strings.HasPrefix(a, b+".") || strings.HasPrefix(b, a+".")
+}
 
 // learn fills in what another clue of the same death knows and this one does not.
 func (c *clue) learn(other *clue) {
@@ -176,6 +165,7 @@ func (c *clue) learn(other *clue) {
 	c.preemptor = cmp.Or(c.preemptor, other.preemptor)
 	c.when.time = cmp.Or(c.when.time, other.when.time)
 	c.when.stamp = cmp.Or(c.when.stamp, other.when.stamp)
+	c.when.age = cmp.Or(c.when.age, other.when.age)
 	c.node = cmp.Or(c.node, other.node)
 	c.rank = cmp.Or(c.rank, other.rank)
 	c.resource = cmp.Or(c.resource, other.resource)

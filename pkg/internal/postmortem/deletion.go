@@ -10,46 +10,60 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// longestDrain is how long after a tool's word on a node its pods may still be leaving.
-const longestDrain = 30 * time.Minute
+const (
+	// longestDrain is how long after a tool's word on a node its pods may still be leaving.
+	longestDrain = 30 * time.Minute
+	// cordonLag covers the 10s by which a kubelet can be late to report a cordon.
+	cordonLag = 15 * time.Second
+)
 
 // deletion returns when a deleted pod was told to stop, and whether anything shows that it was.
 func (h *history) deletion(record *podRecord) (moment, bool) {
-	if record.pod != nil && !record.pod.Terminating() && !h.pasted() {
+	if record.pod != nil && !record.pod.Terminating() {
 		return moment{}, false
 	}
-	stop := record.lastEvent(withReason("Killing"))
-	if stop != nil && strings.HasPrefix(stop.Message, "Stopping container") {
-		return momentOf(stop), record.pod == nil || record.pod.Terminating()
+	stop := record.lastEvent(func(event *snapshot.Event) bool {
+		return event.Reason == "Killing" && strings.HasPrefix(event.Message, "Stopping container")
+	})
+	if stop != nil {
+		return momentOf(stop), true
 	}
 	at, byController := h.deletedByController[record.ref]
-	return moment{time: at}, byController && record.pod != nil && record.pod.Terminating()
+	return moment{time: at}, byController && record.pod != nil
+}
+
+// wasDeletedByController reports whether the pod's own controller deleted it at about that time.
+func (h *history) wasDeletedByController(record *podRecord, at time.Time) bool {
+	deleted, found := h.deletedByController[record.ref]
+	return found && near(deleted, at, time.Minute, time.Minute)
 }
 
 // deletionClue looks at a pod that was deleted with no word of why. The Eviction API leaves no
 // event, so all that remains of a drain is a pod that was stopped on a cordoned node.
 func (h *history) deletionClue(record *podRecord, stop moment, asked bool) *clue {
-	c := h.whoDeleted(record, stop.time)
-	if c.cause == report.CauseUnknown && !asked {
+	c := h.whoDeleted(record, stop)
+	if c.cause == report.CauseUnknown && (!asked || h.pasted()) {
 		return nil
 	}
 	c.when = stop
 	return c
 }
 
-func (h *history) whoDeleted(record *podRecord, at time.Time) *clue {
-	if c := h.ownersFate(record, at); c != nil {
+func (h *history) whoDeleted(record *podRecord, stop moment) *clue {
+	if c := h.ownersFate(record, stop.time); c != nil {
 		return c
 	}
-	deleted, byController := h.deletedByController[record.ref]
-	if byController && near(deleted, at, time.Minute, time.Minute) {
+	if h.wasDeletedByController(record, stop.time) {
 		return unexplained("its own controller deleted it, as in a rollout or a scale-down")
 	}
 	// A pod that still exists would bear the Eviction API's condition.
 	if record.pod == nil {
-		if c := h.emptiedBy(record.node(), at); c != nil {
+		if c := h.emptiedBy(record.node(), stop); c != nil {
 			return c
 		}
+	}
+	if h.snap.Failure(snapshot.ReadNodeEvents) != nil {
+		return unexplained("it was deleted; its node's events, which would show a drain, could not be read")
 	}
 	return unexplained("it was deleted, and no event says by whom; only the audit log does")
 }
@@ -88,7 +102,7 @@ func (h *history) nameActor(end *clue, record *podRecord) {
 	if end.actor != "" && end.reason != "" {
 		return
 	}
-	c := h.emptiedBy(record.node(), end.when.time)
+	c := h.emptiedBy(record.node(), end.when)
 	switch {
 	case c == nil:
 	case end.actor == "":
@@ -100,17 +114,23 @@ func (h *history) nameActor(end *clue, record *podRecord) {
 	}
 }
 
-// emptiedBy finds who was emptying a node at that time, or returns nil.
-func (h *history) emptiedBy(name string, at time.Time) *clue {
+// emptiedBy finds who was emptying a node at that moment, or returns nil.
+func (h *history) emptiedBy(name string, stop moment) *clue {
+	gaveUp := false
 	for _, event := range slices.Backward(h.eventsOn(name)) {
-		if c := nodeToolClue(event); c != nil && near(at, event.Time, longestDrain, 15*time.Second) {
+		after, known := stop.since(event)
+		if known && (after < -cordonLag || after > longestDrain) {
+			continue
+		}
+		gaveUp = gaveUp || event.Reason == "ScaleDownFailed" && after > cordonLag
+		if c := nodeToolClue(event); c != nil && (c.actor != autoscaler || !gaveUp) {
 			return c.citing("it was stopped as "+c.actor+" was emptying its node, by the node's "+event.Reason+" event", event.Message)
 		}
 	}
-	if actor := taintedBy(h.snap.Node(name), at); actor != "" {
+	if actor := taintedBy(h.snap.Node(name), stop.time); actor != "" {
 		return requestedBy(actor, "", report.Likely).citing("it was stopped on a node that bears the taint of "+actor, "")
 	}
-	if h.cordonedAt(name, at) {
+	if h.cordonedAt(name, stop) {
 		return requestedBy(drain, "", report.Likely).citing("it was stopped while its node was cordoned, as in a drain", "")
 	}
 	return nil
@@ -157,18 +177,16 @@ func taintedBy(node *snapshot.Node, at time.Time) string {
 	return ""
 }
 
-// cordonedAt reports whether the node was cordoned at that time. The kubelet reports a cordon up to 10s late.
-func (h *history) cordonedAt(name string, at time.Time) bool {
-	const lag = 15 * time.Second
+// cordonedAt reports whether the node was cordoned at that moment.
+func (h *history) cordonedAt(name string, stop moment) bool {
 	var cordoned, eventsTell bool
 	for _, event := range h.eventsOn(name) {
+		after, known := stop.since(event)
 		switch {
 		case event.Reason == "NodeNotSchedulable":
 			eventsTell = true
-			if !event.Time.After(at.Add(lag)) {
-				cordoned = true
-			}
-		case event.Reason == "NodeSchedulable" && event.Time.Before(at):
+			cordoned = cordoned || !known || after >= -cordonLag
+		case event.Reason == "NodeSchedulable" && known && after > 0:
 			eventsTell = true
 			cordoned = false
 		}

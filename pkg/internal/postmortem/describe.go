@@ -53,6 +53,10 @@ func (h *history) identify(death *report.Death, v verdict) {
 	if record.pod != nil {
 		death.Metadata.Labels = record.pod.Labels
 	}
+	if owner := v.clue.owner; owner.Name != "" {
+		death.Metadata.Namespace = owner.Namespace
+		death.Workload = &report.Workload{Kind: owner.Kind, Name: owner.Name}
+	}
 	if record.isNameless() {
 		death.PodUID = string(v.clue.podUID)
 	}

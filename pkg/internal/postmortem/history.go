@@ -114,6 +114,14 @@ func (h *history) recordFor(event *snapshot.Event) *podRecord {
 	if event.UID == "" { // As in the taint controller's events.
 		record = h.recordAt(ref, event.Time)
 	}
+	// The pod's first event may have come without its UID, as Karpenter's do before 1.1.
+	if namesakes := h.byName[ref]; record == nil && len(namesakes) > 0 {
+		if last := namesakes[len(namesakes)-1]; last.uid == "" && last.pod == nil && event.Reason != "Scheduled" {
+			last.uid = event.UID
+			h.byUID[event.UID] = last
+			return last
+		}
+	}
 	if record == nil {
 		record = h.addRecord(ref, event.UID)
 	}
@@ -150,19 +158,4 @@ func (h *history) eventsOn(node string) []*snapshot.Event {
 		return h.allNodeEvents
 	}
 	return h.nodeEvents[node]
-}
-
-// near reports whether a time is no more than late after a mark, or early before it. An unknown time may be any.
-func near(at, mark time.Time, late, early time.Duration) bool {
-	if at.IsZero() || mark.IsZero() {
-		return true
-	}
-	return !at.After(mark.Add(late)) && !at.Before(mark.Add(-early))
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -50,7 +50,7 @@ var (
 	oomTaskIn = regexp.MustCompile(`Taskin(?P<victimIn>/.*?)killedasaresultoflimitof(?P<ranOut>/[\w./:@-]*)?`)
 	oomUsage  = regexp.MustCompile(`(?:^|[^a-z])memory:usage(?P<usage>\d+)kB,limit(?P<limit>\d+)kB`)
 	oomStats  = regexp.MustCompile(`Memorycgroupstatsfor(?P<ranOut>/.*?):(?:$|anon\d|cache:)`)
-	oomScope  = regexp.MustCompile(`(?P<cgroup>Memorycgroupoutofmemory)|Outofmemory(?:\(oom_kill_allocating_task\))?:(?:$|Kill)`)
+	oomScope  = regexp.MustCompile(`(?P<cgroup>Memorycgroupoutofmemory)|Outofmemory(?:\(oom_kill_allocating_task\))?:(?:$|Kill(?:ed)?process)`)
 	oomVictim = regexp.MustCompile(`Kill(?P<done>ed)?process(?P<pid>\d+)\((?P<process>.*?)\)(?:,?UID\d+,)?,?` +
 		`(?:total-vm:\d+kB,anon-rss:(?P<anon>\d+)kB(?:,file-rss:\d+kB,shmem-rss:(?P<shared>\d+)kB)?|score|$|[^)])`)
 	oomGroup = regexp.MustCompile(`Tasksin(?P<victimIn>/.*?)aregoingtobekilledduetomemory\.oom\.group`)
@@ -218,7 +218,7 @@ func (r *killReader) close() {
 	}
 	key := [2]string{kill.pid, kill.process}
 	known := r.byProcess[key]
-	if kill.pid == "" || known == nil || !sameName(known.node, kill.node) || !near(known.when.time, kill.when.time, killLag, killLag) {
+	if kill.pid == "" || known == nil || !sameNode(known.node, kill.node) || !near(known.when.time, kill.when.time, killLag, killLag) {
 		r.byProcess[key] = kill
 		r.kills = append(r.kills, kill)
 		return

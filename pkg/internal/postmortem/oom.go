@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -17,7 +20,7 @@ func (h *history) oomClue(e ending) *clue {
 		return nil
 	}
 	kill := h.killFor(e)
-	named := kill != nil && (h.pasted() || kill.podUID() != "")
+	named := kill != nil && kill.names(e.record)
 	// Exit code 137 has many causes, and a busy node many kills.
 	if !oomKilled && (kill == nil || !named && probeClue(e) != nil) {
 		return nil
@@ -26,10 +29,7 @@ func (h *history) oomClue(e ending) *clue {
 	c := h.judgeByLimit(e)
 	if kill != nil {
 		c = weigh(c, kill, named, oomKilled)
-		c.times = claimRepeats(e.record, kill, named)
-		if named && (kill.podUID() == "" || kill.podUID() != e.record.uid) {
-			c.evidence += "; it is taken to be of this pod, as they were pasted together"
-		}
+		c.times = claimRepeats(e.record, kill)
 	}
 	c.message = cmp.Or(c.message, e.exit.Reason)
 	c.resource = "memory"
@@ -79,7 +79,7 @@ func memoryLimit(pod *snapshot.Pod, container *snapshot.Container) int64 {
 	return limit
 }
 
-// weigh sets the kernel's report against what the limit tells. Unless named, only the time ties the report to the pod.
+// weigh sets the kernel's report against what the limit tells. Unless named, only the time, or being pasted with it, ties the report to the pod.
 func weigh(byLimit *clue, kill *oomKill, named, oomKilled bool) *clue {
 	c := kill.clue()
 	proven := oomKilled && byLimit.confidence == report.Certain
@@ -94,6 +94,9 @@ func weigh(byLimit *clue, kill *oomKill, named, oomKilled bool) *clue {
 	switch {
 	case proven && c.cause == byLimit.cause:
 		c.confidence = report.Certain
+	case !named && kill.when.time.IsZero():
+		c.confidence = report.Likely
+		c.evidence += "; it is taken to be of this pod, as they were pasted together"
 	case !named:
 		c.confidence = report.Likely
 		c.evidence = "it was killed at the time of " + c.evidence
@@ -103,13 +106,13 @@ func weigh(byLimit *clue, kill *oomKill, named, oomKilled bool) *clue {
 }
 
 // claimRepeats marks a report as explained, with those of the same pod's crash loop, and returns their number.
-func claimRepeats(record *podRecord, kill *oomKill, named bool) (times int32) {
-	if !named {
+func claimRepeats(record *podRecord, kill *oomKill) (times int32) {
+	if kill.podUID() == "" && !kill.when.time.IsZero() {
 		kill.claimed = true
 		return 0
 	}
 	for _, other := range record.kills {
-		if other.repeats(kill) {
+		if other.loop() == kill.loop() {
 			other.claimed = true
 			times += other.times
 		}
@@ -117,9 +120,23 @@ func claimRepeats(record *podRecord, kill *oomKill, named bool) (times int32) {
 	return times
 }
 
-// repeats reports whether two reports of one pod tell the same story.
-func (k *oomKill) repeats(other *oomKill) bool {
-	return k.podUID() == other.podUID() && k.process == other.process && k.isOfOwnLimit() == other.isOfOwnLimit()
+// crashLoop is the same for the reports of one container that is killed again and again.
+type crashLoop struct {
+	pod     types.UID
+	process string
+	// shared is the cgroup that ran out, unless that was the pod's own, and then limit is its limit.
+	shared report.Cgroup
+	limit  int64
+}
+
+func (k *oomKill) loop() crashLoop {
+	loop := crashLoop{pod: k.podUID(), process: k.process}
+	if k.isOfOwnLimit() {
+		loop.limit = ptr.Deref(k.limit, 0)
+	} else {
+		loop.shared = k.cgroup()
+	}
+	return loop
 }
 
 func (k *oomKill) isOfOwnLimit() bool {
@@ -160,6 +177,10 @@ func (k *oomKill) clue() *clue {
 		c.confidence = report.Likely
 		c.evidence = k.source + ", which does not say which cgroup ran out: its own, or the one that all pods share"
 	}
+	if k.isOutsidePods() && c.cgroup == report.CgroupContainer {
+		c.cgroup = ""
+		c.evidence = k.source + ", which names the cgroup " + k.ranOut
+	}
 	if k.isOutsidePods() {
 		c.caveat = "the process was in no pod: it ran in " + k.victimIn
 	}
@@ -173,11 +194,11 @@ func (h *history) killsWithoutExit(record *podRecord, explained []*clue) []*clue
 	}
 	var clues []*clue
 	for _, kill := range slices.Backward(record.kills) {
-		if kill.claimed || kill.podUID() == "" || kill.podUID() != record.uid {
+		if kill.claimed || !kill.names(record) {
 			continue
 		}
 		c := kill.clue()
-		c.times = claimRepeats(record, kill, true)
+		c.times = claimRepeats(record, kill)
 		clues = append(clues, c)
 	}
 	return clues

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -12,24 +14,40 @@ import (
 
 // withUnclaimedKills adds the kernel's reports that explain no pod's exit. A crash loop is one of them.
 func (h *history) withUnclaimedKills(verdicts []verdict) []verdict {
-	type loop struct {
-		pod      string
-		process  string
-		ownLimit bool
-	}
-	loops := map[loop]*clue{}
+	loops := map[crashLoop]*clue{}
 	for _, kill := range h.kills {
 		if kill.claimed {
 			continue
 		}
 		c := kill.clue()
-		key := loop{pod: string(c.podUID), process: kill.process, ownLimit: kill.isOfOwnLimit()}
+		key := kill.loop()
 		if earlier := loops[key]; earlier != nil && key.pod != "" {
 			c.times += earlier.times
 			*earlier = *c
 			continue
 		}
 		loops[key] = c
+		verdicts = append(verdicts, verdict{record: &podRecord{}, clue: c})
+	}
+	return verdicts
+}
+
+// withJobs adds what ended a Job's pods, where none of those is among the deaths.
+func (h *history) withJobs(verdicts []verdict) []verdict {
+	told := sets.New[string]()
+	for _, v := range verdicts {
+		told.Insert(h.owner(v.record).Name, withoutRandomSuffix(v.record.ref.Name))
+		if v.record.isNameless() && v.clue.cause == report.CauseDeadlineExceeded {
+			return verdicts
+		}
+	}
+	for _, event := range h.allOwnerEvents {
+		c := ownerClue(event)
+		if c == nil || event.Kind != snapshot.KindJob || event.Name == "" || told.Has(event.Name) {
+			continue
+		}
+		told.Insert(event.Name)
+		c.owner = snapshot.Subject{Kind: event.Kind, Namespace: event.Namespace, Name: event.Name}
 		verdicts = append(verdicts, verdict{record: &podRecord{}, clue: c})
 	}
 	return verdicts
@@ -101,8 +119,9 @@ func (h *history) lastResorts() []verdict {
 	return verdicts
 }
 
+// wasRestarted reports whether a container was restarted, and nothing is known of how it ended.
 func wasRestarted(pod *snapshot.Pod) bool {
-	return pod != nil && slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Restarts > 0 })
+	return pod != nil && slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Restarts > 0 && len(c.Exits) == 0 })
 }
 
 func (h *history) ownerClues() []*clue {
@@ -115,7 +134,11 @@ func (h *history) ownerClues() []*clue {
 	return clues
 }
 
+// nodeClues is for a text with no pod in it. Beside one, a node's event has already had its say.
 func (h *history) nodeClues() []*clue {
+	if len(h.records) > 0 {
+		return nil
+	}
 	var clues []*clue
 	for _, event := range h.allNodeEvents {
 		c := nodeToolClue(event)

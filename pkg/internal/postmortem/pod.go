@@ -37,13 +37,13 @@ func (h *history) podEnds(record *podRecord, asked bool) []*clue {
 }
 
 // hasEnded tells a death from an intent, which is all that a condition or an event shows of a pod that lives.
-// A pasted text has no one moment, so there an event is taken at its word.
+// A pasted row may be of a later pod of the same name, so beside one an event is taken at its word.
 func (h *history) hasEnded(record *podRecord) bool {
 	pod := record.pod
 	if pod == nil || pod.Finished() || pod.Terminating() {
 		return true
 	}
-	return h.pasted() && record.condition(corev1.DisruptionTarget).Status != corev1.ConditionTrue
+	return h.pasted() && !hasSpec(pod) && record.condition(corev1.DisruptionTarget).Status != corev1.ConditionTrue
 }
 
 // evictionsUnderWay keeps the kubelet's own word. It cannot be refused, but the status trails it by the grace period.

@@ -25,6 +25,7 @@ func Explain(snap *snapshot.Snapshot) []report.Death {
 	h := newHistory(snap)
 	verdicts := h.verdicts(func(*podRecord) bool { return false })
 	verdicts = h.withUnclaimedKills(verdicts)
+	verdicts = h.withJobs(verdicts)
 	verdicts = h.withLooseText(verdicts)
 	if len(verdicts) == 0 {
 		verdicts = h.verdicts(func(*podRecord) bool { return true })

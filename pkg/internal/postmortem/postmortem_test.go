@@ -76,7 +76,7 @@ func TestCircumstances(t *testing.T) {
 		"the kernel names the limit": {restarted("OOMKilled", 137, 100), events{kernel(ownCgroup)}, "[OOMKilled certain]"},
 		"the kernel names all pods":  {restarted("OOMKilled", 137, 100), events{kernel(podsCgroup)}, "[NodeOOM certain]"},
 		"the kernel names another":   {restarted("OOMKilled", 137, 100), events{kernel(strings.ReplaceAll(podsCgroup, "1111", "2222"))}, "[OOMKilled likely]"},
-		"the node, by the time only": {restarted("OOMKilled", 137, 100), events{kernel("Out of memory: Killed process 9 (a) total-vm:9kB, anon-rss:1kB")}, "[NodeOOM likely]"},
+		"the node, by the time only": {restarted("OOMKilled", 137, 100), events{kernel("Out of memory: Killed process 9 (a) total-vm:9kB, anon-rss:0kB")}, "[NodeOOM likely]"},
 		"only a child was killed":    {restarted("Completed", 0, 100), events{kernel(ownCgroup)}, "[OOMKilled certain]"},
 
 		"an unknown tool":            {nil, events{onPod("acme", "Moved", "evicted for balance", 0), stopped}, "[EvictionAPI certain acme]"},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -15,12 +16,16 @@ import (
 // statements returns what was said of the whole pod by whatever ended it, the most telling first.
 func (h *history) statements(record *podRecord) []*clue {
 	clues := slices.Concat(statusClues(record.pod), conditionClues(record))
+	takenBack := sets.New[string]()
 	for _, event := range slices.Backward(record.events) {
-		// The autoscaler speaks before it evicts, and takes that back if it cannot.
-		if event.Reason == "ScaleDownFailed" {
-			break
+		switch {
+		case event.Reason == "ScaleDownFailed": // The autoscaler speaks before it evicts.
+			takenBack.Insert("ScaleDown")
+		case strings.HasPrefix(event.Message, "Cancelling deletion"): // So do the taint controllers, with the same reason.
+			takenBack.Insert(event.Reason)
+		case !takenBack.Has(event.Reason):
+			clues = append(clues, eventClues(event)...)
 		}
-		clues = append(clues, eventClues(event)...)
 	}
 	return slices.DeleteFunc(clues, func(c *clue) bool { return c.cause == report.CauseProbeFailed || h.isIdleTalk(c, record) })
 }
@@ -32,7 +37,7 @@ func (h *history) isIdleTalk(c *clue, record *podRecord) bool {
 	}
 	stop, deleted := h.deletion(record)
 	if deleted {
-		return !near(stop.time, c.when.time, 2*time.Minute, time.Minute)
+		return !near(stop.time, c.when.time, 2*time.Minute, time.Minute) || h.wasDeletedByController(record, stop.time)
 	}
 	stopping := record.pod == nil || record.pod.Terminating()
 	return !stopping || c.confidence != report.Certain
@@ -101,11 +106,12 @@ func eventClues(event *snapshot.Event) []*clue {
 // isRoutine recognises the events that tell of no death, whatever words are in them.
 func isRoutine(event *snapshot.Event) bool {
 	switch event.Reason {
-	case "Scheduled", "Unhealthy", "Killing", "NodeNotReady":
+	case "Scheduled", "Unhealthy", "NodeNotReady":
 		return true
+	case "Killing":
+		return event.Source == "" || event.FromKubelet()
 	}
-	// The taint controllers give the same reason when they spare a pod.
-	return strings.HasPrefix(event.Message, "Cancelling deletion") || isSetback(event)
+	return isSetback(event)
 }
 
 // unworded is the clue in an Evicted event whose message is none that we know.

@@ -39,11 +39,15 @@ func guessWorkload(podName string, creator snapshot.Owner) snapshot.Owner {
 	case "ReplicaSet":
 		replicaSet = creator.Name
 	case "":
-		const randomSuffix = len("-x7k2p")
-		replicaSet = podName[:max(len(podName)-randomSuffix, 0)]
+		replicaSet = withoutRandomSuffix(podName)
 	}
 	if !templateHash.MatchString(replicaSet) {
 		return creator
 	}
 	return snapshot.Owner{Kind: "Deployment", Name: templateHash.ReplaceAllString(replicaSet, "")}
+}
+
+func withoutRandomSuffix(podName string) string {
+	const suffix = len("-x7k2p")
+	return podName[:max(len(podName)-suffix, 0)]
 }

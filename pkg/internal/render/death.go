@@ -31,6 +31,8 @@ func headline(d *report.Death) string {
 	switch {
 	case d.Metadata.Name != "":
 		return podName(d) + " " + fate(d)
+	case d.Workload != nil:
+		return "A pod of " + d.Workload.Kind + " " + d.Workload.Name + " " + fate(d)
 	case d.Process != "":
 		return "Process " + d.Process + " was " + oomKill(d)
 	}

@@ -173,6 +173,8 @@ func rowName(row *deathRow) string {
 		return fmt.Sprintf("process %s (%d kills)", d.Process, row.count)
 	case d.Metadata.Name != "":
 		return podName(d)
+	case d.Workload != nil:
+		return "of " + d.Workload.Kind + " " + d.Workload.Name
 	case d.Process != "":
 		return "process " + d.Process
 	}

@@ -46,6 +46,9 @@ type Pasted struct {
 	Form Form
 	// Stamp is the time as the text gives it: an age, or a time with no year or zone.
 	Stamp string
+	// Age is that age, and Clock that time read as UTC, in the year 0 if it gives none. Each is zero if unknown.
+	Age   time.Duration
+	Clock time.Time
 	// Resource, Signal and Rank are what the kubelet logged in the round that ended in an eviction.
 	Resource string
 	Signal   string
