@@ -25,7 +25,9 @@ func TestAccessAndFaults(t *testing.T) {
 	reserved.Run(t, harness.Pod("big", harness.Hog("app", 80, 20)), harness.Pod("small", harness.Hog("app", 30, 100)))
 	plain := lab.BootNode(t, harness.NodeSpec{Name: "plain", MemoryMiB: 2048, KubeletConfig: hard})
 	plain.Run(t, harness.Pod("other", harness.Hog("app", 50, 0)))
-	lab.BootNode(t, harness.NodeSpec{Name: "no-configz", MemoryMiB: 1536, KubeletConfig: hard + "enableDebuggingHandlers: false"})
+	// Only a reservation shows that the pods' cgroup is enforced, and so lets the threshold be inferred from its limit.
+	lab.BootNode(t, harness.NodeSpec{Name: "no-configz", MemoryMiB: 1536,
+		KubeletConfig: hard + "kubeReserved: {memory: 100Mi}\nenableDebuggingHandlers: false"})
 
 	lab.Kubectl(t, "apply", "-f", "../../rbac")
 	for _, role := range []string{"headroom-measured", "headroom-estimated", "view"} {
