@@ -14,11 +14,9 @@ import (
 )
 
 // ErrNotUnderstood is returned for a text in which nothing is of a form that we know.
-var ErrNotUnderstood = errors.New(`no death is in that text; paste the Message line of the pod, or any of these, alone or mixed:
-  - 'kubectl describe pod', or the pod as YAML or JSON
-  - lines of 'kubectl get events' or 'kubectl get pods'
-  - the kubelet's log, with its "Eviction manager" lines
-  - the kernel's OOM report, from 'dmesg' or 'journalctl -k'`)
+var ErrNotUnderstood = errors.New("no death is in that text; paste the Message line of the pod, or any mix of " +
+	"'kubectl describe pod', the pod as YAML or JSON, lines of 'kubectl get events' or 'get pods', " +
+	"the kubelet's log, and 'dmesg' or 'journalctl -k'")
 
 // PastedDeaths lists the deaths in a text, which has been read as a snapshot.
 func PastedDeaths(snap *snapshot.Snapshot) (*report.DeathList, error) {
