@@ -41,18 +41,7 @@ func TestDeaths(t *testing.T) {
 	lab := harness.StartLab(t, harness.Current)
 	lab.Apply(t, harness.PriorityClass(important, 1000))
 
-	// Not t.Parallel, which would stage only as many nodes at once as there are cores.
-	var staging sync.WaitGroup
-	for name, stage := range map[string]func(*testing.T, *harness.Lab){
-		"disk": stageDiskDeaths, "pids": stagePIDDeaths, "memory": stageMemoryDeaths,
-	} {
-		staging.Add(1)
-		go func() {
-			defer staging.Done()
-			t.Run(name, func(t *testing.T) { stage(t, lab) })
-		}()
-	}
-	staging.Wait()
+	stageTogether(t, lab, map[string]staging{"disk": stageDiskDeaths, "pids": stagePIDDeaths, "memory": stageMemoryDeaths})
 
 	t.Run("from a dump", func(t *testing.T) { sameWhyFromDump(t, lab) })
 	t.Run("the living are not listed", func(t *testing.T) {
@@ -70,6 +59,17 @@ func TestDeaths(t *testing.T) {
 			}
 		}
 	})
+}
+
+type staging func(*testing.T, *harness.Lab)
+
+// stageTogether does not use t.Parallel, which would stage only as many nodes at once as there are cores.
+func stageTogether(t *testing.T, lab *harness.Lab, stagings map[string]staging) {
+	var all sync.WaitGroup
+	for name, stage := range stagings {
+		all.Go(func() { t.Run(name, func(t *testing.T) { stage(t, lab) }) })
+	}
+	all.Wait()
 }
 
 func stageDiskDeaths(t *testing.T, lab *harness.Lab) {
@@ -191,6 +191,13 @@ func stageMemoryDeaths(t *testing.T, lab *harness.Lab) {
 	checkCause(t, node, "drained", "EvictionAPI")
 	lab.Kubectl(t, "uncordon", node.Name)
 
+	leakUntilEvicted(t, node, leaker)
+	checkCause(t, node, leaker.Name, "MemoryPressure")
+}
+
+// leakUntilEvicted is for a node whose threshold is 600Mi.
+func leakUntilEvicted(t *testing.T, node *harness.Node, leaker *corev1.Pod) {
+	lab := node.Lab
 	memory, err := node.Memory()
 	if err != nil {
 		t.Fatal(err)
@@ -199,7 +206,6 @@ func stageMemoryDeaths(t *testing.T, lab *harness.Lab) {
 	// In the background, as the eviction may come before the growth ends.
 	lab.Kubectl(t, "exec", leaker.Name, "--", "sh", "-c", fmt.Sprintf("hog grow %d >/dev/null 2>&1 &", growMiB))
 	awaitFailure(t, lab, leaker.Name, "Evicted", "low on resource: memory")
-	checkCause(t, node, leaker.Name, "MemoryPressure")
 }
 
 func checkCause(t *testing.T, node *harness.Node, name, cause string) {

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -38,11 +37,7 @@ func TestKillers(t *testing.T) {
 		t.Skip("boots two nodes, and one of them twice")
 	}
 	lab := harness.StartLab(t, harness.Current)
-	var staging sync.WaitGroup
-	for name, stage := range map[string]func(*testing.T, *harness.Lab){"kernel": stageKernelKills, "kubelet": stageKubeletKills} {
-		staging.Go(func() { t.Run(name, func(t *testing.T) { stage(t, lab) }) })
-	}
-	staging.Wait()
+	stageTogether(t, lab, map[string]staging{"kernel": stageKernelKills, "kubelet": stageKubeletKills})
 
 	t.Log("\n" + lab.Headroom(t, "why", "-A").Stdout)
 	t.Run("from a dump", func(t *testing.T) { sameWhyFromDump(t, lab) })
@@ -124,13 +119,7 @@ func stageKubeletKills(t *testing.T, lab *harness.Lab) {
 	checkCause(t, node, misplaced.Name, "Refused")
 	checkCause(t, node, stageLateJob(t, node), "DeadlineExceeded")
 
-	memory, err := node.Memory()
-	if err != nil {
-		t.Fatal(err)
-	}
-	growMiB := memory.Signals[harness.NodeSignal].AvailableBytes/harness.MiB - 600 + 100
-	lab.Kubectl(t, "exec", leaker.Name, "--", "sh", "-c", fmt.Sprintf("hog grow %d >/dev/null 2>&1 &", growMiB))
-	awaitFailure(t, lab, leaker.Name, "Evicted", "low on resource: memory")
+	leakUntilEvicted(t, node, leaker)
 	harness.Await(t, "the kubelet to log the eviction", func() error {
 		if !strings.Contains(lab.Log(t, node.Name), "pods evicted, waiting for pod to be cleaned up") {
 			return fmt.Errorf("%s has not", node.Name)

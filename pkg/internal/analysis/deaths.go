@@ -3,7 +3,6 @@ package analysis
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
@@ -93,7 +92,7 @@ func mayBeAfter(death *report.Death, snap *snapshot.Snapshot, start time.Time) b
 }
 
 func anyStop(snap *snapshot.Snapshot) bool {
-	isStop := func(event snapshot.Event) bool { return strings.HasPrefix(event.Message, "Stopping container") }
+	isStop := func(event snapshot.Event) bool { return event.StopsContainer() }
 	return snap.History != nil && slices.ContainsFunc(snap.History.Events, isStop)
 }
 

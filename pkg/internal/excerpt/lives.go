@@ -2,7 +2,6 @@ package excerpt
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -43,7 +42,7 @@ func isEnd(r *row) bool {
 	case "Scheduled", "Killing", "Unhealthy", "Failed", "FailedCreatePodSandBox", "NodeNotReady", "ScaleDownFailed":
 		return false
 	}
-	return !strings.HasPrefix(r.event.Message, "Cancelling")
+	return !r.event.CancelsDeletion()
 }
 
 func isLoggedEviction(r *row) bool {
@@ -89,7 +88,7 @@ func (r *reader) identify(pods []*snapshot.Pod) {
 func (l *life) add(next *row) {
 	l.events = append(l.events, &next.event)
 	l.loggedOnce = l.loggedOnce || isLoggedEviction(next)
-	if isEnd(next) || strings.HasPrefix(next.event.Message, "Stopping container") {
+	if isEnd(next) || next.event.StopsContainer() {
 		l.stopped = next
 	}
 	switch {

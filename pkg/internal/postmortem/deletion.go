@@ -22,9 +22,7 @@ func (h *history) deletion(record *podRecord) (moment, bool) {
 	if record.pod != nil && !record.pod.Terminating() {
 		return moment{}, false
 	}
-	stop := record.lastEvent(func(event *snapshot.Event) bool {
-		return event.Reason == "Killing" && strings.HasPrefix(event.Message, "Stopping container")
-	})
+	stop := record.lastEvent((*snapshot.Event).StopsContainer)
 	if stop != nil {
 		return momentOf(stop), true
 	}
@@ -153,8 +151,8 @@ func nodeToolClue(event *snapshot.Event) *clue {
 
 // nodeToolReason prefers the reason in Karpenter's "Disrupting Node: Underutilized/Delete" to that of the event.
 func nodeToolReason(event *snapshot.Event) string {
-	detail, _ := strings.CutPrefix(event.Message, "Disrupting Node: ")
-	if detail == event.Message {
+	detail, found := strings.CutPrefix(event.Message, "Disrupting Node: ")
+	if !found {
 		return event.Reason
 	}
 	reason, _, _ := strings.Cut(detail, "/")

@@ -114,18 +114,28 @@ func (h *history) recordFor(event *snapshot.Event) *podRecord {
 	if event.UID == "" { // As in the taint controller's events.
 		record = h.recordAt(ref, event.Time)
 	}
-	// The pod's first event may have come without its UID, as Karpenter's do before 1.1.
-	if namesakes := h.byName[ref]; record == nil && len(namesakes) > 0 {
-		if last := namesakes[len(namesakes)-1]; last.uid == "" && last.pod == nil && event.Reason != "Scheduled" {
-			last.uid = event.UID
-			h.byUID[event.UID] = last
-			return last
-		}
+	if record == nil {
+		record = h.adopt(ref, event)
 	}
 	if record == nil {
 		record = h.addRecord(ref, event.UID)
 	}
 	return record
+}
+
+// adopt gives an event's UID to a pod whose first event came without one, as Karpenter's do before 1.1. It returns nil if there is none.
+func (h *history) adopt(ref report.Ref, event *snapshot.Event) *podRecord {
+	namesakes := h.byName[ref]
+	if len(namesakes) == 0 || event.Reason == "Scheduled" {
+		return nil
+	}
+	last := namesakes[len(namesakes)-1]
+	if last.uid != "" || last.pod != nil {
+		return nil
+	}
+	last.uid = event.UID
+	h.byUID[event.UID] = last
+	return last
 }
 
 func (h *history) recordWithUID(uid types.UID) *podRecord {
@@ -151,10 +161,7 @@ func (h *history) recordAt(ref report.Ref, at time.Time) *podRecord {
 // eventsOn returns the events of a node. In a pasted text, a node that is not named is taken for the only one that is.
 func (h *history) eventsOn(node string) []*snapshot.Event {
 	_, someUnnamed := h.nodeEvents[""]
-	switch {
-	case !h.pasted():
-		return h.nodeEvents[node]
-	case len(h.nodeEvents) == 1 && (node == "" || someUnnamed):
+	if h.pasted() && len(h.nodeEvents) == 1 && (node == "" || someUnnamed) {
 		return h.allNodeEvents
 	}
 	return h.nodeEvents[node]

@@ -42,8 +42,11 @@ func (h *history) withJobs(verdicts []verdict) []verdict {
 		}
 	}
 	for _, event := range h.allOwnerEvents {
+		if event.Kind != snapshot.KindJob || event.Name == "" || told.Has(event.Name) {
+			continue
+		}
 		c := ownerClue(event)
-		if c == nil || event.Kind != snapshot.KindJob || event.Name == "" || told.Has(event.Name) {
+		if c == nil {
 			continue
 		}
 		told.Insert(event.Name)

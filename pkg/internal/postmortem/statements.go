@@ -3,7 +3,6 @@ package postmortem
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +20,7 @@ func (h *history) statements(record *podRecord) []*clue {
 		switch {
 		case event.Reason == "ScaleDownFailed": // The autoscaler speaks before it evicts.
 			takenBack.Insert("ScaleDown")
-		case strings.HasPrefix(event.Message, "Cancelling deletion"): // So do the taint controllers, with the same reason.
+		case event.CancelsDeletion():
 			takenBack.Insert(event.Reason)
 		case !takenBack.Has(event.Reason):
 			clues = append(clues, eventClues(event)...)

@@ -127,6 +127,14 @@ func (e *Event) FromKubelet() bool {
 	return strings.HasPrefix(e.Source, "kubelet") || e.Source == "" && e.Node != ""
 }
 
+// StopsContainer reports whether it is the event with which a kubelet stops the containers of a pod that is to end.
+func (e *Event) StopsContainer() bool {
+	return e.Reason == "Killing" && strings.HasPrefix(e.Message, "Stopping container")
+}
+
+// CancelsDeletion reports whether a taint controller spares a pod, which it does under the same reason as it dooms one.
+func (e *Event) CancelsDeletion() bool { return strings.HasPrefix(e.Message, "Cancelling deletion") }
+
 // standInPrefix starts no real UID.
 const standInPrefix = "pasted-"
 
