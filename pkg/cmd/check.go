@@ -44,6 +44,7 @@ when a read failed that could have shown one.`,
 	selectorFlag(command.Flags(), &f.query.Selector, "nodes")
 	choiceFlag(command, command.Flags(), &f.failOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
 	choicesFlag(command, &f.query.Ignore, "ignore", "Leave out these findings", check.IDs()...)
+	global.store.registerAt(command)
 	acceptAllNamespaces(command)
 	return command
 }

@@ -21,6 +21,8 @@ func nodeDoubt(node *report.Node) string {
 	switch {
 	case node.NotApplicable != "":
 		return ""
+	case node.History != nil:
+		return "the lowest headroom of " + name
 	case node.Basis != report.Measured || node.Stale:
 		return "the headroom of " + name
 	case node.Resource == string(eviction.Memory) && (node.Focus().NoThreshold || node.OOMComesFirst != ""):
@@ -44,7 +46,8 @@ func nodeDoubt(node *report.Node) string {
 
 func podDoubt(pod *report.Pod) string {
 	switch {
-	case pod.Unranked == report.NoUsage, pod.Unranked == report.OtherPodsUnknown, pod.Basis == report.Estimated, pod.Stale:
+	case pod.Unranked == report.NoUsage, pod.Unranked == report.OtherPodsUnknown, pod.Unranked == report.PriorityUnknown,
+		pod.Basis == report.Estimated, pod.Stale:
 		return "the usage or rank of " + pod.Metadata.Ref().String()
 	case pod.PodDetail == nil:
 		return ""

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"io"
 	"time"
 
@@ -24,6 +25,8 @@ const (
 type globalFlags struct {
 	env        environment
 	connection *genericclioptions.ConfigFlags
+
+	store storeFlags
 
 	from           string
 	demo           bool
@@ -48,6 +51,7 @@ func (g *globalFlags) register(root *cobra.Command) {
 		"Answer from this `file` or folder (- for standard input): a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle")
 	flags.BoolVar(&g.demo, "demo", false, "Answer from the built-in snapshot of a lab cluster")
 	choiceFlag(root, flags, &g.usage, "source", "Where usage comes from", nodeview.Sources()...)
+	g.store.register(root)
 	flags.DurationVar(&g.kubeletTimeout.Linux, "kubelet-timeout", linuxKubeletTimeout,
 		"How long to wait for each kubelet; unless given, "+windowsKubeletTimeout.String()+" on Windows")
 	flags.IntVarP(&g.verbosity, "v", "v", 0, "Log `level`; 6 shows each request")
@@ -75,6 +79,8 @@ func (g *globalFlags) validate() error {
 		return errors.New("--demo and --from each name a snapshot; give only one")
 	case g.kubeletTimeout.Linux <= 0:
 		return errors.New("--kubelet-timeout must be above zero, such as 5s")
+	case g.demo || g.from != "":
+		return g.store.checkReplay()
 	}
 	return nil
 }
@@ -87,29 +93,40 @@ func (g *globalFlags) toSource() (source.Source, error) {
 	case g.from != "":
 		return source.File(g.from, g.env.streams.In, *g.connection.Namespace)
 	}
+	store, err := g.store.toAddress(g.usage)
+	if err != nil {
+		return nil, err
+	}
+	access := accessOf(g.connection)
+	access.StoreFlags = g.store.repeated(store)
+	access.HasStore = store != nil
 	return source.Live(source.Connection{
 		Kubeconfig:     g.connection.ToRawKubeConfigLoader(),
 		Server:         *g.connection.APIServer,
 		ListContexts:   listContexts(g.connection),
 		Cluster:        contextName(g.connection),
-		Access:         accessOf(g.connection),
+		Access:         access,
 		UserAgent:      "kubectl-headroom/" + g.env.build.resolved().Version,
 		Dial:           g.env.dial,
 		Usage:          g.usage,
 		KubeletTimeout: g.kubeletTimeout,
+		Store:          store,
+		At:             g.store.at,
+		Zone:           time.Local,
 	})
 }
 
 func newOptionsCommand(out io.Writer) *cobra.Command {
 	return &cobra.Command{
 		Use:     "options",
-		Short:   "List kubectl's connection flags, which every command takes",
+		Short:   "List the connection flags of kubectl and Prometheus, which every command takes",
 		Example: "  # List the flags\n  kubectl headroom options",
 		Hidden:  true,
 		Args:    atMost(0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error {
 			flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 			genericclioptions.NewConfigFlags(false).AddFlags(flags)
+			flags.AddFlagSet(storeDetails(&prometheus.Settings{}))
 			_, err := io.WriteString(out, flags.FlagUsagesWrapped(100))
 			return err
 		},

@@ -3,8 +3,10 @@ package cmd
 import (
 	"context"
 	"errors"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +53,10 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
   # Watch, with the time left until each node evicts
   kubectl headroom nodes -w
 
+  # From Prometheus: the nodes at 03:12; how close each came this week
+  kubectl headroom nodes --at 03:12
+  kubectl headroom nodes --since 7d
+
   # Disk headroom; a gate for scripts
   kubectl headroom nodes --resource disk
   kubectl headroom nodes --fail-below 500Mi`,
@@ -70,6 +76,8 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.NodeOrders())))
 	f.view.takesAmount(levelFlag(flags, &f.query.FailBelow, "fail-below",
 		"Exit with 2 if a node has less headroom than this, or is unknown"))
+	global.store.registerAt(command)
+	global.store.registerSince(command, "Show each node's lowest headroom and its evictions in this time, such as 7d, from Prometheus")
 	acceptAllNamespaces(command)
 	return command
 }
@@ -83,6 +91,9 @@ func (f *nodesFlags) toOptions(command *cobra.Command, args []string) (runner, e
 	if err != nil {
 		return nil, err
 	}
+	if err := f.global.store.checkSince(command, viewing, "watch", "grow", "group-by"); err != nil {
+		return nil, err
+	}
 	s, err := f.global.toSession(f.output, viewing)
 	if err != nil {
 		return nil, err
@@ -90,7 +101,7 @@ func (f *nodesFlags) toOptions(command *cobra.Command, args []string) (runner, e
 	if f.query.GroupBy != "" && s.outlet.printer.Format.Rows() {
 		return nil, errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
-	return f.watch.toRunner(f.global.env, s, &nodesOptions{name: name, query: f.query, rows: f.rows})
+	return f.watch.toRunner(f.global.env, s, &nodesOptions{session: s, name: name, query: f.query, rows: f.rows, since: f.global.store.since})
 }
 
 // nodeName returns the name of the one node in question, if there is one.
@@ -111,17 +122,26 @@ func (f *nodesFlags) nodeName(command *cobra.Command, args []string) (string, er
 }
 
 type nodesOptions struct {
+	session *session
 	// name is empty for a list.
 	name  string
 	query analysis.NodeQuery
 	rows  rowFlags
+	since time.Duration
 }
 
 func (o *nodesOptions) request() source.Request {
 	return source.Request{Node: o.name, NodeSelector: o.query.Selector, FullSummary: true}
 }
 
-func (o *nodesOptions) answer(_ context.Context, input analysis.Input) (answer, error) {
+func (o *nodesOptions) answer(ctx context.Context, input analysis.Input) (_ answer, err error) {
+	if o.since > 0 {
+		snap := input.Views.Snapshot()
+		input.Past, err = o.session.lows(ctx, snap, o.nodesOf(snap), o.since)
+		if err != nil {
+			return answer{}, err
+		}
+	}
 	if o.name != "" {
 		return o.oneNode(input)
 	}
@@ -141,6 +161,17 @@ func (o *nodesOptions) answer(_ context.Context, input analysis.Input) (answer, 
 		doubt: doubt,
 		gate:  o.gate(input, list.Tally.Nodes, list.Below),
 	}, err
+}
+
+// nodesOf returns the nodes whose past is in question, or none for all that there have been.
+func (o *nodesOptions) nodesOf(snap *snapshot.Snapshot) []string {
+	switch {
+	case o.name != "":
+		return []string{o.name}
+	case o.query.Selector != nil && !o.query.Selector.Empty():
+		return snap.NodeNames()
+	}
+	return nil
 }
 
 func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {

@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"maps"
 	"slices"
 	"time"
@@ -62,6 +63,10 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   kubectl headroom pods -A --resource disk
   kubectl headroom pods -A --order oom
 
+  # From Prometheus: the queue at 03:12; each pod's peak this week
+  kubectl headroom pods -A --at 03:12
+  kubectl headroom pods -n shop --since 7d
+
   # The pods of a Deployment (or sts/, ds/, job/), or of a node
   kubectl headroom pods deploy/api -n shop
   kubectl headroom pods node/worker-1`,
@@ -79,6 +84,8 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
 	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
 	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
+	global.store.registerAt(command)
+	global.store.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
 	return command
 }
 
@@ -94,6 +101,9 @@ func (f *podsFlags) toOptions(command *cobra.Command, args []string) (runner, er
 	if err := f.validate(command, named, viewing); err != nil {
 		return nil, err
 	}
+	if err := f.global.store.checkSince(command, viewing, "watch"); err != nil {
+		return nil, err
+	}
 	s, err := f.global.toSession(f.output, viewing)
 	if err != nil {
 		return nil, err
@@ -104,7 +114,9 @@ func (f *podsFlags) toOptions(command *cobra.Command, args []string) (runner, er
 		ByQOS:  f.order == qosOrder,
 		SortBy: f.sortBy,
 	}
-	return f.watch.toRunner(f.global.env, s, &podsOptions{session: s, query: query, order: f.order, rows: f.rows, grow: f.grow})
+	options := &podsOptions{session: s, query: query, order: f.order, rows: f.rows, grow: f.grow, since: f.global.store.since}
+	options.watching = f.watch.on
+	return f.watch.toRunner(f.global.env, s, options)
 }
 
 func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodeview.Options) error {
@@ -113,6 +125,10 @@ func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodev
 		return errors.New("--order oom is about memory; leave out --resource")
 	case f.order == oomOrder && f.sortBy != "":
 		return errors.New("--order oom lists containers, which --sort-by sorts only by a JSONPath such as .usageBytes")
+	case f.order == oomOrder && f.global.store.since > 0:
+		return errors.New("--order oom lists containers, and --since gives the peaks of pods; give only one")
+	case f.sortBy == "peak" && f.global.store.since == 0:
+		return errors.New("--sort-by peak needs a time to look over, such as --since 7d")
 	case named.pods.Name == "":
 		return refuseFlags(command, "needs the name of the pod that grows; for all pods use 'kubectl headroom nodes --grow'", "grow")
 	}
@@ -120,11 +136,13 @@ func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodev
 }
 
 type podsOptions struct {
-	session *session
-	query   analysis.PodQuery
-	order   podOrder
-	rows    rowFlags
-	grow    int64
+	session  *session
+	query    analysis.PodQuery
+	order    podOrder
+	rows     rowFlags
+	grow     int64
+	since    time.Duration
+	watching bool
 	// explained is the pod's last restart whose cause has been read, so that a watch reads the events once for each.
 	explained time.Time
 	kill      *report.Death
@@ -135,7 +153,13 @@ func (o *podsOptions) request() source.Request {
 	return source.Request{Node: o.query.Node, Pods: &o.query.Pods, FullSummary: beyondMemory}
 }
 
-func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (answer, error) {
+func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answer, err error) {
+	if snap := input.Views.Snapshot(); o.since > 0 && len(snap.Nodes) > 0 {
+		input.Past, err = o.session.peaks(ctx, snap, o.since)
+		if err != nil {
+			return answer{}, err
+		}
+	}
 	switch {
 	case o.query.Pods.Name != "":
 		return o.onePod(ctx, input)
@@ -168,7 +192,7 @@ func (o *podsOptions) containers(input analysis.Input) (answer, error) {
 func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer, error) {
 	pod, notFound := analysis.Pod(input, o.query.Pods.Namespace, o.query.Pods.Name, o.grow)
 	if notFound != nil {
-		deaths := o.deaths(ctx)
+		deaths := o.lastWords(ctx, input.Views.Snapshot())
 		if deaths == nil {
 			return answer{}, notFound
 		}
@@ -203,6 +227,18 @@ func (o *podsOptions) lastKill(ctx context.Context, restart time.Time) *report.D
 // deaths returns those of the named pod, or nil if none is known.
 func (o *podsOptions) deaths(ctx context.Context) *report.DeathList {
 	list, err := o.session.deaths(ctx, analysis.DeathQuery{Pods: o.query.Pods})
+	if err != nil || len(list.Items) == 0 {
+		return nil
+	}
+	return list
+}
+
+// lastWords is deaths for a pod that is gone, which a store may still remember.
+func (o *podsOptions) lastWords(ctx context.Context, snap *snapshot.Snapshot) *report.DeathList {
+	if o.session.source.Archive() == nil || snap.IsPast() || o.watching {
+		return o.deaths(ctx)
+	}
+	list, _, err := o.session.recalledDeaths(ctx, analysis.DeathQuery{Pods: o.query.Pods, Since: o.since})
 	if err != nil || len(list.Items) == 0 {
 		return nil
 	}

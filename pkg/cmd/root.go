@@ -152,5 +152,5 @@ Flags:
 Global flags:
 {{.InheritedFlags.FlagUsagesWrapped 100 | trimTrailingWhitespaces}}{{end}}
 
-kubectl's connection flags work too; "kubectl headroom options" lists them.
+kubectl's connection flags work too; "kubectl headroom options" lists them, and Prometheus' own.
 `

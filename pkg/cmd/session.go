@@ -38,10 +38,18 @@ func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*
 	return s, nil
 }
 
+// reading shows the progress of a read. When that is done, the source can say where the answer is from.
+func (s *session) reading() (done func()) {
+	stop := s.progress.start()
+	return func() {
+		stop()
+		s.outlet.printer.Origin = s.source.Label()
+	}
+}
+
 // read returns at least what the request asks for.
 func (s *session) read(ctx context.Context, request source.Request) (*nodeview.Views, error) {
-	stop := s.progress.start()
-	defer stop()
+	defer s.reading()()
 	snap, err := s.source.Read(ctx, request)
 	if err != nil {
 		return nil, err

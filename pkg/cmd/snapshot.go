@@ -18,7 +18,7 @@ import (
 )
 
 func newSnapshotCommand(global *globalFlags) *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "snapshot FILE",
 		Short: "Save the cluster's state, to look at later with --from",
 		Long: `Saves what every other command needs, so that --from FILE can answer later with no cluster.
@@ -28,11 +28,16 @@ The file holds names, labels, resources, statuses and usage. It holds no environ
 commands, arguments or annotations.`,
 		Example: `  # Keep the state during an incident, and look at it afterwards
   kubectl headroom snapshot incident.json.gz
-  kubectl headroom nodes --from incident.json.gz`,
+  kubectl headroom nodes --from incident.json.gz
+
+  # Keep a past moment, before Prometheus forgets it
+  kubectl headroom snapshot --at 03:12 night.json.gz`,
 		Args:              atMost(1, "one file"),
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
 		RunE:              runWith(global.toSnapshotOptions),
 	}
+	global.store.registerAt(command)
+	return command
 }
 
 func (g *globalFlags) toSnapshotOptions(_ *cobra.Command, args []string) (*snapshotOptions, error) {

@@ -79,7 +79,7 @@ type watch struct {
 func (w *watch) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stop := w.session.progress.start()
+	stop := w.session.reading()
 	rounds, round, err := monitor.Start(ctx, w.feed, w.session.viewing)
 	stop()
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"io"
 	"time"
 
@@ -35,7 +37,9 @@ func newWhyCommand(global *globalFlags) *cobra.Command {
 		Use:   "why [POD | TYPE/NAME]",
 		Short: "Show what killed a pod",
 		Long: `Explains a death from the pod's status and events, even when the pod is already deleted.
-With no name it lists every death that the cluster still remembers. "~" marks a likely cause.`,
+With no name it lists every death that the cluster still remembers. "~" marks a likely cause.
+
+With --prometheus it also finds the deaths that the cluster has forgotten, and names who grew.`,
 		Example: `  # What killed this pod?
   kubectl headroom why api-7d9c6b5f48-x2x4q -n shop
 
@@ -45,6 +49,9 @@ With no name it lists every death that the cluster still remembers. "~" marks a 
   # The deaths on a node or in a workload, and who holds the memory now
   kubectl headroom why node/worker-1
   kubectl headroom why deploy/api -n shop
+
+  # A node's post-mortem, hours later, with the culprit
+  kubectl headroom why node/worker-1 --prometheus auto
 
   # Explain a message from a ticket, with no cluster
   kubectl headroom why --message 'The node was low on resource: memory.'
@@ -59,7 +66,10 @@ With no name it lists every death that the cluster still remembers. "~" marks a 
 	f.output.register(command)
 	selectorFlag(flags, &f.target.selector, "pods that still exist")
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the deaths of all namespaces")
-	flags.DurationVar(&f.since, "since", 0, "Only the deaths within this time, such as 30m")
+	flags.Var(&parsedValue{kind: "duration", parse: func(text string) (err error) {
+		f.since, err = units.ParseDuration(text)
+		return err
+	}}, "since", "Only the deaths within this time, such as 30m or 7d; Prometheus is otherwise read back 24h")
 	flags.StringVar(&f.message, "message", "", "Explain the deaths in this `text` (- for standard input), with no cluster")
 	return command
 }
@@ -124,7 +134,7 @@ type whyOptions struct {
 }
 
 func (o *whyOptions) run(ctx context.Context) error {
-	list, err := o.session.deaths(ctx, o.query)
+	list, recall, err := o.deaths(ctx)
 	if err != nil {
 		return err
 	}
@@ -134,9 +144,12 @@ func (o *whyOptions) run(ctx context.Context) error {
 		layout = render.InFull
 	case o.query.Chronicle():
 		layout = render.InOrder
-		err = o.addHolders(ctx, list)
+		err = o.addNode(ctx, list, recall)
 	}
-	if err != nil && len(list.Items) == 0 {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err != nil && len(list.Items) == 0 && list.History == nil {
 		return err
 	}
 	if err != nil {
@@ -145,7 +158,17 @@ func (o *whyOptions) run(ctx context.Context) error {
 	return o.session.outlet.deliver(deathsAnswer(list, layout))
 }
 
-func (o *whyOptions) addHolders(ctx context.Context, list *report.DeathList) error {
+// deaths returns no recall unless a store has been read.
+func (o *whyOptions) deaths(ctx context.Context) (*report.DeathList, *snapshot.Recall, error) {
+	if o.session.source.Archive() != nil {
+		return o.session.recalledDeaths(ctx, o.query)
+	}
+	list, err := o.session.deaths(ctx, o.query)
+	return list, nil, err
+}
+
+// addNode adds who holds the memory now and, for a node that was asked about, its headroom over time.
+func (o *whyOptions) addNode(ctx context.Context, list *report.DeathList, recall *snapshot.Recall) error {
 	node, shortage := analysis.Scene(list, o.query)
 	if node == "" {
 		return nil
@@ -155,6 +178,9 @@ func (o *whyOptions) addHolders(ctx context.Context, list *report.DeathList) err
 	views, err := aboutShortage.read(ctx, source.Request{Node: node, FullSummary: true})
 	if err != nil {
 		return err
+	}
+	if recall != nil && len(recall.Covered) > 0 && o.query.Node != "" {
+		o.session.addTimeline(ctx, list, views, node, recall)
 	}
 	return analysis.AddHolders(list, views, node)
 }

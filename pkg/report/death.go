@@ -80,6 +80,12 @@ type DeathList struct {
 	// Holders are the largest pods on HoldersNode now, given for a node or a workload.
 	HoldersNode string `json:"holdersNode,omitempty"`
 	Holders     []Pod  `json:"holders,omitempty"`
+	// StoreSince is how far back the store's record goes, within the time in question.
+	StoreSince time.Time `json:"storeSince,omitzero"`
+	// History is the headroom of Node round its deaths, and Lowest its low point. They are given for a node, with a store.
+	Node    string    `json:"node,omitempty"`
+	History *Timeline `json:"history,omitempty"`
+	Lowest  *Lowest   `json:"lowest,omitempty"`
 	// Command is the next thing to run.
 	Command string `json:"command,omitempty"`
 }
@@ -114,7 +120,7 @@ type Death struct {
 	// Process is the one that the kernel killed, and PodUID its pod, where only the kernel's log tells of that.
 	Process string `json:"process,omitempty"`
 	PodUID  string `json:"podUID,omitempty"`
-	// Deleted is true when the Pod object is gone and only events remain.
+	// Deleted is true when the Pod object is gone and only events or a store remain.
 	Deleted bool `json:"deleted,omitempty"`
 	// Preemptor is a namespace/name, or a UID that could not be resolved.
 	Preemptor string `json:"preemptor,omitempty"`
@@ -125,6 +131,13 @@ type Death struct {
 	Signal string `json:"signal,omitempty"`
 	Rank   int    `json:"rank,omitempty"`
 	Cgroup Cgroup `json:"cgroup,omitempty"`
+	// RankBasis is given when the rank is worked out from a store's last samples.
+	RankBasis Basis `json:"rankBasis,omitempty"`
+	// Culprits are who used up the node's memory, likeliest first. Command shows the node's queue as it was.
+	Culprits []Culprit `json:"culprits,omitempty"`
+	Command  string    `json:"command,omitempty"`
+	// FromStore is true when only a store remembers the death. Time is then when that first showed it.
+	FromStore bool `json:"fromStore,omitempty"`
 
 	// Resource is what ran short. Threshold, Available and Request are for one that is not counted in bytes.
 	Resource       string `json:"resource,omitempty"`

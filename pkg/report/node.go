@@ -119,6 +119,12 @@ type Node struct {
 	Growth *NodeGrowth `json:"growth,omitempty"`
 	// Trend is given during a watch.
 	Trend *Trend `json:"trend,omitempty"`
+	// These are given with --since. Evictions is absent when the store could not have shown one.
+	Lowest    *Lowest   `json:"lowest,omitempty"`
+	Evictions *int      `json:"evictions,omitempty"`
+	History   *Timeline `json:"history,omitempty"`
+	// Gone is true of a node that only the store still has. It is in no tally and fails no gate.
+	Gone bool `json:"gone,omitempty"`
 	// Queue is given for one named node.
 	Queue []Pod `json:"queue,omitempty"`
 }
@@ -217,7 +223,7 @@ type Signal struct {
 	MinimumReclaim int64  `json:"minimumReclaim,omitempty"`
 	// Implicit marks the kubelet's own copy of the hard memory threshold, which /configz does not show.
 	Implicit bool `json:"implicit,omitempty"`
-	// Origin is configz, flag, summary, allocatable, or the name of a provider's formula.
+	// Origin is configz, flag, summary, cgroup, allocatable, or the name of a provider's formula.
 	Origin string `json:"origin,omitempty"`
 	// Limiting marks the threshold that sets the headroom on its resource.
 	Limiting bool `json:"limiting,omitempty"`

@@ -52,6 +52,9 @@ type Pod struct {
 	Sample
 	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
 	Turn *int64 `json:"turn,omitempty"`
+	// PeakBytes is the most memory that it used in the time that --since asks about.
+	PeakBytes *int64 `json:"peakBytes,omitempty"`
+	PeakBasis Basis  `json:"peakBasis,omitempty"`
 
 	// PodDetail is given for one named pod.
 	*PodDetail
@@ -70,6 +73,8 @@ const (
 	// OtherPodsUnknown means that the other pods on the node could not be read.
 	OtherPodsUnknown Unranked = "other-pods-unknown"
 	NotApplicable    Unranked = "not-applicable"
+	// PriorityUnknown is of a past pod whose PriorityClass is gone. Its Priority means nothing.
+	PriorityUnknown Unranked = "priority-unknown"
 )
 
 // PodDetail explains one pod's place.

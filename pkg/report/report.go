@@ -40,11 +40,14 @@ func (m Metadata) Ref() Ref { return Ref{Namespace: m.Namespace, Name: m.Name} }
 type Context struct {
 	// Cluster is the name of the kubeconfig context that was read, where there is one.
 	Cluster string `json:"cluster,omitempty"`
-	// ObservedAt is when the cluster was read.
+	// ObservedAt is when the cluster was read or, with --at, the moment in question.
 	ObservedAt time.Time `json:"observedAt,omitzero"`
 	// ObservedAtIsBound is true for a dump, which was made at ObservedAt or later.
-	ObservedAtIsBound bool   `json:"observedAtIsBound,omitempty"`
-	Notes             []Note `json:"notes,omitempty"`
+	ObservedAtIsBound bool `json:"observedAtIsBound,omitempty"`
+	// Store is the Prometheus that was asked, if any was. Since is the start of the time that --since asks about.
+	Store string    `json:"store,omitempty"`
+	Since time.Time `json:"since,omitzero"`
+	Notes []Note    `json:"notes,omitempty"`
 }
 
 // Note says why a part of the answer is missing or estimated, and what to do about it.
@@ -85,7 +88,7 @@ const (
 
 // Sample says where usage came from and how old it is.
 type Sample struct {
-	// Source is kubelet or metrics-server.
+	// Source is kubelet, prometheus or metrics-server.
 	Source     string `json:"source,omitempty"`
 	AgeSeconds *int64 `json:"ageSeconds,omitempty"`
 	// Stale is true when the sample is older than a working source would give.

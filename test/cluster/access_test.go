@@ -29,6 +29,7 @@ func TestAccessAndFaults(t *testing.T) {
 	lab.BootNode(t, harness.NodeSpec{Name: "no-configz", MemoryMiB: 1536,
 		KubeletConfig: hard + "kubeReserved: {memory: 100Mi}\nenableDebuggingHandlers: false"})
 
+	lab.Kubectl(t, "create", "namespace", "monitoring")
 	lab.Kubectl(t, "apply", "-f", "../../rbac")
 	for _, role := range []string{"headroom-measured", "headroom-estimated", "view"} {
 		lab.Kubectl(t, "create", "clusterrolebinding", role, "--clusterrole", role, "--user", role)

@@ -3,6 +3,7 @@
 package analysis
 
 import (
+	"k8s.io/apimachinery/pkg/labels"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type Input struct {
 	// Trends, by node, and News are given during a watch.
 	Trends map[string]*report.Trend
 	News   []report.Note
+	// Past is given with --since.
+	Past *Past
 }
 
 // inquiry is one question being answered. It gathers the notes of the nodes that are looked at.
@@ -44,8 +47,24 @@ func (q *inquiry) noteUndumpedPods() {
 	}
 }
 
+// noteSelector says what a selector misses in the past.
+func (q *inquiry) noteSelector(selector labels.Selector) {
+	if q.snap.IsPast() && selector != nil && !selector.Empty() {
+		q.notes.Add(notes.Caveat("labels-borrowed", "-l goes by today's labels, so it misses the nodes and pods that are gone"))
+	}
+}
+
 func (q *inquiry) context() report.Context {
-	return nodeview.ContextOf(q.snap, slices.Concat(q.input.News, q.notes.Report()))
+	past := q.input.Past
+	if past != nil {
+		q.notes.Add(coverageGaps(past.Recall)...)
+	}
+	context := nodeview.ContextOf(q.snap, slices.Concat(q.input.News, q.notes.Report()))
+	if past != nil {
+		context.Since = past.Since
+		context.Store = past.Store
+	}
+	return context
 }
 
 // Gaps returns a note for each thing that the snapshot lacks.
@@ -60,7 +79,7 @@ func Gaps(views *nodeview.Views) []report.Note {
 	}
 	for _, failure := range q.snap.Failures {
 		switch failure.Read {
-		case snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics:
+		case snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadStore:
 			// The views speak of these, where they matter.
 		default:
 			q.notes.Add(notes.Caveat("not-saved: "+string(failure.Read),

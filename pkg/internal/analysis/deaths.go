@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"slices"
 	"time"
 
@@ -61,6 +62,7 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 		list.EventsUnread = true
 	}
 
+	addStoreReach(list, snap)
 	if node := snap.Node(query.Node); node != nil {
 		list.Pressures = pressureChanges(node)
 	}
@@ -71,15 +73,58 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 
 	switch {
 	case remembered || asked >= 0:
+	case query.Pods.Name != "" && snap.Recall != nil:
+		return nil, fmt.Errorf("neither an event nor Prometheus has a death of it in the last %s (--since looks further), and %w",
+			units.Age(snap.Recall.To.Sub(snap.Recall.From)), lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
 	case query.Pods.Name != "" && list.EventsUnread:
 		return nil, fmt.Errorf("the events that might remember it could not be read, and %w",
 			lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
 	case query.Pods.Name != "":
-		return nil, fmt.Errorf("no event remembers it, and %w", lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
+		return nil, fmt.Errorf("no event remembers it, and %w%s",
+			lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name), ifStoreWouldHelp(snap, "; if it is gone, try --prometheus auto"))
 	case query.Pods.Workload != snapshot.Owner{}:
 		return nil, lookup.WorkloadNotFound(snap, query.Pods)
 	}
 	return list, nil
+}
+
+func ifStoreWouldHelp(snap *snapshot.Snapshot, hint string) string {
+	if snap.Access.Replay || snap.Access.HasStore {
+		return ""
+	}
+	return hint
+}
+
+// addStoreReach says what a store has added, or else that one could.
+func addStoreReach(list *report.DeathList, snap *snapshot.Snapshot) {
+	recall := snap.Recall
+	if recall == nil {
+		wantsCulprit := slices.ContainsFunc(list.Items, func(d report.Death) bool { return ranOutOfMemory(&d) })
+		hint := ifStoreWouldHelp(snap, "--prometheus auto adds the deaths that the cluster has forgotten, and names who grew")
+		if hint != "" && (wantsCulprit || len(list.Items) == 0) {
+			addNotes(list, notes.Remark("store-would-help", hint))
+		}
+		return
+	}
+	list.Since = recall.From
+	addNotes(list, coverageGaps(recall)...)
+	if len(recall.Covered) == 0 {
+		return
+	}
+	list.StoreSince = slices.MaxFunc([]time.Time{recall.From, recall.Covered[0].From}, time.Time.Compare)
+	if !recall.HasPods {
+		addNotes(list, notes.Caveat("pods-not-stored", "Prometheus lacks kube-state-metrics' kube_pod_info, so it can name no victim"))
+	}
+	pressed := slices.ContainsFunc(recall.Pressures, func(p snapshot.Pressure) bool { return p.To.After(recall.From) })
+	unsignalled := slices.ContainsFunc(list.Items, func(d report.Death) bool { return d.Cause == report.CauseMemoryPressure && d.Signal == "" })
+	switch {
+	case recall.HasCounter:
+	case unsignalled:
+		addNotes(list, notes.Caveat("signal-not-stored", "the signal is unknown, as Prometheus has no kubelet_evictions"))
+	case pressed && !recall.HasReasons && len(recall.Ends) == 0:
+		addNotes(list, notes.Caveat("evictions-unknown",
+			"a node had pressure, but Prometheus has neither kubelet_evictions nor kube_pod_status_reason to show an eviction"))
+	}
 }
 
 // mayBeAfter keeps a death of unknown time, unless the events reach back that far: it would have left one.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -42,8 +43,8 @@ func AddHolders(list *report.DeathList, views *nodeview.Views, name string) erro
 	slices.SortStableFunc(holders, byUsage)
 	list.HoldersNode = name
 	list.Holders = holders[:min(len(holders), holdersShown)]
-	list.Notes = append(list.Notes, node.Notes...)
-	list.Command = nextLook(paste.For(views.Snapshot()), node, holders)
+	addReported(list, node.Notes)
+	list.Command = cmp.Or(list.Command, nextLook(paste.For(views.Snapshot()), node, holders))
 	return nil
 }
 

@@ -15,13 +15,20 @@ import (
 // Node answers for one node, with its queue. A growth above zero asks who goes if its pods grow by that much.
 func Node(input Input, name string, growth int64) (*report.Node, error) {
 	q := newInquiry(input)
-	if _, err := lookup.Node(q.snap, name); err != nil {
+	_, err := lookup.Node(q.snap, name)
+	if err != nil && input.Past != nil && input.Past.Span.Steps[name] != nil {
+		node := q.goneNode(name)
+		node.Context = q.context()
+		return node, nil
+	}
+	if err != nil {
 		return nil, err
 	}
 	view := q.view(name)
 	node := q.describeNode(view)
 	node.Growth = nodeGrowth(view, growth)
 	node.Queue = queueRows(view)
+	q.addHistory(node)
 	node.Context = q.context()
 	return node, nil
 }

@@ -32,6 +32,7 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 			view := q.view(node.Name)
 			row := q.describeNode(view)
 			row.Growth = nodeGrowth(view, query.Grow)
+			q.addHistory(row)
 			nodes = append(nodes, row)
 		}
 	}
@@ -39,6 +40,11 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 		return nil, err
 	}
 	slices.SortFunc(nodes, worstFirst)
+	q.noteSelector(query.Selector)
+	var gone []*report.Node
+	if query.Selector == nil || query.Selector.Empty() {
+		gone = q.goneNodes()
+	}
 	list := &report.NodeList{
 		TypeMeta: report.Type("NodeHeadroomList"),
 		Context:  q.context(),
@@ -52,10 +58,15 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 	}
 
 	if len(query.States) > 0 {
+		gone = nil
 		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return !inStates(n, query.States) })
 	}
 	if query.GroupBy != "" {
 		list.Groups = groups(nodes, query.GroupBy)
+	}
+	if input.Past != nil {
+		nodes = append(nodes, gone...)
+		slices.SortFunc(nodes, lowestFirst)
 	}
 	if order := NodeOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(nodes, order)
@@ -69,7 +80,7 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 
 // Below reports whether a node is not known to have the room that a gate asks for, if there is a gate.
 func Below(node *report.Node, gate *units.Level) bool {
-	if gate == nil || node.NotApplicable != "" {
+	if gate == nil || node.NotApplicable != "" || node.Gone {
 		return false
 	}
 	if len(node.Unread) > 0 {
@@ -79,7 +90,8 @@ func Below(node *report.Node, gate *units.Level) bool {
 	if gauge.Room() == nil || gauge.UnderPressure || node.Stale {
 		return true
 	}
-	return *gauge.Room() < gate.Of(gauge.Capacity)
+	least := gate.Of(gauge.Capacity)
+	return *gauge.Room() < least || node.History != nil && fellBelow(node, least)
 }
 
 // inStates lets a silent kubelet, or one that reports pressure, through to whoever looks for trouble, whatever its figures say.

@@ -57,6 +57,7 @@ func PodOrders() map[string]func(a, b report.Pod) int {
 		"usage":    byUsage,
 		"request":  func(a, b report.Pod) int { return units.CompareKnown(b.RequestBytes, a.RequestBytes) },
 		"overage":  byOverage,
+		"peak":     func(a, b report.Pod) int { return units.CompareKnown(b.PeakBytes, a.PeakBytes) },
 	}
 }
 

@@ -30,6 +30,9 @@ func Pod(input Input, namespace, name string, growth int64) (*report.Pod, error)
 		detail.Host.Queue = rows
 		answer = rows[slices.IndexFunc(rows, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
 	}
+	alone := []report.Pod{answer}
+	q.addPeaks(alone)
+	answer = alone[0]
 	detail.Reason, detail.Message = status(pod)
 	detail.Recreated = pod.Static || pod.Controller() != nil
 	detail.Resize = describeResize(pod.PendingResize())

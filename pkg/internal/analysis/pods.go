@@ -90,6 +90,8 @@ func Pods(input Input, query PodQuery) (*report.PodList, error) {
 	for _, pod := range picked.outOfQueue {
 		items = append(items, outOfQueue(pod))
 	}
+	q.noteSelector(query.Pods.Selector)
+	q.addPeaks(items)
 	if order := PodOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(items, order)
 	}

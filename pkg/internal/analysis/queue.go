@@ -79,6 +79,8 @@ func whyUnranked(view *nodeview.View, pod *snapshot.Pod) report.Unranked {
 		return report.CriticalPriority
 	case !view.PodsKnown:
 		return report.OtherPodsUnknown
+	case pod.PriorityUnknown:
+		return report.PriorityUnknown
 	}
 	return report.NoUsage
 }

@@ -2,6 +2,7 @@ package kubeapi
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -29,7 +30,9 @@ type Call struct {
 	Query    url.Values
 	Timeout  time.Duration
 	MaxBytes int64
-	// Proxied marks a call that a kubelet answers. It is retried only once, as a kubelet's errors rarely pass within
+	// Secrets are headers that no log shows, and that are taken out of whatever the server says.
+	Secrets http.Header
+	// Proxied marks a call that a kubelet or a store answers. It is retried only once, as a kubelet's errors rarely pass within
 	// the time that we would wait. Its Date is ignored, as a node's clock may be off.
 	Proxied bool
 

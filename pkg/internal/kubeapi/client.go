@@ -152,6 +152,9 @@ func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
 func (c *Client) newRequest(ctx context.Context, call Call) (*http.Request, error) {
 	target := c.base.JoinPath(call.Path)
 	target.RawQuery = call.Query.Encode()
+	if len(call.Secrets) > 0 {
+		ctx = context.WithValue(ctx, secretsKey{}, call.Secrets)
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package kubeapi
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -43,11 +44,43 @@ func (c *credentials) above(next http.RoundTripper) http.RoundTripper {
 // below wraps the wire, and so sees the header whether the kubeconfig, a file or a plugin gave it.
 func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
+		request = c.withSecrets(request)
 		c.remember(request.Header.Get("Authorization"))
 		c.held.Add(-1)
 		defer c.held.Add(1)
 		return next.RoundTrip(request)
 	})
+}
+
+// secretsKey is that of a call's Secrets in its context.
+type secretsKey struct{}
+
+// withSecrets adds a call's Secrets. It does so below client-go's logging, which hides only Authorization.
+func (c *credentials) withSecrets(request *http.Request) *http.Request {
+	secrets, given := request.Context().Value(secretsKey{}).(http.Header)
+	if !given {
+		return request
+	}
+	request = request.Clone(request.Context())
+	maps.Copy(request.Header, secrets)
+	_, password, _ := request.BasicAuth()
+	c.rememberWord(password)
+	for name := range secrets {
+		if name != "Authorization" {
+			c.rememberWord(secrets.Get(name))
+		}
+	}
+	return request
+}
+
+// rememberWord leaves out what is so short that it would be found in ordinary words.
+func (c *credentials) rememberWord(secret string) {
+	if len(secret) < secretHead/2 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.heads[secret[:min(len(secret), secretHead)]] = true
 }
 
 func (c *credentials) remember(authorization string) {
@@ -98,6 +131,9 @@ func (c *credentials) redactError(err error) error {
 	}
 	return err
 }
+
+// Redact takes every credential that was sent out of a text that the server gave.
+func (c *Client) Redact(text string) string { return c.credentials.redact(text) }
 
 // SigningIn reports whether a call is waiting for a credential plugin, which may be asking the user something.
 func (c *Client) SigningIn() bool { return c.credentials.held.Load() > 0 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 
@@ -53,14 +54,19 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if err := NodesUnread(snap); err != nil {
 		return nil, err
 	}
-	names := make([]string, len(snap.Nodes))
-	for i, node := range snap.Nodes {
-		names[i] = node.Name
+	missing := fmt.Sprintf("node %q not found%s", name, then(snap))
+	if meant := closest(name, snap.NodeNames()); meant != "" {
+		return nil, fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
-	if meant := closest(name, names); meant != "" {
-		return nil, fmt.Errorf("node %q not found; did you mean %q?", name, meant)
+	return nil, fmt.Errorf("%s; '%s' lists them", missing, paste.For(snap).Headroom("nodes"))
+}
+
+// then names the moment of a past snapshot.
+func then(snap *snapshot.Snapshot) string {
+	if snap.IsPast() {
+		return " at " + snap.TakenAt.Format(time.RFC3339)
 	}
-	return nil, fmt.Errorf("node %q not found; '%s' lists them", name, paste.For(snap).Headroom("nodes"))
+	return ""
 }
 
 // Pod returns the pod of that name.
@@ -74,7 +80,7 @@ func Pod(snap *snapshot.Snapshot, namespace, name string) (*snapshot.Pod, error)
 
 // PodNotFound is the error for a pod that the snapshot lacks.
 func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
-	missing := fmt.Sprintf("pod %q not found in namespace %s", name, namespace)
+	missing := fmt.Sprintf("pod %q not found in namespace %s%s", name, namespace, then(snap))
 	var names []string
 	for _, pod := range snap.Pods {
 		if pod.Namespace == namespace {

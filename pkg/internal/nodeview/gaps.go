@@ -40,6 +40,9 @@ func objectGaps(f facts) []notes.Note {
 	case failure == nil:
 	case failure.Undumped():
 		all = append(all, PodsUndumped(failure))
+	case failure.Cause == snapshot.NotStored:
+		all = append(all, notes.Caveat("pods-not-stored",
+			"no rank is given and only today's pods are listed, as Prometheus lacks kube-state-metrics' "+failure.Message))
 	case failure.Cause == snapshot.Forbidden:
 		all = append(all, notes.Caveat("pods-forbidden",
 			"no rank is given, as it depends on every pod on the node; that needs 'list pods' in all namespaces"))
@@ -77,6 +80,9 @@ func usageGaps(f facts, read reading, usage Usage) []notes.Note {
 
 func thresholdGaps(f facts, thresholds Thresholds) []notes.Note {
 	switch {
+	case thresholds.Borrowed:
+		return []notes.Note{notes.Caveat("threshold-borrowed",
+			"no store has thresholds, so today's stand in where a node's size is unchanged; ~ marks what rests on them")}
 	case f.node.NameOnly || thresholds.Read():
 		return nil
 	case thresholds.Policy != nil && f.snap.Dump != nil:

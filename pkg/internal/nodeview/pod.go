@@ -34,7 +34,8 @@ func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Sig
 		case eviction.Inodes:
 			candidate.Discount = eviction.PodRequest(pod, corev1.ResourceEphemeralStorage, f.rules).Total
 		}
-		pods[i] = Pod{Pod: pod, Usage: usage, Charge: used, Candidate: candidate, Rankable: usage.Known && read.covers(resource)}
+		rankable := usage.Known && read.covers(resource) && !pod.PriorityUnknown
+		pods[i] = Pod{Pod: pod, Usage: usage, Charge: used, Candidate: candidate, Rankable: rankable}
 	}
 	return pods
 }

@@ -21,7 +21,7 @@ type usageSource struct {
 
 // abilities is what a source can give beyond the working sets of a node and of its containers.
 type abilities struct {
-	// basis is measured when the figures are those that the kubelet itself acts on.
+	// basis is measured when the figures are those that the kubelet itself acts on. It is empty where each figure has its own.
 	basis report.Basis
 	// podsCgroup is the pods' cgroup as a whole. Without it, the sum of the pods stands in.
 	podsCgroup bool
@@ -37,6 +37,11 @@ func usageSources() []usageSource {
 			gives: abilities{basis: report.Measured, podsCgroup: true, disksAndPIDs: true},
 			read:  readSummary,
 			gaps:  kubeletGaps,
+		},
+		{
+			name: snapshot.Prometheus,
+			read: readStore,
+			gaps: storeGaps,
 		},
 		{
 			name:  snapshot.MetricsServer,
@@ -93,6 +98,9 @@ func readUsage(f facts) reading {
 // from marks the reading's figures with what their source can give.
 func (r reading) from(s usageSource) reading {
 	r.source, r.gives = s.name, s.gives
+	if s.gives.basis == "" {
+		return r
+	}
 	if r.node.Sample.Source != "" {
 		r.node.Basis = s.gives.basis
 	}

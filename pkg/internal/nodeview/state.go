@@ -51,7 +51,7 @@ func basisOf(usage Usage, thresholds Thresholds, focus *Gauge) report.Basis {
 	switch {
 	case !focus.Known():
 		return ""
-	case !thresholds.Read(), usage.Summed && focus.Resource == eviction.Memory:
+	case thresholds.Basis() == report.Estimated, usage.Summed && focus.Resource == eviction.Memory:
 		return report.Estimated
 	}
 	return usage.Basis
@@ -71,6 +71,8 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 		return "the dump lacks the Node"
 	case node.NameOnly:
 		return "the Node could not be read"
+	case node.Unreachable() && f.snap.IsPast():
+		return "the node had stopped reporting"
 	case node.Unreachable():
 		// The condition changes only after a grace period, so the silence is older.
 		marked := f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since)
@@ -79,6 +81,8 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 		return failure.Account
 	case !usage.Known() && f.snap.Dump != nil && node.Summary == nil:
 		return "the dump lacks its usage"
+	case !usage.Known() && f.snap.IsPast():
+		return "Prometheus has no sample of its usage then"
 	case !usage.Known():
 		return "no source gave its usage"
 	case !aboutMemory && (usage.Summary == nil || usage.Summary.Short):
@@ -87,6 +91,8 @@ func whyUnknown(f facts, usage Usage, focus *Gauge) string {
 		return "its " + string(focus.Resource) + " figures or thresholds could not be read"
 	case f.rules.CommitMemory:
 		return "Windows evicts on commit memory, which " + string(usage.Sample.Source) + " did not report"
+	case !sized(node) && f.snap.IsPast():
+		return "Prometheus lacks its capacity or allocatable, which kube-state-metrics gives"
 	}
 	return "its figures do not add up"
 }

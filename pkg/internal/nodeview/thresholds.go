@@ -16,9 +16,11 @@ type Origin string
 
 // The origins, most trusted first.
 const (
-	FromConfigz     Origin = "configz"
-	FromFlag        Origin = "flag"
-	FromSummary     Origin = "summary"
+	FromConfigz Origin = "configz"
+	FromFlag    Origin = "flag"
+	FromSummary Origin = "summary"
+	// FromCgroup is the limit of the pods' cgroup in a store, which is what FromSummary rests on too.
+	FromCgroup      Origin = "cgroup"
 	FromAllocatable Origin = "allocatable"
 )
 
@@ -27,14 +29,16 @@ type Thresholds struct {
 	// Policy is nil when they are unknown.
 	Policy *eviction.Policy
 	Origin Origin
+	// Borrowed is true when today's configuration stands in for a past one.
+	Borrowed bool
 }
 
 // Read reports whether the thresholds are the kubelet's own configuration, and so are complete.
 func (t Thresholds) Read() bool { return t.Origin == FromConfigz }
 
-// Basis is estimated for thresholds that were inferred or given.
+// Basis is estimated for thresholds that were inferred, given or borrowed.
 func (t Thresholds) Basis() report.Basis {
-	if t.Read() {
+	if t.Read() && !t.Borrowed {
 		return report.Measured
 	}
 	return report.Estimated
@@ -49,13 +53,23 @@ func findThresholds(f facts, seen eviction.Observations) (Thresholds, []notes.No
 		return assumeThresholds(f, seen)
 	}
 	policy, err := eviction.ParsePolicy(f.node.Config, f.node)
+	if err == nil && f.snap.IsPast() && contradicts(seen, &policy, f.node) {
+		return assumeThresholds(f, seen)
+	}
 	if err == nil {
-		return Thresholds{Policy: &policy, Origin: FromConfigz}, nil
+		return Thresholds{Policy: &policy, Origin: FromConfigz, Borrowed: f.snap.IsPast()}, nil
 	}
 	invalid := f.caveat("configz-invalid",
 		"the kubelet's configuration cannot be understood ("+err.Error()+"), so thresholds are inferred")
 	assumed, doubts := assumeThresholds(f, seen)
 	return assumed, append(invalid, doubts...)
+}
+
+// contradicts reports whether the pods' cgroup had another limit than a policy gives it.
+func contradicts(seen eviction.Observations, policy *eviction.Policy, node *snapshot.Node) bool {
+	pods, observed := seen[eviction.AllocatableMemoryAvailable]
+	difference := pods.Capacity - policy.PodsLimit(node)
+	return observed && max(difference, -difference) > units.Mi
 }
 
 // assumeThresholds takes --eviction-hard, and infers the memory threshold where that gives none.
@@ -66,6 +80,10 @@ func assumeThresholds(f facts, seen eviction.Observations) (Thresholds, []notes.
 	hard := map[eviction.Signal]snapshot.Setting{}
 	maps.Copy(hard, f.options.EvictionHard)
 	inferred, evidence := inferHardMemory(f.node, seen)
+	shownBy := "the kubelet's Summary"
+	if evidence == FromSummary && !f.node.Summary.Usable(f.node) {
+		evidence, shownBy = FromCgroup, "the limit of the pods' cgroup"
+	}
 	origin := evidence
 	if _, given := hard[eviction.MemoryAvailable]; given {
 		origin = FromFlag
@@ -81,9 +99,9 @@ func assumeThresholds(f facts, seen eviction.Observations) (Thresholds, []notes.
 	assumed := policy.HardMemory.Of(f.node.Capacity.Memory)
 	gap := eviction.Gap(f.node)
 	switch {
-	case evidence == FromSummary && max(assumed-inferred, inferred-assumed) > units.Mi:
+	case (evidence == FromSummary || evidence == FromCgroup) && max(assumed-inferred, inferred-assumed) > units.Mi:
 		return thresholds, f.caveat("flag-contradicted",
-			"the kubelet's Summary points to a threshold of "+units.Bytes(inferred)+", so --eviction-hard is probably wrong here")
+			shownBy+" points to a threshold of "+units.Bytes(inferred)+", so --eviction-hard is probably wrong here")
 	case assumed > gap:
 		return thresholds, f.caveat("flag-too-high",
 			"--eviction-hard is more than the "+units.Bytes(gap)+" between capacity and allocatable, so it is probably wrong here")

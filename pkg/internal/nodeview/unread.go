@@ -67,7 +67,7 @@ func whyNoHealth(f facts) string {
 }
 
 func whyNoConfig(f facts, thresholds Thresholds) string {
-	if f.node.Config != nil && !thresholds.Read() {
+	if f.node.Config != nil && !thresholds.Read() && !f.snap.IsPast() {
 		return "the kubelet's configuration cannot be understood"
 	}
 	return ifBroken(f.node.Failure(snapshot.ReadConfigz), "the kubelet's configuration could not be read")
@@ -83,6 +83,10 @@ func whyNoUsage(f facts, read reading, usage Usage) string {
 		return "the kubelet's figures were set aside"
 	case usage.Sample.Stale:
 		return "the figures are stale"
+	case read.source != snapshot.Kubelet && f.snap.Failure(snapshot.ReadStore) != nil:
+		return "Prometheus could not be read"
+	case read.source == snapshot.Prometheus && !usage.Known():
+		return "Prometheus has no usable sample of the node"
 	case read.source != snapshot.MetricsServer || f.node.NameOnly:
 		return ""
 	case metricsFailure == nil && !usage.Known():
@@ -96,6 +100,11 @@ func whyNoPodsUsage(f facts, read reading) string {
 	if read.source == snapshot.MetricsServer && f.snap.Failure(snapshot.ReadPodMetrics).Broken() {
 		return "metrics-server could not be read"
 	}
+	running := slices.ContainsFunc(f.pods, func(pod *snapshot.Pod) bool { return !pod.Idle() })
+	sampled := slices.ContainsFunc(read.pods, func(usage PodUsage) bool { return usage.WorkingSet != nil })
+	if read.source == snapshot.Prometheus && running && !sampled {
+		return "Prometheus has samples of none of its pods"
+	}
 	for i, pod := range f.pods {
 		usage := &read.pods[i]
 		switch {
@@ -105,7 +114,9 @@ func whyNoPodsUsage(f facts, read reading) string {
 		case read.source == snapshot.Kubelet && !usage.Known,
 			read.source == snapshot.MetricsServer && pod.Metrics != nil && !usage.Known:
 			return "a pod's figure was set aside"
-		case read.source == snapshot.MetricsServer && usage.Sample.Stale:
+		case pod.PriorityUnknown:
+			return "a pod's priority is unknown"
+		case read.source != snapshot.Kubelet && usage.Sample.Stale:
 			return "a pod's figure is stale"
 		}
 	}

@@ -53,6 +53,8 @@ type Usage struct {
 	Summed bool
 	// Partial is true when that sum lacks some pods, and so is only a lower bound.
 	Partial bool
+	// Rebuilt is true when WorkingSet is worked out from node-exporter's figures.
+	Rebuilt bool
 }
 
 // Known reports whether any source gave the node's usage.
@@ -110,15 +112,28 @@ func (u *PodUsage) unaccounted() int64 {
 	return rest
 }
 
-// withPodsSum returns the node's usage, with the sum of the pods standing in where their cgroup was not observed.
-func withPodsSum(f facts, read reading, thresholds Thresholds) Usage {
+// withPodsSignal returns the node's usage with the signal of the pods' cgroup, where that was not observed and can be worked out.
+func withPodsSignal(f facts, read reading, thresholds Thresholds) Usage {
 	usage := read.node
 	_, observed := usage.Signals[eviction.AllocatableMemoryAvailable]
 	if observed || !usage.Known() || f.node.Windows() {
 		return usage
 	}
+	if usage.PodsWorkingSet == nil || usage.Summary != nil {
+		usage = withPodsSum(f, read)
+	}
+	if thresholds.Policy != nil {
+		limit := thresholds.Policy.PodsLimit(f.node)
+		usage.Signals = maps.Clone(usage.Signals)
+		usage.Signals[eviction.AllocatableMemoryAvailable] = eviction.Observation{Available: limit - *usage.PodsWorkingSet, Capacity: limit}
+	}
+	return usage
+}
 
+// withPodsSum has the sum of the pods stand in for their cgroup.
+func withPodsSum(f facts, read reading) Usage {
 	var sum int64
+	usage := read.node
 	usage.Summed = true
 	usage.Partial = !f.podsKnown()
 	for i := range read.pods {
@@ -126,10 +141,5 @@ func withPodsSum(f facts, read reading, thresholds Thresholds) Usage {
 		usage.Partial = usage.Partial || !read.pods[i].Known
 	}
 	usage.PodsWorkingSet = &sum
-	if thresholds.Policy != nil {
-		limit := thresholds.Policy.PodsLimit(f.node)
-		usage.Signals = maps.Clone(usage.Signals)
-		usage.Signals[eviction.AllocatableMemoryAvailable] = eviction.Observation{Available: limit - sum, Capacity: limit}
-	}
 	return usage
 }

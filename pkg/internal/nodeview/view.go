@@ -78,15 +78,17 @@ type facts struct {
 	pods []*snapshot.Pod
 	// failingAlike is how many kubelets were asked, if all of them failed for one cause.
 	failingAlike int
+	// podsUnlisted is true of a step in the past, which has only their total.
+	podsUnlisted bool
 }
 
-func (f facts) podsKnown() bool { return f.snap.Failure(snapshot.ReadPods) == nil }
+func (f facts) podsKnown() bool { return !f.podsUnlisted && f.snap.Failure(snapshot.ReadPods) == nil }
 
 func build(f facts) *View {
 	resource := f.options.Resource
 	read := readUsage(f)
-	thresholds, thresholdNotes := findThresholds(f, read.node.Signals)
-	usage := withPodsSum(f, read, thresholds)
+	thresholds, thresholdNotes := findThresholds(f, withPodsLimit(f, read))
+	usage := withPodsSignal(f, read, thresholds)
 
 	gauges := make([]Gauge, len(eviction.Resources()))
 	for i, each := range eviction.Resources() {

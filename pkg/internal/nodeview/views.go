@@ -60,7 +60,11 @@ func (v *Views) Snapshot() *snapshot.Snapshot { return v.snap }
 
 // ContextOf returns what any answer says of the snapshot that it is from.
 func ContextOf(snap *snapshot.Snapshot, notes []report.Note) report.Context {
-	return report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, ObservedAtIsBound: snap.Dump != nil, Notes: notes}
+	context := report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, ObservedAtIsBound: snap.Dump != nil, Notes: notes}
+	if snap.Store != nil {
+		context.Store = snap.Store.Name
+	}
+	return context
 }
 
 // Node returns the view of the named node, which need not be in the snapshot.

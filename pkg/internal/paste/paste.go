@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -20,14 +21,31 @@ const unknownContext = "CONTEXT"
 type Aim struct {
 	cluster string
 	access  snapshot.Access
+	// at is the past moment in question, or zero.
+	at time.Time
 }
 
 // For aims at the cluster that a snapshot was read from.
-func For(snap *snapshot.Snapshot) Aim { return Aim{cluster: snap.Cluster, access: snap.Access} }
+func For(snap *snapshot.Snapshot) Aim {
+	aim := Aim{cluster: snap.Cluster, access: snap.Access}
+	if snap.IsPast() && !snap.Access.Replay {
+		return aim.At(snap.TakenAt)
+	}
+	return aim
+}
+
+// At aims questions at a past moment.
+func (a Aim) At(moment time.Time) Aim {
+	a.at = moment.UTC()
+	return a
+}
 
 // Headroom writes another question to the same facts: the same cluster, or the same snapshot.
 func (a Aim) Headroom(args ...string) string {
-	return join([]string{"kubectl", "headroom"}, args, a.access.Flags)
+	if !a.at.IsZero() {
+		args = append(slices.Clone(args), "--at", a.at.Format(time.RFC3339))
+	}
+	return join([]string{"kubectl", "headroom"}, args, a.access.Flags, a.access.StoreFlags)
 }
 
 // Look writes a kubectl command that only reads. It repeats the flags that the user gave.
@@ -69,6 +87,9 @@ func Name(name string) string {
 	}
 	return name
 }
+
+// Word quotes one word of a command.
+func Word(word string) string { return quote(word) }
 
 func join(parts ...[]string) string {
 	words := slices.Concat(parts...)

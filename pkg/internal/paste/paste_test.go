@@ -20,10 +20,10 @@ func TestEachCommandIsAimed(t *testing.T) {
 		aim                    Aim
 		headroom, look, change string
 	}{
-		{Aim{"my stage", typed}, "kubectl headroom x --context 'my stage'", "kubectl x --context 'my stage'", "kubectl x --context 'my stage'"},
-		{Aim{"prod", defaults}, "kubectl headroom x", "kubectl x", "KUBECONFIG='/a b:/c' kubectl x --context prod"},
-		{Aim{"prod", file}, "kubectl headroom x --from x.gz", "kubectl x --context prod", "kubectl x --context prod"},
-		{Aim{"", file}, "kubectl headroom x --from x.gz", "kubectl x --context CONTEXT", "kubectl x --context CONTEXT"},
+		{Aim{cluster: "my stage", access: typed}, "kubectl headroom x --context 'my stage'", "kubectl x --context 'my stage'", "kubectl x --context 'my stage'"},
+		{Aim{cluster: "prod", access: defaults}, "kubectl headroom x", "kubectl x", "KUBECONFIG='/a b:/c' kubectl x --context prod"},
+		{Aim{cluster: "prod", access: file}, "kubectl headroom x --from x.gz", "kubectl x --context prod", "kubectl x --context prod"},
+		{Aim{cluster: "", access: file}, "kubectl headroom x --from x.gz", "kubectl x --context CONTEXT", "kubectl x --context CONTEXT"},
 	} {
 		if got := []string{c.aim.Headroom("x"), c.aim.Look("x"), c.aim.Change("x")}; !slices.Equal(got, []string{c.headroom, c.look, c.change}) {
 			t.Errorf("%+v gave %q", c.aim, got)

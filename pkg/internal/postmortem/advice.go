@@ -178,3 +178,23 @@ func refusalRemedy(reason string) string {
 
 // roomFor words an amount that holds this many bytes with some to spare.
 func roomFor(bytes int64) string { return units.Exact(eviction.SuggestRequest(bytes)) }
+
+// BlameRemedy says what to change once it is known who grew.
+func BlameRemedy(death *report.Death) string {
+	culprit := death.Culprits[0]
+	switch {
+	case culprit.Kind == report.DaemonCulprit:
+		return "find why " + culprit.Name + " grew on the node, and cover what it needs with the kubelet's kubeReserved or systemReserved"
+	case culprit.Ref() == death.Metadata.Ref():
+		return "give it a memory limit, and find why it grows: it used up the node itself, so a larger request would only delay this"
+	}
+	name := culprit.Ref().String()
+	if culprit.Workload != nil {
+		name = culprit.Workload.String() + " in " + culprit.Namespace
+	}
+	limit := "give " + name + " a memory limit"
+	if culprit.LimitBytes != nil {
+		limit = "lower the memory limit of " + name + " from " + units.Bytes(*culprit.LimitBytes)
+	}
+	return limit + ", so that it is OOM-killed before its neighbours die, and find why it grows"
+}

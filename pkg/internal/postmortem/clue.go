@@ -18,6 +18,7 @@ type clue struct {
 	evidence  string
 	message   string
 	fromEvent bool
+	fromStore bool
 	// unworded is true of an eviction whose message is not at hand, so that nothing follows from what that leaves out.
 	unworded bool
 
@@ -139,6 +140,7 @@ func sameNode(a, b string) bool {
 
 // learn fills in what another clue of the same death knows and this one does not.
 func (c *clue) learn(other *clue) {
+	c.fromStore = c.fromStore && other.fromStore
 	if other.narrows(c) {
 		c.cause = other.cause
 		c.confidence = other.confidence

@@ -38,8 +38,8 @@ func (h *history) containerDeaths(record *podRecord, ends []*clue, asked bool) [
 			}
 		}
 	}
-	// Events and the kernel remember what the status has lost, or never had.
-	for _, told := range slices.Concat(probeKills(record), startKills(record), h.killsWithoutExit(record, deaths)) {
+	// Events, the kernel and a store remember what the status has lost, or never had.
+	for _, told := range slices.Concat(probeKills(record), startKills(record), h.killsWithoutExit(record, deaths), h.storedKills(record)) {
 		known := slices.ContainsFunc(deaths, func(death *clue) bool {
 			return sameName(death.container, told.container) && (death.cause == told.cause || !h.pasted())
 		})

@@ -30,6 +30,7 @@ func (h *history) describe(v verdict) report.Death {
 		Signal:     c.signal,
 		Cgroup:     c.cgroup,
 		LimitBytes: c.limit,
+		FromStore:  c.fromStore,
 	}
 	if c.when.time.IsZero() {
 		death.NotBefore = c.when.notBefore

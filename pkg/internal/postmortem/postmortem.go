@@ -1,6 +1,6 @@
 // Package postmortem works out what killed a pod.
 //
-// Each source, be it a status, an event, the kubelet's log or the kernel's, is first read into clues. A verdict is the
+// Each source, be it a status, an event, a store, the kubelet's log or the kernel's, is first read into clues. A verdict is the
 // best clue, filled in from the others that agree with it. A pasted text comes here as a snapshot, like a cluster.
 package postmortem
 
@@ -16,8 +16,11 @@ import (
 // a process that exits by itself, are nobody's kill: they are included only for the pod named asked.
 func Deaths(snap *snapshot.Snapshot, asked string) []report.Death {
 	h := newHistory(snap)
+	if snap.Recall != nil {
+		h.addEnds(snap.Recall.Ends)
+	}
 	verdicts := h.verdicts(func(record *podRecord) bool { return asked != "" && record.ref.Name == asked })
-	return h.conclude(verdicts)
+	return h.conclude(h.withCounts(verdicts))
 }
 
 // Explain returns the deaths in a pasted text. If nothing in it was killed, every pod in it counts as asked about.

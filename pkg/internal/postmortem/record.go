@@ -23,6 +23,9 @@ type podRecord struct {
 	seenOn string
 	// kills are the kernel's reports that are known or taken to be of this pod.
 	kills []*oomKill
+	// remembered is the pod as a store has it, and ends its deaths there.
+	remembered *snapshot.Pod
+	ends       []*snapshot.End
 }
 
 // isNameless reports whether the record is of a pasted text that names no pod.
@@ -53,6 +56,9 @@ func (r *podRecord) condition(kind corev1.PodConditionType) snapshot.Condition {
 func (r *podRecord) node() string {
 	if r.pod != nil && r.pod.Node != "" {
 		return r.pod.Node
+	}
+	if r.remembered != nil {
+		return cmp.Or(r.remembered.Node, r.seenOn)
 	}
 	return r.seenOn
 }

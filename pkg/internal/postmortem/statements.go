@@ -26,6 +26,7 @@ func (h *history) statements(record *podRecord) []*clue {
 			clues = append(clues, eventClues(event)...)
 		}
 	}
+	clues = append(clues, storedEnds(record)...)
 	return slices.DeleteFunc(clues, func(c *clue) bool { return c.cause == report.CauseProbeFailed || h.isIdleTalk(c, record) })
 }
 

@@ -1,7 +1,7 @@
 package postmortem
 
 import (
-	"regexp"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -26,11 +26,11 @@ func (h *history) owner(record *podRecord) snapshot.Owner {
 	if record.pod != nil && record.pod.Owner.Kind != "" {
 		return record.pod.Owner
 	}
+	if record.remembered != nil {
+		return record.remembered.Owner
+	}
 	return h.createdBy[record.ref]
 }
-
-// templateHash matches a pod-template-hash, whose alphabet has no vowels.
-var templateHash = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{6,10}$`)
 
 // guessWorkload goes by names, for a pod that is gone or was pasted. creator is empty if no event names one.
 func guessWorkload(podName string, creator snapshot.Owner) snapshot.Owner {
@@ -41,10 +41,11 @@ func guessWorkload(podName string, creator snapshot.Owner) snapshot.Owner {
 	case "":
 		replicaSet = withoutRandomSuffix(podName)
 	}
-	if !templateHash.MatchString(replicaSet) {
+	hash := snapshot.TemplateHash(replicaSet)
+	if hash == "" {
 		return creator
 	}
-	return snapshot.Owner{Kind: "Deployment", Name: templateHash.ReplaceAllString(replicaSet, "")}
+	return snapshot.Owner{Kind: "Deployment", Name: strings.TrimSuffix(replicaSet, "-"+hash)}
 }
 
 func withoutRandomSuffix(podName string) string {

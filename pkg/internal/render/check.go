@@ -29,6 +29,7 @@ func (p *Printer) Findings(list *report.FindingList) error {
 		items:      itemsOf(list.Items, named),
 		fields:     []string{"level", "id", "subjectKind", "metadata.namespace", "metadata.name", "evidence", "remedy"},
 		lastFields: []string{"basis"},
+		metrics:    func(out *page) { writeFindingMetrics(out, list) },
 		human:      func(out *page) { out.findings(list) },
 	})
 }

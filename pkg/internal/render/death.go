@@ -18,9 +18,17 @@ func (p *page) death(d *report.Death, now time.Time) {
 	}
 	p.field("Node", nodeFigures(d))
 	p.field("Pod", podFigures(d))
+	label := "Culprit"
+	for _, culprit := range d.Culprits {
+		p.field(label, describeCulprit(culprit))
+		label = "and"
+	}
 	p.field("Note", d.Correction)
 	p.field("Verdict", string(d.Cause)+" ("+string(d.Confidence)+"): "+d.Evidence)
 	p.field("Fix", d.Remedy)
+	if d.Command != "" {
+		p.labelled("Next", d.Command)
+	}
 	inItsOwnWords := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
 	if p.wide || inItsOwnWords {
 		p.field("Message", d.Message)
@@ -106,7 +114,7 @@ func podFigures(d *report.Death) string {
 		figures = append(figures, "requested "+countOf(d.Resource, d.Request))
 	}
 	if d.Rank > 0 {
-		figures = append(figures, "was "+units.Ordinal(d.Rank)+" in the queue")
+		figures = append(figures, "was "+likely(units.Ordinal(d.Rank), d.RankBasis)+" in the queue")
 	}
 	switch {
 	case d.Restarts > 0:

@@ -25,7 +25,7 @@ func kubeletMark(cause report.KubeletCause) string {
 	return "KubeletSilent"
 }
 
-// kubeletHeadline says what became of a kubelet for which metrics-server stands in.
+// kubeletHeadline says what became of a kubelet for which another source stands in.
 func kubeletHeadline(n *report.Node) string {
 	kubelet := "The kubelet of " + n.Metadata.Name
 	switch n.KubeletCause {

@@ -27,14 +27,19 @@ func (p *Printer) Node(node *report.Node) error {
 
 func (p *page) node(node *report.Node) {
 	if node.KubeletError != "" && node.State != report.Unknown {
-		p.say(magenta, kubeletHeadline(node)+" By metrics-server's last sample:")
+		p.say(magenta, kubeletHeadline(node)+" By "+node.Source+"'s last sample:")
 	}
 	p.say(nodeTint(node), nodeHeadline(node))
 	if node.NotApplicable != "" {
 		return
 	}
+	if node.Gone {
+		p.nodeHistory(node)
+		return
+	}
 	p.nodeFacts(node)
 	p.nodeStatus(node)
+	p.nodeHistory(node)
 	if isMemory(node.Resource) {
 		p.allocatableSum(&node.Memory)
 		p.usage(node)
@@ -51,6 +56,8 @@ func nodeHeadline(n *report.Node) string {
 	switch {
 	case n.NotApplicable != "":
 		return name + " has no headroom to show: " + n.Reason + "."
+	case n.Gone:
+		return name + " no longer exists."
 	case n.State == report.Unknown:
 		return name + " is unknown: " + n.Reason + "."
 	}
@@ -140,9 +147,13 @@ func (p *page) nodeStatus(n *report.Node) {
 		if pressure.LingersSeconds > 0 {
 			lingers = seconds(pressure.LingersSeconds)
 		}
-		p.field("Status", fmt.Sprintf("%s for %s: new pods are kept off unless they tolerate it. "+
+		condition := pressure.Condition
+		if !pressure.Since.IsZero() {
+			condition += " for " + units.Age(n.ObservedAt.Sub(pressure.Since))
+		}
+		p.field("Status", fmt.Sprintf("%s: new pods are kept off unless they tolerate it. "+
 			"It lingers for %s after the last threshold clears",
-			pressure.Condition, units.Age(n.ObservedAt.Sub(pressure.Since)), lingers))
+			condition, lingers))
 	}
 	if n.Source != "" {
 		sampled := n.Source + ", sampled " + age(n.Sample) + " ago"

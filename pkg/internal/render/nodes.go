@@ -46,6 +46,10 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	if grown {
 		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.exhausted")
 	}
+	looksBack := !list.Since.IsZero()
+	if looksBack {
+		a.lastFields = append(a.lastFields, historyFields()...)
+	}
 	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.Context) }
 	a.human = func(out *page) {
 		switch {
@@ -53,19 +57,23 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 		case list.GroupBy != "":
 			table(out, groupColumns(list.GroupBy, list.Items[0].Resource), list.Groups)
 		default:
-			table(out, timed(out, list.ObservedAt, out.nodeColumns(grown, list.Items[0].Trend != nil)), list.Items)
+			table(out, timed(out, list.ObservedAt, out.nodeColumns(grown, list.Items[0].Trend != nil, looksBack)), list.Items)
 		}
 		if !out.noHeaders && !out.appending && list.Tally.Nodes > 0 {
 			if len(list.Items) > 0 {
 				out.blank()
 			}
-			fmt.Fprintln(out, out.tally(list.Tally))
+			if looksBack {
+				out.say(plain, historyTally(list))
+			} else {
+				fmt.Fprintln(out, out.tally(list.Tally))
+			}
 		}
 	}
 	return p.print(a)
 }
 
-func (p *page) nodeColumns(grown, watched bool) []column[report.Node] {
+func (p *page) nodeColumns(grown, watched, looksBack bool) []column[report.Node] {
 	columns := []column[report.Node]{
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
 		col("STATE", stateWithMarks).tinted(nodeTint),
@@ -73,6 +81,8 @@ func (p *page) nodeColumns(grown, watched bool) []column[report.Node] {
 		col("LIMITED-BY", limitedBy).spared(1),
 	}
 	switch {
+	case looksBack:
+		columns = historyColumns()
 	case grown:
 		columns = append(columns, col("AFTER", headroomAfter), col("EVICTED", p.evictedByGrowth))
 	case watched:
@@ -101,7 +111,7 @@ func (p *page) nodeColumns(grown, watched bool) []column[report.Node] {
 
 func nodeTint(n *report.Node) tint {
 	switch {
-	case n.NotApplicable != "":
+	case n.NotApplicable != "", n.Gone:
 		return faint
 	case n.KubeletError != "":
 		return magenta
@@ -113,6 +123,9 @@ func nodeTint(n *report.Node) tint {
 func stateWithMarks(n *report.Node) string {
 	if n.NotApplicable != "" {
 		return "n/a," + n.NotApplicable
+	}
+	if n.Gone {
+		return "gone"
 	}
 	marks := []string{string(n.State)}
 	if others := otherShortages(n); len(others) > 0 && isMemory(n.Resource) {

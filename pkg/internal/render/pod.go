@@ -38,6 +38,7 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("Trend", describeTrend(pod.Host))
 	p.field("Grow", describePodGrowth(pod))
 	p.field("Why", why(pod))
+	p.field("Peak", describePeak(pod))
 	p.field("Request", requestOrigin(pod))
 	p.field("Resize", describeResize(pod))
 	p.field("When", when(pod))
@@ -76,6 +77,8 @@ func podHeadline(pod *report.Pod) string {
 		return name + " runs on " + pod.Host.NotApplicable + ", where the kubelet's eviction rules do not apply."
 	case report.OtherPodsUnknown:
 		return name + " has an unknown rank on " + pod.Node + ": the other pods there could not be read."
+	case report.PriorityUnknown:
+		return name + " has an unknown rank on " + pod.Node + ": its PriorityClass " + pod.PriorityClass + " is gone."
 	case report.NoUsage:
 		return name + " has an unknown rank on " + pod.Node + ": there is no figure for its usage."
 	}

@@ -34,6 +34,9 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 		lastFields: []string{"stale"},
 		empty:      "No running pods found.",
 	}
+	if !list.Since.IsZero() {
+		a.lastFields = append(a.lastFields, "peakBytes")
+	}
 	name := func(pod *report.Pod) string { return pod.Metadata.Ref().String() }
 	if namespace != "" {
 		a.empty = "No running pods found in namespace " + namespace + "; -A looks in all."
@@ -43,6 +46,10 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 		if len(list.Items) > 0 {
 			node := col("NODE", func(pod *report.Pod) string { return cmp.Or(pod.Node, none) })
 			columns := slices.Insert(out.podColumns(col("POD", name), list.Items), 0, node)
+			if !list.Since.IsZero() {
+				usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
+				columns = slices.Insert(columns, usage+1, col("PEAK", peak))
+			}
 			table(out, timed(out, list.ObservedAt, columns), list.Items)
 		}
 	}
@@ -84,7 +91,12 @@ func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[r
 		col("RANK", rank).tinted(rankTint),
 		name,
 		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }).spared(1),
-		col("PRIORITY", func(pod *report.Pod) string { return strconv.Itoa(int(pod.Priority)) }),
+		col("PRIORITY", func(pod *report.Pod) string {
+			if pod.Unranked == report.PriorityUnknown {
+				return unknown
+			}
+			return strconv.Itoa(int(pod.Priority))
+		}),
 	}
 	if counted(pods[0].Resource) {
 		header := "INODES"
@@ -123,7 +135,7 @@ func rank(pod *report.Pod) string {
 	switch pod.Unranked {
 	case "":
 		return approx(strconv.Itoa(pod.Rank), pod.Basis)
-	case report.NoUsage, report.OtherPodsUnknown:
+	case report.NoUsage, report.OtherPodsUnknown, report.PriorityUnknown:
 		return unknown
 	}
 	return none

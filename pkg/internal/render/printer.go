@@ -131,7 +131,7 @@ func (p *Printer) fill(out *page, a answer) error {
 			fmt.Fprintln(out, Plain(item.name))
 		}
 	case p.Format.name == "prometheus" && a.metrics == nil:
-		return errors.New("-o prometheus is for 'kubectl headroom nodes'; use -o json here")
+		return errors.New("-o prometheus is for 'kubectl headroom nodes' and 'check'; use -o json here")
 	case p.Format.name == "prometheus":
 		a.metrics(out)
 	case p.Format.name == "csv":

@@ -45,6 +45,12 @@ func flag(on bool) *int64 {
 	return new(int64)
 }
 
+func (m *metrics) writeTo(p *page) {
+	for _, name := range m.order {
+		p.WriteString(m.families[name].String())
+	}
+}
+
 func writeMetrics(p *page, nodes []report.Node, about report.Context) {
 	m := &metrics{families: map[string]*strings.Builder{}}
 	m.add("observed_timestamp_seconds", "When the cluster was read.", new(about.ObservedAt.Unix()))
@@ -52,13 +58,49 @@ func writeMetrics(p *page, nodes []report.Node, about report.Context) {
 		m.add("cluster_info", "The kubeconfig context that was read.", flag(true), "cluster", about.Cluster)
 	}
 	for i := range nodes {
-		if n := &nodes[i]; n.NotApplicable == "" {
+		if n := &nodes[i]; n.NotApplicable == "" && !n.Gone {
 			m.addNode(n)
 		}
 	}
-	for _, name := range m.order {
-		p.WriteString(m.families[name].String())
+	m.writeTo(p)
+}
+
+// writeFindingMetrics shares no name with writeMetrics, so that one collector can serve both files.
+func writeFindingMetrics(p *page, list *report.FindingList) {
+	m := &metrics{families: map[string]*strings.Builder{}}
+	m.add("check_timestamp_seconds", "When the cluster was checked.", new(list.ObservedAt.Unix()))
+	if list.Cluster != "" {
+		m.add("check_cluster_info", "The kubeconfig context that was checked.", flag(true), "cluster", list.Cluster)
 	}
+	m.add("check_nodes", "Nodes that were checked.", new(int64(list.Checked)))
+
+	type subject struct{ id, level, kind, namespace, name string }
+	var subjects []subject
+	counts := map[subject]int64{}
+	levels := map[report.Level]int64{}
+	for _, f := range list.Items {
+		key := subject{f.ID, string(f.Level), f.SubjectKind, Plain(f.Metadata.Namespace), Plain(f.Metadata.Name)}
+		if counts[key] == 0 {
+			subjects = append(subjects, key)
+		}
+		counts[key]++
+		levels[f.Level]++
+	}
+	for _, level := range report.Levels() {
+		m.add("check_findings", "Findings of a level.", new(levels[level]), "level", string(level))
+	}
+	for _, s := range subjects {
+		m.add("check_finding", "Findings of one kind on one subject.", new(counts[s]),
+			"id", s.id, "level", s.level, "kind", s.kind, "namespace", s.namespace, "name", s.name)
+	}
+	undecided := map[report.Level]int64{}
+	for _, u := range list.Undecided {
+		undecided[u.Level]++
+	}
+	for _, level := range report.Levels() {
+		m.add("check_undecided", "Kinds of finding that a failed read may have hidden.", new(undecided[level]), "level", string(level))
+	}
+	m.writeTo(p)
 }
 
 func (m *metrics) addNode(n *report.Node) {
@@ -72,6 +114,10 @@ func (m *metrics) addNode(n *report.Node) {
 	m.add("node_estimated", "1 unless the figures are the kubelet's own.", flag(n.Basis != report.Measured), "node", name)
 	m.add("node_kubelet_silent", "1 when the kubelet hung or failed.", flag(n.KubeletError != ""), "node", name)
 	m.add("node_sample_age_seconds", "Age of the usage figures.", n.AgeSeconds, "node", name)
+	m.add("node_lowest_memory_bytes", "Least sampled headroom in the time of --since; the low end of a range.", lowestRoom(n), "node", name)
+	if n.Evictions != nil {
+		m.add("node_evictions", "Evictions in the time of --since.", new(int64(*n.Evictions)), "node", name)
+	}
 	for _, s := range n.Signals {
 		if s.Shadowed {
 			continue
@@ -85,4 +131,11 @@ func (m *metrics) addNode(n *report.Node) {
 		m.add("signal_available_"+unit, "Level of the signal.", s.Available, labels...)
 		m.add("signal_threshold_"+unit, "Level under which the kubelet evicts.", s.Threshold, labels...)
 	}
+}
+
+func lowestRoom(n *report.Node) *int64 {
+	if n.Lowest == nil {
+		return nil
+	}
+	return cmp.Or(n.Lowest.HeadroomLowBytes, &n.Lowest.HeadroomBytes)
 }

@@ -35,7 +35,7 @@ func (p *Printer) Deaths(list *report.DeathList, view DeathView) error {
 		fields: []string{
 			"time", "metadata.namespace", "metadata.name", "container", "node", "cause", "confidence",
 			"thresholdBytes", "availableBytes", "usageBytes", "requestBytes", "limitBytes", "preemptor", "message",
-			"actor", "reason",
+			"actor", "reason", "signal", "rank", "culprits[*].namespace", "culprits[*].name", "culprits[*].grewBytes",
 		},
 		human: func(out *page) { out.deaths(list, view) },
 	})
@@ -54,11 +54,17 @@ func (p *page) deaths(list *report.DeathList, view DeathView) {
 		}
 		return
 	}
-	if len(list.Items) > 0 {
+	charted := list.History != nil && !p.noHeaders
+	if charted {
+		p.postMortem(list)
+	} else if len(list.Items) > 0 {
 		p.deathTable(list, view)
 	}
 	if !p.noHeaders {
 		p.say(plain, reach(list, view))
+		if !charted {
+			p.culprits(list)
+		}
 		p.pressures(list)
 		p.holders(list)
 	}
@@ -80,6 +86,9 @@ func reach(list *report.DeathList, view DeathView) string {
 	}
 	if list.Namespace != "" && len(list.Items) == 0 && view == Collapsed {
 		found += " That is for namespace " + list.Namespace + "; -A looks in all."
+	}
+	if !list.StoreSince.IsZero() {
+		return found + " Prometheus was read back to " + list.StoreSince.Format(time.RFC3339) + "."
 	}
 	if list.EventsUnread {
 		return found + " The events could not be read, so deleted pods are not seen."
@@ -105,6 +114,8 @@ func (p *page) pressures(list *report.DeathList) {
 type deathRow struct {
 	death *report.Death
 	count int
+	// letter marks it in a chart.
+	letter rune
 }
 
 // likeness is the same for deaths that can share a row. It is empty for one that has a row of its own.
@@ -132,9 +143,9 @@ func (p *page) deathRows(deaths []report.Death, view DeathView) []deathRow {
 		switch {
 		case key == "" || p.wide || !seen, view == InOrder && !inRun:
 			places[key] = len(rows)
-			rows = append(rows, deathRow{d, 1})
+			rows = append(rows, deathRow{death: d, count: 1})
 		case view == InOrder:
-			rows[place] = deathRow{d, rows[place].count + 1}
+			rows[place] = deathRow{death: d, count: rows[place].count + 1}
 		default:
 			rows[place].count++
 		}
@@ -147,12 +158,7 @@ func (p *page) deathTable(list *report.DeathList, view DeathView) {
 		col("AGO", func(d *deathRow) string { return ago(d.death, list.ObservedAt) }),
 		col("POD", rowName),
 		col("NODE", func(d *deathRow) string { return cmp.Or(d.death.Node, unknown) }),
-		col("CAUSE", func(d *deathRow) string {
-			if d.death.Confidence == report.Likely {
-				return "~" + string(d.death.Cause)
-			}
-			return string(d.death.Cause)
-		}).tinted(func(*deathRow) tint { return yellow }),
+		causeColumn(),
 		col("DETAIL", func(d *deathRow) string { return cmp.Or(deathDetail(d.death), none) }).spared(1),
 	}
 	if list.Pasted {
@@ -162,6 +168,15 @@ func (p *page) deathTable(list *report.DeathList, view DeathView) {
 	if !p.noHeaders {
 		p.blank()
 	}
+}
+
+func causeColumn() column[deathRow] {
+	return col("CAUSE", func(d *deathRow) string {
+		if d.death.Confidence == report.Likely {
+			return "~" + string(d.death.Cause)
+		}
+		return string(d.death.Cause)
+	}).tinted(func(*deathRow) tint { return yellow })
 }
 
 func rowName(row *deathRow) string {
@@ -231,7 +246,8 @@ func amounts(d *report.Death) string {
 }
 
 func (p *page) holders(list *report.DeathList) {
-	if len(list.Holders) > 0 {
+	// Once it is known who grew, who is large now would only mislead.
+	if len(list.Holders) > 0 && len(blames(list.Items)) == 0 {
 		p.blank()
 		p.say(bold, "Who holds the "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
 		name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() })

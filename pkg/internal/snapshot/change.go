@@ -21,11 +21,15 @@ func (s *Snapshot) With(pod *Pod, workingSet int64) *Snapshot {
 	changed := s.Without(pod.Ref())
 	added := *pod
 	added.Metrics = nil
+	added.Stored = nil
 	if node := changed.Node(pod.Node); node != nil && pod.Active() {
 		added.Phase = corev1.PodRunning
 		workingSet = min(workingSet, node.memoryLeft())
 		if node.Metrics != nil {
 			added.Metrics = &Metrics{Time: node.Metrics.Time, WorkingSet: workingSet}
+		}
+		if node.Stored != nil {
+			added.Stored = &StoredPod{Usage: Figure{Sample: Sample{Time: s.TakenAt, Bytes: workingSet}, Series: OwnCgroup}}
 		}
 		changed.replaceNode(node.withPod(&added, workingSet))
 	}
@@ -95,6 +99,9 @@ func (s *Snapshot) replaceNode(node *Node) {
 
 func (n *Node) memoryLeft() int64 {
 	used := ptr.Deref(n.Metrics, Metrics{}).WorkingSet
+	if n.Stored != nil {
+		used = max(used, n.Stored.Usage.Bytes)
+	}
 	if n.Summary.Usable(n) {
 		used = *n.Summary.Node.WorkingSet
 	}
@@ -104,6 +111,7 @@ func (n *Node) memoryLeft() int64 {
 func (n *Node) withPod(pod *Pod, workingSet int64) *Node {
 	changed := *n
 	changed.Metrics = n.Metrics.plus(workingSet)
+	changed.Stored = n.Stored.plus(workingSet)
 	if n.Summary != nil {
 		stats := PodStats{UID: pod.KubeletUID(), WorkingSet: &workingSet, RSS: workingSet}
 		changed.Summary = n.Summary.plus(workingSet, workingSet)
@@ -117,6 +125,9 @@ func (n *Node) withoutPod(pod *Pod) *Node {
 	changed := *n
 	if pod.Metrics != nil {
 		changed.Metrics = n.Metrics.plus(-pod.Metrics.WorkingSet)
+	}
+	if pod.Stored != nil {
+		changed.Stored = n.Stored.plus(-pod.Stored.Usage.Bytes)
 	}
 	if n.Summary == nil {
 		return &changed

@@ -166,9 +166,10 @@ type Source string
 
 // The sources of usage.
 const (
-	// Auto takes the kubelet's Summary where it answers and metrics-server elsewhere, node by node.
+	// Auto takes the kubelet's Summary where it answers, then a store if one was given, then metrics-server, node by node.
 	Auto          Source = "auto"
 	Kubelet       Source = "kubelet"
+	Prometheus    Source = "prometheus"
 	MetricsServer Source = "metrics-server"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Node is a Node object with what its kubelet and metrics-server said of it.
+// Node is a Node object with what its kubelet, a store and metrics-server said of it.
 type Node struct {
 	Name string `json:"name"`
 	// NameOnly marks a node known only from its pods, because the Node could not be read.
@@ -36,6 +36,7 @@ type Node struct {
 	Config   *KubeletConfig `json:"config,omitzero"`
 	Summary  *Summary       `json:"summary,omitzero"`
 	Metrics  *Metrics       `json:"metrics,omitzero"`
+	Stored   *StoredNode    `json:"stored,omitzero"`
 	Failures []Failure      `json:"failures,omitempty"`
 }
 

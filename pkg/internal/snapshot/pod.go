@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Pod is a Pod object with what metrics-server said of it. The kubelet's figures are on its node.
+// Pod is a Pod object with what a store and metrics-server said of it. The kubelet's figures are on its node.
 type Pod struct {
 	Namespace string     `json:"namespace"`
 	Name      string     `json:"name"`
@@ -55,7 +56,10 @@ type Pod struct {
 	ReadySince time.Time          `json:"readySince,omitzero"`
 	Conditions []Condition        `json:"conditions,omitempty"`
 
-	Metrics *Metrics `json:"metrics,omitzero"`
+	Metrics *Metrics   `json:"metrics,omitzero"`
+	Stored  *StoredPod `json:"stored,omitzero"`
+	// PriorityUnknown marks a pod from a store whose class no longer exists.
+	PriorityUnknown bool `json:"priorityUnknown,omitzero"`
 }
 
 // Owner names a controller in the pod's namespace.
@@ -176,6 +180,14 @@ func (p *Pod) Workload() Owner {
 		}
 	}
 	return p.Owner
+}
+
+// templateHash matches a pod-template-hash, whose alphabet has no vowels.
+var templateHash = regexp.MustCompile(`-([bcdfghjklmnpqrstvwxz2456789]{6,10})$`)
+
+// TemplateHash returns the hash that ends the name of a Deployment's ReplicaSet, or "".
+func TemplateHash(replicaSet string) string {
+	return strings.TrimPrefix(templateHash.FindString(replicaSet), "-")
 }
 
 // Controller returns the workload that would replace the pod, or nil for a bare or static pod.

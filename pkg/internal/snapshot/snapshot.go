@@ -32,6 +32,8 @@ type Snapshot struct {
 	Cluster string `json:"cluster,omitempty"`
 	// Dump is nil unless the facts came from a dump. TakenAt is then the latest time found in it, and so a lower bound.
 	Dump *Dump `json:"dump,omitzero"`
+	// Store is nil unless one was asked.
+	Store *Store `json:"store,omitzero"`
 	// Access belongs to one run on one machine, and is not saved.
 	Access Access `json:"-"`
 	// Namespace was the default namespace when the snapshot was taken.
@@ -45,6 +47,8 @@ type Snapshot struct {
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
 	History *History `json:"history,omitzero"`
+	// Recall is nil unless a store was asked about deaths.
+	Recall *Recall `json:"-"`
 }
 
 // Access is how a run came by its snapshot, in the words of a command line.
@@ -55,6 +59,9 @@ type Access struct {
 	Pasted bool
 	// Flags are those that the user gave to choose the cluster or the file. They hold no credential.
 	Flags []string
+	// StoreFlags are those that chose a store, which kubectl does not take. They hold no credential either.
+	StoreFlags []string
+	HasStore   bool
 	// Defaults are the flags that spell out what the user left to the kubeconfig and the environment.
 	Defaults []string
 	// Kubeconfigs is $KUBECONFIG, where it lists several files, which no flag can.
@@ -72,6 +79,7 @@ const (
 	ReadSummary     Read = "summary"
 	ReadNodeMetrics Read = "node-metrics"
 	ReadPodMetrics  Read = "pod-metrics"
+	ReadStore       Read = "prometheus"
 	ReadEvents      Read = "events"
 	ReadNodeEvents  Read = "node-events"
 )
@@ -138,6 +146,8 @@ const (
 	Skipped Cause = "skipped"
 	// NotSaved means that the file is of a format version that did not hold this kind.
 	NotSaved Cause = "not-saved"
+	// NotStored means that a store lacks the series that the message names.
+	NotStored Cause = "not-stored"
 	// NotDumped means that a dump holds nothing of this kind, and PartlyDumped that it may not hold all.
 	NotDumped    Cause = "not-dumped"
 	PartlyDumped Cause = "partly-dumped"
@@ -186,6 +196,15 @@ func (s *Snapshot) Node(name string) *Node {
 		return nil
 	}
 	return s.Nodes[i]
+}
+
+// NodeNames returns the name of each node.
+func (s *Snapshot) NodeNames() []string {
+	names := make([]string, len(s.Nodes))
+	for i, node := range s.Nodes {
+		names[i] = node.Name
+	}
+	return names
 }
 
 // ActivePodsByNode returns the pods that hold resources on each node.

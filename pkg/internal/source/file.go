@@ -2,6 +2,7 @@ package source
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +57,8 @@ func labelOf(snap *snapshot.Snapshot) string {
 	switch {
 	case snap.Dump != nil:
 		return nameOf(snap.Dump.Format) + " made at " + at + " or later: ages count from that, the latest time in it."
+	case snap.IsPast():
+		return "Snapshot of " + cmp.Or(snap.Cluster, "a cluster") + " as it was at " + at + ", by Prometheus at " + snap.Store.Name + "."
 	case snap.Cluster != "":
 		return "Snapshot taken at " + at + ", of " + snap.Cluster + "."
 	}

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"net"
+	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -29,12 +32,20 @@ type Connection struct {
 
 	Usage          snapshot.Source
 	KubeletTimeout KubeletTimeout
+
+	// Store is nil when there is none to ask.
+	Store *prometheus.Address
+	// At is nil for the present. It needs a Store. Zone is the user's.
+	At   units.Moment
+	Zone *time.Location
 }
 
 type live struct {
 	client     *cluster.Client
 	connection Connection
 	namespace  string
+	// archive is nil without a store.
+	archive *Archive
 }
 
 // Live reads from a cluster. It makes no request yet.
@@ -56,7 +67,14 @@ func Live(connection Connection) (Source, error) {
 	if err != nil {
 		return nil, connection.unusable(err)
 	}
-	return &live{client: client, connection: connection, namespace: namespace}, nil
+	l := &live{client: client, connection: connection, namespace: namespace}
+	if connection.Store != nil {
+		l.archive = newArchive(l, config.Timeout)
+	}
+	if connection.At != nil {
+		return &past{live: l, moment: connection.At, zone: connection.Zone}, nil
+	}
+	return l, nil
 }
 
 // isFallback recognises what the loader gives with no configuration at all: a port that no cluster has served for years.
@@ -70,7 +88,21 @@ func (c Connection) unusable(err error) error {
 }
 
 func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	return l.stamp(l.client.Read(ctx, l.complete(request)))
+	snap, err := l.stamp(l.client.Read(ctx, l.complete(request)))
+	if err != nil {
+		return nil, err
+	}
+	return l.withStored(ctx, snap, request)
+}
+
+func (l *live) withStored(ctx context.Context, snap *snapshot.Snapshot, request Request) (*snapshot.Snapshot, error) {
+	if l.archive == nil {
+		return snap, nil
+	}
+	if err := l.archive.addUsage(ctx, snap, l.complete(request)); err != nil {
+		return nil, err
+	}
+	return snap, nil
 }
 
 func (l *live) History(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error) {
@@ -78,7 +110,7 @@ func (l *live) History(ctx context.Context, namespace, node string) (*snapshot.S
 }
 
 func (l *live) Follow(request Request) (Feed, error) {
-	return liveFeed{source: l, watcher: l.client.Watch(l.complete(request))}, nil
+	return liveFeed{source: l, request: request, watcher: l.client.Watch(l.complete(request))}, nil
 }
 
 func (l *live) Names(ctx context.Context, kind Kind, namespace string) ([]string, error) {
@@ -88,10 +120,25 @@ func (l *live) Names(ctx context.Context, kind Kind, namespace string) ([]string
 	return l.client.Names(ctx, namespace, string(kind))
 }
 
-func (l *live) Namespace() string                { return l.namespace }
-func (l *live) Label() string                    { return "" }
-func (l *live) Progress() (answers, bytes int64) { return l.client.Progress() }
-func (l *live) SigningIn() bool                  { return l.client.SigningIn() }
+func (l *live) Namespace() string { return l.namespace }
+func (l *live) Archive() *Archive { return l.archive }
+func (l *live) SigningIn() bool   { return l.client.SigningIn() }
+
+func (l *live) Label() string {
+	if l.archive == nil || l.archive.Name() == "" {
+		return ""
+	}
+	return "With series from Prometheus at " + l.archive.Name() + "."
+}
+
+func (l *live) Progress() (answers, bytes int64) {
+	answers, bytes = l.client.Progress()
+	if l.archive == nil {
+		return answers, bytes
+	}
+	stored, storedBytes := l.archive.Progress()
+	return answers + stored, bytes + storedBytes
+}
 
 // complete adds what holds for every request.
 func (l *live) complete(request Request) Request {
@@ -113,9 +160,14 @@ func (l *live) stamp(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, er
 
 type liveFeed struct {
 	source  *live
+	request Request
 	watcher *cluster.Watcher
 }
 
 func (f liveFeed) Next(ctx context.Context) (*snapshot.Snapshot, error) {
-	return f.source.stamp(f.watcher.Next(ctx))
+	snap, err := f.source.stamp(f.watcher.Next(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return f.source.withStored(ctx, snap, f.request)
 }

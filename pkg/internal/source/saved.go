@@ -66,6 +66,7 @@ func (s *saved) Names(_ context.Context, kind Kind, namespace string) (names []s
 	return names, nil
 }
 
+func (s *saved) Archive() *Archive                { return nil }
 func (s *saved) Namespace() string                { return s.namespace }
 func (s *saved) Label() string                    { return s.label }
 func (s *saved) Progress() (answers, bytes int64) { return 0, 0 }

@@ -24,10 +24,12 @@ type Source interface {
 	Follow(request Request) (Feed, error)
 	// Names lists the objects of one kind, for completion. The namespace applies only to pods.
 	Names(ctx context.Context, kind Kind, namespace string) ([]string, error)
+	// Archive returns the store's record of the cluster, or nil if there is no store.
+	Archive() *Archive
 
 	// Namespace is the user's choice, or else the default of the context or snapshot.
 	Namespace() string
-	// Label is empty when the facts are the user's cluster as it is now, and otherwise says what they are.
+	// Label is empty when the facts are the user's cluster as it is now, and otherwise says what has been read.
 	Label() string
 	// Progress returns how many answers have been received so far, and their size.
 	Progress() (answers, bytes int64)

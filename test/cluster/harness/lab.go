@@ -53,6 +53,12 @@ func (l *Lab) StartMetricsServer(t *testing.T) {
 	l.must(t, call{args: []string{"metrics"}})
 }
 
+// StartMonitoring starts Prometheus and kube-state-metrics. The nodes that boot after it are scraped.
+func (l *Lab) StartMonitoring(t *testing.T) {
+	t.Helper()
+	l.must(t, call{args: []string{"monitor"}})
+}
+
 // Stop ends a component, such as "controller-manager".
 func (l *Lab) Stop(t *testing.T, name string) {
 	t.Helper()

@@ -1,0 +1,230 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const (
+	// mostScenes bounds the deaths whose node is rebuilt, as each takes some fifty queries.
+	mostScenes   = 12
+	mostCulprits = 3
+)
+
+// WorthAScene returns the latest deaths in which a node's memory may have run out, oldest first.
+func WorthAScene(list *report.DeathList, recall *snapshot.Recall) []*report.Death {
+	var deaths []*report.Death
+	for i := range list.Items {
+		death := &list.Items[i]
+		covered := slices.ContainsFunc(recall.Covered, func(c snapshot.Interval) bool { return c.Near(death.Time, time.Minute+recall.Resolution) })
+		if ranOutOfMemory(death) && death.Node != "" && covered {
+			deaths = append(deaths, death)
+		}
+	}
+	slices.SortStableFunc(deaths, func(a, b *report.Death) int { return a.Time.Compare(b.Time) })
+	if len(deaths) > mostScenes {
+		addNotes(list, notes.Caveat("culprits-skipped", fmt.Sprintf(
+			"culprits are looked for in the last %d of these deaths only; ask about one pod or node for the others", mostScenes)))
+	}
+	return deaths[max(len(deaths)-mostScenes, 0):]
+}
+
+// ranOutOfMemory allows for an eviction whose resource is unknown.
+func ranOutOfMemory(death *report.Death) bool {
+	return slices.Contains([]report.Cause{report.CauseMemoryPressure, report.CauseKubeletEviction, report.CauseNodeOOM}, death.Cause)
+}
+
+// SceneTime returns when a death's node was last sampled with the victim on it.
+func SceneTime(death *report.Death, leadUp *snapshot.LeadUp) time.Time {
+	// A store's time of death is the end of the step in which the pod first read Failed.
+	const stillRunning = 10 * time.Second
+	latest := death.Time
+	if death.FromStore {
+		latest = latest.Add(-stillRunning)
+	}
+	return trend.LastWhole(leadUp, snapshot.Ref(death.Metadata.Ref()), latest)
+}
+
+// AddScene gives a death its victim's rank and its culprits, from the node as it last was before it.
+func AddScene(list *report.DeathList, death *report.Death, scene *snapshot.Snapshot, leadUp *snapshot.LeadUp) {
+	view := nodeview.Of(scene, nodeview.Options{}).Node(death.Node)
+	addNotes(list, slices.DeleteFunc(slices.Clone(view.Notes), isAboutThresholds)...)
+	addVictim(death, view, list.Items)
+	if death.Cause == report.CauseKubeletEviction && !view.Focus().Short() {
+		return // It may have been the disk.
+	}
+
+	growers := trend.Growers(leadUp, trend.Scene{
+		Time:     scene.TakenAt,
+		Capacity: view.Node.Capacity.Memory,
+		Room:     ptr.Deref(view.Focus().Room(), 0),
+		PodsOnly: death.Signal == string(eviction.AllocatableMemoryAvailable) || death.Cgroup == report.CgroupPods,
+	})
+	for _, grower := range growers[:min(len(growers), mostCulprits)] {
+		death.Culprits = append(death.Culprits, describeCulprit(grower, scene))
+	}
+	if len(growers) == 0 {
+		addNotes(list, notes.Caveat("culprit-unknown",
+			"the samples show nobody growing before a death; a jump between two scrapes leaves no trace").On(death.Node))
+		return
+	}
+	death.Remedy = postmortem.BlameRemedy(death)
+	death.Command = paste.For(scene).Headroom("pods", "node/"+death.Node)
+	list.Command = cmp.Or(list.Command, death.Command)
+}
+
+// isAboutThresholds picks the notes that bear on no rank and no culprit.
+func isAboutThresholds(note notes.Note) bool {
+	return !slices.Contains([]string{"store-containers-summed", "priority-unknown", "pod-unsampled", "pods-not-stored"}, note.ID)
+}
+
+// addVictim leaves out of the queue the pods that had been evicted already, as their status trails.
+func addVictim(death *report.Death, view *nodeview.View, all []report.Death) {
+	isEarlier := func(row report.Pod) bool {
+		return slices.ContainsFunc(all, func(other report.Death) bool {
+			justBefore := other.Time.Before(death.Time) && death.Time.Sub(other.Time) < time.Minute
+			return other.Metadata.Ref() == row.Metadata.Ref() && other.Signal != "" && justBefore
+		})
+	}
+	ahead := 0
+	for _, row := range queueRows(view) {
+		if row.Metadata.Ref() != death.Metadata.Ref() {
+			if row.Rank > 0 && !isEarlier(row) {
+				ahead++
+			}
+			continue
+		}
+		if row.Rank > 0 && death.Rank == 0 && death.Cause != report.CauseNodeOOM {
+			death.Rank = ahead + 1
+			death.RankBasis = row.Basis
+		}
+		if death.UsageBytes == nil && death.Message == "" && death.Container == "" {
+			death.UsageBytes = row.UsageBytes
+			death.UsageIsPartial = row.Basis == report.Estimated && row.UsageBytes != nil
+			death.RequestBytes = row.RequestBytes
+		}
+	}
+}
+
+func describeCulprit(grower trend.Grower, scene *snapshot.Snapshot) report.Culprit {
+	culprit := report.Culprit{
+		Kind:       report.PodCulprit,
+		Namespace:  grower.Namespace,
+		Name:       grower.Name,
+		GrewBytes:  new(grower.Grew()),
+		Since:      grower.From.Time,
+		UsageBytes: new(grower.To.Bytes),
+		Basis:      report.Estimated,
+	}
+	if grower.Series == snapshot.OwnCgroup {
+		culprit.Basis = report.Measured
+	}
+	climb := fmt.Sprintf("grew from %s to %s in %s",
+		units.Bytes(grower.From.Bytes), units.Bytes(grower.To.Bytes), units.Age(grower.To.Time.Sub(grower.From.Time)))
+	switch {
+	case grower.Namespace == "" && grower.Name == trend.Rest:
+		culprit.Kind = report.DaemonCulprit
+		culprit.Evidence = "what the node used outside its pods " + climb
+	case grower.Namespace == "":
+		culprit.Kind = report.DaemonCulprit
+		culprit.Name = path.Base(grower.Name)
+		culprit.Evidence = "the cgroup " + grower.Name + " " + climb
+	case grower.Series == snapshot.SumOfContainers:
+		culprit.Evidence = "its containers " + climb
+	default:
+		culprit.Evidence = "its working set " + climb
+	}
+	if place := slices.IndexFunc(scene.Pods, func(pod *snapshot.Pod) bool { return pod.Ref() == grower.Ref }); place >= 0 {
+		addSettings(&culprit, scene.Pods[place])
+	}
+	return culprit
+}
+
+func addSettings(culprit *report.Culprit, pod *snapshot.Pod) {
+	culprit.Workload = (*report.Workload)(pod.Controller())
+	culprit.RequestBytes = new(pod.Reserves("memory"))
+	limit := eviction.ImpliedPodLimit(pod)
+	if pod.PodLevel != nil {
+		limit = cmp.Or(pod.PodLevel.Limits.Memory, limit)
+	}
+	if limit > 0 {
+		culprit.LimitBytes = &limit
+	}
+}
+
+// Incident returns the time to chart for a node: from before its culprits began to after its last death, or else all that is asked.
+func Incident(list *report.DeathList, recall *snapshot.Recall) snapshot.Interval {
+	const leastMargin = 2 * time.Minute
+	whole := recall.Interval
+	if len(recall.Covered) > 0 && recall.Covered[0].From.After(whole.From) {
+		whole.From = recall.Covered[0].From
+	}
+	var times []time.Time
+	for _, death := range list.Items {
+		times = append(times, death.Earliest())
+		for _, culprit := range death.Culprits {
+			times = append(times, culprit.Since)
+		}
+	}
+	times = slices.DeleteFunc(times, time.Time.IsZero)
+	if len(times) == 0 {
+		return whole
+	}
+	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	margin := max(last.Sub(first)/5, leastMargin).Truncate(time.Second)
+	if end := last.Add(margin); end.Before(whole.To) {
+		whole.To = end
+	}
+	if start := first.Add(-margin); start.After(whole.From) {
+		whole.From = start
+	}
+	return whole
+}
+
+// AddTimeline gives a node's deaths the headroom that it had over time. views are of the node as it is now.
+func AddTimeline(list *report.DeathList, views *nodeview.Views, node string, span *snapshot.Span) {
+	levels, gaps := views.Course(node, span.Steps[node])
+	list.Lowest = lowestOf(levels)
+	if list.Lowest == nil {
+		addNotes(list, notes.Caveat("history-unknown", "Prometheus has no usable sample of it in that time").On(node))
+		return
+	}
+	list.Node = node
+	list.History = timelineOf(span, levels)
+	addNotes(list, gaps...)
+}
+
+// StoreUnread says why an answer lacks some or all of what a store would add.
+func StoreUnread(list *report.DeathList, cause error) {
+	addNotes(list, notes.Caveat("store-failed", cause.Error()))
+}
+
+// addNotes adds those that the list lacks.
+func addNotes(list *report.DeathList, all ...notes.Note) {
+	var gathered notes.List
+	gathered.Add(all...)
+	addReported(list, gathered.Report())
+}
+
+func addReported(list *report.DeathList, all []report.Note) {
+	for _, note := range all {
+		if !slices.ContainsFunc(list.Notes, func(old report.Note) bool { return old.Message == note.Message }) {
+			list.Notes = append(list.Notes, note)
+		}
+	}
+}

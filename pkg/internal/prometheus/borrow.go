@@ -1,0 +1,106 @@
+package prometheus
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// complete fills in what kube-state-metrics does not have: from the pods' samples, and from today's cluster.
+func (ro *roster) complete(today *snapshot.Snapshot) {
+	survivors := make(map[snapshot.Ref]*snapshot.Pod, len(today.Pods))
+	for _, pod := range today.Pods {
+		survivors[pod.Ref()] = pod
+	}
+	priorities := prioritiesOf(today)
+	for _, pod := range ro.pods {
+		ro.inferContainers(pod)
+		priority, known := priorities[pod.PriorityClass]
+		pod.Priority = priority
+		pod.PriorityUnknown = !known
+		if same := survivors[pod.Ref()]; same != nil && isSame(pod, same) {
+			borrow(pod, same)
+		} else {
+			labelByOwner(pod)
+		}
+		pod.QOS = pod.ComputeQOS()
+	}
+}
+
+func isSame(past, present *snapshot.Pod) bool {
+	if past.UID != "" {
+		return past.UID == present.UID
+	}
+	return past.Created.Equal(present.Created)
+}
+
+// prioritiesOf gives the value of each class. One that has been deleted lives on in its pods.
+func prioritiesOf(today *snapshot.Snapshot) map[string]int32 {
+	priorities := map[string]int32{"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+	for _, pod := range today.Pods {
+		priorities[pod.PriorityClass] = pod.Priority
+	}
+	if today.Policies != nil {
+		for _, class := range today.Policies.PriorityClasses {
+			priorities[class.Name] = class.Value
+		}
+	}
+	priorities[""] = 0 // Admission writes the name of a default class into the pod.
+	return priorities
+}
+
+// inferContainers goes by the samples where the store lacks the containers' states, or is too old to mark sidecars.
+func (ro *roster) inferContainers(pod *snapshot.Pod) {
+	if pod.Stored != nil && !ro.hasRunning {
+		for _, sampled := range pod.Stored.Containers {
+			containerOf(pod, sampled.Name, snapshot.App).Running = true
+		}
+	}
+	for i := range pod.Containers {
+		if c := &pod.Containers[i]; c.Role == snapshot.Init && c.Running && pod.Phase == corev1.PodRunning {
+			c.Role = snapshot.Sidecar
+		}
+	}
+	// The order of init containers is lost. A sidecar usually comes first, and then counts beside each of them.
+	order := []snapshot.Role{snapshot.Sidecar, snapshot.Init, snapshot.App}
+	slices.SortFunc(pod.Containers, func(a, b snapshot.Container) int {
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Role), slices.Index(order, b.Role)), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// borrow takes from a pod that still exists what does not change in its life, and its labels.
+func borrow(past, present *snapshot.Pod) {
+	past.UID = present.UID
+	past.Labels = present.Labels
+	past.OwnerGroup = present.OwnerGroup
+	past.Priority = present.Priority
+	past.PriorityUnknown = false
+	past.RestartPolicy = present.RestartPolicy
+	past.PodLevel = present.PodLevel
+	past.Overhead = present.Overhead
+	past.Volumes = present.Volumes
+	past.Placement = present.Placement
+
+	containers := make([]snapshot.Container, len(present.Containers))
+	for i, now := range present.Containers {
+		isNamed := func(c snapshot.Container) bool { return c.Name == now.Name }
+		containers[i] = snapshot.Container{Name: now.Name, Requests: now.Requests, Limits: now.Limits}
+		if place := slices.IndexFunc(past.Containers, isNamed); place >= 0 {
+			containers[i] = past.Containers[place]
+		}
+		containers[i].Role = now.Role
+	}
+	past.Containers = containers
+}
+
+// labelByOwner gives a pod that is gone the one label that its ReplicaSet's name shows, by which its Deployment is known.
+func labelByOwner(pod *snapshot.Pod) {
+	if hash := snapshot.TemplateHash(pod.Owner.Name); pod.Owner.Kind == snapshot.KindReplicaSet && hash != "" {
+		pod.Labels = k8slabels.Set{appsv1.DefaultDeploymentUniqueLabelKey: hash}
+	}
+}

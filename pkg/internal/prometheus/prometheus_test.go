@@ -1,0 +1,96 @@
+package prometheus
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+func TestNamesStayText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune(`a."\|}*(`+"\n")))).Draw(t, "name")
+		pattern, err := strconv.Unquote(strings.TrimPrefix(string(matches("node", anyOf([]string{name}))), "node=~"))
+		if err != nil {
+			t.Fatalf("the matcher is not one string: %v", err)
+		}
+		whole := regexp.MustCompile("^(?:" + pattern + ")$")
+		if literal, complete := regexp.MustCompile(pattern).LiteralPrefix(); !whole.MatchString(name) || complete && literal != name {
+			t.Fatalf("%q is not %q alone", pattern, name)
+		}
+		if whole.MatchString(name+"a") || whole.MatchString(strings.ReplaceAll(name, ".", "a")+" ") {
+			t.Fatalf("%q matches more than %q", pattern, name)
+		}
+	})
+}
+
+func TestPiecesCoverAPeriodWithinTheLimits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		length := time.Duration(rapid.Int64Range(60, 400*86400).Draw(t, "seconds")) * time.Second
+		whole := periodOf(length, time.Unix(1_800_000_000, 0), rapid.SampledFrom([]int{1, spanSteps, mostSteps}).Draw(t, "steps"))
+		whole = whole.holding(rapid.IntRange(0, 500_000).Draw(t, "series"), time.Minute)
+		next := whole.from
+		for _, piece := range whole.pieces() {
+			if !piece.from.Equal(next) || piece.steps() < 1 || piece.steps() > 11_000 || piece.length()%piece.step != 0 {
+				t.Fatalf("%+v follows %s", piece, next)
+			}
+			next = piece.to
+		}
+		if !next.Equal(whole.to) || whole.length() < length {
+			t.Fatalf("%+v ends at %s", whole, next)
+		}
+	})
+}
+
+func TestRises(t *testing.T) {
+	for name, c := range map[string]struct {
+		values []float64
+		born   bool
+		want   int
+	}{
+		"born at 1":                   {[]float64{1, 1, 1}, true, 1},
+		"there from the start":        {[]float64{4, 4, 5}, false, 1},
+		"two between scrapes":         {[]float64{1, 3}, true, 3},
+		"a restart, long after":       {[]float64{3, 3, 3, 3, 3, 3, 3, 3, 1}, false, 1},
+		"a replica that is behind it": {[]float64{1, 2, 1, 2}, true, 2},
+	} {
+		var points []point
+		for i, value := range c.values {
+			points = append(points, point{unix: int64(10 * i), value: value})
+		}
+		if got := len(rises(points, c.born)); got != c.want {
+			t.Errorf("%s: %d, not %d", name, got, c.want)
+		}
+	}
+}
+
+func FuzzDecodeAnswer(f *testing.F) {
+	f.Add(`{"status":"success","data":{"resultType":"vector","result":[{"metric":{"pod":"a"},"value":[1.5,"NaN"]}]}}`)
+	f.Add(`{"status":"success","data":{"resultType":"matrix","result":[{"values":[[2,"+Inf"],[1,"3"],[0,"-1"]]}]}}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		got, err := decodeAnswer[labels]([]byte(body))
+		if err != nil {
+			return
+		}
+		for _, each := range got.Data.Result {
+			if each.first().unix > each.last().unix || each.last().whole() < 0 {
+				t.Errorf("%+v", each.Points)
+			}
+		}
+	})
+}
+
+func FuzzParseAddress(f *testing.F) {
+	for _, where := range []string{"auto", "a/b:1/select/0/prometheus", "https://u:hunter2@h/p/", "a/../b"} {
+		f.Add(where)
+	}
+	f.Fuzz(func(t *testing.T, where string) {
+		address, err := ParseAddress(Settings{Where: where})
+		if err == nil && (address.url != nil && address.url.User != nil || strings.Contains(address.service.String(), "..")) {
+			t.Errorf("%q is %s", where, address)
+		}
+	})
+}

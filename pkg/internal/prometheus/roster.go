@@ -1,0 +1,154 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// roster is the pods that kube-state-metrics had at one time.
+type roster struct {
+	pods  []*snapshot.Pod
+	byKey map[podKey]*snapshot.Pod
+	// These say which series the pods have any row of.
+	hasPhases, hasRequests, hasRunning bool
+}
+
+// detail is one series about pods, and how a row of it is written into its pod.
+type detail struct {
+	query expr
+	apply func(*snapshot.Pod, row)
+}
+
+func (r reader) readRoster(ctx context.Context) (*roster, error) {
+	ro := &roster{byKey: map[podKey]*snapshot.Pod{}}
+	details := slices.Concat(ro.podDetails(r.scope), ro.containerDetails(r.scope))
+	var info []row
+	answers := make([][]row, len(details))
+	calls := newCalls(ctx)
+	by := byPod(byNode("instance", "priority_class", "created_by_kind", "created_by_name")...)
+	calls.into(&info, r.atEnd(r.scope.nodes(podInfo).times().once(by)))
+	for i, each := range details {
+		calls.into(&answers[i], r.atEnd(each.query))
+	}
+	if err := calls.wait(); err != nil {
+		return nil, err
+	}
+
+	for _, each := range stillListed(info) {
+		pod := each.Labels.newPod()
+		if r.scope.has(pod.Node) || r.scope.wanted == nil {
+			ro.byKey[each.Labels.pod()] = pod
+			ro.pods = append(ro.pods, pod)
+		}
+	}
+	for i, rows := range answers {
+		for _, each := range rows {
+			if pod := ro.byKey[each.Labels.pod()]; pod != nil {
+				details[i].apply(pod, each)
+			}
+		}
+	}
+	return ro, nil
+}
+
+// stillListed returns one row for each pod in the last scrape. In a store without staleness markers, a deleted one lingers.
+func stillListed(info []row) []row {
+	// A kube-state-metrics that has been replaced lingers too, but a shard may be a whole interval behind the others.
+	const longestInterval = 2 * time.Minute
+	var latest time.Time
+	latestOf := map[string]time.Time{}
+	slices.SortStableFunc(info, func(a, b row) int { return cmp.Compare(b.last().value, a.last().value) })
+	for _, each := range info {
+		latest = cmp.Or(latest, each.last().stamp())
+		latestOf[each.Labels.Instance] = cmp.Or(latestOf[each.Labels.Instance], each.last().stamp())
+	}
+	var listed []row
+	seen := map[snapshot.Ref]bool{}
+	for _, each := range info {
+		stamp := each.last().stamp()
+		fresh := latestOf[each.Labels.Instance].Sub(stamp) <= time.Second && latest.Sub(stamp) <= longestInterval
+		if ref := each.Labels.ref(); fresh && !seen[ref] && ref.Name != "" {
+			seen[ref] = true
+			listed = append(listed, each)
+		}
+	}
+	return listed
+}
+
+func (ro *roster) podDetails(s scope) []detail {
+	return []detail{
+		{s.pods(podPhase).set().once(byPod("phase")), ro.setPhase},
+		{s.pods(podCreated).once(byPod()), func(pod *snapshot.Pod, each row) { pod.Created = each.last().stamp() }},
+		{s.pods(podDeleted).once(byPod()), func(pod *snapshot.Pod, each row) { pod.Deleted = each.last().stamp() }},
+		{s.pods(podOverhead).once(byPod()), func(pod *snapshot.Pod, each row) { pod.Overhead.Memory = each.last().whole() }},
+		{s.pods(podReason.with(is("reason", evicted))).set().once(byPod()), func(pod *snapshot.Pod, _ row) { pod.Reason = evicted }},
+	}
+}
+
+// setPhase keeps the later phase, where two replicas have caught a pod on either side of a change.
+func (ro *roster) setPhase(pod *snapshot.Pod, each row) {
+	order := []corev1.PodPhase{corev1.PodUnknown, corev1.PodPending, corev1.PodRunning, corev1.PodSucceeded, corev1.PodFailed}
+	if phase := corev1.PodPhase(each.Labels.Phase); slices.Index(order, phase) > slices.Index(order, pod.Phase) {
+		pod.Phase = phase
+		ro.hasPhases = true
+	}
+}
+
+// containerDetails has those of the init containers first, as a pod lists them.
+func (ro *roster) containerDetails(s scope) []detail {
+	of := func(role snapshot.Role, query expr, apply func(*snapshot.Container, row)) detail {
+		return detail{query.once(byContainer("resource", "reason", "restart_policy")), func(pod *snapshot.Pod, each row) {
+			apply(containerOf(pod, each.Labels.container(), role), each)
+		}}
+	}
+	request := func(c *snapshot.Container, each row) {
+		setResource(&c.Requests, each.Labels.Resource, each.last())
+		ro.hasRequests = true
+	}
+	limit := func(c *snapshot.Container, each row) { setResource(&c.Limits, each.Labels.Resource, each.last()) }
+	running := func(c *snapshot.Container, each row) {
+		c.Running = each.last().value > 0
+		ro.hasRunning = true
+	}
+	killed := s.pods(containerLastReason.with(is("reason", oomKilled))).set()
+	return []detail{
+		of(snapshot.Init, s.pods(initInfo), func(c *snapshot.Container, each row) {
+			if each.Labels.RestartPolicy == string(corev1.ContainerRestartPolicyAlways) {
+				c.Role = snapshot.Sidecar
+			}
+		}),
+		of(snapshot.Init, s.pods(initRequests), request),
+		of(snapshot.Init, s.pods(initLimits), limit),
+		of(snapshot.Init, s.pods(initRunning), running),
+		of(snapshot.App, s.pods(containerRunning), running),
+		of(snapshot.App, s.pods(containerRequests), request),
+		of(snapshot.App, s.pods(containerLimits), limit),
+		of(snapshot.App, s.pods(containerWaiting).set(), func(c *snapshot.Container, each row) {
+			if !c.Running {
+				c.Waiting = each.Labels.Reason
+			}
+		}),
+		of(snapshot.App, s.pods(containerRestarts).set(), func(c *snapshot.Container, each row) {
+			c.Restarts = int32(min(each.last().whole(), 1<<30))
+		}),
+		of(snapshot.App, s.pods(containerLastTime).where(byContainer(), killed), func(c *snapshot.Container, each row) {
+			c.Exits = []snapshot.Exit{{Reason: oomKilled, Code: 137, Time: each.last().stamp()}}
+		}),
+	}
+}
+
+// containerOf adds the container if the pod lacks it.
+func containerOf(pod *snapshot.Pod, name string, role snapshot.Role) *snapshot.Container {
+	place := slices.IndexFunc(pod.Containers, func(c snapshot.Container) bool { return c.Name == name })
+	if place < 0 {
+		place = len(pod.Containers)
+		pod.Containers = append(pod.Containers, snapshot.Container{Name: name, Role: role})
+	}
+	return &pod.Containers[place]
+}

@@ -1,0 +1,83 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const (
+	chartRows  = 6
+	chartWidth = 60
+	axisWidth  = 8
+)
+
+// mark is a letter under a chart's axis.
+type mark struct {
+	time   time.Time
+	letter rune
+}
+
+// chart draws headroom from zero up, in text that survives being pasted.
+func (p *page) chart(line *report.Timeline, marks []mark) {
+	room := min(p.proseWidth()-axisWidth-2, chartWidth)
+	values := narrowed(line.Steps, room)
+	// A short time has few steps, each of which then gets several columns.
+	stretch := max(room/len(values), 1)
+	top := max(highest(values), units.Mi)
+	for row := chartRows - 1; row >= 0; row-- {
+		var label string
+		switch row {
+		case chartRows - 1:
+			label = units.Bytes(top)
+		case chartRows/2 - 1:
+			label = units.Bytes(top / 2)
+		}
+		var bars strings.Builder
+		for _, value := range values {
+			bars.WriteString(strings.Repeat(string(barAt(value, top, row)), stretch))
+		}
+		fmt.Fprintf(p, "%*s │%s\n", axisWidth, label, p.paint(cyan, strings.TrimRight(bars.String(), " ")))
+	}
+	width := len(values) * stretch
+	fmt.Fprintf(p, "%*s └%s\n", axisWidth, "0", strings.Repeat("─", width))
+	if under := marksUnder(line, marks, width); under != "" {
+		fmt.Fprintf(p, "%*s  %s\n", axisWidth, "", p.paint(red, under))
+	}
+	from, to := line.From.Format(time.RFC3339), line.To.Format(time.RFC3339)
+	fmt.Fprintf(p, "%*s  %s%*s\n", axisWidth, "", from, max(width-len(from), len(to)+1), to)
+}
+
+// barAt returns the part of a bar that is in one row, counted from the bottom.
+func barAt(value *int64, top int64, row int) rune {
+	parts := []rune(" ▁▂▃▄▅▆▇█")
+	eighths := len(parts) - 1
+	switch {
+	case value == nil && row == 0:
+		return noSample
+	case value == nil:
+		return ' '
+	}
+	height := max(int(float64(*value)/float64(top)*chartRows*float64(eighths)+0.5), 1)
+	return parts[min(max(height-row*eighths, 0), eighths)]
+}
+
+// marksUnder writes a star where several marks fall in one column.
+func marksUnder(line *report.Timeline, marks []mark, width int) string {
+	under := []rune(strings.Repeat(" ", width))
+	for _, each := range marks {
+		if each.time.Before(line.From) || each.time.After(line.To) {
+			continue
+		}
+		column := min(int(float64(each.time.Sub(line.From))/float64(line.To.Sub(line.From))*float64(width)), width-1)
+		if under[column] == ' ' {
+			under[column] = each.letter
+		} else {
+			under[column] = '*'
+		}
+	}
+	return strings.TrimRight(string(under), " ")
+}

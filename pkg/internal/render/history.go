@@ -1,0 +1,150 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// historyWidth is the length of the sparkline of --since.
+const historyWidth = 20
+
+// noSample stands in a sparkline or a chart where nothing is known.
+const noSample = '·'
+
+func historyFields() []string {
+	return []string{"lowest.headroomBytes", "lowest.headroomLowBytes", "lowest.time", "evictions", "gone"}
+}
+
+// historyColumns lead with the past, and keep the present for comparison.
+func historyColumns() []column[report.Node] {
+	return []column[report.Node]{
+		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
+		col("LOWEST", lowest).tinted(lowestTint),
+		col("WHEN", func(n *report.Node) string {
+			if n.Lowest == nil {
+				return absentFromHistory(n)
+			}
+			return n.Lowest.Time.Format(time.RFC3339)
+		}),
+		col("EVICTIONS", evictions).tinted(lowestTint),
+		col("HISTORY", func(n *report.Node) string { return historyLine(n) }).spared(1),
+		col("NOW", func(n *report.Node) string {
+			if n.Gone {
+				return none
+			}
+			return headroom(n)
+		}).spared(2),
+		col("STATE", stateWithMarks).tinted(nodeTint).spared(3),
+	}
+}
+
+func absentFromHistory(n *report.Node) string {
+	if n.NotApplicable != "" {
+		return none
+	}
+	return unknown
+}
+
+func lowest(n *report.Node) string {
+	if n.Lowest == nil {
+		return absentFromHistory(n)
+	}
+	return lowestAmount(n.Lowest)
+}
+
+func lowestAmount(low *report.Lowest) string {
+	return approx(amountRange("memory", low.HeadroomLowBytes, &low.HeadroomBytes), low.Basis)
+}
+
+func evictions(n *report.Node) string {
+	if n.Evictions == nil {
+		return absentFromHistory(n)
+	}
+	return strconv.Itoa(*n.Evictions)
+}
+
+func lowestTint(n *report.Node) tint {
+	if n.Evictions != nil && *n.Evictions > 0 {
+		return red
+	}
+	return plain
+}
+
+// historyLine is drawn from zero, so that a line at the bottom is a node at its threshold.
+func historyLine(n *report.Node) string {
+	if n.History == nil || n.Lowest == nil {
+		return absentFromHistory(n)
+	}
+	values := narrowed(n.History.Steps, historyWidth)
+	top := max(highest(values), 1)
+	levels := []rune("▁▂▃▄▅▆▇")
+	line := make([]rune, len(values))
+	for i, value := range values {
+		line[i] = noSample
+		if value != nil {
+			line[i] = levels[int(float64(max(*value, 0))/float64(top)*float64(len(levels)-1)+0.5)]
+		}
+	}
+	return string(line)
+}
+
+// narrowed fits steps into at most that many columns, each of which has the least of its own.
+func narrowed(steps []report.Step, width int) []*int64 {
+	values := make([]*int64, min(len(steps), width))
+	for i, step := range steps {
+		column := &values[i*len(values)/len(steps)]
+		if *column == nil || step.HeadroomBytes != nil && *step.HeadroomBytes < **column {
+			*column = step.HeadroomBytes
+		}
+	}
+	return values
+}
+
+func highest(values []*int64) int64 {
+	return *cmp.Or(slices.MaxFunc(values, units.CompareKnown), new(int64))
+}
+
+// historyTally is the last line of --since.
+func historyTally(list *report.NodeList) string {
+	return units.Count(len(list.Items), "node") + " over " + units.Age(list.ObservedAt.Sub(list.Since)) +
+		". LOWEST is the least headroom in any sample; between two it can be less."
+}
+
+func (p *page) nodeHistory(n *report.Node) {
+	if n.History == nil {
+		return
+	}
+	p.blank()
+	counted := "Its evictions are unknown."
+	if n.Evictions != nil {
+		counted = "It had " + units.Count(*n.Evictions, "eviction") + "."
+	}
+	if n.Lowest == nil {
+		p.say(plain, "Its headroom over the last "+units.Age(n.ObservedAt.Sub(n.Since))+" is unknown. "+counted)
+		return
+	}
+	p.say(bold, "Over the last "+units.Age(n.ObservedAt.Sub(n.Since))+", "+describeLowest(n.Lowest)+". "+counted)
+	p.chart(n.History, nil)
+}
+
+func describeLowest(low *report.Lowest) string {
+	return "its lowest sampled headroom was " + lowestAmount(low) + ", at " + low.Time.Format(time.RFC3339)
+}
+
+func peak(pod *report.Pod) string { return approx(size(pod.PeakBytes), pod.PeakBasis) }
+
+func describePeak(pod *report.Pod) string {
+	if pod.Since.IsZero() {
+		return ""
+	}
+	within := " in the last " + units.Age(pod.ObservedAt.Sub(pod.Since))
+	if pod.PeakBytes == nil {
+		return "unknown" + within
+	}
+	return peak(pod) + ", the most that it was seen to use" + within
+}

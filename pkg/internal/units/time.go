@@ -1,0 +1,80 @@
+package units
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Day is the longest unit of a duration but the week.
+const Day = 24 * time.Hour
+
+// longestDuration is beyond any store's retention, and far from overflowing.
+const longestDuration = 20 * 365 * Day
+
+var daysOrWeeks = regexp.MustCompile(`[\d.]+[dw]`)
+
+// ParseDuration reads what Go does, and days and weeks too, as in 1d12h.
+func ParseDuration(text string) (time.Duration, error) {
+	inHours := daysOrWeeks.ReplaceAllStringFunc(strings.TrimSpace(text), func(part string) string {
+		days, err := strconv.ParseFloat(part[:len(part)-1], 64)
+		if err != nil {
+			return part
+		}
+		if strings.HasSuffix(part, "w") {
+			days *= 7
+		}
+		return strconv.FormatFloat(days*24, 'f', -1, 64) + "h"
+	})
+	length, err := time.ParseDuration(inHours)
+	if err != nil {
+		return 0, errors.New("write a duration such as 30m, 12h or 7d")
+	}
+	return min(length, longestDuration), nil
+}
+
+// Moment is a time as a user typed it. Given the present, it says which time that is.
+type Moment func(now time.Time) time.Time
+
+// ParseMoment reads a date with a time, a time of day, or how long ago. What names no zone is in local.
+func ParseMoment(text string, local *time.Location) (Moment, error) {
+	text = strings.Join(strings.Fields(text), " ")
+	ago, err := ParseDuration(strings.TrimSuffix(strings.TrimPrefix(text, "-"), " ago"))
+	if err == nil && ago >= 0 {
+		return func(now time.Time) time.Time { return now.Add(-ago) }, nil
+	}
+
+	text = strings.Replace(strings.ToUpper(text), " UTC", "Z", 1)
+	for _, clock := range clockLayouts() {
+		for _, date := range []string{time.DateOnly + "T", time.DateOnly + " "} {
+			if at, err := time.ParseInLocation(date+clock, text, local); err == nil {
+				return func(time.Time) time.Time { return at }, nil
+			}
+		}
+		if at, err := time.ParseInLocation(clock, text, local); err == nil {
+			return func(now time.Time) time.Time { return lastAt(at, now) }, nil
+		}
+	}
+	return nil, errors.New("write it as 2026-12-24T03:12:00Z, '2026-12-24 03:12', 03:12, or 2h for two hours ago")
+}
+
+func clockLayouts() (layouts []string) {
+	for _, zone := range []string{"", "Z07:00", " Z07:00", "Z0700", " Z0700"} {
+		layouts = append(layouts, "15:04:05"+zone, "15:04"+zone)
+	}
+	return layouts
+}
+
+// lastAt returns the latest time, up to now, at which the clocks of its zone showed this time of day.
+func lastAt(clock, now time.Time) time.Time {
+	year, month, day := now.In(clock.Location()).Date()
+	on := func(day int) time.Time {
+		return time.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), 0, clock.Location())
+	}
+	if on(day).After(now) {
+		return on(day - 1)
+	}
+	return on(day)
+}

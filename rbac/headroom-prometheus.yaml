@@ -1,0 +1,20 @@
+# Read-only. Lets its holder query one Prometheus through the API server; bind it beside headroom-estimated.
+# Put in your Service's namespace, its name, and its name with the port.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: headroom-prometheus
+  namespace: monitoring
+rules:
+  - apiGroups: [""]
+    resources: [services, services/proxy]
+    resourceNames: [prometheus, "prometheus:9090", prometheus-operated, "prometheus-operated:9090"]
+    verbs: [get]
+---
+# Only for --prometheus auto, which finds that Service by its labels.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: headroom-prometheus-discovery
+rules:
+  - {apiGroups: [""], resources: [services], verbs: [list]}
