@@ -78,6 +78,18 @@ linters:
             - *summary
             - *textfile
             - *aliases
+        prometheus:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/prometheus/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *kubeapi
+            - *textfile
+            - *paste
         source:
           list-mode: lax
           files:
@@ -90,6 +102,8 @@ linters:
             - &cluster github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster$
             - &snapfile github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile$
             - &dump github.com/kubectl-headroom/kubectl-headroom/pkg/internal/dump$
+            - github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus$
+            - *paste
         excerpt:
           list-mode: lax
           files:
@@ -210,7 +224,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,prometheus,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:
