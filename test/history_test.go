@@ -52,8 +52,8 @@ func storeOf(t *testing.T, name string, program stores.Program, steps ...stores.
 	})
 }
 
-// served returns the flag that points at a store.
-func served(t *testing.T, store http.Handler) string {
+// storeFlag returns the flag that points at a store.
+func storeFlag(t *testing.T, store http.Handler) string {
 	t.Helper()
 	server := httptest.NewServer(store)
 	t.Cleanup(server.Close)
@@ -90,7 +90,7 @@ func TestHistoryOnEachStack(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			access := []string{recorded(t, "incident/after"), served(t, storeOf(t, c.name, c.program, c.steps...))}
+			access := []string{recorded(t, "incident/after"), storeFlag(t, storeOf(t, c.name, c.program, c.steps...))}
 			hasPodCgroups := !slices.Contains(c.lacks, "store-containers-summed")
 			checkDeaths(t, answer[report.DeathList](t, append(access, "why", "-A")...), known, hasPodCgroups)
 
@@ -161,7 +161,7 @@ func checkDeaths(t *testing.T, list report.DeathList, known truth, exact bool) {
 func TestHistoryWithRareScrapes(t *testing.T) {
 	known := incidentTruth(t)
 	for name, stack := range map[string]stores.Relabel{"chart": stores.PrometheusChart(), "grafana": stores.GrafanaMonitoring()} {
-		store := served(t, storeOf(t, name+"-60s", stores.Prometheus, stack, stores.Every(60)))
+		store := storeFlag(t, storeOf(t, name+"-60s", stores.Prometheus, stack, stores.Every(60)))
 		list := answer[report.DeathList](t, recorded(t, "incident/after"), store, "why", "node/node-1")
 		if len(list.Items) != len(known.Evicted) {
 			t.Fatalf("%s: the deaths are %+v", name, list.Items)
@@ -185,7 +185,7 @@ func TestHistoryAgreesWithTheEvents(t *testing.T) {
 		if !slices.Contains(noteIDs(plain.Notes), "store-would-help") {
 			t.Errorf("nothing points to a store: %v", plain.Notes)
 		}
-		both := answer[report.DeathList](t, cluster, served(t, storeOf(t, name, stores.Prometheus, steps...)), "why", "-A")
+		both := answer[report.DeathList](t, cluster, storeFlag(t, storeOf(t, name, stores.Prometheus, steps...)), "why", "-A")
 		if len(both.Items) != len(plain.Items) {
 			t.Fatalf("%s: %d deaths with the store, and %d without", name, len(both.Items), len(plain.Items))
 		}
@@ -204,7 +204,7 @@ func TestHistoryWhereSeriesAreMissing(t *testing.T) {
 	ranked := float64(known.RankedAt.Unix())
 
 	t.Run("a gap", func(t *testing.T) {
-		store := served(t, storeOf(t, "gap", stores.Prometheus, stores.Drop(func(s stores.Sample) bool {
+		store := storeFlag(t, storeOf(t, "gap", stores.Prometheus, stores.Drop(func(s stores.Sample) bool {
 			return s.Time > ranked-220 && s.Time < ranked+200
 		})))
 		if _, stderr, status := run(t, cluster, store, "nodes", at(known.RankedAt.Add(150*time.Second))); status != 1 || !strings.Contains(stderr, "in a gap") {
@@ -225,7 +225,7 @@ func TestHistoryWhereSeriesAreMissing(t *testing.T) {
 	})
 
 	t.Run("no kube-state-metrics", func(t *testing.T) {
-		store := served(t, storeOf(t, "no-state", stores.Prometheus, stores.Drop(func(s stores.Sample) bool { return strings.HasPrefix(s.Name, "kube_") })))
+		store := storeFlag(t, storeOf(t, "no-state", stores.Prometheus, stores.Drop(func(s stores.Sample) bool { return strings.HasPrefix(s.Name, "kube_") })))
 		pods := answer[report.PodList](t, cluster, store, "pods", "-A", at(known.RankedAt))
 		if !slices.Contains(noteIDs(pods.Notes), "pods-not-stored") || slices.ContainsFunc(pods.Items, func(p report.Pod) bool { return p.Rank > 0 }) {
 			t.Errorf("pods are ranked without their neighbours: %+v", pods)
@@ -237,7 +237,7 @@ func TestHistoryWhereSeriesAreMissing(t *testing.T) {
 	})
 
 	t.Run("a victim that is deleted between two scrapes", func(t *testing.T) {
-		store := served(t, storeOf(t, "vanished", stores.Prometheus, stores.Drop(func(s stores.Sample) bool {
+		store := storeFlag(t, storeOf(t, "vanished", stores.Prometheus, stores.Drop(func(s stores.Sample) bool {
 			return s.Labels["pod"] == "report" && s.Time > float64(known.Evicted["default/report"].Unix())
 		})))
 		list := answer[report.DeathList](t, cluster, store, "why", "report")
@@ -247,7 +247,7 @@ func TestHistoryWhereSeriesAreMissing(t *testing.T) {
 	})
 
 	t.Run("a class and a size that have changed", func(t *testing.T) {
-		store := served(t, storeOf(t, "changed", stores.Prometheus, stores.KubePrometheusStack(), func(s stores.Sample) []stores.Sample {
+		store := storeFlag(t, storeOf(t, "changed", stores.Prometheus, stores.KubePrometheusStack(), func(s stores.Sample) []stores.Sample {
 			if s.Name == "kube_pod_info" && s.Labels["pod"] == "report" {
 				s = s.With("priority_class", "retired")
 			}
@@ -289,7 +289,7 @@ func TestHistoryOfAnOOMKill(t *testing.T) {
 		}
 	}
 	own := stores.Drop(func(s stores.Sample) bool { return strings.Contains(s.Name, "last_terminated") })
-	list := answer[report.DeathList](t, recorded(t, "incident/after"), served(t, storeOf(t, "oom", stores.Prometheus, own, kill)), "why", "report")
+	list := answer[report.DeathList](t, recorded(t, "incident/after"), storeFlag(t, storeOf(t, "oom", stores.Prometheus, own, kill)), "why", "report")
 	if len(list.Items) != 2 {
 		t.Fatalf("%+v", list.Items)
 	}
@@ -303,7 +303,7 @@ func TestHistoryOfSeveralClusters(t *testing.T) {
 	cluster := recorded(t, "incident/after")
 	for _, label := range []string{"cluster", "env"} {
 		// The other cluster has a node of the same name, on which everything uses next to nothing.
-		store := served(t, storeOf(t, "two-by-"+label, stores.Prometheus, func(s stores.Sample) []stores.Sample {
+		store := storeFlag(t, storeOf(t, "two-by-"+label, stores.Prometheus, func(s stores.Sample) []stores.Sample {
 			other := s.With(label, "staging")
 			if s.Name == "kube_node_info" {
 				other = other.With("system_uuid", "another")
@@ -333,7 +333,7 @@ func TestHistoryOfSeveralClusters(t *testing.T) {
 
 func TestHistorySavesAndReplays(t *testing.T) {
 	known := incidentTruth(t)
-	cluster, store := recorded(t, "incident/after"), served(t, storeOf(t, "saved", stores.Prometheus))
+	cluster, store := recorded(t, "incident/after"), storeFlag(t, storeOf(t, "saved", stores.Prometheus))
 	file := filepath.Join(t.TempDir(), "past.json")
 	if _, stderr, status := run(t, cluster, store, "snapshot", file, at(known.RankedAt)); status != 0 {
 		t.Fatal(stderr)

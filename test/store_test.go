@@ -86,11 +86,11 @@ func TestHistoryThroughTheProxy(t *testing.T) {
 	expect(1, "before its retention", "nodes", "--at=3d")
 	expect(1, "is in the future", "nodes", "--at=2030-01-01 00:00")
 
-	asked := len(server.Requests())
+	server.Requests()
 	for _, question := range []string{"nodes", "pods", "check", "why"} {
 		run(t, cluster, question)
 	}
-	if slices.ContainsFunc(server.Requests()[asked:], func(request string) bool { return strings.Contains(request, "services") }) {
+	if slices.ContainsFunc(server.Requests(), func(request string) bool { return strings.Contains(request, "services") }) {
 		t.Error("a store was looked for unasked")
 	}
 
@@ -111,7 +111,7 @@ func TestHistoryBeatsMetricsServer(t *testing.T) {
 		t.Fatal("metrics-server does not miss the tmpfs, so this shows nothing")
 	}
 	for name, stack := range map[string]stores.Relabel{"now-chart": stores.PrometheusChart(), "now-stack": stores.KubePrometheusStack()} {
-		node := answer[report.Node](t, cluster, served(t, storeOf(t, name, stores.Prometheus, stack)), "nodes", "node-1")
+		node := answer[report.Node](t, cluster, storeFlag(t, storeOf(t, name, stores.Prometheus, stack)), "nodes", "node-1")
 		off := *node.HeadroomBytes - *measured.HeadroomBytes
 		if node.Source != "prometheus" || node.Basis != report.Estimated || max(off, -off) > 16*mebi {
 			t.Errorf("%s: %s and %s, and off by %dMi", name, node.Source, node.Basis, off/mebi)
@@ -126,7 +126,7 @@ func TestHistoryBeatsMetricsServer(t *testing.T) {
 	}
 
 	for name, broken := range map[string]http.Handler{"store-unsampled": says(noSeries), "store-failed": http.NotFoundHandler()} {
-		node := answer[report.Node](t, cluster, served(t, broken), "nodes", "node-1")
+		node := answer[report.Node](t, cluster, storeFlag(t, broken), "nodes", "node-1")
 		if node.Source != "metrics-server" || !slices.Contains(noteIDs(node.Notes), name) {
 			t.Errorf("%s: from %s, with %v", name, node.Source, node.Notes)
 		}
@@ -144,12 +144,12 @@ func TestBadAnswersOfAStoreAreNoAnswers(t *testing.T) {
 		`<html>Sign in</html>`: "any login that it needs",
 		noSeries:               "nothing is known",
 	} {
-		if stdout, stderr, status := run(t, cluster, served(t, says(body)), "nodes", "--at=5m"); status != 1 || stdout != "" || !strings.Contains(stderr, want) {
+		if stdout, stderr, status := run(t, cluster, storeFlag(t, says(body)), "nodes", "--at=5m"); status != 1 || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d: %s%s", body, status, stdout, stderr)
 		}
 	}
 
-	empty := served(t, says(noSeries))
+	empty := storeFlag(t, says(noSeries))
 	node := answer[report.Node](t, cluster, empty, "nodes", "node-1", "--since=7d")
 	if node.Lowest != nil || node.Evictions != nil {
 		t.Errorf("an empty store gives %+v and %v evictions", node.Lowest, node.Evictions)

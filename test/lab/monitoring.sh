@@ -58,16 +58,20 @@ EOF
 }
 
 # The API server proxies only to an address that a Pod has. This one is never scheduled, so no kubelet corrects it.
+# The endpoints controller refuses such a Pod, so its Endpoints are written here.
 publish_prometheus() {
   inside kubectl apply -f - >/dev/null <<EOF
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: monitoring}}
 ---
-{apiVersion: v1, kind: Pod, metadata: {name: prometheus, namespace: monitoring, labels: {app.kubernetes.io/name: prometheus}},
+{apiVersion: v1, kind: Pod, metadata: {name: prometheus, namespace: monitoring},
  spec: {schedulerName: none, containers: [{name: prometheus, image: none}]}}
 ---
 {apiVersion: v1, kind: Service, metadata: {name: prometheus, namespace: monitoring, labels: {app.kubernetes.io/name: prometheus}},
- spec: {selector: {app.kubernetes.io/name: prometheus}, publishNotReadyAddresses: true, ports: [{name: web, port: 9090}]}}
+ spec: {ports: [{name: web, port: 9090}]}}
+---
+{apiVersion: v1, kind: Endpoints, metadata: {name: prometheus, namespace: monitoring},
+ subsets: [{addresses: [{ip: $host, targetRef: {kind: Pod, namespace: monitoring, name: prometheus}}], ports: [{name: web, port: 9090}]}]}
 EOF
   inside kubectl patch pod prometheus -n monitoring --subresource status --type merge \
     -p "{\"status\": {\"podIP\": \"$host\", \"podIPs\": [{\"ip\": \"$host\"}]}}" >/dev/null
