@@ -175,7 +175,7 @@ func firedAlerts(t *testing.T, lab *harness.Lab) map[string]time.Time {
 }
 
 var (
-	evictedLine = regexp.MustCompile(`pod is evicted successfully" pod="([^"]+)"`)
+	evictedLine = regexp.MustCompile(`waiting for pod to be cleaned up" pods=\["([^"]+)"`)
 	rankedLine  = regexp.MustCompile(`I(\d{4} [\d:]{8})\S* .*pods ranked for eviction`)
 )
 
