@@ -188,7 +188,7 @@ func TestAStoresCredentialsGoOnlyToIt(t *testing.T) {
 		{strings.Replace(store.URL, "//", "//me:"+password+"@", 1), "", nil, "Basic bWU6cGFzcy16eXh3dnV0c3I="},
 	} {
 		t.Setenv("HEADROOM_PROMETHEUS_TOKEN", c.variable)
-		flags := append(c.flags, cluster, "--token=of-the-cluster", "--prometheus", c.url, "--prometheus-ca", ca, "--prometheus-header", "X-Key: "+key)
+		flags := append(slices.Clone(c.flags), cluster, "--token=of-the-cluster", "--prometheus", c.url, "--prometheus-ca", ca, "--prometheus-header", "X-Key: "+key)
 		_, stderr, _ := run(t, append(flags, "snapshot", saved)...)
 		if got.Get("Authorization") != c.authorization || got.Get("X-Key") != key {
 			t.Errorf("the store got %v", got)

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"io"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )

@@ -3,11 +3,11 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"

@@ -3,9 +3,10 @@
 package analysis
 
 import (
-	"k8s.io/apimachinery/pkg/labels"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"fmt"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 

@@ -2,10 +2,11 @@ package analysis
 
 import (
 	"cmp"
-	"k8s.io/utils/ptr"
 	"maps"
 	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"

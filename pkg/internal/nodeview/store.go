@@ -1,9 +1,10 @@
 package nodeview
 
 import (
-	"k8s.io/utils/ptr"
 	"maps"
 	"slices"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"

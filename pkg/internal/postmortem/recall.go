@@ -2,9 +2,10 @@ package postmortem
 
 import (
 	"cmp"
-	"k8s.io/utils/ptr"
 	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"

@@ -3,13 +3,13 @@ package prometheus
 import (
 	"context"
 	"fmt"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"maps"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )

@@ -6,13 +6,13 @@ package prometheus
 
 import (
 	"context"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kubeapi"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 

@@ -32,7 +32,7 @@ func historyColumns() []column[report.Node] {
 			return n.Lowest.Time.Format(time.RFC3339)
 		}),
 		col("EVICTIONS", evictions).tinted(lowestTint),
-		col("HISTORY", func(n *report.Node) string { return historyLine(n) }).spared(1),
+		col("HISTORY", historyLine).spared(1),
 		col("NOW", func(n *report.Node) string {
 			if n.Gone {
 				return none

@@ -3,13 +3,14 @@ package source
 import (
 	"context"
 	"errors"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"slices"
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )

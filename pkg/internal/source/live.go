@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"net"
 	"time"
 
@@ -13,7 +11,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // Connection says how to reach a cluster.

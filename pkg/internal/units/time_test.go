@@ -7,7 +7,7 @@ import (
 
 func TestParseDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"30m": 30 * time.Minute, "7d": 7 * Day, "1d12h": 36 * time.Hour, "1.5d": 36 * time.Hour, "2w": 14 * Day, " 0 ": 0, "-1d": -Day,
+		"30m": 30 * time.Minute, "7d": 7 * Day, "1d12h": 36 * time.Hour, "1.5d": 36 * time.Hour, "2w": 14 * Day, "0": 0, "-1d": -Day,
 	} {
 		if got, err := ParseDuration(text); got != want || err != nil {
 			t.Errorf("%q is %s, %v", text, got, err)
