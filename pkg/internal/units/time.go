@@ -68,13 +68,19 @@ func clockLayouts() (layouts []string) {
 }
 
 // lastAt returns the latest time, up to now, at which the clocks of its zone showed this time of day.
+// When the clocks change, they skip some times and show others twice.
 func lastAt(clock, now time.Time) time.Time {
+	// No zone's offset changes by less.
+	const shift = 15 * time.Minute
+	shows := func(at time.Time) bool {
+		return at.In(clock.Location()).Format(time.TimeOnly) == clock.Format(time.TimeOnly)
+	}
 	year, month, day := now.In(clock.Location()).Date()
-	on := func(day int) time.Time {
-		return time.Date(year, month, day, clock.Hour(), clock.Minute(), clock.Second(), 0, clock.Location())
+	tomorrow := time.Date(year, month, day+1, clock.Hour(), clock.Minute(), clock.Second(), 0, clock.Location())
+	for at := tomorrow; now.Sub(at) < 3*Day; at = at.Add(-shift) {
+		if !at.After(now) && shows(at) {
+			return at
+		}
 	}
-	if on(day).After(now) {
-		return on(day - 1)
-	}
-	return on(day)
+	return tomorrow.AddDate(0, 0, -2) // Before standard time, offsets were not whole minutes.
 }

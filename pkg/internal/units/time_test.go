@@ -3,6 +3,7 @@ package units
 import (
 	"testing"
 	"time"
+	_ "time/tzdata"
 )
 
 func TestParseDuration(t *testing.T) {
@@ -42,6 +43,25 @@ func TestParseMoment(t *testing.T) {
 			t.Errorf("%q: %v", text, err)
 		} else if got := moment(now).UTC().Format("01-02 15:04:05"); got != want {
 			t.Errorf("%q is %s, not %s", text, got, want)
+		}
+	}
+}
+
+func TestATimeOfDayWhenTheClocksChange(t *testing.T) {
+	zone, err := time.LoadLocation("America/New_York")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ now, text, want string }{
+		{"2026-11-01T08:00:00Z", "01:30", "2026-11-01T06:30:00Z"}, // Shown twice.
+		{"2026-11-01T06:10:00Z", "01:30", "2026-11-01T05:30:00Z"}, // Shown once so far.
+		{"2026-03-08T12:00:00Z", "02:30", "2026-03-07T07:30:00Z"}, // Skipped.
+		{"2026-03-08T12:00:00Z", "23:00", "2026-03-08T04:00:00Z"},
+	} {
+		now, _ := time.Parse(time.RFC3339, c.now)
+		moment, _ := ParseMoment(c.text, zone)
+		if got := moment(now).UTC().Format(time.RFC3339); got != c.want {
+			t.Errorf("at %s, %s is %s, not %s", c.now, c.text, got, c.want)
 		}
 	}
 }
