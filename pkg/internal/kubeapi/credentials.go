@@ -48,8 +48,25 @@ func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
 		c.remember(request.Header.Get("Authorization"))
 		c.held.Add(-1)
 		defer c.held.Add(1)
-		return next.RoundTrip(request)
+		response, err := next.RoundTrip(request)
+		if err == nil {
+			c.redactHeaders(response.Header)
+		}
+		return response, err
 	})
+}
+
+// redactHeaders comes before client-go's logging, which shows every header of an answer. A cookie may stand for a login.
+func (c *credentials) redactHeaders(header http.Header) {
+	header.Del("Set-Cookie")
+	for name, values := range header {
+		if name == "Date" || name == "Content-Type" {
+			continue // These are read, and a tenant's name may happen to be in one.
+		}
+		for i := range values {
+			values[i] = c.redact(values[i])
+		}
+	}
 }
 
 // secretsKey is that of a call's Secrets in its context.

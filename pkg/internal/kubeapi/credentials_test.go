@@ -51,6 +51,24 @@ func TestNoErrorQuotesACredential(t *testing.T) {
 	}
 }
 
+func TestNoHeaderOfAnAnswerQuotesACredential(t *testing.T) {
+	const token = "s3cr3t-t0ken-0123456789"
+	seen := &credentials{heads: map[string]bool{}}
+	seen.remember("Bearer " + token)
+	echoed := http.Header{"Location": {"/login?from=" + token}, "Set-Cookie": {"session=1"}}
+	wire := seen.below(roundTripper(func(*http.Request) (*http.Response, error) {
+		return &http.Response{Header: echoed, Body: http.NoBody}, nil
+	}))
+	response, err := wire.RoundTrip(&http.Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if len(response.Header) != 1 || response.Header.Get("Location") != "/login?from=[redacted]" {
+		t.Errorf("the log would show %v", response.Header)
+	}
+}
+
 // The wrapper stands where client-go puts its exec authenticator.
 func TestSigningInIsTheTimeInTheAuthenticator(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
