@@ -33,7 +33,9 @@ groups:
             or label_replace(container_memory_working_set_bytes{id=~".*/(kubepods|[^/]*kubepods\\.slice)", node=""},
               "node", "$1", "instance", "([^:]+).*"))
           or sum by (cluster, node) (
-            node_pod:headroom_pod_usage:bytes and on (cluster, namespace, pod) (kube_pod_status_phase{phase=~"Pending|Running"} == 1))
+            node_pod:headroom_pod_usage:bytes and on (cluster, namespace, pod) (
+              label_replace(label_replace(kube_pod_status_phase{phase=~"Pending|Running"} == 1,
+                "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")))
 
       # The pods are evicted once they use this much: the threshold is already out of allocatable.
       - record: node:headroom_pods_room:bytes
@@ -63,13 +65,16 @@ groups:
         expr: min by (cluster, node) (node_signal:headroom_memory:bytes)
 
       # A leak lowers the headroom in two stretches running. Pods that start lower it in one.
+      # With a scrape a minute, a stretch of 90s holds one new sample or two. So the rate is that of the whole,
+      # up to twice that of either half.
       - record: node:headroom_memory_fall:bytes_per_second
-        labels: {over: 2m}
+        labels: {over: 3m}
         expr: |
-          min without (half) (
-            label_replace(node:headroom_memory:bytes offset 1m - node:headroom_memory:bytes, "half", "last", "", "")
-            or label_replace(node:headroom_memory:bytes offset 2m - node:headroom_memory:bytes offset 1m, "half", "first", "", "")
-          ) / 60 and node:headroom_memory:bytes offset 2m
+          min without (part) (
+            label_replace(node:headroom_memory:bytes offset 3m - node:headroom_memory:bytes, "part", "whole", "", "")
+            or label_replace(4 * (node:headroom_memory:bytes offset 90s - node:headroom_memory:bytes), "part", "last", "", "")
+            or label_replace(4 * (node:headroom_memory:bytes offset 3m - node:headroom_memory:bytes offset 90s), "part", "first", "", "")
+          ) / 180 and node:headroom_memory:bytes offset 3m
       - record: node:headroom_memory_fall:bytes_per_second
         labels: {over: 1h}
         expr: |
