@@ -267,6 +267,16 @@ func TestHistoryWhereSeriesAreMissing(t *testing.T) {
 }
 
 func TestHistoryOfAnOOMKill(t *testing.T) {
+	const stamp = "last_terminated_timestamp"
+	t.Run("a container", func(t *testing.T) { checkOOMKill(t, "oom", "kube_pod_container_", 0) })
+	t.Run("a sidecar", func(t *testing.T) { checkOOMKill(t, "oom-sidecar", "kube_pod_init_container_", 0) })
+	t.Run("with no time of its own", func(t *testing.T) {
+		checkOOMKill(t, "oom-untimed", "kube_pod_container_", 20, stores.Drop(func(s stores.Sample) bool { return strings.HasSuffix(s.Name, stamp) }))
+	})
+}
+
+// checkOOMKill lets the kill be dated this many seconds late.
+func checkOOMKill(t *testing.T, answers, prefix string, late int64, steps ...stores.Relabel) {
 	known := incidentTruth(t)
 	killedAt := known.QuietAt.Unix() + 30
 	// kube-state-metrics' rows for a container that is killed at its limit, added to one of a pod that is gone.
@@ -276,7 +286,7 @@ func TestHistoryOfAnOOMKill(t *testing.T) {
 		}
 		row := func(name string, value int64, labels ...string) stores.Sample {
 			added := s.With(labels...)
-			added.Name, added.Value = "kube_pod_container_"+name, strconv.FormatInt(value, 10)
+			added.Name, added.Value = prefix+name, strconv.FormatInt(value, 10)
 			return added
 		}
 		limit := row("resource_limits", 200*mebi, "resource", "memory", "node", "node-1")
@@ -289,11 +299,13 @@ func TestHistoryOfAnOOMKill(t *testing.T) {
 		}
 	}
 	own := stores.Drop(func(s stores.Sample) bool { return strings.Contains(s.Name, "last_terminated") })
-	list := answer[report.DeathList](t, recorded(t, "incident/after"), storeFlag(t, storeOf(t, "oom", stores.Prometheus, own, kill)), "why", "report")
+	store := storeOf(t, answers, stores.Prometheus, append([]stores.Relabel{own, kill}, steps...)...)
+	list := answer[report.DeathList](t, recorded(t, "incident/after"), storeFlag(t, store), "why", "report")
 	if len(list.Items) != 2 {
 		t.Fatalf("%+v", list.Items)
 	}
-	if death := list.Items[1]; death.Cause != report.CauseOOMKilled || death.Time.Unix() != killedAt || *death.LimitBytes != 200*mebi {
+	death := list.Items[1]
+	if off := death.Time.Unix() - killedAt; death.Cause != report.CauseOOMKilled || off < 0 || off > late || *death.LimitBytes != 200*mebi {
 		t.Errorf("%+v", death)
 	}
 }

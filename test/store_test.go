@@ -77,11 +77,14 @@ func TestHistoryThroughTheProxy(t *testing.T) {
 		corev1.ServicePort{Name: "reloader-web", Port: 8080}, corev1.ServicePort{Name: "http-web", Port: 9090})
 	refuse(server, "services/dead:10902/proxy", "503")
 	route(server, "services/empty:8428/proxy/api/v1/", says(noSeries))
+	route(server, "services/prefixed:9090/proxy/api/v1/", http.NotFoundHandler())
 	route(server, "services/main:9090/proxy/api/v1/", store)
 	for _, where := range []string{"", "auto", "monitoring/main", "monitoring/main:9090", "monitoring/svc/main"} {
 		expect(0, "by Prometheus at monitoring/main:9090.", "nodes", moment, "--prometheus", where)
 	}
 	expect(1, "port-forward -n monitoring service/dead 9090:10902 --kubeconfig", "nodes", moment, "--prometheus", "monitoring/dead")
+	addService(t, server, "prefixed", nil, corev1.ServicePort{Port: 9090})
+	expect(1, "as in monitoring/prefixed:9090/prometheus", "nodes", moment, "--prometheus", "monitoring/prefixed")
 	expect(1, "there is no Service mian in namespace monitoring", "nodes", moment, "--prometheus", "monitoring/mian")
 	expect(1, "before its retention", "nodes", "--at=3d")
 	expect(1, "is in the future", "nodes", "--at=2030-01-01 00:00")
@@ -216,6 +219,7 @@ func TestHistoryFlagsThatDoNotGoTogether(t *testing.T) {
 		"pods --sort-by peak":                                       "--since 7d",
 		"nodes --prometheus localhost:9090":                         "http://localhost:9090",
 		"nodes --prometheus http://a:secret@b/?token=secret":        "base URL",
+		"nodes --prometheus http://a:1/secret@b":                    "write / as %2F",
 		"nodes --prometheus http://a:secret@[b":                     "no http or https URL",
 		"nodes --prometheus auto --prometheus-header secret":        "NAME: VALUE",
 		"nodes --prometheus a/b --prometheus-token-file f":          "passes no token",

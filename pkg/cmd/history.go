@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
@@ -82,6 +83,9 @@ func addScenes(ctx context.Context, archive *source.Archive, list *report.DeathL
 			return err
 		}
 		scene, err := archive.NodeAt(ctx, death.Node, analysis.SceneTime(death, leadUp))
+		if _, unsampled := errors.AsType[prometheus.UnsampledError](err); unsampled {
+			continue // The notes on the store's gaps cover it.
+		}
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,15 @@ func (s Sample) from(path string) bool { return s.Labels["metrics_path"] == path
 
 func (s Sample) isKubelets() bool { return s.Labels["job"] == "kubelet" }
 
+// byHostname labels a kubelet's target as node discovery does. Only kubelet_node_name has a node label of its own.
+func (s Sample) byHostname() Sample {
+	node := s.Labels["node"]
+	if s.Name != "kubelet_node_name" {
+		s = s.With("node", "")
+	}
+	return s.With("instance", node, "kubernetes_io_hostname", node)
+}
+
 // KubePrometheusStack drops every cgroup that is no pod's, and does not scrape /metrics/resource.
 func KubePrometheusStack() Relabel {
 	return Drop(func(s Sample) bool {
@@ -62,8 +71,8 @@ func PrometheusChart() Relabel {
 		switch node := s.Labels["node"]; {
 		case s.from("/metrics/resource"):
 			return nil
-		case s.isKubelets() && s.Name != "kubelet_node_name":
-			s = s.With("node", "", "metrics_path", "", "instance", node, "kubernetes_io_hostname", node)
+		case s.isKubelets():
+			s = s.byHostname().With("metrics_path", "")
 		case s.Labels["job"] == "kube-state-metrics" && node == "":
 			s = s.With("node", "the-node-of-kube-state-metrics")
 		}
@@ -74,8 +83,8 @@ func PrometheusChart() Relabel {
 // VictoriaMetricsStack removes id, name and uid, so that the cgroups outside the pods merge into one series.
 func VictoriaMetricsStack() Relabel {
 	return func(s Sample) []Sample {
-		if node := s.Labels["node"]; s.isKubelets() && s.Name != "kubelet_node_name" {
-			s = s.With("node", "", "instance", node, "kubernetes_io_hostname", node)
+		if s.isKubelets() {
+			s = s.byHostname()
 		}
 		return []Sample{s.With("id", "", "name", "", "uid", "")}
 	}

@@ -63,6 +63,9 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 	}
 
 	addStoreReach(list, snap)
+	if selector := query.Pods.Selector; snap.Recall != nil && selector != nil && !selector.Empty() {
+		addNotes(list, notes.Caveat("labels-borrowed", "-l misses the pods that are gone; name their workload, as in deploy/NAME"))
+	}
 	if node := snap.Node(query.Node); node != nil {
 		list.Pressures = pressureChanges(node)
 	}
@@ -74,8 +77,7 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 	switch {
 	case remembered || asked >= 0:
 	case query.Pods.Name != "" && snap.Recall != nil:
-		return nil, fmt.Errorf("neither an event nor Prometheus has a death of it in the last %s (--since looks further), and %w",
-			units.Age(snap.Recall.To.Sub(snap.Recall.From)), lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
+		return nil, fmt.Errorf("%s, and %w", notRecalled(list, snap.Recall), lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
 	case query.Pods.Name != "" && list.EventsUnread:
 		return nil, fmt.Errorf("the events that might remember it could not be read, and %w",
 			lookup.PodNotFound(snap, query.Pods.Namespace, query.Pods.Name))
@@ -86,6 +88,18 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 		return nil, lookup.WorkloadNotFound(snap, query.Pods)
 	}
 	return list, nil
+}
+
+// notRecalled speaks only for the time that the store has.
+func notRecalled(list *report.DeathList, recall *snapshot.Recall) string {
+	if list.StoreSince.IsZero() {
+		return "Prometheus has no samples of the last " + units.Age(recall.To.Sub(recall.From))
+	}
+	text := "Prometheus has no death of it in the last " + units.Age(recall.To.Sub(list.StoreSince))
+	if list.StoreSince.After(recall.From) {
+		return text + " (all that it has)"
+	}
+	return text + " (--since looks further)"
 }
 
 func ifStoreWouldHelp(snap *snapshot.Snapshot, hint string) string {

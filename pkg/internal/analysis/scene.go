@@ -79,13 +79,19 @@ func AddScene(list *report.DeathList, death *report.Death, scene *snapshot.Snaps
 		death.Culprits = append(death.Culprits, describeCulprit(grower, scene))
 	}
 	if len(growers) == 0 {
-		addNotes(list, notes.Caveat("culprit-unknown",
-			"the samples show nobody growing before a death; a jump between two scrapes leaves no trace").On(death.Node))
+		addNotes(list, notes.Caveat("culprit-unknown", whyNoCulprit(scene)).On(death.Node))
 		return
 	}
 	death.Remedy = postmortem.BlameRemedy(death)
 	death.Command = paste.For(scene).Headroom("pods", "node/"+death.Node)
 	list.Command = cmp.Or(list.Command, death.Command)
+}
+
+func whyNoCulprit(scene *snapshot.Snapshot) string {
+	if slices.ContainsFunc(scene.Pods, func(pod *snapshot.Pod) bool { return pod.Stored != nil }) {
+		return "the samples show nobody growing before a death; a jump between two scrapes leaves no trace"
+	}
+	return "Prometheus has no samples of its pods from just before a death, so who grew is unknown"
 }
 
 // isAboutThresholds picks the notes that bear on no rank and no culprit.

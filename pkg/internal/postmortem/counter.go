@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +25,7 @@ func (h *history) withCounts(verdicts []verdict) []verdict {
 	}
 	waiting := map[string][]verdict{}
 	for _, v := range verdicts {
-		if v.clue.isByKubelet() && !v.clue.when.time.IsZero() {
+		if v.clue.isByKubelet() && (!v.clue.when.time.IsZero() || v.clue.fromStore) {
 			waiting[v.record.node()] = append(waiting[v.record.node()], v)
 		}
 	}
@@ -51,7 +52,7 @@ func (h *history) withCounts(verdicts []verdict) []verdict {
 func matchOf(counted snapshot.Eviction, candidates []verdict, slack time.Duration) int {
 	best, least := -1, time.Duration(0)
 	for i, v := range candidates {
-		distance := v.clue.when.time.Sub(counted.Time).Abs()
+		distance := distanceFrom(counted, v.clue.when, slack)
 		refused := v.clue.cause == report.CauseRefusedUnderPressure
 		if distance > slack || refused && (!v.clue.fromStore || len(counted.Vanished) > 0) {
 			continue
@@ -67,6 +68,15 @@ func matchOf(counted snapshot.Eviction, candidates []verdict, slack time.Duratio
 		}
 	}
 	return best
+}
+
+// distanceFrom is how far a death is from the time in which a count rose. One that fell in a gap is as far as may still match.
+func distanceFrom(counted snapshot.Eviction, death moment, slack time.Duration) time.Duration {
+	if death.time.IsZero() {
+		return max(death.notBefore.Sub(counted.Time), slack)
+	}
+	earliest := cmp.Or(counted.NotBefore, counted.Time)
+	return max(earliest.Sub(death.time), death.time.Sub(counted.Time), 0)
 }
 
 // countedFor is the clue in a count under a signal.
@@ -126,7 +136,10 @@ func unlisted(counted snapshot.Eviction, known []verdict) verdict {
 	})
 	c := countedFor(counted.Signal)
 	c.fromStore = true
-	c.when.time = counted.Time
+	c.when = moment{time: counted.Time}
+	if !counted.NotBefore.IsZero() {
+		c.when = moment{notBefore: counted.NotBefore}
+	}
 	c.evidence = "the kubelet counted an eviction for " + c.signal
 	record := &podRecord{seenOn: counted.Node}
 	var names []string

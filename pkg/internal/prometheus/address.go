@@ -107,6 +107,8 @@ func (a *Address) setURL(where string, settings Settings) error {
 	switch {
 	case err != nil, parsed.Host == "", parsed.Scheme != "http" && parsed.Scheme != "https":
 		return errors.New("--prometheus is no http or https URL; write it as https://prometheus.example.com")
+	case strings.Contains(parsed.Path, "@"): // What was taken for the host and the path is a user and a password.
+		return errors.New("--prometheus has an @ after a /; in a password, write / as %2F")
 	case parsed.RawQuery != "", parsed.Fragment != "":
 		return errors.New("--prometheus takes the store's base URL; leave out the ? or # and all after it")
 	}

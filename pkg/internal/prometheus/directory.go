@@ -18,8 +18,10 @@ import (
 // directory is the nodes that a store has in a period, with the other names that their series go by.
 type directory struct {
 	// listed is false when kube-state-metrics has none, so that they are known from the kubelets' series alone.
-	listed   bool
-	machines map[string]*machine
+	listed bool
+	// hasKubelets is true when the store keeps kubelet_node_name.
+	hasKubelets bool
+	machines    map[string]*machine
 	// aliases maps a host name or an address to its nodes. An address may pass from one to another.
 	aliases map[string][]*machine
 }
@@ -86,6 +88,7 @@ func (r reader) readLabelled(ctx context.Context, picked selection, by []string)
 // readInstances learns the targets' addresses from the kubelets, which matters where the Nodes have others.
 func (r reader) readInstances(ctx context.Context, d *directory) error {
 	rows, err := r.readLabelled(ctx, r.scope.all(kubeletName), byNode("instance"))
+	d.hasKubelets = len(rows) > 0
 	for _, each := range rows {
 		d.alias(hostOf(each.Labels["instance"]), each.Labels.node())
 	}

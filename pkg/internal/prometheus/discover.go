@@ -97,7 +97,7 @@ func (s *Store) discover(ctx context.Context) (*client, error) {
 	var names []string
 	for _, tried := range candidates {
 		if tried.err != nil {
-			return nil, s.proxyTo(tried.service).failed(tried.err, s.proxyRemedy(tried.service, tried.err))
+			return nil, tried.err
 		}
 		names = append(names, tried.service.String())
 	}
@@ -117,7 +117,7 @@ func (s *Store) listCandidates(ctx context.Context) ([]candidate, error) {
 func (s *Store) probe(ctx context.Context, at service) (worth int, _ error) {
 	proxied := s.proxyTo(at)
 	if err := proxied.ping(ctx); err != nil {
-		return 0, err
+		return 0, proxied.failed(err, s.proxyRemedy(at, err))
 	}
 	everything := scope{always: s.address.matchers}
 	now := s.cluster.API.Now()

@@ -16,55 +16,101 @@ const (
 	mostVanishings = 20
 )
 
+// counter is one kubelet's count under one signal.
+type counter struct{ node, signal string }
+
 // readEvictions finds the rises of the kubelets' counters. One is born at 1, where increase() would miss it.
 func (r reader) readEvictions(ctx context.Context, recall *snapshot.Recall) error {
 	rows, err := r.eachStep(r.scope.targets(evictionCount).most(r.period.step).once(byTarget("eviction_signal")))(ctx)
-	type counter struct{ node, signal string }
-	counts := map[counter]map[int64]point{}
-	for _, each := range rows {
-		recall.HasCounter = true
-		for _, at := range each.Points {
-			key := counter{node: r.nodeOf(&each.Labels, at.time()), signal: each.Labels.Signal}
-			if counts[key] == nil {
-				counts[key] = map[int64]point{}
-			}
-			if at.value >= counts[key][at.unix].value {
-				counts[key][at.unix] = at
-			}
-		}
+	if err != nil {
+		return err
 	}
-	for key, byTime := range counts {
-		if key.node == "" {
-			continue
-		}
-		var points []point
-		for _, at := range byTime {
-			points = append(points, at)
-		}
-		slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.unix, b.unix) })
-		// A counter that is there when the store starts was born before.
-		born, _ := watchedBefore(recall.Covered, points[0].time(), time.Minute)
-		for _, at := range rises(points, born) {
-			if !at.Before(recall.From) {
-				recall.Evictions = append(recall.Evictions, snapshot.Eviction{Node: key.node, Signal: snapshot.Signal(key.signal), Time: at})
+	recall.HasCounter = len(rows) > 0
+	counts := r.countsIn(rows)
+	births, err := r.readBirths(ctx, counts, recall.Covered)
+	if err != nil {
+		return err
+	}
+	for key, points := range counts {
+		for _, rise := range rises(withZeros(points, births[key])) {
+			if rise.To.Before(recall.From) {
+				continue
 			}
+			eviction := snapshot.Eviction{Node: key.node, Signal: snapshot.Signal(key.signal), Time: rise.To}
+			if rise.To.Sub(rise.From) > lookback+r.period.step {
+				eviction.NotBefore = rise.From
+			}
+			recall.Evictions = append(recall.Evictions, eviction)
 		}
 	}
 	slices.SortFunc(recall.Evictions, func(a, b snapshot.Eviction) int {
 		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Signal, b.Signal))
 	})
-	return err
+	return nil
 }
 
-// rises returns a time for each 1 by which a counter rose.
-func rises(points []point, born bool) []time.Time {
+// countsIn puts together the rows of each counter, whose target may have had several names.
+func (r reader) countsIn(rows []row) map[counter][]point {
+	counts := map[counter][]point{}
+	for _, each := range rows {
+		for _, at := range each.Points {
+			if node := r.nodeOf(&each.Labels, at.time()); node != "" {
+				key := counter{node: node, signal: each.Labels.Signal}
+				counts[key] = append(counts[key], at)
+			}
+		}
+	}
+	for key, points := range counts {
+		counts[key] = highestEachTime(points)
+	}
+	return counts
+}
+
+func highestEachTime(points []point) []point {
+	slices.SortFunc(points, func(a, b point) int { return cmp.Or(cmp.Compare(a.unix, b.unix), cmp.Compare(b.value, a.value)) })
+	return slices.CompactFunc(points, func(a, b point) bool { return a.unix == b.unix })
+}
+
+// readBirths finds where each counter appeared on a kubelet that was being scraped: at its first eviction, or its first since a restart.
+// One that appears with its kubelet was born at some time before.
+func (r reader) readBirths(ctx context.Context, counts map[counter][]point, covered []snapshot.Interval) (map[counter][]point, error) {
+	if len(counts) == 0 || !r.nodes.hasKubelets {
+		return likelyBirths(counts, covered), nil
+	}
+	step := r.period.step
+	counted := r.scope.targets(evictionCount)
+	born := counted.most(step).unless([]string{"instance", "eviction_signal"}, counted.earlier(lookback, step))
+	watched := born.where([]string{"instance"}, r.scope.targets(kubeletName).earlier(lookback, step))
+	rows, err := r.eachStep(watched.once(byTarget("eviction_signal")))(ctx)
+	return r.countsIn(rows), err
+}
+
+// likelyBirths takes each kubelet to have been scraped whenever the cluster was.
+func likelyBirths(counts map[counter][]point, covered []snapshot.Interval) map[counter][]point {
+	births := map[counter][]point{}
+	for key, points := range counts {
+		if watched, _ := watchedBefore(covered, points[0].time(), time.Minute); watched {
+			births[key] = points[:1]
+		}
+	}
+	return births
+}
+
+// withZeros puts a zero just before each birth.
+func withZeros(counts, births []point) []point {
+	all := slices.Clone(counts)
+	for _, birth := range births {
+		all = append(all, point{unix: birth.unix - 1})
+	}
+	return highestEachTime(all)
+}
+
+// rises returns, for each 1 by which a counter rose, the two points between which it did.
+func rises(points []point) []snapshot.Interval {
 	// A count that is lower for less than this is that of a replica which is a scrape behind, and no restart.
 	const replicaLag = time.Minute
-	var times []time.Time
+	var all []snapshot.Interval
 	before := points[0]
-	if born {
-		before.value = 0
-	}
 	rose := before.time()
 	for _, at := range points {
 		rise := at.whole() - before.whole()
@@ -77,10 +123,11 @@ func rises(points []point, born bool) []time.Time {
 		if rise > 0 {
 			rose = at.time()
 		}
-		times = append(times, slices.Repeat([]time.Time{at.time()}, int(min(rise, mostRise)))...)
+		between := snapshot.Interval{From: before.time(), To: at.time()}
+		all = append(all, slices.Repeat([]snapshot.Interval{between}, int(min(rise, mostRise)))...)
 		before = at
 	}
-	return times
+	return all
 }
 
 // addVanished looks for the pod where a kubelet counted more evictions than pods read Evicted. A StatefulSet or a DaemonSet
@@ -90,7 +137,7 @@ func (r reader) addVanished(ctx context.Context, recall *snapshot.Recall) error 
 	asked := 0
 	for i := range slices.Backward(recall.Evictions) {
 		eviction := &recall.Evictions[i]
-		if asked == mostVanishings || !recall.HasPods || isAccountedFor(eviction, recall) {
+		if asked == mostVanishings || !recall.HasPods || !eviction.NotBefore.IsZero() || isAccountedFor(eviction, recall) {
 			continue
 		}
 		asked++

@@ -83,13 +83,13 @@ func inEachStep[Item any](
 
 // describeFailures says when in the period each pod failed, and where.
 func (r reader) describeFailures(ctx context.Context, failed []labels, covered []snapshot.Interval) ([]snapshot.End, error) {
-	// The subquery's steps are not aligned with the period, so it runs on a little.
+	askFirsts := r.firstTimes(r.scope.failing)
 	r.period.to = r.period.to.Add(r.period.step)
 	length, step := r.period.length(), r.period.step
 	failing := r.scope.failing(length)
 	var firsts, info, running []row
 	calls := newCalls(ctx)
-	calls.into(&firsts, r.atEnd((r.scope.failing(step)+" * time()").across("min_over_time", length, step)))
+	calls.into(&firsts, askFirsts)
 	calls.into(&info, r.atEnd(r.identities(failing, length)))
 	wasRunning := r.scope.all(podPhase.with(is("phase", "Running"))).most(length + 2*lookback).set()
 	calls.into(&running, r.atEnd(wasRunning.where(byPod(), failing).once(byPod())))
@@ -109,20 +109,32 @@ func (r reader) describeFailures(ctx context.Context, failed []labels, covered [
 	var ends []snapshot.End
 	for _, each := range failed {
 		end := snapshot.End{Pod: cmp.Or(pods[each.pod()], each.newPod()), Reason: each.Reason, Ran: ran[each.pod()]}
-		at := cmp.Or(seen[each], r.period.to)
-		watched, last := watchedBefore(covered, at, step)
-		switch {
-		case watched:
-			end.Time = at
-		case last.IsZero():
-			continue // It had failed when the store started.
-		default:
-			end.NotBefore = last
-			end.Ran = true // For all that is known.
+		if !date(&end, cmp.Or(seen[each], r.period.to), covered, step) {
+			continue
 		}
+		end.Ran = end.Ran || end.Time.IsZero() // In a gap it may have, for all that is known.
 		ends = append(ends, end)
 	}
 	return ends, nil
+}
+
+// firstTimes asks when in the period each series of an expression, which gives 1, first appeared.
+func (r reader) firstTimes(within func(window time.Duration) expr) func(context.Context) ([]row, error) {
+	// The subquery's steps are not aligned with the period, so it runs on a little.
+	r.period.to = r.period.to.Add(r.period.step)
+	return r.atEnd((within(r.period.step) + " * time()").across("min_over_time", r.period.length(), r.period.step))
+}
+
+// date gives an end the time at which it was first seen or, after a gap, the start of that.
+// It reports false for one that was there when the store started.
+func date(end *snapshot.End, seen time.Time, covered []snapshot.Interval, slack time.Duration) bool {
+	watched, last := watchedBefore(covered, seen, slack)
+	if watched {
+		end.Time = seen
+	} else {
+		end.NotBefore = last
+	}
+	return !last.IsZero()
 }
 
 // identities gives the node and the owner of the pods that another expression has.

@@ -14,6 +14,17 @@ import (
 // Moment is one past time in a store.
 type Moment struct{ reader reader }
 
+// UnsampledError says that a store has nothing of a time.
+type UnsampledError struct {
+	store string
+	at    time.Time
+}
+
+func (e UnsampledError) Error() string {
+	return fmt.Sprintf("nothing is known of %s: Prometheus at %s has no sample of any node in the 5 minutes before it; "+
+		"that is before its retention, or in a gap", e.at.UTC().Format(time.RFC3339), e.store)
+}
+
 // At looks up the nodes that the store has at a time.
 func (s *Store) At(ctx context.Context, at time.Time) (*Moment, error) {
 	r, err := s.read(ctx, momentAt(at))
@@ -21,8 +32,7 @@ func (s *Store) At(ctx context.Context, at time.Time) (*Moment, error) {
 		return nil, err
 	}
 	if len(r.names()) == 0 {
-		return nil, fmt.Errorf("nothing is known of %s: Prometheus at %s has no sample of any node in the 5 minutes before it; "+
-			"that is before its retention, or in a gap", at.UTC().Format(time.RFC3339), r.client.name)
+		return nil, UnsampledError{store: r.client.name, at: at}
 	}
 	return &Moment{reader: r}, nil
 }

@@ -29,8 +29,9 @@ type period struct {
 
 func momentAt(at time.Time) period { return period{from: at, to: at} }
 
-// periodOf cuts the time before an end into about that many steps.
+// periodOf cuts the time before an end into about that many steps, or into more where one would be over a day.
 func periodOf(length time.Duration, end time.Time, steps int) period {
+	steps = max(steps, int((length+units.Day-1)/units.Day))
 	return stepping(length, end, wholeSeconds(max(length/time.Duration(steps), finest)))
 }
 

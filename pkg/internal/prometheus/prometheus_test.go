@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 func TestNamesStayText(t *testing.T) {
@@ -34,7 +36,7 @@ func TestPiecesCoverAPeriodWithinTheLimits(t *testing.T) {
 		whole = whole.holding(rapid.IntRange(0, 500_000).Draw(t, "series"), time.Minute)
 		next := whole.from
 		for _, piece := range whole.pieces() {
-			if !piece.from.Equal(next) || piece.steps() < 1 || piece.steps() > 11_000 || piece.length()%piece.step != 0 {
+			if !piece.from.Equal(next) || piece.steps() < 1 || piece.steps() > 11_000 || piece.length()%piece.step != 0 || piece.length() > units.Day {
 				t.Fatalf("%+v follows %s", piece, next)
 			}
 			next = piece.to
@@ -48,20 +50,19 @@ func TestPiecesCoverAPeriodWithinTheLimits(t *testing.T) {
 func TestRises(t *testing.T) {
 	for name, c := range map[string]struct {
 		values []float64
-		born   bool
 		want   int
 	}{
-		"born at 1":                   {[]float64{1, 1, 1}, true, 1},
-		"there from the start":        {[]float64{4, 4, 5}, false, 1},
-		"two between scrapes":         {[]float64{1, 3}, true, 3},
-		"a restart, long after":       {[]float64{3, 3, 3, 3, 3, 3, 3, 3, 1}, false, 1},
-		"a replica that is behind it": {[]float64{1, 2, 1, 2}, true, 2},
+		"born at 1":                   {[]float64{0, 1, 1}, 1},
+		"there from the start":        {[]float64{4, 4, 5}, 1},
+		"two between scrapes":         {[]float64{1, 3}, 2},
+		"a restart, long after":       {[]float64{3, 3, 3, 3, 3, 3, 3, 3, 1}, 1},
+		"a replica that is behind it": {[]float64{0, 1, 0, 1, 2, 1, 2}, 2},
 	} {
 		var points []point
 		for i, value := range c.values {
 			points = append(points, point{unix: int64(10 * i), value: value})
 		}
-		if got := len(rises(points, c.born)); got != c.want {
+		if got := len(rises(points)); got != c.want {
 			t.Errorf("%s: %d, not %d", name, got, c.want)
 		}
 	}

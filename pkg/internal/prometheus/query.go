@@ -84,6 +84,13 @@ func (s selection) over(function string, window time.Duration) expr {
 
 func (s selection) most(window time.Duration) expr { return s.over("max_over_time", window) }
 
+// earlier gives the series that were there in a window which ended some time ago.
+func (s selection) earlier(window, ago time.Duration) expr {
+	return s.each(func(selector expr) expr {
+		return "count_over_time(" + selector + expr("["+seconds(window)+"s] offset "+seconds(ago)+"s)")
+	})
+}
+
 // by aggregates with an operator such as max.
 func (e expr) by(operator string, labels ...string) expr {
 	return expr(operator+" by ("+strings.Join(labels, ",")+") (") + e + ")"
@@ -97,6 +104,11 @@ func (e expr) or(other expr) expr { return "(" + e + " or " + other + ")" }
 // where keeps the series that have a match in other.
 func (e expr) where(labels []string, other expr) expr {
 	return "(" + e + expr(" and on ("+strings.Join(labels, ",")+") ") + other + ")"
+}
+
+// unless keeps the series that have no match in other.
+func (e expr) unless(labels []string, other expr) expr {
+	return "(" + e + expr(" unless on ("+strings.Join(labels, ",")+") ") + other + ")"
 }
 
 // set keeps the series that are on, of those that are 1 or 0.

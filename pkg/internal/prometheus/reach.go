@@ -45,6 +45,13 @@ func urlRemedy(err error) string {
 	return "check the URL, and your network or port-forward"
 }
 
+// isElsewhere reports that the Service answered, and has no API at that path. A port-forward would reach the same.
+func isElsewhere(err error) bool {
+	_, malformed := errors.AsType[kubeapi.MalformedError](err)
+	status, answered := errors.AsType[*kubeapi.StatusError](err)
+	return malformed || answered && !status.FromAPIServer && (status.Code == http.StatusNotFound || status.Code/100 == 3)
+}
+
 func isRefusal(err error) bool {
 	return kubeapi.HasCode(err, http.StatusUnauthorized) || kubeapi.HasCode(err, http.StatusForbidden)
 }
@@ -93,6 +100,8 @@ func (s *Store) proxyRemedy(to service, err error) string {
 		return "ask for 'get' on services/proxy, or " + forward
 	case isRefusal(err):
 		return "the proxy passes on no login, so " + forward + " with --prometheus-token-file or --prometheus-header"
+	case to.port != "" && isElsewhere(err):
+		return "name the port and the path that /api/v1/query follows, as in " + to.namespace + "/" + to.name + ":" + to.port + "/prometheus"
 	case to.port == "":
 		return "name the Service's port, as in " + to.namespace + "/" + to.name + ":9090, or " + forward
 	}

@@ -24,17 +24,9 @@ const (
 
 // Recall reads what the store remembers of the deaths on some nodes, or on all, in the time before an end.
 func (s *Store) Recall(ctx context.Context, nodes []string, length time.Duration, end time.Time, depth Depth) (*snapshot.Recall, error) {
-	// What is there in the first minutes did not happen in the time in question.
-	const baseline = 2 * lookback
-	r, err := s.read(ctx, periodOf(length+baseline, end, spanSteps))
-	if err != nil {
-		return nil, err
-	}
-	r = r.about(nodes...)
-	fine := r.over(periodOf(length+baseline, end, mostSteps))
-	fine.period = fine.period.holding(len(r.nodes.machines), fine.period.step)
-	recall := &snapshot.Recall{Interval: snapshot.Interval{From: end.Add(-length), To: end}, Resolution: fine.period.step}
-	if err := fine.readCoverage(ctx, recall); err != nil || len(recall.Covered) == 0 || depth == Coverage {
+	recall := &snapshot.Recall{Interval: snapshot.Interval{From: end.Add(-length), To: end}}
+	r, fine, err := s.cover(ctx, nodes, recall)
+	if err != nil || len(recall.Covered) == 0 || depth == Coverage {
 		return recall, err
 	}
 
@@ -49,7 +41,7 @@ func (s *Store) Recall(ctx context.Context, nodes []string, length time.Duration
 	})
 	if depth == Deaths {
 		calls.do(func(ctx context.Context) (err error) {
-			oomKills, err = r.readOOMKills(ctx)
+			oomKills, err = r.readOOMKills(ctx, recall.Covered)
 			return err
 		})
 	}
@@ -66,6 +58,33 @@ func (s *Store) Recall(ctx context.Context, nodes []string, length time.Duration
 		err = r.addVanished(ctx, recall)
 	}
 	return recall, err
+}
+
+// cover finds when the store has the cluster, and returns readers of that time, in long steps and in short.
+func (s *Store) cover(ctx context.Context, nodes []string, recall *snapshot.Recall) (coarse, fine reader, err error) {
+	// What is there in the first minutes did not happen in the time in question.
+	const baseline = 2 * lookback
+	length := recall.To.Sub(recall.From) + baseline
+	coarse, err = s.read(ctx, periodOf(length, recall.To, spanSteps))
+	if err != nil {
+		return reader{}, reader{}, err
+	}
+	coarse = coarse.about(nodes...)
+	for {
+		within := periodOf(length, recall.To, mostSteps)
+		fine = coarse.over(within.holding(len(coarse.nodes.machines), within.step))
+		recall.Resolution = within.step
+		if err := fine.readCoverage(ctx, recall); err != nil || len(recall.Covered) == 0 {
+			return coarse, fine, err
+		}
+		// Steps that are cut from far more time than the store keeps would blur what it has.
+		kept := recall.To.Sub(recall.Covered[0].From) + within.step + baseline
+		if within.step <= time.Minute || kept > length/2 {
+			return coarse, fine, nil
+		}
+		length = kept
+		coarse = coarse.over(periodOf(length, recall.To, spanSteps))
+	}
 }
 
 // readCoverage goes by a series of which each node has one.

@@ -34,6 +34,15 @@ func (s scope) has(node string) bool { return node != "" && (s.wanted == nil || 
 // all picks a metric of the whole cluster.
 func (s scope) all(m metric) selection { return selection{m.with(s.always...).selector()} }
 
+// anyOf picks several metrics of the whole cluster.
+func (s scope) anyOf(metrics ...metric) selection {
+	var picked selection
+	for _, m := range metrics {
+		picked = append(picked, s.all(m)...)
+	}
+	return picked
+}
+
 // targets picks a metric of the kubelets or the node-exporters, under whichever label names their node.
 func (s scope) targets(m metric) selection {
 	if s.names == "" {

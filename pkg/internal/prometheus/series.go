@@ -47,6 +47,11 @@ var (
 	initRequests = metric{name: "kube_pod_init_container_resource_requests"}
 	initLimits   = metric{name: "kube_pod_init_container_resource_limits"}
 	initRunning  = metric{name: "kube_pod_init_container_status_running"}
+
+	initRestarts   = metric{name: "kube_pod_init_container_status_restarts_total"}
+	initEnded      = metric{name: "kube_pod_init_container_status_terminated_reason"}
+	initLastReason = metric{name: "kube_pod_init_container_status_last_terminated_reason"}
+	initLastTime   = metric{name: "kube_pod_init_container_status_last_terminated_timestamp"}
 )
 
 // podsCgroupID matches the pods' cgroup under either driver and any cgroupRoot.

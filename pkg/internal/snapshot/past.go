@@ -55,7 +55,8 @@ type End struct {
 type Eviction struct {
 	Node   string
 	Signal Signal
-	Time   time.Time
+	// Time is when the count was first seen higher. NotBefore is set if that was after a gap, and is the start of the gap.
+	Time, NotBefore time.Time
 	// Vanished are the pods that were deleted from the node about then. They are looked up only where too few read Evicted.
 	Vanished []*Pod
 }
