@@ -33,11 +33,13 @@ func getPod(ctx context.Context, api *kubeapi.Client, namespace, name string) (*
 }
 
 func listNodes(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Node, error) {
+	call.Savings = nodeSavings()
 	return kubeapi.List(ctx, api, call, snapshot.NewNode)
 }
 
 // listPods lets replicas, which a list has next to each other, share what they have in common.
 func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Pod, error) {
+	call.Savings = podSavings()
 	previous := &snapshot.Pod{}
 	return kubeapi.List(ctx, api, call, func(from *corev1.Pod) *snapshot.Pod {
 		pod := snapshot.NewPod(from)

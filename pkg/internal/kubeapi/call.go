@@ -1,6 +1,7 @@
 package kubeapi
 
 import (
+	"bytes"
 	"maps"
 	"net/http"
 	"net/url"
@@ -35,8 +36,12 @@ type Call struct {
 	// Proxied marks a call that a kubelet or a store answers. It is retried only once, as a kubelet's errors rarely pass within
 	// the time that we would wait. Its Date is ignored, as a node's clock may be off.
 	Proxied bool
+	// Savings apply to the items of a list.
+	Savings Savings
 
 	accept string
+	// buffer, if set, takes the answer in place of one from the client's pool.
+	buffer *bytes.Buffer
 	// name is that of the one object that is asked for.
 	name string
 }

@@ -97,8 +97,11 @@ func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) err
 	}
 	defer stream.Close()
 
-	body := c.buffers.Get().(*bytes.Buffer)
-	defer c.buffers.Put(body)
+	body := call.buffer
+	if body == nil {
+		body = c.buffers.Get().(*bytes.Buffer)
+		defer c.buffers.Put(body)
+	}
 	body.Reset()
 	limit := cmp.Or(call.MaxBytes, maxListBytes)
 	size, err := body.ReadFrom(io.LimitReader(stream, limit))

@@ -45,13 +45,13 @@ func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
 }
 
 // decodeList hands each item to visit as it is decoded. The next item takes its place, so visit must not keep the pointer.
-func decodeList[Item any, P Decodable[Item]](body []byte, visit func(*Item)) (metav1.ListMeta, error) {
+func decodeList[Item any, P Decodable[Item]](body []byte, savings Savings, visit func(*Item)) (metav1.ListMeta, error) {
 	kind := kindOf[Item]()
 	list, err := openAnswer(body, kind+"List")
 	if err != nil {
 		return metav1.ListMeta{}, err
 	}
-	var item, zero Item
+	items := itemDecoder[Item, P]{savings: savings}
 	count := 0
 	return list.eachItem(func(message []byte) error {
 		count++
@@ -61,11 +61,11 @@ func decodeList[Item any, P Decodable[Item]](body []byte, visit func(*Item)) (me
 		if err := list.checkItem(message, kind); err != nil {
 			return err
 		}
-		item = zero
-		if err := decodeItem[Item, P](message, list.isProtobuf, &item); err != nil {
+		item, err := items.decode(message, list.isProtobuf)
+		if err != nil {
 			return err
 		}
-		visit(&item)
+		visit(item)
 		return nil
 	})
 }

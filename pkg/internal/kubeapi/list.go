@@ -1,6 +1,7 @@
 package kubeapi
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -33,6 +34,8 @@ func List[Item any, P Decodable[Item], Trimmed any](
 func listWithVersion[Item any, P Decodable[Item], Trimmed any](
 	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
 ) (items []Trimmed, version string, _ error) {
+	// A page is many times the size of a kubelet's answer. From the pool, each kubelet's buffer would come to be grown for one.
+	call.buffer = new(bytes.Buffer)
 	keep := func(item *Item) { items = append(items, trim(item)) }
 	token := ""
 	restarts := 0
@@ -73,7 +76,7 @@ func readPage[Item any, P Decodable[Item]](
 ) (metav1.ListMeta, error) {
 	var metadata metav1.ListMeta
 	err := c.retry(ctx, call, func(body []byte) (err error) {
-		metadata, err = decodeList[Item, P](body, visit)
+		metadata, err = decodeList[Item, P](body, call.Savings, visit)
 		return err
 	})
 	return metadata, err
@@ -91,7 +94,7 @@ func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
 	call.accept = acceptMetadata
 	var names []string
 	err := c.attempt(ctx, call, func(body []byte) error {
-		_, err := decodeList(body, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
+		_, err := decodeList(body, Savings{}, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
 		return err
 	})
 	return names, err

@@ -159,16 +159,26 @@ func (p *Pod) ShareWith(sibling *Pod) {
 		return
 	}
 	p.Owner, p.Namespace = sibling.Owner, sibling.Namespace
+	share(&p.Phase, sibling.Phase)
+	share(&p.QOS, sibling.QOS)
+	share(&p.RestartPolicy, sibling.RestartPolicy)
+	share(&p.PriorityClass, sibling.PriorityClass)
 	if maps.Equal(p.Labels, sibling.Labels) {
 		p.Labels = sibling.Labels
 	}
 	if slices.Equal(p.Volumes, sibling.Volumes) {
 		p.Volumes = sibling.Volumes
 	}
-	if reflect.DeepEqual(p.Placement, sibling.Placement) {
+	if reflect.DeepEqual(&p.Placement, &sibling.Placement) {
 		p.Placement = sibling.Placement
 	}
 	if reflect.DeepEqual(p.Containers, sibling.Containers) {
 		p.Containers = sibling.Containers
+	}
+}
+
+func share[Text ~string](own *Text, other Text) {
+	if *own == other {
+		*own = other
 	}
 }
