@@ -20,6 +20,7 @@ var version, commit string
 const cleanupTime = time.Second
 
 func main() {
+	paceCollector(os.Args)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	signal.Ignore(syscall.SIGPIPE) // A closed pipe is then an error, on which the command ends quietly.
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
