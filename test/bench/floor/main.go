@@ -3,6 +3,7 @@ package main
 
 import (
 	"crypto/tls"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -15,9 +16,14 @@ import (
 )
 
 func main() {
+	distant := flag.Bool("distant", false, "go through the relay, and let the server compress")
+	flag.Parse()
 	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
-	if err != nil || config.Host != "https://10.77.0.1:6443" || len(os.Args) < 2 {
-		log.Fatal("usage: lab exec floor NODE...")
+	if err != nil || config.Host != "https://10.77.0.1:6443" || flag.NArg() == 0 {
+		log.Fatal("usage: lab exec floor [-distant] NODE...")
+	}
+	if *distant {
+		config.Host = "https://127.0.0.1:6444"
 	}
 	client := &http.Client{Transport: &http.Transport{
 		ForceAttemptHTTP2: true, DisableCompression: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
@@ -30,6 +36,9 @@ func main() {
 			}
 			req.Header.Set("Authorization", "Bearer "+config.BearerToken)
 			req.Header.Set("Accept", "application/vnd.kubernetes.protobuf, */*")
+			if *distant {
+				req.Header.Set("Accept-Encoding", "gzip") // Set by hand, so that the answer is not unpacked.
+			}
 			resp, err := client.Do(req)
 			if err != nil {
 				return err
@@ -47,7 +56,7 @@ func main() {
 	var lists errgroup.Group
 	lists.Go(get("/api/v1/nodes"))
 	lists.Go(get("/api/v1/pods"))
-	for _, name := range os.Args[1:] {
+	for _, name := range flag.Args() {
 		proxy := "/api/v1/nodes/" + strings.TrimPrefix(name, "node/") + "/proxy/"
 		calls.Go(get(proxy + "configz"))
 		calls.Go(get(proxy + "stats/summary"))
