@@ -101,7 +101,18 @@ func (f *nodesFlags) toOptions(command *cobra.Command, args []string) (runner, e
 	if f.query.GroupBy != "" && s.outlet.printer.Format.Rows() {
 		return nil, errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
-	return f.watch.toRunner(f.global.env, s, &nodesOptions{session: s, name: name, query: f.query, rows: f.rows, since: f.global.store.since})
+	options := &nodesOptions{session: s, name: name, query: f.query, rows: f.rows, since: f.global.store.since}
+	if f.mayShortlist() {
+		options.shortlist = analysis.Shortlist{Query: f.query, Viewing: s.viewing, Rows: f.rows.top}
+	}
+	return f.watch.toRunner(f.global.env, s, options)
+}
+
+// mayShortlist is true when a few rows are printed, and only the present figures choose them.
+// A JSONPath may sort by anything, and a watch follows the deaths on every node.
+func (f *nodesFlags) mayShortlist() bool {
+	few := f.rows.top > 0 && f.rows.top <= source.MostShortlisted
+	return few && f.rows.path == "" && f.global.store.since == 0 && !f.watch.on
 }
 
 // nodeName returns the name of the one node in question, if there is one.
@@ -128,10 +139,12 @@ type nodesOptions struct {
 	query analysis.NodeQuery
 	rows  rowFlags
 	since time.Duration
+	// shortlist is nil when every node's pods are needed.
+	shortlist source.Shortlist
 }
 
 func (o *nodesOptions) request() source.Request {
-	return source.Request{Node: o.name, NodeSelector: o.query.Selector, FullSummary: true}
+	return source.Request{Node: o.name, NodeSelector: o.query.Selector, FullSummary: true, Shortlist: o.shortlist}
 }
 
 func (o *nodesOptions) answer(ctx context.Context, input analysis.Input) (_ answer, err error) {

@@ -11,6 +11,9 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
+// byRequests is the one order of nodes that rests on their pods.
+const byRequests = "requests"
+
 // NodeOrders returns the orders of --sort-by. Each puts the nodes of most concern first.
 func NodeOrders() map[string]func(a, b *report.Node) int {
 	return map[string]func(a, b *report.Node) int{
@@ -21,7 +24,7 @@ func NodeOrders() map[string]func(a, b *report.Node) int {
 			return units.CompareKnown(a.Memory.AvailableBytes, b.Memory.AvailableBytes)
 		},
 		"usage":    func(a, b *report.Node) int { return units.CompareKnown(b.Memory.UsageBytes, a.Memory.UsageBytes) },
-		"requests": func(a, b *report.Node) int { return units.CompareKnown(b.Memory.RequestsBytes, a.Memory.RequestsBytes) },
+		byRequests: func(a, b *report.Node) int { return units.CompareKnown(b.Memory.RequestsBytes, a.Memory.RequestsBytes) },
 	}
 }
 

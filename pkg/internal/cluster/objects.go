@@ -49,8 +49,8 @@ func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*s
 	})
 }
 
-func listPodsOn(ctx context.Context, api *kubeapi.Client, node string) ([]*snapshot.Pod, error) {
-	pods, err := listPods(ctx, api, allPods().WithField("spec.nodeName", node))
+func listPodsOn(ctx context.Context, api *kubeapi.Client, call kubeapi.Call, node string) ([]*snapshot.Pod, error) {
+	pods, err := listPods(ctx, api, call.WithField("spec.nodeName", node))
 	for _, pod := range pods {
 		if pod.Node != node {
 			return nil, kubeapi.Malformed(fmt.Errorf("it lists %s, which is not on %s", pod.Key(), node))

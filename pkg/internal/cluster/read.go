@@ -22,6 +22,8 @@ type Request struct {
 	Pods *snapshot.PodQuery
 	// AllPods asks for every pod in the cluster, whichever nodes are in question.
 	AllPods bool
+	// Shortlist, if set, lets a read of many nodes leave out the pods of those that it does not pick.
+	Shortlist Shortlist
 	// Namespace is the user's own, to fall back on when pods cannot be listed everywhere.
 	Namespace string
 
@@ -74,7 +76,9 @@ func (r *reading) finish(ctx context.Context) (*snapshot.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	r.snap.TakenAt = r.api.Now()
+	if r.snap.TakenAt.IsZero() {
+		r.snap.TakenAt = r.api.Now()
+	}
 	r.snap.Sort()
 	return r.snap, nil
 }
@@ -89,7 +93,11 @@ func (r *reading) readObjects(ctx context.Context) error {
 		r.snap.Pods = r.found
 		return nil
 	}
-	if err := r.readSideBySide(ctx, nodes); err != nil {
+	read := r.readSideBySide
+	if r.request.wantsShortlist() {
+		read = r.readShortlisted
+	}
+	if err := read(ctx, nodes); err != nil {
 		return err
 	}
 

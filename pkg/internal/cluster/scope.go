@@ -126,7 +126,7 @@ func (r *reading) fetchPods(ctx context.Context, nodes nodeSet) ([]*snapshot.Pod
 		return listPods(ctx, r.api, allPods())
 	}
 	return forEach(ctx, nodes.names, func(ctx context.Context, node string) ([]*snapshot.Pod, error) {
-		return listPodsOn(ctx, r.api, node)
+		return listPodsOn(ctx, r.api, allPods(), node)
 	})
 }
 

@@ -74,6 +74,9 @@ func (c Call) WithLabels(selector labels.Selector) Call {
 	return c.With("labelSelector", selector.String())
 }
 
+// FromCache lets the API server answer a list from its cache, which may lag, and in one piece.
+func (c Call) FromCache() Call { return c.With("resourceVersion", "0") }
+
 // With returns a copy of the call with one query parameter set.
 func (c Call) With(parameter, value string) Call {
 	query := url.Values{}

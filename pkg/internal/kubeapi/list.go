@@ -68,7 +68,10 @@ func pageOf(call Call, token string) Call {
 	if token == "" {
 		return call
 	}
-	return call.With("continue", token)
+	call = call.With("continue", token)
+	// The token holds the version, and a server refuses to be given both.
+	call.Query.Del("resourceVersion")
+	return call
 }
 
 func readPage[Item any, P Decodable[Item]](
@@ -90,7 +93,7 @@ func Visit[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Cal
 
 // Names lists the names of a resource from the API server's cache. It is for a user who is waiting, so it never retries.
 func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
-	call = call.With("resourceVersion", "0")
+	call = call.FromCache()
 	call.accept = acceptMetadata
 	var names []string
 	err := c.attempt(ctx, call, func(body []byte) error {

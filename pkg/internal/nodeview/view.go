@@ -78,7 +78,7 @@ type facts struct {
 	pods []*snapshot.Pod
 	// failingAlike is how many kubelets were asked, if all of them failed for one cause.
 	failingAlike int
-	// podsUnlisted is true of a step in the past, which has only their total.
+	// podsUnlisted is true of a step in the past, which has only their total, and of a node that a shortlist left out.
 	podsUnlisted bool
 }
 

@@ -85,5 +85,6 @@ func (v *Views) Node(name string) *View {
 		clockLead:    clockLead(v.snap, node, v.options),
 		pods:         v.pods[name],
 		failingAlike: v.failingAlike,
+		podsUnlisted: v.snap.LeavesOutPodsOn(name),
 	})
 }

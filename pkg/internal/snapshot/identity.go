@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 )
 
 // settledAfter is how long a pod has to have run for its kubelet's Summary to be sure to list it.
@@ -45,10 +44,11 @@ func (s *Summary) listsOnlyStrangers(pods []*Pod) bool {
 		running := pod.Phase == corev1.PodRunning && !pod.Idle() && !pod.Terminating()
 		return running && !pod.Started.IsZero() && s.Node.Time.Sub(pod.Started) > settledAfter
 	}
-	listed := func(pod *Pod) bool { return s.lists(pod.KubeletUID()) }
-	return slices.ContainsFunc(pods, settled) && !slices.ContainsFunc(pods, listed)
+	return slices.ContainsFunc(pods, settled) && !slices.ContainsFunc(pods, s.Lists)
 }
 
-func (s *Summary) lists(uid types.UID) bool {
+// Lists reports whether the Summary has statistics for the pod.
+func (s *Summary) Lists(pod *Pod) bool {
+	uid := pod.KubeletUID()
 	return slices.ContainsFunc(s.Pods, func(stats PodStats) bool { return stats.UID == uid })
 }

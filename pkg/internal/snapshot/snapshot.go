@@ -43,6 +43,8 @@ type Snapshot struct {
 	Failures      []Failure `json:"failures,omitempty"`
 	Nodes         []*Node   `json:"nodes,omitempty"`
 	Pods          []*Pod    `json:"pods,omitempty"`
+	// PodsOnlyOn is nil unless the pods of the other nodes were left unread, as one answer had no need of them.
+	PodsOnlyOn *[]string `json:"-"`
 	// Policies is nil when they were not read.
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
@@ -205,6 +207,11 @@ func (s *Snapshot) NodeNames() []string {
 		names[i] = node.Name
 	}
 	return names
+}
+
+// LeavesOutPodsOn reports whether the node's pods were left unread on purpose.
+func (s *Snapshot) LeavesOutPodsOn(node string) bool {
+	return s.PodsOnlyOn != nil && !slices.Contains(*s.PodsOnlyOn, node)
 }
 
 // ActivePodsByNode returns the pods that hold resources on each node.

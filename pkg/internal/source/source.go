@@ -11,6 +11,12 @@ import (
 // Request says what a question needs.
 type Request = cluster.Request
 
+// Shortlist is a question whose answer may rest on the pods of only a few nodes.
+type Shortlist = cluster.Shortlist
+
+// MostShortlisted is how few they have to be.
+const MostShortlisted = cluster.MostShortlisted
+
 // KubeletTimeout is how long one call to a kubelet may take.
 type KubeletTimeout = cluster.KubeletTimeout
 
