@@ -173,6 +173,27 @@ linters:
             - *provider
             - *postmortem
             - *trend
+        advice:
+          list-mode: lax
+          files:
+            - "**/pkg/internal/advice/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - *units
+            - *snapshot
+            - *report
+            - *notes
+            - &lookup github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup$
+            - &simulation github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation$
+            - &nodeview github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview$
+            - *paste
+            - *undo
+            - *eviction
+            - *scheduling
+            - *admission
+            - *provider
+            - *postmortem
         questions:
           list-mode: lax
           files:
@@ -187,10 +208,11 @@ linters:
             - *snapshot
             - *report
             - *notes
-            - &lookup github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup$
+            - *lookup
             - &manifest github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest$
-            - github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation$
-            - &nodeview github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview$
+            - *simulation
+            - *nodeview
+            - github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice$
             - *paste
             - *eviction
             - *scheduling
@@ -224,7 +246,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,prometheus,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,prometheus,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,advice,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:
@@ -236,7 +258,7 @@ linters:
         pure:
           list-mode: lax
           files:
-            - "**/pkg/internal/{eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,nodeview,analysis,check,whatif,sizing}/*.go"
+            - "**/pkg/internal/{eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,nodeview,advice,analysis,check,whatif,sizing}/*.go"
             - "!$test"
           deny:
             - {pkg: context, desc: &pure "rules and analysis take no context, client or writer"}

@@ -10,7 +10,7 @@ rules:
   - apiGroups: [metrics.k8s.io]
     resources: [nodes, pods]
     verbs: [get, list]
-  # For fit and outage. They answer without these, and say what they could not see.
+  # For fit, outage and plan. They answer without these, and say what they could not see.
   - apiGroups: [""]
     resources: [namespaces, serviceaccounts, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, replicationcontrollers]
     verbs: [list]
@@ -21,3 +21,4 @@ rules:
   - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [list]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
+  - {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list]}

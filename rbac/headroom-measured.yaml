@@ -14,7 +14,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes/proxy]
     verbs: [get]
-  # For fit and outage. They answer without these, and say what they could not see.
+  # For fit, outage and plan. They answer without these, and say what they could not see.
   - apiGroups: [""]
     resources: [namespaces, serviceaccounts, limitranges, resourcequotas, persistentvolumes, persistentvolumeclaims, replicationcontrollers]
     verbs: [list]
@@ -25,3 +25,4 @@ rules:
   - {apiGroups: [apps], resources: [deployments, replicasets, statefulsets, daemonsets], verbs: [list]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list]}
+  - {apiGroups: [autoscaling.k8s.io], resources: [verticalpodautoscalers], verbs: [list]}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/check"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
@@ -70,7 +72,11 @@ type checkOptions struct {
 }
 
 func (o *checkOptions) run(ctx context.Context) error {
-	views, err := o.session.read(ctx, source.Request{NodeSelector: o.query.Selector, FullSummary: true, AllPods: true})
+	request := source.Request{NodeSelector: o.query.Selector, FullSummary: true, AllPods: true}
+	if o.readsAll() {
+		request = forAdvice(request)
+	}
+	views, err := o.session.read(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -78,9 +84,30 @@ func (o *checkOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	o.addAdvice(ctx, list, views)
 	a := answer{print: func(p *render.Printer) error { return p.Findings(list) }, notes: list.Notes}
 	a.gate = o.gate(list, views.Snapshot().Partial())
 	return o.session.outlet.deliver(a)
+}
+
+// readsAll is false for some nodes only, and for metrics, which have no remedy.
+func (o *checkOptions) readsAll() bool {
+	return (o.query.Selector == nil || o.query.Selector.Empty()) && !o.session.outlet.printer.Format.Metrics()
+}
+
+func (o *checkOptions) addAdvice(ctx context.Context, list *report.FindingList, views *nodeview.Views) {
+	workloads := check.NeedsAdvice(list)
+	back := hindsight{namespace: o.query.Namespace}
+	switch {
+	case workloads == nil, o.session.outlet.printer.Format.Metrics():
+	case o.readsAll():
+		history, _ := o.session.history(ctx, views, back) // The advice says what it is sized from.
+		check.AddAdvice(list, advice.New(views, history).ForAll(o.query.Namespace))
+	default:
+		near := source.Near{Nodes: views.Snapshot().NodeNames(), Workloads: workloads}
+		check.AddAdvice(list, o.session.advisorNear(ctx, near, views.Snapshot(), back).ForAll(o.query.Namespace))
+	}
+	check.PointToPlan(list, views.Snapshot(), o.query)
 }
 
 func (o *checkOptions) gate(list *report.FindingList, partial *snapshot.Failure) error {

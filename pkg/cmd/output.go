@@ -1,7 +1,10 @@
 package cmd
 
 import (
+	"errors"
 	"github.com/spf13/cobra"
+	"slices"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 )
@@ -11,14 +14,21 @@ type outputFlags struct {
 	format    string
 	noHeaders bool
 	labels    []string
+	// patches is true for the command that has -o patch.
+	patches bool
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVarP(&f.format, "output", "o", "",
-		"The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns=")
+	usage := "The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns="
+	formats := render.Formats()
+	if f.patches {
+		usage = strings.Replace(usage, "prometheus", render.PatchFormat, 1)
+		formats[slices.Index(formats, "prometheus")] = render.PatchFormat
+	}
+	flags.StringVarP(&f.format, "output", "o", "", usage)
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print rows only")
-	completeFlag(command, "output", words(render.Formats()...))
+	completeFlag(command, "output", words(formats...))
 }
 
 func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
@@ -26,6 +36,9 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 }
 
 func (f *outputFlags) toOutlet(g *globalFlags) (outlet, error) {
+	if f.format == render.PatchFormat && !f.patches {
+		return outlet{}, errors.New("-o patch is for 'kubectl headroom plan'; use -o json here")
+	}
 	format, err := render.ParseFormat(f.format)
 	if err != nil {
 		return outlet{}, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
@@ -28,15 +29,16 @@ const (
 )
 
 type podsFlags struct {
-	global *globalFlags
-	output outputFlags
-	view   viewFlags
-	watch  watchFlags
-	rows   rowFlags
-	target targetFlags
-	order  podOrder
-	sortBy string
-	grow   int64
+	global  *globalFlags
+	output  outputFlags
+	view    viewFlags
+	watch   watchFlags
+	rows    rowFlags
+	target  targetFlags
+	order   podOrder
+	sortBy  string
+	groupBy string
+	grow    int64
 }
 
 func newPodsCommand(global *globalFlags) *cobra.Command {
@@ -55,6 +57,9 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 
   # Where is this pod in the queue, why, and what would move it back?
   kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop
+
+  # One row for each workload, the most exposed first
+  kubectl headroom pods -n shop --group-by workload
 
   # What happens if it grows by 500Mi?
   kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop --grow 500Mi
@@ -83,6 +88,7 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	selectorFlag(flags, &f.target.selector, "pods")
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
 	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
+	choiceFlag(command, flags, &f.groupBy, "group-by", "One row for each", analysis.ByWorkload)
 	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
 	global.store.registerAt(command)
 	global.store.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
@@ -108,11 +114,15 @@ func (f *podsFlags) toOptions(command *cobra.Command, args []string) (runner, er
 	if err != nil {
 		return nil, err
 	}
+	if f.groupBy != "" && s.outlet.printer.Format.Rows() {
+		return nil, errors.New("that format has a row for each pod; leave out --group-by, or use -o json for the groups")
+	}
 	query := analysis.PodQuery{
-		Pods:   named.podsIn(s.source.Namespace()),
-		Node:   named.node,
-		ByQOS:  f.order == qosOrder,
-		SortBy: f.sortBy,
+		Pods:    named.podsIn(s.source.Namespace()),
+		Node:    named.node,
+		ByQOS:   f.order == qosOrder,
+		SortBy:  f.sortBy,
+		GroupBy: f.groupBy,
 	}
 	options := &podsOptions{session: s, query: query, order: f.order, rows: f.rows, grow: f.grow, since: f.global.store.since}
 	options.watching = f.watch.on
@@ -129,10 +139,13 @@ func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodev
 		return errors.New("--order oom lists containers, and --since gives the peaks of pods; give only one")
 	case f.sortBy == "peak" && f.global.store.since == 0:
 		return errors.New("--sort-by peak needs a time to look over, such as --since 7d")
+	case f.groupBy != "" && named.pods.Name == "":
+		return refuseFlags(command, "acts on rows of pods, and --group-by prints rows of workloads; give only one",
+			"grow", "order", "sort-by", "label-columns")
 	case named.pods.Name == "":
 		return refuseFlags(command, "needs the name of the pod that grows; for all pods use 'kubectl headroom nodes --grow'", "grow")
 	}
-	return refuseFlags(command, "acts on a list of pods; leave out either it or the name", "selector", "order", "sort-by", "top")
+	return refuseFlags(command, "acts on a list of pods; leave out either it or the name", "selector", "order", "sort-by", "top", "group-by")
 }
 
 type podsOptions struct {
@@ -171,7 +184,11 @@ func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answe
 		return answer{}, err
 	}
 	doubt := firstDoubt(list.Items, podDoubt)
-	list.Items, err = arrange(o.rows, list.Items)
+	if list.GroupBy != "" {
+		list.Groups = firstOf(list.Groups, o.rows.top)
+	} else {
+		list.Items, err = arrange(o.rows, list.Items)
+	}
 	return answer{
 		print: func(p *render.Printer) error { return p.Pods(list, o.query.Pods.Namespace) },
 		notes: list.Notes,
@@ -196,16 +213,31 @@ func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer,
 		if deaths == nil {
 			return answer{}, notFound
 		}
+		o.session.addRemedies(ctx, deaths)
 		return deathsAnswer(deaths, render.InFull), nil
 	}
 	if pod.Unranked == report.Finished || pod.Terminating {
 		if deaths := o.deaths(ctx); deaths != nil && !deaths.Items[0].Deleted {
+			deaths.Items = deaths.Items[:1]
+			o.session.addRemedies(ctx, deaths)
 			pod.Death = &deaths.Items[0]
 		}
 	} else {
 		pod.LastKill = o.lastKill(ctx, analysis.LastRestart(input.Views.Snapshot(), pod.Metadata.Ref()))
 	}
+	if pod.Death == nil && analysis.NeedsAdvice(pod) {
+		analysis.AddAdvice(pod, input.Views, o.advisor(ctx, pod, input.Views.Snapshot()))
+	}
 	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes, doubt: podDoubt(pod)}, nil
+}
+
+// advisor reads nothing more in a watch, whose rounds are to stay cheap.
+func (o *podsOptions) advisor(ctx context.Context, pod *report.Pod, snap *snapshot.Snapshot) *advice.Advisor {
+	if o.watching {
+		return o.session.advisorOn(snap)
+	}
+	near := source.Near{Nodes: []string{pod.Node}, Workloads: []snapshot.Subject{subjectOf(pod.Metadata, pod.Workload)}}
+	return o.session.advisorNear(ctx, near, snap, hindsight{since: o.since, namespace: pod.Metadata.Namespace})
 }
 
 // lastKill returns what caused the named pod's last restart, if that was a kill.

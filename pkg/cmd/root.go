@@ -98,6 +98,7 @@ With no command it runs "nodes". It only reads from the cluster.`
 		newPodsCommand(global),
 		newWhyCommand(global),
 		newCheckCommand(global),
+		newPlanCommand(global),
 		newFitCommand(global),
 		newOutageCommand(global),
 		newSizeCommand(global),

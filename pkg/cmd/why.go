@@ -138,6 +138,7 @@ func (o *whyOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	o.session.addRemedies(ctx, list)
 	layout := render.Collapsed
 	switch {
 	case o.query.Pods.Name != "":

@@ -86,6 +86,8 @@ type DeathList struct {
 	Node    string    `json:"node,omitempty"`
 	History *Timeline `json:"history,omitempty"`
 	Lowest  *Lowest   `json:"lowest,omitempty"`
+	// First is given when a node with a death is tight now.
+	First *FirstStep `json:"first,omitempty"`
 	// Command is the next thing to run.
 	Command string `json:"command,omitempty"`
 }
@@ -102,6 +104,8 @@ type Death struct {
 	// Correction says what is true where Message misleads.
 	Correction string `json:"correction,omitempty"`
 	Remedy     string `json:"remedy,omitempty"`
+	// Changes are those of Remedy, as `plan` gives them: the culprit's, and then the victim's.
+	Changes []Change `json:"changes,omitempty"`
 
 	// Where Time is unknown, NotBefore bounds it, or PastedTime gives it as a text did.
 	Time       time.Time `json:"time,omitzero"`

@@ -22,6 +22,8 @@ type FindingList struct {
 	Checked int `json:"checked"`
 	// Undecided is what a failed read may have hidden, most serious first. It fails --fail-on as a finding does.
 	Undecided []Undecided `json:"undecided,omitempty"`
+	// Command gives the commands for the findings that have changes.
+	Command string `json:"command,omitempty"`
 }
 
 // Undecided is a kind of finding that cannot be ruled out on some nodes.
@@ -44,6 +46,9 @@ type Finding struct {
 	Level    Level  `json:"level"`
 	Evidence string `json:"evidence"`
 	Remedy   string `json:"remedy"`
+	// Advised is true when Remedy is for this very workload. Changes are then as `plan` gives them.
+	Advised bool     `json:"advised,omitempty"`
+	Changes []Change `json:"changes,omitempty"`
 	// Basis is estimated when the evidence rests on an estimate.
 	Basis Basis `json:"basis,omitempty"`
 }

@@ -44,6 +44,9 @@ type Culprit struct {
 	Name      string      `json:"name"`
 	Workload  *Workload   `json:"workload,omitempty"`
 	Evidence  string      `json:"evidence"`
+	// Container is given when the evidence is one sample, and not a history. Weak is then true.
+	Container string `json:"container,omitempty"`
+	Weak      bool   `json:"weak,omitempty"`
 	// GrewBytes is its growth from Since to the death, when it used UsageBytes.
 	GrewBytes    *int64    `json:"grewBytes,omitempty"`
 	Since        time.Time `json:"since,omitzero"`

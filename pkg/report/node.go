@@ -99,12 +99,13 @@ type Node struct {
 	// ThresholdBasis is measured when the thresholds were read from the kubelet.
 	ThresholdBasis Basis `json:"thresholdBasis,omitempty"`
 	// Resource is the one asked about. LimitedBy, Basis, FirstToGo, Growth and Queue follow it.
-	Resource  string   `json:"resource"`
-	Resources []Gauge  `json:"resources"`
-	LimitedBy string   `json:"limitedBy,omitempty"`
-	Basis     Basis    `json:"basis,omitempty"`
-	Signals   []Signal `json:"signals"`
-	FirstToGo *Ref     `json:"firstToGo,omitempty"`
+	Resource          string   `json:"resource"`
+	Resources         []Gauge  `json:"resources"`
+	LimitedBy         string   `json:"limitedBy,omitempty"`
+	Basis             Basis    `json:"basis,omitempty"`
+	Signals           []Signal `json:"signals"`
+	FirstToGo         *Ref     `json:"firstToGo,omitempty"`
+	FirstToGoExposure Exposure `json:"firstToGoExposure,omitempty"`
 	// QueueLength counts the pods that have a rank. It is absent when they could not be ranked.
 	QueueLength *int `json:"queueLength,omitempty"`
 	Sample
@@ -308,6 +309,8 @@ type Trend struct {
 type NodeGrowth struct {
 	By      int64 `json:"by"`
 	Evicted []Ref `json:"evicted"`
+	// GrowerGoes is true when whoever grew is evicted after those, as it has then overtaken the pods within their request.
+	GrowerGoes bool `json:"growerGoes,omitempty"`
 	// HeadroomAfter is what is left after the growth and the evictions.
 	HeadroomAfter *int64 `json:"headroomAfter,omitempty"`
 	// Exhausted is true when evictions cannot make room. For memory, the kernel's OOM killer then acts.

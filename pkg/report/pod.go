@@ -7,6 +7,9 @@ type PodList struct {
 	TypeMeta
 	Context
 	Items []Pod `json:"items"`
+	// Groups are given with --group-by, the most at risk first.
+	GroupBy string          `json:"groupBy,omitempty"`
+	Groups  []WorkloadGroup `json:"groups,omitempty"`
 }
 
 // Rule is the first key of the kubelet's order: the group that a pod falls in.
@@ -28,9 +31,10 @@ type Pod struct {
 	Node  string `json:"node,omitempty"`
 	Phase string `json:"phase,omitempty"`
 	// Rank counts from 1 on each node, over the QueueLength pods that can be evicted.
-	Rank        int  `json:"rank,omitempty"`
-	QueueLength int  `json:"queueLength,omitempty"`
-	Exempt      bool `json:"exempt"`
+	Rank        int      `json:"rank,omitempty"`
+	QueueLength int      `json:"queueLength,omitempty"`
+	Exempt      bool     `json:"exempt"`
+	Exposure    Exposure `json:"exposure,omitempty"`
 	// Unranked says why there is no rank.
 	Unranked Unranked `json:"unranked,omitempty"`
 	Rule     Rule     `json:"rule,omitempty"`
@@ -51,6 +55,7 @@ type Pod struct {
 	Workload     *Workload `json:"workload,omitempty"`
 	Sample
 	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
+	// It is absent for a shielded pod that whoever grew that much would overtake.
 	Turn *int64 `json:"turn,omitempty"`
 	// PeakBytes is the most memory that it used in the time that --since asks about.
 	PeakBytes *int64 `json:"peakBytes,omitempty"`
@@ -97,6 +102,11 @@ type PodDetail struct {
 	Limit         *OwnLimit      `json:"limit,omitempty"`
 	StorageLimits []StorageLimit `json:"storageLimits,omitempty"`
 	MemoryVolumes []MemoryVolume `json:"memoryVolumes,omitempty"`
+	// ReachedBy is given for a shielded pod. SlackBytes is how far the node's pods are within their requests, together.
+	ReachedBy  []Threat `json:"reachedBy,omitempty"`
+	SlackBytes *int64   `json:"slackBytes,omitempty"`
+	// Advice is about its workload's memory. Fixes has what of that moves the pod back in the queue.
+	Advice *Advice `json:"advice,omitempty"`
 	// StallPercent is the share of the last minute for which some task of the pod waited for memory.
 	StallPercent *float64 `json:"stallPercent,omitempty"`
 	// Death is given for a pod that was killed.
@@ -169,8 +179,15 @@ type Resize struct {
 
 // Fix is a change to a pod that moves it back in the queue.
 type Fix struct {
-	RequestBytes *int64 `json:"requestBytes,omitempty"`
-	Priority     *int32 `json:"priority,omitempty"`
+	// RequestBytes is the whole pod's. Container is the one that is raised most, to ContainerBytes.
+	RequestBytes   *int64 `json:"requestBytes,omitempty"`
+	Container      string `json:"container,omitempty"`
+	ContainerBytes *int64 `json:"containerBytes,omitempty"`
+	// Priority is that of PriorityClass, with which the pod would go after those that it Outranks.
+	Priority      *int32 `json:"priority,omitempty"`
+	PriorityClass string `json:"priorityClass,omitempty"`
+	Outranks      []Ref  `json:"outranks,omitempty"`
+	Command       string `json:"command,omitempty"`
 	// Rank is the pod's rank after the change.
 	Rank int `json:"rank"`
 	// RaiseLimit is true when the request is above the pod's present limit.

@@ -56,6 +56,12 @@ func Admit(namespace string, template *snapshot.Template, snap *snapshot.Snapsho
 	return Admitted{Pod: pod, Refusal: refusal, unstated: unstatedEntries(object)}, err
 }
 
+// ResourcesRefusal returns why validation or a LimitRange would refuse a pod's requests and limits, or "".
+func ResourcesRefusal(pod *snapshot.Pod, all []snapshot.LimitRange) string {
+	object := objectOf(pod.AsTemplate())
+	return cmp.Or(validateRequests(object), validateLimitRanges(object, limitRangesIn(pod.Namespace, all)))
+}
+
 // Readmit stands in for Admit where the template is unknown, with a pod that was once made from it.
 func Readmit(from *snapshot.Pod) Admitted {
 	pod := &snapshot.Pod{

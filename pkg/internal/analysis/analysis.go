@@ -82,6 +82,8 @@ func Gaps(views *nodeview.Views) []report.Note {
 		switch failure.Read {
 		case snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadStore:
 			// The views speak of these, where they matter.
+		case snapshot.ReadVerticalAutoscalers:
+			// Advice does.
 		default:
 			q.notes.Add(notes.Caveat("not-saved: "+string(failure.Read),
 				"the snapshot lacks "+string(failure.Read)+", which could not be listed: "+failure.Message))

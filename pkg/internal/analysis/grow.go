@@ -8,14 +8,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// nodeGrowth says who goes if the node's pods grow, each keeping its place in the queue.
+// nodeGrowth says who goes if the node's pods grow between them.
 // It is nil when nothing was asked, or when the headroom or the queue is unknown.
 func nodeGrowth(view *nodeview.View, by int64) *report.NodeGrowth {
 	focus := view.Focus()
 	if by == 0 || !focus.Known() || !view.Queue.Ranked {
 		return nil
 	}
-	victims := view.Queue.Victims(by)
+	victims, growerGoes := view.Victims(by)
+	if growerGoes {
+		return &report.NodeGrowth{By: by, Evicted: refs(victims), GrowerGoes: true}
+	}
 	kept := by - eviction.Freed(victims)
 	growth := &report.NodeGrowth{By: by, Evicted: refs(victims), Exhausted: kept > *focus.Left}
 	growth.ReclaimMaySave = growth.Exhausted && reclaimMayCover(view, kept)

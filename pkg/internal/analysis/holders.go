@@ -44,6 +44,9 @@ func AddHolders(list *report.DeathList, views *nodeview.Views, name string) erro
 	list.HoldersNode = name
 	list.Holders = holders[:min(len(holders), holdersShown)]
 	addReported(list, node.Notes)
+	if node.Resource == string(eviction.Memory) {
+		addNextStep(list, views, name)
+	}
 	list.Command = cmp.Or(list.Command, nextLook(paste.For(views.Snapshot()), node, holders))
 	return nil
 }
@@ -55,7 +58,7 @@ func HoldersUnknown(list *report.DeathList, cause error) {
 	list.Notes = append(list.Notes, gaps.Report()...)
 }
 
-// nextLook returns the command that shows the pod furthest over its request, or else the node.
+// nextLook is for a resource other than memory. It returns the command that shows the pod furthest over its request, or else the node.
 func nextLook(aim paste.Aim, node *report.Node, holders []report.Pod) string {
 	var suspect report.Pod
 	if len(holders) > 0 {
@@ -68,8 +71,5 @@ func nextLook(aim paste.Aim, node *report.Node, holders []report.Pod) string {
 	case suspect.Exempt:
 		return aim.Look(slices.Insert(args, 0, "describe")...)
 	}
-	if node.Resource != string(eviction.Memory) {
-		args = append(args, "--resource", node.Resource)
-	}
-	return aim.Headroom(args...)
+	return aim.Headroom(append(args, "--resource", node.Resource)...)
 }

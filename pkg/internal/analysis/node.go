@@ -76,6 +76,9 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 	}
 	if first := view.FirstToGo(); first != nil {
 		node.FirstToGo = new(ref(first))
+		if view.Resource == eviction.Memory {
+			node.FirstToGoExposure = view.Pod(first).Exposure
+		}
 	}
 	return node
 }

@@ -111,6 +111,12 @@ func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.
 		detail.MemoryVolumes = describeMemoryVolumes(pod)
 		detail.StallPercent = pod.Usage.Stall
 	}
+	if view.Resource == eviction.Memory && pod.Exposure == report.Shielded {
+		detail.ReachedBy = view.Threats()
+		if view.Queue.Ranked {
+			detail.SlackBytes = new(view.Queue.Slack())
+		}
+	}
 	if growth > 0 {
 		detail.Growth = podGrowth(view, pod, growth, ownCeiling(view, pod))
 	}
@@ -121,7 +127,6 @@ func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.
 
 	ahead := view.Queue.Candidates[:rank-1]
 	detail.FreedAhead = eviction.Freed(ahead)
-	detail.Fixes = fixes(view, pod)
 	if room := view.Focus().LeastHeadroom(); room != nil && len(view.Queue.Margins) > 0 {
 		turn := eviction.Turn(view.Queue.Margins, detail.FreedAhead)
 		detail.MinimumReclaim = max(*room+detail.FreedAhead-turn, 0)

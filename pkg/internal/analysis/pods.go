@@ -17,6 +17,8 @@ type PodQuery struct {
 	ByQOS bool
 	// SortBy is a key of PodOrders, or empty for node by node.
 	SortBy string
+	// GroupBy is ByWorkload, or empty.
+	GroupBy string
 }
 
 // selection is the pods that a query picks.
@@ -95,5 +97,9 @@ func Pods(input Input, query PodQuery) (*report.PodList, error) {
 	if order := PodOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(items, order)
 	}
-	return &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: q.context(), Items: items}, nil
+	list := &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: q.context(), Items: items, GroupBy: query.GroupBy}
+	if query.GroupBy != "" {
+		list.Groups = groupByWorkload(items)
+	}
+	return list, nil
 }

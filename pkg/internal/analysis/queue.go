@@ -51,7 +51,9 @@ func addRanks(view *nodeview.View, rows []report.Pod) {
 			row.NearTie = true
 		}
 		if len(view.Queue.Margins) > 0 {
-			row.Turn = new(eviction.Turn(view.Queue.Margins, freed))
+			if turn := eviction.Turn(view.Queue.Margins, freed); view.Reaches(candidate, turn) {
+				row.Turn = &turn
+			}
 		}
 		freed += candidate.Usage
 	}
@@ -88,6 +90,7 @@ func whyUnranked(view *nodeview.View, pod *snapshot.Pod) report.Unranked {
 func describeUsage(view *nodeview.View, pod *nodeview.Pod) report.Pod {
 	row := describePod(pod.Pod)
 	row.Resource = string(view.Resource)
+	row.Exposure = pod.Exposure
 	row.Sample = describeSample(pod.Usage.Sample, pod.Usage.Basis)
 	if pod.Rankable {
 		row.Basis = pod.Usage.Basis

@@ -9,11 +9,11 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -82,7 +82,7 @@ func AddScene(list *report.DeathList, death *report.Death, scene *snapshot.Snaps
 		addNotes(list, notes.Caveat("culprit-unknown", whyNoCulprit(scene)).On(death.Node))
 		return
 	}
-	death.Remedy = postmortem.BlameRemedy(death)
+	death.Remedy = advice.BlameRemedy(death)
 	death.Command = paste.For(scene).Headroom("pods", "node/"+death.Node)
 	list.Command = cmp.Or(list.Command, death.Command)
 }
@@ -92,6 +92,31 @@ func whyNoCulprit(scene *snapshot.Snapshot) string {
 		return "the samples show nobody growing before a death; a jump between two scrapes leaves no trace"
 	}
 	return "Prometheus has no samples of its pods from just before a death, so who grew is unknown"
+}
+
+// Tightest returns the views of the nodes that are short of memory, as many as are worth a look at their past.
+func Tightest(views *nodeview.Views) (tight []*nodeview.View) {
+	for _, node := range views.Snapshot().Nodes {
+		if view := views.Node(node.Name); view.Gauge(eviction.Memory).Short() {
+			tight = append(tight, view)
+		}
+	}
+	slices.SortStableFunc(tight, func(a, b *nodeview.View) int {
+		return units.CompareKnown(a.Gauge(eviction.Memory).Room(), b.Gauge(eviction.Memory).Room())
+	})
+	return tight[:min(len(tight), mostScenes)]
+}
+
+// Growing returns who has been filling a tight node, up to now. A pod that only started is no grower.
+func Growing(view *nodeview.View, now *snapshot.Snapshot, leadUp *snapshot.LeadUp) (culprits []report.Culprit) {
+	for _, grower := range trend.Growers(leadUp, trend.Scene{Time: now.TakenAt, Capacity: view.Node.Capacity.Memory}) {
+		culprit := describeCulprit(grower, now)
+		withinRequest := culprit.RequestBytes != nil && *culprit.UsageBytes <= *culprit.RequestBytes
+		if !withinRequest && len(culprits) < mostCulprits {
+			culprits = append(culprits, culprit)
+		}
+	}
+	return culprits
 }
 
 // isAboutThresholds picks the notes that bear on no rank and no culprit.

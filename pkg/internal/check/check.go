@@ -142,10 +142,50 @@ func (c *checker) add(broken rule, level report.Level, about snapshot.Subject, s
 }
 
 func (c *checker) addNode(broken rule, level report.Level, node string, seen evidence) {
+	if isAboutKubelets(broken.id) {
+		broken.remedy += ". '" + c.aim.Headroom("plan", "node/NAME") + "' has the figures"
+	}
 	c.add(broken, level, snapshot.Subject{Kind: "Node", Name: node}, seen)
 }
 
 // skip notes what could not be checked on a node, so that silence is not read as health.
 func (c *checker) skip(view *nodeview.View, id, what string) {
 	c.notes.Add(notes.Caveat(id, "not checked: "+what).On(view.Node.Name))
+}
+
+// NeedsAdvice returns the workloads of the findings whose remedy is a request or a limit.
+func NeedsAdvice(list *report.FindingList) (workloads []snapshot.Subject) {
+	for i := range list.Items {
+		if finding := &list.Items[i]; isAboutRequests(finding.ID) {
+			workloads = append(workloads, subjectOf(finding))
+		}
+	}
+	return workloads
+}
+
+// AddAdvice gives those findings their workloads' changes.
+func AddAdvice(list *report.FindingList, all map[snapshot.Subject]*report.Advice) {
+	for i := range list.Items {
+		finding := &list.Items[i]
+		if advice := all[subjectOf(finding)]; advice != nil && isAboutRequests(finding.ID) {
+			finding.Remedy = advice.Remedy
+			finding.Changes = advice.Changes
+			finding.Advised = true
+		}
+	}
+}
+
+// PointToPlan names the command that has the commands, if any finding has a change.
+func PointToPlan(list *report.FindingList, snap *snapshot.Snapshot, query Query) {
+	if !slices.ContainsFunc(list.Items, func(f report.Finding) bool { return f.Changes != nil }) {
+		return
+	}
+	list.Command = paste.For(snap).Headroom("plan", "-A")
+	if query.Namespace != "" {
+		list.Command = paste.For(snap).Headroom("plan", "-n", query.Namespace)
+	}
+}
+
+func subjectOf(finding *report.Finding) snapshot.Subject {
+	return snapshot.Subject{Kind: finding.SubjectKind, Namespace: finding.Metadata.Namespace, Name: finding.Metadata.Name}
 }

@@ -38,7 +38,7 @@ func (c *checker) checkNode(view *nodeview.View) {
 	default:
 		c.checkMargin(view)
 		c.checkDaemons(view)
-		c.checkHugepages(view, marginOf(view), "")
+		c.checkHugepages(view, policy.PromptMemory(view.Node.Capacity.Memory), "")
 	}
 }
 
@@ -113,11 +113,11 @@ func (c *checker) reportDefaults() {
 }
 
 func (c *checker) checkDaemons(view *nodeview.View) {
-	usage := view.Usage
-	if usage.WorkingSet == nil || usage.PodsWorkingSet == nil || usage.Partial {
+	daemons := view.Daemons()
+	if daemons == nil {
 		return
 	}
-	outside := *usage.WorkingSet - *usage.PodsWorkingSet
+	outside := *daemons
 	reserved := view.Thresholds.Policy.Reserved()
 	memory := view.Gauge(eviction.Memory)
 	if outside > reserved && (reserved > 0 || memory.Short()) {

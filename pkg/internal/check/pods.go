@@ -34,6 +34,7 @@ func (c *checker) checkPods(view *nodeview.View) {
 	if len(view.Pods) > 0 {
 		c.checkLargest(view)
 		c.checkFirstToGo(view)
+		c.checkExposure(view)
 	}
 }
 
@@ -99,6 +100,19 @@ func (c *checker) checkFirstToGo(view *nodeview.View) {
 		c.addPod(fragileHead, first, 0, evidence{where + ", and nothing would recreate it", memory.Basis})
 	case c.replicas[about] == 1 && about.Kind != "DaemonSet" && about.Kind != "Job":
 		c.addPod(fragileHead, first, 0, evidence{where + ", and is the only replica", memory.Basis})
+	}
+}
+
+// checkExposure leaves a pod that has no request to the finding of that name.
+func (c *checker) checkExposure(view *nodeview.View) {
+	first := view.FirstToGo()
+	if first == nil {
+		return
+	}
+	pod := view.Pod(first)
+	if overage := pod.Candidate.Overage(); overage > 0 && pod.Candidate.Request > 0 {
+		text := "is first to go on " + view.Node.Name + ", " + size(overage, pod.Usage.Basis) + " over its request of " + units.Bytes(pod.Candidate.Request)
+		c.addPod(exposedHead, first, overage, evidence{text, pod.Usage.Basis})
 	}
 }
 

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -22,22 +19,9 @@ type poolMember struct {
 }
 
 func (c *checker) joinPool(view *nodeview.View) {
-	if pool := poolOf(view.Node.Labels); pool != "" {
+	if pool := view.Node.Pool(); pool != "" {
 		c.pools[pool] = append(c.pools[pool], poolMember{name: view.Node.Name, settings: settingsOf(view.Thresholds.Policy)})
 	}
-}
-
-// poolOf names the nodes that should be alike: those of one pool and one machine type.
-func poolOf(set labels.Set) string {
-	pool := cmp.Or(
-		set["karpenter.sh/nodepool"],
-		set["eks.amazonaws.com/nodegroup"],
-		set["cloud.google.com/gke-nodepool"],
-		set["kubernetes.azure.com/agentpool"],
-		set["agentpool"],
-		set["pool"],
-	)
-	return strings.TrimSpace(pool + " " + set[corev1.LabelInstanceTypeStable])
 }
 
 func settingsOf(policy *eviction.Policy) []string {

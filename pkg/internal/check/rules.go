@@ -1,5 +1,7 @@
 package check
 
+import "slices"
+
 // rule is one kind of finding. Its id is released.
 type rule struct {
 	id, remedy string
@@ -22,21 +24,23 @@ var (
 	underPressure = rule{"under-pressure",
 		"look at the node now: its kubelet is evicting, or was in the last few minutes"}
 	fragileHead = rule{"fragile-first-to-go",
-		"raise its priority, or its request if it is over that; or give it a controller and a second replica"}
+		"give it a controller and a second replica"}
+	exposedHead = rule{"exposed-first-to-go",
+		"raise the memory request to the usage: any growth on the node takes this pod first"}
 	exemptUnlimited = rule{"exempt-pod-unlimited",
 		"give it a memory limit: the kubelet evicts every other pod and never this one"}
 	nearLimit = rule{"near-limit",
-		"raise the limit, or find why it grows"}
+		"find why it grows; if it only needs more, raise the limit"}
 	thrashing = rule{"thrashing",
 		"raise its limit, or free memory on its node: it keeps reading back what the kernel reclaims"}
 	cacheAtLimit = rule{"cache-at-limit",
 		"none, as cache is dropped first; but raise the limit if that is shared memory, such as /dev/shm"}
 	thinMargin = rule{"thin-margin",
-		"raise evictionHard's memory.available to what pods can allocate in 10s, such as 500Mi"}
+		"raise evictionHard's memory.available to what pods can allocate in 10s"}
 	daemonsOver = rule{"daemons-over-reserved",
 		"raise kubeReserved or systemReserved, or the scheduler hands out memory that is not there"}
 	hugepagesFree = rule{"hugepages-counted-free",
-		"add the hugepages to the memory threshold, or upgrade to 1.37"}
+		"cover them with a soft threshold of no grace, as a hard one would take them out of allocatable twice; or upgrade to 1.37"}
 	softBehindHard = rule{"soft-behind-hard",
 		"set the soft threshold above the hard one, or pods never get their grace period"}
 	unlikePool = rule{"unlike-pool",
@@ -51,11 +55,21 @@ var (
 		"reserve memory for the system's daemons, and raise the threshold, before the node fills up"}
 )
 
+// isAboutRequests reports whether advice on a workload is a finding's remedy.
+func isAboutRequests(id string) bool {
+	return slices.Contains([]string{fragileHead.id, exposedHead.id, exemptUnlimited.id, farOverRequest.id, noRequest.id}, id)
+}
+
+// isAboutKubelets reports whether a plan for a node has the figures for a finding's remedy.
+func isAboutKubelets(id string) bool {
+	return slices.Contains([]string{noThreshold.id, thinMargin.id, daemonsOver.id, hugepagesFree.id}, id)
+}
+
 // IDs returns the ID of every kind of finding, most serious first within a level.
 func IDs() []string {
 	var ids []string
 	for _, r := range []rule{
-		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead,
+		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead, exposedHead,
 		exemptUnlimited, nearLimit, thrashing, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
 		resizePending, farOverRequest, noRequest, cacheAtLimit, defaultKubelet,
 	} {

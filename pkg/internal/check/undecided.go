@@ -12,7 +12,7 @@ import (
 func hiddenBy(part nodeview.Part) []rule {
 	onHeadroom := []rule{lowHeadroom, fragileHead, thinMargin, daemonsOver, defaultKubelet}
 	onSettings := []rule{noThreshold, hugepagesFree, softBehindHard, unlikePool}
-	onPodsUsage := []rule{fragileHead, exemptUnlimited, nearLimit, thrashing, farOverRequest, cacheAtLimit}
+	onPodsUsage := []rule{fragileHead, exposedHead, exemptUnlimited, nearLimit, thrashing, farOverRequest, cacheAtLimit}
 	switch part {
 	case nodeview.KubeletHealth:
 		return []rule{kubeletSilent}

@@ -70,6 +70,14 @@ func (r *reading) readEvents(ctx context.Context, namespace string) {
 	r.snap.History = snapshot.NewHistory(events)
 }
 
+func (r *reading) readEvictions(ctx context.Context, namespace string) {
+	events, err := kubeapi.List(ctx, r.api, eventsIn(namespace).WithField("reason", "Evicted"), snapshot.NewEvent)
+	r.record(snapshot.ReadEvents, err)
+	if err == nil {
+		r.snap.History = snapshot.NewHistory(events)
+	}
+}
+
 func eventsIn(namespace string) kubeapi.Call {
 	return kubeapi.Resource(kubeapi.Core, namespace, "events")
 }

@@ -33,9 +33,7 @@ func (r *reading) readPolicies(ctx context.Context) {
 		everywhere(&p.Namespaces, coreGroup, snapshot.ReadNamespaces, snapshot.NewNamespace),
 		everywhere(&p.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass),
 		everywhere(&p.RuntimeClasses, nodeGroup, snapshot.ReadRuntimeClasses, snapshot.NewRuntimeClass),
-		everywhere(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume),
 		everywhere(&p.StorageClasses, storageGroup, snapshot.ReadStorageClasses, snapshot.NewStorageClass),
-		everywhere(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode),
 		namespaced(&p.ServiceAccounts, coreGroup, snapshot.ReadServiceAccounts, snapshot.NewServiceAccount),
 		namespaced(&p.LimitRanges, coreGroup, snapshot.ReadLimitRanges, snapshot.NewLimitRange),
 		namespaced(&p.Quotas, coreGroup, snapshot.ReadQuotas, snapshot.NewQuota),
@@ -44,6 +42,13 @@ func (r *reading) readPolicies(ctx context.Context) {
 		namespaced(&p.Autoscalers, autoscalingGroup, snapshot.ReadAutoscalers, snapshot.NewAutoscaler),
 	} {
 		calls.Go(func() { read(ctx, r) })
+	}
+	if r.needsVolumes() {
+		calls.Go(func() { everywhere(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume)(ctx, r) })
+		calls.Go(func() { everywhere(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode)(ctx, r) })
+	}
+	if r.request.Evictions || r.request.Everything {
+		calls.Go(func() { p.VerticalAutoscalers = r.readVerticalAutoscalers(ctx) })
 	}
 	calls.Go(func() { p.Workloads = r.readWorkloads(ctx) })
 	calls.Go(func() { r.readVersion(ctx) })
@@ -108,7 +113,7 @@ func namespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	into *[]Trimmed, group string, read snapshot.Read, trim func(*Item) Trimmed,
 ) func(context.Context, *reading) {
 	return func(ctx context.Context, r *reading) {
-		items, err := kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, "", string(read)), trim)
+		items, err := kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, r.policyNamespace(), string(read)), trim)
 		unlisted := err
 		if isForbidden(err) {
 			items, err = kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, r.request.Namespace, string(read)), trim)

@@ -20,6 +20,7 @@ type Request struct {
 	NodeSelector labels.Selector
 	// Pods asks for the nodes that these pods run on, each with all of its pods, as a rank depends on them all.
 	Pods *snapshot.PodQuery
+	Near *Near
 	// AllPods asks for every pod in the cluster, whichever nodes are in question.
 	AllPods bool
 	// Shortlist, if set, lets a read of many nodes leave out the pods of those that it does not pick.
@@ -32,6 +33,8 @@ type Request struct {
 	Everything bool
 	// Policies asks for what admission, the scheduler and the controllers consult.
 	Policies bool
+	// Evictions asks for the events of evictions, and for what else advice needs beyond Policies.
+	Evictions bool
 	// WholeWorkloads names the workloads of which nothing may be trimmed away.
 	WholeWorkloads sets.Set[snapshot.Subject]
 	// FullSummary asks the kubelets for disk and process figures too.
@@ -68,6 +71,8 @@ func (c *Client) Read(ctx context.Context, request Request) (*snapshot.Snapshot,
 	}
 	if request.Everything {
 		r.readEvents(ctx, r.readableNamespace(request.Namespace))
+	} else if request.Evictions {
+		r.readEvictions(ctx, r.readableNamespace(r.ownNamespace()))
 	}
 	return r.finish(ctx)
 }

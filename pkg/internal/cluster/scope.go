@@ -17,6 +17,9 @@ func (r *reading) nodesInQuestion(ctx context.Context) (nodeSet, error) {
 	if r.request.Node != "" {
 		return namedNodes(r.request.Node), nil
 	}
+	if r.request.Near != nil {
+		return r.nodesNear(ctx, r.request.Near)
+	}
 	query := r.request.Pods
 	if query == nil || query.Namespace == "" && !narrows(query.Selector) {
 		return everyNode(), nil

@@ -49,3 +49,11 @@ func ImpliedPodLimit(pod *snapshot.Pod) int64 {
 	}
 	return pod.Aggregate(limitOf) + pod.Overhead.Memory
 }
+
+// PodLimit returns the most that a pod's limits let it use, or zero if they do not bound it.
+func PodLimit(pod *snapshot.Pod) int64 {
+	if pod.PodLevel != nil && pod.PodLevel.Limits.Memory > 0 {
+		return pod.PodLevel.Limits.Memory
+	}
+	return ImpliedPodLimit(pod)
+}

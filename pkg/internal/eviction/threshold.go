@@ -207,3 +207,13 @@ func (p *Policy) PodsLimit(node *snapshot.Node) int64 {
 func Gap(node *snapshot.Node) int64 {
 	return node.Capacity.Memory - node.Capacity.Hugepages() - node.Allocatable.Memory
 }
+
+// PromptMemory returns the highest memory.available at which the kubelet evicts with no grace.
+func (p *Policy) PromptMemory(capacity int64) (level int64) {
+	for _, t := range p.Thresholds {
+		if t.Signal == MemoryAvailable && t.Hard() {
+			level = max(level, t.Value.Of(capacity))
+		}
+	}
+	return level
+}

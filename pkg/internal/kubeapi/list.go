@@ -102,3 +102,17 @@ func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
 	})
 	return names, err
 }
+
+// HasAtMost reports whether a list is no longer than this, and reads no more of it than it must.
+func HasAtMost[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call, most int) (bool, error) {
+	count := 0
+	token := ""
+	for range most + 1 {
+		page, err := readPage[Item, P](ctx, c, pageOf(call, token).With("limit", strconv.Itoa(most+1)), func(*Item) { count++ })
+		if err != nil || count > most || page.Continue == "" {
+			return err == nil && count <= most, err
+		}
+		token = page.Continue
+	}
+	return false, nil
+}

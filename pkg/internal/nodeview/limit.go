@@ -124,6 +124,11 @@ func (p *Pod) statsOf(container *snapshot.Container) snapshot.ContainerStats {
 	return stats
 }
 
+// UsageOf returns what a container uses, or zero if that is unknown.
+func (p *Pod) UsageOf(container *snapshot.Container) int64 {
+	return ptr.Deref(p.statsOf(container).WorkingSet, 0)
+}
+
 // oomKilledContainer returns one with a limit whose last run ended in an OOM kill, or nil.
 func (p *Pod) oomKilledContainer() *snapshot.Container {
 	for i := range p.Pod.Containers {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Pod is an active pod, with what its kubelet charges it for the resource in question.
@@ -17,6 +18,8 @@ type Pod struct {
 	// Candidate holds the figures that rank it. Rankable says whether they are enough.
 	Candidate eviction.Candidate
 	Rankable  bool
+	// Exposure is to a memory eviction. It is empty when that is unknown.
+	Exposure report.Exposure
 }
 
 func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Signal) []Pod {
@@ -36,6 +39,7 @@ func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Sig
 		}
 		rankable := usage.Known && read.covers(resource) && !pod.PriorityUnknown
 		pods[i] = Pod{Pod: pod, Usage: usage, Charge: used, Candidate: candidate, Rankable: rankable}
+		pods[i].Exposure = exposureOf(f, pod, &usage)
 	}
 	return pods
 }

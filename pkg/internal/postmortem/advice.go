@@ -114,16 +114,21 @@ func lookAt(aim paste.Aim, death *report.Death, verb ...string) string {
 	return aim.Look(slices.Concat(verb, pod)...)
 }
 
+// memoryRemedy is for a death of which nothing else is known, as in a pasted text.
 func (c *clue) memoryRemedy() string {
 	if !c.overRequest() || c.isBystander() {
-		return "find the pod that filled the node, and limit it; a higher priority moves this one back"
+		return "find the pod that filled the node, and limit it"
 	}
-	request := eviction.SuggestRequest(c.usage.mostUsed())
-	change := "request " + units.Exact(request) + " or more of memory"
-	if limit := c.usage.blamedLimit; limit > 0 && request-c.usage.othersAtMost > limit {
-		change += ", and raise its limit to match,"
+	used, whose := c.usage.mostUsed(), "the pod"
+	if len(c.usage.blamed) == 1 {
+		used, whose = c.usage.bytes, "container "+c.usage.blamed[0]
 	}
-	return change + " to move it back. That usage can be 30s old, and the pod that grew may be another"
+	request := eviction.SuggestRequest(used)
+	change := "if it is the one that grew, limit it. If not, request " + units.Exact(request) + " of memory for " + whose
+	if limit := c.usage.blamedLimit; limit > 0 && request > limit {
+		change += ", and raise its limit to match"
+	}
+	return change + " (sized from one sample, and not tried on a cluster)"
 }
 
 func (c *clue) diskRequest() string {
@@ -143,9 +148,9 @@ func (c *clue) limitRemedy() string {
 	case c.atStart:
 		return "the memory limit is too low to start: raise it, and check its unit, as 100m is a tenth of a byte"
 	case c.limit != nil:
-		return "raise the memory limit, say to " + roomFor(*c.limit) + ", or find why it grows"
+		return "find why it grows, as a leak would fill a higher limit too. If it only needs more, raise the memory limit, say to " + roomFor(*c.limit)
 	}
-	return "raise the container's memory limit, or find why it grows"
+	return "find why it grows; if it only needs more, raise the container's memory limit"
 }
 
 func (c *clue) probeSlack() string {
@@ -178,23 +183,3 @@ func refusalRemedy(reason string) string {
 
 // roomFor words an amount that holds this many bytes with some to spare.
 func roomFor(bytes int64) string { return units.Exact(eviction.SuggestRequest(bytes)) }
-
-// BlameRemedy says what to change once it is known who grew.
-func BlameRemedy(death *report.Death) string {
-	culprit := death.Culprits[0]
-	switch {
-	case culprit.Kind == report.DaemonCulprit:
-		return "find why " + culprit.Name + " grew on the node, and cover what it needs with the kubelet's kubeReserved or systemReserved"
-	case culprit.Ref() == death.Metadata.Ref():
-		return "give it a memory limit, and find why it grows: it used up the node itself, so a larger request would only delay this"
-	}
-	name := culprit.Ref().String()
-	if culprit.Workload != nil {
-		name = culprit.Workload.String() + " in " + culprit.Namespace
-	}
-	limit := "give " + name + " a memory limit"
-	if culprit.LimitBytes != nil {
-		limit = "lower the memory limit of " + name + " from " + units.Bytes(*culprit.LimitBytes)
-	}
-	return limit + ", so that it is OOM-killed before its neighbours die, and find why it grows"
-}

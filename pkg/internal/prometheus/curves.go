@@ -115,3 +115,33 @@ func (c curves) sorted() []snapshot.Curve {
 	})
 	return all
 }
+
+// WorkloadPeaks reads the most that each pod and each container of a namespace, or of all, used on any node, gone ones too.
+func (s *Store) WorkloadPeaks(ctx context.Context, namespace string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
+	r, err := s.read(ctx, periodOf(length, end, 1))
+	if err != nil {
+		return nil, err
+	}
+	if namespace != "" {
+		r.scope.always = append(slices.Clip(r.scope.always), is("namespace", namespace))
+	}
+	r, err = r.sized(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r = r.over(periodOf(length, end, int((length+r.period.piece-1)/r.period.piece)))
+	r.period.piece = r.period.step
+
+	var peaks []snapshot.Peak
+	for _, m := range []metric{podCgroups(workingSet), podWorkingSet, containers(workingSet)} {
+		rows, err := r.eachStep(r.scope.all(m).most(r.period.step).once(byName("container")))(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, each := range rows {
+			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), Container: each.Labels.Container, Bytes: most.whole()})
+		}
+	}
+	return peaks, nil
+}

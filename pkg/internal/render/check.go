@@ -38,7 +38,7 @@ func (p *page) findings(list *report.FindingList) {
 	counts := map[report.Level]int{}
 	for left := list.Items; len(left) > 0; {
 		end := slices.IndexFunc(left, func(f report.Finding) bool {
-			return f.ID != left[0].ID || f.Level != left[0].Level || f.Remedy != left[0].Remedy
+			return f.ID != left[0].ID || f.Level != left[0].Level || f.Remedy != left[0].Remedy && !f.Advised && !left[0].Advised
 		})
 		if end < 0 {
 			end = len(left)
@@ -53,6 +53,9 @@ func (p *page) findings(list *report.FindingList) {
 	}
 	p.say(plain, fmt.Sprintf("%s: %s, %s, %s.", checked, units.Count(counts[report.LevelError], "error"),
 		units.Count(counts[report.LevelWarning], "warning"), units.Count(counts[report.LevelNote], "note")))
+	if list.Command != "" {
+		fmt.Fprintln(p, "Next:", p.paint(bold, list.Command))
+	}
 }
 
 func levelTint(level report.Level) tint {
@@ -78,8 +81,13 @@ func (p *page) finding(alike []report.Finding) {
 		} else {
 			p.bullet(plain, subjectName(&alike[i])+": "+alike[i].Evidence)
 		}
+		if alike[i].Advised {
+			p.bullet(faint, "Fix: "+alike[i].Remedy)
+		}
 	}
-	p.bullet(faint, "Fix: "+first.Remedy)
+	if i := slices.IndexFunc(alike, func(f report.Finding) bool { return !f.Advised }); i >= 0 {
+		p.bullet(faint, "Fix: "+alike[i].Remedy)
+	}
 	p.blank()
 }
 

@@ -66,7 +66,7 @@ func describeCulprit(c report.Culprit) string {
 	if !c.Since.IsZero() {
 		text += ", from " + c.Since.Format(time.RFC3339)
 	}
-	if c.RequestBytes != nil {
+	if c.RequestBytes != nil && !c.Weak {
 		text += ". It requested " + size(c.RequestBytes) + ", with " + strings.Replace("a limit of "+culpritLimit(c), "a limit of none", "no limit", 1)
 	}
 	return text
@@ -78,6 +78,23 @@ func (p *page) culprits(list *report.DeathList) {
 		return
 	}
 	p.blank()
+	if grown := slices.DeleteFunc(slices.Clone(all), func(b blame) bool { return b.culprit.Weak }); len(grown) > 0 {
+		p.growers(list, grown)
+		p.blank()
+	}
+	for _, b := range all {
+		if b.culprit.Weak {
+			p.field("Culprit", "likely "+describeCulprit(b.culprit))
+		}
+	}
+	p.field("Fix", all[0].death.Remedy)
+	p.remedyCommands(all[0].death.Changes)
+	if list.History == nil && len(list.Pressures) > 0 {
+		p.blank()
+	}
+}
+
+func (p *page) growers(list *report.DeathList, all []blame) {
 	columns := []column[blame]{
 		col("CULPRIT", func(b *blame) string { return culpritName(b.culprit) }).tinted(func(*blame) tint { return red }),
 		col("NODE", func(b *blame) string { return b.death.Node }).spared(1),
@@ -96,8 +113,6 @@ func (p *page) culprits(list *report.DeathList) {
 		columns = slices.Delete(columns, 1, 2)
 	}
 	table(p, columns, all)
-	p.blank()
-	p.say(plain, "Fix: "+all[0].death.Remedy+".")
 }
 
 // postMortem tells of a node's deaths for a ticket: what happened, the chart, the deaths, who caused them.

@@ -26,6 +26,7 @@ func (p *page) death(d *report.Death, now time.Time) {
 	p.field("Note", d.Correction)
 	p.field("Verdict", string(d.Cause)+" ("+string(d.Confidence)+"): "+d.Evidence)
 	p.field("Fix", d.Remedy)
+	p.remedyCommands(d.Changes)
 	if d.Command != "" {
 		p.labelled("Next", d.Command)
 	}

@@ -15,6 +15,9 @@ type Format struct {
 	columns  []pathColumn
 }
 
+// PatchFormat is the one that only a plan has.
+const PatchFormat = "patch"
+
 // Formats returns the values of -o, for help and completion.
 func Formats() []string {
 	return []string{"wide", "json", "yaml", "name", "csv", "prometheus", "jsonpath=", "go-template=", "custom-columns="}
@@ -26,7 +29,7 @@ func ParseFormat(text string) (Format, error) {
 	format := Format{name: name}
 	var err error
 	switch text {
-	case "", "wide", "json", "yaml", "name", "csv", "prometheus":
+	case "", "wide", "json", "yaml", "name", "csv", "prometheus", PatchFormat:
 	case "jsonpath", "jsonpath=", "go-template", "go-template=":
 		err = fmt.Errorf("-o %s needs a template, "+
 			"as in -o jsonpath='{.items[*].metadata.name}' or -o go-template='{{len .items}}'", name)

@@ -117,7 +117,9 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue",
 			g.State, g.Name, approx(amount(g.Name, g.Room()), n.ThresholdBasis)))
 	}
-	if n.FirstToGo != nil {
+	if n.FirstToGoExposure == report.Shielded {
+		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis)+", but it is shielded: whoever grows past its request goes ahead")
+	} else if n.FirstToGo != nil {
 		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis))
 	} else if n.OOMVictim != nil {
 		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
@@ -211,6 +213,10 @@ func describeGrowth(n *report.Node) string {
 		text = "the kubelet evicts " + strings.Join(refNames(growth.Evicted), ", ")
 	}
 	switch {
+	case growth.GrowerGoes && len(growth.Evicted) == 0:
+		return "the kubelet evicts whoever grew, which is then over its request"
+	case growth.GrowerGoes:
+		return text + ", and then whoever grew"
 	case growth.Exhausted && !isMemory(n.Resource):
 		return text + ", and the node runs out of " + n.Resource
 	case growth.ReclaimMaySave:

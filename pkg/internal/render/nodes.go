@@ -166,6 +166,8 @@ func absent(n *report.Node) string {
 
 func firstToGo(n *report.Node) string {
 	switch {
+	case n.FirstToGoExposure == report.Shielded:
+		return approx(n.FirstToGo.String(), n.UsageBasis) + " (shielded)"
 	case n.FirstToGo != nil:
 		return approx(n.FirstToGo.String(), n.UsageBasis)
 	case n.OOMVictim != nil:
@@ -189,7 +191,7 @@ func pressureNames(n *report.Node) string {
 
 func headroomAfter(n *report.Node) string {
 	switch {
-	case n.Growth == nil:
+	case n.Growth == nil, n.Growth.GrowerGoes:
 		return unknown
 	case n.Growth.Exhausted && isMemory(n.Resource):
 		return approx("OOM", n.Basis)
@@ -207,7 +209,11 @@ func (p *page) evictedByGrowth(n *report.Node) string {
 	if n.Growth == nil {
 		return unknown
 	}
-	return approx(cmp.Or(p.someNames(refNames(n.Growth.Evicted)), "none"), n.Basis)
+	names := p.someNames(refNames(n.Growth.Evicted))
+	if n.Growth.GrowerGoes {
+		names = strings.TrimPrefix(names+", then whoever grows", ", then ")
+	}
+	return approx(cmp.Or(names, "none"), n.Basis)
 }
 
 func groupColumns(label, resource string) []column[report.Group] {

@@ -24,6 +24,10 @@ func when(pod *report.Pod) string {
 		return "never by the kubelet"
 	case host.Focus().NoThreshold:
 		return "never by the kubelet; the kernel's OOM killer acts after about " + oomDistance(host) + " of growth"
+	case pod.Turn == nil && pod.SlackBytes != nil && host.Focus().Headroom != nil:
+		least := cmp.Or(host.Focus().HeadroomLow, host.Focus().Headroom)
+		return "not for its neighbours' growth: the pods are " + approx(size(pod.SlackBytes), pod.Basis) + " within their requests together, " +
+			"so whoever uses up the " + approx(size(least), host.Basis) + " of headroom is over its own, and goes ahead of it"
 	case pod.Turn == nil || host.State == report.Unknown:
 		return "unknown, as the node's headroom is: " + host.Reason
 	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):
@@ -92,22 +96,6 @@ func storageLimits(pod *report.Pod) string {
 		return ""
 	}
 	return strings.Join(all, "; ") + ". Past that it is evicted at once"
-}
-
-func describeFix(pod *report.Pod, fix report.Fix) string {
-	place := approx(units.Ordinal(fix.Rank), pod.Basis)
-	effect := fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), place)
-	if fix.Priority != nil {
-		return fmt.Sprintf("a priority above %d%s", *fix.Priority-1, effect)
-	}
-	if fix.RaiseLimit {
-		effect += "; raise its limit to match"
-	}
-	request := "a memory request of "
-	if !isMemory(pod.Resource) {
-		request = "an ephemeral-storage request of "
-	}
-	return request + units.Exact(*fix.RequestBytes) + " (its usage and a margin)" + effect
 }
 
 func aftermath(pod *report.Pod) string {

@@ -42,6 +42,7 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("Request", requestOrigin(pod))
 	p.field("Resize", describeResize(pod))
 	p.field("When", when(pod))
+	p.field("Still", threats(pod))
 	if isMemory(pod.Resource) {
 		p.field("Limit", ownLimit(pod))
 		p.field("OOM", ownOOM(pod))
@@ -49,11 +50,7 @@ func (p *page) pod(pod *report.Pod) {
 		p.field("Tmpfs", memoryVolumes(pod))
 	}
 	p.field("Storage", storageLimits(pod))
-	label := "Fix"
-	for _, fix := range pod.Fixes {
-		p.field(label, describeFix(pod, fix))
-		label = "or"
-	}
+	p.podAdvice(pod)
 	if !pod.Exempt && pod.Unranked != report.NotApplicable {
 		p.field("Then", aftermath(pod))
 	}
@@ -64,6 +61,9 @@ func (p *page) pod(pod *report.Pod) {
 
 func podHeadline(pod *report.Pod) string {
 	name := pod.Metadata.Ref().String()
+	if isMemory(pod.Resource) && (pod.Exposure == report.Exposed || pod.Exposure == report.Shielded) {
+		name += " is " + likely(exposureWords(pod), pod.UsageBasis) + ", and"
+	}
 	switch pod.Unranked {
 	case report.Finished:
 		return fmt.Sprintf("%s has finished (%s), so it is in no queue.", name, pod.Phase)
@@ -93,6 +93,16 @@ func podHeadline(pod *report.Pod) string {
 		return name + " is " + place + " to be evicted from " + pod.Node + " for " + pod.Resource + "."
 	}
 	return name + " is " + place + " to be evicted from " + pod.Node + "."
+}
+
+func exposureWords(pod *report.Pod) string {
+	switch {
+	case pod.Exposure == report.Shielded:
+		return "shielded (within its request)"
+	case pod.UsageBytes == nil || pod.Rule == report.NoStats:
+		return "exposed (it has no statistics)"
+	}
+	return "exposed (over its request)"
 }
 
 func why(pod *report.Pod) string {

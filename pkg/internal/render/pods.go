@@ -43,7 +43,9 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 		name = func(pod *report.Pod) string { return pod.Metadata.Name }
 	}
 	a.human = func(out *page) {
-		if len(list.Items) > 0 {
+		if len(list.Groups) > 0 {
+			table(out, timed(out, list.ObservedAt, workloadColumns(list, namespace)), list.Groups)
+		} else if len(list.Items) > 0 {
 			node := col("NODE", func(pod *report.Pod) string { return cmp.Or(pod.Node, none) })
 			columns := slices.Insert(out.podColumns(col("POD", name), list.Items), 0, node)
 			if !list.Since.IsZero() {
@@ -168,6 +170,8 @@ func podFigure(pod *report.Pod, n *int64, sign string) string {
 
 func turn(pod *report.Pod) string {
 	switch {
+	case pod.Turn == nil && pod.Exposure == report.Shielded && pod.Rank > 0 && isMemory(pod.Resource):
+		return string(report.Shielded)
 	case pod.Turn == nil:
 		return none
 	case pod.Rank > 1 && freesAtLeast(pod.Resource):

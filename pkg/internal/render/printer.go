@@ -49,6 +49,8 @@ type answer struct {
 	human      func(*page)
 	// metrics is set where -o prometheus applies.
 	metrics func(*page)
+	// patches is set where -o patch does.
+	patches func(*page) error
 	// single is true of a detail view, whose tables keep their headers in every round.
 	single bool
 	// empty is said on Err when there are no items.
@@ -134,6 +136,8 @@ func (p *Printer) fill(out *page, a answer) error {
 		return errors.New("-o prometheus is for 'kubectl headroom nodes' and 'check'; use -o json here")
 	case p.Format.name == "prometheus":
 		a.metrics(out)
+	case p.Format.name == PatchFormat:
+		return a.patches(out)
 	case p.Format.name == "csv":
 		return writeCSV(out, a)
 	case p.Format.columns != nil:

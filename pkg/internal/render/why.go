@@ -45,6 +45,10 @@ func (p *page) deaths(list *report.DeathList, view DeathView) {
 	if list.Pasted && len(list.Items) > mostInFull && !p.wide {
 		view = Collapsed
 	}
+	if list.First != nil && !p.noHeaders {
+		p.firstStep(list.First)
+		p.blank()
+	}
 	if view == InFull && len(list.Items) > 0 {
 		for i := range list.Items {
 			if i > 0 {

@@ -47,7 +47,7 @@ func (r *run) daemonNodes(w *workload) []daemonNode {
 	byName := make(map[string]*daemonNode, len(nodes))
 	for i, node := range r.cluster.Nodes {
 		nodes[i].name = node.Name()
-		if !w.inferred {
+		if !w.inferred && !w.sameNodes {
 			nodes[i].shouldRun, nodes[i].shouldStay = placement.RunsOn(node)
 		}
 		byName[node.Name()] = &nodes[i]
@@ -69,7 +69,7 @@ func (r *run) daemonNodes(w *workload) []daemonNode {
 }
 
 func (n *daemonNode) add(p *pod) {
-	if p.workload.inferred {
+	if p.workload.inferred || p.workload.sameNodes {
 		n.shouldRun, n.shouldStay = true, true
 	}
 	n.occupied = n.occupied || p.state != Gone

@@ -128,7 +128,7 @@ func (r *run) closePod(record *Pod, explained map[class]*Hindrance) {
 			record.Disk = claim
 			record.DiskHolder = r.note(holder)
 		}
-	case p.state == Pending && r.explain:
+	case p.state == Pending && (r.explain || r.sampled):
 		if explained[p.class()] == nil {
 			explained[p.class()] = r.hindranceOf(p)
 		}

@@ -23,6 +23,9 @@ type Change struct {
 	SameTemplate bool
 	// ReplicaSet names the one of a Deployment's that has this template, as in a rollback.
 	ReplicaSet string
+
+	// sameNodes keeps a DaemonSet on the nodes that it has, as its template is taken from a pod.
+	sameNodes bool
 }
 
 // Check returns an error if a change names a class that does not exist.
@@ -59,23 +62,27 @@ func (c *ControlPlane) Apply(changes []Change) *Story {
 				r.story.RefusedClaims = append(r.story.RefusedClaims, refusal)
 			}
 		}
-		// The records are made first, so that they start from the cluster as it was.
-		workloads := make([]*workload, len(changes))
-		for i := range changes {
-			workloads[i] = r.announce(&changes[i].Workload)
-		}
-		for i, w := range workloads {
-			r.apply(w, &changes[i])
-			r.untilNextApply()
-		}
-		r.autoscale()
-		r.settle()
-		for _, w := range workloads {
-			if w.spec.Kind == snapshot.KindCronJob {
-				r.runOnce(w)
-			}
-		}
+		r.applyAll(changes)
 	})
+}
+
+func (r *run) applyAll(changes []Change) {
+	// The records are made first, so that they start from the cluster as it was.
+	workloads := make([]*workload, len(changes))
+	for i := range changes {
+		workloads[i] = r.announce(&changes[i].Workload)
+	}
+	for i, w := range workloads {
+		r.apply(w, &changes[i])
+		r.untilNextApply()
+	}
+	r.autoscale()
+	r.settle()
+	for _, w := range workloads {
+		if w.spec.Kind == snapshot.KindCronJob {
+			r.runOnce(w)
+		}
+	}
 }
 
 // announce marks a workload as one of the release's. A new one is empty until it is applied.
@@ -128,6 +135,7 @@ func (r *run) apply(w *workload, change *Change) {
 	before := w.spec
 	undo.Set(r.log, &w.spec, &spec)
 	undo.Set(r.log, &w.inferred, false)
+	undo.Set(r.log, &w.sameNodes, change.sameNodes)
 	undo.Set(r.log, &w.foreign, false)
 	r.setTemplate(w, change)
 

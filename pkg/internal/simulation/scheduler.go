@@ -32,7 +32,7 @@ func (r *run) schedule() bool {
 // attempt mirrors scheduler.ScheduleOne.
 func (r *run) attempt(p *pod) {
 	search := scheduling.Sampled
-	if record := p.workload.record; r.explain && (record != nil && record.Applied || p == r.inQuestion) {
+	if record := p.workload.record; r.explain && !r.sampled && (record != nil && record.Applied || p == r.inQuestion) {
 		search = scheduling.Exhaustive
 	}
 	d := r.cluster.Schedule(p.info, search)
@@ -91,6 +91,10 @@ func (r *run) noteChoice(p *pod, d *scheduling.Decision, search scheduling.Searc
 	if len(r.dead) > 0 && scheduling.ToleratesUnreachable(record.Spec) {
 		isDead := func(node *scheduling.NodeInfo) bool { return r.dead.Has(node.Name()) }
 		record.Choice.DeadCandidate = slices.ContainsFunc(d.Feasible, isDead)
+	}
+	if r.sampled && len(d.Victims) > 0 && !record.Workload.preempted {
+		record.Workload.preempted = true
+		record.Hindrance = r.hindranceOf(p)
 	}
 	if search != scheduling.Exhaustive {
 		return

@@ -70,6 +70,8 @@ type run struct {
 	story *Story
 	// explain is false when only the outcome is wanted, and not the reasons.
 	explain bool
+	// sampled is true when the reasons are wanted, but not every node that a pod could have had.
+	sampled bool
 
 	// now moves only with timers. step counts the kubelets' turns, whose length nobody knows.
 	now    time.Duration

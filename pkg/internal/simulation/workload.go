@@ -18,6 +18,8 @@ type workload struct {
 	spec *snapshot.Workload
 	// inferred is true when the object is not in the snapshot, so that spec is worked out from the pods.
 	inferred bool
+	// sameNodes is true of a DaemonSet that has a template and still goes by its pods for its nodes.
+	sameNodes bool
 	// foreign is true when no built-in controller looks after the pods.
 	foreign bool
 

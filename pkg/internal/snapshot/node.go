@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -136,3 +137,16 @@ func (n *Node) Autoscaler() string {
 
 // Failure returns why a read from this node's kubelet failed, or nil.
 func (n *Node) Failure(read Read) *Failure { return findFailure(n.Failures, read) }
+
+// Pool names the node's pool and machine type, whose nodes should be alike. It is empty if no label gives either.
+func (n *Node) Pool() string {
+	pool := cmp.Or(
+		n.Labels["karpenter.sh/nodepool"],
+		n.Labels["eks.amazonaws.com/nodegroup"],
+		n.Labels["cloud.google.com/gke-nodepool"],
+		n.Labels["kubernetes.azure.com/agentpool"],
+		n.Labels["agentpool"],
+		n.Labels["pool"],
+	)
+	return strings.TrimSpace(pool + " " + n.Labels[corev1.LabelInstanceTypeStable])
+}

@@ -88,9 +88,11 @@ type Step struct {
 // Peak is the most that a pod used. The UID is empty when the series has none.
 type Peak struct {
 	Ref
-	UID    types.UID
-	Bytes  int64
-	Series Series
+	// Container is empty for the whole pod.
+	Container string
+	UID       types.UID
+	Bytes     int64
+	Series    Series
 }
 
 // Curve is what one pod or daemon used over time, oldest first.

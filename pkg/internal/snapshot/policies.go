@@ -31,6 +31,8 @@ type Policies struct {
 	CSINodes        []CSINode          `json:"csiNodes,omitempty"`
 	Workloads       []Workload         `json:"workloads,omitempty"`
 	Autoscalers     []Autoscaler       `json:"autoscalers,omitempty"`
+
+	VerticalAutoscalers []VerticalAutoscaler `json:"verticalAutoscalers,omitempty"`
 }
 
 // Namespace is a trimmed Namespace.

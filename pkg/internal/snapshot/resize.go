@@ -57,6 +57,29 @@ func (p *Pod) PendingResize() *Resize {
 	return nil
 }
 
+// Unresized returns the pod with the figures that it runs with, in place of those that a resize asks for.
+func (p *Pod) Unresized() *Pod {
+	if !p.Resizing() {
+		return p
+	}
+	pod := *p
+	pod.Conditions = nil
+	pod.Containers = slices.Clone(p.Containers)
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		if c.Applied != nil {
+			c.Requests, c.Limits = c.Applied.Requests, c.Applied.Limits
+		} else {
+			c.Requests = c.granted()
+		}
+		c.Allocated, c.Applied = nil, nil
+	}
+	return &pod
+}
+
+// Resizing reports whether the pod has a resize that waits.
+func (p *Pod) Resizing() bool { return p.PendingResize() != nil }
+
 // newResize takes from has what a container requests until the resize goes through.
 func (p *Pod) newResize(condition Condition, state string, has func(*Container) Resources) *Resize {
 	resize := &Resize{

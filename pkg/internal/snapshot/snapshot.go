@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // The most that is read, from a cluster or a file. Kubernetes supports 5,000 nodes and 150,000 pods.
@@ -34,6 +35,8 @@ type Snapshot struct {
 	Dump *Dump `json:"dump,omitzero"`
 	// Store is nil unless one was asked.
 	Store *Store `json:"store,omitzero"`
+	// Excerpt is nil unless only a part of a large cluster was read, to advise on it.
+	Excerpt *Excerpt `json:"-"`
 	// Access belongs to one run on one machine, and is not saved.
 	Access Access `json:"-"`
 	// Namespace was the default namespace when the snapshot was taken.
@@ -51,6 +54,13 @@ type Snapshot struct {
 	History *History `json:"history,omitzero"`
 	// Recall is nil unless a store was asked about deaths.
 	Recall *Recall `json:"-"`
+}
+
+// Excerpt says which part of a cluster a snapshot has.
+type Excerpt struct {
+	// Namespace is the one whose policies were read. Whole are its workloads of which every pod is there.
+	Namespace string
+	Whole     sets.Set[Subject]
 }
 
 // Access is how a run came by its snapshot, in the words of a command line.
@@ -84,6 +94,8 @@ const (
 	ReadStore       Read = "prometheus"
 	ReadEvents      Read = "events"
 	ReadNodeEvents  Read = "node-events"
+	// ReadVerticalAutoscalers bears on no what-if, and so is none of PolicyReads.
+	ReadVerticalAutoscalers Read = "verticalpodautoscalers"
 )
 
 // The reads of Policies. Each is named after its resource.
@@ -198,6 +210,15 @@ func (s *Snapshot) Node(name string) *Node {
 		return nil
 	}
 	return s.Nodes[i]
+}
+
+// Pod returns the pod of that name, or nil. It relies on Sort.
+func (s *Snapshot) Pod(ref Ref) *Pod {
+	place, found := s.placeOf(ref)
+	if !found {
+		return nil
+	}
+	return s.Pods[place]
 }
 
 // NodeNames returns the name of each node.

@@ -99,3 +99,23 @@ func TemplateOf(object runtime.Object) *corev1.PodTemplateSpec {
 	}
 	return &corev1.PodTemplateSpec{}
 }
+
+// AsTemplate returns a template that would give a pod like this one, on any node.
+func (p *Pod) AsTemplate() *Template {
+	template := &Template{
+		Labels:          p.Labels,
+		PriorityClass:   p.PriorityClass,
+		DeadlineSeconds: p.DeadlineSeconds,
+		Volumes:         p.Volumes,
+		Placement:       p.Placement,
+	}
+	template.Placement.Nominated = ""
+	if p.PodLevel != nil {
+		template.PodLevel = &corev1.ResourceRequirements{Requests: p.PodLevel.Requests.List(), Limits: p.PodLevel.Limits.List()}
+	}
+	for _, c := range p.Containers {
+		container := ContainerTemplate{Name: c.Name, Role: c.Role, Requests: c.Requests.List(), Limits: c.Limits.List()}
+		template.Containers = append(template.Containers, container)
+	}
+	return template
+}

@@ -3,13 +3,11 @@ package snapshot
 import (
 	"time"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 )
 
 // The built-in kinds that make pods, and the pod itself.
@@ -102,25 +100,4 @@ type Job struct {
 	Failed    int32 `json:"failed,omitzero"`
 	// Ended is the condition, such as Complete or Failed, after which it makes no pods.
 	Ended batchv1.JobConditionType `json:"ended,omitempty"`
-}
-
-// Autoscaler is a trimmed HorizontalPodAutoscaler.
-type Autoscaler struct {
-	Namespace string `json:"namespace"`
-	Name      string `json:"name"`
-	Target    Owner  `json:"target"`
-	Min       int32  `json:"min"`
-	Max       int32  `json:"max"`
-}
-
-// NewAutoscaler trims a HorizontalPodAutoscaler.
-func NewAutoscaler(from *autoscalingv2.HorizontalPodAutoscaler) Autoscaler {
-	spec := &from.Spec
-	return Autoscaler{
-		Namespace: from.Namespace,
-		Name:      from.Name,
-		Target:    Owner{Kind: spec.ScaleTargetRef.Kind, Name: spec.ScaleTargetRef.Name},
-		Min:       ptr.Deref(spec.MinReplicas, 1),
-		Max:       spec.MaxReplicas,
-	}
 }

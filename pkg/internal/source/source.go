@@ -17,6 +17,9 @@ type Shortlist = cluster.Shortlist
 // MostShortlisted is how few they have to be.
 const MostShortlisted = cluster.MostShortlisted
 
+// Near is the part of a cluster that advice on a few workloads needs.
+type Near = cluster.Near
+
 // KubeletTimeout is how long one call to a kubelet may take.
 type KubeletTimeout = cluster.KubeletTimeout
 

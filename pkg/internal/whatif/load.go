@@ -92,12 +92,7 @@ func (l *load) useOfReplicas(w *simulation.Workload) int64 {
 }
 
 // ceilingOf returns the most that a pod's limits let it use.
-func ceilingOf(pod *snapshot.Pod) int64 {
-	if pod.PodLevel != nil && pod.PodLevel.Limits.Memory > 0 {
-		return pod.PodLevel.Limits.Memory
-	}
-	return cmp.Or(eviction.ImpliedPodLimit(pod), units.Most)
-}
+func ceilingOf(pod *snapshot.Pod) int64 { return cmp.Or(eviction.PodLimit(pod), units.Most) }
 
 // evicted returns the pods that a node's kubelet would evict at that moment, in its order.
 func (l *load) evicted(node string, at moment) (victims []report.Ref) {

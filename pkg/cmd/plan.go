@@ -1,0 +1,95 @@
+package cmd
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+type planFlags struct {
+	global *globalFlags
+	output outputFlags
+	view   viewFlags
+	target targetFlags
+}
+
+func newPlanCommand(global *globalFlags) *cobra.Command {
+	f := &planFlags{global: global, output: outputFlags{patches: true}}
+	command := &cobra.Command{
+		Use:   "plan [TYPE/NAME | POD]",
+		Short: "Show the fewest changes that make workloads safe",
+		Long: `Gives each victim a request and each culprit a limit, most urgent first, with the commands to paste.
+They are tried together on a copy of the cluster first: no pod is left Pending, and none is preempted.
+With -A or a node it covers the kubelets' reservations and thresholds too. It changes nothing itself.`,
+		Example: `  # What should change in this namespace, in one workload, or on one node?
+  kubectl headroom plan -n shop
+  kubectl headroom plan deploy/api -n shop
+  kubectl headroom plan node/worker-1
+
+  # The whole cluster, sized on two weeks' peaks from Prometheus
+  kubectl headroom plan -A --since 14d
+
+  # As patches for kustomize
+  kubectl headroom plan -n shop -o patch >memory.yaml`,
+		Args: atMost(1, "at most one name"),
+		RunE: runWith(f.toOptions),
+	}
+	f.output.register(command)
+	f.view.registerThresholds(command)
+	f.view.registerWarn(command)
+	selectorFlag(command.Flags(), &f.target.selector, "pods")
+	command.Flags().BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Plan for all namespaces, and for the pools")
+	global.store.registerSince(command, "Size on the peaks in this time, from Prometheus; 7d where a store is named")
+	return command
+}
+
+func (f *planFlags) toOptions(command *cobra.Command, args []string) (*planOptions, error) {
+	viewing, err := f.view.toOptions()
+	if err != nil {
+		return nil, err
+	}
+	named, err := f.target.toTarget(command, args)
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.global.toSession(f.output, viewing)
+	if err != nil {
+		return nil, err
+	}
+	scope := advice.Scope{Pods: named.podsIn(s.source.Namespace()), Node: named.node}
+	return &planOptions{session: s, scope: scope, since: f.global.store.since}, nil
+}
+
+type planOptions struct {
+	session *session
+	scope   advice.Scope
+	since   time.Duration
+}
+
+func (o *planOptions) run(ctx context.Context) error {
+	views, err := o.session.read(ctx, forAdvice(source.Request{AllPods: true}))
+	if err != nil {
+		return err
+	}
+	back := hindsight{since: o.since, namespace: o.scope.Pods.Namespace, pools: o.scope.HasPools()}
+	history, err := o.session.history(ctx, views, back)
+	if err != nil {
+		return err
+	}
+	plan, err := advice.New(views, history).Plan(o.scope)
+	if err != nil {
+		return err
+	}
+	a := answer{print: func(p *render.Printer) error { return p.Plan(plan, o.scope.Pods.Namespace) }, notes: plan.Notes}
+	if i := slices.IndexFunc(plan.Items, func(c report.Change) bool { return c.Basis != report.Measured || c.Unproved != nil }); i >= 0 {
+		a.doubt = "the size or the proof of the change to " + plan.Items[i].Metadata.Name
+	}
+	return o.session.outlet.deliver(a)
+}

@@ -1,0 +1,123 @@
+// Package advice is the one place that proposes a change, and it proves each on a copy of the cluster first.
+//
+// A victim gets a request, and a culprit a limit. Each workload has a list of options, best first. settle keeps
+// for each the best that rolls out together with the others.
+package advice
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/postmortem"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// History is what a store adds. Its zero value is none.
+type History struct {
+	// Window is how far back it goes.
+	Window time.Duration
+	Peaks  []snapshot.Peak
+	// Deaths have their culprits, and Growers are who is filling each tight node now.
+	Deaths  []report.Death
+	Growers map[string][]report.Culprit
+	// Span is read only for a plan that covers pools.
+	Span *snapshot.Span
+}
+
+// Advisor advises on one snapshot.
+type Advisor struct {
+	snap    *snapshot.Snapshot
+	views   *nodeview.Views
+	history History
+	aim     paste.Aim
+
+	// evictions are the deaths for want of each node's memory, oldest first.
+	evictions map[string][]*report.Death
+	workloads map[snapshot.Subject]*workload
+
+	// These are worked out when they are first needed.
+	nodes  map[string]*nodeview.View
+	stages map[realism]*stage
+	given  map[snapshot.Subject]*report.Advice
+}
+
+// New prepares to advise. The views must be about memory.
+func New(views *nodeview.Views, history History) *Advisor {
+	snap := views.Snapshot()
+	a := &Advisor{
+		snap:      snap,
+		views:     views,
+		history:   history,
+		aim:       paste.For(snap),
+		evictions: map[string][]*report.Death{},
+		workloads: map[snapshot.Subject]*workload{},
+		nodes:     map[string]*nodeview.View{},
+		stages:    map[realism]*stage{},
+		given:     map[snapshot.Subject]*report.Advice{},
+	}
+	a.gatherWorkloads()
+	a.fileDeaths(slices.Concat(history.Deaths, postmortem.Deaths(snap, "")))
+	a.filePeaks()
+	a.markCulprits()
+	return a
+}
+
+func (a *Advisor) view(node string) *nodeview.View {
+	if a.nodes[node] == nil {
+		a.nodes[node] = a.views.Node(node)
+	}
+	return a.nodes[node]
+}
+
+func memoryOf(view *nodeview.View) *nodeview.Gauge { return view.Gauge(eviction.Memory) }
+
+// For returns the advice on a pod's workload, or nil if that needs none. The pod may be gone, and its owner unknown.
+func (a *Advisor) For(pod report.Ref, owner *report.Workload) *report.Advice {
+	w := a.workloadOf(snapshot.Ref(pod), owner)
+	if w == nil {
+		return nil
+	}
+	advice, known := a.given[w.subject]
+	if !known {
+		advice = a.advise(w)
+		a.given[w.subject] = advice
+	}
+	return advice
+}
+
+// Knows reports whether a pod's workload is still there to be advised on.
+func (a *Advisor) Knows(pod report.Ref, owner *report.Workload) bool {
+	return a.workloadOf(snapshot.Ref(pod), owner) != nil
+}
+
+func (a *Advisor) advise(w *workload) *report.Advice {
+	p := a.propose(w)
+	if p == nil {
+		return nil
+	}
+	if p.options == nil {
+		return &report.Advice{Remedy: p.held}
+	}
+	result := a.settle([]*proposal{p})
+	changes := a.describe(p)
+	return &report.Advice{First: a.firstStep(result, w.nodes()), Changes: changes, Remedy: remedyOf(p, changes)}
+}
+
+// ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.
+func (a *Advisor) ForAll(namespace string) map[snapshot.Subject]*report.Advice {
+	proposals := a.proposeAll(Scope{Pods: snapshot.PodQuery{Namespace: namespace}})
+	a.settle(proposals)
+	all := map[snapshot.Subject]*report.Advice{}
+	for _, p := range proposals {
+		changes := a.describe(p)
+		advice := &report.Advice{Changes: changes, Remedy: remedyOf(p, changes)}
+		for _, pod := range p.workload.pods {
+			all[pod.Subject()] = advice
+		}
+	}
+	return all
+}

@@ -1,0 +1,219 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// oneIncident is how long the kubelet goes on evicting for one cause, as its figures trail.
+const oneIncident = 2 * time.Minute
+
+// blame is the case against a workload.
+type blame struct {
+	node    string
+	culprit report.Culprit
+}
+
+// suspect is an unlimited container that is, or died, over its request.
+type suspect struct {
+	pod            snapshot.Ref
+	owner          *report.Workload
+	container      string
+	usage, request int64
+	// died is zero for one that runs.
+	died  time.Time
+	basis report.Basis
+}
+
+func (s suspect) overage() int64 { return s.usage - s.request }
+
+// markCulprits goes through the nodes that are tight or have evicted. What fills a node now comes before what did.
+func (a *Advisor) markCulprits() {
+	for _, node := range a.snap.Nodes {
+		culprits := a.Filling(node.Name)
+		for _, death := range slices.Backward(a.evictions[node.Name]) {
+			culprits = append(culprits, a.Culprits(death)...)
+		}
+		for _, culprit := range culprits {
+			w := a.workloadOf(snapshot.Ref(culprit.Ref()), culprit.Workload)
+			if w != nil && (w.blame == nil || !a.isTight(w.blame.node) && a.isTight(node.Name)) {
+				w.blame = &blame{node: node.Name, culprit: culprit}
+			}
+		}
+	}
+}
+
+func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).Short() }
+
+// Filling returns who makes a node tight now, or none.
+func (a *Advisor) Filling(node string) []report.Culprit {
+	growers, looked := a.history.Growers[node]
+	switch {
+	case !a.isTight(node):
+		return nil
+	case looked:
+		return slices.Clip(growers)
+	}
+	return a.largestOverage(a.view(node), a.snap.TakenAt, 0)
+}
+
+// Culprits returns who used up the memory for which a pod died: who grew or, with no history of that, the largest overage.
+func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
+	if death.Culprits != nil || !RanOutOfMemory(death) {
+		return death.Culprits
+	}
+	view := a.view(death.Node)
+	at := death.Earliest()
+	return a.largestOverage(view, at, a.unexplained(view, at))
+}
+
+// largestOverage names nobody whose overage is a trifle, or less than what is unexplained.
+func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []report.Culprit {
+	suspects := slices.Concat(a.liveSuspects(view, at), a.deadSuspects(view.Node.Name, at))
+	if len(suspects) == 0 || !view.PodsKnown {
+		return nil
+	}
+	worst := slices.MaxFunc(suspects, func(x, y suspect) int { return cmp.Compare(x.overage(), y.overage()) })
+	trifle := min(max(view.Node.Capacity.Memory/50, 32*units.Mi), 256*units.Mi)
+	if worst.overage() < max(trifle, unexplained) {
+		return nil
+	}
+	return []report.Culprit{worst.describe()}
+}
+
+// unexplained returns how much of what filled a node then is neither there now nor went with the dead, beyond what
+// a calm node has free. That much was held by something that has gone or shrunk, and has left no trace.
+func (a *Advisor) unexplained(view *nodeview.View, at time.Time) int64 {
+	memory := memoryOf(view)
+	if !memory.Known() || memory.Short() {
+		return 0
+	}
+	missing := *memory.Room()
+	for _, death := range a.evictionsSince(view.Node.Name, at) {
+		missing -= ptr.Deref(death.UsageBytes, 0)
+	}
+	for i := range view.Pods {
+		if pod := &view.Pods[i]; pod.Pod.Created.After(at) {
+			missing += ptr.Deref(pod.Usage.WorkingSet, 0)
+		}
+	}
+	return missing - memory.Warn/2
+}
+
+func (a *Advisor) evictionsSince(node string, at time.Time) []*report.Death {
+	return slices.DeleteFunc(slices.Clone(a.evictions[node]), func(death *report.Death) bool {
+		return death.Earliest().Before(at.Add(-oneIncident))
+	})
+}
+
+func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []suspect) {
+	for i := range view.Pods {
+		sample := &view.Pods[i]
+		pod := sample.Pod
+		if sample.Candidate.Overage() <= 0 && !pod.Resizing() || !at.IsZero() && pod.Created.After(at) {
+			continue
+		}
+		for _, c := range pod.Containers {
+			if c.Role == snapshot.Init || limitOn(pod, c.Name) > 0 {
+				continue
+			}
+			suspects = append(suspects, suspect{
+				pod:       pod.Ref(),
+				owner:     (*report.Workload)(pod.Controller()),
+				container: c.Name,
+				usage:     sample.UsageOf(&c),
+				request:   requestOf(pod, &c),
+				basis:     sample.Usage.Basis,
+			})
+		}
+	}
+	return suspects
+}
+
+// requestOf gives a container all of a pod-level request.
+func requestOf(pod *snapshot.Pod, c *snapshot.Container) int64 {
+	if pod.PodLevel != nil {
+		return pod.Reserves(corev1.ResourceMemory)
+	}
+	return c.InForce().Requests.Memory
+}
+
+func (a *Advisor) deadSuspects(node string, at time.Time) (suspects []suspect) {
+	for _, death := range a.evictionsSince(node, at) {
+		ref := snapshot.Ref(death.Metadata.Ref())
+		if death.UsageBytes == nil || a.wasLimited(death) {
+			continue
+		}
+		suspects = append(suspects, suspect{
+			pod:       ref,
+			owner:     death.Workload,
+			container: blamedIn(death),
+			usage:     *death.UsageBytes,
+			request:   a.requestAtDeath(death),
+			died:      death.Earliest(),
+			basis:     report.Measured,
+		})
+	}
+	return suspects
+}
+
+// bodyOf returns the dead pod, or else one like it, or nil.
+func (a *Advisor) bodyOf(death *report.Death) *snapshot.Pod {
+	ref := snapshot.Ref(death.Metadata.Ref())
+	if pod := a.snap.Pod(ref); pod != nil {
+		return pod
+	}
+	if w := a.workloadOf(ref, death.Workload); w != nil {
+		return a.modelOf(w)
+	}
+	return nil
+}
+
+// wasLimited is false where today's limit is under what the pod used, and so came later.
+func (a *Advisor) wasLimited(death *report.Death) bool {
+	body := a.bodyOf(death)
+	return body != nil && limitOn(body, blamedIn(death)) > 0 && !exceedsLimit(body, blamedIn(death), *death.UsageBytes)
+}
+
+// requestAtDeath is the blamed container's. A death has the whole pod's for as long as the pod is there.
+func (a *Advisor) requestAtDeath(death *report.Death) int64 {
+	if pod := a.snap.Pod(snapshot.Ref(death.Metadata.Ref())); pod != nil && !death.Deleted {
+		if c := containerOf(pod, blamedIn(death)); c != nil {
+			return min(requestOf(pod, c), ptr.Deref(death.RequestBytes, units.Most))
+		}
+	}
+	return ptr.Deref(death.RequestBytes, 0)
+}
+
+func (s suspect) describe() report.Culprit {
+	who := "it"
+	if s.container != "" {
+		who = "container " + s.container
+	}
+	evidence := fmt.Sprintf("%s has no limit, and uses %s, %s over its request", who, units.Bytes(s.usage), units.Bytes(s.overage()))
+	if !s.died.IsZero() {
+		evidence = fmt.Sprintf("%s had no limit, and died with %s, %s over its request", who, units.Bytes(s.usage), units.Bytes(s.overage()))
+	}
+	return report.Culprit{
+		Kind:         report.PodCulprit,
+		Namespace:    s.pod.Namespace,
+		Name:         s.pod.Name,
+		Workload:     s.owner,
+		Container:    s.container,
+		Weak:         true,
+		Evidence:     evidence + ", the most on the node (from one sample: weaker evidence than history)",
+		UsageBytes:   &s.usage,
+		RequestBytes: &s.request,
+		Basis:        s.basis,
+	}
+}

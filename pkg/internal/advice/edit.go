@@ -1,0 +1,116 @@
+package advice
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// edit is one option for a workload.
+type edit struct {
+	resizes []resize
+	// class is a new PriorityClass, or "".
+	class string
+	// restart is a pod that is deleted first, or nil.
+	restart *snapshot.Pod
+}
+
+// resize gives new figures to a container or, with no name, to the pod's own resources.
+type resize struct {
+	container string
+	role      snapshot.Role
+	// resource is empty for memory.
+	resource corev1.ResourceName
+	from, to figures
+	// used is what they are sized on.
+	used int64
+}
+
+// figures are zero where they are not set.
+type figures struct{ request, limit int64 }
+
+func figuresOf(set snapshot.Requirements, name corev1.ResourceName) figures {
+	return figures{request: set.Requests.Get(name), limit: set.Limits.Get(name)}
+}
+
+// unchanged returns the resize that leaves a container's memory as it is.
+func unchanged(c *snapshot.Container, used int64) resize {
+	now := figures{request: c.Requests.Memory, limit: c.Limits.Memory}
+	return resize{container: c.Name, role: c.Role, from: now, to: now, used: used}
+}
+
+func (r resize) name() corev1.ResourceName { return cmp.Or(r.resource, corev1.ResourceMemory) }
+
+// written returns what a patch sets. With a limit goes the request, or the API server would make that as large.
+func (r resize) written() figures {
+	if r.to.limit == r.from.limit {
+		return figures{request: r.to.request}
+	}
+	return r.to
+}
+
+func (r resize) onLists(requests, limits corev1.ResourceList) (corev1.ResourceList, corev1.ResourceList) {
+	with := func(list corev1.ResourceList, bytes int64) corev1.ResourceList {
+		if bytes == 0 {
+			return list
+		}
+		changed := corev1.ResourceList{}
+		maps.Copy(changed, list)
+		changed[r.name()] = *resource.NewQuantity(bytes, resource.BinarySI)
+		return changed
+	}
+	return with(requests, r.written().request), with(limits, r.written().limit)
+}
+
+func (e edit) onTemplate(from *snapshot.Template) *snapshot.Template {
+	template := *from
+	template.PriorityClass = cmp.Or(e.class, from.PriorityClass)
+	template.Containers = slices.Clone(from.Containers)
+	for _, r := range e.resizes {
+		if r.container == "" && from.PodLevel != nil {
+			template.PodLevel = &corev1.ResourceRequirements{}
+			template.PodLevel.Requests, template.PodLevel.Limits = r.onLists(from.PodLevel.Requests, from.PodLevel.Limits)
+		}
+		for i := range template.Containers {
+			if c := &template.Containers[i]; c.Name == r.container {
+				c.Requests, c.Limits = r.onLists(c.Requests, c.Limits)
+			}
+		}
+	}
+	return &template
+}
+
+// onPod returns the pod as it would be with the new figures in force.
+func (e edit) onPod(from *snapshot.Pod) *snapshot.Pod {
+	pod := *from
+	pod.Containers = slices.Clone(from.Containers)
+	for _, r := range e.resizes {
+		if c := containerOf(&pod, r.container); c != nil {
+			set := r.on(snapshot.Requirements{Requests: c.Requests, Limits: c.Limits})
+			c.Requests, c.Limits = set.Requests, set.Limits
+			c.Allocated, c.Applied = nil, nil
+		} else if r.container == "" && pod.PodLevel != nil {
+			pod.PodLevel = new(r.on(*pod.PodLevel))
+			pod.PodLevelAllocated = nil
+		}
+	}
+	pod.Conditions = nil // They would tell of an earlier resize.
+	pod.QOS = pod.ComputeQOS()
+	return &pod
+}
+
+func (r resize) on(set snapshot.Requirements) snapshot.Requirements {
+	requests, limits := r.onLists(set.Requests.List(), set.Limits.List())
+	changed := snapshot.Requirements{Requests: snapshot.NewResources(requests), Limits: snapshot.NewResources(limits)}
+	changed.Requests.Memory = cmp.Or(changed.Requests.Memory, changed.Limits.Memory) // v1.SetDefaults_Pod
+	return changed
+}
+
+func (e edit) sameAs(other edit) bool {
+	return slices.Equal(e.resizes, other.resizes) && e.class == other.class && e.restart == other.restart
+}

@@ -1,0 +1,244 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const (
+	// defaultThreshold is the kubelet's own, which pods can cross between two of its checks.
+	defaultThreshold = 100 * units.Mi
+	// soundThreshold is about what pods can allocate between two checks. A small node gets a fifth of itself.
+	soundThreshold = 500 * units.Mi
+)
+
+// pool is some nodes that are alike, and whose kubelets are set up alike.
+type pool struct {
+	name  string
+	views []*nodeview.View
+}
+
+func (p pool) policy() *eviction.Policy { return p.views[0].Thresholds.Policy }
+
+// pools returns those of some nodes, each with all of its members. A kubelet whose configuration is unknown is in none.
+func (a *Advisor) pools(nodes []string, gaps *notes.List) (pools []pool) {
+	members := map[string][]*nodeview.View{}
+	keys := map[string]string{}
+	for _, node := range a.snap.Nodes {
+		if view := a.view(node.Name); view.Thresholds.Read() && !node.Windows() {
+			settings, _ := yaml.Marshal(node.Config) // It was read from JSON.
+			keys[node.Name] = fmt.Sprint(node.Pool(), units.RoundUp(node.Capacity.Memory, 256*units.Mi), node.Capacity.Hugepages(), string(settings))
+			members[keys[node.Name]] = append(members[keys[node.Name]], view)
+		}
+	}
+	for _, node := range nodes {
+		views, first := members[keys[node]]
+		delete(members, keys[node])
+		if first {
+			pools = append(pools, pool{name: cmp.Or(strings.ReplaceAll(views[0].Node.Pool(), " ", "/"), views[0].Node.Name), views: views})
+		}
+		if keys[node] == "" && a.view(node).Node.Serverless() == "" {
+			gaps.Add(notes.Caveat("pool-unplanned", "the kubelet's settings are not planned; that needs Linux, and its /configz").On(node))
+		}
+	}
+	return pools
+}
+
+// tuning is a pool's new settings.
+type tuning struct {
+	pool pool
+	// config has only the maps that are written.
+	config  snapshot.KubeletConfig
+	changes []report.Change
+}
+
+func (a *Advisor) planPools(nodes []string, after *world, gaps *notes.List) (changes []report.Change) {
+	for _, p := range a.pools(nodes, gaps) {
+		t := &tuning{pool: p, config: snapshot.KubeletConfig{EvictionHard: p.views[0].Node.Config.EvictionHard}}
+		a.reserve(t)
+		margin := a.raiseThreshold(t)
+		t.coverHugepages(margin)
+		if t.changes != nil {
+			changes = append(changes, t.describe(after)...)
+		}
+	}
+	return changes
+}
+
+// with returns a copy of a map with one more entry, as a map in a kubelet's configuration replaces the whole default.
+func with[Key comparable](settings map[Key]snapshot.Setting, key Key, value string) map[Key]snapshot.Setting {
+	changed := map[Key]snapshot.Setting{}
+	maps.Copy(changed, settings)
+	changed[key] = snapshot.Setting(value)
+	return changed
+}
+
+// reserve covers the most that any of the nodes uses outside its pods.
+func (a *Advisor) reserve(t *tuning) {
+	var most int64
+	sizing := report.OneSample
+	for _, view := range t.pool.views {
+		most = max(most, *cmp.Or(view.Daemons(), new(int64)))
+		if peak := a.daemonsPeak(view.Node.Name); peak > 0 {
+			most = max(most, peak)
+			sizing = report.PeakUsage
+		}
+	}
+	policy := t.pool.policy()
+	if most <= policy.Reserved() {
+		return
+	}
+	config := t.pool.views[0].Node.Config
+	lacking := eviction.SuggestRequest(most) - policy.Reserved()
+	key, from := "kubeReserved", policy.KubeReserved
+	if policy.KubeReserved == 0 && policy.SystemReserved > 0 {
+		key, from = "systemReserved", policy.SystemReserved
+		t.config.SystemReserved = with(config.SystemReserved, corev1.ResourceMemory, units.Exact(units.RoundUp(from+lacking, units.Mi)))
+	} else {
+		t.config.KubeReserved = with(config.KubeReserved, corev1.ResourceMemory, units.Exact(units.RoundUp(from+lacking, units.Mi)))
+	}
+	t.changes = append(t.changes, report.Change{
+		Change:     report.ChangeReservation,
+		FromBytes:  nonZero(from),
+		ToBytes:    new(units.RoundUp(from+lacking, units.Mi)),
+		UsageBytes: &most,
+		SizedFrom:  sizing,
+		Reason: fmt.Sprintf("up to %s is used outside the pods and %s is reserved, so without more %s even a shielded pod can be evicted",
+			units.Bytes(most), cmp.Or(strings.TrimPrefix(units.Bytes(policy.Reserved()), "0"), "nothing"), key),
+	})
+}
+
+// daemonsPeak is zero without a store. The two figures of a step may peak apart, so it can fall short.
+func (a *Advisor) daemonsPeak(node string) (peak int64) {
+	if a.history.Span == nil {
+		return 0
+	}
+	for _, step := range a.history.Span.Steps[node] {
+		if step.Usage.Known() && step.Pods.Known() {
+			peak = max(peak, step.Usage.Bytes-step.Pods.Bytes)
+		}
+	}
+	return peak
+}
+
+// raiseThreshold lets the default stand on a pool that has had no trouble. It returns the threshold, new or not.
+func (a *Advisor) raiseThreshold(t *tuning) int64 {
+	capacity := t.pool.views[0].Node.Capacity.Memory
+	now := t.pool.policy().HardMemory.Of(capacity)
+	troubled := slices.ContainsFunc(t.pool.views, func(view *nodeview.View) bool {
+		return memoryOf(view).Short() || len(a.evictions[view.Node.Name]) > 0
+	})
+	sound := max(min(soundThreshold, capacity/5/(50*units.Mi)*50*units.Mi), defaultThreshold)
+	if now > defaultThreshold || now == defaultThreshold && !troubled || now >= sound {
+		return now
+	}
+	reason := "only " + units.Bytes(now) + " lies between eviction and the OOM killer, and the kubelet looks every 10s"
+	if now == 0 {
+		reason = "the kubelet has no hard memory threshold, so the kernel kills or the node freezes"
+	}
+	t.config.EvictionHard = with(t.config.EvictionHard, eviction.MemoryAvailable, units.Exact(sound))
+	t.changes = append(t.changes, report.Change{Change: report.ChangeThreshold, FromBytes: nonZero(now), ToBytes: &sound, Reason: reason})
+	return sound
+}
+
+// coverHugepages uses a soft threshold with no grace. That acts as a hard one, but is not taken out of allocatable,
+// which has lost the hugepages already.
+func (t *tuning) coverHugepages(margin int64) {
+	view := t.pool.views[0]
+	hugepages := view.Node.Capacity.Hugepages()
+	now := t.pool.policy().PromptMemory(view.Node.Capacity.Memory)
+	if hugepages == 0 || view.Rules.HugepagesUnavailable || max(now, margin) > hugepages {
+		return
+	}
+	level := units.RoundUp(hugepages+margin, units.Mi)
+	t.config.EvictionSoft = with(view.Node.Config.EvictionSoft, eviction.MemoryAvailable, units.Exact(level))
+	t.config.EvictionSoftGracePeriod = with(view.Node.Config.EvictionSoftGracePeriod, eviction.MemoryAvailable, "0s")
+	t.changes = append(t.changes, report.Change{
+		Change:    report.ChangeThreshold,
+		FromBytes: nonZero(now),
+		ToBytes:   &level,
+		Reason: "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free. A soft threshold with no grace covers them " +
+			"and costs no allocatable; take it out at 1.37",
+	})
+}
+
+func (t *tuning) describe(after *world) []report.Change {
+	fragment, _ := yaml.Marshal(t.config) // It holds only strings.
+	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: provider.WhereToSet(t.pool.views[0].Node)}
+	for _, view := range t.pool.views {
+		cost.Nodes = append(cost.Nodes, view.Node.Name)
+		t.addCost(cost, view, after)
+	}
+	var cautions []string
+	switch {
+	case cost.PodsFit != nil && !*cost.PodsFit:
+		cautions = []string{"add capacity first: a node's pods request more than it would have, and a kubelet that restarts refuses the excess"}
+	case cost.HeadroomAfterBytes != nil && *cost.HeadroomAfterBytes < 0:
+		cautions = []string{"add capacity first: a node's pods would be " + units.Bytes(-*cost.HeadroomAfterBytes) + " past its new threshold"}
+	}
+	for i := range t.changes {
+		change := &t.changes[i]
+		change.TypeMeta = report.Type("Change")
+		change.Metadata = report.Metadata{Name: t.pool.name}
+		change.SubjectKind = "Pool"
+		change.Basis = report.Estimated
+		change.Cautions = cautions
+		change.Pool = cost
+	}
+	return t.changes
+}
+
+// addCost works a node's figures out from the new settings, as its kubelet would.
+func (t *tuning) addCost(cost *report.PoolChange, view *nodeview.View, after *world) {
+	node := view.Node
+	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
+	capacity := node.Capacity.Memory
+	allocatable := capacity - node.Capacity.Hugepages() - policy.Reserved() - policy.HardMemory.Of(capacity)
+	if cost.AllocatableBytes == 0 || allocatable < cost.AllocatableAfterBytes {
+		cost.AllocatableBytes, cost.AllocatableAfterBytes = node.Allocatable.Memory, allocatable
+	}
+	if !view.PodsKnown {
+		return
+	}
+	var requests int64
+	for _, r := range after.residents(node.Name) {
+		requests += r.pod.Reserves(corev1.ResourceMemory)
+	}
+	cost.PodsFit = new(requests <= allocatable && *cmp.Or(cost.PodsFit, new(true)))
+
+	planned, daemons := after.headroom(node.Name, nil), view.Daemons()
+	if planned == nil || daemons == nil {
+		return
+	}
+	pods := *view.Usage.PodsWorkingSet + *memoryOf(view).Room() - *planned
+	headroom := min(allocatable-pods, allocatable+policy.Reserved()-*daemons-pods)
+	if cost.HeadroomAfterBytes == nil || headroom < *cost.HeadroomAfterBytes {
+		cost.HeadroomAfterBytes = &headroom
+	}
+}
+
+func (t *tuning) applied(old *snapshot.KubeletConfig) *snapshot.KubeletConfig {
+	config := *old
+	config.EvictionHard = t.config.EvictionHard
+	if t.config.KubeReserved != nil {
+		config.KubeReserved = t.config.KubeReserved
+	}
+	if t.config.SystemReserved != nil {
+		config.SystemReserved = t.config.SystemReserved
+	}
+	return &config
+}

@@ -1,0 +1,117 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// podAdvice writes what to change about a pod, the step that buys time first.
+func (p *page) podAdvice(pod *report.Pod) {
+	label := "Fix"
+	if advice := pod.Advice; advice != nil {
+		if advice.First != nil {
+			p.field("First", advice.First.Message)
+			p.command(advice.First.Command)
+		}
+		if len(advice.Changes) > 0 && advice.Changes[0].Culprit {
+			p.field("Blame", advice.Changes[0].Reason)
+		}
+		p.field(label, advice.Remedy+requestsEffect(pod))
+		p.remedyCommands(advice.Changes)
+		label = "or"
+	}
+	for _, fix := range pod.Fixes {
+		if fix.Priority != nil || pod.Advice == nil {
+			p.field(label, describeFix(pod, fix))
+			p.command(fix.Command)
+			label = "or"
+		}
+	}
+}
+
+// remedyCommands follows a remedy that has been put in a sentence.
+func (p *page) remedyCommands(changes []report.Change) {
+	var all report.Change
+	steps := slices.DeleteFunc(bySubject(changes), func(step []report.Change) bool { return step[0].Change == report.ChangeCapacity })
+	for _, step := range steps {
+		p.changeCommands(&step[0])
+		all.Cautions = appendNew(all.Cautions, step[0].Cautions)
+		all.Unproved = appendNew(all.Unproved, step[0].Unproved)
+	}
+	p.fineprint(&all)
+}
+
+func appendNew(list, more []string) []string {
+	for _, text := range more {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+func requestsEffect(pod *report.Pod) string {
+	switch {
+	case len(pod.Fixes) == 0 || pod.Fixes[0].RequestBytes == nil:
+		return ""
+	case pod.Fixes[0].Rank > pod.Rank:
+		return ". That shields it, and" + moves(pod, pod.Fixes[0])
+	}
+	return ". That shields it"
+}
+
+func moves(pod *report.Pod, fix report.Fix) string {
+	return fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), approx(units.Ordinal(fix.Rank), pod.Basis))
+}
+
+func describeFix(pod *report.Pod, fix report.Fix) string {
+	if fix.Priority != nil {
+		return fmt.Sprintf("PriorityClass %s (%d) puts it behind %s, at %s", fix.PriorityClass, *fix.Priority,
+			units.Names(refNames(fix.Outranks)), approx(units.Ordinal(fix.Rank), pod.Basis))
+	}
+	text := "an ephemeral-storage request of " + units.Exact(*fix.ContainerBytes) + " on container " + fix.Container + " (its usage and a margin)"
+	if fix.Rank > pod.Rank {
+		text += moves(pod, fix)
+	} else {
+		text += " puts it behind any pod that goes over its own"
+	}
+	if fix.RaiseLimit {
+		text += "; raise its limit to match"
+	}
+	return text
+}
+
+// threats says what can still reach a shielded pod.
+func threats(pod *report.Pod) string {
+	if len(pod.ReachedBy) == 0 {
+		return ""
+	}
+	all := []string{"its own growth"}
+	for _, threat := range pod.ReachedBy {
+		all = append(all, threatWords(threat))
+	}
+	last := len(all) - 1
+	return "it can still be reached by " + strings.Join(all[:last], ", ") + " or " + all[last]
+}
+
+func threatWords(threat report.Threat) string {
+	switch threat {
+	case report.ThreatDaemons:
+		return "daemons over their reservation"
+	case report.ThreatExemptPods:
+		return "exempt pods that grow"
+	case report.ThreatSoftThreshold:
+		return "a soft threshold"
+	case report.ThreatMinimumReclaim:
+		return "minimum reclaim"
+	case report.ThreatNoStats:
+		return "losing its statistics"
+	case report.ThreatOOMKiller:
+		return "the OOM killer"
+	}
+	return string(threat)
+}

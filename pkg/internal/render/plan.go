@@ -1,0 +1,308 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// These keep a plan for a large cluster to what can be read.
+const (
+	stepsShown    = 25
+	outlooksShown = 8
+)
+
+// Plan prints the answer of `plan`. The namespace is empty when it is for all.
+func (p *Printer) Plan(plan *report.Plan, namespace string) error {
+	if left := leftOutOfPatches(plan.Items); p.Format.name == PatchFormat && left != nil {
+		defer p.Tell("No patch can be written for " + units.Names(left) + "; leave out -o patch to see why.")
+	}
+	return p.print(answer{
+		document: plan,
+		notes:    plan.Notes,
+		items:    itemsOf(plan.Items, func(c *report.Change) item { return item{strings.ToLower(c.SubjectKind) + "/" + c.Metadata.Name, c} }),
+		fields: []string{
+			"subjectKind", "metadata.namespace", "metadata.name", "container", "change", "fromBytes", "toBytes", "basis", "sizedFrom", "command",
+		},
+		patches: func(out *page) error { return writePatches(out, plan.Items) },
+		human:   func(out *page) { out.plan(plan, namespace) },
+	})
+}
+
+// bySubject returns the runs of changes that are to one subject.
+func bySubject(changes []report.Change) (steps [][]report.Change) {
+	for len(changes) > 0 {
+		first := &changes[0]
+		end := slices.IndexFunc(changes, func(c report.Change) bool {
+			return c.SubjectKind != first.SubjectKind || c.Metadata.Ref() != first.Metadata.Ref() || c.Pool != first.Pool
+		})
+		if end < 0 {
+			end = len(changes)
+		}
+		steps = append(steps, changes[:end])
+		changes = changes[end:]
+	}
+	return steps
+}
+
+func writePatches(out *page, changes []report.Change) error {
+	separator := ""
+	for _, step := range bySubject(changes) {
+		if step[0].Patch == "" {
+			continue
+		}
+		text, err := yaml.JSONToYAML([]byte(step[0].Patch))
+		if err != nil {
+			return err
+		}
+		out.WriteString(separator + string(text))
+		separator = "---\n"
+	}
+	return nil
+}
+
+// leftOutOfPatches names the subjects of a plan that no patch can change.
+func leftOutOfPatches(changes []report.Change) (names []string) {
+	for _, step := range bySubject(changes) {
+		if step[0].Patch == "" {
+			names = append(names, changeSubject(&step[0]))
+		}
+	}
+	return names
+}
+
+func (p *page) plan(plan *report.Plan, namespace string) {
+	if plan.First != nil {
+		p.firstStep(plan.First)
+		p.blank()
+	}
+	steps := bySubject(plan.Items)
+	hidden := 0
+	for i, step := range steps {
+		if i >= stepsShown && step[0].Pool == nil && !p.wide {
+			hidden++
+			continue
+		}
+		p.step(i+1, step)
+		p.blank()
+	}
+	if hidden > 0 {
+		p.say(faint, units.Count(hidden, "more workload")+"; -o wide shows them all, and -o patch writes them.")
+		p.blank()
+	}
+	for _, held := range plan.Held {
+		p.say(plain, "No change for "+held.Kind+" "+held.Name+" in "+held.Namespace+": "+held.Reason+".")
+		p.blank()
+	}
+	if len(plan.Nodes) > 0 {
+		p.outlooks(plan.Nodes)
+	}
+	p.say(plain, planTally(plan, steps, namespace))
+}
+
+func (p *page) firstStep(step *report.FirstStep) {
+	p.say(yellow, "First: "+step.Message+".")
+	p.command(step.Command)
+}
+
+// command has a line to itself, so that it can be copied whole.
+func (p *page) command(text string) {
+	if text != "" {
+		fmt.Fprintf(p, "%*s%s\n", labelWidth, "", p.paint(cyan, text))
+	}
+}
+
+func changeSubject(c *report.Change) string {
+	if c.Metadata.Namespace == "" {
+		return c.SubjectKind + " " + c.Metadata.Name
+	}
+	return c.SubjectKind + " " + c.Metadata.Name + " in " + c.Metadata.Namespace
+}
+
+func (p *page) step(number int, changes []report.Change) {
+	first := &changes[0]
+	title := strconv.Itoa(number) + ". " + changeSubject(first)
+	if first.Pool != nil {
+		title += " (" + units.Count(len(first.Pool.Nodes), "node") + ")"
+	}
+	p.say(bold, title)
+	for i := range changes {
+		if c := &changes[i]; i == 0 || c.Reason != first.Reason {
+			p.field("Why", c.Reason)
+		}
+	}
+	p.changes(changes)
+}
+
+// changes writes those to one subject, with what follows from them and the commands.
+func (p *page) changes(changes []report.Change) {
+	first := &changes[0]
+	if first.Change == report.ChangeCapacity {
+		p.field("Short", describeShortage(first))
+		return
+	}
+	label := "Set"
+	for i := range changes {
+		p.field(label, describeChange(&changes[i]))
+		label = ""
+	}
+	if first.Culprit {
+		p.field("Effect", "at that limit it is OOM-killed instead of its neighbours, so find why it grows")
+	}
+	if first.QOSClass != "" {
+		p.field("QoS", "its class becomes "+first.QOSClass)
+	}
+	if first.Pool != nil {
+		p.poolChange(first.Pool)
+	}
+	p.fineprint(first)
+	p.changeCommands(first)
+}
+
+func (p *page) fineprint(c *report.Change) {
+	for _, caution := range c.Cautions {
+		p.field("Mind", caution)
+	}
+	if c.Unproved != nil {
+		p.field("Open", "not proved: "+strings.Join(c.Unproved, "; "))
+	}
+}
+
+func (p *page) changeCommands(c *report.Change) {
+	if c.InPlace != nil && !p.hasSaid(c.InPlace.Command) {
+		p.field("Now", "resize one pod in place, which buys time and is lost when that pod is replaced:")
+		p.command(c.InPlace.Command)
+	}
+	if c.Command != "" {
+		p.labelledCommand("Run", c.Command)
+	}
+}
+
+func (p *page) hasSaid(text string) bool { return bytes.Contains(p.Bytes(), []byte(Plain(text))) }
+
+func (p *page) labelledCommand(label, text string) {
+	fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), labelWidth-2-len(label), "", p.paint(cyan, text))
+}
+
+func describeShortage(c *report.Change) string {
+	if c.ShortBytes == nil {
+		return c.Cautions[0]
+	}
+	return "the cluster is " + size(c.ShortBytes) + " short, so " + c.Cautions[0]
+}
+
+func describeChange(c *report.Change) string {
+	what := string(c.Change)
+	switch {
+	case c.Pool != nil:
+	case c.Container == "":
+		what = "the pod's own " + what
+	default:
+		what += " of container " + c.Container
+	}
+	from := "none"
+	if c.FromBytes != nil {
+		from = units.Bytes(*c.FromBytes)
+	}
+	text := what + ": " + from + " -> " + units.Exact(*c.ToBytes)
+	switch {
+	case c.Change == report.ChangeLimit && !c.Culprit:
+		return text + ", as a request cannot be above it"
+	case c.UsageBytes == nil, c.Change == report.ChangeRequest && c.Culprit:
+		return text
+	case c.SizedFrom == report.PeakUsage && !c.Culprit:
+		return text + " (its peak is " + size(c.UsageBytes) + ")"
+	}
+	return text + " (" + size(c.UsageBytes) + " used, in one sample)"
+}
+
+func (p *page) poolChange(pool *report.PoolChange) {
+	cost := "allocatable stays " + units.Bytes(pool.AllocatableBytes)
+	if lost := pool.AllocatableBytes - pool.AllocatableAfterBytes; lost != 0 {
+		cost = fmt.Sprintf("%s of allocatable on each node, which leaves %s (%s)",
+			units.Bytes(lost), units.Bytes(pool.AllocatableAfterBytes), units.Exact(pool.AllocatableAfterBytes))
+	}
+	switch {
+	case pool.PodsFit == nil:
+		cost += "; whether today's pods fit is unknown"
+	case *pool.PodsFit:
+		cost += "; today's pods still fit"
+	default:
+		cost += "; today's pods would not fit"
+	}
+	p.field("Cost", cost)
+	p.field("Where", pool.Where)
+	for line := range strings.Lines(pool.KubeletConfig) {
+		p.command(strings.TrimSuffix(line, "\n"))
+	}
+}
+
+func (p *page) outlooks(nodes []report.NodeOutlook) {
+	shown := nodes
+	if !p.wide {
+		shown = nodes[:min(len(nodes), outlooksShown)]
+	}
+	table(p, []column[report.NodeOutlook]{
+		col("NODE", func(n *report.NodeOutlook) string { return n.Name }),
+		col("EXPOSED", func(n *report.NodeOutlook) string { return fmt.Sprintf("%d -> %d", n.Exposed, n.ExposedAfter) }),
+		col("HEADROOM", func(n *report.NodeOutlook) string {
+			return size(n.HeadroomBytes) + " -> " + approx(size(n.HeadroomAfterBytes), report.Estimated)
+		}),
+		col("REQUESTS", func(n *report.NodeOutlook) string {
+			return units.Bytes(n.RequestsBytes) + " -> ~" + units.Bytes(n.RequestsAfterBytes)
+		}).spared(1),
+	}, shown)
+	if len(shown) < len(nodes) {
+		p.say(faint, fmt.Sprintf("%d more; -o wide shows them all.", len(nodes)-len(shown)))
+	}
+	p.blank()
+}
+
+func planTally(plan *report.Plan, steps [][]report.Change, namespace string) string {
+	checked := units.Count(plan.Checked, "workload") + " checked"
+	if namespace != "" {
+		checked += " in " + namespace
+	}
+	if slices.ContainsFunc(plan.Notes, func(n report.Note) bool { return !n.Remark }) {
+		checked += ", not all in full"
+	}
+	var proved, unproved, short, pools, culprits int
+	for _, step := range steps {
+		switch first := &step[0]; {
+		case first.Pool != nil:
+			pools++
+		case first.Change == report.ChangeCapacity:
+			short++
+		case first.Unproved != nil:
+			unproved++
+		default:
+			proved++
+		}
+		if step[0].Culprit && step[0].Change == report.ChangeLimit {
+			culprits++
+		}
+	}
+	var parts []string
+	add := func(count int, text string) {
+		if count > 0 {
+			parts = append(parts, text)
+		}
+	}
+	add(proved, strconv.Itoa(proved)+" to change, with no pod left Pending or preempted")
+	add(unproved, strconv.Itoa(unproved)+" to change, proved in part")
+	add(short, strconv.Itoa(short)+" with no room for a change")
+	add(pools, units.Count(pools, "pool")+" to change")
+	text := checked + ": " + cmp.Or(strings.Join(parts, "; "), "nothing to change") + "."
+	if culprits > 0 && len(plan.Nodes) > 0 {
+		text += " The headroom after is with each culprit at its limit."
+	}
+	return text
+}

@@ -1,0 +1,57 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// workloadColumns are those of `pods --group-by workload`. The figures are of each workload's worst pod.
+func workloadColumns(list *report.PodList, namespace string) []column[report.WorkloadGroup] {
+	type group = report.WorkloadGroup
+	columns := []column[group]{
+		col("WORKLOAD", func(g *group) string {
+			if namespace != "" {
+				return g.Name
+			}
+			return g.Namespace + "/" + g.Name
+		}),
+		col("KIND", func(g *group) string { return g.Kind }).spared(3),
+		col("PODS", func(g *group) string { return strconv.Itoa(g.Pods) }),
+		col("EXPOSURE", groupExposure).tinted(func(g *group) tint { return exposureTint(g.Worst.Exposure) }),
+		col("RANK", func(g *group) string { return rank(&g.Worst) }),
+		col("USAGE", func(g *group) string { return podFigure(&g.Worst, cmp.Or(g.Worst.UsageBytes, g.Worst.UsageCount), "") }).spared(2),
+		col("REQUEST", func(g *group) string { return size(g.Worst.RequestBytes) }).spared(4),
+		col("OVERAGE", func(g *group) string { return podFigure(&g.Worst, g.Worst.OverageBytes, "+") }),
+	}
+	if !list.Since.IsZero() {
+		columns = append(columns, col("PEAK", func(g *group) string { return approx(size(g.PeakBytes), g.Worst.PeakBasis) }))
+	}
+	return append(columns, col("WORST-ON", func(g *group) string { return cmp.Or(g.Worst.Node, none) }).spared(5))
+}
+
+func groupExposure(g *report.WorkloadGroup) string {
+	switch {
+	case g.Worst.Unranked == report.Finished, g.Worst.Unranked == report.Unscheduled, g.Worst.Unranked == report.NotApplicable:
+		return none
+	case g.Worst.Exposure == "":
+		return unknown
+	case g.Exposed > 0 && g.Exposed < g.Pods:
+		return approx(fmt.Sprintf("exposed(%d)", g.Exposed), g.Worst.UsageBasis)
+	case g.Worst.Exposure == report.Exempt:
+		return string(report.Exempt)
+	}
+	return approx(string(g.Worst.Exposure), g.Worst.UsageBasis)
+}
+
+func exposureTint(exposure report.Exposure) tint {
+	switch exposure {
+	case report.Exposed:
+		return yellow
+	case report.Shielded:
+		return green
+	}
+	return plain
+}
