@@ -27,7 +27,7 @@ const (
 	roomy = 30
 
 	listOfAllPods    = `^GET /api/v1/pods\?limit=500$`
-	listOfSystemPods = `/namespaces/kube-system/pods`
+	listOfSystemPods = `/api/v1/namespaces/kube-system/pods`
 	cachedList       = `resourceVersion=0`
 )
 

@@ -10,7 +10,7 @@ import (
 func TestOnlyAFailedReadFailsAGate(t *testing.T) {
 	const (
 		errors   = "check"
-		warnings = "check --fail-on warning --ignore no-request,far-over-request,daemons-over-reserved"
+		warnings = "check --fail-on warning --ignore no-request,far-over-request,exposed-first-to-go,daemons-over-reserved"
 		below    = "nodes --fail-below 100Mi"
 		fit      = "fit --requests memory=10Mi"
 	)

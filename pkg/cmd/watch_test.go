@@ -272,7 +272,7 @@ func TestWatchTakesNoDeletionForADeath(t *testing.T) {
 func TestWatchOfOnePodGoesOnThroughItsDeath(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		w := b.watch(render.Screen{}, "pod", "low-under")
-		expectMatches(t, w.stdout.take(), 1, `default/low-under is 2nd of 5 to be evicted from reserved`)
+		expectMatches(t, w.stdout.take(), 1, `default/low-under is shielded .* is 2nd of 5 to be evicted from reserved`)
 		b.expectRequests(0, "aks-like|"+listRequest)
 
 		successor := b.pod("default", "low-under")
@@ -295,7 +295,7 @@ func TestWatchOfOnePodGoesOnThroughItsDeath(t *testing.T) {
 		successor.Spec.NodeName = "aks-like"
 		b.must(b.server.Put(successor))
 		stdout, _ = w.next()
-		expectMatches(t, stdout, 1, `default/low-under is \w+ of 7 to be evicted from aks-like`)
+		expectMatches(t, stdout, 1, `default/low-under is .* of 7 to be evicted from aks-like`)
 	})
 }
 

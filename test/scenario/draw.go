@@ -19,6 +19,9 @@ type workload struct {
 	budget   map[string]any
 	// disk is one claim for a Deployment, and one for each pod of a StatefulSet. A zonal one stays in its first zone.
 	disk, zonal bool
+	// limit is zero for none. uses is zero where no kubelet is asked, and sidecar is nil for a pod with one container.
+	limit, uses int
+	sidecar     *sidecar
 	// nodes says where the pods stand.
 	nodes []int
 }
@@ -58,19 +61,7 @@ func Draw(seed uint64, luck Luck) *Scenario {
 	if !d.drain && d.chance(10) {
 		d.workloads = append(d.workloads, d.waiting())
 	}
-	for _, w := range d.workloads {
-		s.Existing = append(s.Existing, d.disks(w)...)
-		s.Existing = append(s.Existing, w.object())
-		if w.budget != nil {
-			s.Existing = append(s.Existing, w.budgetObject())
-		}
-		if w.kind == "DaemonSet" {
-			continue
-		}
-		for _, node := range w.nodes {
-			s.Placement[w.name] = append(s.Placement[w.name], s.Nodes[node].Name)
-		}
-	}
+	d.populate(s)
 	d.hasQuota = d.chance(25)
 	if d.hasQuota {
 		s.Existing = append(s.Existing, quotaObject(d.quota()))
@@ -84,6 +75,22 @@ func Draw(seed uint64, luck Luck) *Scenario {
 		s.Input = append(s.Input, w.object())
 	}
 	return s
+}
+
+func (d *drawing) populate(s *Scenario) {
+	for _, w := range d.workloads {
+		s.Existing = append(s.Existing, d.disks(w)...)
+		s.Existing = append(s.Existing, w.object())
+		if w.budget != nil {
+			s.Existing = append(s.Existing, w.budgetObject())
+		}
+		if w.kind == "DaemonSet" {
+			continue
+		}
+		for _, node := range w.nodes {
+			s.Placement[w.name] = append(s.Placement[w.name], s.Nodes[node].Name)
+		}
+	}
 }
 
 func (d *drawing) between(least, most int) int { return least + d.IntN(most-least+1) }

@@ -68,8 +68,11 @@ func (w *workload) object() *unstructured.Unstructured {
 }
 
 func (w *workload) podSpec() fields {
-	requests := fields{"memory": mebibytes(w.memory), "cpu": fmt.Sprintf("%dm", w.cpu)}
-	spec := fields{"containers": []fields{{"name": "c", "image": w.image, "resources": fields{"requests": requests}}}}
+	containers := []fields{w.container("c", w.memory, w.limit, w.uses)}
+	if s := w.sidecar; s != nil {
+		containers = append(containers, w.container("proxy", s.memory, s.limit, s.uses))
+	}
+	spec := fields{"containers": containers}
 	if w.class != "" {
 		spec["priorityClassName"] = w.class
 	}
@@ -78,6 +81,18 @@ func (w *workload) podSpec() fields {
 		spec["affinity"] = fields{"podAntiAffinity": fields{"requiredDuringSchedulingIgnoredDuringExecution": terms}}
 	}
 	return spec
+}
+
+func (w *workload) container(name string, request, limit, uses int) fields {
+	resources := fields{"requests": fields{"memory": mebibytes(request), "cpu": fmt.Sprintf("%dm", w.cpu)}}
+	if limit > 0 {
+		resources["limits"] = fields{"memory": mebibytes(limit)}
+	}
+	container := fields{"name": name, "image": w.image, "resources": resources}
+	if uses > 0 {
+		container["args"] = []string{fmt.Sprint(uses)}
+	}
+	return container
 }
 
 func (w *workload) budgetObject() *unstructured.Unstructured {

@@ -40,7 +40,7 @@ func soundCluster() *snapshot.Snapshot {
 		})
 		snap.Pods = append(snap.Pods, &snapshot.Pod{
 			Name: name, UID: types.UID(name), Node: name, Phase: corev1.PodRunning, Owner: snapshot.Owner{Kind: "StatefulSet", Name: "db"},
-			Containers: []snapshot.Container{{Name: "app", Requests: snapshot.Resources{Memory: 900 * mi}, Limits: snapshot.Resources{Memory: 2000 * mi}}},
+			Containers: []snapshot.Container{{Name: "app", Requests: snapshot.Resources{Memory: 1000 * mi}, Limits: snapshot.Resources{Memory: 2000 * mi}}},
 		})
 	}
 	return snap
@@ -118,6 +118,7 @@ func TestEachFinding(t *testing.T) {
 		"unlike-pool":            {hard("750Mi"), both(hard("750Mi"), otherPool)},
 		"resize-pending":         {resize("Deferred"), resize("Infeasible")},
 		"far-over-request":       {request(500), request(501)},
+		"exposed-first-to-go":    {request(900), request(1000)},
 		"no-request":             {request(0), both(request(0), static)},
 		"default-kubelet":        {hard("100Mi"), both(hard("100Mi"), left(600))},
 	}

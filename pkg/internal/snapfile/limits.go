@@ -103,6 +103,7 @@ func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 		countRecords[snapshot.Workload](m, m.most.objects, "workloads"),
 		countRecords[snapshot.ServiceAccount](m, m.most.objects, "service accounts"),
 		countRecords[snapshot.Autoscaler](m, m.most.objects, "autoscalers"),
+		countRecords[snapshot.VerticalAutoscaler](m, m.most.objects, "vertical autoscalers"),
 		countRecords[version1Job](m, m.most.objects, "jobs"),
 		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},
 	} {

@@ -57,3 +57,9 @@ func encode(t *testing.T, value any) []byte {
 	}
 	return data
 }
+
+// RunLine runs a command line as a user who pasted it into a shell would.
+func (l *Lab) RunLine(t *testing.T, line string) {
+	t.Helper()
+	t.Logf("$ %s\n%s", line, l.must(t, call{args: []string{"exec", "sh", "-c", line}}))
+}

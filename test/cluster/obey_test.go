@@ -1,0 +1,169 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
+)
+
+// TestObey lets a leak evict its neighbours on real kubelets, runs every command that plan prints, and lets it leak again.
+func TestObey(t *testing.T) {
+	lab := harness.StartLab(t, harness.Current)
+	lab.Apply(t, harness.PriorityClass("important", 1000))
+	config := fmt.Sprintf("evictionHard: {memory.available: %dMi}\nkubeReserved: {memory: 640Mi}\nevictionPressureTransitionPeriod: 15s", thresholdMiB)
+	var nodes []*harness.Node
+	for _, name := range []string{"ip-10-0-123-45.eu-central-1.compute.internal", "ip-10-0-67-89.eu-central-1.compute.internal"} {
+		nodes = append(nodes, lab.BootNode(t, harness.NodeSpec{Name: name, MemoryMiB: 2600, KubeletConfig: config}))
+	}
+	incidents := 5
+	if testing.Short() {
+		incidents = 1
+	}
+	first := firstSeed(t)
+	for i := range numberFrom(t, "HEADROOM_CASES", incidents) {
+		seed := first + uint64(i)
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { obey(t, drawIncident(seed, nodes)) })
+	}
+}
+
+func obey(t *testing.T, in *incident) {
+	in.start(t)
+	leaked := leakUntilEviction(t, in)
+
+	plan, printed := askForPlan(t, in)
+	evictions := in.evictions(t)
+	for _, line := range printed {
+		in.lab.RunLine(t, line)
+	}
+	isLimit := func(c report.Change) bool { return c.Culprit && c.Change == report.ChangeLimit }
+	for _, change := range plan.Items {
+		if change.Command == "" || change.Culprit != (change.Metadata.Name == leakerName) {
+			t.Errorf("the plan has %+v", change)
+		}
+	}
+	if !slices.ContainsFunc(plan.Items, isLimit) {
+		t.Fatal("the leaker gets no limit")
+	}
+
+	pods := in.awaitRest(t)
+	checkChanged(t, plan.Items, pods)
+	for _, pod := range harness.HeadroomJSON[report.PodList](t, in.lab, patiently("pods", "-n", in.namespace)...).Items {
+		if pod.Exposure != report.Shielded && !strings.HasPrefix(pod.Metadata.Name, leakerName) {
+			t.Errorf("%s is %s", pod.Metadata.Name, pod.Exposure)
+		}
+	}
+	checkNothingLeft(t, in)
+
+	leakUntilKilled(t, in, leakerIn(pods), leaked, *plan.Items[slices.IndexFunc(plan.Items, isLimit)].ToBytes)
+	if more := in.evictions(t) - evictions; more > 0 {
+		t.Errorf("the kubelets began %d more evictions", more)
+	}
+	for _, pod := range in.awaitRest(t) {
+		for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if pod.Labels["app"] != leakerName && status.RestartCount > 0 {
+				t.Errorf("%s has restarted: %+v", pod.Name, status)
+			}
+		}
+	}
+	if events := in.lab.Kubectl(t, "get", "events", "-n", in.namespace, "--field-selector", "reason=Preempted", "-o", "name"); events != "" {
+		t.Errorf("pods were preempted: %s", events)
+	}
+	checkNothingLeft(t, in)
+}
+
+// leakUntilEviction returns how many MiB it took. It stays short of the kernel's limit, so that it is the kubelet that acts.
+func leakUntilEviction(t *testing.T, in *incident) (leaked int64) {
+	const past = 30
+	pods, err := in.livePods()
+	if err != nil {
+		t.Fatal(err)
+	}
+	leaker := leakerIn(pods)
+	leaked = in.awaitSamples(t, 0)/harness.MiB + past
+	if in.toTheEnd {
+		leaked += thresholdMiB - 4*past
+	}
+	if !in.grow(t, leaker, leaked) && !in.toTheEnd {
+		t.Fatal("the leaker died as it grew")
+	}
+	harness.Await(t, "the leak to evict", func() error {
+		evicted, err := in.nodes[0].Evicted()
+		isNeighbour := func(key string) bool { return key != keyOf(leaker) }
+		if !slices.ContainsFunc(evicted, isNeighbour) {
+			return errors.Join(err, fmt.Errorf("only %v", evicted))
+		}
+		if in.toTheEnd && !slices.Contains(evicted, keyOf(leaker)) {
+			if in.awaitSamples(t, 0) > 0 && in.grow(t, leaker, 3*past) {
+				leaked += 3 * past
+			}
+			return errors.New("the leaker lives")
+		}
+		t.Logf("a leak of %dMi evicted %v", leaked, evicted)
+		return nil
+	})
+	harness.Await(t, "the kubelet to stop evicting", func() error {
+		if distance := in.awaitSamples(t, 0); distance < 0 {
+			return fmt.Errorf("it is %.0fMi past its threshold", mebibytes(-distance))
+		}
+		return nil
+	})
+	return leaked
+}
+
+// askForPlan returns the commands as they stand on the screen, and a document that has the same ones.
+func askForPlan(t *testing.T, in *incident) (plan report.Plan, printed []string) {
+	command := regexp.MustCompile(`(?m)^  (?:Run)? +(kubectl .*)$`)
+	var screen string
+	harness.Await(t, "two answers alike", func() error {
+		plan = harness.HeadroomJSON[report.Plan](t, in.lab, patiently("plan", "-n", in.namespace)...)
+		screen = in.lab.Headroom(t, patiently("plan", "-n", in.namespace)...).Stdout
+		printed = nil
+		for _, match := range command.FindAllStringSubmatch(screen, -1) {
+			printed = append(printed, match[1])
+		}
+		if !slices.Equal(printed, commandsOf(&plan)) {
+			return fmt.Errorf("%q and %q", printed, commandsOf(&plan))
+		}
+		return nil
+	})
+	t.Log("\n" + screen)
+	return plan, printed
+}
+
+func checkNothingLeft(t *testing.T, in *incident) {
+	again := harness.HeadroomJSON[report.Plan](t, in.lab, patiently("plan", "-n", in.namespace)...)
+	if len(again.Items) > 0 {
+		t.Errorf("a second plan is not empty:\n%s", in.lab.Headroom(t, patiently("plan", "-n", in.namespace)...).Stdout)
+	}
+}
+
+// leakUntilKilled stays just under the limit for some of the kubelet's cycles, as a slow leak would, and then goes on.
+func leakUntilKilled(t *testing.T, in *incident, leaker *corev1.Pod, leaked, limit int64) {
+	const heldAtStart, under = 30, 8
+	toLimit := limit/harness.MiB - heldAtStart - under
+	if !in.grow(t, leaker, toLimit) {
+		t.Fatal("the leaker died under its limit")
+	}
+	t.Logf("with the leaker at its limit the node has %.0fMi left", mebibytes(in.awaitSamples(t, 2)))
+	in.grow(t, leaker, max(leaked-toLimit, 2*under))
+	harness.Await(t, "the leaker to be OOM-killed", func() error {
+		pod, err := harness.Get[corev1.Pod](in.lab, "/api/v1/namespaces/"+in.namespace+"/pods/"+leaker.Name)
+		if err != nil {
+			return err
+		}
+		if last := pod.Status.ContainerStatuses[0].LastTerminationState.Terminated; last == nil || last.ExitCode != 137 {
+			return fmt.Errorf("its status is %+v", pod.Status)
+		}
+		return nil
+	})
+}
