@@ -2,14 +2,18 @@ package test
 
 import (
 	"maps"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 )
 
 // The causes are from the kubelets' logs, the timeline and the recordings' README.
 func TestWhyNamesEveryDeathAndNoOther(t *testing.T) {
+	// These kubelets hung, and no test here waits on the clock.
+	frozen := apiserver.Fault{Match: regexp.MustCompile(`/(soft|no-threshold)/proxy`), Action: "plain500"}
 	for recording, causes := range map[string]map[report.Cause]string{
 		"memory/before": {},
 		"memory/after":  {"MemoryPressure": "tmpfs-cache burstable-over besteffort-small besteffort-high over-a-little low-under with-sidecar pod-level big-init"},
@@ -30,7 +34,7 @@ func TestWhyNamesEveryDeathAndNoOther(t *testing.T) {
 				want[name] = cause
 			}
 		}
-		list := answer[report.DeathList](t, "why", "-A", recorded(t, recording))
+		list := answer[report.DeathList](t, "why", "-A", recorded(t, recording, frozen))
 		for _, death := range list.Items {
 			got[death.Metadata.Name] = death.Cause
 		}

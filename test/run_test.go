@@ -22,13 +22,16 @@ func patience() []string { return []string{"--request-timeout=1h", "--kubelet-ti
 const recordedFlag = "--kubeconfig="
 
 // recorded serves a recording and returns the flag that points at it.
-func recorded(t *testing.T, recording string) string {
+func recorded(t *testing.T, recording string, faults ...apiserver.Fault) string {
 	t.Helper()
 	s, err := apiserver.Start(filepath.Join("recordings", recording))
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Close)
+	for _, fault := range faults {
+		s.Fail(fault)
+	}
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	if err := os.WriteFile(kubeconfig, []byte(s.Kubeconfig()), 0o600); err != nil {
 		t.Fatal(err)

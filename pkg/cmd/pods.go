@@ -221,6 +221,9 @@ func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer,
 			deaths.Items = deaths.Items[:1]
 			o.session.addRemedies(ctx, deaths)
 			pod.Death = &deaths.Items[0]
+			if deaths.First != nil {
+				pod.Advice = &report.Advice{First: deaths.First, Remedy: pod.Death.Remedy, Changes: pod.Death.Changes}
+			}
 		}
 	} else {
 		pod.LastKill = o.lastKill(ctx, analysis.LastRestart(input.Views.Snapshot(), pod.Metadata.Ref()))

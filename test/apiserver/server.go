@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 	"time"
 
@@ -212,11 +213,23 @@ func (s *Server) serveKubelet(w http.ResponseWriter, r *http.Request, node, endp
 	switch content := s.File("kubelets/" + node + "/" + endpoint + ".json"); {
 	case content != nil:
 		_, _ = w.Write(content)
-	case s.File("kubelets/"+node+"/summary.json") != nil:
+	case s.File("kubelets/"+node+"/summary.json") != nil, !s.hasKubelets():
 		http.NotFound(w, r)
 	default:
 		<-r.Context().Done()
 	}
+}
+
+// hasKubelets is false of a recording of the API server alone.
+func (s *Server) hasKubelets() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name := range s.files {
+		if strings.HasPrefix(name, "kubelets/") {
+			return true
+		}
+	}
+	return false
 }
 
 func writeStatus(w http.ResponseWriter, code int, message string) {

@@ -42,6 +42,7 @@ func drawIncident(seed uint64, nodes []*harness.Node) *incident {
 	} else {
 		checkout.Containers = append(checkout.Containers, proxy)
 	}
+	// One replica is beside the leaker, and goes before it.
 	checkout.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{{
 		MaxSkew: 1, TopologyKey: corev1.LabelHostname, WhenUnsatisfiable: corev1.ScheduleAnyway,
 		LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "checkout"}},
@@ -52,14 +53,12 @@ func drawIncident(seed uint64, nodes []*harness.Node) *incident {
 	if len(cart.Resources.Requests) > 0 {
 		cart.Resources.Limits = harness.Memory(held + between(12, 40))
 	}
-	// One neighbour is sure to be beside the leaker, and to go before it.
-	onFirst := map[string]string{corev1.LabelHostname: nodes[0].Name}
-	in.add("cart", 1, cart).NodeSelector = onFirst
+	in.add("cart", 1, cart)
 	in.add("db", 1, harness.Hog("app", between(80, 140), 192))
 
 	leaker := in.add(leakerName, 1, harness.Hog("app", 30, between(48, 128)))
 	leaker.PriorityClassName = "important"
-	leaker.NodeSelector = onFirst
+	leaker.NodeSelector = map[string]string{corev1.LabelHostname: nodes[0].Name}
 	return in
 }
 

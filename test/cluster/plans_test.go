@@ -27,10 +27,12 @@ func TestPlans(t *testing.T) {
 			var plan report.Plan
 			after := cluster.Obey(t, s, func(settle func()) {
 				plan = harness.HeadroomJSON[report.Plan](t, cluster.Lab, "plan")
-				// Users paste all at once, wait for each rollout, or apply the patches.
+				// Users paste all at once, wait for each rollout, or apply the patches with either tool.
 				switch seed % 4 {
 				case 0:
 					applyPatches(t, cluster.Lab)
+				case 3:
+					kustomize(t, cluster.Lab)
 				case 1:
 					for _, line := range commandsOf(&plan) {
 						cluster.Lab.RunLine(t, line)
@@ -67,7 +69,7 @@ func TestPlans(t *testing.T) {
 func planSeeds(t *testing.T) (seeds []uint64) {
 	t.Helper()
 	if testing.Short() {
-		return []uint64{3, 4}
+		return []uint64{3, 4, 6}
 	}
 	first := firstSeed(t)
 	t.Logf("HEADROOM_SEED=%d draws the same cases again", first)
@@ -104,12 +106,31 @@ func applyPatches(t *testing.T, lab *harness.Lab) {
 		return
 	}
 	for document := range strings.SplitSeq(patches, "---\n") {
-		file := filepath.Join(t.TempDir(), "patch.yaml")
-		if err := os.WriteFile(file, []byte(document), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		file := save(t, t.TempDir(), "patch.yaml", document)
 		t.Logf("%s%s", document, lab.Kubectl(t, "patch", "-f", file, "--patch-file", file))
 	}
+}
+
+func kustomize(t *testing.T, lab *harness.Lab) {
+	t.Helper()
+	patches := lab.Headroom(t, "plan", "-o", "patch").Stdout
+	if patches == "" {
+		return
+	}
+	folder := t.TempDir()
+	save(t, folder, "memory.yaml", patches)
+	save(t, folder, "workloads.yaml", lab.Kubectl(t, "get", "deployments,statefulsets,daemonsets", "-o", "yaml"))
+	save(t, folder, "kustomization.yaml", "resources: [workloads.yaml]\npatches: [{path: memory.yaml}]\n")
+	t.Logf("%s%s", patches, lab.Kubectl(t, "replace", "--validate=false", "-k", folder))
+}
+
+func save(t *testing.T, folder, name, content string) string {
+	t.Helper()
+	file := filepath.Join(folder, name)
+	if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return file
 }
 
 // checkChanged takes a workload's pods to be those with its name as their label "app".

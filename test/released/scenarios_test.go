@@ -98,6 +98,9 @@ func edited() []scenario {
 		{name: "storage limits", recording: "edges/before", lines: []string{"pod scratch-big"}, changes: []change{
 			edit("pods.json", `"emptyDir":\{\}`, `"emptyDir":{"sizeLimit":"400Mi"}`),
 		}},
+		{name: "a pod near its limit", recording: "memory/before", lines: []string{"pod over-a-little"}, changes: []change{
+			edit("pods.json", `"requests":\{"memory":"32Mi"\}`, `"limits":{"memory":"50Mi"},$0`),
+		}},
 		{name: "a pod that is being resized", recording: "memory/before", lines: []string{"pod over-a-little"}, changes: []change{
 			edit("pods.json", `("allocatedResources":\{[^}]*"memory":)"\w+"`, `$1"1Gi"`),
 		}},

@@ -173,6 +173,8 @@ func remedyOf(p *proposal, changes []report.Change) string {
 	first := changes[0]
 	of := p.workload.String()
 	switch {
+	case first.ShortBytes != nil && first.Culprit:
+		return "find why " + of + " grows, or add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short, so " + first.Cautions[0]
 	case first.ShortBytes != nil:
 		return "add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short for " + of + ", so " + first.Cautions[0]
 	case first.Change == report.ChangeCapacity:
@@ -182,17 +184,18 @@ func remedyOf(p *proposal, changes []report.Change) string {
 	for _, r := range p.edit().resizes {
 		parts = append(parts, r.words(first.Culprit))
 	}
-	text := "in " + of + ", " + strings.Join(parts, ", and ")
+	sizing := "its peak"
+	if first.SizedFrom == report.OneSample {
+		sizing = "one sample"
+	}
+	text := "in " + of + ", " + strings.Join(parts, ", and ") + " (sized from " + sizing + ")"
+	if first.QOSClass != "" {
+		text += ", which makes it " + first.QOSClass
+	}
 	if first.Culprit {
 		text += ". It is then OOM-killed instead of its neighbours, so find why it grows"
 	}
-	if first.QOSClass != "" {
-		text += ". That makes it " + first.QOSClass
-	}
-	if first.SizedFrom == report.OneSample {
-		return text + " (sized from one sample)"
-	}
-	return text + " (sized from its peak)"
+	return text
 }
 
 func (r resize) words(culprit bool) string {

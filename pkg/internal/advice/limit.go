@@ -205,7 +205,7 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			if limit := spare.choose(r.to.limit, max(r.used, r.to.request-1)); limit > 0 {
 				r.to.limit = limit
 				lowered = true
-			} else if caution := "if it lands on " + spare.node + ", that node has no room for it to reach this limit"; !slices.Contains(p.cautions, caution) {
+			} else if caution := crowdedOut(spare.node); !slices.Contains(p.cautions, caution) {
 				p.cautions = append(p.cautions, caution)
 			}
 		}
@@ -215,4 +215,8 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 		}
 	}
 	return lowered
+}
+
+func crowdedOut(node string) string {
+	return "with the new pods that may land on " + node + ", it could be evicted there before it reaches this limit"
 }

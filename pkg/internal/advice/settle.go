@@ -178,7 +178,7 @@ func (a *Advisor) refit(s *settlement) {
 	}
 	for _, p := range limited {
 		p.chosen++
-		p.cautions = append(p.cautions, "after the plan's other changes its node may have no room for it to reach this limit")
+		p.cautions = append(p.cautions, crowdedOut("its node"))
 	}
 }
 

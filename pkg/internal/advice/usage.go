@@ -52,8 +52,8 @@ func (a *Advisor) presentUsage(pods []*snapshot.Pod) usage {
 	for _, pod := range pods {
 		sample := a.sampleOf(pod)
 		seen.see("", ptr.Deref(sample.Usage.WorkingSet, 0))
-		for _, container := range sample.Usage.Containers {
-			seen.see(container.Name, ptr.Deref(container.WorkingSet, 0))
+		for i := range pod.Containers {
+			seen.see(pod.Containers[i].Name, sample.UsageOf(&pod.Containers[i]))
 		}
 	}
 	return seen

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -36,22 +35,25 @@ func (p *page) podAdvice(pod *report.Pod) {
 // remedyCommands follows a remedy that has been put in a sentence.
 func (p *page) remedyCommands(changes []report.Change) {
 	var all report.Change
-	steps := slices.DeleteFunc(bySubject(changes), func(step []report.Change) bool { return step[0].Change == report.ChangeCapacity })
+	steps := bySubject(changes)
 	for _, step := range steps {
-		p.changeCommands(&step[0])
-		all.Cautions = appendNew(all.Cautions, step[0].Cautions)
-		all.Unproved = appendNew(all.Unproved, step[0].Unproved)
-	}
-	p.fineprint(&all)
-}
-
-func appendNew(list, more []string) []string {
-	for _, text := range more {
-		if !slices.Contains(list, text) {
-			list = append(list, text)
+		change := &step[0]
+		if change.Change == report.ChangeCapacity {
+			continue
+		}
+		p.changeCommands(change)
+		of := ""
+		if len(steps) > 1 {
+			of = "for " + change.Metadata.Name + ", "
+		}
+		for _, caution := range change.Cautions {
+			all.Cautions = append(all.Cautions, of+caution)
+		}
+		if change.Unproved != nil {
+			all.Unproved = append(all.Unproved, of+strings.Join(change.Unproved, "; "))
 		}
 	}
-	return list
+	p.fineprint(&all)
 }
 
 func requestsEffect(pod *report.Pod) string {

@@ -25,6 +25,10 @@ func (p *Printer) Pod(pod *report.Pod) error {
 
 func (p *page) pod(pod *report.Pod) {
 	if pod.Death != nil {
+		if pod.Advice != nil {
+			p.firstStep(pod.Advice.First)
+			p.blank()
+		}
 		p.death(pod.Death, pod.ObservedAt)
 		return
 	}
