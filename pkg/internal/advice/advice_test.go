@@ -1,0 +1,205 @@
+package advice
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
+)
+
+// outline gives each change as NAME KIND, with the MiB of one that is made.
+func outline(plan *report.Plan) string {
+	var changes []string
+	for _, c := range plan.Items {
+		text := c.Metadata.Name + " " + string(c.Change)
+		if c.Change != report.ChangeCapacity {
+			text += fmt.Sprint(" ", *c.ToBytes/mi)
+		}
+		changes = append(changes, text)
+	}
+	return strings.Join(changes, ", ")
+}
+
+func mostPerContainer(mib int64) func(*snapshot.Policies) {
+	return func(p *snapshot.Policies) {
+		item := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer, Max: memory(mib)}
+		p.LimitRanges = append(p.LimitRanges, snapshot.NewLimitRange(&corev1.LimitRange{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "team"}, Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{item}},
+		}))
+	}
+}
+
+func quotaOf(hard, used int64) func(*snapshot.Policies) {
+	return func(p *snapshot.Policies) {
+		quota := corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "team"}}
+		quota.Spec.Hard = memory(hard)
+		quota.Status = corev1.ResourceQuotaStatus{Hard: memory(hard), Used: memory(used)}
+		p.Quotas = append(p.Quotas, snapshot.NewQuota(&quota))
+	}
+}
+
+// A request is a quarter above the usage, in steps of 16Mi, or else a twentieth and 2Mi above, in steps of 4Mi.
+func TestWhatAPlanChanges(t *testing.T) {
+	over := app{name: "web", request: 100, uses: 400, on: []int{0}}
+	limited := app{name: "web", request: 100, limit: 440, uses: 400, on: []int{0}}
+	filler := func(request int64) app { return app{name: "db", request: request, uses: 10, on: []int{0}} }
+	urgent := over
+	urgent.priority = 1000
+	for name, c := range map[string]struct {
+		apps   []app
+		policy func(*snapshot.Policies)
+		want   string
+	}{
+		"within its request":          {apps: []app{{name: "web", request: 400, uses: 400, on: []int{0}}}},
+		"over it":                     {apps: []app{over}, want: "web request 512"},
+		"the limit goes up with it":   {apps: []app{limited}, want: "web request 512, web limit 512"},
+		"unless a LimitRange forbids": {apps: []app{limited}, policy: mostPerContainer(450), want: "web request 440"},
+		"the surge just fits":         {apps: []app{over, filler(4000 - 100 - 512)}, want: "web request 512"},
+		"only a snug one does":        {apps: []app{over, filler(4000 - 100 - 511)}, want: "web request 424"},
+		"none does":                   {apps: []app{over, filler(4000 - 100 - 423)}, want: "web capacity"},
+		"it would preempt":            {apps: []app{urgent, filler(4000 - 100 - 423)}, want: "web capacity"},
+		"a quota holds the surge":     {apps: []app{over}, policy: quotaOf(100+424, 100), want: "web request 424"},
+		"a quota does not":            {apps: []app{over}, policy: quotaOf(100+423, 100), want: "web capacity"},
+		"two fit alone, not together": {
+			apps: []app{over, {name: "api", request: 100, uses: 390, on: []int{0}}, filler(4000 - 200 - 600)},
+			want: "web request 512, api capacity",
+		},
+	} {
+		snap := clusterOf([]int64{4000}, c.apps...)
+		if c.policy != nil {
+			c.policy(snap.Policies)
+		}
+		if got := outline(planOf(t, snap, History{})); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAShortageHasItsSize(t *testing.T) {
+	snap := clusterOf([]int64{4000}, app{name: "web", request: 100, uses: 400, on: []int{0}}, app{name: "db", request: 3600, uses: 10, on: []int{0}})
+	if item := planOf(t, snap, History{}).Items[0]; item.Command != "" || *item.ShortBytes != (424-300)*mi {
+		t.Errorf("got %+v", item)
+	}
+}
+
+func TestAPeakSizesEveryReplica(t *testing.T) {
+	snap := clusterOf([]int64{4000}, app{name: "web", request: 300, uses: 200, on: []int{0, 0}})
+	gone := snapshot.Ref{Namespace: namespace, Name: "web-6c7d8f9bb-x2x4q"}
+	history := History{Window: time.Hour, Peaks: []snapshot.Peak{{Ref: gone, Container: "app", Bytes: 640 * mi}}}
+	if plan := planOf(t, snap, history); outline(plan) != "web request 800" || plan.Items[0].SizedFrom != report.PeakUsage {
+		t.Errorf("got %+v", plan.Items)
+	}
+}
+
+func TestWithHistoryTheCulpritIsWhoGrew(t *testing.T) {
+	snap := clusterOf([]int64{4000, 4000},
+		app{name: "big", request: 100, uses: 2800, on: []int{0}}, app{name: "small", request: 100, uses: 900, on: []int{0}})
+	grower := report.Culprit{Kind: report.PodCulprit, Namespace: namespace, Name: "small-5d4f8b7c9-00000"}
+	for want, history := range map[string]History{"big": {}, "small": {Growers: map[string][]report.Culprit{"n0": {grower}}}} {
+		if first := planOf(t, snap, history).Items[0]; !first.Culprit || first.Metadata.Name != want || first.Change != report.ChangeLimit {
+			t.Errorf("got %+v, want a limit on %s", first, want)
+		}
+	}
+}
+
+func TestACulpritAtItsLimitIsNotToldToRaiseIt(t *testing.T) {
+	snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, limit: 3000, uses: 500, on: []int{0}})
+	kill := report.Death{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}
+	kill.Metadata = report.Metadata{Namespace: namespace, Name: snap.Pods[0].Name}
+	plan := planOf(t, snap, History{Deaths: []report.Death{kill}})
+	if len(plan.Items) > 0 || len(plan.Held) != 1 || !strings.HasPrefix(plan.Held[0].Reason, "find why it grows") {
+		t.Errorf("got %+v", plan)
+	}
+}
+
+func TestAutoscalersAreFlagged(t *testing.T) {
+	web := snapshot.Owner{Kind: snapshot.KindDeployment, Name: "web"}
+	for want, policies := range map[string]snapshot.Policies{
+		"VPA": {VerticalAutoscalers: []snapshot.VerticalAutoscaler{{Namespace: namespace, Target: web}}},
+		"HPA": {Autoscalers: []snapshot.Autoscaler{{Namespace: namespace, Target: web, Min: 1, Max: 2, OnMemory: true}}},
+		"": {
+			VerticalAutoscalers: []snapshot.VerticalAutoscaler{{Namespace: namespace, Target: web, UpdateMode: "Off"}},
+			Autoscalers:         []snapshot.Autoscaler{{Namespace: namespace, Target: web, Min: 1, Max: 2}},
+		},
+	} {
+		snap := clusterOf([]int64{4000}, app{name: "web", request: 100, uses: 400, on: []int{0}})
+		snap.Policies.Autoscalers, snap.Policies.VerticalAutoscalers = policies.Autoscalers, policies.VerticalAutoscalers
+		if got := strings.Join(planOf(t, snap, History{}).Items[0].Cautions, ""); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// drawApps gives each node as much as its pods request or use, and some to spare.
+func drawApps(t *rapid.T) (allocatables []int64, apps []app) {
+	allocatables = rapid.SliceOfN(rapid.Int64Range(20, 3000), 1, 3).Draw(t, "spare")
+	for i := range rapid.IntRange(1, 5).Draw(t, "apps") {
+		a := app{name: fmt.Sprint("app", i)}
+		a.request = 32 * rapid.Int64Range(0, 20).Draw(t, "request")
+		a.uses = rapid.Int64Range(1, 1500).Draw(t, "uses")
+		a.on = rapid.SliceOfN(rapid.IntRange(0, len(allocatables)-1), 1, 3).Draw(t, "on")
+		a.priority = 1000 * rapid.Int32Range(0, 1).Draw(t, "priority")
+		if a.request > 0 && rapid.Bool().Draw(t, "limited") {
+			a.limit = max(a.request, a.uses) + rapid.Int64Range(0, 500).Draw(t, "above")
+		}
+		for _, node := range a.on {
+			allocatables[node] += max(a.request, a.uses)
+		}
+		apps = append(apps, a)
+	}
+	return allocatables, apps
+}
+
+func TestEveryPlanKeepsItsRules(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		allocatables, apps := drawApps(t)
+		snap := clusterOf(allocatables, apps...)
+		before, _ := json.Marshal(snap)
+		plan := planOf(t, snap, History{})
+		if after, _ := json.Marshal(snap); string(after) != string(before) {
+			t.Fatal("the snapshot was changed")
+		}
+		if again := planOf(t, snap, History{}); outline(again) != outline(plan) {
+			t.Fatalf("it gave %s, and then %s", outline(plan), outline(again))
+		}
+		for _, was := range apps {
+			checkChanges(t, was, slices.DeleteFunc(slices.Clone(plan.Items), func(c report.Change) bool { return c.Metadata.Name != was.name }))
+		}
+	})
+}
+
+func checkChanges(t *rapid.T, was app, changes []report.Change) {
+	request, limit := was.request*mi, was.limit*mi
+	for _, c := range changes {
+		if (c.Command == "") != (c.Change == report.ChangeCapacity) || c.SizedFrom != report.OneSample || c.Basis != report.Estimated {
+			t.Fatalf("got %+v", c)
+		}
+		switch c.Change {
+		case report.ChangeRequest:
+			request = *c.ToBytes
+		case report.ChangeLimit:
+			limit = *c.ToBytes
+		default:
+			return
+		}
+	}
+	switch {
+	case len(changes) == 0:
+	case request < was.request*mi, limit < was.limit*mi:
+		t.Fatalf("%+v is lowered from one sample, to %d and %d", was, request, limit)
+	case limit > 0 && (request > limit || limit < was.uses*mi):
+		t.Fatalf("%+v gets a request of %d and a limit of %d", was, request, limit)
+	case changes[0].Culprit && limit <= was.uses*mi, !changes[0].Culprit && request < was.uses*mi:
+		t.Fatalf("%+v is not helped by %+v", was, changes)
+	}
+}
