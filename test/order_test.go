@@ -100,7 +100,7 @@ func TestReplayPrintsWhatTheLiveRunPrinted(t *testing.T) {
 			got, _, _ := run(t, append(args, "--from", file)...)
 			// A command to paste is aimed at the file in place of the cluster.
 			got = strings.ReplaceAll(got, "--from "+file, strings.Replace(live, "=", " ", 1))
-			want = regexp.MustCompile(`(--context recording) --kubeconfig [^\s"]+`).ReplaceAllString(want, "$1")
+			want = regexp.MustCompile(`--kubeconfig \S+ (--context recording)`).ReplaceAllString(want, "$1")
 			if got != want || !strings.Contains(got, "metadata") {
 				t.Errorf("%s, %s: the replay printed\n%s\nand the live run\n%s", recording, command, got, want)
 			}

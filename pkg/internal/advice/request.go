@@ -136,10 +136,14 @@ func withinLimits(e edit) edit {
 	return within
 }
 
-// limitsAreHeld reports whether the workload's nodes have room for it to reach each limit that an edit raises.
+// limitsAreHeld reports whether the workload's nodes are known to have room for it to reach each limit that an edit raises.
 func (a *Advisor) limitsAreHeld(w *workload, e edit) bool {
 	return !slices.ContainsFunc(e.resizes, func(r resize) bool {
-		return r.to.limit > r.from.limit && !a.holds(w, r.container, r.to.limit)
+		if r.to.limit <= r.from.limit {
+			return false
+		}
+		least := a.spareFor(w, r.container, a.baseline())
+		return least.node == "" || r.to.limit > least.each(0)
 	})
 }
 

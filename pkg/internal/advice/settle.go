@@ -44,6 +44,8 @@ func (a *Advisor) settle(proposals []*proposal) *settlement {
 			if p.inPlace != nil {
 				resized = append(resized, p)
 			}
+		case p.workload.isOnlyRemembered():
+			a.settleAlone(p, room)
 		case !a.seesAllOf(p.workload):
 			unseen = append(unseen, p)
 		case p.limited != "":

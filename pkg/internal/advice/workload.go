@@ -205,6 +205,11 @@ func (w *workload) rolls() bool {
 	return known && !slices.ContainsFunc(w.pods, simulation.HasForeignOwner)
 }
 
+// isOnlyRemembered is true when all that is known of it is its dead pods, so that no rollout can be played.
+func (w *workload) isOnlyRemembered() bool {
+	return w.spec == nil && !slices.ContainsFunc(w.pods, func(pod *snapshot.Pod) bool { return !pod.Finished() })
+}
+
 func (w *workload) isBare() bool { return w.subject.Kind == snapshot.KindPod && !w.pods[0].Static }
 
 func (w *workload) String() string {

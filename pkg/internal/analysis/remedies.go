@@ -84,6 +84,8 @@ func addRemedy(death *report.Death, advisor *advice.Advisor) (first *report.Firs
 		}
 	}
 	switch {
+	case own != nil && remedy != "" && len(own.Changes) > 0 && own.Changes[0].Culprit:
+		death.Remedy = remedy + ". The victim has filled a node too: " + own.Remedy
 	case own != nil && remedy != "":
 		death.Remedy = remedy + ". To shield the victim: " + own.Remedy
 	case own != nil:

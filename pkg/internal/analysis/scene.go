@@ -132,10 +132,15 @@ func addVictim(death *report.Death, view *nodeview.View, all []report.Death) {
 			return other.Metadata.Ref() == row.Metadata.Ref() && other.Signal != "" && justBefore
 		})
 	}
+	// The kubelet's figures trail the store's, so it may not yet have seen what such a pod took as it started.
+	isNew := func(row report.Pod) bool {
+		place := slices.IndexFunc(view.Pods, func(pod nodeview.Pod) bool { return pod.Pod.Ref() == snapshot.Ref(row.Metadata.Ref()) })
+		return death.Time.Sub(view.Pods[place].Pod.Created) < time.Minute
+	}
 	ahead := 0
 	for _, row := range queueRows(view) {
 		if row.Metadata.Ref() != death.Metadata.Ref() {
-			if row.Rank > 0 && !isEarlier(row) {
+			if row.Rank > 0 && !isEarlier(row) && !isNew(row) {
 				ahead++
 			}
 			continue

@@ -76,7 +76,9 @@ func (v *View) Threats() []report.Threat {
 	add(report.ThreatExemptPods, !v.PodsKnown || slices.ContainsFunc(v.Pods, v.mayOutgrowUnevicted))
 	add(report.ThreatSoftThreshold, unread || slices.ContainsFunc(signals, func(s Signal) bool { return !s.Hard() }))
 	add(report.ThreatMinimumReclaim, unread || slices.ContainsFunc(signals, func(s Signal) bool { return s.MinReclaim > 0 }))
-	return append(threats, report.ThreatNoStats, report.ThreatOOMKiller)
+	add(report.ThreatNoStats, true)
+	add(report.ThreatOOMKiller, !v.Node.Windows())
+	return threats
 }
 
 func (v *View) mayOutgrowUnevicted(pod Pod) bool {

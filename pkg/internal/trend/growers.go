@@ -64,6 +64,9 @@ func Growers(leadUp *snapshot.LeadUp, scene Scene) []Grower {
 			top = highestAfter(curve, top)
 		}
 		grower := Grower{Ref: curve.Ref, Series: curve.Series, To: top, recent: top.Bytes - line.level(curve, approach)}
+		if usual := line.predecessorsLevel(curve, curves, approach); usual > 0 {
+			grower.recent = min(grower.recent, top.Bytes-usual-usual/10)
+		}
 		lately := scene.Time.Add(-max(line.slack, scene.Time.Sub(approach)/4))
 		// With much still left, only one that was still growing, and fast enough, can have used that up.
 		couldFill := top.Bytes-line.level(curve, lately) > noise && grower.recent > scene.Room/recentShare

@@ -80,3 +80,35 @@ func TestGrowers(t *testing.T) {
 		}
 	}
 }
+
+// On the lab, an evicted pod's replacement came back to the same node and was evicted in its turn.
+func TestAReplacementIsNoGrower(t *testing.T) {
+	death := time.Date(2026, 12, 25, 3, 12, 0, 0, time.UTC)
+	curve := func(name string, from, to int, size func(step int) int64) snapshot.Curve {
+		c := snapshot.Curve{Ref: snapshot.Ref{Namespace: "n", Name: name}}
+		for step := from; step <= to; step++ {
+			c.Samples = append(c.Samples, snapshot.Sample{Time: death.Add(time.Duration(step) * 10 * time.Second), Bytes: size(step) * units.Mi})
+		}
+		return c
+	}
+	steady := func(int) int64 { return 190 }
+	leakFrom := func(start int, rate int64) func(int) int64 {
+		return func(step int) int64 { return int64(step-start+1) * rate }
+	}
+	leaker := curve("indexer", -38, 0, leakFrom(-38, 24))
+	comesBack := curve("db-0", -60, -12, steady)
+	comesBack.Samples = append(comesBack.Samples, curve("db-0", -3, 0, steady).Samples...)
+	for name, c := range map[string]struct {
+		pods []snapshot.Curve
+		want string
+	}{
+		"of a steady pod":     {[]snapshot.Curve{leaker, curve("api-7c-old", -60, -8, steady), curve("api-7c-new", -3, 0, steady)}, "indexer"},
+		"in a StatefulSet":    {[]snapshot.Curve{leaker, comesBack}, "indexer"},
+		"unless it leaks too": {[]snapshot.Curve{curve("api-7c-old", -60, -20, leakFrom(-60, 24)), curve("api-7c-new", -12, 0, leakFrom(-12, 75))}, "api-7c-new"},
+	} {
+		growers := Growers(&snapshot.LeadUp{Pods: c.pods}, Scene{Time: death, Capacity: 2300 * units.Mi, PodsOnly: true})
+		if len(growers) != 1 || growers[0].Name != c.want {
+			t.Errorf("%s: %+v", name, growers)
+		}
+	}
+}
