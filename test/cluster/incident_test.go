@@ -159,12 +159,16 @@ func measuresAtRest(node *harness.Node, pods []*corev1.Pod) error {
 	return nil
 }
 
-// evictions counts those that the kubelets have begun, in every incident so far.
-func (in *incident) evictions(t *testing.T) (count int) {
+// evicted returns the pods that the kubelets have evicted, in every incident so far.
+func (in *incident) evicted(t *testing.T) (keys []string) {
 	for _, node := range in.nodes {
-		count += len(node.Rankings(t))
+		evicted, err := node.Evicted()
+		if err != nil {
+			t.Fatal(err)
+		}
+		keys = append(keys, evicted...)
 	}
-	return count
+	return keys
 }
 
 // grow has the leaker take more, and reports whether it lived to.

@@ -41,7 +41,7 @@ func obey(t *testing.T, in *incident) {
 	leaked := leakUntilEviction(t, in)
 
 	plan, printed := askForPlan(t, in)
-	evictions := in.evictions(t)
+	evictedBefore := in.evicted(t)
 	for _, line := range printed {
 		in.lab.RunLine(t, line)
 	}
@@ -64,9 +64,14 @@ func obey(t *testing.T, in *incident) {
 	}
 	checkNothingLeft(t, in)
 
-	leakUntilKilled(t, in, leakerIn(pods), leaked, *plan.Items[slices.IndexFunc(plan.Items, isLimit)].ToBytes)
-	if more := in.evictions(t) - evictions; more > 0 {
-		t.Errorf("the kubelets began %d more evictions", more)
+	limit := plan.Items[slices.IndexFunc(plan.Items, isLimit)]
+	mayBeEvicted := slices.ContainsFunc(limit.Cautions, func(c string) bool { return strings.Contains(c, "could be evicted") })
+	leaker := leakerIn(pods)
+	leakUntilKilled(t, in, leaker, leaked, *limit.ToBytes)
+	for _, key := range in.evicted(t) {
+		if !slices.Contains(evictedBefore, key) && (key != keyOf(leaker) || !mayBeEvicted) {
+			t.Errorf("%s was evicted", key)
+		}
 	}
 	for _, pod := range in.awaitRest(t) {
 		for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
@@ -151,12 +156,14 @@ func checkNothingLeft(t *testing.T, in *incident) {
 func leakUntilKilled(t *testing.T, in *incident, leaker *corev1.Pod, leaked, limit int64) {
 	const heldAtStart, under = 30, 8
 	toLimit := limit/harness.MiB - heldAtStart - under
-	if !in.grow(t, leaker, toLimit) {
-		t.Fatal("the leaker died under its limit")
-	}
+	in.grow(t, leaker, toLimit)
 	t.Logf("with the leaker at its limit the node has %.0fMi left", mebibytes(in.awaitSamples(t, 2)))
 	in.grow(t, leaker, max(leaked-toLimit, 2*under))
-	harness.Await(t, "the leaker to be OOM-killed", func() error {
+	harness.Await(t, "the leaker to be killed", func() error {
+		if slices.Contains(in.evicted(t), keyOf(leaker)) {
+			t.Log("the leaker was evicted short of its limit")
+			return nil
+		}
 		pod, err := harness.Get[corev1.Pod](in.lab, "/api/v1/namespaces/"+in.namespace+"/pods/"+leaker.Name)
 		if err != nil {
 			return err

@@ -203,3 +203,18 @@ func checkChanges(t *rapid.T, was app, changes []report.Change) {
 		t.Fatalf("%+v is not helped by %+v", was, changes)
 	}
 }
+
+// On the lab, a leaker was evicted short of its new limit, and the neighbour that it had evicted before was then blamed.
+func TestALeakerThatIsEvictedShortOfItsLimitIsNoVictim(t *testing.T) {
+	evicted := func(workload string, uses int64) report.Death {
+		return report.Death{
+			Metadata: report.Metadata{Namespace: namespace, Name: workload + "-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
+			Cause: report.CauseMemoryPressure, Time: now.Add(-time.Minute), UsageBytes: new(uses * mi), RequestBytes: new(100 * mi),
+		}
+	}
+	snap := clusterOf([]int64{1400},
+		app{name: "leaker", request: 100, limit: 1300, uses: 30, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
+	if got := outline(planOf(t, snap, History{Deaths: []report.Death{evicted("web", 185), evicted("leaker", 1250)}})); got != "" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -24,12 +24,14 @@ type blame struct {
 	culprit report.Culprit
 }
 
-// suspect is an unlimited container that is, or died, over its request.
+// suspect is a container that is, or died, over its request.
 type suspect struct {
 	pod            snapshot.Ref
 	owner          *report.Workload
 	container      string
 	usage, request int64
+	// limit is zero for none. One that has a limit was evicted short of it.
+	limit int64
 	// died is zero for one that runs.
 	died  time.Time
 	basis report.Basis
@@ -80,6 +82,7 @@ func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
 // largestOverage names nobody whose overage is a trifle, or less than what is unexplained.
 func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []report.Culprit {
 	suspects := slices.Concat(a.liveSuspects(view, at), a.deadSuspects(view.Node.Name, at))
+	suspects = withoutTheLimited(suspects, view.Node)
 	if len(suspects) == 0 || !view.PodsKnown {
 		return nil
 	}
@@ -89,6 +92,18 @@ func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained 
 		return nil
 	}
 	return []report.Culprit{worst.describe()}
+}
+
+// withoutTheLimited keeps one that has a limit only if it took much of the node, and far more than any that has none.
+func withoutTheLimited(suspects []suspect, node *snapshot.Node) []suspect {
+	const far = 4
+	bar := node.Allocatable.Memory / far
+	for _, s := range suspects {
+		if s.limit == 0 {
+			bar = max(bar, far*s.overage())
+		}
+	}
+	return slices.DeleteFunc(suspects, func(s suspect) bool { return s.limit > 0 && s.overage() < bar })
 }
 
 // unexplained returns how much of what filled a node then is neither there now nor went with the dead, beyond what
@@ -151,7 +166,7 @@ func requestOf(pod *snapshot.Pod, c *snapshot.Container) int64 {
 func (a *Advisor) deadSuspects(node string, at time.Time) (suspects []suspect) {
 	for _, death := range a.evictionsSince(node, at) {
 		ref := snapshot.Ref(death.Metadata.Ref())
-		if death.UsageBytes == nil || a.wasLimited(death) {
+		if death.UsageBytes == nil {
 			continue
 		}
 		suspects = append(suspects, suspect{
@@ -160,6 +175,7 @@ func (a *Advisor) deadSuspects(node string, at time.Time) (suspects []suspect) {
 			container: blamedIn(death),
 			usage:     *death.UsageBytes,
 			request:   a.requestAtDeath(death),
+			limit:     a.limitAtDeath(death),
 			died:      death.Earliest(),
 			basis:     report.Measured,
 		})
@@ -179,10 +195,13 @@ func (a *Advisor) bodyOf(death *report.Death) *snapshot.Pod {
 	return nil
 }
 
-// wasLimited is false where today's limit is under what the pod used, and so came later.
-func (a *Advisor) wasLimited(death *report.Death) bool {
+// limitAtDeath is zero where today's limit is under what the pod used, and so came later.
+func (a *Advisor) limitAtDeath(death *report.Death) int64 {
 	body := a.bodyOf(death)
-	return body != nil && limitOn(body, blamedIn(death)) > 0 && !exceedsLimit(body, blamedIn(death), *death.UsageBytes)
+	if body == nil || exceedsLimit(body, blamedIn(death), *death.UsageBytes) {
+		return 0
+	}
+	return limitOn(body, blamedIn(death))
 }
 
 // requestAtDeath is the blamed container's. A death has the whole pod's for as long as the pod is there.
@@ -202,7 +221,11 @@ func (s suspect) describe() report.Culprit {
 	}
 	evidence := fmt.Sprintf("%s has no limit, and uses %s, %s over its request", who, units.Bytes(s.usage), units.Bytes(s.overage()))
 	if !s.died.IsZero() {
-		evidence = fmt.Sprintf("%s had no limit, and died with %s, %s over its request", who, units.Bytes(s.usage), units.Bytes(s.overage()))
+		limit := "no limit"
+		if s.limit > 0 {
+			limit = "a limit that the node could not hold"
+		}
+		evidence = fmt.Sprintf("%s had %s, and died with %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
 	}
 	return report.Culprit{
 		Kind:         report.PodCulprit,

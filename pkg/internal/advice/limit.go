@@ -35,7 +35,7 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 	case had > 0 && a.holds(w, c.Name, had):
 		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " now stops it short of its neighbours, and a higher one may not"
 	case had > 0 && (culprit.Weak || limit == 0 || limit >= had || c.Limits.Memory == 0):
-		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold"
+		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + spare.ifALeak(w, c.Requests.Memory)
 	case !w.owns(c.Name):
 		p.held = "limit container " + c.Name + " where it is injected, as the template does not have it, and find why it grows"
 	case limit == 0:
@@ -145,10 +145,16 @@ func roundDown(bytes, floor int64) int64 {
 
 func (s spare) shortfall(w *workload, c *snapshot.Container, needed int64) *setback {
 	text := s.node + " cannot hold container " + c.Name + " at the " + units.Bytes(needed) + " that it uses or requests, beside its neighbours"
-	if leak := roundDown(s.each(s.warn), 0); leak >= max(c.Requests.Memory, leastMargin) && w.rolls() {
-		text += ". If that is a leak, a limit of " + units.Exact(leak) + " restarts it and holds it"
+	return &setback{reason: text + s.ifALeak(w, c.Requests.Memory), free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
+}
+
+// ifALeak gives the limit that the node could hold. It gets no command, as it would kill a pod that needs what it uses.
+func (s spare) ifALeak(w *workload, request int64) string {
+	limit := roundDown(s.each(s.warn), 0)
+	if limit < max(request, leastMargin) || !w.rolls() {
+		return ""
 	}
-	return &setback{reason: text, free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
+	return ". If that is a leak, a limit of " + units.Exact(limit) + " restarts it and holds it"
 }
 
 // spareFor looks at the nodes that the workload is on in a world, and at the one that it filled.
@@ -197,6 +203,7 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			continue
 		}
 		r := p.edit().resizes[0]
+		var tightest spare
 		for _, in := range worlds {
 			spare := a.spareFor(p.workload, p.limited, in)
 			if spare.node == "" || r.to.limit <= spare.each(leastMargin) {
@@ -205,9 +212,12 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			if limit := spare.choose(r.to.limit, max(r.used, r.to.request-1)); limit > 0 {
 				r.to.limit = limit
 				lowered = true
-			} else if caution := crowdedOut(spare.node); !slices.Contains(p.cautions, caution) {
-				p.cautions = append(p.cautions, caution)
+			} else if tightest.node == "" || spare.each(0) < tightest.each(0) {
+				tightest = spare
 			}
+		}
+		if tightest.node != "" {
+			p.cautions = append(p.cautions, crowdedOut(tightest.node)+tightest.ifALeak(p.workload, r.to.request))
 		}
 		p.options = slices.Insert(p.options, p.chosen, edit{resizes: []resize{r}, restart: p.edit().restart})
 		for _, in := range worlds {
