@@ -49,7 +49,7 @@ in it. Each workload is unchanged, completes or stalls. With a pod's name, it ex
   kubectl headroom fit api-7d9c6b5f48-x2x4q -n shop`,
 		Args:              atMost(1, "at most one pod; files need -f"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              runWith(f.toOptions),
+		RunE:              global.spellingOut(runWith(f.toOptions)),
 	}
 	flags := command.Flags()
 	f.output.register(command)

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,8 @@ type globalFlags struct {
 	connection *genericclioptions.ConfigFlags
 
 	store storeFlags
+	// toSource opens it once, as standard input can be read no more often.
+	toSource func() (source.Source, error)
 
 	from           string
 	demo           bool
@@ -37,7 +40,9 @@ type globalFlags struct {
 }
 
 func newGlobalFlags(env environment) *globalFlags {
-	return &globalFlags{env: env, connection: genericclioptions.NewConfigFlags(true), usage: snapshot.Auto}
+	g := &globalFlags{env: env, connection: genericclioptions.NewConfigFlags(true), usage: snapshot.Auto}
+	g.toSource = sync.OnceValues(g.openSource)
+	return g
 }
 
 func (g *globalFlags) register(root *cobra.Command) {
@@ -85,8 +90,8 @@ func (g *globalFlags) validate() error {
 	return nil
 }
 
-// toSource loads the snapshot or the kubeconfig.
-func (g *globalFlags) toSource() (source.Source, error) {
+// openSource loads the snapshot or the kubeconfig.
+func (g *globalFlags) openSource() (source.Source, error) {
 	switch {
 	case g.demo:
 		return source.Demo(*g.connection.Namespace)

@@ -62,7 +62,7 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
   kubectl headroom nodes --fail-below 500Mi`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Nodes)),
-		RunE:              runWith(f.toOptions),
+		RunE:              global.spellingOut(runWith(f.toOptions)),
 	}
 	flags := command.Flags()
 	f.output.register(command)

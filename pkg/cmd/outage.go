@@ -48,7 +48,7 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
   kubectl headroom outage --each
   kubectl headroom outage --each=zone`,
 		ValidArgsFunction: global.completeNames(source.Nodes),
-		RunE:              runWith(f.toOptions),
+		RunE:              global.spellingOut(runWith(f.toOptions)),
 	}
 	flags := command.Flags()
 	f.output.register(command)

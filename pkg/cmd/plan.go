@@ -39,7 +39,7 @@ With -A or a node it covers the kubelets' reservations and thresholds too. It ch
   # As patches for kustomize
   kubectl headroom plan -n shop -o patch >memory.yaml`,
 		Args: atMost(1, "at most one name"),
-		RunE: runWith(f.toOptions),
+		RunE: global.spellingOut(runWith(f.toOptions)),
 	}
 	f.output.register(command)
 	f.view.registerThresholds(command)

@@ -77,7 +77,7 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   kubectl headroom pods node/worker-1`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              runWith(f.toOptions),
+		RunE:              global.spellingOut(runWith(f.toOptions)),
 	}
 	flags := command.Flags()
 	f.output.register(command)

@@ -54,6 +54,7 @@ func (s *session) read(ctx context.Context, request source.Request) (*nodeview.V
 	if err != nil {
 		return nil, err
 	}
+	s.learnNames(snap)
 	return nodeview.Of(snap, s.viewing), nil
 }
 
@@ -63,7 +64,12 @@ func (s *session) deaths(ctx context.Context, query analysis.DeathQuery) (*repor
 	if err != nil {
 		return nil, err
 	}
-	return analysis.Deaths(snap, query)
+	list, err := analysis.Deaths(snap, query)
+	if err != nil {
+		return nil, err
+	}
+	s.learnNames(snap, list.Items...)
+	return list, nil
 }
 
 // runner is a command with its flags turned into options.
@@ -72,7 +78,7 @@ type runner interface {
 }
 
 // runWith makes a command's RunE: from flags to options to a run.
-func runWith[Options runner](toOptions func(*cobra.Command, []string) (Options, error)) func(*cobra.Command, []string) error {
+func runWith[Options runner](toOptions func(*cobra.Command, []string) (Options, error)) runFunc {
 	return func(command *cobra.Command, args []string) error {
 		options, err := toOptions(command, args)
 		if err != nil {

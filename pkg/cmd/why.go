@@ -60,7 +60,7 @@ With --prometheus it also finds the deaths that the cluster has forgotten, and n
   cat describe.txt dmesg.txt | kubectl headroom why --message -`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              runWith(f.toOptions),
+		RunE:              global.spellingOut(runWith(f.toOptions)),
 	}
 	flags := command.Flags()
 	f.output.register(command)

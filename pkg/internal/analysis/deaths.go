@@ -74,6 +74,11 @@ func Deaths(snap *snapshot.Snapshot, query DeathQuery) (*report.DeathList, error
 		pointToFit(list, snap, snap.Pods[asked])
 	}
 
+	if query.Pods.Name != "" && !remembered && asked < 0 {
+		if err := lookup.AbbreviatesLivingOrDead(snap, query.Pods.Namespace, query.Pods.Name); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case remembered || asked >= 0:
 	case query.Pods.Name != "" && snap.Recall != nil:

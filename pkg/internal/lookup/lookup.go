@@ -54,6 +54,9 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if err := NodesUnread(snap); err != nil {
 		return nil, err
 	}
+	if err := Abbreviates("node", name, snap.NodeNames()); err != nil {
+		return nil, err
+	}
 	missing := fmt.Sprintf("node %q not found%s", name, then(snap))
 	if meant := closest(name, snap.NodeNames()); meant != "" {
 		return nil, fmt.Errorf("%s; did you mean %q?", missing, meant)
@@ -89,6 +92,9 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 			return fmt.Errorf("%s; did you mean -n %s?", missing, pod.Namespace)
 		}
 	}
+	if err := Abbreviates("pod", name, names); err != nil {
+		return err
+	}
 	if meant := closest(name, names); meant != "" {
 		return fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
@@ -97,6 +103,7 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 	}
 	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, paste.For(snap).Headroom("pods", "-A"))
 }
+
 
 // WorkloadNotFound is the error for a workload of which the snapshot has no pod.
 func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {

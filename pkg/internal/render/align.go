@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
@@ -74,22 +73,4 @@ func displayWidth(cell string) int {
 		return len(cell)
 	}
 	return twwidth.Width(cell)
-}
-
-// narrow drops spare columns until the rows fit the terminal, as wrapped rows cannot be read.
-func narrow(cells [][]string, spare []int, width int) {
-	widths := columnWidths(cells)
-	total := -len(gap)
-	for _, w := range widths {
-		total += w
-	}
-	for total > width && slices.Max(spare) > 0 {
-		i := slices.Index(spare, slices.Max(spare))
-		total -= widths[i]
-		spare = slices.Delete(spare, i, i+1)
-		widths = slices.Delete(widths, i, i+1)
-		for r := range cells {
-			cells[r] = slices.Delete(cells[r], i, i+1)
-		}
-	}
 }

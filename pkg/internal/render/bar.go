@@ -42,14 +42,14 @@ func (p *page) usage(n *report.Node) {
 		if p.Terminal {
 			text = p.paint(t, glyph) + " " + text
 		}
-		legend = append(legend, text)
+		legend = append(legend, text+gap)
 	}
 	for _, part := range m.Parts {
 		glyph, t := partStyle(part.Name)
 		entry(glyph, t, part.Name, part.Bytes)
 	}
 	entry(freeGlyph, faint, "unused", *m.UnusedBytes)
-	fmt.Fprintf(p, "  %s\n", strings.Join(legend, "   "))
+	p.flow("  ", legend)
 	if m.TopPercent != nil {
 		p.field("Top", fmt.Sprintf("kubectl top shows %d%%: it divides the whole node's usage by allocatable, not by capacity",
 			*m.TopPercent))

@@ -66,7 +66,7 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 			if looksBack {
 				out.say(plain, historyTally(list))
 			} else {
-				fmt.Fprintln(out, out.tally(list.Tally))
+				out.flow("", strings.SplitAfter(out.tally(list.Tally), " "))
 			}
 		}
 	}
@@ -258,8 +258,9 @@ func (p *page) tally(t report.Tally) string {
 	if t.NotReached > 0 {
 		line += "; " + p.paint(magenta, units.Count(t.NotReached, "kubelet")+" not reached")
 	}
+	line += "."
 	if t.Nodes > 1 && t.Silent+t.Unknown+t.Evicting+t.Tight > 0 {
-		return line + ". Worst: " + p.paint(bold, t.Worst)
+		line += " Worst: " + p.paint(bold, t.Worst)
 	}
-	return line + "."
+	return line
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -63,6 +64,7 @@ type page struct {
 	appending bool
 	// labels are the columns of -L.
 	labels []string
+	names  Names
 }
 
 func (p *page) paint(t tint, text string) string {
@@ -92,6 +94,19 @@ func (p *page) field(label, text string) {
 
 func (p *page) labelled(label, line string) {
 	fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), max(labelWidth-2-len(label), 1), "", p.paint(plain, line))
+}
+
+// flow writes painted pieces on one line or, on a terminal, on as many as they need.
+func (p *page) flow(indent string, pieces []string) {
+	line := indent
+	for _, piece := range pieces {
+		if p.Width > 0 && line != indent && displayWidth(strings.TrimRight(line+piece, " ")) > p.Width {
+			p.endLine(line)
+			line = indent
+		}
+		line += piece
+	}
+	p.endLine(line)
 }
 
 func (p *page) proseWidth() int {

@@ -30,6 +30,7 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 		notes:      list.Notes,
 		at:         list.ObservedAt,
 		items:      itemsOf(list.Items, podItem),
+		namespace:  namespace,
 		fields:     podFields(),
 		lastFields: []string{"stale"},
 		empty:      "No running pods found.",
@@ -46,16 +47,45 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 		if len(list.Groups) > 0 {
 			table(out, timed(out, list.ObservedAt, workloadColumns(list, namespace)), list.Groups)
 		} else if len(list.Items) > 0 {
-			node := col("NODE", func(pod *report.Pod) string { return cmp.Or(pod.Node, none) })
-			columns := slices.Insert(out.podColumns(col("POD", name), list.Items), 0, node)
-			if !list.Since.IsZero() {
-				usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
-				columns = slices.Insert(columns, usage+1, col("PEAK", peak))
-			}
-			table(out, timed(out, list.ObservedAt, columns), list.Items)
+			out.pods(list, col("POD", name))
 		}
 	}
 	return p.print(a)
+}
+
+// pods puts each node over its queue where a column for it does not fit.
+func (p *page) pods(list *report.PodList, name column[report.Pod]) {
+	columns := p.podColumns(name, list.Items)
+	if !list.Since.IsZero() {
+		usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
+		columns = slices.Insert(columns, usage+1, col("PEAK", peak))
+	}
+	withNode := timed(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", hostName)}, columns))
+	rows := pointers(list.Items)
+	if headings := nodeHeadings(rows); headings != nil && p.narrows() && !p.noHeaders && p.isTooWide(newGrid(p, withNode, rows)) {
+		p.fitted(newGrid(p, columns, rows), headings)
+		return
+	}
+	table(p, withNode, list.Items)
+}
+
+func hostName(pod *report.Pod) string { return cmp.Or(pod.Node, none) }
+
+// nodeHeadings returns each node by the place of its first row, or nil if the rows are not in the order of their nodes.
+func nodeHeadings(rows []*report.Pod) map[int]string {
+	headings := map[int]string{}
+	seen := map[string]bool{}
+	for i, pod := range rows {
+		if i > 0 && rows[i-1].Node == pod.Node {
+			continue
+		}
+		if seen[pod.Node] {
+			return nil
+		}
+		seen[pod.Node] = true
+		headings[i] = cmp.Or(pod.Node, "On no node")
+	}
+	return headings
 }
 
 // queue writes a node's queue under a detail view, with one pod pointed out.
@@ -92,13 +122,13 @@ func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[r
 	columns := []column[report.Pod]{
 		col("RANK", rank).tinted(rankTint),
 		name,
-		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }).spared(1),
+		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }),
 		col("PRIORITY", func(pod *report.Pod) string {
 			if pod.Unranked == report.PriorityUnknown {
 				return unknown
 			}
 			return strconv.Itoa(int(pod.Priority))
-		}),
+		}).spared(1),
 	}
 	if counted(pods[0].Resource) {
 		header := "INODES"

@@ -24,6 +24,7 @@ type Printer struct {
 	Format               Format
 	NoHeaders            bool
 	Labels               []string
+	Names                Names
 	// Origin, if set, says that the answer comes from a snapshot.
 	Origin string
 
@@ -42,6 +43,8 @@ type answer struct {
 	// at is when the cluster was read, for an answer that can be watched.
 	at    time.Time
 	items []item
+	// namespace is that of the pods that are named without one.
+	namespace string
 	// fields are the JSON paths that make the columns of -o csv.
 	fields []string
 	// lastFields follow the columns of -L, where they move no released column.
@@ -74,7 +77,9 @@ func itemsOf[Item any](all []Item, one func(*Item) item) []item {
 
 // print builds the whole answer before writing any of it, so that an error leaves no half of one.
 func (p *Printer) print(a answer) error {
-	out := &page{Screen: p.OutScreen, wide: p.Format.name == "wide", noHeaders: p.NoHeaders, labels: p.Labels}
+	out := &page{Screen: p.OutScreen, noHeaders: p.NoHeaders, labels: p.Labels, names: p.Names}
+	out.wide = p.Format.name == "wide" || p.Format.columns != nil
+	out.names.home = a.namespace
 	out.appending = p.round > 0
 	switch {
 	case p.round <= 1:
@@ -106,7 +111,11 @@ func (p *Printer) Notes(notes []report.Note) {
 	}
 	for _, note := range notes {
 		same := func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) }
-		if !slices.ContainsFunc(told, same) {
+		switch {
+		case slices.ContainsFunc(told, same):
+		case p.ErrScreen.Terminal:
+			p.Tell("Note: " + p.Names.noteText(note))
+		default:
 			p.Tell("Note: " + note.Message)
 		}
 	}
@@ -158,7 +167,15 @@ func (p *Printer) fill(out *page, a answer) error {
 	return nil
 }
 
-// Tell writes one line to Err. A line that cannot be written has nowhere else to go.
-func (p *Printer) Tell(line string) {
-	fmt.Fprintln(p.Err, (&page{Screen: p.ErrScreen}).paint(faint, line))
+// Tell writes one line to Err, which a terminal gets in as many as it needs. What cannot be written has nowhere else to go.
+func (p *Printer) Tell(text string) {
+	lines := []string{text}
+	if width := p.ErrScreen.Width; width > 0 && displayWidth(text) > width {
+		lines = wrap(text, width-2)
+	}
+	indent := ""
+	for _, line := range lines {
+		fmt.Fprintln(p.Err, indent+(&page{Screen: p.ErrScreen}).paint(faint, line))
+		indent = "  "
+	}
 }

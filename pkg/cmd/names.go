@@ -1,0 +1,105 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+type runFunc = func(*cobra.Command, []string) error
+
+// spellingOut lets a command take a prefix of a name, or its shortened form. It first runs with the name
+// as it was typed, so that a whole name costs no request and is never taken for another's prefix.
+func (g *globalFlags) spellingOut(run runFunc) runFunc {
+	return func(command *cobra.Command, args []string) error {
+		for {
+			err := g.checkNamespaceIsWhole(command.Context(), args)
+			if err == nil {
+				err = run(command, args)
+			}
+			short, isShort := errors.AsType[lookup.Abbreviation](err)
+			if !isShort {
+				return err
+			}
+			whole := spelledOut(args, short)
+			if slices.Equal(whole, args) {
+				return err
+			}
+			if !shortname.IsShortened(short.Typed) {
+				fmt.Fprintln(command.ErrOrStderr(), render.Plain("Taking "+short.Typed+" for "+short.Whole+"."))
+			}
+			args = whole
+		}
+	}
+}
+
+// spelledOut replaces a name, which is the whole or the end of an argument, or else the namespace before it.
+func spelledOut(args []string, short lookup.Abbreviation) (whole []string) {
+	for _, arg := range args {
+		parts := strings.Split(arg, "/")
+		if last := len(parts) - 1; parts[last] == short.Typed {
+			parts[last] = short.Whole
+		} else if parts[0] == short.Typed {
+			parts[0] = short.Whole
+		}
+		whole = append(whole, strings.Join(parts, "/"))
+	}
+	return whole
+}
+
+func (g *globalFlags) checkNamespaceIsWhole(ctx context.Context, args []string) error {
+	if len(args) != 1 {
+		return nil
+	}
+	namespace, _, found := strings.Cut(args[0], "/")
+	if !found || !shortname.IsShortened(namespace) {
+		return nil
+	}
+	from, err := g.toSource()
+	if err != nil {
+		return err
+	}
+	names, err := from.Names(ctx, source.Namespaces, "")
+	if err != nil {
+		return fmt.Errorf("cannot tell which namespace %q is (%w); give its whole name", namespace, err)
+	}
+	return cmp.Or(lookup.Abbreviates("namespace", namespace, names), fmt.Errorf("no namespace is like %q; give its whole name", namespace))
+}
+
+// namesIn returns what a terminal may shorten.
+func namesIn(snap *snapshot.Snapshot, dead ...report.Ref) render.Names {
+	nodes := snap.NodeNames()
+	pods := slices.Grow(dead, len(snap.Pods))
+	for _, pod := range snap.Pods {
+		pods = append(pods, report.Ref(pod.Ref()))
+		if pod.Node != "" && snap.Node(pod.Node) == nil {
+			nodes = append(nodes, pod.Node)
+		}
+	}
+	return render.NewNames(nodes, pods)
+}
+
+// learnNames keeps the first that it is given, as later reads are of a part of the cluster.
+func (s *session) learnNames(snap *snapshot.Snapshot, deaths ...report.Death) {
+	printer := s.outlet.printer
+	if !printer.OutScreen.Terminal || printer.Names.Known() {
+		return
+	}
+	var dead []report.Ref
+	for i := range deaths {
+		dead = append(dead, deaths[i].Metadata.Ref())
+	}
+	printer.Names = namesIn(snap, dead...)
+}

@@ -1,0 +1,115 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Names are the nodes and pods that a narrow terminal may shorten, and from which each short form must differ.
+// The zero value shortens nothing.
+type Names struct {
+	nodes, namespaces *shortname.Set
+	pods              map[string]*shortname.Set
+	// home is the namespace of the pods that are named without one.
+	home string
+}
+
+// NewNames takes any number of repeats.
+func NewNames(nodes []string, pods []report.Ref) Names {
+	byNamespace := map[string][]string{}
+	for _, pod := range pods {
+		byNamespace[pod.Namespace] = append(byNamespace[pod.Namespace], pod.Name)
+	}
+	names := Names{nodes: shortname.OfHosts(nodes), pods: map[string]*shortname.Set{}}
+	var namespaces []string
+	for namespace, all := range byNamespace {
+		namespaces = append(namespaces, namespace)
+		names.pods[namespace] = shortname.Of(all)
+	}
+	names.namespaces = shortname.Of(namespaces)
+	return names
+}
+
+// Known is false of the zero value.
+func (n Names) Known() bool { return n.nodes != nil }
+
+// mention is a name within a text.
+type mention struct {
+	start, end int
+	isNode     bool
+}
+
+// width is what it takes where a pod's name has so much room. A node's needs less.
+func (m mention) width(room int) int {
+	if m.isNode {
+		room = room * 2 / 3
+	}
+	return min(m.end-m.start, room)
+}
+
+// mentions finds the names in a text. A command keeps its own.
+func (n Names) mentions(text string) (found []mention) {
+	const shortest = 12
+	if !n.Known() || len(text) < shortest || strings.Contains(text, "kubectl ") {
+		return nil
+	}
+	for start := 0; start < len(text); {
+		length := strings.IndexAny(text[start:], " ,;:~()")
+		if length < 0 {
+			length = len(text) - start
+		}
+		word := text[start : start+length]
+		if isNode := n.nodes.Has(word); isNode || n.hasPod(word) {
+			found = append(found, mention{start: start, end: start + length, isNode: isNode})
+		}
+		start += length + 1
+	}
+	return found
+}
+
+func (n Names) hasPod(word string) bool {
+	if namespace, name, found := strings.Cut(word, "/"); found {
+		return n.pods[namespace].Has(name)
+	}
+	return n.pods[n.home].Has(word)
+}
+
+// shorten returns the text with each name cut to the room.
+func (n Names) shorten(text string, mentions []mention, room int) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range mentions {
+		out.WriteString(text[done:m.start])
+		if name := text[m.start:m.end]; m.isNode {
+			out.WriteString(n.nodes.Fit(name, m.width(room)))
+		} else {
+			out.WriteString(n.fitPod(name, room))
+		}
+		done = m.end
+	}
+	return out.String() + text[done:]
+}
+
+// fitPod cuts the namespace only where it would leave the name too little.
+func (n Names) fitPod(word string, room int) string {
+	namespace, name, found := strings.Cut(word, "/")
+	if !found {
+		return n.pods[n.home].Fit(word, room)
+	}
+	least := min(len(name), room/2+1)
+	short := n.namespaces.Fit(namespace, room-least-1)
+	return short + "/" + n.pods[namespace].Fit(name, room-displayWidth(short)-1)
+}
+
+// noteText is a note as a terminal shows it: what it says first, and then the nodes of which it is true.
+func (n Names) noteText(note report.Note) string {
+	nodes := units.Names(note.Nodes)
+	message, onNodes := strings.CutPrefix(note.Message, nodes+": ")
+	if !onNodes {
+		return note.Message
+	}
+	return message + " (on " + n.shorten(nodes, n.mentions(nodes), roomyName) + ")"
+}
