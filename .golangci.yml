@@ -40,6 +40,15 @@ linters:
           allow:
             - *units
             - &report github.com/kubectl-headroom/kubectl-headroom/pkg/report$
+            - &shortname github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname$
+        tui:
+          list-mode: lax
+          files: ["**/pkg/internal/tui/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - *units
+            - *report
+            - github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render$
         cluster:
           list-mode: lax
           files:
@@ -133,6 +142,7 @@ linters:
             - *snapshot
             - *report
             - *paste
+            - *shortname
             - &eviction github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction$
             - &scheduling github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling$
             - &undo github.com/kubectl-headroom/kubectl-headroom/pkg/internal/undo$
@@ -246,7 +256,7 @@ linters:
           files:
             - "**/pkg/**/*.go"
             - "!**/pkg/cmd/*.go"
-            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,notes,cluster,prometheus,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,advice,analysis,check,whatif,sizing,monitor}/*.go"
+            - "!**/pkg/internal/{kubeapi,aliases,snapshot,render,tui,notes,cluster,prometheus,summary,dump,excerpt,snapfile,manifest,source,eviction,scheduling,admission,nodelifecycle,provider,postmortem,trend,simulation,lookup,paste,nodeview,advice,analysis,check,whatif,sizing,monitor}/*.go"
             - "!$test"
           deny: *ours
         cmd:

@@ -43,6 +43,7 @@ type Advisor struct {
 	nodes  map[string]*nodeview.View
 	stages map[realism]*stage
 	given  map[snapshot.Subject]*report.Advice
+	limits map[*workload]int64
 }
 
 // New prepares to advise. The views must be about memory.
@@ -102,15 +103,16 @@ func (a *Advisor) advise(w *workload) *report.Advice {
 	if p.options == nil {
 		return &report.Advice{Remedy: p.held}
 	}
-	result := a.settle([]*proposal{p})
+	result := a.settlePart([]*proposal{p})
 	changes := a.describe(p)
 	return &report.Advice{First: a.firstStep(result, w.nodes()), Changes: changes, Remedy: remedyOf(p, changes)}
 }
 
 // ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.
 func (a *Advisor) ForAll(namespace string) map[snapshot.Subject]*report.Advice {
-	proposals := a.proposeAll(Scope{Pods: snapshot.PodQuery{Namespace: namespace}})
-	a.settle(proposals)
+	scope := Scope{Pods: snapshot.PodQuery{Namespace: namespace}}
+	proposals := a.proposeAll(scope)
+	a.settleIn(scope, proposals)
 	all := map[snapshot.Subject]*report.Advice{}
 	for _, p := range proposals {
 		changes := a.describe(p)

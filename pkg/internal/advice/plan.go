@@ -53,7 +53,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	proposals := slices.DeleteFunc(a.proposeAll(scope), func(p *proposal) bool {
 		return !p.workload.rolls() && len(p.workload.running()) == 0
 	})
-	s := a.settle(proposals)
+	s := a.settleIn(scope, proposals)
 	plan := &report.Plan{TypeMeta: report.Type("Plan"), Items: []report.Change{}, Checked: len(workloads)}
 	for _, p := range proposals {
 		plan.Items = append(plan.Items, a.describe(p)...)
