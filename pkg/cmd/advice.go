@@ -44,9 +44,28 @@ func (s *session) advisorNear(ctx context.Context, near source.Near, atHand *sna
 	if err != nil {
 		return s.advisorOn(atHand)
 	}
-	// A store that fails has been noted by whatever else asked it, and the advice says what it is sized from.
-	history, _ := s.history(ctx, views, back)
-	return advice.New(views, history)
+	return advice.New(views, s.recentHistory(ctx, views, back))
+}
+
+// historyKept spares a store a week's peaks in every round of the live view.
+const historyKept = time.Minute
+
+type datedHistory struct {
+	history advice.History
+	readAt  time.Time
+}
+
+// recentHistory passes over a store that fails. Whatever else asked it has noted that, and the advice says what it is sized from.
+func (s *session) recentHistory(ctx context.Context, views *nodeview.Views, back hindsight) advice.History {
+	last := s.lastHistory
+	if last == nil || back.deaths != nil {
+		last = &datedHistory{}
+	}
+	if time.Since(last.readAt) > historyKept {
+		last.history, _ = s.history(ctx, views, back)
+		last.readAt = time.Now()
+	}
+	return last.history
 }
 
 // advisorOn advises from a snapshot that was read for something else, and so proves little.

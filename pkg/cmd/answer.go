@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -18,6 +19,8 @@ type answer struct {
 	doubt string
 	// gate is why a gate that the user asked for failed, or nil.
 	gate error
+	// page has the report, where the live view can walk through it.
+	page tui.Answer
 }
 
 // gateError says why a gate failed.
@@ -30,6 +33,9 @@ type outlet struct {
 	printer *render.Printer
 	strict  bool
 }
+
+// isScreen reports whether a person reads the answer as it comes.
+func (o outlet) isScreen() bool { return o.printer.OutScreen.Terminal && o.printer.Format.Human() }
 
 // deliver prints an answer, and returns what decides the exit status. A gate that
 // fails does so whatever becomes of the output.

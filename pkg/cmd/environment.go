@@ -11,6 +11,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
 )
 
 // environment is what a run takes from the world outside. Tests supply their own. With a network
@@ -20,6 +21,8 @@ type environment struct {
 	build   Build
 	// screenOf describes one of the output streams as it is now.
 	screenOf func(io.Writer) render.Screen
+	// keys is nil for the real keyboard, with which come the process's signals.
+	keys io.Reader
 	// dial is nil for the real network.
 	dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
@@ -31,4 +34,20 @@ func realScreen(w io.Writer) render.Screen {
 		screen.Width, screen.Height, _ = term.GetSize(int(file.Fd())) // Zero stands for unknown.
 	}
 	return screen
+}
+
+// terminal returns where the live view runs, and what lets go of that.
+func (e environment) terminal() (_ tui.Terminal, release func()) {
+	terminal := tui.Terminal{Keys: e.keys, Out: e.streams.Out, OwnsSignals: e.keys == nil}
+	terminal.Screen = func() render.Screen { return e.screenOf(e.streams.Out) }
+	if e.keys != nil {
+		return terminal, func() {}
+	}
+	if file, isFile := e.streams.In.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+		terminal.Keys = file
+	} else if keyboard := tui.OpenKeyboard(); keyboard != nil {
+		terminal.Keys = keyboard
+		return terminal, func() { keyboard.Close() }
+	}
+	return terminal, func() {}
 }

@@ -102,6 +102,7 @@ func (f *nodesFlags) toOptions(command *cobra.Command, args []string) (runner, e
 		return nil, errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
 	options := &nodesOptions{session: s, name: name, query: f.query, rows: f.rows, since: f.global.store.since}
+	options.query.SoonestFirst = f.watch.on && s.outlet.isScreen()
 	if f.mayShortlist() {
 		options.shortlist = analysis.Shortlist{Query: f.query, Viewing: s.viewing, Rows: f.rows.top}
 	}
@@ -168,12 +169,16 @@ func (o *nodesOptions) answer(ctx context.Context, input analysis.Input) (_ answ
 	} else {
 		list.Items, err = arrange(o.rows, list.Items)
 	}
-	return answer{
+	a := answer{
 		print: func(p *render.Printer) error { return p.Nodes(list) },
 		notes: list.Notes,
 		doubt: doubt,
 		gate:  o.gate(input, list.Tally.Nodes, list.Below),
-	}, err
+	}
+	if list.GroupBy == "" && o.query.Grow == 0 {
+		a.page.Nodes = list
+	}
+	return a, err
 }
 
 // nodesOf returns the nodes whose past is in question, or none for all that there have been.
@@ -196,12 +201,16 @@ func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {
 	if analysis.Below(node, o.query.FailBelow) {
 		below = []string{o.name}
 	}
-	return answer{
+	a := answer{
 		print: func(p *render.Printer) error { return p.Node(node) },
 		notes: node.Notes,
 		doubt: nodeDoubt(node),
 		gate:  o.gate(input, 1, below),
-	}, nil
+	}
+	if o.query.Grow == 0 {
+		a.page.Node = node
+	}
+	return a, nil
 }
 
 // gate fails for no nodes too, so that a mistyped selector cannot pass it.

@@ -2,9 +2,10 @@ package cmd
 
 import (
 	"errors"
-	"github.com/spf13/cobra"
 	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 )

@@ -16,6 +16,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -175,7 +176,9 @@ func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answe
 	}
 	switch {
 	case o.query.Pods.Name != "":
-		return o.onePod(ctx, input)
+		a, err := o.onePod(ctx, input)
+		a.page.Pod = &report.Ref{Namespace: o.query.Pods.Namespace, Name: o.query.Pods.Name}
+		return a, err
 	case o.order == oomOrder:
 		return o.containers(input)
 	}
@@ -189,11 +192,15 @@ func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answe
 	} else {
 		list.Items, err = arrange(o.rows, list.Items)
 	}
-	return answer{
+	a := answer{
 		print: func(p *render.Printer) error { return p.Pods(list, o.query.Pods.Namespace) },
 		notes: list.Notes,
 		doubt: doubt,
-	}, err
+	}
+	if list.GroupBy == "" {
+		a.page = tui.Answer{Pods: list, Namespace: o.query.Pods.Namespace}
+	}
+	return a, err
 }
 
 func (o *podsOptions) containers(input analysis.Input) (answer, error) {

@@ -15,6 +15,7 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // Kubeconfigs may name an auth provider.
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
 )
 
 // The exit statuses.
@@ -43,7 +44,7 @@ func run(ctx context.Context, args []string, env environment) int {
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return ExitOK
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, errors.Is(err, tui.ErrInterrupted):
 		return ExitInterrupted
 	case failedGate:
 		fmt.Fprintln(streams.ErrOut, render.Plain(string(gate)))

@@ -17,6 +17,8 @@ type session struct {
 	viewing  nodeview.Options
 	outlet   outlet
 	progress progress
+	// lastHistory is set where advice is asked for round after round.
+	lastHistory *datedHistory
 }
 
 // toSession checks the format before it opens the source, as that needs no cluster.

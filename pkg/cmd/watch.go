@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"syscall"
 	"time"
 
@@ -11,12 +10,8 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/monitor"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )
-
-// resizeCheck is how often the window's size is looked at, which unlike a signal works everywhere.
-const resizeCheck = 200 * time.Millisecond
 
 type watchFlags struct {
 	on       bool
@@ -24,7 +19,7 @@ type watchFlags struct {
 }
 
 func (f *watchFlags) register(command *cobra.Command) {
-	command.Flags().BoolVarP(&f.on, "watch", "w", false, "Keep answering, with each node's trend and the time left until it evicts")
+	command.Flags().BoolVarP(&f.on, "watch", "w", false, "Keep answering, with each node's trend and time left; on a terminal, a view to walk through")
 	command.Flags().DurationVar(&f.interval, "interval", 10*time.Second, "With --watch: the time between rounds")
 }
 
@@ -39,16 +34,18 @@ func (f *watchFlags) toRunner(env environment, s *session, q question) (runner, 
 	if !f.on {
 		return once{session: s, question: q}, nil
 	}
-	feed, err := s.source.Follow(q.request())
+	feed, unchanging := s.source.Follow(q.request())
 	switch {
-	case err != nil:
-		return nil, err
+	case unchanging != nil && !s.outlet.isScreen():
+		return nil, unchanging
 	case s.outlet.printer.Format.Metrics():
 		return nil, errors.New("-o prometheus is one set of samples; leave out --watch, and run it on a timer")
 	case f.interval < time.Second:
 		return nil, errors.New("--interval must be at least 1s; a kubelet samples only every 10s")
+	case s.outlet.isScreen():
+		return &liveView{env: env, session: s, question: q, feed: feed, interval: f.interval}, nil
 	}
-	return &watch{env: env, session: s, question: q, feed: feed, interval: f.interval}, nil
+	return &watch{session: s, question: q, feed: feed, interval: f.interval}, nil
 }
 
 type once struct {
@@ -68,103 +65,55 @@ func (o once) run(ctx context.Context) error {
 	return o.session.outlet.deliver(a)
 }
 
+// watch is --watch into a pipe, or in a format for machines.
 type watch struct {
-	env      environment
 	session  *session
 	question question
 	feed     source.Feed
 	interval time.Duration
 }
 
+// run prints each round after the one before.
 func (w *watch) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stop := w.session.reading()
-	rounds, round, err := monitor.Start(ctx, w.feed, w.session.viewing)
+	rounds, first, err := monitor.Start(ctx, w.feed, w.session.viewing)
 	stop()
 	if err != nil {
 		return err
 	}
-
-	// The first round's errors, such as a mistyped name, end the command before the screen is taken over.
-	printer := w.session.outlet.printer
-	first := w.answer(ctx, round)
-	if _, _, err := first.render(*printer, printer.OutScreen); err != nil {
+	if ended, err := w.print(ctx, first); ended {
 		return err
 	}
-	frames := make(chan frame)
-	go func() {
-		for round := range rounds.Every(ctx, w.interval) {
-			select {
-			case frames <- w.answer(ctx, round):
-			case <-ctx.Done():
-			}
-		}
-	}()
-	if printer.OutScreen.Terminal && printer.Format.Human() {
-		return w.redraw(ctx, first, frames)
-	}
-	return w.append(ctx, first, frames)
-}
-
-func (w *watch) answer(ctx context.Context, round monitor.Round) frame {
-	a, err := w.question.answer(ctx, analysis.Input{Views: round.Views, Trends: round.Trends, News: round.News})
-	a.gate = w.session.outlet.gate(a)
-	return frame{at: round.Views.Snapshot().TakenAt, lost: round.Lost, answer: a, err: err}
-}
-
-// append prints each frame after the one before, as a pipe needs.
-func (w *watch) append(ctx context.Context, shown frame, frames <-chan frame) error {
-	printer := w.session.outlet.printer
-	for {
-		printer.NextRound()
-		err := shown.print(printer)
-		if errors.Is(err, syscall.EPIPE) {
-			return shown.answer.gate // The reader has seen enough, as head does.
-		}
-		if err != nil {
+	for round := range rounds.Every(ctx, w.interval) {
+		if ended, err := w.print(ctx, round); ended {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case shown = <-frames:
-		}
 	}
+	return ctx.Err()
 }
 
-// redraw keeps the latest frame on a terminal.
-func (w *watch) redraw(ctx context.Context, shown frame, frames <-chan frame) error {
-	out := w.env.streams.Out
-	live := render.NewLive(out)
-	defer live.Close()
-	ticker := time.NewTicker(resizeCheck)
-	defer ticker.Stop()
-
-	var drawnOn render.Screen
-	for isNew := true; ; {
-		if screen := w.env.screenOf(out); isNew || screen != drawnOn {
-			if err := w.draw(live, screen, shown); err != nil {
-				return err
-			}
-			drawnOn = screen
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case shown = <-frames:
-			isNew = true
-		case <-ticker.C:
-			isNew = false
-		}
+// print tells of a failed gate and goes on, as a later round may pass.
+func (w *watch) print(ctx context.Context, round monitor.Round) (ended bool, err error) {
+	printer := w.session.outlet.printer
+	printer.NextRound()
+	if round.Lost != nil {
+		printer.Tell("Retrying: " + round.Lost.Error())
 	}
-}
-
-func (w *watch) draw(live *render.Live, screen render.Screen, f frame) error {
-	body, foot, err := f.render(*w.session.outlet.printer, screen)
+	a, err := w.question.answer(ctx, analysis.Input{Views: round.Views, Trends: round.Trends, Growth: round.Growth, News: round.News})
 	if err != nil {
-		body = render.Plain(err.Error())
+		return true, err
 	}
-	title := fmt.Sprintf("Every %s, at %s. Ctrl-C ends it.", w.interval, f.at.Format("15:04:05Z"))
-	return live.Draw(screen, title, body, foot)
+	gate := w.session.outlet.gate(a)
+	err = a.print(printer)
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		return true, gate // The reader has seen enough, as head does.
+	case err != nil:
+		return true, err
+	case gate != nil:
+		printer.Tell(gate.Error())
+	}
+	return false, nil
 }

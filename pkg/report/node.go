@@ -303,6 +303,10 @@ type Trend struct {
 	// SecondsLeft is an estimate of the time until the kubelet evicts or, with no threshold, the resource runs out.
 	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	Fastest     *Ref   `json:"fastest,omitempty"`
+	// Rough is true when the rate rests on three samples or, just after a death, on the pod that is still growing.
+	Rough bool `json:"rough,omitempty"`
+	// Imminent is true when ten minutes or less are left.
+	Imminent bool `json:"imminent,omitempty"`
 }
 
 // NodeGrowth says what follows if the pods on a node grow.

@@ -57,6 +57,8 @@ type Pod struct {
 	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
 	// It is absent for a shielded pod that whoever grew that much would overtake.
 	Turn *int64 `json:"turn,omitempty"`
+	// GrowthPerMinute is given during a watch, from the pod's last few samples. It is zero for mere drift.
+	GrowthPerMinute *int64 `json:"growthPerMinute,omitempty"`
 	// PeakBytes is the most memory that it used in the time that --since asks about.
 	PeakBytes *int64 `json:"peakBytes,omitempty"`
 	PeakBasis Basis  `json:"peakBasis,omitempty"`

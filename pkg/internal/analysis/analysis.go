@@ -17,8 +17,9 @@ import (
 // Input is what an answer is made from.
 type Input struct {
 	Views *nodeview.Views
-	// Trends, by node, and News are given during a watch.
+	// Trends, by node, the pods' Growth a minute and News are given during a watch.
 	Trends map[string]*report.Trend
+	Growth map[snapshot.Ref]int64
 	News   []report.Note
 	// Past is given with --since.
 	Past *Past

@@ -27,7 +27,7 @@ func Node(input Input, name string, growth int64) (*report.Node, error) {
 	view := q.view(name)
 	node := q.describeNode(view)
 	node.Growth = nodeGrowth(view, growth)
-	node.Queue = queueRows(view)
+	node.Queue = queueRows(view, q.input.Growth)
 	q.addHistory(node)
 	node.Context = q.context()
 	return node, nil

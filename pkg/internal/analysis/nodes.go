@@ -21,6 +21,8 @@ type NodeQuery struct {
 	FailBelow *units.Level
 	// SortBy is a key of NodeOrders, or empty for worst first.
 	SortBy string
+	// SoonestFirst moves up the nodes that will evict within minutes, where no other order is asked for.
+	SoonestFirst bool
 }
 
 // Nodes answers for every node that the query picks.
@@ -70,6 +72,8 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 	}
 	if order := NodeOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(nodes, order)
+	} else if query.SoonestFirst {
+		slices.SortStableFunc(nodes, soonestFirst)
 	}
 	list.Items = make([]report.Node, len(nodes))
 	for i, node := range nodes {

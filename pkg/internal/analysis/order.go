@@ -33,6 +33,21 @@ func worstFirst(a, b *report.Node) int {
 	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), leastRoomFirst(a, b), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
 }
 
+func soonestFirst(a, b *report.Node) int {
+	return cmp.Compare(secondsToEviction(a), secondsToEviction(b))
+}
+
+// secondsToEviction is the same for every node that has more than minutes.
+func secondsToEviction(node *report.Node) int64 {
+	switch {
+	case node.State == report.Evicting:
+		return -1
+	case node.Trend != nil && node.Trend.Imminent:
+		return *node.Trend.SecondsLeft
+	}
+	return math.MaxInt64
+}
+
 // urgency is lowest for the worst.
 func urgency(node *report.Node) int {
 	switch {

@@ -26,7 +26,7 @@ func Pod(input Input, namespace, name string, growth int64) (*report.Pod, error)
 		view := q.view(pod.Node)
 		detail = explainPlace(view, view.Pod(pod), growth)
 		detail.Host = q.describeNode(view)
-		rows := queueRows(view)
+		rows := queueRows(view, q.input.Growth)
 		detail.Host.Queue = rows
 		answer = rows[slices.IndexFunc(rows, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
 	}

@@ -83,7 +83,7 @@ func Pods(input Input, query PodQuery) (*report.PodList, error) {
 
 	items := make([]report.Pod, 0, len(picked.active)+len(picked.outOfQueue))
 	for _, view := range views {
-		rows := slices.DeleteFunc(queueRows(view), func(p report.Pod) bool { return !picked.active[p.Metadata.Ref()] })
+		rows := slices.DeleteFunc(queueRows(view, q.input.Growth), func(p report.Pod) bool { return !picked.active[p.Metadata.Ref()] })
 		if query.ByQOS {
 			slices.SortStableFunc(rows, byQOS)
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // queueRows returns every active pod on the node: the queue, then the pods that cannot be ranked, then the exempt.
-func queueRows(view *nodeview.View) []report.Pod {
+func queueRows(view *nodeview.View, growth map[snapshot.Ref]int64) []report.Pod {
 	queue := view.Queue.Candidates
 	places := make(map[*snapshot.Pod]int, len(queue))
 	for place, candidate := range queue {
@@ -21,6 +21,9 @@ func queueRows(view *nodeview.View) []report.Pod {
 	for i := range view.Pods {
 		pod := &view.Pods[i]
 		row := describeUsage(view, pod)
+		if perMinute, known := growth[pod.Pod.Ref()]; known {
+			row.GrowthPerMinute = new(perMinute)
+		}
 		if place, ranked := places[pod.Pod]; ranked {
 			rows[place] = row
 			continue

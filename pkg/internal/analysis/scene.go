@@ -138,7 +138,7 @@ func addVictim(death *report.Death, view *nodeview.View, all []report.Death) {
 		return death.Time.Sub(view.Pods[place].Pod.Created) < time.Minute
 	}
 	ahead := 0
-	for _, row := range queueRows(view) {
+	for _, row := range queueRows(view, nil) {
 		if row.Metadata.Ref() != death.Metadata.Ref() {
 			if row.Rank > 0 && !isEarlier(row) && !isNew(row) {
 				ahead++

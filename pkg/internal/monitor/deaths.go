@@ -18,6 +18,7 @@ const announceFor = 10 * time.Minute
 type obituaries struct {
 	known  map[string]bool
 	recent []announcement
+	roll   roll
 }
 
 type announcement struct {
@@ -36,9 +37,18 @@ func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (nodes []s
 		key := keyOf(&death)
 		known[key] = true
 		track, watched := before.pods[snapshot.Ref(death.Metadata.Ref())]
-		if o.known[key] || !watched || death.Cause == report.CauseUnknown {
+		if o.known[key] || death.Cause == report.CauseUnknown {
 			continue
 		}
+		if !watched {
+			o.roll.add(death) // It died before the watch began, or lived between two rounds.
+			continue
+		}
+		death.Rank = track.rank
+		if death.Earliest().IsZero() {
+			death.Time = snap.TakenAt
+		}
+		o.roll.add(death)
 		o.add(announce(&death, track.rank, snap.TakenAt))
 		nodes = append(nodes, death.Node)
 	}

@@ -1,10 +1,11 @@
 package monitor
 
 import (
-	"math"
+	"cmp"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -12,6 +13,8 @@ import (
 const (
 	// horizon is as far ahead as a few minutes of samples can speak for.
 	horizon = 24 * time.Hour
+	// imminent is the time left under which a node needs someone now. A rough rate speaks for no longer.
+	imminent = 10 * time.Minute
 	// minCount is for inodes and PIDs what trend.MinBytes is for sizes.
 	minCount = 20
 )
@@ -19,68 +22,126 @@ const (
 func (h *history) trends(views *nodeview.Views) map[string]*report.Trend {
 	snap := views.Snapshot()
 	trends := make(map[string]*report.Trend, len(snap.Nodes))
+	growers := map[string]grower{}
 	for _, node := range snap.Nodes {
-		trends[node.Name] = h.trendOf(views.Node(node.Name))
+		heading, named := h.trendOf(views.Node(node.Name))
+		trends[node.Name] = heading
+		if named != nil {
+			growers[node.Name] = *named
+		}
 	}
+	h.growers = growers
 	return trends
 }
 
-// trendOf says where the node is heading.
-func (h *history) trendOf(view *nodeview.View) *report.Trend {
+// trendOf says where the node is heading, and who takes it there.
+func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 	series := h.headroom[view.Node.Name]
 	result := &report.Trend{Headroom: make([]int64, len(series))}
 	for i, sample := range series {
 		result.Headroom[i] = sample.Value
 	}
-	least := trend.MinBytes
-	if view.Resource.Counted() {
-		least = minCount
-	}
-	rate, steady := series.Rate(least)
-	if !steady || !view.Focus().Known() || view.Usage.Sample.Stale {
-		return result
-	}
-	result.PerMinute = new(int64(rate * 60))
-	if rate >= 0 {
-		return result
+	if len(series) == 0 || !view.Focus().Known() || view.Usage.Sample.Stale {
+		return result, nil
 	}
 
-	result.Fastest = h.fastest(view, -rate)
-	last := series[len(series)-1]
-	if left := secondsLeft(view.Focus(), last.Value, -rate); left < horizon.Seconds() {
-		result.SecondsLeft = new(int64(max(left-view.NodeNow.Sub(last.Time).Seconds(), 0)))
+	named := h.stillGrowing(view)
+	rate, steady := series.Rate(leastChange(view))
+	fall, isRough := series.RoughFall(leastChange(view))
+	if !isRough && named != nil && len(series) < trend.MinSamples {
+		fall, isRough = h.pods[named.pod].usage.Pace(), true // A death has cut the node's own series short.
 	}
-	return result
+	// A slow leak that has turned fast still fits its old line for a while.
+	if isRough && fall > -2*rate && timeLeft(view, fall) <= imminent {
+		rate, result.Rough = -fall, true
+	}
+	if steady || result.Rough {
+		result.PerMinute = new(int64(rate * 60))
+	}
+	if rate < 0 {
+		named = cmp.Or(h.fastest(view, -rate), named)
+		if left := timeLeft(view, -rate); left < horizon {
+			sinceSample := view.NodeNow.Sub(series[len(series)-1].Time)
+			result.SecondsLeft = new(int64(max(left-sinceSample, 0).Seconds()))
+			result.Imminent = left-sinceSample <= imminent
+		}
+	}
+	if named != nil {
+		result.Fastest = new(report.Ref(named.pod))
+	}
+	return result, named
+}
+
+// leastChange is the smallest that is not a quiet node's drift.
+func leastChange(view *nodeview.View) int64 {
+	if view.Resource.Counted() {
+		return minCount
+	}
+	return trend.MinBytes
+}
+
+// grower is a pod that has been named for a node's fall, with its growth a second then.
+type grower struct {
+	pod  snapshot.Ref
+	pace float64
+}
+
+// stillGrowing returns the pod that was named before, unless it has gone or all but stopped.
+func (h *history) stillGrowing(view *nodeview.View) *grower {
+	named, found := h.growers[view.Node.Name]
+	usage := h.pods[named.pod].usage
+	lately := usage[max(len(usage)-3, 0):]
+	if !found || lately.Pace() < named.pace/4 {
+		return nil
+	}
+	return &named
 }
 
 // fastest names the pod that grows most, if it accounts for a fair part of the fall.
-func (h *history) fastest(view *nodeview.View, fall float64) (pod *report.Ref) {
+func (h *history) fastest(view *nodeview.View, fall float64) (named *grower) {
 	best := fall / 10
 	for i := range view.Pods {
-		ref := view.Pods[i].Pod.Ref()
-		usage := h.pods[ref].usage
-		if len(usage) < 2 {
-			continue
-		}
-		first, last := usage[0], usage[len(usage)-1]
-		rate := float64(last.Value-first.Value) / last.Time.Sub(first.Time).Seconds()
-		if rate > best {
-			best, pod = rate, new(report.Ref(ref))
+		pod := view.Pods[i].Pod.Ref()
+		if pace := h.pods[pod].usage.Pace(); pace > best {
+			best = pace
+			named = &grower{pod: pod, pace: pace}
 		}
 	}
-	return pod
+	return named
 }
 
-// secondsLeft lets each threshold be reached in its own time, and a soft one then wait out its grace.
-func secondsLeft(gauge *nodeview.Gauge, room int64, fall float64) float64 {
-	if gauge.NoThreshold() {
-		return float64(room) / fall
+// growth returns the change a minute of each pod that has been sampled twice.
+func (h *history) growth(views *nodeview.Views) map[snapshot.Ref]int64 {
+	growth := make(map[snapshot.Ref]int64, len(h.pods))
+	for _, node := range views.Snapshot().Nodes {
+		view := views.Node(node.Name)
+		drift := leastChange(view) / 8
+		for i := range view.Pods {
+			pod := &view.Pods[i]
+			usage := h.pods[pod.Pod.Ref()].usage
+			switch change := usage.Change(); {
+			case len(usage) < 2 || pod.Charge == nil || pod.Usage.Sample.Stale:
+			case max(change, -change) < drift:
+				growth[pod.Pod.Ref()] = 0
+			default:
+				growth[pod.Pod.Ref()] = int64(usage.Pace() * 60)
+			}
+		}
 	}
-	left := math.Inf(1)
+	return growth
+}
+
+// timeLeft lets each threshold be reached in its own time, and a soft one then wait out its grace.
+func timeLeft(view *nodeview.View, fall float64) time.Duration {
+	gauge := view.Focus()
+	left := horizon.Seconds()
+	if gauge.NoThreshold() {
+		left = min(left, float64(*gauge.Room())/fall)
+	}
 	for i := range gauge.Signals {
-		if signal := &gauge.Signals[i]; signal.Headroom != nil {
+		if signal := &gauge.Signals[i]; signal.Headroom != nil && !gauge.NoThreshold() {
 			left = min(left, float64(signal.Least())/fall+signal.Grace.Seconds())
 		}
 	}
-	return left
+	return time.Duration(max(left, 0) * float64(time.Second))
 }

@@ -14,6 +14,7 @@ const podSamplesKept = 5
 type history struct {
 	headroom map[string]trend.Series
 	pods     map[snapshot.Ref]podTrack
+	growers  map[string]grower
 }
 
 type podTrack struct {
@@ -24,6 +25,30 @@ type podTrack struct {
 }
 
 func (h *history) restart(node string) { delete(h.headroom, node) }
+
+// restartPods is for a clock that has been set, after which no sample compares with an earlier one.
+func (h *history) restartPods(snap *snapshot.Snapshot, node string) {
+	for _, pod := range snap.Pods {
+		if track, found := h.pods[pod.Ref()]; found && pod.Node == node {
+			track.usage = nil
+			h.pods[pod.Ref()] = track
+		}
+	}
+}
+
+// recall puts a store's samples before the watch's own. A range would make a step where the two meet.
+func (h *history) recall(views *nodeview.Views, span *snapshot.Span) {
+	for node, series := range h.headroom {
+		levels, _ := views.Course(node, span.Steps[node])
+		var stored trend.Series
+		for _, level := range levels {
+			if level.Room != nil && level.Low == nil {
+				stored = stored.Add(trend.Sample{Time: level.Time, Value: *level.Room}, trend.Kept)
+			}
+		}
+		h.headroom[node] = series.After(stored)
+	}
+}
 
 func (h *history) record(views *nodeview.Views) {
 	nodes := views.Snapshot().Nodes
@@ -47,9 +72,6 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	track := h.pods[pod.Pod.Ref()]
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
-	}
-	if len(h.headroom[view.Node.Name]) == 0 {
-		track.usage = nil // It starts afresh with its node's series.
 	}
 	if pod.Charge != nil {
 		track.usage = track.usage.Add(trend.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)

@@ -4,6 +4,7 @@ package monitor
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
@@ -17,6 +18,10 @@ type Round struct {
 	Views *nodeview.Views
 	// Trends has an entry for each node.
 	Trends map[string]*report.Trend
+	// Growth is each pod's change a minute, where that is known.
+	Growth map[snapshot.Ref]int64
+	// Deaths are all that are known, latest first, with repeats folded.
+	Deaths []report.Death
 	// News announces the recent deaths, latest first.
 	News []report.Note
 	// Lost is why this round could not be read. Views then has the last figures, aged and marked stale.
@@ -44,6 +49,22 @@ func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Mo
 	}
 	m := &Monitor{feed: feed, options: options}
 	return m, m.observe(snap), nil
+}
+
+// Still is the one round of a record that does not change. It has no trends.
+func Still(snap *snapshot.Snapshot, options nodeview.Options) Round {
+	var deaths obituaries
+	deaths.notice(snap, &history{})
+	return Round{Views: nodeview.All(snap, options), Deaths: deaths.roll}
+}
+
+// RecallFor is how much of a store's history starts the trends.
+const RecallFor = 10 * time.Minute
+
+// Recall gives the latest round again, with memory trends that start from a store's history.
+func (m *Monitor) Recall(latest Round, span *snapshot.Span) Round {
+	m.history.recall(latest.Views, span)
+	return m.roundOf(latest.Views)
 }
 
 // Every yields the further rounds until ctx ends.
@@ -80,11 +101,22 @@ func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 	}
 	for _, node := range m.clocks.read(snap) {
 		m.history.restart(node)
+		m.history.restartPods(snap, node)
 	}
 	m.options.ClockLeads = m.clocks.leads(snap)
 	views := nodeview.All(snap, m.options)
 	m.history.record(views)
-	return Round{Views: views, Trends: m.history.trends(views), News: m.deaths.notes()}
+	return m.roundOf(views)
+}
+
+func (m *Monitor) roundOf(views *nodeview.Views) Round {
+	return Round{
+		Views:  views,
+		Trends: m.history.trends(views),
+		Growth: m.history.growth(views),
+		Deaths: slices.Clone(m.deaths.roll),
+		News:   m.deaths.notes(),
+	}
 }
 
 // withoutNews makes a round of the last snapshot, as old as it is by now.
@@ -93,6 +125,7 @@ func (m *Monitor) withoutNews(cause error) Round {
 	aged.TakenAt = aged.TakenAt.Add(time.Since(m.lastAt))
 	options := m.options
 	options.Outdated = true
-	views := nodeview.All(&aged, options)
-	return Round{Views: views, Trends: m.history.trends(views), News: m.deaths.notes(), Lost: cause}
+	round := m.roundOf(nodeview.All(&aged, options))
+	round.Lost = cause
+	return round
 }

@@ -54,7 +54,7 @@ func (p *page) findings(list *report.FindingList) {
 	p.say(plain, fmt.Sprintf("%s: %s, %s, %s.", checked, units.Count(counts[report.LevelError], "error"),
 		units.Count(counts[report.LevelWarning], "warning"), units.Count(counts[report.LevelNote], "note")))
 	if list.Command != "" {
-		fmt.Fprintln(p, "Next:", p.paint(bold, list.Command))
+		p.next(list.Command)
 	}
 }
 

@@ -28,7 +28,7 @@ func (p *page) death(d *report.Death, now time.Time) {
 	p.field("Fix", d.Remedy)
 	p.remedyCommands(d.Changes)
 	if d.Command != "" {
-		p.labelled("Next", d.Command)
+		p.labelledCommand("Next", d.Command)
 	}
 	inItsOwnWords := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
 	if p.wide || inItsOwnWords {

@@ -51,6 +51,9 @@ func ParseFormat(text string) (Format, error) {
 // Human reports whether the format is meant to be read rather than parsed.
 func (f Format) Human() bool { return f.name == "" || f.name == "wide" }
 
+// Wide reports whether the format is -o wide.
+func (f Format) Wide() bool { return f.name == "wide" }
+
 // Metrics reports whether the format is Prometheus' text.
 func (f Format) Metrics() bool { return f.name == "prometheus" }
 

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -13,6 +14,9 @@ const (
 	roomyName = 42
 	wholeName = 400
 )
+
+// leastNodeName holds a private address, as in ip-10-0-123-45.
+const leastNodeName = 16
 
 // cell is one entry of a table, before it is fitted and painted.
 type cell struct {
@@ -140,6 +144,8 @@ func pieces(text string) (all []string) {
 	return all
 }
 
+var partOfName = regexp.MustCompile(`[^-/.]*[-/.]|[^-/.]+`)
+
 // fold breaks a text into lines, within a word only if that is too long for any.
 func fold(text string, width int) []string {
 	if displayWidth(text) <= width {
@@ -160,8 +166,14 @@ func fold(text string, width int) []string {
 			add(piece)
 			continue
 		}
-		for _, r := range piece {
-			add(string(r))
+		for _, part := range partOfName.FindAllString(piece, -1) {
+			if displayWidth(part) <= width {
+				add(part)
+				continue
+			}
+			for _, r := range part {
+				add(string(r))
+			}
 		}
 	}
 	return lines

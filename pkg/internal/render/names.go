@@ -45,7 +45,7 @@ type mention struct {
 // width is what it takes where a pod's name has so much room. A node's needs less.
 func (m mention) width(room int) int {
 	if m.isNode {
-		room = room * 2 / 3
+		room = max(room*2/3, leastNodeName)
 	}
 	return min(m.end-m.start, room)
 }

@@ -194,7 +194,7 @@ func describeEvictions(survivors []report.Survivor) (lines []string) {
 func (p *page) fields(label string, lines []string) { p.firstFew(label, lines, p.field) }
 
 // commands does the same without wrapping, so that each can be pasted.
-func (p *page) commands(label string, lines []string) { p.firstFew(label, lines, p.labelled) }
+func (p *page) commands(label string, lines []string) { p.firstFew(label, lines, p.labelledCommand) }
 
 func (p *page) firstFew(label string, lines []string, write func(label, line string)) {
 	for i, line := range lines {

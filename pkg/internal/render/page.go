@@ -31,6 +31,7 @@ const (
 	plain   tint = ""
 	bold    tint = "1"
 	faint   tint = "2"
+	inverse tint = "1;7"
 	red     tint = "1;31"
 	green   tint = "32"
 	yellow  tint = "33"

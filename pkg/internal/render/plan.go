@@ -113,13 +113,6 @@ func (p *page) firstStep(step *report.FirstStep) {
 	p.command(step.Command)
 }
 
-// command has a line to itself, so that it can be copied whole.
-func (p *page) command(text string) {
-	if text != "" {
-		fmt.Fprintf(p, "%*s%s\n", labelWidth, "", p.paint(cyan, text))
-	}
-}
-
 func changeSubject(c *report.Change) string {
 	if c.Metadata.Namespace == "" {
 		return c.SubjectKind + " " + c.Metadata.Name
@@ -187,10 +180,6 @@ func (p *page) changeCommands(c *report.Change) {
 }
 
 func (p *page) hasSaid(text string) bool { return bytes.Contains(p.Bytes(), []byte(Plain(text))) }
-
-func (p *page) labelledCommand(label, text string) {
-	fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), labelWidth-2-len(label), "", p.paint(cyan, text))
-}
 
 func describeShortage(c *report.Change) string {
 	if c.ShortBytes == nil {

@@ -55,13 +55,13 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 
 // pods puts each node over its queue where a column for it does not fit.
 func (p *page) pods(list *report.PodList, name column[report.Pod]) {
-	columns := p.podColumns(name, list.Items)
+	rows := pointers(list.Items)
+	columns := p.podColumns(name, rows)
 	if !list.Since.IsZero() {
 		usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
 		columns = slices.Insert(columns, usage+1, col("PEAK", peak))
 	}
 	withNode := timed(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", hostName)}, columns))
-	rows := pointers(list.Items)
 	if headings := nodeHeadings(rows); headings != nil && p.narrows() && !p.noHeaders && p.isTooWide(newGrid(p, withNode, rows)) {
 		p.fitted(newGrid(p, columns, rows), headings)
 		return
@@ -112,13 +112,13 @@ func (p *page) queue(node *report.Node, self report.Ref) {
 		return plain
 	})
 	p.blank()
-	table(p, p.podColumns(name, rows), rows)
+	table(p, p.podColumns(name, pointers(rows)), rows)
 	if hidden := len(node.Queue) - len(rows); hidden > 0 {
 		p.say(faint, fmt.Sprintf("%d more; -o wide shows them all.", hidden))
 	}
 }
 
-func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[report.Pod] {
+func (p *page) podColumns(name column[report.Pod], pods []*report.Pod) []column[report.Pod] {
 	columns := []column[report.Pod]{
 		col("RANK", rank).tinted(rankTint),
 		name,
@@ -157,7 +157,7 @@ func (p *page) podColumns(name column[report.Pod], pods []report.Pod) []column[r
 		)
 	}
 	columns = append(columns, labelColumns(p, func(pod *report.Pod) report.Metadata { return pod.Metadata })...)
-	if slices.ContainsFunc(pods, func(pod report.Pod) bool { return remarks(&pod) != "" }) {
+	if slices.ContainsFunc(pods, func(pod *report.Pod) bool { return remarks(pod) != "" }) {
 		columns = append(columns, col("NOTE", remarks).tinted(func(*report.Pod) tint { return faint }))
 	}
 	return columns

@@ -78,7 +78,7 @@ func itemsOf[Item any](all []Item, one func(*Item) item) []item {
 // print builds the whole answer before writing any of it, so that an error leaves no half of one.
 func (p *Printer) print(a answer) error {
 	out := &page{Screen: p.OutScreen, noHeaders: p.NoHeaders, labels: p.Labels, names: p.Names}
-	out.wide = p.Format.name == "wide" || p.Format.columns != nil
+	out.wide = p.Format.Wide() || p.Format.columns != nil
 	out.names.home = a.namespace
 	out.appending = p.round > 0
 	switch {

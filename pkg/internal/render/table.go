@@ -121,10 +121,7 @@ func table[Row any](p *page, columns []column[Row], rows []Row) {
 
 // fitted writes a grid that is too wide as it stands. headings go above the rows at their places, counted from 0.
 func (p *page) fitted(g *grid, headings map[int]string) {
-	l := g.fit(p.Width)
-	rows := g.cut(l, p.names)
-	widths := shares(rows, p.Width-l.gap*(len(l.shown)-1))
-	for r, row := range rows {
+	for r, lines := range p.fittedRows(g, len(g.rows)) {
 		if r == 0 && p.noHeaders {
 			continue
 		}
@@ -132,6 +129,19 @@ func (p *page) fitted(g *grid, headings map[int]string) {
 			p.blank()
 			p.say(bold, heading)
 		}
+		for _, line := range lines {
+			p.endLine(line)
+		}
+	}
+}
+
+// fittedRows returns the lines of the grid's first rows, the header included. The others only help to choose the layout.
+func (p *page) fittedRows(g *grid, count int) [][]string {
+	l := g.fit(p.Width)
+	rows := g.cut(l, p.names)
+	widths := shares(rows, p.Width-l.gap*(len(l.shown)-1))
+	lines := make([][]string, count)
+	for r, row := range rows[:count] {
 		folded := make([][]string, len(row))
 		height := 0
 		for i := range row {
@@ -145,9 +155,10 @@ func (p *page) fitted(g *grid, headings map[int]string) {
 					row[i].text = folded[i][line]
 				}
 			}
-			p.endLine(p.join(row, widths, l.gap))
+			lines[r] = append(lines[r], p.join(row, widths, l.gap))
 		}
 	}
+	return lines
 }
 
 // join pads each cell to its column.

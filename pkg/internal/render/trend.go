@@ -26,14 +26,21 @@ func sparkline(n *report.Node) string {
 }
 
 func rate(n *report.Node) string {
-	if n.Trend == nil || n.Trend.PerMinute == nil {
+	switch {
+	case n.Trend == nil || n.Trend.PerMinute == nil:
 		return none
+	case n.Trend.Rough:
+		return approx(perMinute(n.Resource, *n.Trend.PerMinute), report.Estimated)
 	}
+	return perMinute(n.Resource, *n.Trend.PerMinute)
+}
+
+func perMinute(resource string, change int64) string {
 	sign := ""
-	if *n.Trend.PerMinute > 0 {
+	if change > 0 {
 		sign = "+"
 	}
-	return sign + units.Amount(n.Resource, *n.Trend.PerMinute) + "/min"
+	return sign + units.Amount(resource, change) + "/min"
 }
 
 func timeLeft(n *report.Node) string {
@@ -68,15 +75,18 @@ func trendColumns() []column[report.Node] {
 }
 
 func describeTrend(n *report.Node) string {
-	switch {
-	case n.Trend == nil:
+	if n.Trend == nil {
 		return ""
-	case n.Trend.PerMinute == nil:
-		return sparkline(n) + " no steady trend"
 	}
-	text := sparkline(n) + " headroom " + rate(n)
+	text := sparkline(n) + " no steady trend"
+	if n.Trend.PerMinute != nil {
+		text = sparkline(n) + " headroom " + rate(n)
+	}
 	if n.Trend.SecondsLeft != nil {
 		text += ", " + timeLeft(n) + " left"
+	}
+	if n.Trend.Rough {
+		text += " at a rough guess"
 	}
 	if n.Trend.Fastest != nil {
 		text += "; " + fastest(n) + " grows fastest"

@@ -255,10 +255,10 @@ func (p *page) holders(list *report.DeathList) {
 		p.blank()
 		p.say(bold, "Who holds the "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
 		name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() })
-		table(p, p.podColumns(name, list.Holders), list.Holders)
+		table(p, p.podColumns(name, pointers(list.Holders)), list.Holders)
 	}
 	if list.Command != "" {
 		p.blank()
-		fmt.Fprintln(p, "Next:", p.paint(bold, list.Command))
+		p.next(list.Command)
 	}
 }

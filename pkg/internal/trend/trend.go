@@ -13,13 +13,16 @@ const (
 	// Kept is how many samples a series holds, which keeps a long watch's memory flat.
 	Kept = 30
 
-	minSamples = 5
+	// MinSamples is how many a steady rate takes.
+	MinSamples = 5
 	minSpan    = 30 * time.Second
 	// minFit is the share of the variance that the line must explain.
 	minFit = 0.93
 	// minPace is the share of the line's slope that the last paceSamples must keep up.
 	minPace     = 0.25
 	paceSamples = 3
+	// roughSpread is how far the two paces of a rough rate may differ. More is one jump, as when a pod starts.
+	roughSpread = 4
 	// MinBytes is the smallest change that is not a quiet node's drift.
 	MinBytes = 16 * units.Mi
 )
@@ -48,12 +51,53 @@ func (s Series) last() Sample { return s[len(s)-1] }
 
 // Rate returns the change a second over the longest recent stretch that is steady, if one is.
 func (s Series) Rate(least int64) (perSecond float64, steady bool) {
-	for stretch := s; len(stretch) >= minSamples; stretch = stretch[1:] {
+	for stretch := s; len(stretch) >= MinSamples; stretch = stretch[1:] {
 		if slope, ok := stretch.steadySlope(least); ok {
 			return slope, true
 		}
 	}
 	return 0, false
+}
+
+// RoughFall returns the fall a second over the last three samples, if each is well under the one before.
+func (s Series) RoughFall(least int64) (perSecond float64, falling bool) {
+	if len(s) < paceSamples {
+		return 0, false
+	}
+	last := s[len(s)-paceSamples:]
+	earlier, later := -last[:2].Pace(), -last[1:].Pace()
+	largeEnough := last[0].Value-last[1].Value >= least && last[1].Value-last[2].Value >= least
+	alike := max(earlier, later) <= roughSpread*min(earlier, later)
+	return -last.Pace(), largeEnough && alike
+}
+
+// Change returns how far the last sample is above the first.
+func (s Series) Change() int64 {
+	if len(s) == 0 {
+		return 0
+	}
+	return s.last().Value - s[0].Value
+}
+
+// Pace returns that change a second. It is zero with fewer than two samples.
+func (s Series) Pace() float64 {
+	if len(s) < 2 {
+		return 0
+	}
+	return float64(s.Change()) / s.last().Time.Sub(s[0].Time).Seconds()
+}
+
+// After returns the series with the samples of another that are older than its own put first.
+func (s Series) After(older Series) (joined Series) {
+	for _, sample := range older {
+		if len(s) == 0 || sample.Time.Before(s[0].Time) {
+			joined = joined.Add(sample, Kept)
+		}
+	}
+	for _, sample := range s {
+		joined = joined.Add(sample, Kept)
+	}
+	return joined
 }
 
 // steadySlope returns the slope of the whole series, and whether it is a trend that moves by least or more.

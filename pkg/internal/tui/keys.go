@@ -1,0 +1,138 @@
+package tui
+
+import (
+	"math"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+const help = `Up, Down, j, k     Move
+PgUp, PgDn         Move a screen; Space and b do too
+Home, End, g, G    Go to the top or the bottom
+Left, Right        Move a wide text sideways
+Enter              Open a node's queue, or a pod with its advice
+Esc                Clear the filter, or go back
+/                  Filter the rows by a name or a state
+s                  Sort by the next column
+p                  Pause, as to copy a command, and go on
+i                  All about the node: its thresholds, and where its memory is
+d                  The deaths
+n                  The notes
+q                  Quit
+
+HEADROOM    How much the node's pods can grow before the kubelet evicts
+USED        The node's capacity, filled by its usage; evictions start at ┃
+TREND       The last samples of the headroom
+EvictsSoon  At this rate it evicts within ten minutes, whatever its state
+~ and ?     An estimate, and what is unknown
+…           A shortened name, which the other commands take as it is`
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	switch key.String() {
+	case "ctrl+c", "ctrl+\\":
+		m.interrupted = true
+		return tea.Quit
+	case "ctrl+z":
+		return m.suspend()
+	case "ctrl+l":
+		return tea.ClearScreen
+	}
+	if m.typing && key.Text != "" {
+		m.typeText(key.Text)
+		return nil
+	}
+	if m.typing && m.editFilter(key.String()) || m.move(key.String()) {
+		return nil
+	}
+	return m.act(key.String())
+}
+
+func (m *model) act(key string) tea.Cmd {
+	rows, isList := m.page().(listPage)
+	switch key {
+	case "q":
+		return tea.Quit
+	case "esc", "backspace":
+		if !isList || rows.filterText() == "" {
+			return m.back()
+		}
+		rows.setFilter("")
+	case "p":
+		m.paused = !m.paused && m.interval > 0
+		return m.catchUp()
+	case "?":
+		return m.toggle(newHelpPage())
+	case "d":
+		return m.toggle(newDeathsPage())
+	case "n":
+		return m.toggle(newNotesPage(m.notes()))
+	}
+	if !isList {
+		return nil
+	}
+	switch key {
+	case "enter":
+		return m.open(rows.opened())
+	case "i":
+		return m.open(rows.details())
+	case "/":
+		m.typing = true
+	case "s":
+		rows.nextOrder()
+	}
+	return nil
+}
+
+// move reports whether the key is one that moves.
+func (m *model) move(key string) bool {
+	const sideways, furthest = 20, math.MaxInt32
+	current := m.page()
+	switch key {
+	case "up", "k":
+		current.move(-1, 0)
+	case "down", "j":
+		current.move(1, 0)
+	case "pgup", "b", "ctrl+b":
+		current.move(-current.screenful(), 0)
+	case "pgdown", "space", "ctrl+f":
+		current.move(current.screenful(), 0)
+	case "home", "g":
+		current.move(-furthest, 0)
+	case "end", "G":
+		current.move(furthest, 0)
+	case "left", "h":
+		current.move(0, -sideways)
+	case "right", "l":
+		current.move(0, sideways)
+	default:
+		return false
+	}
+	return true
+}
+
+func (m *model) typeText(text string) {
+	if rows, isList := m.page().(listPage); isList && m.typing {
+		rows.setFilter(rows.filterText() + strings.TrimSpace(text))
+	}
+}
+
+// editFilter reports whether the key is one that edits.
+func (m *model) editFilter(key string) bool {
+	rows := m.page().(listPage) // Only a list starts the typing, and no key leaves it meanwhile.
+	switch key {
+	case "enter":
+		m.typing = false
+	case "esc":
+		m.typing = false
+		rows.setFilter("")
+	case "backspace", "ctrl+h":
+		typed := []rune(rows.filterText())
+		rows.setFilter(string(typed[:max(len(typed)-1, 0)]))
+	case "ctrl+u", "ctrl+w":
+		rows.setFilter("")
+	default:
+		return false
+	}
+	return true
+}
