@@ -69,6 +69,10 @@ func continued(command string, width int) []string {
 			i++
 			word += " " + words[i]
 		}
+		if word == "&&" {
+			lines[len(lines)-1] += goesOn
+			lines = append(lines, "")
+		}
 		pieces := []string{word}
 		if displayWidth(word) > room && quotedJSON.MatchString(word) {
 			pieces = jsonPiece.FindAllString(word, -1)

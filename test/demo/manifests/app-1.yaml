@@ -39,7 +39,7 @@ spec:
 # The init container and the sidecar before it set the effective request.
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: pay, namespace: shop}
+metadata: {name: payments-gateway-reconciler, namespace: shop}
 spec:
   replicas: 1
   selector: {matchLabels: {app: pay}}

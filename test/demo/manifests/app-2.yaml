@@ -1,7 +1,7 @@
 # Near its limit, and pushed over it once.
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: search, namespace: shop}
+metadata: {name: product-search-indexer, namespace: shop}
 spec:
   replicas: 1
   selector: {matchLabels: {app: search}}

@@ -1,6 +1,6 @@
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: img, namespace: shop}
+metadata: {name: image-thumbnailer, namespace: shop}
 spec:
   replicas: 1
   selector: {matchLabels: {app: img}}
