@@ -36,9 +36,16 @@ func inBubble(t *testing.T, recording string, test func(*testing.T, *bubble)) {
 	synctest.Test(t, func(t *testing.T) { test(t, newBubble(t, recording)) })
 }
 
+const recordings = "../../test/recordings"
+
 func newBubble(t *testing.T, recording string) *bubble {
 	t.Helper()
-	server, err := apiserver.StartInMemory(filepath.Join("../../test/recordings", recording))
+	return bubbleOn(t, filepath.Join(recordings, recording))
+}
+
+func bubbleOn(t *testing.T, folder string) *bubble {
+	t.Helper()
+	server, err := apiserver.StartInMemory(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,35 +116,20 @@ type runningWatch struct {
 	interrupt      context.CancelFunc
 	ended          chan struct{}
 	status         int
-
-	mu     sync.Mutex
-	screen render.Screen
 }
 
 // watch starts a command and lets its first round pass. Unless it is still running when the test ends, the test fails.
 func (b *bubble) watch(screen render.Screen, args ...string) *runningWatch {
 	b.t.Helper()
 	ctx, interrupt := context.WithCancel(context.WithoutCancel(b.t.Context()))
-	w := &runningWatch{t: b.t, screen: screen, interrupt: interrupt, ended: make(chan struct{})}
+	w := &runningWatch{t: b.t, interrupt: interrupt, ended: make(chan struct{})}
 	go func() {
 		defer close(w.ended)
-		w.status = b.execute(ctx, append(args, "-w"), &w.stdout, &w.stderr, w.currentScreen)
+		w.status = b.execute(ctx, append(args, "-w"), &w.stdout, &w.stderr, func() render.Screen { return screen })
 	}()
 	b.t.Cleanup(w.stop)
 	w.wait(defaultInterval / 2)
 	return w
-}
-
-func (w *runningWatch) currentScreen() render.Screen {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.screen
-}
-
-func (w *runningWatch) resize(width, height int) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.screen.Width, w.screen.Height = width, height
 }
 
 // wait lets time pass, and fails the test if the watch ends meanwhile.

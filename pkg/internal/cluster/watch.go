@@ -107,6 +107,9 @@ func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
 	}
 	r := w.client.newReading(w.request)
 	r.snap.Nodes, _ = w.mirrors.nodes.Look()
+	if w.previous == nil && w.request.Node != "" && len(r.snap.Nodes) == 0 {
+		return w.client.Read(ctx, w.request) // It finds the name that was meant.
+	}
 	present, departed := w.mirrors.pods.Look()
 	// A controller can delete an evicted pod between two rounds, and its death must still be seen.
 	dead := slices.DeleteFunc(departed, func(pod *snapshot.Pod) bool { return !pod.Finished() })

@@ -104,7 +104,6 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, paste.For(snap).Headroom("pods", "-A"))
 }
 
-
 // WorkloadNotFound is the error for a workload of which the snapshot has no pod.
 func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {
 	missing := fmt.Sprintf("%s %q has no pods", query.Workload.Kind, query.Workload.Name)

@@ -75,8 +75,8 @@ func (c Canvas) Paragraph(text string) []string {
 	return p.lines()
 }
 
-// Note returns a note on one line, however long.
-func (c Canvas) Note(note report.Note) string { return c.Names.noteText(note) }
+// Notes returns each on one line, however long.
+func (c Canvas) Notes(notes []report.Note) []string { return c.Names.noteTexts(notes) }
 
 // Strong makes a text safe to show, and paints it. So do Faint and Alarm.
 func (c Canvas) Strong(text string) string { return c.page().paint(bold, text) }

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -102,14 +101,4 @@ func (n Names) fitPod(word string, room int) string {
 	least := min(len(name), room/2+1)
 	short := n.namespaces.Fit(namespace, room-least-1)
 	return short + "/" + n.pods[namespace].Fit(name, room-displayWidth(short)-1)
-}
-
-// noteText is a note as a terminal shows it: what it says first, and then the nodes of which it is true.
-func (n Names) noteText(note report.Note) string {
-	nodes := units.Names(note.Nodes)
-	message, onNodes := strings.CutPrefix(note.Message, nodes+": ")
-	if !onNodes {
-		return note.Message
-	}
-	return message + " (on " + n.shorten(nodes, n.mentions(nodes), roomyName) + ")"
 }

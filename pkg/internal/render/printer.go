@@ -103,19 +103,20 @@ func (p *Printer) print(a answer) error {
 	return nil
 }
 
-// Notes writes each note on a line of its own, and then where the answer came from.
+// Notes writes each note that is new, and then where the answer came from.
 func (p *Printer) Notes(notes []report.Note) {
-	told := p.told
+	fresh := slices.DeleteFunc(slices.Clone(notes), func(note report.Note) bool {
+		return slices.ContainsFunc(p.told, func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) })
+	})
 	if p.round > 0 {
 		p.told = notes
 	}
-	for _, note := range notes {
-		same := func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) }
-		switch {
-		case slices.ContainsFunc(told, same):
-		case p.ErrScreen.Terminal:
-			p.Tell("Note: " + p.Names.noteText(note))
-		default:
+	if p.ErrScreen.Terminal {
+		for _, text := range p.Names.noteTexts(fresh) {
+			p.Tell("Note: " + text)
+		}
+	} else {
+		for _, note := range fresh {
 			p.Tell("Note: " + note.Message)
 		}
 	}

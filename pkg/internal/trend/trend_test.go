@@ -31,3 +31,27 @@ func TestRate(t *testing.T) {
 		}
 	}
 }
+
+func TestRoughFall(t *testing.T) {
+	for name, c := range map[string]struct {
+		mib  []int64
+		want float64
+	}{
+		"755Mi to 45Mi in 90s": {[]int64{755, 676, 597}, 7.9},
+		"after a jump up":      {[]int64{45, 245, 165, 85}, 8},
+		"two samples":          {[]int64{755, 676}, 0},
+		"a pod that starts":    {[]int64{755, 735, 400}, 0},
+		"one step":             {[]int64{755, 500, 500}, 0},
+		"drift":                {[]int64{100, 90, 80}, 0},
+		"a rise":               {[]int64{100, 200, 300}, 0},
+	} {
+		var series Series
+		for i, mib := range c.mib {
+			series = series.Add(Sample{time.Unix(int64(10*i+1), 0), mib << 20}, Kept)
+		}
+		fall, falling := series.RoughFall(MinBytes)
+		if got := fall / (1 << 20); falling != (c.want != 0) || falling && math.Abs(got-c.want) > 0.01 {
+			t.Errorf("%s: got %.2fMi/s, falling %v; want %v", name, got, falling, c.want)
+		}
+	}
+}

@@ -26,12 +26,12 @@ func (m *model) View() tea.View {
 func (m *model) lines() []string {
 	c := render.Canvas{Screen: m.screen, Names: m.frame.Names}
 	head := append([]string{m.titleLine(c)}, m.alarms(c)...)
-	foot := append(m.panes(c), m.keysLine(c))
-	height := max(c.Height-len(head)-len(foot), 1)
+	panes := m.panes(c)
+	height := max(c.Height-len(head)-len(panes)-1, 1)
 	body := m.page().draw(c, height)
 	body = append(body, make([]string, max(height-len(body), 0))...)
 
-	lines := slices.Concat(head, body[:height], foot)
+	lines := slices.Concat(head, body[:height], panes, []string{m.keysLine(c)})
 	for i := range lines {
 		lines[i] = c.Clip(lines[i])
 	}
@@ -43,7 +43,7 @@ func (m *model) titleLine(c render.Canvas) string {
 	status := c.Faint(fmt.Sprintf("every %s, at %s", m.interval, clock))
 	switch {
 	case m.interval == 0:
-		status = c.Faint("a still")
+		status = c.Faint("not live")
 	case m.paused:
 		status = c.Alarm("PAUSED at " + clock)
 	}
@@ -82,10 +82,10 @@ func (m *model) panes(c render.Canvas) (lines []string) {
 		return nil
 	}
 	lines = m.deathsPane(c)
-	notes := m.notes()
+	notes := c.Notes(m.notes())
 	shown := min(len(notes), max(c.Height/20, 1))
 	for i, note := range notes[:shown] {
-		line := c.Faint("Note: " + c.Note(note))
+		line := c.Faint("Note: " + note)
 		if i == shown-1 && len(notes) > shown {
 			line = spread(line, c.Faint(fmt.Sprintf("(n: %d more)", len(notes)-shown)), c.Width)
 		} else if ansi.StringWidth(line) > c.Width {

@@ -1,0 +1,109 @@
+package cmd
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	stats "k8s.io/kubelet/pkg/apis/stats/v1alpha1"
+)
+
+// The names that the memory recording is served under, for the tests of the screen.
+const (
+	nodeA  = "ip-10-0-123-45.eu-central-1.compute.internal"
+	nodeB  = "gke-prod-pool-abc12345-xyz9"
+	leaker = "product-search-indexer-8596659f96-m9bxw"
+	victim = "checkout-api-payments-gateway-reconciler-eu-6bddfcdcf6-ww7vp"
+)
+
+var cloudNames = strings.NewReplacer(
+	`"reserved"`, `"`+nodeA+`"`, "kubelets/reserved", "kubelets/"+nodeA,
+	`"aks-like"`, `"`+nodeB+`"`, "kubelets/aks-like", "kubelets/"+nodeB,
+	"over-a-little", leaker, "low-under", victim)
+
+// withCloudNames returns the folder of a copy of a recording.
+func withCloudNames(t *testing.T, recording string) string {
+	t.Helper()
+	from, to := os.DirFS(filepath.Join(recordings, recording)), t.TempDir()
+	err := fs.WalkDir(from, ".", func(path string, entry fs.DirEntry, err error) error {
+		target := filepath.Join(to, cloudNames.Replace(path))
+		if err != nil || entry.IsDir() {
+			return os.MkdirAll(target, 0o700)
+		}
+		content, err := fs.ReadFile(from, path)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(target, []byte(cloudNames.Replace(string(content))), 0o600)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return to
+}
+
+func inCloud(t *testing.T, test func(*testing.T, *bubble)) {
+	t.Helper()
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) { test(t, bubbleOn(t, withCloudNames(t, "memory/before"))) })
+}
+
+// sample has a node's kubelet take new samples, 10s after its last. Each named pod has grown by so many MiB.
+func (b *bubble) sample(node string, growth map[string]int64) {
+	b.t.Helper()
+	file := "kubelets/" + node + "/summary.json"
+	var summary stats.Summary
+	b.must(json.Unmarshal(b.server.File(file), &summary))
+	move := func(memory *stats.MemoryStats, mib int64) {
+		memory.Time.Time = memory.Time.Add(defaultInterval)
+		*memory.WorkingSetBytes += uint64(mib << 20)
+		*memory.UsageBytes += uint64(mib << 20)
+		if memory.AvailableBytes != nil {
+			*memory.AvailableBytes -= uint64(mib << 20)
+		}
+	}
+	var total int64
+	for _, pod := range summary.Pods {
+		move(pod.Memory, growth[pod.PodRef.Name])
+		total += growth[pod.PodRef.Name]
+	}
+	move(summary.Node.Memory, total)
+	for _, cgroup := range summary.Node.SystemContainers {
+		move(cgroup.Memory, total)
+	}
+	content, err := json.Marshal(summary)
+	b.must(err)
+	b.server.SetFile(file, content)
+}
+
+// leak lets some rounds pass, in each of which the leaker on node A grows by so many MiB. A starts with 517Mi of headroom.
+func (b *bubble) leak(w *window, rounds int, mib int64) {
+	for range rounds {
+		b.server.Advance(defaultInterval)
+		b.sample(nodeA, map[string]int64{leaker: mib})
+		b.sample(nodeB, nil)
+		w.wait(defaultInterval)
+	}
+}
+
+func (b *bubble) evictVictim() {
+	b.must(b.server.Put(bubbleOn(b.t, withCloudNames(b.t, "memory/after")).pod("default", victim)))
+}
+
+// oomKill has a pod's first container killed at its limit once more.
+func (b *bubble) oomKill(name string, at time.Time) {
+	pod := b.pod("default", name)
+	status := &pod.Status.ContainerStatuses[0]
+	status.RestartCount++
+	status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{
+		Reason: "OOMKilled", ExitCode: 137, StartedAt: metav1.NewTime(at.Add(-time.Second)), FinishedAt: metav1.NewTime(at),
+	}
+	b.must(b.server.Put(pod))
+}

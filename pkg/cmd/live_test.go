@@ -1,0 +1,247 @@
+package cmd
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+)
+
+// afternoon names a snapshot of a real incident, with a cloud's names.
+func afternoon(name string) string {
+	return "--from=../../test/testdata/snapshots/" + name + ".json.gz"
+}
+
+func atEachWidth(t *testing.T, test func(t *testing.T, b *bubble, width int)) {
+	for _, width := range []int{80, 120, 160, 200} {
+		t.Run(fmt.Sprint(width), func(t *testing.T) {
+			inCloud(t, func(t *testing.T, b *bubble) { test(t, b, width) })
+		})
+	}
+}
+
+func TestKeysWalkFromANodeToAPodsAdviceAndBack(t *testing.T) {
+	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
+		w := b.open(width, 24, "nodes", "-w", afternoon("victim-evicted"))
+		w.expect(`^> ip-10-0-123-45\S* +tight\S* +83Mi +█+[·]*┃·*`, `^  gke-prod\S+xyz9 +ok `, `MemoryPressure +shop/checkout\S+ww7vp`)
+		w.expectNo("TREND|TIME-LEFT")
+
+		w.press(enter)
+		w.expect(`^Node `+nodeA, `^> 1 +search/indexer\S+m9bxw +Burstable .*\+663Mi`, `^  2 +monitoring/node`)
+		w.press(enter)
+		w.expect(`^Pod search/indexer-8596659f96-m9bxw`, `is exposed`, `kubectl patch pod/indexer-8596659f96-m9bxw`)
+		w.press(escape, "j", down, "k")
+		w.expect(`^> 2 +monitoring/node`)
+		w.press(escape, down, enter)
+		w.expect(`^Node `+nodeB, `^> 1 +shop/checkout\S+k6wdq`)
+		w.press(escape, escape)
+		w.expect(`^> gke-prod`)
+		w.press("q")
+		w.expectEnd(ExitOK)
+	})
+}
+
+func TestAFastLeakIsMarkedAndSortsUpFromItsThirdSample(t *testing.T) {
+	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
+		b.sample(nodeB, map[string]int64{"burstable-over": 450})
+		w := b.open(width, 24, "nodes", "-w", "--warn=10Mi")
+		w.expect(`^> gke-prod`, `(?s)gke-prod.*ip-10`)
+
+		b.leak(w, 1, 40)
+		w.expectNo(`EvictsSoon`)
+		// 437Mi at 4Mi a second is 109s, less the sample's age.
+		b.leak(w, 1, 40)
+		w.expect(`^  ip-10\S+ +ok\S* +437Mi .* ~(9\d|10\d)s`, `EvictsSoon`, `product-\S+m9bxw`, `(?s)ip-10.*\n> gke-prod`)
+		w.expect(`(?s)(FIRST-TO-GO|first to go).*\w/\w`)
+
+		w.press(up, enter)
+		w.expect(`^> 1 +default/product-\S+m9bxw .* \+240Mi/min`, `checkout\S+ww7vp .* steady`, `rough`)
+	})
+}
+
+func TestTheGrowerStaysNamedThroughAnEviction(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 6, 40)
+		b.evictVictim()
+		for range 6 {
+			b.leak(w, 1, 20)
+			w.expect(`growing default/product-\S+m9bxw`, `EvictsSoon`)
+		}
+		w.expect(`^DIED +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1 +2\b`)
+
+		b.leak(w, 3, 0)
+		w.expectNo(`growing|EvictsSoon`)
+	})
+}
+
+func TestACrashLoopIsOneRow(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		at := b.pod("default", leaker).CreationTimestamp.Time
+		for range 7 {
+			at = at.Add(defaultInterval)
+			b.oomKill(leaker, at)
+			b.leak(w, 1, 0)
+		}
+		expectMatches(t, w.text(), 1, `NodeOOM`)
+		w.expect(`NodeOOM +default/product-\S+m9bxw +7\b`)
+		w.press("d", enter)
+		w.expect(`^Pod default/` + leaker)
+	})
+}
+
+func TestThePodListKeepsItsFigures(t *testing.T) {
+	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
+		w := b.open(width, 24, "pods", "-A", "-w")
+		b.leak(w, 2, 30)
+		w.expect(`ip-10-0-123-45\S* +1 +default/pro\S+m9bxw +Burstable .*\+\d+Mi`)
+		if width >= 120 {
+			w.expect(`m9bxw .* \+180Mi/min`)
+		}
+	})
+}
+
+func TestOneNodeShowsItsQueueAt80By24(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "ip-10", "-w")
+		w.expect(`can grow by 517Mi`, `^> 1 +default/`, `^  5 +default/`)
+		w.press("i")
+		w.expect(`(?i)capacity`, `lines 1-`)
+		w.expectNo(`^5 +default/`)
+		w.press("G")
+		w.expect(`^5 +default/`)
+		w.press("q")
+		w.expectEnd(ExitOK)
+	})
+}
+
+func TestFilterAndSort(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(120, 24, "pods", "-A", "-w")
+		w.press("/", "Checq", "\x7f", "k")
+		w.expect(`^/Check_`, `^> .*ww7vp`)
+		w.expectNo(`m9bxw`)
+		w.press(enter)
+		w.expect(`/Check +1 of 1$`)
+		w.press(escape)
+		w.expect(`^> .*ww7vp`, `m9bxw`)
+		w.press("/", "nothing", enter, enter)
+		w.expect(`^Nothing matches nothing`)
+
+		b.leak(w, 2, 30)
+		w.press(escape, "s", "g")
+		w.expect(`by growth`, `^> .*m9bxw`)
+	})
+}
+
+func TestPauseHoldsTheFigures(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		w.press("p")
+		b.leak(w, 3, 40)
+		w.expect(`PAUSED`, ` 517Mi `)
+		w.press("p")
+		w.expect(` 397Mi `, `EvictsSoon`)
+		w.expectNo(`PAUSED`)
+	})
+}
+
+func TestAnOpenPodGoesOnThroughItsDeath(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "pod", victim, "-n", "default", "-w")
+		w.expect(`is 2nd of 5`)
+		b.evictVictim()
+		b.leak(w, 1, 0)
+		w.expect(`was\s+evicted`)
+		b.must(b.server.Delete(b.pod("default", victim)))
+		b.leak(w, 2, 0)
+		w.press("q")
+		w.expectEnd(ExitOK)
+	})
+}
+
+func TestTheViewSaysWhenItsFiguresAreOld(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 2, 40)
+		b.server.Restart(100 * defaultInterval)
+		w.wait(12 * defaultInterval)
+		w.expect(`^Retrying: `, `Stale\(`)
+		w.expectNo(`EvictsSoon`)
+		if said := w.stderr.take(); said != "" {
+			t.Errorf("%q was written across the view", said)
+		}
+	})
+}
+
+func TestQuittingEndsWithTheGateAndControlCAsInterrupted(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w", "--fail-below=1Ti")
+		w.expect(`^--fail-below: under`)
+		w.press("q")
+		w.expectEnd(ExitGate)
+
+		w = b.open(80, 24, "nodes", "-w")
+		w.press("/", controlC)
+		w.expectEnd(ExitInterrupted)
+	})
+}
+
+func TestTheViewFitsAnyWindowAndAsksNothingToRedraw(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w", "--interval=1h")
+		b.server.Requests()
+		for _, size := range [][2]int{{200, 50}, {1, 1}, {20, 3}, {40, 8}, {80, 24}} {
+			w.resize(size[0], size[1])
+			w.press("G", enter, "G", "i", escape, escape, "?", "?", "n", "n", "d", "d", "g")
+		}
+		w.expect(`^> ip-10-0-123-45`, `q quit +1 of 2$`)
+		b.expectRequests(0, ".")
+	})
+}
+
+func TestAShortWindowScrollsToTheSelection(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 8, "pods", "-A", "-w")
+		for place := 1; place <= 12; place++ {
+			w.expect(`^> \S+ +\S+ +[\w-]+/`, fmt.Sprintf(` %d of 12$`, place))
+			w.press("j")
+		}
+	})
+}
+
+func TestChosenColumnsScrollSideways(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w", "-o", "wide")
+		w.expect(`^` + nodeA)
+		w.press(strings.Repeat(right, 20))
+		w.expect(`SOURCE +AGE$`)
+	})
+}
+
+func TestTheViewReadsWithoutColour(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		w := b.openOn(render.Screen{Terminal: true, Width: 80, Height: 24}, "nodes", "-w")
+		b.leak(w, 2, 40)
+		w.expect(`^> ip-10`, `EvictsSoon`, `┃`)
+		w.press("q")
+		w.expectEnd(ExitOK)
+		if painted := regexp.MustCompile(`\x1b\[[\d;]*[1-9][\d;]*m`).FindString(w.written.String()); painted != "" {
+			t.Errorf("it wrote %q", painted)
+		}
+	})
+}
+
+func TestAMistypedNameLeavesTheTerminalAlone(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "nosuch", "-w")
+		w.expectEnd(ExitError)
+		if w.written.Len() > 0 {
+			t.Errorf("it drew %q", &w.written)
+		}
+		expectMatches(t, w.stderr.take(), 1, `^error: .*nosuch`)
+	})
+}
