@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 
@@ -32,7 +33,9 @@ func (n *Node) Evicted() ([]string, error) {
 	pods, err := n.Pods()
 	var keys []string
 	for _, pod := range pods {
-		if pod.Status.Reason == "Evicted" {
+		// One whose containers exit with 0 may end as Succeeded, with only the condition to tell.
+		byKubelet := func(c corev1.PodCondition) bool { return c.Reason == corev1.PodReasonTerminationByKubelet }
+		if pod.Status.Reason == "Evicted" || pod.Status.Phase == corev1.PodSucceeded && slices.ContainsFunc(pod.Status.Conditions, byKubelet) {
 			keys = append(keys, Key(pod.Namespace, pod.Name))
 		}
 	}
