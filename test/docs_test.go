@@ -1,15 +1,19 @@
 package test
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/google/shlex"
 	"github.com/rogpeppe/go-internal/diff"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/cmd"
 )
 
 func pages(t *testing.T) []string {
@@ -21,9 +25,32 @@ func pages(t *testing.T) []string {
 	return append(all, "../README.md")
 }
 
-// Every console block is a command, perhaps piped to head, and its standard output. -update rewrites them.
+// runOnTerminal is run with standard output on a terminal of 100 columns.
+func runOnTerminal(t *testing.T, args ...string) (stdout, stderr string, status int) {
+	t.Helper()
+	reader, terminal, err := pty.Open()
+	if err != nil {
+		t.Skip("there are no pseudo-terminals here:", err)
+	}
+	defer reader.Close()
+	if err := pty.Setsize(terminal, &pty.Winsize{Cols: 100, Rows: 50}); err != nil {
+		t.Fatal(err)
+	}
+	var errOut strings.Builder
+	ended := make(chan int, 1)
+	go func() {
+		defer terminal.Close()
+		ended <- cmd.Run(t.Context(), args, genericiooptions.IOStreams{Out: terminal, ErrOut: &errOut}, cmd.Build{})
+	}()
+	shown, _ := io.ReadAll(reader) // Linux ends it with an error.
+	status = <-ended
+	return strings.ReplaceAll(string(shown), "\r\n", "\n"), errOut.String(), status
+}
+
+// Every console block is a command and its standard output, which "..." on the last line cuts short. -update rewrites them.
 func TestDocsShowWhatTheBinaryPrints(t *testing.T) {
-	block := regexp.MustCompile("(?ms)^(```console\n\\$ kubectl headroom ([^|\n]*)(?:\\| head -(\\d+))?\n).*?^```$")
+	t.Setenv("NO_COLOR", "1")
+	block := regexp.MustCompile("(?ms)^(```console\n\\$ kubectl headroom ([^\n]*)\n)(.*?)^```$")
 	for _, page := range pages(t) {
 		written := readFile(t, page)
 		if found := len(block.FindAllString(written, -1)); found != strings.Count(written, "```console") {
@@ -32,12 +59,12 @@ func TestDocsShowWhatTheBinaryPrints(t *testing.T) {
 		printed := block.ReplaceAllStringFunc(written, func(text string) string {
 			match := block.FindStringSubmatch(text)
 			args, err := shlex.Split(match[2])
-			stdout, stderr, status := run(t, append(args, "--kubeconfig", os.DevNull)...)
+			stdout, stderr, status := runOnTerminal(t, append(args, "--kubeconfig", os.DevNull)...)
 			if err != nil || status == 1 {
 				t.Errorf("%s: %s: %v %s", page, match[2], err, stderr)
 			}
-			if lines, err := strconv.Atoi(match[3]); err == nil && lines < strings.Count(stdout, "\n") {
-				stdout = strings.Join(strings.SplitAfter(stdout, "\n")[:lines], "")
+			if lines := strings.Count(match[3], "\n") - 1; strings.HasSuffix(match[3], "\n...\n") && lines < strings.Count(stdout, "\n") {
+				stdout = strings.Join(strings.SplitAfter(stdout, "\n")[:lines], "") + "...\n"
 			}
 			return match[1] + stdout + "```"
 		})

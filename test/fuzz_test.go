@@ -41,7 +41,7 @@ func replay(t rapid.TB, file []byte) {
 
 func FuzzReplay(f *testing.F) {
 	var demo bytes.Buffer
-	cmd.Run(f.Context(), []string{"snapshot", "-", "--demo"}, genericiooptions.IOStreams{Out: &demo, ErrOut: io.Discard}, cmd.Build{})
+	cmd.Run(f.Context(), []string{"snapshot", "-", "--from", shop}, genericiooptions.IOStreams{Out: &demo, ErrOut: io.Discard}, cmd.Build{})
 	f.Add(demo.Bytes())
 	f.Add([]byte(`{"kind":"HeadroomSnapshot","formatVersion":1,"takenAt":"2026-01-01T00:00:00Z","nodes":[{"name":"app-1"}]}`))
 	f.Fuzz(func(t *testing.T, file []byte) { replay(t, file) })
@@ -49,7 +49,7 @@ func FuzzReplay(f *testing.F) {
 
 // Fuzzing bytes rarely keeps a file valid, so this drops and distorts whole values.
 func TestAnyFactMayBeMissingOrAbsurd(t *testing.T) {
-	demo, _, _ := run(t, "snapshot", "-", "--demo")
+	demo, _, _ := run(t, "snapshot", "-", "--from", shop)
 	seeded.Check(t, func(t *rapid.T) {
 		var document map[string]any
 		if err := json.Unmarshal([]byte(demo), &document); err != nil {
@@ -88,3 +88,6 @@ func TestAnyFactMayBeMissingOrAbsurd(t *testing.T) {
 		replay(t, file)
 	})
 }
+
+// shop has the nodes and pods that the command lines name.
+const shop = "../pkg/internal/snapfile/testdata/version-1.json.gz"

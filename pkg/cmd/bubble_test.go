@@ -119,13 +119,13 @@ type runningWatch struct {
 }
 
 // watch starts a command and lets its first round pass. Unless it is still running when the test ends, the test fails.
-func (b *bubble) watch(screen render.Screen, args ...string) *runningWatch {
+func (b *bubble) watch(args ...string) *runningWatch {
 	b.t.Helper()
 	ctx, interrupt := context.WithCancel(context.WithoutCancel(b.t.Context()))
 	w := &runningWatch{t: b.t, interrupt: interrupt, ended: make(chan struct{})}
 	go func() {
 		defer close(w.ended)
-		w.status = b.execute(ctx, append(args, "-w"), &w.stdout, &w.stderr, func() render.Screen { return screen })
+		w.status = b.execute(ctx, append(args, "-w"), &w.stdout, &w.stderr, func() render.Screen { return render.Screen{} })
 	}()
 	b.t.Cleanup(w.stop)
 	w.wait(defaultInterval / 2)

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -74,7 +73,7 @@ func TestWatchMarksCSVRowsWhileTheServerIsAway(t *testing.T) {
 	for _, question := range []string{"nodes reserved", "pods -A", "pods -A --order oom"} {
 		t.Run(question, func(t *testing.T) {
 			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
-				w := b.watch(render.Screen{}, append(strings.Fields(question), "-o", "csv")...)
+				w := b.watch(append(strings.Fields(question), "-o", "csv")...)
 				expectMatches(t, w.stdout.take(), 1, `\Atime,.*,stale$`)
 				fresh, _ := w.next()
 				expectMatches(t, fresh, 0, `,true$`)

@@ -64,7 +64,7 @@ func (g *globalFlags) checkNamespaceIsWhole(ctx context.Context, args []string) 
 		return nil
 	}
 	namespace, _, found := strings.Cut(args[0], "/")
-	if !found || !shortname.IsShortened(namespace) {
+	if !found || !shortname.IsShortened(namespace) || strings.HasPrefix(namespace, ".") {
 		return nil
 	}
 	from, err := g.toSource()

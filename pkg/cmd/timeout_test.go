@@ -159,8 +159,8 @@ func TestCompletionOffersNames(t *testing.T) {
 			"burstable-over":     {"pod", "-n", "shop", "b"},
 			"shop/guaranteed":    {"pod", "shop/g"},
 			"node/reserved":      {"pods", "node/r"},
-			"edge-1":             {"nodes", "--demo", "e"},
-			"shop":               {"pods", "--demo", "-n", "s"},
+			"ip-10-0-8-17.eu-central-1.compute.internal": {"nodes", "--demo", "ip-10-0-8"},
+			"shop": {"pods", "--demo", "-n", "s"},
 		} {
 			if got := b.run(ExitOK, append([]string{"__complete"}, typed...)...).stdout; got != want+"\n:4\n" {
 				t.Errorf("%q offered %q, not %q", typed, got, want)

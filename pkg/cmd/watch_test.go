@@ -22,7 +22,7 @@ const listRequest = `/(nodes|pods)\?limit=`
 
 func (b *bubble) watchJSON(args ...string) *runningWatch {
 	b.t.Helper()
-	return b.watch(render.Screen{}, append(args, "-o", "json")...)
+	return b.watch(append(args, "-o", "json")...)
 }
 
 // addPod adds the running pod shop/added.
@@ -246,7 +246,7 @@ func TestWatchAnnouncesADeathOnceWithItsRank(t *testing.T) {
 	for name, die := range deaths {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
-				w := b.watch(render.Screen{}, "nodes")
+				w := b.watch("nodes")
 				die(b, b.evicted("low-under"))
 				_, stderr := w.next()
 				expectMatches(t, stderr, 1, `default/low-under died on reserved \(\w*Memory\w*\); it was 2nd in the queue`)
@@ -261,7 +261,7 @@ func TestWatchAnnouncesADeathOnceWithItsRank(t *testing.T) {
 
 func TestWatchTakesNoDeletionForADeath(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
-		w := b.watch(render.Screen{}, "pods", "-A")
+		w := b.watch("pods", "-A")
 		b.must(b.server.Delete(b.pod("default", "low-under")))
 		stdout, stderr := w.next()
 		expectMatches(t, stdout, 1, "default/over-a-little")
@@ -271,7 +271,7 @@ func TestWatchTakesNoDeletionForADeath(t *testing.T) {
 
 func TestWatchOfOnePodGoesOnThroughItsDeath(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
-		w := b.watch(render.Screen{}, "pod", "low-under")
+		w := b.watch("pod", "low-under")
 		expectMatches(t, w.stdout.take(), 1, `default/low-under is shielded .* is 2nd of 5 to be evicted from reserved`)
 		b.expectRequests(0, "aks-like|"+listRequest)
 
@@ -329,7 +329,7 @@ func TestWatchForetellsALeak(t *testing.T) {
 
 func TestQuietWatchPollsOnlyUsage(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
-		w := b.watch(render.Screen{}, "nodes", "--interval", "1m")
+		w := b.watch("nodes", "--interval", "1m")
 		b.expectRequests(2, "configz")
 
 		// Each watch request lasts four minutes, and the next goes on from where it was.

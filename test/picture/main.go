@@ -1,13 +1,12 @@
-// Command picture draws what a terminal shows for some commands on the demo, as docs/demo.svg.
-// Run it from the repository's root, on Linux: go run ./test/picture
+// Command picture turns a screen, as `tmux capture-pane -ep` prints it, into an SVG.
 package main
 
 import (
 	"fmt"
 	"html"
+	"io"
 	"log"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -17,30 +16,56 @@ const (
 	columns               = 100
 	cellWidth, cellHeight = 8.4, 18
 	margin                = 16
+	background            = "#0d1117"
 )
 
-// styles maps the colour codes that the plugin uses.
-var styles = map[string]string{
-	"1": `font-weight="bold" fill="#ffffff"`, "2": `fill="#8b949e"`, "1;31": `font-weight="bold" fill="#ff7b72"`,
-	"32": `fill="#56d364"`, "33": `fill="#e3b341"`, "34": `fill="#58a6ff"`, "1;35": `font-weight="bold" fill="#d2a8ff"`, "36": `fill="#56d4dd"`,
+var colours = map[string]string{"31": "#ff7b72", "32": "#56d364", "33": "#e3b341", "34": "#58a6ff", "35": "#d2a8ff", "36": "#56d4dd"}
+
+// pen is the state that SGR codes set.
+type pen struct {
+	colour               string
+	bold, faint, inverse bool
+}
+
+func (p *pen) set(codes string) {
+	for code := range strings.SplitSeq(codes, ";") {
+		switch code {
+		case "", "0":
+			*p = pen{}
+		case "1":
+			p.bold = true
+		case "2":
+			p.faint = true
+		case "7":
+			p.inverse = true
+		case "49":
+		default:
+			p.colour = colours[code]
+		}
+	}
+}
+
+func (p pen) attributes() (all string) {
+	if p.bold {
+		all = ` font-weight="bold"`
+	}
+	switch {
+	case p.inverse:
+		all += ` fill="` + background + `"`
+	case p.colour != "":
+		all += ` fill="` + p.colour + `"`
+	case p.faint:
+		all += ` fill="#8b949e"`
+	}
+	return all
 }
 
 func main() {
-	var lines []string
-	for _, args := range []string{"nodes --demo", "nodes app-1 --demo"} {
-		// script gives the command a real terminal.
-		command := exec.Command("script", "-qec", fmt.Sprintf("stty cols %d; go run ./cmd/kubectl-headroom %s 2>/dev/null", columns, args), os.DevNull)
-		command.Env = append(os.Environ(), "TERM=xterm")
-		output, err := command.Output()
-		if err != nil {
-			log.Fatalf("%s: %v\n%s", args, err, output)
-		}
-		lines = append(lines, "\x1b[2m$ \x1b[1mkubectl headroom "+args)
-		lines = append(lines, strings.Split(string(output), "\r\n")...)
-	}
-	if err := os.WriteFile("docs/demo.svg", []byte(draw(lines[:len(lines)-1])), 0o644); err != nil {
+	screen, err := io.ReadAll(os.Stdin)
+	if err != nil {
 		log.Fatal(err)
 	}
+	fmt.Print(draw(strings.Split(strings.TrimSuffix(string(screen), "\n"), "\n")))
 }
 
 // draw places each word by its column, so that the tables line up in any font.
@@ -49,20 +74,24 @@ func draw(lines []string) string {
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %d" font-family="Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="14" fill="#c9d1d9">`+"\n",
 		columns*cellWidth+2*margin, len(lines)*cellHeight+2*margin)
-	svg.WriteString(`<rect width="100%" height="100%" rx="8" fill="#0d1117"/>` + "\n")
+	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n", background)
+	var current pen
 	for row, line := range lines {
-		column, style := 0, ""
+		x, y := float64(margin), margin+row*cellHeight
 		for _, match := range token.FindAllStringSubmatch(line, -1) {
-			text, width := match[0], utf8.RuneCountInString(match[0])
+			text := match[0]
 			if text[0] == 0x1b {
-				style = styles[match[1]]
+				current.set(match[1])
 				continue
 			}
-			if text[0] != ' ' {
-				fmt.Fprintf(&svg, `<text x="%.1f" y="%d" textLength="%.1f" %s>%s</text>`,
-					margin+float64(column)*cellWidth, margin+(row+1)*cellHeight-5, float64(width)*cellWidth, style, html.EscapeString(text))
+			width := float64(utf8.RuneCountInString(text)) * cellWidth
+			if current.inverse {
+				fmt.Fprintf(&svg, `<rect x="%.1f" y="%d" width="%.1f" height="%d"/>`, x, y, width, cellHeight)
 			}
-			column += width
+			if text[0] != ' ' {
+				fmt.Fprintf(&svg, `<text x="%.1f" y="%d" textLength="%.1f"%s>%s</text>`, x, y+cellHeight-5, width, current.attributes(), html.EscapeString(text))
+			}
+			x += width
 		}
 		svg.WriteString("\n")
 	}

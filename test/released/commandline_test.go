@@ -231,8 +231,11 @@ func TestExitCodes(t *testing.T) {
 		"snapshot", "snapshot -", "version", "--version", "options", "help nodes",
 	}
 	var today []string
-	onDemo := serve(t, demo)
 	for _, line := range lines {
+		onDemo := serve(t, demo)
+		if strings.Contains(line, "app-1") || strings.Contains(line, "rs/") {
+			onDemo = serve(t, releasedDemo)
+		}
 		today = append(today, fmt.Sprintf("%s --demo exits with %d", line, onDemo(line).status))
 	}
 	interrupted := serve(t, "memory/before", quietWatch())("nodes -w")

@@ -22,7 +22,7 @@ func TestCSVColumns(t *testing.T) {
 			}
 		}
 	}
-	onDemo := serve(t, demo)
+	onDemo := serve(t, releasedDemo)
 	record(onDemo, "nodes", "nodes app-1", "nodes --resource disk", "nodes --resource pids", "nodes --grow 1Gi",
 		"pods -A", "pod report", "pods -A --resource inodes", "pods -A --order oom", "why -A", "why data/export", "check",
 		"fit --requests memory=1Gi", "outage app-1", "outage app-1 --drain", "outage --each", "size --memory 8Gi")

@@ -60,14 +60,22 @@ func fail(uri, action string) change {
 	}
 }
 
-// demo stands in for the name of a recording.
-const demo = "demo"
+// These stand in for the name of a recording. The demo's nodes and pods are no promise, so a line that names one runs on the file that was released.
+const (
+	demo         = "demo"
+	releasedDemo = "../../pkg/internal/snapfile/testdata/version-1.json.gz"
+)
 
 // serve starts a recording and returns what runs a command line on it.
 func serve(t *testing.T, recording string, changes ...change) func(line string) result {
 	t.Helper()
-	flags := []string{"--demo", "--kubeconfig", os.DevNull}
-	if recording != demo {
+	var flags []string
+	switch recording {
+	case demo:
+		flags = []string{"--demo", "--kubeconfig", os.DevNull}
+	case releasedDemo:
+		flags = []string{"--from", releasedDemo, "--kubeconfig", os.DevNull}
+	default:
 		flags = []string{"--kubelet-timeout", "1h", "--kubeconfig", startServer(t, recording, changes)}
 	}
 	return func(line string) result { return run(t, append(strings.Fields(line), flags...)...) }

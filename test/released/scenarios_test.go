@@ -22,7 +22,7 @@ func scenarios() []scenario {
 
 func recorded() []scenario {
 	return []scenario{
-		{name: "the demo", recording: demo, lines: []string{
+		{name: "the demo", recording: releasedDemo, lines: []string{
 			"nodes --grow 1Gi --fail-below 1Gi", "nodes --grow 100Gi", "nodes --group-by pool", "nodes --resource disk",
 			"nodes app-1 --grow 1Gi", "nodes edge-1", "pods -A", "pods -A --resource pids", "pods -A --order oom",
 			"pod shop/api-69d6ddd67d-mftz9 --grow 1Gi", "pod report --grow 100Gi", "pod shop/search-6d875c95f9-9p6c9",

@@ -199,7 +199,11 @@ func (a *Advisor) exposure(w *workload) string {
 	if rankOf(first) == 0 {
 		return text
 	}
-	return text + ", and " + units.Ordinal(rankOf(first)) + " to go on " + first.Node
+	place := units.Ordinal(rankOf(first)) + " to go on " + first.Node
+	if len(exposed) > 1 {
+		place = "one is " + place
+	}
+	return text + ", and " + place
 }
 
 // proposeAfterKill raises a limit only on the evidence of a replica that lives on more. Any other may be holding a leak.

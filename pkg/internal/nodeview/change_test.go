@@ -1,7 +1,9 @@
 package nodeview
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +24,11 @@ const mi = units.Mi
 
 // sharedDemo is the demo with its replicas sharing memory, as they do on a live read.
 func sharedDemo(t rapid.TB) *snapshot.Snapshot {
-	snap, err := snapfile.Demo()
+	file, err := os.ReadFile("../snapfile/testdata/version-1.json.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	snap, err := snapfile.Decode("the released demo", bytes.NewReader(file))
 	if err != nil {
 		t.Fatal(err)
 	}

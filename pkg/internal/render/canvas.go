@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -39,7 +40,7 @@ func (p *page) lines() []string {
 }
 
 func liveTable[Row any](p *page, columns []column[Row], rows Rows[Row]) Table {
-	all := append(rows.Shown[:len(rows.Shown):len(rows.Shown)], rows.Others...)
+	all := slices.Concat(rows.Shown, rows.Others)
 	lines := p.fittedRows(newGrid(p, columns, all), 1+len(rows.Shown))
 	return Table{Header: lines[0], Rows: lines[1:]}
 }

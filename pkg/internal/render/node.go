@@ -117,11 +117,12 @@ func (p *page) nodeFacts(n *report.Node) {
 		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue",
 			g.State, g.Name, approx(amount(g.Name, g.Room()), n.ThresholdBasis)))
 	}
-	if n.FirstToGoExposure == report.Shielded {
+	switch {
+	case n.FirstToGoExposure == report.Shielded:
 		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis)+", but it is shielded: whoever grows past its request goes ahead")
-	} else if n.FirstToGo != nil {
+	case n.FirstToGo != nil:
 		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis))
-	} else if n.OOMVictim != nil {
+	case n.OOMVictim != nil:
 		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
 	}
 	p.field("Limit", describeLimit(n))

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // The most that is read, from a cluster or a file. Kubernetes supports 5,000 nodes and 150,000 pods.

@@ -26,6 +26,7 @@ func Demo(namespace string) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	snap.Cluster = "" // The user may have a context of that name, at which no printed command is to aim.
 	snap.Access = snapshot.Access{Replay: true, Flags: []string{"--demo"}}
 	return newSaved(snap, namespace, "Demo: a recording of a lab cluster, not your cluster."), nil
 }
