@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -67,6 +68,6 @@ func (a *Advisor) buyTime(step *report.FirstStep, s *settlement, p *proposal) bo
 // canRestart reports whether a pod's replacement would preempt nobody.
 func (a *Advisor) canRestart(on *stage, pod *snapshot.Pod) bool {
 	v := &verdict{setbacks: map[snapshot.Subject]*setback{}}
-	on.judgePreemptions(on.plane.Rehearse([]*snapshot.Pod{pod}, nil), v)
+	on.judgePreemptions(on.plane.Rehearse([]*snapshot.Pod{pod}, nil, simulation.AtOnce), v)
 	return v.clean()
 }

@@ -68,7 +68,7 @@ func (a *Advisor) newStage(r realism, resized []*proposal) *stage {
 	resizeIn(&copied, resized)
 
 	s := &stage{realism: r, plane: simulation.New(&copied, snapshot.Policies{}), preempts: map[snapshot.Subject]bool{}}
-	story := s.plane.Rehearse(nil, nil)
+	story := s.plane.Rehearse(nil, nil, simulation.AtOnce)
 	s.bound = boundIn(story)
 	for _, p := range story.Pods {
 		s.preempts[p.Workload.Subject] = s.preempts[p.Workload.Subject] || len(p.Victims) > 0
@@ -135,7 +135,7 @@ func resizeIn(copied *snapshot.Snapshot, resized []*proposal) {
 }
 
 // play rolls the proposals out in their order.
-func (s *stage) play(proposals []*proposal) *simulation.Story {
+func (s *stage) play(proposals []*proposal, pace simulation.Pace) *simulation.Story {
 	var restarts []*snapshot.Pod
 	var changes []simulation.Change
 	for _, p := range proposals {
@@ -153,5 +153,5 @@ func (s *stage) play(proposals []*proposal) *simulation.Story {
 			restarts = append(restarts, pod)
 		}
 	}
-	return s.plane.Rehearse(restarts, changes)
+	return s.plane.Rehearse(restarts, changes, pace)
 }

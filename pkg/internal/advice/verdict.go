@@ -48,31 +48,41 @@ func (v *verdict) against(subject snapshot.Subject) *setback {
 	return v.setbacks[slices.MinFunc(slices.Collect(maps.Keys(v.setbacks)), compareSubjects)]
 }
 
-// rehearse plays the proposals in the usual order of events and, if that goes well, in others.
+// rehearse plays the proposals at once and, if that goes well, one after another.
 // While a node's pressure lasts pods may wait for it, but must not preempt elsewhere.
 func (a *Advisor) rehearse(on *stage, proposals []*proposal) *verdict {
 	v := &verdict{setbacks: map[snapshot.Subject]*setback{}}
-	play := func() *simulation.Story { return on.play(proposals) }
-	usual := play()
-	on.judge(usual, v)
 	if on.realism == roomy {
+		on.judge(on.play(proposals, simulation.AtOnce), v)
 		return v
 	}
-	a.judgeLoad(usual, on, v)
-	v.stories = append(v.stories, usual)
-	if v.clean() {
-		for _, story := range on.plane.OtherOrders(usual, play) {
-			on.judge(story, v)
-			v.stories = append(v.stories, story)
-		}
+	a.rehearseAt(simulation.AtOnce, on, proposals, v)
+	if v.clean() && len(proposals) > 1 {
+		a.rehearseAt(simulation.InTurn, on, proposals, v)
 	}
 	if v.clean() && slices.ContainsFunc(a.snap.Nodes, isPressed) {
 		now := a.stage(pressed)
-		story := now.play(proposals)
+		story := now.play(proposals, simulation.AtOnce)
 		now.judgePreemptions(story, v)
 		v.stories = append(v.stories, story)
 	}
 	return v
+}
+
+// rehearseAt plays the usual order of events and, if that goes well, others.
+func (a *Advisor) rehearseAt(pace simulation.Pace, on *stage, proposals []*proposal, v *verdict) {
+	play := func() *simulation.Story { return on.play(proposals, pace) }
+	usual := play()
+	on.judge(usual, v)
+	a.judgeLoad(usual, on, v)
+	v.stories = append(v.stories, usual)
+	if !v.clean() {
+		return
+	}
+	for _, story := range on.plane.OtherOrders(usual, play) {
+		on.judge(story, v)
+		v.stories = append(v.stories, story)
+	}
 }
 
 func (s *stage) judge(story *simulation.Story, v *verdict) {

@@ -79,6 +79,9 @@ func describeTrend(n *report.Node) string {
 		return ""
 	}
 	text := sparkline(n) + " no steady trend"
+	if len(n.Trend.Headroom) < 3 {
+		text = sparkline(n) + " too early to tell"
+	}
 	if n.Trend.PerMinute != nil {
 		text = sparkline(n) + " headroom " + rate(n)
 	}

@@ -73,6 +73,10 @@ func (r *run) outOfTurn() bool {
 // untilNextApply is what happens between two objects of a release: the control plane answers the first. In
 // another order of events it may not get to, or kubelets may act too.
 func (r *run) untilNextApply() {
+	if r.pace == InTurn {
+		r.settle()
+		return
+	}
 	if !r.happens(40) {
 		r.reactFully()
 	}

@@ -60,10 +60,21 @@ func hurried(strategy snapshot.Strategy) snapshot.Strategy {
 	return strategy
 }
 
+// Pace is how a user runs a list of commands.
+type Pace int
+
+const (
+	// AtOnce is all of them pasted together.
+	AtOnce Pace = iota
+	// InTurn waits for each rollout to finish.
+	InTurn
+)
+
 // Rehearse is Apply after a user has deleted some pods. It looks at no more nodes than the scheduler does.
-func (c *ControlPlane) Rehearse(deleted []*snapshot.Pod, changes []Change) *Story {
+func (c *ControlPlane) Rehearse(deleted []*snapshot.Pod, changes []Change, pace Pace) *Story {
 	return c.play(true, func(r *run) {
 		r.sampled = true
+		r.pace = pace
 		for _, spec := range deleted {
 			for _, p := range c.workloadOf(SubjectOf(spec)).pods {
 				if p.info.Pod.Ref() == spec.Ref() {

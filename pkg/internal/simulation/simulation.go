@@ -72,6 +72,7 @@ type run struct {
 	explain bool
 	// sampled is true when the reasons are wanted, but not every node that a pod could have had.
 	sampled bool
+	pace    Pace
 
 	// now moves only with timers. step counts the kubelets' turns, whose length nobody knows.
 	now    time.Duration
