@@ -19,7 +19,7 @@ import (
 // defaultSizing is how far back advice looks in a store.
 const defaultSizing = 7 * 24 * time.Hour
 
-// hindsight is what advice asks of a store, if there is one.
+// hindsight is what advice asks of a store, if there is one, and what it is told of the past.
 type hindsight struct {
 	// since is zero for the default, and namespace empty for all.
 	since     time.Duration
@@ -27,6 +27,8 @@ type hindsight struct {
 	pools     bool
 	// deaths, if not nil, have been recalled already.
 	deaths []report.Death
+	// growers are those that a watch has seen, by node.
+	growers map[string][]report.Culprit
 }
 
 // forAdvice adds to a request what advice needs.
@@ -42,9 +44,9 @@ func (s *session) advisorNear(ctx context.Context, near source.Near, atHand *sna
 	aboutMemory.viewing.Resource = eviction.Memory
 	views, err := aboutMemory.read(ctx, forAdvice(source.Request{Near: &near}))
 	if err != nil {
-		return s.advisorOn(atHand)
+		return s.advisorOn(atHand, back)
 	}
-	return advice.New(views, s.recentHistory(ctx, views, back))
+	return advice.New(views, s.recentHistory(ctx, views, back).WithGrowers(back.growers))
 }
 
 // historyKept spares a store a week's peaks in every round of the live view.
@@ -69,12 +71,12 @@ func (s *session) recentHistory(ctx context.Context, views *nodeview.Views, back
 }
 
 // advisorOn advises from a snapshot that was read for something else, and so proves little.
-func (s *session) advisorOn(snap *snapshot.Snapshot) *advice.Advisor {
+func (s *session) advisorOn(snap *snapshot.Snapshot, back hindsight) *advice.Advisor {
 	viewing := s.viewing
 	viewing.Resource = eviction.Memory
 	excerpt := *snap
 	excerpt.Excerpt = &snapshot.Excerpt{}
-	return advice.New(nodeview.Of(&excerpt, viewing), advice.History{})
+	return advice.New(nodeview.Of(&excerpt, viewing), advice.History{Growers: back.growers})
 }
 
 // history reads the peaks, the deaths and who grew. It is empty without a store, and for a past moment.

@@ -77,6 +77,16 @@ func TestTheGrowerStaysNamedThroughAnEviction(t *testing.T) {
 	})
 }
 
+func TestAPodThatIsSeenLeakingGetsALimitBeforeItsNodeIsTight(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(120, 40, "pod", leaker, "-n", "default", "-w")
+		w.expect(`Fix .* request `)
+		b.leak(w, 6, 30)
+		w.expect(`growing\s+by\s+180Mi\s+a\s+minute`, `Fix .* limit\s+container`)
+		w.expectNo(`Fix .* request `)
+	})
+}
+
 func TestACrashLoopIsOneRow(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")

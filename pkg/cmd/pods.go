@@ -236,18 +236,23 @@ func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer,
 		pod.LastKill = o.lastKill(ctx, analysis.LastRestart(input.Views.Snapshot(), pod.Metadata.Ref()))
 	}
 	if pod.Death == nil && analysis.NeedsAdvice(pod) {
-		analysis.AddAdvice(pod, input.Views, o.advisor(ctx, pod, input.Views.Snapshot()))
+		analysis.AddAdvice(pod, input.Views, o.advisor(ctx, pod, input))
 	}
 	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes, doubt: podDoubt(pod)}, nil
 }
 
 // advisor reads nothing more in a watch, whose rounds are to stay cheap.
-func (o *podsOptions) advisor(ctx context.Context, pod *report.Pod, snap *snapshot.Snapshot) *advice.Advisor {
+func (o *podsOptions) advisor(ctx context.Context, pod *report.Pod, input analysis.Input) *advice.Advisor {
+	snap := input.Views.Snapshot()
+	back := hindsight{since: o.since, namespace: pod.Metadata.Namespace}
+	if leaking := analysis.Leaking(input, pod.Node); leaking != nil {
+		back.growers = map[string][]report.Culprit{pod.Node: leaking}
+	}
 	if o.watching {
-		return o.session.advisorOn(snap)
+		return o.session.advisorOn(snap, back)
 	}
 	near := source.Near{Nodes: []string{pod.Node}, Workloads: []snapshot.Subject{subjectOf(pod.Metadata, pod.Workload)}}
-	return o.session.advisorNear(ctx, near, snap, hindsight{since: o.since, namespace: pod.Metadata.Namespace})
+	return o.session.advisorNear(ctx, near, snap, back)
 }
 
 // lastKill returns what caused the named pod's last restart, if that was a kill.

@@ -51,7 +51,7 @@ func TestPlannedPool(t *testing.T) {
 			if !after.Allocatable.StorageEphemeral().Equal(*before.Allocatable.StorageEphemeral()) && drift == 0 {
 				t.Error("the threshold on the disk was lost")
 			}
-			findings := harness.HeadroomJSON[report.FindingList](t, lab, patiently("check", "node/after")...).Items
+			findings := harness.HeadroomJSON[report.FindingList](t, lab, patiently("check", "-l", "kubernetes.io/hostname=after")...).Items
 			if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Level != "note" }) {
 				t.Errorf("check still finds %+v", findings)
 			}

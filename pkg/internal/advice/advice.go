@@ -5,6 +5,7 @@
 package advice
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -16,16 +17,25 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// History is what a store adds. Its zero value is none.
+// History is what a store or a watch adds. Its zero value is none.
 type History struct {
 	// Window is how far back it goes.
 	Window time.Duration
 	Peaks  []snapshot.Peak
-	// Deaths have their culprits, and Growers are who is filling each tight node now.
+	// Deaths have their culprits, and Growers are who is filling each node that is tight, or soon will be.
 	Deaths  []report.Death
 	Growers map[string][]report.Culprit
 	// Span is read only for a plan that covers pools.
 	Span *snapshot.Span
+}
+
+// WithGrowers returns the history with some growers in place of its own on their nodes.
+func (h History) WithGrowers(growers map[string][]report.Culprit) History {
+	all := map[string][]report.Culprit{}
+	maps.Copy(all, h.Growers)
+	maps.Copy(all, growers)
+	h.Growers = all
+	return h
 }
 
 // Advisor advises on one snapshot.

@@ -57,14 +57,14 @@ func (a *Advisor) markCulprits() {
 
 func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).Short() }
 
-// Filling returns who makes a node tight now, or none.
+// Filling returns who makes a node tight now, or is about to.
 func (a *Advisor) Filling(node string) []report.Culprit {
 	growers, looked := a.history.Growers[node]
 	switch {
-	case !a.isTight(node):
-		return nil
 	case looked:
 		return slices.Clip(growers)
+	case !a.isTight(node):
+		return nil
 	}
 	return a.largestOverage(a.view(node), a.snap.TakenAt, 0)
 }

@@ -40,6 +40,11 @@ func (r *run) podsToDelete(w *workload, rev *revision, count int) []*pod {
 		}
 	}
 	now := r.clock()
+	// Whenever a user gets round to a plan, the pods' ages may rank them otherwise.
+	anyAge := r.sampled && r.happens(60)
+	if anyAge {
+		own = mixed(r, own)
+	}
 	// ActivePodsWithRanks.Less
 	goesFirst := func(a, b *pod) int {
 		specA, specB := a.info.Pod, b.info.Pod
@@ -48,7 +53,7 @@ func (r *run) podsToDelete(w *workload, rev *revision, count int) []*pod {
 			cmp.Compare(specA.DeletionCost, specB.DeletionCost),
 			cmp.Compare(onNode[b.node], onNode[a.node]),
 		)
-		if order != 0 {
+		if order != 0 || anyAge {
 			return order
 		}
 		if a.state == Ready && !a.readySince.Equal(b.readySince) {
