@@ -125,3 +125,10 @@ func TestKeysComeFromTheTerminalWhenTheSnapshotIsPiped(t *testing.T) {
 	s.press("q")
 	s.expectRestored("ended 0")
 }
+
+func TestAKillEndsASuspendedView(t *testing.T) {
+	s, _ := startShell(t, "view nodes -w --demo; kill %1; bg; while kill -0 $(cat pid) 2>/dev/null; do sleep 0.1; done; true; report gone")
+	s.await("q quit")
+	s.press("\x1a")
+	s.expectRestored("gone 0")
+}

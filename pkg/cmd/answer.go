@@ -34,8 +34,11 @@ type outlet struct {
 	strict  bool
 }
 
-// isScreen reports whether a person reads the answer as it comes.
-func (o outlet) isScreen() bool { return o.printer.OutScreen.Terminal && o.printer.Format.Human() }
+// isScreen reports whether a person reads the answer, on a terminal that can be redrawn.
+func (o outlet) isScreen() bool {
+	screen := o.printer.OutScreen
+	return screen.Terminal && !screen.Dumb && o.printer.Format.Human()
+}
 
 // deliver prints an answer, and returns what decides the exit status. A gate that
 // fails does so whatever becomes of the output.

@@ -28,7 +28,7 @@ type environment struct {
 }
 
 func realScreen(w io.Writer) render.Screen {
-	screen := render.Screen{Terminal: printers.IsTerminal(w), Color: printers.AllowsColorOutput(w)}
+	screen := render.Screen{Terminal: printers.IsTerminal(w), Color: printers.AllowsColorOutput(w), Dumb: os.Getenv("TERM") == "dumb"}
 	file, isFile := w.(*os.File)
 	if isFile && screen.Terminal {
 		screen.Width, screen.Height, _ = term.GetSize(int(file.Fd())) // Zero stands for unknown.

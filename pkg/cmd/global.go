@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )
@@ -82,6 +83,8 @@ func (g *globalFlags) validate() error {
 	switch {
 	case g.demo && g.from != "":
 		return errors.New("--demo and --from each name a snapshot; give only one")
+	case shortname.IsShortened(*g.connection.Namespace):
+		return errors.New("-n takes a namespace's whole name, which -o wide shows; or name a pod as NAMESPACE/NAME, as it was shown")
 	case g.kubeletTimeout.Linux <= 0:
 		return errors.New("--kubelet-timeout must be above zero, such as 5s")
 	case g.demo || g.from != "":

@@ -67,7 +67,7 @@ func (s *session) recalledDeaths(ctx context.Context, query analysis.DeathQuery)
 	if err != nil {
 		return nil, nil, cmp.Or(unread, err)
 	}
-	s.learnNames(snap, list.Items...)
+	s.learnNames(snap, false, list.Items...)
 	if unread == nil {
 		unread = addScenes(ctx, archive, list, recall)
 	}

@@ -116,7 +116,7 @@ func (v *liveView) frameOf(ctx context.Context, round monitor.Round) tui.Frame {
 		Lost:    round.Lost,
 		Cluster: snap.Cluster,
 		At:      snap.TakenAt,
-		Names:   namesIn(snap, dead...),
+		Names:   namesIn(snap, asksForAllNodes(v.question.request()), dead...),
 		Deaths:  round.Deaths,
 		Notes:   v.notes,
 		Answers: roundGuide{ctx: ctx, guide: v.guide, input: input},

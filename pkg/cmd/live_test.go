@@ -2,9 +2,15 @@ package cmd
 
 import (
 	"fmt"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
 )
@@ -36,9 +42,9 @@ func TestKeysWalkFromANodeToAPodsAdviceAndBack(t *testing.T) {
 		w.expect(`^> 2 +monitoring/node`)
 		w.press(escape, down, enter)
 		w.expect(`^Node `+nodeB, `^> 1 +shop/checkout\S+k6wdq`)
-		w.press(escape, escape)
+		w.press(enter, escape+escape)
 		w.expect(`^> gke-prod`)
-		w.press("q")
+		w.press(escape + "q")
 		w.expectEnd(ExitOK)
 	})
 }
@@ -87,6 +93,39 @@ func TestAPodThatIsSeenLeakingGetsALimitBeforeItsNodeIsTight(t *testing.T) {
 	})
 }
 
+func TestALeakThatItsLimitWillStopIsNoEviction(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		pod := b.pod("default", leaker)
+		pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("330Mi")}
+		pod.Status.ContainerStatuses[0].Resources = &pod.Spec.Containers[0].Resources
+		b.must(b.server.Put(pod))
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 6, 40)
+		w.expect(`growing default/product`)
+		w.expectNo(`EvictsSoon`)
+	})
+}
+
+func TestTheK9sPluginOpensWhatIsUnderTheCursor(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		var file struct {
+			Plugins map[string]struct{ Scopes, Args []string }
+		}
+		text, err := os.ReadFile("../../k9s/headroom.yaml")
+		b.must(err)
+		b.must(yaml.Unmarshal(text, &file))
+		if len(file.Plugins) != 2 {
+			t.Fatalf("got %v", file)
+		}
+		for _, plugin := range file.Plugins {
+			name := map[string]string{"nodes": nodeB, "pods": victim}[plugin.Scopes[0]]
+			line := strings.Join(plugin.Args[slices.Index(plugin.Args, "headroom")+1:], " ")
+			line = strings.NewReplacer("$NAMESPACE", "default", "$NAME", name, "$CONTEXT", "recording").Replace(line)
+			b.open(120, 24, strings.Fields(line)...).expect(`^(Node |Pod default/)` + name + `  recording`)
+		}
+	})
+}
+
 func TestACrashLoopIsOneRow(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
@@ -98,7 +137,7 @@ func TestACrashLoopIsOneRow(t *testing.T) {
 		}
 		expectMatches(t, w.text(), 1, `NodeOOM`)
 		w.expect(`NodeOOM +default/product-\S+m9bxw +7\b`)
-		w.press("d", enter)
+		w.press("d", "/", "NodeOOM", enter, enter)
 		w.expect(`^Pod default/` + leaker)
 	})
 }
@@ -140,6 +179,10 @@ func TestFilterAndSort(t *testing.T) {
 		w.expect(`^> .*ww7vp`, `m9bxw`)
 		w.press("/", "nothing", enter, enter)
 		w.expect(`^Nothing matches nothing`)
+		w.press(escape)
+		w.expect(`^> .*ww7vp`)
+		w.press("/", "default/product…m9bxw", enter)
+		w.expect(`^> .*m9bxw`, `1 of 1$`)
 
 		b.leak(w, 2, 30)
 		w.press(escape, "s", "g")

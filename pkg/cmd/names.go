@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
@@ -64,7 +65,7 @@ func (g *globalFlags) checkNamespaceIsWhole(ctx context.Context, args []string) 
 		return nil
 	}
 	namespace, _, found := strings.Cut(args[0], "/")
-	if !found || !shortname.IsShortened(namespace) || strings.HasPrefix(namespace, ".") {
+	if !found || !shortname.IsShortened(namespace) || namespace == ".." {
 		return nil
 	}
 	from, err := g.toSource()
@@ -78,8 +79,8 @@ func (g *globalFlags) checkNamespaceIsWhole(ctx context.Context, args []string) 
 	return cmp.Or(lookup.Abbreviates("namespace", namespace, names), fmt.Errorf("no namespace is like %q; give its whole name", namespace))
 }
 
-// namesIn returns what a terminal may shorten.
-func namesIn(snap *snapshot.Snapshot, dead ...report.Ref) render.Names {
+// namesIn returns what a terminal may shorten. allNodes says whether every node was asked for.
+func namesIn(snap *snapshot.Snapshot, allNodes bool, dead ...report.Ref) render.Names {
 	nodes := snap.NodeNames()
 	pods := slices.Grow(dead, len(snap.Pods))
 	for _, pod := range snap.Pods {
@@ -88,11 +89,12 @@ func namesIn(snap *snapshot.Snapshot, dead ...report.Ref) render.Names {
 			nodes = append(nodes, pod.Node)
 		}
 	}
-	return render.NewNames(nodes, pods)
+	allNodes = (allNodes || snap.Access.Replay) && snap.Failure(snapshot.ReadNodes) == nil
+	return render.NewNames(nodes, allNodes, pods)
 }
 
 // learnNames keeps the first that it is given, as later reads are of a part of the cluster.
-func (s *session) learnNames(snap *snapshot.Snapshot, deaths ...report.Death) {
+func (s *session) learnNames(snap *snapshot.Snapshot, allNodes bool, deaths ...report.Death) {
 	printer := s.outlet.printer
 	if !printer.OutScreen.Terminal || printer.Names.Known() {
 		return
@@ -101,5 +103,11 @@ func (s *session) learnNames(snap *snapshot.Snapshot, deaths ...report.Death) {
 	for i := range deaths {
 		dead = append(dead, deaths[i].Metadata.Ref())
 	}
-	printer.Names = namesIn(snap, dead...)
+	printer.Names = namesIn(snap, allNodes, dead...)
+}
+
+func asksForAllNodes(request source.Request) bool {
+	picks := func(selector labels.Selector) bool { return selector != nil && !selector.Empty() }
+	somePods := request.Pods != nil && (request.Pods.Namespace != "" || picks(request.Pods.Selector))
+	return request.Node == "" && request.Near == nil && !picks(request.NodeSelector) && !somePods
 }

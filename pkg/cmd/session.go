@@ -56,7 +56,7 @@ func (s *session) read(ctx context.Context, request source.Request) (*nodeview.V
 	if err != nil {
 		return nil, err
 	}
-	s.learnNames(snap)
+	s.learnNames(snap, asksForAllNodes(request))
 	return nodeview.Of(snap, s.viewing), nil
 }
 
@@ -70,7 +70,7 @@ func (s *session) deaths(ctx context.Context, query analysis.DeathQuery) (*repor
 	if err != nil {
 		return nil, err
 	}
-	s.learnNames(snap, list.Items...)
+	s.learnNames(snap, false, list.Items...)
 	return list, nil
 }
 

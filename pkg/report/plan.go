@@ -12,6 +12,8 @@ type Plan struct {
 	Nodes []NodeOutlook `json:"nodes,omitempty"`
 	// Checked counts the workloads that were looked at.
 	Checked int `json:"checked"`
+	// Unsized counts those of them that run, and have no usage figure to size on.
+	Unsized int `json:"unsized,omitempty"`
 }
 
 // FirstStep buys time on a node that is tight now.

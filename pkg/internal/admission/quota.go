@@ -2,6 +2,7 @@ package admission
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -67,7 +68,11 @@ func (l *Ledger) Charge(namespace string, usage Usage) (refusal string) {
 		}
 		if cost := a.costOf(usage); cost > 0 && a.used+cost > a.hard {
 			hard := a.quota.Spec.Hard[a.entry]
-			return fmt.Sprintf("ResourceQuota %s would pass its %s of %s", a.quota.Name, a.entry, &hard)
+			refusal = fmt.Sprintf("ResourceQuota %s would pass its %s of %s", a.quota.Name, a.entry, &hard)
+			if strings.HasSuffix(string(a.entry), string(corev1.ResourceMemory)) {
+				refusal += " by " + units.Bytes(a.used+cost-a.hard)
+			}
+			return refusal
 		}
 	}
 	l.add(namespace, usage, 1)

@@ -218,3 +218,36 @@ func TestALeakerThatIsEvictedShortOfItsLimitIsNoVictim(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestACulpritWithNoRequestIsNotShieldedByItsLimit(t *testing.T) {
+	snap := clusterOf([]int64{1400, 1400}, app{name: "leaker", uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
+	plan := planOf(t, snap, History{})
+	if len(plan.Items) != 2 || plan.Items[1].Change != report.ChangeRequest || *plan.Items[1].ToBytes > 64*mi {
+		t.Errorf("got %s", outline(plan))
+	}
+}
+
+func TestALimitBeyondTheNodeMakesNoVictimOfALeaker(t *testing.T) {
+	snap := clusterOf([]int64{1400, 4000},
+		app{name: "leaker", request: 100, limit: 4096, uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
+	if plan := planOf(t, snap, History{}); len(plan.Items) > 0 || len(plan.Held) != 1 || plan.Held[0].Name != "leaker" {
+		t.Errorf("got %q, and held %v", outline(plan), plan.Held)
+	}
+}
+
+func TestAnOrdinaryRolloutHoldsNoAdviceBack(t *testing.T) {
+	snap := clusterOf([]int64{1400}, app{name: "web", request: 32, limit: 256, uses: 121, on: []int{0}})
+	snap.Policies.Workloads[0].Revision = "2"
+	snap.Pods[0].Created = now.Add(-time.Minute)
+	if plan := planOf(t, snap, History{}); len(plan.Items) != 1 || *plan.Items[0].ToBytes < 121*mi {
+		t.Errorf("got %q, and held %v", outline(plan), plan.Held)
+	}
+}
+
+func TestAPodFromBeforeItsTemplateIsStillToldOf(t *testing.T) {
+	snap := clusterOf([]int64{1400}, app{name: "db", request: 20, uses: 51, on: []int{0}})
+	snap.Policies.Workloads[0] = clusterOf([]int64{1400}, app{name: "db", request: 64, on: []int{0}}).Policies.Workloads[0]
+	if plan := planOf(t, snap, History{}); len(plan.Items) > 0 || len(plan.Held) != 1 {
+		t.Errorf("got %q, and held %v", outline(plan), plan.Held)
+	}
+}

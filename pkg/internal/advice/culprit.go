@@ -30,7 +30,7 @@ type suspect struct {
 	owner          *report.Workload
 	container      string
 	usage, request int64
-	// limit is zero for none. One that has a limit was evicted short of it.
+	// limit is zero for none. One that has a limit was evicted short of it, or could never reach it.
 	limit int64
 	// died is zero for one that runs.
 	died  time.Time
@@ -139,7 +139,8 @@ func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []su
 			continue
 		}
 		for _, c := range pod.Containers {
-			if c.Role == snapshot.Init || limitOn(pod, c.Name) > 0 {
+			limit := limitOn(pod, c.Name)
+			if c.Role == snapshot.Init || limit > 0 && limit < view.Node.Allocatable.Memory {
 				continue
 			}
 			suspects = append(suspects, suspect{
@@ -148,6 +149,7 @@ func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []su
 				container: c.Name,
 				usage:     sample.UsageOf(&c),
 				request:   requestOf(pod, &c),
+				limit:     limit,
 				basis:     sample.Usage.Basis,
 			})
 		}
@@ -219,12 +221,12 @@ func (s suspect) describe() report.Culprit {
 	if s.container != "" {
 		who = "container " + s.container
 	}
-	evidence := fmt.Sprintf("%s has no limit, and uses %s, %s over its request", who, units.Bytes(s.usage), units.Bytes(s.overage()))
+	limit := "no limit"
+	if s.limit > 0 {
+		limit = "a limit that the node could not hold"
+	}
+	evidence := fmt.Sprintf("%s has %s, and uses %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
 	if !s.died.IsZero() {
-		limit := "no limit"
-		if s.limit > 0 {
-			limit = "a limit that the node could not hold"
-		}
 		evidence = fmt.Sprintf("%s had %s, and died with %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
 	}
 	return report.Culprit{

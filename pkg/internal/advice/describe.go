@@ -70,6 +70,9 @@ func (p *proposal) shortage(item report.Change) report.Change {
 	}
 	if p.limited == "" {
 		wanted = "a request that covers its usage"
+		if len(p.options) > 0 && p.setback.refused {
+			wanted = "a request of " + units.Exact(p.options[len(p.options)-1].resizes[0].to.request) + " to cover its usage"
+		}
 	} else if len(p.options) > 0 {
 		wanted = "a limit of " + units.Exact(p.options[0].resizes[0].to.limit)
 	}

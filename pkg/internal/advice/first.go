@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -19,10 +20,7 @@ func (a *Advisor) firstStep(s *settlement, nodes []string) *report.FirstStep {
 	node := slices.MinFunc(tight, func(x, y string) int {
 		return cmp.Or(cmp.Compare(*memoryOf(a.view(x)).Room(), *memoryOf(a.view(y)).Room()), cmp.Compare(x, y))
 	})
-	step := &report.FirstStep{Node: node, Message: node + " is evicting"}
-	if room := *memoryOf(a.view(node)).Room(); room >= 0 {
-		step.Message = node + " is tight, with " + units.Bytes(room) + " left"
-	}
+	step := &report.FirstStep{Node: node, Message: node + " " + standing(memoryOf(a.view(node)))}
 	for _, p := range s.proposals {
 		if blame := p.workload.blame; blame != nil && blame.node == node && !p.withheld && a.buyTime(step, s, p) {
 			return step
@@ -45,6 +43,22 @@ func (a *Advisor) firstStep(s *settlement, nodes []string) *report.FirstStep {
 		step.Message += "; move a pod off it to buy time, as a request frees nothing"
 	}
 	return step
+}
+
+// standing says how tight a node is, and how sure that is.
+func standing(memory *nodeview.Gauge) string {
+	left := units.Bytes(*memory.Room())
+	switch {
+	case memory.HeadroomLow != nil && *memory.Headroom >= memory.Warn:
+		return "may be tight, with an estimated " + left + " to " + units.Bytes(*memory.Headroom) + " left"
+	case *memory.Room() < 0 && memory.Basis == report.Estimated:
+		return "may be evicting"
+	case *memory.Room() < 0:
+		return "is evicting"
+	case memory.Basis == report.Estimated:
+		return "is tight, with an estimated " + left + " left"
+	}
+	return "is tight, with " + left + " left"
 }
 
 // buyTime reports whether there is a command for it. A restart frees memory, where a resize only stops the growth.

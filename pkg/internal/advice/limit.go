@@ -14,6 +14,9 @@ import (
 // leastMargin is the least headroom that a limit must leave, for the drift of everything else on the node.
 const leastMargin = 16 * units.Mi
 
+// tokenRequest is for a culprit that had none. It still schedules much as it did, and still goes first.
+const tokenRequest = 32 * units.Mi
+
 // proposeLimit stops a culprit short of its neighbours. Its request stays: a larger one would only let it outlast them.
 func (a *Advisor) proposeLimit(w *workload) *proposal {
 	model := a.modelOf(w)
@@ -52,8 +55,9 @@ func (a *Advisor) offerLimits(p *proposal, r resize, limit int64) {
 	least := max(snug(r.used), r.from.request, limit/4)
 	for _, r.to.limit = range []int64{limit, min(roundDown((limit+least)/2, least), limit), min(least, limit)} {
 		requests := []int64{r.from.request}
-		if r.from.request == 0 { // The API server would then request all of the limit.
-			requests = append(requests, roundDown(r.to.limit/4, 0))
+		if quarter := roundDown(r.to.limit/4, 0); r.from.request == 0 {
+			// With none the API server requests all of the limit, which shields the culprit. Only a LimitRange's ratio can force that.
+			requests = []int64{min(tokenRequest, quarter), quarter, 0}
 		}
 		for _, r.to.request = range requests {
 			if pod := a.worthRestarting(p.workload); pod != nil && !pod.Resizing() {

@@ -55,6 +55,12 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	})
 	s := a.settleIn(scope, proposals)
 	plan := &report.Plan{TypeMeta: report.Type("Plan"), Items: []report.Change{}, Checked: len(workloads)}
+	for _, w := range workloads {
+		hasUsage := func(pod *snapshot.Pod) bool { return a.sampleOf(pod).Usage.WorkingSet != nil }
+		if running := w.running(); len(running) > 0 && len(w.peaks) == 0 && !slices.ContainsFunc(running, hasUsage) {
+			plan.Unsized++
+		}
+	}
 	for _, p := range proposals {
 		plan.Items = append(plan.Items, a.describe(p)...)
 		if subject := p.workload.subject; p.options == nil {

@@ -23,12 +23,12 @@ func snug(used int64) int64 { return units.RoundUp(used+used/20+2*units.Mi, 4*un
 // proposeRequest shields a workload whose pods use more than they would request.
 func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 	if seen.pod == 0 || !a.mayBeOver(w, seen) {
-		return nil
+		return a.awaitReplacement(w)
 	}
 	model := a.modelOf(w)
 	requested := a.kubeletRequest(w, model).Total
 	if eviction.Critical(model) || seen.pod <= requested {
-		return nil
+		return a.awaitReplacement(w)
 	}
 	p := &proposal{workload: w, sizing: seen.sizing(), reason: a.exposure(w)}
 	if a.isSettling(w, seen) {
@@ -50,6 +50,17 @@ func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 		return nil
 	}
 	return p
+}
+
+// awaitReplacement is for a workload whose template needs nothing. It is nil unless a pod from before that is still exposed.
+func (a *Advisor) awaitReplacement(w *workload) *proposal {
+	for _, pod := range w.running() {
+		sample := a.sampleOf(pod)
+		if w.spec != nil && !pod.Terminating() && sample.Exposure == report.Exposed && !sample.Usage.NoStats && sample.Candidate.Overage() > 0 {
+			return &proposal{workload: w, held: "its template requests enough, but pod " + pod.Name + " is from before that, and is exposed until it is replaced"}
+		}
+	}
+	return nil
 }
 
 // mayBeOver spares most workloads the making of a model.
@@ -159,7 +170,13 @@ func (a *Advisor) isSettling(w *workload, seen usage) bool {
 	if limit == 0 || seen.of(main.Name) > limit || slices.ContainsFunc(w.running(), isOld) {
 		return false
 	}
-	return w.wasRolledOut() && a.holds(w, main.Name, limit)
+	// Such a limit was sized on a leak that has since been restarted, or is on a node that has been in trouble.
+	const farBelow = 4
+	inTrouble := func(node string) bool {
+		return len(a.evictions[node]) > 0 || a.isTight(node) || isPressed(a.view(node).Node)
+	}
+	mayHaveLeaked := farBelow*seen.of(main.Name) <= limit || slices.ContainsFunc(w.nodes(), inTrouble)
+	return mayHaveLeaked && w.wasRolledOut() && a.holds(w, main.Name, limit)
 }
 
 func (w *workload) wasRolledOut() bool {

@@ -205,7 +205,7 @@ func (a *Advisor) noteProof(s *settlement) {
 			p.cautions = append(p.cautions, "its new pod may start beside the old one on "+w.blame.node+", which can evict until the old one has gone")
 		}
 		if w.spec == nil {
-			p.unproved = append(p.unproved, "its template and strategy, for which its newest pod and the defaults stand in")
+			p.unproved = append(p.unproved, "its template and strategy, for which its newest pod and the defaults stand in; check that this lowers nothing there")
 		}
 		if asks := scheduling.UnmodelledAsks(a.modelOf(w)); asks != nil {
 			p.unproved = append(p.unproved, "that it schedules, as its pods depend on "+asks[0])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
@@ -60,7 +61,7 @@ func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 	}
 	if rate < 0 {
 		named = cmp.Or(h.fastest(view, -rate), named)
-		if left := timeLeft(view, -rate); left < horizon {
+		if left := timeLeft(view, -rate); left < horizon && !h.isStoppedByLimits(view, -rate) {
 			sinceSample := view.NodeNow.Sub(series[len(series)-1].Time)
 			result.SecondsLeft = new(int64(max(left-sinceSample, 0).Seconds()))
 			result.Imminent = left-sinceSample <= imminent
@@ -108,6 +109,21 @@ func (h *history) fastest(view *nodeview.View, fall float64) (named *grower) {
 		}
 	}
 	return named
+}
+
+// isStoppedByLimits reports whether nearly all of a fall is from pods whose limits, even together, come before the threshold.
+func (h *history) isStoppedByLimits(view *nodeview.View, fall float64) bool {
+	var pace float64
+	var toLimits int64
+	for i := range view.Pods {
+		pod := &view.Pods[i]
+		limit := eviction.PodLimit(pod.Pod)
+		if own := h.pods[pod.Pod.Ref()].usage.Pace(); limit > 0 && pod.Charge != nil && own > fall/10 {
+			pace += own
+			toLimits += limit - *pod.Charge
+		}
+	}
+	return view.Resource == eviction.Memory && pace > fall*2/3 && toLimits < *view.Focus().Room()
 }
 
 // growth returns the change a minute of each pod that has been sampled twice.

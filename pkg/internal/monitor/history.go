@@ -73,6 +73,9 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
 	}
+	if last := len(track.usage) - 1; last >= 0 && pod.Charge != nil && *pod.Charge < track.usage[last].Value/2 {
+		track.usage = nil // It has restarted.
+	}
 	if pod.Charge != nil {
 		track.usage = track.usage.Add(trend.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
 	}

@@ -33,9 +33,10 @@ func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 		col("USED", func(n *report.Node) string { return smallBar(n, barWidth) }).tinted(liveTint),
 	}
 	if watched {
+		// The headers hold the room, so that no column comes and goes with its figures.
 		columns = append(columns,
-			col("TREND", sparkline).spared(1),
-			col("RATE", rate).spared(2),
+			col("TREND     ", sparkline).spared(1),
+			col("RATE       ", rate).spared(2),
 			col("TIME-LEFT", timeLeft).tinted(timeLeftTint))
 	} else {
 		columns = append(columns, col("LIMITED-BY", limitedBy).spared(1))

@@ -73,7 +73,12 @@ func (c Canvas) Deaths(rows Rows[report.Death], now time.Time) Table {
 		}),
 		col("CAUSE", func(d *report.Death) string { return string(d.Cause) }).tinted(func(*report.Death) tint { return red }),
 		col("POD", func(d *report.Death) string { return d.Metadata.Ref().String() }).tinted(rows.highlight),
-		col("TIMES", func(d *report.Death) string { return strconv.Itoa(int(d.Times)) }),
+		col("TIMES", func(d *report.Death) string {
+			if d.Restarts > d.Times { // The causes of its earlier restarts are lost.
+				return strconv.Itoa(int(d.Times)) + "+"
+			}
+			return strconv.Itoa(int(d.Times))
+		}),
 		col("RANK", func(d *report.Death) string {
 			if d.Rank == 0 {
 				return unknown

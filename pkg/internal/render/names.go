@@ -16,13 +16,17 @@ type Names struct {
 	home string
 }
 
-// NewNames takes any number of repeats.
-func NewNames(nodes []string, pods []report.Ref) Names {
+// NewNames takes any number of repeats. allNodes is false when the cluster may have other nodes.
+func NewNames(nodes []string, allNodes bool, pods []report.Ref) Names {
 	byNamespace := map[string][]string{}
 	for _, pod := range pods {
 		byNamespace[pod.Namespace] = append(byNamespace[pod.Namespace], pod.Name)
 	}
-	names := Names{nodes: shortname.OfHosts(nodes), pods: map[string]*shortname.Set{}}
+	hosts := shortname.OfSomeHosts
+	if allNodes {
+		hosts = shortname.OfHosts
+	}
+	names := Names{nodes: hosts(nodes), pods: map[string]*shortname.Set{}}
 	var namespaces []string
 	for namespace, all := range byNamespace {
 		namespaces = append(namespaces, namespace)
@@ -38,13 +42,15 @@ func (n Names) Known() bool { return n.nodes != nil }
 // mention is a name within a text.
 type mention struct {
 	start, end int
-	isNode     bool
+	// node is empty for a pod, and otherwise one of nodes.
+	node  string
+	nodes *shortname.Set
 }
 
 // width is what it takes where a pod's name has so much room. A node's needs less.
 func (m mention) width(room int) int {
-	if m.isNode {
-		room = max(room*2/3, leastNodeName)
+	if m.node != "" {
+		return m.nodes.HostWidth(m.node, max(room*2/3, leastNodeName))
 	}
 	return min(m.end-m.start, room)
 }
@@ -61,8 +67,10 @@ func (n Names) mentions(text string) (found []mention) {
 			length = len(text) - start
 		}
 		word := text[start : start+length]
-		if isNode := n.nodes.Has(word); isNode || n.hasPod(word) {
-			found = append(found, mention{start: start, end: start + length, isNode: isNode})
+		if n.nodes.Has(word) {
+			found = append(found, mention{start: start, end: start + length, node: word, nodes: n.nodes})
+		} else if n.hasPod(word) {
+			found = append(found, mention{start: start, end: start + length})
 		}
 		start += length + 1
 	}
@@ -82,7 +90,7 @@ func (n Names) shorten(text string, mentions []mention, room int) string {
 	done := 0
 	for _, m := range mentions {
 		out.WriteString(text[done:m.start])
-		if name := text[m.start:m.end]; m.isNode {
+		if name := text[m.start:m.end]; m.node != "" {
 			out.WriteString(n.nodes.Fit(name, m.width(room)))
 		} else {
 			out.WriteString(n.fitPod(name, room))

@@ -18,6 +18,8 @@ const labelWidth = 10
 // Screen describes where output goes.
 type Screen struct {
 	Terminal, Color bool
+	// Dumb is true of a terminal that cannot move its cursor.
+	Dumb bool
 	// Width and Height are zero when they are unknown.
 	Width, Height int
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Set is the names that must be told apart.
@@ -13,11 +14,44 @@ type Set struct {
 	names []string
 	// prefix and suffix are the words that all hosts share.
 	prefix, suffix string
+	// partial is true when there may be other hosts.
+	partial bool
+	longest int
+	// fitted remembers each form, as a table names a node in many rows. A set is therefore for one goroutine.
+	fitted map[fitting]string
+}
+
+type fitting struct {
+	name  string
+	width int
 }
 
 // Of returns a set whose names lose their middle.
 func Of(names []string) *Set {
-	return &Set{names: slices.Compact(slices.Sorted(slices.Values(names)))}
+	s := &Set{names: slices.Compact(slices.Sorted(slices.Values(names))), fitted: map[fitting]string{}}
+	for _, name := range s.names {
+		s.longest = max(s.longest, len(name))
+	}
+	return s
+}
+
+// OfSomeHosts is for a part of a cluster. Its names keep the words that a cloud makes unique, as they must differ from those unseen too.
+func OfSomeHosts(names []string) *Set {
+	s := Of(names)
+	s.partial = true
+	return s
+}
+
+// HostWidth returns what a host's name takes of so much room. If any has to be cut, all lose their domain.
+func (s *Set) HostWidth(name string, room int) int {
+	if s.longest <= room {
+		return len(name)
+	}
+	width := min(len(name), len(withoutDomain(name))+1, room)
+	if s.partial {
+		return utf8.RuneCountInString(s.Fit(name, width))
+	}
+	return width
 }
 
 // OfHosts returns a set whose names first lose what they all share.
@@ -60,6 +94,14 @@ func (s *Set) Has(name string) bool {
 
 // Fit returns a form of the name that stands for no other in the set. It is wider than asked only where it has to be.
 func (s *Set) Fit(name string, width int) string {
+	asked := fitting{name, width}
+	if s.fitted[asked] == "" {
+		s.fitted[asked] = s.fit(name, width)
+	}
+	return s.fitted[asked]
+}
+
+func (s *Set) fit(name string, width int) string {
 	const narrowest = 5
 	if strings.ContainsFunc(name, isForeign) {
 		return name
@@ -84,6 +126,12 @@ func isForeign(r rune) bool { return r <= ' ' || r > '~' }
 func (s *Set) forms(name string, width int) iter.Seq[form] {
 	return func(yield func(form) bool) {
 		host := withoutDomain(name)
+		if s.partial {
+			if end, fits := hostEnd(name, width); fits {
+				yield(end)
+			}
+			return
+		}
 		for _, stem := range slices.Compact([]string{host, strings.TrimSuffix(host, s.suffix)}) {
 			if stem != name && len(stem) < width && !yield(form{stem, ""}) {
 				return
@@ -108,6 +156,25 @@ func (s *Set) forms(name string, width int) iter.Seq[form] {
 	}
 }
 
+// hostEnd keeps as many of a host's last words as fit, and at least a pool's hash and a machine's own.
+func hostEnd(name string, width int) (_ form, fits bool) {
+	const least = 13
+	host := withoutDomain(name)
+	var end form
+	if host != name {
+		end = form{""}
+		if len(host) < width {
+			return form{host, ""}, true
+		}
+	}
+	for i, c := range []byte(host) {
+		if kept := host[i+1:]; c == '-' && len(kept) >= least && len(kept)+len(end) < width && strings.Contains(kept, "-") {
+			return append(form{"", kept}, end...), true
+		}
+	}
+	return nil, false
+}
+
 // cuts returns the ways to keep so many characters of a stem with one piece left out: the shared prefix, or else the middle.
 func (s *Set) cuts(stem string, kept int) (all []form) {
 	if len(stem) <= kept {
@@ -118,6 +185,10 @@ func (s *Set) cuts(stem string, kept int) (all []form) {
 			all = append(all, form{"", stem[i+1:]})
 			break
 		}
+	}
+	// What follows a long shared prefix is the pool, which says more than the prefix does.
+	if own, tail := strings.TrimPrefix(stem, s.prefix), generatedEnd(stem); len(s.prefix) > kept/2 && len(own) > kept && tail < kept/2 {
+		all = append(all, form{"", strings.TrimSuffix(own[:kept-1-tail], "-"), own[len(own)-tail:]})
 	}
 	for tail := min(generatedEnd(stem), kept/2); tail <= kept; tail++ {
 		all = append(all, form{strings.TrimSuffix(stem[:kept-tail], "-"), stem[len(stem)-tail:]})
@@ -132,12 +203,13 @@ func generatedEnd(name string) int {
 }
 
 func (s *Set) standsForAnother(f form, name string) bool {
+	isHost := len(f) == 2 && f[1] == "" && f[0] == withoutDomain(name)
 	first, _ := slices.BinarySearch(s.names, f[0])
 	for _, other := range s.names[first:] {
 		if !strings.HasPrefix(other, f[0]) {
 			break
 		}
-		if other != name && f.matches(other) {
+		if other != name && f.matches(other) && (!isHost || withoutDomain(other) == f[0]) {
 			return true
 		}
 	}

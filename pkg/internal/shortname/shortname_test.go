@@ -24,6 +24,11 @@ func TestWhatIsLeftOut(t *testing.T) {
 		{OfHosts, "db1-frankfurt-production web1-frankfurt-production", "db1… web1…", 16},
 		{OfHosts, "node1.frankfurt.example.com node1.virginia.example.com", "node1.frankfurt.…", 17},
 		{OfHosts, "192.168.100.101 192.168.100.102", "192.168.100.101 192.168.100.102", 16},
+		{OfHosts, "ip-10-0-1-4.eu-central-1.compute.internal ip-10-0-1-45.eu-central-1.compute.internal", "ip-10-0-1-4… ip-10-0-1-45…", 18},
+		{OfHosts, "gke-prod-europe-west4-default-pool-3f9a1c2e-x7k2 gke-prod-europe-west4-highmem-pool-3f9a1c2e-q9zz", "…default-pool…x7k2 …highmem-pool…q9zz", 18},
+		{OfSomeHosts, "gke-prod-europe-west4-default-pool-3f9a1c2e-x7k2", "…3f9a1c2e-x7k2", 16},
+		{OfSomeHosts, "aks-general-31415926-vmss00000a", "…31415926-vmss00000a", 16},
+		{OfSomeHosts, "ip-10-0-1-4.eu-central-1.compute.internal", "ip-10-0-1-4…", 16},
 		{Of, "checkout-7d9c6b5f48-ww7vp checkout-7d9c6b5f48-nstkf", "checkout…ww7vp checkout…nstkf", 15},
 		{Of, "postgres-orders-primary-0 postgres-users-primary-0", "postgres-o…primary-0 postgres-u…primary-0", 20},
 	} {
@@ -46,7 +51,7 @@ func TestEveryFormCanBeTypedBack(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		names := rapid.SliceOfN(name, 1, 12).Draw(t, "names")
 		width := rapid.IntRange(0, 40).Draw(t, "width")
-		for _, set := range []*Set{Of(names), OfHosts(names)} {
+		for _, set := range []*Set{Of(names), OfHosts(names), OfSomeHosts(names)} {
 			for _, whole := range names {
 				short := set.Fit(whole, width)
 				if utf8.RuneCountInString(short) > len(whole) {

@@ -36,6 +36,11 @@ func Expand(typed string, names []string) []string {
 		standsFor = func(name string) bool { return strings.HasPrefix(name, typed) }
 	}
 	meant := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !standsFor(name) })
+	// A whole host name is not the start of a longer one.
+	isHost := func(name string) bool { return withoutDomain(name) == strings.TrimRight(typed, Mark+".") }
+	if slices.ContainsFunc(meant, isHost) {
+		meant = slices.DeleteFunc(meant, func(name string) bool { return !isHost(name) })
+	}
 	slices.Sort(meant)
 	return slices.Compact(meant)
 }

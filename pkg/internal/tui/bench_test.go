@@ -28,7 +28,7 @@ func crowdedModel(nodes int) *model {
 			Trend:     &report.Trend{Headroom: []int64{room, room, room}},
 		})
 	}
-	frame := Frame{Answer: Answer{Nodes: list}, Names: render.NewNames(names, pods)}
+	frame := Frame{Answer: Answer{Nodes: list}, Names: render.NewNames(names, true, pods)}
 	m := newModel(View{First: frame}, render.Screen{Terminal: true, Color: true, Width: 200, Height: 50})
 	m.Init()
 	m.View()

@@ -21,7 +21,7 @@ func newDeathsPage() *deathsPage {
 	p.kind = kind[report.Death]{
 		key: func(d *report.Death) string { return d.Metadata.Ref().String() + " " + string(d.Cause) },
 		matches: func(d *report.Death, filter string) bool {
-			return refMatches(d.Metadata.Ref(), filter) || strings.Contains(d.Node, filter) || strings.Contains(string(d.Cause), filter)
+			return refMatches(d.Metadata.Ref(), filter) || strings.Contains(d.Node, filter) || strings.Contains(strings.ToLower(string(d.Cause)), filter)
 		},
 		orders: []order[report.Death]{{}, {"times", func(a, b *report.Death) int { return int(b.Times - a.Times) }}},
 	}

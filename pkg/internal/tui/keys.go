@@ -13,9 +13,9 @@ Home, End, g, G    Go to the top or the bottom
 Left, Right        Move a wide text sideways
 Enter              Open a node's queue, or a pod with its advice
 Esc                Clear the filter, or go back
-/                  Filter the rows by a name or a state
+/                  Filter by a name, or a node's state, a pod's QoS or a death's cause
 s                  Sort by the next column
-p                  Pause, as to copy a command, and go on
+p                  Pause, for instance to copy a command; and go on
 i                  All about the node: its thresholds, and where its memory is
 d                  The deaths
 n                  The notes
@@ -25,10 +25,16 @@ HEADROOM    How much the node's pods can grow before the kubelet evicts
 USED        The node's capacity, filled by its usage; evictions start at ┃
 TREND       The last samples of the headroom
 EvictsSoon  At this rate it evicts within ten minutes, whatever its state
+RunsOutSoon The same on a node with no threshold, where the kernel acts
 ~ and ?     An estimate, and what is unknown
 …           A shortened name, which the other commands take as it is`
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	// Esc and the next key read as one with Alt when they come together, as over a slow link.
+	if key.Mod.Contains(tea.ModAlt) {
+		key.Mod &^= tea.ModAlt
+		return tea.Batch(m.press(tea.KeyPressMsg{Code: tea.KeyEscape}), m.press(key))
+	}
 	switch key.String() {
 	case "ctrl+c", "ctrl+\\":
 		m.interrupted = true

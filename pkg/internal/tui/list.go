@@ -44,6 +44,8 @@ type list[Row any] struct {
 	order  int
 	// top is the first row on the screen, and shown their number.
 	selected, top, shown int
+	// picked is the key of the last row that was selected.
+	picked string
 	// moved is true once the user has picked a row.
 	moved bool
 }
@@ -89,11 +91,16 @@ func (l *list[Row]) nextOrder() {
 
 // arrange keeps the selection on its object or, if that has gone, in its place.
 func (l *list[Row]) arrange() {
-	was := l.current()
-	filter := strings.ToLower(l.filter)
+	if row := l.current(); row != nil {
+		l.picked = l.key(row)
+	}
+	// A shortened name matches by its parts.
+	parts := strings.Split(strings.ReplaceAll(strings.ToLower(l.filter), "..", "…"), "…")
 	l.rows = make([]*Row, 0, len(l.all))
 	for i := range l.all {
-		if row := &l.all[i]; filter == "" || l.matches(row, filter) {
+		row := &l.all[i]
+		misses := func(part string) bool { return !l.matches(row, strings.TrimPrefix(part, ".")) }
+		if l.filter == "" || !slices.ContainsFunc(parts, misses) {
 			l.rows = append(l.rows, row)
 		}
 	}
@@ -101,11 +108,7 @@ func (l *list[Row]) arrange() {
 		slices.SortStableFunc(l.rows, compare)
 	}
 	l.selected = max(min(l.selected, len(l.rows)-1), 0)
-	if was == nil {
-		return
-	}
-	key := l.key(was)
-	if place := slices.IndexFunc(l.rows, func(row *Row) bool { return l.key(row) == key }); place >= 0 {
+	if place := slices.IndexFunc(l.rows, func(row *Row) bool { return l.key(row) == l.picked }); place >= 0 {
 		l.selected = place
 	}
 }

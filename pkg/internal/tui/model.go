@@ -55,7 +55,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.latest = &message
 		return m, m.catchUp()
 	case advised:
-		message.page.take(message.answer)
+		message.page.take(message.answer, m.paused)
 	case tea.WindowSizeMsg:
 		m.screen.Width = cmp.Or(message.Width, m.screen.Width)
 		m.screen.Height = cmp.Or(message.Height, m.screen.Height)

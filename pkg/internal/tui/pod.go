@@ -39,8 +39,10 @@ func (p *podPage) show(frame *Frame) tea.Cmd {
 	return func() tea.Msg { return advised{page: p, answer: frame.Answers.Advise(p.pod)} }
 }
 
-func (p *podPage) take(answer Answer) {
-	p.set(answer)
+func (p *podPage) take(answer Answer, paused bool) {
+	if !paused || !p.advised {
+		p.set(answer)
+	}
 	p.waiting = false
 	p.advised = true
 }

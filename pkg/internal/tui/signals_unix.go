@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/sys/unix"
@@ -15,9 +17,11 @@ import (
 // relaySignals gives the view its chance to restore the terminal, on each signal that would end or stop the process.
 func relaySignals(program *tea.Program) (stop func()) {
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals,
-		syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGTRAP, syscall.SIGSYS,
-		syscall.SIGILL, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV, syscall.SIGTSTP, syscall.SIGCONT)
+	for name := range strings.FieldsSeq("INT TERM HUP QUIT ABRT TRAP SYS ILL BUS FPE SEGV STKFLT EMT TSTP CONT") {
+		if number := unix.SignalNum("SIG" + name); number != 0 {
+			signal.Notify(signals, number)
+		}
+	}
 	go func() {
 		for received := range signals {
 			switch received {
@@ -53,8 +57,21 @@ func suspend() tea.Cmd {
 			return err
 		}
 		<-resumed
+		awaitForeground()
 		return nil
 	}), nil)
+}
+
+// awaitForeground idles where touching the terminal would stop the process, which a kill could then not end.
+func awaitForeground() {
+	own, _ := unix.Getpgid(0)
+	for {
+		foreground, err := unix.IoctlGetInt(syscall.Stdout, unix.TIOCGPGRP)
+		if err != nil || foreground == own {
+			return
+		}
+		time.Sleep(resizeCheck)
+	}
 }
 
 // retake sets the terminal up afresh, as a shell may have reset it while the process was stopped.
