@@ -246,6 +246,16 @@ func TestHistoryWhereSeriesAreMissing(t *testing.T) {
 		}
 	})
 
+	t.Run("a victim that leaves together with the leaker", func(t *testing.T) {
+		store := storeFlag(t, storeOf(t, "vanished-together", stores.Prometheus, stores.Drop(func(s stores.Sample) bool {
+			return (s.Labels["pod"] == "cache" || s.Labels["pod"] == "indexer") && s.Time > float64(known.Evicted["default/cache"].Unix())
+		})))
+		last := answer[report.DeathList](t, cluster, store, "why", "-A").Items[0]
+		if last.Metadata.Name != "cache" || last.Confidence != report.Likely || last.Rank != 1 || !strings.Contains(last.Evidence, "indexer") {
+			t.Errorf("%+v", last)
+		}
+	})
+
 	t.Run("a class and a size that have changed", func(t *testing.T) {
 		store := storeFlag(t, storeOf(t, "changed", stores.Prometheus, stores.KubePrometheusStack(), func(s stores.Sample) []stores.Sample {
 			if s.Name == "kube_pod_info" && s.Labels["pod"] == "report" {

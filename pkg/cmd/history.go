@@ -83,14 +83,14 @@ func addScenes(ctx context.Context, archive *source.Archive, list *report.DeathL
 		if err != nil {
 			return err
 		}
-		scene, err := archive.NodeAt(ctx, death.Node, analysis.SceneTime(death, leadUp))
+		scene, err := archive.NodeAt(ctx, death.Node, analysis.SceneTime(death, recall, leadUp))
 		if _, unsampled := errors.AsType[prometheus.UnsampledError](err); unsampled {
 			continue // The notes on the store's gaps cover it.
 		}
 		if err != nil {
 			return err
 		}
-		analysis.AddScene(list, death, scene, leadUp)
+		analysis.AddScene(list, death, recall, scene, leadUp)
 	}
 	return nil
 }

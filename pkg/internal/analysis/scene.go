@@ -50,21 +50,29 @@ func ranOutOfMemory(death *report.Death) bool {
 }
 
 // SceneTime returns when a death's node was last sampled with the victim on it.
-func SceneTime(death *report.Death, leadUp *snapshot.LeadUp) time.Time {
+func SceneTime(death *report.Death, recall *snapshot.Recall, leadUp *snapshot.LeadUp) time.Time {
 	// A store's time of death is the end of the step in which the pod first read Failed.
 	const stillRunning = 10 * time.Second
 	latest := death.Time
 	if death.FromStore {
 		latest = latest.Add(-stillRunning)
 	}
-	return trend.LastWhole(leadUp, snapshot.Ref(death.Metadata.Ref()), latest)
+	at := trend.LastWhole(leadUp, snapshot.Ref(death.Metadata.Ref()), latest)
+	for _, pod := range possibleVictims(death, recall) {
+		if own := trend.LastWhole(leadUp, pod.Ref(), latest); own.Before(at) {
+			at = own
+		}
+	}
+	return at
 }
 
 // AddScene gives a death its victim's rank and its culprits, from the node as it last was before it.
-func AddScene(list *report.DeathList, death *report.Death, scene *snapshot.Snapshot, leadUp *snapshot.LeadUp) {
+func AddScene(list *report.DeathList, death *report.Death, recall *snapshot.Recall, scene *snapshot.Snapshot, leadUp *snapshot.LeadUp) {
 	view := nodeview.Of(scene, nodeview.Options{}).Node(death.Node)
 	addNotes(list, slices.DeleteFunc(slices.Clone(view.Notes), isAboutThresholds)...)
-	addVictim(death, view, list.Items)
+	queue := queueAt(death, view, list.Items)
+	nameVictim(death, queue, possibleVictims(death, recall))
+	addVictim(death, queue)
 	if death.Cause == report.CauseKubeletEviction && !view.Focus().Short() {
 		return // It may have been the disk.
 	}
@@ -122,39 +130,6 @@ func Growing(view *nodeview.View, now *snapshot.Snapshot, leadUp *snapshot.LeadU
 // isAboutThresholds picks the notes that bear on no rank and no culprit.
 func isAboutThresholds(note notes.Note) bool {
 	return !slices.Contains([]string{"store-containers-summed", "priority-unknown", "pod-unsampled", "pods-not-stored"}, note.ID)
-}
-
-// addVictim leaves out of the queue the pods that had been evicted already, as their status trails.
-func addVictim(death *report.Death, view *nodeview.View, all []report.Death) {
-	isEarlier := func(row report.Pod) bool {
-		return slices.ContainsFunc(all, func(other report.Death) bool {
-			justBefore := other.Time.Before(death.Time) && death.Time.Sub(other.Time) < time.Minute
-			return other.Metadata.Ref() == row.Metadata.Ref() && other.Signal != "" && justBefore
-		})
-	}
-	// The kubelet's figures trail the store's, so it may not yet have seen what such a pod took as it started.
-	isNew := func(row report.Pod) bool {
-		place := slices.IndexFunc(view.Pods, func(pod nodeview.Pod) bool { return pod.Pod.Ref() == snapshot.Ref(row.Metadata.Ref()) })
-		return death.Time.Sub(view.Pods[place].Pod.Created) < time.Minute
-	}
-	ahead := 0
-	for _, row := range queueRows(view, nil) {
-		if row.Metadata.Ref() != death.Metadata.Ref() {
-			if row.Rank > 0 && !isEarlier(row) && !isNew(row) {
-				ahead++
-			}
-			continue
-		}
-		if row.Rank > 0 && death.Rank == 0 && death.Cause != report.CauseNodeOOM {
-			death.Rank = ahead + 1
-			death.RankBasis = row.Basis
-		}
-		if death.UsageBytes == nil && death.Message == "" && death.Container == "" {
-			death.UsageBytes = row.UsageBytes
-			death.UsageIsPartial = row.Basis == report.Estimated && row.UsageBytes != nil
-			death.RequestBytes = row.RequestBytes
-		}
-	}
 }
 
 func describeCulprit(grower trend.Grower, scene *snapshot.Snapshot) report.Culprit {

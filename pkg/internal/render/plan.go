@@ -288,6 +288,7 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 	add(proved, strconv.Itoa(proved)+" to change, with no pod left Pending or preempted")
 	add(unproved, strconv.Itoa(unproved)+" to change, proved in part")
 	add(short, strconv.Itoa(short)+" with no room for a change")
+	add(len(plan.Held), strconv.Itoa(len(plan.Held))+" at risk that no figure would help")
 	add(plan.Unsized, strconv.Itoa(plan.Unsized)+" with no usage figures to size on")
 	add(pools, units.Count(pools, "pool")+" to change")
 	text := checked + ": " + cmp.Or(strings.Join(parts, "; "), "nothing to change") + "."
