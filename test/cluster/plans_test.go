@@ -69,7 +69,7 @@ func TestPlans(t *testing.T) {
 func planSeeds(t *testing.T) (seeds []uint64) {
 	t.Helper()
 	if testing.Short() {
-		return []uint64{3, 4, 89}
+		return []uint64{3, 4, 22, 89}
 	}
 	first := firstSeed(t)
 	t.Logf("HEADROOM_SEED=%d draws the same cases again", first)

@@ -165,6 +165,8 @@ func (a *Advisor) offerResizes(s *settlement, resized []*proposal) {
 			offered = append(offered, p)
 		}
 	}
+	a.keepResizesSure(s)
+	offered = slices.DeleteFunc(offered, func(p *proposal) bool { return p.inPlace == nil })
 	// The less urgent half gives way, twice at most.
 	for tries := 0; len(offered) > 0; tries++ {
 		if a.rehearse(a.newStage(s.stage.realism, slices.Concat(resized, offered)), s.rolling).clean() {

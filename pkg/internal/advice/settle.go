@@ -32,6 +32,7 @@ func (s *settlement) carriesOut(p *proposal) bool {
 }
 
 // settle gives each proposal its best option that holds together with the others, the more urgent first.
+// It leaves them in the order in which they are to be carried out.
 func (a *Advisor) settle(proposals []*proposal) *settlement {
 	room := a.newRoom()
 	s := &settlement{stage: a.stage(a.realism()), proposals: proposals, room: room}
