@@ -41,12 +41,14 @@ func TestHistory(t *testing.T) {
 	leaker := harness.Pod("indexer", harness.Shell("app", "exec hog 10 10 4000", 0))
 	leaker.Spec.PriorityClassName = "important"
 	node.Run(t, leaker)
-	harness.Await(t, "three evictions", func() error {
-		if evicted := evictedInLog(t, node); len(evicted) < 3 {
-			return fmt.Errorf("only %v", evicted)
-		}
-		return nil
-	})
+	for count := 1; count <= 3; count++ {
+		harness.Await(t, fmt.Sprint("eviction ", count), func() error {
+			if evicted := evictedInLog(t, node); len(evicted) < count {
+				return fmt.Errorf("only %v", evicted)
+			}
+			return nil
+		})
+	}
 	harness.Await(t, "the store to see the third", func() error { return awaitSeries(lab, "kubelet_evictions >= 3") })
 	lab.Kubectl(t, "delete", "pod", "indexer")
 	victims := evictedInLog(t, node)
