@@ -251,3 +251,18 @@ func TestAPodFromBeforeItsTemplateIsStillToldOf(t *testing.T) {
 		t.Errorf("got %q, and held %v", outline(plan), plan.Held)
 	}
 }
+
+// The figures are those of a real incident, in which the kubelet's message trailed the leak by 900Mi.
+func TestALeakerThatBurstUnseenIsNoVictim(t *testing.T) {
+	death := report.Death{
+		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
+		Cause: report.CauseMemoryPressure, Time: now.Add(-time.Minute), UsageBytes: new(244 * mi), RequestBytes: new(62 * mi),
+	}
+	for limit, held := range map[int64]int{1200: 1, 400: 0} {
+		snap := clusterOf([]int64{1400},
+			app{name: "leaker", request: 62, limit: limit, uses: 30, on: []int{0}}, app{name: "web", request: 448, uses: 330, on: []int{0}})
+		if plan := planOf(t, snap, History{Deaths: []report.Death{death}}); len(plan.Held) != held || len(plan.Items) != 1-held {
+			t.Errorf("with a limit of %dMi: got %q, and held %v", limit, outline(plan), plan.Held)
+		}
+	}
+}

@@ -125,6 +125,26 @@ func (a *Advisor) unexplained(view *nodeview.View, at time.Time) int64 {
 	return missing - memory.Warn/2
 }
 
+// mayHaveBurst says why an evicted workload may be no victim, or is empty. The kubelet's figure for a container
+// trails, so what has gone from the node unexplained may have been its own, if its limit allowed that much.
+func (a *Advisor) mayHaveBurst(w *workload) string {
+	if len(w.evictions) == 0 {
+		return ""
+	}
+	death := w.evictions[len(w.evictions)-1]
+	if death.UsageBytes == nil || death.Culprits != nil || a.Culprits(death) != nil {
+		return ""
+	}
+	container, limit := blamedIn(death), a.limitAtDeath(death)
+	missing := a.unexplained(a.view(death.Node), death.Earliest())
+	if missing < *death.UsageBytes || *death.UsageBytes+missing > limit || a.holds(w, container, limit) {
+		return ""
+	}
+	spare := a.spareFor(w, container, a.baseline())
+	return "find whether it grows: far more memory left " + death.Node + " with it than it was last seen to use, and its limit of " +
+		units.Bytes(limit) + " is more than the node can hold" + spare.ifALeak(w, a.requestAtDeath(death))
+}
+
 func (a *Advisor) evictionsSince(node string, at time.Time) []*report.Death {
 	return slices.DeleteFunc(slices.Clone(a.evictions[node]), func(death *report.Death) bool {
 		return death.Earliest().Before(at.Add(-oneIncident))

@@ -31,6 +31,9 @@ func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 		return a.awaitReplacement(w)
 	}
 	p := &proposal{workload: w, sizing: seen.sizing(), reason: a.exposure(w)}
+	if p.held = a.mayHaveBurst(w); p.held != "" {
+		return p
+	}
 	if a.isSettling(w, seen) {
 		p.held = "it is over its request, but was rolled out in the last half hour with a limit that its nodes can hold. " +
 			"If it settles, ask again; if it is OOM-killed, find why it grows"
