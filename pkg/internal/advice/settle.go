@@ -102,7 +102,8 @@ func (a *Advisor) admit(s *settlement, candidates []*proposal) {
 }
 
 func (a *Advisor) admitOne(s *settlement, p *proposal) {
-	if s.work > mostWork && p.setback != nil {
+	isVast := s.proof != nil && len(s.proof.stories) > 0 && len(s.proof.stories[0].Pods) > mostWork/4
+	if (isVast || s.work > mostWork) && p.setback != nil {
 		p.chosen = len(p.options)
 		p.unproved = append(p.unproved, "that no smaller change fits; "+a.planOf(p.workload)+" tries each")
 		return

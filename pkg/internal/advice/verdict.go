@@ -57,7 +57,8 @@ func (a *Advisor) rehearse(on *stage, proposals []*proposal) *verdict {
 		return v
 	}
 	a.rehearseAt(simulation.AtOnce, on, proposals, v)
-	if v.clean() && len(proposals) > 1 {
+	// A story too large to be played in other orders is too large for this one.
+	if v.clean() && len(proposals) > 1 && len(v.stories) > 1 {
 		a.rehearseAt(simulation.InTurn, on, proposals, v)
 	}
 	if v.clean() && slices.ContainsFunc(a.snap.Nodes, isPressed) {
