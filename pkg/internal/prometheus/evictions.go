@@ -134,19 +134,28 @@ func rises(points []point) []snapshot.Interval {
 // deletes its failed pod at once, which is between two scrapes.
 func (r reader) addVanished(ctx context.Context, recall *snapshot.Recall) error {
 	calls := newCalls(ctx)
-	asked := 0
-	for i := range slices.Backward(recall.Evictions) {
-		eviction := &recall.Evictions[i]
-		if asked == mostVanishings || !recall.HasPods || !eviction.NotBefore.IsZero() || isAccountedFor(eviction, recall) {
-			continue
-		}
-		asked++
+	for _, eviction := range latestUnaccounted(recall) {
 		calls.do(func(ctx context.Context) (err error) {
 			eviction.Vanished, err = r.about(eviction.Node).readVanished(ctx, eviction.Time, recall.Resolution)
 			return err
 		})
 	}
 	return calls.wait()
+}
+
+// latestUnaccounted reads every eviction, so it must end before any query writes to one.
+func latestUnaccounted(recall *snapshot.Recall) []*snapshot.Eviction {
+	if !recall.HasPods {
+		return nil
+	}
+	var latest []*snapshot.Eviction
+	for i := range slices.Backward(recall.Evictions) {
+		eviction := &recall.Evictions[i]
+		if len(latest) < mostVanishings && eviction.NotBefore.IsZero() && !isAccountedFor(eviction, recall) {
+			latest = append(latest, eviction)
+		}
+	}
+	return latest
 }
 
 func isAccountedFor(eviction *snapshot.Eviction, recall *snapshot.Recall) bool {

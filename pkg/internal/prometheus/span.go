@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -207,6 +208,8 @@ func (r reader) datePeaks(ctx context.Context, span *snapshot.Span, of figureOf,
 			nodes[key] = append(nodes[key], name)
 		}
 	}
+	// Nodes that have had one address in turn are in each other's answers.
+	var mu sync.Mutex
 	calls := newCalls(ctx)
 	for key, names := range nodes {
 		for few := range slices.Chunk(names, nodesAtOnce) {
@@ -214,6 +217,8 @@ func (r reader) datePeaks(ctx context.Context, span *snapshot.Span, of figureOf,
 			query := rungOf(peaks[few[0]]).most(closer.scope, closer.period.step)
 			calls.do(func(ctx context.Context) error {
 				rows, err := closer.eachStep(query)(ctx)
+				mu.Lock()
+				defer mu.Unlock()
 				closer.redate(peaks, rows)
 				return err
 			})
