@@ -14,7 +14,7 @@ const (
 	// easyHeap is the size up to which memory is not worth saving.
 	easyHeap       = 64 << 20
 	defaultPercent = 100
-	leastPercent   = 33
+	leastPercent   = 25
 )
 
 // gcPercent returns how far the heap may outgrow what is live.

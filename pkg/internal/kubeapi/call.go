@@ -42,6 +42,8 @@ type Call struct {
 	accept string
 	// buffer, if set, takes the answer in place of one from the client's pool.
 	buffer *bytes.Buffer
+	// onHead, if set, is shown the first headBytes of an answer, before the rest has come.
+	onHead func([]byte)
 	// name is that of the one object that is asked for.
 	name string
 }

@@ -104,17 +104,32 @@ func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) err
 	}
 	body.Reset()
 	limit := cmp.Or(call.MaxBytes, maxListBytes)
-	size, err := body.ReadFrom(io.LimitReader(stream, limit))
-	if err != nil {
+	if err := fill(body, io.LimitReader(stream, limit), call.onHead); err != nil {
 		return err
 	}
+	size := int64(body.Len())
 	if size == limit {
 		return TooLargeError(units.Exact(limit))
 	}
 	c.answers.Add(1)
 	c.received.Add(size)
+	return c.undecodable(decode(body.Bytes()))
+}
 
-	err = decode(body.Bytes())
+func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
+	if onHead != nil {
+		size, err := body.ReadFrom(io.LimitReader(stream, headBytes))
+		if err != nil || size < headBytes {
+			return err
+		}
+		onHead(body.Bytes())
+	}
+	_, err := body.ReadFrom(stream)
+	return err
+}
+
+// undecodable makes a decoder's error, if there is one, fit to be shown.
+func (c *Client) undecodable(err error) error {
 	if tooLarge, ok := errors.AsType[TooLargeError](err); ok {
 		return tooLarge
 	}

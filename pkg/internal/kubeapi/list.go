@@ -1,7 +1,6 @@
 package kubeapi
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -34,13 +33,18 @@ func List[Item any, P Decodable[Item], Trimmed any](
 func listWithVersion[Item any, P Decodable[Item], Trimmed any](
 	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
 ) (items []Trimmed, version string, _ error) {
-	// A page is many times the size of a kubelet's answer. From the pool, each kubelet's buffer would come to be grown for one.
-	call.buffer = new(bytes.Buffer)
+	pages := &pager{client: c, call: call}
+	defer pages.stop()
 	keep := func(item *Item) { items = append(items, trim(item)) }
 	token := ""
 	restarts := 0
 	for range maxPages {
-		page, err := readPage[Item, P](ctx, c, pageOf(call, token), keep)
+		var page metav1.ListMeta
+		body, err := pages.read(ctx, token)
+		if err == nil {
+			page, err = decodeList[Item, P](body, call.Savings, keep)
+			err = c.undecodable(err)
+		}
 		switch {
 		case HasCode(err, http.StatusGone) && restarts < maxRestarts:
 			// The token has expired. The one that the server offers instead would join two moments in one list,

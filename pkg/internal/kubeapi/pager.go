@@ -1,0 +1,122 @@
+package kubeapi
+
+import (
+	"bytes"
+	"context"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// headBytes is enough of a page to hold its continue token, whose length follows from one object's name.
+const headBytes = 1024
+
+// pager downloads the pages of one list. Each names the next in its first bytes, so the server can
+// prepare that one while this one is still being sent and decoded.
+type pager struct {
+	client *Client
+	call   Call
+	// ahead is the page that is expected to be asked for next, or nil.
+	ahead *download
+	// A page is many times the size of a kubelet's answer. From the pool, each kubelet's buffer would come to be grown for one.
+	buffers [2]bytes.Buffer
+	started int
+}
+
+// download is one page on its way.
+type download struct {
+	token  string
+	body   *bytes.Buffer
+	cancel context.CancelFunc
+	// following gives the token in the page's head, or "" if there is none.
+	following chan string
+	ended     chan error
+}
+
+// read returns the page that a token names. It is good until the next call.
+func (p *pager) read(ctx context.Context, token string) ([]byte, error) {
+	// The guess is wrong when a list starts again, or its first page had to be asked for twice.
+	if p.ahead == nil || p.ahead.token != token {
+		p.stop()
+		p.ahead = p.start(ctx, token)
+	}
+	page := p.ahead
+	p.ahead = nil
+	defer page.cancel()
+
+	following := <-page.following
+	if following != "" && following != token {
+		p.ahead = p.start(ctx, following)
+	}
+	err := <-page.ended
+	return page.body.Bytes(), err
+}
+
+func (p *pager) start(ctx context.Context, token string) *download {
+	ctx, cancel := context.WithCancel(ctx)
+	page := &download{
+		token:     token,
+		body:      &p.buffers[p.started%len(p.buffers)],
+		cancel:    cancel,
+		following: make(chan string, 1),
+		ended:     make(chan error, 1),
+	}
+	p.started++
+
+	call := pageOf(p.call, token)
+	call.buffer = page.body
+	call.onHead = func(head []byte) {
+		select {
+		case page.following <- continueIn(head):
+		default: // An earlier attempt has told it.
+		}
+	}
+	go func() {
+		err := p.client.retry(ctx, call, func([]byte) error { return nil })
+		close(page.following)
+		page.ended <- err
+	}()
+	return page
+}
+
+// stop gives up the page that was asked for ahead, and waits until its buffer is free.
+func (p *pager) stop() {
+	if p.ahead == nil {
+		return
+	}
+	p.ahead.cancel()
+	<-p.ahead.ended
+	p.ahead = nil
+}
+
+// continueIn returns the continue token at the start of a protobuf list, or "". It is only a guess until the page is decoded.
+func continueIn(head []byte) string {
+	envelope, isProtobuf := bytes.CutPrefix(head, []byte(protobufMagic))
+	if !isProtobuf {
+		return ""
+	}
+	_, afterType := cutField(envelope, envelopeType)
+	list, _ := cutField(afterType, envelopeRaw)
+	message, _ := cutField(list, listMetadata)
+	var metadata metav1.ListMeta
+	if metadata.Unmarshal(message) != nil {
+		return ""
+	}
+	return metadata.Continue
+}
+
+// cutField returns as much as there is of the field that a message starts with, and what follows it.
+// It returns nothing for any but the wanted field.
+func cutField(message []byte, wanted protowire.Number) (value, rest []byte) {
+	number, wireType, tagLength := protowire.ConsumeTag(message)
+	if tagLength < 0 || number != wanted || wireType != protowire.BytesType {
+		return nil, nil
+	}
+	size, sizeLength := protowire.ConsumeVarint(message[tagLength:])
+	if sizeLength < 0 {
+		return nil, nil
+	}
+	content := message[tagLength+sizeLength:]
+	end := min(size, uint64(len(content)))
+	return content[:end], content[end:]
+}

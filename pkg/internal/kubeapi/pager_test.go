@@ -1,0 +1,118 @@
+package kubeapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"testing/synctest"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+)
+
+// longPage is a protobuf page that goes on well past its head.
+func longPage(t *testing.T, token string, names ...string) reply {
+	t.Helper()
+	list := &corev1.PodList{ListMeta: metav1.ListMeta{Continue: token}}
+	for _, name := range names {
+		padding := map[string]string{"padding": strings.Repeat("x", 2*headBytes)}
+		list.Items = append(list.Items, corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: padding}})
+	}
+	return reply{code: http.StatusOK, body: string(encode(t, runtime.ContentTypeProtobuf, list))}
+}
+
+func nameOf(pod *corev1.Pod) string { return pod.Name }
+
+func TestTheNextPageIsAskedForBeforeThisOneIsDecoded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, queries := scripted(t, longPage(t, "1", "a", "b"), longPage(t, "2", "c", "d"), longPage(t, "", "e"))
+		var steps []string
+		_, err := List(t.Context(), client, pods(), func(pod *corev1.Pod) string {
+			steps = append(append(steps, queries()...), pod.Name)
+			return pod.Name
+		})
+		want := []string{"limit=500", "continue=1&limit=500", "a", "b", "continue=2&limit=500", "c", "d", "e"}
+		if err != nil || !slices.Equal(steps, want) {
+			t.Errorf("got %q and %v", steps, err)
+		}
+	})
+}
+
+func TestAPageThatExpiredAheadStartsTheListAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, _ := scripted(t, longPage(t, "1", "a"), expired(""), longPage(t, "2", "b"), longPage(t, "", "c"))
+		if names, err := List(t.Context(), client, pods(), nameOf); err != nil || !slices.Equal(names, []string{"b", "c"}) {
+			t.Errorf("got %q and %v", names, err)
+		}
+	})
+}
+
+// The second page hangs, and synctest fails a test that leaves a goroutine waiting.
+func TestABrokenPageEndsTheOneAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		broken := longPage(t, "1", "a")
+		broken.body = broken.body[:headBytes+1]
+		client, _ := scripted(t, broken)
+		_, err := List(context.WithoutCancel(t.Context()), client, pods(), nameOf)
+		if _, malformed := errors.AsType[MalformedError](err); !malformed {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+// A first page that is asked for twice is from two moments, each with pages of its own.
+func TestAListIsOfOneMomentWhenItsFirstPageBreaksOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cut := strings.NewReader(longPage(t, "earlier", "a").body[:headBytes+1])
+		firsts := []io.Reader{
+			io.MultiReader(cut, iotest.ErrReader(io.ErrUnexpectedEOF)),
+			strings.NewReader(longPage(t, "later", "b").body),
+		}
+		serve := func(request *http.Request) (*http.Response, error) {
+			token := request.URL.Query().Get("continue")
+			var body io.Reader = strings.NewReader(longPage(t, "", token).body)
+			if token == "" {
+				body, firsts = firsts[0], firsts[1:]
+			}
+			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(body)}, nil
+		}
+		client, err := NewClient(&rest.Config{Host: "http://apiserver.invalid", Transport: roundTripper(serve)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if names, err := List(t.Context(), client, pods(), nameOf); err != nil || !slices.Equal(names, []string{"b", "later"}) {
+			t.Errorf("got %q and %v", names, err)
+		}
+	})
+}
+
+func TestACutHeadGivesTheTokenOrNothing(t *testing.T) {
+	body := []byte(longPage(t, "token", "a").body)
+	whole := bytes.Index(body, []byte("token")) + len("token")
+	for end := range body {
+		want := "token"
+		if end < whole {
+			want = ""
+		}
+		if got := continueIn(body[:end]); got != want {
+			t.Errorf("cut at byte %d: %q, not %q", end, got, want)
+		}
+	}
+}
+
+func FuzzContinueIn(f *testing.F) {
+	f.Add([]byte("k8s\x00\x0a\x09\x12\x07PodList\x12\x7f\x0a\x03\x1a\x01x"))
+	f.Fuzz(func(t *testing.T, head []byte) {
+		if token := continueIn(head); !bytes.Contains(head, []byte(token)) {
+			t.Errorf("%q is not in the head", token)
+		}
+	})
+}
