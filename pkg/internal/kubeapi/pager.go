@@ -3,6 +3,7 @@ package kubeapi
 import (
 	"bytes"
 	"context"
+	"net/http"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,8 @@ type pager struct {
 	call   Call
 	// ahead is the page that is expected to be asked for next, or nil.
 	ahead *download
+	// oneAtATime is set once a page has failed beside another.
+	oneAtATime bool
 	// A page is many times the size of a kubelet's answer. From the pool, each kubelet's buffer would come to be grown for one.
 	buffers [2]bytes.Buffer
 	started int
@@ -35,24 +38,40 @@ type download struct {
 
 // read returns the page that a token names. It is good until the next call.
 func (p *pager) read(ctx context.Context, token string) ([]byte, error) {
-	// The guess is wrong when a list starts again, or its first page had to be asked for twice.
-	if p.ahead == nil || p.ahead.token != token {
-		p.stop()
-		p.ahead = p.start(ctx, token)
-	}
-	page := p.ahead
-	p.ahead = nil
+	page, wasAhead := p.take(ctx, token)
 	defer page.cancel()
 
 	following := <-page.following
-	if following != "" && following != token {
-		p.ahead = p.start(ctx, following)
+	if following != "" && following != token && !p.oneAtATime && p.client.pause.left() <= 0 {
+		p.ahead = p.start(ctx, following, p.client.attempt)
 	}
 	err := <-page.ended
-	return page.body.Bytes(), err
+	overlapped := wasAhead || p.ahead != nil
+	if err == nil || !overlapped || HasCode(err, http.StatusGone) {
+		return page.body.Bytes(), err
+	}
+	// A slow link or a strict proxy may fail two calls where it would serve one.
+	p.oneAtATime = true
+	p.stop()
+	return p.read(ctx, token)
 }
 
-func (p *pager) start(ctx context.Context, token string) *download {
+// take returns the download of a page, which it starts if none is under way.
+func (p *pager) take(ctx context.Context, token string) (page *download, wasAhead bool) {
+	if p.ahead != nil && p.ahead.token == token {
+		page = p.ahead
+		p.ahead = nil
+		return page, true
+	}
+	// The guess is wrong when a list starts again, or its first page had to be asked for twice.
+	p.stop()
+	return p.start(ctx, token, p.client.retry), false
+}
+
+// sender is Client.attempt or Client.retry.
+type sender func(context.Context, Call, func([]byte) error) error
+
+func (p *pager) start(ctx context.Context, token string, send sender) *download {
 	ctx, cancel := context.WithCancel(ctx)
 	page := &download{
 		token:     token,
@@ -72,7 +91,7 @@ func (p *pager) start(ctx context.Context, token string) *download {
 		}
 	}
 	go func() {
-		err := p.client.retry(ctx, call, func([]byte) error { return nil })
+		err := send(ctx, call, func([]byte) error { return nil })
 		close(page.following)
 		page.ended <- err
 	}()

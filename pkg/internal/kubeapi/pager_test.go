@@ -8,9 +8,11 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,6 +52,53 @@ func TestAPageThatExpiredAheadStartsTheListAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := scripted(t, longPage(t, "1", "a"), expired(""), longPage(t, "2", "b"), longPage(t, "", "c"))
 		if names, err := List(t.Context(), client, pods(), nameOf); err != nil || !slices.Equal(names, []string{"b", "c"}) {
+			t.Errorf("got %q and %v", names, err)
+		}
+	})
+}
+
+func TestAPageThatFailsAheadIsAskedForInTurn(t *testing.T) {
+	for _, refusal := range []reply{{code: 503}, {code: 429, header: http.Header{"Retry-After": {"60"}}}} {
+		synctest.Test(t, func(t *testing.T) {
+			client, queries := scripted(t, longPage(t, "1", "a"), refusal, longPage(t, "2", "b"), longPage(t, "", "c"))
+			var steps []string
+			_, err := List(t.Context(), client, pods(), func(pod *corev1.Pod) string {
+				steps = append(append(steps, queries()...), pod.Name)
+				return pod.Name
+			})
+			want := []string{"limit=500", "continue=1&limit=500", "a", "continue=1&limit=500", "b", "continue=2&limit=500", "c"}
+			if err != nil || !slices.Equal(steps, want) || client.pause.left() > 0 {
+				t.Errorf("after a %d: got %q and %v, and a pause of %s", refusal.code, steps, err, client.pause.left())
+			}
+		})
+	}
+}
+
+// stalled is the rest of an answer that never comes.
+type stalled struct{ request *http.Request }
+
+func (s stalled) Read([]byte) (int, error) {
+	<-s.request.Context().Done()
+	return 0, s.request.Context().Err()
+}
+
+func TestAPageThatTimesOutBesideAnotherIsAskedForAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pages := map[string]string{"": longPage(t, "1", "a").body, "1": longPage(t, "", "b").body}
+		var calls atomic.Int32
+		serve := func(request *http.Request) (*http.Response, error) {
+			whole := pages[request.URL.Query().Get("continue")]
+			var body io.Reader = strings.NewReader(whole)
+			if calls.Add(1) <= 2 {
+				body = io.MultiReader(strings.NewReader(whole[:headBytes]), stalled{request})
+			}
+			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(body)}, nil
+		}
+		client, err := NewClient(&rest.Config{Host: "http://apiserver.invalid", Transport: roundTripper(serve), Timeout: time.Second})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if names, err := List(t.Context(), client, pods(), nameOf); err != nil || !slices.Equal(names, []string{"a", "b"}) {
 			t.Errorf("got %q and %v", names, err)
 		}
 	})
