@@ -18,9 +18,6 @@ import (
 
 // TestObey lets a leak evict its neighbours on real kubelets, runs every command that plan prints, and lets it leak again.
 func TestObey(t *testing.T) {
-	if testing.Short() {
-		t.Skip("boots two nodes, and waits for two leaks")
-	}
 	lab := harness.StartLab(t, harness.Current)
 	lab.Apply(t, harness.PriorityClass("important", 1000))
 	config := fmt.Sprintf("evictionHard: {memory.available: %dMi}\nkubeReserved: {memory: 640Mi}\nevictionPressureTransitionPeriod: 15s", thresholdMiB)
@@ -28,8 +25,12 @@ func TestObey(t *testing.T) {
 	for _, name := range []string{"ip-10-0-123-45.eu-central-1.compute.internal", "ip-10-0-67-89.eu-central-1.compute.internal"} {
 		nodes = append(nodes, lab.BootNode(t, harness.NodeSpec{Name: name, MemoryMiB: 2600, KubeletConfig: config}))
 	}
+	incidents := 5
+	if testing.Short() {
+		incidents = 1
+	}
 	first := firstSeed(t)
-	for i := range numberFrom(t, "HEADROOM_CASES", 5) {
+	for i := range numberFrom(t, "HEADROOM_CASES", incidents) {
 		seed := first + uint64(i)
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { obey(t, drawIncident(seed, nodes)) })
 	}
