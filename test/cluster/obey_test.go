@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
@@ -45,18 +46,15 @@ func obey(t *testing.T, in *incident) {
 	for _, line := range printed {
 		in.lab.RunLine(t, line)
 	}
-	isLimit := func(c report.Change) bool { return c.Culprit && c.Change == report.ChangeLimit }
 	for _, change := range plan.Items {
-		if change.Command == "" || change.Culprit != (change.Metadata.Name == leakerName) {
+		if change.Command == "" && !change.Culprit || change.Culprit != (change.Metadata.Name == leakerName) {
 			t.Errorf("the plan has %+v", change)
 		}
 	}
-	if !slices.ContainsFunc(plan.Items, isLimit) {
-		t.Fatal("the leaker gets no limit")
-	}
+	limit, mayBeEvicted := limitTheLeaker(t, in, &plan)
 
 	pods := in.awaitRest(t)
-	checkChanged(t, plan.Items, pods)
+	checkChanged(t, slices.DeleteFunc(plan.Items, func(c report.Change) bool { return c.Command == "" }), pods)
 	for _, pod := range harness.HeadroomJSON[report.PodList](t, in.lab, patiently("pods", "-n", in.namespace)...).Items {
 		if pod.Exposure != report.Shielded && !strings.HasPrefix(pod.Metadata.Name, leakerName) {
 			t.Errorf("%s is %s", pod.Metadata.Name, pod.Exposure)
@@ -64,10 +62,8 @@ func obey(t *testing.T, in *incident) {
 	}
 	checkNothingLeft(t, in)
 
-	limit := plan.Items[slices.IndexFunc(plan.Items, isLimit)]
-	mayBeEvicted := slices.ContainsFunc(limit.Cautions, func(c string) bool { return strings.Contains(c, "could be evicted") })
 	leaker := leakerIn(pods)
-	leakUntilKilled(t, in, leaker, leaked, *limit.ToBytes)
+	leakUntilKilled(t, in, leaker, leaked, limit)
 	for _, key := range in.evicted(t) {
 		if !slices.Contains(evictedBefore, key) && (key != keyOf(leaker) || !mayBeEvicted) {
 			t.Errorf("%s was evicted", key)
@@ -84,6 +80,27 @@ func obey(t *testing.T, in *incident) {
 		t.Errorf("pods were preempted: %s", events)
 	}
 	checkNothingLeft(t, in)
+}
+
+// limitTheLeaker returns the plan's limit, and whether it warns of an eviction short of it.
+// A victim's replacement can land before the node is tainted, which leaves no room for a limit above the leak.
+// The plan then only says which limit would hold a leak, and this sets it as the owner would.
+func limitTheLeaker(t *testing.T, in *incident, plan *report.Plan) (limit int64, mayBeEvicted bool) {
+	ifALeak := regexp.MustCompile(`If that is a leak, a limit of (\w+) restarts it and holds it`)
+	for _, change := range plan.Items {
+		cautions := strings.Join(change.Cautions, "\n")
+		if change.Culprit && change.Change == report.ChangeLimit {
+			return *change.ToBytes, strings.Contains(cautions, "could be evicted")
+		}
+		if match := ifALeak.FindStringSubmatch(cautions); match != nil && change.Change == report.ChangeCapacity {
+			t.Logf("the cluster is short, so the test sets the limit of %s itself", match[1])
+			in.lab.Kubectl(t, "set", "resources", "deployment/"+leakerName, "-n", in.namespace, "--limits", "memory="+match[1])
+			quantity := resource.MustParse(match[1])
+			return quantity.Value(), false
+		}
+	}
+	t.Fatal("the leaker gets no limit")
+	return 0, false
 }
 
 // leakUntilEviction returns how many MiB it took. It stays short of the kernel's limit, so that it is the kubelet that acts.
