@@ -24,6 +24,8 @@ const (
 	defaultThreshold = 100 * units.Mi
 	// soundThreshold is about what pods can allocate between two checks. A small node gets a fifth of itself.
 	soundThreshold = 500 * units.Mi
+	// daemonsDrift is the least that a reservation leaves over. Small daemons differ by half from one boot to the next.
+	daemonsDrift = 64 * units.Mi
 )
 
 // pool is some nodes that are alike, and whose kubelets are set up alike.
@@ -103,7 +105,8 @@ func (a *Advisor) reserve(t *tuning) {
 		return
 	}
 	config := t.pool.views[0].Node.Config
-	lacking := eviction.SuggestRequest(most) - policy.Reserved()
+	wanted := max(eviction.SuggestRequest(most), units.RoundUp(most+daemonsDrift, 16*units.Mi))
+	lacking := wanted - policy.Reserved()
 	key, from := "kubeReserved", policy.KubeReserved
 	if policy.KubeReserved == 0 && policy.SystemReserved > 0 {
 		key, from = "systemReserved", policy.SystemReserved
