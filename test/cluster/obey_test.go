@@ -173,6 +173,7 @@ func checkNothingLeft(t *testing.T, in *incident) {
 func leakUntilKilled(t *testing.T, in *incident, leaker *corev1.Pod, leaked, limit int64) {
 	const heldAtStart, under = 30, 8
 	toLimit := limit/harness.MiB - heldAtStart - under
+	killsBefore := in.nodes[0].CgroupKills(t)
 	in.grow(t, leaker, toLimit)
 	t.Logf("with the leaker at its limit the node has %.0fMi left", mebibytes(in.awaitSamples(t, 2)))
 	in.grow(t, leaker, max(leaked-toLimit, 2*under))
@@ -185,8 +186,12 @@ func leakUntilKilled(t *testing.T, in *incident, leaker *corev1.Pod, leaked, lim
 		if err != nil {
 			return err
 		}
-		if last := pod.Status.ContainerStatuses[0].LastTerminationState.Terminated; last == nil || last.ExitCode != 137 {
+		if pod.Status.ContainerStatuses[0].RestartCount == 0 {
 			return fmt.Errorf("its status is %+v", pod.Status)
+		}
+		// The kubelet at times loses the last state, so the kernel is the witness.
+		if in.nodes[0].CgroupKills(t) == killsBefore {
+			return errors.New("it restarted, but the kernel reports no kill")
 		}
 		return nil
 	})

@@ -21,3 +21,9 @@ func (n *Node) Rankings(t *testing.T) [][]string {
 	}
 	return rankings
 }
+
+// CgroupKills counts the kernel's lines about a kill at a cgroup's limit, which share the console with the kubelet's log.
+func (n *Node) CgroupKills(t *testing.T) int {
+	t.Helper()
+	return strings.Count(n.Lab.Log(t, n.Name), "Memory cgroup out of memory: Killed process")
+}
