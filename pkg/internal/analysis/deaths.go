@@ -147,12 +147,13 @@ func addStoreReach(list *report.DeathList, snap *snapshot.Snapshot) {
 }
 
 // mayBeAfter keeps a death of unknown time, unless the events reach back that far: it would have left one.
+// A container's restart leaves none that tells of a death.
 func mayBeAfter(death *report.Death, snap *snapshot.Snapshot, start time.Time) bool {
 	if !death.Earliest().Before(start) {
 		return true
 	}
 	eventsCover := snap.History != nil && !snap.History.Since.IsZero() && snap.History.Since.Before(start)
-	return death.Time.IsZero() && !eventsCover
+	return death.Time.IsZero() && (!eventsCover || death.Restarts > 0)
 }
 
 func anyStop(snap *snapshot.Snapshot) bool {

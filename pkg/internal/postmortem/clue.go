@@ -21,6 +21,8 @@ type clue struct {
 	fromStore bool
 	// unworded is true of an eviction whose message is not at hand, so that nothing follows from what that leaves out.
 	unworded bool
+	// forgotten is true of an exit whose container has been removed, and its log with it.
+	forgotten bool
 
 	// Who died, and who asked for it.
 	podUID    types.UID
