@@ -13,7 +13,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -71,8 +70,8 @@ type tuning struct {
 func (a *Advisor) planPools(nodes []string, after *world, gaps *notes.List) (changes []report.Change) {
 	for _, p := range a.pools(nodes, gaps) {
 		t := &tuning{pool: p, config: snapshot.KubeletConfig{EvictionHard: p.views[0].Node.Config.EvictionHard}}
-		a.reserve(t)
-		margin := a.raiseThreshold(t)
+		a.reserve(t, gaps)
+		margin := a.raiseThreshold(t, after)
 		t.coverHugepages(margin)
 		if t.changes != nil {
 			changes = append(changes, t.describe(after)...)
@@ -90,7 +89,7 @@ func with[Key comparable](settings map[Key]snapshot.Setting, key Key, value stri
 }
 
 // reserve covers the most that any of the nodes uses outside its pods.
-func (a *Advisor) reserve(t *tuning) {
+func (a *Advisor) reserve(t *tuning, gaps *notes.List) {
 	var most int64
 	sizing := report.OneSample
 	for _, view := range t.pool.views {
@@ -98,6 +97,8 @@ func (a *Advisor) reserve(t *tuning) {
 		if peak := a.daemonsPeak(view.Node.Name); peak > 0 {
 			most = max(most, peak)
 			sizing = report.PeakUsage
+		} else if view.Daemons() == nil {
+			gaps.Add(notes.Caveat("pool-unplanned", "its reservation is not checked, as the usage outside its pods is unknown").On(view.Node.Name))
 		}
 	}
 	policy := t.pool.policy()
@@ -138,13 +139,15 @@ func (a *Advisor) daemonsPeak(node string) (peak int64) {
 	return peak
 }
 
-// raiseThreshold lets the default stand on a pool that has had no trouble. It returns the threshold, new or not.
-func (a *Advisor) raiseThreshold(t *tuning) int64 {
+// raiseThreshold lets the default stand on a pool that has had no trouble, and gets none from its new reservation.
+// It returns the threshold, new or not.
+func (a *Advisor) raiseThreshold(t *tuning, after *world) int64 {
 	capacity := t.pool.views[0].Node.Capacity.Memory
 	now := t.pool.policy().HardMemory.Of(capacity)
 	troubled := slices.ContainsFunc(t.pool.views, func(view *nodeview.View) bool {
 		return memoryOf(view).Short() || len(a.evictions[view.Node.Name]) > 0
 	})
+	troubled = troubled || t.changes != nil && t.leavesTight(t.cost(after))
 	sound := max(min(soundThreshold, capacity/5/(50*units.Mi)*50*units.Mi), defaultThreshold)
 	if now > defaultThreshold || now == defaultThreshold && !troubled || now >= sound {
 		return now
@@ -177,71 +180,4 @@ func (t *tuning) coverHugepages(margin int64) {
 		Reason: "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free. A soft threshold with no grace covers them " +
 			"and costs no allocatable; take it out at 1.37",
 	})
-}
-
-func (t *tuning) describe(after *world) []report.Change {
-	fragment, _ := yaml.Marshal(t.config) // It holds only strings.
-	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: provider.WhereToSet(t.pool.views[0].Node)}
-	for _, view := range t.pool.views {
-		cost.Nodes = append(cost.Nodes, view.Node.Name)
-		t.addCost(cost, view, after)
-	}
-	var cautions []string
-	switch {
-	case cost.PodsFit != nil && !*cost.PodsFit:
-		cautions = []string{"add capacity first: a node's pods request more than it would have, and a kubelet that restarts refuses the excess"}
-	case cost.HeadroomAfterBytes != nil && *cost.HeadroomAfterBytes < 0:
-		cautions = []string{"add capacity first: a node's pods would be " + units.Bytes(-*cost.HeadroomAfterBytes) + " past its new threshold"}
-	}
-	for i := range t.changes {
-		change := &t.changes[i]
-		change.TypeMeta = report.Type("Change")
-		change.Metadata = report.Metadata{Name: t.pool.name}
-		change.SubjectKind = "Pool"
-		change.Basis = report.Estimated
-		change.Cautions = cautions
-		change.Pool = cost
-	}
-	return t.changes
-}
-
-// addCost works a node's figures out from the new settings, as its kubelet would.
-func (t *tuning) addCost(cost *report.PoolChange, view *nodeview.View, after *world) {
-	node := view.Node
-	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
-	capacity := node.Capacity.Memory
-	allocatable := capacity - node.Capacity.Hugepages() - policy.Reserved() - policy.HardMemory.Of(capacity)
-	if cost.AllocatableBytes == 0 || allocatable < cost.AllocatableAfterBytes {
-		cost.AllocatableBytes, cost.AllocatableAfterBytes = node.Allocatable.Memory, allocatable
-	}
-	if !view.PodsKnown {
-		return
-	}
-	var requests int64
-	for _, r := range after.residents(node.Name) {
-		requests += r.pod.Reserves(corev1.ResourceMemory)
-	}
-	cost.PodsFit = new(requests <= allocatable && *cmp.Or(cost.PodsFit, new(true)))
-
-	planned, daemons := after.headroom(node.Name, nil), view.Daemons()
-	if planned == nil || daemons == nil {
-		return
-	}
-	pods := *view.Usage.PodsWorkingSet + *memoryOf(view).Room() - *planned
-	headroom := min(allocatable-pods, allocatable+policy.Reserved()-*daemons-pods)
-	if cost.HeadroomAfterBytes == nil || headroom < *cost.HeadroomAfterBytes {
-		cost.HeadroomAfterBytes = &headroom
-	}
-}
-
-func (t *tuning) applied(old *snapshot.KubeletConfig) *snapshot.KubeletConfig {
-	config := *old
-	config.EvictionHard = t.config.EvictionHard
-	if t.config.KubeReserved != nil {
-		config.KubeReserved = t.config.KubeReserved
-	}
-	if t.config.SystemReserved != nil {
-		config.SystemReserved = t.config.SystemReserved
-	}
-	return &config
 }

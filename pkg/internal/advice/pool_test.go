@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 func TestWhatAPoolIsTold(t *testing.T) {
@@ -48,6 +49,15 @@ func TestWhatAPoolIsTold(t *testing.T) {
 			},
 			fragment: sameHard + "  nodefs.available: 7%\n", allocatable: capacity - reserved - 500,
 		},
+		"a reservation that makes it tight brings the threshold along": {
+			change: func(node *snapshot.Node) {
+				daemons(640 + 3500)(node)
+				node.Summary.PodsCgroup.WorkingSet, node.Summary.PodsCgroup.Available = new(3500*mi), new((capacity-reserved-3500)*mi)
+				node.Config.EvictionHard = map[snapshot.Signal]snapshot.Setting{"memory.available": "100Mi"}
+				node.Allocatable.Memory = (capacity - reserved - 100) * mi
+			},
+			fragment: sameHard + "kubeReserved:\n  memory: 800Mi\n", allocatable: capacity - 500 - 800,
+		},
 		"hugepages leave allocatable once": {
 			change:      func(node *snapshot.Node) { node.Capacity.Set("hugepages-2Mi", 1024*mi) },
 			fragment:    sameHard + "evictionSoft:\n  memory.available: 1524Mi\nevictionSoftGracePeriod:\n  memory.available: 0s\n",
@@ -70,5 +80,18 @@ func TestWhatAPoolIsTold(t *testing.T) {
 				t.Errorf("got %dMi with\n%s\nwant %dMi with\n%s", allocatable/mi, fragment, c.allocatable, c.fragment)
 			}
 		})
+	}
+}
+
+func TestAPoolIsNeverToldToReserveAllThatItHas(t *testing.T) {
+	snap := clusterOf([]int64{1000})
+	node := snap.Nodes[0]
+	node.Summary.Node.WorkingSet, node.Summary.Node.Available = new(node.Capacity.Memory-(threshold+50)*mi), new((threshold+50)*mi)
+	plan, err := New(nodeview.Of(snap, nodeview.Options{}), History{}).Plan(Scope{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(plan.Items) != 1 || plan.Items[0].Change != report.ChangeCapacity || plan.Items[0].Pool != nil {
+		t.Errorf("got %+v, want a shortage with no settings", plan.Items)
 	}
 }
