@@ -107,9 +107,10 @@ type Death struct {
 	// Changes are those of Remedy, as `plan` gives them: the culprit's, and then the victim's.
 	Changes []Change `json:"changes,omitempty"`
 
-	// Where Time is unknown, NotBefore bounds it, or PastedTime gives it as a text did.
+	// Where Time is unknown, NotBefore and NotAfter bound it, or PastedTime gives it as a text did.
 	Time       time.Time `json:"time,omitzero"`
 	NotBefore  time.Time `json:"notBefore,omitzero"`
+	NotAfter   time.Time `json:"notAfter,omitzero"`
 	PastedTime string    `json:"pastedTime,omitempty"`
 	// UnderWay is true while the kubelet is still stopping the pod, and AtStart when the container never ran.
 	UnderWay bool `json:"underWay,omitempty"`

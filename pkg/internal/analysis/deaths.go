@@ -152,6 +152,9 @@ func mayBeAfter(death *report.Death, snap *snapshot.Snapshot, start time.Time) b
 	if !death.Earliest().Before(start) {
 		return true
 	}
+	if !death.NotAfter.IsZero() {
+		return !death.NotAfter.Before(start)
+	}
 	eventsCover := snap.History != nil && !snap.History.Since.IsZero() && snap.History.Since.Before(start)
 	return death.Time.IsZero() && (!eventsCover || death.Restarts > 0)
 }

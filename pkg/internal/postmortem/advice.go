@@ -106,7 +106,8 @@ func (c *clue) remedy(aim paste.Aim, death *report.Death) string {
 		return "the node was shut down or reclaimed; spread replicas, or keep this one off spot nodes"
 	}
 	if c.forgotten {
-		return "an OOM kill would be in the node's 'dmesg': give that to 'kubectl headroom why --message -'"
+		return "an OOM kill would be in the node's 'dmesg', or after a reboot in 'journalctl -k -b -1': " +
+			"give that to 'kubectl headroom why --message -'"
 	}
 	return "look at '" + lookAt(aim, death, "logs", "--previous") + "' and '" + lookAt(aim, death, "describe", "pod") + "'"
 }

@@ -47,36 +47,11 @@ func (h *history) containerDeaths(record *podRecord, ends []*clue, asked bool) [
 			deaths = append(deaths, told)
 		}
 	}
-	if asked && record.pod != nil && !h.pasted() {
-		deaths = append(deaths, forgottenExits(record, deaths)...)
+	// The kubelet counts a restart that never was as it ends a pod.
+	if asked && len(ends) == 0 {
+		deaths = append(deaths, h.forgottenExits(record, deaths)...)
 	}
 	return deaths
-}
-
-// forgottenExits returns the restarts that nothing explains. The kubelet reads a container's last state from the
-// dead container (convertToAPIContainerStatuses), so once that is removed only the count remains.
-func forgottenExits(record *podRecord, explained []*clue) []*clue {
-	var clues []*clue
-	for i := range record.pod.Containers {
-		container := &record.pod.Containers[i]
-		if !hasForgottenExit(*container) || (ending{record: record, container: container}).isForNewSpec() {
-			continue
-		}
-		if slices.ContainsFunc(explained, func(death *clue) bool { return sameName(death.container, container.Name) }) {
-			continue
-		}
-		c := unexplained("it was restarted, but its status no longer says how it ended")
-		c.forgotten = true
-		c.container = container.Name
-		c.restarts = container.Restarts
-		c.when.notBefore = record.pod.Started
-		clues = append(clues, c)
-	}
-	return clues
-}
-
-func hasForgottenExit(container snapshot.Container) bool {
-	return container.Restarts > 0 && len(container.Exits) == 0
 }
 
 func (h *history) latestDeath(record *podRecord, container *snapshot.Container, ends []*clue, asked bool) *clue {

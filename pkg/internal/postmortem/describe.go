@@ -34,6 +34,7 @@ func (h *history) describe(v verdict) report.Death {
 	}
 	if c.when.time.IsZero() {
 		death.NotBefore = c.when.notBefore
+		death.NotAfter = c.when.notAfter
 		death.PastedTime = c.when.stamp
 	}
 	if c.times > 1 {

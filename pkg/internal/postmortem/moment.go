@@ -9,8 +9,9 @@ import (
 // moment is when something happened, as far as that is known.
 type moment struct {
 	time time.Time
-	// notBefore is set when only a bound is known.
+	// notBefore and notAfter are set when only a bound is known.
 	notBefore time.Time
+	notAfter  time.Time
 	// stamp is a pasted time that cannot be placed on a calendar.
 	stamp string
 	age   time.Duration

@@ -124,7 +124,7 @@ func (h *history) lastResorts() []verdict {
 
 // wasRestarted reports whether a container was restarted, and nothing is known of how it ended.
 func wasRestarted(pod *snapshot.Pod) bool {
-	return pod != nil && slices.ContainsFunc(pod.Containers, hasForgottenExit)
+	return pod != nil && slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Restarts > 0 && len(c.Exits) == 0 })
 }
 
 func (h *history) ownerClues() []*clue {

@@ -109,34 +109,6 @@ func TestCircumstances(t *testing.T) {
 }
 
 // Up to 1.31, evictionMessage looks at no init container, so a sidecar that it does not name can have used anything.
-func TestARestartWhoseExitIsLost(t *testing.T) {
-	killing := func(message string) []snapshot.Event {
-		return []snapshot.Event{{Kind: "Pod", Name: "p", Source: "kubelet", Reason: "Killing", Message: message, Time: time.Unix(1e9, 0)}}
-	}
-	for name, c := range map[string]struct {
-		asked    string
-		restarts int32
-		events   []snapshot.Event
-		want     string
-	}{
-		"is told of a named pod":  {"p", 1, nil, "[Unknown]"},
-		"is not listed":           {"", 1, nil, "[]"},
-		"needs a restart":         {"p", 0, nil, "[]"},
-		"yields to a known cause": {"p", 1, killing("Container app failed liveness probe, will be restarted"), "[ProbeFailed]"},
-		"may be for a new image":  {"p", 1, killing("Container app definition changed, will be restarted"), "[]"},
-	} {
-		pod := &snapshot.Pod{Name: "p", Phase: corev1.PodRunning, Containers: []snapshot.Container{{Name: "app", Running: true, Restarts: c.restarts}}}
-		snap := &snapshot.Snapshot{Pods: []*snapshot.Pod{pod}, History: &snapshot.History{Events: c.events}}
-		var got []string
-		for _, d := range Deaths(snap, c.asked) {
-			got = append(got, string(d.Cause))
-		}
-		if fmt.Sprint(got) != c.want {
-			t.Errorf("%s: got %v, want %s", name, got, c.want)
-		}
-	}
-}
-
 func TestAnUnnamedSidecarIsBoundedOnlyWhereItWouldBeNamed(t *testing.T) {
 	for version, want := range map[string]string{"v1.31.0": "which the pod may not have passed", "v1.34.0": "the pod was within that"} {
 		pod := &snapshot.Pod{

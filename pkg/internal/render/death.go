@@ -60,6 +60,8 @@ func whenAndWhere(d *report.Death, now time.Time) string {
 	switch {
 	case d.PastedTime != "":
 		return d.PastedTime
+	case !d.NotAfter.IsZero():
+		return "before " + d.NotAfter.Format(time.RFC3339) + ", when it started again"
 	case !d.NotBefore.IsZero():
 		return "unknown, but not before " + d.NotBefore.Format(time.RFC3339)
 	case d.Time.IsZero():

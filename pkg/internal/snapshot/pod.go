@@ -92,6 +92,8 @@ type Container struct {
 	Running  bool   `json:"running,omitzero"`
 	Waiting  string `json:"waiting,omitempty"`
 	Restarts int32  `json:"restarts,omitzero"`
+	// Restarted is when the present run began, kept only if the status has no dated end of the run before.
+	Restarted time.Time `json:"restarted,omitzero"`
 	// Exits holds the previous and the present termination, where there are such, oldest first.
 	Exits []Exit `json:"exits,omitempty"`
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -120,6 +121,16 @@ func roleOfInit(spec *corev1.Container) Role {
 	return Init
 }
 
+func startOf(state corev1.ContainerState) time.Time {
+	switch {
+	case state.Running != nil:
+		return state.Running.StartedAt.UTC()
+	case state.Terminated != nil:
+		return state.Terminated.StartedAt.UTC()
+	}
+	return time.Time{}
+}
+
 func trimContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) Container {
 	wanted := newRequirements(spec.Resources)
 	c := Container{Name: spec.Name, Role: role, Requests: wanted.Requests, Limits: wanted.Limits}
@@ -129,6 +140,9 @@ func trimContainer(spec *corev1.Container, role Role, statuses []corev1.Containe
 	}
 	status := &statuses[i]
 	c.Running, c.Restarts = status.State.Running != nil, status.RestartCount
+	if last := status.LastTerminationState.Terminated; c.Restarts > 0 && (last == nil || last.FinishedAt.IsZero()) {
+		c.Restarted = startOf(status.State)
+	}
 	if status.State.Waiting != nil {
 		c.Waiting = status.State.Waiting.Reason
 	}
