@@ -32,6 +32,8 @@ type model struct {
 	typing bool
 
 	maySuspend, interrupted bool
+	// retaking is true from giving the terminal up until Bubble Tea, having taken it back, reports its size.
+	retaking bool
 }
 
 func newModel(view View, screen render.Screen) *model {
@@ -57,6 +59,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case advised:
 		message.page.take(message.answer, m.paused)
 	case tea.WindowSizeMsg:
+		m.retaking = false
 		m.screen.Width = cmp.Or(message.Width, m.screen.Width)
 		m.screen.Height = cmp.Or(message.Height, m.screen.Height)
 	case tea.KeyPressMsg:
@@ -69,7 +72,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case suspension:
 		return m, m.suspend()
 	case resumption:
-		return m, retake()
+		return m, m.resume()
 	}
 	return m, nil
 }
@@ -86,7 +89,17 @@ func (m *model) suspend() tea.Cmd {
 	if !m.maySuspend {
 		return nil
 	}
+	m.retaking = true
 	return suspend()
+}
+
+// resume does nothing while the terminal is being taken back: a second go would race with Bubble Tea's checkResize.
+func (m *model) resume() tea.Cmd {
+	if m.retaking {
+		return nil
+	}
+	m.retaking = true
+	return retake()
 }
 
 func (m *model) open(next page) tea.Cmd {
