@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -40,10 +42,18 @@ func sameWhyFromDump(t *testing.T, lab *harness.Lab) {
 	t.Helper()
 	why := func(from ...string) report.DeathList {
 		answer := harness.HeadroomJSON[report.DeathList](t, lab, append([]string{"why", "-A"}, from...)...)
-		// The commands to paste are aimed at what was read, so they differ.
 		for i := range answer.Items {
-			answer.Items[i].Remedy = pastedCommand.ReplaceAllString(answer.Items[i].Remedy, "")
+			death := &answer.Items[i]
+			if len(from) > 0 {
+				checkLimitsAreUnproved(t, death.Changes)
+			}
+			// Changes are sized on usage, which a dump lacks, and commands are aimed at what was read.
+			if death.Changes != nil {
+				death.Remedy, death.Changes = "", nil
+			}
+			death.Remedy = pastedCommand.ReplaceAllString(death.Remedy, "")
 		}
+		answer.Notes = slices.DeleteFunc(answer.Notes, func(note report.Note) bool { return note.ID == "store-would-help" })
 		return answer
 	}
 	var live report.DeathList
@@ -70,8 +80,16 @@ func sameWhyFromDump(t *testing.T, lab *harness.Lab) {
 		if !reflect.DeepEqual(dumped.Items, live.Items) {
 			t.Errorf("%s gives\n%+v\nand the live cluster\n%+v", path, dumped.Items, live.Items)
 		}
-		if !reflect.DeepEqual(dumped.Notes, live.Notes) {
+		if len(dumped.Notes)+len(live.Notes) > 0 && !reflect.DeepEqual(dumped.Notes, live.Notes) {
 			t.Errorf("%s has the notes %+v, and the live cluster %+v", path, dumped.Notes, live.Notes)
+		}
+	}
+}
+
+func checkLimitsAreUnproved(t *testing.T, changes []report.Change) {
+	for _, change := range changes {
+		if change.Culprit && change.Change == report.ChangeLimit && !strings.Contains(strings.Join(change.Unproved, ""), "headroom is unknown") {
+			t.Errorf("with no headroom to go by, the limit of %s passes for proved", change.Metadata.Name)
 		}
 	}
 }

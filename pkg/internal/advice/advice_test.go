@@ -112,6 +112,24 @@ func TestWithHistoryTheCulpritIsWhoGrew(t *testing.T) {
 	}
 }
 
+func TestALimitIsUnprovedWhereTheHeadroomIsUnknown(t *testing.T) {
+	for _, measured := range []bool{true, false} {
+		snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, uses: 900, on: []int{0}})
+		if !measured {
+			snap.Nodes[0].Summary = nil
+		}
+		grower := report.Culprit{Kind: report.PodCulprit, Namespace: namespace, Name: snap.Pods[0].Name, UsageBytes: new(900 * mi)}
+		eviction := report.Death{Cause: report.CauseMemoryPressure, Time: now, Node: "n0", Metadata: report.Metadata{Namespace: namespace, Name: "gone"}}
+		plan := planOf(t, snap, History{Deaths: []report.Death{eviction}, Growers: map[string][]report.Culprit{"n0": {grower}}})
+		if len(plan.Items) == 0 || !plan.Items[0].Culprit {
+			t.Fatalf("measured %v: got %q, want a limit", measured, outline(plan))
+		}
+		if unproved := strings.Join(plan.Items[0].Unproved, ""); strings.Contains(unproved, "headroom is unknown") == measured {
+			t.Errorf("measured %v: what is unproved is %q", measured, unproved)
+		}
+	}
+}
+
 func TestACulpritAtItsLimitIsNotToldToRaiseIt(t *testing.T) {
 	snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, limit: 3000, uses: 500, on: []int{0}})
 	kill := report.Death{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}

@@ -46,6 +46,9 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 		p.options = []edit{}
 	default:
 		a.offerLimits(p, unchanged(c, present), limit)
+		if spare.node == "" {
+			p.unproved = append(p.unproved, "that this limit is low enough to spare its neighbours, as the node's headroom is unknown")
+		}
 	}
 	return p
 }
