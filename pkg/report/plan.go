@@ -86,6 +86,8 @@ type Change struct {
 	Patch   string      `json:"patch,omitempty"`
 	InPlace *InPlace    `json:"inPlace,omitempty"`
 	Pool    *PoolChange `json:"pool,omitempty"`
+	// IfALeak is on a culprit's capacity item. It has a limit under the present usage, which kills a pod that needs that much.
+	IfALeak []Change `json:"ifALeak,omitempty"`
 }
 
 // InPlace resizes the one pod that is most at risk, with no restart. It must come before the change's own command.

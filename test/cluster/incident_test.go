@@ -47,6 +47,10 @@ func drawIncident(seed uint64, nodes []*harness.Node) *incident {
 		MaxSkew: 1, TopologyKey: corev1.LabelHostname, WhenUnsatisfiable: corev1.ScheduleAnyway,
 		LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "checkout"}},
 	}}
+	// Its replacement then waits for the room that the leak holds, so no limit above the leak fits.
+	if seed%4 == 3 {
+		checkout.TopologySpreadConstraints[0].WhenUnsatisfiable = corev1.DoNotSchedule
+	}
 
 	held := between(60, 110)
 	cart := harness.Hog("app", held, between(0, 1)*32)

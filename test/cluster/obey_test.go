@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
@@ -46,15 +45,16 @@ func obey(t *testing.T, in *incident) {
 	for _, line := range printed {
 		in.lab.RunLine(t, line)
 	}
-	for _, change := range plan.Items {
-		if change.Command == "" && !change.Culprit || change.Culprit != (change.Metadata.Name == leakerName) {
+	changes := changesOf(&plan)
+	for _, change := range changes {
+		if change.Command == "" || change.Culprit != (change.Metadata.Name == leakerName) {
 			t.Errorf("the plan has %+v", change)
 		}
 	}
-	limit, mayBeEvicted := limitTheLeaker(t, in, &plan)
+	limit, mayBeEvicted := leakersLimit(t, changes)
 
 	pods := in.awaitRest(t)
-	checkChanged(t, slices.DeleteFunc(plan.Items, func(c report.Change) bool { return c.Command == "" }), pods)
+	checkChanged(t, changes, pods)
 	for _, pod := range harness.HeadroomJSON[report.PodList](t, in.lab, patiently("pods", "-n", in.namespace)...).Items {
 		if pod.Exposure != report.Shielded && !strings.HasPrefix(pod.Metadata.Name, leakerName) {
 			t.Errorf("%s is %s", pod.Metadata.Name, pod.Exposure)
@@ -82,25 +82,24 @@ func obey(t *testing.T, in *incident) {
 	checkNothingLeft(t, in)
 }
 
-// limitTheLeaker returns the plan's limit, and whether it warns of an eviction short of it.
-// A victim's replacement can land before the node is tainted, which leaves no room for a limit above the leak.
-// The plan then only says which limit would hold a leak, and this sets it as the owner would.
-func limitTheLeaker(t *testing.T, in *incident, plan *report.Plan) (limit int64, mayBeEvicted bool) {
-	ifALeak := regexp.MustCompile(`If that is a leak, a limit of (\w+) restarts it and holds it`)
+// changesOf takes a shortage for the changes that it gives for a leak.
+func changesOf(plan *report.Plan) (changes []report.Change) {
 	for _, change := range plan.Items {
-		cautions := strings.Join(change.Cautions, "\n")
-		if change.Culprit && change.Change == report.ChangeLimit {
-			return *change.ToBytes, strings.Contains(cautions, "could be evicted")
+		if change.IfALeak == nil {
+			changes = append(changes, change)
 		}
-		if match := ifALeak.FindStringSubmatch(cautions); match != nil && change.Change == report.ChangeCapacity {
-			t.Logf("the cluster is short, so the test sets the limit of %s itself", match[1])
-			in.lab.Kubectl(t, "set", "resources", "deployment/"+leakerName, "-n", in.namespace, "--limits", "memory="+match[1])
-			quantity := resource.MustParse(match[1])
-			return quantity.Value(), false
-		}
+		changes = append(changes, change.IfALeak...)
 	}
-	t.Fatal("the leaker gets no limit")
-	return 0, false
+	return changes
+}
+
+// leakersLimit returns it, and whether the plan warns of an eviction short of it.
+func leakersLimit(t *testing.T, changes []report.Change) (limit int64, mayBeEvicted bool) {
+	i := slices.IndexFunc(changes, func(c report.Change) bool { return c.Culprit && c.Change == report.ChangeLimit })
+	if i < 0 {
+		t.Fatal("the leaker gets no limit")
+	}
+	return *changes[i].ToBytes, strings.Contains(strings.Join(changes[i].Cautions, "\n"), "could be evicted")
 }
 
 // leakUntilEviction returns how many MiB it took. It stays short of the kernel's limit, so that it is the kubelet that acts.
@@ -144,7 +143,7 @@ func leakUntilEviction(t *testing.T, in *incident) (leaked int64) {
 
 // askForPlan returns the commands as they stand on the screen, and a document that has the same ones.
 func askForPlan(t *testing.T, in *incident) (plan report.Plan, printed []string) {
-	command := regexp.MustCompile(`(?m)^  (?:Run)? +(kubectl .*)$`)
+	command := regexp.MustCompile(`(?m)^  (?:Run|If leak)? +(kubectl .*)$`)
 	var screen string
 	harness.Await(t, "two answers alike", func() error {
 		plan = harness.HeadroomJSON[report.Plan](t, in.lab, patiently("plan", "-n", in.namespace)...)

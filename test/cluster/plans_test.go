@@ -94,6 +94,9 @@ func commandsOf(plan *report.Plan) (lines []string) {
 			add(change.InPlace.Command)
 		}
 		add(change.Command)
+		for _, leak := range change.IfALeak {
+			add(leak.Command)
+		}
 	}
 	return lines
 }

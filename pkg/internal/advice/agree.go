@@ -15,7 +15,7 @@ func (a *Advisor) settleIn(scope Scope, proposals []*proposal) *settlement {
 // its neighbours will follow their own advice too, and their new pods may land beside it.
 func (a *Advisor) settlePart(proposals []*proposal) *settlement {
 	for _, p := range proposals {
-		if p.limited != "" && p.accepted() && a.snap.Excerpt == nil {
+		if p := p.orIfALeak(); p.limited != "" && p.accepted() && a.snap.Excerpt == nil {
 			p.lowerTo(a.limitsOfFullPlan()[p.workload])
 		}
 	}
@@ -29,7 +29,7 @@ func (a *Advisor) limitsOfFullPlan() map[*workload]int64 {
 	a.limits = map[*workload]int64{}
 	s := a.settle(a.proposeAll(Scope{}))
 	for _, p := range s.proposals {
-		if p.limited != "" && s.carriesOut(p) {
+		if p := p.orIfALeak(); p.limited != "" && s.carriesOut(p) {
 			a.limits[p.workload] = p.edit().resizes[0].to.limit
 		}
 	}

@@ -27,6 +27,9 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 	case p.options == nil:
 		return nil
 	case !p.accepted():
+		if p.ifALeak != nil && p.ifALeak.accepted() {
+			common.IfALeak = a.describe(p.ifALeak)
+		}
 		return []report.Change{p.shortage(common)}
 	}
 	a.addCommands(p, &common)

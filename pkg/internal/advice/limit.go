@@ -35,15 +35,19 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 	limit := spare.choose(max(wanted, c.Requests.Memory), max(present, c.Requests.Memory-1))
 
 	switch {
+	case had > 0 && a.holds(w, c.Name, had) && w.predating(c.Name, had) != nil:
+		p.held = "find why it grows. A limit of " + units.Bytes(had) + " will stop it short of its neighbours, but " +
+			w.predating(c.Name, had).Name + " is from before that limit, and must be replaced"
 	case had > 0 && a.holds(w, c.Name, had):
 		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " now stops it short of its neighbours, and a higher one may not"
 	case had > 0 && (culprit.Weak || limit == 0 || limit >= had || c.Limits.Memory == 0):
-		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + spare.ifALeak(w, c.Requests.Memory)
+		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + spare.leakHint(w, c.Requests.Memory)
 	case !w.owns(c.Name):
 		p.held = "limit container " + c.Name + " where it is injected, as the template does not have it, and find why it grows"
 	case limit == 0:
-		p.setback = spare.shortfall(w, c, max(present, c.Requests.Memory))
+		p.setback = spare.shortfall(c, max(present, c.Requests.Memory))
 		p.options = []edit{}
+		p.ifALeak = a.proposeIfALeak(p, c, spare)
 	default:
 		a.offerLimits(p, unchanged(c, present), limit)
 		if spare.node == "" {
@@ -51,6 +55,16 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 		}
 	}
 	return p
+}
+
+// predating returns a pod that runs with more than a limit which its template or a LimitRange has since set, or nil.
+func (w *workload) predating(container string, limit int64) *snapshot.Pod {
+	for _, pod := range w.running() {
+		if own := limitOn(pod, container); containerOf(pod, container) != nil && (own == 0 || own > limit) {
+			return pod
+		}
+	}
+	return nil
 }
 
 // offerLimits has each limit with a restart first, where that buys time. The lower ones are for a LimitRange or a quota.
@@ -150,18 +164,9 @@ func roundDown(bytes, floor int64) int64 {
 	return bytes / units.Mi * units.Mi
 }
 
-func (s spare) shortfall(w *workload, c *snapshot.Container, needed int64) *setback {
+func (s spare) shortfall(c *snapshot.Container, needed int64) *setback {
 	text := s.node + " cannot hold container " + c.Name + " at the " + units.Bytes(needed) + " that it uses or requests, beside its neighbours"
-	return &setback{reason: text + s.ifALeak(w, c.Requests.Memory), free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
-}
-
-// ifALeak gives the limit that the node could hold. It gets no command, as it would kill a pod that needs what it uses.
-func (s spare) ifALeak(w *workload, request int64) string {
-	limit := roundDown(s.each(s.warn), 0)
-	if limit < max(request, leastMargin) || !w.rolls() {
-		return ""
-	}
-	return ". If that is a leak, a limit of " + units.Exact(limit) + " restarts it and holds it"
+	return &setback{reason: text, free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
 }
 
 // spareFor looks at the nodes that the workload is on in a world, and at the one that it filled.
@@ -206,9 +211,6 @@ func (a *Advisor) holds(w *workload, container string, limit int64) bool {
 // It reports whether it lowered any.
 func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered bool) {
 	for _, p := range proposals {
-		if p.limited == "" {
-			continue
-		}
 		r := p.edit().resizes[0]
 		var tightest spare
 		for _, in := range worlds {
@@ -224,12 +226,10 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			}
 		}
 		if tightest.node != "" {
-			p.cautions = append(p.cautions, crowdedOut(tightest.node)+tightest.ifALeak(p.workload, r.to.request))
+			p.cautions = append(p.cautions, crowdedOut(tightest.node)+tightest.leakHint(p.workload, r.to.request))
 		}
 		p.options = slices.Insert(p.options, p.chosen, edit{resizes: []resize{r}, restart: p.edit().restart})
-		for _, in := range worlds {
-			in.limit(p)
-		}
+		p.countIn(worlds)
 	}
 	return lowered
 }

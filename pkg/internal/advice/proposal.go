@@ -21,6 +21,8 @@ type proposal struct {
 	sizing  report.Sizing
 	// limited is the container that a culprit's limit is on.
 	limited string
+	// ifALeak has a limit under a culprit's usage, where none above it has room.
+	ifALeak *proposal
 
 	// chosen is the place of the option being tried. Once it is past the last, setback says what stopped them.
 	chosen  int

@@ -16,7 +16,7 @@ func remedyOf(p *proposal, changes []report.Change) string {
 	of := p.workload.String()
 	switch {
 	case first.ShortBytes != nil && first.Culprit:
-		return "find why " + of + " grows, or add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short, so " + first.Cautions[0]
+		return "find why " + of + " grows, or add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short, so " + first.Cautions[0] + leakRemedy(p)
 	case first.ShortBytes != nil:
 		return "add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short for " + of + ", so " + first.Cautions[0]
 	case first.Change == report.ChangeCapacity:
@@ -38,6 +38,13 @@ func remedyOf(p *proposal, changes []report.Change) string {
 		text += ". It is then OOM-killed instead of its neighbours, so find why it grows"
 	}
 	return text
+}
+
+func leakRemedy(p *proposal) string {
+	if p.ifALeak == nil || !p.ifALeak.accepted() {
+		return ""
+	}
+	return ". If that is a leak, " + p.ifALeak.edit().resizes[0].words(true) + "; a pod that needs more is then OOM-killed again and again"
 }
 
 func (r resize) words(culprit bool) string {

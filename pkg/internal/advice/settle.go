@@ -31,6 +31,11 @@ func (s *settlement) carriesOut(p *proposal) bool {
 	return p.accepted() && !p.withheld && (p.workload.rolls() || p.inPlace != nil)
 }
 
+// limitedAmong returns the culprits whose limit is carried out.
+func (s *settlement) limitedAmong(proposals []*proposal) []*proposal {
+	return slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return p.limited == "" || !s.carriesOut(p) })
+}
+
 // settle gives each proposal its best option that holds together with the others, the more urgent first.
 // It leaves them in the order in which they are to be carried out.
 func (a *Advisor) settle(proposals []*proposal) *settlement {
@@ -64,9 +69,10 @@ func (a *Advisor) settle(proposals []*proposal) *settlement {
 	a.admit(s, culprits)
 	a.admit(s, victims)
 	a.settleUnseen(slices.Concat(unseen, a.beyondExcerpt(slices.Concat(culprits, victims))))
-	a.refit(s)
+	a.refit(s, s.proposals)
 	a.offerResizes(s, slices.DeleteFunc(resized, func(p *proposal) bool { return !p.accepted() }))
-	a.noteProof(s)
+	a.noteProof(s, s.rolling)
+	a.settleLeaks(s)
 	return s
 }
 
@@ -175,9 +181,19 @@ func (a *Advisor) worlds(s *settlement) (worlds []*world) {
 }
 
 // refit goes back to the limits as they were if lower ones do not roll out, as where the request follows the limit.
-func (a *Advisor) refit(s *settlement) {
-	limited := slices.DeleteFunc(slices.Clone(s.proposals), func(p *proposal) bool { return p.limited == "" || !s.carriesOut(p) })
-	if len(limited) == 0 || !a.refitLimits(limited, a.worlds(s)) || a.try(s).clean() {
+// The settlement's other culprits count at their limits.
+func (a *Advisor) refit(s *settlement, proposals []*proposal) {
+	limited := s.limitedAmong(proposals)
+	if len(limited) == 0 {
+		return
+	}
+	worlds := a.worlds(s)
+	for _, p := range s.limitedAmong(s.proposals) {
+		if !slices.Contains(limited, p) {
+			p.countIn(worlds)
+		}
+	}
+	if !a.refitLimits(limited, worlds) || a.try(s).clean() {
 		return
 	}
 	for _, p := range limited {
@@ -187,7 +203,7 @@ func (a *Advisor) refit(s *settlement) {
 }
 
 // noteProof says what the rehearsal showed of each rollout, and what it could not.
-func (a *Advisor) noteProof(s *settlement) {
+func (a *Advisor) noteProof(s *settlement, proposals []*proposal) {
 	records := map[snapshot.Subject]*simulation.Workload{}
 	if s.proof != nil && len(s.proof.stories) > 0 {
 		for _, record := range s.proof.stories[0].Workloads {
@@ -195,7 +211,7 @@ func (a *Advisor) noteProof(s *settlement) {
 		}
 	}
 	unread := a.unreadPolicies()
-	for _, p := range s.rolling {
+	for _, p := range proposals {
 		w := p.workload
 		record := records[w.subject]
 		if record == nil {

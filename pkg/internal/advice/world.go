@@ -76,6 +76,13 @@ func (a *Advisor) baseline() *world { return a.stage(a.realism()).baseline }
 
 func (in *world) limit(p *proposal) { in.limits[p.workload] = p }
 
+// countIn has a culprit count at its limit.
+func (p *proposal) countIn(worlds []*world) {
+	for _, in := range worlds {
+		in.limit(p)
+	}
+}
+
 func (in *world) nodesOf(w *workload) []string {
 	names := slices.Concat(w.nodes(), in.landed[w])
 	slices.Sort(names)

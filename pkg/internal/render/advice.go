@@ -37,11 +37,14 @@ func (p *page) remedyCommands(changes []report.Change) {
 	var all report.Change
 	steps := bySubject(changes)
 	for _, step := range steps {
-		change := &step[0]
+		change, label := &step[0], runLabel
+		if change.IfALeak != nil {
+			change, label = &change.IfALeak[0], leakLabel
+		}
 		if change.Change == report.ChangeCapacity {
 			continue
 		}
-		p.changeCommands(change)
+		p.changeCommands(change, label)
 		of := ""
 		if len(steps) > 1 {
 			of = "for " + change.Metadata.Name + ", "

@@ -20,6 +20,12 @@ const (
 	outlooksShown = 8
 )
 
+// A command for a leak has a label of its own, so that it is not pasted unread.
+const (
+	runLabel  = "Run"
+	leakLabel = "If leak"
+)
+
 // Plan prints the answer of `plan`. The namespace is empty when it is for all.
 func (p *Printer) Plan(plan *report.Plan, namespace string) error {
 	if left := leftOutOfPatches(plan.Items); p.Format.name == PatchFormat && left != nil {
@@ -132,16 +138,20 @@ func (p *page) step(number int, changes []report.Change) {
 			p.field("Why", c.Reason)
 		}
 	}
-	p.changes(changes)
+	if first.Change != report.ChangeCapacity {
+		p.changes(changes, runLabel)
+		return
+	}
+	p.field("Short", describeShortage(first))
+	if first.IfALeak != nil {
+		p.field("Or", "if that is a leak, restart it under a lower limit. A pod that needs more is then OOM-killed again and again")
+		p.changes(first.IfALeak, leakLabel)
+	}
 }
 
 // changes writes those to one subject, with what follows from them and the commands.
-func (p *page) changes(changes []report.Change) {
+func (p *page) changes(changes []report.Change, commandLabel string) {
 	first := &changes[0]
-	if first.Change == report.ChangeCapacity {
-		p.field("Short", describeShortage(first))
-		return
-	}
 	label := "Set"
 	for i := range changes {
 		p.field(label, describeChange(&changes[i]))
@@ -157,7 +167,7 @@ func (p *page) changes(changes []report.Change) {
 		p.poolChange(first.Pool)
 	}
 	p.fineprint(first)
-	p.changeCommands(first)
+	p.changeCommands(first, commandLabel)
 }
 
 func (p *page) fineprint(c *report.Change) {
@@ -169,13 +179,13 @@ func (p *page) fineprint(c *report.Change) {
 	}
 }
 
-func (p *page) changeCommands(c *report.Change) {
+func (p *page) changeCommands(c *report.Change, label string) {
 	if c.InPlace != nil && !p.hasSaid(c.InPlace.Command) {
 		p.field("Now", "resize one pod in place, which buys time and is lost when that pod is replaced:")
 		p.command(c.InPlace.Command)
 	}
 	if c.Command != "" {
-		p.labelledCommand("Run", c.Command)
+		p.labelledCommand(label, c.Command)
 	}
 }
 
