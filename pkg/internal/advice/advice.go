@@ -113,9 +113,9 @@ func (a *Advisor) advise(w *workload) *report.Advice {
 	if p.options == nil {
 		return &report.Advice{Remedy: p.held}
 	}
-	result := a.settlePart([]*proposal{p})
+	first := a.lead(a.settlePart([]*proposal{p}), w.nodes())
 	changes := a.describe(p)
-	return &report.Advice{First: a.firstStep(result, w.nodes()), Changes: changes, Remedy: remedyOf(p, changes)}
+	return &report.Advice{First: first, Changes: changes, Remedy: remedyOf(p, changes)}
 }
 
 // ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.

@@ -111,6 +111,20 @@ func (a app) addTo(snap *snapshot.Snapshot) {
 	}
 }
 
+// grow adds to the usage of a pod on the first node.
+func grow(snap *snapshot.Snapshot, pod string, mib int64) {
+	summary := snap.Nodes[0].Summary
+	for _, stats := range summary.Pods {
+		if string(stats.UID) == pod {
+			*stats.WorkingSet += mib * mi // Its container shares the figure.
+		}
+	}
+	for _, cgroup := range []*snapshot.Memory{summary.Node, summary.PodsCgroup} {
+		*cgroup.WorkingSet += mib * mi
+		*cgroup.Available -= mib * mi
+	}
+}
+
 type failer interface{ Fatal(...any) }
 
 func planOf(t failer, snap *snapshot.Snapshot, history History) *report.Plan {

@@ -142,7 +142,7 @@ func (a *Advisor) mayHaveBurst(w *workload) string {
 	}
 	spare := a.spareFor(w, container, a.baseline())
 	return "find whether it grows: far more memory left " + death.Node + " with it than it was last seen to use, and its limit of " +
-		units.Bytes(limit) + " is more than the node can hold" + spare.leakHint(w, a.requestAtDeath(death))
+		units.Bytes(limit) + " is more than the node can hold" + a.leakHint(w, container, a.requestAtDeath(death), spare)
 }
 
 func (a *Advisor) evictionsSince(node string, at time.Time) []*report.Death {

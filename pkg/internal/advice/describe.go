@@ -27,10 +27,11 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 	case p.options == nil:
 		return nil
 	case !p.accepted():
-		if p.ifALeak != nil && p.ifALeak.accepted() {
-			common.IfALeak = a.describe(p.ifALeak)
+		shortage := p.shortage(common)
+		if p.ifALeak != nil {
+			a.describeLeak(&shortage, p.ifALeak)
 		}
-		return []report.Change{p.shortage(common)}
+		return []report.Change{shortage}
 	}
 	a.addCommands(p, &common)
 	common.Cautions = slices.Concat(p.cautions, a.cautionsOn(p))
@@ -65,7 +66,7 @@ func nonZero(bytes int64) *int64 {
 func (p *proposal) shortage(item report.Change) report.Change {
 	item.Change = report.ChangeCapacity
 	item.Container = p.limited
-	wanted := "a limit"
+	wanted := "a limit above its usage"
 	if len(p.options) > 0 {
 		least := p.options[len(p.options)-1].resizes[0]
 		item.Container = least.container
@@ -94,6 +95,9 @@ func (a *Advisor) addCommands(p *proposal, item *report.Change) {
 	case w.rolls():
 		item.Command = a.rolloutCommand(w.subject, p.edit())
 		item.Patch = p.edit().document(w.subject)
+		if p.restartsItself {
+			item.Command = a.restartCommand(p.edit().restart) + " && " + item.Command
+		}
 		if p.resizeFirst {
 			item.Command = a.resizeCommand(p.inPlace, p.edit()) + " && " + item.Command
 		} else if p.inPlace != nil {

@@ -11,6 +11,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
+// lead returns the first step, and leaves every other restart to its own proposal's command.
+func (a *Advisor) lead(s *settlement, nodes []string) *report.FirstStep {
+	step := a.firstStep(s, nodes)
+	for _, each := range s.proposals {
+		if p := each.orIfALeak(); p.accepted() && p.edit().restart != nil {
+			p.restartsItself = step == nil || step.Command != a.restartCommand(p.edit().restart)
+		}
+	}
+	return step
+}
+
 // firstStep is for the tightest of some nodes, and is nil if none of them is tight.
 func (a *Advisor) firstStep(s *settlement, nodes []string) *report.FirstStep {
 	tight := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool { return !a.isTight(node) })

@@ -2,24 +2,35 @@ package advice
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// leakLimit returns the limit that the node could hold if the container started afresh, or zero.
-func (s spare) leakLimit(w *workload, request int64) int64 {
-	limit := roundDown(s.each(s.warn), 0)
-	if limit < max(request, leastMargin) || !w.rolls() {
+// healthyUse returns the most that a container uses in the replicas that are not blamed.
+func (a *Advisor) healthyUse(w *workload, container string) (most int64) {
+	for _, pod := range w.running() {
+		if w.blame == nil || pod.Ref() != snapshot.Ref(w.blame.culprit.Ref()) {
+			most = max(most, a.useOf(pod, container))
+		}
+	}
+	return most
+}
+
+// leakLimit returns the limit that a node could hold if the container started afresh, and that spares its other replicas, or zero.
+func (a *Advisor) leakLimit(w *workload, container string, request int64, room spare) int64 {
+	if !w.rolls() || room.node == "" {
 		return 0
 	}
-	return limit
+	return room.choose(math.MaxInt64, max(snug(a.healthyUse(w, container)), request, leastMargin))
 }
 
 // leakHint gives that limit in words, where a command would lower a limit or undo another command.
-func (s spare) leakHint(w *workload, request int64) string {
-	limit := s.leakLimit(w, request)
+func (a *Advisor) leakHint(w *workload, container string, request int64, room spare) string {
+	limit := a.leakLimit(w, container, request, room)
 	if limit == 0 {
 		return ""
 	}
@@ -28,43 +39,79 @@ func (s spare) leakHint(w *workload, request int64) string {
 
 // proposeIfALeak is for a culprit that has outgrown its node. It returns nil if no limit would do.
 func (a *Advisor) proposeIfALeak(p *proposal, c *snapshot.Container, room spare) *proposal {
-	limit := room.leakLimit(p.workload, c.Requests.Memory)
+	limit := a.leakLimit(p.workload, c.Name, c.Requests.Memory, room)
 	if limit == 0 {
 		return nil
 	}
-	leak := &proposal{workload: p.workload, reason: p.reason, sizing: p.sizing, limited: p.limited}
-	a.offerLimits(leak, unchanged(c, 0), limit)
+	leak := &proposal{workload: p.workload, reason: p.reason, sizing: p.sizing, limited: c.Name}
+	a.offerLimits(leak, unchanged(c, a.healthyUse(p.workload, c.Name)), limit)
 	return leak
 }
 
 // orIfALeak returns the proposal that has a culprit's limit.
 func (p *proposal) orIfALeak() *proposal { return cmp.Or(p.ifALeak, p) }
 
-// settleLeaks proves the limits for leaks on top of a settlement, which then holds with them and without.
+// settleLeaks tries only the most urgent. Each is the reader's own choice, and two would have to hold in every mix.
 func (a *Advisor) settleLeaks(s *settlement) {
-	with := *s
-	with.proposals = nil
-	var leaks, unseen []*proposal
-	for _, p := range s.proposals {
-		with.proposals = append(with.proposals, p.orIfALeak())
-		switch {
-		case p.ifALeak == nil:
-		case a.seesAllOf(p.workload):
-			a.followFirstStep(s, p.ifALeak)
-			leaks = append(leaks, p.ifALeak)
-		default:
-			unseen = append(unseen, p.ifALeak)
+	leaking := slices.DeleteFunc(slices.Clone(s.proposals), func(p *proposal) bool { return p.ifALeak == nil })
+	for i, p := range leaking {
+		if i == 0 && a.seesAllOf(p.workload) {
+			a.settleLeak(*s, p)
+			continue
 		}
+		p.ifALeak.options = nil
+		p.ifALeak.held = a.planOf(p.workload) + " looks for a lower limit that would hold it"
 	}
-	a.admit(&with, leaks)
-	a.settleUnseen(unseen)
-	a.refit(&with, leaks)
-	a.noteProof(&with, with.limitedAmong(leaks))
 }
 
-// followFirstStep keeps the options that restart the pod only if the step that buys time does.
+// settleLeak proves the limit on a copy of the settlement, which then holds with it and without.
+func (a *Advisor) settleLeak(s settlement, p *proposal) {
+	leak := p.ifALeak
+	wanted := leak.edit().resizes[0].to.limit
+	s.proposals = slices.Clone(s.proposals)
+	s.proposals[slices.Index(s.proposals, p)] = leak
+	a.followFirstStep(&s, leak)
+	a.admit(&s, []*proposal{leak})
+	if !leak.accepted() {
+		leak.held = "a limit of " + units.Exact(wanted) + " would hold it, but " + leak.setback.reason
+		if len(s.rolling) > 0 || a.snap.Excerpt != nil {
+			leak.held += "; " + a.planOf(p.workload) + " tries it alone, on the whole cluster"
+		}
+		return
+	}
+	a.refit(&s, []*proposal{leak})
+	a.noteProof(&s, []*proposal{leak})
+	if node := a.tightestFor(leak, a.worlds(&s)); node != p.workload.blame.node {
+		leak.cautions = append(leak.cautions, "the limit is sized for "+node+", where it may run too; check that it is enough to start on")
+	}
+}
+
+// tightestFor returns the node that can give a culprit least, in any of the worlds.
+func (a *Advisor) tightestFor(p *proposal, worlds []*world) string {
+	least := a.spareFor(p.workload, p.limited, a.baseline())
+	for _, in := range worlds {
+		if here := a.spareFor(p.workload, p.limited, in); here.node != "" && here.each(0) < least.each(0) {
+			least = here
+		}
+	}
+	return least.node
+}
+
+// followFirstStep keeps the options that restart the pod only if the step that buys time would.
 func (a *Advisor) followFirstStep(s *settlement, leak *proposal) {
 	pod := a.worthRestarting(leak.workload)
 	restarts := pod != nil && !pod.Resizing() && a.canRestart(s.stage, pod)
 	leak.options = slices.DeleteFunc(leak.options, func(e edit) bool { return (e.restart != nil) != restarts })
+}
+
+// describeLeak adds to a culprit's shortage what can be done if it leaks, or why nothing can.
+func (a *Advisor) describeLeak(shortage *report.Change, leak *proposal) {
+	if !leak.accepted() {
+		shortage.Cautions[0] += ". If that is a leak, " + leak.held
+		return
+	}
+	shortage.IfALeak = a.describe(leak)
+	for i := range shortage.IfALeak {
+		shortage.IfALeak[i].UsageBytes = nonZero(a.presentUse(leak.workload, leak.limited))
+	}
 }

@@ -49,6 +49,9 @@ func TestACulpritThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
 		if short.Change != report.ChangeCapacity || short.Command != "" || short.Patch != "" || (short.IfALeak == nil) != (c.most == 0) {
 			t.Errorf("%s: got %+v", name, short)
 		}
+		if c.most == 0 && !strings.Contains(short.Cautions[0], "would hold it, but") {
+			t.Errorf("%s: no reason is given in %q", name, short.Cautions)
+		}
 		for _, leak := range short.IfALeak {
 			if limit := *leak.ToBytes / mi; limit > c.most || limit < c.most/2 || !strings.Contains(leak.Command, "--limits memory=") {
 				t.Errorf("%s: got a limit of %dMi by %q", name, limit, leak.Command)
@@ -69,7 +72,7 @@ func TestALimitForALeakSuitsTheNodeThatItMovesTo(t *testing.T) {
 	snap := clusterOf([]int64{3000, 1000},
 		app{name: "leaker", request: 100, uses: 2985, on: []int{0}}, app{name: "db", request: 2850, uses: 10, on: []int{0}})
 	planned := planOf(t, snap, History{}).Items[0].IfALeak
-	if len(planned) != 1 || *planned[0].ToBytes >= 1000*mi {
+	if len(planned) != 1 || *planned[0].ToBytes >= 1000*mi || !strings.Contains(strings.Join(planned[0].Cautions, ""), "sized for n1") {
 		t.Fatalf("got %+v", planned)
 	}
 	alone := New(nodeview.Of(snap, nodeview.Options{}), History{}).For(report.Ref{Namespace: namespace, Name: "leaker-5d4f8b7c9-00000"}, nil)
@@ -83,10 +86,42 @@ func TestALimitDoesNotHoldAPodFromBeforeIt(t *testing.T) {
 	snap := outgrown(100)
 	mostPerContainer(700)(snap.Policies)
 	plan := planOf(t, snap, History{})
-	if len(plan.Held) != 1 || !strings.Contains(plan.Held[0].Reason, "leaker-5d4f8b7c9-00000 is from before that limit") {
+	if len(plan.Held) != 1 || !strings.Contains(plan.Held[0].Reason, "are replaced: leaker-5d4f8b7c9-00000") {
 		t.Errorf("got %+v", plan.Held)
 	}
 	if !strings.Contains(plan.First.Command, "delete pod/leaker-5d4f8b7c9-00000") {
 		t.Errorf("the first step is %+v", plan.First)
+	}
+}
+
+// On the lab, a limit under the healthy replica's usage had both new pods OOM-killed.
+func TestALimitForALeakSparesTheOtherReplicas(t *testing.T) {
+	for healthy, fits := range map[int64]bool{450: true, 590: false} {
+		snap := clusterOf([]int64{1400},
+			app{name: "leaker", request: 64, uses: healthy, on: []int{0, 0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
+		grow(snap, "leaker-5d4f8b7c9-00001", 1400-185-2*healthy-5)
+		leak := planOf(t, snap, History{}).Items[0].IfALeak
+		if (leak != nil) != fits || fits && (*leak[0].ToBytes <= healthy*mi || 2**leak[0].ToBytes > (1400-185)*mi) {
+			t.Errorf("beside a replica of %dMi, got %+v", healthy, leak)
+		}
+	}
+}
+
+func TestOnlyOneOfTwoLeaksGetsACommand(t *testing.T) {
+	snap := clusterOf([]int64{1400, 1400, 8000, 8000},
+		app{name: "a", request: 100, uses: 1395, on: []int{0}}, app{name: "b", request: 100, uses: 1390, on: []int{1}})
+	items := planOf(t, snap, History{}).Items
+	if items[0].IfALeak == nil || items[1].IfALeak != nil || !strings.Contains(items[1].Cautions[0], "plan deployment/b") {
+		t.Errorf("got %+v", items)
+	}
+}
+
+func TestEveryRestartThatAPlanRestsOnIsPrinted(t *testing.T) {
+	snap := clusterOf([]int64{1400, 1400, 8000, 8000},
+		app{name: "a", request: 100, uses: 1300, on: []int{0}}, app{name: "b", request: 100, uses: 1250, on: []int{1}})
+	plan := planOf(t, snap, History{})
+	if !strings.HasPrefix(plan.First.Command, "kubectl delete pod/a-") ||
+		!strings.HasPrefix(plan.Items[0].Command, "kubectl set") || !strings.HasPrefix(plan.Items[1].Command, "kubectl delete pod/b-") {
+		t.Errorf("got %+v, and %+v", plan.First, plan.Items)
 	}
 }

@@ -35,13 +35,10 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 	limit := spare.choose(max(wanted, c.Requests.Memory), max(present, c.Requests.Memory-1))
 
 	switch {
-	case had > 0 && a.holds(w, c.Name, had) && w.predating(c.Name, had) != nil:
-		p.held = "find why it grows. A limit of " + units.Bytes(had) + " will stop it short of its neighbours, but " +
-			w.predating(c.Name, had).Name + " is from before that limit, and must be replaced"
 	case had > 0 && a.holds(w, c.Name, had):
-		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " now stops it short of its neighbours, and a higher one may not"
+		p.held = "find why it grows. " + w.heldBy(c.Name, had)
 	case had > 0 && (culprit.Weak || limit == 0 || limit >= had || c.Limits.Memory == 0):
-		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + spare.leakHint(w, c.Requests.Memory)
+		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + a.leakHint(w, c.Name, c.Requests.Memory, spare)
 	case !w.owns(c.Name):
 		p.held = "limit container " + c.Name + " where it is injected, as the template does not have it, and find why it grows"
 	case limit == 0:
@@ -57,14 +54,18 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 	return p
 }
 
-// predating returns a pod that runs with more than a limit which its template or a LimitRange has since set, or nil.
-func (w *workload) predating(container string, limit int64) *snapshot.Pod {
+// heldBy tells of a limit that is low enough. One that a template or a LimitRange sets does not reach the pods from before it.
+func (w *workload) heldBy(container string, limit int64) string {
+	var older []string
 	for _, pod := range w.running() {
 		if own := limitOn(pod, container); containerOf(pod, container) != nil && (own == 0 || own > limit) {
-			return pod
+			older = append(older, pod.Name)
 		}
 	}
-	return nil
+	if older != nil {
+		return "A limit of " + units.Bytes(limit) + " will stop it short of its neighbours once the pods from before it are replaced: " + units.Names(older)
+	}
+	return "Its limit of " + units.Bytes(limit) + " now stops it short of its neighbours, and a higher one may not"
 }
 
 // offerLimits has each limit with a restart first, where that buys time. The lower ones are for a LimitRange or a quota.
@@ -226,7 +227,7 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			}
 		}
 		if tightest.node != "" {
-			p.cautions = append(p.cautions, crowdedOut(tightest.node)+tightest.leakHint(p.workload, r.to.request))
+			p.cautions = append(p.cautions, crowdedOut(tightest.node)+a.leakHint(p.workload, p.limited, r.to.request, tightest))
 		}
 		p.options = slices.Insert(p.options, p.chosen, edit{resizes: []resize{r}, restart: p.edit().restart})
 		p.countIn(worlds)

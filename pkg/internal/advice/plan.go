@@ -54,7 +54,8 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		return !p.workload.rolls() && len(p.workload.running()) == 0
 	})
 	s := a.settleIn(scope, proposals)
-	plan := &report.Plan{TypeMeta: report.Type("Plan"), Items: []report.Change{}, Checked: len(workloads)}
+	nodes := a.nodesOf(scope, workloads)
+	plan := &report.Plan{TypeMeta: report.Type("Plan"), First: a.lead(s, nodes), Items: []report.Change{}, Checked: len(workloads)}
 	for _, w := range workloads {
 		hasUsage := func(pod *snapshot.Pod) bool { return a.sampleOf(pod).Usage.WorkingSet != nil }
 		if running := w.running(); len(running) > 0 && len(w.peaks) == 0 && !slices.ContainsFunc(running, hasUsage) {
@@ -68,7 +69,6 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		}
 	}
 
-	nodes := a.nodesOf(scope, workloads)
 	after := a.worlds(s)[0]
 	changed := map[*workload]*proposal{}
 	for _, p := range proposals {
@@ -79,7 +79,6 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 			after.limit(p)
 		}
 	}
-	plan.First = a.firstStep(s, nodes)
 	plan.Nodes = a.outlooks(after, changed)
 	var gaps notes.List
 	if scope.HasPools() {

@@ -30,8 +30,10 @@ type proposal struct {
 	inPlace *snapshot.Pod
 	// resizeFirst is true when the rollout is proved only after that pod is resized.
 	resizeFirst bool
-	cautions    []string
-	unproved    []string
+	// restartsItself is true when the rollout is proved after a restart that the first step does not make.
+	restartsItself bool
+	cautions       []string
+	unproved       []string
 	// withheld is true when too little was read to stand behind a command.
 	withheld bool
 }

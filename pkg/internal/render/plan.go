@@ -29,7 +29,7 @@ const (
 // Plan prints the answer of `plan`. The namespace is empty when it is for all.
 func (p *Printer) Plan(plan *report.Plan, namespace string) error {
 	if left := leftOutOfPatches(plan.Items); p.Format.name == PatchFormat && left != nil {
-		defer p.Tell("No patch can be written for " + units.Names(left) + "; leave out -o patch to see why.")
+		defer p.Tell("No patch is written for " + units.Names(left) + "; leave out -o patch to see why.")
 	}
 	return p.print(answer{
 		document: plan,
@@ -273,11 +273,13 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 	if slices.ContainsFunc(plan.Notes, func(n report.Note) bool { return !n.Remark }) {
 		checked += ", not all in full"
 	}
-	var proved, unproved, short, pools, culprits int
+	var proved, unproved, leaks, short, pools, culprits int
 	for _, step := range steps {
 		switch first := &step[0]; {
 		case first.Pool != nil:
 			pools++
+		case first.IfALeak != nil:
+			leaks++
 		case first.Change == report.ChangeCapacity:
 			short++
 		case first.Unproved != nil:
@@ -297,6 +299,7 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 	}
 	add(proved, strconv.Itoa(proved)+" to change, with no pod left Pending or preempted")
 	add(unproved, strconv.Itoa(unproved)+" to change, proved in part")
+	add(leaks, strconv.Itoa(leaks)+" to change only if it leaks")
 	add(short, strconv.Itoa(short)+" with no room for a change")
 	add(len(plan.Held), strconv.Itoa(len(plan.Held))+" at risk that no figure would help")
 	add(plan.Unsized, strconv.Itoa(plan.Unsized)+" with no usage figures to size on")
