@@ -18,14 +18,7 @@ install_monitoring() (
 install_state_metrics() (
   cd "$cache"
   exec 9>install.lock && flock 9
-  [[ ! -x bin/kube-state-metrics ]] || return 0
-  need_command go "to build kube-state-metrics"
-  echo "lab: building kube-state-metrics, which takes a few minutes" >&2
-  mkdir -p bin state-metrics && cd state-metrics
-  export GOWORK=off CGO_ENABLED=0
-  [[ -f go.mod ]] || go mod init tools
-  go get -tool k8s.io/kube-state-metrics/v2@v2.20.0
-  go build -buildvcs=false -o ../bin/kube-state-metrics k8s.io/kube-state-metrics/v2
+  build_program kube-state-metrics k8s.io/kube-state-metrics/v2 v2.20.0
 )
 
 cmd_stores() {
