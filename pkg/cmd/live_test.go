@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 )
 
 // afternoon names a snapshot of a real incident, with a cloud's names.
@@ -80,6 +81,64 @@ func TestTheGrowerStaysNamedThroughAnEviction(t *testing.T) {
 
 		b.leak(w, 3, 0)
 		w.expectNo(`growing|EvictsSoon`)
+	})
+}
+
+func TestAWarningOutlastsAKubeletThatStopsAnswering(t *testing.T) {
+	for name, failing := range map[string]string{"unknown": nodeA + `/proxy/|metrics\.k8s\.io`, "estimated": nodeA + `/proxy/`} {
+		t.Run(name, func(t *testing.T) {
+			inCloud(t, func(_ *testing.T, b *bubble) {
+				w := b.open(80, 24, "nodes", "-w")
+				// 277Mi at 4Mi a second is 69s, less the sample's age.
+				b.leak(w, 6, 40)
+				b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(failing), Action: "plain 502"})
+				b.leak(w, 3, 0)
+				w.expect(`^> ip-10.* ~[23]\ds`, `EvictsSoon,Kubelet`, `growing default/product\S+m9bxw`)
+
+				b.leak(w, 8, 0)
+				w.expectNo(`EvictsSoon|growing`)
+				w.press(enter)
+				w.expectNo(`no steady trend`)
+			})
+		})
+	}
+}
+
+func TestAWarningEndsWithItsGrowerThoughTheKubeletIsSilent(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 6, 40)
+		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(nodeA + `/proxy/`), Action: "plain 502"})
+		b.leak(w, 2, 0)
+		w.expect(`EvictsSoon`)
+		b.must(b.server.Delete(b.pod("default", leaker)))
+		b.leak(w, 2, 0)
+		w.expectNo(`EvictsSoon|growing`)
+	})
+}
+
+func TestACrashLoopHidesNoLeak(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		at := b.pod("default", victim).CreationTimestamp.Time
+		for range 5 {
+			at = at.Add(defaultInterval)
+			b.oomKill(victim, at)
+			b.leak(w, 1, 40)
+		}
+		// 317Mi at 4Mi a second is 79s, less the sample's age.
+		w.expect(` ~[67]\ds$`, `EvictsSoon`, `growing default/`+leaker, `checkout\S+ww7vp +5\b`)
+	})
+}
+
+func TestALikelyCauseIsMarkedAmongTheDeaths(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(120, 24, "nodes", "-w", "--demo")
+		w.press("d")
+		w.expect(`~OOMKilled`)
+		w.press("?")
+		w.resize(80, 24)
+		w.expect(`death's cause$`)
 	})
 }
 

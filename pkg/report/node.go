@@ -304,6 +304,7 @@ type Trend struct {
 	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	Fastest     *Ref   `json:"fastest,omitempty"`
 	// Rough is true when the rate rests on three samples or, just after a death, on the pod that is still growing.
+	// It is also true of a forecast that is being counted down, as the node's figures have stopped.
 	Rough bool `json:"rough,omitempty"`
 	// Imminent is true when ten minutes or less are left.
 	Imminent bool `json:"imminent,omitempty"`

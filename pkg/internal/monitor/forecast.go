@@ -24,29 +24,45 @@ func (h *history) trends(views *nodeview.Views) map[string]*report.Trend {
 	snap := views.Snapshot()
 	trends := make(map[string]*report.Trend, len(snap.Nodes))
 	growers := map[string]grower{}
+	warnings := map[string]warning{}
 	for _, node := range snap.Nodes {
-		heading, named := h.trendOf(views.Node(node.Name))
+		view := views.Node(node.Name)
+		heading, named := h.trendOf(view)
+		if last, stands := h.standing(view, snap.TakenAt); stands {
+			heading, named = h.countDown(node.Name, last, snap.TakenAt)
+			warnings[node.Name] = last
+		} else if heading.Imminent {
+			warnings[node.Name] = newWarning(heading, snap.TakenAt)
+		}
 		trends[node.Name] = heading
 		if named != nil {
 			growers[node.Name] = *named
 		}
 	}
-	h.growers = growers
+	h.growers, h.warnings = growers, warnings
 	return trends
+}
+
+func samplesOf(series trend.Series) *report.Trend {
+	result := &report.Trend{Headroom: make([]int64, len(series))}
+	for i, sample := range series {
+		result.Headroom[i] = sample.Value
+	}
+	return result
 }
 
 // trendOf says where the node is heading, and who takes it there.
 func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 	series := h.headroom[view.Node.Name]
-	result := &report.Trend{Headroom: make([]int64, len(series))}
-	for i, sample := range series {
-		result.Headroom[i] = sample.Value
-	}
-	if len(series) == 0 || !view.Focus().Known() || view.Usage.Sample.Stale {
+	result := samplesOf(series)
+	if len(series) == 0 || h.isBlind(view) {
 		return result, nil
 	}
 
 	named := h.stillGrowing(view)
+	if named == nil && len(series) < trend.MinSamples {
+		named = h.fastestSteady(view) // A crash loop can keep the node's own series short for as long as a leak lasts.
+	}
 	rate, steady := series.Rate(leastChange(view))
 	fall, isRough := series.RoughFall(leastChange(view))
 	if !isRough && named != nil && len(series) < trend.MinSamples {
@@ -104,6 +120,19 @@ func (h *history) fastest(view *nodeview.View, fall float64) (named *grower) {
 	for i := range view.Pods {
 		pod := view.Pods[i].Pod.Ref()
 		if pace := h.pods[pod].usage.Pace(); pace > best {
+			best = pace
+			named = &grower{pod: pod, pace: pace}
+		}
+	}
+	return named
+}
+
+// fastestSteady names the pod that grows most, of those whose own samples lie on a line.
+func (h *history) fastestSteady(view *nodeview.View) (named *grower) {
+	best := 0.0
+	for i := range view.Pods {
+		pod := view.Pods[i].Pod.Ref()
+		if pace, steady := h.pods[pod].usage.Rate(leastChange(view)); steady && pace > best && view.Pods[i].Charge != nil {
 			best = pace
 			named = &grower{pod: pod, pace: pace}
 		}

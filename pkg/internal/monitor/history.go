@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
@@ -15,6 +17,9 @@ type history struct {
 	headroom map[string]trend.Series
 	pods     map[snapshot.Ref]podTrack
 	growers  map[string]grower
+	warnings map[string]warning
+	// measuredAt is when the kubelet last answered, for each node whose samples are its kubelet's.
+	measuredAt map[string]time.Time
 }
 
 type podTrack struct {
@@ -29,10 +34,16 @@ func (h *history) restart(node string) { delete(h.headroom, node) }
 // restartPods is for a clock that has been set, after which no sample compares with an earlier one.
 func (h *history) restartPods(snap *snapshot.Snapshot, node string) {
 	for _, pod := range snap.Pods {
-		if track, found := h.pods[pod.Ref()]; found && pod.Node == node {
-			track.usage = nil
-			h.pods[pod.Ref()] = track
+		if pod.Node == node {
+			h.restartPod(pod.Ref())
 		}
+	}
+}
+
+func (h *history) restartPod(pod snapshot.Ref) {
+	if track, found := h.pods[pod]; found {
+		track.usage = nil
+		h.pods[pod] = track
 	}
 }
 
@@ -51,13 +62,14 @@ func (h *history) recall(views *nodeview.Views, span *snapshot.Span) {
 }
 
 func (h *history) record(views *nodeview.Views) {
+	h.followSources(views)
 	nodes := views.Snapshot().Nodes
 	headroom := make(map[string]trend.Series, len(nodes))
 	pods := make(map[snapshot.Ref]podTrack, len(h.pods))
 	for _, node := range nodes {
 		view := views.Node(node.Name)
 		series := h.headroom[node.Name]
-		if room := view.Focus().Room(); room != nil {
+		if room := view.Focus().Room(); room != nil && !h.awaitsKubelet(view) {
 			series = series.Add(trend.Sample{Time: view.Usage.TimeOf(view.Limiting), Value: *room}, trend.Kept)
 		}
 		headroom[node.Name] = series
@@ -73,10 +85,11 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
 	}
-	if last := len(track.usage) - 1; last >= 0 && pod.Charge != nil && *pod.Charge < track.usage[last].Value/2 {
+	isSampled := pod.Charge != nil && !h.awaitsKubelet(view)
+	if last := len(track.usage) - 1; last >= 0 && isSampled && *pod.Charge < track.usage[last].Value/2 {
 		track.usage = nil // It has restarted.
 	}
-	if pod.Charge != nil {
+	if isSampled {
 		track.usage = track.usage.Add(trend.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
 	}
 	// A pod that is being killed loses its statistics, and would seem to have ranked first.

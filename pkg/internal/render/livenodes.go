@@ -83,13 +83,19 @@ func (c Canvas) underNode(n *report.Node) []string {
 	const indent = "  "
 	p := c.page()
 	var pieces []string
-	if marks := stateAndMarks(n)[1:]; len(marks) > 0 {
-		pieces = append(pieces, p.paint(liveTint(n), strings.Join(marks, ","))+gap)
+	marks := strings.Join(stateAndMarks(n)[1:], ",")
+	if marks != "" {
+		pieces = append(pieces, p.paint(liveTint(n), marks)+gap)
 	}
 	room := c.Width - len(indent)
 	if fastest(n) != none {
-		room = (room - len(gap)) / 2
-		pieces = append(pieces, p.paint(yellow, c.Shorten("growing "+fastest(n), room))+gap)
+		half := (room - len(gap)) / 2
+		// The grower shares a line with the marks or, where there are none, with the first to go.
+		share := max(room-len(marks)-len(gap), half)
+		if marks == "" {
+			share, room = half, half
+		}
+		pieces = append(pieces, p.paint(yellow, c.Shorten("growing "+fastest(n), share))+gap)
 	}
 	if firstToGo(n) != none {
 		pieces = append(pieces, p.paint(faint, c.Shorten("first to go "+firstToGo(n), room)))

@@ -71,7 +71,7 @@ func (c Canvas) Deaths(rows Rows[report.Death], now time.Time) Table {
 			}
 			return units.Age(max(now.Sub(d.Time), 0)) + " ago"
 		}),
-		col("CAUSE", func(d *report.Death) string { return string(d.Cause) }).tinted(func(*report.Death) tint { return red }),
+		col("CAUSE", markedCause).tinted(func(*report.Death) tint { return red }),
 		col("POD", func(d *report.Death) string { return d.Metadata.Ref().String() }).tinted(rows.highlight),
 		col("TIMES", func(d *report.Death) string {
 			if d.Restarts > d.Times { // The causes of its earlier restarts are lost.

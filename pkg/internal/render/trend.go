@@ -82,6 +82,9 @@ func describeTrend(n *report.Node) string {
 	if len(n.Trend.Headroom) < 3 {
 		text = sparkline(n) + " too early to tell"
 	}
+	if n.State == report.Unknown || n.Stale {
+		text = sparkline(n) + " no fresh figures"
+	}
 	if n.Trend.PerMinute != nil {
 		text = sparkline(n) + " headroom " + rate(n)
 	}

@@ -175,12 +175,14 @@ func (p *page) deathTable(list *report.DeathList, view DeathView) {
 }
 
 func causeColumn() column[deathRow] {
-	return col("CAUSE", func(d *deathRow) string {
-		if d.death.Confidence == report.Likely {
-			return "~" + string(d.death.Cause)
-		}
-		return string(d.death.Cause)
-	}).tinted(func(*deathRow) tint { return yellow })
+	return col("CAUSE", func(d *deathRow) string { return markedCause(d.death) }).tinted(func(*deathRow) tint { return yellow })
+}
+
+func markedCause(d *report.Death) string {
+	if d.Confidence == report.Likely {
+		return "~" + string(d.Cause)
+	}
+	return string(d.Cause)
 }
 
 func rowName(row *deathRow) string {

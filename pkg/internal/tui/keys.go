@@ -13,7 +13,7 @@ Home, End, g, G    Go to the top or the bottom
 Left, Right        Move a wide text sideways
 Enter              Open a node's queue, or a pod with its advice
 Esc                Clear the filter, or go back
-/                  Filter by a name, or a node's state, a pod's QoS or a death's cause
+/                  Filter by a name, a state, a QoS class or a death's cause
 s                  Sort by the next column
 p                  Pause, for instance to copy a command; and go on
 i                  All about the node: its thresholds, and where its memory is
