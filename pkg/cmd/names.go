@@ -25,6 +25,7 @@ type runFunc = func(*cobra.Command, []string) error
 // as it was typed, so that a whole name costs no request and is never taken for another's prefix.
 func (g *globalFlags) spellingOut(run runFunc) runFunc {
 	return func(command *cobra.Command, args []string) error {
+		args = withoutEstimateMarks(args)
 		for {
 			err := g.checkNamespaceIsWhole(command.Context(), args)
 			if err == nil {
@@ -44,6 +45,14 @@ func (g *globalFlags) spellingOut(run runFunc) runFunc {
 			args = whole
 		}
 	}
+}
+
+// withoutEstimateMarks is for a name that was copied from a table with the ~ before it.
+func withoutEstimateMarks(args []string) (names []string) {
+	for _, arg := range args {
+		names = append(names, strings.TrimPrefix(arg, "~"))
+	}
+	return names
 }
 
 // spelledOut replaces a name, which is the whole or the end of an argument, or else the namespace before it.

@@ -52,7 +52,7 @@ func TestWhatIsShownCanBeTypedBack(t *testing.T) {
 			t.Fatalf("the two long names, which lead the queue, are not shortened:\n%s", shown)
 		}
 		for i, whole := range []string{leaker, victim} {
-			for _, typed := range []string{short[i], strings.ReplaceAll(short[i], "…", "..."), "default/" + whole[:5]} {
+			for _, typed := range []string{short[i], strings.ReplaceAll(short[i], "…", "..."), "default/" + whole[:5], "~" + short[i]} {
 				expectMatches(t, b.run(ExitOK, "pod", typed, "-o", "name").stdout, 1, "^pod/"+whole+"$")
 			}
 		}
@@ -70,6 +70,10 @@ func TestRoutineDrainFlagsAreNoBlockers(t *testing.T) {
 		expectMatches(t, stdout, 1, `--ignore-daemonsets`)
 		expectMatches(t, stdout, 1, `^  Needs +--ignore-daemonsets$`)
 		expectMatches(t, stdout, 0, `(?i)block`)
+
+		stdout, _ = b.onTerminal(80, "outage", nodeA, "--drain", afternoon("steady"))
+		expectMatches(t, stdout, 1, `--ignore-daemonsets`)
+		expectMatches(t, stdout, 1, `^  Blocks +shop/db-0: budget db allows no more disruptions\n  Needs +--ignore-daemonsets$`)
 	})
 }
 
