@@ -97,6 +97,16 @@ func (b *bubble) evictVictim() {
 	b.must(b.server.Put(bubbleOn(b.t, withCloudNames(b.t, "memory/after")).pod("default", victim)))
 }
 
+// crashLoop has a pod killed in each round, while the leaker grows by so much a round.
+func (b *bubble) crashLoop(w *window, name string, rounds int, mib int64) {
+	at := b.pod("default", name).CreationTimestamp.Time
+	for range rounds {
+		at = at.Add(defaultInterval)
+		b.oomKill(name, at)
+		b.leak(w, 1, mib)
+	}
+}
+
 // oomKill has a pod's first container killed at its limit once more.
 func (b *bubble) oomKill(name string, at time.Time) {
 	pod := b.pod("default", name)

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 )
 
 // afternoon names a snapshot of a real incident, with a cloud's names.
@@ -91,7 +90,7 @@ func TestAWarningOutlastsAKubeletThatStopsAnswering(t *testing.T) {
 				w := b.open(80, 24, "nodes", "-w")
 				// 277Mi at 4Mi a second is 69s, less the sample's age.
 				b.leak(w, 6, 40)
-				b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(failing), Action: "plain 502"})
+				b.fail(failing, "plain 502", "", 0)
 				b.leak(w, 3, 0)
 				w.expect(`^> ip-10.* ~[23]\ds`, `EvictsSoon,Kubelet`, `growing default/product\S+m9bxw`)
 
@@ -108,7 +107,7 @@ func TestAWarningEndsWithItsGrowerThoughTheKubeletIsSilent(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.leak(w, 6, 40)
-		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(nodeA + `/proxy/`), Action: "plain 502"})
+		b.fail(nodeA+`/proxy/`, "plain 502", "", 0)
 		b.leak(w, 2, 0)
 		w.expect(`EvictsSoon`)
 		b.must(b.server.Delete(b.pod("default", leaker)))
@@ -120,12 +119,7 @@ func TestAWarningEndsWithItsGrowerThoughTheKubeletIsSilent(t *testing.T) {
 func TestACrashLoopHidesNoLeak(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
-		at := b.pod("default", victim).CreationTimestamp.Time
-		for range 5 {
-			at = at.Add(defaultInterval)
-			b.oomKill(victim, at)
-			b.leak(w, 1, 40)
-		}
+		b.crashLoop(w, victim, 5, 40)
 		// 317Mi at 4Mi a second is 79s, less the sample's age.
 		w.expect(` ~[67]\ds$`, `EvictsSoon`, `growing default/`+leaker, `checkout\S+ww7vp +5\b`)
 	})
@@ -188,12 +182,7 @@ func TestTheK9sPluginOpensWhatIsUnderTheCursor(t *testing.T) {
 func TestACrashLoopIsOneRow(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
-		at := b.pod("default", leaker).CreationTimestamp.Time
-		for range 7 {
-			at = at.Add(defaultInterval)
-			b.oomKill(leaker, at)
-			b.leak(w, 1, 0)
-		}
+		b.crashLoop(w, leaker, 7, 0)
 		expectMatches(t, w.text(), 1, `NodeOOM`)
 		w.expect(`NodeOOM +default/product-\S+m9bxw +7\b`)
 		w.press("d", "/", "NodeOOM", enter, enter)
