@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -27,17 +26,19 @@ func (h *history) trends(views *nodeview.Views) map[string]*report.Trend {
 	warnings := map[string]warning{}
 	for _, node := range snap.Nodes {
 		view := views.Node(node.Name)
-		heading, named := h.trendOf(view)
+		var heading *report.Trend
+		var named *grower
 		if last, stands := h.standing(view, snap.TakenAt); stands {
 			heading, named = h.countDown(node.Name, last, snap.TakenAt)
 			warnings[node.Name] = last
-		} else if heading.Imminent {
+		} else if heading, named = h.trendOf(view); heading.Imminent {
 			warnings[node.Name] = newWarning(heading, snap.TakenAt)
 		}
-		trends[node.Name] = heading
 		if named != nil {
+			heading.Fastest = new(report.Ref(named.pod))
 			growers[node.Name] = *named
 		}
+		trends[node.Name] = heading
 	}
 	h.growers, h.warnings = growers, warnings
 	return trends
@@ -83,9 +84,6 @@ func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 			result.Imminent = left-sinceSample <= imminent
 		}
 	}
-	if named != nil {
-		result.Fastest = new(report.Ref(named.pod))
-	}
 	return result, named
 }
 
@@ -95,49 +93,6 @@ func leastChange(view *nodeview.View) int64 {
 		return minCount
 	}
 	return trend.MinBytes
-}
-
-// grower is a pod that has been named for a node's fall, with its growth a second then.
-type grower struct {
-	pod  snapshot.Ref
-	pace float64
-}
-
-// stillGrowing returns the pod that was named before, unless it has gone or all but stopped.
-func (h *history) stillGrowing(view *nodeview.View) *grower {
-	named, found := h.growers[view.Node.Name]
-	usage := h.pods[named.pod].usage
-	lately := usage[max(len(usage)-3, 0):]
-	if !found || lately.Pace() < named.pace/4 {
-		return nil
-	}
-	return &named
-}
-
-// fastest names the pod that grows most, if it accounts for a fair part of the fall.
-func (h *history) fastest(view *nodeview.View, fall float64) (named *grower) {
-	best := fall / 10
-	for i := range view.Pods {
-		pod := view.Pods[i].Pod.Ref()
-		if pace := h.pods[pod].usage.Pace(); pace > best {
-			best = pace
-			named = &grower{pod: pod, pace: pace}
-		}
-	}
-	return named
-}
-
-// fastestSteady names the pod that grows most, of those whose own samples lie on a line.
-func (h *history) fastestSteady(view *nodeview.View) (named *grower) {
-	best := 0.0
-	for i := range view.Pods {
-		pod := view.Pods[i].Pod.Ref()
-		if pace, steady := h.pods[pod].usage.Rate(leastChange(view)); steady && pace > best && view.Pods[i].Charge != nil {
-			best = pace
-			named = &grower{pod: pod, pace: pace}
-		}
-	}
-	return named
 }
 
 // isStoppedByLimits reports whether nearly all of a fall is from pods whose limits, even together, come before the threshold.
@@ -153,27 +108,6 @@ func (h *history) isStoppedByLimits(view *nodeview.View, fall float64) bool {
 		}
 	}
 	return view.Resource == eviction.Memory && pace > fall*2/3 && toLimits < *view.Focus().Room()
-}
-
-// growth returns the change a minute of each pod that has been sampled twice.
-func (h *history) growth(views *nodeview.Views) map[snapshot.Ref]int64 {
-	growth := make(map[snapshot.Ref]int64, len(h.pods))
-	for _, node := range views.Snapshot().Nodes {
-		view := views.Node(node.Name)
-		drift := leastChange(view) / 8
-		for i := range view.Pods {
-			pod := &view.Pods[i]
-			usage := h.pods[pod.Pod.Ref()].usage
-			switch change := usage.Change(); {
-			case len(usage) < 2 || pod.Charge == nil || pod.Usage.Sample.Stale:
-			case max(change, -change) < drift:
-				growth[pod.Pod.Ref()] = 0
-			default:
-				growth[pod.Pod.Ref()] = int64(usage.Pace() * 60)
-			}
-		}
-	}
-	return growth
 }
 
 // timeLeft lets each threshold be reached in its own time, and a soft one then wait out its grace.

@@ -37,10 +37,7 @@ func (h *history) followSources(views *nodeview.Views) {
 			measuredAt[node.Name] = last
 		}
 		if staysMeasured != wasMeasured {
-			h.restart(node.Name)
-			for i := range view.Pods {
-				h.restartPod(view.Pods[i].Pod.Ref())
-			}
+			h.restartWithPods(view)
 		}
 	}
 	h.measuredAt = measuredAt

@@ -31,19 +31,15 @@ type podTrack struct {
 
 func (h *history) restart(node string) { delete(h.headroom, node) }
 
-// restartPods is for a clock that has been set, after which no sample compares with an earlier one.
-func (h *history) restartPods(snap *snapshot.Snapshot, node string) {
-	for _, pod := range snap.Pods {
-		if pod.Node == node {
-			h.restartPod(pod.Ref())
+// restartWithPods is for a change of clock or source, after which no sample compares with an earlier one.
+func (h *history) restartWithPods(view *nodeview.View) {
+	h.restart(view.Node.Name)
+	for i := range view.Pods {
+		pod := view.Pods[i].Pod.Ref()
+		if track, found := h.pods[pod]; found {
+			track.usage = nil
+			h.pods[pod] = track
 		}
-	}
-}
-
-func (h *history) restartPod(pod snapshot.Ref) {
-	if track, found := h.pods[pod]; found {
-		track.usage = nil
-		h.pods[pod] = track
 	}
 }
 

@@ -99,12 +99,12 @@ func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 	for _, node := range m.deaths.notice(snap, &m.history) {
 		m.history.restart(node) // What the death freed breaks the trend.
 	}
-	for _, node := range m.clocks.read(snap) {
-		m.history.restart(node)
-		m.history.restartPods(snap, node)
-	}
+	withSetClock := m.clocks.read(snap)
 	m.options.ClockLeads = m.clocks.leads(snap)
 	views := nodeview.All(snap, m.options)
+	for _, node := range withSetClock {
+		m.history.restartWithPods(views.Node(node))
+	}
 	m.history.record(views)
 	return m.roundOf(views)
 }

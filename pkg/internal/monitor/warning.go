@@ -42,6 +42,5 @@ func (h *history) countDown(node string, last warning, now time.Time) (*report.T
 	if !found {
 		return result, nil
 	}
-	result.Fastest = new(report.Ref(named.pod))
 	return result, &named
 }
