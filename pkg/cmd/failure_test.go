@@ -70,6 +70,7 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 		"a hang":             {failing(kubelet, "hang", ""), starved},
 		"a Summary after 6s": {func(b *bubble) { b.intercept(kubelet+"/stats", late(6*time.Second)) }, slow},
 		"a 500":              {failing(kubelet, "plain500", "Internal Error: failed to get node info"), failed},
+		"a wordless Status":  {failing(kubelet, "503", ""), failed},
 		"a stalled TLS":      {failing(kubelet, "503", unreached+"net/http: TLS handshake timeout"), failed},
 		"a closed port":      {failing(kubelet, "503", unreached+"dial tcp 192.0.2.1:10250: connect: connection refused"), failed},
 		"a 401":              {failing(kubelet, "401", "Unauthorized"), login},

@@ -52,7 +52,7 @@ type StatusError struct {
 }
 
 func (e *StatusError) Error() string {
-	if e.FromAPIServer {
+	if e.FromAPIServer && e.Message != "" {
 		return e.Message
 	}
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", e.Code, e.Message), ": ")
