@@ -50,7 +50,7 @@ func (g *globalFlags) spellingOut(run runFunc) runFunc {
 // withoutEstimateMarks is for a name that was copied from a table with the ~ before it.
 func withoutEstimateMarks(args []string) (names []string) {
 	for _, arg := range args {
-		names = append(names, strings.TrimPrefix(arg, "~"))
+		names = append(names, cmp.Or(strings.TrimPrefix(arg, "~"), arg))
 	}
 	return names
 }

@@ -64,6 +64,19 @@ func TestWhatIsShownCanBeTypedBack(t *testing.T) {
 	})
 }
 
+func TestAMarkAloneIsQuotedAsTyped(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		expectMatches(t, b.run(ExitError, "nodes", "~").stderr, 1, `"~"`)
+	})
+}
+
+func TestAResizeSaysWhichReplicaItIsFor(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		stdout := b.run(ExitOK, "plan", "-n", "shop", afternoon("steady")).stdout
+		expectMatches(t, unwrapped(stdout), 1, `Now resize `+victim+` in place,[^:]*: kubectl patch pod/`+victim+` `)
+	})
+}
+
 func TestRoutineDrainFlagsAreNoBlockers(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		stdout, _ := b.onTerminal(80, "outage", nodeB, "--drain", afternoon("events-gone"))

@@ -181,7 +181,7 @@ func (p *page) fineprint(c *report.Change) {
 
 func (p *page) changeCommands(c *report.Change, label string) {
 	if c.InPlace != nil && !p.hasSaid(c.InPlace.Command) {
-		p.field("Now", "resize one pod in place, which buys time and is lost when that pod is replaced:")
+		p.field("Now", "resize "+c.InPlace.Pod+" in place, which buys time and is lost when that pod is replaced:")
 		p.command(c.InPlace.Command)
 	}
 	if c.Command != "" {
