@@ -5,12 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	stats "k8s.io/kubelet/pkg/apis/stats/v1alpha1"
 )
@@ -55,12 +57,20 @@ func inCloud(t *testing.T, test func(*testing.T, *bubble)) {
 	synctest.Test(t, func(t *testing.T) { test(t, bubbleOn(t, withCloudNames(t, "memory/before"))) })
 }
 
-// sample has a node's kubelet take new samples, 10s after its last. Each named pod has grown by so many MiB.
-func (b *bubble) sample(node string, growth map[string]int64) {
+func (b *bubble) editSummary(node string, edit func(*stats.Summary)) {
 	b.t.Helper()
 	file := "kubelets/" + node + "/summary.json"
 	var summary stats.Summary
 	b.must(json.Unmarshal(b.server.File(file), &summary))
+	edit(&summary)
+	content, err := json.Marshal(summary)
+	b.must(err)
+	b.server.SetFile(file, content)
+}
+
+// sample has a node's kubelet take new samples, 10s after its last. Each named pod has grown by so many MiB.
+func (b *bubble) sample(node string, growth map[string]int64) {
+	b.t.Helper()
 	move := func(memory *stats.MemoryStats, mib int64) {
 		memory.Time.Time = memory.Time.Add(defaultInterval)
 		*memory.WorkingSetBytes += uint64(mib << 20)
@@ -69,28 +79,48 @@ func (b *bubble) sample(node string, growth map[string]int64) {
 			*memory.AvailableBytes -= uint64(mib << 20)
 		}
 	}
-	var total int64
-	for _, pod := range summary.Pods {
-		move(pod.Memory, growth[pod.PodRef.Name])
-		total += growth[pod.PodRef.Name]
-	}
-	move(summary.Node.Memory, total)
-	for _, cgroup := range summary.Node.SystemContainers {
-		move(cgroup.Memory, total)
-	}
-	content, err := json.Marshal(summary)
-	b.must(err)
-	b.server.SetFile(file, content)
+	b.editSummary(node, func(summary *stats.Summary) {
+		var total int64
+		for _, mib := range growth {
+			total += mib
+		}
+		for _, pod := range summary.Pods {
+			move(pod.Memory, growth[pod.PodRef.Name])
+		}
+		move(summary.Node.Memory, total)
+		for _, cgroup := range summary.Node.SystemContainers {
+			move(cgroup.Memory, total)
+		}
+	})
 }
 
 // leak lets some rounds pass, in each of which the leaker on node A grows by so many MiB. A starts with 517Mi of headroom.
 func (b *bubble) leak(w *window, rounds int, mib int64) {
+	b.grow(w, rounds, map[string]int64{leaker: mib})
+}
+
+// grow is leak for any pods of node A.
+func (b *bubble) grow(w *window, rounds int, mib map[string]int64) {
 	for range rounds {
 		b.server.Advance(defaultInterval)
-		b.sample(nodeA, map[string]int64{leaker: mib})
+		b.sample(nodeA, mib)
 		b.sample(nodeB, nil)
 		w.wait(defaultInterval)
 	}
+}
+
+func (b *bubble) setLimit(name, size string) {
+	pod := b.pod("default", name)
+	pod.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(size)}
+	pod.Status.ContainerStatuses[0].Resources = &pod.Spec.Containers[0].Resources
+	b.must(b.server.Put(pod))
+}
+
+// dropStatistics has node A's kubelet stop reporting on a pod, as it does while no container runs.
+func (b *bubble) dropStatistics(name string) {
+	b.editSummary(nodeA, func(summary *stats.Summary) {
+		summary.Pods = slices.DeleteFunc(summary.Pods, func(pod stats.PodStats) bool { return pod.PodRef.Name == name })
+	})
 }
 
 func (b *bubble) evictVictim() {

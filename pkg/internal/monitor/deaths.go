@@ -29,8 +29,8 @@ type announcement struct {
 	note  report.Note
 }
 
-// notice finds the new deaths among the pods that the rounds before have seen alive, and returns their nodes.
-func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (nodes []string) {
+// notice returns the new deaths among the pods that the rounds before have seen alive.
+func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (fresh []report.Death) {
 	o.recent = slices.DeleteFunc(o.recent, func(a announcement) bool { return snap.TakenAt.Sub(a.at) > announceFor })
 	known := map[string]bool{}
 	for _, death := range postmortem.Deaths(snap, "") {
@@ -50,10 +50,10 @@ func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (nodes []s
 		}
 		o.roll.add(death)
 		o.add(announce(&death, track.rank, snap.TakenAt))
-		nodes = append(nodes, death.Node)
+		fresh = append(fresh, death)
 	}
 	o.known = known
-	return nodes
+	return fresh
 }
 
 // add puts an announcement in the place of an earlier one of the same crash loop.

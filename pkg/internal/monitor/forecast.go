@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -61,30 +60,31 @@ func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 	}
 
 	named := h.stillGrowing(view)
-	if named == nil && len(series) < trend.MinSamples {
-		named = h.fastestSteady(view) // A crash loop can keep the node's own series short for as long as a leak lasts.
-	}
 	rate, steady := series.Rate(leastChange(view))
 	fall, isRough := series.RoughFall(leastChange(view))
-	if !isRough && named != nil && len(series) < trend.MinSamples {
-		fall, isRough = h.pods[named.pod].usage.Pace(), true // A death has cut the node's own series short.
-	}
 	// A slow leak that has turned fast still fits its old line for a while.
-	if isRough && fall > -2*rate && timeLeft(view, fall) <= imminent {
+	if isRough && fall > -2*rate && timeLeft(view, fall, 0) <= imminent {
 		rate, result.Rough = -fall, true
 	}
-	if steady || result.Rough {
-		result.PerMinute = new(int64(rate * 60))
-	}
-	if rate < 0 {
-		named = cmp.Or(h.fastest(view, -rate), named)
-		if left := timeLeft(view, -rate); left < horizon && !h.isStoppedByLimits(view, -rate) {
-			sinceSample := view.NodeNow.Sub(series[len(series)-1].Time)
-			result.SecondsLeft = new(int64(max(left-sinceSample, 0).Seconds()))
-			result.Imminent = left-sinceSample <= imminent
+	if !steady && !result.Rough {
+		standIn := h.standIn(view, named)
+		if standIn == nil {
+			return result, named
 		}
+		named, rate, result.Rough = standIn, -standIn.pace, true
 	}
-	return result, named
+	result.PerMinute = new(int64(rate * 60))
+	if rate >= 0 {
+		return result, named
+	}
+
+	left := h.timeLeftWithLimits(view, -rate)
+	if left <= imminent || left < horizon && !result.Rough {
+		sinceSample := view.NodeNow.Sub(series[len(series)-1].Time)
+		result.SecondsLeft = new(int64(max(left-sinceSample, 0).Seconds()))
+		result.Imminent = left-sinceSample <= imminent
+	}
+	return result, cmp.Or(h.fastest(view, -rate), named)
 }
 
 // leastChange is the smallest that is not a quiet node's drift.
@@ -95,31 +95,17 @@ func leastChange(view *nodeview.View) int64 {
 	return trend.MinBytes
 }
 
-// isStoppedByLimits reports whether nearly all of a fall is from pods whose limits, even together, come before the threshold.
-func (h *history) isStoppedByLimits(view *nodeview.View, fall float64) bool {
-	var pace float64
-	var toLimits int64
-	for i := range view.Pods {
-		pod := &view.Pods[i]
-		limit := eviction.PodLimit(pod.Pod)
-		if own := h.pods[pod.Pod.Ref()].usage.Pace(); limit > 0 && pod.Charge != nil && own > fall/10 {
-			pace += own
-			toLimits += limit - *pod.Charge
-		}
-	}
-	return view.Resource == eviction.Memory && pace > fall*2/3 && toLimits < *view.Focus().Room()
-}
-
 // timeLeft lets each threshold be reached in its own time, and a soft one then wait out its grace.
-func timeLeft(view *nodeview.View, fall float64) time.Duration {
+// The headroom is first changed by gain.
+func timeLeft(view *nodeview.View, fall float64, gain int64) time.Duration {
 	gauge := view.Focus()
 	left := horizon.Seconds()
 	if gauge.NoThreshold() {
-		left = min(left, float64(*gauge.Room())/fall)
+		left = min(left, float64(*gauge.Room()+gain)/fall)
 	}
 	for i := range gauge.Signals {
 		if signal := &gauge.Signals[i]; signal.Headroom != nil && !gauge.NoThreshold() {
-			left = min(left, float64(signal.Least())/fall+signal.Grace.Seconds())
+			left = min(left, float64(signal.Least()+gain)/fall+signal.Grace.Seconds())
 		}
 	}
 	return time.Duration(max(left, 0) * float64(time.Second))

@@ -1,8 +1,12 @@
 package monitor
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
 )
 
 // grower is a pod that has been named for a node's fall, with its growth a second then.
@@ -14,37 +18,52 @@ type grower struct {
 // stillGrowing returns the pod that was named before, unless it has gone or all but stopped.
 func (h *history) stillGrowing(view *nodeview.View) *grower {
 	named, found := h.growers[view.Node.Name]
-	usage := h.pods[named.pod].usage
-	lately := usage[max(len(usage)-3, 0):]
+	lately := h.pods[named.pod].usage.Last(3)
 	if !found || lately.Pace() < named.pace/4 {
 		return nil
 	}
 	return &named
 }
 
-// fastest names the pod that grows most, if it accounts for a fair part of the fall.
+// fairShare is the least part of a node's fall for which a pod is named.
+const fairShare = 0.2
+
+// fastest names the pod to blame for a fall. One that a limit holds, or that has only jumped, is the second choice.
 func (h *history) fastest(view *nodeview.View, fall float64) *grower {
-	return leader(view, fall/10, func(pod *nodeview.Pod) float64 { return h.pods[pod.Pod.Ref()].usage.Pace() })
+	return cmp.Or(h.fastestFree(view, fall), h.leader(view.Pods, fall*fairShare, trend.Series.Pace))
 }
 
-// fastestSteady names the pod that grows most, of those whose own samples lie on a line.
-func (h *history) fastestSteady(view *nodeview.View) *grower {
-	return leader(view, 0, func(pod *nodeview.Pod) float64 {
-		if pod.Charge == nil {
-			return 0
-		}
-		pace, _ := h.pods[pod.Pod.Ref()].usage.Rate(leastChange(view))
-		return pace
-	})
+func (h *history) fastestFree(view *nodeview.View, fall float64) *grower {
+	return h.leader(h.freePods(view), fall*fairShare, trend.Series.KeptPace)
+}
+
+// standIn returns the pod whose pace speaks for a node whose own samples a death or a jump has broken, if time is short.
+func (h *history) standIn(view *nodeview.View, named *grower) *grower {
+	var candidate *grower
+	if named != nil {
+		alone := slices.DeleteFunc(h.freePods(view), func(pod nodeview.Pod) bool { return pod.Pod.Ref() != named.pod })
+		candidate = h.leader(alone, 0, trend.Series.Pace)
+	}
+	// A crash loop can keep the node's own series short for as long as a leak lasts.
+	if candidate == nil && len(h.headroom[view.Node.Name]) < trend.MinSamples {
+		candidate = h.leader(h.freePods(view), 0, func(usage trend.Series) float64 {
+			pace, _ := usage.Rate(leastChange(view))
+			return pace
+		})
+	}
+	// The headroom can predate a death, and then any pace would seem to use it up.
+	if candidate == nil || timeLeft(view, candidate.pace, h.freed[view.Node.Name]) > imminent {
+		return nil
+	}
+	return candidate
 }
 
 // leader returns the pod with the highest pace, or nil if none is above the one to beat.
-func leader(view *nodeview.View, toBeat float64, paceOf func(*nodeview.Pod) float64) (named *grower) {
-	for i := range view.Pods {
-		pod := &view.Pods[i]
-		if pace := paceOf(pod); pace > toBeat {
+func (h *history) leader(pods []nodeview.Pod, toBeat float64, paceOf func(trend.Series) float64) (named *grower) {
+	for i := range pods {
+		if pace := paceOf(h.usageOf(&pods[i])); pace > toBeat {
 			toBeat = pace
-			named = &grower{pod: pod.Pod.Ref(), pace: pace}
+			named = &grower{pod: pods[i].Pod.Ref(), pace: pace}
 		}
 	}
 	return named
@@ -58,7 +77,7 @@ func (h *history) growth(views *nodeview.Views) map[snapshot.Ref]int64 {
 		drift := leastChange(view) / 8
 		for i := range view.Pods {
 			pod := &view.Pods[i]
-			usage := h.pods[pod.Pod.Ref()].usage
+			usage := h.usageOf(pod)
 			switch change := usage.Change(); {
 			case len(usage) < 2 || pod.Charge == nil || pod.Usage.Sample.Stale:
 			case max(change, -change) < drift:

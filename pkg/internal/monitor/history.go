@@ -8,6 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const podSamplesKept = 5
@@ -18,6 +19,8 @@ type history struct {
 	pods     map[snapshot.Ref]podTrack
 	growers  map[string]grower
 	warnings map[string]warning
+	// freed is the most that a death may have given back, on each node whose samples since are too few for a rate.
+	freed map[string]int64
 	// measuredAt is when the kubelet last answered, for each node whose samples are its kubelet's.
 	measuredAt map[string]time.Time
 }
@@ -27,13 +30,24 @@ type podTrack struct {
 	usage trend.Series
 	// rank is zero while the pod has had none.
 	rank int
+	peak int64
+	// wasKilled is true once the watch has seen the pod, or a container of it, die.
+	wasKilled bool
 }
 
-func (h *history) restart(node string) { delete(h.headroom, node) }
+// restartAfter starts a node's samples afresh, as what a death frees breaks the trend.
+func (h *history) restartAfter(death *report.Death) {
+	pod := snapshot.Ref(death.Metadata.Ref())
+	track := h.pods[pod]
+	track.wasKilled = true
+	h.pods[pod] = track
+	h.freed[death.Node] = max(h.freed[death.Node], track.peak)
+	delete(h.headroom, death.Node)
+}
 
 // restartWithPods is for a change of clock or source, after which no sample compares with an earlier one.
 func (h *history) restartWithPods(view *nodeview.View) {
-	h.restart(view.Node.Name)
+	delete(h.headroom, view.Node.Name)
 	for i := range view.Pods {
 		pod := view.Pods[i].Pod.Ref()
 		if track, found := h.pods[pod]; found {
@@ -62,6 +76,7 @@ func (h *history) record(views *nodeview.Views) {
 	nodes := views.Snapshot().Nodes
 	headroom := make(map[string]trend.Series, len(nodes))
 	pods := make(map[snapshot.Ref]podTrack, len(h.pods))
+	freed := map[string]int64{}
 	for _, node := range nodes {
 		view := views.Node(node.Name)
 		series := h.headroom[node.Name]
@@ -69,11 +84,14 @@ func (h *history) record(views *nodeview.Views) {
 			series = series.Add(trend.Sample{Time: view.Usage.TimeOf(view.Limiting), Value: *room}, trend.Kept)
 		}
 		headroom[node.Name] = series
+		if len(series) < trend.MinSamples {
+			freed[node.Name] = h.freed[node.Name]
+		}
 		for i := range view.Pods {
 			pods[view.Pods[i].Pod.Ref()] = h.extend(view, &view.Pods[i])
 		}
 	}
-	h.headroom, h.pods = headroom, pods
+	h.headroom, h.pods, h.freed = headroom, pods, freed
 }
 
 func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
@@ -81,12 +99,8 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
 	}
-	isSampled := pod.Charge != nil && !h.awaitsKubelet(view)
-	if last := len(track.usage) - 1; last >= 0 && isSampled && *pod.Charge < track.usage[last].Value/2 {
-		track.usage = nil // It has restarted.
-	}
-	if isSampled {
-		track.usage = track.usage.Add(trend.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
+	if !h.awaitsKubelet(view) {
+		track.sample(pod)
 	}
 	// A pod that is being killed loses its statistics, and would seem to have ranked first.
 	if !pod.Usage.NoStats || track.rank == 0 {
@@ -94,3 +108,17 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	}
 	return track
 }
+
+func (t *podTrack) sample(pod *nodeview.Pod) {
+	if pod.Charge == nil {
+		t.usage = nil // Its last pace would go on speaking for a pod that no longer runs.
+		return
+	}
+	if last := len(t.usage) - 1; last >= 0 && *pod.Charge < t.usage[last].Value/2 {
+		t.usage = nil // It has restarted.
+	}
+	t.usage = t.usage.Add(trend.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
+	t.peak = max(t.peak, *pod.Charge)
+}
+
+func (h *history) usageOf(pod *nodeview.Pod) trend.Series { return h.pods[pod.Pod.Ref()].usage }

@@ -96,8 +96,8 @@ func (m *Monitor) next(ctx context.Context) Round {
 
 func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 	m.last, m.lastAt = snap, time.Now()
-	for _, node := range m.deaths.notice(snap, &m.history) {
-		m.history.restart(node) // What the death freed breaks the trend.
+	for _, death := range m.deaths.notice(snap, &m.history) {
+		m.history.restartAfter(&death)
 	}
 	withSetClock := m.clocks.read(snap)
 	m.options.ClockLeads = m.clocks.leads(snap)

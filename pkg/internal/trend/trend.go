@@ -64,7 +64,7 @@ func (s Series) RoughFall(least int64) (perSecond float64, falling bool) {
 	if len(s) < paceSamples {
 		return 0, false
 	}
-	last := s[len(s)-paceSamples:]
+	last := s.Last(paceSamples)
 	earlier, later := -last[:2].Pace(), -last[1:].Pace()
 	largeEnough := last[0].Value-last[1].Value >= least && last[1].Value-last[2].Value >= least
 	alike := max(earlier, later) <= roughSpread*min(earlier, later)
@@ -87,6 +87,22 @@ func (s Series) Pace() float64 {
 	return float64(s.Change()) / s.last().Time.Sub(s[0].Time).Seconds()
 }
 
+// KeptPace is Pace, but no more than the series has reached in two of its steps, so that one jump does not count.
+func (s Series) KeptPace() float64 {
+	if len(s) < paceSamples {
+		return 0
+	}
+	var paces []float64
+	for i := range len(s) - 1 {
+		paces = append(paces, s[i:i+2].Pace())
+	}
+	slices.Sort(paces)
+	return min(s.Pace(), paces[len(paces)-2])
+}
+
+// Last returns the latest samples, up to that many.
+func (s Series) Last(count int) Series { return s[max(len(s)-count, 0):] }
+
 // After returns the series with the samples of another that are older than its own put first.
 func (s Series) After(older Series) (joined Series) {
 	for _, sample := range older {
@@ -104,7 +120,7 @@ func (s Series) After(older Series) (joined Series) {
 func (s Series) steadySlope(least int64) (slope float64, steady bool) {
 	span := s.last().Time.Sub(s[0].Time)
 	slope, fit := s.line()
-	recentSlope, _ := s[len(s)-paceSamples:].line()
+	recentSlope, _ := s.Last(paceSamples).line()
 
 	longEnough := span >= minSpan
 	largeEnough := math.Abs(slope*span.Seconds()) >= float64(least)

@@ -55,3 +55,24 @@ func TestRoughFall(t *testing.T) {
 		}
 	}
 }
+
+func TestKeptPace(t *testing.T) {
+	for name, c := range map[string]struct {
+		mib  []int64
+		want float64
+	}{
+		"a leak":            {[]int64{100, 120, 140, 160, 180}, 2},
+		"a jump in a drift": {[]int64{100, 105, 310, 315, 320}, 0.5},
+		"a leak that came":  {[]int64{100, 100, 100, 140, 180}, 2},
+		"a sawtooth":        {[]int64{100, 200, 100, 200, 100}, 0},
+		"two samples":       {[]int64{100, 200}, 0},
+	} {
+		var series Series
+		for i, mib := range c.mib {
+			series = series.Add(Sample{time.Unix(int64(10*i+1), 0), mib << 20}, Kept)
+		}
+		if got := series.KeptPace() / (1 << 20); math.Abs(got-c.want) > 0.01 {
+			t.Errorf("%s: got %.2fMi/s, want %v", name, got, c.want)
+		}
+	}
+}

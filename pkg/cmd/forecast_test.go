@@ -1,0 +1,176 @@
+package cmd
+
+import (
+	"testing"
+	"time"
+)
+
+func TestAFastLeakIsMarkedAndSortsUpFromItsThirdSample(t *testing.T) {
+	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
+		b.sample(nodeB, map[string]int64{"burstable-over": 450})
+		w := b.open(width, 24, "nodes", "-w", "--warn=10Mi")
+		w.expect(`^> gke-prod`, `(?s)gke-prod.*ip-10`)
+
+		b.leak(w, 1, 40)
+		w.expectNo(`EvictsSoon`)
+		// 437Mi at 4Mi a second is 109s, less the sample's age.
+		b.leak(w, 1, 40)
+		w.expect(`^  ip-10\S+ +ok\S* +437Mi .* ~(9\d|10\d)s`, `EvictsSoon`, `product-\S+m9bxw`, `(?s)ip-10.*\n> gke-prod`)
+		w.expect(`(?s)(FIRST-TO-GO|first to go).*\w/\w`)
+
+		w.press(up, enter)
+		w.expect(`^> 1 +default/product-\S+m9bxw .* \+240Mi/min`, `checkout\S+ww7vp .* steady`, `rough`)
+	})
+}
+
+func TestTheGrowerStaysNamedThroughAnEviction(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 6, 40)
+		b.evictVictim()
+		for range 6 {
+			b.leak(w, 1, 20)
+			w.expect(`growing default/product-\S+m9bxw`, `EvictsSoon`)
+		}
+		w.expect(`^DIED +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1 +2\b`)
+
+		b.leak(w, 3, 0)
+		w.expectNo(`growing|EvictsSoon`)
+	})
+}
+
+func TestAWarningOutlastsAKubeletThatStopsAnswering(t *testing.T) {
+	for name, failing := range map[string]string{"unknown": nodeA + `/proxy/|metrics\.k8s\.io`, "estimated": nodeA + `/proxy/`} {
+		t.Run(name, func(t *testing.T) {
+			inCloud(t, func(_ *testing.T, b *bubble) {
+				w := b.open(80, 24, "nodes", "-w")
+				// 277Mi at 4Mi a second is 69s, less the sample's age.
+				b.leak(w, 6, 40)
+				b.fail(failing, "plain 502", "", 0)
+				b.leak(w, 3, 0)
+				w.expect(`^> ip-10.* ~[23]\ds`, `EvictsSoon,Kubelet`, `growing default/product\S+m9bxw`)
+
+				b.leak(w, 8, 0)
+				w.expectNo(`EvictsSoon|growing`)
+				w.press(enter)
+				w.expectNo(`no steady trend`)
+			})
+		})
+	}
+}
+
+func TestAWarningEndsWithItsGrowerThoughTheKubeletIsSilent(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 6, 40)
+		b.fail(nodeA+`/proxy/`, "plain 502", "", 0)
+		b.leak(w, 2, 0)
+		w.expect(`EvictsSoon`)
+		b.must(b.server.Delete(b.pod("default", leaker)))
+		b.leak(w, 2, 0)
+		w.expectNo(`EvictsSoon|growing`)
+	})
+}
+
+func TestACrashLoopHidesNoLeak(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.crashLoop(w, victim, 5, 40)
+		// 317Mi at 4Mi a second is 79s, less the sample's age.
+		w.expect(` ~[67]\ds$`, `EvictsSoon`, `growing default/`+leaker, `checkout\S+ww7vp +5\b`)
+	})
+}
+
+func TestAPodThatIsSeenLeakingGetsALimitBeforeItsNodeIsTight(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(120, 40, "pod", leaker, "-n", "default", "-w")
+		w.expect(`Fix .* request `)
+		b.leak(w, 6, 30)
+		w.expect(`growing\s+by\s+180Mi\s+a\s+minute`, `Fix .* limit\s+container`)
+		w.expectNo(`Fix .* request `)
+	})
+}
+
+func TestALeakThatItsLimitWillStopIsNoEviction(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		b.setLimit(leaker, "330Mi")
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 6, 40)
+		w.expect(`growing default/product`)
+		w.expectNo(`EvictsSoon`)
+	})
+}
+
+func TestABystanderIsNotBlamedWhenTheLeakerHasBeenEvicted(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.grow(w, 5, map[string]int64{victim: 95, leaker: 5})
+		w.expect(`EvictsSoon`, `growing default/checkout`)
+
+		// The node's figures show what the eviction freed only a round later.
+		b.evictVictim()
+		b.dropStatistics(victim)
+		for _, freed := range []int64{0, 480, 0} {
+			b.grow(w, 1, map[string]int64{victim: -freed, leaker: 5})
+			w.expectNo(`EvictsSoon|growing`)
+		}
+	})
+}
+
+func TestAPodThatGrowsToItsLimitHidesNoLeak(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		b.setLimit(victim, "300Mi")
+		w := b.open(80, 24, "nodes", "-w")
+		b.grow(w, 4, map[string]int64{victim: 50, leaker: 20})
+		// Of the 237Mi that are left, 90Mi go before the limit kills. The leak takes the rest in 74s, less the sample's age.
+		w.expect(` ~?[56]\ds$`, `EvictsSoon`, `growing default/product`)
+	})
+}
+
+func TestAPodThatNoLongerRunsIsNoGrower(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		b.setLimit(victim, "300Mi")
+		w := b.open(80, 24, "nodes", "-w")
+		b.grow(w, 5, map[string]int64{victim: 50})
+		b.oomKill(victim, b.pod("default", victim).CreationTimestamp.Add(time.Minute))
+		b.dropStatistics(victim)
+		for _, freed := range []int64{250, 0, 0} {
+			b.grow(w, 1, map[string]int64{victim: -freed})
+			w.expectNo(`EvictsSoon|growing`)
+		}
+	})
+}
+
+func TestAPodThatStartsAgainUnderItsLimitIsNoEviction(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		b.setLimit(victim, "300Mi")
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 4, 0)
+		for range 5 {
+			b.grow(w, 1, map[string]int64{victim: 50})
+			w.expectNo(`EvictsSoon`)
+		}
+	})
+}
+
+func TestOneJumpNeitherTakesTheBlameNorEndsTheWarning(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		b.leak(w, 5, 20)
+		for _, jump := range []int64{200, 0, 0, 0, 0} {
+			b.grow(w, 1, map[string]int64{victim: jump, leaker: 20})
+			w.expect(`EvictsSoon`, `growing default/product`)
+		}
+	})
+}
+
+func TestALeakInStepsIsNamed(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		for range 5 {
+			b.leak(w, 3, 0)
+			b.leak(w, 1, 60)
+		}
+		w.expect(`EvictsSoon`, `growing default/product`)
+	})
+}
