@@ -164,6 +164,20 @@ func TestOneJumpNeitherTakesTheBlameNorEndsTheWarning(t *testing.T) {
 	})
 }
 
+func TestAPodThatHasStartedIsNotBlamedForALeakThatIsHeld(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		b.setLimit(leaker, "200Mi")
+		w := b.open(80, 24, "nodes", "-w")
+		b.grow(w, 2, map[string]int64{victim: 120, leaker: 25})
+		b.leak(w, 1, 25)
+		for range 3 {
+			b.leak(w, 1, 25)
+			w.expect(`growing default/product`)
+			w.expectNo(`EvictsSoon`)
+		}
+	})
+}
+
 func TestALeakInStepsIsNamed(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")

@@ -28,9 +28,13 @@ func (h *history) stillGrowing(view *nodeview.View) *grower {
 // fairShare is the least part of a node's fall for which a pod is named.
 const fairShare = 0.2
 
-// fastest names the pod to blame for a fall. One that a limit holds, or that has only jumped, is the second choice.
+// fastest names the pod to blame for a fall. One that a limit holds comes second, and one that grows by jumps last.
 func (h *history) fastest(view *nodeview.View, fall float64) *grower {
-	return cmp.Or(h.fastestFree(view, fall), h.leader(view.Pods, fall*fairShare, trend.Series.Pace))
+	return cmp.Or(
+		h.fastestFree(view, fall),
+		h.leader(view.Pods, fall*fairShare, trend.Series.KeptPace),
+		h.leader(view.Pods, fall*fairShare, trend.Series.Pace),
+	)
 }
 
 func (h *history) fastestFree(view *nodeview.View, fall float64) *grower {

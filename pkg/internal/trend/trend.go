@@ -87,17 +87,13 @@ func (s Series) Pace() float64 {
 	return float64(s.Change()) / s.last().Time.Sub(s[0].Time).Seconds()
 }
 
-// KeptPace is Pace, but no more than the series has reached in two of its steps, so that one jump does not count.
+// KeptPace is Pace, but at most twice that of either of the last two steps, so that a jump or a climb that is over counts for little.
 func (s Series) KeptPace() float64 {
 	if len(s) < paceSamples {
 		return 0
 	}
-	var paces []float64
-	for i := range len(s) - 1 {
-		paces = append(paces, s[i:i+2].Pace())
-	}
-	slices.Sort(paces)
-	return min(s.Pace(), paces[len(paces)-2])
+	last := s.Last(paceSamples)
+	return min(s.Pace(), 2*last[:2].Pace(), 2*last[1:].Pace())
 }
 
 // Last returns the latest samples, up to that many.

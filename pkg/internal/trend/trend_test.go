@@ -62,9 +62,9 @@ func TestKeptPace(t *testing.T) {
 		want float64
 	}{
 		"a leak":            {[]int64{100, 120, 140, 160, 180}, 2},
-		"a jump in a drift": {[]int64{100, 105, 310, 315, 320}, 0.5},
+		"a jump in a drift": {[]int64{100, 105, 310, 315, 320}, 1},
 		"a leak that came":  {[]int64{100, 100, 100, 140, 180}, 2},
-		"a sawtooth":        {[]int64{100, 200, 100, 200, 100}, 0},
+		"a start-up":        {[]int64{10, 400, 740, 740}, 0},
 		"two samples":       {[]int64{100, 200}, 0},
 	} {
 		var series Series
