@@ -15,7 +15,7 @@ func (s *Server) Dial(ctx context.Context, network, _ string) (net.Conn, error) 
 	refused := &net.OpError{Op: "dial", Net: network, Addr: pipeAddress{}, Err: cause}
 	s.mu.Lock()
 	away := s.away()
-	cutOff := time.Now().Before(s.cutOffUntil)
+	cutOff := s.isCutOff()
 	s.mu.Unlock()
 	if away {
 		return nil, refused
@@ -42,6 +42,8 @@ func (s *Server) CutOff(duration time.Duration) {
 	s.mu.Unlock()
 	s.http.CloseClientConnections()
 }
+
+func (s *Server) isCutOff() bool { return time.Now().Before(s.cutOffUntil) }
 
 type pipeListener struct {
 	incoming chan net.Conn

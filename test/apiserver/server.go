@@ -171,7 +171,7 @@ var (
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
-	if s.away() {
+	if s.away() || s.isCutOff() {
 		s.mu.Unlock()
 		panic(http.ErrAbortHandler)
 	}
