@@ -303,7 +303,7 @@ type Trend struct {
 	// SecondsLeft is an estimate of the time until the kubelet evicts or, with no threshold, the resource runs out.
 	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	Fastest     *Ref   `json:"fastest,omitempty"`
-	// Rough is true when the rate rests on three samples or, just after a death, on the pod that is still growing.
+	// Rough is true when the rate rests on three samples or, just after a death or a jump, on the pod that is still growing.
 	// It is also true of a forecast that is being counted down, as the node's figures have stopped.
 	Rough bool `json:"rough,omitempty"`
 	// Imminent is true when ten minutes or less are left.
