@@ -1,6 +1,9 @@
 package test
 
 import (
+	"path/filepath"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,32 +34,117 @@ func onlyChange(t *testing.T, name string, changes []report.Change) report.Chang
 	return own[0]
 }
 
-// A larger request was deferred by the kubelet, and later left the pod Pending.
-func TestALeakerGetsALimitThatItsNodeCanHold(t *testing.T) {
+// changesNothingHarmful fails if an output deletes a pod, joins commands, or gives a container a first or lower limit.
+func changesNothingHarmful(t *testing.T, args ...string) {
+	t.Helper()
+	harmful := regexp.MustCompile(`kubectl delete|&&|If leak|(?i)(give \S+( \S+ in \S+)? a memory limit|limit container|and limit it)`)
+	for _, format := range []string{"wide", "json", "csv"} {
+		stdout, stderr, status := run(t, append(args, "-o", format)...)
+		if found := harmful.FindString(stdout); found != "" || status == 1 {
+			t.Errorf("%v -o %s has %q, and the status %d: %s", args, format, found, status, stderr)
+		}
+	}
+	found := answer[struct {
+		Advice report.Advice
+		Items  []struct {
+			report.Change
+			Changes []report.Change
+		}
+	}](t, args...)
+	changes := found.Advice.Changes
+	for _, item := range found.Items {
+		changes = append(append(changes, item.Change), item.Changes...)
+	}
+	for _, change := range changes {
+		if change.Change == report.ChangeLimit && (change.FromBytes == nil || *change.ToBytes < *change.FromBytes) || change.IfALeak != nil {
+			t.Errorf("%v has %+v", args, change)
+		}
+	}
+}
+
+func TestOneSampleGivesNoDeletionAndNoLimit(t *testing.T) {
+	sources := []string{"--demo"}
+	for _, name := range []string{"leak-tight", "resize-deferred", "leaker-evicted", "leak-outgrown", "being-evicted", "grower-evicted"} {
+		sources = append(sources, saved(name))
+	}
+	busyDay, _ := filepath.Glob("recordings/busy-day/*.json.gz")
+	if len(busyDay) != 6 {
+		t.Fatalf("found %v", busyDay)
+	}
+	for _, file := range busyDay {
+		sources = append(sources, "--from="+file)
+	}
+	for _, source := range sources {
+		for _, question := range [][]string{{"plan", "-A"}, {"why", "-A"}, {"check"}} {
+			changesNothingHarmful(t, append(question, source)...)
+		}
+		for _, node := range answer[report.NodeList](t, "nodes", source).Items {
+			changesNothingHarmful(t, "plan", "node/"+node.Metadata.Name, source)
+			changesNothingHarmful(t, "why", "node/"+node.Metadata.Name, source)
+		}
+		for _, pod := range answer[report.PodList](t, "pods", "-A", source).Items {
+			if pod.Exposure == report.Exposed {
+				changesNothingHarmful(t, "pod", pod.Metadata.Ref().String(), source)
+			}
+		}
+	}
+}
+
+// A larger request for the leak was deferred by the kubelet, and later left the pod Pending.
+func TestAPodThatMayLeakIsNotMovedBehindItsNeighbours(t *testing.T) {
 	for _, snapshot := range []string{"leak-tight", "resize-deferred"} {
 		pod := answer[report.Pod](t, "pod", indexerPod, saved(snapshot))
-		change := onlyChange(t, "indexer", pod.Advice.Changes)
-		if change.Change != report.ChangeLimit || change.Container != "indexer" || len(pod.Fixes) > 0 {
-			t.Errorf("%s: got %+v, and the fixes %+v", snapshot, change, pod.Fixes)
+		if len(pod.Advice.Changes) > 0 || len(pod.Fixes) > 0 || !strings.Contains(pod.Advice.Remedy, "needs history") {
+			t.Errorf("%s: got %+v, and the fixes %+v", snapshot, pod.Advice, pod.Fixes)
 		}
-		if *change.ToBytes <= *pod.UsageBytes || *change.ToBytes >= *pod.UsageBytes+*pod.Host.HeadroomBytes {
-			t.Errorf("%s: a limit of %d, with %d used and %d left", snapshot, *change.ToBytes, *pod.UsageBytes, *pod.Host.HeadroomBytes)
-		}
-		if pod.Advice.First == nil || pod.Advice.First.Command == "" || !strings.Contains(pod.Advice.Remedy, "OOM-killed instead of its neighbours") {
-			t.Errorf("%s: got %+v", snapshot, pod.Advice)
-		}
-		if planned := onlyChange(t, "indexer", answer[report.Plan](t, "plan", "-A", saved(snapshot)).Items); *planned.ToBytes != *change.ToBytes {
-			t.Errorf("%s: plan has %d, and pod %d", snapshot, *planned.ToBytes, *change.ToBytes)
+	}
+}
+
+func TestWarnChangesNoAdvice(t *testing.T) {
+	for _, source := range []string{saved("steady"), saved("leak-tight"), "--demo"} {
+		want := answer[report.Plan](t, "plan", "-A", source)
+		for _, level := range []string{"1%", "5%", "35%", "90%"} {
+			got := answer[report.Plan](t, "plan", "-A", source, "--warn", level)
+			got.Warnings = want.Warnings
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: --warn %s gives %+v, not %+v", source, level, got, want)
+			}
+			for _, pod := range answer[report.PodList](t, "pods", "-A", source).Items {
+				advise := func(flags ...string) (commands []string) {
+					if advice := answer[report.Pod](t, append(flags, "pod", pod.Metadata.Ref().String(), source)...).Advice; advice != nil {
+						for _, change := range advice.Changes {
+							commands = append(commands, change.Command)
+						}
+					}
+					return commands
+				}
+				if got, want := advise("--warn="+level), advise(); level == "35%" && !slices.Equal(got, want) {
+					t.Errorf("%s: --warn %s gives %s the commands %q, not %q", source, level, pod.Metadata.Name, got, want)
+				}
+			}
 		}
 	}
 }
 
 func TestAnEvictedLeakerIsItsOwnCulprit(t *testing.T) {
-	const allocatable = 1479 * mebi
 	death := answer[report.DeathList](t, "why", indexerPod, saved("leaker-evicted")).Items[0]
-	change := onlyChange(t, "indexer", death.Changes)
-	if death.Culprits[0].Ref().String() != indexerPod || change.Change != report.ChangeLimit || *change.ToBytes >= allocatable {
-		t.Errorf("got %+v and %+v", death.Culprits, change)
+	if death.Culprits[0].Ref().String() != indexerPod || len(changesTo("indexer", death.Changes)) > 0 {
+		t.Errorf("got %+v and %+v", death.Culprits, death.Changes)
+	}
+}
+
+// The evicted pods are all of one Deployment.
+func TestManyEvictionsTakeLinearTime(t *testing.T) {
+	for _, question := range [][]string{{"why", "-A"}, {"plan", "-A"}, {"pod", "ns-0/w0-abc-0-e17"}} {
+		allocations := func(snapshot string) float64 {
+			return testing.AllocsPerRun(1, func() { run(t, append(question, saved(snapshot))...) })
+		}
+		if ratio := allocations("evicted-10000") / allocations("evicted-2000"); ratio > 7 {
+			t.Errorf("%v: five times the evictions take %.1f times the allocations", question, ratio)
+		}
+	}
+	if stdout, _, _ := run(t, "why", "-A", saved("evicted-2000")); strings.Count(stdout, "  Culprit ") != 1 {
+		t.Errorf("one workload should have one line:\n%.2000s", stdout)
 	}
 }
 
@@ -114,7 +202,7 @@ func TestRightSizedPodsAreNoVictims(t *testing.T) {
 		t.Errorf("the plan has %+v", plan.Items)
 	}
 	death := answer[report.DeathList](t, "why", "shop/db-0", saved("grower-evicted")).Items[0]
-	if change := onlyChange(t, "db", death.Changes); change.Change != report.ChangeLimit {
+	if change := onlyChange(t, "db", death.Changes); change.Change != report.ChangeRequest || !change.Culprit {
 		t.Errorf("the grower gets %+v", change)
 	}
 }

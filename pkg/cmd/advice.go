@@ -95,6 +95,9 @@ func (s *session) history(ctx context.Context, views *nodeview.Views, back hinds
 	if err == nil {
 		history.Growers, err = growersOn(ctx, archive, views)
 	}
+	if err == nil {
+		history.Curves, err = curvesOfCauses(ctx, archive, views, history.WithGrowers(back.growers))
+	}
 	if err == nil && back.pools {
 		history.Span, err = archive.Span(ctx, nil, history.Window, snap.TakenAt)
 	}
@@ -102,6 +105,21 @@ func (s *session) history(ctx context.Context, views *nodeview.Views, back hinds
 		return advice.History{}, err
 	}
 	return history, nil
+}
+
+// curvesOfCauses reads the usage over time of the workloads that the rest of the history points to.
+func curvesOfCauses(ctx context.Context, archive *source.Archive, views *nodeview.Views, history advice.History) (
+	map[snapshot.Subject][]snapshot.ContainerCurve, error,
+) {
+	curves := map[snapshot.Subject][]snapshot.ContainerCurve{}
+	for _, workload := range advice.New(views, history).ProbableCauses() {
+		read, err := archive.WorkloadCurves(ctx, workload, history.Window, views.Snapshot().TakenAt)
+		if err != nil {
+			return nil, err
+		}
+		curves[workload] = read
+	}
+	return curves, nil
 }
 
 func recallDeaths(ctx context.Context, archive *source.Archive, snap *snapshot.Snapshot, since time.Duration) (_ []report.Death, err error) {

@@ -81,13 +81,14 @@ func TestACrashLoopHidesNoLeak(t *testing.T) {
 	})
 }
 
-func TestAPodThatIsSeenLeakingGetsALimitBeforeItsNodeIsTight(t *testing.T) {
+// A minute of growth may be one rise of a sawtooth, whose peak a limit would cut off.
+func TestAPodThatIsSeenGrowingGetsNoRequestAndNoLimit(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(120, 40, "pod", leaker, "-n", "default", "-w")
 		w.expect(`Fix .* request `)
 		b.leak(w, 6, 30)
-		w.expect(`growing\s+by\s+180Mi\s+a\s+minute`, `Fix .* limit\s+container`)
-		w.expectNo(`Fix .* request `)
+		w.expect(`growing\s+by\s+180Mi\s+a\s+minute`, `needs\s+history`)
+		w.expectNo(`Fix .* request |kubectl (set|patch|delete) `)
 	})
 }
 

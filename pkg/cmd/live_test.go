@@ -35,7 +35,7 @@ func TestKeysWalkFromANodeToAPodsAdviceAndBack(t *testing.T) {
 		w.press(enter)
 		w.expect(`^Node `+nodeA, `^> 1 +search/indexer\S+m9bxw +Burstable .*\+663Mi`, `^  2 +monitoring/node`)
 		w.press(enter)
-		w.expect(`^Pod search/indexer-8596659f96-m9bxw`, `is exposed`, `kubectl patch pod/indexer-8596659f96-m9bxw`)
+		w.expect(`^Pod search/indexer-8596659f96-m9bxw`, `is exposed`, `kubectl headroom plan\s+(\\\s+)?node/ip-10-0-123-45`)
 		w.press(escape, "j", down, "k")
 		w.expect(`^> 2 +monitoring/node`)
 		w.press(escape, down, enter)

@@ -25,7 +25,8 @@ func newPlanCommand(global *globalFlags) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan [TYPE/NAME | POD]",
 		Short: "Show the fewest changes that make workloads safe",
-		Long: `Gives each victim a request and each culprit a limit, most urgent first, with the commands to paste.
+		Long: `Gives each workload a request that covers its usage, most urgent first, with the commands to paste.
+Only a workload that Prometheus shows to be growing gets a limit.
 They are tried together on a copy of the cluster first: no pod is left Pending, and none is preempted.
 With -A or a node it covers the kubelets' reservations and thresholds too. It changes nothing itself.`,
 		Example: `  # What should change in this namespace, in one workload, or on one node?

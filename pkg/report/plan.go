@@ -4,9 +4,11 @@ package report
 type Plan struct {
 	TypeMeta
 	Context
-	First *FirstStep `json:"first,omitempty"`
-	Items []Change   `json:"items"`
-	// Held are the workloads that are at risk, and that no figure would help.
+	// Warnings name the nodes that the changes may leave tight or evicting.
+	Warnings []Note     `json:"warnings,omitempty"`
+	First    *FirstStep `json:"first,omitempty"`
+	Items    []Change   `json:"items"`
+	// Held are the workloads that are at risk and are left unchanged.
 	Held []Held `json:"held,omitempty"`
 	// Nodes are those that the changes bear on, with the least headroom first.
 	Nodes []NodeOutlook `json:"nodes,omitempty"`
@@ -53,6 +55,12 @@ const (
 	PeakUsage Sizing = "peak"
 )
 
+// Pattern says how a workload's usage moves over time.
+type Pattern string
+
+// Growing is usage that has stayed above every healthy peak of its workload.
+const Growing Pattern = "Growing"
+
 // Change is one figure to set. Metadata names the workload, the bare pod or the pool.
 type Change struct {
 	TypeMeta
@@ -74,8 +82,11 @@ type Change struct {
 	Basis      Basis  `json:"basis"`
 
 	// The rest is the same for all the changes to one subject.
-	Culprit bool   `json:"culprit,omitempty"`
-	Reason  string `json:"reason"`
+	Culprit bool `json:"culprit,omitempty"`
+	// Pattern is set for a workload whose growth was measured. Its limit is above HealthyPeakBytes.
+	Pattern          Pattern `json:"pattern,omitempty"`
+	HealthyPeakBytes *int64  `json:"healthyPeakBytes,omitempty"`
+	Reason           string  `json:"reason"`
 	// QOSClass is the pods' new class, if that changes.
 	QOSClass string   `json:"qosClass,omitempty"`
 	Cautions []string `json:"cautions,omitempty"`
@@ -100,6 +111,7 @@ type InPlace struct {
 type PoolChange struct {
 	Nodes []string `json:"nodes"`
 	// KubeletConfig is YAML with every key of each map that it sets. Where says where the provider takes it.
+	// It is empty where these settings alone would stop the kubelet from starting.
 	KubeletConfig string `json:"kubeletConfig"`
 	Where         string `json:"where"`
 

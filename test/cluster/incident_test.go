@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,8 @@ type incident struct {
 	deployments []*appsv1.Deployment
 	// toTheEnd lets the leak run until the leaker is evicted too. Otherwise it pauses at the first eviction.
 	toTheEnd bool
+	// withHistory gives the plan a Prometheus, and makes the leak slow enough for that to show it.
+	withHistory bool
 }
 
 func drawIncident(seed uint64, nodes []*harness.Node) *incident {
@@ -178,6 +181,29 @@ func (in *incident) evicted(t *testing.T) (keys []string) {
 // grow has the leaker take more, and reports whether it lived to.
 func (in *incident) grow(t *testing.T, leaker *corev1.Pod, mib int64) bool {
 	return in.lab.TryKubectl(t, "exec", "-n", in.namespace, leaker.Name, "--", "hog", "grow", strconv.FormatInt(mib, 10)).ExitCode == 0
+}
+
+// leak is grow at the pace of the incident. With history the leaker first rests, and then grows for four minutes.
+func (in *incident) leak(t *testing.T, leaker *corev1.Pod, mib int64) bool {
+	if !in.withHistory {
+		return in.grow(t, leaker, mib)
+	}
+	const steps, rest, pause = 24, 150 * time.Second, 10 * time.Second
+	time.Sleep(rest)
+	for step := range int64(steps) {
+		time.Sleep(pause)
+		if !in.grow(t, leaker, mib*(step+1)/steps-mib*step/steps) {
+			return false
+		}
+	}
+	return true
+}
+
+func (in *incident) planArgs() []string {
+	if in.withHistory {
+		return patiently("plan", "-n", in.namespace, "--prometheus", "auto")
+	}
+	return patiently("plan", "-n", in.namespace)
 }
 
 // awaitSamples returns the distance from the first node's threshold, once its kubelet has had some cycles to act on a fresh sample.

@@ -17,22 +17,40 @@ import (
 )
 
 // TestObey lets a leak evict its neighbours on real kubelets, runs every command that plan prints, and lets it leak again.
+// The plan has one sample, so the leak must then be the only pod that is evicted.
 func TestObey(t *testing.T) {
+	incidents := 5
+	if testing.Short() {
+		incidents = 1
+	}
+	obeyAll(t, harness.StartLab(t, harness.Current), incidents, false)
+}
+
+// TestObeyWithHistory does the same with Prometheus, which shows the growth. The leak must then get a limit that stops it.
+func TestObeyWithHistory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a slow leak")
+	}
 	lab := harness.StartLab(t, harness.Current)
+	lab.StartMonitoring(t)
+	obeyAll(t, lab, 2, true)
+}
+
+func obeyAll(t *testing.T, lab *harness.Lab, incidents int, withHistory bool) {
 	lab.Apply(t, harness.PriorityClass("important", 1000))
 	config := fmt.Sprintf("evictionHard: {memory.available: %dMi}\nkubeReserved: {memory: 640Mi}\nevictionPressureTransitionPeriod: 15s", thresholdMiB)
 	var nodes []*harness.Node
 	for _, name := range []string{"ip-10-0-123-45.eu-central-1.compute.internal", "ip-10-0-67-89.eu-central-1.compute.internal"} {
 		nodes = append(nodes, lab.BootNode(t, harness.NodeSpec{Name: name, MemoryMiB: 2600, KubeletConfig: config}))
 	}
-	incidents := 5
-	if testing.Short() {
-		incidents = 1
-	}
 	first := firstSeed(t)
 	for i := range numberFrom(t, "HEADROOM_CASES", incidents) {
 		seed := first + uint64(i)
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { obey(t, drawIncident(seed, nodes)) })
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			in := drawIncident(seed, nodes)
+			in.withHistory = withHistory
+			obey(t, in)
+		})
 	}
 }
 
@@ -47,11 +65,14 @@ func obey(t *testing.T, in *incident) {
 	}
 	changes := changesOf(&plan)
 	for _, change := range changes {
-		if change.Command == "" || change.Culprit != (change.Metadata.Name == leakerName) {
+		isNewLimit := change.Change == report.ChangeLimit && change.FromBytes == nil
+		if change.Command == "" || change.Culprit != (change.Metadata.Name == leakerName) || isNewLimit && (!in.withHistory || !change.Culprit) {
 			t.Errorf("the plan has %+v", change)
 		}
 	}
-	limit, mayBeEvicted := leakersLimit(t, changes)
+	if !in.withHistory && strings.Contains(strings.Join(printed, "\n"), "kubectl delete") {
+		t.Errorf("one sample gives %q", printed)
+	}
 
 	pods := in.awaitRest(t)
 	checkChanged(t, changes, pods)
@@ -63,7 +84,14 @@ func obey(t *testing.T, in *incident) {
 	checkNothingLeft(t, in)
 
 	leaker := leakerIn(pods)
-	leakUntilKilled(t, in, leaker, leaked, limit)
+	mayBeEvicted := true
+	if in.withHistory {
+		var limit int64
+		limit, mayBeEvicted = leakersLimit(t, changes)
+		leakUntilKilled(t, in, leaker, leaked, limit)
+	} else {
+		leakUntilItIsEvicted(t, in, leaker)
+	}
 	for _, key := range in.evicted(t) {
 		if !slices.Contains(evictedBefore, key) && (key != keyOf(leaker) || !mayBeEvicted) {
 			t.Errorf("%s was evicted", key)
@@ -114,7 +142,7 @@ func leakUntilEviction(t *testing.T, in *incident) (leaked int64) {
 	if in.toTheEnd {
 		leaked += thresholdMiB - 4*past
 	}
-	if !in.grow(t, leaker, leaked) && !in.toTheEnd {
+	if !in.leak(t, leaker, leaked) && !in.toTheEnd {
 		t.Fatal("the leaker died as it grew")
 	}
 	harness.Await(t, "the leak to evict", func() error {
@@ -141,13 +169,31 @@ func leakUntilEviction(t *testing.T, in *incident) (leaked int64) {
 	return leaked
 }
 
+// leakUntilItIsEvicted takes the node just past its threshold, until the kubelet evicts the leaker. It goes most of the way first
+// and rests, as a slow leak would: after one jump, the kubelet can rank the leaker by its usage from before the jump.
+func leakUntilItIsEvicted(t *testing.T, in *incident, leaker *corev1.Pod) {
+	const past = 30
+	in.grow(t, leaker, max(in.awaitSamples(t, 0)/harness.MiB-2*past, 0))
+	in.awaitSamples(t, 2)
+	harness.Await(t, "the leaker to be evicted", func() error {
+		if slices.Contains(in.evicted(t), keyOf(leaker)) {
+			return nil
+		}
+		distance := in.awaitSamples(t, 0)
+		if distance > 0 {
+			in.grow(t, leaker, distance/harness.MiB+past)
+		}
+		return fmt.Errorf("the node had %.0fMi left", mebibytes(distance))
+	})
+}
+
 // askForPlan returns the commands as they stand on the screen, and a document that has the same ones.
 func askForPlan(t *testing.T, in *incident) (plan report.Plan, printed []string) {
 	command := regexp.MustCompile(`(?m)^  (?:Run|If leak)? +(kubectl .*)$`)
 	var screen string
 	harness.Await(t, "two answers alike", func() error {
-		plan = harness.HeadroomJSON[report.Plan](t, in.lab, patiently("plan", "-n", in.namespace)...)
-		screen = in.lab.Headroom(t, patiently("plan", "-n", in.namespace)...).Stdout
+		plan = harness.HeadroomJSON[report.Plan](t, in.lab, in.planArgs()...)
+		screen = in.lab.Headroom(t, in.planArgs()...).Stdout
 		printed = nil
 		for _, match := range command.FindAllStringSubmatch(screen, -1) {
 			printed = append(printed, match[1])
@@ -161,10 +207,14 @@ func askForPlan(t *testing.T, in *incident) (plan report.Plan, printed []string)
 	return plan, printed
 }
 
+// checkNothingLeft allows a larger request for the leaker, which one sample cannot tell from a large pod once its neighbours are covered.
 func checkNothingLeft(t *testing.T, in *incident) {
-	again := harness.HeadroomJSON[report.Plan](t, in.lab, patiently("plan", "-n", in.namespace)...)
-	if len(again.Items) > 0 {
-		t.Errorf("a second plan is not empty:\n%s", in.lab.Headroom(t, patiently("plan", "-n", in.namespace)...).Stdout)
+	again := harness.HeadroomJSON[report.Plan](t, in.lab, in.planArgs()...)
+	isLeft := func(c report.Change) bool {
+		return in.withHistory || c.Metadata.Name != leakerName || c.Change != report.ChangeRequest
+	}
+	if slices.ContainsFunc(again.Items, isLeft) {
+		t.Errorf("a second plan is not empty:\n%s", in.lab.Headroom(t, in.planArgs()...).Stdout)
 	}
 }
 

@@ -3,6 +3,8 @@
 package cluster
 
 import (
+	"encoding/base64"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -12,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/cluster/harness"
 )
 
-// TestPlannedPool boots a second node with the kubelet settings that were planned for the first.
+// TestPlannedPool boots a second node with the drop-in file that was planned for the first, saved exactly as it was printed.
 func TestPlannedPool(t *testing.T) {
 	if testing.Short() {
 		t.Skip("boots four nodes")
@@ -29,13 +31,17 @@ func TestPlannedPool(t *testing.T) {
 			spec.Name, spec.MemoryMiB = "before", 3072
 			lab.BootNode(t, spec)
 			plan := harness.HeadroomJSON[report.Plan](t, lab, patiently("plan", "node/before")...)
-			t.Log("\n" + lab.Headroom(t, patiently("plan", "node/before")...).Stdout)
+			screen := lab.Headroom(t, patiently("plan", "node/before")...).Stdout
+			t.Log("\n" + screen)
 			if len(plan.Items) != 2 {
 				t.Fatalf("got %+v, want a reservation and a threshold", plan.Items)
 			}
 			pool := plan.Items[0].Pool
 
-			spec.Name, spec.KubeletConfig = "after", pool.KubeletConfig
+			fileName := regexp.MustCompile(`\S+\.conf\b`).FindString(screen)
+			file := regexp.MustCompile(`(?m)^ +apiVersion: .*\n(.+\n)+`).FindString(screen)
+			spec.Name, spec.KubeletFlags = "after", "--config-dir /etc/kubelet.d"
+			spec.BeforeKubelet += "\nmkdir /etc/kubelet.d; echo " + base64.StdEncoding.EncodeToString([]byte(file)) + " | base64 -d >/etc/kubelet.d/" + fileName
 			lab.BootNode(t, spec)
 			nodes, err := harness.Get[corev1.NodeList](lab, "/api/v1/nodes")
 			if err != nil {

@@ -1,6 +1,6 @@
 // Package advice is the one place that proposes a change, and it proves each on a copy of the cluster first.
 //
-// A victim gets a request, and a culprit a limit. Each workload has a list of options, best first. settle keeps
+// A workload gets a request, unless its growth has been measured: then it gets a limit. Each workload has a list of options, best first. settle keeps
 // for each the best that rolls out together with the others.
 package advice
 
@@ -25,6 +25,8 @@ type History struct {
 	// Deaths have their culprits, and Growers are who is filling each node that is tight, or soon will be.
 	Deaths  []report.Death
 	Growers map[string][]report.Culprit
+	// Curves are the usage over time of the workloads that ProbableCauses names.
+	Curves map[snapshot.Subject][]snapshot.ContainerCurve
 	// Span is read only for a plan that covers pools.
 	Span *snapshot.Span
 }
@@ -40,10 +42,11 @@ func (h History) WithGrowers(growers map[string][]report.Culprit) History {
 
 // Advisor advises on one snapshot.
 type Advisor struct {
-	snap    *snapshot.Snapshot
-	views   *nodeview.Views
-	history History
-	aim     paste.Aim
+	snap *snapshot.Snapshot
+	// views call a node tight at the default level, so that --warn changes no advice. shown follow --warn.
+	views, shown *nodeview.Views
+	history      History
+	aim          paste.Aim
 
 	// evictions are the deaths for want of each node's memory, oldest first.
 	evictions map[string][]*report.Death
@@ -51,6 +54,7 @@ type Advisor struct {
 
 	// These are worked out when they are first needed.
 	nodes  map[string]*nodeview.View
+	logs   map[string]*evictionLog
 	stages map[realism]*stage
 	given  map[snapshot.Subject]*report.Advice
 	limits map[*workload]int64
@@ -61,7 +65,9 @@ func New(views *nodeview.Views, history History) *Advisor {
 	snap := views.Snapshot()
 	a := &Advisor{
 		snap:      snap,
-		views:     views,
+		views:     views.WithDefaultWarn(),
+		shown:     views,
+		logs:      map[string]*evictionLog{},
 		history:   history,
 		aim:       paste.For(snap),
 		evictions: map[string][]*report.Death{},
@@ -74,6 +80,7 @@ func New(views *nodeview.Views, history History) *Advisor {
 	a.fileDeaths(slices.Concat(history.Deaths, postmortem.Deaths(snap, "")))
 	a.filePeaks()
 	a.markCulprits()
+	a.measureGrowth()
 	return a
 }
 
@@ -110,19 +117,20 @@ func (a *Advisor) advise(w *workload) *report.Advice {
 	if p == nil {
 		return nil
 	}
-	if p.options == nil {
+	if p.options == nil && w.blame == nil {
 		return &report.Advice{Remedy: p.held}
 	}
-	first := a.lead(a.settlePart([]*proposal{p}), w.nodes())
+	s := a.settlePart([]*proposal{p}, a.tightestOf(w.nodes()))
+	a.cautionOfTightNodes(s)
 	changes := a.describe(p)
-	return &report.Advice{First: first, Changes: changes, Remedy: remedyOf(p, changes)}
+	return &report.Advice{First: a.firstStep(s), Changes: changes, Remedy: remedyOf(p, changes)}
 }
 
 // ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.
 func (a *Advisor) ForAll(namespace string) map[snapshot.Subject]*report.Advice {
 	scope := Scope{Pods: snapshot.PodQuery{Namespace: namespace}}
 	proposals := a.proposeAll(scope)
-	a.settleIn(scope, proposals)
+	a.cautionOfTightNodes(a.settleIn(scope, proposals, ""))
 	all := map[snapshot.Subject]*report.Advice{}
 	for _, p := range proposals {
 		changes := a.describe(p)

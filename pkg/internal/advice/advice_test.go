@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
@@ -104,23 +105,93 @@ func TestAPeakSizesEveryReplica(t *testing.T) {
 func TestWithHistoryTheCulpritIsWhoGrew(t *testing.T) {
 	snap := clusterOf([]int64{4000, 4000},
 		app{name: "big", request: 100, uses: 2800, on: []int{0}}, app{name: "small", request: 100, uses: 900, on: []int{0}})
-	grower := report.Culprit{Kind: report.PodCulprit, Namespace: namespace, Name: "small-5d4f8b7c9-00000"}
-	for want, history := range map[string]History{"big": {}, "small": {Growers: map[string][]report.Culprit{"n0": {grower}}}} {
-		if first := planOf(t, snap, history).Items[0]; !first.Culprit || first.Metadata.Name != want || first.Change != report.ChangeLimit {
-			t.Errorf("got %+v, want a limit on %s", first, want)
+	if first := planForLeaks(t, snap, "small").Items[0]; !first.Culprit || first.Metadata.Name != "small" || first.Change != report.ChangeLimit {
+		t.Errorf("got %+v, want a limit on small", first)
+	}
+}
+
+// In each case the node is tight, and big has the largest overage.
+func TestOneSampleRaisesTheLargestOverageLast(t *testing.T) {
+	big := app{name: "big", request: 100, uses: 1100, on: []int{0}}
+	for name, c := range map[string]struct {
+		neighbour app
+		policy    func(*snapshot.Policies)
+		want      string
+	}{
+		"the neighbour is within its request": {neighbour: app{name: "web", request: 240, uses: 185, on: []int{0}}, want: "big request 1536"},
+		"the plan covers the neighbour":       {neighbour: app{name: "web", request: 100, uses: 185, on: []int{0}}, want: "web request 240, big request 1536"},
+		"the neighbour cannot be covered": {
+			neighbour: app{name: "web", request: 100, uses: 185, on: []int{0}}, policy: quotaOf(200, 200), want: "web capacity",
+		},
+	} {
+		snap := clusterOf([]int64{1400, 4000}, big, c.neighbour)
+		if c.policy != nil {
+			c.policy(snap.Policies)
 		}
+		plan := planOf(t, snap, History{})
+		if got := outline(plan); got != c.want || (len(plan.Held) == 1) == strings.Contains(got, "big") {
+			t.Errorf("%s: got %q, want %q; held %v", name, got, c.want, plan.Held)
+		}
+	}
+}
+
+// On the lab, the leak's replacement was expected to use as much as the leak at once, which left its victims no room.
+func TestTheReplacementOfAnEvictedLeakStartsSmall(t *testing.T) {
+	snap := clusterOf([]int64{1400}, app{name: "leaker", request: 64, on: []int{0}}, app{name: "web", request: 100, uses: 185, on: []int{0}})
+	snap.Pods[0].Node, snap.Pods[0].Phase = "", corev1.PodPending
+	snap.Nodes[0].Summary.Pods = snap.Nodes[0].Summary.Pods[1:]
+	death := report.Death{
+		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
+		Cause: report.CauseMemoryPressure, Time: now.Add(-2 * time.Minute), UsageBytes: new(1250 * mi), RequestBytes: new(64 * mi),
+	}
+	if plan := planOf(t, snap, History{Deaths: []report.Death{death}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
+		t.Errorf("got %q and %+v", outline(plan), plan.Nodes)
+	}
+}
+
+func TestANeighbourOutsideThePlanIsNotCovered(t *testing.T) {
+	snap := clusterOf([]int64{1400, 4000},
+		app{name: "big", request: 100, uses: 1100, on: []int{0, 1}}, app{name: "web", request: 100, uses: 185, on: []int{0}})
+	advice := New(nodeview.Of(snap, nodeview.Options{}), History{}).For(report.Ref{Namespace: namespace, Name: firstPodOf("big")}, nil)
+	if advice.Changes != nil || !strings.Contains(advice.Remedy, "needs history") {
+		t.Errorf("got %+v", advice)
+	}
+}
+
+// The scheduler puts the new pod on the node with the fewest requests, where 700Mi are left and 480Mi is tight.
+func TestAPlanWarnsOfANodeThatItLeavesTight(t *testing.T) {
+	for uses, warnings := range map[int64]int{400: 1, 150: 0} {
+		snap := clusterOf([]int64{4000, 4000},
+			app{name: "web", request: 100, uses: uses, on: []int{0}}, app{name: "db", request: 3850, uses: 10, on: []int{0}},
+			app{name: "cache", request: 3300, uses: 3300, on: []int{1}})
+		plan := planOf(t, snap, History{})
+		if len(plan.Items) != 1 || len(plan.Warnings) != warnings || warnings > 0 && plan.Warnings[0].Nodes[0] != "n1" {
+			t.Errorf("with %dMi, got %q and the warnings %v", uses, outline(plan), plan.Warnings)
+		}
+		alone := New(nodeview.Of(snap, nodeview.Options{}), History{}).For(report.Ref{Namespace: namespace, Name: firstPodOf("web")}, nil)
+		if cautions := alone.Changes[0].Cautions; len(cautions) != warnings {
+			t.Errorf("with %dMi, the pod's own advice has the cautions %q", uses, cautions)
+		}
+	}
+}
+
+func TestALimitIsNotRaisedToUnderAPeak(t *testing.T) {
+	snap := clusterOf([]int64{4000}, app{name: "web", request: 32, limit: 100, uses: 99, on: []int{0}})
+	earlier := snapshot.Ref{Namespace: namespace, Name: "web-6c7d8f9bb-x2x4q"}
+	history := History{Window: time.Hour, Peaks: []snapshot.Peak{{Ref: earlier, Container: "app", Bytes: 282 * mi}}}
+	if got := outline(planOf(t, snap, history)); got != "web request 100" {
+		t.Errorf("got %q", got)
 	}
 }
 
 func TestALimitIsUnprovedWhereTheHeadroomIsUnknown(t *testing.T) {
 	for _, measured := range []bool{true, false} {
 		snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, uses: 900, on: []int{0}})
+		history := leaksIn(snap, firstPodOf("leaker"))
 		if !measured {
 			snap.Nodes[0].Summary = nil
 		}
-		grower := report.Culprit{Kind: report.PodCulprit, Namespace: namespace, Name: snap.Pods[0].Name, UsageBytes: new(900 * mi)}
-		eviction := report.Death{Cause: report.CauseMemoryPressure, Time: now, Node: "n0", Metadata: report.Metadata{Namespace: namespace, Name: "gone"}}
-		plan := planOf(t, snap, History{Deaths: []report.Death{eviction}, Growers: map[string][]report.Culprit{"n0": {grower}}})
+		plan := planOf(t, snap, history)
 		if len(plan.Items) == 0 || !plan.Items[0].Culprit {
 			t.Fatalf("measured %v: got %q, want a limit", measured, outline(plan))
 		}
@@ -190,6 +261,9 @@ func TestEveryPlanKeepsItsRules(t *testing.T) {
 		if again := planOf(t, snap, History{}); outline(again) != outline(plan) {
 			t.Fatalf("it gave %s, and then %s", outline(plan), outline(again))
 		}
+		if plan.First != nil && strings.Contains(plan.First.Command, "delete") {
+			t.Fatalf("one sample gives %s", plan.First.Command)
+		}
 		for _, was := range apps {
 			checkChanges(t, was, slices.DeleteFunc(slices.Clone(plan.Items), func(c report.Change) bool { return c.Metadata.Name != was.name }))
 		}
@@ -217,7 +291,9 @@ func checkChanges(t *rapid.T, was app, changes []report.Change) {
 		t.Fatalf("%+v is lowered from one sample, to %d and %d", was, request, limit)
 	case limit > 0 && (request > limit || limit < was.uses*mi):
 		t.Fatalf("%+v gets a request of %d and a limit of %d", was, request, limit)
-	case changes[0].Culprit && limit <= was.uses*mi, !changes[0].Culprit && request < was.uses*mi:
+	case was.limit == 0 && limit > 0:
+		t.Fatalf("%+v gets a first limit from one sample", was)
+	case request < was.uses*mi:
 		t.Fatalf("%+v is not helped by %+v", was, changes)
 	}
 }
@@ -239,7 +315,7 @@ func TestALeakerThatIsEvictedShortOfItsLimitIsNoVictim(t *testing.T) {
 
 func TestACulpritWithNoRequestIsNotShieldedByItsLimit(t *testing.T) {
 	snap := clusterOf([]int64{1400, 1400}, app{name: "leaker", uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
-	plan := planOf(t, snap, History{})
+	plan := planForLeaks(t, snap, "leaker")
 	if len(plan.Items) != 2 || plan.Items[1].Change != report.ChangeRequest || *plan.Items[1].ToBytes > 64*mi {
 		t.Errorf("got %s", outline(plan))
 	}
@@ -248,8 +324,11 @@ func TestACulpritWithNoRequestIsNotShieldedByItsLimit(t *testing.T) {
 func TestALimitBeyondTheNodeMakesNoVictimOfALeaker(t *testing.T) {
 	snap := clusterOf([]int64{1400, 4000},
 		app{name: "leaker", request: 100, limit: 4096, uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
-	if plan := planOf(t, snap, History{}); len(plan.Items) > 0 || len(plan.Held) != 1 || plan.Held[0].Name != "leaker" {
-		t.Errorf("got %q, and held %v", outline(plan), plan.Held)
+	if plan := planOf(t, snap, History{}); len(plan.Items) != 1 || !plan.Items[0].Culprit {
+		t.Errorf("from one sample, got %+v", plan.Items)
+	}
+	if plan := planForLeaks(t, snap, "leaker"); len(plan.Items) != 1 || plan.Items[0].Change != report.ChangeLimit || *plan.Items[0].ToBytes > 1400*mi {
+		t.Errorf("with history, got %q", outline(plan))
 	}
 }
 

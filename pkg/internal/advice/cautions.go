@@ -44,7 +44,7 @@ func howToApply(p *proposal) string {
 	case p.inPlace != nil:
 		return "this resizes the pod in place; put the figures in its manifest too"
 	case w.isBare():
-		return "it has no controller and cannot be resized in place, so make it anew with these figures"
+		return "it has no controller and cannot be resized without a restart, so create it again with these values"
 	case w.subject.Kind == snapshot.KindPod:
 		return "it is a static pod, so set this in its manifest on the node"
 	case w.subject.Kind == snapshot.KindJob:

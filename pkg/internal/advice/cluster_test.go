@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -123,6 +124,40 @@ func grow(snap *snapshot.Snapshot, pod string, mib int64) {
 		*cgroup.WorkingSet += mib * mi
 		*cgroup.Available -= mib * mi
 	}
+}
+
+// leaksIn returns a history in which each named pod was steady at 40Mi, and then grew for ten minutes to its usage now.
+// Its other replicas have always used what they do now.
+func leaksIn(snap *snapshot.Snapshot, pods ...string) History {
+	history := History{Window: time.Hour, Growers: map[string][]report.Culprit{}, Curves: map[snapshot.Subject][]snapshot.ContainerCurve{}}
+	views := nodeview.Of(snap, nodeview.Options{})
+	for _, pod := range snap.Pods {
+		used := *views.Node(pod.Node).Pod(pod).Usage.WorkingSet
+		before := used
+		if slices.Contains(pods, pod.Name) {
+			before = 40 * mi
+			history.Growers[pod.Node] = append(history.Growers[pod.Node], report.Culprit{Kind: report.PodCulprit, Namespace: namespace, Name: pod.Name})
+		}
+		curve := snapshot.ContainerCurve{Ref: pod.Ref(), Container: "app"}
+		for ago := int64(60); ago > 0; ago-- {
+			bytes := used - (used-before)*min(ago, 20)/20
+			curve.Samples = append(curve.Samples, snapshot.Sample{Time: now.Add(-time.Duration(ago) * 30 * time.Second), Bytes: bytes})
+		}
+		history.Curves[pod.Subject()] = append(history.Curves[pod.Subject()], curve)
+	}
+	return history
+}
+
+// firstPodOf names the first replica of an app.
+func firstPodOf(name string) string { return name + "-5d4f8b7c9-00000" }
+
+// planForLeaks plans with a history in which the first replica of each named app leaks.
+func planForLeaks(t failer, snap *snapshot.Snapshot, apps ...string) *report.Plan {
+	var pods []string
+	for _, name := range apps {
+		pods = append(pods, firstPodOf(name))
+	}
+	return planOf(t, snap, leaksIn(snap, pods...))
 }
 
 type failer interface{ Fatal(...any) }

@@ -81,7 +81,7 @@ func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
 
 // largestOverage names nobody whose overage is a trifle, or less than what is unexplained.
 func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []report.Culprit {
-	suspects := slices.Concat(a.liveSuspects(view, at), a.deadSuspects(view.Node.Name, at))
+	suspects := slices.Concat(a.liveSuspects(view, at), a.logOf(view.Node.Name).sinceIncident(at).suspects())
 	suspects = withoutTheLimited(suspects, view.Node)
 	if len(suspects) == 0 || !view.PodsKnown {
 		return nil
@@ -113,10 +113,7 @@ func (a *Advisor) unexplained(view *nodeview.View, at time.Time) int64 {
 	if !memory.Known() || memory.Short() {
 		return 0
 	}
-	missing := *memory.Room()
-	for _, death := range a.evictionsSince(view.Node.Name, at) {
-		missing -= ptr.Deref(death.UsageBytes, 0)
-	}
+	missing := *memory.Room() - a.logOf(view.Node.Name).sinceIncident(at).usage
 	for i := range view.Pods {
 		if pod := &view.Pods[i]; pod.Pod.Created.After(at) {
 			missing += ptr.Deref(pod.Usage.WorkingSet, 0)
@@ -140,15 +137,8 @@ func (a *Advisor) mayHaveBurst(w *workload) string {
 	if missing < *death.UsageBytes || *death.UsageBytes+missing > limit || a.holds(w, container, limit) {
 		return ""
 	}
-	spare := a.spareFor(w, container, a.baseline())
 	return "find whether it grows: far more memory left " + death.Node + " with it than it was last seen to use, and its limit of " +
-		units.Bytes(limit) + " is more than the node can hold" + a.leakHint(w, container, a.requestAtDeath(death), spare)
-}
-
-func (a *Advisor) evictionsSince(node string, at time.Time) []*report.Death {
-	return slices.DeleteFunc(slices.Clone(a.evictions[node]), func(death *report.Death) bool {
-		return death.Earliest().Before(at.Add(-oneIncident))
-	})
+		units.Bytes(limit) + " is more than the node can hold"
 }
 
 func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []suspect) {
@@ -185,24 +175,18 @@ func requestOf(pod *snapshot.Pod, c *snapshot.Container) int64 {
 	return c.InForce().Requests.Memory
 }
 
-func (a *Advisor) deadSuspects(node string, at time.Time) (suspects []suspect) {
-	for _, death := range a.evictionsSince(node, at) {
-		ref := snapshot.Ref(death.Metadata.Ref())
-		if death.UsageBytes == nil {
-			continue
-		}
-		suspects = append(suspects, suspect{
-			pod:       ref,
-			owner:     death.Workload,
-			container: blamedIn(death),
-			usage:     *death.UsageBytes,
-			request:   a.requestAtDeath(death),
-			limit:     a.limitAtDeath(death),
-			died:      death.Earliest(),
-			basis:     report.Measured,
-		})
+// suspectOf is for an eviction whose usage is known.
+func (a *Advisor) suspectOf(death *report.Death) suspect {
+	return suspect{
+		pod:       snapshot.Ref(death.Metadata.Ref()),
+		owner:     death.Workload,
+		container: blamedIn(death),
+		usage:     *death.UsageBytes,
+		request:   a.requestAtDeath(death),
+		limit:     a.limitAtDeath(death),
+		died:      death.Earliest(),
+		basis:     report.Measured,
 	}
-	return suspects
 }
 
 // bodyOf returns the dead pod, or else one like it, or nil.
@@ -256,7 +240,7 @@ func (s suspect) describe() report.Culprit {
 		Workload:     s.owner,
 		Container:    s.container,
 		Weak:         true,
-		Evidence:     evidence + ", the most on the node (from one sample: weaker evidence than history)",
+		Evidence:     evidence + ", the largest overage on the node in one sample",
 		UsageBytes:   &s.usage,
 		RequestBytes: &s.request,
 		Basis:        s.basis,

@@ -7,7 +7,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// describe returns a proposal's items: a limit before a request for a culprit, and after it for a victim.
+// describe returns a proposal's items: a limit before a request for a growing workload, and after it for any other.
 func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 	w := p.workload
 	common := report.Change{
@@ -16,9 +16,13 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		SubjectKind: w.subject.Kind,
 		SizedFrom:   p.sizing,
 		Basis:       report.Estimated,
-		Culprit:     p.limited != "",
+		Culprit:     w.blame != nil,
 		Reason:      p.reason,
 		Unproved:    p.unproved,
+	}
+	if w.growth != nil {
+		common.Pattern = report.Growing
+		common.HealthyPeakBytes = nonZero(w.growth.healthyPeak)
 	}
 	if p.sizing == report.PeakUsage {
 		common.Basis = report.Measured
@@ -47,7 +51,7 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		limit.Change, limit.FromBytes, limit.ToBytes = report.ChangeLimit, nonZero(r.from.limit), nonZero(r.to.limit)
 		request.RaiseLimit = r.from.limit > 0 && r.to.limit > r.from.limit
 		both := []report.Change{request, limit}
-		if common.Culprit {
+		if w.growth != nil {
 			slices.Reverse(both)
 		}
 		changes = append(changes, slices.DeleteFunc(both, func(c report.Change) bool { return units.CompareKnown(c.FromBytes, c.ToBytes) == 0 })...)
@@ -66,7 +70,7 @@ func nonZero(bytes int64) *int64 {
 func (p *proposal) shortage(item report.Change) report.Change {
 	item.Change = report.ChangeCapacity
 	item.Container = p.limited
-	wanted := "a limit above its usage"
+	wanted := "a limit above its usage and its healthy peak"
 	if len(p.options) > 0 {
 		least := p.options[len(p.options)-1].resizes[0]
 		item.Container = least.container
@@ -95,12 +99,7 @@ func (a *Advisor) addCommands(p *proposal, item *report.Change) {
 	case w.rolls():
 		item.Command = a.rolloutCommand(w.subject, p.edit())
 		item.Patch = p.edit().document(w.subject)
-		if p.restartsItself {
-			item.Command = a.restartCommand(p.edit().restart) + " && " + item.Command
-		}
-		if p.resizeFirst {
-			item.Command = a.resizeCommand(p.inPlace, p.edit()) + " && " + item.Command
-		} else if p.inPlace != nil {
+		if p.inPlace != nil {
 			item.InPlace = &report.InPlace{Pod: p.inPlace.Name, Command: a.resizeCommand(p.inPlace, p.edit())}
 		}
 	case p.inPlace != nil:

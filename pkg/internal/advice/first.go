@@ -11,31 +11,45 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// lead returns the first step, and leaves every other restart to its own proposal's command.
-func (a *Advisor) lead(s *settlement, nodes []string) *report.FirstStep {
-	step := a.firstStep(s, nodes)
-	for _, each := range s.proposals {
-		if p := each.orIfALeak(); p.accepted() && p.edit().restart != nil {
-			p.restartsItself = step == nil || step.Command != a.restartCommand(p.edit().restart)
-		}
-	}
-	return step
-}
-
-// firstStep is for the tightest of some nodes, and is nil if none of them is tight.
-func (a *Advisor) firstStep(s *settlement, nodes []string) *report.FirstStep {
+// tightestOf returns the node with the least headroom, or "" if none of them is tight.
+func (a *Advisor) tightestOf(nodes []string) string {
 	tight := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool { return !a.isTight(node) })
 	if len(tight) == 0 || a.snap.IsPast() {
-		return nil
+		return ""
 	}
-	node := slices.MinFunc(tight, func(x, y string) int {
+	return slices.MinFunc(tight, func(x, y string) int {
 		return cmp.Or(cmp.Compare(*memoryOf(a.view(x)).Room(), *memoryOf(a.view(y)).Room()), cmp.Compare(x, y))
 	})
-	step := &report.FirstStep{Node: node, Message: node + " " + standing(memoryOf(a.view(node)))}
-	for _, p := range s.proposals {
-		if blame := p.workload.blame; blame != nil && blame.node == node && !p.withheld && a.buyTime(step, s, p) {
-			return step
+}
+
+// urgent returns the proposal that the first step is about, or nil: that of the first growing workload on the tightest node.
+func (s *settlement) urgent() *proposal {
+	i := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.workload.growth != nil && p.workload.blame.node == s.tightest })
+	if i < 0 {
+		return nil
+	}
+	return s.proposals[i]
+}
+
+// allowOneDeletion drops the options that rest on a deletion other than the first step's, which is the only one that is printed.
+func (s *settlement) allowOneDeletion() {
+	urgent := s.urgent()
+	for _, each := range s.proposals {
+		if p := each.orIfALeak(); each != urgent && p.options != nil {
+			p.options = slices.DeleteFunc(p.options, func(e edit) bool { return e.restart != nil })
 		}
+	}
+}
+
+// firstStep is for the tightest node, and is nil if no node is tight.
+func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
+	node := s.tightest
+	if node == "" {
+		return nil
+	}
+	step := &report.FirstStep{Node: node, Message: node + " " + standing(memoryOf(a.view(node)))}
+	if p := s.urgent(); p != nil && !p.withheld && a.buyTime(step, s, p) {
+		return step
 	}
 	isLive := func(c report.Culprit) bool {
 		pod := a.snap.Pod(snapshot.Ref(c.Ref()))
@@ -43,15 +57,16 @@ func (a *Advisor) firstStep(s *settlement, nodes []string) *report.FirstStep {
 	}
 	culprits := a.Filling(node)
 	switch i := slices.IndexFunc(culprits, isLive); {
-	case i >= 0 && !slices.ContainsFunc(s.proposals, func(p *proposal) bool { return p.workload == a.workloadOf(snapshot.Ref(culprits[i].Ref()), nil) }):
-		step.Message += ", likely for " + culprits[i].Ref().String() + "; deal with that"
-		step.Command = a.PlanCommand(snapshot.Ref(culprits[i].Ref()))
 	case i >= 0:
-		step.Message += ", likely for " + culprits[i].Ref().String() + "; stop or move that pod to buy time"
+		step.Message += ". The probable cause is " + culprits[i].Ref().String()
+		if !s.wholeNode {
+			step.Message += ". Plan for the whole node"
+			step.Command = a.aim.Headroom("plan", "node/"+node)
+		}
 	case len(culprits) > 0 && culprits[0].Kind == report.PodCulprit:
 		return nil // It has been evicted, and the node's figures trail.
 	default:
-		step.Message += "; move a pod off it to buy time, as a request frees nothing"
+		step.Message += ". A larger request frees no memory, so the node needs fewer pods or more capacity"
 	}
 	return step
 }
@@ -72,19 +87,22 @@ func standing(memory *nodeview.Gauge) string {
 	return "is tight, with " + left + " left"
 }
 
-// buyTime reports whether there is a command for it. A restart frees memory, where a resize only stops the growth.
+// buyTime reports whether there is a command for it. A deletion frees memory, where a resize only stops the growth.
 func (a *Advisor) buyTime(step *report.FirstStep, s *settlement, p *proposal) bool {
 	pod := a.worthRestarting(p.workload)
 	switch {
 	case p.accepted() && p.edit().restart != nil, !p.accepted() && pod != nil && a.canRestart(s.stage, pod):
 		used := a.useOf(pod, "")
-		step.Message += "; restart " + pod.Key() + " to free up to " + units.Bytes(used) + " until it grows again"
+		step.Message += ". Delete pod " + pod.Key() + ", which is growing, to free up to " + units.Bytes(used) + " until its replacement has grown too"
+		if len(p.workload.running()) == 1 {
+			step.Message += ". Warning: it is the only replica, so " + p.workload.String() + " is down until the new pod is ready"
+		}
 		step.Command = a.restartCommand(pod)
 	case p.accepted() && p.inPlace != nil:
-		step.Message += "; limit " + p.inPlace.Key() + " in place to stop its growth"
+		step.Message += ". Limit " + p.inPlace.Key() + " in place to stop its growth"
 		step.Command = a.resizeCommand(p.inPlace, p.edit())
 	case !p.accepted() && pod != nil && len(p.options) > 0 && a.grants(pod, p.options[0], s.room):
-		step.Message += "; limit " + pod.Key() + " in place to stop its growth, for as long as that pod lives"
+		step.Message += ". Limit " + pod.Key() + " in place to stop its growth, for as long as that pod lives"
 		step.Command = a.resizeCommand(pod, p.options[0])
 	}
 	return step.Command != ""

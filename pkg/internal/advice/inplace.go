@@ -65,7 +65,8 @@ func (a *Advisor) grants(pod *snapshot.Pod, e edit, r *room) bool {
 	return true
 }
 
-// canResize leaves out Guaranteed pods and nodes that swap, where it turns on settings that are not read.
+// canResize reports whether a pod can be resized with no restart.
+// It leaves out Guaranteed pods and nodes that swap, where it turns on settings that are not read.
 func (a *Advisor) canResize(pod *snapshot.Pod, e edit) bool {
 	view := a.view(pod.Node)
 	swaps := view.Node.Config != nil && view.Node.Config.MemorySwap.SwapBehavior == eviction.LimitedSwap
@@ -78,7 +79,7 @@ func (a *Advisor) canResize(pod *snapshot.Pod, e edit) bool {
 	}
 	return !slices.ContainsFunc(e.resizes, func(r resize) bool {
 		c := containerOf(pod, r.container)
-		if c == nil || !c.Running || r.resource != "" {
+		if c == nil || !c.Running || c.RestartsOnMemoryResize || r.resource != "" {
 			return true
 		}
 		limit := r.written().limit
@@ -100,8 +101,7 @@ func (a *Advisor) takeBackResize(p *proposal, r *room) bool {
 		return false
 	}
 	p.inPlace = pod
-	p.resizeFirst = true
-	p.cautions = append(p.cautions, "the command first takes back the resize that waits, as that holds room on the node")
+	p.cautions = append(p.cautions, "run the in-place resize first: it replaces a pending resize that holds room which the rollout needs")
 	return true
 }
 
@@ -160,7 +160,7 @@ func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *room) *setback {
 func (a *Advisor) offerResizes(s *settlement, resized []*proposal) {
 	var offered []*proposal
 	for _, p := range s.rolling {
-		if pod := a.worstPod(p); pod != nil && p.inPlace == nil && p.edit().restart == nil && p.edit().class == "" && a.grants(pod, p.edit(), s.room) {
+		if pod := a.worstPod(p); pod != nil && p.inPlace == nil && !p.workload.mayBeALeak() && p.edit().restart == nil && p.edit().class == "" && a.grants(pod, p.edit(), s.room) {
 			p.inPlace = pod
 			offered = append(offered, p)
 		}

@@ -13,19 +13,20 @@ import (
 // healthyUse returns the most that a container uses in the replicas that are not blamed.
 func (a *Advisor) healthyUse(w *workload, container string) (most int64) {
 	for _, pod := range w.running() {
-		if w.blame == nil || pod.Ref() != snapshot.Ref(w.blame.culprit.Ref()) {
+		if pod.Ref() != snapshot.Ref(w.blame.culprit.Ref()) {
 			most = max(most, a.useOf(pod, container))
 		}
 	}
 	return most
 }
 
-// leakLimit returns the limit that a node could hold if the container started afresh, and that spares its other replicas, or zero.
+// leakLimit returns the limit that a node could hold if the container started afresh, and that is above
+// its healthy peak and its other replicas' usage. It returns zero if there is none.
 func (a *Advisor) leakLimit(w *workload, container string, request int64, room spare) int64 {
 	if !w.rolls() || room.node == "" {
 		return 0
 	}
-	return room.choose(math.MaxInt64, max(snug(a.healthyUse(w, container)), request, leastMargin))
+	return room.choose(math.MaxInt64, max(snug(a.healthyUse(w, container)), request, leastMargin, w.growth.leastLimit()))
 }
 
 // leakHint gives that limit in words, where a command would lower a limit or undo another command.
@@ -34,7 +35,7 @@ func (a *Advisor) leakHint(w *workload, container string, request int64, room sp
 	if limit == 0 {
 		return ""
 	}
-	return ". If that is a leak, a limit of " + units.Exact(limit) + " restarts it and holds it"
+	return ". If that is a leak, a limit of " + units.Exact(limit) + " would stop it"
 }
 
 // proposeIfALeak is for a culprit that has outgrown its node. It returns nil if no limit would do.
@@ -100,7 +101,7 @@ func (a *Advisor) tightestFor(p *proposal, worlds []*world) string {
 // followFirstStep keeps the options that restart the pod only if the step that buys time would.
 func (a *Advisor) followFirstStep(s *settlement, leak *proposal) {
 	pod := a.worthRestarting(leak.workload)
-	restarts := pod != nil && !pod.Resizing() && a.canRestart(s.stage, pod)
+	restarts := pod != nil && s.urgent() == leak && !pod.Resizing() && a.canRestart(s.stage, pod)
 	leak.options = slices.DeleteFunc(leak.options, func(e edit) bool { return (e.restart != nil) != restarts })
 }
 

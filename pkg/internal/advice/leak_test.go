@@ -40,7 +40,7 @@ func TestACulpritThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
 		if c.policy != nil {
 			c.policy(snap.Policies)
 		}
-		plan := planOf(t, snap, History{})
+		plan := planForLeaks(t, snap, "leaker")
 		if len(plan.Items) != 1 {
 			t.Errorf("%s: got %q, and held %v", name, outline(plan), plan.Held)
 			continue
@@ -61,7 +61,7 @@ func TestACulpritThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
 }
 
 func TestALimitForALeakDoesNotShieldIt(t *testing.T) {
-	leak := planOf(t, outgrown(0), History{}).Items[0].IfALeak
+	leak := planForLeaks(t, outgrown(0), "leaker").Items[0].IfALeak
 	if len(leak) != 2 || leak[1].Change != report.ChangeRequest || *leak[1].ToBytes > 64*mi || leak[1].QOSClass != "Burstable" {
 		t.Errorf("got %+v", leak)
 	}
@@ -71,11 +71,11 @@ func TestALimitForALeakDoesNotShieldIt(t *testing.T) {
 func TestALimitForALeakSuitsTheNodeThatItMovesTo(t *testing.T) {
 	snap := clusterOf([]int64{3000, 1000},
 		app{name: "leaker", request: 100, uses: 2985, on: []int{0}}, app{name: "db", request: 2850, uses: 10, on: []int{0}})
-	planned := planOf(t, snap, History{}).Items[0].IfALeak
+	planned := planForLeaks(t, snap, "leaker").Items[0].IfALeak
 	if len(planned) != 1 || *planned[0].ToBytes >= 1000*mi || !strings.Contains(strings.Join(planned[0].Cautions, ""), "sized for n1") {
 		t.Fatalf("got %+v", planned)
 	}
-	alone := New(nodeview.Of(snap, nodeview.Options{}), History{}).For(report.Ref{Namespace: namespace, Name: "leaker-5d4f8b7c9-00000"}, nil)
+	alone := New(nodeview.Of(snap, nodeview.Options{}), leaksIn(snap, firstPodOf("leaker"))).For(report.Ref{Namespace: namespace, Name: "leaker-5d4f8b7c9-00000"}, nil)
 	if got := alone.Changes[0].IfALeak[0].Command; got != planned[0].Command || !strings.Contains(alone.Remedy, "If that is a leak") {
 		t.Errorf("for the pod alone, got %q and %q", alone.Remedy, got)
 	}
@@ -85,7 +85,7 @@ func TestALimitForALeakSuitsTheNodeThatItMovesTo(t *testing.T) {
 func TestALimitDoesNotHoldAPodFromBeforeIt(t *testing.T) {
 	snap := outgrown(100)
 	mostPerContainer(700)(snap.Policies)
-	plan := planOf(t, snap, History{})
+	plan := planForLeaks(t, snap, "leaker")
 	if len(plan.Held) != 1 || !strings.Contains(plan.Held[0].Reason, "are replaced: leaker-5d4f8b7c9-00000") {
 		t.Errorf("got %+v", plan.Held)
 	}
@@ -96,11 +96,11 @@ func TestALimitDoesNotHoldAPodFromBeforeIt(t *testing.T) {
 
 // On the lab, a limit under the healthy replica's usage had both new pods OOM-killed.
 func TestALimitForALeakSparesTheOtherReplicas(t *testing.T) {
-	for healthy, fits := range map[int64]bool{450: true, 590: false} {
+	for healthy, fits := range map[int64]bool{450: true, 500: false} {
 		snap := clusterOf([]int64{1400},
 			app{name: "leaker", request: 64, uses: healthy, on: []int{0, 0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
 		grow(snap, "leaker-5d4f8b7c9-00001", 1400-185-2*healthy-5)
-		leak := planOf(t, snap, History{}).Items[0].IfALeak
+		leak := planOf(t, snap, leaksIn(snap, "leaker-5d4f8b7c9-00001")).Items[0].IfALeak
 		if (leak != nil) != fits || fits && (*leak[0].ToBytes <= healthy*mi || 2**leak[0].ToBytes > (1400-185)*mi) {
 			t.Errorf("beside a replica of %dMi, got %+v", healthy, leak)
 		}
@@ -110,18 +110,37 @@ func TestALimitForALeakSparesTheOtherReplicas(t *testing.T) {
 func TestOnlyOneOfTwoLeaksGetsACommand(t *testing.T) {
 	snap := clusterOf([]int64{1400, 1400, 8000, 8000},
 		app{name: "a", request: 100, uses: 1395, on: []int{0}}, app{name: "b", request: 100, uses: 1390, on: []int{1}})
-	items := planOf(t, snap, History{}).Items
+	items := planForLeaks(t, snap, "a", "b").Items
 	if items[0].IfALeak == nil || items[1].IfALeak != nil || !strings.Contains(items[1].Cautions[0], "plan deployment/b") {
 		t.Errorf("got %+v", items)
 	}
 }
 
-func TestEveryRestartThatAPlanRestsOnIsPrinted(t *testing.T) {
+func TestOnlyTheFirstStepDeletesAPod(t *testing.T) {
 	snap := clusterOf([]int64{1400, 1400, 8000, 8000},
 		app{name: "a", request: 100, uses: 1300, on: []int{0}}, app{name: "b", request: 100, uses: 1250, on: []int{1}})
-	plan := planOf(t, snap, History{})
-	if !strings.HasPrefix(plan.First.Command, "kubectl delete pod/a-") ||
-		!strings.HasPrefix(plan.Items[0].Command, "kubectl set") || !strings.HasPrefix(plan.Items[1].Command, "kubectl delete pod/b-") {
-		t.Errorf("got %+v, and %+v", plan.First, plan.Items)
+	plan := planForLeaks(t, snap, "a", "b")
+	if !strings.HasPrefix(plan.First.Command, "kubectl delete pod/a-") || !strings.Contains(plan.First.Message, "only replica") {
+		t.Errorf("the first step is %+v", plan.First)
+	}
+	if got := outline(plan); !strings.HasPrefix(got, "a limit") || !strings.Contains(got, "b limit") {
+		t.Errorf("got %s", got)
+	}
+	for _, item := range plan.Items {
+		if !strings.HasPrefix(item.Command, "kubectl set resources ") || strings.Contains(item.Command, "&&") {
+			t.Errorf("%s has the command %s", item.Metadata.Name, item.Command)
+		}
+	}
+}
+
+// The pod used 1100Mi at the top of an earlier cycle, and the node can give it only 1199Mi.
+func TestANodeThatCannotHoldAHealthyPeakIsOvercommitted(t *testing.T) {
+	snap := outgrown(100)
+	grow(snap, firstPodOf("leaker"), 300)
+	history := leaksIn(snap, firstPodOf("leaker"))
+	history.Curves[snap.Pods[0].Subject()][0].Samples[5].Bytes = 1100 * mi
+	item := planOf(t, snap, history).Items[0]
+	if item.Change != report.ChangeCapacity || item.IfALeak != nil || !strings.Contains(item.Cautions[0], "overcommitted") {
+		t.Errorf("got %+v", item)
 	}
 }

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -9,6 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // leastMargin is the least headroom that a limit must leave, for the drift of everything else on the node.
@@ -17,32 +17,32 @@ const leastMargin = 16 * units.Mi
 // tokenRequest is for a culprit that had none. It still schedules much as it did, and still goes first.
 const tokenRequest = 32 * units.Mi
 
-// proposeLimit stops a culprit short of its neighbours. Its request stays: a larger one would only let it outlast them.
+// proposeLimit stops a growing workload short of its neighbours. Its request stays: a larger one would only let it outlast them.
 func (a *Advisor) proposeLimit(w *workload) *proposal {
 	model := a.modelOf(w)
-	culprit := w.blame.culprit
-	seen := a.wholeUsage(w)
-	c := cmp.Or(containerOf(model, culprit.Container), w.largestUnlimited(model, seen), w.mainContainer(model, seen))
-	p := &proposal{workload: w, sizing: seen.sizing(), reason: "it is the likely culprit on " + w.blame.node + ": " + culprit.Evidence}
-	if c == nil {
-		return nil
+	c := containerOf(model, w.growth.container)
+	p := &proposal{
+		workload: w,
+		sizing:   report.PeakUsage,
+		limited:  c.Name,
+		reason:   "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence,
 	}
-	p.limited = c.Name
 	had := limitOn(model, c.Name)
 	present := a.presentUse(w, c.Name)
-	wanted := eviction.SuggestRequest(max(present, seen.of(c.Name), ptr.Deref(culprit.UsageBytes, 0)))
+	needed := max(present, w.growth.leastLimit())
+	wanted := eviction.SuggestRequest(max(present, w.growth.top))
 	spare := a.spareFor(w, c.Name, a.baseline())
-	limit := spare.choose(max(wanted, c.Requests.Memory), max(present, c.Requests.Memory-1))
+	limit := spare.choose(max(wanted, c.Requests.Memory), max(needed, c.Requests.Memory-1))
 
 	switch {
 	case had > 0 && a.holds(w, c.Name, had):
 		p.held = "find why it grows. " + w.heldBy(c.Name, had)
-	case had > 0 && (culprit.Weak || limit == 0 || limit >= had || c.Limits.Memory == 0):
+	case had > 0 && (limit == 0 || limit >= had || c.Limits.Memory == 0):
 		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + a.leakHint(w, c.Name, c.Requests.Memory, spare)
 	case !w.owns(c.Name):
 		p.held = "limit container " + c.Name + " where it is injected, as the template does not have it, and find why it grows"
 	case limit == 0:
-		p.setback = spare.shortfall(c, max(present, c.Requests.Memory))
+		p.setback = spare.shortfall(c, max(needed, c.Requests.Memory))
 		p.options = []edit{}
 		p.ifALeak = a.proposeIfALeak(p, c, spare)
 	default:
@@ -70,7 +70,7 @@ func (w *workload) heldBy(container string, limit int64) string {
 
 // offerLimits has each limit with a restart first, where that buys time. The lower ones are for a LimitRange or a quota.
 func (a *Advisor) offerLimits(p *proposal, r resize, limit int64) {
-	least := max(snug(r.used), r.from.request, limit/4)
+	least := max(snug(r.used), r.from.request, limit/4, p.workload.growth.leastLimit())
 	for _, r.to.limit = range []int64{limit, min(roundDown((limit+least)/2, least), limit), min(least, limit)} {
 		requests := []int64{r.from.request}
 		if quarter := roundDown(r.to.limit/4, 0); r.from.request == 0 {
@@ -86,29 +86,14 @@ func (a *Advisor) offerLimits(p *proposal, r resize, limit int64) {
 	}
 }
 
-// worthRestarting returns the culprit's own pod, if its node is tight and a controller would replace it.
+// worthRestarting returns the culprit's own pod, if it is still growing, its node is tight and a controller would replace it.
 func (a *Advisor) worthRestarting(w *workload) *snapshot.Pod {
 	pod := a.snap.Pod(snapshot.Ref(w.blame.culprit.Ref()))
 	replaced := w.rolls() && w.subject.Kind != snapshot.KindCronJob
-	if pod == nil || !replaced || !pod.Active() || pod.Terminating() || !a.isTight(pod.Node) {
+	if pod == nil || !replaced || !w.growth.ongoing || !pod.Active() || pod.Terminating() || !a.isTight(pod.Node) {
 		return nil
 	}
 	return pod
-}
-
-func (w *workload) largestUnlimited(model *snapshot.Pod, seen usage) (largest *snapshot.Container) {
-	overage := func(c *snapshot.Container) int64 { return seen.of(c.Name) - c.Requests.Memory }
-	for i := range model.Containers {
-		c := &model.Containers[i]
-		if c.Role != snapshot.Init && limitOn(model, c.Name) == 0 && (largest == nil || overage(c) > overage(largest)) {
-			largest = c
-		}
-	}
-	// One that is far within its request did not fill the node.
-	if main := w.mainContainer(model, seen); largest != nil && main != nil && overage(main) > max(overage(largest), 0) {
-		return nil
-	}
-	return largest
 }
 
 // presentUse returns the most that one container uses in any running replica.
@@ -166,7 +151,7 @@ func roundDown(bytes, floor int64) int64 {
 }
 
 func (s spare) shortfall(c *snapshot.Container, needed int64) *setback {
-	text := s.node + " cannot hold container " + c.Name + " at the " + units.Bytes(needed) + " that it uses or requests, beside its neighbours"
+	text := "node " + s.node + " is overcommitted, and cannot give container " + c.Name + " " + units.Bytes(needed) + " beside its neighbours"
 	return &setback{reason: text, free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
 }
 
@@ -219,7 +204,7 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			if spare.node == "" || r.to.limit <= spare.each(leastMargin) {
 				continue
 			}
-			if limit := spare.choose(r.to.limit, max(r.used, r.to.request-1)); limit > 0 {
+			if limit := spare.choose(r.to.limit, max(r.used, r.to.request-1, p.workload.growth.leastLimit())); limit > 0 {
 				r.to.limit = limit
 				lowered = true
 			} else if tightest.node == "" || spare.each(0) < tightest.each(0) {

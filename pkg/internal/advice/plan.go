@@ -2,10 +2,10 @@ package advice
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/lookup"
@@ -53,9 +53,16 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	proposals := slices.DeleteFunc(a.proposeAll(scope), func(p *proposal) bool {
 		return !p.workload.rolls() && len(p.workload.running()) == 0
 	})
-	s := a.settleIn(scope, proposals)
 	nodes := a.nodesOf(scope, workloads)
-	plan := &report.Plan{TypeMeta: report.Type("Plan"), First: a.lead(s, nodes), Items: []report.Change{}, Checked: len(workloads)}
+	s := a.settleIn(scope, proposals, a.tightestOf(nodes))
+	s.wholeNode = scope.HasPools()
+	plan := &report.Plan{
+		TypeMeta: report.Type("Plan"),
+		Warnings: a.warnOfTightNodes(s),
+		First:    a.firstStep(s),
+		Items:    []report.Change{},
+		Checked:  len(workloads),
+	}
 	for _, w := range workloads {
 		hasUsage := func(pod *snapshot.Pod) bool { return a.sampleOf(pod).Usage.WorkingSet != nil }
 		if running := w.running(); len(running) > 0 && len(w.peaks) == 0 && !slices.ContainsFunc(running, hasUsage) {
@@ -69,20 +76,11 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		}
 	}
 
-	after := a.worlds(s)[0]
-	changed := map[*workload]*proposal{}
-	for _, p := range proposals {
-		if s.carriesOut(p) {
-			changed[p.workload] = p
-		}
-		if changed[p.workload] != nil && p.limited != "" {
-			after.limit(p)
-		}
-	}
-	plan.Nodes = a.outlooks(after, changed)
+	after := a.worldsAtLimits(s)[0]
+	plan.Nodes = a.outlooks(after, s.changed())
 	var gaps notes.List
 	if scope.HasPools() {
-		plan.Items = append(plan.Items, a.planPools(nodes, after, &gaps)...)
+		a.planPools(plan, nodes, after, &gaps)
 	}
 	a.noteGaps(plan, nodes, &gaps)
 	plan.Context = nodeview.ContextOf(a.snap, gaps.Report())
@@ -140,18 +138,18 @@ func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *notes.List) 
 	}
 }
 
-// outlooks are for the nodes that a changed workload is on, before or after.
-func (a *Advisor) outlooks(after *world, changed map[*workload]*proposal) (all []report.NodeOutlook) {
-	touched := map[string]bool{}
+// nodesTouched returns the nodes that a changed workload is on, before or after, if their pods are known.
+func (a *Advisor) nodesTouched(after *world, changed map[*workload]*proposal) []string {
+	touched := sets.New[string]()
 	for w := range changed {
-		for _, node := range after.nodesOf(w) {
-			touched[node] = a.view(node).PodsKnown
-		}
+		touched.Insert(after.nodesOf(w)...)
 	}
-	for _, node := range slices.Sorted(maps.Keys(touched)) {
-		if touched[node] {
-			all = append(all, a.outlook(node, after, changed))
-		}
+	return slices.DeleteFunc(sets.List(touched), func(node string) bool { return !a.view(node).PodsKnown })
+}
+
+func (a *Advisor) outlooks(after *world, changed map[*workload]*proposal) (all []report.NodeOutlook) {
+	for _, node := range a.nodesTouched(after, changed) {
+		all = append(all, a.outlook(node, after, changed))
 	}
 	slices.SortStableFunc(all, func(x, y report.NodeOutlook) int { return units.CompareKnown(x.HeadroomBytes, y.HeadroomBytes) })
 	return all

@@ -67,17 +67,25 @@ type tuning struct {
 	changes []report.Change
 }
 
-func (a *Advisor) planPools(nodes []string, after *world, gaps *notes.List) (changes []report.Change) {
+// planPools adds the changes to the kubelets' settings to a plan.
+func (a *Advisor) planPools(plan *report.Plan, nodes []string, after *world, gaps *notes.List) {
 	for _, p := range a.pools(nodes, gaps) {
 		t := &tuning{pool: p, config: snapshot.KubeletConfig{EvictionHard: p.views[0].Node.Config.EvictionHard}}
 		a.reserve(t, gaps)
 		margin := a.raiseThreshold(t, after)
 		t.coverHugepages(margin)
-		if t.changes != nil {
-			changes = append(changes, t.describe(after)...)
+		if t.changes == nil {
+			continue
+		}
+		changes := t.describe(after)
+		plan.Items = append(plan.Items, changes...)
+		for _, view := range p.views {
+			var own report.PoolChange
+			if t.addCost(&own, view, after); changes[0].Pool != nil && own.HeadroomAfterBytes != nil {
+				plan.Warnings = append(plan.Warnings, a.warnIfWorse(view.Node.Name, *after.headroom(view.Node.Name, nil), *own.HeadroomAfterBytes, "the new kubelet settings")...)
+			}
 		}
 	}
-	return changes
 }
 
 // with returns a copy of a map with one more entry, as a map in a kubelet's configuration replaces the whole default.

@@ -30,6 +30,11 @@ func (t *tuning) describe(after *world) []report.Change {
 	case t.leavesTight(cost):
 		cautions = []string{"a node would be tight, with about " + units.Bytes(*cost.HeadroomAfterBytes) + " left"}
 	}
+	if total := t.newReservedMemory(); cost != nil && total > 0 {
+		cost.KubeletConfig = ""
+		cautions = append(cautions, "no kubelet configuration is given, because memoryManagerPolicy is Static. The kubelet starts only if "+
+			"reservedMemory adds up to the new total of "+units.Exact(total)+". Drain each node, set both, and remove /var/lib/kubelet/memory_manager_state")
+	}
 	for i := range t.changes {
 		change := &t.changes[i]
 		change.TypeMeta = report.Type("Change")
@@ -42,9 +47,27 @@ func (t *tuning) describe(after *world) []report.Change {
 	return t.changes
 }
 
+// newReservedMemory returns what reservedMemory must add up to, or zero if it need not change (memorymanager.validateReservedMemory).
+func (t *tuning) newReservedMemory() int64 {
+	node := t.pool.views[0].Node
+	total := func(p *eviction.Policy) int64 { return p.Reserved() + p.HardMemory.Of(node.Capacity.Memory) }
+	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
+	if node.Config.MemoryManagerPolicy != "Static" || total(&policy) == total(t.pool.policy()) {
+		return 0
+	}
+	return total(&policy)
+}
+
+// kubeletConfigHeader starts every file that a kubelet reads. Without it the kubelet does not start.
+const kubeletConfigHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+
 func (t *tuning) cost(after *world) *report.PoolChange {
 	fragment, _ := yaml.Marshal(t.config) // It holds only strings.
-	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: provider.WhereToSet(t.pool.views[0].Node)}
+	where, isWholeFile := provider.WhereToSet(t.pool.views[0].Node)
+	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: where}
+	if isWholeFile {
+		cost.KubeletConfig = kubeletConfigHeader + cost.KubeletConfig
+	}
 	for _, view := range t.pool.views {
 		cost.Nodes = append(cost.Nodes, view.Node.Name)
 		t.addCost(cost, view, after)

@@ -25,15 +25,11 @@ type proposal struct {
 	ifALeak *proposal
 
 	// chosen is the place of the option being tried. Once it is past the last, setback says what stopped them.
-	chosen  int
-	setback *setback
-	inPlace *snapshot.Pod
-	// resizeFirst is true when the rollout is proved only after that pod is resized.
-	resizeFirst bool
-	// restartsItself is true when the rollout is proved after a restart that the first step does not make.
-	restartsItself bool
-	cautions       []string
-	unproved       []string
+	chosen   int
+	setback  *setback
+	inPlace  *snapshot.Pod
+	cautions []string
+	unproved []string
 	// withheld is true when too little was read to stand behind a command.
 	withheld bool
 }
@@ -54,9 +50,16 @@ func (a *Advisor) propose(w *workload) *proposal {
 	if !hasWork && (len(w.pods) == 0 || len(w.evictions)+len(w.kills) == 0) {
 		return nil
 	}
-	if w.blame != nil {
+	switch {
+	case w.growth != nil:
 		return a.proposeLimit(w)
+	case w.mayBeALeak():
+		return a.proposeForUnproven(w)
 	}
+	return a.proposeForVictim(w)
+}
+
+func (a *Advisor) proposeForVictim(w *workload) *proposal {
 	if kill := a.lastKill(w); kill != nil {
 		return a.proposeAfterKill(w, kill)
 	}
@@ -109,11 +112,13 @@ func compareSubjects(x, y snapshot.Subject) int {
 	return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Kind, y.Kind))
 }
 
-// gravity is lowest for a culprit, and then for a workload that has lost a pod.
+// gravity is lowest for a workload that grows, and then for one that has lost a pod. One that may be a leak comes last.
 func (w *workload) gravity() int {
 	switch {
-	case w.blame != nil:
+	case w.growth != nil:
 		return 0
+	case w.mayBeALeak():
+		return 3
 	case len(w.evictions)+len(w.kills) > 0:
 		return 1
 	}

@@ -47,12 +47,17 @@ func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 	p.offer(withinLimits(a.cover(w, seen, snug)))
 	p.offer(a.cover(w, seen, snug))
 	p.options = slices.DeleteFunc(p.options, func(option edit) bool {
-		return a.kubeletRequest(w, option.onPod(model)).Total < seen.pod
+		return a.kubeletRequest(w, option.onPod(model)).Total < seen.pod || w.setsLimitUnderPeak(option)
 	})
 	if len(p.options) == 0 {
 		return nil
 	}
 	return p
+}
+
+// setsLimitUnderPeak reports whether an edit writes a limit under a peak in Prometheus, which may have been a healthy one.
+func (w *workload) setsLimitUnderPeak(e edit) bool {
+	return slices.ContainsFunc(e.resizes, func(r resize) bool { return r.to.limit != r.from.limit && r.to.limit < w.highestPeak(r.container) })
 }
 
 // awaitReplacement is for a workload whose template needs nothing. It is nil unless a pod from before that is still exposed.
@@ -235,19 +240,23 @@ func (a *Advisor) proposeAfterKill(w *workload, kill *report.Death) *proposal {
 	}
 	living := a.presentUsage(slices.DeleteFunc(slices.Clone(w.pods), func(pod *snapshot.Pod) bool { return !pod.Active() }))
 	if needed := living.of(kill.Container); needed > limit {
-		p := &proposal{workload: w, sizing: report.OneSample}
+		if peak := w.highestPeak(kill.Container); peak > 0 {
+			living.see(kill.Container, peak)
+			living.fromPeaks = true
+		}
+		p := &proposal{workload: w, sizing: living.sizing()}
 		p.reason = "it is OOM-killed at " + at + ", and a replica from before that limit uses " + units.Bytes(needed)
 		p.offer(a.cover(w, living, eviction.SuggestRequest))
 		p.offer(a.cover(w, living, snug))
 		return p
 	}
 	held := "find why it grows: it is OOM-killed at " + at + ", and a leak would fill a higher one too"
-	if raised := eviction.SuggestRequest(limit); !kill.AtStart && a.holds(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
+	if raised := eviction.SuggestRequest(max(limit, w.highestPeak(kill.Container))); !kill.AtStart && a.holds(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
 		held += ". If it only needs more, its nodes can hold a limit of " + units.Exact(raised)
 	} else if kill.AtStart {
 		held = kill.Remedy
 	} else {
-		held += ". There is no room to raise it by much"
+		held += ". There is no room to raise it to " + units.Exact(raised)
 	}
 	return &proposal{workload: w, held: held}
 }

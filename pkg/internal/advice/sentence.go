@@ -15,7 +15,7 @@ func remedyOf(p *proposal, changes []report.Change) string {
 	first := changes[0]
 	of := p.workload.String()
 	switch {
-	case first.ShortBytes != nil && first.Culprit:
+	case first.ShortBytes != nil && p.limited != "":
 		return "find why " + of + " grows, or add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short, so " + first.Cautions[0] + leakRemedy(p)
 	case first.ShortBytes != nil:
 		return "add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short for " + of + ", so " + first.Cautions[0]
@@ -24,7 +24,7 @@ func remedyOf(p *proposal, changes []report.Change) string {
 	}
 	var parts []string
 	for _, r := range p.edit().resizes {
-		parts = append(parts, r.words(first.Culprit))
+		parts = append(parts, r.words(p.limited != ""))
 	}
 	sizing := "its peak"
 	if first.SizedFrom == report.OneSample {
@@ -34,7 +34,7 @@ func remedyOf(p *proposal, changes []report.Change) string {
 	if first.QOSClass != "" {
 		text += ", which makes it " + first.QOSClass
 	}
-	if first.Culprit {
+	if p.limited != "" {
 		text += ". It is then OOM-killed instead of its neighbours, so find why it grows"
 	}
 	return text

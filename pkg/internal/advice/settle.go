@@ -19,6 +19,10 @@ const mostWork = 40_000
 type settlement struct {
 	stage *stage
 	room  *room
+	// tightest is the node that the first step is for, or "" if there is no first step.
+	tightest string
+	// wholeNode is true if the proposals are for every workload on that node.
+	wholeNode bool
 	// proposals are all that were asked about, and rolling the accepted ones that a controller carries out.
 	proposals, rolling []*proposal
 	// proof is the last clean rehearsal, and nil if there was none.
@@ -31,6 +35,17 @@ func (s *settlement) carriesOut(p *proposal) bool {
 	return p.accepted() && !p.withheld && (p.workload.rolls() || p.inPlace != nil)
 }
 
+// changed returns the proposals that are carried out, by workload.
+func (s *settlement) changed() map[*workload]*proposal {
+	changed := map[*workload]*proposal{}
+	for _, p := range s.proposals {
+		if s.carriesOut(p) {
+			changed[p.workload] = p
+		}
+	}
+	return changed
+}
+
 // limitedAmong returns the culprits whose limit is carried out.
 func (s *settlement) limitedAmong(proposals []*proposal) []*proposal {
 	return slices.DeleteFunc(slices.Clone(proposals), func(p *proposal) bool { return p.limited == "" || !s.carriesOut(p) })
@@ -38,21 +53,27 @@ func (s *settlement) limitedAmong(proposals []*proposal) []*proposal {
 
 // settle gives each proposal its best option that holds together with the others, the more urgent first.
 // It leaves them in the order in which they are to be carried out.
-func (a *Advisor) settle(proposals []*proposal) *settlement {
+func (a *Advisor) settle(proposals []*proposal, tightest string) *settlement {
 	room := a.newRoom()
-	s := &settlement{stage: a.stage(a.realism()), proposals: proposals, room: room}
-	var culprits, victims, resized, unseen []*proposal
+	s := &settlement{stage: a.stage(a.realism()), proposals: proposals, room: room, tightest: tightest}
+	s.allowOneDeletion()
+	var culprits, victims, unproven, resized, unseen []*proposal
 	for _, p := range proposals {
+		w := p.workload
+		isSimulated := w.rolls() && !w.isOnlyRemembered() && a.seesAllOf(w)
 		switch {
 		case !p.accepted():
-		case !p.workload.rolls():
+		case w.mayBeALeak() && isSimulated:
+			unproven = append(unproven, p)
+		case w.mayBeALeak() && a.withdrawIfUncovered(p, []*world{a.baseline()}, nil):
+		case !w.rolls():
 			a.settleAlone(p, room)
 			if p.inPlace != nil {
 				resized = append(resized, p)
 			}
-		case p.workload.isOnlyRemembered():
+		case w.isOnlyRemembered():
 			a.settleAlone(p, room)
-		case !a.seesAllOf(p.workload):
+		case !a.seesAllOf(w):
 			unseen = append(unseen, p)
 		case p.limited != "":
 			culprits = append(culprits, p)
@@ -69,6 +90,7 @@ func (a *Advisor) settle(proposals []*proposal) *settlement {
 	a.admit(s, culprits)
 	a.admit(s, victims)
 	a.settleUnseen(slices.Concat(unseen, a.beyondExcerpt(slices.Concat(culprits, victims))))
+	a.admitUnproven(s, unproven)
 	a.refit(s, s.proposals)
 	a.offerResizes(s, slices.DeleteFunc(resized, func(p *proposal) bool { return !p.accepted() }))
 	a.noteProof(s, s.rolling)
@@ -176,6 +198,15 @@ func (a *Advisor) worlds(s *settlement) (worlds []*world) {
 	}
 	for _, story := range s.proof.stories {
 		worlds = append(worlds, a.newWorld(story))
+	}
+	return worlds
+}
+
+// worldsAtLimits is worlds with each growing workload at its new limit.
+func (a *Advisor) worldsAtLimits(s *settlement) []*world {
+	worlds := a.worlds(s)
+	for _, p := range s.limitedAmong(s.proposals) {
+		p.countIn(worlds)
 	}
 	return worlds
 }

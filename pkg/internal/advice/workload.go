@@ -25,6 +25,9 @@ type workload struct {
 	peaks            []snapshot.Peak
 	// blame is set for a culprit.
 	blame *blame
+	// healthyPeaks has each container of a culprit whose curves were read. growth is set if they show that it grows.
+	healthyPeaks map[string]int64
+	growth       *growth
 
 	model *snapshot.Pod
 }
@@ -103,17 +106,22 @@ func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload
 // fileDeaths keeps the first account of a death that two tell of.
 func (a *Advisor) fileDeaths(deaths []report.Death) {
 	slices.SortStableFunc(deaths, func(x, y report.Death) int { return x.Earliest().Compare(y.Earliest()) })
+	type identity struct {
+		node string
+		pod  report.Ref
+		time int64
+	}
+	filed := map[identity]bool{}
 	for i := range deaths {
 		death := &deaths[i]
 		w := cmp.Or(a.workloadOf(snapshot.Ref(death.Metadata.Ref()), death.Workload), &workload{})
-		isSame := func(other *report.Death) bool {
-			return other.Metadata.Ref() == death.Metadata.Ref() && other.Earliest().Equal(death.Earliest())
-		}
+		id := identity{death.Node, death.Metadata.Ref(), death.Earliest().UnixNano()}
 		switch {
 		case death.Cause == report.CauseOOMKilled:
 			w.kills = append(w.kills, death)
-		case !RanOutOfMemory(death), slices.ContainsFunc(a.evictions[death.Node], isSame):
+		case !RanOutOfMemory(death), filed[id]:
 		default:
+			filed[id] = true
 			a.evictions[death.Node] = append(a.evictions[death.Node], death)
 			w.evictions = append(w.evictions, death)
 		}

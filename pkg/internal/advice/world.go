@@ -2,7 +2,6 @@ package advice
 
 import (
 	"slices"
-	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -58,14 +57,15 @@ func (a *Advisor) newWorld(story *simulation.Story) *world {
 	return in
 }
 
-// expectedUse is no more than its request for a culprit, whose usage is no guide.
+// expectedUse is no more than its request for a workload that grows, whose usage is no guide.
+// Nor is the size at which a probable cause was evicted, because it may have leaked.
 func (a *Advisor) expectedUse(w *workload) int64 {
 	request := a.modelOf(w).Reserves("memory")
 	used := a.presentUsage(w.running()).pod
-	if used == 0 && len(w.evictions) > 0 {
+	if used == 0 && len(w.evictions) > 0 && w.blame == nil {
 		used = ptr.Deref(w.evictions[len(w.evictions)-1].UsageBytes, 0)
 	}
-	if used == 0 || w.blame != nil && used > request {
+	if used == 0 || w.growth != nil && used > request {
 		return request
 	}
 	return used
@@ -129,15 +129,9 @@ func (in *world) headroom(node string, but *workload) *int64 {
 
 // lingering returns what a node's figure still holds of the pods that have just been evicted.
 func (a *Advisor) lingering(view *nodeview.View) int64 {
-	var freed int64
-	for _, death := range a.evictions[view.Node.Name] {
-		if a.snap.TakenAt.Sub(death.Time) < time.Minute {
-			freed += ptr.Deref(death.UsageBytes, 0)
-		}
-	}
 	unowned := ptr.Deref(view.Usage.PodsWorkingSet, 0)
 	for i := range view.Pods {
 		unowned -= ptr.Deref(view.Pods[i].Usage.WorkingSet, 0)
 	}
-	return min(max(unowned, 0), freed)
+	return min(max(unowned, 0), a.logOf(view.Node.Name).justFreed)
 }

@@ -84,7 +84,7 @@ func addRemedy(death *report.Death, advisor *advice.Advisor) (first *report.Firs
 		}
 	}
 	switch {
-	case own != nil && remedy != "" && len(own.Changes) > 0 && own.Changes[0].Culprit:
+	case own != nil && remedy != "" && len(own.Changes) > 0 && own.Changes[0].Pattern == report.Growing:
 		death.Remedy = remedy + ". The victim has filled a node too: " + own.Remedy
 	case own != nil && remedy != "":
 		death.Remedy = remedy + ". To shield the victim: " + own.Remedy
@@ -93,7 +93,7 @@ func addRemedy(death *report.Death, advisor *advice.Advisor) (first *report.Firs
 	case remedy != "":
 		death.Remedy = remedy
 	case advisor.Knows(death.Metadata.Ref(), death.Workload) && death.Cause == report.CauseMemoryPressure:
-		death.Remedy = "find the pod that filled the node, and limit it; a larger request would not have saved this one, or it has one since"
+		death.Remedy = "find the pod that filled the node; a larger request would not have saved this one, or it has one since"
 	}
 	if own != nil {
 		death.Changes = slices.Concat(death.Changes, own.Changes)

@@ -104,6 +104,7 @@ func whyNoCulprit(scene *snapshot.Snapshot) string {
 
 // Tightest returns the views of the nodes that are short of memory, as many as are worth a look at their past.
 func Tightest(views *nodeview.Views) (tight []*nodeview.View) {
+	views = views.WithDefaultWarn()
 	for _, node := range views.Snapshot().Nodes {
 		if view := views.Node(node.Name); view.Gauge(eviction.Memory).Short() {
 			tight = append(tight, view)

@@ -28,7 +28,7 @@ var (
 	exposedHead = rule{"exposed-first-to-go",
 		"raise the memory request to the usage: any growth on the node takes this pod first"}
 	exemptUnlimited = rule{"exempt-pod-unlimited",
-		"give it a memory limit: the kubelet evicts every other pod and never this one"}
+		"find out whether it leaks: the kubelet evicts every other pod and never this one, so only a limit above its healthy peak would stop it"}
 	nearLimit = rule{"near-limit",
 		"find why it grows; if it only needs more, raise the limit"}
 	thrashing = rule{"thrashing",

@@ -55,6 +55,17 @@ func All(snap *snapshot.Snapshot, options Options) *Views {
 	return views
 }
 
+// WithDefaultWarn returns the views as they are without --warn.
+func (v *Views) WithDefaultWarn() *Views {
+	if v.options.Warn == nil {
+		return v
+	}
+	changed := *v
+	changed.options.Warn = nil
+	changed.built = nil
+	return &changed
+}
+
 // Snapshot returns what is being viewed.
 func (v *Views) Snapshot() *snapshot.Snapshot { return v.snap }
 

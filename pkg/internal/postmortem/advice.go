@@ -84,7 +84,7 @@ func (c *clue) remedy(aim paste.Aim, death *report.Death) string {
 	case report.CauseOOMKilled:
 		return c.limitRemedy()
 	case report.CauseNodeOOM:
-		return "limit the pod that grew, and give the kubelet a larger eviction-hard margin so that it acts before the kernel"
+		return "find the pod that grew, and give the kubelet a larger eviction-hard margin so that it acts before the kernel"
 	case report.CauseProbeFailed:
 		return "see why the probe fails in '" + lookAt(aim, death, "describe", "pod") + "'. If the app is only slow, " + c.probeSlack()
 	case report.CauseDeadlineExceeded:
@@ -121,14 +121,14 @@ func lookAt(aim paste.Aim, death *report.Death, verb ...string) string {
 // memoryRemedy is for a death of which nothing else is known, as in a pasted text.
 func (c *clue) memoryRemedy() string {
 	if !c.overRequest() || c.isBystander() {
-		return "find the pod that filled the node, and limit it"
+		return "find the pod that filled the node"
 	}
 	used, whose := c.usage.mostUsed(), "the pod"
 	if len(c.usage.blamed) == 1 {
 		used, whose = c.usage.bytes, "container "+c.usage.blamed[0]
 	}
 	request := eviction.SuggestRequest(used)
-	change := "if it is the one that grew, limit it. If not, request " + units.Exact(request) + " of memory for " + whose
+	change := "find out whether it leaks. If it does not, request " + units.Exact(request) + " of memory for " + whose
 	if limit := c.usage.blamedLimit; limit > 0 && request > limit {
 		change += ", and raise its limit to match"
 	}

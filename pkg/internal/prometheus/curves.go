@@ -145,3 +145,57 @@ func (s *Store) WorkloadPeaks(ctx context.Context, namespace string, length time
 	}
 	return peaks, nil
 }
+
+// WorkloadCurves reads the usage of each container in the pods that are named after a workload, deleted pods included.
+// The samples are closer together towards the end, and each is the highest value of its step.
+func (s *Store) WorkloadCurves(ctx context.Context, workload snapshot.Subject, length time.Duration, end time.Time) ([]snapshot.ContainerCurve, error) {
+	r, err := s.read(ctx, periodOf(length, end, 1))
+	if err != nil {
+		return nil, err
+	}
+	// A controller cuts a long name short before it adds its own suffix.
+	const keptInPodNames = 40
+	prefix := workload.Name[:min(len(workload.Name), keptInPodNames)]
+	picked := r.scope.all(containers(workingSet).with(is("namespace", workload.Namespace), matches("pod", anyOf([]string{prefix})+".*")))
+
+	var all []snapshot.ContainerCurve
+	places := map[[2]string]int{}
+	for _, part := range finerTowards(end, length) {
+		rows, err := r.over(part).eachStep(picked.most(part.step).once(byName("container")))(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, each := range rows {
+			ref := each.Labels.ref()
+			key := [2]string{ref.Name, each.Labels.Container}
+			if _, seen := places[key]; !seen {
+				places[key] = len(all)
+				all = append(all, snapshot.ContainerCurve{Ref: ref, Container: each.Labels.Container})
+			}
+			for _, at := range each.Points {
+				all[places[key]].Samples = append(all[places[key]].Samples, at.sample())
+			}
+		}
+	}
+	for _, curve := range all {
+		slices.SortFunc(curve.Samples, func(a, b snapshot.Sample) int { return a.Time.Compare(b.Time) })
+	}
+	return all, nil
+}
+
+// finerTowards divides the time before an end into periods, latest first, whose steps grow with their age.
+func finerTowards(end time.Time, length time.Duration) (parts []period) {
+	start := end.Add(-length)
+	for _, tier := range []struct{ length, step time.Duration }{
+		{time.Hour, 15 * time.Second},
+		{units.Day, 2 * time.Minute},
+		{length, 30 * time.Minute},
+	} {
+		if end.After(start) {
+			part := stepping(min(tier.length, end.Sub(start)), end, tier.step)
+			parts = append(parts, part)
+			end = part.from
+		}
+	}
+	return parts
+}

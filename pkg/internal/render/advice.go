@@ -34,7 +34,6 @@ func (p *page) podAdvice(pod *report.Pod) {
 
 // remedyCommands follows a remedy that has been put in a sentence.
 func (p *page) remedyCommands(changes []report.Change) {
-	var all report.Change
 	steps := bySubject(changes)
 	for _, step := range steps {
 		change, label := &step[0], runLabel
@@ -44,19 +43,12 @@ func (p *page) remedyCommands(changes []report.Change) {
 		if change.Change == report.ChangeCapacity {
 			continue
 		}
+		if len(steps) > 1 && (change.Cautions != nil || change.Unproved != nil) {
+			p.field("For", changeSubject(change)+":")
+		}
+		p.fineprint(change)
 		p.changeCommands(change, label)
-		of := ""
-		if len(steps) > 1 {
-			of = "for " + change.Metadata.Name + ", "
-		}
-		for _, caution := range change.Cautions {
-			all.Cautions = append(all.Cautions, of+caution)
-		}
-		if change.Unproved != nil {
-			all.Unproved = append(all.Unproved, of+strings.Join(change.Unproved, "; "))
-		}
 	}
-	p.fineprint(&all)
 }
 
 func requestsEffect(pod *report.Pod) string {

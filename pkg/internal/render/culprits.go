@@ -11,34 +11,45 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// blame is one culprit on one node, at its largest, with the last death that it is blamed for.
+// blame is one workload or daemon that is a culprit, at its largest, with the first death that it is blamed for.
 type blame struct {
 	culprit report.Culprit
 	death   *report.Death
 	deaths  int
 }
 
-// blames has first those that are the likeliest for some death.
+// blames has first those that are the likeliest for some death. A culprit from history has an entry for each node.
 func blames(deaths []report.Death) []blame {
+	type identity struct {
+		name       report.Ref
+		kind, node string
+	}
 	var all []blame
-	for place := range 3 {
+	places := map[identity]int{}
+	for likelihood := range 3 {
 		for i := range deaths {
-			if death := &deaths[i]; place < len(death.Culprits) {
-				all = withBlame(all, death.Culprits[place], death)
+			death := &deaths[i]
+			if likelihood >= len(death.Culprits) {
+				continue
+			}
+			culprit := death.Culprits[likelihood]
+			id := identity{name: culprit.Ref()}
+			if owner := culprit.Workload; owner != nil {
+				id.kind, id.name.Name = owner.Kind, owner.Name
+			}
+			if !culprit.Weak {
+				id.node = death.Node
+			}
+			place, seen := places[id]
+			if !seen {
+				place, places[id] = len(all), len(all)
+				all = append(all, blame{culprit: culprit, death: death})
+			}
+			all[place].deaths++
+			if units.CompareKnown(culprit.GrewBytes, all[place].culprit.GrewBytes) > 0 {
+				all[place].culprit = culprit
 			}
 		}
-	}
-	return all
-}
-
-func withBlame(all []blame, culprit report.Culprit, death *report.Death) []blame {
-	place := slices.IndexFunc(all, func(b blame) bool { return b.culprit.Ref() == culprit.Ref() && b.death.Node == death.Node })
-	if place < 0 {
-		return append(all, blame{culprit: culprit, death: death, deaths: 1})
-	}
-	all[place].deaths++
-	if units.CompareKnown(culprit.GrewBytes, all[place].culprit.GrewBytes) > 0 {
-		all[place].culprit = culprit
 	}
 	return all
 }

@@ -31,6 +31,11 @@ func (p *Printer) Plan(plan *report.Plan, namespace string) error {
 	if left := leftOutOfPatches(plan.Items); p.Format.name == PatchFormat && left != nil {
 		defer p.Tell("No patch is written for " + units.Names(left) + "; leave out -o patch to see why.")
 	}
+	if !p.Format.Human() {
+		for _, warning := range plan.Warnings {
+			p.Tell("Warning: " + warning.Message + ".")
+		}
+	}
 	return p.print(answer{
 		document: plan,
 		notes:    plan.Notes,
@@ -86,6 +91,7 @@ func leftOutOfPatches(changes []report.Change) (names []string) {
 }
 
 func (p *page) plan(plan *report.Plan, namespace string) {
+	p.warnings(plan.Warnings)
 	if plan.First != nil {
 		p.firstStep(plan.First)
 		p.blank()
@@ -112,6 +118,23 @@ func (p *page) plan(plan *report.Plan, namespace string) {
 		p.outlooks(plan.Nodes)
 	}
 	p.say(plain, planTally(plan, steps, namespace))
+}
+
+// warnings stand above the commands that they are about.
+func (p *page) warnings(warnings []report.Note) {
+	shown := warnings
+	if !p.wide {
+		shown = warnings[:min(len(warnings), outlooksShown)]
+	}
+	for _, warning := range shown {
+		p.say(yellow, "Warning: "+warning.Message+".")
+	}
+	if len(shown) < len(warnings) {
+		p.say(faint, units.Count(len(warnings)-len(shown), "more warning")+"; -o wide shows them all.")
+	}
+	if len(shown) > 0 {
+		p.blank()
+	}
 }
 
 func (p *page) firstStep(step *report.FirstStep) {
@@ -144,7 +167,7 @@ func (p *page) step(number int, changes []report.Change) {
 	}
 	p.field("Short", describeShortage(first))
 	if first.IfALeak != nil {
-		p.field("Or", "if that is a leak, restart it under a lower limit. A pod that needs more is then OOM-killed again and again")
+		p.field("Or", "if that is a leak, roll it out with a lower limit. A pod that needs more is then OOM-killed again and again")
 		p.changes(first.IfALeak, leakLabel)
 	}
 }
@@ -157,16 +180,16 @@ func (p *page) changes(changes []report.Change, commandLabel string) {
 		p.field(label, describeChange(&changes[i]))
 		label = ""
 	}
-	if first.Culprit {
+	if first.Pattern == report.Growing {
 		p.field("Effect", "at that limit it is OOM-killed instead of its neighbours, so find why it grows")
 	}
 	if first.QOSClass != "" {
 		p.field("QoS", "its class becomes "+first.QOSClass)
 	}
+	p.fineprint(first)
 	if first.Pool != nil {
 		p.poolChange(first.Pool)
 	}
-	p.fineprint(first)
 	p.changeCommands(first, commandLabel)
 }
 
@@ -212,12 +235,15 @@ func describeChange(c *report.Change) string {
 		from = units.Bytes(*c.FromBytes)
 	}
 	text := what + ": " + from + " -> " + units.Exact(*c.ToBytes)
+	isGrowing := c.Pattern == report.Growing
 	switch {
-	case c.Change == report.ChangeLimit && !c.Culprit:
+	case c.Change == report.ChangeLimit && !isGrowing:
 		return text + ", as a request cannot be above it"
-	case c.UsageBytes == nil, c.Change == report.ChangeRequest && c.Culprit:
+	case c.Change == report.ChangeLimit && c.HealthyPeakBytes != nil:
+		return text + " (its healthy peak is " + size(c.HealthyPeakBytes) + ")"
+	case c.UsageBytes == nil, isGrowing:
 		return text
-	case c.SizedFrom == report.PeakUsage && !c.Culprit:
+	case c.SizedFrom == report.PeakUsage:
 		return text + " (its peak is " + size(c.UsageBytes) + ")"
 	}
 	return text + " (" + size(c.UsageBytes) + " used, in one sample)"
@@ -238,7 +264,9 @@ func (p *page) poolChange(pool *report.PoolChange) {
 		cost += "; today's pods would not fit"
 	}
 	p.field("Cost", cost)
-	p.field("Where", pool.Where)
+	if pool.KubeletConfig != "" {
+		p.field("Where", pool.Where)
+	}
 	for line := range strings.Lines(pool.KubeletConfig) {
 		p.command(strings.TrimSuffix(line, "\n"))
 	}
@@ -287,7 +315,7 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 		default:
 			proved++
 		}
-		if step[0].Culprit && step[0].Change == report.ChangeLimit {
+		if step[0].Pattern == report.Growing && step[0].Change == report.ChangeLimit {
 			culprits++
 		}
 	}
@@ -301,12 +329,12 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 	add(unproved, strconv.Itoa(unproved)+" to change, proved in part")
 	add(leaks, strconv.Itoa(leaks)+" to change only if it leaks")
 	add(short, strconv.Itoa(short)+" with no room for a change")
-	add(len(plan.Held), strconv.Itoa(len(plan.Held))+" at risk that no figure would help")
+	add(len(plan.Held), strconv.Itoa(len(plan.Held))+" to investigate")
 	add(plan.Unsized, strconv.Itoa(plan.Unsized)+" with no usage figures to size on")
 	add(pools, units.Count(pools, "pool")+" to change")
 	text := checked + ": " + cmp.Or(strings.Join(parts, "; "), "nothing to change") + "."
 	if culprits > 0 && len(plan.Nodes) > 0 {
-		text += " The headroom after is with each culprit at its limit."
+		text += " The headroom after is with each growing workload at its limit."
 	}
 	return text
 }

@@ -29,6 +29,7 @@ type KubeletConfig struct {
 	FeatureGates             map[FeatureGate]bool            `json:"featureGates,omitempty"`
 	LocalStorageIsolation    *bool                           `json:"localStorageCapacityIsolation,omitzero"`
 	MemorySwap               MemorySwap                      `json:"memorySwap,omitzero"`
+	MemoryManagerPolicy      string                          `json:"memoryManagerPolicy,omitempty"`
 }
 
 // MemorySwap says whether containers may swap.

@@ -108,3 +108,10 @@ type LeadUp struct {
 	Node          Curve
 	Pods, Daemons []Curve
 }
+
+// ContainerCurve is what one container used over time, oldest first.
+type ContainerCurve struct {
+	Ref
+	Container string
+	Samples   []Sample
+}

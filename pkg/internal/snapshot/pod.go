@@ -89,6 +89,9 @@ type Container struct {
 	// Applied is what the container runs with, kept while a resize makes it differ from the spec.
 	Applied *Requirements `json:"applied,omitzero"`
 
+	// RestartsOnMemoryResize is true if the resizePolicy for memory is RestartContainer.
+	RestartsOnMemoryResize bool `json:"restartsOnMemoryResize,omitzero"`
+
 	Running  bool   `json:"running,omitzero"`
 	Waiting  string `json:"waiting,omitempty"`
 	Restarts int32  `json:"restarts,omitzero"`

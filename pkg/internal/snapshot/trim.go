@@ -134,6 +134,8 @@ func startOf(state corev1.ContainerState) time.Time {
 func trimContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) Container {
 	wanted := newRequirements(spec.Resources)
 	c := Container{Name: spec.Name, Role: role, Requests: wanted.Requests, Limits: wanted.Limits}
+	c.RestartsOnMemoryResize = slices.Contains(spec.ResizePolicy,
+		corev1.ContainerResizePolicy{ResourceName: corev1.ResourceMemory, RestartPolicy: corev1.RestartContainer})
 	i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == spec.Name })
 	if i < 0 {
 		return c

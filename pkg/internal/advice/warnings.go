@@ -1,0 +1,64 @@
+package advice
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// warnOfTightNodes returns a warning for each node that the changes may leave in a worse state than it is in now.
+// It takes the worst of the simulated orders of events, with each growing workload at its limit.
+func (a *Advisor) warnOfTightNodes(s *settlement) (warnings []report.Note) {
+	changed := s.changed()
+	least := map[string]int64{}
+	for _, in := range a.worldsAtLimits(s) {
+		for _, node := range a.nodesTouched(in, changed) {
+			before, seen := least[node]
+			if headroom := in.headroom(node, nil); headroom != nil && (!seen || *headroom < before) {
+				least[node] = *headroom
+			}
+		}
+	}
+	for _, node := range slices.Sorted(maps.Keys(least)) {
+		warnings = append(warnings, a.warnIfWorse(node, *memoryOf(a.view(node)).Room(), least[node], "the changes to workloads")...)
+	}
+	return warnings
+}
+
+// cautionOfTightNodes gives those warnings to the changes themselves, for an answer that is not a plan.
+func (a *Advisor) cautionOfTightNodes(s *settlement) {
+	warnings := a.warnOfTightNodes(s)
+	if warnings == nil {
+		return
+	}
+	worlds := a.worlds(s)
+	for w, p := range s.changed() {
+		for _, warning := range warnings {
+			if slices.ContainsFunc(worlds, func(in *world) bool { return slices.Contains(in.nodesOf(w), warning.Nodes[0]) }) {
+				p.cautions = append(p.cautions, warning.Message)
+			}
+		}
+	}
+}
+
+// warnIfWorse goes by the user's --warn, because that decides which nodes the other commands show as tight.
+func (a *Advisor) warnIfWorse(node string, before, after int64, changes string) []report.Note {
+	warn := memoryOf(a.shown.Node(node)).Warn
+	var state report.State
+	switch {
+	case after < 0 && before >= 0:
+		state = report.Evicting
+	case after < warn && before >= warn:
+		state = report.Tight
+	default:
+		return nil
+	}
+	return []report.Note{{
+		ID: "plan-reduces-headroom",
+		Message: changes + " may leave " + node + " " + string(state) + ". Its headroom goes from " + units.Bytes(before) +
+			" to about " + units.Bytes(after) + ". Add capacity first",
+		Nodes: []string{node},
+	}}
+}
