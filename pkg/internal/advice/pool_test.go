@@ -76,6 +76,9 @@ func TestWhatAPoolIsTold(t *testing.T) {
 			for _, change := range plan.Items {
 				fragment, allocatable = change.Pool.KubeletConfig, change.Pool.AllocatableAfterBytes
 			}
+			if c.fragment != "" {
+				c.fragment = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n" + c.fragment
+			}
 			if fragment != c.fragment || allocatable != c.allocatable*mi {
 				t.Errorf("got %dMi with\n%s\nwant %dMi with\n%s", allocatable/mi, fragment, c.allocatable, c.fragment)
 			}
