@@ -29,6 +29,8 @@ type incident struct {
 	toTheEnd bool
 	// withHistory gives the plan a Prometheus, and makes the leak slow enough for that to show it.
 	withHistory bool
+	// postponed marks the workloads whose change the plan had no room for.
+	postponed map[string]bool
 }
 
 func drawIncident(seed uint64, nodes []*harness.Node) *incident {

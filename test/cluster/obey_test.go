@@ -63,7 +63,13 @@ func obey(t *testing.T, in *incident) {
 	for _, line := range printed {
 		in.lab.RunLine(t, line)
 	}
+	// While the leak holds the memory of its node, a workload that runs elsewhere must not be rolled out onto it.
 	changes := changesOf(&plan)
+	in.postponed = map[string]bool{}
+	for _, change := range changes {
+		in.postponed[change.Metadata.Name] = change.Change == report.ChangeCapacity && !in.withHistory
+	}
+	changes = slices.DeleteFunc(changes, func(c report.Change) bool { return in.postponed[c.Metadata.Name] })
 	for _, change := range changes {
 		isNewLimit := change.Change == report.ChangeLimit && change.FromBytes == nil
 		if change.Command == "" || change.Culprit != (change.Metadata.Name == leakerName) || isNewLimit && (!in.withHistory || !change.Culprit) {
@@ -77,7 +83,8 @@ func obey(t *testing.T, in *incident) {
 	pods := in.awaitRest(t)
 	checkChanged(t, changes, pods)
 	for _, pod := range harness.HeadroomJSON[report.PodList](t, in.lab, patiently("pods", "-n", in.namespace)...).Items {
-		if pod.Exposure != report.Shielded && !strings.HasPrefix(pod.Metadata.Name, leakerName) {
+		isOutOfReach := in.postponed[pod.Workload.Name] && pod.Node != in.nodes[0].Name
+		if pod.Exposure != report.Shielded && !isOutOfReach && !strings.HasPrefix(pod.Metadata.Name, leakerName) {
 			t.Errorf("%s is %s", pod.Metadata.Name, pod.Exposure)
 		}
 	}
@@ -211,7 +218,7 @@ func askForPlan(t *testing.T, in *incident) (plan report.Plan, printed []string)
 func checkNothingLeft(t *testing.T, in *incident) {
 	again := harness.HeadroomJSON[report.Plan](t, in.lab, in.planArgs()...)
 	isLeft := func(c report.Change) bool {
-		return in.withHistory || c.Metadata.Name != leakerName || c.Change != report.ChangeRequest
+		return in.withHistory || !in.postponed[c.Metadata.Name] && (c.Metadata.Name != leakerName || c.Change != report.ChangeRequest)
 	}
 	if slices.ContainsFunc(again.Items, isLeft) {
 		t.Errorf("a second plan is not empty:\n%s", in.lab.Headroom(t, in.planArgs()...).Stdout)

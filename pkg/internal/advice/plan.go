@@ -55,7 +55,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	})
 	nodes := a.nodesOf(scope, workloads)
 	s := a.settleIn(scope, proposals, a.tightestOf(nodes))
-	s.wholeNode = scope.HasPools()
+	s.wholeNode = s.tightest == "" || a.coversNode(scope, s.tightest)
 	plan := &report.Plan{
 		TypeMeta: report.Type("Plan"),
 		Warnings: a.warnOfTightNodes(s),
@@ -88,6 +88,13 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		plan.Since = a.snap.TakenAt.Add(-a.history.Window)
 	}
 	return plan, nil
+}
+
+// coversNode reports whether a scope has every workload on a node that the kubelet can evict.
+func (a *Advisor) coversNode(scope Scope, node string) bool {
+	return !slices.ContainsFunc(a.view(node).Pods, func(pod nodeview.Pod) bool {
+		return !eviction.Critical(pod.Pod) && !scope.has(a.workloadOf(pod.Pod.Ref(), nil))
+	})
 }
 
 func (a *Advisor) checkScope(scope Scope, workloads []*workload) (err error) {
