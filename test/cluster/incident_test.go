@@ -157,7 +157,8 @@ func measuresAtRest(node *harness.Node, pods []*corev1.Pod) error {
 			held += mib
 		}
 		got := memory.Pods[keyOf(pod)].WorkingSetBytes
-		if !isAbout(got, held) {
+		// A plan from one sample leaves the leaker as large as it has grown.
+		if !isAbout(got, held) && (pod.Labels["app"] != leakerName || got < held*harness.MiB) {
 			return fmt.Errorf("%s uses %.1fMi, not %dMi", pod.Name, mebibytes(got), held)
 		}
 		total += got
