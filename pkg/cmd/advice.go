@@ -96,7 +96,7 @@ func (s *session) history(ctx context.Context, views *nodeview.Views, back hinds
 		history.Growers, err = growersOn(ctx, archive, views)
 	}
 	if err == nil {
-		history.Curves, err = curvesOfCauses(ctx, archive, views, history.WithGrowers(back.growers))
+		history.Curves, err = curvesOfSuspects(ctx, archive, views, history.WithGrowers(back.growers))
 	}
 	if err == nil && back.pools {
 		history.Span, err = archive.Span(ctx, nil, history.Window, snap.TakenAt)
@@ -107,12 +107,12 @@ func (s *session) history(ctx context.Context, views *nodeview.Views, back hinds
 	return history, nil
 }
 
-// curvesOfCauses reads the usage over time of the workloads that the rest of the history points to.
-func curvesOfCauses(ctx context.Context, archive *source.Archive, views *nodeview.Views, history advice.History) (
+// curvesOfSuspects reads the usage over time of the workloads that the rest of the history points to.
+func curvesOfSuspects(ctx context.Context, archive *source.Archive, views *nodeview.Views, history advice.History) (
 	map[snapshot.Subject][]snapshot.ContainerCurve, error,
 ) {
 	curves := map[snapshot.Subject][]snapshot.ContainerCurve{}
-	for _, workload := range advice.New(views, history).ProbableCauses() {
+	for _, workload := range advice.New(views, history).Suspects() {
 		read, err := archive.WorkloadCurves(ctx, workload, history.Window, views.Snapshot().TakenAt)
 		if err != nil {
 			return nil, err

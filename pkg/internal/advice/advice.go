@@ -25,7 +25,7 @@ type History struct {
 	// Deaths have their culprits, and Growers are who is filling each node that is tight, or soon will be.
 	Deaths  []report.Death
 	Growers map[string][]report.Culprit
-	// Curves are the usage over time of the workloads that ProbableCauses names.
+	// Curves are the usage over time of the workloads that Suspects names.
 	Curves map[snapshot.Subject][]snapshot.ContainerCurve
 	// Span is read only for a plan that covers pools.
 	Span *snapshot.Span

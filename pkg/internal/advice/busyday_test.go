@@ -73,7 +73,7 @@ func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 			blamed := report.Culprit{Kind: report.PodCulprit, Namespace: pod.Namespace, Name: pod.Name}
 			history := History{Window: time.Hour, Growers: map[string][]report.Culprit{pod.Node: {blamed}}}
 			history.Curves = map[snapshot.Subject][]snapshot.ContainerCurve{}
-			for _, workload := range New(views, history).ProbableCauses() {
+			for _, workload := range New(views, history).Suspects() {
 				history.Curves[workload] = curvesUntil(series, workload, snap.TakenAt)
 			}
 			plan, err := New(views, history).Plan(Scope{})
@@ -87,6 +87,9 @@ func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 				t.Errorf("%s: %s", file, first.Command)
 			}
 			for _, item := range plan.Items {
+				if strings.HasSuffix(file, "3-evicted.json.gz") && isLeak(item.Metadata.Name) && item.Change == report.ChangeRequest {
+					t.Errorf("with %s blamed, %s gets a larger request", pod.Name, item.Metadata.Name)
+				}
 				for _, change := range append(item.IfALeak, item) {
 					if change.Change != report.ChangeLimit || change.FromBytes != nil && *change.ToBytes > *change.FromBytes {
 						continue
@@ -99,8 +102,9 @@ func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 			}
 		}
 	}
-	t.Log(limited)
-	if !limited["2-leaking.json.gz session-api"] {
-		t.Errorf("the leak gets no limit; only %v do", limited)
+	for _, want := range []string{"2-leaking.json.gz session-api", "3-evicted.json.gz session-api", "6-second-leak-evicted.json.gz ledger"} {
+		if !limited[want] {
+			t.Errorf("%s gets no limit; only %v do", want, limited)
+		}
 	}
 }

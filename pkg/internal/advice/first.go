@@ -56,6 +56,9 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 		return pod != nil && pod.Active() && !pod.Terminating()
 	}
 	culprits := a.Filling(node)
+	if p := s.urgent(); p != nil {
+		culprits = []report.Culprit{p.workload.blame.culprit}
+	}
 	switch i := slices.IndexFunc(culprits, isLive); {
 	case i >= 0:
 		step.Message += ". The probable cause is " + culprits[i].Ref().String()

@@ -35,6 +35,8 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 	limit := spare.choose(max(wanted, c.Requests.Memory), max(needed, c.Requests.Memory-1))
 
 	switch {
+	case had > 0 && spare.node == "":
+		p.held = "find why it grows. The headroom of its nodes is unknown, so its limit of " + units.Bytes(had) + " could not be checked"
 	case had > 0 && a.holds(w, c.Name, had):
 		p.held = "find why it grows. " + w.heldBy(c.Name, had)
 	case had > 0 && (limit == 0 || limit >= had || c.Limits.Memory == 0):

@@ -20,8 +20,9 @@ func (w *workload) mayBeALeak() bool { return w.blame != nil && w.growth == nil 
 // proposeForUnproven returns the ordinary proposal for the workload, or one that says why it is left alone.
 func (a *Advisor) proposeForUnproven(w *workload) *proposal {
 	p := a.proposeForVictim(w)
+	wasSeenGrowing := !w.blame.culprit.Weak && !a.isAtHealthyLevel(w)
 	switch {
-	case p == nil, p.options != nil && a.mayStillGrow(w):
+	case p == nil, p.options != nil && wasSeenGrowing:
 		return &proposal{workload: w, held: a.whyUnproven(w)}
 	case p.options != nil:
 		p.reason = "it is over its request. It may also be a leak, so its request is raised last, when every neighbour on " +
@@ -30,10 +31,10 @@ func (a *Advisor) proposeForUnproven(w *workload) *proposal {
 	return p
 }
 
-// mayStillGrow reports whether a pod was seen to grow, and has not been shown to be at a healthy level since.
-func (a *Advisor) mayStillGrow(w *workload) bool {
+// isAtHealthyLevel reports whether the workload's curves have a healthy peak that covers what it uses now.
+func (a *Advisor) isAtHealthyLevel(w *workload) bool {
 	main := w.mainContainer(a.modelOf(w), a.wholeUsage(w))
-	return !w.blame.culprit.Weak && main != nil && trend.IsHigher(a.presentUse(w, main.Name), w.healthyPeaks[main.Name])
+	return main != nil && w.healthyPeaks[main.Name] > 0 && !trend.IsHigher(a.presentUse(w, main.Name), w.healthyPeaks[main.Name])
 }
 
 // whyUnproven says what the evidence shows, and what it cannot show.
@@ -43,7 +44,7 @@ func (a *Advisor) whyUnproven(w *workload) string {
 	switch {
 	case w.healthyPeaks == nil && a.history.Window == 0:
 		return text + "It needs history to judge whether that is a leak; add --prometheus auto"
-	case container == nil || w.healthyPeaks[container.Name] == 0 || a.mayStillGrow(w):
+	case !a.isAtHealthyLevel(w):
 		return text + "It needs more history to judge whether that is a leak"
 	}
 	peak := w.healthyPeaks[container.Name]

@@ -25,7 +25,7 @@ type workload struct {
 	peaks            []snapshot.Peak
 	// blame is set for a culprit.
 	blame *blame
-	// healthyPeaks has each container of a culprit whose curves were read. growth is set if they show that it grows.
+	// healthyPeaks has each container of a workload whose curves were read. growth is set if they show that it grows.
 	healthyPeaks map[string]int64
 	growth       *growth
 

@@ -149,10 +149,10 @@ func (s *Store) WorkloadPeaks(ctx context.Context, namespace string, length time
 // WorkloadCurves reads the usage of each container in the pods that are named after a workload, deleted pods included.
 // The samples are closer together towards the end, and each is the highest value of its step.
 func (s *Store) WorkloadCurves(ctx context.Context, workload snapshot.Subject, length time.Duration, end time.Time) ([]snapshot.ContainerCurve, error) {
-	r, err := s.read(ctx, periodOf(length, end, 1))
-	if err != nil {
+	if _, err := s.Connect(ctx); err != nil {
 		return nil, err
 	}
+	r := reader{client: s.client.Load(), scope: scope{always: s.address.matchers}}
 	// A controller cuts a long name short before it adds its own suffix.
 	const keptInPodNames = 40
 	prefix := workload.Name[:min(len(workload.Name), keptInPodNames)]
