@@ -97,9 +97,9 @@ type Displaced struct {
 	ReplacementNode     string   `json:"replacementNode,omitempty"`
 	Victims             []Victim `json:"victims,omitempty"`
 	NotModelled         []string `json:"notModelled,omitempty"`
-	// Command frees a pod that is stuck, at a Risk.
-	Command string `json:"command,omitempty"`
+	// Command frees a pod that is stuck, and Risk is its warning. Both are set only if the node is unreachable now.
 	Risk    string `json:"risk,omitempty"`
+	Command string `json:"command,omitempty"`
 	// BlocksDrain says why kubectl drain would stop at this pod.
 	BlocksDrain string `json:"blocksDrain,omitempty"`
 	// DrainFlags are those that kubectl drain needs for this pod.

@@ -50,7 +50,7 @@ func recorded() []scenario {
 		}},
 		{name: "after a node is lost", recording: "node-loss/after", lines: []string{
 			"nodes --group-by kubernetes.io/os", "nodes worker-b", "pods -A", "pod db-0", "why -A",
-			"fit too-big-85c4df4859-vj58w",
+			"fit too-big-85c4df4859-vj58w", "outage worker-b",
 		}},
 	}
 }

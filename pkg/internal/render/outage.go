@@ -69,30 +69,44 @@ func (p *page) outageSummary(headline string, list *report.OutageList) {
 	p.fields("Down", describeDowntime(list.Downtime))
 	p.fields("Short", describeShortfalls(list.Workloads))
 
-	var victims, unmodelled, commands []string
-	risk := ""
+	var victims, unmodelled []string
 	for i := range list.Items {
 		d := &list.Items[i]
 		for _, victim := range d.Victims {
 			victims = append(victims, victimFate(victim))
 		}
 		unmodelled = append(unmodelled, d.NotModelled...)
-		if d.Command != "" && !slices.Contains(commands, d.Command) {
-			commands = append(commands, d.Command)
-			risk = cmp.Or(risk, d.Risk)
-		}
 	}
 	p.fields("Victims", victims)
 	p.fields("Risk", describeEvictions(list.Survivors))
 	p.fields("Timing", describeRaces(list.Races))
-	p.commands("Free", commands)
-	p.field("", risk)
+	p.recoveryCommands(list.Items)
 	if unmodelled != nil {
 		slices.Sort(unmodelled)
 		p.field("Unless", "not modelled: "+units.Names(slices.Compact(unmodelled)))
 	}
 	if list.Assumptions != nil && p.wide {
 		p.field("Assumes", strings.Join(list.Assumptions, " "))
+	}
+}
+
+// recoveryCommands writes each warning, and below it the commands that it applies to.
+func (p *page) recoveryCommands(items []report.Displaced) {
+	var warnings []string
+	commands := map[string][]string{}
+	for i := range items {
+		d := &items[i]
+		if d.Command == "" || slices.Contains(commands[d.Risk], d.Command) {
+			continue
+		}
+		if commands[d.Risk] == nil {
+			warnings = append(warnings, d.Risk)
+		}
+		commands[d.Risk] = append(commands[d.Risk], d.Command)
+	}
+	for _, warning := range warnings {
+		p.field("Warning", warning)
+		p.commands("Run", commands[warning])
 	}
 }
 

@@ -59,7 +59,9 @@ func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
 	}
 	for _, info := range node.Pods {
 		p := r.pods[info]
-		if p.active() {
+		// On a node that is already unreachable, a deleted pod can still keep its controller from replacing it.
+		stuck := p.state == Terminating && node.Node.Unreachable() && p.workload.waitsUntilGone()
+		if p.active() || stuck {
 			r.note(p).Displaced = true
 			p.record.Workload.Disrupted = true
 		}

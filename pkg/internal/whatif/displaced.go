@@ -92,21 +92,25 @@ func (o *outage) offerRemedy(item *report.Displaced, p *simulation.Pod, e ending
 	switch {
 	case o.query.Mode != PowerCut:
 	case e.fate == report.Stuck:
-		o.offer(item, "only once the machine is really off: if it still runs, two copies write to the same data",
+		o.offer(item, p.Node, "If it still runs, two copies of the pod can write to the same data.",
 			"delete", "pod", paste.Name(p.Spec.Name), "-n", p.Spec.Namespace, "--force", "--grace-period=0")
 	case holder != nil && holder.Displaced:
 		item.Reason = "volume " + e.last.Disk + " stays attached: at least 6m more, possibly until someone acts"
-		o.offer(item, "only once the machine is really off: detaching a disk that is in use can corrupt it",
+		o.offer(item, holder.Node, "Detaching a disk that is in use can corrupt its data.",
 			"taint", "node", paste.Name(holder.Node), "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")
 	}
 }
 
-func (o *outage) offer(item *report.Displaced, risk string, args ...string) {
+// offer adds a command only if the node is unreachable now. On a node that is up, the command could destroy data.
+func (o *outage) offer(item *report.Displaced, nodeName, risk string, args ...string) {
+	if node := o.snap.Node(nodeName); node == nil || !node.Unreachable() || o.snap.IsPast() {
+		return
+	}
 	aim := paste.For(o.snap)
 	item.Command = aim.Change(args...)
-	item.Risk = risk
+	item.Risk = "Make sure that the machine is powered off before you run this command. " + risk
 	if caution := aim.Caution(); caution != "" {
-		item.Risk += "; " + caution
+		item.Risk += " Check the context (" + caution + ")."
 	}
 }
 
