@@ -23,6 +23,7 @@ type runFunc = func(*cobra.Command, []string) error
 
 // spellingOut lets a command take a prefix of a name, or its shortened form. It first runs with the name
 // as it was typed, so that a whole name costs no request and is never taken for another's prefix.
+// A CI check needs the whole name, or it could pass for an object that was not meant.
 func (g *globalFlags) spellingOut(run runFunc) runFunc {
 	return func(command *cobra.Command, args []string) error {
 		args = withoutEstimateMarks(args)
@@ -35,6 +36,9 @@ func (g *globalFlags) spellingOut(run runFunc) runFunc {
 			if !isShort {
 				return err
 			}
+			if flag := g.ciCheckFlag(command); flag != "" {
+				return fmt.Errorf("%w With --%s, a name must be exact", short, flag)
+			}
 			whole := spelledOut(args, short)
 			if slices.Equal(whole, args) {
 				return err
@@ -45,6 +49,19 @@ func (g *globalFlags) spellingOut(run runFunc) runFunc {
 			args = whole
 		}
 	}
+}
+
+// ciCheckFlag returns the name of a flag that asks for a CI check, or "" if none was given.
+func (g *globalFlags) ciCheckFlag(command *cobra.Command) string {
+	for _, name := range []string{"fail-below", "fail-on"} {
+		if command.Flags().Changed(name) {
+			return name
+		}
+	}
+	if g.strict {
+		return "strict"
+	}
+	return ""
 }
 
 // withoutEstimateMarks is for a name that was copied from a table with the ~ before it.
