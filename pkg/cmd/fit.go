@@ -39,8 +39,8 @@ in it. Each workload is unchanged, completes or stalls. With a pod's name, it ex
   kubectl headroom fit -f deploy.yaml
   helm template shop ./chart | kubectl headroom fit -f -
 
-  # In a pipeline: exit 2 unless every workload comes up and nothing is preempted
-  kubectl headroom fit -f release/ --fail-on preempts
+  # In a pipeline: exit with 2 unless every workload comes up and no pod is preempted or at risk
+  kubectl headroom fit -f release/ --fail-on risk
 
   # Is there room for three more of this size?
   kubectl headroom fit --requests memory=2Gi,cpu=500m --replicas 3

@@ -46,7 +46,10 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
 
   # Can we lose any one node? Any one zone?
   kubectl headroom outage --each
-  kubectl headroom outage --each=zone`,
+  kubectl headroom outage --each=zone
+
+  # In a pipeline: exit with 2 unless any one node can be lost without downtime or evictions
+  kubectl headroom outage --each --fail-on risk`,
 		ValidArgsFunction: global.completeNames(source.Nodes),
 		RunE:              global.spellingOut(runWith(f.toOptions)),
 	}
@@ -59,8 +62,9 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
 	flags.BoolVar(&f.drain, "drain", false, "The nodes are drained")
 	flags.BoolVar(&f.query.Serial, "serial", false, "With --drain: one node at a time, each returning empty, as in an upgrade")
 	flags.IntVar(&f.query.Surge, "surge", 0, "With --serial: this many spare nodes join first")
-	choiceFlag(command, flags, &f.failOn, "fail-on", "Exit 2 on this, or on a level before it",
-		string(whatif.OnPending), string(whatif.OnDowntime))
+	choiceFlag(command, flags, &f.failOn, "fail-on",
+		"Exit with 2 if a pod does not come back (pending), also on downtime, or also if a remaining node may evict (risk)",
+		string(whatif.OnPending), string(whatif.OnDowntime), string(whatif.OnRisk))
 	choiceFlag(command, flags, &f.each, "each", "Lose each in turn, worst first", "node", "zone")
 	flags.Lookup("each").NoOptDefVal = "node"
 	f.registerTimings(flags)

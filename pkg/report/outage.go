@@ -41,6 +41,8 @@ type OutageList struct {
 	Races   []Race        `json:"races,omitempty"`
 	// Undecided names what was not read or is not modelled, and might change the answer. No gate passes with any.
 	Undecided []string `json:"undecided,omitempty"`
+	// UncheckedRisks names the headroom and the usage that are unknown. With any, --fail-on risk does not pass.
+	UncheckedRisks []string `json:"uncheckedRisks,omitempty"`
 }
 
 // TouchedWorkload is a workload that loses a pod.
@@ -157,4 +159,6 @@ type Scenario struct {
 	LeastHeadroomBytes *int64 `json:"leastHeadroomBytes,omitempty"`
 	// Harm names the first thing on which --fail-on pending fails.
 	Harm string `json:"harm,omitempty"`
+	// EvictionRisk names a remaining node that would evict pods, or says why that is unknown. It fails --fail-on risk.
+	EvictionRisk string `json:"evictionRisk,omitempty"`
 }

@@ -70,6 +70,7 @@ func (c *ControlPlane) Upgrade(pool []*snapshot.Node, surge int) *Story {
 		for i := range surge {
 			spares = append(spares, r.addSpare(c.cluster.Node(pool[i%len(pool)].Name), i+1))
 		}
+		r.story.Spares = r.spares
 		r.settle()
 		for _, member := range pool {
 			node := c.cluster.Node(member.Name)

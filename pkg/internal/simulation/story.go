@@ -24,6 +24,8 @@ type Story struct {
 	ControlPlaneLoses []string
 	// Steps are those of a pool's upgrade, up to the one that sticks.
 	Steps []Step
+	// Spares maps each node that an upgrade adds to the node that it is a copy of.
+	Spares map[string]string
 }
 
 // Move is a pod's arrival on a node, or its leaving.

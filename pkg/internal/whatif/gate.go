@@ -10,12 +10,12 @@ import (
 // Gate is a level of --fail-on. Each fails on all that those before it do.
 type Gate string
 
-// The levels. OnPreempts and OnRisk are fit's, and OnDowntime is outage's.
+// The levels. Only fit has OnPreempts, and only outage has OnDowntime.
 const (
 	OnPending  Gate = "pending"
 	OnPreempts Gate = "preempts"
-	OnRisk     Gate = "risk"
 	OnDowntime Gate = "downtime"
+	OnRisk     Gate = "risk"
 )
 
 // FitFails returns why an answer of `fit` does not pass a gate, or "".
@@ -88,11 +88,24 @@ func firstRisk(list *report.FitList) string {
 // OutageFails returns why an answer of `outage` does not pass a gate, or "".
 func OutageFails(list *report.OutageList, gate Gate) string {
 	reason := cmp.Or(lastingHarm(list), first(list.Undecided))
-	if gate == OnDowntime && len(list.Downtime) > 0 {
+	if gate != OnPending && len(list.Downtime) > 0 {
 		down := list.Downtime[0]
 		reason = cmp.Or(reason, down.Workload.Kind+" "+down.Namespace+"/"+down.Workload.Name+" has no ready replica at some moment")
 	}
+	if gate == OnRisk {
+		reason = cmp.Or(reason, evictionRisk(list))
+	}
 	return reason
+}
+
+// evictionRisk names a remaining node that would evict pods, or else says why that could not be checked.
+func evictionRisk(list *report.OutageList) string {
+	for _, node := range list.Survivors {
+		if node.Overcommitted {
+			return node.Name + " would run out of headroom"
+		}
+	}
+	return first(list.UncheckedRisks)
 }
 
 // lastingHarm names a drain that blocks, or a pod that should come back and does not.
@@ -130,8 +143,10 @@ func ScenariosFail(list *report.ScenarioList, gate Gate) string {
 		switch {
 		case scenario.Harm != "":
 			return without + scenario.Harm
-		case gate == OnDowntime && scenario.WorkloadsDown > 0:
+		case gate != OnPending && scenario.WorkloadsDown > 0:
 			return without + "a workload has no ready replica at some moment"
+		case gate == OnRisk && scenario.EvictionRisk != "":
+			return without + scenario.EvictionRisk
 		}
 	}
 	return first(list.Undecided)

@@ -91,6 +91,27 @@ func (l *load) useOfReplicas(w *simulation.Workload) int64 {
 	return use
 }
 
+// spareHeadroom estimates the headroom of an empty spare node from the node that it is a copy of, or returns nil.
+// The spare's DaemonSet pods are taken to use what they use on the original.
+func (l *load) spareHeadroom(spare, original string) *int64 {
+	today := l.today.headroom(original)
+	if today == nil {
+		return nil
+	}
+	room := *today
+	for _, pod := range l.today.view(original).Pods {
+		if !pod.Pod.Static && pod.Pod.Owner.Kind != snapshot.KindDaemonSet {
+			room += ptr.Deref(pod.Usage.WorkingSet, 0)
+		}
+	}
+	for _, move := range l.moves[spare] {
+		if move.Arrives && tiedToNode(move.Pod) {
+			room += l.memoryOf(move.Pod) // The spare's growth counts this pod a second time.
+		}
+	}
+	return &room
+}
+
 // ceilingOf returns the most that a pod's limits let it use.
 func ceilingOf(pod *snapshot.Pod) int64 { return cmp.Or(eviction.PodLimit(pod), units.Most) }
 

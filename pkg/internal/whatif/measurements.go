@@ -45,6 +45,14 @@ func (m *measurements) headroom(node string) *int64 {
 	return m.view(node).Gauge(eviction.Memory).Room()
 }
 
+// isHeadroomReliable is false if a node's headroom is unknown, rests on a failed or stale read,
+// or is an estimate for a node that reports memory pressure.
+func (m *measurements) isHeadroomReliable(node string) bool {
+	view := m.view(node)
+	memory := view.Gauge(eviction.Memory)
+	return memory.Known() && memory.Pressure == nil && !view.Usage.Sample.Stale && len(view.Doubts()) == 0
+}
+
 // basis returns that of a node's headroom.
 func (m *measurements) basis(node string) report.Basis {
 	return m.view(node).Gauge(eviction.Memory).Basis

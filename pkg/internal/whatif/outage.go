@@ -101,6 +101,7 @@ func (o *outage) play(lost []*snapshot.Node, explain bool) (*report.OutageList, 
 		Downtime:          describeDowntime(touched, o.query.Mode),
 		Survivors:         o.survivors(story, explain),
 	}
+	list.UncheckedRisks = o.uncheckedRisks(story, list.Survivors)
 	for _, p := range displacedPods(story) {
 		item := o.describeDisplaced(p, story)
 		list.Items = append(list.Items, item)
@@ -160,24 +161,24 @@ func (o *outage) lostNodes(lost []*snapshot.Node, story *simulation.Story) (node
 func (o *outage) survivors(story *simulation.Story, explain bool) (survivors []report.Survivor) {
 	arrivals := map[string]int{}
 	for _, move := range story.Moves {
-		p := move.Pod
-		if move.Arrives && p.Predecessor != nil && !p.OnDeadNode && o.snap.Node(p.Node) != nil {
-			arrivals[p.Node]++
+		if isReplacementArriving(move) {
+			arrivals[move.Pod.Node]++
 		}
 	}
 	added := newLoad(o.today, story)
 	for _, node := range slices.Sorted(maps.Keys(arrivals)) {
-		survivor := report.Survivor{
-			Name:          node,
-			Arrivals:      arrivals[node],
-			HeadroomBytes: o.today.headroom(node),
-			HeadroomBasis: o.today.basis(node),
+		survivor := report.Survivor{Name: node, Arrivals: arrivals[node]}
+		original, isSpare := story.Spares[node]
+		if !isSpare {
+			survivor.HeadroomBytes, survivor.HeadroomBasis = o.today.headroom(node), o.today.basis(node)
+		} else if room := added.spareHeadroom(node, original); room != nil {
+			survivor.HeadroomBytes, survivor.HeadroomBasis = room, report.Estimated
 		}
 		if today := survivor.HeadroomBytes; today != nil {
 			survivor.HeadroomAfterBytes = new(*today - added.peaks[node].growth)
 			survivor.Overcommitted = *survivor.HeadroomAfterBytes < 0
 		}
-		if survivor.Overcommitted && explain {
+		if survivor.Overcommitted && explain && !isSpare {
 			survivor.Evicts = added.evicted(node, added.peaks[node])
 		}
 		survivors = append(survivors, survivor)
@@ -186,6 +187,26 @@ func (o *outage) survivors(story *simulation.Story, explain bool) (survivors []r
 		return units.CompareKnown(a.HeadroomAfterBytes, b.HeadroomAfterBytes)
 	})
 	return survivors
+}
+
+func isReplacementArriving(move simulation.Move) bool {
+	return move.Arrives && move.Pod.Predecessor != nil && !move.Pod.OnDeadNode
+}
+
+// uncheckedRisks names what is needed to tell whether the survivors would evict, and is unknown.
+func (o *outage) uncheckedRisks(story *simulation.Story, survivors []report.Survivor) (unchecked []string) {
+	for _, survivor := range survivors {
+		if !o.today.isHeadroomReliable(cmp.Or(story.Spares[survivor.Name], survivor.Name)) {
+			unchecked = append(unchecked, "the headroom of "+survivor.Name+" is unknown")
+		}
+	}
+	for _, move := range story.Moves {
+		moved := move.Pod.Predecessor
+		if isReplacementArriving(move) && !moved.New && !moved.Spec.Idle() && o.today.usage(moved.Spec).WorkingSet == nil {
+			unchecked = append(unchecked, "the usage of "+moved.Spec.Key()+" is unknown")
+		}
+	}
+	return unchecked
 }
 
 // describeSteps tells an upgrade node by node.

@@ -64,6 +64,7 @@ func summarise(name string, outcome *report.OutageList) report.Scenario {
 		Metadata:      report.Metadata{Name: name},
 		WorkloadsDown: len(outcome.Downtime),
 		Harm:          lastingHarm(outcome),
+		EvictionRisk:  evictionRisk(outcome),
 	}
 	victimsReplaced := true
 	for i := range outcome.Items {
