@@ -167,11 +167,14 @@ type Obstacle struct {
 	Nodes  []string `json:"nodes"`
 }
 
-// WouldFit is the largest smaller request that fits as things are.
+// WouldFit is the largest smaller request that fits as things are, and is within the headroom of each node that it fits.
 type WouldFit struct {
 	Node              string `json:"node"`
 	RequestBytes      int64  `json:"requestBytes"`
 	RequestMillicores int64  `json:"requestMillicores"`
+	// HeadroomBytes is that of Node. It is absent when it is unknown, and then only requests were checked.
+	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
+	HeadroomBasis Basis  `json:"headroomBasis,omitempty"`
 }
 
 // HeldRoom is what one pod's pending resize keeps from other pods.

@@ -31,10 +31,7 @@ func (p *page) fit(f *report.Fit) {
 	if f.SchedulerMessage != "" {
 		p.field("Today", "the scheduler says: "+f.SchedulerMessage)
 	}
-	if smaller := f.WouldFit; smaller != nil {
-		p.field("Fix", fmt.Sprintf("%dMi of memory and %dm of CPU would fit on %s",
-			smaller.RequestBytes/units.Mi, smaller.RequestMillicores, smaller.Node))
-	}
+	p.field("Fix", describeWouldFit(f.WouldFit))
 	p.field("Fix", f.Remedy)
 	if f.Autoscaler != "" {
 		p.field("Maybe", "a node may be on its way, as "+f.Autoscaler+" runs here")
@@ -42,6 +39,18 @@ func (p *page) fit(f *report.Fit) {
 	if f.NotModelled != nil {
 		p.field("Unless", "not modelled: "+strings.Join(slices.Compact(f.NotModelled), ", "))
 	}
+}
+
+func describeWouldFit(smaller *report.WouldFit) string {
+	if smaller == nil {
+		return ""
+	}
+	text := fmt.Sprintf("%dMi of memory and %dm of CPU would fit on %s",
+		smaller.RequestBytes/units.Mi, smaller.RequestMillicores, smaller.Node)
+	if smaller.HeadroomBytes == nil {
+		text += ". Only requests were checked, because the node's headroom is unknown"
+	}
+	return text
 }
 
 func describeVerdict(f *report.Fit) string {

@@ -101,22 +101,26 @@ func (c *Cluster) Explain(p *PodInfo) *Decision { return &Decision{cycle: c.newC
 // Refusals says why the pod does not fit a node as it is.
 func (d *Decision) Refusals(node *NodeInfo) []Refusal { return d.cycle.refusals(node) }
 
-// LargestFit returns the largest part of the pod's request that would fit as things are, and where, or a nil node.
-func (d *Decision) LargestFit() (request snapshot.Resources, on *NodeInfo) {
+// PartialFit is the largest part of a pod's request that would fit on one node as things are.
+type PartialFit struct {
+	Node    string
+	Request snapshot.Resources
+	// Share is what remains of the resource that is cut most, from 0 to 1.
+	Share float64
+}
+
+// PartialFits returns an entry for each node on which the pod would fit with a smaller request.
+func (d *Decision) PartialFits() (fits []PartialFit) {
 	cy := d.cycle
-	var bestShare float64
 	for _, node := range cy.cluster.Nodes {
 		if !cy.filter(node).Short() {
 			continue
 		}
-		smaller, share := cy.shrinkToFit(node)
-		if share > bestShare && cy.fitsWithRequest(smaller, node) {
-			request = smaller
-			on = node
-			bestShare = share
+		if smaller, share := cy.shrinkToFit(node); share > 0 && cy.fitsWithRequest(smaller, node) {
+			fits = append(fits, PartialFit{Node: node.Name(), Request: smaller, Share: share})
 		}
 	}
-	return request, on
+	return fits
 }
 
 // shrinkToFit cuts the pod's request to what is free on a node. share is what remains of the resource that is cut most.

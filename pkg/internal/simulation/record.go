@@ -159,9 +159,9 @@ func (r *run) hindranceOf(p *pod) *Hindrance {
 	slices.SortStableFunc(h.Obstacles, func(a, b Obstacle) int {
 		return cmp.Or(trueFirst(a.resolvable, b.resolvable), cmp.Compare(len(b.Nodes), len(a.Nodes)))
 	})
-	if smaller, node := why.LargestFit(); node != nil {
-		h.Smaller = smaller
-		h.SmallerOn = node.Name()
+	h.PartialFits = why.PartialFits()
+	if len(h.PartialFits) > 0 {
+		h.Smaller = slices.MaxFunc(h.PartialFits, func(a, b PartialFit) int { return cmp.Compare(a.Share, b.Share) }).Request
 	}
 	return h
 }

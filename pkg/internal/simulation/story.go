@@ -3,6 +3,7 @@ package simulation
 import (
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -205,10 +206,13 @@ type Alternative struct {
 type Hindrance struct {
 	// Obstacles has first those of the nodes that it came closest to.
 	Obstacles []Obstacle
-	// Smaller is the largest part of its request that would fit, on SmallerOn.
-	Smaller   snapshot.Resources
-	SmallerOn string
+	// PartialFits says how much of its request the scheduler has room for on each node. Smaller is the largest of those.
+	PartialFits []PartialFit
+	Smaller     snapshot.Resources
 }
+
+// PartialFit is the part of a pod's request that the scheduler has room for on one node.
+type PartialFit = scheduling.PartialFit
 
 // Obstacle is a reason that keeps a pod off some nodes.
 type Obstacle struct {

@@ -35,10 +35,11 @@ func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
 		return nil, err
 	}
 	f := &fitter{
-		inquiry:  q,
-		list:     &report.FitList{TypeMeta: report.Type("PodFitList"), Items: []report.Fit{}},
-		resizes:  pendingResizes(q.snap),
-		reported: sets.New[*simulation.Pod](),
+		inquiry:     q,
+		list:        &report.FitList{TypeMeta: report.Type("PodFitList"), Items: []report.Fit{}},
+		resizes:     pendingResizes(q.snap),
+		reported:    sets.New[*simulation.Pod](),
+		suggestions: map[*simulation.Hindrance]*report.WouldFit{},
 	}
 	if query.Input == nil {
 		err = f.fitPending(query.Namespace, query.Pod)
@@ -64,6 +65,8 @@ type fitter struct {
 	resizes []report.HeldRoom
 	// reported are the pods that are items.
 	reported sets.Set[*simulation.Pod]
+	// suggestions saves work for the replicas that are Pending for the same reason.
+	suggestions map[*simulation.Hindrance]*report.WouldFit
 }
 
 // requirePolicies refuses to say that a pod fits when a read broke that could have shown that it does not.

@@ -18,6 +18,7 @@ import (
 // load follows how much more memory each node holds, as a story's pods come and go.
 type load struct {
 	today *measurements
+	story *simulation.Story
 	moves map[string][]simulation.Move
 	// arrivals has the moment after each pod's arrival. peaks has each node's fullest such moment.
 	arrivals map[*simulation.Pod]moment
@@ -35,6 +36,7 @@ type moment struct {
 func newLoad(today *measurements, story *simulation.Story) *load {
 	l := &load{
 		today:      today,
+		story:      story,
 		moves:      map[string][]simulation.Move{},
 		arrivals:   map[*simulation.Pod]moment{},
 		peaks:      map[string]moment{},
@@ -74,11 +76,36 @@ func (l *load) memoryOf(p *simulation.Pod) int64 {
 	case !p.New:
 		return ptr.Deref(l.today.usage(p.Spec).WorkingSet, p.Request.Memory)
 	case p.Workload.Applied:
-		return max(p.Request.Memory, min(l.useOfReplicas(p.Workload), ceilingOf(p.Spec)))
+		return max(p.Request.Memory, l.leastUse(p))
 	case p.Predecessor != nil:
 		return l.memoryOf(p.Predecessor)
 	}
 	return p.Request.Memory
+}
+
+// leastUse returns what a release's pod is expected to use however little it requests.
+func (l *load) leastUse(p *simulation.Pod) int64 {
+	if !p.New || !p.Workload.Applied {
+		return 0
+	}
+	return min(l.useOfReplicas(p.Workload), ceilingOf(p.Spec))
+}
+
+// growthBefore returns what each node has gained before a pod arrives or preempts. For a Pending pod, that is the whole story.
+func (l *load) growthBefore(p *simulation.Pod) map[string]int64 {
+	growth := map[string]int64{}
+	for _, move := range l.story.Moves {
+		node := move.Pod.Node
+		switch {
+		case move.Pod == p, slices.Contains(p.Victims, move.Pod):
+			return growth
+		case move.Arrives:
+			growth[node] += l.memoryOf(move.Pod)
+		case l.moves[node] != nil:
+			growth[node] -= l.memoryOf(move.Pod)
+		}
+	}
+	return growth
 }
 
 func (l *load) useOfReplicas(w *simulation.Workload) int64 {

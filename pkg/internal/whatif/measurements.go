@@ -15,6 +15,7 @@ type measurements struct {
 	notes  *notes.List
 	nodes  map[string]*nodeview.View
 	usages map[*snapshot.Pod]*nodeview.PodUsage
+	rooms  map[string]*int64
 }
 
 func newMeasurements(views *nodeview.Views, list *notes.List) *measurements {
@@ -23,6 +24,7 @@ func newMeasurements(views *nodeview.Views, list *notes.List) *measurements {
 		notes:  list,
 		nodes:  map[string]*nodeview.View{},
 		usages: map[*snapshot.Pod]*nodeview.PodUsage{},
+		rooms:  map[string]*int64{},
 	}
 }
 
@@ -43,6 +45,16 @@ func (m *measurements) view(node string) *nodeview.View {
 // headroom returns a node's memory headroom, or nil.
 func (m *measurements) headroom(node string) *int64 {
 	return m.view(node).Gauge(eviction.Memory).Room()
+}
+
+// peekHeadroom is headroom for a node that is only compared with others, so its notes are not taken.
+func (m *measurements) peekHeadroom(node string) *int64 {
+	room, seen := m.rooms[node]
+	if !seen {
+		room = m.views.Node(node).Gauge(eviction.Memory).Room()
+		m.rooms[node] = room
+	}
+	return room
 }
 
 // isHeadroomReliable is false if a node's headroom is unknown, rests on a failed or stale read,

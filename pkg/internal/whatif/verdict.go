@@ -29,7 +29,7 @@ func (f *fitter) describePod(p *simulation.Pod) report.Fit {
 	if old := p.Predecessor; old != nil && !old.New {
 		item.Replaces = old.Spec.Name
 	}
-	f.describeHindrance(&item, p.Hindrance)
+	f.describeHindrance(&item, p)
 	switch {
 	case p.State == simulation.Unmade:
 	case p.State == simulation.Pending:
@@ -54,16 +54,18 @@ func workloadOf(p *simulation.Pod) *report.Workload {
 	return &report.Workload{Kind: subject.Kind, Name: subject.Name}
 }
 
-func (f *fitter) describeHindrance(item *report.Fit, h *simulation.Hindrance) {
+func (f *fitter) describeHindrance(item *report.Fit, p *simulation.Pod) {
+	h := p.Hindrance
 	if h == nil {
 		return
 	}
 	for _, obstacle := range h.Obstacles {
 		item.Obstacles = append(item.Obstacles, report.Obstacle{Reason: obstacle.Reason, Nodes: obstacle.Nodes})
 	}
-	if h.SmallerOn != "" && (h.Smaller.Memory < item.RequestBytes || h.Smaller.CPU < item.RequestMillicores) {
-		item.WouldFit = &report.WouldFit{Node: h.SmallerOn, RequestBytes: h.Smaller.Memory, RequestMillicores: h.Smaller.CPU}
+	if _, done := f.suggestions[h]; !done {
+		f.suggestions[h] = f.suggestRequest(p)
 	}
+	item.WouldFit = f.suggestions[h]
 	item.Resizes = roomHeldFrom(f.resizes, item.Obstacles)
 }
 

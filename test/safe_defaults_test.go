@@ -1,0 +1,51 @@
+package test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// savedClusters returns a --from flag for each snapshot of a real cluster, and --demo.
+func savedClusters(t *testing.T) []string {
+	t.Helper()
+	paths, err := filepath.Glob("testdata/snapshots/*.json.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	flags := []string{"--demo", "--from=../pkg/internal/snapfile/testdata/version-1.json.gz"}
+	for _, path := range paths {
+		flags = append(flags, "--from="+path)
+	}
+	return flags
+}
+
+func TestASuggestedRequestCausesNoEviction(t *testing.T) {
+	suggestions := 0
+	for _, from := range savedClusters(t) {
+		if _, _, status := run(t, "fit", "--requests=memory=30Gi", from); status != 0 {
+			continue // The snapshot lacks a list that fit needs.
+		}
+		smaller := answer[report.FitList](t, "fit", "--requests=memory=30Gi", from).Items[0].WouldFit
+		if smaller == nil {
+			continue
+		}
+		suggestions++
+		again := answer[report.FitList](t, "fit", fmt.Sprintf("--requests=memory=%dMi", smaller.RequestBytes/mebi), from).Items[0]
+		if again.Verdict != report.Fits || again.Overcommits || !slices.Contains(again.Candidates, smaller.Node) {
+			t.Errorf("%s: %+v was suggested, and gives %+v", from, smaller, again)
+		}
+		for _, name := range again.Candidates {
+			node := answer[report.Node](t, "nodes", name, from)
+			if room := node.Focus().Room(); room != nil && *room < smaller.RequestBytes {
+				t.Errorf("%s: %d bytes were suggested, and %s has a headroom of %d", from, smaller.RequestBytes, name, *room)
+			}
+		}
+	}
+	if suggestions < 10 {
+		t.Errorf("only %d snapshots gave a suggestion", suggestions)
+	}
+}
