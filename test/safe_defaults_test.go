@@ -23,6 +23,38 @@ func savedClusters(t *testing.T) []string {
 	return flags
 }
 
+// The kubelet's own values are the reference for what is estimated from metrics-server's samples.
+func TestAnEstimateFromContainersIsALowerBound(t *testing.T) {
+	sources := map[string]string{}
+	for _, from := range savedClusters(t) {
+		sources[from] = from
+	}
+	paths, err := filepath.Glob("recordings/*/*/node-metrics.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range paths {
+		name := filepath.ToSlash(filepath.Dir(path))[len("recordings/"):]
+		if name != "edges/after" { // Two of its kubelets never answer.
+			sources[name] = recorded(t, name)
+		}
+	}
+	for name, from := range sources {
+		for _, estimate := range answer[report.NodeList](t, "nodes", from, "--source=metrics-server").Items {
+			measured := answer[report.Node](t, "nodes", estimate.Metadata.Name, from, "--source=kubelet")
+			low, actual := estimate.Focus().Room(), measured.Focus().Room()
+			if low == nil || actual == nil {
+				continue
+			}
+			// The two samples were not taken at the same moment, and the node may have grown in between.
+			growth := max(*measured.Memory.UsageBytes-*estimate.Memory.UsageBytes, 0)
+			if *low-growth > *actual {
+				t.Errorf("%s, %s: the low end is %d, and the kubelet measured %d", name, estimate.Metadata.Name, *low, *actual)
+			}
+		}
+	}
+}
+
 func TestASuggestedRequestCausesNoEviction(t *testing.T) {
 	suggestions := 0
 	for _, from := range savedClusters(t) {

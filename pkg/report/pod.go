@@ -53,6 +53,9 @@ type Pod struct {
 	OverageBytes *int64    `json:"overageBytes,omitempty"`
 	Basis        Basis     `json:"basis,omitempty"`
 	Workload     *Workload `json:"workload,omitempty"`
+	// UsageIsPartial is true when a memory-backed volume was not measured. UsageBytes is then a lower bound, and the pod may be
+	// evicted before its Rank. Exposure, Rule and OverageBytes are absent unless it is over its request even so.
+	UsageIsPartial bool `json:"usageIsPartial,omitempty"`
 	Sample
 	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
 	// It is absent for a shielded pod that whoever grew that much would overtake.

@@ -64,6 +64,8 @@ func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, own *ceiling) *
 	case kept > *focus.Left:
 		growth.Outcome = exhausted
 		growth.ReclaimMaySave = reclaimMayCover(view, kept)
+	case pod.ChargeIsPartial && len(victims) > 0:
+		// Some pod is evicted, and the memory that was not measured may put this one first.
 	case growth.Outcome == "" && !growth.ReclaimMaySave:
 		growth.Outcome = report.Survives
 	}

@@ -102,7 +102,7 @@ func oomComesFirst(view *nodeview.View) report.OOMCause {
 	}
 	pods, observed := view.Usage.Signals[eviction.AllocatableMemoryAvailable]
 	switch {
-	case !observed || max(pods.Available, 0) > *memory.Left:
+	case !observed || max(pods.Available-view.Usage.MostUnseen(), 0) > *memory.Left:
 		return report.HugepagesCountedFree
 	case !slices.ContainsFunc(memory.Signals, func(s nodeview.Signal) bool { return s.Hard() }):
 		return report.OnlySoftThreshold

@@ -134,7 +134,7 @@ func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.
 	if len(ahead) > 0 {
 		previous := ahead[len(ahead)-1]
 		detail.Behind = new(ref(previous.Pod))
-		detail.BehindRule = ruleOf(previous, view.Resource)
+		detail.BehindRule = ruleOf(view, previous)
 		detail.DecidedBy = decidingKey(previous, pod.Candidate, view.Resource)
 	}
 	return detail

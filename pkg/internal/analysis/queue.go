@@ -48,12 +48,13 @@ func addRanks(view *nodeview.View, rows []report.Pod) {
 		row := &rows[i]
 		row.Rank = i + 1
 		row.QueueLength = len(queue)
-		row.Rule = ruleOf(candidate, view.Resource)
+		row.Rule = ruleOf(view, candidate)
 		if i > 0 && eviction.NearTie(queue[i-1], candidate, eviction.Drift(view.Resource)) {
 			rows[i-1].NearTie = true
 			row.NearTie = true
 		}
-		if len(view.Queue.Margins) > 0 {
+		// A pod that uses more than was measured may be evicted before the pods that are ranked ahead of it.
+		if len(view.Queue.Margins) > 0 && (i == 0 || !row.UsageIsPartial) {
 			if turn := eviction.Turn(view.Queue.Margins, freed); view.Reaches(candidate, turn) {
 				row.Turn = &turn
 			}
@@ -62,14 +63,16 @@ func addRanks(view *nodeview.View, rows []report.Pod) {
 	}
 }
 
-func ruleOf(candidate eviction.Candidate, resource eviction.Resource) report.Rule {
+func ruleOf(view *nodeview.View, candidate eviction.Candidate) report.Rule {
 	switch {
 	case candidate.Group() == eviction.NoStats:
 		return report.NoStats
-	case resource.Counted():
+	case view.Resource.Counted():
 		return ""
 	case candidate.Group() == eviction.OverRequest:
 		return report.OverRequest
+	case view.Pod(candidate.Pod).ChargeIsPartial:
+		return ""
 	}
 	return report.WithinRequest
 }
@@ -104,7 +107,8 @@ func describeUsage(view *nodeview.View, pod *nodeview.Pod) report.Pod {
 	}
 	row.RequestBytes = new(pod.Candidate.Request)
 	row.UsageBytes = pod.Charge
-	if pod.Charge != nil {
+	row.UsageIsPartial = pod.ChargeIsPartial
+	if pod.Charge != nil && (!pod.ChargeIsPartial || pod.Candidate.Overage() > 0) {
 		row.OverageBytes = new(pod.Candidate.Overage())
 	}
 	return row

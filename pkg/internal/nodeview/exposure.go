@@ -10,7 +10,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// exposureOf is about memory, whatever resource is in question. It is empty when the pod's usage is unknown.
+// exposureOf is about memory, whatever resource is in question. It is empty when the pod's usage is unknown,
+// or when a volume that was not measured may put the pod over its request.
 func exposureOf(f facts, pod *snapshot.Pod, usage *PodUsage) report.Exposure {
 	switch {
 	case f.node.Serverless() != "":
@@ -23,6 +24,8 @@ func exposureOf(f facts, pod *snapshot.Pod, usage *PodUsage) report.Exposure {
 		return ""
 	case *usage.WorkingSet > eviction.PodRequest(pod, corev1.ResourceMemory, f.rules).Total:
 		return report.Exposed
+	case usage.missesVolume(pod):
+		return ""
 	}
 	return report.Shielded
 }
@@ -38,7 +41,8 @@ func (q Queue) Slack() (slack int64) {
 // Reaches reports whether growth of the node's pods can get as far as a candidate. Past their slack, whoever grows is
 // over its request, and goes ahead of any pod that is not.
 func (v *View) Reaches(candidate eviction.Candidate, growth int64) bool {
-	return v.Resource != eviction.Memory || candidate.Group() != eviction.WithinRequest || growth <= v.Queue.Slack()
+	return v.Resource != eviction.Memory || candidate.Group() != eviction.WithinRequest || growth <= v.Queue.Slack() ||
+		v.Pod(candidate.Pod).ChargeIsPartial
 }
 
 // Victims returns the pods that go if the node's pods grow at once, and whether whoever grew then goes too.

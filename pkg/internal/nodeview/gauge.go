@@ -159,7 +159,7 @@ func lowEnd(signals []Signal, high int64) *int64 {
 func oomHeadroom(f facts, usage Usage) int64 {
 	room := nodeMemoryLeft(f.node, f.rules, usage)
 	if pods, observed := usage.Signals[eviction.AllocatableMemoryAvailable]; observed {
-		room = min(room, pods.Available)
+		room = min(room, pods.Available-usage.MostUnseen())
 	}
 	return max(room, 0)
 }

@@ -68,10 +68,11 @@ func metricsOfPod(f facts, pod *snapshot.Pod) (PodUsage, []notes.Note) {
 			"metrics-server's sample of "+pod.Key()+" is "+age+" old and no longer holds, so it has no rank")
 	}
 	return PodUsage{
-		Sample:     f.sample(snapshot.MetricsServer, sample.Time),
-		Known:      true,
-		WorkingSet: &sample.WorkingSet,
-		Containers: sample.Containers,
+		Sample:         f.sample(snapshot.MetricsServer, sample.Time),
+		Known:          true,
+		WorkingSet:     &sample.WorkingSet,
+		ContainersOnly: true,
+		Containers:     sample.Containers,
 	}, nil
 }
 

@@ -15,6 +15,8 @@ type Pod struct {
 	Usage PodUsage
 	// Charge is its use of the resource, or nil.
 	Charge *int64
+	// ChargeIsPartial is true when Charge is only a lower bound, because a memory-backed volume was not measured.
+	ChargeIsPartial bool
 	// Candidate holds the figures that rank it. Rankable says whether they are enough.
 	Candidate eviction.Candidate
 	Rankable  bool
@@ -39,6 +41,7 @@ func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Sig
 		}
 		rankable := usage.Known && read.covers(resource) && !pod.PriorityUnknown
 		pods[i] = Pod{Pod: pod, Usage: usage, Charge: used, Candidate: candidate, Rankable: rankable}
+		pods[i].ChargeIsPartial = resource == eviction.Memory && usage.missesVolume(pod)
 		pods[i].Exposure = exposureOf(f, pod, &usage)
 	}
 	return pods

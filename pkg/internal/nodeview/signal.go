@@ -114,13 +114,11 @@ func gapOf(node *snapshot.Node, resource eviction.Resource) (gap int64, known bo
 	return 0, false
 }
 
-// widenIfPartial makes a range of the pods' signal when the usage of some pods is unknown.
-// Together they use no more than the whole node does.
+// widenIfPartial makes a range of the pods' signal when some of their usage may not have been measured.
 func widenIfPartial(signal Signal, usage Usage) Signal {
-	if usage.Partial && signal.Name == eviction.AllocatableMemoryAvailable {
-		unaccounted := max(*usage.WorkingSet-*usage.PodsWorkingSet, 0)
+	if (usage.Partial || usage.ContainersOnly) && signal.Name == eviction.AllocatableMemoryAvailable {
 		signal.Available = nil
-		signal.HeadroomLow = new(*signal.Headroom - unaccounted)
+		signal.HeadroomLow = new(*signal.Headroom - usage.MostUnseen())
 	}
 	return signal
 }

@@ -74,6 +74,7 @@ func storedNode(f facts) Usage {
 	}
 	usage.PodsWorkingSet = &stored.Pods.Bytes
 	usage.Summed = stored.Pods.Series != snapshot.OwnCgroup
+	usage.ContainersOnly = stored.Pods.Series == snapshot.SumOfContainers
 	if stored.Pods.Time.Before(whole.Time) {
 		usage.Sample = f.sample(snapshot.Prometheus, stored.Pods.Time)
 	}
@@ -104,11 +105,12 @@ func storedPod(f facts, pod *snapshot.Pod, basis report.Basis) PodUsage {
 		return PodUsage{}
 	}
 	return PodUsage{
-		Sample:     f.sample(snapshot.Prometheus, pod.Stored.Usage.Time),
-		Basis:      basis,
-		Known:      true,
-		WorkingSet: &pod.Stored.Usage.Bytes,
-		Containers: pod.Stored.Containers,
+		Sample:         f.sample(snapshot.Prometheus, pod.Stored.Usage.Time),
+		Basis:          basis,
+		Known:          true,
+		WorkingSet:     &pod.Stored.Usage.Bytes,
+		ContainersOnly: pod.Stored.Usage.Series == snapshot.SumOfContainers,
+		Containers:     pod.Stored.Containers,
 	}
 }
 

@@ -2,6 +2,7 @@ package nodeview
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -53,12 +54,22 @@ type Usage struct {
 	Summed bool
 	// Partial is true when that sum lacks some pods, and so is only a lower bound.
 	Partial bool
+	// ContainersOnly is true when that sum is of containers. It then misses memory such as tmpfs, and is a lower bound too.
+	ContainersOnly bool
 	// Rebuilt is true when WorkingSet is worked out from node-exporter's figures.
 	Rebuilt bool
 }
 
 // Known reports whether any source gave the node's usage.
 func (u Usage) Known() bool { return u.Sample.Source != "" }
+
+// MostUnseen returns how much more than PodsWorkingSet the pods may use. Together they use no more than the whole node.
+func (u Usage) MostUnseen() int64 {
+	if !u.Partial && !u.ContainersOnly {
+		return 0
+	}
+	return max(*u.WorkingSet-*u.PodsWorkingSet, 0)
+}
 
 // TimeOf returns when a signal was sampled. The pods' cgroup is not sampled with the node.
 func (u Usage) TimeOf(signal eviction.Signal) time.Time {
@@ -80,6 +91,8 @@ type PodUsage struct {
 	NoStats bool
 
 	WorkingSet *int64
+	// ContainersOnly is true when WorkingSet is the sum of the containers, and not the value of the pod's cgroup.
+	ContainersOnly bool
 	// RSS is zero when it is unknown.
 	RSS     int64
 	Swapped int64
@@ -98,6 +111,11 @@ func (u *PodUsage) Container(name string) snapshot.ContainerStats {
 		}
 	}
 	return snapshot.ContainerStats{Name: name}
+}
+
+// missesVolume reports whether the usage may lack the files in one of the pod's memory-backed volumes.
+func (u *PodUsage) missesVolume(pod *snapshot.Pod) bool {
+	return u.ContainersOnly && slices.ContainsFunc(pod.Volumes, snapshot.Volume.Tmpfs)
 }
 
 // unaccounted returns what the pod is charged beyond its containers' figures, if that is more than a sandbox uses.
@@ -139,6 +157,7 @@ func withPodsSum(f facts, read reading) Usage {
 	for i := range read.pods {
 		sum += ptr.Deref(read.pods[i].WorkingSet, 0)
 		usage.Partial = usage.Partial || !read.pods[i].Known
+		usage.ContainersOnly = usage.ContainersOnly || read.pods[i].ContainersOnly
 	}
 	usage.PodsWorkingSet = &sum
 	return usage

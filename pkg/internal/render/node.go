@@ -173,7 +173,7 @@ func describeLimit(n *report.Node) string {
 		return ""
 	}
 	if n.Focus().HeadroomLow != nil {
-		return "a range, as the threshold or the usage of some pods is unknown"
+		return "a range, because the threshold or some of the pods' usage is unknown"
 	}
 	var text string
 	switch {

@@ -28,8 +28,13 @@ func when(pod *report.Pod) string {
 		least := cmp.Or(host.Focus().HeadroomLow, host.Focus().Headroom)
 		return "not for its neighbours' growth: the pods are " + approx(size(pod.SlackBytes), pod.Basis) + " within their requests together, " +
 			"so whoever uses up the " + approx(size(least), host.Basis) + " of headroom is over its own, and goes ahead of it"
+	case pod.Turn == nil && pod.UsageIsPartial && host.Focus().Headroom != nil:
+		return "unknown, because its volume was not measured. It may be evicted first, when the node's headroom of " +
+			approx(amountRange(pod.Resource, host.Focus().HeadroomLow, host.Focus().Headroom), host.Basis) + " is used up"
 	case pod.Turn == nil || host.State == report.Unknown:
 		return "unknown, as the node's headroom is: " + host.Reason
+	case *pod.Turn < 0 && host.Focus().HeadroomLow != nil && *host.Focus().Headroom >= 0:
+		return "perhaps now: the node's headroom is a range, and its low end is past a threshold"
 	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):
 		return "perhaps now: a threshold is crossed, and the pods ahead of it may not free enough"
 	case *pod.Turn < 0 && host.Acting().Kind == report.Soft:

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -68,6 +69,9 @@ func podHeadline(pod *report.Pod) string {
 	if isMemory(pod.Resource) && (pod.Exposure == report.Exposed || pod.Exposure == report.Shielded) {
 		name += " is " + likely(exposureWords(pod), pod.UsageBasis) + ", and"
 	}
+	if mayBeOverRequest(pod) && !pod.Exempt {
+		name += " may be over its request, and"
+	}
 	switch pod.Unranked {
 	case report.Finished:
 		return fmt.Sprintf("%s has finished (%s), so it is in no queue.", name, pod.Phase)
@@ -99,6 +103,9 @@ func podHeadline(pod *report.Pod) string {
 	return name + " is " + place + " to be evicted from " + pod.Node + "."
 }
 
+// mayBeOverRequest is true of a pod that only a volume which was not measured could put over its request.
+func mayBeOverRequest(pod *report.Pod) bool { return pod.UsageIsPartial && pod.OverageBytes == nil }
+
 func exposureWords(pod *report.Pod) string {
 	switch {
 	case pod.Exposure == report.Shielded:
@@ -123,6 +130,8 @@ func why(pod *report.Pod) string {
 		text = "uses " + count(pod.UsageCount) + " " + pod.Resource
 	case pod.UsageBytes == nil:
 		text = "requests " + size(pod.RequestBytes) + "; usage unknown"
+	case mayBeOverRequest(pod):
+		text = "uses at least " + usage + " and requests " + size(pod.RequestBytes) + "; its memory-backed volume was not measured"
 	case *pod.RequestBytes == 0:
 		text = "uses " + usage + " and has no request, so all of it is overage"
 	case *pod.OverageBytes > 0:
@@ -138,10 +147,13 @@ func neighbour(pod *report.Pod) string {
 	var text string
 	switch {
 	case pod.Rank == 0 || pod.QueueLength == 1 || pod.Rank == 1 && pod.Rule == report.NoStats:
+	case mayBeOverRequest(pod):
 	case counted(pod.Resource):
 		text = ". The lowest priority goes first, then the largest user"
 	case pod.Rank == 1 && pod.Rule == report.OverRequest:
 		text = ". Of the pods over their request, the lowest priority goes first, then the largest overage"
+	case pod.Rank == 1 && slices.ContainsFunc(pod.Host.Queue, func(other report.Pod) bool { return mayBeOverRequest(&other) }):
+		text = ". Another pod may be over its request, and would then be evicted first"
 	case pod.Rank == 1:
 		text = ". No pod is over its request, so the lowest priority goes first, then the closest to its request"
 	default:
