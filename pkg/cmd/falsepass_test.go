@@ -77,6 +77,8 @@ func failingGates() []*failingGate {
 		{recording: "memory/before", line: only("no-request"), prepare: oneNamespace},
 		{recording: "memory/before", line: only("far-over-request") + " -n shop"},
 		{recording: "memory/before", line: only("far-over-request") + " -n shop", prepare: noProxy},
+		{recording: "memory/before", line: "check", prepare: fullDisk},
+		{recording: "memory/before", line: only("evicting"), prepare: softThreshold},
 		{recording: "memory/before", line: only("low-headroom"), prepare: softThreshold},
 		{recording: "memory/before", line: only("low-headroom"), prepare: fullDisk},
 		{recording: "memory/before", line: only("low-headroom") + " --warn 518Mi"},

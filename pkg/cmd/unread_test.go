@@ -40,13 +40,13 @@ func TestOnlyAFailedReadFailsAGate(t *testing.T) {
 
 		"configz fails": {
 			faults: faults{failing("reserved/proxy/configz", "plain500", "")},
-			pass:   []string{errors + " --ignore no-memory-threshold"},
-			fail:   []string{errors, warnings, below}, why: `configuration could not be read|unknown: reserved`,
+			pass:   []string{errors + " --ignore no-memory-threshold,evicting"},
+			fail:   []string{errors, errors + " --ignore no-memory-threshold", warnings, below}, why: `configuration could not be read|unknown: reserved`,
 		},
 		"a Summary fails": {
 			faults: faults{failing("reserved/proxy/stats", "plain500", "")},
-			pass:   []string{errors + " --ignore kubelet-silent"},
-			fail:   []string{warnings + ",kubelet-silent", below}, why: `Summary could not be read|unknown: reserved`,
+			pass:   []string{errors + " --ignore kubelet-silent,evicting"},
+			fail:   []string{errors + " --ignore kubelet-silent", warnings + ",kubelet-silent", below}, why: `Summary could not be read|unknown: reserved`,
 		},
 		"a tunnel is down": {
 			faults: faults{failing("/proxy/stats", "503", "error trying to reach service: No agent available")},
@@ -58,9 +58,12 @@ func TestOnlyAFailedReadFailsAGate(t *testing.T) {
 		},
 		"the only source fails": {
 			faults: faults{noProxy, failing("metrics.k8s.io", "503", "")},
-			pass:   []string{errors}, fail: []string{warnings}, why: `metrics-server could not be read`,
+			pass:   []string{errors + " --ignore evicting"}, fail: []string{errors, warnings}, why: `metrics-server could not be read`,
 		},
-		"old figures": {faults: faults{aged}, pass: []string{errors}, fail: []string{warnings}, why: `figures are stale`},
+		"old figures": {
+			faults: faults{aged},
+			pass:   []string{errors + " --ignore evicting"}, fail: []string{errors, warnings}, why: `figures are stale`,
+		},
 		"quotas fail": {
 			faults: faults{failing("resourcequotas", "500", "etcd is down")},
 			pass:   []string{"fit --requests memory=1Ti"}, fail: []string{fit}, why: `resourcequotas could not be listed \(etcd`,

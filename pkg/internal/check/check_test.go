@@ -105,6 +105,7 @@ func TestEachFinding(t *testing.T) {
 		"kubelet-not-reached":    {summary(snapshot.NoRoute), summary(snapshot.TimedOut)},
 		"no-memory-threshold":    {hard("0%"), both(hard("0%"), soft("1Gi"))},
 		"under-pressure":         {both(pressure, summary(snapshot.Forbidden)), pressure},
+		"evicting":               {left(499), left(500)},
 		"low-headroom":           {left(1299), left(1300)},
 		"fragile-first-to-go":    {both(left(600), soleReplica), left(600)},
 		"exempt-pod-unlimited":   {both(static, limit(0)), static},

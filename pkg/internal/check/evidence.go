@@ -39,5 +39,18 @@ func shortage(g *nodeview.Gauge) evidence {
 		state = "may be " + state
 		left = "an estimated " + left
 	}
-	return evidence{text: fmt.Sprintf("%s on %s, with %s left", state, g.Resource, left), basis: g.Basis}
+	text := fmt.Sprintf("%s on %s, with %s left", state, g.Resource, left)
+	if g.State == report.Evicting {
+		acting := g.Acting()
+		kind := "hard"
+		if !acting.Hard() {
+			kind = "soft"
+		}
+		past := marked(amount(new(-*acting.Headroom)), g.Basis)
+		text = fmt.Sprintf("%s on %s: %s is %s below its %s threshold", state, g.Resource, acting.Name, past, kind)
+		if !acting.Hard() {
+			text += ", which has a grace period of " + units.Age(acting.Grace)
+		}
+	}
+	return evidence{text: text, basis: g.Basis}
 }

@@ -67,10 +67,18 @@ func (c *checker) checkPressure(view *nodeview.View) {
 func (c *checker) checkHeadroom(view *nodeview.View) {
 	for i := range view.Gauges {
 		g := &view.Gauges[i]
+		if reason := whyMayBeEvicting(g); reason != "" {
+			c.leaveUndecided(evicting, reason, view.Node.Name)
+		}
 		switch {
 		case g.Short():
-			remedy := "'" + c.aim.Headroom("nodes", "NAME") + "' shows what uses it; " + lowHeadroom.remedy
-			c.addNode(lowHeadroom.with(remedy), report.LevelWarning, view.Node.Name, shortage(g))
+			// A user who ignores evicting is still told that the node has low headroom.
+			broken := lowHeadroom
+			if g.State == report.Evicting && !slices.Contains(c.query.Ignore, evicting.id) {
+				broken = evicting
+			}
+			remedy := "'" + c.aim.Headroom("nodes", "NAME") + "' shows what uses it; " + broken.remedy
+			c.addNode(broken.with(remedy), gravestLevel(broken), view.Node.Name, shortage(g))
 		case g.Known():
 		case g.Resource == eviction.Memory:
 			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")
@@ -78,6 +86,19 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 			c.skip(view, "unchecked-signals", "some of disk, inodes and PIDs, for want of figures or thresholds")
 		}
 	}
+}
+
+// whyMayBeEvicting returns the evidence that a node is past a threshold when that evidence is not conclusive, or "".
+func whyMayBeEvicting(g *nodeview.Gauge) string {
+	switch {
+	case g.State == report.Evicting:
+		return ""
+	case g.Pressure != nil:
+		return "the kubelet reports " + g.Pressure.Type
+	case g.HeadroomLow != nil && *g.HeadroomLow < 0:
+		return "the low end of the estimated " + string(g.Resource) + " headroom is past a threshold"
+	}
+	return ""
 }
 
 // marginOf returns what lies between hard eviction and the OOM killer.

@@ -19,6 +19,8 @@ var (
 	kubeletNotReached = rule{id: "kubelet-not-reached"}
 	noThreshold       = rule{"no-memory-threshold",
 		"add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
+	evicting = rule{"evicting",
+		"move pods off the node or add capacity now"}
 	lowHeadroom = rule{"low-headroom",
 		"move pods or add capacity"}
 	underPressure = rule{"under-pressure",
@@ -69,7 +71,7 @@ func isAboutKubelets(id string) bool {
 func IDs() []string {
 	var ids []string
 	for _, r := range []rule{
-		kubeletSilent, kubeletNotReached, noThreshold, underPressure, lowHeadroom, fragileHead, exposedHead,
+		kubeletSilent, kubeletNotReached, noThreshold, evicting, underPressure, lowHeadroom, fragileHead, exposedHead,
 		exemptUnlimited, nearLimit, thrashing, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
 		resizePending, farOverRequest, noRequest, cacheAtLimit, defaultKubelet,
 	} {

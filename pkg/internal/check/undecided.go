@@ -10,7 +10,7 @@ import (
 
 // hiddenBy returns the rules that might have fired, had a part of a node's view been read.
 func hiddenBy(part nodeview.Part) []rule {
-	onHeadroom := []rule{lowHeadroom, fragileHead, thinMargin, daemonsOver, defaultKubelet}
+	onHeadroom := []rule{evicting, lowHeadroom, fragileHead, thinMargin, daemonsOver, defaultKubelet}
 	onSettings := []rule{noThreshold, hugepagesFree, softBehindHard, unlikePool}
 	onPodsUsage := []rule{fragileHead, exposedHead, exemptUnlimited, nearLimit, thrashing, farOverRequest, cacheAtLimit}
 	switch part {
@@ -23,7 +23,7 @@ func hiddenBy(part nodeview.Part) []rule {
 	case nodeview.NodeUsage:
 		return slices.Concat(onHeadroom, onPodsUsage, []rule{softBehindHard})
 	case nodeview.DisksAndPIDs:
-		return []rule{lowHeadroom, softBehindHard}
+		return []rule{evicting, lowHeadroom, softBehindHard}
 	case nodeview.PodList:
 		return append(onPodsUsage, noRequest, resizePending, daemonsOver)
 	case nodeview.PodsUsage:
@@ -35,7 +35,7 @@ func hiddenBy(part nodeview.Part) []rule {
 // gravestLevel is the most that a rule's findings can be.
 func gravestLevel(r rule) report.Level {
 	switch r {
-	case kubeletSilent, noThreshold:
+	case kubeletSilent, noThreshold, evicting:
 		return report.LevelError
 	case cacheAtLimit, defaultKubelet:
 		return report.LevelNote
@@ -52,13 +52,14 @@ func (c *checker) checkUnread(view *nodeview.View) {
 
 func (c *checker) leaveUnread(unread nodeview.Unread, node string) {
 	for _, hidden := range hiddenBy(unread.Part) {
-		if !slices.Contains(c.query.Ignore, hidden.id) {
-			c.leaveUndecided(hidden, unread.Reason, node)
-		}
+		c.leaveUndecided(hidden, unread.Reason, node)
 	}
 }
 
 func (c *checker) leaveUndecided(hidden rule, reason, node string) {
+	if slices.Contains(c.query.Ignore, hidden.id) {
+		return
+	}
 	at := slices.IndexFunc(c.undecided, func(u report.Undecided) bool { return u.ID == hidden.id && u.Reason == reason })
 	if at < 0 {
 		at = len(c.undecided)
