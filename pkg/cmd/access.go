@@ -2,9 +2,9 @@ package cmd
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -88,11 +88,7 @@ func absolute(path string) string {
 	return whole
 }
 
-func withoutPassword(server string) string {
-	address, err := url.Parse(server)
-	if err != nil || address.User == nil {
-		return server
-	}
-	address.User = nil
-	return address.String()
-}
+// withoutPassword removes the user and password from a server's address, which need not have a scheme.
+func withoutPassword(server string) string { return urlLogin.ReplaceAllString(server, "$1") }
+
+var urlLogin = regexp.MustCompile(`^(\w+://)?[^/]*@`)

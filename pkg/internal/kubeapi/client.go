@@ -30,8 +30,10 @@ import (
 
 // Client reads from one API server.
 type Client struct {
-	http        *http.Client
-	base        *url.URL
+	http *http.Client
+	base *url.URL
+	// login is the user and password that the server's URL had, or nil.
+	login       *url.Userinfo
 	credentials *credentials
 	// hasOwnTimeout is true when the user has set --request-timeout, which then replaces our defaults.
 	hasOwnTimeout bool
@@ -54,6 +56,14 @@ func NewClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	seen := &credentials{heads: map[string]bool{}}
+	// client-go logs each request's URL in full, so the user and password go in a header instead.
+	login := base.User
+	base.User = nil
+	proxy, proxyErr := proxyFor(config, base)
+	seen.rememberLogin(login)
+	if proxy != nil {
+		seen.rememberLogin(proxy.User)
+	}
 	config = rest.CopyConfig(config)
 	config.Wrap(seen.below)
 	transport, err := rest.TransportFor(config)
@@ -63,7 +73,8 @@ func NewClient(config *rest.Config) (*Client, error) {
 	return &Client{
 		base:          base,
 		credentials:   seen,
-		viaProxy:      usesProxy(config, base),
+		viaProxy:      proxy != nil || proxyErr != nil,
+		login:         login,
 		hasOwnTimeout: config.Timeout > 0,
 		buffers:       sync.Pool{New: func() any { return new(bytes.Buffer) }},
 		http: &http.Client{
@@ -178,6 +189,10 @@ func (c *Client) newRequest(ctx context.Context, call Call) (*http.Request, erro
 		return nil, err
 	}
 	request.Header.Set("Accept", cmp.Or(call.accept, acceptProtobuf))
+	if c.login != nil {
+		password, _ := c.login.Password()
+		request.SetBasicAuth(c.login.Username(), password)
+	}
 	if c.near.Load() {
 		request.Header.Set("Accept-Encoding", "identity")
 	}

@@ -1,9 +1,11 @@
 package kubeapi
 
 import (
+	"encoding/base64"
 	"errors"
 	"maps"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -88,6 +90,14 @@ func (c *credentials) withSecrets(request *http.Request) *http.Request {
 		}
 	}
 	return request
+}
+
+// rememberLogin takes the user and password of a URL, which may be nil. A server may echo them plain or encoded.
+func (c *credentials) rememberLogin(login *url.Userinfo) {
+	if password, given := login.Password(); given {
+		c.rememberWord(password)
+		c.rememberWord(base64.StdEncoding.EncodeToString([]byte(login.Username() + ":" + password)))
+	}
 }
 
 // rememberWord leaves out what is so short that it would be found in ordinary words.

@@ -15,14 +15,13 @@ import (
 
 const nearRoundTrip = 3 * time.Millisecond
 
-// usesProxy follows utilnet.SetTransportDefaults. A connection to a proxy says nothing of how far the server is.
-func usesProxy(config *rest.Config, server *url.URL) bool {
+// proxyFor follows utilnet.SetTransportDefaults. A connection to a proxy says nothing of how far the server is.
+func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
 	choose := config.Proxy
 	if choose == nil {
 		choose = utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment)
 	}
-	proxy, err := choose(&http.Request{URL: server})
-	return proxy != nil || err != nil
+	return choose(&http.Request{URL: server})
 }
 
 // withDistance times new connections. Compressing a list costs the server more than sending it across

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -83,7 +86,25 @@ func (c Connection) isFallback(config *rest.Config) bool {
 	return raw.CurrentContext == "" && c.Server == "" && config.Host == "http://localhost:8080"
 }
 
+// quotesLogin reports whether an error repeats a server's or a proxy's URL that has a user or a password in it.
+func (c Connection) quotesLogin(err error) bool {
+	addresses := []string{c.Server}
+	raw, _ := c.Kubeconfig.RawConfig() // A kubeconfig that cannot be loaded has no URLs to repeat.
+	for _, entry := range raw.Clusters {
+		addresses = append(addresses, entry.Server, entry.ProxyURL)
+	}
+	return slices.ContainsFunc(addresses, func(address string) bool {
+		start, _, _ := strings.Cut(address, "#") // url.Parse leaves the fragment out of its errors.
+		escaped := strings.Trim(strconv.Quote(start), `"`)
+		return strings.Contains(address, "@") && (strings.Contains(err.Error(), start) || strings.Contains(err.Error(), escaped))
+	})
+}
+
 func (c Connection) unusable(err error) error {
+	if c.quotesLogin(err) {
+		err = errors.New("the URL of the server or the proxy is not valid (it is not shown, because it may hold a password); " +
+			"in a password, write special characters as %XX")
+	}
 	return fmt.Errorf("cannot use the kubeconfig: %w; see '%s'", err, c.ListContexts)
 }
 
