@@ -3,7 +3,9 @@ package test
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -79,5 +81,36 @@ func TestASuggestedRequestCausesNoEviction(t *testing.T) {
 	}
 	if suggestions < 10 {
 		t.Errorf("only %d snapshots gave a suggestion", suggestions)
+	}
+}
+
+func TestTextAroundAPastedMessageIsNeverPrinted(t *testing.T) {
+	texts := []string{
+		evicted, "Preempted by shop/urgent on node worker-a", "preempting to accommodate a higher priority pod: shop/urgent",
+		"Evicted pod: Underutilized", "pod evicted by sigs.k8s.io/descheduler", "my pod says OOMKilled", "Exit Code: 137",
+		"2m  Normal  Stopped  job/train  kueue  The workload was stopped",
+		"2m  Normal  DisruptionTerminating  node/w1  karpenter  Disrupting Node: Drifted",
+	}
+	for names := range pastes {
+		texts = append(texts, pasteOf(t, names))
+	}
+	for _, text := range texts {
+		lines := strings.Split(strings.TrimSpace(text), "\n")
+		for _, secret := range []string{"export TOKEN=SEKRETtok", "my password is sekret", "Sekret", "sekret"} {
+			for _, layout := range []string{"%[2]s\n%[1]s\n%[2]s", "%[1]s %[2]s", "%[2]s: %[1]s"} {
+				var mixed []string
+				for _, line := range lines {
+					mixed = append(mixed, fmt.Sprintf(layout, line, secret))
+				}
+				for _, pasted := range []string{strings.Join(mixed, "\n"), fmt.Sprintf(layout, strings.TrimSpace(text), secret)} {
+					for _, format := range []string{"json", "wide"} {
+						stdout, stderr, _ := run(t, "why", "--message="+pasted, "-o", format)
+						if leak := regexp.MustCompile(`(?i).*sekret.*`).FindString(stdout + stderr); leak != "" {
+							t.Errorf("%.60q with %q as %q: -o %s prints %s", text, secret, layout, format, leak)
+						}
+					}
+				}
+			}
+		}
 	}
 }

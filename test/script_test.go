@@ -45,6 +45,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. Beyond testscript's own commands there are:
 //
 //	serve RECORDING                     start an API server on it, and point KUBECONFIG there
+//	kubeconfig FILE SERVER PROXY        write a kubeconfig with these URLs; $SERVER is the host and port of serve
 //	fail URI ACTION [MESSAGE [TIMES]]   make matching requests fail; see apiserver.Fault
 //	edit FILE PATTERN REPLACEMENT       change the recording as it is served
 //	advance DURATION                    move the server's clock on
@@ -67,7 +68,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve": serve, "fail": fail, "status": status, "narrow": narrow,
+			"serve": serve, "fail": fail, "status": status, "narrow": narrow, "kubeconfig": writeKubeconfig,
 			"edit": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check((*server(ts)).Edit(args[0], args[1], args[2]))
 			},
@@ -95,6 +96,14 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs("kubeconfig"), []byte(s.Kubeconfig()), 0o600))
 	ts.Setenv("KUBECONFIG", ts.MkAbs("kubeconfig"))
 	ts.Setenv(servedVariable, "true")
+	ts.Setenv("SERVER", regexp.MustCompile(`http://([\d.:]+)`).FindStringSubmatch(s.Kubeconfig())[1])
+}
+
+func writeKubeconfig(ts *testscript.TestScript, _ bool, args []string) {
+	content := fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
+"clusters": [{"name": "c", "cluster": {"server": %q, "proxy-url": %q}}],
+"contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, args[1], args[2])
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(content), 0o600))
 }
 
 func fail(ts *testscript.TestScript, _ bool, args []string) {

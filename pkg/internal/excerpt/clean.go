@@ -134,6 +134,11 @@ func findCuts(lines []string, width int) []bool {
 	if len(atMargin) == 0 || endsEarly > len(atMargin) {
 		return cuts
 	}
+	// Some line is always the longest, so one line at the margin is weak evidence of a wrap.
+	// If that line ends in a name, joining could make unrelated text a part of the name, which is printed.
+	if len(atMargin) == 1 && len(beforeSpace) == 0 && endsInName.MatchString(lines[atMargin[0]]) {
+		return cuts
+	}
 	for _, i := range atMargin {
 		cuts[i] = true
 	}
@@ -143,6 +148,9 @@ func findCuts(lines []string, width int) []bool {
 	}
 	return cuts
 }
+
+// endsInName matches the messages whose last word can be any name.
+var endsInName = regexp.MustCompile(`(?:on node|priority pod:|Evicted pod:|Disrupting Node:|assigned \S+ to) \S*[a-z0-9]$`)
 
 var indentedEntry = regexp.MustCompile(`^\s+(?:- |"?[\w./-]+"?:(?: |$)|[{}\]],?$)`)
 

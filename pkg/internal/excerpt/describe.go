@@ -169,8 +169,10 @@ func (r *reader) readMessage(message string) {
 }
 
 func firstWord(text string) string {
-	word, _, _ := strings.Cut(text, " ")
-	return word
+	for word := range strings.FieldsSeq(text) {
+		return word
+	}
+	return ""
 }
 
 func number(text string) int32 {

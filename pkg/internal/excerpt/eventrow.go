@@ -30,6 +30,7 @@ var (
 	trailingWide  = regexp.MustCompile(`\s+` + age + `\s+(\d+)\s+\S+\.[0-9a-f]{12,}$`)
 	countAnywhere = regexp.MustCompile(`\(x(\d+) over`)
 	timeColumn    = regexp.MustCompile(rfc3339)
+	namespaceName = regexp.MustCompile(`^[a-z0-9-]+$`)
 	ageWord       = regexp.MustCompile(`^` + age + `$`)
 )
 
@@ -67,7 +68,7 @@ func readLeadingColumns(text string, event *corev1.Event) (stamp string) {
 	}
 	words := strings.Fields(text)
 	first := slices.IndexFunc(words, func(word string) bool { return ageWord.MatchString(word) || timeColumn.MatchString(word) })
-	if first == 1 {
+	if first == 1 && namespaceName.MatchString(words[0]) {
 		event.InvolvedObject.Namespace = words[0]
 	}
 	// Before 1.14, the name and the kind were columns of their own.

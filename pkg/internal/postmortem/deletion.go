@@ -85,7 +85,11 @@ func (h *history) ownersFate(record *podRecord, at time.Time) *clue {
 func ownerClue(event *snapshot.Event) *clue {
 	clues := readStatement(event.Reason, event.Message)
 	if len(clues) == 0 && event.Reason == "Stopped" && actorOf(event) == kueue {
-		clues = []*clue{requestedBy(kueue, event.Message, report.Certain)}
+		reason := event.Message
+		if event.Pasted != nil {
+			reason = "" // It is in no known words, and may run into unrelated text.
+		}
+		clues = []*clue{requestedBy(kueue, reason, report.Certain)}
 	}
 	if len(clues) == 0 {
 		return nil
@@ -155,7 +159,7 @@ func nodeToolReason(event *snapshot.Event) string {
 	if !found {
 		return event.Reason
 	}
-	reason, _, _ := strings.Cut(detail, "/")
+	reason, _, _ := strings.Cut(squeeze(detail).firstWord().text, "/")
 	return cmp.Or(reason, event.Reason)
 }
 

@@ -32,6 +32,9 @@ func (h *history) describe(v verdict) report.Death {
 		LimitBytes: c.limit,
 		FromStore:  c.fromStore,
 	}
+	if h.pasted() {
+		death.Message = recognised(c.message)
+	}
 	if c.when.time.IsZero() {
 		death.NotBefore = c.when.notBefore
 		death.NotAfter = c.when.notAfter

@@ -66,6 +66,7 @@ func (r *podRecord) node() string {
 func (r *podRecord) add(event *snapshot.Event) {
 	r.events = append(r.events, event)
 	_, assigned, namesNode := strings.Cut(event.Message, " to ")
+	assigned, _, _ = strings.Cut(assigned, " ") // In a paste, other text may follow the name.
 	if event.Reason == "Scheduled" && namesNode {
 		r.seenOn = assigned
 	}

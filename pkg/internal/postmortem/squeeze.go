@@ -2,6 +2,7 @@ package postmortem
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,6 +52,31 @@ func (s squeezed) words() string {
 	}
 	span := s.raw[s.origins[0] : s.origins[len(s.origins)-1]+1]
 	return strings.Join(strings.Fields(span), " ")
+}
+
+// wordsWithQuotes is words, with the quotation marks at either end that pair with a mark inside the text.
+func (s squeezed) wordsWithQuotes() string {
+	words := s.words()
+	if !strings.Contains(words, `"`) {
+		return words
+	}
+	if strings.HasPrefix(s.raw[s.origins[len(s.origins)-1]+1:], `"`) {
+		words += `"`
+	}
+	if strings.Count(words, `"`)%2 == 1 && strings.HasSuffix(s.raw[:s.origins[0]], `"`) {
+		words = `"` + words
+	}
+	return words
+}
+
+// firstWord returns the text up to its first space.
+func (s squeezed) firstWord() squeezed {
+	for i := 1; i < len(s.text); i++ {
+		if s.origins[i] != s.origins[i-1]+1 {
+			return s.slice(0, i)
+		}
+	}
+	return s
 }
 
 // lineAt returns the line that holds a place of the text, or as much of it as a message can be.
@@ -104,6 +130,40 @@ func (m *match) group(name string) squeezed {
 
 // name returns a group that has no spaces of its own.
 func (m *match) name(group string) string { return m.group(group).text }
+
+// objectName returns a group that names an object, or "" if the pattern has matched a sentence instead.
+// At the end of a match only the first word counts, because the pattern also matches the text that follows.
+func (m *match) objectName(group string) string {
+	name := m.group(group)
+	switch {
+	case name.text == "":
+		return ""
+	case m.endsWith(m.pattern.SubexpIndex(group)):
+		return strings.TrimRight(name.firstWord().text, ".")
+	case len(strings.Fields(name.words())) > 2: // A wrapped line can break a name in two.
+		return ""
+	}
+	return name.text
+}
+
+// hasProseForName reports whether the pattern has matched a sentence where it expects a name.
+func (m *match) hasProseForName() bool {
+	return slices.ContainsFunc([]string{"container", "emptyDir", "node", "preemptor", "reasonName"}, func(group string) bool {
+		return m.name(group) != "" && m.objectName(group) == ""
+	})
+}
+
+func (m *match) endsWith(group int) bool { return m.offsets[2*group+1] == m.end() }
+
+// endOfLastValue is end, except that a value at the end of the match stops at its first space. A reason has fixed words.
+func (m *match) endOfLastValue() int {
+	for i, name := range m.pattern.SubexpNames() {
+		if name != "" && name != "reason" && name != "resource" && m.endsWith(i) {
+			return m.offsets[2*i] + len(m.in.slice(m.offsets[2*i], m.end()).firstWord().text)
+		}
+	}
+	return m.end()
+}
 
 // amount returns a group as a quantity, which is negative when a cgroup was over its limit, or nil.
 func (m *match) amount(group string) *int64 {

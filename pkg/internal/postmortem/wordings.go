@@ -7,7 +7,8 @@ import (
 )
 
 // wording is one way in which a death is told. Its pattern matches squeezed text, and its named groups fill in the clue:
-// resource, container, emptyDir, node, preemptor, reason, limit, and a refusal's request, used and capacity.
+// resource, container, emptyDir, node, preemptor, limit, and a refusal's request, used and capacity. A reason is in fixed
+// words, and a reasonName is any one word.
 type wording struct {
 	pattern *regexp.Regexp
 	cause   report.Cause
@@ -66,7 +67,7 @@ var wordings = []wording{
 	// The kubelet's other refusals: predicateAdmitHandler and the resource managers.
 	says(report.CauseDidNotFit, `Nodedidnthaveenoughresource:(?P<resource>[\w./-]+),`+
 		`requested:(?P<request>\d+),used:(?P<used>\d+),capacity:(?P<capacity>\d+)`),
-	says(report.CauseRefused, `Predicate(?P<reason>\w+?)failed`),
+	says(report.CauseRefused, `Predicate(?P<reasonName>\w+?)failed`),
 	says(report.CauseRefused, `Allocatefaileddueto|Updatepluginresourcesfaileddueto|recoverfromadmissionfailure`),
 	says(report.CauseRefused, `Resourcescannotbeallocatedwith[Tt]opologylocality|SMTAlignmentError:|hasreacheditsvolumeattachmentlimit`),
 	says(report.CauseRefused, `forbiddensysctl:|CannotenforceAppArmor|Failedtoadmitpodasthe`),
@@ -91,10 +92,10 @@ var wordings = []wording{
 	says(report.CauseEvictionAPI, `EvictionAPI:evicting`),
 
 	// The tools that remove pods.
-	askedBy(karpenter, `Evictedpod(?::(?P<reason>`+karpenterReasons+`)|:?$)`),
+	askedBy(karpenter, `Evictedpod(?::(?:(?P<reason>`+karpenterReasons+`)|(?P<reasonName>[A-Z][a-zA-Z]+$))|:?$)`),
 	askedBy(karpenter, `Deletingthepodtoaccommodatethe(?P<reason>terminationTime)`),
 	askedBy(autoscaler, `deletingpodfornodescaledown`),
-	askedBy(descheduler, `podevicted(?:from`+nodeName+`node)?bysigs\.k8s\.io/descheduler(?:\(?(?P<reason>[A-Z]\w+)\)?$)?`),
+	askedBy(descheduler, `podevicted(?:from`+nodeName+`node)?bysigs\.k8s\.io/descheduler(?:\(?(?P<reason>`+strategies+`)\)?)?`),
 	askedBy(descheduler, `podevictionfrom`+nodeName+`nodebysigs\.k8s\.io/descheduler`),
 	askedBy(vpa, `evictedbyVPAUpdatertoapplyresourcerecommendation`),
 	askedBy(vpa, `VPAUpdaterevictedPod`),
@@ -103,7 +104,12 @@ var wordings = []wording{
 	askedBy(spotHandler, `Podevictedduetonodedrain\(node`+nodeName+`\)`),
 }
 
-const karpenterReasons = `Underutilized|Drifted|Empty|Unhealthy|Expired|ForcefulTermination|[A-Z][a-zA-Z]+$`
+const karpenterReasons = `Underutilized|Drifted|Empty|Unhealthy|Expired|ForcefulTermination`
+
+// strategies are the descheduler's. No mark separates one from the text that follows, so only known names are read.
+const strategies = `NodeTaint|NodeAffinity|InterPodAntiAffinity|PodTopologySpread|TooManyRestarts|FailedPod|PodLifeTime|` +
+	`(?:Low|High)NodeUtilization|Remove(?:Duplicate(?:Pod)?s|FailedPods|PodsHavingTooManyRestarts)|` +
+	`RemovePodsViolating(?:NodeTaints|NodeAffinity|InterPodAntiAffinity|TopologySpreadConstraint)`
 
 // hints are lone words. Each counts only in a text that says nothing more exact.
 var hints = []wording{
