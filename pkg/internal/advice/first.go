@@ -78,7 +78,7 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 func standing(memory *nodeview.Gauge) string {
 	left := units.Bytes(*memory.Room())
 	switch {
-	case memory.HeadroomLow != nil && *memory.Headroom >= memory.Warn:
+	case memory.HeadroomLow != nil && (*memory.Headroom >= memory.Warn || *memory.Room() < 0 && *memory.Headroom >= 0):
 		return "may be tight, with an estimated " + left + " to " + units.Bytes(*memory.Headroom) + " left"
 	case *memory.Room() < 0 && memory.Basis == report.Estimated:
 		return "may be evicting"

@@ -64,7 +64,9 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		Checked:  len(workloads),
 	}
 	for _, w := range workloads {
-		hasUsage := func(pod *snapshot.Pod) bool { return a.sampleOf(pod).Usage.WorkingSet != nil }
+		hasUsage := func(pod *snapshot.Pod) bool {
+			return a.sampleOf(pod).Usage.WorkingSet != nil && !a.sampleOf(pod).ChargeIsPartial
+		}
 		if running := w.running(); len(running) > 0 && len(w.peaks) == 0 && !slices.ContainsFunc(running, hasUsage) {
 			plan.Unsized++
 		}

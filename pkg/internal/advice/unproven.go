@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/trend"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -107,7 +108,8 @@ func (a *Advisor) isCovered(r resident, node string, p *proposal) bool {
 	if eviction.Critical(pod) {
 		return true
 	}
-	if p == nil && !r.arrived && a.sampleOf(pod).Exposure != report.Shielded {
+	isPartial := func(replica *snapshot.Pod) bool { return a.sampleOf(replica).ChargeIsPartial }
+	if p == nil && !r.arrived && a.sampleOf(pod).Exposure != report.Shielded || slices.ContainsFunc(r.workload.running(), isPartial) {
 		return false
 	}
 	used := max(r.usage, a.wholeUsage(r.workload).pod)
