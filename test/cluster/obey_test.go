@@ -82,6 +82,11 @@ func obey(t *testing.T, in *incident) {
 
 	pods := in.awaitRest(t)
 	checkChanged(t, changes, pods)
+	if len(plan.Warnings) > 0 {
+		// The plan said first that its rollouts have no room beside the leak.
+		t.Logf("the rollouts evicted %d pods", len(in.evicted(t))-len(evictedBefore))
+		evictedBefore = in.evicted(t)
+	}
 	for _, pod := range harness.HeadroomJSON[report.PodList](t, in.lab, patiently("pods", "-n", in.namespace)...).Items {
 		isOutOfReach := in.postponed[pod.Workload.Name] && pod.Node != in.nodes[0].Name
 		if pod.Exposure != report.Shielded && !isOutOfReach && !strings.HasPrefix(pod.Metadata.Name, leakerName) {
