@@ -90,4 +90,4 @@ func TestAnyFactMayBeMissingOrAbsurd(t *testing.T) {
 }
 
 // shop has the nodes and pods that the command lines name.
-const shop = "../pkg/internal/snapfile/testdata/version-1.json.gz"
+const shop = "../pkg/internal/source/snapfile/testdata/version-1.json.gz"

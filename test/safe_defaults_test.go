@@ -18,7 +18,7 @@ func savedClusters(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	flags := []string{"--demo", "--from=../pkg/internal/snapfile/testdata/version-1.json.gz"}
+	flags := []string{"--demo", "--from=../pkg/internal/source/snapfile/testdata/version-1.json.gz"}
 	for _, path := range paths {
 		flags = append(flags, "--from="+path)
 	}

@@ -61,7 +61,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTS", here)
-			env.Setenv("SHOP", filepath.Join(here, "../pkg/internal/snapfile/testdata/version-1.json.gz"))
+			env.Setenv("SHOP", filepath.Join(here, "../pkg/internal/source/snapfile/testdata/version-1.json.gz"))
 			// Under -race, each command would otherwise sleep for a second as it exits.
 			env.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 			env.Values["server"] = new(*apiserver.Server)

@@ -10,7 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/paste"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -33,7 +33,7 @@ func listContexts(flags *genericclioptions.ConfigFlags) string {
 	if *flags.KubeConfig != "" {
 		args = append(args, "--kubeconfig", absolute(*flags.KubeConfig))
 	}
-	return paste.Aim{}.Look(args...)
+	return message.Target{}.ReadCommand(args...)
 }
 
 // accessOf returns what another command needs to reach the same cluster as the same user, less any secret.

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -81,7 +81,7 @@ func (s *session) advisorOn(snap *snapshot.Snapshot, back hindsight) *advice.Adv
 
 // history reads the peaks, the deaths and who grew. It is empty without a store, and for a past moment.
 func (s *session) history(ctx context.Context, views *nodeview.Views, back hindsight) (history advice.History, err error) {
-	archive := s.source.Archive()
+	archive := s.source.Prometheus()
 	snap := views.Snapshot()
 	if archive == nil || snap.IsPast() {
 		return advice.History{}, nil
@@ -99,7 +99,7 @@ func (s *session) history(ctx context.Context, views *nodeview.Views, back hinds
 		history.Curves, err = curvesOfSuspects(ctx, archive, views, history.WithGrowers(back.growers))
 	}
 	if err == nil && back.pools {
-		history.Span, err = archive.Span(ctx, nil, history.Window, snap.TakenAt)
+		history.Span, err = archive.NodeHistory(ctx, nil, history.Window, snap.TakenAt)
 	}
 	if err != nil {
 		return advice.History{}, err
@@ -108,7 +108,7 @@ func (s *session) history(ctx context.Context, views *nodeview.Views, back hinds
 }
 
 // curvesOfSuspects reads the usage over time of the workloads that the rest of the history points to.
-func curvesOfSuspects(ctx context.Context, archive *source.Archive, views *nodeview.Views, history advice.History) (
+func curvesOfSuspects(ctx context.Context, archive *source.Prometheus, views *nodeview.Views, history advice.History) (
 	map[snapshot.Subject][]snapshot.ContainerCurve, error,
 ) {
 	curves := map[snapshot.Subject][]snapshot.ContainerCurve{}
@@ -122,33 +122,33 @@ func curvesOfSuspects(ctx context.Context, archive *source.Archive, views *nodev
 	return curves, nil
 }
 
-func recallDeaths(ctx context.Context, archive *source.Archive, snap *snapshot.Snapshot, since time.Duration) (_ []report.Death, err error) {
+func recallDeaths(ctx context.Context, archive *source.Prometheus, snap *snapshot.Snapshot, since time.Duration) (_ []report.Death, err error) {
 	var nodes []string
 	if snap.Excerpt != nil {
 		nodes = snap.NodeNames()
 	}
 	recalled := *snap
-	recalled.Recall, err = archive.Recall(ctx, nodes, since, snap.TakenAt, prometheus.Deaths)
+	recalled.TerminationHistory, err = archive.TerminationHistory(ctx, nodes, since, snap.TakenAt, prometheus.Terminations)
 	if err != nil {
 		return nil, err
 	}
-	list, err := analysis.Deaths(&recalled, analysis.DeathQuery{})
+	list, err := inspect.Terminations(&recalled, inspect.TerminationQuery{})
 	if err != nil {
 		return nil, err
 	}
-	return list.Items, addScenes(ctx, archive, list, recalled.Recall)
+	return list.Items, addScenes(ctx, archive, list, recalled.TerminationHistory)
 }
 
 // growersOn has an entry for each tight node whose pods the store has.
-func growersOn(ctx context.Context, archive *source.Archive, views *nodeview.Views) (map[string][]report.Culprit, error) {
+func growersOn(ctx context.Context, archive *source.Prometheus, views *nodeview.Views) (map[string][]report.Culprit, error) {
 	growers := map[string][]report.Culprit{}
-	for _, view := range analysis.Tightest(views) {
-		leadUp, err := archive.LeadUp(ctx, view.Node.Name, views.Snapshot().TakenAt)
+	for _, view := range inspect.Tightest(views) {
+		leadUp, err := archive.UsageHistory(ctx, view.Node.Name, views.Snapshot().TakenAt)
 		if err != nil {
 			return nil, err
 		}
 		if len(leadUp.Pods) > 0 {
-			growers[view.Node.Name] = analysis.Growing(view, views.Snapshot(), leadUp)
+			growers[view.Node.Name] = inspect.Growing(view, views.Snapshot(), leadUp)
 		}
 	}
 	return growers, nil
@@ -158,7 +158,7 @@ func growersOn(ctx context.Context, archive *source.Archive, views *nodeview.Vie
 func nearDeaths(deaths ...report.Death) *source.Near {
 	var near source.Near
 	for i := range deaths {
-		if death := &deaths[i]; analysis.WantsRemedy(death) {
+		if death := &deaths[i]; inspect.WantsRemedy(death) {
 			near.Nodes = append(near.Nodes, death.Node)
 			near.Workloads = append(near.Workloads, subjectOf(death.Metadata, death.Workload))
 		}
@@ -185,5 +185,5 @@ func (s *session) addRemedies(ctx context.Context, list *report.DeathList) {
 		return
 	}
 	back := hindsight{deaths: append([]report.Death{}, list.Items...)}
-	analysis.AddRemedies(list, s.advisorNear(ctx, *near, &snapshot.Snapshot{}, back))
+	inspect.AddRemedies(list, s.advisorNear(ctx, *near, &snapshot.Snapshot{}, back))
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 

@@ -10,8 +10,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/cli-runtime/pkg/printers"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 )
 
 // environment is what a run takes from the world outside. Tests supply their own. With a network

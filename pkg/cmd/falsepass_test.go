@@ -20,8 +20,8 @@ import (
 	metricsapi "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 	"pgregory.net/rapid"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/check"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/check"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/manifest"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/whatif"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
 type fitFlags struct {
@@ -80,7 +80,7 @@ func (f *fitFlags) toOptions(command *cobra.Command, args []string) (*fitOptions
 	if query.Input != nil {
 		query.Input.DefaultTo(query.Namespace)
 	}
-	return &fitOptions{session: s, query: query, gate: whatif.Gate(f.failOn)}, nil
+	return &fitOptions{session: s, query: query, gate: whatif.FailOn(f.failOn)}, nil
 }
 
 func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQuery, error) {
@@ -148,7 +148,7 @@ type fitOptions struct {
 	session *session
 	query   whatif.FitQuery
 	// gate is empty without --fail-on.
-	gate whatif.Gate
+	gate whatif.FailOn
 }
 
 func (o *fitOptions) run(ctx context.Context) error {
@@ -173,7 +173,7 @@ func (o *fitOptions) run(ctx context.Context) error {
 }
 
 // failOn turns a what-if's reason to fail into the error of --fail-on, if that was given.
-func failOn(gate whatif.Gate, reason string) error {
+func failOn(gate whatif.FailOn, reason string) error {
 	if gate == "" || reason == "" {
 		return nil
 	}

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 )
 
 // The defaults of --kubelet-timeout. Kubernetes' own tests allow a Summary 10s on Windows.
@@ -106,8 +106,8 @@ func (g *globalFlags) openSource() (source.Source, error) {
 		return nil, err
 	}
 	access := accessOf(g.connection)
-	access.StoreFlags = g.store.repeated(store)
-	access.HasStore = store != nil
+	access.PrometheusFlags = g.store.repeated(store)
+	access.HasPrometheus = store != nil
 	return source.Live(source.Connection{
 		Kubeconfig:     g.connection.ToRawKubeConfigLoader(),
 		Server:         *g.connection.APIServer,
@@ -118,7 +118,7 @@ func (g *globalFlags) openSource() (source.Source, error) {
 		Dial:           g.env.dial,
 		Usage:          g.usage,
 		KubeletTimeout: g.kubeletTimeout,
-		Store:          store,
+		Prometheus:     store,
 		At:             g.store.at,
 		Zone:           time.Local,
 	})

@@ -4,10 +4,10 @@ import (
 	"context"
 	"sync"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -41,14 +41,14 @@ func (g *guide) growthOf(pod report.Ref) int64 {
 	return 0
 }
 
-func (g *guide) explain(ctx context.Context, input analysis.Input, pod report.Ref) (answer, error) {
+func (g *guide) explain(ctx context.Context, input inspect.Input, pod report.Ref) (answer, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	query := snapshot.PodQuery{Namespace: pod.Namespace, Name: pod.Name}
 	if g.opened == nil || g.opened.query.Pods.Namespace != pod.Namespace || g.opened.query.Pods.Name != pod.Name {
 		own := g.session
 		own.lastHistory = &datedHistory{}
-		g.opened = &podsOptions{session: &own, query: analysis.PodQuery{Pods: query}, grow: g.growthOf(pod)}
+		g.opened = &podsOptions{session: &own, query: inspect.PodQuery{Pods: query}, grow: g.growthOf(pod)}
 	}
 	return g.opened.onePod(ctx, input)
 }
@@ -57,16 +57,16 @@ func (g *guide) explain(ctx context.Context, input analysis.Input, pod report.Re
 type roundGuide struct {
 	ctx   context.Context
 	guide *guide
-	input analysis.Input
+	input inspect.Input
 }
 
 func (r roundGuide) Node(name string) tui.Answer {
-	node, err := analysis.Node(r.input, name, 0)
+	node, err := inspect.Node(r.input, name, 0)
 	return tui.Answer{Node: node, Print: func(p *render.Printer) error { return p.Node(node) }, Err: err}
 }
 
 func (r roundGuide) Pod(ref report.Ref) tui.Answer {
-	pod, err := analysis.Pod(r.input, ref.Namespace, ref.Name, r.guide.growthOf(ref))
+	pod, err := inspect.Pod(r.input, ref.Namespace, ref.Name, r.guide.growthOf(ref))
 	if err != nil {
 		return tui.Answer{Print: func(p *render.Printer) error {
 			p.Tell(ref.String() + " is gone; looking for what killed it.")

@@ -5,12 +5,12 @@ import (
 	"iter"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/monitor"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/notes"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine/monitor"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -70,7 +70,7 @@ func (v *liveView) start(ctx context.Context) (*monitor.Monitor, monitor.Round, 
 
 func (v *liveView) frames(ctx context.Context, rounds *monitor.Monitor, first monitor.Round) iter.Seq[tui.Frame] {
 	return func(yield func(tui.Frame) bool) {
-		hasHistory := v.session.source.Archive() != nil && v.session.viewing.Resource == eviction.Memory
+		hasHistory := v.session.source.Prometheus() != nil && v.session.viewing.Resource == eviction.Memory
 		if hasHistory && !yield(v.frameOf(ctx, v.recall(ctx, rounds, first))) {
 			return
 		}
@@ -91,10 +91,10 @@ func (v *liveView) recall(ctx context.Context, rounds *monitor.Monitor, first mo
 	if len(snap.Nodes) <= source.MostShortlisted {
 		nodes = snap.NodeNames()
 	}
-	span, err := v.session.source.Archive().Span(ctx, nodes, monitor.RecallFor, snap.TakenAt)
+	span, err := v.session.source.Prometheus().NodeHistory(ctx, nodes, monitor.RecallFor, snap.TakenAt)
 	if err != nil {
-		var failed notes.List
-		failed.Add(notes.Remark("store-failed", "trends start from now, as Prometheus gave no history: "+err.Error()))
+		var failed message.List
+		failed.Add(message.Remark("store-failed", "trends start from now, as Prometheus gave no history: "+err.Error()))
 		v.notes = failed.Report()
 		return first
 	}
@@ -103,7 +103,7 @@ func (v *liveView) recall(ctx context.Context, rounds *monitor.Monitor, first mo
 
 func (v *liveView) frameOf(ctx context.Context, round monitor.Round) tui.Frame {
 	// The deaths have a pane, and so are not among the notes.
-	input := analysis.Input{Views: round.Views, Trends: round.Trends, Growth: round.Growth}
+	input := inspect.Input{Views: round.Views, Trends: round.Trends, Growth: round.Growth}
 	a, err := v.question.answer(ctx, input)
 	snap := round.Views.Snapshot()
 	var dead []report.Ref

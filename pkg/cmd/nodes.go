@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -23,7 +23,7 @@ type nodesFlags struct {
 	view   viewFlags
 	watch  watchFlags
 	rows   rowFlags
-	query  analysis.NodeQuery
+	query  inspect.NodeQuery
 }
 
 func newNodesCommand(global *globalFlags) *cobra.Command {
@@ -73,7 +73,7 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 	selectorFlag(flags, &f.query.Selector, "nodes")
 	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
 	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
-	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(analysis.NodeOrders())))
+	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(inspect.NodeOrders())))
 	f.view.takesAmount(levelFlag(flags, &f.query.FailBelow, "fail-below",
 		"Exit with 2 if a node has less headroom than this, or is unknown"))
 	global.store.registerAt(command)
@@ -104,7 +104,7 @@ func (f *nodesFlags) toOptions(command *cobra.Command, args []string) (runner, e
 	options := &nodesOptions{session: s, name: name, query: f.query, rows: f.rows, since: f.global.store.since}
 	options.query.SoonestFirst = f.watch.on && s.outlet.isScreen()
 	if f.mayShortlist() {
-		options.shortlist = analysis.Shortlist{Query: f.query, Viewing: s.viewing, Rows: f.rows.top}
+		options.shortlist = inspect.Shortlist{Query: f.query, Viewing: s.viewing, Rows: f.rows.top}
 	}
 	return f.watch.toRunner(f.global.env, s, options)
 }
@@ -137,7 +137,7 @@ type nodesOptions struct {
 	session *session
 	// name is empty for a list.
 	name  string
-	query analysis.NodeQuery
+	query inspect.NodeQuery
 	rows  rowFlags
 	since time.Duration
 	// shortlist is nil when every node's pods are needed.
@@ -148,7 +148,7 @@ func (o *nodesOptions) request() source.Request {
 	return source.Request{Node: o.name, NodeSelector: o.query.Selector, FullSummary: true, Shortlist: o.shortlist}
 }
 
-func (o *nodesOptions) answer(ctx context.Context, input analysis.Input) (_ answer, err error) {
+func (o *nodesOptions) answer(ctx context.Context, input inspect.Input) (_ answer, err error) {
 	if o.since > 0 {
 		snap := input.Views.Snapshot()
 		input.Past, err = o.session.lows(ctx, snap, o.nodesOf(snap), o.since)
@@ -159,7 +159,7 @@ func (o *nodesOptions) answer(ctx context.Context, input analysis.Input) (_ answ
 	if o.name != "" {
 		return o.oneNode(input)
 	}
-	list, err := analysis.Nodes(input, o.query)
+	list, err := inspect.Nodes(input, o.query)
 	if err != nil {
 		return answer{}, err
 	}
@@ -192,13 +192,13 @@ func (o *nodesOptions) nodesOf(snap *snapshot.Snapshot) []string {
 	return nil
 }
 
-func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {
-	node, err := analysis.Node(input, o.name, o.query.Grow)
+func (o *nodesOptions) oneNode(input inspect.Input) (answer, error) {
+	node, err := inspect.Node(input, o.name, o.query.Grow)
 	if err != nil {
 		return answer{}, err
 	}
 	var below []string
-	if analysis.Below(node, o.query.FailBelow) {
+	if inspect.Below(node, o.query.FailBelow) {
 		below = []string{o.name}
 	}
 	a := answer{
@@ -214,7 +214,7 @@ func (o *nodesOptions) oneNode(input analysis.Input) (answer, error) {
 }
 
 // gate fails for no nodes too, so that a mistyped selector cannot pass it.
-func (o *nodesOptions) gate(input analysis.Input, nodes int, below []string) error {
+func (o *nodesOptions) gate(input inspect.Input, nodes int, below []string) error {
 	partial := input.Views.Snapshot().Partial()
 	switch {
 	case o.query.FailBelow != nil && partial != nil:

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodelifecycle"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/whatif"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
 type outageFlags struct {
@@ -103,7 +103,7 @@ func (f *outageFlags) toOptions(_ *cobra.Command, args []string) (*outageOptions
 	if err != nil {
 		return nil, err
 	}
-	return &outageOptions{session: s, query: query, each: f.each, gate: whatif.Gate(f.failOn)}, nil
+	return &outageOptions{session: s, query: query, each: f.each, gate: whatif.FailOn(f.failOn)}, nil
 }
 
 func (f *outageFlags) validate(args []string) error {
@@ -149,7 +149,7 @@ type outageOptions struct {
 	// each is "node" or "zone" to lose them in turn, or empty to lose them together.
 	each string
 	// gate is empty without --fail-on.
-	gate whatif.Gate
+	gate whatif.FailOn
 }
 
 func (o *outageOptions) run(ctx context.Context) error {

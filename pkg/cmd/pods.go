@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/advice"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -89,8 +89,8 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	selectorFlag(flags, &f.target.selector, "pods")
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
 	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
-	choiceFlag(command, flags, &f.groupBy, "group-by", "One row for each", analysis.ByWorkload)
-	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(analysis.PodOrders())))
+	choiceFlag(command, flags, &f.groupBy, "group-by", "One row for each", inspect.ByWorkload)
+	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(inspect.PodOrders())))
 	global.store.registerAt(command)
 	global.store.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
 	return command
@@ -118,7 +118,7 @@ func (f *podsFlags) toOptions(command *cobra.Command, args []string) (runner, er
 	if f.groupBy != "" && s.outlet.printer.Format.Rows() {
 		return nil, errors.New("that format has a row for each pod; leave out --group-by, or use -o json for the groups")
 	}
-	query := analysis.PodQuery{
+	query := inspect.PodQuery{
 		Pods:    named.podsIn(s.source.Namespace()),
 		Node:    named.node,
 		ByQOS:   f.order == qosOrder,
@@ -151,7 +151,7 @@ func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodev
 
 type podsOptions struct {
 	session  *session
-	query    analysis.PodQuery
+	query    inspect.PodQuery
 	order    podOrder
 	rows     rowFlags
 	grow     int64
@@ -167,7 +167,7 @@ func (o *podsOptions) request() source.Request {
 	return source.Request{Node: o.query.Node, Pods: &o.query.Pods, FullSummary: beyondMemory}
 }
 
-func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answer, err error) {
+func (o *podsOptions) answer(ctx context.Context, input inspect.Input) (_ answer, err error) {
 	if snap := input.Views.Snapshot(); o.since > 0 && len(snap.Nodes) > 0 {
 		input.Past, err = o.session.peaks(ctx, snap, o.since)
 		if err != nil {
@@ -182,7 +182,7 @@ func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answe
 	case o.order == oomOrder:
 		return o.containers(input)
 	}
-	list, err := analysis.Pods(input, o.query)
+	list, err := inspect.Pods(input, o.query)
 	if err != nil {
 		return answer{}, err
 	}
@@ -203,8 +203,8 @@ func (o *podsOptions) answer(ctx context.Context, input analysis.Input) (_ answe
 	return a, err
 }
 
-func (o *podsOptions) containers(input analysis.Input) (answer, error) {
-	list, err := analysis.Containers(input, o.query)
+func (o *podsOptions) containers(input inspect.Input) (answer, error) {
+	list, err := inspect.Containers(input, o.query)
 	if err != nil {
 		return answer{}, err
 	}
@@ -213,8 +213,8 @@ func (o *podsOptions) containers(input analysis.Input) (answer, error) {
 }
 
 // onePod explains a pod's place in the queue or, if it is dead or gone, what killed it.
-func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer, error) {
-	pod, notFound := analysis.Pod(input, o.query.Pods.Namespace, o.query.Pods.Name, o.grow)
+func (o *podsOptions) onePod(ctx context.Context, input inspect.Input) (answer, error) {
+	pod, notFound := inspect.Pod(input, o.query.Pods.Namespace, o.query.Pods.Name, o.grow)
 	if notFound != nil {
 		deaths := o.lastWords(ctx, input.Views.Snapshot())
 		if deaths == nil {
@@ -233,19 +233,19 @@ func (o *podsOptions) onePod(ctx context.Context, input analysis.Input) (answer,
 			}
 		}
 	} else {
-		pod.LastKill = o.lastKill(ctx, analysis.LastRestart(input.Views.Snapshot(), pod.Metadata.Ref()))
+		pod.LastKill = o.lastKill(ctx, inspect.LastRestart(input.Views.Snapshot(), pod.Metadata.Ref()))
 	}
-	if pod.Death == nil && analysis.NeedsAdvice(pod) {
-		analysis.AddAdvice(pod, input.Views, o.advisor(ctx, pod, input))
+	if pod.Death == nil && inspect.NeedsAdvice(pod) {
+		inspect.AddAdvice(pod, input.Views, o.advisor(ctx, pod, input))
 	}
 	return answer{print: func(p *render.Printer) error { return p.Pod(pod) }, notes: pod.Notes, doubt: podDoubt(pod)}, nil
 }
 
 // advisor reads nothing more in a watch, whose rounds are to stay cheap.
-func (o *podsOptions) advisor(ctx context.Context, pod *report.Pod, input analysis.Input) *advice.Advisor {
+func (o *podsOptions) advisor(ctx context.Context, pod *report.Pod, input inspect.Input) *advice.Advisor {
 	snap := input.Views.Snapshot()
 	back := hindsight{since: o.since, namespace: pod.Metadata.Namespace}
-	if leaking := analysis.Leaking(input, pod.Node); leaking != nil {
+	if leaking := inspect.Leaking(input, pod.Node); leaking != nil {
 		back.growers = map[string][]report.Culprit{pod.Node: leaking}
 	}
 	if o.watching {
@@ -266,14 +266,14 @@ func (o *podsOptions) lastKill(ctx context.Context, restart time.Time) *report.D
 		return nil
 	}
 	if deaths := o.deaths(ctx); deaths != nil {
-		o.kill = analysis.LastKill(deaths)
+		o.kill = inspect.LastKill(deaths)
 	}
 	return o.kill
 }
 
 // deaths returns those of the named pod, or nil if none is known.
 func (o *podsOptions) deaths(ctx context.Context) *report.DeathList {
-	list, err := o.session.deaths(ctx, analysis.DeathQuery{Pods: o.query.Pods})
+	list, err := o.session.deaths(ctx, inspect.TerminationQuery{Pods: o.query.Pods})
 	if err != nil || len(list.Items) == 0 {
 		return nil
 	}
@@ -282,10 +282,10 @@ func (o *podsOptions) deaths(ctx context.Context) *report.DeathList {
 
 // lastWords is deaths for a pod that is gone, which a store may still remember.
 func (o *podsOptions) lastWords(ctx context.Context, snap *snapshot.Snapshot) *report.DeathList {
-	if o.session.source.Archive() == nil || snap.IsPast() || o.watching {
+	if o.session.source.Prometheus() == nil || snap.IsPast() || o.watching {
 		return o.deaths(ctx)
 	}
-	list, _, err := o.session.recalledDeaths(ctx, analysis.DeathQuery{Pods: o.query.Pods, Since: o.since})
+	list, _, err := o.session.recalledDeaths(ctx, inspect.TerminationQuery{Pods: o.query.Pods, Since: o.since})
 	if err != nil || len(list.Items) == 0 {
 		return nil
 	}

@@ -14,8 +14,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // Kubeconfigs may name an auth provider.
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/tui"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 )
 
 // The exit statuses.

@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/x/vt"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
 // Keys, as a terminal sends them.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -61,12 +61,12 @@ func (s *session) read(ctx context.Context, request source.Request) (*nodeview.V
 }
 
 // deaths reads the history that a query is about, and finds the deaths in it.
-func (s *session) deaths(ctx context.Context, query analysis.DeathQuery) (*report.DeathList, error) {
+func (s *session) deaths(ctx context.Context, query inspect.TerminationQuery) (*report.DeathList, error) {
 	snap, err := s.source.History(ctx, query.Pods.Namespace, query.Node)
 	if err != nil {
 		return nil, err
 	}
-	list, err := analysis.Deaths(snap, query)
+	list, err := inspect.Terminations(snap, query)
 	if err != nil {
 		return nil, err
 	}

@@ -10,16 +10,16 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/provider"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/sizing"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/provider"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 type sizeFlags struct {
 	global *globalFlags
 	output outputFlags
-	query  sizing.Query
+	query  whatif.SizeQuery
 }
 
 func newSizeCommand(global *globalFlags) *cobra.Command {
@@ -53,7 +53,7 @@ Without --provider it compares every known profile.`,
 		f.query.Minor = v.Minor()
 		return nil
 	}}, "kubernetes", "The node's Kubernetes version (default the newest)")
-	countFlag(flags, &f.query.MaxPods, "max-pods", fmt.Sprintf("The number of pods reserved for (default %d)", sizing.DefaultMaxPods))
+	countFlag(flags, &f.query.MaxPods, "max-pods", fmt.Sprintf("The number of pods reserved for (default %d)", whatif.DefaultMaxPods))
 	countFlag(flags, &f.query.Cores, "cpu", "The machine's cores, to show the CPU reservation too")
 	sizeFlag(flags, &f.query.Request, "request", "Show how many pods with this memory request fit")
 	return command
@@ -75,11 +75,11 @@ func (f *sizeFlags) toOptions(*cobra.Command, []string) (*sizeOptions, error) {
 
 type sizeOptions struct {
 	outlet outlet
-	query  sizing.Query
+	query  whatif.SizeQuery
 }
 
 func (o *sizeOptions) run(context.Context) error {
-	list := sizing.Size(o.query)
+	list := whatif.Size(o.query)
 	inDetail := o.query.Provider != ""
 	return o.outlet.deliver(answer{
 		print: func(p *render.Printer) error { return p.Size(list, inDetail) },

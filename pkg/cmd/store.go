@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/eviction"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 

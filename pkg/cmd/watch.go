@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/monitor"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine/monitor"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 )
 
@@ -26,7 +26,7 @@ func (f *watchFlags) register(command *cobra.Command) {
 // question is something that can be asked once, or again and again.
 type question interface {
 	request() source.Request
-	answer(ctx context.Context, input analysis.Input) (answer, error)
+	answer(ctx context.Context, input inspect.Input) (answer, error)
 }
 
 // toRunner asks the question once or, with --watch, until the command is interrupted.
@@ -58,7 +58,7 @@ func (o once) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a, err := o.question.answer(ctx, analysis.Input{Views: views})
+	a, err := o.question.answer(ctx, inspect.Input{Views: views})
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (w *watch) print(ctx context.Context, round monitor.Round) (ended bool, err
 	if round.Lost != nil {
 		printer.Tell("Retrying: " + round.Lost.Error())
 	}
-	a, err := w.question.answer(ctx, analysis.Input{Views: round.Views, Trends: round.Trends, Growth: round.Growth, News: round.News})
+	a, err := w.question.answer(ctx, inspect.Input{Views: round.Views, Trends: round.Trends, Growth: round.Growth, News: round.News})
 	if err != nil {
 		return true, err
 	}

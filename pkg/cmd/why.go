@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/excerpt"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/render"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/textfile"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/pasted"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/textfile"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -89,7 +89,7 @@ func (f *whyFlags) toOptions(command *cobra.Command, args []string) (runner, err
 	if err != nil {
 		return nil, err
 	}
-	query := analysis.DeathQuery{Pods: named.podsIn(s.source.Namespace()), Node: named.node, Since: f.since}
+	query := inspect.TerminationQuery{Pods: named.podsIn(s.source.Namespace()), Node: named.node, Since: f.since}
 	return &whyOptions{session: s, query: query}, nil
 }
 
@@ -121,7 +121,7 @@ type messageOptions struct {
 }
 
 func (o *messageOptions) run(context.Context) error {
-	list, err := analysis.PastedDeaths(excerpt.Read(o.text))
+	list, err := inspect.PastedTerminations(pasted.Read(o.text))
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (o *messageOptions) run(context.Context) error {
 
 type whyOptions struct {
 	session *session
-	query   analysis.DeathQuery
+	query   inspect.TerminationQuery
 }
 
 func (o *whyOptions) run(ctx context.Context) error {
@@ -154,14 +154,14 @@ func (o *whyOptions) run(ctx context.Context) error {
 		return err
 	}
 	if err != nil {
-		analysis.HoldersUnknown(list, err)
+		inspect.HoldersUnknown(list, err)
 	}
 	return o.session.outlet.deliver(deathsAnswer(list, layout))
 }
 
 // deaths returns no recall unless a store has been read.
-func (o *whyOptions) deaths(ctx context.Context) (*report.DeathList, *snapshot.Recall, error) {
-	if o.session.source.Archive() != nil {
+func (o *whyOptions) deaths(ctx context.Context) (*report.DeathList, *snapshot.TerminationHistory, error) {
+	if o.session.source.Prometheus() != nil {
 		return o.session.recalledDeaths(ctx, o.query)
 	}
 	list, err := o.session.deaths(ctx, o.query)
@@ -169,8 +169,8 @@ func (o *whyOptions) deaths(ctx context.Context) (*report.DeathList, *snapshot.R
 }
 
 // addNode adds who holds the memory now and, for a node that was asked about, its headroom over time.
-func (o *whyOptions) addNode(ctx context.Context, list *report.DeathList, recall *snapshot.Recall) error {
-	node, shortage := analysis.Scene(list, o.query)
+func (o *whyOptions) addNode(ctx context.Context, list *report.DeathList, recall *snapshot.TerminationHistory) error {
+	node, shortage := inspect.Scene(list, o.query)
 	if node == "" {
 		return nil
 	}
@@ -183,12 +183,12 @@ func (o *whyOptions) addNode(ctx context.Context, list *report.DeathList, recall
 	if recall != nil && len(recall.Covered) > 0 && o.query.Node != "" {
 		o.session.addTimeline(ctx, list, views, node, recall)
 	}
-	return analysis.AddHolders(list, views, node)
+	return inspect.AddHolders(list, views, node)
 }
 
-func deathsAnswer(list *report.DeathList, layout render.DeathView) answer {
+func deathsAnswer(list *report.DeathList, layout render.TerminationLayout) answer {
 	return answer{
-		print: func(p *render.Printer) error { return p.Deaths(list, layout) },
+		print: func(p *render.Printer) error { return p.Terminations(list, layout) },
 		notes: list.Notes,
 		doubt: firstDoubt(list.Items, deathDoubt),
 	}

@@ -63,7 +63,7 @@ func fail(uri, action string) change {
 // These stand in for the name of a recording. The demo's nodes and pods are no promise, so a line that names one runs on the file that was released.
 const (
 	demo         = "demo"
-	releasedDemo = "../../pkg/internal/snapfile/testdata/version-1.json.gz"
+	releasedDemo = "../../pkg/internal/source/snapfile/testdata/version-1.json.gz"
 )
 
 // serve starts a recording and returns what runs a command line on it.

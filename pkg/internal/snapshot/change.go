@@ -29,7 +29,7 @@ func (s *Snapshot) With(pod *Pod, workingSet int64) *Snapshot {
 			added.Metrics = &Metrics{Time: node.Metrics.Time, WorkingSet: workingSet}
 		}
 		if node.Stored != nil {
-			added.Stored = &StoredPod{Usage: Figure{Sample: Sample{Time: s.TakenAt, Bytes: workingSet}, Series: OwnCgroup}}
+			added.Stored = &StoredPod{Usage: SourcedSample{Sample: Sample{Time: s.TakenAt, Bytes: workingSet}, Series: OwnCgroup}}
 		}
 		changed.replaceNode(node.withPod(&added, workingSet))
 	}

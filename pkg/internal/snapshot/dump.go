@@ -21,15 +21,15 @@ const (
 	SupportBundle DumpFormat = "support-bundle"
 )
 
-// Undumped reports whether the failure is only that a dump lacks some or all of a kind.
-func (f *Failure) Undumped() bool {
+// MissingFromDump reports whether the failure is only that a dump lacks some or all of a kind.
+func (f *Failure) MissingFromDump() bool {
 	return f != nil && (f.Cause == NotDumped || f.Cause == PartlyDumped)
 }
 
 // Partial returns why a dump cannot stand for the whole cluster, or nil.
 func (s *Snapshot) Partial() *Failure {
 	for _, read := range []Read{ReadNodes, ReadPods} {
-		if failure := s.Failure(read); failure.Undumped() {
+		if failure := s.Failure(read); failure.MissingFromDump() {
 			return failure
 		}
 	}

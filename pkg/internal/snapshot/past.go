@@ -17,8 +17,8 @@ func (i Interval) Near(at time.Time, slack time.Duration) bool {
 	return !at.Before(i.From.Add(-slack)) && !at.After(i.To.Add(slack))
 }
 
-// Recall is what a store remembers of deaths.
-type Recall struct {
+// TerminationHistory is what a store remembers of deaths.
+type TerminationHistory struct {
 	Interval
 	// Covered is when the store has samples of the cluster, oldest first.
 	Covered []Interval
@@ -29,13 +29,13 @@ type Recall struct {
 	// A store has no reason and no counter until some pod has died.
 	HasPods, HasReasons, HasConditions, HasCounter bool
 
-	Ends      []End
+	Ends      []PodEnd
 	Evictions []Eviction
 	Pressures []Pressure
 }
 
-// End is a pod's failure, or a container's OOM kill, as kube-state-metrics showed it.
-type End struct {
+// PodEnd is a pod's failure, or a container's OOM kill, as kube-state-metrics showed it.
+type PodEnd struct {
 	// Pod has only its name, UID, node and owner. The UID is empty in a store that drops it.
 	Pod *Pod
 	// Reason is that of the pod's status or of its DisruptionTarget condition, or else OOMKilled.
@@ -68,8 +68,8 @@ type Pressure struct {
 	Condition corev1.NodeConditionType
 }
 
-// Span is how full some nodes were over time.
-type Span struct {
+// NodeHistory is how full some nodes were over time.
+type NodeHistory struct {
 	Interval
 	Step time.Duration
 	// Steps has an entry for each step of each node, oldest first. It includes nodes that are gone.
@@ -103,8 +103,8 @@ type Curve struct {
 	Samples []Sample
 }
 
-// LeadUp is who used a node's memory in the day before a death, and just after it.
-type LeadUp struct {
+// UsageHistory is who used a node's memory in the day before a death, and just after it.
+type UsageHistory struct {
 	Node          Curve
 	Pods, Daemons []Curve
 }

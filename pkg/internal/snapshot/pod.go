@@ -152,8 +152,8 @@ func (p *Pod) Active() bool { return p.Node != "" && !p.Finished() }
 // Terminating reports whether the pod has been deleted.
 func (p *Pod) Terminating() bool { return !p.Deleted.IsZero() }
 
-// Troubled reports whether the pod has failed, been deleted or lost a container.
-func (p *Pod) Troubled() bool {
+// HasFailureSigns reports whether the pod has failed, been deleted or lost a container.
+func (p *Pod) HasFailureSigns() bool {
 	lostOne := slices.ContainsFunc(p.Containers, func(c Container) bool {
 		return c.Restarts > 0 || slices.ContainsFunc(c.Exits, func(exit Exit) bool { return exit.Code != 0 })
 	})

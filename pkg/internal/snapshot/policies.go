@@ -24,7 +24,7 @@ type Policies struct {
 	ServiceAccounts []ServiceAccount   `json:"serviceAccounts,omitempty"`
 	LimitRanges     []LimitRange       `json:"limitRanges,omitempty"`
 	Quotas          []Quota            `json:"quotas,omitempty"`
-	Budgets         []Budget           `json:"budgets,omitempty"`
+	Budgets         []DisruptionBudget `json:"budgets,omitempty"`
 	Claims          []Claim            `json:"claims,omitempty"`
 	Volumes         []PersistentVolume `json:"volumes,omitempty"`
 	StorageClasses  []StorageClass     `json:"storageClasses,omitempty"`
@@ -118,8 +118,8 @@ func NewQuota(from *corev1.ResourceQuota) Quota {
 	return Quota{from.Namespace, from.Name, from.Spec, from.Status.Used}
 }
 
-// Budget is a trimmed PodDisruptionBudget.
-type Budget struct {
+// DisruptionBudget is a trimmed PodDisruptionBudget.
+type DisruptionBudget struct {
 	Namespace       string                                  `json:"namespace"`
 	Name            string                                  `json:"name"`
 	Selector        *metav1.LabelSelector                   `json:"selector,omitzero"`
@@ -134,10 +134,10 @@ type Budget struct {
 	Disrupted      map[string]time.Time `json:"disrupted,omitempty"`
 }
 
-// NewBudget trims a PodDisruptionBudget.
-func NewBudget(from *policyv1.PodDisruptionBudget) Budget {
+// NewDisruptionBudget trims a PodDisruptionBudget.
+func NewDisruptionBudget(from *policyv1.PodDisruptionBudget) DisruptionBudget {
 	status := &from.Status
-	budget := Budget{
+	budget := DisruptionBudget{
 		Namespace:       from.Namespace,
 		Name:            from.Name,
 		Selector:        from.Spec.Selector,

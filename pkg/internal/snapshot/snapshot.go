@@ -34,8 +34,8 @@ type Snapshot struct {
 	Cluster string `json:"cluster,omitempty"`
 	// Dump is nil unless the facts came from a dump. TakenAt is then the latest time found in it, and so a lower bound.
 	Dump *Dump `json:"dump,omitzero"`
-	// Store is nil unless one was asked.
-	Store *Store `json:"store,omitzero"`
+	// Prometheus is nil unless one was asked.
+	Prometheus *PrometheusServer `json:"store,omitzero"`
 	// Excerpt is nil unless only a part of a large cluster was read, to advise on it.
 	Excerpt *Excerpt `json:"-"`
 	// Access belongs to one run on one machine, and is not saved.
@@ -53,8 +53,8 @@ type Snapshot struct {
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
 	History *History `json:"history,omitzero"`
-	// Recall is nil unless a store was asked about deaths.
-	Recall *Recall `json:"-"`
+	// TerminationHistory is nil unless a store was asked about deaths.
+	TerminationHistory *TerminationHistory `json:"-"`
 }
 
 // Excerpt says which part of a cluster a snapshot has.
@@ -72,9 +72,9 @@ type Access struct {
 	Pasted bool
 	// Flags are those that the user gave to choose the cluster or the file. They hold no credential.
 	Flags []string
-	// StoreFlags are those that chose a store, which kubectl does not take. They hold no credential either.
-	StoreFlags []string
-	HasStore   bool
+	// PrometheusFlags are those that chose a store, which kubectl does not take. They hold no credential either.
+	PrometheusFlags []string
+	HasPrometheus   bool
 	// Defaults are the flags that spell out what the user left to the kubeconfig and the environment.
 	Defaults []string
 	// Kubeconfigs is $KUBECONFIG, where it lists several files, which no flag can.
@@ -92,7 +92,7 @@ const (
 	ReadSummary     Read = "summary"
 	ReadNodeMetrics Read = "node-metrics"
 	ReadPodMetrics  Read = "pod-metrics"
-	ReadStore       Read = "prometheus"
+	ReadPrometheus  Read = "prometheus"
 	ReadEvents      Read = "events"
 	ReadNodeEvents  Read = "node-events"
 	// ReadVerticalAutoscalers bears on no what-if, and so is none of PolicyReads.
@@ -166,7 +166,7 @@ const (
 	// NotDumped means that a dump holds nothing of this kind, and PartlyDumped that it may not hold all.
 	NotDumped    Cause = "not-dumped"
 	PartlyDumped Cause = "partly-dumped"
-	Failed       Cause = "failed"
+	OtherError   Cause = "failed"
 )
 
 // Failure records a read that failed.
@@ -174,18 +174,6 @@ type Failure struct {
 	Read    Read   `json:"read"`
 	Cause   Cause  `json:"cause"`
 	Message string `json:"message,omitempty"`
-}
-
-// Broken reports whether there is a failure that is no lasting fact of the cluster: neither a permission that the
-// user lacks, nor an optional endpoint that is not served, nor a node that has stopped reporting, nor an old file,
-// nor something optional that a dump lacks.
-func (f *Failure) Broken() bool {
-	if f == nil || f.Cause == Forbidden || f.Cause == Unreachable || f.Cause == NotSaved {
-		return false
-	}
-	alwaysServed := f.Read == ReadNodes || f.Read == ReadPods || f.Read == ReadSummary
-	absent := f.Cause == NotServed || f.Undumped()
-	return !absent || alwaysServed
 }
 
 // Failure returns why a cluster-wide read failed, or nil.

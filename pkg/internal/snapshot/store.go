@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Store describes the Prometheus-compatible store that was asked.
-type Store struct {
+// PrometheusServer describes the Prometheus-compatible store that was asked.
+type PrometheusServer struct {
 	// Name is its Service, or its URL without any credential.
 	Name string `json:"name,omitempty"`
 	// Past is true when the whole snapshot was rebuilt from it. Kubelets' configurations, labels and priorities are then
@@ -15,7 +15,7 @@ type Store struct {
 }
 
 // IsPast reports whether the snapshot was rebuilt from a store.
-func (s *Snapshot) IsPast() bool { return s.Store != nil && s.Store.Past }
+func (s *Snapshot) IsPast() bool { return s.Prometheus != nil && s.Prometheus.Past }
 
 // Sample is a working set at one time. Its zero value is no sample.
 type Sample struct {
@@ -39,23 +39,23 @@ const (
 	SumOfContainers Series = "containers"
 )
 
-// Figure is a sample from a store.
-type Figure struct {
+// SourcedSample is a sample from a store.
+type SourcedSample struct {
 	Sample
 	Series Series `json:"series"`
 }
 
 // StoredNode is what a store has of a node.
 type StoredNode struct {
-	Usage Figure `json:"usage,omitzero"`
+	Usage SourcedSample `json:"usage,omitzero"`
 	// Pods is the pods' cgroup or, in a Step, a sum in its place. PodsLimit is zero when it is unknown.
-	Pods      Figure `json:"pods,omitzero"`
-	PodsLimit int64  `json:"podsLimit,omitzero"`
+	Pods      SourcedSample `json:"pods,omitzero"`
+	PodsLimit int64         `json:"podsLimit,omitzero"`
 }
 
 // StoredPod is what a store has of a pod.
 type StoredPod struct {
-	Usage      Figure           `json:"usage,omitzero"`
+	Usage      SourcedSample    `json:"usage,omitzero"`
 	Containers []ContainerStats `json:"containers,omitempty"`
 }
 
@@ -65,7 +65,7 @@ func (n *StoredNode) plus(growth int64) *StoredNode {
 		return nil
 	}
 	changed := *n
-	for _, figure := range []*Figure{&changed.Usage, &changed.Pods} {
+	for _, figure := range []*SourcedSample{&changed.Usage, &changed.Pods} {
 		if figure.Known() {
 			figure.Bytes += growth
 		}
@@ -73,9 +73,9 @@ func (n *StoredNode) plus(growth int64) *StoredNode {
 	return &changed
 }
 
-// Borrow gives a past node what no series has, from today's node of that name, which may be nil.
+// FillFromPresent gives a past node what no series has, from today's node of that name, which may be nil.
 // A kubelet's configuration is taken only where the node's size shows no change in it.
-func (n *Node) Borrow(today *Node) {
+func (n *Node) FillFromPresent(today *Node) {
 	if today == nil || today.NameOnly {
 		return
 	}

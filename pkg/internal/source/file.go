@@ -9,9 +9,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/dump"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/dump"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/snapfile"
 )
 
 // File replays a snapshot or a dump: a file, a folder, or stdin if the path is "-".
@@ -58,7 +58,7 @@ func labelOf(snap *snapshot.Snapshot) string {
 	case snap.Dump != nil:
 		return nameOf(snap.Dump.Format) + " made at " + at + " or later: ages count from that, the latest time in it."
 	case snap.IsPast():
-		return "Snapshot of " + cmp.Or(snap.Cluster, "a cluster") + " as it was at " + at + ", by Prometheus at " + snap.Store.Name + "."
+		return "Snapshot of " + cmp.Or(snap.Cluster, "a cluster") + " as it was at " + at + ", by Prometheus at " + snap.Prometheus.Name + "."
 	case snap.Cluster != "":
 		return "Snapshot taken at " + at + ", of " + snap.Cluster + "."
 	}

@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -36,8 +36,8 @@ type Connection struct {
 	Usage          snapshot.Source
 	KubeletTimeout KubeletTimeout
 
-	// Store is nil when there is none to ask.
-	Store *prometheus.Address
+	// Prometheus is nil when there is none to ask.
+	Prometheus *prometheus.Address
 	// At is nil for the present. It needs a Store. Zone is the user's.
 	At   units.Moment
 	Zone *time.Location
@@ -47,8 +47,8 @@ type live struct {
 	client     *cluster.Client
 	connection Connection
 	namespace  string
-	// archive is nil without a store.
-	archive *Archive
+	// prometheus is nil without a store.
+	prometheus *Prometheus
 }
 
 // Live reads from a cluster. It makes no request yet.
@@ -71,8 +71,8 @@ func Live(connection Connection) (Source, error) {
 		return nil, connection.unusable(err)
 	}
 	l := &live{client: client, connection: connection, namespace: namespace}
-	if connection.Store != nil {
-		l.archive = newArchive(l, config.Timeout)
+	if connection.Prometheus != nil {
+		l.prometheus = newPrometheus(l, config.Timeout)
 	}
 	if connection.At != nil {
 		return &past{live: l, moment: connection.At, zone: connection.Zone}, nil
@@ -117,10 +117,10 @@ func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, e
 }
 
 func (l *live) withStored(ctx context.Context, snap *snapshot.Snapshot, request Request) (*snapshot.Snapshot, error) {
-	if l.archive == nil {
+	if l.prometheus == nil {
 		return snap, nil
 	}
-	if err := l.archive.addUsage(ctx, snap, l.complete(request)); err != nil {
+	if err := l.prometheus.addUsage(ctx, snap, l.complete(request)); err != nil {
 		return nil, err
 	}
 	return snap, nil
@@ -141,23 +141,23 @@ func (l *live) Names(ctx context.Context, kind Kind, namespace string) ([]string
 	return l.client.Names(ctx, namespace, string(kind))
 }
 
-func (l *live) Namespace() string { return l.namespace }
-func (l *live) Archive() *Archive { return l.archive }
-func (l *live) SigningIn() bool   { return l.client.SigningIn() }
+func (l *live) Namespace() string       { return l.namespace }
+func (l *live) Prometheus() *Prometheus { return l.prometheus }
+func (l *live) SigningIn() bool         { return l.client.SigningIn() }
 
 func (l *live) Label() string {
-	if l.archive == nil || l.archive.Name() == "" {
+	if l.prometheus == nil || l.prometheus.Name() == "" {
 		return ""
 	}
-	return "With series from Prometheus at " + l.archive.Name() + "."
+	return "With series from Prometheus at " + l.prometheus.Name() + "."
 }
 
 func (l *live) Progress() (answers, bytes int64) {
 	answers, bytes = l.client.Progress()
-	if l.archive == nil {
+	if l.prometheus == nil {
 		return answers, bytes
 	}
-	stored, storedBytes := l.archive.Progress()
+	stored, storedBytes := l.prometheus.Progress()
 	return answers + stored, bytes + storedBytes
 }
 

@@ -22,7 +22,7 @@ type past struct {
 
 func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
 	// This makes the first request, whose answer has the cluster's time.
-	if _, err := p.archive.Connect(ctx); err != nil {
+	if _, err := p.prometheus.Connect(ctx); err != nil {
 		return nil, err
 	}
 	p.now = p.client.API().Now()
@@ -31,7 +31,7 @@ func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, e
 		return nil, fmt.Errorf("--at %s is in the future, as it is now %s; give a past time, with its zone if that is not yours",
 			at.UTC().Format(time.RFC3339), p.now.Format(time.RFC3339))
 	}
-	snap, err := p.archive.read(ctx, request, at)
+	snap, err := p.prometheus.read(ctx, request, at)
 	p.last = snap
 	return snap, err
 }
@@ -54,5 +54,5 @@ func (p *past) Label() string {
 	if _, offset := at.In(p.zone).Zone(); offset != 0 {
 		when = at.In(p.zone).Format("2006-01-02 15:04:05 MST") + ", " + when
 	}
-	return "As it was at " + at.Format(time.RFC3339) + " (" + when + "), by Prometheus at " + p.last.Store.Name + "."
+	return "As it was at " + at.Format(time.RFC3339) + " (" + when + "), by Prometheus at " + p.last.Prometheus.Name + "."
 }

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/snapfile"
 )
 
 // saved answers every request with one snapshot. It never touches the kubeconfig.
@@ -67,7 +67,7 @@ func (s *saved) Names(_ context.Context, kind Kind, namespace string) (names []s
 	return names, nil
 }
 
-func (s *saved) Archive() *Archive                { return nil }
+func (s *saved) Prometheus() *Prometheus          { return nil }
 func (s *saved) Namespace() string                { return s.namespace }
 func (s *saved) Label() string                    { return s.label }
 func (s *saved) Progress() (answers, bytes int64) { return 0, 0 }

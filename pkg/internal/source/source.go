@@ -4,8 +4,8 @@ package source
 import (
 	"context"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/cluster"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/cluster"
 )
 
 // Request says what a question needs.
@@ -33,8 +33,8 @@ type Source interface {
 	Follow(request Request) (Feed, error)
 	// Names lists the objects of one kind, for completion. The namespace applies only to pods.
 	Names(ctx context.Context, kind Kind, namespace string) ([]string, error)
-	// Archive returns the store's record of the cluster, or nil if there is no store.
-	Archive() *Archive
+	// Prometheus returns the store's record of the cluster, or nil if there is no store.
+	Prometheus() *Prometheus
 
 	// Namespace is the user's choice, or else the default of the context or snapshot.
 	Namespace() string

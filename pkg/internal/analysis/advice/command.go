@@ -1,0 +1,150 @@
+package advice
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// rolledKinds gives the API version of each kind whose template can be changed. A Job's cannot.
+func rolledKinds() map[string]string {
+	return map[string]string{
+		snapshot.KindDeployment:            "apps/v1",
+		snapshot.KindStatefulSet:           "apps/v1",
+		snapshot.KindDaemonSet:             "apps/v1",
+		snapshot.KindReplicaSet:            "apps/v1",
+		snapshot.KindReplicationController: "v1",
+		snapshot.KindCronJob:               "batch/v1",
+	}
+}
+
+// patch is a strategic merge patch. The API's own types would write empty fields, which delete.
+type patch struct {
+	APIVersion string         `json:"apiVersion,omitempty"`
+	Kind       string         `json:"kind,omitempty"`
+	Metadata   *patchMetadata `json:"metadata,omitempty"`
+	Spec       patchSpec      `json:"spec"`
+}
+
+type patchMetadata struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+}
+
+// patchSpec is a CronJob's spec, a workload's or a pod's.
+type patchSpec struct {
+	JobTemplate    *patch           `json:"jobTemplate,omitempty"`
+	Template       *patch           `json:"template,omitempty"`
+	PriorityClass  string           `json:"priorityClassName,omitempty"`
+	Resources      *patchResources  `json:"resources,omitempty"`
+	InitContainers []patchContainer `json:"initContainers,omitempty"`
+	Containers     []patchContainer `json:"containers,omitempty"`
+}
+
+type patchContainer struct {
+	Name      string         `json:"name"`
+	Resources patchResources `json:"resources"`
+}
+
+type patchResources struct {
+	Requests map[corev1.ResourceName]string `json:"requests,omitempty"`
+	Limits   map[corev1.ResourceName]string `json:"limits,omitempty"`
+}
+
+func (p patch) String() string {
+	text, _ := json.Marshal(p) // It holds only strings.
+	return string(text)
+}
+
+func (e edit) podPatch() patch {
+	spec := patchSpec{PriorityClass: e.class}
+	for _, r := range e.resizes {
+		only := func(bytes int64) map[corev1.ResourceName]string {
+			if bytes == 0 {
+				return nil
+			}
+			return map[corev1.ResourceName]string{r.name(): units.Exact(bytes)}
+		}
+		resources := patchResources{Requests: only(r.written().request), Limits: only(r.written().limit)}
+		switch {
+		case r.container == "":
+			spec.Resources = &resources
+		case r.role == snapshot.App:
+			spec.Containers = append(spec.Containers, patchContainer{Name: r.container, Resources: resources})
+		default:
+			spec.InitContainers = append(spec.InitContainers, patchContainer{Name: r.container, Resources: resources})
+		}
+	}
+	return patch{Spec: spec}
+}
+
+func (e edit) workloadPatch(kind string) patch {
+	whole := patch{Spec: patchSpec{Template: new(e.podPatch())}}
+	if kind == snapshot.KindCronJob {
+		return patch{Spec: patchSpec{JobTemplate: &whole}}
+	}
+	return whole
+}
+
+// document is the patch with the name of its object, as kustomize wants it.
+func (e edit) document(subject snapshot.Subject) string {
+	named := e.workloadPatch(subject.Kind)
+	named.APIVersion = rolledKinds()[subject.Kind]
+	named.Kind = subject.Kind
+	named.Metadata = &patchMetadata{Name: subject.Name, Namespace: subject.Namespace}
+	return named.String()
+}
+
+func objectOf(subject snapshot.Subject) []string {
+	return []string{strings.ToLower(subject.Kind) + "/" + subject.Name, "-n", subject.Namespace}
+}
+
+// rolloutCommand is one command, as two would start two rollouts. 'set resources' reads best, but takes one set of
+// figures, and in older releases no sidecar.
+func (a *Advisor) rolloutCommand(subject snapshot.Subject, e edit) string {
+	if len(e.resizes) != 1 || e.resizes[0].container == "" || e.resizes[0].role != snapshot.App || subject.Kind == snapshot.KindCronJob {
+		return a.aim.ChangeCommand(slices.Concat([]string{"patch"}, objectOf(subject), []string{"-p", e.workloadPatch(subject.Kind).String()})...)
+	}
+	r := e.resizes[0]
+	args := slices.Concat([]string{"set", "resources"}, objectOf(subject), []string{"-c", r.container})
+	if request := r.written().request; request > 0 {
+		args = append(args, "--requests", string(r.name())+"="+units.Exact(request))
+	}
+	if limit := r.written().limit; limit > 0 {
+		args = append(args, "--limits", string(r.name())+"="+units.Exact(limit))
+	}
+	return a.aim.ChangeCommand(args...)
+}
+
+func (a *Advisor) resizeCommand(pod *snapshot.Pod, e edit) string {
+	return a.aim.ChangeCommand("patch", "pod/"+pod.Name, "-n", pod.Namespace, "--subresource", "resize", "-p", e.podPatch().String())
+}
+
+func (a *Advisor) restartCommand(pod *snapshot.Pod) string {
+	return a.aim.ChangeCommand("delete", "pod/"+pod.Name, "-n", pod.Namespace, "--ignore-not-found", "--wait=false")
+}
+
+// PlanCommand returns the command that plans for a pod's workload, or "" if that is gone.
+func (a *Advisor) PlanCommand(pod snapshot.Ref) string {
+	w := a.workloadOf(pod, nil)
+	if w == nil {
+		return ""
+	}
+	return a.planCommand(w)
+}
+
+func (a *Advisor) planCommand(w *workload) string {
+	if _, builtIn := rolledKinds()[w.subject.Kind]; builtIn && w.subject.Kind != snapshot.KindReplicationController || len(w.pods) == 0 {
+		return a.aim.HeadroomCommand(slices.Concat([]string{"plan"}, objectOf(w.subject))...)
+	}
+	return a.aim.HeadroomCommand("plan", message.SafeName(w.newest().Name), "-n", w.subject.Namespace)
+}
+
+// planOf is that command, quoted for a sentence.
+func (a *Advisor) planOf(w *workload) string { return "'" + a.planCommand(w) + "'" }

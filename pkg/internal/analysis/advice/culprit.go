@@ -1,0 +1,248 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// oneIncident is how long the kubelet goes on evicting for one cause, as its figures trail.
+const oneIncident = 2 * time.Minute
+
+// blame is the case against a workload.
+type blame struct {
+	node    string
+	culprit report.Culprit
+}
+
+// suspect is a container that is, or died, over its request.
+type suspect struct {
+	pod            snapshot.Ref
+	owner          *report.Workload
+	container      string
+	usage, request int64
+	// limit is zero for none. One that has a limit was evicted short of it, or could never reach it.
+	limit int64
+	// died is zero for one that runs.
+	died  time.Time
+	basis report.Basis
+}
+
+func (s suspect) overage() int64 { return s.usage - s.request }
+
+// markCulprits goes through the nodes that are tight or have evicted. What fills a node now comes before what did.
+func (a *Advisor) markCulprits() {
+	for _, node := range a.snap.Nodes {
+		culprits := a.Filling(node.Name)
+		for _, death := range slices.Backward(a.evictions[node.Name]) {
+			culprits = append(culprits, a.Culprits(death)...)
+		}
+		for _, culprit := range culprits {
+			w := a.workloadOf(snapshot.Ref(culprit.Ref()), culprit.Workload)
+			if w != nil && (w.blame == nil || !a.isTight(w.blame.node) && a.isTight(node.Name)) {
+				w.blame = &blame{node: node.Name, culprit: culprit}
+			}
+		}
+	}
+}
+
+func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).TightOrEvicting() }
+
+// Filling returns who makes a node tight now, or is about to.
+func (a *Advisor) Filling(node string) []report.Culprit {
+	growers, looked := a.history.Growers[node]
+	switch {
+	case looked:
+		return slices.Clip(growers)
+	case !a.isTight(node):
+		return nil
+	}
+	return a.largestOverage(a.view(node), a.snap.TakenAt, 0)
+}
+
+// Culprits returns who used up the memory for which a pod died: who grew or, with no history of that, the largest overage.
+func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
+	if death.Culprits != nil || !RanOutOfMemory(death) {
+		return death.Culprits
+	}
+	view := a.view(death.Node)
+	at := death.Earliest()
+	return a.largestOverage(view, at, a.unexplained(view, at))
+}
+
+// largestOverage names nobody whose overage is a trifle, or less than what is unexplained.
+func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []report.Culprit {
+	suspects := slices.Concat(a.liveSuspects(view, at), a.logOf(view.Node.Name).sinceIncident(at).suspects())
+	suspects = withoutTheLimited(suspects, view.Node)
+	if len(suspects) == 0 || !view.PodsKnown {
+		return nil
+	}
+	worst := slices.MaxFunc(suspects, func(x, y suspect) int { return cmp.Compare(x.overage(), y.overage()) })
+	trifle := min(max(view.Node.Capacity.Memory/50, 32*units.Mi), 256*units.Mi)
+	if worst.overage() < max(trifle, unexplained) {
+		return nil
+	}
+	return []report.Culprit{worst.describe()}
+}
+
+// withoutTheLimited keeps one that has a limit only if it took much of the node, and far more than any that has none.
+func withoutTheLimited(suspects []suspect, node *snapshot.Node) []suspect {
+	const far = 4
+	bar := node.Allocatable.Memory / far
+	for _, s := range suspects {
+		if s.limit == 0 {
+			bar = max(bar, far*s.overage())
+		}
+	}
+	return slices.DeleteFunc(suspects, func(s suspect) bool { return s.limit > 0 && s.overage() < bar })
+}
+
+// unexplained returns how much of what filled a node then is neither there now nor went with the dead, beyond what
+// a calm node has free. That much was held by something that has gone or shrunk, and has left no trace.
+func (a *Advisor) unexplained(view *nodeview.View, at time.Time) int64 {
+	memory := memoryOf(view)
+	if !memory.Known() || memory.TightOrEvicting() {
+		return 0
+	}
+	missing := *memory.Room() - a.logOf(view.Node.Name).sinceIncident(at).usage
+	for i := range view.Pods {
+		if pod := &view.Pods[i]; pod.Pod.Created.After(at) {
+			missing += ptr.Deref(pod.Usage.WorkingSet, 0)
+		}
+	}
+	return missing - memory.Warn/2
+}
+
+// mayHaveBurst says why an evicted workload may be no victim, or is empty. The kubelet's figure for a container
+// trails, so what has gone from the node unexplained may have been its own, if its limit allowed that much.
+func (a *Advisor) mayHaveBurst(w *workload) string {
+	if len(w.evictions) == 0 {
+		return ""
+	}
+	death := w.evictions[len(w.evictions)-1]
+	if death.UsageBytes == nil || death.Culprits != nil || a.Culprits(death) != nil {
+		return ""
+	}
+	container, limit := blamedIn(death), a.limitAtDeath(death)
+	missing := a.unexplained(a.view(death.Node), death.Earliest())
+	if missing < *death.UsageBytes || *death.UsageBytes+missing > limit || a.holds(w, container, limit) {
+		return ""
+	}
+	return "find whether it grows: far more memory left " + death.Node + " with it than it was last seen to use, and its limit of " +
+		units.Bytes(limit) + " is more than the node can hold"
+}
+
+func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []suspect) {
+	for i := range view.Pods {
+		sample := &view.Pods[i]
+		pod := sample.Pod
+		if sample.Candidate.Overage() <= 0 && !pod.Resizing() || !at.IsZero() && pod.Created.After(at) {
+			continue
+		}
+		for _, c := range pod.Containers {
+			limit := limitOn(pod, c.Name)
+			if c.Role == snapshot.Init || limit > 0 && limit < view.Node.Allocatable.Memory {
+				continue
+			}
+			suspects = append(suspects, suspect{
+				pod:       pod.Ref(),
+				owner:     (*report.Workload)(pod.Controller()),
+				container: c.Name,
+				usage:     sample.UsageOf(&c),
+				request:   requestOf(pod, &c),
+				limit:     limit,
+				basis:     sample.Usage.Basis,
+			})
+		}
+	}
+	return suspects
+}
+
+// requestOf gives a container all of a pod-level request.
+func requestOf(pod *snapshot.Pod, c *snapshot.Container) int64 {
+	if pod.PodLevel != nil {
+		return pod.Reserves(corev1.ResourceMemory)
+	}
+	return c.InForce().Requests.Memory
+}
+
+// suspectOf is for an eviction whose usage is known.
+func (a *Advisor) suspectOf(death *report.Death) suspect {
+	return suspect{
+		pod:       snapshot.Ref(death.Metadata.Ref()),
+		owner:     death.Workload,
+		container: blamedIn(death),
+		usage:     *death.UsageBytes,
+		request:   a.requestAtDeath(death),
+		limit:     a.limitAtDeath(death),
+		died:      death.Earliest(),
+		basis:     report.Measured,
+	}
+}
+
+// bodyOf returns the dead pod, or else one like it, or nil.
+func (a *Advisor) bodyOf(death *report.Death) *snapshot.Pod {
+	ref := snapshot.Ref(death.Metadata.Ref())
+	if pod := a.snap.Pod(ref); pod != nil {
+		return pod
+	}
+	if w := a.workloadOf(ref, death.Workload); w != nil {
+		return a.modelOf(w)
+	}
+	return nil
+}
+
+// limitAtDeath is zero where today's limit is under what the pod used, and so came later.
+func (a *Advisor) limitAtDeath(death *report.Death) int64 {
+	body := a.bodyOf(death)
+	if body == nil || exceedsLimit(body, blamedIn(death), *death.UsageBytes) {
+		return 0
+	}
+	return limitOn(body, blamedIn(death))
+}
+
+// requestAtDeath is the blamed container's. A death has the whole pod's for as long as the pod is there.
+func (a *Advisor) requestAtDeath(death *report.Death) int64 {
+	if pod := a.snap.Pod(snapshot.Ref(death.Metadata.Ref())); pod != nil && !death.Deleted {
+		if c := containerOf(pod, blamedIn(death)); c != nil {
+			return min(requestOf(pod, c), ptr.Deref(death.RequestBytes, units.Most))
+		}
+	}
+	return ptr.Deref(death.RequestBytes, 0)
+}
+
+func (s suspect) describe() report.Culprit {
+	who := "it"
+	if s.container != "" {
+		who = "container " + s.container
+	}
+	limit := "no limit"
+	if s.limit > 0 {
+		limit = "a limit that the node could not hold"
+	}
+	evidence := fmt.Sprintf("%s has %s, and uses %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
+	if !s.died.IsZero() {
+		evidence = fmt.Sprintf("%s had %s, and died with %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
+	}
+	return report.Culprit{
+		Kind:         report.PodCulprit,
+		Namespace:    s.pod.Namespace,
+		Name:         s.pod.Name,
+		Workload:     s.owner,
+		Container:    s.container,
+		Weak:         true,
+		Evidence:     evidence + ", the largest overage on the node in one sample",
+		UsageBytes:   &s.usage,
+		RequestBytes: &s.request,
+		Basis:        s.basis,
+	}
+}

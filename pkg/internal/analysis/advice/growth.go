@@ -1,0 +1,209 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const (
+	// longestStartUp is how long a workload that has never levelled off may still be starting.
+	longestStartUp = 30 * time.Minute
+	// mostCurves bounds the workloads whose curves are read. The others get no limit.
+	mostCurves = 24
+)
+
+// measuredGrowth is the evidence that a container has stayed above every healthy peak of its workload.
+// Nothing else justifies a new or lower limit, or the deletion of a pod.
+type measuredGrowth struct {
+	container string
+	// healthyPeak is zero if the container has only ever grown.
+	healthyPeak int64
+	top         int64
+	// pod is the replica that grew, on node.
+	pod  snapshot.Ref
+	node string
+	// ongoing is true if the pod that grew is still above the healthy peak.
+	ongoing bool
+}
+
+// leastLimit leaves a margin over the healthy peak, because the true peak usually falls between two samples.
+func (g *measuredGrowth) leastLimit() int64 { return eviction.SuggestRequest(g.healthyPeak) }
+
+// Suspects returns the workloads whose curves are needed to tell growth from a healthy peak: the probable causes, and
+// then the others that are over their request on a node that is tight or has evicted, largest overage first.
+func (a *Advisor) Suspects() (subjects []snapshot.Subject) {
+	overages := map[snapshot.Subject]int64{}
+	for _, w := range a.inScope(Scope{}) {
+		for _, pod := range w.running() {
+			if a.isTight(pod.Node) || len(a.evictions[pod.Node]) > 0 {
+				overages[w.subject] = max(overages[w.subject], a.sampleOf(pod).Candidate.Overage())
+			}
+		}
+		for _, death := range w.evictions {
+			overages[w.subject] = max(overages[w.subject], ptr.Deref(death.UsageBytes, 0)-ptr.Deref(death.RequestBytes, 0), 1)
+		}
+		if w.blame != nil {
+			overages[w.subject] += units.Most
+		}
+		if overages[w.subject] > 0 {
+			subjects = append(subjects, w.subject)
+		}
+	}
+	slices.SortStableFunc(subjects, func(x, y snapshot.Subject) int { return cmp.Compare(overages[y], overages[x]) })
+	return subjects[:min(len(subjects), mostCurves)]
+}
+
+// measureGrowth sets the curves of each suspect against the healthy peaks of its workload. Growth outweighs any other evidence:
+// a pod that only spiked to its usual peak beside a growing one is not the cause.
+func (a *Advisor) measureGrowth() {
+	explained := map[string]bool{}
+	for subject, curves := range a.history.Curves {
+		w := a.workloads[subject]
+		if w == nil || a.modelOf(w) == nil {
+			continue
+		}
+		for _, found := range a.growthOf(w, curves) {
+			explained[found.node] = true
+			if w.growth == nil || a.compareUrgency(found, w.growth) > 0 {
+				w.growth = found
+			}
+		}
+		if w.growth != nil {
+			w.blame = &blame{node: w.growth.node, culprit: w.growth.describe()}
+		}
+	}
+	for subject := range a.history.Curves {
+		if w := a.workloads[subject]; w != nil && w.mayBeALeak() && explained[w.blame.node] && a.isAtHealthyLevel(w) {
+			w.blame = nil
+		}
+	}
+}
+
+// compareUrgency puts growth that is filling a tight node now above any other, and then goes by size.
+func (a *Advisor) compareUrgency(x, y *measuredGrowth) int {
+	urgency := func(g *measuredGrowth) int64 {
+		if g.ongoing && a.isTight(g.node) {
+			return units.Most + g.top - g.healthyPeak
+		}
+		return g.top - g.healthyPeak
+	}
+	return cmp.Compare(urgency(x), urgency(y))
+}
+
+// growthOf records a workload's healthy peaks, and returns the growth of each container that has stayed above them.
+func (a *Advisor) growthOf(w *workload, curves []snapshot.ContainerCurve) (all []*measuredGrowth) {
+	// The query picks pods by the start of their names, which other workloads can share.
+	curves = slices.DeleteFunc(slices.Clone(curves), func(curve snapshot.ContainerCurve) bool {
+		owner := a.workloadOf(curve.Ref, nil)
+		return owner != nil && owner != w
+	})
+	w.healthyPeaks = map[string]int64{}
+	firstSeen := a.snap.TakenAt
+	for _, curve := range curves {
+		w.healthyPeaks[curve.Container] = max(w.healthyPeaks[curve.Container], a.runOf(w, curve).HealthyPeak())
+		if len(curve.Samples) > 0 && curve.Samples[0].Time.Before(firstSeen) {
+			firstSeen = curve.Samples[0].Time
+		}
+	}
+	for _, curve := range curves {
+		if found := a.growthIn(w, curve, firstSeen); found != nil {
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
+// growthIn returns nil unless a curve shows growth past the container's request that has helped to fill a node.
+func (a *Advisor) growthIn(w *workload, curve snapshot.ContainerCurve, firstSeen time.Time) *measuredGrowth {
+	c := containerOf(a.modelOf(w), curve.Container)
+	run := a.runOf(w, curve)
+	healthy := w.healthyPeaks[curve.Container]
+	above := growth.Above(run.Samples, healthy)
+	if c == nil || c.Role == snapshot.Init || above == nil {
+		return nil
+	}
+	last := above[len(above)-1]
+	found := &measuredGrowth{
+		container:   c.Name,
+		healthyPeak: healthy,
+		top:         slices.MaxFunc(above, func(x, y snapshot.Sample) int { return cmp.Compare(x.Bytes, y.Bytes) }).Bytes,
+		pod:         curve.Ref,
+		node:        a.nodeFilledBy(w, curve.Ref, snapshot.Interval{From: above[0].Time, To: last.Time}),
+		ongoing:     !run.Ended && last == run.Samples[len(run.Samples)-1],
+	}
+	mayBeStarting := healthy == 0 && last.Time.Sub(firstSeen) < longestStartUp
+	if mayBeStarting || found.node == "" || found.top <= c.Requests.Memory {
+		return nil
+	}
+	return found
+}
+
+// nodeFilledBy returns a pod's node if that evicted or was tight while the pod grew, and otherwise "".
+func (a *Advisor) nodeFilledBy(w *workload, ref snapshot.Ref, grew snapshot.Interval) string {
+	if w.blame != nil && snapshot.Ref(w.blame.culprit.Ref()) == ref {
+		return w.blame.node
+	}
+	if i := slices.IndexFunc(w.evictions, func(death *report.Death) bool { return snapshot.Ref(death.Metadata.Ref()) == ref }); i >= 0 {
+		return w.evictions[i].Node
+	}
+	pod := a.snap.Pod(ref)
+	if pod == nil || pod.Node == "" {
+		return ""
+	}
+	meanwhile := func(at time.Time) bool { return grew.Near(at, oneIncident) }
+	if a.isTight(pod.Node) && meanwhile(a.snap.TakenAt) || slices.ContainsFunc(a.logOf(pod.Node).times, meanwhile) {
+		return pod.Node
+	}
+	return ""
+}
+
+func (g *measuredGrowth) describe() report.Culprit {
+	evidence := "container " + g.container + " of pod " + g.pod.Name + " grew to " + units.Bytes(g.top)
+	if g.healthyPeak > 0 {
+		evidence += ", from a healthy peak of " + units.Bytes(g.healthyPeak)
+	}
+	return report.Culprit{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: evidence}
+}
+
+// runOf adds what the cluster knows to a curve: the container's usage now, and when it was killed.
+func (a *Advisor) runOf(w *workload, curve snapshot.ContainerCurve) growth.Run {
+	policy := a.modelOf(w).RestartPolicy
+	run := growth.Run{
+		Samples: curve.Samples,
+		Finite:  policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure,
+		Ended:   true,
+	}
+	if pod := a.snap.Pod(curve.Ref); pod != nil && pod.Active() && !pod.Terminating() {
+		run.Ended = false
+		if used := a.useOf(pod, curve.Container); used > 0 {
+			run.Samples = append(slices.Clip(curve.Samples), snapshot.Sample{Time: a.snap.TakenAt, Bytes: used})
+		}
+	}
+	for _, death := range slices.Concat(w.evictions, w.kills) {
+		if snapshot.Ref(death.Metadata.Ref()) == curve.Ref {
+			run.Kills = append(run.Kills, death.Earliest())
+		}
+	}
+	slices.SortFunc(run.Kills, time.Time.Compare)
+	return run
+}
+
+// highestPeak returns the most that Prometheus saw a container use, healthy or not, or zero.
+func (w *workload) highestPeak(container string) (most int64) {
+	for _, peak := range w.peaks {
+		if peak.Container == container {
+			most = max(most, peak.Bytes)
+		}
+	}
+	return most
+}

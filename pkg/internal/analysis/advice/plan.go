@@ -1,0 +1,189 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Scope picks the workloads that have, or have lost, a pod that matches. With a node or with every namespace, it has pools too.
+type Scope struct {
+	Pods snapshot.PodQuery
+	Node string
+}
+
+// HasPools reports whether a plan for the scope covers the kubelets' settings.
+func (s Scope) HasPools() bool {
+	return s.Pods.Namespace == "" && (s.Pods.Selector == nil || s.Pods.Selector.Empty())
+}
+
+func (s Scope) has(w *workload) bool {
+	if s.Pods.Namespace != "" && s.Pods.Namespace != w.subject.Namespace {
+		return false
+	}
+	unselected := s.Pods.Name == "" && (s.Pods.Selector == nil || s.Pods.Selector.Empty())
+	if unselected && s.Node == "" && (s.Pods.Workload == snapshot.Owner{} || s.Pods.Workload == snapshot.Owner{Kind: w.subject.Kind, Name: w.subject.Name}) {
+		return true
+	}
+	matches := func(pod *snapshot.Pod) bool {
+		return s.Pods.Matches(pod) && (s.Node == "" || pod.Active() && pod.Node == s.Node)
+	}
+	diedThere := func(death *report.Death) bool { return death.Node == s.Node }
+	filledIt := w.blame != nil && w.blame.node == s.Node
+	return slices.ContainsFunc(w.pods, matches) || unselected && (filledIt || slices.ContainsFunc(w.evictions, diedThere))
+}
+
+// Plan returns the fewest changes that make a scope safe, proved together.
+func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
+	workloads := a.inScope(scope)
+	if err := a.checkScope(scope, workloads); err != nil {
+		return nil, err
+	}
+	// A bare pod that has finished is no longer there to be made safe.
+	proposals := slices.DeleteFunc(a.proposeAll(scope), func(p *proposal) bool {
+		return !p.workload.rolls() && len(p.workload.running()) == 0
+	})
+	nodes := a.nodesOf(scope, workloads)
+	s := a.settleIn(scope, proposals, a.tightestOf(nodes))
+	s.wholeNode = s.tightest == "" || a.coversNode(scope, s.tightest)
+	plan := &report.Plan{
+		TypeMeta: report.Type("Plan"),
+		Warnings: a.warnOfTightNodes(s),
+		First:    a.firstStep(s),
+		Items:    []report.Change{},
+		Checked:  len(workloads),
+	}
+	for _, w := range workloads {
+		hasUsage := func(pod *snapshot.Pod) bool {
+			return a.sampleOf(pod).Usage.WorkingSet != nil && !a.sampleOf(pod).ChargeIsPartial
+		}
+		if running := w.running(); len(running) > 0 && len(w.peaks) == 0 && !slices.ContainsFunc(running, hasUsage) {
+			plan.Unsized++
+		}
+	}
+	for _, p := range proposals {
+		plan.Items = append(plan.Items, a.describe(p)...)
+		if subject := p.workload.subject; p.options == nil {
+			plan.Held = append(plan.Held, report.Held{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Reason: p.held})
+		}
+	}
+
+	after := a.worldsAtLimits(s)[0]
+	plan.Nodes = a.outlooks(after, s.changed())
+	var gaps message.List
+	if scope.HasPools() {
+		a.planPools(plan, nodes, after, &gaps)
+	}
+	a.noteGaps(plan, nodes, &gaps)
+	plan.Context = nodeview.ContextOf(a.snap, gaps.Report())
+	if a.history.Window > 0 {
+		plan.Since = a.snap.TakenAt.Add(-a.history.Window)
+	}
+	return plan, nil
+}
+
+// coversNode reports whether a scope has every workload on a node that the kubelet can evict.
+func (a *Advisor) coversNode(scope Scope, node string) bool {
+	return !slices.ContainsFunc(a.view(node).Pods, func(pod nodeview.Pod) bool {
+		return !eviction.Critical(pod.Pod) && !scope.has(a.workloadOf(pod.Pod.Ref(), nil))
+	})
+}
+
+func (a *Advisor) checkScope(scope Scope, workloads []*workload) (err error) {
+	switch {
+	case scope.Node != "":
+		_, err = lookup.Node(a.snap, scope.Node)
+	case len(workloads) > 0:
+	case scope.Pods.Name != "":
+		err = lookup.PodNotFound(a.snap, scope.Pods.Namespace, scope.Pods.Name)
+	case scope.Pods.Workload != snapshot.Owner{}:
+		err = lookup.WorkloadNotFound(a.snap, scope.Pods)
+	case a.snap.Failure(snapshot.ReadPods) != nil:
+		err = lookup.Unlisted(a.snap.Failure(snapshot.ReadPods))
+	}
+	return err
+}
+
+func (a *Advisor) nodesOf(scope Scope, workloads []*workload) (names []string) {
+	switch {
+	case scope.Node != "":
+		return []string{scope.Node}
+	case scope.HasPools():
+		return a.snap.NodeNames()
+	}
+	for _, w := range workloads {
+		names = append(names, w.nodes()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// noteGaps keeps an empty plan from being read as safety where figures are missing.
+func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *message.List) {
+	for _, node := range nodes {
+		gaps.Add(a.view(node).Notes...)
+	}
+	if failure := a.snap.Failure(snapshot.ReadEvents); failure != nil {
+		gaps.Add(message.Caveat("events-unread", "pods that were evicted and are gone cannot be seen, as events could not be listed: "+failure.Message))
+	}
+	if len(plan.Items) == 0 {
+		return
+	}
+	if a.snap.Failure(snapshot.ReadVerticalAutoscalers) != nil || !a.snap.Has(snapshot.ReadAutoscalers) {
+		gaps.Add(message.Remark("autoscalers-unread", "a VPA or an HPA that manages a workload may be unseen, as they could not all be listed"))
+	}
+	if caution := a.aim.Caution(); caution != "" {
+		gaps.Add(message.Remark("commands-from-snapshot", "check each command before you run it: "+caution))
+	}
+}
+
+// nodesTouched returns the nodes that a changed workload is on, before or after, if their pods are known.
+func (a *Advisor) nodesTouched(after *world, changed map[*workload]*proposal) []string {
+	touched := sets.New[string]()
+	for w := range changed {
+		touched.Insert(after.nodesOf(w)...)
+	}
+	return slices.DeleteFunc(sets.List(touched), func(node string) bool { return !a.view(node).PodsKnown })
+}
+
+func (a *Advisor) outlooks(after *world, changed map[*workload]*proposal) (all []report.NodeOutlook) {
+	for _, node := range a.nodesTouched(after, changed) {
+		all = append(all, a.outlook(node, after, changed))
+	}
+	slices.SortStableFunc(all, func(x, y report.NodeOutlook) int { return units.CompareKnown(x.HeadroomBytes, y.HeadroomBytes) })
+	return all
+}
+
+func (a *Advisor) outlook(node string, after *world, changed map[*workload]*proposal) report.NodeOutlook {
+	view := a.view(node)
+	outlook := report.NodeOutlook{Name: node, HeadroomBytes: memoryOf(view).Room(), HeadroomAfterBytes: after.headroom(node, nil)}
+	for i := range view.Pods {
+		outlook.RequestsBytes += view.Pods[i].Pod.Reserves(corev1.ResourceMemory)
+		if view.Pods[i].Exposure == report.Exposed {
+			outlook.Exposed++
+		}
+	}
+	for _, r := range after.residents(node) {
+		pod := r.pod
+		p := cmp.Or(changed[r.workload], &proposal{})
+		if p.inPlace == pod {
+			pod = p.edit().onPod(pod)
+		}
+		outlook.RequestsAfterBytes += pod.Reserves(corev1.ResourceMemory)
+		over := r.usage > eviction.PodRequest(pod, corev1.ResourceMemory, view.Rules).Total
+		if over && !eviction.Critical(pod) && p.limited == "" {
+			outlook.ExposedAfter++
+		}
+	}
+	return outlook
+}

@@ -1,0 +1,121 @@
+package advice
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/provider"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+func (t *tuning) describe(after *world) []report.Change {
+	cost := t.cost(after)
+	var cautions []string
+	switch {
+	case cost.AllocatableAfterBytes <= 0:
+		// A kubelet that reserves more than it has does not start (validateNodeAllocatable), so no settings are given.
+		cautions = []string{"sound settings would leave the pods nothing: find what uses the memory outside them, or take larger nodes"}
+		t.changes = []report.Change{{Change: report.ChangeCapacity, Reason: t.changes[0].Reason}}
+		cost = nil
+	case cost.PodsFit != nil && !*cost.PodsFit:
+		cautions = []string{"add capacity first: a node's pods request more than it would have, and a kubelet that restarts refuses the excess"}
+	case cost.HeadroomAfterBytes != nil && *cost.HeadroomAfterBytes < 0:
+		cautions = []string{"add capacity first: a node's pods would be " + units.Bytes(-*cost.HeadroomAfterBytes) + " past its new threshold"}
+	case t.leavesTight(cost):
+		cautions = []string{"a node would be tight, with about " + units.Bytes(*cost.HeadroomAfterBytes) + " left"}
+	}
+	if total := t.newReservedMemory(); cost != nil && total > 0 {
+		cost.KubeletConfig = ""
+		cautions = append(cautions, "no kubelet configuration is given, because memoryManagerPolicy is Static. The kubelet starts only if "+
+			"reservedMemory adds up to the new total of "+units.Exact(total)+". Drain each node, set both, and remove /var/lib/kubelet/memory_manager_state")
+	}
+	for i := range t.changes {
+		change := &t.changes[i]
+		change.TypeMeta = report.Type("Change")
+		change.Metadata = report.Metadata{Name: t.pool.name}
+		change.SubjectKind = "Pool"
+		change.Basis = report.Estimated
+		change.Cautions = cautions
+		change.Pool = cost
+	}
+	return t.changes
+}
+
+// newReservedMemory returns what reservedMemory must add up to, or zero if it need not change (memorymanager.validateReservedMemory).
+func (t *tuning) newReservedMemory() int64 {
+	node := t.pool.views[0].Node
+	total := func(p *eviction.Policy) int64 { return p.Reserved() + p.HardMemory.Of(node.Capacity.Memory) }
+	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
+	if node.Config.MemoryManagerPolicy != "Static" || total(&policy) == total(t.pool.policy()) {
+		return 0
+	}
+	return total(&policy)
+}
+
+// kubeletConfigHeader starts every file that a kubelet reads. Without it the kubelet does not start.
+const kubeletConfigHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+
+func (t *tuning) cost(after *world) *report.PoolChange {
+	fragment, _ := yaml.Marshal(t.config) // It holds only strings.
+	where, isWholeFile := provider.WhereToSet(t.pool.views[0].Node)
+	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: where}
+	if isWholeFile {
+		cost.KubeletConfig = kubeletConfigHeader + cost.KubeletConfig
+	}
+	for _, view := range t.pool.views {
+		cost.Nodes = append(cost.Nodes, view.Node.Name)
+		t.addCost(cost, view, after)
+	}
+	return cost
+}
+
+func (t *tuning) leavesTight(cost *report.PoolChange) bool {
+	return cost.HeadroomAfterBytes != nil && *cost.HeadroomAfterBytes < memoryOf(t.pool.views[0]).Warn
+}
+
+// addCost works a node's figures out from the new settings, as its kubelet would.
+func (t *tuning) addCost(cost *report.PoolChange, view *nodeview.View, after *world) {
+	node := view.Node
+	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
+	capacity := node.Capacity.Memory
+	allocatable := capacity - node.Capacity.Hugepages() - policy.Reserved() - policy.HardMemory.Of(capacity)
+	if cost.AllocatableBytes == 0 || allocatable < cost.AllocatableAfterBytes {
+		cost.AllocatableBytes, cost.AllocatableAfterBytes = node.Allocatable.Memory, allocatable
+	}
+	if !view.PodsKnown {
+		return
+	}
+	var requests int64
+	for _, r := range after.residents(node.Name) {
+		requests += r.pod.Reserves(corev1.ResourceMemory)
+	}
+	cost.PodsFit = new(requests <= allocatable && *cmp.Or(cost.PodsFit, new(true)))
+
+	planned, daemons := after.headroom(node.Name, nil), view.SystemUsage()
+	if planned == nil || daemons == nil {
+		return
+	}
+	pods := *view.Usage.PodsWorkingSet + *memoryOf(view).Room() - *planned
+	headroom := min(allocatable-pods, allocatable+policy.Reserved()-*daemons-pods)
+	if cost.HeadroomAfterBytes == nil || headroom < *cost.HeadroomAfterBytes {
+		cost.HeadroomAfterBytes = &headroom
+	}
+}
+
+func (t *tuning) applied(old *snapshot.KubeletConfig) *snapshot.KubeletConfig {
+	config := *old
+	config.EvictionHard = t.config.EvictionHard
+	if t.config.KubeReserved != nil {
+		config.KubeReserved = t.config.KubeReserved
+	}
+	if t.config.SystemReserved != nil {
+		config.SystemReserved = t.config.SystemReserved
+	}
+	return &config
+}

@@ -1,0 +1,111 @@
+package growth
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+const (
+	// Usage within a tenth of a level counts as the same level.
+	levelBand = 10
+	// A level is steady if usage stays there for sustained, and steadyFactor times as long as it took to cross the band below.
+	sustained    = 2 * time.Minute
+	steadyFactor = 3
+)
+
+// Run is the usage of one container in one pod, oldest sample first.
+type Run struct {
+	Samples []snapshot.Sample
+	// Kills are the times at which the container was evicted or OOMKilled.
+	Kills []time.Time
+	// Finite is true for a pod that runs to completion, such as a Job's.
+	Finite bool
+	// Ended is true if the pod no longer runs.
+	Ended bool
+}
+
+// HealthyPeak returns the highest usage that did no harm. That is all usage except a climb that is still
+// going on, or that was ended by an eviction, an OOM kill or the pod's deletion.
+func (r Run) HealthyPeak() (peak int64) {
+	samples := r.Samples
+	for _, kill := range r.Kills {
+		if end := endOfLife(samples, kill); end > 0 {
+			peak = max(peak, settledPeak(samples[:end]))
+			samples = samples[end:]
+		}
+	}
+	// The cgroup of a pod that is being stopped is still sampled while it empties.
+	for n := len(samples); r.Ended && n > 1 && (samples[n-1].Bytes <= noise || samples[n-1].Bytes < samples[n-2].Bytes/2); n-- {
+		samples = samples[:n-1]
+	}
+	settled := settledPeak(samples)
+	if climb := Above(samples, settled); !r.Finite && len(climb) >= MinSamples {
+		return max(peak, settled)
+	}
+	for _, sample := range samples {
+		peak = max(peak, sample.Bytes)
+	}
+	return peak
+}
+
+// endOfLife returns how many of the samples were taken before a kill, or zero if they do not show the kill.
+func endOfLife(samples []snapshot.Sample, kill time.Time) int {
+	for i, sample := range samples {
+		// Each sample is the highest value of a step, so a fall can show a whole step late.
+		slack := sustained
+		if i > 0 {
+			slack += sample.Time.Sub(samples[i-1].Time)
+		}
+		if sample.Time.Sub(kill).Abs() <= slack && (i == len(samples)-1 || samples[i+1].Bytes < sample.Bytes/2) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// settledPeak returns the highest level at which usage was steady, or from which it fell by itself.
+func settledPeak(samples []snapshot.Sample) (peak int64) {
+	if len(samples) == 0 {
+		return 0
+	}
+	lowestLater := samples[len(samples)-1].Bytes
+	for i, sample := range slices.Backward(samples) {
+		if sample.Bytes > peak && (IsHigher(sample.Bytes, lowestLater) || isSteady(samples, i)) {
+			peak = sample.Bytes
+		}
+		lowestLater = min(lowestLater, sample.Bytes)
+	}
+	return peak
+}
+
+// IsHigher reports whether a usage is clearly above a level.
+func IsHigher(bytes, level int64) bool { return bytes > level+max(level/levelBand, noise) }
+
+// isSteady reports whether usage levelled off at a sample. A leak leaves each level about as fast as it reached it.
+func isSteady(samples []snapshot.Sample, i int) bool {
+	level := samples[i]
+	first, last := i, i
+	for first > 0 && !IsHigher(level.Bytes, samples[first].Bytes) {
+		first--
+	}
+	for last < len(samples)-1 && !IsHigher(samples[last+1].Bytes, level.Bytes) {
+		last++
+	}
+	return samples[last].Time.Sub(level.Time) >= max(sustained, steadyFactor*level.Time.Sub(samples[first].Time))
+}
+
+// Above returns the latest stretch in which usage stayed clearly above a level. A stretch that is too short to be
+// more than a spike does not count.
+func Above(samples []snapshot.Sample, level int64) (stretch []snapshot.Sample) {
+	start := 0
+	for i, sample := range samples {
+		if !IsHigher(sample.Bytes, level) {
+			start = i + 1
+		} else if sample.Time.Sub(samples[start].Time) >= sustained {
+			stretch = samples[start : i+1]
+		}
+	}
+	return stretch
+}

@@ -1,0 +1,55 @@
+package inspect
+
+import (
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Containers lists the picked pods' containers in the likely order of the OOM killer, worst node first.
+func Containers(input Input, query PodQuery) (*report.ContainerList, error) {
+	q := newInquiry(input)
+	picked, err := query.pick(q.snap)
+	if err != nil {
+		return nil, err
+	}
+	var views []*nodeview.View
+	for _, name := range picked.nodes {
+		views = append(views, input.Views.Node(name))
+	}
+	q.sortWorstFirst(views)
+
+	items := []report.Container{}
+	for _, view := range views {
+		q.notes.Add(view.Notes...)
+		for _, candidate := range view.OOMOrder() {
+			if picked.active[ref(candidate.Pod)] {
+				item := describeContainer(candidate)
+				usage := &view.Pod(candidate.Pod).Usage
+				item.Sample = describeSample(usage.Sample, usage.Basis)
+				items = append(items, item)
+			}
+		}
+	}
+	q.notes.Add(message.Caveat("oom-order",
+		"the order is an estimate: the kernel scores each process, and only containers can be seen from here"))
+	return &report.ContainerList{TypeMeta: report.Type("ContainerOOMList"), Context: q.context(), Items: items}, nil
+}
+
+func describeContainer(c nodeview.OOMCandidate) report.Container {
+	return report.Container{
+		TypeMeta:     report.Type("ContainerOOM"),
+		Metadata:     metadataOf(c.Pod),
+		Container:    c.Container.Name,
+		Node:         c.Pod.Node,
+		OOMRank:      c.Rank,
+		OOMScoreAdj:  c.Adjust,
+		QOSClass:     string(c.Pod.QOS),
+		UsageBytes:   c.Usage,
+		RSSBytes:     c.RSS,
+		SwapBytes:    c.Swapped,
+		RequestBytes: c.Container.Requests.Memory,
+		LimitBytes:   c.Container.InForce().Limits.Memory,
+		Basis:        report.Estimated,
+	}
+}

@@ -1,0 +1,43 @@
+package inspect
+
+import (
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// warmUp is the age under which three samples cannot tell a leak from a pod that is starting.
+const warmUp = 5 * time.Minute
+
+// Leaking returns the pod that a watch sees taking a node to its threshold within minutes, if that pod is over its request.
+func Leaking(input Input, node string) []report.Culprit {
+	trend := input.Trends[node]
+	if trend == nil || !trend.Imminent || trend.Fastest == nil {
+		return nil
+	}
+	snap := input.Views.Snapshot()
+	view := input.Views.Node(node)
+	spec := snap.Pod(snapshot.Ref(*trend.Fastest))
+	if view.Resource != eviction.Memory || spec == nil || !spec.Active() || spec.Node != node {
+		return nil
+	}
+	pod := view.Pod(spec)
+	growth := input.Growth[spec.Ref()]
+	mayBeStarting := trend.Rough && snap.TakenAt.Sub(spec.Created) < warmUp
+	if mayBeStarting || growth <= 0 || pod.Candidate.Overage() <= 0 {
+		return nil
+	}
+	return []report.Culprit{{
+		Kind:         report.PodCulprit,
+		Namespace:    spec.Namespace,
+		Name:         spec.Name,
+		Workload:     (*report.Workload)(spec.Controller()),
+		Evidence:     "it is growing by " + units.Bytes(growth) + " a minute, the fastest on the node",
+		UsageBytes:   pod.Charge,
+		RequestBytes: new(pod.Candidate.Request),
+		Basis:        pod.Usage.Basis,
+	}}
+}

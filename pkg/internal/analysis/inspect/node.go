@@ -1,0 +1,127 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Node answers for one node, with its queue. A growth above zero asks who goes if its pods grow by that much.
+func Node(input Input, name string, growth int64) (*report.Node, error) {
+	q := newInquiry(input)
+	_, err := lookup.Node(q.snap, name)
+	if err != nil && input.Past != nil && input.Past.Span.Steps[name] != nil {
+		node := q.goneNode(name)
+		node.Context = q.context()
+		return node, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	view := q.view(name)
+	node := q.describeNode(view)
+	node.Growth = nodeGrowth(view, growth)
+	node.Queue = queueRows(view, q.input.Growth)
+	q.addHistory(node)
+	node.Context = q.context()
+	return node, nil
+}
+
+func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
+	memory := view.Gauge(eviction.Memory)
+	node := &report.Node{
+		TypeMeta:         report.Type("NodeHeadroom"),
+		Metadata:         report.Metadata{Name: view.Node.Name, Labels: view.Node.Labels},
+		State:            view.State,
+		Reason:           view.Reason,
+		Unread:           view.Doubts(),
+		NotApplicable:    view.Node.Serverless(),
+		HeadroomBytes:    memory.Headroom,
+		HeadroomLowBytes: memory.HeadroomLow,
+		OOMHeadroomBytes: memory.Left,
+		OOMVictim:        oomVictim(view),
+		OOMComesFirst:    oomComesFirst(view),
+		Resource:         string(view.Resource),
+		Basis:            view.Basis,
+		ThresholdBasis:   view.Thresholds.Basis(),
+		Signals:          []report.Signal{},
+		Sample:           describeSample(view.Usage.Sample, view.Usage.Basis),
+		Cordoned:         view.Node.Unschedulable,
+		Pressure:         describePressure(view),
+		KubeletVersion:   view.Node.KubeletVersion,
+		Memory:           describeMemory(view),
+		Trend:            q.input.Trends[view.Node.Name],
+	}
+	for i := range view.Gauges {
+		node.Resources = append(node.Resources, describeGauge(&view.Gauges[i]))
+		node.Signals = append(node.Signals, describeSignals(&view.Gauges[i])...)
+	}
+	node.OOMHeadroomHighBytes = view.OOMHeadroomHigh()
+	node.LimitedBy = node.Focus().LimitedBy
+	if !view.Node.NameOnly {
+		node.Ready = new(view.Node.Ready())
+	}
+	if view.KubeletFailure != nil {
+		node.KubeletError = cmp.Or(view.KubeletFailure.Message, string(view.KubeletFailure.Cause))
+		node.KubeletCause = view.KubeletFailure.Cause
+	}
+	if view.Order.Ranked {
+		node.QueueLength = new(len(view.Order.Candidates))
+	}
+	if first := view.EvictedFirst(); first != nil {
+		node.FirstToGo = new(ref(first))
+		if view.Resource == eviction.Memory {
+			node.FirstToGoExposure = view.Pod(first).Exposure
+		}
+	}
+	return node
+}
+
+// oomVictim is given only where the kubelet will not act first.
+func oomVictim(view *nodeview.View) *report.Ref {
+	if view.Resource != eviction.Memory || !view.Focus().NoThreshold() {
+		return nil
+	}
+	order := view.OOMOrder()
+	if len(order) == 0 || order[0].Rank != 1 {
+		return nil
+	}
+	return new(ref(order[0].Pod))
+}
+
+func oomComesFirst(view *nodeview.View) report.OOMCause {
+	memory := view.Gauge(eviction.Memory)
+	if memory.Headroom == nil || *memory.Left >= *memory.LeastHeadroom() {
+		return ""
+	}
+	pods, observed := view.Usage.Signals[eviction.AllocatableMemoryAvailable]
+	switch {
+	case !observed || max(pods.Available-view.Usage.MostUnseen(), 0) > *memory.Left:
+		return report.HugepagesCountedFree
+	case !slices.ContainsFunc(memory.Signals, func(s nodeview.Signal) bool { return s.Hard() }):
+		return report.OnlySoftThreshold
+	}
+	return report.PodsCgroupUnguarded
+}
+
+func describePressure(view *nodeview.View) []report.Pressure {
+	var all []report.Pressure
+	for _, kind := range []corev1.NodeConditionType{corev1.NodeMemoryPressure, corev1.NodeDiskPressure, corev1.NodePIDPressure} {
+		condition := view.Node.Condition(kind)
+		if condition.Status != corev1.ConditionTrue {
+			continue
+		}
+		pressure := report.Pressure{Condition: condition.Type, Since: condition.Since}
+		if view.Thresholds.Read() {
+			pressure.LingersSeconds = int64(view.Thresholds.Policy.PressureLingers.Seconds())
+		}
+		all = append(all, pressure)
+	}
+	return all
+}

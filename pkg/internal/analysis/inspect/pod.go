@@ -1,0 +1,173 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Pod explains one pod's place in its node's queue. A growth above zero asks what follows if it grows by that much.
+func Pod(input Input, namespace, name string, growth int64) (*report.Pod, error) {
+	q := newInquiry(input)
+	pod, err := lookup.Pod(q.snap, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	answer := outOfQueue(pod)
+	detail := &report.PodDetail{}
+	if pod.Active() {
+		view := q.view(pod.Node)
+		detail = explainPlace(view, view.Pod(pod), growth)
+		detail.Host = q.describeNode(view)
+		rows := queueRows(view, q.input.Growth)
+		detail.Host.Queue = rows
+		answer = rows[slices.IndexFunc(rows, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
+	}
+	alone := []report.Pod{answer}
+	q.addPeaks(alone)
+	answer = alone[0]
+	detail.Reason, detail.Message = status(pod)
+	detail.Recreated = pod.Static || pod.Controller() != nil
+	detail.Resize = describeResize(pod.PendingResize())
+	detail.Aftermath = aftermath(pod)
+	answer.PodDetail = detail
+	answer.Context = q.context()
+	return &answer, nil
+}
+
+// status returns the cluster's own account of a pod that is not simply running.
+func status(pod *snapshot.Pod) (reason, message string) {
+	if pod.Node == "" && !pod.Finished() {
+		scheduled := pod.Condition(corev1.PodScheduled)
+		return scheduled.Reason, scheduled.Message
+	}
+	reason = pod.Reason
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		failed := len(c.Exits) > 0 && c.Exits[len(c.Exits)-1].Code != 0
+		if pod.Phase == corev1.PodFailed && failed {
+			reason = cmp.Or(reason, c.Exits[len(c.Exits)-1].Reason)
+		} else if !pod.Finished() {
+			reason = cmp.Or(reason, c.Waiting)
+		}
+	}
+	return reason, pod.Message
+}
+
+func aftermath(pod *snapshot.Pod) report.Aftermath {
+	owner := pod.Controller()
+	switch {
+	case pod.Terminating():
+		return report.AlreadyDeleted
+	case pod.Static:
+		return report.RecreatedInPlace
+	case owner == nil:
+		return report.NotRecreated
+	}
+	switch owner.Kind {
+	case "DaemonSet":
+		return report.RecreatedInPlace
+	case "Job":
+		return report.Retried
+	case "Deployment", "ReplicaSet", "StatefulSet", "ReplicationController":
+		return report.Recreated
+	}
+	return report.UpToOwner
+}
+
+func describeResize(resize *snapshot.Resize) *report.Resize {
+	if resize == nil {
+		return nil
+	}
+	described := &report.Resize{
+		State:             resize.State,
+		Message:           resize.Message,
+		Since:             resize.Since,
+		RequestBytes:      resize.Wanted.Memory,
+		GrantedBytes:      resize.Granted.Memory,
+		RequestMillicores: resize.Wanted.CPU,
+		GrantedMillicores: resize.Granted.CPU,
+		HoldsRoom:         resize.HoldsRoom(),
+	}
+	if resize.WantedLimit != resize.GrantedLimit {
+		described.LimitBytes = resize.WantedLimit
+		described.GrantedLimitBytes = resize.GrantedLimit
+	}
+	return described
+}
+
+func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.PodDetail {
+	detail := &report.PodDetail{StorageLimits: describeStorageLimits(view, pod)}
+	if view.Resource == eviction.Memory {
+		detail.Request = requestOrigin(pod.Pod, view.Rules)
+		detail.Limit = describeLimit(view, pod)
+		detail.MemoryVolumes = describeMemoryVolumes(pod)
+		detail.StallPercent = pod.Usage.Stall
+	}
+	if view.Resource == eviction.Memory && pod.Exposure == report.Shielded {
+		detail.ReachedBy = view.Threats()
+		if view.Order.Ranked {
+			detail.SlackBytes = new(view.Order.Slack())
+		}
+	}
+	if growth > 0 {
+		detail.Growth = podGrowth(view, pod, growth, ownCeiling(view, pod))
+	}
+	rank := view.Order.Rank(pod.Pod)
+	if rank == 0 {
+		return detail
+	}
+
+	ahead := view.Order.Candidates[:rank-1]
+	detail.FreedAhead = eviction.Freed(ahead)
+	if room := view.Focus().LeastHeadroom(); room != nil && len(view.Order.Margins) > 0 {
+		turn := eviction.Turn(view.Order.Margins, detail.FreedAhead)
+		detail.MinimumReclaim = max(*room+detail.FreedAhead-turn, 0)
+	}
+	if len(ahead) > 0 {
+		previous := ahead[len(ahead)-1]
+		detail.Behind = new(ref(previous.Pod))
+		detail.BehindRule = ruleOf(view, previous)
+		detail.DecidedBy = decidingKey(previous, pod.Candidate, view.Resource)
+	}
+	return detail
+}
+
+func decidingKey(ahead, behind eviction.Candidate, resource eviction.Resource) string {
+	samePriority := ahead.Priority == behind.Priority
+	switch {
+	case ahead.Group() != behind.Group() && (resource != eviction.PIDs || samePriority):
+		return report.ByRule
+	case !samePriority:
+		return report.ByPriority
+	case ahead.Overage() != behind.Overage():
+		return report.ByOverage
+	}
+	return report.ByChance
+}
+
+// requestOrigin is nil when the request is the plain sum over the containers.
+func requestOrigin(pod *snapshot.Pod, rules eviction.Rules) *report.RequestOrigin {
+	request := eviction.PodRequest(pod, corev1.ResourceMemory, rules)
+	origin := report.RequestOrigin{
+		ContainersBytes: request.Containers,
+		SidecarsBytes:   request.Sidecars,
+		SidecarsIgnored: request.Sidecars > 0 && !rules.SidecarsAddUp,
+		InitContainer:   request.Init,
+		PodLevel:        request.PodLevel,
+		PodLevelIgnored: pod.PodLevel != nil && !request.PodLevel,
+		Resizing:        request.Resizing,
+		OverheadBytes:   request.Overhead,
+	}
+	if origin == (report.RequestOrigin{ContainersBytes: request.Total}) {
+		return nil
+	}
+	return &origin
+}

@@ -1,0 +1,151 @@
+// Package lookup finds the object that a user named, or says which was likely meant.
+package lookup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// NodesUnread is the error for a question about nodes when none could be read. It is nil if that read did not fail.
+func NodesUnread(snap *snapshot.Snapshot) error {
+	failure := snap.Failure(snapshot.ReadNodes)
+	switch {
+	case failure == nil:
+		return nil
+	case failure.MissingFromDump():
+		return errors.New(message.DumpLacks(failure))
+	case failure.Cause == snapshot.Forbidden:
+		return fmt.Errorf("you may not read nodes; ask for 'get' and 'list' on nodes, or try '%s'",
+			message.TargetOf(snap).HeadroomCommand("pods", "-n", "NAMESPACE"))
+	}
+	return Unlisted(failure)
+}
+
+// Unlisted is the error for a list that an answer needs, and that failed for another reason than a permission.
+func Unlisted(failure *snapshot.Failure) error {
+	remedy := "try again"
+	switch failure.Cause {
+	case snapshot.LoginRefused:
+		remedy = "log in again"
+	case snapshot.Intercepted:
+		remedy = "check the proxy or gateway in front of the API server, and your session with it"
+	case snapshot.Disconnected:
+		remedy = "try again, and check your network or VPN"
+	}
+	return fmt.Errorf("the %s could not be listed (%s); %s", failure.Read, failure.Message, remedy)
+}
+
+// Node returns the node of that name.
+func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
+	if node := snap.Node(name); node != nil {
+		return node, nil
+	}
+	if failure := snap.Failure(snapshot.ReadNodes); failure.MissingFromDump() {
+		return nil, fmt.Errorf("node %q not found, and %s", name, message.DumpLacks(failure))
+	}
+	if err := NodesUnread(snap); err != nil {
+		return nil, err
+	}
+	if err := Abbreviates("node", name, snap.NodeNames()); err != nil {
+		return nil, err
+	}
+	missing := fmt.Sprintf("node %q not found%s", name, then(snap))
+	if meant := closest(name, snap.NodeNames()); meant != "" {
+		return nil, fmt.Errorf("%s; did you mean %q?", missing, meant)
+	}
+	return nil, fmt.Errorf("%s; '%s' lists them", missing, message.TargetOf(snap).HeadroomCommand("nodes"))
+}
+
+// then names the moment of a past snapshot.
+func then(snap *snapshot.Snapshot) string {
+	if snap.IsPast() {
+		return " at " + snap.TakenAt.Format(time.RFC3339)
+	}
+	return ""
+}
+
+// Pod returns the pod of that name.
+func Pod(snap *snapshot.Snapshot, namespace, name string) (*snapshot.Pod, error) {
+	query := snapshot.PodQuery{Namespace: namespace, Name: name}
+	if i := slices.IndexFunc(snap.Pods, query.Matches); i >= 0 {
+		return snap.Pods[i], nil
+	}
+	return nil, PodNotFound(snap, namespace, name)
+}
+
+// PodNotFound is the error for a pod that the snapshot lacks.
+func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
+	missing := fmt.Sprintf("pod %q not found in namespace %s%s", name, namespace, then(snap))
+	var names []string
+	for _, pod := range snap.Pods {
+		if pod.Namespace == namespace {
+			names = append(names, pod.Name)
+		} else if pod.Name == name {
+			return fmt.Errorf("%s; did you mean -n %s?", missing, pod.Namespace)
+		}
+	}
+	if err := Abbreviates("pod", name, names); err != nil {
+		return err
+	}
+	if meant := closest(name, names); meant != "" {
+		return fmt.Errorf("%s; did you mean %q?", missing, meant)
+	}
+	if failure := snap.Within(namespace).Failure(snapshot.ReadPods); failure.MissingFromDump() {
+		return fmt.Errorf("%s, but %s", missing, message.DumpLacks(failure))
+	}
+	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, message.TargetOf(snap).HeadroomCommand("pods", "-A"))
+}
+
+// WorkloadNotFound is the error for a workload of which the snapshot has no pod.
+func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {
+	missing := fmt.Sprintf("%s %q has no pods", query.Workload.Kind, query.Workload.Name)
+	if query.Namespace != "" {
+		missing += " in namespace " + query.Namespace
+	}
+	var names []string
+	for _, pod := range snap.Pods {
+		owner := pod.Workload()
+		if owner == query.Workload {
+			return fmt.Errorf("%s; did you mean -n %s?", missing, pod.Namespace)
+		}
+		inNamespace := query.Namespace == "" || pod.Namespace == query.Namespace
+		if owner.Kind == query.Workload.Kind && inNamespace {
+			names = append(names, owner.Name)
+		}
+	}
+	if meant := closest(query.Workload.Name, names); meant != "" {
+		return fmt.Errorf("%s; did you mean %q?", missing, meant)
+	}
+	if failure := snap.Within(query.Namespace).Failure(snapshot.ReadPods); failure.MissingFromDump() {
+		return fmt.Errorf("%s, but %s", missing, message.DumpLacks(failure))
+	}
+	return fmt.Errorf("%s; check the name, the namespace (-n) and that it is not scaled to zero", missing)
+}
+
+// closest returns the name that was most likely meant, or "". People mistype names, and also
+// leave off their generated ends. A wrong letter costs 2, so that a missing end can cost less.
+func closest(typed string, names []string) string {
+	best := ""
+	bestCost := 2*max(len(typed)/3, 1) + 2
+	for _, name := range names {
+		cost := 2 * levenshtein.ComputeDistance(typed, name)
+		if len(name) > len(typed) && len(typed) >= 2 {
+			cost = min(cost, 2*levenshtein.ComputeDistance(typed, name[:len(typed)])+1)
+		}
+		if len(typed) >= 4 && strings.Contains(name, typed) {
+			cost = min(cost, 3)
+		}
+		if cost < bestCost {
+			best, bestCost = name, cost
+		}
+	}
+	return best
+}

@@ -1,0 +1,166 @@
+package nodeview
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// Limit is a memory limit of a pod's own, with what is charged to it.
+type Limit struct {
+	// Container is empty for a limit on the whole pod.
+	Container string
+	Bytes     int64
+	// Used is the working set, and nil when that is unknown.
+	Used *int64
+	// Cache is the most of Used that may be page cache. It is nil when the RSS is unknown.
+	Cache *int64
+	// Tmpfs is how much of Used is surely in memory-backed volumes, and TmpfsAtMost how much may be.
+	Tmpfs, TmpfsAtMost int64
+	Swap               Swap
+}
+
+// Room returns how much the working set can rise, or nil.
+func (l *Limit) Room() *int64 {
+	if l.Used == nil {
+		return nil
+	}
+	return new(max(l.Bytes-*l.Used, 0))
+}
+
+// OOMRoom returns the least and the most that can be allocated before an OOM kill. Used must be known.
+// Swap does not raise the least: the share can fill with pages that are still in memory too, and then the kernel kills.
+func (l *Limit) OOMRoom() (low, high int64) {
+	room := *l.Room()
+	return room, room + l.Swap.Free + ptr.Deref(l.Cache, *l.Used)
+}
+
+// OwnLimit returns the limit that the pod meets if its largest container is the one that grows, or nil.
+func (v *View) OwnLimit(pod *Pod) *Limit { return v.limitOn(pod, pod.largestContainer()) }
+
+// LikeliestLimit is OwnLimit, unless a container has been OOM-killed: that one is small only because it has just started again.
+func (v *View) LikeliestLimit(pod *Pod) *Limit {
+	return v.limitOn(pod, cmp.Or(pod.oomKilledContainer(), pod.largestContainer()))
+}
+
+func (v *View) limitOn(pod *Pod, grower *snapshot.Container) *Limit {
+	if grower == nil {
+		return nil
+	}
+	own := v.ContainerLimit(pod, grower)
+	whole := v.PodLimit(pod)
+	if own == nil || whole != nil && units.CompareKnown(whole.Room(), own.Room()) < 0 {
+		return whole
+	}
+	return own
+}
+
+// ContainerLimit returns a container's limit, or nil if it has none.
+func (v *View) ContainerLimit(pod *Pod, container *snapshot.Container) *Limit {
+	bytes := container.InForce().Limits.Memory
+	if bytes <= 0 {
+		return nil
+	}
+	stats := pod.statsOf(container)
+	limit := v.newLimit(pod, bytes, stats.WorkingSet, stats.RSS)
+	limit.Container = container.Name
+	limit.Swap = v.swapOf(pod, container)
+	return limit
+}
+
+// PodLimit returns the limit of the pod's cgroup, or nil if it has none that is worth telling from its containers'.
+// What an exited container left in a tmpfs is charged only there.
+func (v *View) PodLimit(pod *Pod) *Limit {
+	var bytes int64
+	if pod.Pod.PodLevel != nil {
+		bytes = pod.Pod.PodLevel.Limits.Memory
+	}
+	if bytes <= 0 && pod.Usage.unaccounted() > 0 && !v.Node.Windows() {
+		bytes = eviction.ImpliedPodLimit(pod.Pod)
+	}
+	largest := pod.largestContainer()
+	if bytes <= 0 || largest == nil {
+		return nil
+	}
+	limit := v.newLimit(pod, bytes, pod.Usage.WorkingSet, pod.Usage.RSS)
+	limit.Swap = v.swapOf(pod, largest)
+	return limit
+}
+
+func (v *View) newLimit(pod *Pod, bytes int64, used *int64, rss int64) *Limit {
+	limit := &Limit{Bytes: bytes, Used: used}
+	if used == nil || rss <= 0 || v.Node.Windows() {
+		return limit
+	}
+	beyondRSS := max(*used-rss, 0)
+	inVolumes, allMeasured := pod.tmpfs()
+	limit.TmpfsAtMost = beyondRSS
+	if allMeasured {
+		limit.TmpfsAtMost = min(inVolumes, beyondRSS)
+	}
+	// A file is charged to whichever container wrote it, and may have been swapped out.
+	elsewhere := max(ptr.Deref(pod.Usage.WorkingSet, 0)-pod.Usage.RSS-beyondRSS, 0) + pod.Usage.Swapped
+	limit.Tmpfs = min(max(inVolumes-elsewhere, 0), beyondRSS)
+	limit.Cache = new(eviction.MostCache(*used, rss, limit.Tmpfs))
+	return limit
+}
+
+// statsOf gives a container that runs unmeasured all that the pod's other containers leave unexplained.
+func (p *Pod) statsOf(container *snapshot.Container) snapshot.ContainerStats {
+	stats := p.Usage.Container(container.Name)
+	if stats.WorkingSet != nil || container.Role == snapshot.Init {
+		return stats
+	}
+	listed := slices.ContainsFunc(p.Usage.Containers, func(c snapshot.ContainerStats) bool { return c.Name == container.Name })
+	rest := p.Usage.unaccounted()
+	if rest > 0 && (container.Running || listed) {
+		stats.WorkingSet = &rest
+	}
+	return stats
+}
+
+// UsageOf returns what a container uses, or zero if that is unknown.
+func (p *Pod) UsageOf(container *snapshot.Container) int64 {
+	return ptr.Deref(p.statsOf(container).WorkingSet, 0)
+}
+
+// oomKilledContainer returns one with a limit whose last run ended in an OOM kill, or nil.
+func (p *Pod) oomKilledContainer() *snapshot.Container {
+	for i := range p.Pod.Containers {
+		container := &p.Pod.Containers[i]
+		oomKilled := slices.ContainsFunc(container.Exits, func(exit snapshot.Exit) bool { return exit.Reason == "OOMKilled" })
+		if oomKilled && container.Role != snapshot.Init && container.InForce().Limits.Memory > 0 {
+			return container
+		}
+	}
+	return nil
+}
+
+// largestContainer takes the first ordinary container while no usage is known.
+func (p *Pod) largestContainer() (largest *snapshot.Container) {
+	var most *int64
+	for i := range p.Pod.Containers {
+		container := &p.Pod.Containers[i]
+		used := p.statsOf(container).WorkingSet
+		firstApp := largest == nil && container.Role == snapshot.App
+		if firstApp || units.CompareKnown(used, most) > 0 {
+			largest, most = container, used
+		}
+	}
+	return largest
+}
+
+// StorageLimits returns the limits past which the kubelet evicts the pod at once.
+func (v *View) StorageLimits(pod *Pod) []eviction.StorageLimit {
+	config := v.Node.Config
+	enforced := config == nil || ptr.Deref(config.LocalStorageIsolation, true)
+	if !enforced || eviction.Critical(pod.Pod) {
+		return nil
+	}
+	return eviction.StorageLimits(pod.Pod, pod.Usage.Stats, v.Layout, v.Rules)
+}

@@ -1,0 +1,64 @@
+package nodeview
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Pod is an active pod, with what its kubelet charges it for the resource in question.
+type Pod struct {
+	Pod   *snapshot.Pod
+	Usage PodUsage
+	// Charge is its use of the resource, or nil.
+	Charge *int64
+	// ChargeIsPartial is true when Charge is only a lower bound, because a memory-backed volume was not measured.
+	ChargeIsPartial bool
+	// Candidate holds the figures that rank it. Rankable says whether they are enough.
+	Candidate eviction.Candidate
+	Rankable  bool
+	// Exposure is to a memory eviction. It is empty when that is unknown.
+	Exposure report.Exposure
+}
+
+func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Signal) []Pod {
+	resource := f.options.Resource
+	pods := make([]Pod, len(f.pods))
+	for i, pod := range f.pods {
+		usage := read.pods[i]
+		used := useOf(pod, &usage, layout, limiting)
+		candidate := eviction.Candidate{Pod: pod, Priority: pod.Priority, NoStats: usage.NoStats, Usage: ptr.Deref(used, 0)}
+		switch resource {
+		case eviction.Memory:
+			candidate.Request = eviction.PodRequest(pod, corev1.ResourceMemory, f.rules).Total
+		case eviction.Disk:
+			candidate.Request = eviction.PodRequest(pod, corev1.ResourceEphemeralStorage, f.rules).Total
+		case eviction.Inodes:
+			candidate.Discount = eviction.PodRequest(pod, corev1.ResourceEphemeralStorage, f.rules).Total
+		}
+		rankable := usage.Known && read.covers(resource) && !pod.PriorityUnknown
+		pods[i] = Pod{Pod: pod, Usage: usage, Charge: used, Candidate: candidate, Rankable: rankable}
+		pods[i].ChargeIsPartial = resource == eviction.Memory && usage.missesVolume(pod)
+		pods[i].Exposure = exposureOf(f, pod, &usage)
+	}
+	return pods
+}
+
+// useOf returns how much the pod has of what a signal measures.
+func useOf(pod *snapshot.Pod, usage *PodUsage, layout eviction.Layout, signal eviction.Signal) *int64 {
+	resource := eviction.ResourceOf(signal)
+	switch {
+	case resource == eviction.Memory:
+		return usage.WorkingSet
+	case usage.Stats == nil:
+		return nil
+	case resource == eviction.Disk:
+		return new(layout.DiskUse(signal, pod, usage.Stats).Bytes)
+	case resource == eviction.Inodes:
+		return new(layout.DiskUse(signal, pod, usage.Stats).Inodes)
+	}
+	return usage.Stats.Processes
+}

@@ -1,0 +1,124 @@
+package nodeview
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Signal is one threshold with the distance to it. A figure is nil when it is unknown.
+type Signal struct {
+	Name      eviction.Signal
+	Setting   snapshot.Setting
+	Origin    Origin
+	Implicit  bool
+	Available *int64
+	Threshold *int64
+	// Grace is zero for a hard threshold.
+	Grace      time.Duration
+	MinReclaim int64
+
+	Headroom *int64
+	// HeadroomLow is set when only a range is known. Headroom is then its high end.
+	HeadroomLow *int64
+}
+
+// Hard reports whether the kubelet acts as soon as the threshold is crossed.
+func (s *Signal) Hard() bool { return s.Grace == 0 }
+
+// Least returns the low end of the headroom, which must be known.
+func (s *Signal) Least() int64 { return *cmp.Or(s.HeadroomLow, s.Headroom) }
+
+// signalsOf returns each threshold on a resource.
+func signalsOf(f facts, usage Usage, thresholds Thresholds, resource eviction.Resource) []Signal {
+	if thresholds.Policy == nil {
+		return boundedSignals(f, usage, resource)
+	}
+	// Only the memory threshold is ever inferred.
+	onlyByFlag := resource != eviction.Memory && !thresholds.Read()
+	origin := thresholds.Origin
+	if onlyByFlag {
+		origin = FromFlag
+	}
+	var signals []Signal
+	for _, threshold := range thresholds.Policy.ThresholdsOn(usage.Signals) {
+		if eviction.ResourceOf(threshold.Signal) == resource {
+			signals = append(signals, newSignal(threshold, origin, usage))
+		}
+	}
+	if signals == nil && onlyByFlag {
+		return boundedSignals(f, usage, resource)
+	}
+	return signals
+}
+
+func newSignal(t eviction.Threshold, origin Origin, usage Usage) Signal {
+	signal := Signal{Name: t.Signal, Setting: t.Setting, Origin: origin, Implicit: t.Implicit, Grace: t.Grace}
+	seen, observed := usage.Signals[t.Signal]
+	if !observed {
+		if t.Value.Fraction == 0 {
+			signal.Threshold = new(t.Value.Quantity)
+		}
+		return signal
+	}
+	margin := t.Margin(seen)
+	signal.Available = new(seen.Available)
+	signal.Threshold = new(t.Value.Of(seen.Capacity))
+	signal.Headroom = new(margin.Headroom)
+	signal.MinReclaim = margin.MinReclaim
+	return widenIfPartial(signal, usage)
+}
+
+// boundedSignals is for a node whose threshold is unknown. It lies between zero and the node's
+// gap, which bounds the node's signal; from the pods' signal it cancels out.
+func boundedSignals(f facts, usage Usage, resource eviction.Resource) []Signal {
+	node := f.node
+	seen, observed := usage.Signals[resource.MainSignal()]
+	gap, bounded := gapOf(node, resource)
+	if !observed || !bounded {
+		return nil
+	}
+	signals := []Signal{{
+		Name:        resource.MainSignal(),
+		Origin:      FromAllocatable,
+		Available:   new(seen.Available),
+		Headroom:    new(seen.Available),
+		HeadroomLow: new(seen.Available - gap),
+	}}
+	if resource != eviction.Memory || usage.PodsWorkingSet == nil || node.Windows() {
+		return signals
+	}
+	// Such pods have no signal of their own, or one that is no nearer than the node's.
+	if eviction.PodsUnconfined(usage.Signals, node) {
+		return signals
+	}
+	pods := Signal{
+		Name:     eviction.AllocatableMemoryAvailable,
+		Origin:   FromAllocatable,
+		Implicit: true,
+		Headroom: new(node.Allocatable.Memory + node.Capacity.Hugepages() - *usage.PodsWorkingSet),
+	}
+	return append(signals, widenIfPartial(pods, usage))
+}
+
+// gapOf returns capacity less allocatable, for the resources that a Node's status has.
+func gapOf(node *snapshot.Node, resource eviction.Resource) (gap int64, known bool) {
+	switch resource {
+	case eviction.Memory:
+		return eviction.Gap(node), sized(node)
+	case eviction.Disk:
+		return node.Capacity.Storage - node.Allocatable.Storage, node.Allocatable.Storage > 0
+	}
+	return 0, false
+}
+
+// widenIfPartial makes a range of the pods' signal when some of their usage may not have been measured.
+func widenIfPartial(signal Signal, usage Usage) Signal {
+	if (usage.Partial || usage.ContainersOnly) && signal.Name == eviction.AllocatableMemoryAvailable {
+		signal.Available = nil
+		signal.HeadroomLow = new(*signal.Headroom - usage.MostUnseen())
+	}
+	return signal
+}

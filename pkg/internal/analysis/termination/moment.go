@@ -1,0 +1,66 @@
+package termination
+
+import (
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// moment is when something happened, as far as that is known.
+type moment struct {
+	time time.Time
+	// notBefore and notAfter are set when only a bound is known.
+	notBefore time.Time
+	notAfter  time.Time
+	// stamp is a pasted time that cannot be placed on a calendar.
+	stamp string
+	age   time.Duration
+	clock time.Time
+}
+
+func momentOf(event *snapshot.Event) moment {
+	when := moment{time: event.Time}
+	if event.Pasted != nil {
+		when.stamp = event.Pasted.Stamp
+		when.age = event.Pasted.Age
+		when.clock = event.Pasted.Clock
+	}
+	return when
+}
+
+// since returns how long after an event the moment was, and whether that can be told: both are dates, or both ages.
+func (m moment) since(event *snapshot.Event) (time.Duration, bool) {
+	other := momentOf(event)
+	if m.age > 0 && other.age > 0 {
+		return other.age - m.age, true
+	}
+	return m.time.Sub(other.time), !m.time.IsZero() && !other.time.IsZero()
+}
+
+// mayBeAt reports whether a log's own clock, whose zone and perhaps year are unknown, can have shown this at a time.
+func (m moment) mayBeAt(at time.Time) bool {
+	const widestZone = 15 * time.Hour
+	if m.clock.IsZero() || at.IsZero() {
+		return true
+	}
+	clock := m.clock
+	if clock.Year() == 0 {
+		clock = clock.AddDate(at.Year(), 0, 0)
+	}
+	return near(clock, at, widestZone, widestZone)
+}
+
+// near reports whether a time is no more than late after a mark, or early before it. An unknown time may be any.
+func near(at, mark time.Time, late, early time.Duration) bool {
+	if at.IsZero() || mark.IsZero() {
+		return true
+	}
+	return !at.After(mark.Add(late)) && !at.Before(mark.Add(-early))
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,20 @@
+package whatif
+
+import (
+	"testing"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+func TestLiftingAHoldIsAChangeIfPodsFollow(t *testing.T) {
+	for _, made := range []bool{true, false} {
+		pod := &simulation.Pod{Spec: &snapshot.Pod{}, New: made, State: simulation.Ready}
+		w := &simulation.Workload{Existed: true, Resumes: true, Replicas: 1, Ready: 1, After: []*simulation.Pod{pod}}
+		pod.Workload = w
+		if outcome, _ := outcomeOf(w); (outcome == report.Completes) != made {
+			t.Errorf("with a new pod %t: got %s", made, outcome)
+		}
+	}
+}

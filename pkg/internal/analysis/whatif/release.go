@@ -1,0 +1,193 @@
+package whatif
+
+import (
+	"fmt"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
+)
+
+// release is the input of `fit`, set against what the cluster has.
+type release struct {
+	changes []simulation.Change
+	// mayBeUnchanged are the workloads that are played as rollouts because the snapshot cannot tell otherwise.
+	mayBeUnchanged sets.Set[snapshot.Subject]
+
+	snap        *snapshot.Snapshot
+	existing    map[snapshot.Subject]*snapshot.Workload
+	replicaSets map[snapshot.Subject][]*snapshot.Workload
+}
+
+// checkServed refuses an API version that the cluster no longer has. An unknown cluster is taken to be recent.
+func checkServed(input *manifest.Input, serverVersion string) error {
+	server, err := version.ParseGeneric(serverVersion)
+	for _, old := range input.Retired {
+		if err == nil && int(server.Minor()) < old.Minor {
+			continue
+		}
+		remedy := "remove it"
+		if old.Successor != "" {
+			remedy = "write apiVersion: " + old.Successor
+		}
+		return fmt.Errorf("%s: %s %s: %s is no longer served, since Kubernetes 1.%d; %s",
+			old.File, old.Kind, old.Name, old.APIVersion, old.Minor, remedy)
+	}
+	return nil
+}
+
+func newRelease(snap *snapshot.Snapshot, plane *simulation.ControlPlane, query FitQuery) (*release, error) {
+	r := &release{
+		mayBeUnchanged: sets.New[snapshot.Subject](),
+		snap:           snap,
+		existing:       map[snapshot.Subject]*snapshot.Workload{},
+		replicaSets:    map[snapshot.Subject][]*snapshot.Workload{},
+	}
+	workloads := ptr.Deref(snap.Policies, snapshot.Policies{}).Workloads
+	for i := range workloads {
+		w := &workloads[i]
+		r.existing[w.Subject()] = w
+		if w.Kind == snapshot.KindReplicaSet {
+			owner := snapshot.Subject{Kind: w.Owner.Kind, Namespace: w.Namespace, Name: w.Owner.Name}
+			r.replicaSets[owner] = append(r.replicaSets[owner], w)
+		}
+	}
+	pods := 0
+	inInput := query.Input.Subjects()
+	for _, w := range query.Input.Workloads {
+		// 'kubectl get all' lists ReplicaSets and pods beside their owners, which stand for them.
+		if inInput.Has(snapshot.Subject{Kind: w.Spec.Owner.Kind, Namespace: w.Spec.Namespace, Name: w.Spec.Owner.Name}) {
+			continue
+		}
+		change, err := r.changeOf(w)
+		if err == nil {
+			err = plane.Check(&change)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", w.File, about(w.Spec.Subject()), err)
+		}
+		overrideReplicas(&change, query.Replicas)
+		pods += plane.CountPods(&change)
+		if pods > manifest.MaxPods {
+			return nil, fmt.Errorf("%s: %s takes the input past the limit of %d pods; fit it in parts, or with fewer replicas",
+				w.File, about(w.Spec.Subject()), manifest.MaxPods)
+		}
+		r.changes = append(r.changes, change)
+	}
+	return r, nil
+}
+
+func overrideReplicas(change *simulation.Change, replicas int) {
+	spec := &change.Workload
+	if replicas == 0 || spec.Kind == snapshot.KindDaemonSet {
+		return
+	}
+	spec.Replicas = int32(replicas)
+	change.KeepsReplicas = false
+	if spec.Kind == snapshot.KindPod || spec.Kind == snapshot.KindCronJob {
+		change.SameTemplate = false
+	}
+	if spec.Job != nil {
+		job := *spec.Job
+		job.Completions = nil
+		spec.Job = &job
+	}
+}
+
+func (r *release) changeOf(w manifest.Workload) (simulation.Change, error) {
+	subject := w.Spec.Subject()
+	old := r.existing[subject]
+	change := simulation.Change{Workload: w.Spec, KeepsReplicas: w.OmitsReplicas}
+	switch {
+	case subject.Kind == snapshot.KindPod:
+		change.SameTemplate = r.hasPodLike(&w.Spec)
+	case old != nil && old.Object != nil:
+		return r.liveChange(w, old)
+	case old == nil || old.Template == nil || w.LooksLike(old.Template):
+		r.mayBeUnchanged.Insert(subject)
+	}
+	return change, nil
+}
+
+func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simulation.Change, error) {
+	w, err := w.AppliedOver(old.Object)
+	if err != nil {
+		return simulation.Change{}, err
+	}
+	change := simulation.Change{Workload: w.Spec, KeepsReplicas: w.OmitsReplicas, SameTemplate: w.HasTemplateOf(old.Object)}
+	if startsAnotherRun(old, &w.Spec) {
+		change.SameTemplate = false
+	}
+	// A Deployment goes by its ReplicaSets, which are behind its own template while it is paused.
+	for _, set := range r.replicaSets[old.Subject()] {
+		if set.Object != nil && w.HasTemplateOf(set.Object) {
+			change.ReplicaSet = set.Name
+		}
+		change.SameTemplate = change.SameTemplate && !old.Paused
+	}
+	return change, nil
+}
+
+// startsAnotherRun reports whether a Job must be made anew, or a CronJob's next run differs, although the template is the same.
+func startsAnotherRun(old, next *snapshot.Workload) bool {
+	if old.Kind == snapshot.KindCronJob {
+		return old.Replicas != next.Replicas || !ptr.Equal(old.Job.Completions, next.Job.Completions) || old.Paused && !next.Paused
+	}
+	before, isJob := old.Object.(*batchv1.Job)
+	after, stillJob := next.Object.(*batchv1.Job)
+	return isJob && stillJob && !isJobUpdate(&before.Spec, &after.Spec)
+}
+
+// isJobUpdate mirrors ValidateJobSpecUpdate, for the fields beside the template.
+func isJobUpdate(before, after *batchv1.JobSpec) bool {
+	mode := ptr.Deref(after.CompletionMode, batchv1.NonIndexedCompletion)
+	completions := after.Completions
+	if completions == nil && after.Parallelism == nil {
+		completions = new(int32(1))
+	}
+	elastic := mode == batchv1.IndexedCompletion && ptr.Equal(completions, after.Parallelism)
+	// Without kubectl's record of the last apply, a field that is left out keeps its value.
+	sameCompletions := completions == nil || ptr.Equal(before.Completions, completions)
+	return mode == ptr.Deref(before.CompletionMode, batchv1.NonIndexedCompletion) && (elastic || sameCompletions) &&
+		ptr.Equal(before.BackoffLimitPerIndex, after.BackoffLimitPerIndex)
+}
+
+// hasPodLike reports whether applying a bare pod would leave its namesake where it is. A new image is only a restart.
+func (r *release) hasPodLike(spec *snapshot.Workload) bool {
+	i, found := slices.BinarySearchFunc(r.snap.Pods, &snapshot.Pod{Namespace: spec.Namespace, Name: spec.Name}, snapshot.ComparePods)
+	if !found {
+		return false
+	}
+	pod := r.snap.Pods[i]
+	selectsAlike := labels.SelectorFromSet(spec.Template.Placement.NodeSelector).Matches(pod.Placement.NodeSelector)
+	if pod.Terminating() || pod.Finished() || !selectsAlike {
+		return false
+	}
+	for _, wanted := range spec.Template.Volumes {
+		if wanted.Source == snapshot.FromClaim && !slices.Contains(pod.Volumes, wanted) {
+			return false
+		}
+	}
+	for _, wanted := range spec.Template.Containers {
+		same := func(c snapshot.Container) bool {
+			return c.Name == wanted.Name && agrees(wanted.Requests, c.Requests) && agrees(wanted.Limits, c.Limits)
+		}
+		if !slices.ContainsFunc(pod.Containers, same) {
+			return false
+		}
+	}
+	return true
+}
+
+func agrees(stated corev1.ResourceList, has snapshot.Resources) bool {
+	amounts := snapshot.NewResources(stated)
+	return !slices.ContainsFunc(amounts.Names(), func(name corev1.ResourceName) bool { return amounts.Get(name) != has.Get(name) })
+}

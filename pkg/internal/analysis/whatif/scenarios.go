@@ -1,0 +1,117 @@
+package whatif
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Scenarios loses each picked node, or each zone, in turn. The worst comes first.
+func Scenarios(views *nodeview.Views, each string, query OutageQuery) (*report.ScenarioList, error) {
+	o, picked, err := newOutage(views, query)
+	if err != nil {
+		return nil, err
+	}
+	losses := groupLosses(picked, each)
+	if len(losses) == 0 {
+		return nil, errors.New("no node has the label topology.kubernetes.io/zone; use --each to lose nodes one by one")
+	}
+
+	const explain = false
+	var scenarios []report.Scenario
+	for _, name := range slices.Sorted(maps.Keys(losses)) {
+		outcome, _ := o.play(losses[name], explain)
+		scenarios = append(scenarios, summarise(name, outcome))
+	}
+	slices.SortStableFunc(scenarios, worstFirst)
+
+	o.notes.Add(message.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
+	o.finish()
+	return &report.ScenarioList{
+		TypeMeta:  report.Type("OutageScenarioList"),
+		Context:   o.context(),
+		Undecided: o.undecided,
+		Each:      each,
+		Items:     scenarios,
+	}, nil
+}
+
+// groupLosses returns the nodes that are lost together, under each scenario's name.
+func groupLosses(nodes []*snapshot.Node, each string) map[string][]*snapshot.Node {
+	losses := map[string][]*snapshot.Node{}
+	for _, node := range nodes {
+		name := node.Name
+		if each == "zone" {
+			name = zoneOf(node)
+		}
+		if name != "" { // A node may be in no zone.
+			losses[name] = append(losses[name], node)
+		}
+	}
+	return losses
+}
+
+func summarise(name string, outcome *report.OutageList) report.Scenario {
+	scenario := report.Scenario{
+		TypeMeta:      report.Type("OutageScenario"),
+		Metadata:      report.Metadata{Name: name},
+		WorkloadsDown: len(outcome.Downtime),
+		Harm:          lastingHarm(outcome),
+		EvictionRisk:  evictionRisk(outcome),
+	}
+	victimsReplaced := true
+	for i := range outcome.Items {
+		item := &outcome.Items[i]
+		if item.TiedToNode {
+			continue
+		}
+		countPod(&scenario, item)
+		if slices.ContainsFunc(item.Victims, isNotReplaced) {
+			victimsReplaced = false
+		}
+	}
+	if len(outcome.Survivors) > 0 {
+		// They are sorted with the unknown first, then by headroom.
+		scenario.LeastHeadroomBytes = outcome.Survivors[0].HeadroomAfterBytes
+	}
+	overfull := slices.ContainsFunc(outcome.Survivors, func(node report.Survivor) bool { return node.Overcommitted })
+	stopped := outcome.ControlPlaneLoses != nil || outcome.DrainBlocked
+	scenario.Survivable = scenario.Replaced == scenario.Pods && victimsReplaced && !overfull && !stopped
+	return scenario
+}
+
+func countPod(scenario *report.Scenario, item *report.Displaced) {
+	scenario.Pods++
+	scenario.Preempted += len(item.Victims)
+	switch item.Fate {
+	case report.Replaced:
+		scenario.Replaced++
+	case report.ReplacementPending:
+		scenario.Pending++
+	case report.Stuck, report.Stays:
+		scenario.Stuck++
+	case report.Lost:
+		scenario.Lost++
+	}
+}
+
+func isNotReplaced(victim report.Victim) bool { return victim.Fate != report.Replaced }
+
+func worstFirst(a, b report.Scenario) int {
+	notBack := func(s report.Scenario) int { return s.Pending + s.Stuck + s.Lost }
+	return cmp.Or(
+		trueFirst(!a.Survivable, !b.Survivable),
+		cmp.Compare(b.WorkloadsDown, a.WorkloadsDown),
+		cmp.Compare(notBack(b), notBack(a)),
+		cmp.Compare(b.Preempted, a.Preempted),
+		trueFirst(a.Replaced > 0, b.Replaced > 0),
+		units.CompareKnown(a.LeastHeadroomBytes, b.LeastHeadroomBytes),
+	)
+}

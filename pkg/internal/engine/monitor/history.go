@@ -1,0 +1,124 @@
+package monitor
+
+import (
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const podSamplesKept = 5
+
+// history is the recent samples of the nodes and pods that still exist.
+type history struct {
+	headroom map[string]growth.Series
+	pods     map[snapshot.Ref]podTrack
+	growers  map[string]grower
+	warnings map[string]warning
+	// freed is the most that a death may have given back, on each node whose samples since are too few for a rate.
+	freed map[string]int64
+	// measuredAt is when the kubelet last answered, for each node whose samples are its kubelet's.
+	measuredAt map[string]time.Time
+}
+
+type podTrack struct {
+	uid   types.UID
+	usage growth.Series
+	// rank is zero while the pod has had none.
+	rank int
+	peak int64
+	// wasKilled is true once the watch has seen the pod, or a container of it, die.
+	wasKilled bool
+}
+
+// restartAfter starts a node's samples afresh, as what a death frees breaks the trend.
+func (h *history) restartAfter(death *report.Death) {
+	pod := snapshot.Ref(death.Metadata.Ref())
+	track := h.pods[pod]
+	track.wasKilled = true
+	h.pods[pod] = track
+	h.freed[death.Node] = max(h.freed[death.Node], track.peak)
+	delete(h.headroom, death.Node)
+}
+
+// restartWithPods is for a change of clock or source, after which no sample compares with an earlier one.
+func (h *history) restartWithPods(view *nodeview.View) {
+	delete(h.headroom, view.Node.Name)
+	for i := range view.Pods {
+		pod := view.Pods[i].Pod.Ref()
+		if track, found := h.pods[pod]; found {
+			track.usage = nil
+			h.pods[pod] = track
+		}
+	}
+}
+
+// recall puts a store's samples before the watch's own. A range would make a step where the two meet.
+func (h *history) recall(views *nodeview.Views, span *snapshot.NodeHistory) {
+	for node, series := range h.headroom {
+		levels, _ := views.HeadroomOverTime(node, span.Steps[node])
+		var stored growth.Series
+		for _, level := range levels {
+			if level.Room != nil && level.Low == nil {
+				stored = stored.Add(growth.Sample{Time: level.Time, Value: *level.Room}, growth.Kept)
+			}
+		}
+		h.headroom[node] = series.After(stored)
+	}
+}
+
+func (h *history) record(views *nodeview.Views) {
+	h.followSources(views)
+	nodes := views.Snapshot().Nodes
+	headroom := make(map[string]growth.Series, len(nodes))
+	pods := make(map[snapshot.Ref]podTrack, len(h.pods))
+	freed := map[string]int64{}
+	for _, node := range nodes {
+		view := views.Node(node.Name)
+		series := h.headroom[node.Name]
+		if room := view.Focus().Room(); room != nil && !h.awaitsKubelet(view) {
+			series = series.Add(growth.Sample{Time: view.Usage.TimeOf(view.Limiting), Value: *room}, growth.Kept)
+		}
+		headroom[node.Name] = series
+		if len(series) < growth.MinSamples {
+			freed[node.Name] = h.freed[node.Name]
+		}
+		for i := range view.Pods {
+			pods[view.Pods[i].Pod.Ref()] = h.extend(view, &view.Pods[i])
+		}
+	}
+	h.headroom, h.pods, h.freed = headroom, pods, freed
+}
+
+func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
+	track := h.pods[pod.Pod.Ref()]
+	if track.uid != pod.Pod.UID {
+		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
+	}
+	if !h.awaitsKubelet(view) {
+		track.sample(pod)
+	}
+	// A pod that is being killed loses its statistics, and would seem to have ranked first.
+	if !pod.Usage.NoStats || track.rank == 0 {
+		track.rank = view.Order.Rank(pod.Pod)
+	}
+	return track
+}
+
+func (t *podTrack) sample(pod *nodeview.Pod) {
+	if pod.Charge == nil {
+		t.usage = nil // Its last pace would go on speaking for a pod that no longer runs.
+		return
+	}
+	if last := len(t.usage) - 1; last >= 0 && *pod.Charge < t.usage[last].Value/2 {
+		t.usage = nil // It has restarted.
+	}
+	t.usage = t.usage.Add(growth.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
+	t.peak = max(t.peak, *pod.Charge)
+}
+
+func (h *history) usageOf(pod *nodeview.Pod) growth.Series { return h.pods[pod.Pod.Ref()].usage }

@@ -1,0 +1,31 @@
+package admission
+
+import (
+	policyv1 "k8s.io/api/policy/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// BudgetStatus is where a PodDisruptionBudget stands.
+type BudgetStatus struct {
+	Budget                           *snapshot.DisruptionBudget
+	Allowed, Healthy, DesiredHealthy int32
+}
+
+// EvictionRefusal says why the Eviction API would refuse to evict a running pod that these budgets cover, or
+// returns "". It mirrors pod/storage.EvictionREST, which asks no budget about a Pending pod.
+func EvictionRefusal(ready bool, budgets []BudgetStatus) string {
+	if len(budgets) == 0 {
+		return ""
+	}
+	if len(budgets) > 1 {
+		return "two budgets cover it, " + budgets[0].Budget.Name + " and " + budgets[1].Budget.Name
+	}
+	status := budgets[0]
+	met := status.DesiredHealthy > 0 && status.Healthy >= status.DesiredHealthy
+	evictsUnready := met || status.Budget.UnhealthyPolicy == policyv1.AlwaysAllow
+	if status.Allowed > 0 || !ready && evictsUnready {
+		return ""
+	}
+	return "budget " + status.Budget.Name + " allows no more disruptions"
+}

@@ -1,0 +1,68 @@
+package simulation
+
+import (
+	"cmp"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// createClaim returns why the API server refuses a claim, or "". One that exists is left as it is.
+func (r *run) createClaim(claim snapshot.Claim, charge func(admission.Usage) string) (refusal string) {
+	storage := r.cluster.Storage
+	if storage.Claim(claim.Namespace, claim.Name) != nil {
+		return ""
+	}
+	claim = storage.WithDefaultClass(claim)
+	refusal = admission.ClaimRefusal(&claim, r.snap.Policies.LimitRanges)
+	if refusal == "" {
+		refusal = charge(admission.ClaimUsage(&claim))
+	}
+	if refusal != "" {
+		return "claim " + claim.Name + " is refused, as " + refusal
+	}
+	storage.AddClaim(claim)
+	r.queue.roomFreed()
+	return ""
+}
+
+// createStatefulClaims mirrors statefulset.createPersistentVolumeClaims.
+func (r *run) createStatefulClaims(w *workload, pod *snapshot.Pod) (refusal string) {
+	if w.spec.Stateful == nil || w.inferred || !r.cluster.Storage.ClaimsKnown() {
+		return ""
+	}
+	for _, claim := range w.spec.Stateful.Claims {
+		claim.Namespace = pod.Namespace
+		claim.Name += "-" + pod.Name
+		refusal = cmp.Or(refusal, r.createClaim(claim, func(usage admission.Usage) string { return r.charge(w, usage) }))
+	}
+	return refusal
+}
+
+// createEphemeralClaims mirrors volume/ephemeral.handleVolume. A claim that is refused leaves its pod Pending.
+func (r *run) createEphemeralClaims(w *workload, pod *snapshot.Pod) {
+	for _, volume := range pod.Volumes {
+		if volume.Source != snapshot.Ephemeral {
+			continue
+		}
+		claim := ptr.Deref(volume.ClaimTemplate, snapshot.Claim{})
+		claim.Namespace = pod.Namespace
+		claim.Name = volume.Claim
+		refusal := r.createClaim(claim, func(usage admission.Usage) string { return r.quotas.Charge(pod.Namespace, usage) })
+		w.record.Blocker = cmp.Or(w.record.Blocker, refusal)
+	}
+}
+
+func (r *run) releaseEphemeralClaims(pod *snapshot.Pod) {
+	for _, volume := range pod.Volumes {
+		if volume.Source != snapshot.Ephemeral {
+			continue
+		}
+		if info := r.cluster.Storage.Claim(pod.Namespace, volume.Claim); info != nil {
+			r.cluster.Storage.RemoveClaim(info)
+			r.release(pod.Namespace, admission.ClaimUsage(&info.Claim))
+		}
+	}
+}

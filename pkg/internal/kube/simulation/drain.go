@@ -1,0 +1,157 @@
+package simulation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Drain plays kubectl drain with every flag that it may need, and no timeout.
+func (c *ControlPlane) Drain(nodes []*snapshot.Node, explain bool) *Result {
+	return c.play(explain, func(r *run) {
+		for _, node := range nodes {
+			r.cordon(c.cluster.Node(node.Name))
+		}
+	})
+}
+
+// cordon closes a node, and lists its pods for eviction.
+func (r *run) cordon(node *scheduling.NodeInfo) (listed []*pod) {
+	r.lost.Insert(node.Name())
+	r.taint(node, corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)
+	cordoned := *node.Node
+	cordoned.Unschedulable = true
+	r.cluster.UpdateNode(node, &cordoned)
+	for _, info := range node.Pods {
+		p := r.pods[info]
+		if !p.active() {
+			continue
+		}
+		r.note(p).Displaced = true
+		if !p.tiedToNode() {
+			p.record.Workload.Disrupted = true
+			listed = append(listed, p)
+		}
+	}
+	// All are asked for at once. An unready pod that is let go while the budget is met takes nothing from it.
+	slices.SortStableFunc(mixed(r, listed), func(a, b *pod) int { return cmp.Compare(a.state, b.state) })
+	r.evicting = append(r.evicting, listed...)
+	return listed
+}
+
+// evict is the drain's turn. It asks again for each pod that it has been refused.
+func (r *run) evict() (evicted bool) {
+	asked := r.evicting
+	r.evicting = nil
+	for _, p := range asked {
+		p.record.EvictionRefusal = r.evictionRefusal(p)
+		if p.record.EvictionRefusal != "" {
+			r.evicting = append(r.evicting, p)
+			continue
+		}
+		r.delete(p, ByEviction)
+		evicted = true
+	}
+	return evicted
+}
+
+// Upgrade plays a pool's upgrade: each node in turn is drained, and returns empty. With a surge, spare nodes
+// like the pool's first join beforehand, and are drained and removed at the end. It stops where a drain sticks.
+func (c *ControlPlane) Upgrade(pool []*snapshot.Node, surge int) *Result {
+	return c.play(true, func(r *run) {
+		var spares []*scheduling.NodeInfo
+		for i := range surge {
+			spares = append(spares, r.addSpare(c.cluster.Node(pool[i%len(pool)].Name), i+1))
+		}
+		r.story.Spares = r.spares
+		r.settle()
+		for _, member := range pool {
+			node := c.cluster.Node(member.Name)
+			if !r.drainStep(node) {
+				return
+			}
+			r.clear(node, false)
+			c.cluster.UpdateNode(node, uncordoned(member))
+			r.lost.Delete(member.Name)
+			r.queue.roomFreed()
+			r.settle()
+		}
+		for _, spare := range spares {
+			if !r.drainStep(spare) {
+				return
+			}
+			r.clear(spare, true)
+			c.cluster.RemoveNodes(spare)
+			r.queue.roomFreed()
+			r.settle()
+		}
+	})
+}
+
+func uncordoned(node *snapshot.Node) *snapshot.Node {
+	open := *node
+	open.Unschedulable = false
+	open.Taints = slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
+	return &open
+}
+
+func (r *run) addSpare(like *scheduling.NodeInfo, number int) *scheduling.NodeInfo {
+	name := fmt.Sprintf("(spare)-%d", number)
+	ofCondition := func(taint corev1.Taint) bool { return strings.HasPrefix(taint.Key, "node.kubernetes.io/") }
+	spare := &snapshot.Node{
+		Name:        name,
+		Labels:      labels.Merge(like.Node.Labels, labels.Set{corev1.LabelHostname: name}),
+		Taints:      slices.DeleteFunc(slices.Clone(like.Node.Taints), ofCondition),
+		Allocatable: like.Node.Allocatable,
+	}
+	r.spares[name] = like.Name()
+	r.queue.roomFreed()
+	for _, w := range r.daemonSets {
+		r.wake(w)
+	}
+	return r.cluster.AddNode(spare, like)
+}
+
+// drainStep drains one node to the end, and reports whether it got there.
+func (r *run) drainStep(node *scheduling.NodeInfo) (drained bool) {
+	listed := r.cordon(node)
+	r.settle()
+	step := Step{Node: node.Name(), Spare: r.spares[node.Name()] != ""}
+	for _, p := range listed {
+		if p.state != Gone {
+			step.Blockers = append(step.Blockers, p.record)
+			continue
+		}
+		step.Evicted++
+		last := p.record.Last()
+		owed := !p.workload.foreign && p.info.Pod.Controller() != nil && !p.workload.ended
+		step.Pending += oneIf(owed && !last.source.state.Started())
+		if record := p.record.Workload; owed && p.workload.ready == 0 {
+			record.DownWithout = cmp.Or(record.DownWithout, node.Name())
+		}
+	}
+	r.story.Steps = append(r.story.Steps, step)
+	return step.Blockers == nil
+}
+
+// clear ends the pods that came back to a drained node and, if the node is not to return, those tied to it.
+func (r *run) clear(node *scheduling.NodeInfo, forGood bool) {
+	for _, info := range node.Pods {
+		p := r.pods[info]
+		cause := ByEviction
+		if p.tiedToNode() {
+			cause = ByController
+		}
+		if forGood || !p.tiedToNode() {
+			r.delete(p, cause)
+			r.remove(p)
+		}
+	}
+}

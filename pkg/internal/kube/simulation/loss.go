@@ -1,0 +1,84 @@
+package simulation
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/nodelifecycle"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Loss is the death of some machines.
+type Loss struct {
+	Nodes []*snapshot.Node
+	// Deleted is true when their Node objects go too, as soon as they are NotReady.
+	Deleted bool
+	Timings nodelifecycle.Timings
+}
+
+// Lose plays a loss, from the moment of the power cut. Without explain the story gives no reasons, and costs less.
+func (c *ControlPlane) Lose(loss Loss, explain bool) *Result {
+	return c.play(explain, func(r *run) {
+		r.now = loss.Timings.Grace
+		r.story.ControlPlaneLoses = c.hosted.Loses(loss.Nodes)
+		if r.story.ControlPlaneLoses == nil {
+			r.story.TaintTimes = c.zones.TaintTimes(loss.Nodes, loss.Timings)
+		}
+		var nodes []*scheduling.NodeInfo
+		for _, lost := range loss.Nodes {
+			r.lost.Insert(lost.Name)
+			r.dead.Insert(lost.Name)
+			nodes = append(nodes, c.cluster.Node(lost.Name))
+		}
+		for _, node := range nodes {
+			r.taint(node, corev1.TaintNodeUnreachable, corev1.TaintEffectNoSchedule)
+			r.strand(node, loss)
+		}
+		if loss.Deleted {
+			c.cluster.RemoveNodes(nodes...)
+			r.queue.roomFreed()
+		}
+	})
+}
+
+func (r *run) taint(node *scheduling.NodeInfo, key string, effect corev1.TaintEffect) {
+	tainted := *node.Node
+	tainted.Taints = append(slices.Clip(tainted.Taints), corev1.Taint{Key: key, Effect: effect})
+	r.cluster.UpdateNode(node, &tainted)
+	r.queue.podsChanged()
+}
+
+// strand mirrors what nodelifecycle, tainteviction and podgc do about the pods of a dead node.
+func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
+	taintedAt, tainted := r.story.TaintTimes[node.Name()]
+	collectedAt := loss.Timings.Grace + nodelifecycle.PodGCDelay
+	if tainted && !loss.Deleted {
+		r.at(taintedAt, func() { r.taint(node, corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute) })
+	}
+	for _, info := range node.Pods {
+		p := r.pods[info]
+		// On a node that is already unreachable, a deleted pod can still keep its controller from replacing it.
+		stuck := p.state == Terminating && node.Node.Unreachable() && p.workload.waitsUntilGone()
+		if p.active() || stuck {
+			r.note(p).Displaced = true
+			p.record.Workload.Disrupted = true
+		}
+		if p.state == Ready {
+			r.setState(p, Unready)
+		}
+		tolerated, finite := nodelifecycle.TolerationTime(info.Pod)
+		// To a controller that waits for the object to go, only the collector's deletion counts.
+		awaitsCollector := loss.Deleted && p.workload.waitsUntilGone()
+		if tainted && finite && !info.Pod.Static && !awaitsCollector {
+			r.at(taintedAt+tolerated, func() { r.delete(p, ByNodeLoss) })
+		}
+		if loss.Deleted {
+			r.at(collectedAt, func() {
+				r.delete(p, ByNodeLoss)
+				r.remove(p)
+			})
+		}
+	}
+}

@@ -1,0 +1,201 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// pod is a pod as it stands. It holds room, quota and disks until it is Gone.
+type pod struct {
+	info     *scheduling.PodInfo
+	workload *workload
+	revision *revision
+	// slot is what a replacement takes over: a StatefulSet pod's name, or a DaemonSet pod's node. Other pods have none.
+	slot string
+	// ordinal is the number in a StatefulSet pod's name.
+	ordinal int
+
+	state      State
+	node       string
+	readySince time.Time
+	// attached is true once its disks are attached to its node.
+	attached bool
+	// overdue is true when its grace period is over, so that a quota counts only the object.
+	overdue bool
+	// record is nil until the story touches the pod.
+	record *Pod
+}
+
+// active mirrors IsPodActive.
+func (p *pod) active() bool { return p.state < Terminating }
+
+func (p *pod) tiedToNode() bool {
+	return p.info.Pod.Static || p.workload.spec.Kind == snapshot.KindDaemonSet
+}
+
+// setState is the one way in which a pod changes, so that every count and every watcher follows.
+func (r *run) setState(p *pod, state State) {
+	w := p.workload
+	record := r.note(p).Workload
+	readier := oneIf(state == Ready) - oneIf(p.state == Ready)
+	moreActive := oneIf(state < Terminating) - oneIf(p.state != Unmade && p.active())
+	undo.Set(r.log, &p.state, state)
+	if moreActive != 0 {
+		undo.Set(r.log, &p.revision.active, p.revision.active+moreActive)
+	}
+	if readier != 0 {
+		undo.Set(r.log, &p.revision.ready, p.revision.ready+readier)
+		undo.Set(r.log, &w.ready, w.ready+readier)
+		r.countHealthy(p, readier)
+	}
+	if state == Ready {
+		undo.Set(r.log, &p.readySince, r.clock())
+	}
+	if !record.closed {
+		record.LeastReady = min(record.LeastReady, w.ready)
+	}
+	if w.ready > 0 && record.LeastReady == 0 && record.BackAt == nil {
+		record.BackAt = new(r.now)
+	}
+	// A DaemonSet has nothing to do about a dead node, and would look at every node to learn that.
+	if !p.tiedToNode() || !r.dead.Has(p.node) {
+		r.wake(w)
+	}
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// create makes a pod from a template, through admission. It reports whether the API server took it.
+func (r *run) create(w *workload, from *revision, slot string) bool {
+	record := r.touch(w)
+	if r.created >= mostPods {
+		r.story.Unsettled = true
+		return false
+	}
+	made, madeOld := record.made, record.madeOld
+	predecessor := record.vacancyAt(slot)
+	spec, admitted := r.stamp(w, from, slot, predecessor)
+	refusal := cmp.Or(r.createStatefulClaims(w, spec), admitted.Refusal)
+	if refusal == "" {
+		refusal = r.charge(w, admitted.Usage())
+	}
+	record.Blocker = refusal
+	if refusal != "" {
+		record.made, record.madeOld = made, madeOld // The name is free again.
+		return false
+	}
+	r.created++
+	r.createEphemeralClaims(w, spec)
+
+	from.latest = from.latest.Sibling(spec)
+	p := &pod{info: from.latest, workload: w, revision: from, slot: slot, ordinal: ordinalOf(slot)}
+	undo.Put(r.log, r.pods, p.info, p)
+	undo.Append(r.log, &w.pods, p)
+	r.note(p).New = true
+	if predecessor != nil {
+		record.fill(predecessor, p)
+	}
+	r.setState(p, Pending)
+	r.queue.add(p)
+	return true
+}
+
+// delete starts a pod's graceful deletion. One that has no node goes at once.
+func (r *run) delete(p *pod, cause Cause) {
+	r.cluster.Terminate(p.info, cause == ByPreemption)
+	if !p.active() {
+		return
+	}
+	record := r.note(p)
+	record.Deletion = &Deletion{At: r.now, Cause: cause}
+	workload := record.Workload
+	switch {
+	case cause != ByController:
+		workload.Disrupted = true
+		workload.vacancies = slices.Insert(workload.vacancies, workload.disruptedVacancies(), p)
+	case p.node != "":
+		workload.vacancies = append(workload.vacancies, p)
+	}
+	r.setState(p, Terminating)
+	r.queue.podsChanged()
+	if !p.workload.waitsUntilGone() {
+		r.countFailure(p)
+	}
+	switch {
+	case p.node == "":
+		r.remove(p)
+	case r.hasKubelet(p.node):
+		r.stopping = append(r.stopping, p)
+	default:
+		r.at(r.now+corev1.DefaultTerminationGracePeriodSeconds*time.Second, func() { r.expire(p) })
+	}
+}
+
+// expire ends the grace period of a pod that no kubelet stops.
+func (r *run) expire(p *pod) {
+	if !p.overdue {
+		undo.Set(r.log, &p.overdue, true)
+		r.release(p.info.Pod.Namespace, admission.PodComputeUsage(p.info.Pod))
+	}
+}
+
+// remove takes a deleted pod's object away.
+func (r *run) remove(p *pod) {
+	if p.state == Gone {
+		return
+	}
+	spec := p.info.Pod
+	if p.info.Node() != nil || p.info.Nominated() {
+		r.queue.roomFreed()
+	}
+	if p.node != "" {
+		r.story.Moves = append(r.story.Moves, Move{Pod: r.note(p)})
+	}
+	r.cluster.Remove(p.info)
+	r.setState(p, Gone)
+	r.expire(p)
+	r.release(spec.Namespace, admission.PodObjectUsage(spec))
+	r.releaseEphemeralClaims(spec)
+	if p.workload.waitsUntilGone() {
+		r.countFailure(p)
+	}
+}
+
+// disruptedVacancies counts the vacancies that a controller did not make itself. They come first.
+func (w *Workload) disruptedVacancies() int {
+	return sort.Search(len(w.vacancies), func(i int) bool { return w.vacancies[i].record.Deletion.Cause == ByController })
+}
+
+// vacancyAt returns the deleted pod whose place a new one in that slot takes, or nil.
+func (w *Workload) vacancyAt(slot string) *pod {
+	for _, p := range w.vacancies {
+		if p.slot == slot {
+			return p
+		}
+	}
+	return nil
+}
+
+func (w *Workload) fill(vacancy, replacement *pod) {
+	if i := slices.Index(w.vacancies, vacancy); i == 0 {
+		w.vacancies = w.vacancies[1:]
+	} else {
+		w.vacancies = slices.Delete(w.vacancies, i, i+1)
+	}
+	vacancy.record.Replacement = replacement.record
+	replacement.record.Predecessor = vacancy.record
+}

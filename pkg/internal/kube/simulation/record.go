@@ -1,0 +1,178 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// touch returns the story's record of a workload, which starts from how it stands now.
+func (r *run) touch(w *workload) *Workload {
+	if w.record != nil {
+		return w.record
+	}
+	undo.Set(r.log, &w.record, &Workload{
+		Subject:        w.spec.Subject(),
+		Existed:        true,
+		Inferred:       w.inferred,
+		Foreign:        w.foreign,
+		NamesAccount:   w.spec.Template != nil && w.spec.Template.ServiceAccount != "",
+		ReplicasBefore: w.replicas(),
+		ReadyBefore:    w.ready,
+		LeastReady:     w.ready,
+	})
+	r.story.Workloads = append(r.story.Workloads, w.record)
+	return w.record
+}
+
+// note returns the story's record of a pod.
+func (r *run) note(p *pod) *Pod {
+	if p.record != nil {
+		return p.record
+	}
+	record := &Pod{Spec: p.info.Pod, Request: p.info.Request, Workload: r.touch(p.workload), source: p}
+	if p.state == Terminating {
+		record.Deletion = &Deletion{Cause: Earlier}
+	}
+	undo.Set(r.log, &p.record, record)
+	r.story.Pods = append(r.story.Pods, record)
+	return record
+}
+
+// finish writes into the records how everything stands.
+func (r *run) finish() {
+	slices.SortStableFunc(r.story.Workloads, func(a, b *Workload) int { return trueFirst(a.Applied, b.Applied) })
+	explained := map[class]*SchedulingFailure{}
+	for _, record := range r.story.Workloads {
+		if w := r.workloads[record.Subject]; w != nil && w.record == record {
+			r.closeWorkload(w, explained)
+		}
+	}
+	// Closing a pod can bring in the one that holds its disk.
+	for i := 0; i < len(r.story.Pods); i++ {
+		r.closePod(r.story.Pods[i], explained)
+	}
+}
+
+func (r *run) closeWorkload(w *workload, explained map[class]*SchedulingFailure) {
+	record := w.record
+	if record.closed {
+		return
+	}
+	record.closed = true
+	record.Ready = w.ready
+	record.Replicas = cmp.Or(record.Replicas, w.replicas())
+	record.WaitsUntilGone = w.waitsUntilGone()
+	for _, p := range w.pods {
+		if p.state == Pending || p.state == Waiting {
+			record.Pending++
+		}
+		if record.Applied && p.active() {
+			record.After = append(record.After, r.note(p))
+			r.closePod(p.record, explained)
+		}
+	}
+	if record.Applied && record.Refusal == "" && !record.Foreign && w.current != nil {
+		r.listUnmade(w)
+	}
+}
+
+// listUnmade adds the pods that a controller should have made, and has not.
+func (r *run) listUnmade(w *workload) {
+	record := w.record
+	var slots []string
+	switch w.spec.Kind {
+	case snapshot.KindStatefulSet:
+		slots = w.missingOrdinals()
+	case snapshot.KindDaemonSet:
+		slots, record.Replicas = r.missingDaemons(w)
+	default:
+		slots = make([]string, w.missingReplicas())
+	}
+	for _, slot := range slots {
+		spec, _ := r.stamp(w, w.current, slot, nil)
+		record.After = append(record.After, &Pod{
+			Spec:     spec,
+			Request:  scheduling.RequestOf(spec),
+			Workload: record,
+			New:      true,
+			State:    Unmade,
+			Refusal:  cmp.Or(record.Blocker, "the rollout stalls on the pods before it"),
+		})
+	}
+}
+
+func (r *run) closePod(record *Pod, explained map[class]*SchedulingFailure) {
+	p := record.source
+	if p == nil {
+		return
+	}
+	record.source = nil
+	record.State = p.state
+	record.Node = p.node
+	record.Outdated = p.revision != p.workload.current
+	if record.New || p.state == Pending {
+		record.NotModelled = r.cluster.NotModelled(record.Spec)
+	}
+	if record.New {
+		provisioned := func(info *scheduling.ClaimInfo) bool { return info.Provisioned }
+		record.Provisioned = slices.ContainsFunc(r.cluster.Storage.ClaimsOf(record.Spec), provisioned)
+	}
+	switch {
+	case p.state == Waiting:
+		record.OnDeadNode = !r.hasKubelet(p.node)
+		if claim, holder := r.diskElsewhere(p); holder != nil {
+			record.Disk = claim
+			record.DiskHolder = r.note(holder)
+		}
+	case p.state == Pending && (r.explain || r.sampled):
+		if explained[p.class()] == nil {
+			explained[p.class()] = r.hindranceOf(p)
+		}
+		record.SchedulingFailure = explained[p.class()]
+	}
+}
+
+// hindranceOf groups the nodes by why the pod does not fit them. It passes over the nodes that are being lost.
+func (r *run) hindranceOf(p *pod) *SchedulingFailure {
+	why := r.cluster.Explain(p.info)
+	only := r.cluster.Node(scheduling.TargetNode(p.info.Pod))
+	places := map[string]int{}
+	h := &SchedulingFailure{}
+	for _, node := range r.cluster.Nodes {
+		if only != nil && node != only || only == nil && r.lost.Has(node.Name()) {
+			continue
+		}
+		for _, refusal := range why.Refusals(node) {
+			reason := refusal.Reason()
+			if _, listed := places[reason]; !listed {
+				places[reason] = len(h.Obstacles)
+				h.Obstacles = append(h.Obstacles, Obstacle{Reason: reason, resolvable: refusal.Resolvable()})
+			}
+			obstacle := &h.Obstacles[places[reason]]
+			obstacle.Nodes = append(obstacle.Nodes, node.Name())
+		}
+	}
+	slices.SortStableFunc(h.Obstacles, func(a, b Obstacle) int {
+		return cmp.Or(trueFirst(a.resolvable, b.resolvable), cmp.Compare(len(b.Nodes), len(a.Nodes)))
+	})
+	h.PartialFits = why.PartialFits()
+	if len(h.PartialFits) > 0 {
+		h.Smaller = slices.MaxFunc(h.PartialFits, func(a, b PartialFit) int { return cmp.Compare(a.Share, b.Share) }).Request
+	}
+	return h
+}
+
+// trueFirst is a comparison for sorting.
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,304 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Change is a workload as a release would leave it.
+type Change struct {
+	Workload snapshot.Workload
+	// KeepsReplicas is true when the release leaves their number as it is.
+	KeepsReplicas bool
+	// SameTemplate is true when the template is known to be the one that the workload has.
+	SameTemplate bool
+	// ReplicaSet names the one of a Deployment's that has this template, as in a rollback.
+	ReplicaSet string
+
+	// sameNodes keeps a DaemonSet on the nodes that it has, as its template is taken from a pod.
+	sameNodes bool
+}
+
+// Check returns an error if a change names a class that does not exist.
+func (c *ControlPlane) Check(change *Change) error {
+	_, err := admission.Admit(change.Workload.Namespace, change.Workload.Template, c.snap)
+	return err
+}
+
+// CountPods returns how many pods a change asks for.
+func (c *ControlPlane) CountPods(change *Change) int {
+	spec := &change.Workload
+	if spec.Kind == snapshot.KindDaemonSet {
+		return len(c.cluster.Nodes)
+	}
+	count := replicasOf(spec)
+	if w := c.workloads[spec.Subject()]; w != nil && change.KeepsReplicas {
+		count = w.replicas()
+	}
+	for _, autoscaler := range c.snap.Policies.Autoscalers {
+		if targetOf(&autoscaler) == spec.Subject() {
+			count = max(count, int(autoscaler.Min))
+		}
+	}
+	return count
+}
+
+// Apply plays a release. Its objects are applied in order, each as soon as the control plane has answered the last.
+// Each CronJob then runs once, on its own.
+func (c *ControlPlane) Apply(changes []Change) *Result {
+	return c.play(true, func(r *run) {
+		for _, claim := range c.given.Claims {
+			charge := func(usage admission.Usage) string { return r.quotas.Charge(claim.Namespace, usage) }
+			if refusal := r.createClaim(claim, charge); refusal != "" {
+				r.story.RefusedClaims = append(r.story.RefusedClaims, refusal)
+			}
+		}
+		r.applyAll(changes)
+	})
+}
+
+func (r *run) applyAll(changes []Change) {
+	// The records are made first, so that they start from the cluster as it was.
+	workloads := make([]*workload, len(changes))
+	for i := range changes {
+		workloads[i] = r.announce(&changes[i].Workload)
+	}
+	for i, w := range workloads {
+		r.apply(w, &changes[i])
+		r.untilNextApply()
+	}
+	r.autoscale()
+	r.settle()
+	for _, w := range workloads {
+		if w.spec.Kind == snapshot.KindCronJob {
+			r.runOnce(w)
+		}
+	}
+}
+
+// announce marks a workload as one of the release's. A new one is empty until it is applied.
+func (r *run) announce(spec *snapshot.Workload) *workload {
+	w, exists := r.workloads[spec.Subject()]
+	if !exists {
+		w = &workload{spec: &snapshot.Workload{Kind: spec.Kind, Namespace: spec.Namespace, Name: spec.Name}}
+		w.sizedFor = w.spec
+		undo.Put(r.log, r.workloads, spec.Subject(), w)
+	}
+	record := r.touch(w)
+	if record.Applied {
+		return w
+	}
+	record.Applied = true
+	record.Existed = exists
+	for _, p := range w.pods {
+		record.TroubledBefore = record.TroubledBefore || p.active() && p.state != Ready
+		if p.state.Started() {
+			record.Before = append(record.Before, p.info.Pod)
+		}
+	}
+	return w
+}
+
+func (r *run) apply(w *workload, change *Change) {
+	record := w.record
+	spec := change.Workload
+	if change.SameTemplate && !record.Existed { // It is a pod that some controller owns.
+		record.Existed = true
+		return
+	}
+	if change.KeepsReplicas && record.Existed {
+		spec.Replicas = w.spec.Replicas
+	}
+	record.Refusal = r.refusalOf(w, &spec)
+	record.Foreign = spec.Job != nil && isManagedElsewhere(spec.Job)
+	if record.Refusal != "" || record.Foreign {
+		record.Replicas = replicasOf(&spec)
+		return
+	}
+	r.dropUnknownFields(w, &spec)
+	// A Job's status stays, unless it is made anew.
+	if change.SameTemplate && spec.Job != nil && w.spec.Job != nil {
+		job := *spec.Job
+		job.Succeeded = w.spec.Job.Succeeded
+		spec.Job = &job
+	}
+	record.single = r.CountPods(change) == 1
+	before := w.spec
+	undo.Set(r.log, &w.spec, &spec)
+	undo.Set(r.log, &w.inferred, false)
+	undo.Set(r.log, &w.sameNodes, change.sameNodes)
+	undo.Set(r.log, &w.foreign, false)
+	r.setTemplate(w, change)
+
+	madeAnew := spec.Job != nil && record.Rolls
+	record.Scales = record.Existed && replicasOf(before) != w.replicas() && !madeAnew
+	record.Held = heldBy(&spec)
+	record.Resumes = record.Held == "" && (heldBy(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
+	r.countExpected(r.admit(w, w.current).Pod, w.replicas()-replicasOf(before))
+	r.wake(w)
+}
+
+// refusalOf returns why the API server would not take the object, or "".
+func (r *run) refusalOf(w *workload, spec *snapshot.Workload) string {
+	old := w.spec
+	switch {
+	case !w.record.Existed:
+		return r.quotas.Charge(spec.Namespace, admission.WorkloadUsage(spec.Kind))
+	case old.Selector != nil && spec.Selector != nil && !equality.Semantic.DeepEqual(old.Selector, spec.Selector):
+		return "its selector cannot be changed"
+	case w.inferred || old.Stateful == nil || spec.Stateful == nil:
+		return ""
+	case old.Stateful.ServiceName != spec.Stateful.ServiceName:
+		return "its serviceName cannot be changed"
+	case old.Stateful.Parallel != spec.Stateful.Parallel:
+		return "its podManagementPolicy cannot be changed"
+	case !equality.Semantic.DeepEqual(old.Stateful.Claims, spec.Stateful.Claims):
+		return "its volumeClaimTemplates cannot be changed"
+	}
+	return ""
+}
+
+// dropUnknownFields mirrors the API server's dropping of a field whose feature gate is off.
+func (r *run) dropUnknownFields(w *workload, spec *snapshot.Workload) {
+	server, err := version.ParseGeneric(r.snap.ServerVersion)
+	gateIsOff := err == nil && server.Minor() < maxUnavailableSince && w.spec.Strategy.MaxUnavailable == nil
+	if spec.Kind == snapshot.KindStatefulSet && gateIsOff {
+		spec.Strategy.MaxUnavailable = nil
+	}
+}
+
+func heldBy(spec *snapshot.Workload) string {
+	switch {
+	case spec.Paused && spec.Job != nil:
+		return "suspend: true"
+	case spec.Paused:
+		return "paused: true"
+	case spec.Strategy.Type == string(appsv1.OnDeleteStatefulSetStrategyType):
+		return "updateStrategy OnDelete"
+	}
+	return ""
+}
+
+// setTemplate makes the change's template the current one.
+func (r *run) setTemplate(w *workload, change *Change) {
+	spec := w.spec
+	if known := w.revisionNamed(change.ReplicaSet); known != nil && change.ReplicaSet != "" {
+		w.record.Rolls = known != w.current
+		undo.Set(r.log, &w.current, known)
+		return
+	}
+	if onlyPods := len(w.revisions) == 1 && w.revisions[0].template == nil; change.SameTemplate && onlyPods {
+		undo.Set(r.log, &w.current, w.revisions[0]) // Its ReplicaSet could not be read.
+	}
+	if change.SameTemplate && w.current != nil {
+		return
+	}
+	rev := &revision{name: newHash, owner: ownerOf(spec), template: spec.Template, exists: true}
+	if w.current != nil {
+		rev.injected = w.current.injected
+	}
+	w.record.Rolls = !change.SameTemplate || w.active() > 0
+	switch spec.Kind {
+	case snapshot.KindDeployment:
+		rev.owner = snapshot.Owner{Kind: snapshot.KindReplicaSet, Name: spec.Name + "-" + newHash}
+		rev.exists = change.SameTemplate // One that is scaled to zero is not in the snapshot.
+	case snapshot.KindReplicaSet, snapshot.KindReplicationController:
+		if w.current != nil { // Its pods stay as they are.
+			rev.active, rev.ready = w.current.active, w.current.ready
+			undo.Set(r.log, w.current, *rev)
+			w.record.Rolls = false
+			return
+		}
+	case snapshot.KindPod, snapshot.KindJob, snapshot.KindCronJob: // These cannot be changed in place.
+		for _, p := range w.pods {
+			r.delete(p, ByController)
+		}
+		undo.Set(r.log, &w.failures, 0)
+		undo.Set(r.log, &w.ended, spec.Kind == snapshot.KindCronJob)
+	}
+	undo.Append(r.log, &w.revisions, rev)
+	undo.Set(r.log, &w.current, rev)
+	undo.Set(r.log, &w.stable, cmp.Or(w.stable, rev))
+}
+
+func targetOf(autoscaler *snapshot.Autoscaler) snapshot.Subject {
+	return snapshot.Subject{Kind: autoscaler.Target.Kind, Namespace: autoscaler.Namespace, Name: autoscaler.Target.Name}
+}
+
+// autoscale mirrors podautoscaler.reconcileAutoscaler, as far as that needs no metrics.
+func (r *run) autoscale() {
+	for _, autoscaler := range r.snap.Policies.Autoscalers {
+		w := r.workloads[targetOf(&autoscaler)]
+		if w == nil || w.foreign || w.spec.Replicas == 0 {
+			continue
+		}
+		applied := w.record != nil && w.record.Applied
+		replicas := min(max(w.spec.Replicas, autoscaler.Min), max(autoscaler.Max, autoscaler.Min))
+		if !applied && !slices.Contains(r.given.Autoscalers, autoscaler) {
+			continue
+		}
+		if !applied {
+			r.announce(w.spec)
+		}
+		if replicas != w.spec.Replicas {
+			r.scale(w, replicas)
+			w.record.Autoscaler = autoscaler.Name
+		}
+	}
+}
+
+func (r *run) scale(w *workload, replicas int32) {
+	spec := *w.spec
+	spec.Replicas = replicas
+	if w.current == nil && len(w.revisions) > 0 {
+		undo.Set(r.log, &w.current, w.revisions[len(w.revisions)-1])
+	}
+	if w.current != nil {
+		r.countExpected(r.admit(w, w.current).Pod, int(replicas-w.spec.Replicas))
+	}
+	undo.Set(r.log, &w.spec, &spec)
+	w.record.Scales = w.record.Existed
+	r.wake(w)
+}
+
+// runOnce plays one run of a CronJob, and takes its pods away again.
+func (r *run) runOnce(w *workload) {
+	if !w.record.Rolls || w.spec.Paused {
+		return
+	}
+	if refusal := r.quotas.Charge(w.spec.Namespace, admission.WorkloadUsage(snapshot.KindJob)); refusal != "" {
+		w.record.Refusal = refusal
+		w.record.RefusesRun = true
+		return
+	}
+	undo.Set(r.log, &w.ended, false)
+	r.wake(w)
+	r.settle()
+	r.closeWorkload(w, map[class]*SchedulingFailure{})
+	for _, p := range w.pods {
+		r.delete(p, ByController)
+	}
+	r.settle()
+}
+
+// Retry plays on from the snapshot with nothing new, and gives a Pending pod another attempt.
+func (c *ControlPlane) Retry(pending *snapshot.Pod) (*Result, *Pod) {
+	var record *Pod
+	story := c.play(true, func(r *run) {
+		i := slices.IndexFunc(c.cluster.Pods, func(info *scheduling.PodInfo) bool { return info.Pod == pending })
+		p := c.pods[c.cluster.Pods[i]]
+		record = r.note(p)
+		r.inQuestion = p
+		r.queue.add(p)
+	})
+	return story, record
+}

@@ -1,0 +1,138 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
+)
+
+// schedule is the scheduler's turn.
+func (r *run) schedule() bool {
+	r.publishBudgets()
+	q := &r.queue
+	due := q.take()
+	for _, entry := range due {
+		p := entry.pod
+		if p.state != Pending {
+			continue
+		}
+		since, failedBefore := q.failedAt[p.class()]
+		if !failedBefore || q.now.couldHelp(p, since) {
+			r.attempt(p)
+		}
+		if p.state == Pending {
+			q.park(p)
+		}
+	}
+	return len(due) > 0
+}
+
+// attempt mirrors scheduler.ScheduleOne.
+func (r *run) attempt(p *pod) {
+	search := scheduling.Sampled
+	if record := p.workload.record; r.explain && !r.sampled && (record != nil && record.Applied || p == r.inQuestion) {
+		search = scheduling.Exhaustive
+	}
+	d := r.cluster.Schedule(p.info, search)
+	switch {
+	case len(d.Feasible) > 0:
+		r.noteChoice(p, d, search)
+		r.bind(p, d.Node)
+	case d.Node != nil:
+		r.preempt(p, d, search)
+	case d.Waits:
+	default:
+		if p.info.Nominated() {
+			r.cluster.Nominate(p.info, nil)
+			r.queue.roomFreed()
+		}
+		r.queue.failedAt[p.class()] = r.queue.now
+	}
+}
+
+func (r *run) bind(p *pod, node *scheduling.NodeInfo) {
+	if p.info.Nominated() {
+		r.queue.roomFreed() // It may land elsewhere.
+	}
+	// Of two pods that are bound in one turn, the later is the newer.
+	r.cluster.Bind(p.info, node, r.clock().Add(time.Duration(len(r.story.Moves))))
+	undo.Set(r.log, &p.node, node.Name())
+	r.setState(p, Waiting)
+	r.queue.podsChanged()
+	r.starting = append(r.starting, p)
+	r.story.Moves = append(r.story.Moves, Move{Pod: r.note(p), Arrives: true})
+}
+
+// preempt counts as victims only the pods that were not leaving anyway.
+func (r *run) preempt(p *pod, d *scheduling.Decision, search scheduling.Search) {
+	harms := slices.ContainsFunc(d.Victims, func(victim *scheduling.PodInfo) bool { return r.pods[victim].active() })
+	if harms {
+		r.noteChoice(p, d, search)
+	}
+	for _, info := range d.Victims {
+		victim := r.pods[info]
+		if victim.active() {
+			p.record.Victims = append(p.record.Victims, r.note(victim))
+		}
+		r.delete(victim, ByPreemption)
+	}
+	r.cluster.Nominate(p.info, d.Node)
+}
+
+// noteChoice must come before the decision is carried out.
+func (r *run) noteChoice(p *pod, d *scheduling.Decision, search scheduling.Search) {
+	record := r.note(p)
+	if record.Choice != nil {
+		return
+	}
+	record.Choice = &Choice{Node: d.Node.Name(), BudgetViolations: d.BudgetViolations, Sampled: d.Sampled}
+	if len(r.dead) > 0 && scheduling.ToleratesUnreachable(record.Spec) {
+		isDead := func(node *scheduling.NodeInfo) bool { return r.dead.Has(node.Name()) }
+		record.Choice.DeadCandidate = slices.ContainsFunc(d.Feasible, isDead)
+	}
+	if r.sampled && len(d.Victims) > 0 && !record.Workload.preempted {
+		record.Workload.preempted = true
+		record.SchedulingFailure = r.hindranceOf(p)
+	}
+	if search != scheduling.Exhaustive {
+		return
+	}
+	record.Choice.Candidates = r.namesOf(d.Feasible)
+	if len(d.Victims) > 0 {
+		record.Choice.Alternatives = r.alternativesTo(d, record.Workload)
+		record.SchedulingFailure = r.hindranceOf(p)
+	}
+}
+
+// namesOf shares one list among the replicas that have the same candidates.
+func (r *run) namesOf(nodes []*scheduling.NodeInfo) []string {
+	if !slices.Equal(nodes, r.lastFeasible) {
+		r.lastFeasible = nodes
+		r.lastNames = make([]string, len(nodes))
+		for i, node := range nodes {
+			r.lastNames[i] = node.Name()
+		}
+	}
+	return r.lastNames
+}
+
+// alternativesTo searches in full only for a workload's first preemption. Its later ones hang on that anyway.
+func (r *run) alternativesTo(d *scheduling.Decision, w *Workload) (alternatives []Alternative) {
+	var candidates []scheduling.Candidate
+	if w.preempted {
+		candidates = d.TiedNodes()
+	} else {
+		candidates = d.Alternatives()
+	}
+	w.preempted = true
+	for _, candidate := range candidates {
+		alternative := Alternative{Node: candidate.Node.Name()}
+		for _, victim := range candidate.Victims {
+			alternative.Victims = append(alternative.Victims, victim.Pod)
+		}
+		alternatives = append(alternatives, alternative)
+	}
+	return alternatives
+}

@@ -1,0 +1,35 @@
+package message
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
+)
+
+func TestANoteIsTrueOfEachNodeThatItNames(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		var list List
+		said := map[string]string{}
+		for i, detail := range rapid.SliceOfN(rapid.IntRange(0, 6), 1, 40).Draw(t, "details") {
+			node := fmt.Sprint("node-", i)
+			said[node] = fmt.Sprint("error ", detail)
+			list.Add(Caveat("id", said[node]).On(node), Caveat("id", "a second one").On(node))
+		}
+		all := list.Report()
+		for _, note := range all {
+			for _, node := range note.Nodes {
+				if !strings.HasSuffix(note.Message, ": "+said[node]) && !strings.Contains(note.Message, "with other details") {
+					t.Fatalf("%s had %q, and is named in %q", node, said[node], note.Message)
+				}
+				delete(said, node)
+			}
+		}
+		if len(said) > 0 || len(all) > wordingsKept+1 {
+			t.Fatalf("%d notes, and none names %v", len(all), said)
+		}
+	})
+}

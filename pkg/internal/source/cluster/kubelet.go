@@ -1,0 +1,237 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/summary"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+const (
+	// maxCalls is how many calls are under way at once.
+	maxCalls = 64
+	// The first call goes alone for this part of a timeout, in case it is refused and the rest need not be made.
+	headStartShare = 10
+	// A kubelet that is only slow with its Summary gives its configuration within this part of a timeout.
+	signOfLifeShare = 5
+
+	maxConfigzBytes = units.Mi
+)
+
+var errOutOfTime = errors.New("the time for reading kubelets ran out")
+
+// KubeletTimeout is how long one call to a kubelet may take.
+type KubeletTimeout struct{ Linux, Windows time.Duration }
+
+func (t KubeletTimeout) of(node *snapshot.Node) time.Duration {
+	if node.Windows() {
+		return t.Windows
+	}
+	return t.Linux
+}
+
+// kubeletDeadline bounds all kubelet calls together, so that many hung kubelets cannot stall the answer.
+func kubeletDeadline(timeout KubeletTimeout, nodes []*snapshot.Node) time.Duration {
+	var longest time.Duration
+	for _, node := range nodes {
+		longest = max(longest, timeout.of(node))
+	}
+	return 3*longest + time.Duration(len(nodes))*10*time.Millisecond
+}
+
+// kubeletReader makes one round of calls through the API server's node proxy.
+type kubeletReader struct {
+	api         *kubeapi.Client
+	timeout     KubeletTimeout
+	fullSummary bool
+	// refusal is the API server's 403. It holds for every node, so it is learnt once.
+	refusal atomic.Pointer[error]
+
+	// mu guards vanished, and the Failures of every node.
+	mu       sync.Mutex
+	vanished []*snapshot.Node
+}
+
+// kubeletRead is one thing to ask of one kubelet.
+type kubeletRead struct {
+	node *snapshot.Node
+	what snapshot.Read
+}
+
+// readKubelets fills in each node's Config and Summary, or the reason for their absence.
+// It returns the nodes that were deleted meanwhile.
+func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nodes []*snapshot.Node) []*snapshot.Node {
+	ctx, cancel := context.WithTimeoutCause(ctx, kubeletDeadline(request.KubeletTimeout, nodes), errOutOfTime)
+	defer cancel()
+	k := &kubeletReader{api: api, timeout: request.KubeletTimeout, fullSummary: request.FullSummary}
+
+	var calls errgroup.Group
+	calls.SetLimit(maxCalls)
+	first := true
+	for _, read := range missingReads(nodes, request.Source) {
+		if read.node.Unreachable() {
+			k.record(read.node, snapshot.Failure{Read: read.what, Cause: snapshot.Unreachable})
+			continue
+		}
+		done := make(chan struct{})
+		calls.Go(func() error {
+			defer close(done)
+			k.read(ctx, read)
+			return nil
+		})
+		if first {
+			first = false
+			select {
+			case <-done:
+			case <-time.After(k.timeout.Linux / headStartShare):
+			}
+		}
+	}
+	_ = calls.Wait() // Failures are recorded on the nodes.
+	k.tellSlowFromSilent(ctx, nodes)
+	return k.vanished
+}
+
+// tellSlowFromSilent asks each kubelet whose Summary timed out for something that costs it nothing.
+func (k *kubeletReader) tellSlowFromSilent(ctx context.Context, nodes []*snapshot.Node) {
+	var calls errgroup.Group
+	calls.SetLimit(maxCalls)
+	for _, node := range nodes {
+		failure := node.Failure(snapshot.ReadSummary)
+		if failure == nil || failure.Cause != snapshot.TimedOut || timedOut(node, snapshot.ReadConfigz) {
+			continue
+		}
+		calls.Go(func() error {
+			call := k.proxy(node, "configz", maxConfigzBytes)
+			call.Timeout /= signOfLifeShare
+			_, err := kubeapi.GetJSON(ctx, k.api, call, decodeConfigz)
+			if err == nil || causeOf(snapshot.ReadConfigz, err) == snapshot.NotServed {
+				failure.Cause = snapshot.Slow
+			}
+			return nil
+		})
+	}
+	_ = calls.Wait() // A kubelet that gives no sign stays silent.
+}
+
+func timedOut(node *snapshot.Node, read snapshot.Read) bool {
+	failure := node.Failure(read)
+	return failure != nil && failure.Cause == snapshot.TimedOut
+}
+
+// missingReads leaves out what a watch already knows.
+func missingReads(nodes []*snapshot.Node, source snapshot.Source) []kubeletRead {
+	var reads []kubeletRead
+	for _, node := range nodes {
+		if node.Serverless() != "" {
+			continue
+		}
+		if node.Config == nil && node.Failure(snapshot.ReadConfigz) == nil {
+			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadConfigz})
+		}
+		if node.Summary == nil && source.Allows(snapshot.Kubelet) {
+			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadSummary})
+		}
+	}
+	return reads
+}
+
+func (k *kubeletReader) read(ctx context.Context, read kubeletRead) {
+	err := k.ask(ctx, read)
+	if err == nil {
+		return
+	}
+	if isDeleted(read.node, err) {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.vanished = append(k.vanished, read.node)
+		return
+	}
+	if kubeapi.RefusedByAPIServer(err, http.StatusForbidden) {
+		k.refusal.CompareAndSwap(nil, &err)
+	}
+	k.record(read.node, newFailure(read.what, err))
+}
+
+func isDeleted(node *snapshot.Node, err error) bool {
+	return kubeapi.RefusedByAPIServer(err, http.StatusNotFound) && err.Error() == `nodes "`+node.Name+`" not found`
+}
+
+func (k *kubeletReader) ask(ctx context.Context, read kubeletRead) error {
+	refusal := k.refusal.Load()
+	switch {
+	case refusal != nil:
+		return *refusal
+	case read.what == snapshot.ReadConfigz:
+		return k.readConfigz(ctx, read.node)
+	case !k.fullSummary:
+		return k.readShortSummary(ctx, read.node)
+	}
+	err := k.readFullSummary(ctx, read.node)
+	// The short form survives the filesystem errors that make the full one fail.
+	if kubeapi.HasCode(err, http.StatusInternalServerError) {
+		return k.readShortSummary(ctx, read.node)
+	}
+	return err
+}
+
+func (k *kubeletReader) readConfigz(ctx context.Context, node *snapshot.Node) (err error) {
+	node.Config, err = kubeapi.GetJSON(ctx, k.api, k.proxy(node, "configz", maxConfigzBytes), decodeConfigz)
+	return err
+}
+
+func (k *kubeletReader) readFullSummary(ctx context.Context, node *snapshot.Node) (err error) {
+	node.Summary, err = k.getSummary(ctx, node, k.summaryOf(node))
+	return err
+}
+
+func (k *kubeletReader) readShortSummary(ctx context.Context, node *snapshot.Node) error {
+	call := k.summaryOf(node).With("only_cpu_and_memory", "true")
+	short, err := k.getSummary(ctx, node, call)
+	if err != nil {
+		return err
+	}
+	short.Short = true
+	short.FullFailed = k.fullSummary
+	node.Summary = short
+	return nil
+}
+
+func (k *kubeletReader) getSummary(ctx context.Context, node *snapshot.Node, call kubeapi.Call) (*snapshot.Summary, error) {
+	decode := func(body []byte) (*snapshot.Summary, error) { return summary.Decode(body, node.Name) }
+	return kubeapi.GetJSON(ctx, k.api, call, decode)
+}
+
+func (k *kubeletReader) summaryOf(node *snapshot.Node) kubeapi.Call {
+	return k.proxy(node, "stats/summary", summary.MaxBytes)
+}
+
+func (k *kubeletReader) proxy(node *snapshot.Node, endpoint string, maxBytes int64) kubeapi.Call {
+	return kubeapi.Call{
+		Path:     allNodes().Named(node.Name).Path + "/proxy/" + endpoint,
+		Timeout:  k.timeout.of(node),
+		MaxBytes: maxBytes,
+		Proxied:  true,
+	}
+}
+
+// record keeps configz's failure first, whichever call ends first.
+func (k *kubeletReader) record(node *snapshot.Node, failure snapshot.Failure) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	at := len(node.Failures)
+	if failure.Read == snapshot.ReadConfigz {
+		at = 0
+	}
+	node.Failures = slices.Insert(node.Failures, at, failure)
+}

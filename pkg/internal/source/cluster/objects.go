@@ -1,0 +1,60 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+)
+
+func allNodes() kubeapi.Call { return kubeapi.Resource(kubeapi.Core, "", "nodes") }
+
+func allPods() kubeapi.Call { return podsIn("") }
+
+func podsIn(namespace string) kubeapi.Call { return kubeapi.Resource(kubeapi.Core, namespace, "pods") }
+
+func getNode(ctx context.Context, api *kubeapi.Client, name string) (*snapshot.Node, error) {
+	node, err := kubeapi.Get[corev1.Node](ctx, api, allNodes().Named(name))
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.NewNode(node), nil
+}
+
+func getPod(ctx context.Context, api *kubeapi.Client, namespace, name string) (*snapshot.Pod, error) {
+	pod, err := kubeapi.Get[corev1.Pod](ctx, api, podsIn(namespace).Named(name))
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.NewPod(pod), nil
+}
+
+func listNodes(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Node, error) {
+	call.Savings = nodeSavings()
+	return kubeapi.List(ctx, api, call, snapshot.NewNode)
+}
+
+// listPods lets replicas, which a list has next to each other, share what they have in common.
+func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Pod, error) {
+	call.Savings = podSavings()
+	previous := &snapshot.Pod{}
+	return kubeapi.List(ctx, api, call, func(from *corev1.Pod) *snapshot.Pod {
+		pod := snapshot.NewPod(from)
+		pod.ShareWith(previous)
+		previous = pod
+		return pod
+	})
+}
+
+func listPodsOn(ctx context.Context, api *kubeapi.Client, call kubeapi.Call, node string) ([]*snapshot.Pod, error) {
+	pods, err := listPods(ctx, api, call.WithField("spec.nodeName", node))
+	for _, pod := range pods {
+		if pod.Node != node {
+			return nil, kubeapi.Malformed(fmt.Errorf("it lists %s, which is not on %s", pod.Key(), node))
+		}
+	}
+	return pods, err
+}

@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+)
+
+// API returns the client, for a reader that goes through the same API server.
+func (c *Client) API() *kubeapi.Client { return c.api }
+
+// Nodes lists every Node. It gives none to a user who may not.
+func (c *Client) Nodes(ctx context.Context) ([]*snapshot.Node, error) {
+	nodes, err := listNodes(ctx, c.api, allNodes())
+	if err != nil && !kubeapi.RefusedByAPIServer(err, http.StatusForbidden) {
+		return nil, c.explain(err)
+	}
+	return nodes, nil
+}
+
+// ReadSettings reads what no store has: the configurations of the nodes' kubelets, their pods and the priority classes.
+// Whatever fails is only missing.
+func (c *Client) ReadSettings(ctx context.Context, nodes []*snapshot.Node, request Request) (*snapshot.Snapshot, error) {
+	request.Source = snapshot.Prometheus
+	request.Pods = nil
+	r := c.newReading(request)
+	for _, node := range nodes {
+		r.snap.Nodes = append(r.snap.Nodes, new(*node))
+	}
+	r.snap.Policies = &snapshot.Policies{}
+
+	var calls sync.WaitGroup
+	hosts := setOf(nodes)
+	calls.Go(func() { _ = r.readPods(ctx, hosts) })
+	calls.Go(func() { r.askKubelets(ctx) })
+	calls.Go(func() {
+		everywhere(&r.snap.Policies.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass)(ctx, r)
+	})
+	calls.Wait()
+	return r.finish(ctx)
+}
+
+// LacksSummary returns the nodes of a snapshot whose usage has to come from elsewhere than their kubelets.
+func LacksSummary(snap *snapshot.Snapshot) []string {
+	var names []string
+	podsOn := snap.ActivePodsByNode()
+	for _, node := range snap.Nodes {
+		if needsMetrics(snap.Verified(node, podsOn[node.Name])) {
+			names = append(names, node.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,170 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+)
+
+// Request says what a command needs. With no Node, NodeSelector or Pods it is the whole cluster.
+type Request struct {
+	Node         string
+	NodeSelector labels.Selector
+	// Pods asks for the nodes that these pods run on, each with all of its pods, as a rank depends on them all.
+	Pods *snapshot.PodQuery
+	Near *Near
+	// AllPods asks for every pod in the cluster, whichever nodes are in question.
+	AllPods bool
+	// Shortlist, if set, lets a read of many nodes leave out the pods of those that it does not pick.
+	Shortlist Shortlist
+	// Namespace is the user's own, to fall back on when pods cannot be listed everywhere.
+	Namespace string
+
+	Source snapshot.Source
+	// Everything reads all that any command could ask of a replay, metrics-server too where the kubelet answers.
+	Everything bool
+	// Policies asks for what admission, the scheduler and the controllers consult.
+	Policies bool
+	// Evictions asks for the events of evictions, and for what else advice needs beyond Policies.
+	Evictions bool
+	// WholeWorkloads names the workloads of which nothing may be trimmed away.
+	WholeWorkloads sets.Set[snapshot.Subject]
+	// FullSummary asks the kubelets for disk and process figures too.
+	FullSummary    bool
+	KubeletTimeout KubeletTimeout
+}
+
+func narrows(selector labels.Selector) bool { return selector != nil && !selector.Empty() }
+
+// reading is one snapshot being taken.
+type reading struct {
+	api     *kubeapi.Client
+	request Request
+	snap    *snapshot.Snapshot
+	// mu guards snap.Failures.
+	mu sync.Mutex
+	// found holds the pods that the request picks, or in their absence those that a mistyped name may have meant.
+	found []*snapshot.Pod
+}
+
+func (c *Client) newReading(request Request) *reading {
+	return &reading{api: c.api, request: request, snap: &snapshot.Snapshot{Namespace: request.Namespace}}
+}
+
+// Read takes a snapshot. A read that fails is recorded in it; an error means that there is nothing to answer from.
+func (c *Client) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
+	r := c.newReading(request)
+	if err := r.readObjects(ctx); err != nil {
+		return nil, c.explain(err)
+	}
+	r.readMetrics(ctx)
+	if request.Everything || request.Policies {
+		r.readPolicies(ctx)
+	}
+	if request.Everything {
+		r.readEvents(ctx, r.readableNamespace(request.Namespace))
+	} else if request.Evictions {
+		r.readEvictions(ctx, r.readableNamespace(r.ownNamespace()))
+	}
+	return r.finish(ctx)
+}
+
+func (r *reading) finish(ctx context.Context) (*snapshot.Snapshot, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if r.snap.TakenAt.IsZero() {
+		r.snap.TakenAt = r.api.Now()
+	}
+	r.snap.Sort()
+	return r.snap, nil
+}
+
+// readObjects reads the nodes in question, their kubelets and their pods.
+func (r *reading) readObjects(ctx context.Context) error {
+	nodes, err := r.nodesInQuestion(ctx)
+	if err != nil {
+		return err
+	}
+	if nodes.isEmpty() {
+		r.snap.Pods = r.found
+		return nil
+	}
+	read := r.readSideBySide
+	if r.request.wantsShortlist() {
+		read = r.readShortlisted
+	}
+	if err := read(ctx, nodes); err != nil {
+		return err
+	}
+
+	refusal := r.snap.Failure(snapshot.ReadNodes)
+	if refusal == nil {
+		return nil
+	}
+	if narrows(r.request.NodeSelector) {
+		// Pods do not tell the labels of their nodes.
+		byAPIServer := refusal.Cause == snapshot.Forbidden
+		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: byAPIServer}
+	}
+	r.standInForNodes(ctx, nodes)
+	return nil
+}
+
+// readSideBySide starts on the pods as soon as it is known whose are wanted.
+func (r *reading) readSideBySide(ctx context.Context, nodes nodeSet) error {
+	calls, ctx := errgroup.WithContext(ctx)
+	podsAwaitNodes := narrows(r.request.NodeSelector) && !r.request.AllPods
+	if r.request.AllPods {
+		calls.Go(func() error { return r.readPods(ctx, everyNode()) })
+	} else if !podsAwaitNodes {
+		calls.Go(func() error { return r.readPods(ctx, nodes) })
+	}
+	calls.Go(func() error {
+		found, err := r.readNodes(ctx, nodes)
+		if err != nil || !found {
+			return err
+		}
+		if podsAwaitNodes {
+			selected := setOf(r.snap.Nodes)
+			calls.Go(func() error { return r.readPods(ctx, selected) })
+		}
+		r.askKubelets(ctx)
+		return nil
+	})
+	return calls.Wait()
+}
+
+func (r *reading) askKubelets(ctx context.Context) {
+	vanished := readKubelets(ctx, r.api, r.request, r.snap.Nodes)
+	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(node *snapshot.Node) bool { return slices.Contains(vanished, node) })
+}
+
+// standInForNodes names the nodes after the pods on them, for a user who may not read Nodes.
+func (r *reading) standInForNodes(ctx context.Context, wanted nodeSet) {
+	for _, name := range hostsOf(r.snap.Pods).names {
+		if wanted.has(name) {
+			r.snap.Nodes = append(r.snap.Nodes, &snapshot.Node{Name: name, NameOnly: true})
+		}
+	}
+	r.readVersion(ctx)
+	r.askKubelets(ctx)
+}
+
+// record keeps err, if there is one, as the failure of that read.
+func (r *reading) record(read snapshot.Read, err error) {
+	if err == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.snap.Failures = append(r.snap.Failures, newFailure(read, err))
+}

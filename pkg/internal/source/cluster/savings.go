@@ -1,0 +1,41 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+)
+
+// nodeSavings follow from what snapshot.NewNode reads and keeps.
+func nodeSavings() kubeapi.Savings {
+	return kubeapi.Savings{Skips: kubeapi.SkipsOf[corev1.Node]("ObjectMeta.ManagedFields", "Status.Images")}
+}
+
+// podSavings follow from what snapshot.NewPod reads and keeps.
+func podSavings() kubeapi.Savings {
+	return kubeapi.Savings{
+		Skips: podSkips(),
+		Scratch: kubeapi.ScratchOf[corev1.Pod](
+			"ObjectMeta.OwnerReferences", "Spec.Volumes", "Spec.InitContainers", "Spec.Containers",
+			"Status.Conditions", "Status.InitContainerStatuses", "Status.ContainerStatuses",
+		),
+	}
+}
+
+func podSkips() kubeapi.Skips {
+	paths := []string{"ObjectMeta.ManagedFields", "Spec.SecurityContext", "Spec.Volumes.VolumeSource.Projected"}
+	for _, containers := range []string{"Spec.InitContainers.", "Spec.Containers."} {
+		for _, field := range []string{
+			"Image", "Command", "Args", "Env", "EnvFrom", "VolumeMounts",
+			"LivenessProbe", "ReadinessProbe", "StartupProbe", "Lifecycle", "SecurityContext",
+		} {
+			paths = append(paths, containers+field)
+		}
+	}
+	for _, statuses := range []string{"Status.InitContainerStatuses.", "Status.ContainerStatuses."} {
+		for _, field := range []string{"Image", "ImageID", "ContainerID", "VolumeMounts", "User"} {
+			paths = append(paths, statuses+field)
+		}
+	}
+	return kubeapi.SkipsOf[corev1.Pod](paths...)
+}

@@ -1,0 +1,86 @@
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/textfile"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// AddKustomization builds a folder as kubectl apply -k does, but from local files alone.
+func (in *Input) AddKustomization(folder string) error {
+	if err := refuseRemote(folder, newBoundedDisk()); err != nil {
+		return err
+	}
+	disk := newBoundedDisk()
+	text, err := disk.build(folder)
+	if disk.refusal != nil {
+		return disk.refusal
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w; try '%s'", folder, err, message.Target{}.ReadCommand("kustomize", folder))
+	}
+	return in.Add(folder, bytes.NewReader(text))
+}
+
+// boundedDisk is the disk as kustomize sees it, with limits on what is read.
+type boundedDisk struct {
+	filesys.FileSystem
+
+	bytes   int64
+	aliases textfile.Budget
+	// refusal is kept because kustomize takes a file that it cannot read for a missing one.
+	refusal error
+}
+
+func newBoundedDisk() *boundedDisk { return &boundedDisk{FileSystem: filesys.MakeFsOnDisk()} }
+
+func (d *boundedDisk) build(folder string) ([]byte, error) {
+	kustomizer := krusty.MakeKustomizer(krusty.MakeDefaultOptions())
+	built, err := kustomizer.Run(d, folder)
+	if err != nil {
+		return nil, err
+	}
+	return built.AsYaml()
+}
+
+// ReadFile reads nothing more once a file has been refused.
+func (d *boundedDisk) ReadFile(path string) ([]byte, error) {
+	if d.refusal != nil {
+		return nil, d.refusal
+	}
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return d.FileSystem.ReadFile(path)
+	}
+	content, err := d.read(path, info)
+	if err != nil {
+		d.refusal = fmt.Errorf("%s: %w", path, err)
+	}
+	return content, d.refusal
+}
+
+func (d *boundedDisk) read(path string, info os.FileInfo) ([]byte, error) {
+	d.bytes += info.Size()
+	switch {
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file, so it might never end")
+	case d.bytes > maxFileBytes:
+		return nil, fmt.Errorf("it takes the kustomization past the limit of %s", units.Exact(maxFileBytes))
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if err := d.aliases.Charge(content); err != nil {
+		return nil, err
+	}
+	return content, nil
+}

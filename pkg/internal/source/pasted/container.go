@@ -1,0 +1,140 @@
+package pasted
+
+import (
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// containerDraft is a container with its terminations still to be trimmed.
+type containerDraft struct {
+	snapshot.Container
+	last, present *corev1.ContainerStateTerminated
+}
+
+func (r *reader) startContainer(name string) {
+	d := &r.described
+	if d.kind != "" || d.pastContainers {
+		return
+	}
+	r.describedPod()
+	d.container = &containerDraft{Container: snapshot.Container{Name: name, Role: d.role, StatusOnly: true}}
+	d.draft.containers = append(d.draft.containers, d.container)
+	d.exit = nil
+	d.inState = false
+}
+
+func (r *reader) describedContainer() *containerDraft {
+	if r.described.container == nil {
+		r.startContainer("")
+	}
+	return r.described.container
+}
+
+func (r *reader) readContainerField(name, value string) {
+	d := &r.described
+	switch name {
+	case "Container ID":
+		_, r.describedContainer().ID, _ = strings.Cut(strings.ReplaceAll(value, " ", ""), "://")
+	case "State", "Last State":
+		r.startState(name, firstWord(value))
+	case "Exit Code":
+		if d.exit == nil {
+			r.startState("Last State", "Terminated")
+		}
+		d.exit.ExitCode = number(value)
+	case "Finished":
+		if d.exit != nil {
+			d.exit.FinishedAt = metav1.NewTime(describedTime(value))
+		}
+	case "Restart Count":
+		r.describedContainer().Restarts = number(value)
+		d.exit = nil
+	case "Limits", "Requests", "Environment", "Mounts":
+		r.readResources(name, value)
+	}
+}
+
+func (r *reader) startState(which, state string) {
+	d := &r.described
+	container := r.describedContainer()
+	d.inState = true
+	d.exit = nil
+	switch {
+	case state == "Terminated" && which == "State":
+		d.exit = &corev1.ContainerStateTerminated{}
+		container.present = d.exit
+	case state == "Terminated":
+		if container.last != nil {
+			r.startContainer("")
+			container = d.container
+			d.inState = true
+		}
+		d.exit = &corev1.ContainerStateTerminated{}
+		container.last = d.exit
+	case which == "State" && state == "Running":
+		container.Running = true
+	case which == "State":
+		container.Waiting = state
+	}
+}
+
+var resourceLine = regexp.MustCompile(`([\w./-]+):\s*(\d[\w.]*)`)
+
+// readResources reads a block of amounts. Limits come first, so from the next block on it is known whether there are any.
+func (r *reader) readResources(block, value string) {
+	d := &r.described
+	var amounts snapshot.Resources
+	if block == "Limits" || block == "Requests" {
+		amounts = parseResources(value)
+	}
+	if d.container == nil && d.draft != nil && d.draft.pod.Name != "" {
+		// Before any container, they are the pod's own.
+		if block == "Limits" {
+			d.draft.pod.PodLevel = &snapshot.Requirements{Limits: amounts}
+		} else if d.draft.pod.PodLevel != nil {
+			d.draft.pod.PodLevel.Requests = amounts
+		}
+		return
+	}
+	container := r.describedContainer()
+	switch block {
+	case "Limits":
+		container.Limits = amounts
+	case "Requests":
+		container.Requests = amounts
+	}
+	// Only a container that was pasted from its name on is known to have left nothing out.
+	container.StatusOnly = container.StatusOnly && (container.Name == "" || block == "Limits")
+}
+
+func parseResources(text string) snapshot.Resources {
+	list := corev1.ResourceList{}
+	for _, match := range resourceLine.FindAllStringSubmatch(text, -1) {
+		if amount, err := units.ParseQuantity(match[2]); err == nil {
+			list[corev1.ResourceName(match[1])] = amount
+		}
+	}
+	return snapshot.NewResources(list)
+}
+
+// finish returns the container with its terminations.
+func (c *containerDraft) finish(pod *snapshot.Pod) snapshot.Container {
+	container := c.Container
+	for _, exit := range []*corev1.ContainerStateTerminated{c.last, c.present} {
+		if exit != nil {
+			container.Exits = append(container.Exits, snapshot.NewExit(exit))
+		}
+	}
+	// A description does not show a restartPolicy, but only a sidecar runs beside the app or is stopped after it.
+	outlasted := c.present != nil && c.present.ExitCode != 0 && pod.Phase == corev1.PodSucceeded
+	if container.Role == snapshot.Init && (container.Running && pod.Phase == corev1.PodRunning || outlasted) {
+		container.Role = snapshot.Sidecar
+	}
+	return container
+}

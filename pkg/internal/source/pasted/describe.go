@@ -1,0 +1,190 @@
+package pasted
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// description is how far the output of 'kubectl describe' has got. Any part of it may be all that was pasted.
+type description struct {
+	// subject is the object's name, from its own field or from the command.
+	subject snapshot.Ref
+	// kind is empty for a pod.
+	kind      string
+	draft     *draft
+	role      snapshot.Role
+	container *containerDraft
+	// exit is the termination whose fields are being read, and inState is true inside any state.
+	exit    *corev1.ContainerStateTerminated
+	inState bool
+	// pastContainers is true from where the fields are no longer about the pod's life.
+	pastContainers bool
+}
+
+var nextField = regexp.MustCompile(`(?:^|\s)(?:` + fieldNames + `):`)
+
+// readField reads "Name: value", and any more fields that have ended up on the same line.
+func (r *reader) readField(text string) {
+	for text != "" {
+		name, rest, _ := strings.Cut(text, ":")
+		value := rest
+		text = ""
+		if place := nextField.FindStringIndex(rest); place != nil && name != "Message" && !strings.HasPrefix(rest, "  ") {
+			value = rest[:place[0]]
+			text = strings.TrimSpace(rest[place[0]:])
+		}
+		value = strings.TrimSpace(value)
+		if !r.readObjectField(name, value) && r.described.kind == "" && !r.described.pastContainers {
+			r.readPodField(name, value)
+		}
+	}
+}
+
+// readObjectField reads what tells which object is described, and reports whether the field was such.
+func (r *reader) readObjectField(name, value string) bool {
+	d := &r.described
+	switch name {
+	case "Name":
+		// A volume's source has a field of this name too.
+		if !d.pastContainers || d.draft == nil || d.draft.complete {
+			*d = description{subject: snapshot.Ref{Name: firstWord(value)}}
+		}
+	case "Namespace":
+		d.subject.Namespace = firstWord(value)
+	case "Roles":
+		d.kind = "Node"
+	case "Selector", "CreationTimestamp":
+		d.kind = cmp.Or(d.kind, "Job")
+	case "Conditions", "Volumes", "Ephemeral Containers":
+		d.pastContainers = d.draft != nil
+	case "QoS Class", "Events":
+		if d.draft != nil {
+			d.draft.complete = true
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// describedPod returns the pod that is being described, which its first field of note brings into being.
+func (r *reader) describedPod() *snapshot.Pod {
+	d := &r.described
+	if d.draft == nil {
+		d.draft = &draft{pod: &snapshot.Pod{Namespace: d.subject.Namespace, Name: d.subject.Name}, detailed: true}
+		r.pods = append(r.pods, d.draft)
+	}
+	return d.draft.pod
+}
+
+func (r *reader) readPodField(name, value string) {
+	d := &r.described
+	switch name {
+	case "Node":
+		node, _, _ := strings.Cut(firstWord(value), "/")
+		r.describedPod().Node = strings.TrimPrefix(node, "<none>")
+	case "Start Time":
+		r.describedPod().Started = describedTime(value)
+	case "Status":
+		r.readPhase(firstWord(value))
+	case "Controlled By":
+		kind, owner, _ := strings.Cut(firstWord(value), "/")
+		r.describedPod().Owner = snapshot.Owner{Kind: kind, Name: owner}
+	case "Init Containers":
+		d.role = snapshot.Init
+	case "Containers":
+		d.role = snapshot.App
+	case "Reason":
+		r.readReason(firstWord(value))
+	case "Message":
+		r.readMessage(value)
+	default:
+		r.readContainerField(name, value)
+	}
+}
+
+func (r *reader) readPhase(phase string) {
+	if r.describedPod().Phase != "" {
+		r.startAnotherPod()
+	}
+	pod := r.describedPod()
+	pod.Phase = corev1.PodPhase(phase)
+	if phase == "Terminating" {
+		pod.Phase = corev1.PodRunning
+		pod.Deleted = someTime
+	}
+}
+
+// startAnotherPod is for a field that comes again, as when several descriptions were cut down by grep.
+func (r *reader) startAnotherPod() { r.described = description{} }
+
+// containerReasons are those that only a container's state has.
+var containerReasons = []string{
+	"OOMKilled", "Error", "Completed", "StartError", "ContainerCannotRun", "Unknown", "ContainerStatusUnknown", "RestartingAllContainers",
+}
+
+func (r *reader) readReason(reason string) {
+	d := &r.described
+	ofContainer := slices.Contains(containerReasons, reason)
+	switch {
+	case ofContainer && (d.exit == nil || d.exit.Reason != ""):
+		r.startState("Last State", "Terminated")
+		d.exit.Reason = reason
+	case d.exit != nil && d.exit.Reason == "":
+		d.exit.Reason = reason
+	case d.inState && d.exit == nil, reason == "CrashLoopBackOff":
+		r.describedContainer().Waiting = reason
+	default:
+		if r.describedPod().Reason != "" {
+			r.startAnotherPod()
+		}
+		d.inState = false
+		r.describedPod().Reason = reason
+	}
+}
+
+func (r *reader) readMessage(message string) {
+	d := &r.described
+	switch {
+	case d.inState && d.exit != nil:
+		d.exit.Message = message
+	case d.inState:
+	default:
+		if r.describedPod().Message != "" {
+			r.startAnotherPod()
+		}
+		r.describedPod().Message = message
+		if d.subject.Name == "" {
+			r.loose = append(r.loose, message)
+		}
+	}
+}
+
+func firstWord(text string) string {
+	for word := range strings.FieldsSeq(text) {
+		return word
+	}
+	return ""
+}
+
+func number(text string) int32 {
+	n, _ := strconv.ParseInt(firstWord(text), 10, 32) // What is no number stays zero.
+	return int32(n)
+}
+
+// describedTime returns zero for anything but a time.
+func describedTime(text string) time.Time {
+	at, err := time.Parse(time.RFC1123Z, text[:min(len(text), len(time.RFC1123Z))])
+	if err != nil || at.Unix() <= 0 {
+		return time.Time{}
+	}
+	return at.UTC()
+}

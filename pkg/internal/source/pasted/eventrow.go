@@ -1,0 +1,189 @@
+package pasted
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// row is an event as kubectl printed it.
+type row struct {
+	event snapshot.Event
+	// age is how long before the paste it last happened, or negative if the row does not say.
+	age time.Duration
+}
+
+// The columns, in the order in which they can follow the reason. Which there are depends on the command and its release.
+var (
+	ageColumn     = regexp.MustCompile(`^(` + age + `)(?:\s+\(x(\d+)\s+over\s+` + age + `\))?(?:\s+|$)`)
+	objectColumn  = regexp.MustCompile(`^([A-Za-z]+)(?:\.[a-z.0-9]+)?/([a-z0-9][\w.:-]*)(?:\s+|$)`)
+	partColumn    = regexp.MustCompile(`^(spec\.\w+\{[^}]*\}):?\s+`)
+	sourceColumn  = regexp.MustCompile(`^([a-z][\w./-]*)(?:,\s+([a-z0-9][a-z0-9.-]*))?\s+`)
+	surelySource  = regexp.MustCompile(`^(?:kubelet,?\s|[a-z][\w./-]*(?:,\s+[a-z0-9.-]+)?(?:\s{2}|\t|\s[A-Z]))`)
+	trailingWide  = regexp.MustCompile(`\s+` + age + `\s+(\d+)\s+\S+\.[0-9a-f]{12,}$`)
+	countAnywhere = regexp.MustCompile(`\(x(\d+) over`)
+	timeColumn    = regexp.MustCompile(rfc3339)
+	namespaceName = regexp.MustCompile(`^[a-z0-9-]+$`)
+	ageWord       = regexp.MustCompile(`^` + age + `$`)
+)
+
+func (r *reader) readEventRow(text string) {
+	match := eventStart.FindStringSubmatch(text)
+	event := &corev1.Event{Reason: group(eventStart, match, "reason")}
+	stamp := readLeadingColumns(group(eventStart, match, "before"), event)
+	stamp = cmp.Or(readTrailingColumns(text[len(match[0]):], event), stamp)
+	r.placeEvent(event)
+	if event.Reason == "FailedScheduling" {
+		r.markPending(snapshot.Ref{Namespace: event.InvolvedObject.Namespace, Name: event.InvolvedObject.Name})
+	}
+
+	trimmed := snapshot.NewEvent(event)
+	if trimmed.Reason == "" {
+		return
+	}
+	trimmed.Pasted = &snapshot.Pasted{}
+	ago := parseAge(stamp)
+	if ago >= 0 {
+		trimmed.Pasted.Age = max(ago, time.Nanosecond)
+		trimmed.Pasted.Stamp = stamp + " before it was pasted"
+	}
+	r.rows = append(r.rows, row{event: trimmed, age: ago})
+}
+
+// readLeadingColumns reads what stands before the type, and returns the age.
+func readLeadingColumns(text string, event *corev1.Event) (stamp string) {
+	if times := timeColumn.FindAllString(text, -1); len(times) > 0 {
+		at, _ := time.Parse(time.RFC3339, times[len(times)-1]) // Zero, if it only looked like one.
+		event.LastTimestamp = metav1.NewTime(at)
+	}
+	if count := countAnywhere.FindStringSubmatch(text); count != nil {
+		event.Count = number(count[1])
+	}
+	words := strings.Fields(text)
+	first := slices.IndexFunc(words, func(word string) bool { return ageWord.MatchString(word) || timeColumn.MatchString(word) })
+	if first == 1 && namespaceName.MatchString(words[0]) {
+		event.InvolvedObject.Namespace = words[0]
+	}
+	// Before 1.14, the name and the kind were columns of their own.
+	if kind := slices.IndexFunc(words, func(word string) bool { return word == "Pod" || word == "Node" }); kind > 0 {
+		event.InvolvedObject.Kind = words[kind]
+		event.InvolvedObject.Name = oldEventSuffix.ReplaceAllString(words[kind-1], "")
+	}
+	if first < 0 {
+		return ""
+	}
+	return words[first]
+}
+
+var oldEventSuffix = regexp.MustCompile(`\.[0-9a-f]{12,}$`)
+
+// readTrailingColumns reads what follows the reason, and returns the age if that is there.
+func readTrailingColumns(text string, event *corev1.Event) (stamp string) {
+	take := func(column *regexp.Regexp) []string {
+		match := column.FindStringSubmatch(text)
+		if match != nil {
+			text = text[len(match[0]):]
+		}
+		return match
+	}
+	about := &event.InvolvedObject
+	if match := take(ageColumn); match != nil {
+		stamp = match[1]
+		event.Count = number(match[2])
+	}
+	if match := take(objectColumn); match != nil && !strings.HasSuffix(match[2], "-controller") {
+		about.Kind = kindOf(match[1])
+		about.Name = match[2]
+	} else if match != nil {
+		event.Source.Component = strings.TrimSpace(match[0])
+	}
+	if match := take(partColumn); match != nil {
+		about.FieldPath = match[1]
+	}
+	// A description always has a source. In a table, only what follows tells one from the first word of a message.
+	if event.Source.Component == "" && (stamp != "" || surelySource.MatchString(text)) {
+		if match := take(sourceColumn); match != nil {
+			event.Source = corev1.EventSource{Component: match[1], Host: match[2]}
+		}
+	}
+	if match := take(partColumn); match != nil {
+		about.FieldPath = match[1]
+	}
+	if match := trailingWide.FindStringSubmatch(text); match != nil {
+		text = strings.TrimSuffix(text, match[0])
+		event.Count = number(match[1])
+	}
+	event.Message = text
+	return stamp
+}
+
+// kindOf restores the capitals that 'get events' takes from a kind.
+func kindOf(printed string) string {
+	for _, kind := range []string{"Pod", "Node", "Job", "ReplicaSet", "StatefulSet", "DaemonSet"} {
+		if strings.EqualFold(kind, printed) {
+			return kind
+		}
+	}
+	return printed
+}
+
+var (
+	// nodeReasons are those that only a node's events have.
+	nodeReasons = []string{"SystemOOM", "OOMKilling", "Rebooted", "NodeNotSchedulable", "NodeSchedulable", "EvictionThresholdMet"}
+	assigned    = regexp.MustCompile(`^Successfully assigned ([a-z0-9-]+)/(\S+) to`)
+)
+
+// placeEvent says what an event is about, where its row leaves that to the description above it.
+func (r *reader) placeEvent(event *corev1.Event) {
+	d := &r.described
+	about := &event.InvolvedObject
+	if about.Name != "" {
+		about.Namespace = cmp.Or(about.Namespace, d.subject.Namespace)
+		return
+	}
+	if slices.Contains(nodeReasons, event.Reason) && d.kind != "Node" {
+		about.Kind = "Node"
+		return
+	}
+	if match := assigned.FindStringSubmatch(event.Message); match != nil && d.subject.Name == "" {
+		r.nameDescribed(snapshot.Ref{Namespace: match[1], Name: match[2]})
+	}
+	about.Kind = cmp.Or(d.kind, "Pod")
+	about.Namespace = d.subject.Namespace
+	about.Name = d.subject.Name
+	if strings.HasPrefix(event.Reason, "Successful") && about.Kind == "Pod" {
+		about.Kind = "Job"
+	}
+}
+
+func (r *reader) nameDescribed(ref snapshot.Ref) {
+	d := &r.described
+	d.subject = ref
+	if d.draft != nil {
+		d.draft.pod.Namespace = ref.Namespace
+		d.draft.pod.Name = ref.Name
+	}
+}
+
+var agePart = regexp.MustCompile(`(\d{1,6})([smhdy])`)
+
+// parseAge reads an age such as 2d3h, or returns -1.
+func parseAge(text string) time.Duration {
+	if !ageWord.MatchString(text) || strings.HasPrefix(text, "<") {
+		return -1
+	}
+	const day = 24 * time.Hour
+	lengths := []time.Duration{time.Second, time.Minute, time.Hour, day, 365 * day}
+	var total time.Duration
+	for _, part := range agePart.FindAllStringSubmatch(text, -1) {
+		total += time.Duration(number(part[1])) * lengths[strings.Index("smhdy", part[2])]
+	}
+	return max(total, 0)
+}

@@ -1,0 +1,171 @@
+package pasted
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+var (
+	// These two match a line from which all spaces have been taken, as a wrap may have put one anywhere.
+	aboutOOM = regexp.MustCompile(`invokedoom-killer|oom-kill:|Tasks?in/|memory:usage\d|Memorycgroup(?:out|stats)|` +
+		`Outofmemory(?:\(\w+\))?:(?:$|Kill(?:ed)?process)|Kill(?:ed)?process\d|SystemOOMencountered`)
+	aboutEviction = regexp.MustCompile(`[Ee]victionmanager:`)
+
+	syslogPrefix = regexp.MustCompile(`^(?:- )?(\w{3} +\d+ [\d:.]{8,}|\d{4}-\d\d-\d\dT[\d:.]+\S*) +([A-Za-z0-9][\w.-]*) +[\w./-]+(?:\[\d+\])?:`)
+	uptime       = regexp.MustCompile(`^(?:<\d>)?\[? *(\d+)\.\d{6}\]`)
+	anyStamp     = regexp.MustCompile(`\w{3} \w{3} +\d+ [\d:]{8} \d{4}|\d{4}-\d\d-\d\d[T ][\d:]{8}|[A-Z]\w\w +\d+ [\d:]{8}`)
+	zoneSuffix   = regexp.MustCompile(`(?:Z|[+-]\d\d:?\d\d)$`)
+	klogStamp    = regexp.MustCompile(`[IWEF](\d\d)(\d\d) ([\d:]{8})`)
+)
+
+func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// isLogged recognises a line of the kernel or the kubelet under a prefix that we do not know.
+func isLogged(text string) bool {
+	tight := withoutSpaces(text)
+	return aboutOOM.MatchString(tight) || aboutEviction.MatchString(tight)
+}
+
+// origin is when and where a line was logged, as far as its prefix says.
+type origin struct {
+	stamp string
+	clock time.Time
+	node  string
+}
+
+func originOf(text string) origin {
+	const asLogged = ", by the log's own clock"
+	if match := syslogPrefix.FindStringSubmatch(text); match != nil {
+		return origin{stamp: match[1] + asLogged, clock: clockOf(match[1]), node: strings.ToLower(match[2])}
+	}
+	if match := uptime.FindStringSubmatch(text); match != nil {
+		return origin{stamp: match[1] + "s after the node booted"}
+	}
+	if match := klogStamp.FindStringSubmatch(text); match != nil {
+		stamp := match[1] + "-" + match[2] + " " + match[3]
+		return origin{stamp: stamp + asLogged, clock: clockOf(stamp)}
+	}
+	if stamp := anyStamp.FindString(text); stamp != "" {
+		return origin{stamp: stamp + asLogged, clock: clockOf(stamp)}
+	}
+	return origin{}
+}
+
+// clockOf reads a stamp as far as its seconds, or returns zero.
+func clockOf(stamp string) time.Time {
+	stamp = strings.Join(strings.Fields(stamp), " ")
+	for _, layout := range []string{"Mon Jan 2 15:04:05 2006", "Jan 2 15:04:05", "01-02 15:04:05", time.DateTime, "2006-01-02T15:04:05"} {
+		if clock, err := time.Parse(layout, zoneSuffix.ReplaceAllString(stamp, "")); err == nil {
+			return clock
+		}
+	}
+	return time.Time{}
+}
+
+func (r *reader) readLogLine(text string) {
+	from := originOf(text)
+	tight := withoutSpaces(text)
+	switch {
+	case r.readLoggedEvent(text, from):
+	case aboutEviction.MatchString(tight):
+		r.readEvictionLine(text, from)
+	case aboutOOM.MatchString(tight):
+		r.logged = append(r.logged, snapshot.Event{
+			Kind: "Node", Name: from.node, Reason: kernelReason(tight), Message: fromPhrase(text),
+			Pasted: &snapshot.Pasted{Form: snapshot.KernelLog, Stamp: from.stamp, Clock: from.clock},
+		})
+	default:
+		r.loose = append(r.loose, text)
+	}
+}
+
+// kernelReason is that of the event which would quote the line.
+func kernelReason(tight string) string {
+	if strings.Contains(tight, "SystemOOM") {
+		return "SystemOOM"
+	}
+	return "OOMKilling"
+}
+
+var kernelPrefix = regexp.MustCompile(`^.*?kernel: +(?:\[[^\]]*\] +)?|^(?:<\d>)?\[?[^\]]{6,30}\] +`)
+
+// fromPhrase leaves out what the log put before the kernel's own words.
+func fromPhrase(text string) string {
+	if bare := kernelPrefix.ReplaceAllString(text, ""); isLogged(bare) {
+		return bare
+	}
+	return text
+}
+
+// The kubelet's structured lines, as text and as JSON.
+var (
+	loggedMessage = regexp.MustCompile(`(?:\b|")(?:message|containerMessage)(?:=|":)"((?:[^"\\]|\\.)*)`)
+	loggedReason  = regexp.MustCompile(`\breason(?:="|":"|: ')([A-Z][\w./-]*)`)
+	loggedKind    = regexp.MustCompile(`\b[Kk]ind(?:=|":|:)"(\w+)"`)
+	loggedObject  = regexp.MustCompile(`\b(?:pod|object)="(?:([a-z0-9-]+)/)?([\w.-]+)"|` +
+		`"(?:pod|object)":\{"name":"(?P<name>[\w.-]+)"(?:,"namespace":"(?P<namespace>[a-z0-9-]+)")?|` +
+		`Namespace:"([a-z0-9-]*)",Name:"([\w.-]+)"`)
+	oldLoggedEvent = regexp.MustCompile(`\): type: '\w+' reason: '[^']+' (.*)`)
+)
+
+// loggedReasons gives the reason of the event that goes with each of the kubelet's lines that quote a message.
+var loggedReasons = []struct{ line, reason string }{
+	{`"Evictingpod"`, "Evicted"},
+	{`"MessageforContainerofpod"`, "Killing"},
+	{`"Podadmissiondenied"`, ""},
+	{`"Eventoccurred"`, ""},
+	{`Event(v1.ObjectReference{`, ""},
+}
+
+// readLoggedEvent reads a line that quotes an event or its message, and reports whether it was one.
+func (r *reader) readLoggedEvent(text string, from origin) bool {
+	tight := withoutSpaces(text)
+	for _, known := range loggedReasons {
+		if !strings.Contains(tight, known.line) {
+			continue
+		}
+		ref := objectIn(tight)
+		event := snapshot.NewEvent(&corev1.Event{
+			Reason:         cmp.Or(known.reason, firstGroup(loggedReason, text)),
+			Message:        cmp.Or(firstGroup(loggedMessage, text), firstGroup(oldLoggedEvent, text)),
+			InvolvedObject: corev1.ObjectReference{Kind: cmp.Or(firstGroup(loggedKind, tight), "Pod"), Namespace: ref.Namespace, Name: ref.Name},
+		})
+		event.Pasted = &snapshot.Pasted{Stamp: from.stamp}
+		if !strings.HasPrefix(strings.TrimPrefix(known.line, `"`), "Event") {
+			event.Source = "kubelet"
+			event.Node = from.node
+			event.Pasted.Form = snapshot.KubeletLog
+		}
+		if event.Reason != "" {
+			r.logged = append(r.logged, event)
+		}
+		return true
+	}
+	return false
+}
+
+// objectIn returns the pod or other object that a line without spaces is about.
+func objectIn(tight string) snapshot.Ref {
+	match := loggedObject.FindStringSubmatch(tight)
+	if match == nil {
+		return snapshot.Ref{}
+	}
+	return snapshot.Ref{
+		Namespace: cmp.Or(match[1], group(loggedObject, match, "namespace"), match[5]),
+		Name:      cmp.Or(match[2], group(loggedObject, match, "name"), match[6]),
+	}
+}
+
+func firstGroup(pattern *regexp.Regexp, text string) string {
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return ""
+	}
+	return match[1]
+}

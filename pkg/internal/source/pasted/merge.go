@@ -1,0 +1,156 @@
+package pasted
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// draft is a pod as one part of the text shows it. Several parts may show the same pod.
+type draft struct {
+	pod        *snapshot.Pod
+	containers []*containerDraft
+	// detailed is true for a description or an object, as against a row, and complete when a description reached its end.
+	detailed bool
+	complete bool
+}
+
+// worth orders the accounts of one pod: first one that shows a death, then the more detailed.
+func (d *draft) worth() int {
+	worth := 0
+	hasExit := slices.ContainsFunc(d.pod.Containers, func(c snapshot.Container) bool { return len(c.Exits) > 0 })
+	if hasExit || d.pod.Reason != "" || d.pod.Message != "" {
+		worth += 4
+	}
+	if d.detailed {
+		worth += 2
+	}
+	if d.pod.Phase != corev1.PodPending {
+		worth++
+	}
+	return worth
+}
+
+// snapshot joins the parts of the text that are about the same pod.
+func (r *reader) snapshot() *snapshot.Snapshot {
+	for _, d := range r.pods {
+		for _, container := range d.containers {
+			d.pod.Containers = append(d.pod.Containers, container.finish(d.pod))
+		}
+	}
+	if !slices.ContainsFunc(r.rows, func(row row) bool { return row.age < 0 }) {
+		slices.SortStableFunc(r.rows, func(a, b row) int { return cmp.Compare(b.age, a.age) })
+	}
+	for _, event := range r.logged {
+		r.rows = append(r.rows, row{event: event, age: -1})
+	}
+	r.nameTheNameless()
+	r.fillNamespaces()
+
+	snap := &snapshot.Snapshot{Access: snapshot.Access{Pasted: true}, Nodes: r.nodes, Pods: r.mergedPods(), History: &snapshot.History{}}
+	r.identify(snap.Pods)
+	for _, row := range r.rows {
+		snap.History.Events = append(snap.History.Events, row.event)
+	}
+	if loose := strings.TrimSpace(strings.Join(r.loose, "\n")); loose != "" {
+		snap.History.Events = append(snap.History.Events, snapshot.Event{Message: loose, Pasted: &snapshot.Pasted{Form: snapshot.LooseText}})
+	}
+	slices.SortFunc(snap.Nodes, func(a, b *snapshot.Node) int { return cmp.Compare(a.Name, b.Name) })
+	return snap
+}
+
+// refs returns the place of the namespace and the name in each pod and each event about one.
+func (r *reader) refs() (refs [][2]*string) {
+	for _, d := range r.pods {
+		refs = append(refs, [2]*string{&d.pod.Namespace, &d.pod.Name})
+	}
+	for i := range r.rows {
+		if event := &r.rows[i].event; event.Kind == "Pod" {
+			refs = append(refs, [2]*string{&event.Namespace, &event.Name})
+		}
+	}
+	return refs
+}
+
+// nameTheNameless takes a part that names no pod to be about the one pod in trouble, if there is just one.
+func (r *reader) nameTheNameless() {
+	var names []string
+	nameless := 0
+	for _, d := range r.pods {
+		switch {
+		case d.pod.Name == "" && d.detailed:
+			nameless++
+		case d.pod.Name != "" && d.pod.HasFailureSigns():
+			names = append(names, d.pod.Name)
+		}
+	}
+	for _, row := range r.rows {
+		if row.event.Kind == "Pod" && row.event.Name != "" && row.event.Reason != "Scheduled" {
+			names = append(names, row.event.Name)
+		}
+	}
+	slices.Sort(names)
+	if len(slices.Compact(names)) != 1 || nameless > 1 {
+		return
+	}
+	for _, ref := range r.refs() {
+		*ref[1] = cmp.Or(*ref[1], names[0])
+	}
+}
+
+// fillNamespaces gives a name the namespace that it has elsewhere in the text.
+func (r *reader) fillNamespaces() {
+	known := map[string]snapshot.Ref{}
+	refs := r.refs()
+	for _, ref := range refs {
+		if *ref[0] != "" {
+			known[*ref[1]] = snapshot.Ref{Namespace: *ref[0], Name: *ref[1]}
+		}
+	}
+	for _, ref := range refs {
+		*ref[0] = cmp.Or(*ref[0], known[*ref[1]].Namespace)
+	}
+}
+
+// mergedPods keeps the best account of each named pod, in the order of the text.
+func (r *reader) mergedPods() []*snapshot.Pod {
+	var kept []*draft
+	places := map[snapshot.Ref]int{}
+	for _, d := range r.pods {
+		place, seen := places[d.pod.Ref()]
+		if !seen || d.pod.Name == "" && d.detailed && kept[place].detailed {
+			places[d.pod.Ref()] = len(kept)
+			kept = append(kept, d)
+			continue
+		}
+		best, other := kept[place], d
+		if other.worth() >= best.worth() {
+			best, other = other, best
+		}
+		best.pod.Node = cmp.Or(best.pod.Node, other.pod.Node)
+		best.pod.UID = cmp.Or(best.pod.UID, other.pod.UID)
+		takeSpec(best, other)
+		kept[place] = best
+	}
+	pods := make([]*snapshot.Pod, len(kept))
+	for i, d := range kept {
+		pods[i] = d.pod
+	}
+	return pods
+}
+
+// takeSpec gives a row's one container what another account knows: its name and limits, or a later count of restarts.
+func takeSpec(best, other *draft) {
+	if best.detailed || len(best.pod.Containers) != 1 || len(other.pod.Containers) != 1 {
+		return
+	}
+	own := best.pod.Containers[0]
+	merged := other.pod.Containers[0]
+	merged.Exits = own.Exits
+	merged.Restarts = max(own.Restarts, merged.Restarts)
+	best.pod.Containers[0] = merged
+}

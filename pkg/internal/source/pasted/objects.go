@@ -1,0 +1,141 @@
+package pasted
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/dump"
+)
+
+var (
+	yamlStart = regexp.MustCompile(`^\s*(?:- )?(?:apiVersion|kind|metadata|spec|status|items|involvedObject|` +
+		`containerStatuses|initContainerStatuses|containerID|lastState|state|phase|conditions|message|reason):(?: |$)`)
+	yamlSibling = regexp.MustCompile(`^\s*(?:[a-z]\w*:(?: |$)|- |---|#)`)
+	yamlOpener  = regexp.MustCompile(`^\s*(?:\w+:(?: *[|>]-?)?$|- |---|(?:apiVersion|kind|message): )`)
+	hasSpec     = regexp.MustCompile(`\bcontainers"?:`)
+	jsonStart   = regexp.MustCompile(`^\s*\{\s*(?:$|"(?:apiVersion|kind|metadata|spec|status|items|conditions|containerStatuses|message|phase)")`)
+)
+
+// takeObjects reads the YAML and JSON among the lines, and returns the other lines.
+func (r *reader) takeObjects(lines []string) []string {
+	var others []string
+	for len(lines) > 0 {
+		var document string
+		length := 1
+		switch {
+		case jsonStart.MatchString(lines[0]):
+			document, length = jsonAt(lines)
+		case yamlStart.MatchString(lines[0]):
+			document, length = yamlAt(lines)
+		}
+		isOneEntry := !strings.ContainsAny(strings.TrimSpace(document), "\n{")
+		if !isOneEntry && r.readObjects(document, others) {
+			others = append(others, "")
+		} else {
+			others = append(others, lines[:length]...)
+		}
+		lines = lines[length:]
+	}
+	return others
+}
+
+// jsonAt returns the document that starts with the first line, and how many lines it takes.
+// It is put on one line, as a wrap may have broken a string.
+func jsonAt(lines []string) (document string, length int) {
+	var depth nesting
+	for length < len(lines) && strings.TrimSpace(lines[length]) != "" {
+		depth.follow(lines[length])
+		length++
+		if depth.braces <= 0 {
+			break
+		}
+	}
+	return strings.Join(lines[:length], " "), length
+}
+
+// nesting counts the braces that are open.
+type nesting struct {
+	braces            int
+	inString, escaped bool
+}
+
+func (n *nesting) follow(line string) {
+	for _, r := range line {
+		switch {
+		case n.escaped:
+			n.escaped = false
+		case r == '\\':
+			n.escaped = true
+		case r == '"':
+			n.inString = !n.inString
+		case r == '{' && !n.inString:
+			n.braces++
+		case r == '}' && !n.inString:
+			n.braces--
+		}
+	}
+}
+
+// yamlAt does the same for YAML, which ends at the first line that is neither indented nor an entry.
+func yamlAt(lines []string) (document string, length int) {
+	margin := indentOf(lines[0])
+	var text strings.Builder
+	text.WriteString(lines[0])
+	for length = 1; length < len(lines); length++ {
+		line := lines[length]
+		switch {
+		case strings.TrimSpace(line) == "" || indentOf(line) > margin:
+			text.WriteString("\n" + line)
+		case isWrappedValue(lines[length:], margin):
+			text.WriteString(" " + strings.TrimSpace(line))
+		case indentOf(line) == margin && yamlSibling.MatchString(line):
+			text.WriteString("\n" + line)
+		default:
+			return text.String(), length
+		}
+	}
+	return text.String(), length
+}
+
+// isWrappedValue reports whether a line at the margin is the rest of a value: it opens nothing, and yet the indented entries go on.
+func isWrappedValue(lines []string, margin int) bool {
+	const mostWraps = 8
+	for _, line := range lines[:min(len(lines), mostWraps)] {
+		switch {
+		case strings.TrimSpace(line) == "", formOf(strings.TrimSpace(line), nil) != prose:
+			return false
+		case indentOf(line) > margin:
+			return true
+		case yamlOpener.MatchString(line):
+			return false
+		}
+	}
+	return false
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// readObjects reports whether a document held any. before are the lines above it, the last of which may be its command.
+func (r *reader) readObjects(text string, before []string) bool {
+	snap, err := dump.Excerpt(text + "\n")
+	if err != nil {
+		return false
+	}
+	statusOnly := !hasSpec.MatchString(text)
+	for _, pod := range snap.Pods {
+		for i := range pod.Containers {
+			pod.Containers[i].StatusOnly = statusOnly
+		}
+		if pod.Name == "" && len(before) > 0 {
+			subject := subjectOfCommand(before[len(before)-1])
+			pod.Namespace = subject.Namespace
+			pod.Name = subject.Name
+		}
+		r.pods = append(r.pods, &draft{pod: pod, detailed: true})
+	}
+	r.nodes = append(r.nodes, snap.Nodes...)
+	if snap.History != nil {
+		r.logged = append(r.logged, snap.History.Events...)
+	}
+	return true
+}

@@ -1,0 +1,69 @@
+package pasted
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// someTime marks a pod as deleted where the text does not say when.
+var someTime = time.Unix(1, 0).UTC()
+
+// wideColumns are the IP and NODE of 'get pods -o wide'.
+var wideColumns = regexp.MustCompile(`^\s*(?:[\d.]+|[0-9a-f:]+:[0-9a-f]*|<none>)\s+([a-z0-9][a-z0-9.-]*)(?:\s|$)`)
+
+// readPodRow reads a line of 'kubectl get pods', whose STATUS is the pod's reason or else one container's.
+func (r *reader) readPodRow(text string) {
+	match := podStart.FindStringSubmatch(text)
+	pod := &snapshot.Pod{
+		Namespace: cmp.Or(group(podStart, match, "namespace"), r.described.subject.Namespace),
+		Name:      group(podStart, match, "name"),
+		Phase:     corev1.PodRunning,
+	}
+	rest := text[len(match[0]):]
+	if wide := wideColumns.FindStringSubmatch(rest); wide != nil {
+		pod.Node = wide[1]
+	}
+	container := snapshot.Container{StatusOnly: true, Restarts: number(group(podStart, match, "restarts"))}
+	readStatusColumn(strings.TrimPrefix(group(podStart, match, "status"), "Init:"), pod, &container)
+	pod.Containers = []snapshot.Container{container}
+	r.pods = append(r.pods, &draft{pod: pod})
+	r.loose = append(r.loose, rest)
+}
+
+func readStatusColumn(status string, pod *snapshot.Pod, container *snapshot.Container) {
+	const sigkill = 137
+	switch status {
+	case "Running":
+		container.Running = true
+	case "Pending":
+		pod.Phase = corev1.PodPending
+	case "Completed":
+		pod.Phase = corev1.PodSucceeded
+	case "Terminating":
+		pod.Deleted = someTime
+	case "OOMKilled":
+		container.Exits = []snapshot.Exit{{Reason: status, Code: sigkill}}
+	case "ExitCode:137":
+		container.Exits = []snapshot.Exit{{Code: sigkill}}
+	case "Error", "ContainerStatusUnknown", "Evicted", "Preempting", "DeadlineExceeded", "NodeLost", "NodeShutdown", "Shutdown", "Terminated":
+		pod.Phase = corev1.PodFailed
+		pod.Reason = status
+	default:
+		container.Waiting = status
+	}
+	if snapshot.IsRefusal(status) {
+		pod.Phase = corev1.PodFailed
+		pod.Reason = status
+	}
+}
+
+// markPending records that the scheduler found no node for a pod.
+func (r *reader) markPending(ref snapshot.Ref) {
+	r.pods = append(r.pods, &draft{pod: &snapshot.Pod{Namespace: ref.Namespace, Name: ref.Name, Phase: corev1.PodPending}})
+}

@@ -1,0 +1,126 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/cluster"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
+)
+
+// Prometheus is a store's record of the cluster.
+type Prometheus struct {
+	*prometheus.Client
+	live *live
+	// settings holds what was last read of today's cluster for each set of nodes, as one answer may need several moments.
+	settings map[string]*snapshot.Snapshot
+}
+
+func newPrometheus(l *live, timeout time.Duration) *Prometheus {
+	store := prometheus.Open(*l.connection.Prometheus, prometheus.Cluster{
+		API:       l.client.API(),
+		Nodes:     l.client.Nodes,
+		Aim:       message.TargetOf(&snapshot.Snapshot{Access: l.connection.Access}),
+		UserAgent: l.connection.UserAgent,
+		Dial:      l.connection.Dial,
+		Timeout:   timeout,
+	})
+	return &Prometheus{Client: store, live: l, settings: map[string]*snapshot.Snapshot{}}
+}
+
+// NodeAt rebuilds one node as it was.
+func (a *Prometheus) NodeAt(ctx context.Context, node string, at time.Time) (*snapshot.Snapshot, error) {
+	return a.read(ctx, Request{Node: node}, at)
+}
+
+func (a *Prometheus) read(ctx context.Context, request Request, at time.Time) (*snapshot.Snapshot, error) {
+	today, err := a.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	moment, err := a.At(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	names, err := nodesInQuestion(ctx, moment, request, today)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := a.settingsOf(ctx, names, today)
+	if err != nil {
+		return nil, err
+	}
+	snap, err := moment.Read(ctx, names, settings)
+	if err != nil {
+		return nil, err
+	}
+	snap.Namespace = a.live.namespace
+	return a.live.stamp(snap, nil)
+}
+
+// nodesInQuestion returns none for all. What was not found gets all too, among which to suggest the one that was meant.
+func nodesInQuestion(ctx context.Context, moment *prometheus.Moment, request Request, today []*snapshot.Node) ([]string, error) {
+	switch {
+	case request.AllPods:
+		return nil, nil
+	case slices.Contains(moment.Nodes(), request.Node):
+		return []string{request.Node}, nil
+	case request.Pods != nil && request.Pods.Namespace != "":
+		return moment.Hosts(ctx, request.Pods.Namespace, request.Pods.Name)
+	case request.NodeSelector == nil || request.NodeSelector.Empty():
+		return nil, nil
+	}
+	var names []string
+	for _, node := range today {
+		if request.NodeSelector.Matches(node.Labels) {
+			names = append(names, node.Name)
+		}
+	}
+	return names, nil
+}
+
+func (a *Prometheus) settingsOf(ctx context.Context, names []string, today []*snapshot.Node) (*snapshot.Snapshot, error) {
+	key := strings.Join(names, " ")
+	if a.settings[key] != nil {
+		return a.settings[key], nil
+	}
+	if len(names) > 0 {
+		wanted := sets.New(names...)
+		today = slices.DeleteFunc(slices.Clone(today), func(node *snapshot.Node) bool { return !wanted.Has(node.Name) })
+	}
+	settings, err := a.live.client.ReadSettings(ctx, today, a.live.complete(Request{}))
+	a.settings[key] = settings
+	return settings, err
+}
+
+// addUsage asks the store about the nodes whose kubelets gave nothing. Unless it is the only source, its failure is recorded.
+func (a *Prometheus) addUsage(ctx context.Context, snap *snapshot.Snapshot, request Request) error {
+	nodes := cluster.LacksSummary(snap)
+	if request.Everything {
+		nodes = snap.NodeNames()
+	}
+	if len(nodes) == 0 || !request.Source.Allows(snapshot.Prometheus) {
+		return nil
+	}
+	err := a.AddUsage(ctx, snap, nodes)
+	snap.Prometheus = &snapshot.PrometheusServer{Name: a.Name()}
+	if err == nil || ctx.Err() != nil || request.Source == snapshot.Prometheus {
+		return err
+	}
+	snap.Failures = append(snap.Failures, snapshot.Failure{Read: snapshot.ReadPrometheus, Cause: snapshot.OtherError, Message: err.Error()})
+	snap.Sort()
+	return nil
+}
+
+// IsWrongCluster reports an error that no answer should be given past: the store is not, or not only, this cluster's.
+func IsWrongCluster(err error) bool {
+	_, wrong := errors.AsType[prometheus.WrongClusterError](err)
+	return wrong
+}

@@ -1,0 +1,138 @@
+package prometheus
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// answer is the body of /api/v1/query and /api/v1/query_range.
+type answer[Labels any] struct {
+	Status    string   `json:"status"`
+	Error     string   `json:"error"`
+	Warnings  []string `json:"warnings"`
+	IsPartial bool     `json:"isPartial"`
+	Data      struct {
+		ResultType string           `json:"resultType"`
+		Result     []series[Labels] `json:"result"`
+	} `json:"data"`
+}
+
+// series has its points oldest first. Once decoded it has at least one, and an instant's is among them.
+type series[Labels any] struct {
+	Labels  Labels  `json:"metric"`
+	Instant *point  `json:"value"`
+	Points  []point `json:"values"`
+}
+
+// row is a series with the labels that are of use.
+type row = series[labels]
+
+func (s series[Labels]) first() point { return s.Points[0] }
+
+func (s series[Labels]) last() point { return s.Points[len(s.Points)-1] }
+
+type point struct {
+	unix  int64
+	value float64
+}
+
+func (p point) time() time.Time { return time.Unix(p.unix, 0).UTC() }
+
+func (p point) whole() int64 { return int64(math.Round(p.value)) }
+
+// stamp reads the value as a time. kube-state-metrics writes a time that it lacks as one before 1970.
+func (p point) stamp() time.Time {
+	if p.value <= 0 || p.value > math.MaxUint32 {
+		return time.Time{}
+	}
+	return time.Unix(int64(p.value), 0).UTC()
+}
+
+func (p point) sample() snapshot.Sample { return snapshot.Sample{Time: p.time(), Bytes: p.whole()} }
+
+// UnmarshalJSONFrom reads [time, "value"].
+func (p *point) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	var numbers []float64
+	for _, kind := range []jsontext.Kind{'[', '0', '"', ']'} {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		if token.Kind() != kind {
+			return errors.New("a sample is not a time and a value")
+		}
+		if kind == '0' || kind == '"' {
+			number, err := strconv.ParseFloat(token.String(), 64)
+			if err != nil {
+				return errors.New("a sample is not a number")
+			}
+			numbers = append(numbers, number)
+		}
+	}
+	p.unix = int64(min(max(numbers[0], 0), math.MaxUint32))
+	p.value = numbers[1]
+	return nil
+}
+
+// impossible is true of NaN and the infinities too, and of a negative value, which nothing that is asked for can have.
+func (p point) impossible() bool {
+	possible := p.value >= 0 && p.value <= float64(units.Most)
+	return !possible
+}
+
+func decodeAnswer[Labels any](body []byte) (*answer[Labels], error) {
+	got := &answer[Labels]{}
+	if err := kubeapi.DecodeJSON(body, got); err != nil {
+		return nil, err
+	}
+	if kind := got.Data.ResultType; got.Status != "success" || kind != "vector" && kind != "matrix" {
+		return nil, errors.New(cmp.Or(got.Error, "it is no result of a query"))
+	}
+	for i := range got.Data.Result {
+		each := &got.Data.Result[i]
+		if each.Instant != nil {
+			each.Points = []point{*each.Instant}
+		}
+		each.Points = slices.DeleteFunc(each.Points, point.impossible)
+		slices.SortStableFunc(each.Points, func(a, b point) int { return cmp.Compare(a.unix, b.unix) })
+	}
+	got.Data.Result = slices.DeleteFunc(got.Data.Result, func(each series[Labels]) bool { return len(each.Points) == 0 })
+	return got, nil
+}
+
+// partial lets pass the warnings of Prometheus' engine, which are about the query and not about what it could read.
+func (a *answer[Labels]) partial() (warning string, partial bool) {
+	for _, warning := range a.Warnings {
+		if !strings.HasPrefix(warning, "PromQL ") {
+			return warning, true
+		}
+	}
+	return "some of its nodes did not answer", a.IsPartial
+}
+
+// joined puts together the answers about successive periods.
+func joined(answers [][]row) []row {
+	var rows []row
+	places := map[labels]int{}
+	for _, each := range slices.Concat(answers...) {
+		place, seen := places[each.Labels]
+		if seen {
+			rows[place].Points = append(rows[place].Points, each.Points...)
+			continue
+		}
+		places[each.Labels] = len(rows)
+		rows = append(rows, each)
+	}
+	return rows
+}

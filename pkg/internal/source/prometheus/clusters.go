@@ -1,0 +1,137 @@
+package prometheus
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// WrongClusterError says that a store's series cannot be taken for those of the cluster.
+type WrongClusterError string
+
+func (e WrongClusterError) Error() string { return string(e) }
+
+// clusterLabels are those that are known to name a cluster.
+func clusterLabels() []string {
+	return []string{"cluster", "clusterArn", "cluster_id", "cluster_name", "k8s_cluster_name"}
+}
+
+// ownLabels differ between the nodes of one cluster, or between the shards of its kube-state-metrics.
+func ownLabels() []string {
+	return []string{
+		"node", "exported_node", "kernel_version", "os_image", "container_runtime_version", "kubelet_version", "kubeproxy_version",
+		"provider_id", "pod_cidr", "system_uuid", "internal_ip", "instance", "pod", "kubernetes_io_hostname",
+	}
+}
+
+// confirmCluster refuses a store that has several clusters, or only another one.
+func (r reader) confirmCluster(ctx context.Context, d *directory, rows []series[labelSet], today []*snapshot.Node, now time.Time) error {
+	ours := sets.New[string]()
+	for _, node := range today {
+		ours.Insert(node.Name)
+	}
+	if label := clusterLabelIn(rows, ours); label != "" {
+		return r.severalClusters(label, nodesBy(label, rows, labelSet.node), ours)
+	}
+	if len(rows) == 0 && len(r.scope.always) > 0 {
+		return r.confirmLabels(ctx)
+	}
+	if len(ours) == 0 || len(rows) == 0 || ours.HasAny(d.names()...) {
+		return nil
+	}
+	// Every node may have been replaced since, so only the present can tell.
+	present, err := instantOf[labelSet](ctx, r.client, r.scope.all(nodeInfo).union(), now)
+	isOurs := func(each series[labelSet]) bool { return ours.Has(each.Labels.node()) }
+	if err != nil || len(present) == 0 || slices.ContainsFunc(present, isOurs) {
+		return err
+	}
+	return WrongClusterError(fmt.Sprintf("the nodes in Prometheus at %s, such as %s, are not this cluster's; check --prometheus, "+
+		"--prometheus-label and the context", r.client.name, present[0].Labels.node()))
+}
+
+// confirmLabels tells a label that picks nothing from a time of which the store has nothing.
+func (r reader) confirmLabels(ctx context.Context) error {
+	rows, err := r.readLabelled(ctx, scope{}.all(nodeInfo), clusterLabels())
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	return WrongClusterError("no node in Prometheus at " + r.client.name + " has the labels of --prometheus-label at that time; " +
+		"leave it out to see the choices")
+}
+
+// clusterLabelIn returns a label that splits the nodes into clusters, or "".
+func clusterLabelIn(rows []series[labelSet], ours sets.Set[string]) string {
+	names := sets.New[string]()
+	for _, each := range rows {
+		names.Insert(slices.Collect(maps.Keys(each.Labels))...)
+	}
+	for _, label := range slices.Concat(clusterLabels(), sets.List(names.Delete(ownLabels()...))) {
+		machines := nodesBy(label, rows, func(l labelSet) string { return l.node() + " " + l["system_uuid"] + " " + l["internal_ip"] })
+		if len(machines) < 2 {
+			continue
+		}
+		// The same machines under two values are those of a replica, or of a label that was changed.
+		if slices.Contains(clusterLabels(), label) && !isRelabelling(machines) {
+			return label
+		}
+		nodes := nodesBy(label, rows, labelSet.node)
+		isShard := disjoint(nodes) && len(holdersOf(ours, nodes)) > 1
+		if disjoint(machines) && !isShard {
+			return label
+		}
+	}
+	return ""
+}
+
+// isRelabelling recognises one cluster's series from before and after they were given the label.
+func isRelabelling(machines map[string]sets.Set[string]) bool {
+	return len(machines) == 2 && machines[""] != nil && !disjoint(machines)
+}
+
+// nodesBy returns the nodes that have each value of a label.
+func nodesBy(label string, rows []series[labelSet], identify func(labelSet) string) map[string]sets.Set[string] {
+	nodes := map[string]sets.Set[string]{}
+	for _, each := range rows {
+		value := each.Labels[label]
+		if nodes[value] == nil {
+			nodes[value] = sets.New[string]()
+		}
+		nodes[value].Insert(identify(each.Labels))
+	}
+	return nodes
+}
+
+func disjoint(groups map[string]sets.Set[string]) bool {
+	seen := sets.New[string]()
+	for _, group := range groups {
+		members := group.UnsortedList()
+		if seen.HasAny(members...) {
+			return false
+		}
+		seen.Insert(members...)
+	}
+	return true
+}
+
+// holdersOf returns the values under which some of our nodes are.
+func holdersOf(ours sets.Set[string], nodes map[string]sets.Set[string]) []string {
+	values := slices.Sorted(maps.Keys(nodes))
+	return slices.DeleteFunc(values, func(value string) bool { return !ours.HasAny(nodes[value].UnsortedList()...) })
+}
+
+func (r reader) severalClusters(label string, nodes map[string]sets.Set[string], ours sets.Set[string]) error {
+	value := "VALUE"
+	if holders := holdersOf(ours, nodes); len(holders) == 1 {
+		value = holders[0]
+	}
+	return WrongClusterError(fmt.Sprintf("Prometheus at %s has several clusters (%s: %s); pick this one with --prometheus-label %s",
+		r.client.name, label, units.Names(slices.Sorted(maps.Keys(nodes))), message.Quote(label+"="+value)))
+}

@@ -1,0 +1,201 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// Peaks reads the most that each pod on some nodes used in the time before an end. A pod may have several.
+func (s *Client) Peaks(ctx context.Context, nodes []string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
+	r, err := s.read(ctx, periodOf(length, end, 1))
+	if err != nil {
+		return nil, err
+	}
+	r, err = r.about(nodes...).sized(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pieces := int((length + r.period.piece - 1) / r.period.piece)
+	r = r.over(periodOf(length, end, pieces))
+	r.period.piece = r.period.step
+
+	var peaks []snapshot.Peak
+	err = r.eachPod(ctx, podLadder("id"), func(from rung, each row) {
+		if uid, part := each.Labels.cgroupUID(); !part {
+			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), UID: uid, Bytes: most.whole(), Series: from.series})
+		}
+	})
+	return peaks, err
+}
+
+// eachPod visits the rows of the best series that each node has for its pods.
+func (r reader) eachPod(ctx context.Context, ladder []rung, visit func(rung, row)) error {
+	lacking := sets.New(r.names()...)
+	return r.climb(ctx, ladder, func(from rung, rows []row) []string {
+		served := sets.New[string]()
+		for _, each := range rows {
+			if node := r.nodeOf(&each.Labels, each.last().time()); lacking.Has(node) {
+				served.Insert(node)
+				visit(from, each)
+			}
+		}
+		lacking = lacking.Difference(served)
+		return sets.List(lacking)
+	})
+}
+
+// UsageHistory reads who used a node's memory before a death: the last half hour sample by sample, and the day before it roughly.
+func (s *Client) UsageHistory(ctx context.Context, node string, death time.Time) (*snapshot.UsageHistory, error) {
+	// A pod that jumps is evicted before the next scrape, which then shows who has the memory.
+	const after, closely, roughSteps = 90 * time.Second, 30 * time.Minute, 180
+	recent := stepping(closely, death.Add(after), finest)
+	earlier := periodOf(units.Day, recent.from, roughSteps)
+	r, err := s.read(ctx, periodOf(closely, recent.to, 1))
+	if err != nil {
+		return nil, err
+	}
+	r = r.about(node)
+
+	whole, pods, daemons := curves{}, curves{}, curves{}
+	for _, part := range []reader{r.over(earlier), r.over(recent)} {
+		calls := newCalls(ctx)
+		calls.do(func(ctx context.Context) error {
+			return part.eachPod(ctx, podLadder(), func(from rung, each row) { pods.add(each.Labels.ref(), from, each) })
+		})
+		calls.do(func(ctx context.Context) error {
+			return part.eachPod(ctx, nodeLadder(), func(from rung, each row) { whole.add(snapshot.Ref{}, from, each) })
+		})
+		calls.do(func(ctx context.Context) error {
+			return part.eachPod(ctx, []rung{highest(daemonCgroups(), byTarget("id"))}, func(from rung, each row) {
+				daemons.add(snapshot.Ref{Name: each.Labels.Cgroup}, from, each)
+			})
+		})
+		if err := calls.wait(); err != nil {
+			return nil, err
+		}
+	}
+	leadUp := &snapshot.UsageHistory{Pods: pods.sorted(), Daemons: daemons.sorted()}
+	if all := whole.sorted(); len(all) > 0 {
+		leadUp.Node = all[0]
+	}
+	return leadUp, nil
+}
+
+type curves map[snapshot.Ref]*snapshot.Curve
+
+func (c curves) add(ref snapshot.Ref, from rung, each row) {
+	if c[ref] == nil {
+		c[ref] = &snapshot.Curve{Ref: ref}
+	}
+	c[ref].Series = from.series
+	for _, at := range each.Points {
+		c[ref].Samples = append(c[ref].Samples, at.sample())
+	}
+}
+
+// sorted keeps the larger of two samples at one time.
+func (c curves) sorted() []snapshot.Curve {
+	var all []snapshot.Curve
+	for curve := range maps.Values(c) {
+		slices.SortFunc(curve.Samples, func(a, b snapshot.Sample) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(b.Bytes, a.Bytes)) })
+		curve.Samples = slices.CompactFunc(curve.Samples, func(a, b snapshot.Sample) bool { return a.Time.Equal(b.Time) })
+		all = append(all, *curve)
+	}
+	slices.SortFunc(all, func(a, b snapshot.Curve) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return all
+}
+
+// WorkloadPeaks reads the most that each pod and each container of a namespace, or of all, used on any node, gone ones too.
+func (s *Client) WorkloadPeaks(ctx context.Context, namespace string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
+	r, err := s.read(ctx, periodOf(length, end, 1))
+	if err != nil {
+		return nil, err
+	}
+	if namespace != "" {
+		r.scope.always = append(slices.Clip(r.scope.always), is("namespace", namespace))
+	}
+	r, err = r.sized(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r = r.over(periodOf(length, end, int((length+r.period.piece-1)/r.period.piece)))
+	r.period.piece = r.period.step
+
+	var peaks []snapshot.Peak
+	for _, m := range []metric{podCgroups(workingSet), podWorkingSet, containers(workingSet)} {
+		rows, err := r.eachStep(r.scope.all(m).most(r.period.step).once(byName("container")))(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, each := range rows {
+			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), Container: each.Labels.Container, Bytes: most.whole()})
+		}
+	}
+	return peaks, nil
+}
+
+// WorkloadCurves reads the usage of each container in the pods that are named after a workload, deleted pods included.
+// The samples are closer together towards the end, and each is the highest value of its step.
+func (s *Client) WorkloadCurves(ctx context.Context, workload snapshot.Subject, length time.Duration, end time.Time) ([]snapshot.ContainerCurve, error) {
+	if _, err := s.Connect(ctx); err != nil {
+		return nil, err
+	}
+	r := reader{client: s.client.Load(), scope: scope{always: s.address.matchers}}
+	// A controller cuts a long name short before it adds its own suffix.
+	const keptInPodNames = 40
+	prefix := workload.Name[:min(len(workload.Name), keptInPodNames)]
+	picked := r.scope.all(containers(workingSet).with(is("namespace", workload.Namespace), matches("pod", anyOf([]string{prefix})+".*")))
+
+	var all []snapshot.ContainerCurve
+	places := map[[2]string]int{}
+	for _, part := range finerTowards(end, length) {
+		rows, err := r.over(part).eachStep(picked.most(part.step).once(byName("container")))(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, each := range rows {
+			ref := each.Labels.ref()
+			key := [2]string{ref.Name, each.Labels.Container}
+			if _, seen := places[key]; !seen {
+				places[key] = len(all)
+				all = append(all, snapshot.ContainerCurve{Ref: ref, Container: each.Labels.Container})
+			}
+			for _, at := range each.Points {
+				all[places[key]].Samples = append(all[places[key]].Samples, at.sample())
+			}
+		}
+	}
+	for _, curve := range all {
+		slices.SortFunc(curve.Samples, func(a, b snapshot.Sample) int { return a.Time.Compare(b.Time) })
+	}
+	return all, nil
+}
+
+// finerTowards divides the time before an end into periods, latest first, whose steps grow with their age.
+func finerTowards(end time.Time, length time.Duration) (parts []period) {
+	start := end.Add(-length)
+	for _, tier := range []struct{ length, step time.Duration }{
+		{time.Hour, 15 * time.Second},
+		{units.Day, 2 * time.Minute},
+		{length, 30 * time.Minute},
+	} {
+		if end.After(start) {
+			part := stepping(min(tier.length, end.Sub(start)), end, tier.step)
+			parts = append(parts, part)
+			end = part.from
+		}
+	}
+	return parts
+}

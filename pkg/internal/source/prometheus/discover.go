@@ -1,0 +1,135 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	k8slabels "k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// mostCandidates bounds the Services that are probed.
+const mostCandidates = 12
+
+// storeKind is how the Service of one kind of store is labelled. It says only where to probe.
+type storeKind struct {
+	labels k8slabels.Set
+	// path is what comes before /api/v1.
+	path string
+}
+
+// storeKinds has those that keep more history first.
+func storeKinds() []storeKind {
+	const name, component = "app.kubernetes.io/name", "app.kubernetes.io/component"
+	return []storeKind{
+		{labels: k8slabels.Set{name: "thanos-query"}},
+		{labels: k8slabels.Set{name: "thanos", component: "query"}},
+		{labels: k8slabels.Set{name: "mimir", component: "query-frontend"}, path: "/prometheus"},
+		{labels: k8slabels.Set{name: "vmselect"}, path: "/select/0/prometheus"},
+		{labels: k8slabels.Set{name: "vmsingle"}},
+		{labels: k8slabels.Set{name: "victoria-metrics-single"}},
+		{labels: k8slabels.Set{"operated-prometheus": "true"}},
+		{labels: k8slabels.Set{"app": "kube-prometheus-stack-prometheus"}},
+		{labels: k8slabels.Set{"app": "rancher-monitoring-prometheus"}},
+		{labels: k8slabels.Set{name: "prometheus"}},
+		{labels: k8slabels.Set{"app": "prometheus", "component": "server"}},
+	}
+}
+
+func placeOf(object *corev1.Service) int {
+	return slices.IndexFunc(storeKinds(), func(kind storeKind) bool {
+		return kind.labels.AsSelectorPreValidated().Matches(k8slabels.Set(object.Labels))
+	})
+}
+
+// kindOf returns nil for a Service that looks like no store.
+func kindOf(object *corev1.Service) *storeKind {
+	if place := placeOf(object); place >= 0 {
+		return &storeKinds()[place]
+	}
+	return nil
+}
+
+// candidate is a Service that may be a store, with the outcome of its probe.
+type candidate struct {
+	service service
+	place   int
+	// worth counts the kinds of series that it has of those that matter.
+	worth int
+	err   error
+}
+
+// discover probes every Service that looks like a store, and takes the one that has the most.
+func (s *Client) discover(ctx context.Context) (*client, error) {
+	const nameIt = "name one with --prometheus NAMESPACE/SERVICE[:PORT] or --prometheus URL"
+	candidates, err := s.listCandidates(ctx)
+	switch {
+	case kubeapi.HasCode(err, http.StatusForbidden):
+		return nil, errors.New("finding a Prometheus needs 'list' on services in all namespaces; " + nameIt)
+	case err != nil:
+		return nil, fmt.Errorf("cannot list the Services to find a Prometheus (%w); %s", err, nameIt)
+	case len(candidates) == 0:
+		return nil, errors.New("no Service is labelled as a Prometheus, Thanos, Mimir or VictoriaMetrics; " + nameIt)
+	}
+
+	var probes errgroup.Group
+	probes.SetLimit(mostAtOnce)
+	for i := range candidates {
+		probes.Go(func() error {
+			candidates[i].worth, candidates[i].err = s.probe(ctx, candidates[i].service)
+			return nil
+		})
+	}
+	_ = probes.Wait() // Each candidate has its own error.
+
+	best := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.worth, b.worth) })
+	if best.worth > 0 {
+		return s.proxyTo(best.service), nil
+	}
+	var names []string
+	for _, tried := range candidates {
+		if tried.err != nil {
+			return nil, tried.err
+		}
+		names = append(names, tried.service.String())
+	}
+	return nil, fmt.Errorf("no series of the kubelets or of kube-state-metrics is in %s; %s", units.Names(names), nameIt)
+}
+
+func (s *Client) listCandidates(ctx context.Context) ([]candidate, error) {
+	all, err := kubeapi.List(ctx, s.cluster.API, servicesIn(""), func(object *corev1.Service) candidate {
+		return candidate{service: service{namespace: object.Namespace, name: object.Name}.completedBy(object), place: placeOf(object)}
+	})
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.place < 0 })
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(a.place, b.place) })
+	return all[:min(len(all), mostCandidates)], err
+}
+
+// probe counts the kinds of series that a Service has had lately. One that only answers has none.
+func (s *Client) probe(ctx context.Context, at service) (worth int, _ error) {
+	proxied := s.proxyTo(at)
+	if err := proxied.ping(ctx); err != nil {
+		return 0, proxied.failed(err, s.proxyRemedy(at, err))
+	}
+	everything := scope{always: s.address.matchers}
+	now := s.cluster.API.Now()
+	for _, lately := range []expr{
+		everything.all(nodeInfo).over("count_over_time", units.Day),
+		everything.all(workingSet).union().or(everything.all(machineMemory).over("count_over_time", units.Day)),
+	} {
+		rows, err := proxied.instant(ctx, lately.by("count"), now)
+		if err != nil {
+			return 0, err
+		}
+		worth += len(rows)
+	}
+	return worth, nil
+}

@@ -1,0 +1,144 @@
+package prometheus
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// Moment is one past time in a store.
+type Moment struct{ reader reader }
+
+// UnsampledError says that a store has nothing of a time.
+type UnsampledError struct {
+	store string
+	at    time.Time
+}
+
+func (e UnsampledError) Error() string {
+	return fmt.Sprintf("nothing is known of %s: Prometheus at %s has no sample of any node in the 5 minutes before it; "+
+		"that is before its retention, or in a gap", e.at.UTC().Format(time.RFC3339), e.store)
+}
+
+// At looks up the nodes that the store has at a time.
+func (s *Client) At(ctx context.Context, at time.Time) (*Moment, error) {
+	r, err := s.read(ctx, momentAt(at))
+	if err != nil {
+		return nil, err
+	}
+	if len(r.names()) == 0 {
+		return nil, UnsampledError{store: r.client.name, at: at}
+	}
+	return &Moment{reader: r}, nil
+}
+
+// Nodes returns the nodes that there were.
+func (m *Moment) Nodes() []string { return m.reader.names() }
+
+// Hosts returns the nodes of the pods in a namespace or, given a name, of that pod. It returns none if the store has no such pod.
+func (m *Moment) Hosts(ctx context.Context, namespace, name string) ([]string, error) {
+	r := m.reader
+	var picked selection
+	for _, prefix := range []string{"", "exported_"} {
+		info := podInfo.with(is(prefix+"namespace", namespace))
+		if name != "" {
+			info = info.with(is(prefix+"pod", name))
+		}
+		picked = append(picked, r.scope.all(info)...)
+	}
+	rows, err := r.atEnd(picked.union().once(byNode()))(ctx)
+	var hosts []string
+	for _, each := range rows {
+		if node := each.Labels.node(); node != "" {
+			hosts = append(hosts, node)
+		}
+	}
+	slices.Sort(hosts)
+	return hosts, err
+}
+
+// Read rebuilds some nodes with their pods or, given none, the whole cluster. today lends what no series has.
+func (m *Moment) Read(ctx context.Context, nodes []string, today *snapshot.Snapshot) (*snapshot.Snapshot, error) {
+	r := m.reader.about(nodes...)
+	snap := &snapshot.Snapshot{TakenAt: r.period.to.UTC(), Prometheus: &snapshot.PrometheusServer{Name: r.client.name, Past: true}}
+	var used usage
+	var roster *roster
+	calls := newCalls(ctx)
+	calls.do(func(ctx context.Context) (err error) {
+		snap.Nodes, err = r.readNodes(ctx, today)
+		return err
+	})
+	calls.do(func(ctx context.Context) (err error) {
+		roster, err = r.readRoster(ctx)
+		return err
+	})
+	calls.do(func(ctx context.Context) (err error) {
+		used, err = r.readUsage(ctx)
+		return err
+	})
+	if err := calls.wait(); err != nil {
+		return nil, err
+	}
+
+	lack, err := r.lackOf(ctx, roster, today)
+	if err != nil {
+		return nil, err
+	}
+	if lack == "" {
+		snap.Pods = roster.pods
+	} else {
+		snap.Pods = r.survivors(today)
+		snap.Failures = []snapshot.Failure{{Read: snapshot.ReadPods, Cause: snapshot.NotStored, Message: lack}}
+	}
+	used.addTo(snap)
+	if lack == "" {
+		roster.complete(today)
+	}
+	snap.Sort()
+	return snap, nil
+}
+
+// lackOf names a series without which the pods cannot be ranked, or returns "".
+func (r reader) lackOf(ctx context.Context, roster *roster, today *snapshot.Snapshot) (string, error) {
+	asksForSome := func(pod *snapshot.Pod) bool { return pod.ComputeQOS() != corev1.PodQOSBestEffort }
+	for _, needed := range []struct {
+		metric  metric
+		missing bool
+	}{
+		{podInfo, len(roster.pods) == 0},
+		{podPhase, len(roster.pods) > 0 && !roster.hasPhases},
+		// A pod without requests has no row, so there may be none.
+		{containerRequests, !roster.hasRequests && slices.ContainsFunc(r.survivors(today), asksForSome)},
+	} {
+		if !needed.missing {
+			continue
+		}
+		kept, err := r.keeps(ctx, r.scope.all(needed.metric).union())
+		if err != nil || !kept {
+			return needed.metric.name, err
+		}
+	}
+	return "", nil
+}
+
+// keeps reports whether an expression has any series at the end of the period.
+func (r reader) keeps(ctx context.Context, query expr) (bool, error) {
+	rows, err := r.atEnd(query.by("count"))(ctx)
+	return len(rows) > 0, err
+}
+
+// survivors returns copies of today's pods that were on the nodes then too.
+func (r reader) survivors(today *snapshot.Snapshot) []*snapshot.Pod {
+	var pods []*snapshot.Pod
+	for _, pod := range today.Pods {
+		if pod.Active() && r.scope.has(pod.Node) && pod.Created.Before(r.period.to) {
+			pods = append(pods, new(*pod))
+		}
+	}
+	return pods
+}

@@ -1,0 +1,118 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// containerKey names a container.
+type containerKey struct {
+	pod  podKey
+	name string
+}
+
+func (l *labels) containerKey() containerKey { return containerKey{pod: l.pod(), name: l.container()} }
+
+// oomKill is a container's last kill within a period.
+type oomKill struct {
+	labels labels
+	count  int32
+	// first is true when the reason appeared in that period, and so dates the kill.
+	first bool
+}
+
+// killed gives 1 for each container or sidecar that read OOMKilled within a window, in its state or its last one.
+func (s scope) killed(window time.Duration) expr {
+	reason := is("reason", oomKilled)
+	either := s.anyOf(containerLastReason.with(reason), containerEnded.with(reason), initLastReason.with(reason), initEnded.with(reason))
+	return either.each(func(selector expr) expr { return selection{selector}.most(window).set() }).once(byContainer())
+}
+
+// readOOMKills finds each container's last kill. The reason stays until the next exit, so a repeat shows only as a restart.
+func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
+	step := r.period.step
+	var killed, restarts []row
+	calls := newCalls(ctx)
+	calls.into(&killed, r.eachStep(r.scope.killed(step)))
+	counted := r.scope.anyOf(containerRestarts, initRestarts).most(step).where(byContainer(), r.scope.killed(step))
+	calls.into(&restarts, r.eachStep(counted.once(byContainer())))
+	if err := calls.wait(); err != nil {
+		return nil, err
+	}
+
+	counts := map[labels][]point{}
+	for _, each := range restarts {
+		counts[each.Labels] = each.Points
+	}
+	lasts := map[time.Time][]oomKill{}
+	for _, each := range killed {
+		times := []time.Time{each.first().time()}
+		if points := counts[each.Labels]; len(points) > 0 {
+			for _, restart := range rises(points) {
+				times = append(times, restart.To)
+			}
+		}
+		last := times[len(times)-1]
+		kill := oomKill{labels: each.Labels, count: int32(max(len(times)-1, 1)), first: len(times) == 1}
+		lasts[last] = append(lasts[last], kill)
+	}
+	return inEachStep(ctx, r, lasts, func(ctx context.Context, step reader, kills []oomKill) ([]snapshot.PodEnd, error) {
+		return step.describeKills(ctx, kills, covered)
+	})
+}
+
+func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
+	window := r.period.length() + time.Minute
+	killed := r.scope.killed(window)
+	ofKilled := func(metrics ...metric) expr {
+		return r.scope.anyOf(metrics...).most(window).where(byContainer(), killed).once(byContainer())
+	}
+	var info, times, firsts, limits []row
+	var keepsLimits bool
+	calls := newCalls(ctx)
+	calls.into(&info, r.atEnd(r.identities(killed, window)))
+	calls.into(&times, r.atEnd(ofKilled(containerLastTime, initLastTime)))
+	calls.into(&firsts, r.firstTimes(r.scope.killed))
+	calls.into(&limits, r.atEnd(ofKilled(memoryOf(containerLimits), memoryOf(initLimits))))
+	calls.do(func(ctx context.Context) (err error) {
+		keepsLimits, err = r.keeps(ctx, r.scope.anyOf(containerLimits, initLimits).most(window))
+		return err
+	})
+	if err := calls.wait(); err != nil {
+		return nil, err
+	}
+
+	timeOf, firstOf, limitOf := byContainerKey(times), byContainerKey(firsts), byContainerKey(limits)
+	pods := podsIn(info)
+	var ends []snapshot.PodEnd
+	for _, kill := range kills {
+		key := kill.labels.containerKey()
+		pod := cmp.Or(pods[key.pod], kill.labels.newPod())
+		end := snapshot.PodEnd{Pod: pod, Reason: oomKilled, Container: key.name, Kills: kill.count, Ran: true, Time: timeOf[key].stamp()}
+		// kube-state-metrics has the time from 2.12, and only once the container has been restarted.
+		seen := firstOf[key].stamp()
+		switch {
+		case !end.Time.IsZero():
+		case !kill.first || seen.IsZero():
+			end.NotBefore = r.period.from.Add(-time.Minute)
+		case !date(&end, seen, covered, r.period.step):
+			continue
+		}
+		if keepsLimits {
+			end.Limit = new(limitOf[key].whole())
+		}
+		ends = append(ends, end)
+	}
+	return ends, nil
+}
+
+func byContainerKey(rows []row) map[containerKey]point {
+	points := make(map[containerKey]point, len(rows))
+	for _, each := range rows {
+		points[each.Labels.containerKey()] = each.last()
+	}
+	return points
+}

@@ -1,0 +1,250 @@
+package prometheus
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// spanSteps is enough for a chart, as each step holds its worst.
+const spanSteps = 60
+
+// NodeHistory reads how full some nodes, or all, were in the time before an end.
+func (s *Client) NodeHistory(ctx context.Context, nodes []string, length time.Duration, end time.Time) (*snapshot.NodeHistory, error) {
+	r, err := s.read(ctx, periodOf(length, end, spanSteps))
+	if err != nil {
+		return nil, err
+	}
+	r, err = r.about(nodes...).sized(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.period.step > r.period.piece {
+		shorter := stepping(length, end, wholeSeconds(r.period.piece))
+		shorter.piece = r.period.piece
+		r = r.over(shorter)
+	}
+
+	span := &snapshot.NodeHistory{Interval: r.period.interval(), Step: r.period.step, Steps: map[string][]snapshot.Step{}}
+	for _, name := range r.names() {
+		span.Steps[name] = r.newSteps(r.nodes.machines[name])
+	}
+	if len(span.Steps) == 0 {
+		return span, nil
+	}
+	hasPhases, err := r.joinsPhases(ctx)
+	if err != nil {
+		return nil, err
+	}
+	calls := newCalls(ctx)
+	calls.do(func(ctx context.Context) error { return r.readSizes(ctx, span) })
+	calls.do(func(ctx context.Context) error {
+		return r.readFigure(ctx, span, nodeLadder(), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Usage })
+	})
+	calls.do(func(ctx context.Context) error {
+		return r.readFigure(ctx, span, podsLadder(hasPhases), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Pods })
+	})
+	return span, calls.wait()
+}
+
+func (r reader) newSteps(node *machine) []snapshot.Step {
+	steps := make([]snapshot.Step, r.period.steps())
+	for i := range steps {
+		steps[i].End = r.period.endOf(i)
+		steps[i].Listed = node.seen.Near(steps[i].End, 0)
+	}
+	return steps
+}
+
+// joinsPhases reports whether the store has the pods' phases under the labels that the kubelets use.
+func (r reader) joinsPhases(ctx context.Context) (bool, error) {
+	last := r.period.from
+	for _, name := range r.names() {
+		if seen := r.nodes.machines[name].seen.To; seen.After(last) {
+			last = seen
+		}
+	}
+	phases := r.scope.all(podPhase.with(is("phase", "Running"), is("exported_pod", "")))
+	return r.over(momentAt(last)).keeps(ctx, phases.most(max(r.period.step, lookback)))
+}
+
+// stepAt returns the step of a node that a point is in, or nil.
+func (r reader) stepAt(span *snapshot.NodeHistory, node string, at point) *snapshot.Step {
+	place, within := r.period.place(at.time())
+	if steps := span.Steps[node]; within && steps != nil {
+		return &steps[place]
+	}
+	return nil
+}
+
+// readSizes takes the least within each step. Between two scrapes, a step has what the one before had.
+func (r reader) readSizes(ctx context.Context, span *snapshot.NodeHistory) error {
+	var capacity, allocatable, machines, limits []row
+	window := max(r.period.step, lookback)
+	least := func(picked selection, by []string) func(context.Context) ([]row, error) {
+		return r.eachStep(picked.over("min_over_time", window).set().by("min", by...))
+	}
+	calls := newCalls(ctx)
+	calls.into(&capacity, least(r.scope.nodes(nodeCapacity.with(matches("resource", "memory|hugepages_.*"))), byNode("resource")))
+	calls.into(&allocatable, least(r.scope.nodes(memoryOf(nodeAllocatable)), byNode()))
+	calls.into(&machines, least(r.scope.targets(machineMemory), byTarget()))
+	calls.into(&limits, least(r.scope.targets(podsCgroup(cgroupLimit)), byTarget()))
+	if err := calls.wait(); err != nil {
+		return err
+	}
+
+	set := func(rows []row, nodeOf func(*labels, time.Time) string, apply func(*snapshot.Step, row, point)) {
+		for _, each := range rows {
+			for _, at := range each.Points {
+				if step := r.stepAt(span, nodeOf(&each.Labels, at.time()), at); step != nil {
+					apply(step, each, at)
+				}
+			}
+		}
+	}
+	named := func(l *labels, _ time.Time) string { return l.node() }
+	set(machines, r.nodeOf, func(step *snapshot.Step, _ row, at point) { step.Capacity.Memory = at.whole() })
+	set(capacity, named, func(step *snapshot.Step, each row, at point) { setResource(&step.Capacity, each.Labels.Resource, at) })
+	set(allocatable, named, func(step *snapshot.Step, _ row, at point) { step.Allocatable.Memory = at.whole() })
+	set(limits, r.nodeOf, func(step *snapshot.Step, _ row, at point) { step.PodsLimit = at.whole() })
+	return nil
+}
+
+// figureOf picks one of a step's figures.
+type figureOf func(*snapshot.Step) *snapshot.SourcedSample
+
+// readFigure gives each step the best series that it has.
+func (r reader) readFigure(ctx context.Context, span *snapshot.NodeHistory, ladder []rung, of figureOf) error {
+	// rungs says where each figure is from.
+	rungs := map[*snapshot.SourcedSample]int{}
+	tried := 0
+	err := r.climb(ctx, ladder, func(from rung, rows []row) []string {
+		for _, each := range rows {
+			for _, at := range each.Points {
+				step := r.stepAt(span, r.nodeOf(&each.Labels, at.time()), at)
+				if step == nil {
+					continue
+				}
+				if figure := of(step); !figure.Known() || rungs[figure] == tried && at.whole() > figure.Bytes {
+					*figure = snapshot.SourcedSample{Sample: at.sample(), Series: from.series}
+					rungs[figure] = tried
+				}
+			}
+		}
+		tried++
+		var lacking []string
+		for name, steps := range span.Steps {
+			hold(steps, of)
+			if lacks(steps, of) {
+				lacking = append(lacking, name)
+			}
+		}
+		return lacking
+	})
+	if err != nil {
+		return err
+	}
+	return r.datePeaks(ctx, span, of, func(peak *snapshot.SourcedSample) rung { return ladder[rungs[peak]] })
+}
+
+// hold repeats a figure in the steps up to the next scrape.
+func hold(steps []snapshot.Step, of figureOf) {
+	const usualInterval = time.Minute
+	last := -1
+	fillTo := func(end int, longest time.Duration) {
+		for i := last + 1; last >= 0 && i < end && steps[i].End.Sub(of(&steps[last]).Time) <= longest; i++ {
+			*of(&steps[i]) = *of(&steps[last])
+		}
+	}
+	for i := range steps {
+		figure := of(&steps[i])
+		if !figure.Known() {
+			continue
+		}
+		if last >= 0 && figure.Time.Sub(of(&steps[last]).Time) <= lookback {
+			fillTo(i, lookback)
+		} else {
+			fillTo(i, usualInterval)
+		}
+		last = i
+	}
+	fillTo(len(steps), usualInterval)
+}
+
+// lacks reports whether more of a node's life is without the figure than its start and its end explain.
+func lacks(steps []snapshot.Step, of figureOf) bool {
+	listed, known := 0, 0
+	for i := range steps {
+		if steps[i].Listed {
+			listed++
+		}
+		if of(&steps[i]).Known() {
+			known++
+		}
+	}
+	return known == 0 || listed-known > spanSteps/10
+}
+
+// datePeaks looks again at the step of each node's highest figure, to say when in it that was.
+func (r reader) datePeaks(ctx context.Context, span *snapshot.NodeHistory, of figureOf, rungOf func(*snapshot.SourcedSample) rung) error {
+	const parts, nodesAtOnce = 600, 4
+	if r.period.step < 2*finest {
+		return nil
+	}
+	type look struct {
+		end    time.Time
+		series snapshot.Series
+	}
+	peaks := map[string]*snapshot.SourcedSample{}
+	nodes := map[look][]string{}
+	for _, name := range slices.Sorted(maps.Keys(span.Steps)) {
+		if peak := peakOf(span.Steps[name], of); peak.Known() {
+			peaks[name] = peak
+			key := look{end: peak.Time, series: peak.Series}
+			nodes[key] = append(nodes[key], name)
+		}
+	}
+	// Nodes that have had one address in turn are in each other's answers.
+	var mu sync.Mutex
+	calls := newCalls(ctx)
+	for key, names := range nodes {
+		for few := range slices.Chunk(names, nodesAtOnce) {
+			closer := r.about(few...).over(r.period.oneStep(key.end, parts))
+			query := rungOf(peaks[few[0]]).most(closer.scope, closer.period.step)
+			calls.do(func(ctx context.Context) error {
+				rows, err := closer.eachStep(query)(ctx)
+				mu.Lock()
+				defer mu.Unlock()
+				closer.redate(peaks, rows)
+				return err
+			})
+		}
+	}
+	return calls.wait()
+}
+
+func peakOf(steps []snapshot.Step, of figureOf) *snapshot.SourcedSample {
+	peak := of(&steps[0])
+	for i := range steps {
+		if of(&steps[i]).Bytes > peak.Bytes {
+			peak = of(&steps[i])
+		}
+	}
+	return peak
+}
+
+// redate moves each peak to the first point that is as high. A closer look at a sum may find a higher one.
+func (r reader) redate(peaks map[string]*snapshot.SourcedSample, rows []row) {
+	for _, each := range rows {
+		for _, at := range each.Points {
+			peak := peaks[r.nodeOf(&each.Labels, at.time())]
+			if peak != nil && (at.whole() > peak.Bytes || at.whole() == peak.Bytes && at.time().Before(peak.Time)) {
+				peak.Sample = at.sample()
+			}
+		}
+	}
+}

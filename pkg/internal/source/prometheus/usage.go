@@ -1,0 +1,234 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// scrapeSpread is the most by which the samples of one scrape differ in time, as cAdvisor refreshes each cgroup on its own.
+const scrapeSpread = 30 * time.Second
+
+// AddUsage gives nodes of a snapshot that is being built, and their pods, the latest that the store has.
+func (s *Client) AddUsage(ctx context.Context, snap *snapshot.Snapshot, nodes []string) error {
+	r, err := s.read(ctx, momentAt(snap.TakenAt))
+	if err != nil {
+		return err
+	}
+	for _, name := range nodes {
+		r.nodes.machine(name) // It may have joined since the store was found.
+	}
+	usage, err := r.about(nodes...).readUsage(ctx)
+	if err != nil {
+		return err
+	}
+	usage.addTo(snap)
+	return nil
+}
+
+// usage is the newest samples of some nodes.
+type usage struct {
+	nodes map[string]*snapshot.StoredNode
+	pods  map[placedPod]*podRows
+}
+
+// placedPod names a pod as a kubelet's series do.
+type placedPod struct {
+	node string
+	ref  snapshot.Ref
+}
+
+// podRows are the samples under one pod's name. Some may linger from a namesake, or from before a restart.
+type podRows struct{ cgroups, containers, rss []dated }
+
+// dated is a row's one sample, with its own time.
+type dated struct {
+	labels labels
+	sample snapshot.Sample
+}
+
+// newest gives the latest sample of each group of duplicates. It need not be the largest: a replica may have stopped.
+func (r reader) newest(ctx context.Context, values, times expr, by []string) ([]dated, error) {
+	latest := expr("topk by ("+strings.Join(by, ",")+") (1, ") + times + ")"
+	var valueRows, timeRows []row
+	calls := newCalls(ctx)
+	calls.into(&valueRows, r.atEnd((values + " and " + latest).once(by)))
+	calls.into(&timeRows, r.atEnd(times.once(by)))
+	if err := calls.wait(); err != nil {
+		return nil, err
+	}
+	stamps := make(map[labels]time.Time, len(timeRows))
+	for _, each := range timeRows {
+		stamps[each.Labels] = each.last().stamp()
+	}
+	var all []dated
+	for _, each := range valueRows {
+		if stamp := stamps[each.Labels]; !stamp.IsZero() {
+			all = append(all, dated{labels: each.Labels, sample: snapshot.Sample{Time: stamp, Bytes: each.last().whole()}})
+		}
+	}
+	return all, nil
+}
+
+func (r reader) readUsage(ctx context.Context) (usage, error) {
+	var own, root, rebuilt, allPods, limits, cgroups, resource, parts, partsRSS []dated
+	calls := newCalls(ctx)
+	ask := func(into *[]dated, values, times expr, by []string) {
+		calls.do(func(ctx context.Context) (err error) {
+			*into, err = r.newest(ctx, values, times, by)
+			return err
+		})
+	}
+	read := func(into *[]dated, m metric, by ...string) {
+		ask(into, r.scope.targets(m).union(), r.scope.targets(m).times(), byTarget(by...))
+	}
+	read(&own, nodeWorkingSet)
+	read(&root, rootCgroup())
+	ask(&rebuilt, r.scope.rebuiltUsage(), r.scope.targets(anonPages).times(), byTarget())
+	read(&allPods, podsCgroup(workingSet), "id")
+	read(&limits, podsCgroup(cgroupLimit), "id")
+	read(&cgroups, podCgroups(workingSet), byName("id")...)
+	read(&resource, podWorkingSet, byName()...)
+	read(&parts, containers(workingSet), byContainer()...)
+	read(&partsRSS, containers(rss), byContainer()...)
+	if err := calls.wait(); err != nil {
+		return usage{}, err
+	}
+
+	u := usage{nodes: map[string]*snapshot.StoredNode{}, pods: map[placedPod]*podRows{}}
+	for _, each := range slices.Concat(own, root) {
+		keepBetter(&u.node(r, each).Usage, each, snapshot.OwnCgroup)
+	}
+	for _, each := range rebuilt {
+		keepBetter(&u.node(r, each).Usage, each, snapshot.NodeExporter)
+	}
+	for _, each := range r.innermost(allPods) {
+		keepBetter(&u.node(r, each).Pods, each, snapshot.OwnCgroup)
+	}
+	for _, each := range r.innermost(limits) {
+		u.node(r, each).PodsLimit = each.sample.Bytes
+	}
+	for _, each := range slices.Concat(cgroups, resource) {
+		rows := u.pod(r, each)
+		rows.cgroups = append(rows.cgroups, each)
+	}
+	for _, each := range parts {
+		rows := u.pod(r, each)
+		rows.containers = append(rows.containers, each)
+	}
+	for _, each := range partsRSS {
+		rows := u.pod(r, each)
+		rows.rss = append(rows.rss, each)
+	}
+	return u, nil
+}
+
+// keepBetter takes a newer sample of the same series. Those of a worse series come later, and must be much newer.
+func keepBetter(figure *snapshot.SourcedSample, each dated, from snapshot.Series) {
+	var lead time.Duration
+	if figure.Series != from {
+		lead = lookback / 2
+	}
+	if !figure.Known() || each.sample.Time.After(figure.Time.Add(lead)) {
+		*figure = snapshot.SourcedSample{Sample: each.sample, Series: from}
+	}
+}
+
+// innermost drops /kubepods where the pods are in /kubepods/kubepods.
+func (r reader) innermost(rows []dated) []dated {
+	longest := map[string]int{}
+	nodeOf := func(each dated) string { return r.nodeOf(&each.labels, each.sample.Time) }
+	for _, each := range rows {
+		longest[nodeOf(each)] = max(longest[nodeOf(each)], len(each.labels.Cgroup))
+	}
+	return slices.DeleteFunc(rows, func(each dated) bool { return len(each.labels.Cgroup) < longest[nodeOf(each)] })
+}
+
+func (u usage) node(r reader, each dated) *snapshot.StoredNode {
+	name := r.nodeOf(&each.labels, each.sample.Time)
+	if u.nodes[name] == nil {
+		u.nodes[name] = &snapshot.StoredNode{}
+	}
+	return u.nodes[name]
+}
+
+func (u usage) pod(r reader, each dated) *podRows {
+	key := placedPod{node: r.nodeOf(&each.labels, each.sample.Time), ref: each.labels.ref()}
+	if u.pods[key] == nil {
+		u.pods[key] = &podRows{}
+	}
+	return u.pods[key]
+}
+
+func (u usage) addTo(snap *snapshot.Snapshot) {
+	for _, node := range snap.Nodes {
+		node.Stored = u.nodes[node.Name]
+	}
+	for _, pod := range snap.Pods {
+		if rows := u.pods[placedPod{node: pod.Node, ref: pod.Ref()}]; rows != nil && pod.Active() {
+			pod.Stored = rows.of(pod)
+		}
+	}
+}
+
+// of returns nil if none of the rows is this pod's.
+func (rows *podRows) of(pod *snapshot.Pod) *snapshot.StoredPod {
+	stored := &snapshot.StoredPod{}
+	for _, each := range rows.cgroups {
+		if uid, part := each.labels.cgroupUID(); !part && isOf(pod, uid, each.sample) {
+			keepBetter(&stored.Usage, each, snapshot.OwnCgroup)
+		}
+	}
+
+	sum := snapshot.SourcedSample{Series: snapshot.SumOfContainers}
+	anonymous := current(rows.rss, pod)
+	running := current(rows.containers, pod)
+	for _, name := range slices.Sorted(maps.Keys(running)) {
+		sample := running[name]
+		stored.Containers = append(stored.Containers, snapshot.ContainerStats{Name: name, WorkingSet: &sample.Bytes, RSS: anonymous[name].Bytes})
+		sum.Bytes += sample.Bytes
+		if sample.Time.After(sum.Time) {
+			sum.Time = sample.Time
+		}
+	}
+	if !stored.Usage.Known() && !sum.Known() {
+		return nil
+	}
+	if !stored.Usage.Known() {
+		stored.Usage = sum
+	}
+	return stored
+}
+
+// isOf tells a pod's samples from a namesake's. A mirror pod has a UID of its own, which is not in its cgroup.
+func isOf(pod *snapshot.Pod, uid types.UID, sample snapshot.Sample) bool {
+	if pod.Static {
+		return true
+	}
+	if uid != "" && pod.UID != "" {
+		return uid == pod.UID
+	}
+	return !sample.Time.Before(pod.Created)
+}
+
+// current returns the samples of the containers that were in the pod's last scrape.
+func current(rows []dated, pod *snapshot.Pod) map[string]snapshot.Sample {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(each dated) bool { return !isOf(pod, "", each.sample) })
+	slices.SortFunc(rows, func(a, b dated) int {
+		return cmp.Or(a.sample.Time.Compare(b.sample.Time), cmp.Compare(a.sample.Bytes, b.sample.Bytes))
+	})
+	samples := map[string]snapshot.Sample{}
+	for _, each := range rows {
+		if rows[len(rows)-1].sample.Time.Sub(each.sample.Time) <= scrapeSpread {
+			samples[each.labels.container()] = each.sample
+		}
+	}
+	return samples
+}

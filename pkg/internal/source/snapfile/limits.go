@@ -1,0 +1,188 @@
+package snapfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+)
+
+// limits bound a file's JSON. How far a file inflates is no limit, as like objects compress as well as anything does.
+type limits struct {
+	fileBytes, recordBytes int64
+	// values bounds the memory that tiny values take. A real file reaches fileBytes first.
+	values int
+	// objects applies to each kind of object but nodes.
+	nodes, objects, containers int
+}
+
+// anyCluster allows for more than the 5,000 nodes, 150,000 pods and 300,000 containers that Kubernetes supports.
+func anyCluster() limits {
+	return limits{
+		fileBytes:   snapshot.MaxFileBytes,
+		recordBytes: snapshot.MaxRecordBytes,
+		values:      snapshot.MaxValues,
+		nodes:       snapshot.MaxNodes,
+		objects:     snapshot.MaxPods,
+		containers:  snapshot.MaxContainers,
+	}
+}
+
+// hugeExponent marks a quantity that takes minutes to parse or to compare.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{5}`)
+
+// excess names the limit that a snapshot is past.
+type excess string
+
+func (e excess) Error() string { return string(e) + ", which is past what any cluster needs" }
+
+// meter holds a snapshot to the limits as it streams by. Writing uses it as reading does, so that what is saved opens.
+type meter struct {
+	most              limits
+	size, recordStart int64
+	values            int
+}
+
+func (m *meter) add(text []byte) error {
+	m.size += int64(len(text))
+	m.values += bytes.Count(text, []byte("{")) + bytes.Count(text, []byte(","))
+	switch {
+	case m.size > m.most.fileBytes:
+		return excess("it is larger than " + units.Exact(m.most.fileBytes))
+	case m.values > m.most.values:
+		return excess(fmt.Sprintf("it holds more than %d values", m.most.values))
+	}
+	// This stops a record that never ends. It allows for a decoder that reads ahead.
+	return m.checkRecord(m.size - m.recordStart - m.most.recordBytes)
+}
+
+// endRecord takes the offset at which the next record starts, or the file ends.
+func (m *meter) endRecord(offset int64) error {
+	size := offset - m.recordStart
+	m.recordStart = offset
+	return m.checkRecord(size)
+}
+
+func (m *meter) checkRecord(size int64) error {
+	if size > m.most.recordBytes {
+		return excess("one record in it is larger than " + units.Exact(m.most.recordBytes))
+	}
+	return nil
+}
+
+// options has the encoder or the decoder report each entry of a list that grows with the cluster.
+// The readers take over once an entry is counted.
+func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
+	var writing []*json.Marshalers
+	var reading []*json.Unmarshalers
+	for _, each := range []hook{
+		countRecords[snapshot.Node](m, m.most.nodes, "nodes"),
+		countRecords[snapshot.Pod](m, m.most.objects, "pods"),
+		countRecords[snapshot.Container](m, m.most.containers, "containers"),
+		countRecords[snapshot.PodStats](m, m.most.containers, "samples of pods"),
+		countRecords[snapshot.Event](m, m.most.objects, "events"),
+		countRecords[snapshot.Namespace](m, m.most.objects, "namespaces"),
+		countRecords[snapshot.PriorityClass](m, m.most.objects, "priority classes"),
+		countRecords[snapshot.RuntimeClass](m, m.most.objects, "runtime classes"),
+		countRecords[snapshot.LimitRange](m, m.most.objects, "limit ranges"),
+		countRecords[snapshot.Quota](m, m.most.objects, "quotas"),
+		countRecords[snapshot.DisruptionBudget](m, m.most.objects, "budgets"),
+		countRecords[snapshot.Claim](m, m.most.objects, "claims"),
+		countRecords[snapshot.PersistentVolume](m, m.most.objects, "volumes"),
+		countRecords[snapshot.StorageClass](m, m.most.objects, "storage classes"),
+		countRecords[snapshot.CSINode](m, m.most.objects, "CSI nodes"),
+		countRecords[snapshot.Workload](m, m.most.objects, "workloads"),
+		countRecords[snapshot.ServiceAccount](m, m.most.objects, "service accounts"),
+		countRecords[snapshot.Autoscaler](m, m.most.objects, "autoscalers"),
+		countRecords[snapshot.VerticalAutoscaler](m, m.most.objects, "vertical autoscalers"),
+		countRecords[version1Job](m, m.most.objects, "jobs"),
+		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},
+	} {
+		writing = append(writing, each.writing)
+		reading = append(reading, each.reading)
+	}
+	return json.JoinOptions(
+		json.WithMarshalers(json.JoinMarshalers(writing...)),
+		json.WithUnmarshalers(json.JoinUnmarshalers(slices.Concat(reading, readers)...)),
+	)
+}
+
+// hook is one check on one type, in both directions.
+type hook struct {
+	writing *json.Marshalers
+	reading *json.Unmarshalers
+}
+
+func countRecords[Record any](m *meter, most int, noun string) hook {
+	seen := 0
+	count := func(offset int64) error {
+		seen++
+		if seen > most {
+			return excess(fmt.Sprintf("it holds more than %d %s", most, noun))
+		}
+		if err := m.endRecord(offset); err != nil {
+			return err
+		}
+		return errors.ErrUnsupported // This leaves the record to the default rules.
+	}
+	return hook{
+		writing: json.MarshalToFunc(func(e *jsontext.Encoder, _ *Record) error { return count(e.OutputOffset()) }),
+		reading: json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *Record) error { return count(d.InputOffset()) }),
+	}
+}
+
+func writeQuantity(quantity *resource.Quantity) ([]byte, error) {
+	text, err := quantity.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return text, checkExponent(text)
+}
+
+func readQuantity(text []byte, quantity *resource.Quantity) error {
+	if err := checkExponent(text); err != nil {
+		return err
+	}
+	return quantity.UnmarshalJSON(text)
+}
+
+func checkExponent(quantity []byte) error {
+	if hugeExponent.Match(quantity) {
+		return excess("a quantity in it has an exponent of more than 4 digits")
+	}
+	return nil
+}
+
+type meteredReader struct {
+	from  io.Reader
+	meter *meter
+}
+
+func (r meteredReader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	if past := r.meter.add(p[:n]); past != nil {
+		return 0, past
+	}
+	return n, err
+}
+
+type meteredWriter struct {
+	to    io.Writer
+	meter *meter
+}
+
+func (w meteredWriter) Write(p []byte) (int, error) {
+	if err := w.meter.add(p); err != nil {
+		return 0, err
+	}
+	return w.to.Write(p)
+}

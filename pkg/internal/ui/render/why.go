@@ -1,0 +1,266 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// TerminationLayout says how deaths are laid out for reading.
+type TerminationLayout int
+
+// The views of `why`.
+const (
+	// Collapsed gives one row to the like deaths of a workload.
+	Collapsed TerminationLayout = iota
+	// InOrder gives each death a row, and one row to a run of like ones.
+	InOrder
+	// InFull explains each.
+	InFull
+)
+
+// mostInFull is the most deaths of a pasted text that are each explained, unless -o wide asks for that.
+const mostInFull = 4
+
+// Terminations prints the answer of `why`.
+func (p *Printer) Terminations(list *report.DeathList, view TerminationLayout) error {
+	return p.print(answer{
+		document: list, notes: list.Notes,
+		items: itemsOf(list.Items, func(d *report.Death) item { return item{"pod/" + d.Metadata.Name, d} }),
+		fields: []string{
+			"time", "metadata.namespace", "metadata.name", "container", "node", "cause", "confidence",
+			"thresholdBytes", "availableBytes", "usageBytes", "requestBytes", "limitBytes", "preemptor", "message",
+			"actor", "reason", "signal", "rank", "culprits[*].namespace", "culprits[*].name", "culprits[*].grewBytes",
+		},
+		human: func(out *page) { out.deaths(list, view) },
+	})
+}
+
+func (p *page) deaths(list *report.DeathList, view TerminationLayout) {
+	if list.Pasted && len(list.Items) > mostInFull && !p.wide {
+		view = Collapsed
+	}
+	if list.First != nil && !p.noHeaders {
+		p.firstStep(list.First)
+		p.blank()
+	}
+	if view == InFull && len(list.Items) > 0 {
+		for i := range list.Items {
+			if i > 0 {
+				p.blank()
+			}
+			p.death(&list.Items[i], list.ObservedAt)
+		}
+		return
+	}
+	charted := list.History != nil && !p.noHeaders
+	if charted {
+		p.postMortem(list)
+	} else if len(list.Items) > 0 {
+		p.deathTable(list, view)
+	}
+	if !p.noHeaders {
+		p.say(plain, reach(list, view))
+		if !charted {
+			p.culprits(list)
+		}
+		p.pressures(list)
+		p.holders(list)
+	}
+}
+
+// reach says how far back the answer goes, so that an empty one is not read as "nothing died".
+func reach(list *report.DeathList, view TerminationLayout) string {
+	switch {
+	case list.Pending:
+		return "That is no death: the pod is Pending, as the scheduler has found it no node."
+	case list.Pasted && len(list.Items) == 0:
+		return "No death is in that text. 'kubectl describe pod' shows the last one of each container."
+	case list.Pasted:
+		return units.Count(len(list.Items), "death") + " in that text. -o wide explains each."
+	}
+	found := units.Count(len(list.Items), "death") + " on record."
+	if len(list.Items) == 0 {
+		found = "No death is on record."
+	}
+	if list.Namespace != "" && len(list.Items) == 0 && view == Collapsed {
+		found += " That is for namespace " + list.Namespace + "; -A looks in all."
+	}
+	if !list.StoreSince.IsZero() {
+		return found + " Prometheus was read back to " + list.StoreSince.Format(time.RFC3339) + "."
+	}
+	if list.EventsUnread {
+		return found + " The events could not be read, so deleted pods are not seen."
+	}
+	if list.EventsSince.IsZero() {
+		return found + " There are no events, so deleted pods have left no trace."
+	}
+	span := units.Age(list.ObservedAt.Sub(list.EventsSince))
+	return found + " Events go back " + span + "; pods deleted before that have left no trace."
+}
+
+func (p *page) pressures(list *report.DeathList) {
+	for _, change := range list.Pressures {
+		when := units.Age(list.ObservedAt.Sub(change.Time)) + " ago, at " + change.Time.Format(time.RFC3339)
+		if change.On {
+			p.say(yellow, "The node's "+change.Condition+" condition came on "+when+", and is still on.")
+		} else {
+			p.say(plain, "The node's "+change.Condition+" condition ended "+when+". It lingers 5m by default, so look before that.")
+		}
+	}
+}
+
+type deathRow struct {
+	death *report.Death
+	count int
+	// letter marks it in a chart.
+	letter rune
+}
+
+// likeness is the same for deaths that can share a row. It is empty for one that has a row of its own.
+func likeness(d *report.Death) string {
+	var whose string
+	switch {
+	case d.Workload != nil:
+		whose = d.Workload.String()
+	case d.Metadata.Name == "" && d.Process != "":
+		whose = d.Process
+	default:
+		return ""
+	}
+	return strings.Join([]string{d.Metadata.Namespace, whose, d.Container, string(d.Cause), d.Actor}, "\n")
+}
+
+func (p *page) deathRows(deaths []report.Death, view TerminationLayout) []deathRow {
+	var rows []deathRow
+	places := map[string]int{}
+	for i := range deaths {
+		d := &deaths[i]
+		key := likeness(d)
+		place, seen := places[key]
+		inRun := seen && place == len(rows)-1 && rows[place].death.Node == d.Node && d.LimitBytes != nil
+		switch {
+		case key == "" || p.wide || !seen, view == InOrder && !inRun:
+			places[key] = len(rows)
+			rows = append(rows, deathRow{death: d, count: 1})
+		case view == InOrder:
+			rows[place] = deathRow{death: d, count: rows[place].count + 1}
+		default:
+			rows[place].count++
+		}
+	}
+	return rows
+}
+
+func (p *page) deathTable(list *report.DeathList, view TerminationLayout) {
+	columns := []column[deathRow]{
+		col("AGO", func(d *deathRow) string { return ago(d.death, list.ObservedAt) }),
+		col("POD", rowName),
+		col("NODE", func(d *deathRow) string { return cmp.Or(d.death.Node, unknown) }),
+		causeColumn(),
+		col("DETAIL", func(d *deathRow) string { return cmp.Or(deathDetail(d.death), none) }).spared(1),
+	}
+	if list.Pasted {
+		columns = slices.Delete(columns, 0, 1)
+	}
+	table(p, columns, p.deathRows(list.Items, view))
+	if !p.noHeaders {
+		p.blank()
+	}
+}
+
+func causeColumn() column[deathRow] {
+	return col("CAUSE", func(d *deathRow) string { return markedCause(d.death) }).tinted(func(*deathRow) tint { return yellow })
+}
+
+func markedCause(d *report.Death) string {
+	if d.Confidence == report.Likely {
+		return "~" + string(d.Cause)
+	}
+	return string(d.Cause)
+}
+
+func rowName(row *deathRow) string {
+	d := row.death
+	switch {
+	case row.count > 1 && d.Workload != nil:
+		return strings.TrimPrefix(fmt.Sprintf("%s/%s (%d pods)", d.Metadata.Namespace, d.Workload.Name, row.count), "/")
+	case row.count > 1:
+		return fmt.Sprintf("process %s (%d kills)", d.Process, row.count)
+	case d.Metadata.Name != "":
+		return podName(d)
+	case d.Workload != nil:
+		return "of " + d.Workload.Kind + " " + d.Workload.Name
+	case d.Process != "":
+		return "process " + d.Process
+	}
+	return cmp.Or(d.PodUID, unknown)
+}
+
+func ago(d *report.Death, now time.Time) string {
+	switch {
+	case !d.Time.IsZero():
+		return units.Age(now.Sub(d.Time))
+	case !d.NotBefore.IsZero():
+		return "<" + units.Age(now.Sub(d.NotBefore))
+	}
+	return unknown
+}
+
+func deathDetail(d *report.Death) string {
+	var details []string
+	add := func(shown bool, detail string) {
+		if shown {
+			details = append(details, detail)
+		}
+	}
+	add(d.UnderWay, "under way")
+	add(d.AtStart, "at start")
+	add(d.Preemptor != "", "by "+d.Preemptor)
+	add(d.Actor != "", "by "+d.Actor+inBrackets(d.Reason))
+	add(d.Actor == "" && d.Reason != "", d.Reason)
+	add(d.Cause == report.CauseRefusedUnderPressure && d.Resource != "", d.Resource)
+	add(d.Cgroup == report.CgroupPods, "the pods' cgroup")
+	add(amounts(d) != "", amounts(d))
+	add(d.Restarts > 0, units.Count(int(d.Restarts), "restart"))
+	add(d.Restarts == 0 && d.Times > 0, units.Count(int(d.Times), "time"))
+	return strings.Join(details, ", ")
+}
+
+// amounts gives the one or two figures that matter most.
+func amounts(d *report.Death) string {
+	switch {
+	case d.LimitBytes != nil && d.Cause != report.CauseNodeOOM:
+		return "limit " + size(d.LimitBytes)
+	case d.UsageBytes != nil && d.RequestBytes != nil:
+		return used(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
+	case d.UsageBytes != nil:
+		return used(d) + size(d.UsageBytes)
+	case d.Cause != report.CauseDidNotFit:
+		return ""
+	case d.RequestBytes != nil:
+		return "asked " + size(d.RequestBytes) + " of " + size(d.AvailableBytes) + " left"
+	case d.Request != nil:
+		return d.Resource + ": asked " + countOf(d.Resource, d.Request) + " of " + countOf(d.Resource, d.Available) + " left"
+	}
+	return d.Resource
+}
+
+func (p *page) holders(list *report.DeathList) {
+	// Once it is known who grew, who is large now would only mislead.
+	if len(list.Holders) > 0 && len(blames(list.Items)) == 0 {
+		p.blank()
+		p.say(bold, "Who holds the "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
+		name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() })
+		table(p, p.podColumns(name, pointers(list.Holders)), list.Holders)
+	}
+	if list.Command != "" {
+		p.blank()
+		p.next(list.Command)
+	}
+}
