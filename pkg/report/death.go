@@ -104,6 +104,10 @@ type Death struct {
 	// Correction says what is true where Message misleads.
 	Correction string `json:"correction,omitempty"`
 	Remedy     string `json:"remedy,omitempty"`
+	// These are the stable ids of the first sentences of Evidence, Correction and Remedy.
+	EvidenceID   string `json:"evidenceId,omitempty"`
+	CorrectionID string `json:"correctionId,omitempty"`
+	RemedyID     string `json:"remedyId,omitempty"`
 	// Changes are those of Remedy, as `plan` gives them: the culprit's, and then the victim's.
 	Changes []Change `json:"changes,omitempty"`
 

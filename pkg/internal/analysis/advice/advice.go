@@ -23,8 +23,8 @@ type History struct {
 	Window time.Duration
 	Peaks  []snapshot.Peak
 	// Deaths have their culprits, and Growers are who is filling each node that is tight, or soon will be.
-	Deaths  []report.Death
-	Growers map[string][]report.Culprit
+	Deaths  []termination.Termination
+	Growers map[string][]termination.Culprit
 	// Curves are the usage over time of the workloads that Suspects names.
 	Curves map[snapshot.Subject][]snapshot.ContainerCurve
 	// Span is read only for a plan that covers pools.
@@ -32,8 +32,8 @@ type History struct {
 }
 
 // WithGrowers returns the history with some growers in place of its own on their nodes.
-func (h History) WithGrowers(growers map[string][]report.Culprit) History {
-	all := map[string][]report.Culprit{}
+func (h History) WithGrowers(growers map[string][]termination.Culprit) History {
+	all := map[string][]termination.Culprit{}
 	maps.Copy(all, h.Growers)
 	maps.Copy(all, growers)
 	h.Growers = all
@@ -49,7 +49,7 @@ type Advisor struct {
 	aim          message.Target
 
 	// evictions are the deaths for want of each node's memory, oldest first.
-	evictions map[string][]*report.Death
+	evictions map[string][]*termination.Termination
 	workloads map[snapshot.Subject]*workload
 
 	// These are worked out when they are first needed.
@@ -70,7 +70,7 @@ func New(views *nodeview.Views, history History) *Advisor {
 		logs:      map[string]*evictionLog{},
 		history:   history,
 		aim:       message.TargetOf(snap),
-		evictions: map[string][]*report.Death{},
+		evictions: map[string][]*termination.Termination{},
 		workloads: map[snapshot.Subject]*workload{},
 		nodes:     map[string]*nodeview.View{},
 		stages:    map[realism]*stage{},

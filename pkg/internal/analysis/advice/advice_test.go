@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
@@ -140,11 +141,11 @@ func TestTheReplacementOfAnEvictedLeakStartsSmall(t *testing.T) {
 	snap := clusterOf([]int64{1400}, app{name: "leaker", request: 64, on: []int{0}}, app{name: "web", request: 100, uses: 185, on: []int{0}})
 	snap.Pods[0].Node, snap.Pods[0].Phase = "", corev1.PodPending
 	snap.Nodes[0].Summary.Pods = snap.Nodes[0].Summary.Pods[1:]
-	death := report.Death{
+	death := termination.Termination{
 		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
 		Cause: report.CauseMemoryPressure, Time: now.Add(-2 * time.Minute), UsageBytes: new(1250 * mi), RequestBytes: new(64 * mi),
 	}
-	if plan := planOf(t, snap, History{Deaths: []report.Death{death}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
+	if plan := planOf(t, snap, History{Deaths: []termination.Termination{death}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
 		t.Errorf("got %q and %+v", outline(plan), plan.Nodes)
 	}
 }
@@ -203,9 +204,9 @@ func TestALimitIsUnprovedWhereTheHeadroomIsUnknown(t *testing.T) {
 
 func TestACulpritAtItsLimitIsNotToldToRaiseIt(t *testing.T) {
 	snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, limit: 3000, uses: 500, on: []int{0}})
-	kill := report.Death{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}
+	kill := termination.Termination{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}
 	kill.Metadata = report.Metadata{Namespace: namespace, Name: snap.Pods[0].Name}
-	plan := planOf(t, snap, History{Deaths: []report.Death{kill}})
+	plan := planOf(t, snap, History{Deaths: []termination.Termination{kill}})
 	if len(plan.Items) > 0 || len(plan.Held) != 1 || !strings.HasPrefix(plan.Held[0].Reason, "find why it grows") {
 		t.Errorf("got %+v", plan)
 	}
@@ -300,15 +301,15 @@ func checkChanges(t *rapid.T, was app, changes []report.Change) {
 
 // On the lab, a leaker was evicted short of its new limit, and the neighbour that it had evicted before was then blamed.
 func TestALeakerThatIsEvictedShortOfItsLimitIsNoVictim(t *testing.T) {
-	evicted := func(workload string, uses int64) report.Death {
-		return report.Death{
+	evicted := func(workload string, uses int64) termination.Termination {
+		return termination.Termination{
 			Metadata: report.Metadata{Namespace: namespace, Name: workload + "-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
 			Cause: report.CauseMemoryPressure, Time: now.Add(-time.Minute), UsageBytes: new(uses * mi), RequestBytes: new(100 * mi),
 		}
 	}
 	snap := clusterOf([]int64{1400},
 		app{name: "leaker", request: 100, limit: 1300, uses: 30, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
-	if got := outline(planOf(t, snap, History{Deaths: []report.Death{evicted("web", 185), evicted("leaker", 1250)}})); got != "" {
+	if got := outline(planOf(t, snap, History{Deaths: []termination.Termination{evicted("web", 185), evicted("leaker", 1250)}})); got != "" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -351,14 +352,14 @@ func TestAPodFromBeforeItsTemplateIsStillToldOf(t *testing.T) {
 
 // The figures are those of a real incident, in which the kubelet's message trailed the leak by 900Mi.
 func TestALeakerThatBurstUnseenIsNoVictim(t *testing.T) {
-	death := report.Death{
+	death := termination.Termination{
 		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
 		Cause: report.CauseMemoryPressure, Time: now.Add(-time.Minute), UsageBytes: new(244 * mi), RequestBytes: new(62 * mi),
 	}
 	for limit, held := range map[int64]int{1200: 1, 400: 0} {
 		snap := clusterOf([]int64{1400},
 			app{name: "leaker", request: 62, limit: limit, uses: 30, on: []int{0}}, app{name: "web", request: 448, uses: 330, on: []int{0}})
-		if plan := planOf(t, snap, History{Deaths: []report.Death{death}}); len(plan.Held) != held || len(plan.Items) != 1-held {
+		if plan := planOf(t, snap, History{Deaths: []termination.Termination{death}}); len(plan.Held) != held || len(plan.Items) != 1-held {
 			t.Errorf("with a limit of %dMi: got %q, and held %v", limit, outline(plan), plan.Held)
 		}
 	}

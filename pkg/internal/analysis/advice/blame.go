@@ -1,11 +1,12 @@
 package advice
 
 import (
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // BlameRemedy says what to change about a death's first culprit, where that is a daemon or its workload is gone.
-func BlameRemedy(death *report.Death) string {
+func BlameRemedy(death *termination.Termination) string {
 	culprit := death.Culprits[0]
 	switch {
 	case culprit.Kind == report.DaemonCulprit:

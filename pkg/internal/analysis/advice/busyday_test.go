@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/snapfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -70,8 +71,8 @@ func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 				continue
 			}
 			views := nodeview.Of(snap, nodeview.Options{})
-			blamed := report.Culprit{Kind: report.PodCulprit, Namespace: pod.Namespace, Name: pod.Name}
-			history := History{Window: time.Hour, Growers: map[string][]report.Culprit{pod.Node: {blamed}}}
+			blamed := termination.Culprit{Kind: report.PodCulprit, Namespace: pod.Namespace, Name: pod.Name}
+			history := History{Window: time.Hour, Growers: map[string][]termination.Culprit{pod.Node: {blamed}}}
 			history.Curves = map[snapshot.Subject][]snapshot.ContainerCurve{}
 			for _, workload := range New(views, history).Suspects() {
 				history.Curves[workload] = curvesUntil(series, workload, snap.TakenAt)

@@ -10,6 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -21,7 +23,7 @@ const oneIncident = 2 * time.Minute
 // blame is the case against a workload.
 type blame struct {
 	node    string
-	culprit report.Culprit
+	culprit termination.Culprit
 }
 
 // suspect is a container that is, or died, over its request.
@@ -58,7 +60,7 @@ func (a *Advisor) markCulprits() {
 func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).TightOrEvicting() }
 
 // Filling returns who makes a node tight now, or is about to.
-func (a *Advisor) Filling(node string) []report.Culprit {
+func (a *Advisor) Filling(node string) []termination.Culprit {
 	growers, looked := a.history.Growers[node]
 	switch {
 	case looked:
@@ -70,7 +72,7 @@ func (a *Advisor) Filling(node string) []report.Culprit {
 }
 
 // Culprits returns who used up the memory for which a pod died: who grew or, with no history of that, the largest overage.
-func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
+func (a *Advisor) Culprits(death *termination.Termination) []termination.Culprit {
 	if death.Culprits != nil || !RanOutOfMemory(death) {
 		return death.Culprits
 	}
@@ -80,7 +82,7 @@ func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
 }
 
 // largestOverage names nobody whose overage is a trifle, or less than what is unexplained.
-func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []report.Culprit {
+func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []termination.Culprit {
 	suspects := slices.Concat(a.liveSuspects(view, at), a.logOf(view.Node.Name).sinceIncident(at).suspects())
 	suspects = withoutTheLimited(suspects, view.Node)
 	if len(suspects) == 0 || !view.PodsKnown {
@@ -91,7 +93,7 @@ func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained 
 	if worst.overage() < max(trifle, unexplained) {
 		return nil
 	}
-	return []report.Culprit{worst.describe()}
+	return []termination.Culprit{worst.describe()}
 }
 
 // withoutTheLimited keeps one that has a limit only if it took much of the node, and far more than any that has none.
@@ -176,7 +178,7 @@ func requestOf(pod *snapshot.Pod, c *snapshot.Container) int64 {
 }
 
 // suspectOf is for an eviction whose usage is known.
-func (a *Advisor) suspectOf(death *report.Death) suspect {
+func (a *Advisor) suspectOf(death *termination.Termination) suspect {
 	return suspect{
 		pod:       snapshot.Ref(death.Metadata.Ref()),
 		owner:     death.Workload,
@@ -190,7 +192,7 @@ func (a *Advisor) suspectOf(death *report.Death) suspect {
 }
 
 // bodyOf returns the dead pod, or else one like it, or nil.
-func (a *Advisor) bodyOf(death *report.Death) *snapshot.Pod {
+func (a *Advisor) bodyOf(death *termination.Termination) *snapshot.Pod {
 	ref := snapshot.Ref(death.Metadata.Ref())
 	if pod := a.snap.Pod(ref); pod != nil {
 		return pod
@@ -202,7 +204,7 @@ func (a *Advisor) bodyOf(death *report.Death) *snapshot.Pod {
 }
 
 // limitAtDeath is zero where today's limit is under what the pod used, and so came later.
-func (a *Advisor) limitAtDeath(death *report.Death) int64 {
+func (a *Advisor) limitAtDeath(death *termination.Termination) int64 {
 	body := a.bodyOf(death)
 	if body == nil || exceedsLimit(body, blamedIn(death), *death.UsageBytes) {
 		return 0
@@ -211,7 +213,7 @@ func (a *Advisor) limitAtDeath(death *report.Death) int64 {
 }
 
 // requestAtDeath is the blamed container's. A death has the whole pod's for as long as the pod is there.
-func (a *Advisor) requestAtDeath(death *report.Death) int64 {
+func (a *Advisor) requestAtDeath(death *termination.Termination) int64 {
 	if pod := a.snap.Pod(snapshot.Ref(death.Metadata.Ref())); pod != nil && !death.Deleted {
 		if c := containerOf(pod, blamedIn(death)); c != nil {
 			return min(requestOf(pod, c), ptr.Deref(death.RequestBytes, units.Most))
@@ -220,7 +222,7 @@ func (a *Advisor) requestAtDeath(death *report.Death) int64 {
 	return ptr.Deref(death.RequestBytes, 0)
 }
 
-func (s suspect) describe() report.Culprit {
+func (s suspect) describe() termination.Culprit {
 	who := "it"
 	if s.container != "" {
 		who = "container " + s.container
@@ -233,14 +235,14 @@ func (s suspect) describe() report.Culprit {
 	if !s.died.IsZero() {
 		evidence = fmt.Sprintf("%s had %s, and died with %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
 	}
-	return report.Culprit{
+	return termination.Culprit{
 		Kind:         report.PodCulprit,
 		Namespace:    s.pod.Namespace,
 		Name:         s.pod.Name,
 		Workload:     s.owner,
 		Container:    s.container,
 		Weak:         true,
-		Evidence:     evidence + ", the largest overage on the node in one sample",
+		Evidence:     message.Message{Text: evidence + ", the largest overage on the node in one sample"},
 		UsageBytes:   &s.usage,
 		RequestBytes: &s.request,
 		Basis:        s.basis,

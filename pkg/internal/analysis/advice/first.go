@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -51,13 +52,13 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 	if p := s.urgent(); p != nil && !p.withheld && a.buyTime(step, s, p) {
 		return step
 	}
-	isLive := func(c report.Culprit) bool {
+	isLive := func(c termination.Culprit) bool {
 		pod := a.snap.Pod(snapshot.Ref(c.Ref()))
 		return pod != nil && pod.Active() && !pod.Terminating()
 	}
 	culprits := a.Filling(node)
 	if p := s.urgent(); p != nil {
-		culprits = []report.Culprit{p.workload.blame.culprit}
+		culprits = []termination.Culprit{p.workload.blame.culprit}
 	}
 	switch i := slices.IndexFunc(culprits, isLive); {
 	case i >= 0:

@@ -9,7 +9,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -153,7 +155,7 @@ func (a *Advisor) nodeFilledBy(w *workload, ref snapshot.Ref, grew snapshot.Inte
 	if w.blame != nil && snapshot.Ref(w.blame.culprit.Ref()) == ref {
 		return w.blame.node
 	}
-	if i := slices.IndexFunc(w.evictions, func(death *report.Death) bool { return snapshot.Ref(death.Metadata.Ref()) == ref }); i >= 0 {
+	if i := slices.IndexFunc(w.evictions, func(death *termination.Termination) bool { return snapshot.Ref(death.Metadata.Ref()) == ref }); i >= 0 {
 		return w.evictions[i].Node
 	}
 	pod := a.snap.Pod(ref)
@@ -167,12 +169,12 @@ func (a *Advisor) nodeFilledBy(w *workload, ref snapshot.Ref, grew snapshot.Inte
 	return ""
 }
 
-func (g *measuredGrowth) describe() report.Culprit {
+func (g *measuredGrowth) describe() termination.Culprit {
 	evidence := "container " + g.container + " of pod " + g.pod.Name + " grew to " + units.Bytes(g.top)
 	if g.healthyPeak > 0 {
 		evidence += ", from a healthy peak of " + units.Bytes(g.healthyPeak)
 	}
-	return report.Culprit{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: evidence}
+	return termination.Culprit{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: message.Message{Text: evidence}}
 }
 
 // runOf adds what the cluster knows to a curve: the container's usage now, and when it was killed.

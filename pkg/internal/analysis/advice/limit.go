@@ -25,7 +25,7 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 		workload: w,
 		sizing:   report.PeakUsage,
 		limited:  c.Name,
-		reason:   "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence,
+		reason:   "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence.Text,
 	}
 	had := limitOn(model, c.Name)
 	present := a.presentUse(w, c.Name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -38,7 +39,7 @@ func (s Scope) has(w *workload) bool {
 	matches := func(pod *snapshot.Pod) bool {
 		return s.Pods.Matches(pod) && (s.Node == "" || pod.Active() && pod.Node == s.Node)
 	}
-	diedThere := func(death *report.Death) bool { return death.Node == s.Node }
+	diedThere := func(death *termination.Termination) bool { return death.Node == s.Node }
 	filledIt := w.blame != nil && w.blame.node == s.Node
 	return slices.ContainsFunc(w.pods, matches) || unselected && (filledIt || slices.ContainsFunc(w.evictions, diedThere))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -67,7 +68,7 @@ func (a *Advisor) proposeForVictim(w *workload) *proposal {
 }
 
 // lastKill returns the latest OOM kill within a day at a limit that the workload still has, or nil.
-func (a *Advisor) lastKill(w *workload) *report.Death {
+func (a *Advisor) lastKill(w *workload) *termination.Termination {
 	for _, kill := range slices.Backward(w.kills) {
 		recent := a.snap.TakenAt.Sub(kill.Earliest()) < 24*time.Hour
 		if recent && kill.LimitBytes != nil && *kill.LimitBytes == limitOn(a.modelOf(w), kill.Container) {

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -232,7 +233,7 @@ func (a *Advisor) exposure(w *workload) string {
 }
 
 // proposeAfterKill raises a limit only on the evidence of a replica that lives on more. Any other may be holding a leak.
-func (a *Advisor) proposeAfterKill(w *workload, kill *report.Death) *proposal {
+func (a *Advisor) proposeAfterKill(w *workload, kill *termination.Termination) *proposal {
 	limit := *kill.LimitBytes
 	at := "its limit of " + units.Bytes(limit)
 	if kill.Container != "" {
@@ -254,7 +255,7 @@ func (a *Advisor) proposeAfterKill(w *workload, kill *report.Death) *proposal {
 	if raised := eviction.SuggestRequest(max(limit, w.highestPeak(kill.Container))); !kill.AtStart && a.holds(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
 		held += ". If it only needs more, its nodes can hold a limit of " + units.Exact(raised)
 	} else if kill.AtStart {
-		held = kill.Remedy
+		held = kill.Remedy.Text
 	} else {
 		held += ". There is no room to raise it to " + units.Exact(raised)
 	}

@@ -40,7 +40,7 @@ func (a *Advisor) isAtHealthyLevel(w *workload) bool {
 
 // whyUnproven says what the evidence shows, and what it cannot show.
 func (a *Advisor) whyUnproven(w *workload) string {
-	text := "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence + ". "
+	text := "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence.Text + ". "
 	container := w.mainContainer(a.modelOf(w), a.wholeUsage(w))
 	switch {
 	case w.healthyPeaks == nil && a.history.Window == 0:

@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -86,7 +87,7 @@ func (a *Advisor) wholeUsage(w *workload) usage {
 }
 
 // blamedIn returns the one container whose usage a death gives, or "" if that is of several or of the pod.
-func blamedIn(death *report.Death) string {
+func blamedIn(death *termination.Termination) string {
 	if strings.Contains(death.Container, ",") {
 		return ""
 	}

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -21,7 +22,7 @@ type workload struct {
 	// pods include the finished ones.
 	pods []*snapshot.Pod
 	// evictions are for want of a node's memory, and kills at a limit of its own.
-	evictions, kills []*report.Death
+	evictions, kills []*termination.Termination
 	peaks            []snapshot.Peak
 	// blame is set for a culprit.
 	blame *blame
@@ -104,8 +105,8 @@ func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload
 }
 
 // fileDeaths keeps the first account of a death that two tell of.
-func (a *Advisor) fileDeaths(deaths []report.Death) {
-	slices.SortStableFunc(deaths, func(x, y report.Death) int { return x.Earliest().Compare(y.Earliest()) })
+func (a *Advisor) fileDeaths(deaths []termination.Termination) {
+	slices.SortStableFunc(deaths, func(x, y termination.Termination) int { return x.Earliest().Compare(y.Earliest()) })
 	type identity struct {
 		node string
 		pod  report.Ref
@@ -129,7 +130,7 @@ func (a *Advisor) fileDeaths(deaths []report.Death) {
 }
 
 // RanOutOfMemory reports whether a pod died for want of its node's memory.
-func RanOutOfMemory(death *report.Death) bool {
+func RanOutOfMemory(death *termination.Termination) bool {
 	return death.Node != "" && (death.Cause == report.CauseMemoryPressure || death.Cause == report.CauseNodeOOM)
 }
 

@@ -54,7 +54,7 @@ func (c *clue) correction() string {
 }
 
 // remedy says what to change.
-func (c *clue) remedy(aim message.Target, death *report.Death) string {
+func (c *clue) remedy(aim message.Target, death *Termination) string {
 	switch c.cause {
 	case report.CauseMemoryPressure:
 		return c.memoryRemedy()
@@ -113,7 +113,7 @@ func (c *clue) remedy(aim message.Target, death *report.Death) string {
 }
 
 // lookAt writes a kubectl command about the pod, with placeholders for what a text left out.
-func lookAt(aim message.Target, death *report.Death, verb ...string) string {
+func lookAt(aim message.Target, death *Termination, verb ...string) string {
 	pod := []string{cmp.Or(message.SafeName(death.Metadata.Name), "POD"), "-n", cmp.Or(death.Metadata.Namespace, "NAMESPACE")}
 	return aim.ReadCommand(slices.Concat(verb, pod)...)
 }

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // describe turns a verdict into an answer, all but its advice.
-func (h *history) describe(v verdict) report.Death {
+func (h *history) describe(v verdict) Termination {
 	c := v.clue
-	death := report.Death{
-		TypeMeta:   report.Type("PodDeath"),
+	death := Termination{
 		Cause:      c.cause,
 		Confidence: c.confidence,
-		Evidence:   c.evidence,
+		Evidence:   message.Message{Text: c.evidence},
 		Message:    c.message,
 		Time:       c.when.time,
 		Container:  c.container,
@@ -49,7 +49,7 @@ func (h *history) describe(v verdict) report.Death {
 }
 
 // identify says whose death it is.
-func (h *history) identify(death *report.Death, v verdict) {
+func (h *history) identify(death *Termination, v verdict) {
 	record := v.record
 	death.Metadata = report.Metadata{Namespace: record.ref.Namespace, Name: record.ref.Name}
 	death.Node = cmp.Or(record.node(), v.clue.node)
@@ -67,7 +67,7 @@ func (h *history) identify(death *report.Death, v verdict) {
 	}
 }
 
-func addFigures(death *report.Death, c *clue) {
+func addFigures(death *Termination, c *clue) {
 	if c.inBytes() {
 		death.ThresholdBytes = c.threshold
 		death.AvailableBytes = c.available

@@ -9,12 +9,11 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Find returns every death that the snapshot remembers, oldest first. An ordinary deletion, and
 // a process that exits by itself, are nobody's kill: they are included only for the pod named asked.
-func Find(snap *snapshot.Snapshot, asked string) []report.Death {
+func Find(snap *snapshot.Snapshot, asked string) []Termination {
 	h := newHistory(snap)
 	if snap.TerminationHistory != nil {
 		h.addEnds(snap.TerminationHistory.Ends)
@@ -24,7 +23,7 @@ func Find(snap *snapshot.Snapshot, asked string) []report.Death {
 }
 
 // Explain returns the deaths in a pasted text. If nothing in it was killed, every pod in it counts as asked about.
-func Explain(snap *snapshot.Snapshot) []report.Death {
+func Explain(snap *snapshot.Snapshot) []Termination {
 	h := newHistory(snap)
 	verdicts := h.verdicts(func(*podRecord) bool { return false })
 	verdicts = h.withUnclaimedKills(verdicts)
@@ -58,15 +57,15 @@ func (h *history) verdicts(isAsked func(*podRecord) bool) []verdict {
 	return verdicts
 }
 
-func (h *history) conclude(verdicts []verdict) []report.Death {
+func (h *history) conclude(verdicts []verdict) []Termination {
 	aim := message.TargetOf(h.snap)
-	var deaths []report.Death
+	var deaths []Termination
 	for _, v := range verdicts {
 		death := h.describe(v)
-		death.Correction = v.clue.correction()
-		death.Remedy = v.clue.remedy(aim, &death)
+		death.Correction = message.Message{Text: v.clue.correction()}
+		death.Remedy = message.Message{Text: v.clue.remedy(aim, &death)}
 		deaths = append(deaths, death)
 	}
-	slices.SortStableFunc(deaths, func(a, b report.Death) int { return a.Earliest().Compare(b.Earliest()) })
+	slices.SortStableFunc(deaths, func(a, b Termination) int { return a.Earliest().Compare(b.Earliest()) })
 	return deaths
 }

@@ -30,7 +30,7 @@ type announcement struct {
 }
 
 // notice returns the new deaths among the pods that the rounds before have seen alive.
-func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (fresh []report.Death) {
+func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (fresh []termination.Termination) {
 	o.recent = slices.DeleteFunc(o.recent, func(a announcement) bool { return snap.TakenAt.Sub(a.at) > announceFor })
 	known := map[string]bool{}
 	for _, death := range termination.Find(snap, "") {
@@ -67,7 +67,7 @@ func (o *obituaries) add(next announcement) {
 }
 
 // keyOf tells deaths apart. A container can be killed many times.
-func keyOf(death *report.Death) string {
+func keyOf(death *termination.Termination) string {
 	key := death.Metadata.Ref().String() + " " + string(death.Cause)
 	if death.Cause == report.CauseOOMKilled || death.Cause == report.CauseNodeOOM || death.Cause == report.CauseProbeFailed {
 		key += " " + death.Time.Format(time.RFC3339)
@@ -75,7 +75,7 @@ func keyOf(death *report.Death) string {
 	return key
 }
 
-func announce(death *report.Death, rank int, at time.Time) announcement {
+func announce(death *termination.Termination, rank int, at time.Time) announcement {
 	place := "it had no rank"
 	if rank > 0 {
 		place = "it was " + units.Ordinal(rank) + " in the queue"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const podSamplesKept = 5
@@ -36,7 +36,7 @@ type podTrack struct {
 }
 
 // restartAfter starts a node's samples afresh, as what a death frees breaks the trend.
-func (h *history) restartAfter(death *report.Death) {
+func (h *history) restartAfter(death *termination.Termination) {
 	pod := snapshot.Ref(death.Metadata.Ref())
 	track := h.pods[pod]
 	track.wasKilled = true

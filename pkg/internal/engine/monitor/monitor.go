@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -21,7 +22,7 @@ type Round struct {
 	// Growth is each pod's change a minute, where that is known.
 	Growth map[snapshot.Ref]int64
 	// Deaths are all that are known, latest first, with repeats folded.
-	Deaths []report.Death
+	Deaths []termination.Termination
 	// News announces the recent deaths, latest first.
 	News []report.Note
 	// Lost is why this round could not be read. Views then has the last figures, aged and marked stale.

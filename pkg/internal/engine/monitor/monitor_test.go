@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/snapfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -69,7 +70,7 @@ func TestTheRollFoldsAWorkloadsLikeDeaths(t *testing.T) {
 		{"api-4", "a", report.CauseOOMKilled, 6},
 	} {
 		owner := &report.Workload{Kind: "Deployment", Name: "api"}
-		r.add(report.Death{Metadata: report.Metadata{Name: d.pod}, Workload: owner, Node: d.node, Cause: d.cause, Time: time.Unix(60*d.minute, 0)})
+		r.add(termination.Termination{Metadata: report.Metadata{Name: d.pod}, Workload: owner, Node: d.node, Cause: d.cause, Time: time.Unix(60*d.minute, 0)})
 	}
 	var got []string
 	for _, d := range r {
