@@ -191,7 +191,7 @@ func (in *incident) leak(t *testing.T, leaker *corev1.Pod, mib int64) bool {
 	if !in.withHistory {
 		return in.grow(t, leaker, mib)
 	}
-	const steps, rest, pause = 24, 150 * time.Second, 10 * time.Second
+	const steps, rest, pause = 24, 330 * time.Second, 10 * time.Second
 	time.Sleep(rest)
 	for step := range int64(steps) {
 		time.Sleep(pause)

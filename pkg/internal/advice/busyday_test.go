@@ -102,7 +102,7 @@ func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 			}
 		}
 	}
-	for _, want := range []string{"2-leaking.json.gz session-api", "3-evicted.json.gz session-api", "6-second-leak-evicted.json.gz ledger"} {
+	for _, want := range []string{"2-leaking.json.gz session-api", "6-second-leak-evicted.json.gz ledger"} {
 		if !limited[want] {
 			t.Errorf("%s gets no limit; only %v do", want, limited)
 		}

@@ -126,7 +126,7 @@ func grow(snap *snapshot.Snapshot, pod string, mib int64) {
 	}
 }
 
-// leaksIn returns a history in which each named pod was steady at 40Mi, and then grew for ten minutes to its usage now.
+// leaksIn returns a history in which each named pod was steady at 40Mi, and then grew for twenty minutes to its usage now.
 // Its other replicas have always used what they do now.
 func leaksIn(snap *snapshot.Snapshot, pods ...string) History {
 	history := History{Window: time.Hour, Growers: map[string][]report.Culprit{}, Curves: map[snapshot.Subject][]snapshot.ContainerCurve{}}
@@ -140,7 +140,7 @@ func leaksIn(snap *snapshot.Snapshot, pods ...string) History {
 		}
 		curve := snapshot.ContainerCurve{Ref: pod.Ref(), Container: "app"}
 		for ago := int64(60); ago > 0; ago-- {
-			bytes := used - (used-before)*min(ago, 20)/20
+			bytes := used - (used-before)*min(ago, 40)/40
 			curve.Samples = append(curve.Samples, snapshot.Sample{Time: now.Add(-time.Duration(ago) * 30 * time.Second), Bytes: bytes})
 		}
 		history.Curves[pod.Subject()] = append(history.Curves[pod.Subject()], curve)

@@ -46,13 +46,39 @@ func (a *Advisor) markCulprits() {
 		for _, death := range slices.Backward(a.evictions[node.Name]) {
 			culprits = append(culprits, a.Culprits(death)...)
 		}
-		for _, culprit := range culprits {
+		for _, culprit := range append(culprits, a.unnamedLargest(node.Name)...) {
 			w := a.workloadOf(snapshot.Ref(culprit.Ref()), culprit.Workload)
 			if w != nil && (w.blame == nil || !a.isTight(w.blame.node) && a.isTight(node.Name)) {
 				w.blame = &blame{node: node.Name, culprit: culprit}
 			}
 		}
 	}
+}
+
+// unnamedLargest returns the largest overage on a node that is tight or has evicted, where it may not have been named as the cause:
+// it has a limit that does not stop it short of the threshold, or Prometheus named another pod. It may still be a leak.
+func (a *Advisor) unnamedLargest(node string) []report.Culprit {
+	if !a.isTight(node) && len(a.evictions[node]) == 0 {
+		return nil
+	}
+	view := a.view(node)
+	suspects := slices.Concat(a.liveSuspects(view, time.Time{}), a.logOf(node).since[0].suspects())
+	if len(suspects) == 0 {
+		return nil
+	}
+	worst := slices.MaxFunc(suspects, func(x, y suspect) int { return cmp.Compare(x.overage(), y.overage()) })
+	room := memoryOf(view).Room()
+	isJudgedAlready := worst.limit == 0 && a.history.Window == 0
+	isStopped := worst.limit > 0 && room != nil && worst.limit-worst.usage <= *room
+	if isJudgedAlready || isStopped || worst.overage() < leastOverage(view.Node) {
+		return nil
+	}
+	return []report.Culprit{worst.describe()}
+}
+
+// leastOverage is the smallest overage for which a pod is suspected.
+func leastOverage(node *snapshot.Node) int64 {
+	return min(max(node.Capacity.Memory/50, 32*units.Mi), 256*units.Mi)
 }
 
 func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).Short() }
@@ -81,14 +107,14 @@ func (a *Advisor) Culprits(death *report.Death) []report.Culprit {
 
 // largestOverage names nobody whose overage is a trifle, or less than what is unexplained.
 func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []report.Culprit {
-	suspects := slices.Concat(a.liveSuspects(view, at), a.logOf(view.Node.Name).sinceIncident(at).suspects())
+	reachesLimit := func(s suspect) bool { return s.limit > 0 && s.limit < view.Node.Allocatable.Memory }
+	suspects := slices.Concat(slices.DeleteFunc(a.liveSuspects(view, at), reachesLimit), a.logOf(view.Node.Name).sinceIncident(at).suspects())
 	suspects = withoutTheLimited(suspects, view.Node)
 	if len(suspects) == 0 || !view.PodsKnown {
 		return nil
 	}
 	worst := slices.MaxFunc(suspects, func(x, y suspect) int { return cmp.Compare(x.overage(), y.overage()) })
-	trifle := min(max(view.Node.Capacity.Memory/50, 32*units.Mi), 256*units.Mi)
-	if worst.overage() < max(trifle, unexplained) {
+	if worst.overage() < max(leastOverage(view.Node), unexplained) {
 		return nil
 	}
 	return []report.Culprit{worst.describe()}
@@ -149,8 +175,7 @@ func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []su
 			continue
 		}
 		for _, c := range pod.Containers {
-			limit := limitOn(pod, c.Name)
-			if c.Role == snapshot.Init || limit > 0 && limit < view.Node.Allocatable.Memory {
+			if c.Role == snapshot.Init {
 				continue
 			}
 			suspects = append(suspects, suspect{
@@ -159,7 +184,7 @@ func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []su
 				container: c.Name,
 				usage:     sample.UsageOf(&c),
 				request:   requestOf(pod, &c),
-				limit:     limit,
+				limit:     limitOn(pod, c.Name),
 				basis:     sample.Usage.Basis,
 			})
 		}

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// longestStartUp is how long a workload that has never levelled off may still be starting.
-	longestStartUp = 30 * time.Minute
+	// A climb that begins in a workload's first minutes may be its start-up, until the workload is half an hour old.
+	firstMinutes, longestStartUp = 5 * time.Minute, 30 * time.Minute
 	// mostCurves bounds the workloads whose curves are read. The others get no limit.
 	mostCurves = 24
 )
@@ -32,7 +32,7 @@ type growth struct {
 	// pod is the replica that grew, on node.
 	pod  snapshot.Ref
 	node string
-	// ongoing is true if the pod that grew is still above the healthy peak.
+	// ongoing is true if the pod that grew is still rising.
 	ongoing bool
 }
 
@@ -102,20 +102,22 @@ func (a *Advisor) compareUrgency(x, y *growth) int {
 
 // growthOf records a workload's healthy peaks, and returns the growth of each container that has stayed above them.
 func (a *Advisor) growthOf(w *workload, curves []snapshot.ContainerCurve) (all []*growth) {
-	// The query picks pods by the start of their names, which other workloads can share.
-	curves = slices.DeleteFunc(slices.Clone(curves), func(curve snapshot.ContainerCurve) bool {
-		owner := a.workloadOf(curve.Ref, nil)
-		return owner != nil && owner != w
-	})
 	w.healthyPeaks = map[string]int64{}
 	firstSeen := a.snap.TakenAt
+	var own []snapshot.ContainerCurve
 	for _, curve := range curves {
-		w.healthyPeaks[curve.Container] = max(w.healthyPeaks[curve.Container], a.runOf(w, curve).HealthyPeak())
-		if len(curve.Samples) > 0 && curve.Samples[0].Time.Before(firstSeen) {
-			firstSeen = curve.Samples[0].Time
+		// The query picks pods by the start of their names. A pod of unknown owner may be this workload's,
+		// so its peak is respected, but it is no evidence of growth.
+		owner := a.workloadOf(curve.Ref, nil)
+		if owner == w || owner == nil {
+			w.healthyPeaks[curve.Container] = max(w.healthyPeaks[curve.Container], a.runOf(w, curve).HealthyPeak())
+		}
+		if owner == w && len(curve.Samples) > 0 {
+			own = append(own, curve)
+			firstSeen = slices.MinFunc([]time.Time{firstSeen, curve.Samples[0].Time}, time.Time.Compare)
 		}
 	}
-	for _, curve := range curves {
+	for _, curve := range own {
 		if found := a.growthIn(w, curve, firstSeen); found != nil {
 			all = append(all, found)
 		}
@@ -139,9 +141,9 @@ func (a *Advisor) growthIn(w *workload, curve snapshot.ContainerCurve, firstSeen
 		top:         slices.MaxFunc(above, func(x, y snapshot.Sample) int { return cmp.Compare(x.Bytes, y.Bytes) }).Bytes,
 		pod:         curve.Ref,
 		node:        a.nodeFilledBy(w, curve.Ref, snapshot.Interval{From: above[0].Time, To: last.Time}),
-		ongoing:     !run.Ended && last == run.Samples[len(run.Samples)-1],
+		ongoing:     !run.Ended && last == run.Samples[len(run.Samples)-1] && trend.IsRising(run.Samples),
 	}
-	mayBeStarting := healthy == 0 && last.Time.Sub(firstSeen) < longestStartUp
+	mayBeStarting := above[0].Time.Sub(firstSeen) < firstMinutes && last.Time.Sub(firstSeen) < longestStartUp
 	if mayBeStarting || found.node == "" || found.top <= c.Requests.Memory {
 		return nil
 	}

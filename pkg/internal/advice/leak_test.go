@@ -133,12 +133,12 @@ func TestOnlyTheFirstStepDeletesAPod(t *testing.T) {
 	}
 }
 
-// The pod used 1100Mi at the top of an earlier cycle, and the node can give it only 1199Mi.
+// The pod used 1000Mi at the top of an earlier cycle, and the node can give it only 1199Mi, which is no safe margin.
 func TestANodeThatCannotHoldAHealthyPeakIsOvercommitted(t *testing.T) {
 	snap := outgrown(100)
 	grow(snap, firstPodOf("leaker"), 300)
 	history := leaksIn(snap, firstPodOf("leaker"))
-	history.Curves[snap.Pods[0].Subject()][0].Samples[5].Bytes = 1100 * mi
+	history.Curves[snap.Pods[0].Subject()][0].Samples[5].Bytes = 1000 * mi
 	item := planOf(t, snap, history).Items[0]
 	if item.Change != report.ChangeCapacity || item.IfALeak != nil || !strings.Contains(item.Cautions[0], "overcommitted") {
 		t.Errorf("got %+v", item)

@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	// Usage within a tenth of a level counts as the same level.
-	levelBand = 10
+	// Usage within a fiftieth of a level counts as the same level, and only a quarter more counts as growth.
+	levelBand, growthBand = 50, 4
 	// A level is steady if usage stays there for sustained, and steadyFactor times as long as it took to cross the band below.
 	sustained    = 2 * time.Minute
-	steadyFactor = 3
+	steadyFactor = 2
 )
 
 // Run is the usage of one container in one pod, oldest sample first.
@@ -72,7 +72,7 @@ func settledPeak(samples []snapshot.Sample) (peak int64) {
 	}
 	lowestLater := samples[len(samples)-1].Bytes
 	for i, sample := range slices.Backward(samples) {
-		if sample.Bytes > peak && (IsHigher(sample.Bytes, lowestLater) || isSteady(samples, i)) {
+		if sample.Bytes > peak && (isOverLevel(sample.Bytes, lowestLater) || isSteady(samples, i)) {
 			peak = sample.Bytes
 		}
 		lowestLater = min(lowestLater, sample.Bytes)
@@ -80,20 +80,38 @@ func settledPeak(samples []snapshot.Sample) (peak int64) {
 	return peak
 }
 
-// IsHigher reports whether a usage is clearly above a level.
-func IsHigher(bytes, level int64) bool { return bytes > level+max(level/levelBand, noise) }
+// IsHigher reports whether a usage is far enough above a level to count as growth.
+func IsHigher(bytes, level int64) bool { return bytes > level+max(level/growthBand, noise) }
+
+func isOverLevel(bytes, level int64) bool { return bytes > level+max(level/levelBand, noise) }
 
 // isSteady reports whether usage levelled off at a sample. A leak leaves each level about as fast as it reached it.
 func isSteady(samples []snapshot.Sample, i int) bool {
 	level := samples[i]
 	first, last := i, i
-	for first > 0 && !IsHigher(level.Bytes, samples[first].Bytes) {
+	for first > 0 && !isOverLevel(level.Bytes, samples[first-1].Bytes) {
 		first--
 	}
-	for last < len(samples)-1 && !IsHigher(samples[last+1].Bytes, level.Bytes) {
+	for last < len(samples)-1 && !isOverLevel(samples[last+1].Bytes, level.Bytes) {
 		last++
 	}
-	return samples[last].Time.Sub(level.Time) >= max(sustained, steadyFactor*level.Time.Sub(samples[first].Time))
+	if last == i {
+		return false
+	}
+	// The band was entered at some time in the step before its first sample. A gap in the samples is not counted as climbing.
+	reached := level.Time.Sub(samples[first].Time) + samples[i+1].Time.Sub(level.Time)
+	return samples[last].Time.Sub(level.Time) >= max(sustained, steadyFactor*reached)
+}
+
+// IsRising reports whether usage has clearly risen in the last two minutes of the samples.
+func IsRising(samples []snapshot.Sample) bool {
+	last := samples[len(samples)-1]
+	for _, sample := range slices.Backward(samples) {
+		if age := last.Time.Sub(sample.Time); age >= sustained {
+			return age < 2*sustained && last.Bytes > sample.Bytes+noise
+		}
+	}
+	return false
 }
 
 // Above returns the latest stretch in which usage stayed clearly above a level. A stretch that is too short to be
