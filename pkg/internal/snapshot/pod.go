@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -185,14 +184,6 @@ func (p *Pod) Workload() Owner {
 		}
 	}
 	return p.Owner
-}
-
-// templateHash matches a pod-template-hash, whose alphabet has no vowels.
-var templateHash = regexp.MustCompile(`-([bcdfghjklmnpqrstvwxz2456789]{6,10})$`)
-
-// TemplateHash returns the hash that ends the name of a Deployment's ReplicaSet, or "".
-func TemplateHash(replicaSet string) string {
-	return strings.TrimPrefix(templateHash.FindString(replicaSet), "-")
 }
 
 // Controller returns the workload that would replace the pod, or nil for a bare or static pod.

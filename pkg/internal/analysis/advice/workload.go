@@ -2,7 +2,6 @@ package advice
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -71,18 +70,6 @@ func (a *Advisor) named(subject snapshot.Subject, spec *snapshot.Workload) *work
 	return a.workloads[subject]
 }
 
-// podNames say how each kind names its pods after itself.
-var podNames = []struct {
-	kind    string
-	pattern *regexp.Regexp
-}{
-	{snapshot.KindDeployment, regexp.MustCompile(`^(.+)-[bcdfghjklmnpqrstvwxz2456789]{6,10}-\w{5}$`)},
-	{snapshot.KindCronJob, regexp.MustCompile(`^(.+)-\d{8,}-\w{5}$`)},
-	{snapshot.KindStatefulSet, regexp.MustCompile(`^(.+)-\d+$`)},
-	{snapshot.KindDaemonSet, regexp.MustCompile(`^(.+)-\w{5}$`)},
-	{snapshot.KindJob, regexp.MustCompile(`^(.+)-\w{5}$`)},
-}
-
 // workloadOf goes by its name for a pod that is gone. It returns nil if the workload is gone too.
 func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload {
 	if found := a.snap.Pod(pod); found != nil {
@@ -93,11 +80,9 @@ func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload
 			return w
 		}
 	}
-	for _, naming := range podNames {
-		if match := naming.pattern.FindStringSubmatch(pod.Name); match != nil {
-			if w := a.workloads[snapshot.Subject{Kind: naming.kind, Namespace: pod.Namespace, Name: match[1]}]; w != nil {
-				return w
-			}
+	for _, guess := range snapshot.PossibleOwners(pod.Name) {
+		if w := a.workloads[snapshot.Subject{Kind: guess.Kind, Namespace: pod.Namespace, Name: guess.Name}]; w != nil {
+			return w
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package growth
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -24,7 +23,7 @@ func (l timeline) predecessorsLevel(curve snapshot.Curve, all []snapshot.Curve, 
 	}
 	var levels []int64
 	for _, other := range all {
-		isReplaced := areReplicas(other.Ref, curve.Ref) && l.hasEnded(other, born.Add(startUp))
+		isReplaced := snapshot.NamedAsReplicas(other.Ref, curve.Ref) && l.hasEnded(other, born.Add(startUp))
 		// A StatefulSet's pod keeps its name.
 		if !isReplaced && other.Ref != curve.Ref {
 			continue
@@ -62,10 +61,4 @@ func (l timeline) hasEnded(curve snapshot.Curve, by time.Time) bool {
 	}
 	last := curve.Samples[len(curve.Samples)-1].Time
 	return last.Before(by) && l.times[len(l.times)-1].Sub(last) > l.slack
-}
-
-// areReplicas goes by the name that a controller gives its pods before their own suffix.
-func areReplicas(a, b snapshot.Ref) bool {
-	stem := func(name string) string { return name[:strings.LastIndex(name, "-")+1] }
-	return a.Namespace == b.Namespace && stem(a.Name) != "" && stem(a.Name) == stem(b.Name)
 }
