@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
@@ -100,7 +101,7 @@ func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQue
 	return whatif.FitQuery{Pod: named.pods.Name, Namespace: named.pods.Namespace}, err
 }
 
-func (f *fitFlags) toInput(command *cobra.Command) (*manifest.Input, error) {
+func (f *fitFlags) toInput(command *cobra.Command) (*snapshot.Manifests, error) {
 	hasFiles := len(f.files) > 0 || f.kustomize != ""
 	switch {
 	case f.requests != "" && !hasFiles:
@@ -115,8 +116,8 @@ func (f *fitFlags) toInput(command *cobra.Command) (*manifest.Input, error) {
 	return f.readInput()
 }
 
-func (f *fitFlags) readInput() (*manifest.Input, error) {
-	input := &manifest.Input{}
+func (f *fitFlags) readInput() (*snapshot.Manifests, error) {
+	input := &manifest.Reader{}
 	for _, path := range f.files {
 		var err error
 		switch {
@@ -141,7 +142,7 @@ func (f *fitFlags) readInput() (*manifest.Input, error) {
 			"check the path and the kind",
 			cmp.Or(strings.Join(f.files, ", "), f.kustomize))
 	}
-	return input, nil
+	return &input.Manifests, nil
 }
 
 type fitOptions struct {

@@ -10,28 +10,28 @@ import (
 )
 
 // createClaim returns why the API server refuses a claim, or "". One that exists is left as it is.
-func (r *run) createClaim(claim snapshot.Claim, charge func(admission.Usage) string) (refusal string) {
+func (r *run) createClaim(claim snapshot.Claim, charge func(admission.Usage) string) Reason {
 	storage := r.cluster.Storage
 	if storage.Claim(claim.Namespace, claim.Name) != nil {
-		return ""
+		return Reason{}
 	}
 	claim = storage.WithDefaultClass(claim)
-	refusal = admission.ClaimRefusal(&claim, r.snap.Policies.LimitRanges)
+	refusal := admission.ClaimRefusal(&claim, r.snap.Policies.LimitRanges)
 	if refusal == "" {
 		refusal = charge(admission.ClaimUsage(&claim))
 	}
 	if refusal != "" {
-		return "claim " + claim.Name + " is refused, as " + refusal
+		return Reason{Kind: ClaimRefused, Name: claim.Name, Refusal: refusal}
 	}
 	storage.AddClaim(claim)
 	r.queue.roomFreed()
-	return ""
+	return Reason{}
 }
 
 // createStatefulClaims mirrors statefulset.createPersistentVolumeClaims.
-func (r *run) createStatefulClaims(w *workload, pod *snapshot.Pod) (refusal string) {
+func (r *run) createStatefulClaims(w *workload, pod *snapshot.Pod) (refusal Reason) {
 	if w.spec.Stateful == nil || w.inferred || !r.cluster.Storage.ClaimsKnown() {
-		return ""
+		return Reason{}
 	}
 	for _, claim := range w.spec.Stateful.Claims {
 		claim.Namespace = pod.Namespace
@@ -51,7 +51,7 @@ func (r *run) createEphemeralClaims(w *workload, pod *snapshot.Pod) {
 		claim.Namespace = pod.Namespace
 		claim.Name = volume.Claim
 		refusal := r.createClaim(claim, func(usage admission.Usage) string { return r.quotas.Charge(pod.Namespace, usage) })
-		w.record.Blocker = cmp.Or(w.record.Blocker, refusal)
+		w.record.Blocked = cmp.Or(w.record.Blocked, refusal)
 	}
 }
 

@@ -84,7 +84,7 @@ func (r *run) createReplicaSet(w *workload) bool {
 		return true
 	}
 	if refusal := r.charge(w, admission.WorkloadUsage(snapshot.KindReplicaSet)); refusal != "" {
-		w.record.Blocker = "its new ReplicaSet is refused, as " + refusal
+		w.record.Blocked = refusedAs(ReplicaSetRefused, refusal)
 		return false
 	}
 	undo.Set(r.log, &w.current.exists, true)

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -71,11 +70,11 @@ func (r *run) countFailure(p *pod) {
 	perIndex := job.BackoffLimitPerIndex
 	switch {
 	case action == batchv1.PodFailurePolicyActionFailJob, action == batchv1.PodFailurePolicyActionFailIndex:
-		w.record.Blocker = "its Job fails, by its podFailurePolicy"
+		w.record.Blocked = Reason{Kind: JobFailedByPolicy}
 	case perIndex != nil && *perIndex == 0:
-		w.record.Blocker = "its Job fails, with a backoffLimitPerIndex of 0"
+		w.record.Blocked = Reason{Kind: JobFailedByIndex}
 	case w.failures > limit && (perIndex == nil || job.BackoffLimit != nil):
-		w.record.Blocker = fmt.Sprintf("its Job fails, past its backoffLimit of %d", limit)
+		w.record.Blocked = Reason{Kind: JobPastBackoffLimit, BackoffLimit: limit}
 	default:
 		return
 	}

@@ -89,12 +89,12 @@ func (r *run) create(w *workload, from *revision, slot string) bool {
 	made, madeOld := record.made, record.madeOld
 	predecessor := record.vacancyAt(slot)
 	spec, admitted := r.stamp(w, from, slot, predecessor)
-	refusal := cmp.Or(r.createStatefulClaims(w, spec), admitted.Refusal)
-	if refusal == "" {
-		refusal = r.charge(w, admitted.Usage())
+	refusal := cmp.Or(r.createStatefulClaims(w, spec), refusedAs(PodRefused, admitted.Refusal))
+	if refusal.IsZero() {
+		refusal = refusedAs(PodRefused, r.charge(w, admitted.Usage()))
 	}
-	record.Blocker = refusal
-	if refusal != "" {
+	record.Blocked = refusal
+	if !refusal.IsZero() {
 		record.made, record.madeOld = made, madeOld // The name is free again.
 		return false
 	}

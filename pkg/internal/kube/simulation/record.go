@@ -75,7 +75,7 @@ func (r *run) closeWorkload(w *workload, explained map[class]*SchedulingFailure)
 			r.closePod(p.record, explained)
 		}
 	}
-	if record.Applied && record.Refusal == "" && !record.Foreign && w.current != nil {
+	if record.Applied && record.Refused.IsZero() && !record.Foreign && w.current != nil {
 		r.listUnmade(w)
 	}
 }
@@ -95,12 +95,12 @@ func (r *run) listUnmade(w *workload) {
 	for _, slot := range slots {
 		spec, _ := r.stamp(w, w.current, slot, nil)
 		record.After = append(record.After, &Pod{
-			Spec:     spec,
-			Request:  scheduling.RequestOf(spec),
-			Workload: record,
-			New:      true,
-			State:    Unmade,
-			Refusal:  cmp.Or(record.Blocker, "the rollout stalls on the pods before it"),
+			Spec:       spec,
+			Request:    scheduling.RequestOf(spec),
+			Workload:   record,
+			New:        true,
+			State:      Unmade,
+			NotCreated: cmp.Or(record.Blocked, Reason{Kind: RolloutStalled}),
 		})
 	}
 }

@@ -58,8 +58,8 @@ func (c *ControlPlane) Apply(changes []Change) *Result {
 	return c.play(true, func(r *run) {
 		for _, claim := range c.given.Claims {
 			charge := func(usage admission.Usage) string { return r.quotas.Charge(claim.Namespace, usage) }
-			if refusal := r.createClaim(claim, charge); refusal != "" {
-				r.story.RefusedClaims = append(r.story.RefusedClaims, refusal)
+			if refusal := r.createClaim(claim, charge); !refusal.IsZero() {
+				r.story.ClaimRefusals = append(r.story.ClaimRefusals, refusal)
 			}
 		}
 		r.applyAll(changes)
@@ -118,9 +118,9 @@ func (r *run) apply(w *workload, change *Change) {
 	if change.KeepsReplicas && record.Existed {
 		spec.Replicas = w.spec.Replicas
 	}
-	record.Refusal = r.refusalOf(w, &spec)
+	record.Refused = r.refusalOf(w, &spec)
 	record.Foreign = spec.Job != nil && isManagedElsewhere(spec.Job)
-	if record.Refusal != "" || record.Foreign {
+	if !record.Refused.IsZero() || record.Foreign {
 		record.Replicas = replicasOf(&spec)
 		return
 	}
@@ -148,23 +148,23 @@ func (r *run) apply(w *workload, change *Change) {
 }
 
 // refusalOf returns why the API server would not take the object, or "".
-func (r *run) refusalOf(w *workload, spec *snapshot.Workload) string {
+func (r *run) refusalOf(w *workload, spec *snapshot.Workload) Reason {
 	old := w.spec
 	switch {
 	case !w.record.Existed:
-		return r.quotas.Charge(spec.Namespace, admission.WorkloadUsage(spec.Kind))
+		return refusedAs(WorkloadRefused, r.quotas.Charge(spec.Namespace, admission.WorkloadUsage(spec.Kind)))
 	case old.Selector != nil && spec.Selector != nil && !equality.Semantic.DeepEqual(old.Selector, spec.Selector):
-		return "its selector cannot be changed"
+		return Reason{Kind: ImmutableField, Name: "selector"}
 	case w.inferred || old.Stateful == nil || spec.Stateful == nil:
-		return ""
+		return Reason{}
 	case old.Stateful.ServiceName != spec.Stateful.ServiceName:
-		return "its serviceName cannot be changed"
+		return Reason{Kind: ImmutableField, Name: "serviceName"}
 	case old.Stateful.Parallel != spec.Stateful.Parallel:
-		return "its podManagementPolicy cannot be changed"
+		return Reason{Kind: ImmutableField, Name: "podManagementPolicy"}
 	case !equality.Semantic.DeepEqual(old.Stateful.Claims, spec.Stateful.Claims):
-		return "its volumeClaimTemplates cannot be changed"
+		return Reason{Kind: ImmutableField, Name: "volumeClaimTemplates"}
 	}
-	return ""
+	return Reason{}
 }
 
 // dropUnknownFields mirrors the API server's dropping of a field whose feature gate is off.
@@ -276,8 +276,7 @@ func (r *run) runOnce(w *workload) {
 		return
 	}
 	if refusal := r.quotas.Charge(w.spec.Namespace, admission.WorkloadUsage(snapshot.KindJob)); refusal != "" {
-		w.record.Refusal = refusal
-		w.record.RefusesRun = true
+		w.record.Refused = refusedAs(CronJobRunRefused, refusal)
 		return
 	}
 	undo.Set(r.log, &w.ended, false)

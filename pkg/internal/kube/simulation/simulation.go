@@ -126,6 +126,7 @@ func (c *ControlPlane) play(explain bool, begin func(*run)) *Result {
 		r.settle()
 	}
 	r.finish()
+	r.story.fillTexts()
 	return r.story
 }
 

@@ -64,7 +64,7 @@ func (w *workload) firstOrdinal() int { return max(int(w.spec.Stateful.FirstOrdi
 // createStatefulPods mirrors processReplica. It reports whether the controller goes on.
 func (r *run) createStatefulPods(w *workload, replicas []*pod) bool {
 	ordered := !w.spec.Stateful.Parallel
-	w.record.Blocker = ""
+	w.record.Blocked = Reason{}
 	w.record.WaitsForPod = false
 	for place, p := range replicas {
 		switch {
@@ -77,7 +77,7 @@ func (r *run) createStatefulPods(w *workload, replicas []*pod) bool {
 				return false
 			}
 		case ordered && p.state != Ready:
-			w.record.Blocker = "its StatefulSet waits for " + p.slot + " to be ready"
+			w.record.Blocked = Reason{Kind: WaitsForEarlierPod, Name: p.slot}
 			w.record.WaitsForPod = true
 			return false
 		}

@@ -16,7 +16,9 @@ type Result struct {
 	Moves []Move
 	// Unsettled is true when the controllers were still making pods at the limit on their number.
 	Unsettled bool
-	// RefusedClaims says why the API server would not take some of a release's claims.
+	// ClaimRefusals has a reason for each PersistentVolumeClaim in the manifests that the API server would refuse.
+	ClaimRefusals []Reason
+	// RefusedClaims is temporary. Use ClaimRefusals.
 	RefusedClaims []string
 
 	// TaintTimes says when each lost node gets its NoExecute taint, if it does.
@@ -46,12 +48,16 @@ type Workload struct {
 	Resumes bool
 	// Autoscaler names one that has overruled the number of replicas.
 	Autoscaler string
-	// Refusal is why the API server would not take the object or, with RefusesRun, a CronJob's Job.
+	// Refused says why the API server would refuse the object, or the Jobs of a CronJob.
+	Refused Reason
+	// Refusal and RefusesRun are temporary. Use Refused.
 	Refusal    string
 	RefusesRun bool
 	// NamesAccount is true when its template names a ServiceAccount of its own.
 	NamesAccount bool
-	// Blocker is why its controller makes no more pods, where it should.
+	// Blocked says why the controller does not create the pods that are missing.
+	Blocked Reason
+	// Blocker is temporary. Use Blocked.
 	Blocker string
 	// WaitsForPod is true when that is only an earlier pod of its own, which is not ready.
 	WaitsForPod bool
@@ -158,7 +164,9 @@ type Pod struct {
 	Victims []*Pod
 	// SchedulingFailure says why no node fitted it: in the end or, for a pod that preempted, before that.
 	SchedulingFailure *SchedulingFailure
-	// Refusal says why it is Unmade.
+	// NotCreated says why the pod is in the state Unmade.
+	NotCreated Reason
+	// Refusal is temporary. Use NotCreated.
 	Refusal string
 	// EvictionRefusal says why a drain never gets rid of it.
 	EvictionRefusal string

@@ -6,14 +6,16 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-func deployment(t *testing.T, replicas, container string) Workload {
+func deployment(t *testing.T, replicas, container string) snapshot.ManifestWorkload {
 	t.Helper()
 	text := `{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "a"}, "spec": {` + replicas +
 		`"selector": {"matchLabels": {"a": "a"}}, "template": {"metadata": {"labels": {"a": "a"}},
 		"spec": {"containers": [{"name": "c", "image": "a:1"` + container + `}]}}}}`
-	var in Input
+	var in Reader
 	if err := in.Add("f", strings.NewReader(text)); err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +27,7 @@ func TestApplyingOverALiveObject(t *testing.T) {
 	const env = `, "env": [{"name": "A", "value": "1"}]`
 	const four = `"replicas": 4, `
 	for name, c := range map[string]struct {
-		lastApplied, live, next Workload
+		lastApplied, live, next snapshot.ManifestWorkload
 		same                    bool
 		replicas                int32
 	}{
@@ -36,7 +38,7 @@ func TestApplyingOverALiveObject(t *testing.T) {
 		"a removed count is reset":    {deployment(t, four, ""), deployment(t, four, ""), deployment(t, "", ""), true, 1},
 	} {
 		live := c.live.Spec.Object.(*appsv1.Deployment)
-		live.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: string(c.lastApplied.text)}
+		live.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: string(c.lastApplied.JSON)}
 		applied, err := c.next.AppliedOver(live)
 		if err != nil || applied.HasTemplateOf(live) != c.same || applied.Spec.Replicas != c.replicas {
 			t.Errorf("%s: got %v, same %t, %d replicas", name, err, applied.HasTemplateOf(live), applied.Spec.Replicas)
@@ -46,7 +48,7 @@ func TestApplyingOverALiveObject(t *testing.T) {
 
 func TestARestartIsNoChange(t *testing.T) {
 	live := deployment(t, "", `, "resources": {"requests": {"cpu": "500m", "memory": "1Gi"}}`).Spec.Object.(*appsv1.Deployment)
-	live.Spec.Template.Annotations = map[string]string{restartedAt: "2026-01-01T00:00:00Z"}
+	live.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/restartedAt": "2026-01-01T00:00:00Z"}
 	applied, err := deployment(t, "", `, "resources": {"requests": {"cpu": 0.5, "memory": "1024Mi"}}`).AppliedOver(live)
 	if err != nil || !applied.HasTemplateOf(live) {
 		t.Errorf("got %v, or a change", err)

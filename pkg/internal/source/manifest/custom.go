@@ -6,19 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Custom is a custom resource that may make pods. Its controller is not modelled.
-type Custom struct {
-	Kind, Namespace, Name string
-	// Replicas and Memory, which is for each, are there if its spec gives them where most do.
-	Replicas *int32
-	Memory   int64
-}
-
 // addCustom takes any custom resource with a spec to make pods, unless it is known not to.
-func (in *Input) addCustom(o *object) {
+func (in *Reader) addCustom(o *object) {
 	group, _, _ := strings.Cut(o.APIVersion, "/")
 	if o.Spec == nil || makesNoPods(group, o.Kind) {
 		return
@@ -34,7 +27,8 @@ func (in *Input) addCustom(o *object) {
 		}
 	}
 	_ = json.Unmarshal(o.Spec, &spec) // A field of another type is skipped, and the rest are read.
-	custom := Custom{Kind: o.Kind, Namespace: o.Metadata.Namespace, Name: o.name, Replicas: cmp.Or(spec.Replicas, spec.Instances)}
+	custom := snapshot.CustomResource{Kind: o.Kind, Namespace: o.Metadata.Namespace, Name: o.name}
+	custom.Replicas = cmp.Or(spec.Replicas, spec.Instances)
 	for _, part := range append(spec.Template.Spec.Containers, spec.requesting) {
 		if quantity, err := units.ParseQuantity(part.Resources.Requests.Memory); err == nil {
 			custom.Memory += units.Value(quantity)

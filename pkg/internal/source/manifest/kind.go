@@ -8,21 +8,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // mostTypos is how far a word may be from a built-in kind, and still be taken for it.
 const mostTypos = 2
 
-// Retired is an object of an API version that Kubernetes stops serving at some release.
-type Retired struct {
-	File, Kind, Name, APIVersion string
-	// Minor is the first release without it. Successor is the version to write, if there is one.
-	Minor     int
-	Successor string
-}
-
 // checkKind tells a built-in kind from a custom one, and refuses one that is neither, as kubectl does.
-func (in *Input) checkKind(o *object) (builtIn bool, err error) {
+func (in *Reader) checkKind(o *object) (builtIn bool, err error) {
 	version, err := schema.ParseGroupVersion(o.APIVersion)
 	if err != nil {
 		return false, fmt.Errorf("%q is not an apiVersion; write it as GROUP/VERSION", o.APIVersion)
@@ -33,7 +27,9 @@ func (in *Input) checkKind(o *object) (builtIn bool, err error) {
 	}
 	if minor, retired := removedIn(version.WithKind(o.Kind)); retired {
 		successor, _ := stableVersionOf(o.Kind)
-		in.Retired = append(in.Retired, Retired{o.file, o.Kind, o.name, o.APIVersion, minor, successor})
+		in.Retired = append(in.Retired, snapshot.RetiredObject{
+			File: o.file, Kind: o.Kind, Name: o.name, APIVersion: o.APIVersion, Minor: minor, Successor: successor,
+		})
 		return true, nil
 	}
 	if scheme.Scheme.Recognizes(version.WithKind(o.Kind)) {

@@ -15,7 +15,7 @@ func TestWhatKubectlRefusesIsRefused(t *testing.T) {
 		"{apiVersion: apps/v1, kind: Rollout, metadata: {name: a}}":             "no such kind",
 		"{apiVersion: v1, kind: Service}":                                       "lacks a name",
 	} {
-		if err := new(Input).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := new(Reader).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
@@ -39,11 +39,11 @@ spec:
       containers:
       - name: app
         image: a`
-	if err := new(Input).Add("f", strings.NewReader(whole)); err != nil {
+	if err := new(Reader).Add("f", strings.NewReader(whole)); err != nil {
 		t.Fatal(err)
 	}
 	for end := 1; end < len(whole); end++ {
-		if err := new(Input).Add("f", strings.NewReader(podYAML+"---\n"+whole[:end])); err == nil {
+		if err := new(Reader).Add("f", strings.NewReader(podYAML+"---\n"+whole[:end])); err == nil {
 			t.Errorf("this was taken:\n%s", whole[:end])
 		}
 	}

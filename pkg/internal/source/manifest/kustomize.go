@@ -15,7 +15,7 @@ import (
 )
 
 // AddKustomization builds a folder as kubectl apply -k does, but from local files alone.
-func (in *Input) AddKustomization(folder string) error {
+func (in *Reader) AddKustomization(folder string) error {
 	if err := refuseRemote(folder, newBoundedDisk()); err != nil {
 		return err
 	}

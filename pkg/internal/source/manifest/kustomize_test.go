@@ -68,12 +68,12 @@ func TestNothingIsFetched(t *testing.T) {
 	}
 	address := server.URL + "/org/repo"
 	for _, files := range trees {
-		err := new(Input).AddKustomization(files.write(t, address))
+		err := new(Reader).AddKustomization(files.write(t, address))
 		if err == nil || !strings.Contains(err.Error(), address+", but URLs and git repositories are not fetched") {
 			t.Errorf("%v: got %v", files, err)
 		}
 	}
-	if err := new(Input).AddKustomization(address); err == nil || !strings.Contains(err.Error(), "not fetched") {
+	if err := new(Reader).AddKustomization(address); err == nil || !strings.Contains(err.Error(), "not fetched") {
 		t.Errorf("as the folder: got %v", err)
 	}
 }
@@ -104,7 +104,7 @@ func TestAnAddressThatIsOnlyDataPasses(t *testing.T) {
 		"t/" + top: "resources: [t.yaml]",
 		"t/t.yaml": builtin("AnnotationsTransformer", "annotations: {path: 'URL'}, fieldSpecs: [{path: metadata/annotations}]"),
 	}
-	var in Input
+	var in Reader
 	if err := in.AddKustomization(files.write(t, "http://127.0.0.1/")); err != nil || len(in.Workloads) != 2 {
 		t.Errorf("got %d workloads and %v", len(in.Workloads), err)
 	}
@@ -127,7 +127,7 @@ func TestKustomizationsAreBounded(t *testing.T) {
 		"a cycle":                 {tree{top: "resources: [a]", "a/" + top: "transformers: [..]"}, "cycle"},
 		"overlays that double up": {doubling, "limit of 10000 files"},
 	} {
-		if err := new(Input).AddKustomization(c.files.write(t, "")); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := new(Reader).AddKustomization(c.files.write(t, "")); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %.300v, want %q", name, err, c.want)
 		}
 	}

@@ -30,7 +30,7 @@ func TestEveryQuantityIsChecked(t *testing.T) {
 			`1e999999999`:                 "limit of 2 digits",
 			strings.Repeat("9", 1000_000): "limit of 64 characters",
 		} {
-			err := new(Input).Add("f", strings.NewReader(podWith(fmt.Sprintf(spec, amount))))
+			err := new(Reader).Add("f", strings.NewReader(podWith(fmt.Sprintf(spec, amount))))
 			if err == nil || !strings.Contains(err.Error(), field+": ") || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s of %.20s: got %v, want %q", field, amount, err, want)
 			}
@@ -44,7 +44,7 @@ func TestWhatIsNoBadQuantityPasses(t *testing.T) {
 		`"containers": [{"resources": {"requests": {"cpu": null, "memory": "1181116006400m"}, "limits": {"cpu": 0.5}}}]`,
 		`"containers": [{"env": [{"valueFrom": {"resourceFieldRef": {"divisor": "1m"}}}]}]`,
 	} {
-		if err := new(Input).Add("f", strings.NewReader(podWith(spec))); err != nil {
+		if err := new(Reader).Add("f", strings.NewReader(podWith(spec))); err != nil {
 			t.Errorf("%s: %v", spec, err)
 		}
 	}
@@ -66,12 +66,12 @@ func TestAliasesAreBounded(t *testing.T) {
 		"nested":         nested,
 		"its own anchor": "kind: A\na: &a [*a]\n",
 	} {
-		if err := new(Input).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "limit of 16Mi") {
+		if err := new(Reader).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "limit of 16Mi") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
 
-	var in Input
+	var in Reader
 	shared := "kind: Pod\nspec:\n  containers:\n  - &c {name: a, resources: {requests: {cpu: 2}}}\n  - {<<: *c, name: b}\n"
 	err := in.Add("f", strings.NewReader(shared))
 	if err != nil || in.Workloads[0].Spec.Template.Containers[1].Requests.Cpu().Value() != 2 {
@@ -81,7 +81,7 @@ func TestAliasesAreBounded(t *testing.T) {
 
 func TestWorkloadsAreBounded(t *testing.T) {
 	text := strings.Repeat(`{"kind": "Pod", "spec": {"containers": [{}]}}`, maxWorkloads+1)
-	if err := new(Input).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "20000 workloads") {
+	if err := new(Reader).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "20000 workloads") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -17,7 +17,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		"List":           `{"kind": "List", "items": [` + podJSON + "," + podJSON + "]}",
 		"a foreign kind": podYAML + "---\napiVersion: example.com/v1\nkind: Job\n---\n" + podYAML,
 	} {
-		var in Input
+		var in Reader
 		if err := in.Add("f", strings.NewReader(text)); err != nil || len(in.Workloads) != 2 || in.Unknown != nil ||
 			in.Workloads[1].Spec.Template.Containers[0].Requests.Memory().Value() != 512<<20 {
 			t.Errorf("%s: got %+v, %v", name, in, err)
@@ -26,7 +26,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 }
 
 func TestAMisspeltKindIsNotPassedOver(t *testing.T) {
-	if err := new(Input).Add("f", strings.NewReader(podYAML+"---\nkind: deployment\n")); err == nil || !strings.Contains(err.Error(), "write Deployment") {
+	if err := new(Reader).Add("f", strings.NewReader(podYAML+"---\nkind: deployment\n")); err == nil || !strings.Contains(err.Error(), "write Deployment") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -35,7 +35,7 @@ func FuzzAdd(f *testing.F) {
 	f.Add(podYAML)
 	f.Add(podJSON)
 	f.Fuzz(func(t *testing.T, text string) {
-		if err := new(Input).Add("the-file", strings.NewReader(text)); err != nil && !strings.Contains(err.Error(), "the-file") {
+		if err := new(Reader).Add("the-file", strings.NewReader(text)); err != nil && !strings.Contains(err.Error(), "the-file") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})

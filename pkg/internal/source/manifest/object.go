@@ -53,7 +53,7 @@ type object struct {
 
 func (o *object) unnamed() bool { return o.Metadata.Name == "" && o.Metadata.GenerateName == "" }
 
-func (in *Input) addObjects(file string, texts []json.RawMessage) error {
+func (in *Reader) addObjects(file string, texts []json.RawMessage) error {
 	for _, text := range texts {
 		if err := in.addObject(file, text); err != nil {
 			return err
@@ -62,7 +62,7 @@ func (in *Input) addObjects(file string, texts []json.RawMessage) error {
 	return nil
 }
 
-func (in *Input) addObject(file string, text []byte) error {
+func (in *Reader) addObject(file string, text []byte) error {
 	if string(text) == "null" { // An empty document.
 		return nil
 	}
@@ -90,7 +90,7 @@ func (in *Input) addObject(file string, text []byte) error {
 }
 
 // addBuiltIn passes over an object that has no bearing on pods.
-func (in *Input) addBuiltIn(o *object) error {
+func (in *Reader) addBuiltIn(o *object) error {
 	if read := workloadReaders()[o.Kind]; read != nil {
 		return in.addWorkload(o, read)
 	}
@@ -137,7 +137,7 @@ func newQuota(from *corev1.ResourceQuota) snapshot.Quota {
 	return quota
 }
 
-func (in *Input) addAutoscaler(o *object) error {
+func (in *Reader) addAutoscaler(o *object) error {
 	var err error
 	if o.APIVersion == autoscalingv1.SchemeGroupVersion.String() {
 		err = keep(o, &in.Policies.Autoscalers, newAutoscalerV1)

@@ -12,7 +12,7 @@ import (
 )
 
 // FromRequests makes the input for one pod that has these requests, such as "memory=2Gi,cpu=500m".
-func FromRequests(requests, priorityClass string) (*Input, error) {
+func FromRequests(requests, priorityClass string) (*snapshot.Manifests, error) {
 	list, err := parseRequests(requests)
 	if err != nil {
 		return nil, fmt.Errorf("--requests: %w", err)
@@ -23,7 +23,7 @@ func FromRequests(requests, priorityClass string) (*Input, error) {
 		PriorityClassName: priorityClass,
 		Containers:        []corev1.Container{{Name: "app", Resources: corev1.ResourceRequirements{Requests: list}}},
 	}
-	return &Input{Workloads: []Workload{{File: "--requests", Spec: snapshot.NewBarePod(pod)}}}, nil
+	return &snapshot.Manifests{Workloads: []snapshot.ManifestWorkload{{File: "--requests", Spec: snapshot.NewBarePod(pod)}}}, nil
 }
 
 func parseRequests(requests string) (corev1.ResourceList, error) {

@@ -31,7 +31,7 @@ spec:
 		{"StatefulSet", "updateStrategy: {rollingUpdate: {partition: -1}}", "", "negative"},
 		{"StatefulSet", "ordinals: {start: -3}", "", "negative"},
 	} {
-		err := new(Input).Add("f", strings.NewReader(fmt.Sprintf(text, c.kind, c.spec, c.pod)))
+		err := new(Reader).Add("f", strings.NewReader(fmt.Sprintf(text, c.kind, c.spec, c.pod)))
 		if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}

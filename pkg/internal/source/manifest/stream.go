@@ -17,7 +17,7 @@ import (
 )
 
 // Add reads a stream of YAML documents or JSON objects. Errors call it name.
-func (in *Input) Add(name string, r io.Reader) error {
+func (in *Reader) Add(name string, r io.Reader) error {
 	content, err := readText(r)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
@@ -56,7 +56,7 @@ func splitJSON(content []byte) (objects []json.RawMessage, isJSON bool) {
 	}
 }
 
-func (in *Input) addYAML(name string, content []byte) error {
+func (in *Reader) addYAML(name string, content []byte) error {
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
 	for number := 1; ; number++ {
 		document, err := documents.Read()

@@ -21,24 +21,9 @@ import (
 // Bounds on the work that an input can ask for.
 const (
 	// MaxReplicas is for one workload.
-	MaxReplicas = 10_000
-	// MaxPods is for all of them together. It is the most that Kubernetes supports in a cluster.
-	MaxPods      = 150_000
+	MaxReplicas  = 10_000
 	maxWorkloads = 20_000
 )
-
-// Workload is a pod, or something that makes pods.
-type Workload struct {
-	File string
-	// Spec holds the whole object too, unless the workload comes from --requests.
-	Spec snapshot.Workload
-	// OmitsReplicas is true when the manifest leaves their number to an autoscaler or the default.
-	OmitsReplicas bool
-	// Sketch is true of one that is written with no image and no selector. It can be fitted, and not applied.
-	Sketch bool
-
-	text []byte
-}
 
 // workloadReader decodes a workload of one kind.
 type workloadReader func(*object) (snapshot.Workload, error)
@@ -76,14 +61,17 @@ func readerOf[Typed any, P interface {
 	}
 }
 
-func (in *Input) addWorkload(o *object, read workloadReader) error {
+func (in *Reader) addWorkload(o *object, read workloadReader) error {
 	spec, err := read(o)
 	if err != nil {
 		return err
 	}
 	var stated struct{ Replicas *int32 }
 	_ = json.Unmarshal(o.Spec, &stated) // read has checked it.
-	w := Workload{File: o.file, Spec: spec, text: o.text, Sketch: isSketch(&spec, in.atOpenEnd)}
+	w := snapshot.ManifestWorkload{File: o.file, Spec: spec, JSON: o.text, Sketch: isSketch(&spec, in.atOpenEnd)}
+	w.Decode = func(text []byte) (snapshot.Workload, error) {
+		return read(&object{header: header{Kind: spec.Kind}, text: text})
+	}
 	w.OmitsReplicas = stated.Replicas == nil && spec.Job == nil && spec.Kind != snapshot.KindPod
 	if err := validate(&spec); err != nil {
 		return err
@@ -104,16 +92,16 @@ func (in *Input) addWorkload(o *object, read workloadReader) error {
 }
 
 // generateName keeps apart the workloads whose names the API server would make up.
-func (in *Input) generateName(spec *snapshot.Workload) {
+func (in *Reader) generateName(spec *snapshot.Workload) {
 	if in.named.Has(spec.Subject()) {
 		spec.Name += strconv.Itoa(len(in.Workloads) + 1)
 	}
 }
 
 // claimName drops an earlier workload of the same name. As in kubectl apply, the last of two wins.
-func (in *Input) claimName(id snapshot.Subject) {
+func (in *Reader) claimName(id snapshot.Subject) {
 	if in.named.Has(id) {
-		in.Workloads = slices.DeleteFunc(in.Workloads, func(w Workload) bool { return w.Spec.Subject() == id })
+		in.Workloads = slices.DeleteFunc(in.Workloads, func(w snapshot.ManifestWorkload) bool { return w.Spec.Subject() == id })
 	}
 	if in.named == nil {
 		in.named = sets.New[snapshot.Subject]()

@@ -1,0 +1,94 @@
+package simulation
+
+import "fmt"
+
+// Reason says why an object was refused, or why a controller creates no more pods. Its zero value means that there is no reason.
+type Reason struct {
+	Kind ReasonKind
+	// Name is the claim, the pod or the field that Kind refers to.
+	Name string
+	// Refusal is the message of validation or of an admission plugin, such as "ServiceAccount web does not exist".
+	Refusal string
+	// BackoffLimit is set for JobPastBackoffLimit.
+	BackoffLimit int
+}
+
+// IsZero reports whether there is no reason.
+func (r Reason) IsZero() bool { return r.Kind == NoReason }
+
+// ReasonKind tells the reasons apart.
+type ReasonKind int
+
+// The kinds of reason.
+const (
+	NoReason ReasonKind = iota
+
+	// PodRefused means that the API server refuses a pod. Refusal is set.
+	PodRefused
+	// ClaimRefused means that the API server refuses the PersistentVolumeClaim Name. Refusal is set.
+	ClaimRefused
+	// ReplicaSetRefused means that a ResourceQuota refuses a Deployment's new ReplicaSet. Refusal is set.
+	ReplicaSetRefused
+	// WaitsForEarlierPod means that a StatefulSet waits for its pod Name to become ready.
+	WaitsForEarlierPod
+	// JobFailedByPolicy means that a Job fails because of its podFailurePolicy.
+	JobFailedByPolicy
+	// JobFailedByIndex means that a Job fails because its backoffLimitPerIndex is 0.
+	JobFailedByIndex
+	// JobPastBackoffLimit means that a Job fails because more pods have failed than BackoffLimit allows.
+	JobPastBackoffLimit
+
+	// RolloutStalled means that a pod is not created because the rollout waits for earlier pods. Only Pod.NotCreated has it.
+	RolloutStalled
+
+	// WorkloadRefused means that a ResourceQuota refuses the workload's object. Refusal is set. Only Workload.Refused has it.
+	WorkloadRefused
+	// CronJobRunRefused means that a ResourceQuota refuses the Jobs of a CronJob. Refusal is set. Only Workload.Refused has it.
+	CronJobRunRefused
+	// ImmutableField means that the manifest changes the field Name, which cannot be changed. Only Workload.Refused has it.
+	ImmutableField
+)
+
+// refusedAs returns a reason of that kind, or no reason if the refusal is empty.
+func refusedAs(kind ReasonKind, refusal string) Reason {
+	if refusal == "" {
+		return Reason{}
+	}
+	return Reason{Kind: kind, Refusal: refusal}
+}
+
+// text is temporary, for the string fields that analysis still reads.
+func (r Reason) text() string {
+	switch r.Kind {
+	case ClaimRefused:
+		return "claim " + r.Name + " is refused, as " + r.Refusal
+	case ReplicaSetRefused:
+		return "its new ReplicaSet is refused, as " + r.Refusal
+	case WaitsForEarlierPod:
+		return "its StatefulSet waits for " + r.Name + " to be ready"
+	case JobFailedByPolicy:
+		return "its Job fails, by its podFailurePolicy"
+	case JobFailedByIndex:
+		return "its Job fails, with a backoffLimitPerIndex of 0"
+	case JobPastBackoffLimit:
+		return fmt.Sprintf("its Job fails, past its backoffLimit of %d", r.BackoffLimit)
+	case RolloutStalled:
+		return "the rollout stalls on the pods before it"
+	case ImmutableField:
+		return "its " + r.Name + " cannot be changed"
+	}
+	return r.Refusal
+}
+
+// fillTexts is temporary, for the string fields that analysis still reads.
+func (r *Result) fillTexts() {
+	for _, reason := range r.ClaimRefusals {
+		r.RefusedClaims = append(r.RefusedClaims, reason.text())
+	}
+	for _, w := range r.Workloads {
+		w.Blocker, w.Refusal, w.RefusesRun = w.Blocked.text(), w.Refused.text(), w.Refused.Kind == CronJobRunRefused
+		for _, p := range w.After {
+			p.Refusal = p.NotCreated.text()
+		}
+	}
+}
