@@ -2,17 +2,16 @@ package cmd
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/check"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -21,11 +20,10 @@ type checkFlags struct {
 	output outputFlags
 	view   viewFlags
 	query  check.Query
-	failOn report.Level
 }
 
 func newCheckCommand(global *globalFlags) *cobra.Command {
-	f := &checkFlags{global: global, failOn: report.LevelError}
+	f := &checkFlags{global: global, query: check.Query{FailOn: report.LevelError}}
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Show what is set up to go wrong",
@@ -44,7 +42,7 @@ when a read failed that could have shown one.`,
 	f.view.registerThresholds(command)
 	f.view.registerWarn(command)
 	selectorFlag(command.Flags(), &f.query.Selector, "nodes")
-	choiceFlag(command, command.Flags(), &f.failOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
+	choiceFlag(command, command.Flags(), &f.query.FailOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
 	choicesFlag(command, &f.query.Ignore, "ignore", "Leave out these findings", check.IDs()...)
 	global.store.registerAt(command)
 	acceptAllNamespaces(command)
@@ -62,13 +60,12 @@ func (f *checkFlags) toOptions(*cobra.Command, []string) (*checkOptions, error) 
 	}
 	query := f.query
 	query.Namespace = *f.global.connection.Namespace
-	return &checkOptions{session: s, query: query, failOn: f.failOn}, nil
+	return &checkOptions{session: s, query: query}, nil
 }
 
 type checkOptions struct {
 	session *session
 	query   check.Query
-	failOn  report.Level
 }
 
 func (o *checkOptions) run(ctx context.Context) error {
@@ -80,13 +77,15 @@ func (o *checkOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	list, err := check.Run(views, o.query)
+	findings, err := check.Run(views, o.query)
 	if err != nil {
 		return err
 	}
-	o.addAdvice(ctx, list, views)
+	list, gaps, checks := findings.Answer(o.adviceFor(ctx, findings.NeedsAdvice(), views))
 	a := answer{print: func(p *render.Printer) error { return p.Findings(list) }, notes: list.Notes}
-	a.gate = o.gate(list, views.Snapshot().Partial())
+	if err := coverage.Evaluate(gaps, checks...); err != nil {
+		a.gate = gateError(err.Error())
+	}
 	return o.session.outlet.deliver(a)
 }
 
@@ -95,31 +94,16 @@ func (o *checkOptions) readsAll() bool {
 	return (o.query.Selector == nil || o.query.Selector.Empty()) && !o.session.outlet.printer.Format.Metrics()
 }
 
-func (o *checkOptions) addAdvice(ctx context.Context, list *report.FindingList, views *nodeview.Views) {
-	workloads := check.NeedsAdvice(list)
+func (o *checkOptions) adviceFor(ctx context.Context, workloads []snapshot.Subject, views *nodeview.Views) map[snapshot.Subject]*report.Advice {
 	back := hindsight{namespace: o.query.Namespace}
 	switch {
 	case workloads == nil, o.session.outlet.printer.Format.Metrics():
 	case o.readsAll():
 		history, _ := o.session.history(ctx, views, back) // The advice says what it is sized from.
-		check.AddAdvice(list, advice.New(views, history).ForAll(o.query.Namespace))
+		return advice.New(views, history).ForAll(o.query.Namespace)
 	default:
 		near := source.Near{Nodes: views.Snapshot().NodeNames(), Workloads: workloads}
-		check.AddAdvice(list, o.session.advisorNear(ctx, near, views.Snapshot(), back).ForAll(o.query.Namespace))
-	}
-	check.PointToPlan(list, views.Snapshot(), o.query)
-}
-
-func (o *checkOptions) gate(list *report.FindingList, partial *snapshot.Failure) error {
-	if check.Reaches(list, o.failOn) {
-		return gateError(fmt.Sprintf("check failed: there are findings of level %s or above (--fail-on)", o.failOn))
-	}
-	if partial != nil {
-		return gateError("check failed: findings cannot be ruled out, as " + partial.Message + " (--fail-on)")
-	}
-	if hidden := check.MightReach(list, o.failOn); hidden != nil {
-		return gateError(fmt.Sprintf("check failed: the %s %s cannot be ruled out on %s, as %s (--fail-on)",
-			hidden.Level, hidden.ID, units.Names(hidden.Nodes), hidden.Reason))
+		return o.session.advisorNear(ctx, near, views.Snapshot(), back).ForAll(o.query.Namespace)
 	}
 	return nil
 }

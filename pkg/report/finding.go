@@ -30,9 +30,11 @@ type FindingList struct {
 type Undecided struct {
 	ID string `json:"id"`
 	// Level is the most that the finding could be.
-	Level  Level    `json:"level"`
-	Reason string   `json:"reason"`
-	Nodes  []string `json:"nodes"`
+	Level  Level  `json:"level"`
+	Reason string `json:"reason"`
+	// ReasonID is the id of the message in Reason.
+	ReasonID string   `json:"reasonId"`
+	Nodes    []string `json:"nodes"`
 }
 
 // Finding is one thing that is set up to go wrong. Metadata names its subject.

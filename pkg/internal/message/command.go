@@ -119,3 +119,19 @@ func DumpCommand(reads ...snapshot.Read) string {
 func DumpLacks(failure *snapshot.Failure) string {
 	return failure.Message + "; '" + DumpCommand(snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadEvents) + "' dumps them all"
 }
+
+// ClusterWarning says which cluster the printed commands are for. It is zero unless the answer is from a file.
+func (a Target) ClusterWarning() Message {
+	switch {
+	case !a.access.Replay:
+		return Message{}
+	case a.cluster == "":
+		return commandsNeedContext(unknownContext)
+	}
+	return commandsAreForCluster(a.cluster)
+}
+
+// IncompleteDump says which nodes, pods or events a dump lacks, and how to make a dump that has them.
+func IncompleteDump(failure *snapshot.Failure) Message {
+	return dumpIsIncomplete(failure.Message, DumpCommand(snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadEvents))
+}

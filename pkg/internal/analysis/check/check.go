@@ -1,13 +1,13 @@
-// Package check finds what is set up to go wrong.
+// Package check finds risky memory settings on nodes and pods. rules.go lists every kind of finding.
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
@@ -15,23 +15,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Query says what to look at.
+// Query says what to check.
 type Query struct {
+	// Selector chooses nodes. Nil means all nodes.
 	Selector labels.Selector
-	// Namespace limits the findings about pods. Empty is all.
+	// Namespace limits the findings about pods. Empty means all namespaces.
 	Namespace string
-	Ignore    []string
+	// Ignore has the IDs of the findings to leave out.
+	Ignore []string
+	// FailOn is the lowest level that fails the CI check. Empty means error.
+	FailOn report.Level
 }
 
-// checker gathers findings over the nodes.
+func (q Query) ignores(r *rule) bool { return slices.Contains(q.Ignore, r.id) }
+
+// checker collects findings while it visits the nodes.
 type checker struct {
-	query     Query
-	aim       message.Target
-	findings  []report.Finding
-	notes     message.List
-	undecided []report.Undecided
-	// defaults names the nodes whose only fault is to be as every kubelet is by default.
-	defaults         []string
+	Findings
+	target message.Target
+	// defaultNodes have enough headroom, but still use the kubelet's default threshold or reserve no memory.
+	defaultNodes     []string
 	defaultsInferred bool
 	pools            map[string][]poolMember
 	// grouped holds one finding for each rule and workload.
@@ -39,152 +42,85 @@ type checker struct {
 	replicas map[snapshot.Subject]int
 }
 
-// Run returns the findings, most serious first. The views must be about memory.
-func Run(views *nodeview.Views, query Query) (*report.FindingList, error) {
+// Run applies every rule to the selected nodes and their pods. The views must be about memory.
+func Run(views *nodeview.Views, query Query) (Findings, error) {
 	snap := views.Snapshot()
 	if err := lookup.NodesUnread(snap); err != nil && len(snap.Nodes) == 0 {
-		return nil, err
+		return Findings{}, err
 	}
 	c := &checker{
-		query:    query,
-		aim:      message.TargetOf(snap),
-		findings: []report.Finding{},
+		Findings: Findings{snap: snap, query: query},
+		target:   message.TargetOf(snap),
 		pools:    map[string][]poolMember{},
 		grouped:  map[groupKey]*group{},
 		replicas: countReplicas(snap),
 	}
-	// A user with some namespaces is judged on those. One who sees no pod at all is not given a pass.
-	unlisted := snap.Failure(snapshot.ReadPods)
-	inQuestion := snapshot.PodQuery{Namespace: query.Namespace}
-	noPodSeen := unlisted != nil && !unlisted.Broken() && !slices.ContainsFunc(snap.Pods, inQuestion.Matches)
-	checked := 0
+	if failure := snap.Partial(); failure != nil {
+		c.gaps.Add(coverage.Gap{Input: coverage.WholeCluster, Coverage: failure.Coverage(), Reason: message.IncompleteDump(failure)})
+	}
+	// A user who may list the pods of some namespaces is checked on those. If no pod is visible at all, the CI check must not pass.
+	hasPods := slices.ContainsFunc(snap.Pods, snapshot.PodQuery{Namespace: query.Namespace}.Matches)
+	noPodVisible := !hasPods && snap.Coverage(snapshot.ReadPods) == snapshot.Denied
 	for _, node := range snap.Nodes {
 		if query.Selector != nil && !query.Selector.Matches(node.Labels) {
 			continue
 		}
 		view := views.Node(node.Name)
 		c.notes.Add(view.Notes...)
-		if node.Serverless() == "" {
-			c.checkNode(view)
-			c.checkPods(view)
-			c.checkUnread(view)
-			if noPodSeen {
-				c.leaveUnread(nodeview.Unread{Part: nodeview.PodList, Reason: "no pod could be listed"}, node.Name)
-			}
-			checked++
+		if node.Serverless() != "" {
+			continue
 		}
+		c.checkNode(view)
+		c.checkPods(view)
+		c.addGaps(view.Coverage...)
+		if noPodVisible {
+			c.addGaps(coverage.Gap{Input: coverage.PodList, Coverage: snapshot.Failed, Node: node.Name, Reason: message.GapNoPodVisible()})
+		}
+		c.nodesChecked++
 	}
-	if checked == 0 && c.notes.Empty() {
-		return nil, fmt.Errorf("there are no nodes to check; see '%s', and the selector if you gave one", c.aim.HeadroomCommand("nodes"))
+	if c.nodesChecked == 0 && c.notes.Empty() {
+		return Findings{}, fmt.Errorf("there are no nodes to check; see '%s', and the selector if you gave one", c.target.HeadroomCommand("nodes"))
 	}
-	c.noteEmptyNamespace(snap)
+	if query.Namespace != "" && !hasPods {
+		c.noteEmptyNamespace()
+	}
 	c.checkPools()
-	c.reportGroups()
-	c.reportDefaults()
-
-	findings := slices.DeleteFunc(c.findings, func(f report.Finding) bool { return slices.Contains(query.Ignore, f.ID) })
-	sortFindings(findings)
-	sortUndecided(c.undecided)
-	return &report.FindingList{
-		TypeMeta:  report.Type("FindingList"),
-		Context:   nodeview.ContextOf(snap, c.notes.Report()),
-		Items:     findings,
-		Checked:   checked,
-		Undecided: c.undecided,
-	}, nil
+	c.addGroups()
+	c.addDefaults()
+	c.sort()
+	return c.Findings, nil
 }
 
-func (c *checker) noteEmptyNamespace(snap *snapshot.Snapshot) {
-	namespace := c.query.Namespace
-	inNamespace := snapshot.PodQuery{Namespace: namespace}
-	if namespace == "" || slices.ContainsFunc(snap.Pods, inNamespace.Matches) {
-		return
-	}
-	text := "namespace " + namespace + " has no pods"
-	if snap.Failure(snapshot.ReadPods) != nil {
-		text = "no pod of namespace " + namespace + " could be seen"
+func (c *checker) noteEmptyNamespace() {
+	text := "namespace " + c.query.Namespace + " has no pods"
+	if c.snap.Coverage(snapshot.ReadPods) != snapshot.Complete {
+		text = "no pod of namespace " + c.query.Namespace + " could be seen"
 	}
 	c.notes.Add(message.Caveat("namespace-empty", text+", so none was checked"))
 }
 
-// Reaches reports whether any finding is at or above a level.
-func Reaches(list *report.FindingList, level report.Level) bool {
-	return slices.ContainsFunc(list.Items, func(f report.Finding) bool { return gravity(f.Level) >= gravity(level) })
-}
-
-func gravity(level report.Level) int { return slices.Index(report.Levels(), level) }
-
-func sortFindings(findings []report.Finding) {
-	ids := IDs()
-	slices.SortFunc(findings, func(a, b report.Finding) int {
-		return cmp.Or(
-			cmp.Compare(gravity(b.Level), gravity(a.Level)),
-			cmp.Compare(slices.Index(ids, a.ID), slices.Index(ids, b.ID)),
-			cmp.Compare(a.Remedy, b.Remedy),
-			cmp.Compare(a.Metadata.Ref().String(), b.Metadata.Ref().String()),
-			cmp.Compare(a.Evidence, b.Evidence),
-		)
-	})
-}
-
-func (c *checker) add(broken rule, level report.Level, about snapshot.Subject, seen evidence) {
-	c.findings = append(c.findings, report.Finding{
-		TypeMeta:    report.Type("Finding"),
-		Metadata:    report.Metadata{Namespace: about.Namespace, Name: about.Name},
-		SubjectKind: about.Kind,
-		ID:          broken.id,
-		Level:       level,
-		Evidence:    seen.text,
-		Basis:       seen.basis,
-		Remedy:      broken.remedy,
-	})
-}
-
-func (c *checker) addNode(broken rule, level report.Level, node string, seen evidence) {
-	if isAboutKubelets(broken.id) {
-		broken.remedy += ". '" + c.aim.HeadroomCommand("plan", "node/NAME") + "' has the figures"
+// newFinding returns a finding with its rule's level and remedy.
+func (c *checker) newFinding(r *rule, subject snapshot.Subject, seen evidence) finding {
+	found := finding{rule: r, level: r.level, subject: subject, evidence: seen, remedy: r.remedy}
+	if r.planHasValues {
+		found.remedy = message.Paragraph(r.remedy, message.FindingSeePlan(c.target.HeadroomCommand("plan", "node/NAME")))
 	}
-	c.add(broken, level, snapshot.Subject{Kind: "Node", Name: node}, seen)
+	return found
 }
+
+func (c *checker) onNode(r *rule, node string, seen evidence) finding {
+	return c.newFinding(r, snapshot.Subject{Kind: "Node", Name: node}, seen)
+}
+
+func (c *checker) add(found finding) {
+	if !c.query.ignores(found.rule) {
+		c.found = append(c.found, found)
+	}
+}
+
+func (c *checker) addNode(r *rule, node string, seen evidence) { c.add(c.onNode(r, node, seen)) }
 
 // skip notes what could not be checked on a node, so that silence is not read as health.
 func (c *checker) skip(view *nodeview.View, id, what string) {
 	c.notes.Add(message.Caveat(id, "not checked: "+what).On(view.Node.Name))
-}
-
-// NeedsAdvice returns the workloads of the findings whose remedy is a request or a limit.
-func NeedsAdvice(list *report.FindingList) (workloads []snapshot.Subject) {
-	for i := range list.Items {
-		if finding := &list.Items[i]; isAboutRequests(finding.ID) {
-			workloads = append(workloads, subjectOf(finding))
-		}
-	}
-	return workloads
-}
-
-// AddAdvice gives those findings their workloads' changes.
-func AddAdvice(list *report.FindingList, all map[snapshot.Subject]*report.Advice) {
-	for i := range list.Items {
-		finding := &list.Items[i]
-		if advice := all[subjectOf(finding)]; advice != nil && isAboutRequests(finding.ID) {
-			finding.Remedy = advice.Remedy
-			finding.Changes = advice.Changes
-			finding.Advised = true
-		}
-	}
-}
-
-// PointToPlan names the command that has the commands, if any finding has a change.
-func PointToPlan(list *report.FindingList, snap *snapshot.Snapshot, query Query) {
-	if !slices.ContainsFunc(list.Items, func(f report.Finding) bool { return f.Changes != nil }) {
-		return
-	}
-	list.Command = message.TargetOf(snap).HeadroomCommand("plan", "-A")
-	if query.Namespace != "" {
-		list.Command = message.TargetOf(snap).HeadroomCommand("plan", "-n", query.Namespace)
-	}
-}
-
-func subjectOf(finding *report.Finding) snapshot.Subject {
-	return snapshot.Subject{Kind: finding.SubjectKind, Namespace: finding.Metadata.Namespace, Name: finding.Metadata.Name}
 }

@@ -126,10 +126,11 @@ func TestEachFinding(t *testing.T) {
 	found := func(apply change) []report.Finding {
 		snap := soundCluster()
 		apply(snap.Nodes[0], snap.Pods[0])
-		list, err := Run(nodeview.Of(snap, nodeview.Options{}), Query{})
+		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), Query{})
 		if err != nil {
 			t.Fatal(err)
 		}
+		list, _, _ := findings.Answer(nil)
 		return list.Items
 	}
 	if all := found(func(*snapshot.Node, *snapshot.Pod) {}); len(all) > 0 {
@@ -139,21 +140,6 @@ func TestEachFinding(t *testing.T) {
 		is := func(f report.Finding) bool { return f.ID == id }
 		if fires, spared := slices.ContainsFunc(found(cases[id].fires), is), !slices.ContainsFunc(found(cases[id].spares), is); !fires || !spared {
 			t.Errorf("%s: fires %v, spares the near miss %v", id, fires, spared)
-		}
-	}
-}
-
-func TestEveryFindingIsHiddenBySomeFailedRead(t *testing.T) {
-	// This finding is a failed read itself.
-	hidden := []string{kubeletNotReached.id}
-	for part := nodeview.KubeletHealth; part <= nodeview.PodsUsage; part++ {
-		for _, r := range hiddenBy(part) {
-			hidden = append(hidden, r.id)
-		}
-	}
-	for _, id := range IDs() {
-		if !slices.Contains(hidden, id) {
-			t.Errorf("a gate on %s passes whatever read fails", id)
 		}
 	}
 }

@@ -4,11 +4,10 @@ import (
 	"fmt"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 type groupKey struct {
-	broken rule
+	broken *rule
 	about  snapshot.Subject
 }
 
@@ -20,7 +19,7 @@ type group struct {
 }
 
 // addPod records a finding under the pod's workload. The largest weight is the worst.
-func (c *checker) addPod(broken rule, pod *snapshot.Pod, weight int64, seen evidence) {
+func (c *checker) addPod(broken *rule, pod *snapshot.Pod, weight int64, seen evidence) {
 	if c.query.Namespace != "" && c.query.Namespace != pod.Namespace {
 		return
 	}
@@ -36,16 +35,12 @@ func (c *checker) addPod(broken rule, pod *snapshot.Pod, weight int64, seen evid
 	}
 }
 
-func (c *checker) reportGroups() {
+func (c *checker) addGroups() {
 	for key, g := range c.grouped {
 		seen := g.seen
 		if len(g.pods) > 1 {
 			seen.text = fmt.Sprintf("%d pods; the worst %s", len(g.pods), seen.text)
 		}
-		level := report.LevelWarning
-		if key.broken == cacheAtLimit {
-			level = report.LevelNote
-		}
-		c.add(key.broken, level, key.about, seen)
+		c.add(c.newFinding(key.broken, key.about, seen))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -33,7 +34,7 @@ func (c *checker) checkNode(view *nodeview.View) {
 		c.skip(view, "unchecked-threshold", "the memory threshold and the reservations")
 		c.checkHugepages(view, eviction.Gap(view.Node), "at most ")
 	case !slices.ContainsFunc(policy.Thresholds, onMemory):
-		c.addNode(noThreshold, report.LevelError, view.Node.Name,
+		c.addNode(noThreshold, view.Node.Name,
 			evidence{"the kubelet never evicts for memory, so the kernel kills or the node freezes", view.Thresholds.Basis()})
 	default:
 		c.checkMargin(view)
@@ -46,19 +47,22 @@ func (c *checker) checkKubelet(view *nodeview.View) {
 	failure := view.KubeletFailure
 	switch {
 	case failure != nil && failure.Cause.OnTheWay():
-		c.addNode(kubeletNotReached.with(failure.Remedy), report.LevelError, view.Node.Name, fact(failure.Account))
+		found := c.onNode(kubeletNotReached, view.Node.Name, fact(failure.Account))
+		found.remedy = message.Message{Text: failure.Remedy}
+		c.add(found)
 	case failure != nil:
-		c.addNode(kubeletSilent.with(failure.Remedy), report.LevelError, view.Node.Name,
-			fact("the node still reports, but "+failure.Account))
+		found := c.onNode(kubeletSilent, view.Node.Name, fact("the node still reports, but "+failure.Account))
+		found.remedy = message.Message{Text: failure.Remedy}
+		c.add(found)
 	case view.Node.Unreachable():
-		c.addNode(kubeletSilent, report.LevelError, view.Node.Name, fact(view.Reason))
+		c.addNode(kubeletSilent, view.Node.Name, fact(view.Reason))
 	}
 }
 
 func (c *checker) checkPressure(view *nodeview.View) {
 	for i := range view.Gauges {
 		if pressure := view.Gauges[i].Pressure; pressure != nil {
-			c.addNode(underPressure, report.LevelWarning, view.Node.Name,
+			c.addNode(underPressure, view.Node.Name,
 				fact("reports "+pressure.Type+", and no fresh, measured figure shows that it has passed"))
 		}
 	}
@@ -67,18 +71,19 @@ func (c *checker) checkPressure(view *nodeview.View) {
 func (c *checker) checkHeadroom(view *nodeview.View) {
 	for i := range view.Gauges {
 		g := &view.Gauges[i]
-		if reason := whyMayBeEvicting(g); reason != "" {
-			c.leaveUndecided(evicting, reason, view.Node.Name)
+		if reason := whyMayBeEvicting(g); !reason.IsZero() {
+			c.leaveUndecided(undecided{rule: evicting, reason: reason, inconclusive: true}, view.Node.Name)
 		}
 		switch {
 		case g.TightOrEvicting():
 			// A user who ignores evicting is still told that the node has low headroom.
 			broken := lowHeadroom
-			if g.State == report.Evicting && !slices.Contains(c.query.Ignore, evicting.id) {
+			if g.State == report.Evicting && !c.query.ignores(evicting) {
 				broken = evicting
 			}
-			remedy := "'" + c.aim.HeadroomCommand("nodes", "NAME") + "' shows what uses it; " + broken.remedy
-			c.addNode(broken.with(remedy), gravestLevel(broken), view.Node.Name, shortage(g))
+			found := c.onNode(broken, view.Node.Name, shortage(g))
+			found.remedy = message.Paragraph(found.remedy, message.FindingSeeUsage(c.target.HeadroomCommand("nodes", "NAME")))
+			c.add(found)
 		case g.Known():
 		case g.Resource == eviction.Memory:
 			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")
@@ -88,17 +93,17 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 	}
 }
 
-// whyMayBeEvicting returns the evidence that a node is past a threshold when that evidence is not conclusive, or "".
-func whyMayBeEvicting(g *nodeview.Gauge) string {
+// whyMayBeEvicting returns the evidence that a node is past a threshold when that evidence is not conclusive.
+func whyMayBeEvicting(g *nodeview.Gauge) message.Message {
 	switch {
 	case g.State == report.Evicting:
-		return ""
+		return message.Message{}
 	case g.Pressure != nil:
-		return "the kubelet reports " + g.Pressure.Type
+		return message.FindingPressureReported(g.Pressure.Type)
 	case g.HeadroomLow != nil && *g.HeadroomLow < 0:
-		return "the low end of the estimated " + string(g.Resource) + " headroom is past a threshold"
+		return message.FindingRangePastThreshold(string(g.Resource))
 	}
-	return ""
+	return message.Message{}
 }
 
 // marginOf returns what lies between hard eviction and the OOM killer.
@@ -113,24 +118,24 @@ func (c *checker) checkMargin(view *nodeview.View) {
 	if margin < defaultMargin || margin == defaultMargin && tight {
 		basis := view.Thresholds.Basis()
 		text := "only " + size(margin, basis) + " lies between hard eviction and the OOM killer, and the kubelet looks every 10s"
-		c.addNode(thinMargin, report.LevelWarning, view.Node.Name, evidence{text, basis})
+		c.addNode(thinMargin, view.Node.Name, evidence{text, basis})
 	}
 	if !tight && (margin == defaultMargin || view.Thresholds.Policy.Reserved() == 0) {
-		c.defaults = append(c.defaults, view.Node.Name)
+		c.defaultNodes = append(c.defaultNodes, view.Node.Name)
 		c.defaultsInferred = c.defaultsInferred || !view.Thresholds.Read()
 	}
 }
 
-func (c *checker) reportDefaults() {
-	if len(c.defaults) == 0 {
+func (c *checker) addDefaults() {
+	if len(c.defaultNodes) == 0 {
 		return
 	}
-	nodes := units.Count(len(c.defaults), "node") + ": " + units.Names(c.defaults)
+	nodes := units.Count(len(c.defaultNodes), "node") + ": " + units.Names(c.defaultNodes)
 	seen := fact("nothing reserved or a margin of 100Mi, as by default, on " + nodes)
 	if c.defaultsInferred {
 		seen = evidence{"by estimate, " + seen.text, report.Estimated}
 	}
-	c.add(defaultKubelet, report.LevelNote, snapshot.Subject{Kind: "Cluster", Name: "cluster"}, seen)
+	c.add(c.newFinding(defaultKubelet, snapshot.Subject{Kind: "Cluster", Name: "cluster"}, seen))
 }
 
 func (c *checker) checkDaemons(view *nodeview.View) {
@@ -143,7 +148,7 @@ func (c *checker) checkDaemons(view *nodeview.View) {
 	memory := view.Gauge(eviction.Memory)
 	if outside > reserved && (reserved > 0 || memory.TightOrEvicting()) {
 		text := size(outside, view.Basis) + " is used outside pods, and " + size(reserved, view.Thresholds.Basis()) + " is reserved"
-		c.addNode(daemonsOver, report.LevelWarning, view.Node.Name, evidence{text, view.Basis})
+		c.addNode(daemonsOverReserved, view.Node.Name, evidence{text, view.Basis})
 	}
 }
 
@@ -152,14 +157,14 @@ func (c *checker) checkHugepages(view *nodeview.View, margin int64, qualifier st
 	if hugepages <= 0 || view.Rules.HugepagesUnavailable {
 		return
 	}
-	level := report.LevelNote
-	if hugepages >= margin {
-		level = report.LevelWarning
-	}
 	basis := view.Thresholds.Basis()
 	threshold := qualifier + size(margin, basis)
 	text := "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free, against a threshold of " + threshold
-	c.addNode(hugepagesFree, level, view.Node.Name, evidence{text, basis})
+	found := c.onNode(hugepagesCountedFree, view.Node.Name, evidence{text, basis})
+	if hugepages < margin {
+		found.level = report.LevelNote
+	}
+	c.add(found)
 }
 
 func (c *checker) checkSoft(view *nodeview.View) {
@@ -176,7 +181,7 @@ func (c *checker) checkSoft(view *nodeview.View) {
 			if hard.Hard() && hard.Signal == soft.Signal && soft.Value.Of(capacity) <= hard.Value.Of(capacity) {
 				text := fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first",
 					soft.Signal, soft.Setting, hard.Setting)
-				c.addNode(softBehindHard, report.LevelWarning, view.Node.Name, fact(text))
+				c.addNode(softBehindHard, view.Node.Name, fact(text))
 			}
 		}
 	}

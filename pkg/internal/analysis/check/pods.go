@@ -80,7 +80,7 @@ func (c *checker) checkLargest(view *nodeview.View) {
 	used := largest.Usage.WorkingSet
 	if used != nil && eviction.Critical(largest.Pod) && view.OwnLimit(&largest) == nil {
 		text := "uses " + size(*used, largest.Usage.Basis) + ", the most on " + view.Node.Name + ", is exempt and has no limit"
-		c.addPod(exemptUnlimited, largest.Pod, *used, evidence{text, largest.Usage.Basis})
+		c.addPod(criticalWithoutLimit, largest.Pod, *used, evidence{text, largest.Usage.Basis})
 	}
 }
 
@@ -97,9 +97,9 @@ func (c *checker) checkFirstToGo(view *nodeview.View) {
 	about := first.Subject()
 	switch {
 	case about.Kind == "Pod":
-		c.addPod(fragileHead, first, 0, evidence{where + ", and nothing would recreate it", memory.Basis})
+		c.addPod(singleReplicaEvictedFirst, first, 0, evidence{where + ", and nothing would recreate it", memory.Basis})
 	case c.replicas[about] == 1 && about.Kind != "DaemonSet" && about.Kind != "Job":
-		c.addPod(fragileHead, first, 0, evidence{where + ", and is the only replica", memory.Basis})
+		c.addPod(singleReplicaEvictedFirst, first, 0, evidence{where + ", and is the only replica", memory.Basis})
 	}
 }
 
@@ -112,7 +112,7 @@ func (c *checker) checkExposure(view *nodeview.View) {
 	pod := view.Pod(first)
 	if overage := pod.Candidate.Overage(); overage > 0 && pod.Candidate.Request > 0 {
 		text := "is first to go on " + view.Node.Name + ", " + size(overage, pod.Usage.Basis) + " over its request of " + units.Bytes(pod.Candidate.Request)
-		c.addPod(exposedHead, first, overage, evidence{text, pod.Usage.Basis})
+		c.addPod(overRequestEvictedFirst, first, overage, evidence{text, pod.Usage.Basis})
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // poolMember is a node with its eviction settings, each in words.
@@ -50,7 +49,7 @@ func (c *checker) checkPools() {
 			if !slices.Equal(member.settings, usual) {
 				text := fmt.Sprintf("has %s, where %d of the %d nodes of %s have %s",
 					onlyIn(member.settings, usual), count, len(members), pool, onlyIn(usual, member.settings))
-				c.addNode(unlikePool, report.LevelWarning, member.name, fact(text))
+				c.addNode(unlikePool, member.name, fact(text))
 			}
 		}
 	}

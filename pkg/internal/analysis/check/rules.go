@@ -1,81 +1,140 @@
 package check
 
-import "slices"
-
-// rule is one kind of finding. Its id is released.
-type rule struct {
-	id, remedy string
-}
-
-// with returns the rule with the remedy for one cause.
-func (r rule) with(remedy string) rule {
-	r.remedy = remedy
-	return r
-}
-
-var (
-	kubeletSilent = rule{"kubelet-silent",
-		"look at the node now: a kubelet that is starved of memory stops answering, and cannot evict"}
-	kubeletNotReached = rule{id: "kubelet-not-reached"}
-	noThreshold       = rule{"no-memory-threshold",
-		"add memory.available to the kubelet's evictionHard, and keep its other keys: the map replaces the defaults"}
-	evicting = rule{"evicting",
-		"move pods off the node or add capacity now"}
-	lowHeadroom = rule{"low-headroom",
-		"move pods or add capacity"}
-	underPressure = rule{"under-pressure",
-		"look at the node now: its kubelet is evicting, or was in the last few minutes"}
-	fragileHead = rule{"fragile-first-to-go",
-		"give it a controller and a second replica"}
-	exposedHead = rule{"exposed-first-to-go",
-		"raise the memory request to the usage: any growth on the node takes this pod first"}
-	exemptUnlimited = rule{"exempt-pod-unlimited",
-		"find out whether it leaks: the kubelet evicts every other pod and never this one, so only a limit above its healthy peak would stop it"}
-	nearLimit = rule{"near-limit",
-		"find why it grows; if it only needs more, raise the limit"}
-	thrashing = rule{"thrashing",
-		"raise its limit, or free memory on its node: it keeps reading back what the kernel reclaims"}
-	cacheAtLimit = rule{"cache-at-limit",
-		"none, as cache is dropped first; but raise the limit if that is shared memory, such as /dev/shm"}
-	thinMargin = rule{"thin-margin",
-		"raise evictionHard's memory.available to what pods can allocate in 10s"}
-	daemonsOver = rule{"daemons-over-reserved",
-		"raise kubeReserved or systemReserved, or the scheduler hands out memory that is not there"}
-	hugepagesFree = rule{"hugepages-counted-free",
-		"cover them with a soft threshold of no grace, as a hard one would take them out of allocatable twice; or upgrade to 1.37"}
-	softBehindHard = rule{"soft-behind-hard",
-		"set the soft threshold above the hard one, or pods never get their grace period"}
-	unlikePool = rule{"unlike-pool",
-		"replace the node, or bring its kubelet's configuration in line"}
-	resizePending = rule{"resize-pending",
-		"resize it back to what it has, or let the kubelet apply it: growing needs room on the node, and shrinking less usage"}
-	farOverRequest = rule{"far-over-request",
-		"raise the memory request to the usage: overage is what puts a pod at the head of the queue"}
-	noRequest = rule{"no-request",
-		"set a memory request: without one a pod is always over it, and the scheduler counts it as nothing"}
-	defaultKubelet = rule{"default-kubelet",
-		"reserve memory for the system's daemons, and raise the threshold, before the node fills up"}
+import (
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// isAboutRequests reports whether advice on a workload is a finding's remedy.
-func isAboutRequests(id string) bool {
-	return slices.Contains([]string{fragileHead.id, exposedHead.id, exemptUnlimited.id, farOverRequest.id, noRequest.id}, id)
+// rule is one kind of finding.
+type rule struct {
+	// id is released, and is what --ignore takes.
+	id string
+	// level is the highest level that a finding of this kind can have.
+	level report.Level
+	// needs are the inputs without which the finding cannot be ruled out. A rule that declares none needs every input.
+	needs  inputs
+	remedy message.Message
+	// adviceReplacesRemedy is true if the advice for the finding's workload is a better remedy, when there is any.
+	adviceReplacesRemedy bool
+	// planHasValues is true if `plan node/NAME` computes the kubelet settings that the remedy asks for.
+	planHasValues bool
 }
 
-// isAboutKubelets reports whether a plan for a node has the figures for a finding's remedy.
-func isAboutKubelets(id string) bool {
-	return slices.Contains([]string{noThreshold.id, thinMargin.id, daemonsOver.id, hugepagesFree.id}, id)
+type inputs = []coverage.Input
+
+// Short names for the table below.
+const (
+	kubeletConfig = coverage.KubeletConfig
+	nodeObjects   = coverage.NodeObjects
+	nodeUsage     = coverage.NodeUsage
+	disksAndPIDs  = coverage.DisksAndPIDs
+	podList       = coverage.PodList
+	podUsage      = coverage.PodUsage
+)
+
+// rules has every rule, in the order of declaration. It is only read once the package's variables are set.
+var rules []*rule
+
+func define(r rule) *rule {
+	rules = append(rules, &r)
+	return &r
 }
 
-// IDs returns the ID of every kind of finding, most serious first within a level.
+// The rules, most serious first.
+var (
+	kubeletSilent = define(rule{
+		id: "kubelet-silent", level: report.LevelError, remedy: message.FindingFixKubeletSilent(),
+		needs: inputs{coverage.KubeletHealth},
+	})
+	// This finding reports a failed read, so no failed read on a node can hide it. Its remedy depends on the error.
+	kubeletNotReached = define(rule{
+		id: "kubelet-not-reached", level: report.LevelError,
+		needs: inputs{coverage.WholeCluster},
+	})
+	noThreshold = define(rule{
+		id: "no-memory-threshold", level: report.LevelError, remedy: message.FindingFixNoThreshold(), planHasValues: true,
+		needs: inputs{kubeletConfig, nodeObjects},
+	})
+	evicting = define(rule{
+		id: "evicting", level: report.LevelError, remedy: message.FindingFixEvicting(),
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
+	})
+	underPressure = define(rule{
+		id: "under-pressure", level: report.LevelWarning, remedy: message.FindingFixUnderPressure(),
+		needs: inputs{nodeObjects},
+	})
+	lowHeadroom = define(rule{
+		id: "low-headroom", level: report.LevelWarning, remedy: message.FindingFixLowHeadroom(),
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
+	})
+	singleReplicaEvictedFirst = define(rule{
+		id: "fragile-first-to-go", level: report.LevelWarning, remedy: message.FindingFixSingleReplica(), adviceReplacesRemedy: true,
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, podList, podUsage},
+	})
+	overRequestEvictedFirst = define(rule{
+		id: "exposed-first-to-go", level: report.LevelWarning, remedy: message.FindingFixEvictedFirst(), adviceReplacesRemedy: true,
+		needs: inputs{nodeUsage, podList, podUsage},
+	})
+	criticalWithoutLimit = define(rule{
+		id: "exempt-pod-unlimited", level: report.LevelWarning, remedy: message.FindingFixCriticalUnlimited(), adviceReplacesRemedy: true,
+		needs: inputs{nodeUsage, podList, podUsage},
+	})
+	nearLimit = define(rule{
+		id: "near-limit", level: report.LevelWarning, remedy: message.FindingFixNearLimit(),
+		needs: inputs{nodeUsage, podList, podUsage},
+	})
+	thrashing = define(rule{
+		id: "thrashing", level: report.LevelWarning, remedy: message.FindingFixThrashing(),
+		needs: inputs{nodeUsage, podList, podUsage},
+	})
+	thinMargin = define(rule{
+		id: "thin-margin", level: report.LevelWarning, remedy: message.FindingFixThinMargin(), planHasValues: true,
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage},
+	})
+	daemonsOverReserved = define(rule{
+		id: "daemons-over-reserved", level: report.LevelWarning, remedy: message.FindingFixDaemons(), planHasValues: true,
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, podList, podUsage},
+	})
+	hugepagesCountedFree = define(rule{
+		id: "hugepages-counted-free", level: report.LevelWarning, remedy: message.FindingFixHugepages(), planHasValues: true,
+		needs: inputs{kubeletConfig, nodeObjects},
+	})
+	softBehindHard = define(rule{
+		id: "soft-behind-hard", level: report.LevelWarning, remedy: message.FindingFixSoftThreshold(),
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
+	})
+	unlikePool = define(rule{
+		id: "unlike-pool", level: report.LevelWarning, remedy: message.FindingFixUnlikePool(),
+		needs: inputs{kubeletConfig, nodeObjects},
+	})
+	resizePending = define(rule{
+		id: "resize-pending", level: report.LevelWarning, remedy: message.FindingFixResize(),
+		needs: inputs{podList},
+	})
+	farOverRequest = define(rule{
+		id: "far-over-request", level: report.LevelWarning, remedy: message.FindingFixFarOverRequest(), adviceReplacesRemedy: true,
+		needs: inputs{nodeUsage, podList, podUsage},
+	})
+	noRequest = define(rule{
+		id: "no-request", level: report.LevelWarning, remedy: message.FindingFixNoRequest(), adviceReplacesRemedy: true,
+		needs: inputs{podList},
+	})
+	cacheAtLimit = define(rule{
+		id: "cache-at-limit", level: report.LevelNote, remedy: message.FindingFixCacheAtLimit(),
+		needs: inputs{nodeUsage, podList, podUsage},
+	})
+	defaultKubelet = define(rule{
+		id: "default-kubelet", level: report.LevelNote, remedy: message.FindingFixDefaultKubelet(),
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage},
+	})
+)
+
+// IDs returns the ID of every kind of finding, most serious first.
 func IDs() []string {
-	var ids []string
-	for _, r := range []rule{
-		kubeletSilent, kubeletNotReached, noThreshold, evicting, underPressure, lowHeadroom, fragileHead, exposedHead,
-		exemptUnlimited, nearLimit, thrashing, thinMargin, daemonsOver, hugepagesFree, softBehindHard, unlikePool,
-		resizePending, farOverRequest, noRequest, cacheAtLimit, defaultKubelet,
-	} {
-		ids = append(ids, r.id)
+	ids := make([]string, len(rules))
+	for i, r := range rules {
+		ids[i] = r.id
 	}
 	return ids
 }

@@ -40,7 +40,7 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 		Metadata:         report.Metadata{Name: view.Node.Name, Labels: view.Node.Labels},
 		State:            view.State,
 		Reason:           view.Reason,
-		Unread:           view.Doubts(),
+		Unread:           view.HeadroomGaps().Reasons(),
 		NotApplicable:    view.Node.Serverless(),
 		HeadroomBytes:    memory.Headroom,
 		HeadroomLowBytes: memory.HeadroomLow,

@@ -31,6 +31,8 @@ type Thresholds struct {
 	Origin Origin
 	// Borrowed is true when today's configuration stands in for a past one.
 	Borrowed bool
+	// configInvalid is true if the kubelet's configuration was read, but could not be parsed.
+	configInvalid bool
 }
 
 // Read reports whether the thresholds are the kubelet's own configuration, and so are complete.
@@ -62,6 +64,7 @@ func findThresholds(f facts, seen eviction.Observations) (Thresholds, []message.
 	invalid := f.caveat("configz-invalid",
 		"the kubelet's configuration cannot be understood ("+err.Error()+"), so thresholds are inferred")
 	assumed, doubts := assumeThresholds(f, seen)
+	assumed.configInvalid = true
 	return assumed, append(invalid, doubts...)
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -45,8 +46,8 @@ type View struct {
 	// Basis is that of the headroom. It is empty when that is unknown.
 	Basis report.Basis
 	Notes []message.Message
-	// Unread is what no gate may take for good news.
-	Unread []Unread
+	// Coverage lists the inputs of this view that are not complete.
+	Coverage coverage.Record
 }
 
 // Gauge returns the node's headroom on one resource.
@@ -118,7 +119,7 @@ func build(f facts) *View {
 		Order:          newQueue(f, pods, focus.margins(layout, limiting)),
 		State:          stateOf(gauges, focus),
 		Reason:         whyUnknown(f, usage, focus),
-		Unread:         unreadParts(f, read, usage, thresholds),
+		Coverage:       coverageOf(f, read, usage, thresholds),
 		Basis:          basisOf(usage, thresholds, focus),
 		Notes:          slices.Concat(thresholdNotes, read.notes, gaps(f, read, usage, thresholds, focus)),
 	}

@@ -62,7 +62,7 @@ func (m *measurements) peekHeadroom(node string) *int64 {
 func (m *measurements) isHeadroomReliable(node string) bool {
 	view := m.view(node)
 	memory := view.Gauge(eviction.Memory)
-	return memory.Known() && memory.Pressure == nil && !view.Usage.Sample.Stale && len(view.Doubts()) == 0
+	return memory.Known() && memory.Pressure == nil && !view.Usage.Sample.Stale && len(view.HeadroomGaps()) == 0
 }
 
 // basis returns that of a node's headroom.
