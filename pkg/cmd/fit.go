@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
@@ -81,7 +82,8 @@ func (f *fitFlags) toOptions(command *cobra.Command, args []string) (*fitOptions
 	if query.Input != nil {
 		query.Input.DefaultTo(query.Namespace)
 	}
-	return &fitOptions{session: s, query: query, gate: whatif.FailOn(f.failOn)}, nil
+	query.FailOn = whatif.FailOn(f.failOn)
+	return &fitOptions{session: s, query: query}, nil
 }
 
 func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQuery, error) {
@@ -148,8 +150,6 @@ func (f *fitFlags) readInput() (*snapshot.Manifests, error) {
 type fitOptions struct {
 	session *session
 	query   whatif.FitQuery
-	// gate is empty without --fail-on.
-	gate whatif.FailOn
 }
 
 func (o *fitOptions) run(ctx context.Context) error {
@@ -161,22 +161,23 @@ func (o *fitOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	list, err := whatif.Fit(views, o.query)
+	fit, err := whatif.Fit(views, o.query)
 	if err != nil {
 		return err
 	}
+	list := fit.Report
 	return o.session.outlet.deliver(answer{
 		print: func(p *render.Printer) error { return p.Fits(list) },
 		notes: list.Notes,
 		doubt: firstDoubt(list.Items, fitDoubt),
-		gate:  failOn(o.gate, whatif.FitFails(list, o.gate)),
+		gate:  failOn(fit.Coverage, fit.Checks),
 	})
 }
 
-// failOn turns a what-if's reason to fail into the error of --fail-on, if that was given.
-func failOn(gate whatif.FailOn, reason string) error {
-	if gate == "" || reason == "" {
-		return nil
+// failOn returns the error of --fail-on, or nil.
+func failOn(record coverage.Record, checks []coverage.Check) error {
+	if err := coverage.Evaluate(record, checks...); err != nil {
+		return gateError(err.Error())
 	}
-	return gateError("--fail-on " + string(gate) + ": " + reason)
+	return nil
 }

@@ -103,7 +103,8 @@ func (f *outageFlags) toOptions(_ *cobra.Command, args []string) (*outageOptions
 	if err != nil {
 		return nil, err
 	}
-	return &outageOptions{session: s, query: query, each: f.each, gate: whatif.FailOn(f.failOn)}, nil
+	query.FailOn = whatif.FailOn(f.failOn)
+	return &outageOptions{session: s, query: query, each: f.each}, nil
 }
 
 func (f *outageFlags) validate(args []string) error {
@@ -148,8 +149,6 @@ type outageOptions struct {
 	query   whatif.OutageQuery
 	// each is "node" or "zone" to lose them in turn, or empty to lose them together.
 	each string
-	// gate is empty without --fail-on.
-	gate whatif.FailOn
 }
 
 func (o *outageOptions) run(ctx context.Context) error {
@@ -166,23 +165,23 @@ func (o *outageOptions) run(ctx context.Context) error {
 
 func (o *outageOptions) answer(views *nodeview.Views) (answer, error) {
 	if o.each != "" {
-		list, err := whatif.Scenarios(views, o.each, o.query)
+		result, err := whatif.Scenarios(views, o.each, o.query)
 		if err != nil {
 			return answer{}, err
 		}
 		return answer{
-			print: func(p *render.Printer) error { return p.Scenarios(list) },
-			notes: list.Notes,
-			gate:  failOn(o.gate, whatif.ScenariosFail(list, o.gate)),
+			print: func(p *render.Printer) error { return p.Scenarios(result.Report) },
+			notes: result.Report.Notes,
+			gate:  failOn(result.Coverage, result.Checks),
 		}, nil
 	}
-	list, err := whatif.Outage(views, o.query)
+	result, err := whatif.Outage(views, o.query)
 	if err != nil {
 		return answer{}, err
 	}
 	return answer{
-		print: func(p *render.Printer) error { return p.Outage(list) },
-		notes: list.Notes,
-		gate:  failOn(o.gate, whatif.OutageFails(list, o.gate)),
+		print: func(p *render.Printer) error { return p.Outage(result.Report) },
+		notes: result.Report.Notes,
+		gate:  failOn(result.Coverage, result.Checks),
 	}, nil
 }

@@ -64,7 +64,7 @@ func (o *outage) describeDisplaced(p *simulation.Pod, story *simulation.Result) 
 	item.Fate = e.fate
 	item.Reason = e.reason
 	item.ReplacementNode = e.node()
-	item.Victims = allVictimsOf(p)
+	item.Victims = describeVictims(allVictimsOf(p))
 	item.NotModelled = unmodelledOf(p, e)
 	if e.refused {
 		item.Refused = e.reason
@@ -74,6 +74,29 @@ func (o *outage) describeDisplaced(p *simulation.Pod, story *simulation.Result) 
 	}
 	o.offerRemedy(&item, p, e)
 	return item
+}
+
+// lastingHarm says why a pod of a lost node fails --fail-on pending: it blocks the drain, or it or a pod that
+// its replacement preempts does not come back. The message is empty if the pod passes.
+func (o *outage) lastingHarm(p *simulation.Pod) message.Message {
+	if tiedToNode(p) {
+		return message.Message{}
+	}
+	if o.query.Mode == Drain {
+		flags := drainFlags(p.Spec)
+		if blocks := whatBlocksDrain(p, flags); blocks != "" && p.Deletion == nil || slices.Contains(flags, force) {
+			return message.SimPodBlocksDrain(refOf(p), message.Message{Text: blocks})
+		}
+	}
+	if workloadOf(p) != nil && (p.Deletion == nil || endingOf(p).fate != report.Replaced) {
+		return message.SimPodNotReplaced(refOf(p))
+	}
+	for _, victim := range allVictimsOf(p) {
+		if workloadOf(victim) != nil && endingOf(victim).fate != report.Replaced {
+			return message.SimVictimNotReplaced(refOf(victim))
+		}
+	}
+	return message.Message{}
 }
 
 func unmodelledOf(p *simulation.Pod, e ending) []string {

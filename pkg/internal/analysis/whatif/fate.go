@@ -62,10 +62,10 @@ func (e ending) node() string {
 	return e.last.Node
 }
 
-// victimsOf returns the pods that one pod preempts, each with its fate.
-func victimsOf(p *simulation.Pod) []report.Victim {
+// describeVictims returns each preempted pod with its fate.
+func describeVictims(preempted []*simulation.Pod) []report.Victim {
 	victims := []report.Victim{}
-	for _, victim := range p.Victims {
+	for _, victim := range preempted {
 		e := endingOf(victim)
 		described := report.Victim{
 			Ref:      report.Ref(victim.Spec.Ref()),
@@ -82,12 +82,12 @@ func victimsOf(p *simulation.Pod) []report.Victim {
 	return victims
 }
 
-// allVictimsOf returns those of a pod's replacements, and then those of the victims' own.
-func allVictimsOf(p *simulation.Pod) (victims []report.Victim) {
+// allVictimsOf returns the pods that a pod's replacements preempt, each followed by the pods that their own replacements preempt.
+func allVictimsOf(p *simulation.Pod) (victims []*simulation.Pod) {
 	for p = p.Replacement; p != nil; p = p.Replacement {
-		victims = append(victims, victimsOf(p)...)
+		victims = append(victims, p.Victims...)
 		for _, victim := range p.Victims {
-			// A displaced pod is an item, and a new one follows some other. Each is told of there.
+			// A displaced pod has its own item in the report, and a new pod is listed under the pod that it replaces.
 			if !victim.Displaced && !victim.New {
 				victims = append(victims, allVictimsOf(victim)...)
 			}

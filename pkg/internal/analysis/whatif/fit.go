@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
@@ -25,16 +26,18 @@ type FitQuery struct {
 	Namespace string
 	// Replicas overrides the manifests', if above zero.
 	Replicas int
+	FailOn   FailOn
 }
 
 // Fit says how each workload would fare, where each incoming pod would go, and whom it would preempt.
-func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
+func Fit(views *nodeview.Views, query FitQuery) (answer Answer[*report.FitList], err error) {
 	q, err := newInquiry(views)
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
 	f := &fitter{
 		inquiry:     q,
+		found:       findings{},
 		list:        &report.FitList{TypeMeta: report.Type("PodFitList"), Items: []report.Fit{}},
 		resizes:     pendingResizes(q.snap),
 		reported:    sets.New[*simulation.Pod](),
@@ -46,24 +49,28 @@ func Fit(views *nodeview.Views, query FitQuery) (*report.FitList, error) {
 		err = f.fitInput(query)
 	}
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
 	if err := f.requirePolicies(); err != nil {
-		return nil, err
+		return answer, err
 	}
-	f.list.Undecided = q.undecided
+	f.list.Undecided = q.gaps.Blocking(coverage.Simulation).Reasons()
+	f.list.UncheckedRisks = q.gaps.Blocking(coverage.SimulatedUsage).Reasons()
 	f.list.Context = q.context()
-	return f.list, nil
+	return Answer[*report.FitList]{Report: f.list, Coverage: q.gaps, Checks: f.found.checks(query.FailOn)}, nil
 }
 
 // fitter tells one story as the answer of `fit`.
 type fitter struct {
 	*inquiry
 	list    *report.FitList
+	found   findings
 	load    *load
 	resizes []report.HeldRoom
 	// reported are the pods that are items.
 	reported sets.Set[*simulation.Pod]
+	// unmodelled are the workloads with the outcome NotModelled. --fail-on names one only if no workload stalls.
+	unmodelled []snapshot.Subject
 	// suggestions saves work for the replicas that are Pending for the same reason.
 	suggestions map[*simulation.SchedulingFailure]*report.WouldFit
 }
@@ -125,11 +132,17 @@ func (f *fitter) fitInput(query FitQuery) error {
 			f.addWorkload(w, release.mayBeUnchanged.Has(w.Subject))
 		}
 	}
+	for _, w := range f.unmodelled {
+		f.found.add(OnPending, message.SimWorkloadNotModelled(fullName(w)))
+	}
 	for _, custom := range input.Custom {
 		f.addCustom(custom)
 	}
 	others := plane.OtherOrders(story, func() *simulation.Result { return plane.Apply(release.changes) })
 	f.list.Races = newRaces(story, others).list()
+	for _, race := range f.list.Races {
+		f.found.add(OnRisk, message.SimWorkloadRaces(race.String(), race.May))
+	}
 	f.noteRefusals(input, story)
 	f.noteMissingNamespaces(input)
 	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
@@ -185,8 +198,14 @@ func (f *fitter) add(p *simulation.Pod, item report.Fit) {
 
 func (f *fitter) finish(story *simulation.Result, on reliance) {
 	for _, p := range story.Pods {
+		if len(p.Victims) > 0 {
+			f.found.add(OnPreempts, message.SimPodPreempted(refOf(p.Victims[0])))
+		}
+		if f.reported.Has(p) && isStuck(p) {
+			f.found.add(OnPending, message.SimPodStaysPending(refOf(p)))
+		}
 		if !f.reported.Has(p) {
-			f.list.FurtherVictims = append(f.list.FurtherVictims, victimsOf(p)...)
+			f.list.FurtherVictims = append(f.list.FurtherVictims, describeVictims(p.Victims)...)
 		}
 	}
 	if further := f.list.FurtherVictims; further != nil {

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
@@ -19,13 +20,14 @@ import (
 )
 
 // Outage plays out the loss of the nodes that the query picks.
-func Outage(views *nodeview.Views, query OutageQuery) (*report.OutageList, error) {
+func Outage(views *nodeview.Views, query OutageQuery) (answer Answer[*report.OutageList], err error) {
 	o, lost, err := newOutage(views, query)
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
 	const explain = true
-	list, story := o.play(lost, explain)
+	loss := o.play(lost, explain)
+	list, story := loss.list, loss.result
 
 	others := o.plane.OtherOrders(story, func() *simulation.Result { return o.storyOf(lost, false) })
 	list.Races = newRaces(story, others).list()
@@ -37,9 +39,10 @@ func Outage(views *nodeview.Views, query OutageQuery) (*report.OutageList, error
 	}
 	o.noteWebhooks(story)
 	o.finish()
-	list.Undecided = o.undecided
+	list.Undecided = o.gaps.Reasons()
 	list.Context = o.context()
-	return list, nil
+	list.UncheckedRisks = loss.usageGaps.Reasons()
+	return Answer[*report.OutageList]{Report: list, Coverage: slices.Concat(o.gaps, loss.usageGaps), Checks: loss.found.checks(query.FailOn)}, nil
 }
 
 func isPending(item report.Displaced) bool {
@@ -86,7 +89,17 @@ func (o *outage) storyOf(lost []*snapshot.Node, explain bool) *simulation.Result
 	return o.plane.Lose(simulation.Loss{Nodes: lost, Deleted: o.query.Mode == Deleted, Timings: o.query.Timings}, explain)
 }
 
-func (o *outage) play(lost []*snapshot.Node, explain bool) (*report.OutageList, *simulation.Result) {
+// loss is the outcome of losing one set of nodes.
+type loss struct {
+	list   *report.OutageList
+	result *simulation.Result
+	found  findings
+	// usageGaps lists the headroom and usage that are needed to tell whether a remaining node would evict, and are unknown.
+	usageGaps coverage.Record
+}
+
+func (o *outage) play(lost []*snapshot.Node, explain bool) loss {
+	found := findings{}
 	story := o.storyOf(lost, explain)
 	o.observe(story, &o.on)
 	touched := touchedWorkloads(story)
@@ -101,10 +114,13 @@ func (o *outage) play(lost []*snapshot.Node, explain bool) (*report.OutageList, 
 		Downtime:          describeDowntime(touched, o.query.Mode),
 		Survivors:         o.survivors(story, explain),
 	}
-	list.UncheckedRisks = o.uncheckedRisks(story, list.Survivors)
+	if story.ControlPlaneLoses != nil {
+		found.add(OnPending, message.SimControlPlaneLoses(story.ControlPlaneLoses[0]))
+	}
 	for _, p := range displacedPods(story) {
 		item := o.describeDisplaced(p, story)
 		list.Items = append(list.Items, item)
+		found.add(OnPending, o.lastingHarm(p))
 		list.DrainBlocked = list.DrainBlocked || o.query.Mode == Drain && blocksForGood(p)
 		for _, gap := range item.NotModelled {
 			o.leaveUndecided(gap + " is not modelled")
@@ -116,7 +132,20 @@ func (o *outage) play(lost []*snapshot.Node, explain bool) (*report.OutageList, 
 	if o.query.Serial {
 		describeSteps(list, story, lost)
 	}
-	return list, story
+	if list.DrainBlocked {
+		found.add(OnPending, message.SimDrainDoesNotFinish())
+	}
+	if len(list.Downtime) > 0 {
+		down := list.Downtime[0]
+		subject := snapshot.Subject{Kind: down.Workload.Kind, Namespace: down.Namespace, Name: down.Workload.Name}
+		found.add(OnDowntime, message.SimWorkloadGoesDown(fullName(subject)))
+	}
+	for _, node := range list.Survivors {
+		if node.Overcommitted {
+			found.add(OnRisk, message.SimNodeRunsOut(node.Name))
+		}
+	}
+	return loss{list: list, result: story, found: found, usageGaps: o.usageGaps(story, list.Survivors)}
 }
 
 func (o *outage) finish() {
@@ -193,20 +222,19 @@ func isReplacementArriving(move simulation.Move) bool {
 	return move.Arrives && move.Pod.Predecessor != nil && !move.Pod.OnDeadNode
 }
 
-// uncheckedRisks names what is needed to tell whether the survivors would evict, and is unknown.
-func (o *outage) uncheckedRisks(story *simulation.Result, survivors []report.Survivor) (unchecked []string) {
+func (o *outage) usageGaps(story *simulation.Result, survivors []report.Survivor) (gaps coverage.Record) {
 	for _, survivor := range survivors {
 		if !o.today.isHeadroomReliable(cmp.Or(story.Spares[survivor.Name], survivor.Name)) {
-			unchecked = append(unchecked, "the headroom of "+survivor.Name+" is unknown")
+			gaps = append(gaps, gapIn(coverage.SimulatedUsage, message.SimHeadroomUnknown(survivor.Name)))
 		}
 	}
 	for _, move := range story.Moves {
 		moved := move.Pod.Predecessor
 		if isReplacementArriving(move) && !moved.New && !moved.Spec.Idle() && o.today.usage(moved.Spec).WorkingSet == nil {
-			unchecked = append(unchecked, "the usage of "+moved.Spec.Key()+" is unknown")
+			gaps = append(gaps, gapIn(coverage.SimulatedUsage, message.SimUsageUnknown(refOf(moved))))
 		}
 	}
-	return unchecked
+	return gaps
 }
 
 // describeSteps tells an upgrade node by node.

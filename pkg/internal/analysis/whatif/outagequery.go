@@ -36,6 +36,7 @@ type OutageQuery struct {
 	// Serial drains the nodes one at a time, with Surge spare ones.
 	Serial bool
 	Surge  int
+	FailOn FailOn
 }
 
 func zoneOf(node *snapshot.Node) string {

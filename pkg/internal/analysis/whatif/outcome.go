@@ -21,6 +21,7 @@ func (f *fitter) addWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	if w.Foreign {
 		fit.Outcome = report.NotModelled
 		fit.Reason = "its controller is not built in"
+		f.unmodelled = append(f.unmodelled, w.Subject)
 		f.list.Workloads = append(f.list.Workloads, fit)
 		return
 	}
@@ -37,6 +38,10 @@ func (f *fitter) addWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	if gap := unmodelledIn(w); gap != "" && fit.Outcome != report.Stalls {
 		fit.Outcome = report.NotModelled
 		fit.Reason = "its pods depend on " + gap
+		f.unmodelled = append(f.unmodelled, w.Subject)
+	}
+	if fit.Outcome == report.Stalls {
+		f.found.add(OnPending, message.SimWorkloadStalls(fullName(w.Subject)))
 	}
 	fit.Risks = f.risksOf(w, items)
 	f.list.Workloads = append(f.list.Workloads, fit)
@@ -274,6 +279,7 @@ func (f *fitter) addCustom(custom manifest.Custom) {
 		Reason:    "its controller is not built in, and may make " + cmp.Or(size, "pods"),
 	}
 	f.list.Workloads = append(f.list.Workloads, fit)
+	f.found.add(OnPending, message.SimWorkloadNotModelled(fit.String()))
 	name := custom.Kind + "/" + custom.Name
 	if size != "" {
 		size = " (" + size + ")"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -16,6 +17,7 @@ func (f *fitter) risksOf(w *simulation.Workload, items []report.Fit) (risks []re
 	add := func(id report.RiskID, text string) {
 		if text != "" {
 			risks = append(risks, report.Risk{ID: id, Message: text})
+			f.found.add(OnRisk, message.SimWorkloadAtRisk(fullName(w.Subject), message.Message{Text: text}))
 		}
 	}
 	add(report.RiskOOMKill, f.oomKillToCome(w))
@@ -79,7 +81,7 @@ func (f *fitter) outgrown(w *simulation.Workload, container string, limit int64)
 	if !known {
 		text := "the usage of " + about(w.Subject) + " is unknown, so its lower limit could not be checked"
 		f.notes.Add(message.Caveat("limit-unchecked: "+about(w.Subject), text))
-		f.list.UncheckedRisks = append(f.list.UncheckedRisks, text)
+		f.gaps.Add(gapIn(coverage.SimulatedUsage, message.Message{Text: text}))
 		return ""
 	}
 	if peak.workingSet <= limit {

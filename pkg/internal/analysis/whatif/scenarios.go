@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -14,33 +15,45 @@ import (
 )
 
 // Scenarios loses each picked node, or each zone, in turn. The worst comes first.
-func Scenarios(views *nodeview.Views, each string, query OutageQuery) (*report.ScenarioList, error) {
+func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer Answer[*report.ScenarioList], err error) {
 	o, picked, err := newOutage(views, query)
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
 	losses := groupLosses(picked, each)
 	if len(losses) == 0 {
-		return nil, errors.New("no node has the label topology.kubernetes.io/zone; use --each to lose nodes one by one")
+		return answer, errors.New("no node has the label topology.kubernetes.io/zone; use --each to lose nodes one by one")
 	}
 
 	const explain = false
 	var scenarios []report.Scenario
+	found := map[string]findings{}
 	for _, name := range slices.Sorted(maps.Keys(losses)) {
-		outcome, _ := o.play(losses[name], explain)
-		scenarios = append(scenarios, summarise(name, outcome))
+		loss := o.play(losses[name], explain)
+		scenarios = append(scenarios, summarise(name, loss))
+		found[name] = loss.found
+		if len(loss.usageGaps) > 0 {
+			o.gaps.Add(gapIn(coverage.SimulatedUsage, message.SimInScenario(each, name, loss.usageGaps[0].Reason)))
+		}
 	}
 	slices.SortStableFunc(scenarios, worstFirst)
+	worst := findings{}
+	for _, scenario := range scenarios {
+		for level, problem := range found[scenario.Metadata.Name] {
+			worst.add(level, message.SimInScenario(each, scenario.Metadata.Name, problem))
+		}
+	}
 
 	o.notes.Add(message.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
 	o.finish()
-	return &report.ScenarioList{
+	list := &report.ScenarioList{
 		TypeMeta:  report.Type("OutageScenarioList"),
 		Context:   o.context(),
-		Undecided: o.undecided,
+		Undecided: o.gaps.Blocking(coverage.Simulation).Reasons(),
 		Each:      each,
 		Items:     scenarios,
-	}, nil
+	}
+	return Answer[*report.ScenarioList]{Report: list, Coverage: o.gaps, Checks: worst.checks(query.FailOn)}, nil
 }
 
 // groupLosses returns the nodes that are lost together, under each scenario's name.
@@ -58,13 +71,17 @@ func groupLosses(nodes []*snapshot.Node, each string) map[string][]*snapshot.Nod
 	return losses
 }
 
-func summarise(name string, outcome *report.OutageList) report.Scenario {
+func summarise(name string, loss loss) report.Scenario {
+	outcome, risk := loss.list, loss.found[OnRisk]
+	if risk.IsZero() && len(loss.usageGaps) > 0 {
+		risk = loss.usageGaps[0].Reason
+	}
 	scenario := report.Scenario{
 		TypeMeta:      report.Type("OutageScenario"),
 		Metadata:      report.Metadata{Name: name},
 		WorkloadsDown: len(outcome.Downtime),
-		Harm:          lastingHarm(outcome),
-		EvictionRisk:  evictionRisk(outcome),
+		Harm:          loss.found[OnPending].Text,
+		EvictionRisk:  risk.Text,
 	}
 	victimsReplaced := true
 	for i := range outcome.Items {

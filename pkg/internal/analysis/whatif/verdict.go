@@ -2,8 +2,8 @@ package whatif
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -22,7 +22,7 @@ func (f *fitter) describePod(p *simulation.Pod) report.Fit {
 		RequestMillicores: p.Request.CPU,
 		Verdict:           report.Pending,
 		Candidates:        []string{},
-		Victims:           victimsOf(p),
+		Victims:           describeVictims(p.Victims),
 		Refused:           p.Refusal,
 		NotModelled:       p.NotModelled,
 	}
@@ -105,9 +105,7 @@ func (f *fitter) describeHeadroom(item *report.Fit, p *simulation.Pod) {
 	arrival, arrived := f.load.arrivals[p]
 	today := f.today.headroom(p.Node)
 	if !arrived || today == nil {
-		if unchecked := "the headroom of " + p.Node + " is unknown"; !slices.Contains(f.list.UncheckedRisks, unchecked) {
-			f.list.UncheckedRisks = append(f.list.UncheckedRisks, unchecked)
-		}
+		f.gaps.Add(gapIn(coverage.SimulatedUsage, message.SimHeadroomUnknown(p.Node)))
 		return
 	}
 	expected := f.load.memoryOf(p)
@@ -118,6 +116,7 @@ func (f *fitter) describeHeadroom(item *report.Fit, p *simulation.Pod) {
 		item.ExpectedBytes = expected
 	}
 	if item.Overcommits {
+		f.found.add(OnRisk, message.SimRiskEviction(refOf(p), p.Node))
 		item.Evicts = f.load.evicted(p.Node, arrival)
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
@@ -19,8 +19,8 @@ type inquiry struct {
 	snap  *snapshot.Snapshot
 	notes *message.List
 	today *measurements
-	// undecided holds what was not read or is not modelled, and might have changed the answer.
-	undecided []string
+	// gaps lists what was not read or is not modelled, and might have changed the answer.
+	gaps coverage.Record
 }
 
 func newInquiry(views *nodeview.Views) (*inquiry, error) {
@@ -48,11 +48,15 @@ func requireObjects(snap *snapshot.Snapshot) error {
 	return fmt.Errorf("a what-if needs every node and pod, and %w", lookup.Unlisted(failure))
 }
 
-// leaveUndecided records a reason for which no gate may pass.
+// leaveUndecided records a gap that keeps every level of --fail-on from passing.
 func (q *inquiry) leaveUndecided(reason string) {
-	if !slices.Contains(q.undecided, reason) {
-		q.undecided = append(q.undecided, reason)
-	}
+	q.gaps.Add(gapIn(coverage.Simulation, message.Message{Text: reason}))
+}
+
+// gapIn returns a gap that blocks the checks that need the input. It is partial whatever its cause, even a missing
+// permission, because what the simulation did not see may hold anything.
+func gapIn(input coverage.Input, reason message.Message) coverage.Gap {
+	return coverage.Gap{Input: input, Coverage: snapshot.Partial, Reason: reason}
 }
 
 // autoscaler names what may add nodes to the cluster, or returns "".
@@ -70,6 +74,12 @@ func (q *inquiry) context() report.Context {
 }
 
 func about(subject snapshot.Subject) string { return subject.Kind + " " + subject.Name }
+
+func fullName(subject snapshot.Subject) string {
+	return subject.Kind + " " + subject.Namespace + "/" + subject.Name
+}
+
+func refOf(p *simulation.Pod) report.Ref { return report.Ref(p.Spec.Ref()) }
 
 func readinessOf(w *simulation.Workload) *report.Readiness {
 	return &report.Readiness{ReadyBefore: w.ReadyBefore, LeastReady: w.LeastReady, Ready: w.Ready, Pending: w.Pending}
