@@ -19,9 +19,11 @@ import (
 
 // History is what a store or a watch adds. Its zero value is none.
 type History struct {
-	// Window is how far back it goes.
-	Window time.Duration
-	Peaks  []snapshot.Peak
+	// Window is how far back Prometheus was asked, and Covered how much of that it has samples of.
+	Window, Covered time.Duration
+	// Notes say what Prometheus lacks. With any, a peak in it may not be the true peak.
+	Notes []message.Message
+	Peaks []snapshot.Peak
 	// Deaths have their culprits, and Growers are who is filling each node that is tight, or soon will be.
 	Deaths  []termination.Termination
 	Growers map[string][]termination.Culprit
@@ -40,6 +42,22 @@ func (h History) WithGrowers(growers map[string][]termination.Culprit) History {
 	return h
 }
 
+// Recommendation is what to do about one workload.
+type Recommendation struct {
+	First *report.FirstStep
+	// Remedy is the changes in words, or why there are none.
+	Remedy  message.Message
+	Changes []report.Change
+}
+
+// Report returns the recommendation as it is printed, or nil for nil.
+func (r *Recommendation) Report() *report.Advice {
+	if r == nil {
+		return nil
+	}
+	return &report.Advice{First: r.First, Remedy: r.Remedy.Text, Changes: r.Changes}
+}
+
 // Advisor advises on one snapshot.
 type Advisor struct {
 	snap *snapshot.Snapshot
@@ -56,7 +74,7 @@ type Advisor struct {
 	nodes  map[string]*nodeview.View
 	logs   map[string]*evictionLog
 	stages map[realism]*stage
-	given  map[snapshot.Subject]*report.Advice
+	given  map[snapshot.Subject]*Recommendation
 	limits map[*workload]int64
 }
 
@@ -74,7 +92,7 @@ func New(views *nodeview.Views, history History) *Advisor {
 		workloads: map[snapshot.Subject]*workload{},
 		nodes:     map[string]*nodeview.View{},
 		stages:    map[realism]*stage{},
-		given:     map[snapshot.Subject]*report.Advice{},
+		given:     map[snapshot.Subject]*Recommendation{},
 	}
 	a.gatherWorkloads()
 	a.fileDeaths(slices.Concat(history.Deaths, termination.Find(snap, "")))
@@ -94,7 +112,7 @@ func (a *Advisor) view(node string) *nodeview.View {
 func memoryOf(view *nodeview.View) *nodeview.Gauge { return view.Gauge(eviction.Memory) }
 
 // For returns the advice on a pod's workload, or nil if that needs none. The pod may be gone, and its owner unknown.
-func (a *Advisor) For(pod report.Ref, owner *report.Workload) *report.Advice {
+func (a *Advisor) For(pod report.Ref, owner *report.Workload) *Recommendation {
 	w := a.workloadOf(snapshot.Ref(pod), owner)
 	if w == nil {
 		return nil
@@ -112,18 +130,18 @@ func (a *Advisor) Knows(pod report.Ref, owner *report.Workload) bool {
 	return a.workloadOf(snapshot.Ref(pod), owner) != nil
 }
 
-func (a *Advisor) advise(w *workload) *report.Advice {
+func (a *Advisor) advise(w *workload) *Recommendation {
 	p := a.propose(w)
 	if p == nil {
 		return nil
 	}
 	if p.options == nil && w.blame == nil {
-		return &report.Advice{Remedy: p.held}
+		return &Recommendation{Remedy: message.Message{Text: p.held}}
 	}
 	s := a.settlePart([]*proposal{p}, a.tightestOf(w.nodes()))
 	a.cautionOfTightNodes(s)
 	changes := a.describe(p)
-	return &report.Advice{First: a.firstStep(s), Changes: changes, Remedy: remedyOf(p, changes)}
+	return &Recommendation{First: a.firstStep(s), Changes: changes, Remedy: message.Message{Text: remedyOf(p, changes)}}
 }
 
 // ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.

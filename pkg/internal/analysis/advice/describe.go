@@ -24,7 +24,7 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		common.Pattern = report.Growing
 		common.HealthyPeakBytes = nonZero(w.growth.healthyPeak)
 	}
-	if p.sizing == report.PeakUsage {
+	if p.sizing == report.PeakUsage && a.history.Notes == nil {
 		common.Basis = report.Measured
 	}
 	switch {

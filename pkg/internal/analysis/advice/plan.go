@@ -86,6 +86,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		a.planPools(plan, nodes, after, &gaps)
 	}
 	a.noteGaps(plan, nodes, &gaps)
+	gaps.Add(a.history.Notes...)
 	plan.Context = nodeview.ContextOf(a.snap, gaps.Report())
 	if a.history.Window > 0 {
 		plan.Since = a.snap.TakenAt.Add(-a.history.Window)

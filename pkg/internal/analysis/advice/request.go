@@ -210,7 +210,7 @@ func (a *Advisor) exposure(w *workload) string {
 	case len(w.evictions) > 0:
 		return "it has lost " + units.Count(len(w.evictions), "pod") + " to a full node, last on " + w.evictions[len(w.evictions)-1].Node
 	case len(exposed) == 0 && len(w.peaks) > 0:
-		return "it has been over its request in the last " + units.Age(a.history.Window)
+		return "it has been over its request in the last " + units.Age(a.history.Covered)
 	case len(exposed) == 0:
 		return "its template requests less than its pods use"
 	}

@@ -2,6 +2,7 @@ package coverage
 
 import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Check is one CI check that the user asked for.
@@ -12,6 +13,13 @@ type Check struct {
 	Needs []Input
 	// Found says why the check fails on the input that was read. It is zero if that input passes.
 	Found message.Message
+}
+
+// Answer is a report with the record of what it lacks, and the CI checks that the user asked for.
+type Answer[Report report.Document] struct {
+	Report   Report
+	Coverage Record
+	Checks   []Check
 }
 
 // FailedError is a CI check that did not pass. It makes the command exit with 2.

@@ -31,8 +31,7 @@ func Containers(input Input, query PodQuery) (*report.ContainerList, error) {
 			}
 		}
 	}
-	q.notes.Add(message.Caveat("oom-order",
-		"the order is an estimate: the kernel scores each process, and only containers can be seen from here"))
+	q.notes.Add(message.OOMOrderIsEstimate())
 	return &report.ContainerList{TypeMeta: report.Type("ContainerOOMList"), Context: q.context(), Items: items}, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
+
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
@@ -16,41 +18,76 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Past is what a store has on the time that --since asks about. A question has only the parts that it needs.
+// Past is what Prometheus holds of the time that --since asks about. A question has only the parts that it needs.
 type Past struct {
-	Span   *snapshot.NodeHistory
-	Recall *snapshot.TerminationHistory
-	Peaks  []snapshot.Peak
-	Since  time.Time
-	Store  string
+	Nodes        *snapshot.NodeHistory
+	Terminations *snapshot.TerminationHistory
+	Peaks        []snapshot.Peak
+	Since        time.Time
+	// Server names the Prometheus that answered.
+	Server string
 }
 
-// addHistory says how close a node came.
+// addHistory adds a node's lowest headroom and its evictions. It records a gap if the node's history is incomplete.
 func (q *inquiry) addHistory(node *report.Node) {
 	past := q.input.Past
 	if past == nil || node.NotApplicable != "" {
 		return
 	}
 	name := node.Metadata.Name
-	steps := past.Span.Steps[name]
+	steps := past.Nodes.Steps[name]
 	levels, gaps := q.input.Views.HeadroomOverTime(name, steps)
 	q.notes.Add(gaps...)
-	node.History = timelineOf(past.Span, levels)
-	node.Lowest = lowestOf(levels)
+	node.History = Timeline(past.Nodes, levels)
+	node.Lowest = Lowest(levels)
 	if node.Lowest == nil {
-		q.notes.Add(message.Caveat("history-unknown", "Prometheus has no usable sample of it in that time").On(name))
+		q.notes.Add(message.NodeHistoryUnknown().On(name))
 	} else if hasGaps(steps, levels) {
-		q.notes.Add(message.Caveat("history-gaps", "some of that time has no samples, and it may have come closer then").On(name))
+		q.notes.Add(message.NodeHistoryHasGaps().On(name))
 	}
 	if steps != nil {
-		node.Evictions = termination.Evictions(past.Recall, name)
+		node.Evictions = termination.Evictions(past.Terminations, name)
 	}
 	if steps != nil && node.Evictions == nil {
-		q.notes.Add(message.Caveat("evictions-unknown", "Prometheus has neither kubelet_evictions nor kube_pod_status_reason").On(name))
+		q.notes.Add(message.EvictionsUnknown().On(name))
+	}
+	if reason := past.whyIncomplete(steps, levels); !node.Gone && !reason.IsZero() {
+		q.gaps.Add(coverage.Gap{Input: coverage.History, Coverage: snapshot.Partial, Node: name, Reason: reason})
 	}
 }
 
-func timelineOf(span *snapshot.NodeHistory, levels []nodeview.Level) *report.Timeline {
+// whyIncomplete says which time is covered, if Prometheus starts too late or has a long gap in the life of a node that still exists.
+func (p *Past) whyIncomplete(steps []snapshot.Step, levels []nodeview.Level) message.Message {
+	joined := slices.IndexFunc(steps, func(step snapshot.Step) bool { return step.Listed })
+	covered, lastEnd, isBroken := []snapshot.Interval(nil), time.Time{}, false
+	for i, step := range steps {
+		if levels[i].Room == nil {
+			continue
+		}
+		from := step.End.Add(-p.Nodes.Step)
+		if covered == nil || from.Sub(lastEnd) > coverage.LongestGap {
+			isBroken = covered != nil || joined >= 0 && from.Sub(steps[joined].End) > coverage.LongestGap
+			covered = append(covered, snapshot.Interval{From: from})
+		}
+		lastEnd = step.End
+		covered[len(covered)-1].To = lastEnd
+	}
+	if covered == nil {
+		return message.NodeHistoryUnknown()
+	}
+	// A gap in all of Prometheus shows even where it is shorter than one step of the node's history.
+	inLife := func(gap snapshot.Interval) bool { return gap.To.Sub(covered[0].From) > coverage.LongestGap }
+	switch all := p.Terminations; {
+	case len(all.Covered) > 0 && (coverage.StartsLate(all, coverage.LongestGap) || slices.ContainsFunc(coverage.HistoryGaps(all, coverage.LongestGap), inLife)):
+		return message.HistoryCovers(all.Covered, all.From, all.To)
+	case isBroken || p.Nodes.To.Sub(lastEnd) > coverage.LongestGap:
+		return message.HistoryCovers(covered, p.Nodes.From, p.Nodes.To)
+	}
+	return message.Message{}
+}
+
+// Timeline returns a node's headroom at each step of its history.
+func Timeline(span *snapshot.NodeHistory, levels []nodeview.Level) *report.Timeline {
 	line := &report.Timeline{From: span.From, To: span.To, StepSeconds: int64(span.Step.Seconds()), Steps: []report.Step{}}
 	for i, level := range levels {
 		line.Steps = append(line.Steps, report.Step{End: span.From.Add(time.Duration(i+1) * span.Step), HeadroomBytes: headroomOf(level)})
@@ -61,7 +98,8 @@ func timelineOf(span *snapshot.NodeHistory, levels []nodeview.Level) *report.Tim
 // headroomOf is the distance to the OOM killer on a node with no threshold.
 func headroomOf(level nodeview.Level) *int64 { return cmp.Or(level.Headroom, level.Room) }
 
-func lowestOf(levels []nodeview.Level) *report.Lowest {
+// Lowest returns the least headroom among the levels, or nil.
+func Lowest(levels []nodeview.Level) *report.Lowest {
 	var lowest *report.Lowest
 	for _, level := range levels {
 		headroom := headroomOf(level)
@@ -104,7 +142,7 @@ func (q *inquiry) goneNodes() []*report.Node {
 		return nil
 	}
 	var rows []*report.Node
-	for _, name := range slices.Sorted(maps.Keys(q.input.Past.Span.Steps)) {
+	for _, name := range slices.Sorted(maps.Keys(q.input.Past.Nodes.Steps)) {
 		if q.snap.Node(name) == nil {
 			rows = append(rows, q.goneNode(name))
 		}
@@ -116,7 +154,7 @@ func (q *inquiry) goneNode(name string) *report.Node {
 	row := q.describeNode(q.input.Views.Node(name))
 	row.Gone = q.snap.Failure(snapshot.ReadNodes) == nil
 	if row.Gone {
-		row.Reason = "the Node no longer exists"
+		row.Reason = message.NodeIsGone().Text
 	}
 	q.addHistory(row)
 	return row
@@ -145,31 +183,6 @@ func lowestRoom(node *report.Node) *int64 {
 	return cmp.Or(node.Lowest.HeadroomLowBytes, &node.Lowest.HeadroomBytes)
 }
 
-// coverageGaps says what part of the time in question the store has nothing of.
-func coverageGaps(recall *snapshot.TerminationHistory) []message.Message {
-	const slack = 6 * time.Minute
-	if len(recall.Covered) == 0 {
-		return []message.Message{message.Caveat("store-empty", "Prometheus has no sample of any node in that time, so nothing is known of it")}
-	}
-	var all []message.Message
-	stamp := func(at time.Time) string { return at.Format(time.RFC3339) }
-	if first := recall.Covered[0].From; first.Sub(recall.From) > slack+recall.Resolution {
-		all = append(all, message.Caveat("store-too-short", "Prometheus goes back only "+units.Age(recall.To.Sub(first))+
-			", to "+stamp(first)+"; what came before is unknown"))
-	}
-	var gaps []string
-	ends := append(slices.Clone(recall.Covered), snapshot.Interval{From: recall.To})
-	for i, next := range ends[1:] {
-		if last := ends[i].To; next.From.Sub(last) > slack && next.From.After(recall.From) {
-			gaps = append(gaps, stamp(last)+" to "+stamp(next.From))
-		}
-	}
-	if gaps != nil {
-		all = append(all, message.Caveat("store-gaps", "Prometheus has no samples from "+units.Names(gaps)+"; what happened then is unknown"))
-	}
-	return all
-}
-
 // addPeaks gives each pod the most that it used, which is no less than it uses now.
 func (q *inquiry) addPeaks(rows []report.Pod) {
 	if q.input.Past == nil {
@@ -187,14 +200,19 @@ func (q *inquiry) addPeaks(rows []report.Pod) {
 		row := &rows[i]
 		pod := pods[snapshot.Ref(row.Metadata.Ref())]
 		for _, peak := range peaks[pod.Ref()] {
-			if peak.UID == "" || peak.UID == pod.UID || pod.Static {
+			if isPeakOf(peak, pod) {
 				q.setPeak(row, peak)
 			}
 		}
 		if row.PeakBytes == nil && row.UsageBytes != nil {
-			q.notes.Add(message.Caveat("peak-unknown", "Prometheus has no sample of some pods, such as "+pod.Key()).On(pod.Node))
+			q.notes.Add(message.PeakUnknown(ref(pod)).On(pod.Node))
 		}
 	}
+}
+
+// isPeakOf tells a pod from an earlier pod of the same name, where the series has a UID.
+func isPeakOf(peak snapshot.Peak, pod *snapshot.Pod) bool {
+	return peak.Ref == pod.Ref() && (peak.UID == "" || peak.UID == pod.UID || pod.Static)
 }
 
 func (q *inquiry) setPeak(row *report.Pod, peak snapshot.Peak) {
@@ -202,11 +220,6 @@ func (q *inquiry) setPeak(row *report.Pod, peak snapshot.Peak) {
 	row.PeakBasis = report.Measured
 	if peak.Series != snapshot.OwnCgroup {
 		row.PeakBasis = report.Estimated
-		q.notes.Add(message.Caveat("peak-summed", "Prometheus lacks the pods' own cgroups, so ~ marks a peak of their containers' sum"))
+		q.notes.Add(message.PeakSummed())
 	}
-}
-
-// fellBelow takes an eviction for proof, whatever the samples say.
-func fellBelow(node *report.Node, least int64) bool {
-	return node.Lowest == nil || *lowestRoom(node) < least || ptr.Deref(node.Evictions, 0) > 0
 }

@@ -4,7 +4,8 @@ package inspect
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -23,6 +24,8 @@ type Input struct {
 	News   []report.Note
 	// Past is given with --since.
 	Past *Past
+	// Notes are about further reads that the engine made for this answer.
+	Notes []message.Message
 }
 
 // inquiry is one question being answered. It gathers the notes of the nodes that are looked at.
@@ -30,6 +33,7 @@ type inquiry struct {
 	input Input
 	snap  *snapshot.Snapshot
 	notes message.List
+	gaps  coverage.Record
 }
 
 func newInquiry(input Input) *inquiry {
@@ -52,19 +56,20 @@ func (q *inquiry) noteUndumpedPods() {
 // noteSelector says what a selector misses in the past.
 func (q *inquiry) noteSelector(selector labels.Selector) {
 	if q.snap.IsPast() && selector != nil && !selector.Empty() {
-		q.notes.Add(message.Caveat("labels-borrowed", "-l goes by today's labels, so it misses the nodes and pods that are gone"))
+		q.notes.Add(message.LabelsFromToday())
 	}
 }
 
 func (q *inquiry) context() report.Context {
 	past := q.input.Past
 	if past != nil {
-		q.notes.Add(coverageGaps(past.Recall)...)
+		q.notes.Add(coverage.HistoryNotes(past.Terminations)...)
 	}
+	q.notes.Add(q.input.Notes...)
 	context := nodeview.ContextOf(q.snap, slices.Concat(q.input.News, q.notes.Report()))
 	if past != nil {
 		context.Since = past.Since
-		context.Store = past.Store
+		context.Store = past.Server
 	}
 	return context
 }
@@ -86,8 +91,7 @@ func Gaps(views *nodeview.Views) []report.Note {
 		case snapshot.ReadVerticalAutoscalers:
 			// Advice does.
 		default:
-			q.notes.Add(message.Caveat("not-saved: "+string(failure.Read),
-				"the snapshot lacks "+string(failure.Read)+", which could not be listed: "+failure.Message))
+			q.notes.Add(message.SnapshotLacks(string(failure.Read), failure.Message).About(string(failure.Read)))
 		}
 	}
 	return q.notes.Report()
@@ -103,7 +107,7 @@ func (q *inquiry) noteUndumpedKinds() {
 		}
 	}
 	if lacking != nil {
-		q.notes.Add(message.Caveat("kinds-not-dumped", "the dump may lack these, and so may the snapshot: "+strings.Join(lacking, ", ")))
+		q.notes.Add(message.SnapshotOfDumpLacks(lacking))
 	}
 }
 

@@ -3,9 +3,11 @@ package inspect
 import (
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -13,7 +15,7 @@ import (
 const warmUp = 5 * time.Minute
 
 // Leaking returns the pod that a watch sees taking a node to its threshold within minutes, if that pod is over its request.
-func Leaking(input Input, node string) []report.Culprit {
+func Leaking(input Input, node string) []termination.Culprit {
 	trend := input.Trends[node]
 	if trend == nil || !trend.Imminent || trend.Fastest == nil {
 		return nil
@@ -30,12 +32,12 @@ func Leaking(input Input, node string) []report.Culprit {
 	if mayBeStarting || growth <= 0 || pod.Candidate.Overage() <= 0 {
 		return nil
 	}
-	return []report.Culprit{{
+	return []termination.Culprit{{
 		Kind:         report.PodCulprit,
 		Namespace:    spec.Namespace,
 		Name:         spec.Name,
 		Workload:     (*report.Workload)(spec.Controller()),
-		Evidence:     "it is growing by " + units.Bytes(growth) + " a minute, the fastest on the node",
+		Evidence:     message.GrowsInWatch(growth),
 		UsageBytes:   pod.Charge,
 		RequestBytes: new(pod.Candidate.Request),
 		Basis:        pod.Usage.Basis,

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
@@ -12,25 +14,23 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Node answers for one node, with its queue. A growth above zero asks who goes if its pods grow by that much.
-func Node(input Input, name string, growth int64) (*report.Node, error) {
+// Node answers for one node, with its pods in eviction order. Of the query, only Grow and FailBelow apply.
+func Node(input Input, name string, query NodeQuery) (coverage.Answer[*report.Node], error) {
 	q := newInquiry(input)
-	_, err := lookup.Node(q.snap, name)
-	if err != nil && input.Past != nil && input.Past.Span.Steps[name] != nil {
-		node := q.goneNode(name)
-		node.Context = q.context()
-		return node, nil
+	var node *report.Node
+	switch _, err := lookup.Node(q.snap, name); {
+	case err == nil:
+		view := q.view(name)
+		node = q.nodeRow(view, query.Grow)
+		node.Queue = queueRows(view, q.input.Growth)
+	case input.Past != nil && input.Past.Nodes.Steps[name] != nil:
+		node = q.goneNode(name)
+	default:
+		return coverage.Answer[*report.Node]{}, err
 	}
-	if err != nil {
-		return nil, err
-	}
-	view := q.view(name)
-	node := q.describeNode(view)
-	node.Growth = nodeGrowth(view, growth)
-	node.Queue = queueRows(view, q.input.Growth)
-	q.addHistory(node)
 	node.Context = q.context()
-	return node, nil
+	_, checks := q.failBelow([]*report.Node{node}, query.FailBelow)
+	return coverage.Answer[*report.Node]{Report: node, Coverage: q.gaps, Checks: checks}, nil
 }
 
 func (q *inquiry) describeNode(view *nodeview.View) *report.Node {

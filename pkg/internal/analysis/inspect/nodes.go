@@ -3,6 +3,9 @@ package inspect
 import (
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
@@ -26,20 +29,17 @@ type NodeQuery struct {
 }
 
 // Nodes answers for every node that the query picks.
-func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
+func Nodes(input Input, query NodeQuery) (coverage.Answer[*report.NodeList], error) {
 	q := newInquiry(input)
 	var nodes []*report.Node
 	for _, node := range q.snap.Nodes {
 		if query.Selector == nil || query.Selector.Matches(node.Labels) {
 			view := q.view(node.Name)
-			row := q.describeNode(view)
-			row.Growth = nodeGrowth(view, query.Grow)
-			q.addHistory(row)
-			nodes = append(nodes, row)
+			nodes = append(nodes, q.nodeRow(view, query.Grow))
 		}
 	}
 	if err := lookup.NodesUnread(q.snap); err != nil && len(nodes) == 0 {
-		return nil, err
+		return coverage.Answer[*report.NodeList]{}, err
 	}
 	slices.SortFunc(nodes, worstFirst)
 	q.noteSelector(query.Selector)
@@ -53,12 +53,8 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 		Tally:    tally(nodes),
 		GroupBy:  query.GroupBy,
 	}
-	for _, node := range nodes {
-		if Below(node, query.FailBelow) {
-			list.Below = append(list.Below, node.Metadata.Name)
-		}
-	}
-
+	var checks []coverage.Check
+	list.Below, checks = q.failBelow(nodes, query.FailBelow)
 	if len(query.States) > 0 {
 		gone = nil
 		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return !inStates(n, query.States) })
@@ -79,23 +75,16 @@ func Nodes(input Input, query NodeQuery) (*report.NodeList, error) {
 	for i, node := range nodes {
 		list.Items[i] = *node
 	}
-	return list, nil
+	return coverage.Answer[*report.NodeList]{Report: list, Coverage: q.gaps, Checks: checks}, nil
 }
 
-// Below reports whether a node is not known to have the room that a gate asks for, if there is a gate.
-func Below(node *report.Node, gate *units.Level) bool {
-	if gate == nil || node.NotApplicable != "" || node.Gone {
-		return false
-	}
-	if len(node.Unread) > 0 {
-		return true
-	}
-	gauge := node.Focus()
-	if gauge.Room() == nil || gauge.UnderPressure || node.Stale {
-		return true
-	}
-	least := gate.Of(gauge.Capacity)
-	return *gauge.Room() < least || node.History != nil && fellBelow(node, least)
+// nodeRow describes one node, and records what its headroom lacks.
+func (q *inquiry) nodeRow(view *nodeview.View, growth int64) *report.Node {
+	row := q.describeNode(view)
+	row.Growth = nodeGrowth(view, growth)
+	q.gaps = append(q.gaps, view.HeadroomGaps()...)
+	q.addHistory(row)
+	return row
 }
 
 // inStates lets a silent kubelet, or one that reports pressure, through to whoever looks for trouble, whatever its figures say.

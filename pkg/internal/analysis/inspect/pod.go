@@ -3,43 +3,96 @@ package inspect
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Pod explains one pod's place in its node's queue. A growth above zero asks what follows if it grows by that much.
-func Pod(input Input, namespace, name string, growth int64) (*report.Pod, error) {
-	q := newInquiry(input)
-	pod, err := lookup.Pod(q.snap, namespace, name)
-	if err != nil {
-		return nil, err
+// RecentRestart is how long a container's restart is mentioned in the answer about its pod.
+const RecentRestart = 24 * time.Hour
+
+// LastRestart returns when a container of a pod last restarted or failed, or zero if that was not recent.
+func LastRestart(pod *snapshot.Pod, now time.Time) (last time.Time) {
+	for i := range pod.Containers {
+		container := &pod.Containers[i]
+		for _, exit := range container.Exits {
+			failed := container.Restarts > 0 || exit.Code != 0
+			if failed && exit.Time.After(last) && now.Sub(exit.Time) <= RecentRestart {
+				last = exit.Time
+			}
+		}
 	}
-	answer := outOfQueue(pod)
+	return last
+}
+
+// NeedsAdvice reports whether there may be something to change about a pod's workload.
+func NeedsAdvice(input Input, pod *snapshot.Pod, wasOOMKilled bool) bool {
+	if !pod.Active() {
+		return false
+	}
+	view := input.Views.Node(pod.Node)
+	ranked := view.Pod(pod)
+	switch {
+	case view.Resource != eviction.Memory:
+		return view.Order.Rank(pod) > 0 && !ranked.Candidate.NoStats
+	case ranked.Exposure == report.Exempt:
+		return view.Focus().TightOrEvicting() || len(describePressure(view)) > 0
+	}
+	wasOver := input.Past != nil && slices.ContainsFunc(input.Past.Peaks, func(peak snapshot.Peak) bool {
+		return isPeakOf(peak, pod) && peak.Bytes > ranked.Candidate.Request
+	})
+	return ranked.Exposure == report.Exposed || wasOOMKilled || wasOver
+}
+
+// PodExtras is what the answer about one pod holds beyond the snapshot. Each part may be empty.
+type PodExtras struct {
+	// Grow asks what happens if the pod grows by this much.
+	Grow int64
+	// Termination is that of the pod itself, and LastKill that of one of its containers.
+	Termination, LastKill *report.Death
+	// FirstStep goes with Termination.
+	FirstStep *report.FirstStep
+	Advisor   *advice.Advisor
+}
+
+// Pod explains one pod's place in its node's eviction order.
+func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
+	q := newInquiry(input)
+	rows := []report.Pod{outOfQueue(pod)}
 	detail := &report.PodDetail{}
 	if pod.Active() {
 		view := q.view(pod.Node)
-		detail = explainPlace(view, view.Pod(pod), growth)
+		detail = explainPlace(view, view.Pod(pod), extras.Grow)
 		detail.Host = q.describeNode(view)
-		rows := queueRows(view, q.input.Growth)
-		detail.Host.Queue = rows
-		answer = rows[slices.IndexFunc(rows, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
+		detail.Host.Queue = queueRows(view, q.input.Growth)
+		rows[0] = detail.Host.Queue[slices.IndexFunc(detail.Host.Queue, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
+		if extras.Advisor != nil {
+			detail.Fixes = extras.Advisor.Fixes(view, view.Pod(pod))
+		}
+		if extras.Advisor != nil && view.Resource == eviction.Memory {
+			detail.Advice = extras.Advisor.For(ref(pod), (*report.Workload)(pod.Controller())).Report()
+		}
 	}
-	alone := []report.Pod{answer}
-	q.addPeaks(alone)
-	answer = alone[0]
+	q.addPeaks(rows)
 	detail.Reason, detail.Message = status(pod)
 	detail.Recreated = pod.Static || pod.Controller() != nil
 	detail.Resize = describeResize(pod.PendingResize())
 	detail.Aftermath = aftermath(pod)
+	detail.Death, detail.LastKill = extras.Termination, extras.LastKill
+	if extras.FirstStep != nil {
+		detail.Advice = &report.Advice{First: extras.FirstStep, Remedy: detail.Death.Remedy, Changes: detail.Death.Changes}
+	}
+	answer := rows[0]
 	answer.PodDetail = detail
 	answer.Context = q.context()
-	return &answer, nil
+	return &answer
 }
 
 // status returns the cluster's own account of a pod that is not simply running.

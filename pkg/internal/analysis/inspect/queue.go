@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
@@ -141,4 +143,11 @@ func describePod(pod *snapshot.Pod) report.Pod {
 
 func metadataOf(pod *snapshot.Pod) report.Metadata {
 	return report.Metadata{Namespace: pod.Namespace, Name: pod.Name, Labels: pod.Labels}
+}
+
+// LargestPods returns the rows of the pods that use most of a node's resource, including those that are never evicted.
+func LargestPods(view *nodeview.View, count int) []report.Pod {
+	rows := slices.DeleteFunc(queueRows(view, nil), func(row report.Pod) bool { return row.UsageBytes == nil && row.UsageCount == nil })
+	slices.SortStableFunc(rows, byUsage)
+	return rows[:min(len(rows), count)]
 }

@@ -28,15 +28,15 @@ func (s Shortlist) Suits(nodes []*snapshot.Node) bool {
 // Wherever the former turn out to belong, the first rows are among these.
 func (s Shortlist) Pick(snap *snapshot.Snapshot) []string {
 	views := nodeview.All(snap, s.Viewing)
-	list, err := Nodes(Input{Views: views}, s.Query)
+	answer, err := Nodes(Input{Views: views}, s.Query)
 	if err != nil {
 		return snap.NodeNames()
 	}
 	standsAlone := func(name string) bool { return views.Node(name).StandsAlone() }
 	picked := slices.DeleteFunc(snap.NodeNames(), standsAlone)
 	wanted := len(picked) + s.Rows
-	for i := 0; i < len(list.Items) && len(picked) < wanted; i++ {
-		if name := list.Items[i].Metadata.Name; standsAlone(name) {
+	for i := 0; i < len(answer.Report.Items) && len(picked) < wanted; i++ {
+		if name := answer.Report.Items[i].Metadata.Name; standsAlone(name) {
 			picked = append(picked, name)
 		}
 	}

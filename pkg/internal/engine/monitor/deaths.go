@@ -1,13 +1,13 @@
 package monitor
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -26,7 +26,7 @@ type announcement struct {
 	// loop is the same for the kills of one crash loop, and kills is their number so far.
 	loop  string
 	kills int
-	note  report.Note
+	note  message.Message
 }
 
 // notice returns the new deaths among the pods that the rounds before have seen alive.
@@ -60,7 +60,7 @@ func (o *obituaries) notice(snap *snapshot.Snapshot, before *history) (fresh []t
 func (o *obituaries) add(next announcement) {
 	if i := slices.IndexFunc(o.recent, func(a announcement) bool { return a.loop == next.loop }); i >= 0 {
 		next.kills += o.recent[i].kills
-		next.note.Message += fmt.Sprintf("; that is %d times in a row", next.kills)
+		next.note = message.Paragraph(next.note, message.TerminatedAgain(next.kills))
 		o.recent = slices.Delete(o.recent, i, i+1)
 	}
 	o.recent = append(o.recent, next)
@@ -76,23 +76,18 @@ func keyOf(death *termination.Termination) string {
 }
 
 func announce(death *termination.Termination, rank int, at time.Time) announcement {
-	place := "it had no rank"
+	note := message.TerminatedInWatchUnranked(death.Metadata.Ref(), death.Node, at, string(death.Cause))
 	if rank > 0 {
-		place = "it was " + units.Ordinal(rank) + " in the queue"
+		note = message.TerminatedInWatch(death.Metadata.Ref(), death.Node, at, string(death.Cause), rank)
 	}
 	loop := death.Metadata.Ref().String() + " " + death.Container + " " + string(death.Cause)
-	return announcement{at: at, loop: loop, kills: 1, note: report.Note{
-		ID:      "death: " + keyOf(death),
-		Message: fmt.Sprintf("%s %s died on %s (%s); %s", at.Format("15:04:05Z"), death.Metadata.Ref(), death.Node, death.Cause, place),
-		Nodes:   []string{death.Node},
-		Remark:  true,
-	}}
+	return announcement{at: at, loop: loop, kills: 1, note: note.About(keyOf(death)).On(death.Node)}
 }
 
 // notes puts the latest first, where a short window still shows it.
 func (o *obituaries) notes() (all []report.Note) {
 	for _, a := range slices.Backward(o.recent) {
-		all = append(all, a.note)
+		all = append(all, a.note.Note())
 	}
 	return all
 }

@@ -1,4 +1,4 @@
-package inspect
+package incident
 
 import (
 	"slices"
@@ -10,8 +10,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// pressureChanges returns the pressure conditions that are on, or that ended on their own.
-// All three are set together when a node joins or comes back, and that is no sign of pressure.
+// pressureChanges returns the pressure conditions that are on, or that have ended.
+// All three conditions change together when a node joins or comes back, which is not a sign of pressure.
 func pressureChanges(node *snapshot.Node) []report.PressureChange {
 	conditions := []snapshot.Condition{
 		node.Condition(corev1.NodeMemoryPressure), node.Condition(corev1.NodeDiskPressure), node.Condition(corev1.NodePIDPressure),

@@ -1,0 +1,172 @@
+package incident
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+const holdersShown = 5
+
+// Extras is what the engine has read for the answer, beyond the terminations. Each part may be nil.
+type Extras struct {
+	Advisor *advice.Advisor
+	// Now is a view of the node that LastNode names, about the resource that it names.
+	Now *nodeview.Views
+	// NodeHistory is how full that node was during ChartInterval.
+	NodeHistory *snapshot.NodeHistory
+}
+
+// LastNode returns the node of the last termination and the resource that it was short of.
+// With no termination, it returns the node in question, if there is one, and memory.
+func (in *Incident) LastNode() (node string, resource eviction.Resource) {
+	if len(in.Terminations) == 0 {
+		return in.query.Node, eviction.Memory
+	}
+	last := &in.Terminations[len(in.Terminations)-1]
+	switch last.Resource {
+	case "ephemeral-storage", "nodefs", "imagefs":
+		return last.Node, eviction.Disk
+	case "inodes":
+		return last.Node, eviction.Inodes
+	case "pids":
+		return last.Node, eviction.PIDs
+	}
+	return last.Node, eviction.Memory
+}
+
+// ChartInterval returns the time to chart for a node: from before its probable causes began to grow until after its last
+// termination. It is false if the query is not about a node, or Prometheus has no samples.
+func (in *Incident) ChartInterval() (snapshot.Interval, bool) {
+	const leastMargin = 2 * time.Minute
+	if in.query.Node == "" || in.historyStart().IsZero() {
+		return snapshot.Interval{}, false
+	}
+	whole := snapshot.Interval{From: in.historyStart(), To: in.snap.TerminationHistory.To}
+	var times []time.Time
+	for i := range in.Terminations {
+		times = append(times, in.Terminations[i].Earliest())
+		for _, culprit := range in.Terminations[i].Culprits {
+			times = append(times, culprit.Since)
+		}
+	}
+	times = slices.DeleteFunc(times, time.Time.IsZero)
+	if len(times) == 0 {
+		return whole, true
+	}
+	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	margin := max(last.Sub(first)/5, leastMargin).Truncate(time.Second)
+	if end := last.Add(margin); end.Before(whole.To) {
+		whole.To = end
+	}
+	if start := first.Add(-margin); start.After(whole.From) {
+		whole.From = start
+	}
+	return whole, true
+}
+
+// Report builds the answer.
+func (in *Incident) Report(extras Extras) *report.DeathList {
+	list := in.listTerminations(extras.Advisor)
+	if in.query.Node == "" {
+		list.Namespace = in.query.Pods.Namespace
+	}
+	if list.EventsUnread = !in.hasEvents(); !list.EventsUnread {
+		list.EventsSince = in.snap.History.Since
+	}
+	if node := in.snap.Node(in.query.Node); node != nil {
+		list.Pressures = pressureChanges(node)
+	}
+	node, _ := in.LastNode()
+	if extras.NodeHistory != nil {
+		in.addChart(list, extras, node)
+	}
+	if extras.Now != nil {
+		in.addHolders(list, extras.Now, node)
+	}
+	list.Context = nodeview.ContextOf(in.snap, in.notes)
+	if history := in.snap.TerminationHistory; history != nil {
+		list.Since, list.StoreSince = history.From, in.historyStart()
+	}
+	return list
+}
+
+// listTerminations starts the answer with the terminations, their advice and the next command.
+func (in *Incident) listTerminations(advisor *advice.Advisor) *report.DeathList {
+	list := &report.DeathList{TypeMeta: report.Type("PodDeathList"), Items: []report.Death{}, Command: in.firstOrderCommand}
+	if pod := in.pending; pod != nil {
+		args := []string{"fit", cmp.Or(message.SafeName(pod.Name), "POD")}
+		if pod.Namespace != "" {
+			args = append(args, "-n", pod.Namespace)
+		}
+		list.Pending, list.Command = true, message.TargetOf(in.snap).HeadroomCommand(args...)
+	}
+	saidWhyNoCause := slices.ContainsFunc(in.notes, func(note report.Note) bool { return note.ID == message.WhyNoGrowthSeen().ID })
+	for i := range in.Terminations {
+		t := &in.Terminations[i]
+		item, first := Describe(*t, advisor)
+		item.Command = in.orderCommands[t]
+		list.Items = append(list.Items, item)
+		list.First = cmp.Or(first, list.First)
+		switch {
+		case advisor == nil || !NeedsAdvice(t):
+		case len(item.Culprits) > 0 && list.Command == "":
+			list.Command = advisor.PlanCommand(snapshot.Ref(item.Culprits[0].Ref()))
+		case len(item.Culprits) == 0 && advice.RanOutOfMemory(t) && !saidWhyNoCause:
+			in.Note(message.WhyNoCauseLeft().On(t.Node))
+		}
+	}
+	return list
+}
+
+func (in *Incident) addChart(list *report.DeathList, extras Extras, node string) {
+	levels, gaps := extras.Now.HeadroomOverTime(node, extras.NodeHistory.Steps[node])
+	if list.Lowest = inspect.Lowest(levels); list.Lowest == nil {
+		in.Note(message.NodeHistoryUnknown().On(node))
+		return
+	}
+	list.Node, list.History = node, inspect.Timeline(extras.NodeHistory, levels)
+	in.Note(gaps...)
+}
+
+// addHolders lists the pods that use most of the node's resource now, because the evicted pod is often not the cause.
+func (in *Incident) addHolders(list *report.DeathList, views *nodeview.Views, node string) {
+	view := views.Node(node)
+	list.HoldersNode, list.Holders = node, inspect.LargestPods(view, holdersShown)
+	in.Note(view.Notes...)
+	list.Command = cmp.Or(list.Command, nextCommand(views, view))
+}
+
+// nextCommand shows the pod that probably fills the node now, or else the node. The largest pod is often not that pod.
+func nextCommand(views *nodeview.Views, view *nodeview.View) string {
+	target := message.TargetOf(views.Snapshot())
+	args := []string{"nodes", message.SafeName(view.Node.Name)}
+	if view.Resource == eviction.Memory {
+		if filling := advice.New(views, advice.History{}).Filling(view.Node.Name); len(filling) > 0 {
+			args = []string{"pod", message.SafeName(filling[0].Name), "-n", filling[0].Namespace}
+		}
+		return target.HeadroomCommand(args...)
+	}
+	var worst *nodeview.Pod
+	for i := range view.Pods {
+		pod := &view.Pods[i]
+		if !view.Resource.Counted() && pod.Candidate.Overage() > 0 && (worst == nil || pod.Candidate.Overage() > worst.Candidate.Overage()) {
+			worst = pod
+		}
+	}
+	if worst != nil {
+		args = []string{"pod", message.SafeName(worst.Pod.Name), "-n", worst.Pod.Namespace}
+		if eviction.Critical(worst.Pod) {
+			return target.ReadCommand(slices.Insert(args, 0, "describe")...)
+		}
+	}
+	return target.HeadroomCommand(append(args, "--resource", string(view.Resource))...)
+}

@@ -1,0 +1,61 @@
+package message
+
+// What `why` could not read.
+var (
+	WhyEventsNotDumped = define1(caveat, "events-unread/dump", "Pods that are already deleted may be missing. {remedy}", sentence("remedy"))
+	WhyEventsFailed    = define1(caveat, "events-unread/failed",
+		"Pods that are already deleted cannot be seen, because the events could not be listed: {error}.", cited("error"))
+	WhyEventsNotSaved = define0(caveat, "events-unread/snapshot", "Pods that are already deleted cannot be seen, because the snapshot has no events.")
+
+	WhyDrainUnseen         = define0(caveat, "node-events-unread/drain", "A drain cannot be seen without the nodes' events, which are in the default namespace.")
+	WhyNodeEventsForbidden = define0(caveat, "node-events-unread/forbidden",
+		"An OOM on the whole node cannot be ruled out. That needs 'list events' in the default namespace.")
+	WhyNodeEventsFailed = define1(caveat, "node-events-unread/failed",
+		"An OOM on the whole node cannot be ruled out without the nodes' events: {error}.", cited("error"))
+
+	WhyPodsNotDumped = define1(caveat, "pods-not-dumped/why", "Other terminations may be missing. {remedy}", sentence("remedy"))
+	WhyPodsForbidden = define0(caveat, "pods-forbidden/why", "The snapshot holds the pods of one namespace at most.")
+	WhyPodsFailed    = define1(caveat, "pods-failed/why",
+		"Only the events show terminations, because the pods could not be listed: {error}.", cited("error"))
+	WhyHoldersUnknown = define1(caveat, "holders-unknown", "The pods that use the memory now are unknown: {error}.", cited("error"))
+)
+
+// What Prometheus adds to `why`, and what it lacks.
+var (
+	WhyPrometheusWouldHelp = define0(remark, "store-would-help",
+		"Add --prometheus auto to see the terminations that the cluster has forgotten, and which workload grew.")
+	WhySelectorMissesPods = define0(caveat, "labels-borrowed/why", "The selector misses the pods that are gone. Name their workload instead, as in deploy/NAME.")
+	WhyPodsNotStored      = define0(caveat, "pods-not-stored/why", "Prometheus lacks kube_pod_info from kube-state-metrics, so it cannot name an evicted pod.")
+	WhySignalNotStored    = define0(caveat, "signal-not-stored", "The eviction signal is unknown, because Prometheus has no kubelet_evictions.")
+	WhyCausesSkipped      = define1(caveat, "culprits-skipped",
+		"A cause was looked for only in the last {count} of these terminations. Ask about one pod or node for the others.", number("count"))
+	WhyNoGrowthSeen = define0(caveat, "culprit-unknown", "The samples show no growth before a termination. A jump between two scrapes leaves no trace.")
+	WhyNoPodSamples = define0(caveat, "culprit-unknown/no-samples",
+		"The cause is unknown, because Prometheus has no samples of the node's pods from just before a termination.")
+	WhyNoCauseLeft = define0(remark, "culprit-unseen", "No pod or termination on the node points to a cause. The pod that grew may have gone or shrunk.")
+
+	WhyRankedFirst = define0(statement, "ranked-first", "This pod was first in the eviction order.")
+)
+
+// The evidence for a probable cause, from Prometheus.
+var (
+	GrewOutsidePods = define3(statement, "grew-outside-pods", "The node's usage outside its pods grew from {from} to {to} in {time}.",
+		bytes("from"), bytes("to"), age("time"))
+	GrewInCgroup = define4(statement, "grew-in-cgroup", "The cgroup {cgroup} grew from {from} to {to} in {time}.",
+		text("cgroup"), bytes("from"), bytes("to"), age("time"))
+	GrewInContainers = define3(statement, "grew-in-containers", "Its containers grew from {from} to {to} in {time}.", bytes("from"), bytes("to"), age("time"))
+	GrewInPod        = define3(statement, "grew-in-pod", "Its working set grew from {from} to {to} in {time}.", bytes("from"), bytes("to"), age("time"))
+	GrowsInWatch     = define1(statement, "grows-in-watch", "It is growing by {rate} a minute, which is the fastest on the node.", bytes("rate"))
+)
+
+// Remedies that rest on a probable cause.
+var (
+	RemedyForDaemon = define1(statement, "remedy-daemon",
+		"Find out why {daemon} grew on the node, and cover what it needs with the kubelet's kubeReserved or systemReserved.", text("daemon"))
+	RemedyForOwnGrowth = define0(statement, "remedy-own-growth",
+		"Find out whether this pod leaks. It probably used up the node itself, so a larger request would only delay the eviction.")
+	RemedyForGoneCause = define1(statement, "remedy-gone-cause",
+		"Find out whether {cause} leaks. Give its neighbours requests that cover their usage, so that a leak is evicted first.", text("cause"))
+	RemedyFindCause = define0(statement, "remedy-find-cause",
+		"Find the pod that filled the node. A larger request would not have saved this pod, or it has been given one since.")
+)
