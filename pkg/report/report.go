@@ -52,10 +52,12 @@ type Context struct {
 
 // Note says why a part of the answer is missing or estimated, and what to do about it.
 type Note struct {
-	// ID is stable; Message is for people and may change.
-	ID      string   `json:"id"`
-	Message string   `json:"message"`
-	Nodes   []string `json:"nodes,omitempty"`
+	// ID is stable. Message is for people, and its wording may change.
+	ID      string `json:"id"`
+	Message string `json:"message"`
+	// MessageWithoutNodes is set when Message starts with the names of Nodes. It is the rest of Message.
+	MessageWithoutNodes string   `json:"messageWithoutNodes,omitempty"`
+	Nodes               []string `json:"nodes,omitempty"`
 	// Remark is true of a note that makes no figure estimated or unknown, and so does not fail --strict.
 	Remark bool `json:"remark,omitempty"`
 }

@@ -8,96 +8,98 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// wordingsKept is how many different messages one ID gets. A thousand nodes may each have an error of their own.
-const wordingsKept = 3
+// maxTextsPerID is how many different texts a List keeps for one id, because a thousand nodes may each have their own error.
+const maxTextsPerID = 3
 
-// List keeps one note for each thing to say, however many nodes it is true of. Its zero value is empty.
+// List collects the notes of a report. Notes with the same id and text become one note that names all their nodes.
+// The zero value is an empty list.
 type List struct {
-	topics []*topic
+	groups []*noteGroup
 }
 
-// topic is the notes of one ID.
-type topic struct {
-	id       string
-	level    level
-	wordings []*wording
+// noteGroup holds the notes that have one id.
+type noteGroup struct {
+	id    string
+	level level
+	notes []*mergedNote
 }
 
-// wording is one message, with the nodes of which it is true.
-type wording struct {
-	message string
-	nodes   []string
+// mergedNote is one text, with the nodes that it applies to.
+type mergedNote struct {
+	text  string
+	nodes []string
 }
 
-// Add records notes. Those on one node must come together, and its first of each ID is kept.
-func (l *List) Add(all ...Message) {
-	for _, note := range all {
-		l.topicOf(note).add(note)
+// Add records notes. For each node, only the first note with a given id is kept.
+// Callers must add all the notes about one node before those about the next node.
+func (l *List) Add(notes ...Message) {
+	for _, note := range notes {
+		l.groupOf(note).add(note)
 	}
 }
 
-func (l *List) topicOf(note Message) *topic {
-	for _, t := range l.topics {
-		if t.id == note.ID {
-			return t
+func (l *List) groupOf(note Message) *noteGroup {
+	for _, g := range l.groups {
+		if g.id == note.ID {
+			return g
 		}
 	}
-	t := &topic{id: note.ID, level: note.level}
-	l.topics = append(l.topics, t)
-	return t
+	g := &noteGroup{id: note.ID, level: note.level}
+	l.groups = append(l.groups, g)
+	return g
 }
 
-func (t *topic) add(note Message) {
-	if slices.ContainsFunc(t.wordings, func(w *wording) bool { return w.lastNode() == note.Node }) {
+func (g *noteGroup) add(note Message) {
+	if slices.ContainsFunc(g.notes, func(n *mergedNote) bool { return n.lastNode() == note.Node }) {
 		return
 	}
-	message := note.Text
-	isKept := func(w *wording) bool { return w.message == message }
-	if len(t.wordings) >= wordingsKept && !slices.ContainsFunc(t.wordings, isKept) {
-		message = "likewise (" + t.id + "), with other details; ask about one node to see its own"
+	text := note.Text
+	hasText := func(n *mergedNote) bool { return n.text == text }
+	if len(g.notes) >= maxTextsPerID && !slices.ContainsFunc(g.notes, hasText) {
+		text = similarNote(g.id).Text
 	}
-	at := slices.IndexFunc(t.wordings, isKept)
-	if at < 0 {
-		at = len(t.wordings)
-		t.wordings = append(t.wordings, &wording{message: message})
+	i := slices.IndexFunc(g.notes, hasText)
+	if i < 0 {
+		i = len(g.notes)
+		g.notes = append(g.notes, &mergedNote{text: text})
 	}
 	if note.Node != "" {
-		t.wordings[at].nodes = append(t.wordings[at].nodes, note.Node)
+		g.notes[i].nodes = append(g.notes[i].nodes, note.Node)
 	}
 }
 
-// lastNode is empty for a note on the whole answer.
-func (w *wording) lastNode() string {
-	if len(w.nodes) == 0 {
+// lastNode returns the node that was added last, or "" for a note about the whole answer.
+func (n *mergedNote) lastNode() string {
+	if len(n.nodes) == 0 {
 		return ""
 	}
-	return w.nodes[len(w.nodes)-1]
+	return n.nodes[len(n.nodes)-1]
 }
 
 // Empty reports whether nothing has been added.
-func (l *List) Empty() bool { return len(l.topics) == 0 }
+func (l *List) Empty() bool { return len(l.groups) == 0 }
 
-// Report returns the alarms by ID, and then the other notes in the order in which they came.
+// Report returns the alarms sorted by id, and then the other notes in the order in which they were added.
 func (l *List) Report() []report.Note {
 	var alarms, others []report.Note
-	for _, t := range l.topics {
-		if t.level == alarm {
-			alarms = append(alarms, t.report()...)
+	for _, g := range l.groups {
+		if g.level == alarm {
+			alarms = append(alarms, g.report()...)
 		} else {
-			others = append(others, t.report()...)
+			others = append(others, g.report()...)
 		}
 	}
 	slices.SortStableFunc(alarms, func(a, b report.Note) int { return cmp.Compare(a.ID, b.ID) })
 	return append(alarms, others...)
 }
 
-func (t *topic) report() []report.Note {
-	all := make([]report.Note, len(t.wordings))
-	for i, w := range t.wordings {
-		all[i] = report.Note{ID: t.id, Message: w.message, Nodes: w.nodes, Remark: t.level == remark}
-		if len(w.nodes) > 0 {
-			all[i].Message = units.Names(w.nodes) + ": " + w.message
+func (g *noteGroup) report() []report.Note {
+	notes := make([]report.Note, len(g.notes))
+	for i, n := range g.notes {
+		notes[i] = report.Note{ID: g.id, Message: n.text, Nodes: n.nodes, Remark: g.level == remark}
+		if len(n.nodes) > 0 {
+			notes[i].Message, notes[i].MessageWithoutNodes = units.Names(n.nodes)+": "+n.text, n.text
 		}
 	}
-	return all
+	return notes
 }

@@ -56,9 +56,9 @@ func requestsEffect(pod *report.Pod) string {
 	case len(pod.Fixes) == 0 || pod.Fixes[0].RequestBytes == nil:
 		return ""
 	case pod.Fixes[0].Rank > pod.Rank:
-		return ". That shields it, and" + moves(pod, pod.Fixes[0])
+		return " That shields it, and" + moves(pod, pod.Fixes[0]) + "."
 	}
-	return ". That shields it"
+	return " That shields it."
 }
 
 func moves(pod *report.Pod, fix report.Fix) string {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
@@ -10,67 +9,103 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
+// gap is the space between two columns, as in kubectl's tables.
 const gap = "   "
 
-// longTable is where tablewriter, which allocates about 12kB a row, gives way to plain padding.
-const longTable = 500
+// maxTablewriterRows is the longest table that tablewriter aligns. tablewriter takes about 25 times as long
+// as padding with spaces does (see BenchmarkAlign).
+const maxTablewriterRows = 500
 
-func (p *page) align(cells [][]string) {
-	if len(cells) > longTable {
-		p.pad(cells)
-		return
+// columnFormat says where the cells of a table go on a line. No cell may be wider than its column.
+type columnFormat struct {
+	widths []int
+	gap    string
+	// numbers is true if all columns after the first are aligned on the right.
+	numbers bool
+}
+
+// align returns one line for each row. Every table is printed through it.
+// Long tables and the live view, which is drawn again on each key press, get the same lines from padRows.
+func (p *page) align(rows [][]cell, format columnFormat) []string {
+	if p.live || len(rows) > maxTablewriterRows {
+		return p.padRows(rows, format)
 	}
-	var aligned bytes.Buffer
-	writer := tablewriter.NewTable(&aligned,
+	return p.tablewriterRows(rows, format)
+}
+
+func (p *page) tablewriterRows(rows [][]cell, format columnFormat) (lines []string) {
+	widths := tw.NewMapper[int, int]()
+	alignment := tw.MakeAlign(len(format.widths), tw.AlignLeft)
+	for i, width := range format.widths {
+		widths[i] = width
+		if format.numbers && i > 0 {
+			alignment[i] = tw.AlignRight
+		}
+	}
+	var out strings.Builder
+	writer := tablewriter.NewTable(&out,
 		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
 			Borders:  tw.BorderNone,
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+			Symbols:  tw.NewSymbolCustom("kubectl").WithColumn(format.gap),
+			Settings: tw.Settings{Separators: tw.Separators{BetweenColumns: tw.On, BetweenRows: tw.Off}, Lines: tw.LinesNone},
 		})),
-		tablewriter.WithPadding(tw.Padding{Right: gap, Overwrite: true}),
+		tablewriter.WithColumnWidths(widths),
+		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: alignment}),
+		tablewriter.WithPadding(tw.PaddingNone),
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithRowAlignment(tw.AlignLeft),
 		tablewriter.WithTrimSpace(tw.Off),
+		tablewriter.WithTrimLine(tw.Off),
 	)
-	// Neither call can fail: the cells are strings and the writer is a buffer.
-	_ = writer.Bulk(cells)
-	_ = writer.Render()
-	for line := range strings.Lines(aligned.String()) {
-		// tablewriter pads the last column too, and resets the colour again after the padding.
-		p.endLine(strings.ReplaceAll(line, " "+reset, " "))
-	}
-}
-
-func (p *page) pad(cells [][]string) {
-	widths := columnWidths(cells)
-	for _, row := range cells {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString(cell)
-			line.WriteString(strings.Repeat(" ", widths[i]-displayWidth(cell)))
+	// Append and Render cannot fail, because the cells are strings and the output is in memory.
+	for _, row := range rows {
+		painted := make([]string, len(row))
+		for i, c := range row {
+			painted[i] = p.paint(c.tint, c.text)
 		}
-		p.endLine(line.String())
+		_ = writer.Append(painted)
 	}
+	_ = writer.Render()
+	for line := range strings.Lines(out.String()) {
+		lines = append(lines, strings.TrimRight(line, " \n"))
+	}
+	return lines
 }
 
-func (p *page) endLine(line string) {
-	p.WriteString(strings.TrimRight(line, " \n"))
-	p.blank()
+func (p *page) padRows(rows [][]cell, format columnFormat) []string {
+	lines := make([]string, len(rows))
+	for r, row := range rows {
+		var line strings.Builder
+		for i, c := range row {
+			text, padding := p.paint(c.tint, c.text), strings.Repeat(" ", max(format.widths[i]-c.width, 0))
+			if format.numbers && i > 0 {
+				text, padding = padding, text
+			}
+			line.WriteString(text)
+			line.WriteString(padding)
+			line.WriteString(format.gap)
+		}
+		lines[r] = strings.TrimRight(line.String(), " ")
+	}
+	return lines
 }
 
-// columnWidths includes the gap after each column.
-func columnWidths(cells [][]string) []int {
-	widths := make([]int, len(cells[0]))
-	for _, row := range cells {
-		for i, cell := range row {
-			widths[i] = max(widths[i], displayWidth(cell)+len(gap))
+// widestCells returns the width of the widest cell in each column.
+func widestCells(rows [][]cell) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i := range row {
+			widths[i] = max(widths[i], row[i].width)
 		}
 	}
 	return widths
 }
 
-func displayWidth(cell string) int {
-	if !strings.ContainsFunc(cell, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return len(cell)
+// displayWidth is the number of terminal columns that a text takes. Colour codes take none.
+func displayWidth(text string) int {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return twwidth.Width(text)
+		}
 	}
-	return twwidth.Width(cell)
+	return len(text)
 }

@@ -30,7 +30,7 @@ type Rows[Row any] struct {
 	Selected *Row
 }
 
-func (c Canvas) page() *page { return &page{Screen: c.Screen, names: c.Names} }
+func (c Canvas) page() *page { return &page{Screen: c.Screen, names: c.Names, live: true} }
 
 func (p *page) lines() []string {
 	if p.Len() == 0 {
@@ -40,9 +40,7 @@ func (p *page) lines() []string {
 }
 
 func liveTable[Row any](p *page, columns []column[Row], rows Rows[Row]) Table {
-	all := slices.Concat(rows.Shown, rows.Others)
-	lines := p.fittedRows(newGrid(p, columns, all), 1+len(rows.Shown))
-	return Table{Header: lines[0], Rows: lines[1:]}
+	return p.fitToWidth(newGrid(p, columns, slices.Concat(rows.Shown, rows.Others)), len(rows.Shown))
 }
 
 func (r Rows[Row]) highlight(row *Row) tint {
@@ -93,10 +91,11 @@ func (c Canvas) Clip(line string) string { return ansi.Truncate(line, c.Width, "
 
 // Shorten cuts the names in a text until it fits a width, or they can be cut no more.
 func (c Canvas) Shorten(text string, width int) string {
-	whole := cell{text: text, mentions: c.Names.mentions(text)}
-	room := wholeName
-	for room > tightName && whole.width(room) > width {
-		room--
+	whole := newCell(text, plain)
+	whole.mentions = c.Names.mentions(text)
+	nameWidth := fullNameWidth
+	for nameWidth > minNameWidth && whole.shortenedWidth(nameWidth) > width {
+		nameWidth--
 	}
-	return c.Names.shorten(text, whole.mentions, room)
+	return c.Names.shorten(text, whole.mentions, nameWidth)
 }

@@ -23,6 +23,10 @@ func (p *page) labelledCommand(label, text string) {
 func (p *page) next(text string) { p.writeCommand("Next: ", bold, text) }
 
 func (p *page) writeCommand(lead string, t tint, text string) {
+	if p.printedCommands == nil {
+		p.printedCommands = map[string]bool{}
+	}
+	p.printedCommands[text] = true
 	indent := displayWidth(lead)
 	lines := []string{Plain(text)}
 	// Windows has no one way to continue a line.

@@ -75,10 +75,14 @@ func culpritLimit(c report.Culprit) string {
 func describeCulprit(c report.Culprit) string {
 	text := culpritName(c) + ": " + c.Evidence
 	if !c.Since.IsZero() {
-		text += ", from " + c.Since.Format(time.RFC3339)
+		text += " The growth began at " + c.Since.Format(time.RFC3339) + "."
 	}
-	if c.RequestBytes != nil && !c.Weak {
-		text += ". It requested " + size(c.RequestBytes) + ", with " + strings.Replace("a limit of "+culpritLimit(c), "a limit of none", "no limit", 1)
+	switch {
+	case c.RequestBytes == nil || c.Weak:
+	case c.LimitBytes == nil:
+		text += " It requested " + size(c.RequestBytes) + ", with no limit."
+	default:
+		text += " It requested " + size(c.RequestBytes) + ", with a limit of " + size(c.LimitBytes) + "."
 	}
 	return text
 }
@@ -198,7 +202,7 @@ func incident(list *report.DeathList) string {
 	}
 	if all := blames(list.Items); len(all) > 0 {
 		culprit := all[0].culprit
-		text += " The likely culprit is " + culpritName(culprit) + ": " + culprit.Evidence + "."
+		text += " The likely culprit is " + culpritName(culprit) + ". " + culprit.Evidence
 	}
 	return text
 }

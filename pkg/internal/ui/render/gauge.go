@@ -26,11 +26,17 @@ func limitedByKernel(g report.Gauge) bool {
 	return g.NoThreshold || *g.Left < *cmp.Or(g.HeadroomLow, g.Headroom)
 }
 
+// amountRange writes a range for a table, as in "90Mi..200Mi".
 func amountRange(resource string, low, high *int64) string {
+	return joinRange(resource, low, "..", high)
+}
+
+// joinRange writes only the high end if there is no low end, or if both ends round to the same text.
+func joinRange(resource string, low *int64, separator string, high *int64) string {
 	if low == nil || amount(resource, low) == amount(resource, high) {
 		return amount(resource, high)
 	}
-	return amount(resource, low) + ".." + amount(resource, high)
+	return amount(resource, low) + separator + amount(resource, high)
 }
 
 func limitedBy(n *report.Node) string {

@@ -1,179 +1,170 @@
 package render
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 )
 
-// The room for a pod's name, with its namespace. A column is dropped before names get less than fairName.
+// These are widths for a pod's name, including its namespace.
 const (
-	tightName = 18
-	fairName  = 27
-	roomyName = 42
-	wholeName = 400
+	minNameWidth = 18
+	// Optional columns are dropped before names get less than preferredNameWidth.
+	preferredNameWidth = 27
+	longNameWidth      = 42
+	// fullNameWidth is more than any name needs, so nothing is shortened.
+	fullNameWidth = 400
 )
 
-// leastNodeName holds a private address, as in ip-10-0-123-45.
-const leastNodeName = 16
+// minNodeNameWidth is enough for a name made from a private IP address, such as ip-10-0-123-45.
+const minNodeNameWidth = 16
 
-// cell is one entry of a table, before it is fitted and painted.
+// cell is one entry of a table.
 type cell struct {
-	text     string
-	tint     tint
+	text  string
+	tint  tint
+	width int
+	// mentions are the node and pod names in the text, which may be shortened.
 	mentions []mention
 }
 
-// width is what the cell takes where names have so much room.
-func (c *cell) width(room int) int {
-	width := displayWidth(c.text)
+func newCell(text string, t tint) cell { return cell{text: text, tint: t, width: displayWidth(text)} }
+
+// shortenedWidth returns the cell's width after its names are shortened to nameWidth.
+func (c *cell) shortenedWidth(nameWidth int) int {
+	width := c.width
 	for _, m := range c.mentions {
-		width -= m.end - m.start - m.width(room)
+		width -= m.end - m.start - m.width(nameWidth)
 	}
 	return width
 }
 
-// grid is a table's cells, row by row.
+// grid holds the cells of a table, row by row. The first row is the header.
 type grid struct {
 	rows [][]cell
-	// spare has each column's place in the order of dropping.
-	spare []int
+	// dropOrder has the dropOrder of each column.
+	dropOrder []int
 }
 
-// layout says how a grid fits a terminal.
+// layout says what is left out of a grid so that it fits a terminal.
 type layout struct {
-	// shown are the places of the columns that stay.
-	shown     []int
-	room, gap int
-	// prose is the most that a cell's words count for. Those past it go on further lines.
-	prose int
+	// columns are the indexes of the columns that are shown.
+	columns   []int
+	nameWidth int
+	gap       string
+	// wrapWidth is the most that a cell with long text adds to the table's width. The rest of its text wraps.
+	wrapWidth int
 }
 
-// fit gives up, in this order: the ends of names, a space between columns, the spare columns, and more of the names.
-// Names get back whatever room is then left.
-func (g *grid) fit(width int) layout {
-	l := layout{room: fairName, gap: len(gap), prose: max(width/3, 24)}
-	for i := range g.spare {
-		l.shown = append(l.shown, i)
+// fullLayout shows every column, and shortens nothing.
+func (g *grid) fullLayout() layout {
+	l := layout{nameWidth: fullNameWidth, gap: gap, wrapWidth: fullNameWidth}
+	for i := range g.dropOrder {
+		l.columns = append(l.columns, i)
 	}
-	if g.total(l) > width {
-		l.gap--
+	return l
+}
+
+// layoutFor makes a grid narrower until it fits. In this order, it shortens names to preferredNameWidth, removes one space
+// between columns, drops optional columns, and shortens names further. Any width that is left over goes back to the names.
+func (g *grid) layoutFor(width int) layout {
+	l := g.fullLayout()
+	l.nameWidth, l.wrapWidth = preferredNameWidth, max(width/3, 24)
+	if g.width(l) > width {
+		l.gap = gap[1:]
 	}
-	for g.total(l) > width {
-		sparest := slices.MaxFunc(l.shown, func(i, j int) int { return g.spare[i] - g.spare[j] })
-		if g.spare[sparest] == 0 {
+	for g.width(l) > width {
+		next := slices.MaxFunc(l.columns, func(i, j int) int { return g.dropOrder[i] - g.dropOrder[j] })
+		if g.dropOrder[next] == 0 {
 			break
 		}
-		l.shown = slices.DeleteFunc(l.shown, func(i int) bool { return i == sparest })
+		l.columns = slices.DeleteFunc(l.columns, func(i int) bool { return i == next })
 	}
-	l.room = tightName + sort.Search(wholeName-tightName, func(more int) bool {
-		l.room = tightName + more + 1
-		return g.total(l) > width
+	l.nameWidth = minNameWidth + sort.Search(fullNameWidth-minNameWidth, func(extra int) bool {
+		l.nameWidth = minNameWidth + extra + 1
+		return g.width(l) > width
 	})
 	return l
 }
 
-func (g *grid) total(l layout) int {
-	total := -l.gap
-	for _, i := range l.shown {
+// width returns the width of the table in a layout.
+func (g *grid) width(l layout) int {
+	total := -len(l.gap)
+	for _, i := range l.columns {
 		widest := 0
 		for _, row := range g.rows {
 			c := &row[i]
-			width := c.width(l.room)
-			if c.width(0) > l.prose {
-				width = min(width, max(l.prose, min(l.room, roomyName)))
+			width := c.shortenedWidth(l.nameWidth)
+			if c.width > l.wrapWidth && c.shortenedWidth(0) > l.wrapWidth {
+				width = min(width, max(l.wrapWidth, min(l.nameWidth, longNameWidth)))
 			}
 			widest = max(widest, width)
 		}
-		total += widest + l.gap
+		total += widest + len(l.gap)
 	}
 	return total
 }
 
-// cut returns the cells that the layout shows, with their names shortened.
-func (g *grid) cut(l layout, names Names) [][]cell {
+// shownCells returns the cells that the layout shows, with their names shortened.
+func (g *grid) shownCells(l layout, names Names) [][]cell {
 	rows := make([][]cell, len(g.rows))
 	for r, row := range g.rows {
-		for _, i := range l.shown {
-			rows[r] = append(rows[r], cell{text: names.shorten(row[i].text, row[i].mentions, l.room), tint: row[i].tint})
+		rows[r] = make([]cell, len(l.columns))
+		for to, from := range l.columns {
+			c := row[from]
+			if c.mentions != nil {
+				c = newCell(names.shorten(c.text, c.mentions, l.nameWidth), c.tint)
+			}
+			rows[r][to] = c
 		}
 	}
 	return rows
 }
 
-// shares returns each column's width. What does not fit is taken from those that can be folded, the widest first.
-func shares(rows [][]cell, room int) []int {
-	const least = 10
-	widths := make([]int, len(rows[0]))
-	floors := make([]int, len(rows[0]))
+// columnWidths divides the available width among the columns. If they do not fit, it narrows the widest column that can
+// still wrap between words. If there is no such column, it narrows the widest one.
+func columnWidths(rows [][]cell, available int) []int {
+	const minWrappedWidth = 10
+	widths := widestCells(rows)
+	excess := -available
+	for _, width := range widths {
+		excess += width
+	}
+	if excess <= 0 {
+		return widths
+	}
+	longestWords := make([]int, len(widths))
 	for _, row := range rows {
 		for i := range row {
-			widths[i] = max(widths[i], displayWidth(row[i].text))
-			for _, piece := range pieces(row[i].text) {
-				floors[i] = max(floors[i], displayWidth(strings.TrimSpace(piece)), least)
+			for _, word := range cellWords(row[i].text) {
+				longestWords[i] = max(longestWords[i], displayWidth(strings.TrimSpace(word)), minWrappedWidth)
 			}
 		}
 	}
-	for _, width := range widths {
-		room -= width
-	}
-	for ; room < 0; room++ {
-		widest := slices.Index(widths, slices.Max(widths))
-		most := 0
+	for range excess {
+		chosen, widest := slices.Index(widths, slices.Max(widths)), 0
 		for i, width := range widths {
-			if width > floors[i] && width > most {
-				widest, most = i, width
+			if width > longestWords[i] && width > widest {
+				chosen, widest = i, width
 			}
 		}
-		widths[widest] = max(widths[widest]-1, 1)
+		widths[chosen] = max(widths[chosen]-1, 1)
 	}
 	return widths
 }
 
-// pieces splits a text after each space and comma.
-func pieces(text string) (all []string) {
-	for text != "" {
-		end := strings.IndexAny(text, " ,") + 1
-		if end == 0 {
-			end = len(text)
-		}
-		all = append(all, text[:end])
-		text = text[end:]
-	}
-	return all
-}
-
-var partOfName = regexp.MustCompile(`[^-/.]*[-/.]|[^-/.]+`)
-
-// fold breaks a text into lines, within a word only if that is too long for any.
-func fold(text string, width int) []string {
-	if displayWidth(text) <= width {
-		return []string{text}
-	}
-	lines := []string{""}
-	add := func(piece string) {
-		last := &lines[len(lines)-1]
-		if *last != "" && displayWidth(strings.TrimRight(*last+piece, " ")) > width {
-			*last = strings.TrimRight(*last, " ")
-			lines = append(lines, piece)
-		} else {
-			*last += piece
-		}
-	}
-	for _, piece := range pieces(text) {
-		if displayWidth(strings.TrimRight(piece, " ")) <= width {
-			add(piece)
+// wrapRow returns one row of cells for each line that a row needs.
+func wrapRow(row []cell, widths []int) [][]cell {
+	lines := [][]cell{row}
+	for i, c := range row {
+		if c.width <= widths[i] {
 			continue
 		}
-		for _, part := range partOfName.FindAllString(piece, -1) {
-			if displayWidth(part) <= width {
-				add(part)
-				continue
+		for n, text := range wrapCell(c.text, widths[i]) {
+			if n == len(lines) {
+				lines = append(lines, make([]cell, len(row)))
 			}
-			for _, r := range part {
-				add(string(r))
-			}
+			lines[n][i] = newCell(text, c.tint)
 		}
 	}
 	return lines

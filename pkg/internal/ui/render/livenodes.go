@@ -59,7 +59,7 @@ func evictsSoon(n *report.Node) bool {
 }
 
 func stateAndMarks(n *report.Node) []string {
-	all := strings.Split(stateWithMarks(n), ",")
+	all := stateAndConditions(n)
 	switch {
 	case evictsSoon(n) && n.Focus().NoThreshold:
 		return slices.Insert(all, 1, "RunsOutSoon")
@@ -143,7 +143,7 @@ func fillOf(n *report.Node) (capacity int64, used, line *int64) {
 
 // Tally counts the nodes by state.
 func (c Canvas) Tally(tally report.Tally) string {
-	tally.Worst = c.Shorten(tally.Worst, fairName)
+	tally.Worst = c.Shorten(tally.Worst, preferredNameWidth)
 	return c.page().tally(tally)
 }
 
@@ -153,7 +153,7 @@ func (c Canvas) NodeSummary(n *report.Node) []string {
 	if n.KubeletError != "" && n.State != report.Unknown {
 		p.say(magenta, kubeletHeadline(n))
 	}
-	p.say(liveTint(n), strings.Replace(nodeHeadline(n), n.Metadata.Name, "It", 1))
+	p.say(liveTint(n), nodeHeadline(n, "It"))
 	if marks := stateAndMarks(n)[1:]; len(marks) > 0 {
 		p.field("Status", strings.Join(marks, ", "))
 	}

@@ -31,8 +31,8 @@ func (p *page) livePodColumns(rows Rows[report.Pod], namespace string, spareGrow
 	all := slices.Concat(rows.Shown, rows.Others)
 	columns := p.podColumns(name, all)
 	for i := range columns {
-		if columns[i].spare > 0 {
-			columns[i].spare += spareGrowth // They all go before the growth does.
+		if columns[i].dropOrder > 0 {
+			columns[i].dropOrder += spareGrowth // They all go before the growth does.
 		}
 	}
 	if !slices.ContainsFunc(all, func(pod *report.Pod) bool { return pod.GrowthPerMinute != nil }) {

@@ -50,15 +50,15 @@ type mention struct {
 // width is what it takes where a pod's name has so much room. A node's needs less.
 func (m mention) width(room int) int {
 	if m.node != "" {
-		return m.nodes.HostWidth(m.node, max(room*2/3, leastNodeName))
+		return m.nodes.HostWidth(m.node, max(room*2/3, minNodeNameWidth))
 	}
 	return min(m.end-m.start, room)
 }
 
-// mentions finds the names in a text. A command keeps its own.
+// mentions finds the node and pod names in a text. Do not pass it a command, whose names must stay whole.
 func (n Names) mentions(text string) (found []mention) {
 	const shortest = 12
-	if !n.Known() || len(text) < shortest || strings.Contains(text, "kubectl ") {
+	if !n.Known() || len(text) < shortest {
 		return nil
 	}
 	for start := 0; start < len(text); {

@@ -29,7 +29,7 @@ func (p *page) node(node *report.Node) {
 	if node.KubeletError != "" && node.State != report.Unknown {
 		p.say(magenta, kubeletHeadline(node)+" By "+node.Source+"'s last sample:")
 	}
-	p.say(nodeTint(node), nodeHeadline(node))
+	p.say(nodeTint(node), nodeHeadline(node, node.Metadata.Name))
 	if node.NotApplicable != "" {
 		return
 	}
@@ -51,15 +51,15 @@ func (p *page) node(node *report.Node) {
 	p.queue(node, report.Ref{})
 }
 
-func nodeHeadline(n *report.Node) string {
-	name := n.Metadata.Name
+// nodeHeadline says what state the node is in. name is the subject of the sentence.
+func nodeHeadline(n *report.Node, name string) string {
 	switch {
 	case n.NotApplicable != "":
-		return name + " has no headroom to show: " + n.Reason + "."
+		return name + " has no headroom to show. " + n.Reason
 	case n.Gone:
 		return name + " no longer exists."
 	case n.State == report.Unknown:
-		return name + " is unknown: " + n.Reason + "."
+		return name + " is unknown. " + n.Reason
 	}
 	g := n.Focus()
 	lead := name + " is " + string(n.State)
@@ -84,7 +84,7 @@ func nodeHeadline(n *report.Node) string {
 	case *g.Headroom < 0:
 		return lead + ": it is " + estimated(units.Amount(g.Name, -*g.Headroom), n.Basis) + " past a threshold."
 	}
-	room := strings.Replace(amountRange(g.Name, g.HeadroomLow, g.Headroom), "..", " to ", 1)
+	room := joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom)
 	return lead + ": its pods can grow by " + estimated(room, n.Basis) + " before the kubelet evicts."
 }
 

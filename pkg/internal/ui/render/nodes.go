@@ -119,13 +119,15 @@ func nodeTint(n *report.Node) tint {
 	return stateTint(n.State)
 }
 
-// stateWithMarks adds what else is amiss, as kubectl adds SchedulingDisabled to Ready.
-func stateWithMarks(n *report.Node) string {
+func stateWithMarks(n *report.Node) string { return strings.Join(stateAndConditions(n), ",") }
+
+// stateAndConditions returns the node's state and then its other problems, as kubectl adds SchedulingDisabled to Ready.
+func stateAndConditions(n *report.Node) []string {
 	if n.NotApplicable != "" {
-		return "n/a," + n.NotApplicable
+		return []string{"n/a", n.NotApplicable}
 	}
 	if n.Gone {
-		return "gone"
+		return []string{"gone"}
 	}
 	marks := []string{string(n.State)}
 	if others := otherShortages(n); len(others) > 0 && isMemory(n.Resource) {
@@ -153,7 +155,7 @@ func stateWithMarks(n *report.Node) string {
 	if n.Stale {
 		marks = append(marks, "Stale("+age(n.Sample)+")")
 	}
-	return strings.Join(marks, ",")
+	return marks
 }
 
 // absent is the placeholder for a figure that the node lacks.
@@ -210,8 +212,11 @@ func (p *page) evictedByGrowth(n *report.Node) string {
 		return unknown
 	}
 	names := p.someNames(refNames(n.Growth.Evicted))
-	if n.Growth.GrowerGoes {
-		names = strings.TrimPrefix(names+", then whoever grows", ", then ")
+	switch {
+	case n.Growth.GrowerGoes && names == "":
+		names = "whoever grows"
+	case n.Growth.GrowerGoes:
+		names += ", then whoever grows"
 	}
 	return approx(cmp.Or(names, "none"), n.Basis)
 }

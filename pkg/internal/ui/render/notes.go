@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,71 +9,45 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-const notChecked = "not checked: "
-
-// noteTexts gives notes as a terminal shows them: like ones as one, each with what it says before the nodes of which it is true.
+// noteTexts returns the notes as a terminal shows them. Notes of one group about the same nodes become one paragraph.
+// The node names come last, so that the start of the line says what is wrong.
 func (n Names) noteTexts(notes []report.Note) (texts []string) {
-	for _, note := range foldDenials(foldUnchecked(notes)) {
-		message, onNodes := withoutNodes(note)
-		if nodes := units.Names(note.Nodes); onNodes {
-			message += " (on " + n.shorten(nodes, n.mentions(nodes), roomyName) + ")"
+	var firsts []report.Note // The first note of each paragraph.
+	for _, note := range notes {
+		text := cmp.Or(note.MessageWithoutNodes, note.Message)
+		paragraph := slices.IndexFunc(firsts, func(first report.Note) bool {
+			return groupOf(note) != ungroupedNote && groupOf(note) == groupOf(first) && slices.Equal(note.Nodes, first.Nodes)
+		})
+		if paragraph >= 0 {
+			texts[paragraph] += " " + text
+		} else {
+			firsts, texts = append(firsts, note), append(texts, text)
 		}
-		texts = append(texts, message)
+	}
+	for i, first := range firsts {
+		if first.MessageWithoutNodes != "" {
+			nodes := units.Names(first.Nodes)
+			texts[i] += " This applies to " + n.shorten(nodes, n.mentions(nodes), longNameWidth) + "."
+		}
 	}
 	return texts
 }
 
-func withoutNodes(note report.Note) (message string, hadThem bool) {
-	return strings.CutPrefix(note.Message, units.Names(note.Nodes)+": ")
-}
+// noteGroup is a family of note ids that a terminal shows together.
+type noteGroup int
 
-// foldUnchecked makes one note of all that was not checked on the same nodes.
-func foldUnchecked(notes []report.Note) (folded []report.Note) {
-	unchecked := func(note report.Note) (string, bool) {
-		message, _ := withoutNodes(note)
-		return strings.CutPrefix(message, notChecked)
-	}
-	for _, note := range notes {
-		what, isUnchecked := unchecked(note)
-		earlier := slices.IndexFunc(folded, func(other report.Note) bool {
-			_, isToo := unchecked(other)
-			return isToo && slices.Equal(other.Nodes, note.Nodes)
-		})
-		if isUnchecked && earlier >= 0 {
-			folded[earlier].Message += "; " + what
-		} else {
-			folded = append(folded, note)
-		}
-	}
-	return folded
-}
+const (
+	ungroupedNote noteGroup = iota
+	skippedCheck
+	missingPermission
+)
 
-// permissionFor is the short form of a note on a permission, or empty for any other.
-func permissionFor(note report.Note) string {
+func groupOf(note report.Note) noteGroup {
 	switch {
-	case note.ID == "pods-forbidden":
-		return "ranks need 'list pods' in all namespaces"
-	case note.ID == "nodes-forbidden":
-		return "headroom needs 'get' and 'list' on nodes"
-	case note.ID == "proxy-forbidden" && strings.Contains(note.Message, "'get'"):
-		return "measured figures need 'get' on nodes/proxy"
+	case strings.HasPrefix(note.ID, "unchecked-"):
+		return skippedCheck
+	case strings.HasSuffix(note.ID, "-forbidden"):
+		return missingPermission
 	}
-	return ""
-}
-
-// foldDenials makes one note of the permissions that are lacking, if there are several.
-func foldDenials(notes []report.Note) []report.Note {
-	var lacking []string
-	var others []report.Note
-	for _, note := range notes {
-		if permission := permissionFor(note); permission != "" {
-			lacking = append(lacking, permission)
-		} else {
-			others = append(others, note)
-		}
-	}
-	if len(lacking) < 2 {
-		return notes
-	}
-	return slices.Insert(others, 0, report.Note{Message: "access is limited: " + strings.Join(lacking, "; ")})
+	return ungroupedNote
 }

@@ -32,7 +32,7 @@ func when(pod *report.Pod) string {
 		return "unknown, because its volume was not measured. It may be evicted first, when the node's headroom of " +
 			approx(amountRange(pod.Resource, host.Focus().HeadroomLow, host.Focus().Headroom), host.Basis) + " is used up"
 	case pod.Turn == nil || host.State == report.Unknown:
-		return "unknown, as the node's headroom is: " + host.Reason
+		return "unknown, as the node's headroom is unknown. " + host.Reason
 	case *pod.Turn < 0 && host.Focus().HeadroomLow != nil && *host.Focus().Headroom >= 0:
 		return "perhaps now: the node's headroom is a range, and its low end is past a threshold"
 	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):

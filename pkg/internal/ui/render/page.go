@@ -3,9 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
-	"regexp"
-	"strings"
-	"unicode/utf8"
+	"math"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -65,9 +63,13 @@ type page struct {
 	wide, noHeaders bool
 	// appending is true in a watch that adds to its earlier output.
 	appending bool
-	// labels are the columns of -L.
+	// live is true for the lists of the live view.
+	live bool
+	// labels are the label keys given with -L.
 	labels []string
 	names  Names
+	// printedCommands holds each command that is already on the page.
+	printedCommands map[string]bool
 }
 
 func (p *page) paint(t tint, text string) string {
@@ -99,17 +101,23 @@ func (p *page) labelled(label, line string) {
 	fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), max(labelWidth-2-len(label), 1), "", p.paint(plain, line))
 }
 
-// flow writes painted pieces on one line or, on a terminal, on as many as they need.
+// flow writes pieces that are already coloured. A pipe gets one line, and a terminal gets as many as it needs.
 func (p *page) flow(indent string, pieces []string) {
-	line := indent
-	for _, piece := range pieces {
-		if p.Width > 0 && line != indent && displayWidth(strings.TrimRight(line+piece, " ")) > p.Width {
-			p.endLine(line)
-			line = indent
-		}
-		line += piece
+	width := math.MaxInt
+	if p.Width > 0 {
+		width = p.Width - len(indent)
 	}
-	p.endLine(line)
+	for _, line := range fillLines(pieces, width) {
+		fmt.Fprintln(p, indent+line)
+	}
+}
+
+// writeLines writes lines that are already coloured and escaped.
+func (p *page) writeLines(lines []string) {
+	for _, line := range lines {
+		p.WriteString(line)
+		p.WriteByte('\n')
+	}
 }
 
 func (p *page) proseWidth() int {
@@ -117,21 +125,4 @@ func (p *page) proseWidth() int {
 		return max(min(p.Width, lineWidth), 40)
 	}
 	return lineWidth
-}
-
-// unbreakable is a word, or a quoted command: half of one would lose the flags that aim it.
-// The command's own words may be quoted too, as a shell needs them.
-var unbreakable = regexp.MustCompile(`'kubectl(?: +(?:[^\s']+|'[^']*'(?:\\''[^']*')*))*'\S*|\S+`)
-
-func wrap(text string, width int) []string {
-	var lines []string
-	for _, word := range unbreakable.FindAllString(text, -1) {
-		last := len(lines) - 1
-		if last >= 0 && utf8.RuneCountInString(lines[last])+1+utf8.RuneCountInString(word) <= width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }

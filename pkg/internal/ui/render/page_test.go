@@ -85,18 +85,63 @@ func TestPlainLeavesNothingForATerminalToActOn(t *testing.T) {
 	})
 }
 
-func TestLongTablesLookLikeShortOnes(t *testing.T) {
-	cell := rapid.SampledFrom([]string{"", "a", "two words", "日本語", "\x1b[32mok" + reset})
+func TestPaddingGivesTheSameLinesAsTablewriter(t *testing.T) {
+	anyCell := rapid.Custom(func(t *rapid.T) cell {
+		texts := []string{"", "a", "  indented", "TREND   ", "two words", "日本語", "██··┃", "a…b"}
+		return newCell(rapid.SampledFrom(texts).Draw(t, "text"), rapid.SampledFrom([]tint{plain, green}).Draw(t, "tint"))
+	})
 	seeded.Check(t, func(t *rapid.T) {
-		cells := rapid.SliceOfN(rapid.SliceOfN(cell, 3, 3), 1, 5).Draw(t, "cells")
-		for _, row := range cells {
-			row[0] += "name"
+		rows := rapid.SliceOfN(rapid.SliceOfN(anyCell, 3, 3), 1, 5).Draw(t, "rows")
+		format := columnFormat{widths: widestCells(rows), gap: gap[rapid.IntRange(0, 2).Draw(t, "gap"):], numbers: rapid.Bool().Draw(t, "numbers")}
+		for i := range format.widths {
+			format.widths[i] = max(format.widths[i], rapid.IntRange(1, 12).Draw(t, "width"))
 		}
-		cells = append(cells, []string{"A", "B", "C"})
-		var short, long page
-		short.align(cells)
-		if long.pad(cells); short.String() != long.String() {
-			t.Fatalf("%q and %q", short.String(), long.String())
+		p := page{Screen: Screen{Color: true}}
+		if want, got := p.tablewriterRows(rows, format), p.padRows(rows, format); !slices.Equal(got, want) {
+			t.Fatalf("tablewriter gives %q, and padding gives %q", want, got)
 		}
 	})
+}
+
+func TestAWrappedCellFitsItsColumnAndLosesNoText(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		text, width := rapid.StringMatching(`[ab日 ,./-]{0,40}`).Draw(t, "text"), rapid.IntRange(2, 12).Draw(t, "width")
+		lines := wrapCell(text, width)
+		if slices.ContainsFunc(lines, func(line string) bool { return displayWidth(line) > width }) ||
+			strings.ReplaceAll(strings.Join(lines, ""), " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Fatalf("got %q", lines)
+		}
+	})
+}
+
+func TestATerminalGroupsNotesByIDAndNodes(t *testing.T) {
+	onNode := func(id, node, text string) report.Note {
+		return report.Note{ID: id, Nodes: []string{node}, Message: node + ": " + text, MessageWithoutNodes: text}
+	}
+	got := Names{}.noteTexts([]report.Note{
+		onNode("unchecked-pods", "a", "One."),
+		{ID: "pods-forbidden", Message: "Two."},
+		onNode("stale", "a", "Three."),
+		onNode("unchecked-config", "b", "Four."),
+		onNode("unchecked-usage", "a", "Five."),
+		{ID: "proxy-forbidden", Message: "Six."},
+		{ID: "death", Nodes: []string{"a"}, Message: "Seven, on a."},
+	})
+	want := []string{"One. Five. This applies to a.", "Two. Six.", "Three. This applies to a.", "Four. This applies to b.", "Seven, on a."}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAPlanPrintsItsFirstCommandOnceAtAnyWidth(t *testing.T) {
+	const resize = `kubectl patch pod/web-0 -n shop --subresource resize -p '{"spec":{"containers":[{"name":"app"}]}}'`
+	plan := &report.Plan{
+		First: &report.FirstStep{Message: "Resize web-0.", Command: resize},
+		Items: []report.Change{{Change: report.ChangeRequest, ToBytes: new(int64(1 << 20)), InPlace: &report.InPlace{Pod: "web-0", Command: resize}}},
+	}
+	for _, width := range []int{0, 60} {
+		if got := onScreen(t, Screen{Width: width}, func(p *Printer) error { return p.Plan(plan, "") }); strings.Count(got, "kubectl patch") != 1 {
+			t.Errorf("at width %d, got\n%s", width, got)
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -33,7 +32,7 @@ func (p *Printer) Plan(plan *report.Plan, namespace string) error {
 	}
 	if !p.Format.Human() {
 		for _, warning := range plan.Warnings {
-			p.Tell("Warning: " + warning.Message + ".")
+			p.Tell("Warning: " + warning.Message)
 		}
 	}
 	return p.print(answer{
@@ -111,7 +110,7 @@ func (p *page) plan(plan *report.Plan, namespace string) {
 		p.blank()
 	}
 	for _, held := range plan.Held {
-		p.say(plain, "No change for "+held.Kind+" "+held.Name+" in "+held.Namespace+": "+held.Reason+".")
+		p.say(plain, "No change for "+held.Kind+" "+held.Name+" in "+held.Namespace+". "+held.Reason)
 		p.blank()
 	}
 	if len(plan.Nodes) > 0 {
@@ -127,7 +126,7 @@ func (p *page) warnings(warnings []report.Note) {
 		shown = warnings[:min(len(warnings), outlooksShown)]
 	}
 	for _, warning := range shown {
-		p.say(yellow, "Warning: "+warning.Message+".")
+		p.say(yellow, "Warning: "+warning.Message)
 	}
 	if len(shown) < len(warnings) {
 		p.say(faint, units.Count(len(warnings)-len(shown), "more warning")+"; -o wide shows them all.")
@@ -138,7 +137,7 @@ func (p *page) warnings(warnings []report.Note) {
 }
 
 func (p *page) firstStep(step *report.FirstStep) {
-	p.say(yellow, "First: "+step.Message+".")
+	p.say(yellow, "First: "+step.Message)
 	p.command(step.Command)
 }
 
@@ -165,7 +164,7 @@ func (p *page) step(number int, changes []report.Change) {
 		p.changes(changes, runLabel)
 		return
 	}
-	p.field("Short", describeShortage(first))
+	p.field("Short", strings.Join(first.Cautions, " "))
 	if first.IfALeak != nil {
 		p.field("Or", "if that is a leak, roll it out with a lower limit. A pod that needs more is then OOM-killed again and again")
 		p.changes(first.IfALeak, leakLabel)
@@ -197,28 +196,17 @@ func (p *page) fineprint(c *report.Change) {
 	for _, caution := range c.Cautions {
 		p.field("Mind", caution)
 	}
-	if c.Unproved != nil {
-		p.field("Open", "not proved: "+strings.Join(c.Unproved, "; "))
-	}
+	p.field("Open", strings.Join(c.Unproved, " "))
 }
 
 func (p *page) changeCommands(c *report.Change, label string) {
-	if c.InPlace != nil && !p.hasSaid(c.InPlace.Command) {
+	if c.InPlace != nil && !p.printedCommands[c.InPlace.Command] {
 		p.field("Now", "resize "+c.InPlace.Pod+" in place, which buys time and is lost when that pod is replaced:")
 		p.command(c.InPlace.Command)
 	}
 	if c.Command != "" {
 		p.labelledCommand(label, c.Command)
 	}
-}
-
-func (p *page) hasSaid(text string) bool { return bytes.Contains(p.Bytes(), []byte(Plain(text))) }
-
-func describeShortage(c *report.Change) string {
-	if c.ShortBytes == nil {
-		return c.Cautions[0]
-	}
-	return "the cluster is " + size(c.ShortBytes) + " short, so " + c.Cautions[0]
 }
 
 func describeChange(c *report.Change) string {

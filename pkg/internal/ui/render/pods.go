@@ -62,8 +62,8 @@ func (p *page) pods(list *report.PodList, name column[report.Pod]) {
 		columns = slices.Insert(columns, usage+1, col("PEAK", peak))
 	}
 	withNode := timed(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", hostName)}, columns))
-	if headings := nodeHeadings(rows); headings != nil && p.narrows() && !p.noHeaders && p.isTooWide(newGrid(p, withNode, rows)) {
-		p.fitted(newGrid(p, columns, rows), headings)
+	if headings := nodeHeadings(rows); headings != nil && p.limitsWidth() && !p.noHeaders && p.isTooWide(newGrid(p, withNode, rows)) {
+		p.narrowTable(newGrid(p, columns, rows), headings)
 		return
 	}
 	table(p, withNode, list.Items)

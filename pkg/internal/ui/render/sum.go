@@ -43,15 +43,18 @@ type term struct {
 // sum writes terms in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
 func (p *page) sum(terms []term) {
 	unit, suffix := units.Ki, "Ki"
-	width := 0
 	for _, t := range terms {
 		if *t.bytes%units.Ki != 0 {
 			unit, suffix = 1, " bytes"
 		}
-		width = max(width, len(t.label))
 	}
-	p.blank()
+	var rows [][]cell
 	for _, t := range terms {
-		fmt.Fprintf(p, "  %-*s %13d%s %8s\n", width, t.label, *t.bytes/unit, suffix, size(t.bytes))
+		exact := fmt.Sprint(*t.bytes/unit, suffix)
+		rows = append(rows, []cell{newCell("  "+t.label, plain), newCell(exact, plain), newCell(size(t.bytes), plain)})
 	}
+	widths := widestCells(rows)
+	widths[1], widths[2] = max(widths[1], 13+len(suffix)), max(widths[2], 8)
+	p.blank()
+	p.writeLines(p.align(rows, columnFormat{widths: widths, gap: " ", numbers: true}))
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,10 +14,10 @@ import (
 type column[Row any] struct {
 	header string
 	text   func(*Row) string
-	// tint may be nil.
+	// tint is nil for a column without colour.
 	tint func(*Row) tint
-	// spare is above zero for a column that a narrow terminal can do without. The highest goes first.
-	spare int
+	// dropOrder is above zero for a column that a narrow terminal may leave out. The highest is dropped first.
+	dropOrder int
 }
 
 func col[Row any](header string, text func(*Row) string) column[Row] {
@@ -28,8 +29,9 @@ func (c column[Row]) tinted(t func(*Row) tint) column[Row] {
 	return c
 }
 
+// spared makes the column optional on a narrow terminal.
 func (c column[Row]) spared(order int) column[Row] {
-	c.spare = order
+	c.dropOrder = order
 	return c
 }
 
@@ -50,25 +52,25 @@ func timed[Row any](p *page, at time.Time, columns []column[Row]) []column[Row] 
 	return append([]column[Row]{col("TIME", func(*Row) string { return at.Format("15:04:05Z") })}, columns...)
 }
 
-// newGrid returns the header's cells and then each row's.
+// newGrid computes the cells of the header and of each row.
 func newGrid[Row any](p *page, columns []column[Row], rows []*Row) *grid {
 	g := &grid{rows: make([][]cell, 1, len(rows)+1)}
 	for _, c := range columns {
-		g.spare = append(g.spare, c.spare)
-		g.rows[0] = append(g.rows[0], cell{text: Plain(c.header), tint: bold})
+		g.dropOrder = append(g.dropOrder, c.dropOrder)
+		g.rows[0] = append(g.rows[0], newCell(Plain(c.header), bold))
 	}
 	for _, row := range rows {
-		line := make([]cell, len(columns))
+		cells := make([]cell, len(columns))
 		for i, c := range columns {
-			line[i].text = Plain(c.text(row))
+			cells[i] = newCell(Plain(c.text(row)), plain)
 			if c.tint != nil {
-				line[i].tint = c.tint(row)
+				cells[i].tint = c.tint(row)
 			}
-			if p.narrows() {
-				line[i].mentions = p.names.mentions(line[i].text)
+			if p.limitsWidth() {
+				cells[i].mentions = p.names.mentions(cells[i].text)
 			}
 		}
-		g.rows = append(g.rows, line)
+		g.rows = append(g.rows, cells)
 	}
 	return g
 }
@@ -81,96 +83,66 @@ func pointers[Row any](rows []Row) []*Row {
 	return all
 }
 
-// narrows reports whether tables are to be fitted to the terminal.
-func (p *page) narrows() bool { return p.Width > 0 && !p.wide }
+// limitsWidth reports whether tables must fit the terminal.
+func (p *page) limitsWidth() bool { return p.Width > 0 && !p.wide }
 
-// isTooWide reports whether a grid would not fit as it stands.
-func (p *page) isTooWide(g *grid) bool {
-	whole := layout{room: wholeName, gap: len(gap), prose: wholeName}
-	for i := range g.spare {
-		whole.shown = append(whole.shown, i)
-	}
-	return p.narrows() && g.total(whole) > p.Width
-}
+// isTooWide reports whether a grid must be made narrower to fit the terminal.
+func (p *page) isTooWide(g *grid) bool { return p.limitsWidth() && g.width(g.fullLayout()) > p.Width }
 
 // table writes rows in kubectl's style: no borders, and three spaces between columns.
 func table[Row any](p *page, columns []column[Row], rows []Row) {
 	g := newGrid(p, columns, pointers(rows))
 	if p.isTooWide(g) {
-		p.fitted(g, nil)
+		p.narrowTable(g, nil)
 		return
 	}
-	// Appended rows are still laid out under the header, so that they line up with it where they can.
-	if p.noHeaders && !p.appending {
-		g.rows = g.rows[1:]
+	shown := g.rows
+	if p.noHeaders {
+		shown = g.rows[1:]
 	}
-	cells := make([][]string, len(g.rows))
-	for r, row := range g.rows {
-		for _, c := range row {
-			cells[r] = append(cells[r], p.paint(c.tint, c.text))
-		}
+	if len(shown) == 0 {
+		return
 	}
-	start := p.Len()
-	p.align(cells)
-	if p.noHeaders && p.appending {
-		_, rows, _ := strings.Cut(p.String()[start:], "\n")
-		p.Truncate(start)
-		p.WriteString(rows)
+	// A watch prints the header only once. Later rounds still measure it, so that their rows line up under it.
+	measured := shown
+	if p.appending {
+		measured = g.rows
 	}
+	p.writeLines(p.align(shown, columnFormat{widths: widestCells(measured), gap: gap}))
 }
 
-// fitted writes a grid that is too wide as it stands. headings go above the rows at their places, counted from 0.
-func (p *page) fitted(g *grid, headings map[int]string) {
-	for r, lines := range p.fittedRows(g, len(g.rows)) {
-		if r == 0 && p.noHeaders {
-			continue
-		}
-		if heading, found := headings[r-1]; found {
+// narrowTable writes a grid so that it fits the terminal. headings maps the index of a row to a heading to print above it.
+func (p *page) narrowTable(g *grid, headings map[int]string) {
+	t := p.fitToWidth(g, len(g.rows)-1)
+	if !p.noHeaders {
+		p.writeLines(t.Header)
+	}
+	for i, lines := range t.Rows {
+		if heading, found := headings[i]; found {
 			p.blank()
 			p.say(bold, heading)
 		}
-		for _, line := range lines {
-			p.endLine(line)
-		}
+		p.writeLines(lines)
 	}
 }
 
-// fittedRows returns the lines of the grid's first rows, the header included. The others only help to choose the layout.
-func (p *page) fittedRows(g *grid, count int) [][]string {
-	l := g.fit(p.Width)
-	rows := g.cut(l, p.names)
-	widths := shares(rows, p.Width-l.gap*(len(l.shown)-1))
-	lines := make([][]string, count)
-	for r, row := range rows[:count] {
-		folded := make([][]string, len(row))
-		height := 0
-		for i := range row {
-			folded[i] = fold(row[i].text, widths[i])
-			height = max(height, len(folded[i]))
-		}
-		for line := range height {
-			for i := range row {
-				row[i].text = ""
-				if line < len(folded[i]) {
-					row[i].text = folded[i][line]
-				}
-			}
-			lines[r] = append(lines[r], p.join(row, widths, l.gap))
-		}
+// fitToWidth returns the lines of the header and of the first count rows. The remaining rows only affect the column widths.
+func (p *page) fitToWidth(g *grid, count int) Table {
+	l := g.layoutFor(p.Width)
+	rows := g.shownCells(l, p.names)
+	widths := columnWidths(rows, p.Width-len(l.gap)*(len(l.columns)-1))
+	var wrapped [][]cell
+	starts := []int{0} // The index of each row's first line.
+	for _, row := range rows[:1+count] {
+		wrapped = append(wrapped, wrapRow(row, widths)...)
+		starts = append(starts, len(wrapped))
 	}
-	return lines
-}
-
-// join pads each cell to its column.
-func (p *page) join(row []cell, widths []int, gap int) string {
-	var line strings.Builder
-	for i, c := range row {
-		line.WriteString(p.paint(c.tint, c.text))
-		if i < len(row)-1 {
-			line.WriteString(strings.Repeat(" ", max(widths[i]-displayWidth(c.text), 0)+gap))
-		}
+	lines := p.align(wrapped, columnFormat{widths: widths, gap: l.gap})
+	byRow := make([][]string, 1+count)
+	for i := range byRow {
+		byRow[i] = slices.Clip(lines[starts[i]:starts[i+1]])
 	}
-	return line.String()
+	return Table{Header: byRow[0], Rows: byRow[1:]}
 }
 
 // someNames lists as many names as fit a last column and counts the rest; -o wide lists them all.

@@ -188,8 +188,10 @@ func markedCause(d *report.Death) string {
 func rowName(row *deathRow) string {
 	d := row.death
 	switch {
+	case row.count > 1 && d.Workload != nil && d.Metadata.Namespace == "":
+		return fmt.Sprintf("%s (%d pods)", d.Workload.Name, row.count)
 	case row.count > 1 && d.Workload != nil:
-		return strings.TrimPrefix(fmt.Sprintf("%s/%s (%d pods)", d.Metadata.Namespace, d.Workload.Name, row.count), "/")
+		return fmt.Sprintf("%s/%s (%d pods)", d.Metadata.Namespace, d.Workload.Name, row.count)
 	case row.count > 1:
 		return fmt.Sprintf("process %s (%d kills)", d.Process, row.count)
 	case d.Metadata.Name != "":
