@@ -74,8 +74,9 @@ type Node struct {
 	Context
 
 	State State `json:"state"`
-	// Reason says why the state is unknown.
-	Reason string `json:"reason,omitempty"`
+	// Reason says why the state is unknown, and ReasonID is the id of that message.
+	Reason   string `json:"reason,omitempty"`
+	ReasonID string `json:"reasonId,omitempty"`
 	// NotApplicable names the service, such as Fargate, on which the kubelet's rules do not apply.
 	NotApplicable string `json:"notApplicable,omitempty"`
 	// KubeletError is set when the kubelet of a node that still reports could not be read. KubeletCause says why.

@@ -1,5 +1,10 @@
 package message
 
+import (
+	"cmp"
+	"strings"
+)
+
 // The remedies of the findings of `check`.
 var (
 	FindingFixKubeletSilent = define0(statement, "fix-kubelet-silent",
@@ -53,4 +58,106 @@ var (
 	FindingRangePastThreshold = define1(statement, "range-past-threshold",
 		"The low end of the estimated {resource} headroom is past a threshold.", text("resource"))
 	GapNoPodVisible = define0(statement, "gap-no-pod-visible", "No pod could be listed.")
+)
+
+// The evidence of findings about a node.
+var (
+	FindingStillReports = define0(statement, "seen-still-reports", "The node still reports its status.")
+	FindingNoThreshold  = define0(statement, "seen-no-threshold",
+		"The kubelet never evicts pods for memory. When memory runs out, the kernel kills processes or the node freezes.")
+	FindingUnderPressure = define1(statement, "seen-pressure",
+		"The node reports {condition}, and no recent measurement shows that the pressure has ended.", text("condition"))
+
+	FindingTight      = define2(statement, "seen-tight", "The node is tight on {resource}, with {left} left.", text("resource"), text("left"))
+	FindingMayBeTight = define2(statement, "seen-tight/estimated",
+		"By estimate, the node may be tight on {resource}, with {left} left.", text("resource"), text("left"))
+	FindingEvicting      = define1(statement, "seen-evicting", "The node is evicting pods to free {resource}.", text("resource"))
+	FindingMayBeEvicting = define1(statement, "seen-evicting/estimated", "The node may be evicting pods to free {resource}.", text("resource"))
+	FindingPastHard      = define2(statement, "seen-past-hard", "Signal {signal} is {amount} below its hard threshold.", text("signal"), text("amount"))
+	FindingPastSoft      = define3(statement, "seen-past-soft",
+		"Signal {signal} is {amount} below its soft threshold, which has a grace period of {grace}.", text("signal"), text("amount"), age("grace"))
+
+	FindingThinMargin = define1(statement, "seen-thin-margin",
+		"There is only {margin} between hard eviction and the OOM killer, and the kubelet checks memory every 10s.", size("margin"))
+	FindingDefaults = define2(statement, "seen-defaults",
+		"The kubelet reserves no memory or has the default threshold of 100Mi on {count}: {nodes}.", count("count", "node"), names("nodes"))
+	FindingIsEstimate = define0(statement, "seen-by-estimate", "This is an estimate.")
+	FindingDaemons    = define2(statement, "seen-daemons", "The system uses {used} outside pods, but only {reserved} is reserved.", size("used"), size("reserved"))
+	FindingHugepages  = define2(statement, "seen-hugepages",
+		"The kubelet counts {hugepages} of hugepages as free memory, and its threshold is {threshold}.", bytes("hugepages"), size("threshold"))
+	FindingHugepagesBound = define2(statement, "seen-hugepages/bound",
+		"The kubelet counts {hugepages} of hugepages as free memory, and its threshold is at most {threshold}.", bytes("hugepages"), size("threshold"))
+	FindingSoftBehindHard = define3(statement, "seen-soft-behind-hard",
+		"Signal {signal} has a soft threshold of {soft} and a hard threshold of {hard}, so the hard threshold always acts first.",
+		text("signal"), text("soft"), text("hard"))
+	FindingUnlikePool = define5(statement, "seen-unlike-pool",
+		"This node has {own}, but {count} of the {total} nodes in node pool {pool} have {usual}.",
+		kubeletSettings("own"), number("count"), number("total"), text("pool"), kubeletSettings("usual"))
+)
+
+// kubeletSettings lists kubelet settings in full.
+func kubeletSettings(name string) param[[]string] {
+	return param[[]string]{name, func(all []string) string { return cmp.Or(strings.Join(all, ", "), "no such setting") }}
+}
+
+// The evidence of findings about a pod.
+var (
+	FindingOnSeveralPods = define2(statement, "seen-on-several-pods",
+		"This applies to {count}, of which this is the worst. {evidence}", count("count", "pod"), sentence("evidence"))
+
+	FindingNoRequest         = define0(statement, "seen-no-request", "The pod has no memory request.")
+	FindingUsesWithNoRequest = define1(statement, "seen-no-request/usage", "The pod uses {usage} and has no memory request.", size("usage"))
+	FindingFarOverRequest    = define2(statement, "seen-far-over-request", "The pod uses {usage} and requests {request}.", size("usage"), bytes("request"))
+	FindingCriticalUnlimited = define2(statement, "seen-critical-unlimited",
+		"The pod uses {usage}, the most on {node}. It has no limit, and is never evicted because it is static or critical.", size("usage"), text("node"))
+
+	FindingResizeDeferred = define3(statement, "seen-resize/deferred",
+		"The resize of pod {pod} from {from} to {to} is Deferred.", text("pod"), text("from"), text("to"))
+	FindingResizeFailing = define3(statement, "seen-resize/failing",
+		"The resize of pod {pod} from {from} to {to} is failing.", text("pod"), text("from"), text("to"))
+	FindingResizeHolds = define2(statement, "seen-resize-holds", "Other pods cannot use the {held} that it holds on {node}.", text("held"), text("node"))
+
+	FindingEvictedFirst = define2(statement, "seen-evicted-first",
+		"The pod is first in the eviction order of {node}, which is {state}.", text("node"), text("state"))
+	FindingProbablyEvictedFirst = define2(statement, "seen-evicted-first/estimated",
+		"The pod is probably first in the eviction order of {node}, which may be {state}.", text("node"), text("state"))
+	FindingNoController     = define0(statement, "seen-no-controller", "No controller would recreate the pod.")
+	FindingOnlyReplica      = define0(statement, "seen-only-replica", "The pod is the only replica.")
+	FindingFirstOverRequest = define3(statement, "seen-first-over-request",
+		"The pod is {overage} over its request of {request}, and is first in the eviction order of {node}.",
+		size("overage"), bytes("request"), text("node"))
+)
+
+// The evidence of findings about a memory limit.
+var (
+	FindingContainerLimitUse = define3(statement, "seen-limit-use/container",
+		`Container "{container}" uses {usage} of its {limit} limit.`, text("container"), size("usage"), bytes("limit"))
+	FindingPodLimitUse = define2(statement, "seen-limit-use/pod", "The whole pod uses {usage} of its {limit} limit.", size("usage"), bytes("limit"))
+	FindingInTmpfs     = define1(statement, "seen-tmpfs", "The usage includes {tmpfs} in tmpfs.", bytes("tmpfs"))
+	FindingUsesSwap    = define1(statement, "seen-swap", "Another {swap} is in swap.", bytes("swap"))
+
+	FindingAllocationsFail = define0(statement, "seen-allocations-fail", "At the limit, allocations fail.")
+	FindingCacheUnknown    = define0(statement, "seen-cache-unknown", "Some of the usage may be page cache.")
+	FindingOOMKillAfter    = define1(statement, "seen-oom-kill-after", "Growth of {growth} causes an OOM kill.", text("growth"))
+	FindingOOMKillWithSwap = define1(statement, "seen-oom-kill-after/swap", "With swap, growth of {growth} causes an OOM kill.", text("growth"))
+	FindingLimitResize     = define1(statement, "seen-limit-resize", "A resize that raises the limit is {state}.", text("state"))
+	FindingMayBeCache      = define1(statement, "seen-cache", "Up to {cache} of the usage may be page cache.", bytes("cache"))
+
+	FindingStalled       = define1(statement, "seen-stall", "The pod waited for memory for {percent}% of the last minute.", number("percent"))
+	FindingInactiveCache = define0(statement, "seen-inactive-cache", "The usage excludes inactive page cache, which also counts against the limit.")
+)
+
+// Notes on what `check` could not check.
+var (
+	UncheckedConfig = define0(caveat, "unchecked-config",
+		"Soft thresholds and differences within the node pool were not checked, because they need the kubelet's configuration.")
+	UncheckedThreshold = define0(caveat, "unchecked-threshold", "The memory threshold and the reservations were not checked.")
+	UncheckedUsage     = define0(caveat, "unchecked-usage", "Headroom, system usage, and pod usage against requests and limits were not checked.")
+	UncheckedSignals   = define0(caveat, "unchecked-signals", "Disk, inodes or PIDs were not checked, because metrics or thresholds are missing.")
+	UncheckedPods      = define0(caveat, "unchecked-pods", "Pods that could not be listed were not checked.")
+	UncheckedLimits    = define0(caveat, "unchecked-limits", "The limits of containers without usage metrics were not checked.")
+
+	UncheckedEmptyNamespace  = define1(caveat, "namespace-empty", "Namespace {namespace} has no pods, so no pod was checked.", text("namespace"))
+	UncheckedHiddenNamespace = define1(caveat, "namespace-empty/unlisted",
+		"No pod in namespace {namespace} could be listed, so no pod was checked.", text("namespace"))
 )

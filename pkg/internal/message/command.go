@@ -10,74 +10,74 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// unknownContext stands for a cluster that a snapshot does not name. No kubeconfig is
-// likely to have it, so a command that is pasted as it is fails, and touches nothing.
+// unknownContext is a placeholder for the context when a snapshot does not name its cluster. A kubeconfig is unlikely to have this
+// context, so a command that is pasted without editing fails and changes nothing.
 const unknownContext = "CONTEXT"
 
-// Target says how to reach one cluster. Its zero value adds nothing to a command.
+// Target writes commands with the flags that select one cluster or snapshot file. The zero Target adds no flags.
 type Target struct {
 	cluster string
 	access  snapshot.Access
-	// at is the past moment in question, or zero.
+	// at is the time for --at, or zero for the present.
 	at time.Time
 }
 
-// TargetOf aims at the cluster that a snapshot was read from.
+// TargetOf returns the Target for the cluster or file that a snapshot was read from.
 func TargetOf(snap *snapshot.Snapshot) Target {
-	aim := Target{cluster: snap.Cluster, access: snap.Access}
+	target := Target{cluster: snap.Cluster, access: snap.Access}
 	if snap.IsPast() && !snap.Access.Replay {
-		return aim.At(snap.TakenAt)
+		return target.At(snap.TakenAt)
 	}
-	return aim
+	return target
 }
 
-// At aims questions at a past moment.
-func (a Target) At(moment time.Time) Target {
-	a.at = moment.UTC()
-	return a
+// At returns a Target whose headroom commands ask about a past moment.
+func (t Target) At(moment time.Time) Target {
+	t.at = moment.UTC()
+	return t
 }
 
-// HeadroomCommand writes another question to the same facts: the same cluster, or the same snapshot.
-func (a Target) HeadroomCommand(args ...string) string {
-	if !a.at.IsZero() {
-		args = append(slices.Clone(args), "--at", a.at.Format(time.RFC3339))
+// HeadroomCommand writes a kubectl headroom command that reads the same cluster or the same snapshot file.
+func (t Target) HeadroomCommand(args ...string) string {
+	if !t.at.IsZero() {
+		args = append(slices.Clone(args), "--at", t.at.Format(time.RFC3339))
 	}
-	return joinWords([]string{"kubectl", "headroom"}, args, a.access.Flags, a.access.PrometheusFlags)
+	return joinWords([]string{"kubectl", "headroom"}, args, t.access.Flags, t.access.PrometheusFlags)
 }
 
 // ReadCommand writes a kubectl command that only reads. It repeats the flags that the user gave.
-func (a Target) ReadCommand(args ...string) string {
-	if a.access.Replay {
-		return a.ChangeCommand(args...)
+func (t Target) ReadCommand(args ...string) string {
+	if t.access.Replay {
+		return t.ChangeCommand(args...)
 	}
-	return joinWords([]string{"kubectl"}, args, a.access.Flags)
+	return joinWords([]string{"kubectl"}, args, t.access.Flags)
 }
 
-// ChangeCommand writes a kubectl command that changes the cluster. It may be pasted later and in
-// another shell, so it also names the context and kubeconfig that were only the defaults.
-func (a Target) ChangeCommand(args ...string) string {
-	if a.access.Replay {
-		return joinWords([]string{"kubectl"}, args, []string{"--context", cmp.Or(a.cluster, unknownContext)})
+// ChangeCommand writes a kubectl command that changes the cluster. The user may run it later in another shell, so it names the context
+// and the kubeconfig even if they were only the defaults.
+func (t Target) ChangeCommand(args ...string) string {
+	if t.access.Replay {
+		return joinWords([]string{"kubectl"}, args, []string{"--context", cmp.Or(t.cluster, unknownContext)})
 	}
-	command := joinWords([]string{"kubectl"}, args, a.access.Flags, a.access.Defaults)
-	if a.access.Kubeconfigs != "" {
-		return "KUBECONFIG=" + quote(a.access.Kubeconfigs) + " " + command
+	command := joinWords([]string{"kubectl"}, args, t.access.Flags, t.access.Defaults)
+	if t.access.Kubeconfigs != "" {
+		return "KUBECONFIG=" + Quote(t.access.Kubeconfigs) + " " + command
 	}
 	return command
 }
 
 // Caution says which cluster a command is for, where that is not the one that the user is looking at.
-func (a Target) Caution() string {
+func (t Target) Caution() string {
 	switch {
-	case !a.access.Replay:
+	case !t.access.Replay:
 		return ""
-	case a.cluster == "":
+	case t.cluster == "":
 		return "this snapshot does not name its cluster: put that cluster's context in place of " + unknownContext
 	}
-	return "it is for " + a.cluster + ", the cluster of this snapshot"
+	return "it is for " + t.cluster + ", the cluster of this snapshot"
 }
 
-// SafeName keeps an object's name from being read as a flag. No real name starts with a dash, but a file can hold anything.
+// SafeName prevents kubectl from reading an object's name as a flag. Real names never start with a dash, but names in a file can.
 func SafeName(name string) string {
 	if strings.HasPrefix(name, "-") {
 		return " " + name
@@ -85,28 +85,27 @@ func SafeName(name string) string {
 	return name
 }
 
-// Quote quotes one word of a command.
-func Quote(word string) string { return quote(word) }
-
-func joinWords(parts ...[]string) string {
-	words := slices.Concat(parts...)
-	for i, word := range words {
-		words[i] = quote(word)
-	}
-	return strings.Join(words, " ")
-}
-
-// plainWord is what no shell acts on. In zsh, a leading = looks up a command.
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+:,./=-]*$`)
-
-func quote(word string) string {
+// Quote quotes one word for a shell, if the word needs it.
+func Quote(word string) string {
 	if plainWord.MatchString(word) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// DumpCommand writes the command that dumps all objects of some kinds. It is for whoever made the dump, so it names no cluster.
+func joinWords(parts ...[]string) string {
+	words := slices.Concat(parts...)
+	for i, word := range words {
+		words[i] = Quote(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// plainWord matches words that need no quotes in any shell. A leading = needs quotes, because zsh expands it to a command's path.
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+:,./=-]*$`)
+
+// DumpCommand writes the command that dumps all objects of some kinds. It names no context, because it is meant for the person who made
+// the dump.
 func DumpCommand(reads ...snapshot.Read) string {
 	resources := make([]string, len(reads))
 	for i, read := range reads {
@@ -121,14 +120,14 @@ func DumpLacks(failure *snapshot.Failure) string {
 }
 
 // ClusterWarning says which cluster the printed commands are for. It is zero unless the answer is from a file.
-func (a Target) ClusterWarning() Message {
+func (t Target) ClusterWarning() Message {
 	switch {
-	case !a.access.Replay:
+	case !t.access.Replay:
 		return Message{}
-	case a.cluster == "":
+	case t.cluster == "":
 		return commandsNeedContext(unknownContext)
 	}
-	return commandsAreForCluster(a.cluster)
+	return commandsAreForCluster(t.cluster)
 }
 
 // IncompleteDump says which nodes, pods or events a dump lacks, and how to make a dump that has them.

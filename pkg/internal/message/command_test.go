@@ -12,26 +12,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
-func TestEachCommandIsAimed(t *testing.T) {
+func TestEachCommandNamesItsCluster(t *testing.T) {
 	typed := snapshot.Access{Flags: []string{"--context", "my stage"}}
 	defaults := snapshot.Access{Defaults: []string{"--context", "prod"}, Kubeconfigs: "/a b:/c"}
 	file := snapshot.Access{Replay: true, Flags: []string{"--from", "x.gz"}}
 	for _, c := range []struct {
-		aim                    Target
-		headroom, look, change string
+		target                 Target
+		headroom, read, change string
 	}{
 		{Target{cluster: "my stage", access: typed}, "kubectl headroom x --context 'my stage'", "kubectl x --context 'my stage'", "kubectl x --context 'my stage'"},
 		{Target{cluster: "prod", access: defaults}, "kubectl headroom x", "kubectl x", "KUBECONFIG='/a b:/c' kubectl x --context prod"},
 		{Target{cluster: "prod", access: file}, "kubectl headroom x --from x.gz", "kubectl x --context prod", "kubectl x --context prod"},
 		{Target{cluster: "", access: file}, "kubectl headroom x --from x.gz", "kubectl x --context CONTEXT", "kubectl x --context CONTEXT"},
 	} {
-		if got := []string{c.aim.HeadroomCommand("x"), c.aim.ReadCommand("x"), c.aim.ChangeCommand("x")}; !slices.Equal(got, []string{c.headroom, c.look, c.change}) {
-			t.Errorf("%+v gave %q", c.aim, got)
+		if got := []string{c.target.HeadroomCommand("x"), c.target.ReadCommand("x"), c.target.ChangeCommand("x")}; !slices.Equal(got, []string{c.headroom, c.read, c.change}) {
+			t.Errorf("%+v gave %q", c.target, got)
 		}
 	}
 }
 
-func TestAShellReadsEachWordBack(t *testing.T) {
+func TestQuotedWordsSurviveAShell(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip(err)
 	}

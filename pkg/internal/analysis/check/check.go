@@ -92,11 +92,11 @@ func Run(views *nodeview.Views, query Query) (Findings, error) {
 }
 
 func (c *checker) noteEmptyNamespace() {
-	text := "namespace " + c.query.Namespace + " has no pods"
-	if c.snap.Coverage(snapshot.ReadPods) != snapshot.Complete {
-		text = "no pod of namespace " + c.query.Namespace + " could be seen"
+	if c.snap.Coverage(snapshot.ReadPods) == snapshot.Complete {
+		c.notes.Add(message.UncheckedEmptyNamespace(c.query.Namespace))
+	} else {
+		c.notes.Add(message.UncheckedHiddenNamespace(c.query.Namespace))
 	}
-	c.notes.Add(message.Caveat("namespace-empty", text+", so none was checked"))
 }
 
 // newFinding returns a finding with its rule's level and remedy.
@@ -120,7 +120,7 @@ func (c *checker) add(found finding) {
 
 func (c *checker) addNode(r *rule, node string, seen evidence) { c.add(c.onNode(r, node, seen)) }
 
-// skip notes what could not be checked on a node, so that silence is not read as health.
-func (c *checker) skip(view *nodeview.View, id, what string) {
-	c.notes.Add(message.Caveat(id, "not checked: "+what).On(view.Node.Name))
+// skip notes what could not be checked on a node, so that the absence of findings is not taken to mean that the node is healthy.
+func (c *checker) skip(view *nodeview.View, note message.Message) {
+	c.notes.Add(note.On(view.Node.Name))
 }

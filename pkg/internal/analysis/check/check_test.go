@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -18,8 +19,8 @@ const mi = units.Mi
 
 type settings = map[snapshot.Signal]snapshot.Setting
 
-// soundCluster has three like nodes with one replica on each, and nothing wrong.
-func soundCluster() *snapshot.Snapshot {
+// healthyCluster has three like nodes with one replica on each, and nothing wrong.
+func healthyCluster() *snapshot.Snapshot {
 	snap := &snapshot.Snapshot{}
 	for i := range 3 {
 		name := fmt.Sprint("n", i)
@@ -124,7 +125,7 @@ func TestEachFinding(t *testing.T) {
 		"default-kubelet":        {hard("100Mi"), both(hard("100Mi"), left(600))},
 	}
 	found := func(apply change) []report.Finding {
-		snap := soundCluster()
+		snap := healthyCluster()
 		apply(snap.Nodes[0], snap.Pods[0])
 		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), Query{})
 		if err != nil {
@@ -141,5 +142,57 @@ func TestEachFinding(t *testing.T) {
 		if fires, spared := slices.ContainsFunc(found(cases[id].fires), is), !slices.ContainsFunc(found(cases[id].spares), is); !fires || !spared {
 			t.Errorf("%s: fires %v, spares the near miss %v", id, fires, spared)
 		}
+	}
+}
+
+// The cases are those of "Gates and failed reads" in docs/access.md.
+func TestOnlyMissingInputThatARuleNeedsFailsTheCheck(t *testing.T) {
+	fail := func(read snapshot.Read, cause snapshot.Cause) func(*snapshot.Snapshot) {
+		return func(snap *snapshot.Snapshot) { snap.Failures = []snapshot.Failure{{Read: read, Cause: cause}} }
+	}
+	noConfig := func(cause snapshot.Cause) func(*snapshot.Snapshot) {
+		return func(snap *snapshot.Snapshot) {
+			snap.Nodes[0].Config, snap.Nodes[0].Failures = nil, []snapshot.Failure{{Read: snapshot.ReadConfigz, Cause: cause}}
+		}
+	}
+	noPodVisible := func(snap *snapshot.Snapshot) { fail(snapshot.ReadPods, snapshot.Forbidden)(snap); snap.Pods = nil }
+	onWarnings := Query{FailOn: report.LevelWarning}
+	for name, c := range map[string]struct {
+		change func(*snapshot.Snapshot)
+		query  Query
+		passes bool
+	}{
+		"configz fails":                    {noConfig(snapshot.OtherError), Query{}, false},
+		"configz fails, rules ignored":     {noConfig(snapshot.OtherError), Query{Ignore: []string{noThreshold.id, evicting.id}}, true},
+		"configz is denied":                {noConfig(snapshot.Forbidden), onWarnings, true},
+		"pods fail, and no error needs it": {fail(snapshot.ReadPods, snapshot.OtherError), Query{}, true},
+		"pods fail, and a warning does":    {fail(snapshot.ReadPods, snapshot.OtherError), onWarnings, false},
+		"some pods are denied":             {fail(snapshot.ReadPods, snapshot.Forbidden), onWarnings, true},
+		"all pods are denied":              {noPodVisible, onWarnings, false},
+		"a partial dump, all ignored":      {fail(snapshot.ReadPods, snapshot.PartlyDumped), Query{Ignore: IDs()}, false},
+	} {
+		snap := healthyCluster()
+		c.change(snap)
+		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), c.query)
+		if err != nil {
+			t.Fatal(err)
+		}
+		list, gaps, checks := findings.Answer(nil)
+		if err := coverage.Evaluate(gaps, checks...); (err == nil) != c.passes || len(list.Items) > 0 {
+			t.Errorf("%s: got %v, with the findings %+v", name, err, list.Items)
+		}
+	}
+}
+
+func TestARuleThatDeclaresNoNeedsIsUndecidedOnAnyGap(t *testing.T) {
+	declared := rules
+	defer func() { rules = declared }()
+	rules = []*rule{{id: "new", level: report.LevelError}}
+
+	findings := Findings{snap: healthyCluster()}
+	findings.addGaps(coverage.Gap{Input: coverage.DisksAndPIDs, Coverage: snapshot.Failed, Node: "n0"})
+	list, gaps, checks := findings.Answer(nil)
+	if len(list.Undecided) != 1 || coverage.Evaluate(gaps, checks...) == nil {
+		t.Errorf("got %+v", list.Undecided)
 	}
 }

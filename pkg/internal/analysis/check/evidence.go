@@ -1,56 +1,50 @@
 package check
 
 import (
-	"fmt"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// evidence is what a finding rests on.
+// evidence is what was observed for a finding, and whether it was measured or estimated.
 type evidence struct {
-	text  string
-	basis report.Basis
+	message message.Message
+	basis   report.Basis
 }
 
-// fact is evidence that rests on no estimate.
-func fact(text string) evidence { return evidence{text: text, basis: report.Measured} }
-
-// size writes a figure, marked as in the tables if it is an estimate.
-func size(bytes int64, basis report.Basis) string { return marked(units.Bytes(bytes), basis) }
-
-func marked(figure string, basis report.Basis) string {
-	if basis == report.Estimated {
-		return "~" + figure
-	}
-	return figure
+func observed(basis report.Basis, sentences ...message.Message) evidence {
+	return evidence{message: message.Paragraph(sentences...), basis: basis}
 }
 
-// shortage describes a gauge that is tight or evicting. Of a range, only the low end may be short.
-func shortage(g *nodeview.Gauge) evidence {
-	amount := func(n *int64) string { return units.Amount(string(g.Resource), *n) }
-	state := string(g.State)
-	left := amount(g.Room())
-	if g.HeadroomLow != nil && left != amount(g.Headroom) {
-		left += " to " + amount(g.Headroom)
+// fact is evidence that depends on no estimate.
+func fact(sentences ...message.Message) evidence { return observed(report.Measured, sentences...) }
+
+func size(bytes int64, basis report.Basis) message.Size {
+	return message.Size{Bytes: bytes, Basis: basis}
+}
+
+// describeTight gives both ends of a headroom that is a range, because the node may be tight only at the low end.
+func describeTight(g *nodeview.Gauge) evidence {
+	resource := string(g.Resource)
+	left := units.Amount(resource, *g.Room())
+	if g.HeadroomLow != nil && left != units.Amount(resource, *g.Headroom) {
+		left += " to " + units.Amount(resource, *g.Headroom)
 	}
 	if g.Basis == report.Estimated {
-		state = "may be " + state
-		left = "an estimated " + left
+		return observed(g.Basis, message.FindingMayBeTight(resource, left))
 	}
-	text := fmt.Sprintf("%s on %s, with %s left", state, g.Resource, left)
-	if g.State == report.Evicting {
-		acting := g.Acting()
-		kind := "hard"
-		if !acting.Hard() {
-			kind = "soft"
-		}
-		past := marked(amount(new(-*acting.Headroom)), g.Basis)
-		text = fmt.Sprintf("%s on %s: %s is %s below its %s threshold", state, g.Resource, acting.Name, past, kind)
-		if !acting.Hard() {
-			text += ", which has a grace period of " + units.Age(acting.Grace)
-		}
+	return observed(g.Basis, message.FindingTight(resource, left))
+}
+
+func describeEvicting(g *nodeview.Gauge) evidence {
+	resource, acting := string(g.Resource), g.Acting()
+	state, amount := message.FindingEvicting(resource), units.Amount(resource, -*acting.Headroom)
+	if g.Basis == report.Estimated {
+		state, amount = message.FindingMayBeEvicting(resource), "~"+amount
 	}
-	return evidence{text: text, basis: g.Basis}
+	if acting.Hard() {
+		return observed(g.Basis, state, message.FindingPastHard(string(acting.Name), amount))
+	}
+	return observed(g.Basis, state, message.FindingPastSoft(string(acting.Name), amount, acting.Grace))
 }

@@ -80,7 +80,7 @@ func (f finding) report(advice *report.Advice) report.Finding {
 		SubjectKind: f.subject.Kind,
 		ID:          f.rule.id,
 		Level:       f.level,
-		Evidence:    f.evidence.text,
+		Evidence:    f.evidence.message.Text,
 		Basis:       f.evidence.basis,
 		Remedy:      f.remedy.Text,
 	}
@@ -157,7 +157,7 @@ func (f *Findings) sort() {
 			compareRules(a.rule, b.rule),
 			cmp.Compare(a.remedy.Text, b.remedy.Text),
 			cmp.Compare(name(a.subject), name(b.subject)),
-			cmp.Compare(a.evidence.text, b.evidence.text),
+			cmp.Compare(a.evidence.message.Text, b.evidence.message.Text),
 		)
 	})
 	slices.SortStableFunc(f.undecided, func(a, b undecided) int { return compareRules(a.rule, b.rule) })

@@ -1,8 +1,7 @@
 package check
 
 import (
-	"fmt"
-
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -11,14 +10,14 @@ type groupKey struct {
 	about  snapshot.Subject
 }
 
-// group is the pods of one workload that share a finding, with the evidence of the worst.
+// group holds the pods of one workload that have the same finding, with the evidence of the worst pod.
 type group struct {
 	pods  map[*snapshot.Pod]bool
 	worst int64
 	seen  evidence
 }
 
-// addPod records a finding under the pod's workload. The largest weight is the worst.
+// addPod records a finding for the pod's workload. The pod with the largest weight provides the evidence.
 func (c *checker) addPod(broken *rule, pod *snapshot.Pod, weight int64, seen evidence) {
 	if c.query.Namespace != "" && c.query.Namespace != pod.Namespace {
 		return
@@ -39,7 +38,7 @@ func (c *checker) addGroups() {
 	for key, g := range c.grouped {
 		seen := g.seen
 		if len(g.pods) > 1 {
-			seen.text = fmt.Sprintf("%d pods; the worst %s", len(g.pods), seen.text)
+			seen.message = message.FindingOnSeveralPods(len(g.pods), seen.message)
 		}
 		c.add(c.newFinding(key.broken, key.about, seen))
 	}

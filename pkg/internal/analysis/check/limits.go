@@ -1,17 +1,19 @@
 package check
 
 import (
-	"fmt"
+	"math"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 const (
 	nearLimitPercent = 90
-	// A pod that merely fills its limit with cache stalls for a few percent of the time, and then not at all.
+	// thrashingPercent is the share of time stalled on memory from which a pod counts as thrashing.
+	// A pod that only fills its limit with page cache stalls for a few percent of the time, and only briefly.
 	thrashingPercent = 10
 )
 
@@ -24,7 +26,7 @@ func (c *checker) checkLimits(view *nodeview.View, pod *nodeview.Pod) {
 		case limit.Used != nil:
 			c.checkLimit(view, pod, limit)
 		case container.Running && view.Usage.Known():
-			c.skip(view, "unchecked-limits", "the limits of containers that have no usage figure")
+			c.skip(view, message.UncheckedLimits())
 		}
 	}
 	if limit := view.PodLimit(pod); limit != nil && limit.Used != nil {
@@ -33,19 +35,18 @@ func (c *checker) checkLimits(view *nodeview.View, pod *nodeview.Pod) {
 }
 
 func (c *checker) checkLimit(view *nodeview.View, pod *nodeview.Pod, limit *nodeview.Limit) {
-	full := 100 * *limit.Used / limit.Bytes
-	// Free swap does not count as room: a container can be killed having gained little of its share.
-	pinned := 100 * (*limit.Used - droppable(limit)) / limit.Bytes
+	usedPercent := 100 * *limit.Used / limit.Bytes
+	// Free swap is not counted, because a container can be OOMKilled when it has used only a little of its swap.
+	unreclaimablePercent := 100 * (*limit.Used - reclaimableCache(limit)) / limit.Bytes
 	switch {
-	case pinned >= nearLimitPercent:
-		text := describeUse(pod, limit) + describeEnd(view, limit)
+	case unreclaimablePercent >= nearLimitPercent:
+		seen := []message.Message{describeUse(pod, limit), describeGrowth(view, limit)}
 		if resize := pod.Pod.PendingResize(); resize != nil && resize.WantedLimit > resize.GrantedLimit {
-			text += "; a resize that raises the limit is " + resize.State
+			seen = append(seen, message.FindingLimitResize(resize.State))
 		}
-		c.addPod(nearLimit, pod.Pod, pinned, evidence{text, pod.Usage.Basis})
-	case full >= nearLimitPercent && !thrashes(pod):
-		relief := ", but up to " + units.Bytes(droppable(limit)) + " may be page cache"
-		c.addPod(cacheAtLimit, pod.Pod, full, evidence{describeUse(pod, limit) + relief, pod.Usage.Basis})
+		c.addPod(nearLimit, pod.Pod, unreclaimablePercent, observed(pod.Usage.Basis, seen...))
+	case usedPercent >= nearLimitPercent && !thrashes(pod):
+		c.addPod(cacheAtLimit, pod.Pod, usedPercent, observed(pod.Usage.Basis, describeUse(pod, limit), message.FindingMayBeCache(reclaimableCache(limit))))
 	}
 }
 
@@ -53,51 +54,52 @@ func (c *checker) checkStall(view *nodeview.View, pod *nodeview.Pod) {
 	if !thrashes(pod) {
 		return
 	}
-	text := fmt.Sprintf("waited for memory for %.0f%% of the last minute", *pod.Usage.Stall)
+	seen := []message.Message{message.FindingStalled(int(math.RoundToEven(*pod.Usage.Stall)))}
 	if limit := view.OwnLimit(pod); limit != nil && limit.Used != nil {
-		text += "; " + describeUse(pod, limit)
-		// The working set of a pod that streams a file can be next to nothing.
+		seen = append(seen, describeUse(pod, limit))
+		// A pod that streams a file can have a tiny working set, because the working set excludes inactive page cache.
 		if 100**limit.Used/limit.Bytes < nearLimitPercent {
-			text += ", not counting inactive page cache, which the limit counts"
+			seen = append(seen, message.FindingInactiveCache())
 		}
 	}
-	c.addPod(thrashing, pod.Pod, int64(*pod.Usage.Stall), evidence{text, pod.Usage.Basis})
+	c.addPod(thrashing, pod.Pod, int64(*pod.Usage.Stall), observed(pod.Usage.Basis, seen...))
 }
 
 func thrashes(pod *nodeview.Pod) bool { return ptr.Deref(pod.Usage.Stall, 0) >= thrashingPercent }
 
-// droppable leaves out what may be in a tmpfs, and what may be a copy of swapped pages: those stay once the share is full.
-func droppable(limit *nodeview.Limit) int64 {
+// reclaimableCache returns the page cache that the kernel may be able to drop. It excludes memory that may be in a tmpfs.
+// It also excludes possible copies of swapped pages, which stay in memory once the container's swap is full.
+func reclaimableCache(limit *nodeview.Limit) int64 {
 	if limit.Cache == nil {
 		return 0
 	}
 	return max(*limit.Cache+limit.Tmpfs-limit.TmpfsAtMost-limit.Swap.Used, 0)
 }
 
-func describeUse(pod *nodeview.Pod, limit *nodeview.Limit) string {
-	where := "the whole pod"
+func describeUse(pod *nodeview.Pod, limit *nodeview.Limit) message.Message {
+	usage := size(*limit.Used, pod.Usage.Basis)
+	seen := []message.Message{message.FindingPodLimitUse(usage, limit.Bytes)}
 	if limit.Container != "" {
-		where = "container " + limit.Container
+		seen[0] = message.FindingContainerLimitUse(limit.Container, usage, limit.Bytes)
 	}
-	text := fmt.Sprintf("uses %s of the %s limit on %s", size(*limit.Used, pod.Usage.Basis), units.Bytes(limit.Bytes), where)
 	if limit.Tmpfs >= units.Mi {
-		text += " (" + units.Bytes(limit.Tmpfs) + " in tmpfs)"
+		seen = append(seen, message.FindingInTmpfs(limit.Tmpfs))
 	}
 	if limit.Swap.Used >= units.Mi {
-		text += " and " + units.Bytes(limit.Swap.Used) + " of swap"
+		seen = append(seen, message.FindingUsesSwap(limit.Swap.Used))
 	}
-	return text
+	return message.Paragraph(seen...)
 }
 
-func describeEnd(view *nodeview.View, limit *nodeview.Limit) string {
-	low, high := limit.OOMRoom()
+// describeGrowth says what happens if the usage keeps growing.
+func describeGrowth(view *nodeview.View, limit *nodeview.Limit) message.Message {
 	switch {
 	case view.Node.Windows():
-		return "; at the limit its allocations fail"
+		return message.FindingAllocationsFail()
 	case limit.Cache == nil:
-		return " (at most: some may be cache)"
+		return message.FindingCacheUnknown()
 	case limit.Swap.Free > 0:
-		return "; with swap, OOM kill in " + units.Between(low, high)
+		return message.FindingOOMKillWithSwap(units.Between(limit.OOMRoom()))
 	}
-	return "; OOM kill in " + units.Between(low, high)
+	return message.FindingOOMKillAfter(units.Between(limit.OOMRoom()))
 }

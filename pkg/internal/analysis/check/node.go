@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
@@ -13,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// defaultMargin is the kubelet's default hard threshold, which pods can cross between two of its checks.
+// defaultMargin is the kubelet's default hard threshold. Pods can allocate that much between two of the kubelet's checks.
 const defaultMargin = 100 * units.Mi
 
 func (c *checker) checkNode(view *nodeview.View) {
@@ -22,24 +21,23 @@ func (c *checker) checkNode(view *nodeview.View) {
 	c.checkHeadroom(view)
 	if view.Thresholds.Read() {
 		c.checkSoft(view)
-		c.joinPool(view)
+		c.addToPool(view)
 	} else {
-		c.skip(view, "unchecked-config", "soft thresholds and likeness to the pool, which need the kubelet's configuration")
+		c.skip(view, message.UncheckedConfig())
 	}
 
 	policy := view.Thresholds.Policy
 	onMemory := func(t eviction.Threshold) bool { return eviction.ResourceOf(t.Signal) == eviction.Memory }
 	switch {
 	case policy == nil:
-		c.skip(view, "unchecked-threshold", "the memory threshold and the reservations")
-		c.checkHugepages(view, eviction.Gap(view.Node), "at most ")
+		c.skip(view, message.UncheckedThreshold())
+		c.checkHugepages(view, eviction.Gap(view.Node), message.FindingHugepagesBound)
 	case !slices.ContainsFunc(policy.Thresholds, onMemory):
-		c.addNode(noThreshold, view.Node.Name,
-			evidence{"the kubelet never evicts for memory, so the kernel kills or the node freezes", view.Thresholds.Basis()})
+		c.addNode(noThreshold, view.Node.Name, observed(view.Thresholds.Basis(), message.FindingNoThreshold()))
 	default:
 		c.checkMargin(view)
 		c.checkDaemons(view)
-		c.checkHugepages(view, policy.PromptMemory(view.Node.Capacity.Memory), "")
+		c.checkHugepages(view, policy.PromptMemory(view.Node.Capacity.Memory), message.FindingHugepages)
 	}
 }
 
@@ -47,12 +45,12 @@ func (c *checker) checkKubelet(view *nodeview.View) {
 	failure := view.KubeletFailure
 	switch {
 	case failure != nil && failure.Cause.OnTheWay():
-		found := c.onNode(kubeletNotReached, view.Node.Name, fact(failure.Account))
-		found.remedy = message.Message{Text: failure.Remedy}
+		found := c.onNode(kubeletNotReached, view.Node.Name, fact(failure.Description))
+		found.remedy = failure.Remedy
 		c.add(found)
 	case failure != nil:
-		found := c.onNode(kubeletSilent, view.Node.Name, fact("the node still reports, but "+failure.Account))
-		found.remedy = message.Message{Text: failure.Remedy}
+		found := c.onNode(kubeletSilent, view.Node.Name, fact(failure.Description, message.FindingStillReports()))
+		found.remedy = failure.Remedy
 		c.add(found)
 	case view.Node.Unreachable():
 		c.addNode(kubeletSilent, view.Node.Name, fact(view.Reason))
@@ -62,8 +60,7 @@ func (c *checker) checkKubelet(view *nodeview.View) {
 func (c *checker) checkPressure(view *nodeview.View) {
 	for i := range view.Gauges {
 		if pressure := view.Gauges[i].Pressure; pressure != nil {
-			c.addNode(underPressure, view.Node.Name,
-				fact("reports "+pressure.Type+", and no fresh, measured figure shows that it has passed"))
+			c.addNode(underPressure, view.Node.Name, fact(message.FindingUnderPressure(pressure.Type)))
 		}
 	}
 }
@@ -77,18 +74,21 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 		switch {
 		case g.TightOrEvicting():
 			// A user who ignores evicting is still told that the node has low headroom.
-			broken := lowHeadroom
+			broken, describe := lowHeadroom, describeTight
+			if g.State == report.Evicting {
+				describe = describeEvicting
+			}
 			if g.State == report.Evicting && !c.query.ignores(evicting) {
 				broken = evicting
 			}
-			found := c.onNode(broken, view.Node.Name, shortage(g))
+			found := c.onNode(broken, view.Node.Name, describe(g))
 			found.remedy = message.Paragraph(found.remedy, message.FindingSeeUsage(c.target.HeadroomCommand("nodes", "NAME")))
 			c.add(found)
 		case g.Known():
 		case g.Resource == eviction.Memory:
-			c.skip(view, "unchecked-usage", "headroom, the daemons' usage, and pods' usage against requests and limits")
+			c.skip(view, message.UncheckedUsage())
 		default:
-			c.skip(view, "unchecked-signals", "some of disk, inodes and PIDs, for want of figures or thresholds")
+			c.skip(view, message.UncheckedSignals())
 		}
 	}
 }
@@ -106,19 +106,19 @@ func whyMayBeEvicting(g *nodeview.Gauge) message.Message {
 	return message.Message{}
 }
 
-// marginOf returns what lies between hard eviction and the OOM killer.
+// marginOf returns the hard memory threshold, which is the distance between the first eviction and the OOM killer.
 func marginOf(view *nodeview.View) int64 {
 	return view.Thresholds.Policy.HardMemory.Of(view.Node.Capacity.Memory)
 }
 
-// checkMargin lets the default pass with a note while the node has room, as nearly every cluster has it.
+// checkMargin reports a hard threshold that is too low. While the node has enough headroom, the default threshold is only a note,
+// because nearly every cluster has it.
 func (c *checker) checkMargin(view *nodeview.View) {
 	margin := marginOf(view)
 	tight := view.Gauge(eviction.Memory).TightOrEvicting()
 	if margin < defaultMargin || margin == defaultMargin && tight {
 		basis := view.Thresholds.Basis()
-		text := "only " + size(margin, basis) + " lies between hard eviction and the OOM killer, and the kubelet looks every 10s"
-		c.addNode(thinMargin, view.Node.Name, evidence{text, basis})
+		c.addNode(thinMargin, view.Node.Name, observed(basis, message.FindingThinMargin(size(margin, basis))))
 	}
 	if !tight && (margin == defaultMargin || view.Thresholds.Policy.Reserved() == 0) {
 		c.defaultNodes = append(c.defaultNodes, view.Node.Name)
@@ -130,10 +130,9 @@ func (c *checker) addDefaults() {
 	if len(c.defaultNodes) == 0 {
 		return
 	}
-	nodes := units.Count(len(c.defaultNodes), "node") + ": " + units.Names(c.defaultNodes)
-	seen := fact("nothing reserved or a margin of 100Mi, as by default, on " + nodes)
+	seen := fact(message.FindingDefaults(len(c.defaultNodes), c.defaultNodes))
 	if c.defaultsInferred {
-		seen = evidence{"by estimate, " + seen.text, report.Estimated}
+		seen = observed(report.Estimated, seen.message, message.FindingIsEstimate())
 	}
 	c.add(c.newFinding(defaultKubelet, snapshot.Subject{Kind: "Cluster", Name: "cluster"}, seen))
 }
@@ -147,20 +146,18 @@ func (c *checker) checkDaemons(view *nodeview.View) {
 	reserved := view.Thresholds.Policy.Reserved()
 	memory := view.Gauge(eviction.Memory)
 	if outside > reserved && (reserved > 0 || memory.TightOrEvicting()) {
-		text := size(outside, view.Basis) + " is used outside pods, and " + size(reserved, view.Thresholds.Basis()) + " is reserved"
-		c.addNode(daemonsOverReserved, view.Node.Name, evidence{text, view.Basis})
+		seen := message.FindingDaemons(size(outside, view.Basis), size(reserved, view.Thresholds.Basis()))
+		c.addNode(daemonsOverReserved, view.Node.Name, observed(view.Basis, seen))
 	}
 }
 
-func (c *checker) checkHugepages(view *nodeview.View, margin int64, qualifier string) {
+func (c *checker) checkHugepages(view *nodeview.View, margin int64, describe func(int64, message.Size) message.Message) {
 	hugepages := view.Node.Capacity.Hugepages()
 	if hugepages <= 0 || view.Rules.HugepagesUnavailable {
 		return
 	}
 	basis := view.Thresholds.Basis()
-	threshold := qualifier + size(margin, basis)
-	text := "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free, against a threshold of " + threshold
-	found := c.onNode(hugepagesCountedFree, view.Node.Name, evidence{text, basis})
+	found := c.onNode(hugepagesCountedFree, view.Node.Name, observed(basis, describe(hugepages, size(margin, basis))))
 	if hugepages < margin {
 		found.level = report.LevelNote
 	}
@@ -179,9 +176,8 @@ func (c *checker) checkSoft(view *nodeview.View) {
 		}
 		for _, hard := range thresholds {
 			if hard.Hard() && hard.Signal == soft.Signal && soft.Value.Of(capacity) <= hard.Value.Of(capacity) {
-				text := fmt.Sprintf("%s is soft at %s and hard at %s, so the hard one always fires first",
-					soft.Signal, soft.Setting, hard.Setting)
-				c.addNode(softBehindHard, view.Node.Name, fact(text))
+				seen := message.FindingSoftBehindHard(string(soft.Signal), string(soft.Setting), string(hard.Setting))
+				c.addNode(softBehindHard, view.Node.Name, fact(seen))
 			}
 		}
 	}

@@ -1,23 +1,22 @@
 package check
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// poolMember is a node with its eviction settings, each in words.
+// poolMember is a node with its reservation and thresholds, each as text so that nodes can be compared.
 type poolMember struct {
 	name     string
 	settings []string
 }
 
-func (c *checker) joinPool(view *nodeview.View) {
+func (c *checker) addToPool(view *nodeview.View) {
 	if pool := view.Node.Pool(); pool != "" {
 		c.pools[pool] = append(c.pools[pool], poolMember{name: view.Node.Name, settings: settingsOf(view.Thresholds.Policy)})
 	}
@@ -38,7 +37,7 @@ func settingsOf(policy *eviction.Policy) []string {
 	return settings
 }
 
-// checkPools finds the nodes that differ from most of their pool.
+// checkPools finds the nodes whose settings differ from those of most nodes in their node pool.
 func (c *checker) checkPools() {
 	for pool, members := range c.pools {
 		usual, count := majority(members)
@@ -47,9 +46,8 @@ func (c *checker) checkPools() {
 		}
 		for _, member := range members {
 			if !slices.Equal(member.settings, usual) {
-				text := fmt.Sprintf("has %s, where %d of the %d nodes of %s have %s",
-					onlyIn(member.settings, usual), count, len(members), pool, onlyIn(usual, member.settings))
-				c.addNode(unlikePool, member.name, fact(text))
+				seen := message.FindingUnlikePool(onlyIn(member.settings, usual), count, len(members), pool, onlyIn(usual, member.settings))
+				c.addNode(unlikePool, member.name, fact(seen))
 			}
 		}
 	}
@@ -68,7 +66,6 @@ func majority(members []poolMember) (settings []string, count int) {
 	return settings, count
 }
 
-func onlyIn(these, those []string) string {
-	extra := slices.DeleteFunc(slices.Clone(these), func(s string) bool { return slices.Contains(those, s) })
-	return cmp.Or(strings.Join(extra, ", "), "no such setting")
+func onlyIn(these, those []string) []string {
+	return slices.DeleteFunc(slices.Clone(these), func(s string) bool { return slices.Contains(those, s) })
 }

@@ -7,10 +7,9 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// NodeTime returns the node's own time at its latest sample, which the kubelet stamps for every source.
+// NodeTime returns the time of the node's latest sample, by the node's own clock. The kubelet sets that time for every source.
 func NodeTime(node *snapshot.Node) time.Time {
 	var latest time.Time
 	if node.Summary == nil {
@@ -24,14 +23,14 @@ func NodeTime(node *snapshot.Node) time.Time {
 	return latest
 }
 
-// LeadAllowed is how far a sample can be ahead of its snapshot with every clock right: the
-// kubelets are read after the API server has told the time, and many of them take a while.
+// LeadAllowed returns how much later than the snapshot a sample can be even if all clocks are correct.
+// The snapshot's time comes from the API server, and the kubelets are read afterwards, which takes longer with more nodes.
 func LeadAllowed(snap *snapshot.Snapshot) time.Duration {
 	return 30*time.Second + time.Duration(len(snap.Nodes))*10*time.Millisecond
 }
 
-// clockLead returns how far the node's clock is ahead of the API server's. One sample can show only
-// a clock that is ahead: one that is behind looks like an old sample until a watch sees it move.
+// clockLead returns how far the node's clock is ahead of the API server's. A single sample can only reveal a clock that is ahead.
+// A clock that is behind looks like an old sample, until a watch sees that the samples' times advance.
 func clockLead(snap *snapshot.Snapshot, node *snapshot.Node, options Options) time.Duration {
 	if lead, watched := options.ClockLeads[node.Name]; watched {
 		return lead
@@ -42,18 +41,17 @@ func clockLead(snap *snapshot.Snapshot, node *snapshot.Node, options Options) ti
 	return 0
 }
 
-// age returns how old a sample is that the node has stamped.
+// age returns the age of a sample whose time is by the node's clock.
 func (f facts) age(taken time.Time) time.Duration {
 	return f.snap.TakenAt.Add(f.clockLead).Sub(taken)
 }
 
-func clockGaps(f facts) []message.Message {
+func clockNotes(f facts) []message.Message {
 	if f.clockLead == 0 {
 		return nil
 	}
-	offset := units.Age(f.clockLead) + " ahead of"
 	if f.clockLead < 0 {
-		offset = units.Age(-f.clockLead) + " behind"
+		return f.onNode(message.NodeClockBehind(-f.clockLead))
 	}
-	return f.caveat("clock-skew", "the node's clock seems about "+offset+" the API server's, so ages are corrected; check its time sync")
+	return f.onNode(message.NodeClockAhead(f.clockLead))
 }

@@ -24,6 +24,10 @@ func (v *View) HeadroomGaps() coverage.Record {
 	return v.Coverage.Blocking(coverage.KubeletConfig, coverage.NodeUsage, coverage.WholeCluster)
 }
 
+// coversLiveReads reports whether the snapshot can contain answers from the kubelets and metrics-server for its own time.
+// A snapshot of a past moment cannot: its usage is from Prometheus, and any kubelet configuration in it is today's.
+func (f facts) coversLiveReads() bool { return !f.snap.IsPast() }
+
 // coverageOf lists the inputs of a node's view that are not complete.
 func coverageOf(f facts, read reading, usage Usage, thresholds Thresholds) (record coverage.Record) {
 	add := func(input coverage.Input, gap coverage.Gap) {
@@ -80,10 +84,14 @@ func healthGap(f facts) coverage.Gap {
 }
 
 func configGap(f facts, thresholds Thresholds) coverage.Gap {
-	if thresholds.configInvalid && !f.snap.IsPast() {
+	if thresholds.configInvalid {
 		return failed(message.GapConfigInvalid())
 	}
-	return gapFrom(f.node.Failure(snapshot.ReadConfigz), message.GapConfig())
+	failure := f.node.Failure(snapshot.ReadConfigz)
+	if failure == nil && !f.coversLiveReads() {
+		return coverage.Gap{Coverage: snapshot.Denied, Reason: message.GapConfig()}
+	}
+	return gapFrom(failure, message.GapConfig())
 }
 
 // nodeUsageGap prefers a failure to a denial, because only a failure blocks a CI check.

@@ -10,8 +10,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// exposureOf is about memory, whatever resource is in question. It is empty when the pod's usage is unknown,
-// or when a volume that was not measured may put the pod over its request.
+// exposureOf says whether a pod is over its memory request, within it, or never evicted. It is about memory even if the view is not.
+// It returns "" if the pod's usage is unknown, or if a volume that was not measured may put the pod over its request.
 func exposureOf(f facts, pod *snapshot.Pod, usage *PodUsage) report.Exposure {
 	switch {
 	case f.node.Serverless() != "":
@@ -30,7 +30,7 @@ func exposureOf(f facts, pod *snapshot.Pod, usage *PodUsage) report.Exposure {
 	return report.Shielded
 }
 
-// Slack returns how much the pods in the queue can grow between them before one more is over its request.
+// Slack returns the total unused requests of the evictable pods. If they grow by more than this, another pod must go over its request.
 func (q EvictionOrder) Slack() (slack int64) {
 	for _, candidate := range q.Candidates {
 		slack += max(-candidate.Overage(), 0)
@@ -38,24 +38,25 @@ func (q EvictionOrder) Slack() (slack int64) {
 	return slack
 }
 
-// Reaches reports whether growth of the node's pods can get as far as a candidate. Past their slack, whoever grows is
-// over its request, and goes ahead of any pod that is not.
+// Reaches reports whether the candidate can be evicted when the node's pods grow by the given amount.
+// If the growth is more than the Slack, the growing pod is over its request, so it is evicted before any pod that is within its request.
 func (v *View) Reaches(candidate eviction.Candidate, growth int64) bool {
 	return v.Resource != eviction.Memory || candidate.Group() != eviction.WithinRequest || growth <= v.Order.Slack() ||
 		v.Pod(candidate.Pod).ChargeIsPartial
 }
 
-// Victims returns the pods that go if the node's pods grow at once, and whether whoever grew then goes too.
-func (v *View) Victims(growth int64) (victims []eviction.Candidate, growerGoes bool) {
+// Victims returns the pods that are evicted if the node's pods suddenly grow by the given amount.
+// It also reports whether the pod that grew is evicted after them.
+func (v *View) Victims(growth int64) (victims []eviction.Candidate, growingPodEvicted bool) {
 	victims = v.Order.Victims(growth)
-	overtaken := slices.IndexFunc(victims, func(c eviction.Candidate) bool { return !v.Reaches(c, growth) })
-	if overtaken < 0 {
+	firstSpared := slices.IndexFunc(victims, func(c eviction.Candidate) bool { return !v.Reaches(c, growth) })
+	if firstSpared < 0 {
 		return victims, false
 	}
-	return victims[:overtaken], true
+	return victims[:firstSpared], true
 }
 
-// SystemUsage returns what is used outside the pods, or nil.
+// SystemUsage returns the memory that is used outside pods, or nil if that is unknown.
 func (v *View) SystemUsage() *int64 {
 	usage := v.Usage
 	if usage.WorkingSet == nil || usage.PodsWorkingSet == nil || usage.Partial {
@@ -64,7 +65,8 @@ func (v *View) SystemUsage() *int64 {
 	return new(max(*usage.WorkingSet-*usage.PodsWorkingSet, 0))
 }
 
-// Threats returns what can reach a shielded pod on the node. What is unknown is not ruled out.
+// Threats lists the ways in which a pod that is within its request can still be evicted or killed on this node.
+// A threat is included if the data to rule it out is missing.
 func (v *View) Threats() []report.Threat {
 	var threats []report.Threat
 	add := func(threat report.Threat, applies bool) {
@@ -77,7 +79,7 @@ func (v *View) Threats() []report.Threat {
 	signals := v.Gauge(eviction.Memory).Signals
 	unread := !v.Thresholds.Read()
 	add(report.ThreatDaemons, daemons == nil || policy == nil || *daemons > policy.Reserved())
-	add(report.ThreatExemptPods, !v.PodsKnown || slices.ContainsFunc(v.Pods, v.mayOutgrowUnevicted))
+	add(report.ThreatExemptPods, !v.PodsKnown || slices.ContainsFunc(v.Pods, v.isCriticalAndCanExceedRequest))
 	add(report.ThreatSoftThreshold, unread || slices.ContainsFunc(signals, func(s Signal) bool { return !s.Hard() }))
 	add(report.ThreatMinimumReclaim, unread || slices.ContainsFunc(signals, func(s Signal) bool { return s.MinReclaim > 0 }))
 	add(report.ThreatNoStats, true)
@@ -85,7 +87,7 @@ func (v *View) Threats() []report.Threat {
 	return threats
 }
 
-func (v *View) mayOutgrowUnevicted(pod Pod) bool {
+func (v *View) isCriticalAndCanExceedRequest(pod Pod) bool {
 	limit := eviction.PodLimit(pod.Pod)
 	return pod.Exposure == report.Exempt && (limit == 0 || limit > pod.Pod.Reserves(corev1.ResourceMemory))
 }

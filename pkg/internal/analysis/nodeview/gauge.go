@@ -10,34 +10,36 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// The default --warn, as a share of capacity. Disks get less, as image collection lets them fill to 85% by design.
+// The default values of --warn, in percent of capacity. The value for disks and PIDs is lower, because image garbage collection lets a
+// disk fill to 85% by design.
 const (
 	defaultMemoryWarn = 10
 	defaultOtherWarn  = 5
 )
 
-// Gauge is a node's headroom on one resource. While its state is unknown it has no figures of its own.
+// Gauge is a node's headroom on one resource. If State is unknown, the headroom and capacity fields are not set.
 type Gauge struct {
 	Resource eviction.Resource
 	Signals  []Signal
 	State    report.State
-	// Basis is that of Room. With no threshold it is measured only if the end of the resource is.
+	// Basis says whether Room is measured or estimated. Without a threshold, Room is measured only if Left is, which is never so for
+	// memory.
 	Basis report.Basis
-	// Pressure is set when the node reports pressure on the resource, and no fresh, measured figure says how much is left.
+	// Pressure is the node's pressure condition for the resource. It is set only if no recent measurement shows how much is left.
 	Pressure *snapshot.Condition
 
 	// Headroom is the distance to the nearest threshold, and nil when there is none.
 	Headroom *int64
-	// HeadroomLow is set when only a range is known.
+	// HeadroomLow is the low end if only a range is known. Headroom is then the high end.
 	HeadroomLow *int64
-	// Left is the distance to the end of the resource itself. For memory, that is the OOM killer.
+	// Left is how much more can be used before the resource runs out. When memory runs out, the OOM killer acts.
 	Left     *int64
 	Capacity int64
 	// Warn is the headroom under which the resource is tight.
 	Warn int64
 }
 
-// Known reports whether the gauge has figures.
+// Known reports whether the gauge has values.
 func (g *Gauge) Known() bool { return g.State != report.Unknown }
 
 // TightOrEvicting reports whether the resource is tight or evicting.
@@ -46,8 +48,8 @@ func (g *Gauge) TightOrEvicting() bool { return g.State == report.Tight || g.Sta
 // NoThreshold reports whether the kubelet is known never to evict for this resource.
 func (g *Gauge) NoThreshold() bool { return g.Known() && g.Headroom == nil }
 
-// Room returns the least that may be left before something takes a pod, or nil when that is unknown.
-// For memory that can be the kernel, ahead of the kubelet.
+// Room returns the least that may be left before a pod is evicted or killed, or nil if that is unknown.
+// For memory, the kernel's OOM killer can act before the kubelet does.
 func (g *Gauge) Room() *int64 {
 	room := cmp.Or(g.LeastHeadroom(), g.Left)
 	if g.Resource == eviction.Memory && g.Left != nil && *g.Left < *room {
@@ -64,8 +66,8 @@ func (g *Gauge) Nearest() *Signal {
 	return g.nearestOf(func(*Signal) bool { return true })
 }
 
-// Acting returns the threshold that evicts first, or nil. A soft one may be further behind us
-// than a hard one that is crossed too, but only the hard one acts at once.
+// Acting returns the threshold that causes an eviction first, or nil. A crossed hard threshold is preferred even if a soft threshold is
+// crossed by more, because only the hard threshold acts immediately.
 func (g *Gauge) Acting() *Signal {
 	if !g.Known() {
 		return nil
@@ -74,13 +76,13 @@ func (g *Gauge) Acting() *Signal {
 	return cmp.Or(crossed, g.Nearest())
 }
 
-// Shadowed reports whether another threshold of the same signal and kind always acts before this one.
+// Shadowed reports whether another threshold on the same signal and of the same kind (hard or soft) always acts before this threshold.
 func (g *Gauge) Shadowed(signal *Signal) bool {
-	twin := func(other *Signal) bool { return other.Name == signal.Name && other.Hard() == signal.Hard() }
+	sameKind := func(other *Signal) bool { return other.Name == signal.Name && other.Hard() == signal.Hard() }
 	if signal.Headroom != nil {
-		return g.nearestOf(twin) != signal
+		return g.nearestOf(sameKind) != signal
 	}
-	first := slices.IndexFunc(g.Signals, func(other Signal) bool { return twin(&other) })
+	first := slices.IndexFunc(g.Signals, func(other Signal) bool { return sameKind(&other) })
 	return &g.Signals[first] != signal
 }
 
@@ -97,8 +99,8 @@ func (g *Gauge) nearestOf(counts func(*Signal) bool) (nearest *Signal) {
 	return nearest
 }
 
-// margins returns the margins that shrink as the pods use more of what the limiting signal measures.
-// A range counts by its low end, so that a forecast errs early.
+// margins returns the distances to all thresholds that come nearer when pods use more of what the limiting signal measures.
+// For a range it takes the low end, so that a forecast warns too early rather than too late.
 func (g *Gauge) margins(layout eviction.Layout, limiting eviction.Signal) []eviction.Margin {
 	var all []eviction.Margin
 	for i := range g.Signals {
@@ -133,7 +135,7 @@ func newGauge(f facts, usage Usage, thresholds Thresholds, resource eviction.Res
 		g.Capacity = cmp.Or(f.node.Capacity.Memory, g.Capacity)
 	}
 	g.Warn = warnLevel(f.options, resource).Of(g.Capacity)
-	g.State = g.judge()
+	g.State = g.state()
 	g.Basis = basisOf(usage, thresholds, &g)
 	if resource == eviction.Memory && g.NoThreshold() {
 		g.Basis = report.Estimated
@@ -141,7 +143,7 @@ func newGauge(f facts, usage Usage, thresholds Thresholds, resource eviction.Res
 	return g
 }
 
-// lowEnd returns the least headroom that any signal could have, or nil if that is no less than high.
+// lowEnd returns the lowest headroom that any of the signals could have, or nil if that is not below high.
 func lowEnd(signals []Signal, high int64) *int64 {
 	low := high
 	for i := range signals {
@@ -155,7 +157,7 @@ func lowEnd(signals []Signal, high int64) *int64 {
 	return &low
 }
 
-// oomHeadroom is the distance to the nearer of the machine's end and the limit of the pods' cgroup.
+// oomHeadroom returns how much memory pods can allocate before the node runs out, or before the pods cgroup reaches its limit.
 func oomHeadroom(f facts, usage Usage) int64 {
 	room := nodeMemoryLeft(f.node, f.rules, usage)
 	if pods, observed := usage.Signals[eviction.AllocatableMemoryAvailable]; observed {
@@ -183,7 +185,7 @@ func warnLevel(options Options, resource eviction.Resource) units.Level {
 	return units.Level{Percent: defaultOtherWarn}
 }
 
-func (g *Gauge) judge() report.State {
+func (g *Gauge) state() report.State {
 	switch {
 	case g.Headroom != nil && *g.Headroom < 0:
 		return report.Evicting

@@ -9,14 +9,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// What the kernel can free before it kills: page cache, and whatever fits in swap. The kubelet evicts regardless of both.
+// This file estimates what the kernel can free before an OOM kill: page cache, and memory that fits in swap.
+// The kubelet considers neither when it decides to evict.
 
 // Swap is a container's use of its share of the node's swap.
 type Swap struct {
 	Used, Free int64
 }
 
-// swapOf allows for a share when the kubelet's configuration is unknown, as that only widens a range.
+// swapOf returns a container's used and free swap. If the kubelet's configuration is unknown, it assumes that swap is allowed, because
+// that only makes the reported range wider.
 func (v *View) swapOf(pod *Pod, container *snapshot.Container) Swap {
 	swap := Swap{Used: max(pod.Usage.Container(container.Name).Swapped, 0)}
 	config := v.Node.Config
@@ -26,7 +28,7 @@ func (v *View) swapOf(pod *Pod, container *snapshot.Container) Swap {
 	}
 	space := v.Swap()
 	share := eviction.SwapShare(pod.Pod, container, v.Node.Capacity.Memory, space.Total())
-	// The pod's cgroup is measured even where the runtime reports no swap for its containers.
+	// Some runtimes report no swap for containers. The swap of the pod's cgroup is still measured, so it is used instead.
 	reported := slices.ContainsFunc(pod.Usage.Containers, func(c snapshot.ContainerStats) bool { return c.Swapped > 0 })
 	if !reported {
 		swap.Used = max(min(pod.Usage.Swapped, share), 0)
@@ -51,7 +53,7 @@ func (u Usage) Stall() *float64 {
 	return u.Summary.Stall
 }
 
-// Cache returns the most of the node's working set that may be page cache, or nil.
+// Cache returns an upper bound on the page cache in the node's working set, or nil if that is unknown.
 func (v *View) Cache() *int64 {
 	if v.Usage.Summary == nil {
 		return nil
@@ -59,7 +61,7 @@ func (v *View) Cache() *int64 {
 	return v.cacheIn(v.Usage.Summary.Node)
 }
 
-// cacheIn takes a cgroup that holds all the pods.
+// cacheIn returns an upper bound on the page cache in a cgroup. The cgroup must contain all the node's pods.
 func (v *View) cacheIn(cgroup *snapshot.Memory) *int64 {
 	if cgroup == nil || cgroup.WorkingSet == nil || cgroup.RSS <= 0 || v.Node.Windows() {
 		return nil
@@ -72,8 +74,8 @@ func (v *View) cacheIn(cgroup *snapshot.Memory) *int64 {
 	return new(eviction.MostCache(*cgroup.WorkingSet, cgroup.RSS, tmpfs))
 }
 
-// OOMHeadroomHigh returns the distance to the OOM killer if all that may be cache is dropped and the swap fills.
-// It is nil when that is unknown, or no further than the memory gauge's Left.
+// OOMHeadroomHigh returns the distance to the OOM killer in the best case, in which all possible page cache is dropped and all swap is
+// used. It returns nil if that distance is unknown, or is not more than the memory gauge's Left.
 func (v *View) OOMHeadroomHigh() *int64 {
 	left := v.Gauge(eviction.Memory).Left
 	cache := v.Cache()
@@ -91,7 +93,7 @@ func (v *View) OOMHeadroomHigh() *int64 {
 	return &high
 }
 
-// tmpfs returns what the pod's memory-backed volumes hold. The kubelet measures them once a minute.
+// tmpfs returns the bytes in the pod's memory-backed volumes. The kubelet measures volumes only once a minute.
 func (p *Pod) tmpfs() (bytes int64, allMeasured bool) {
 	allMeasured = true
 	for _, volume := range p.Pod.Volumes {
@@ -104,7 +106,7 @@ func (p *Pod) tmpfs() (bytes int64, allMeasured bool) {
 	return bytes, allMeasured
 }
 
-// VolumeUse returns what one of the pod's volumes holds, or nil.
+// VolumeUse returns the bytes in one of the pod's volumes, or nil if the volume was not measured.
 func (p *Pod) VolumeUse(name string) *int64 {
 	if p.Usage.Stats == nil {
 		return nil

@@ -1,6 +1,7 @@
 package nodeview
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -24,9 +25,9 @@ func readSummary(f facts) (reading, bool) {
 		byUID[summary.Pods[i].UID] = &summary.Pods[i]
 	}
 	for i, pod := range f.pods {
-		usage, doubts := summaryOfPod(f, pod, byUID[pod.KubeletUID()])
+		usage, notes := summaryOfPod(f, pod, byUID[pod.KubeletUID()])
 		read.pods[i] = usage
-		read.notes = append(read.notes, doubts...)
+		read.notes = append(read.notes, notes...)
 	}
 	return read, true
 }
@@ -45,20 +46,18 @@ func summaryOfNode(f facts) Usage {
 	return usage
 }
 
-// summaryOfPod takes stats, which is nil when the Summary does not list the pod.
+// summaryOfPod converts a pod's statistics in the Summary. stats is nil if the Summary does not list the pod.
 func summaryOfPod(f facts, pod *snapshot.Pod, stats *snapshot.PodStats) (PodUsage, []message.Message) {
 	usage := PodUsage{Sample: f.sample(snapshot.Kubelet, time.Time{})}
 	if stats == nil {
 		usage.Known, usage.NoStats = true, true
 		if len(f.node.Summary.Pods) == 0 && !pod.Idle() {
-			return usage, f.caveat("no-pod-stats",
-				"the kubelet has statistics for none of its running pods, as just after a restart; the order will change")
+			return usage, f.onNode(message.SummaryNoPodStats())
 		}
 		return usage, nil
 	}
 	if used := ptr.Deref(stats.WorkingSet, 0); used != 0 && !f.node.CanHold(used) {
-		return usage, f.caveat("impossible-pod-usage",
-			"the kubelet charges "+pod.Key()+" more memory than the node has, so that pod has no rank")
+		return usage, f.onNode(message.SummaryPodImpossible(pod.Key()))
 	}
 
 	usage.Known = true
@@ -74,25 +73,24 @@ func summaryOfPod(f facts, pod *snapshot.Pod, stats *snapshot.PodStats) (PodUsag
 		usage.Stats = stats
 	}
 	if stats.WorkingSet == nil {
-		return usage, f.caveat("pod-without-figure",
-			"the kubelet lists "+pod.Key()+" with no memory figure, and itself ranks such a pod as if it used none")
+		return usage, f.onNode(message.SummaryPodWithoutUsage(pod.Key()))
 	}
 	return usage, nil
 }
 
-// kubeletGaps says why the kubelet's Summary or configuration is missing.
-func kubeletGaps(f facts, read reading) []message.Message {
+// kubeletNotes says why the kubelet's Summary or configuration is missing.
+func kubeletNotes(f facts, read reading) []message.Message {
 	var all []message.Message
 	wanted := f.options.Source.Allows(snapshot.Kubelet)
 	failure := f.node.Failure(snapshot.ReadSummary)
 	if wanted && f.node.Summary != nil && read.source != snapshot.Kubelet {
-		all = f.caveat("impossible-usage", "the kubelet's memory figures are missing or impossible, and were set aside")
+		all = f.onNode(message.SummaryImpossible())
 	}
 	if f.options.Source == snapshot.Kubelet && f.node.Summary == nil && failure == nil && !f.node.NameOnly {
-		all = append(all, message.Caveat("summary-not-saved", "the snapshot was taken without the kubelets' figures; leave out --source"))
+		all = append(all, message.KubeletSummaryNotSaved())
 	}
-	if trouble := f.kubeletFailure(); trouble != nil {
-		return append(all, trouble.note().On(f.node.Name))
+	if unhealthy := f.kubeletFailure(); unhealthy != nil {
+		return append(all, message.Paragraph(unhealthy.Description, unhealthy.Remedy).On(f.node.Name))
 	}
 	if !wanted || failure == nil {
 		failure = f.node.Failure(snapshot.ReadConfigz)
@@ -100,9 +98,17 @@ func kubeletGaps(f facts, read reading) []message.Message {
 	switch {
 	case failure == nil:
 	case !failure.MissingFromDump():
-		all = append(all, failedKubeletRead(f, failure))
-	case failure.Read == snapshot.ReadSummary: // No dump holds a configuration, and the note on thresholds says what follows.
-		all = append(all, kubeletUndumped(f, failure))
+		all = append(all, failedKubeletReadNote(f, failure))
+	case failure.Read == snapshot.ReadSummary: // Dumps never contain /configz, which the note on thresholds explains.
+		all = append(all, summaryNotDumpedNote(f, failure))
 	}
 	return all
+}
+
+// summaryNotDumpedNote names the node only if the dump has the Summary of other nodes.
+func summaryNotDumpedNote(f facts, failure *snapshot.Failure) message.Message {
+	if slices.ContainsFunc(f.snap.Nodes, func(node *snapshot.Node) bool { return node.Summary != nil }) {
+		return message.KubeletSummaryNotDumped(failure.Message).On(f.node.Name)
+	}
+	return message.KubeletSummariesNotDumped()
 }

@@ -11,21 +11,21 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Limit is a memory limit of a pod's own, with what is charged to it.
+// Limit is the memory limit of a container or a pod, with the usage that counts against it.
 type Limit struct {
 	// Container is empty for a limit on the whole pod.
 	Container string
 	Bytes     int64
 	// Used is the working set, and nil when that is unknown.
 	Used *int64
-	// Cache is the most of Used that may be page cache. It is nil when the RSS is unknown.
+	// Cache is an upper bound on the page cache in Used. It is nil when the RSS is unknown.
 	Cache *int64
 	// Tmpfs is how much of Used is surely in memory-backed volumes, and TmpfsAtMost how much may be.
 	Tmpfs, TmpfsAtMost int64
 	Swap               Swap
 }
 
-// Room returns how much the working set can rise, or nil.
+// Room returns how much the working set can grow before it reaches the limit, or nil if the usage is unknown.
 func (l *Limit) Room() *int64 {
 	if l.Used == nil {
 		return nil
@@ -34,16 +34,17 @@ func (l *Limit) Room() *int64 {
 }
 
 // OOMRoom returns the least and the most that can be allocated before an OOM kill. Used must be known.
-// Swap does not raise the least: the share can fill with pages that are still in memory too, and then the kernel kills.
+// Free swap is not added to the low end, because the container's swap can fill up with copies of pages that are still in memory.
 func (l *Limit) OOMRoom() (low, high int64) {
 	room := *l.Room()
 	return room, room + l.Swap.Free + ptr.Deref(l.Cache, *l.Used)
 }
 
-// OwnLimit returns the limit that the pod meets if its largest container is the one that grows, or nil.
+// OwnLimit returns the limit that the pod reaches first if its largest container grows, or nil if there is no limit.
 func (v *View) OwnLimit(pod *Pod) *Limit { return v.limitOn(pod, pod.largestContainer()) }
 
-// LikeliestLimit is OwnLimit, unless a container has been OOM-killed: that one is small only because it has just started again.
+// LikeliestLimit is like OwnLimit, but prefers a container that was OOMKilled. Such a container is small only because it has just
+// restarted.
 func (v *View) LikeliestLimit(pod *Pod) *Limit {
 	return v.limitOn(pod, cmp.Or(pod.oomKilledContainer(), pod.largestContainer()))
 }
@@ -73,8 +74,8 @@ func (v *View) ContainerLimit(pod *Pod, container *snapshot.Container) *Limit {
 	return limit
 }
 
-// PodLimit returns the limit of the pod's cgroup, or nil if it has none that is worth telling from its containers'.
-// What an exited container left in a tmpfs is charged only there.
+// PodLimit returns the limit of the pod's cgroup, or nil if the containers' limits already describe the pod.
+// Files that an exited container left in a tmpfs count only against this limit.
 func (v *View) PodLimit(pod *Pod) *Limit {
 	var bytes int64
 	if pod.Pod.PodLevel != nil {
@@ -103,14 +104,15 @@ func (v *View) newLimit(pod *Pod, bytes int64, used *int64, rss int64) *Limit {
 	if allMeasured {
 		limit.TmpfsAtMost = min(inVolumes, beyondRSS)
 	}
-	// A file is charged to whichever container wrote it, and may have been swapped out.
+	// A tmpfs file counts against the container that wrote it, which may be another container. It may also be swapped out.
 	elsewhere := max(ptr.Deref(pod.Usage.WorkingSet, 0)-pod.Usage.RSS-beyondRSS, 0) + pod.Usage.Swapped
 	limit.Tmpfs = min(max(inVolumes-elsewhere, 0), beyondRSS)
 	limit.Cache = new(eviction.MostCache(*used, rss, limit.Tmpfs))
 	return limit
 }
 
-// statsOf gives a container that runs unmeasured all that the pod's other containers leave unexplained.
+// statsOf returns a container's statistics. If a running container has no measurement, it is assumed to use all of the pod's memory that
+// the other containers do not account for.
 func (p *Pod) statsOf(container *snapshot.Container) snapshot.ContainerStats {
 	stats := p.Usage.Container(container.Name)
 	if stats.WorkingSet != nil || container.Role == snapshot.Init {
@@ -129,7 +131,7 @@ func (p *Pod) UsageOf(container *snapshot.Container) int64 {
 	return ptr.Deref(p.statsOf(container).WorkingSet, 0)
 }
 
-// oomKilledContainer returns one with a limit whose last run ended in an OOM kill, or nil.
+// oomKilledContainer returns a container that has a memory limit and was OOMKilled in its last run, or nil.
 func (p *Pod) oomKilledContainer() *snapshot.Container {
 	for i := range p.Pod.Containers {
 		container := &p.Pod.Containers[i]
@@ -141,7 +143,7 @@ func (p *Pod) oomKilledContainer() *snapshot.Container {
 	return nil
 }
 
-// largestContainer takes the first ordinary container while no usage is known.
+// largestContainer returns the container that uses the most memory or, if no usage is known, the first app container.
 func (p *Pod) largestContainer() (largest *snapshot.Container) {
 	var most *int64
 	for i := range p.Pod.Containers {
@@ -155,7 +157,7 @@ func (p *Pod) largestContainer() (largest *snapshot.Container) {
 	return largest
 }
 
-// StorageLimits returns the limits past which the kubelet evicts the pod at once.
+// StorageLimits returns the pod's ephemeral storage limits. The kubelet evicts the pod as soon as it exceeds any of them.
 func (v *View) StorageLimits(pod *Pod) []eviction.StorageLimit {
 	config := v.Node.Config
 	enforced := config == nil || ptr.Deref(config.LocalStorageIsolation, true)

@@ -6,38 +6,37 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// readMetrics takes usage from metrics-server, which may have a node's pods without the node.
+// readMetrics takes usage from metrics-server, which may have samples of a node's pods but no sample of the node.
 func readMetrics(f facts) (reading, bool) {
 	read := reading{pods: make([]PodUsage, len(f.pods))}
-	if sample := f.node.Metrics; f.node.Serverless() == "" && trusted(f, sample) {
+	if sample := f.node.Metrics; f.node.Serverless() == "" && isUsableMetrics(f, sample) {
 		read.node = metricsOfNode(f, sample)
 	}
-	// Only a user who may not read Nodes does without the node's sample and yet has all the others.
-	inUse := read.node.Known() || f.node.NameOnly && f.snap.Failure(snapshot.ReadPodMetrics) == nil
+	// metrics-server counts as working if it has the node's sample. A user who may not read Nodes only needs the pods' samples.
+	inUse := read.node.Known() || f.node.NameOnly && f.snap.Coverage(snapshot.ReadPodMetrics) == snapshot.Complete
 	for i, pod := range f.pods {
-		// A missing sample is never read as the kubelet's "no stats": metrics-server also omits pods
-		// that have just started. Only the pod's own status can show that nothing runs.
+		// A missing sample does not mean that the kubelet has no statistics for the pod, because metrics-server also omits pods that
+		// have just started. Only the pod's status can show that no container is running.
 		if pod.Idle() {
 			read.pods[i] = PodUsage{Known: inUse, NoStats: inUse}
 			continue
 		}
-		usage, doubts := metricsOfPod(f, pod)
+		usage, notes := metricsOfPod(f, pod)
 		read.pods[i] = usage
-		read.notes = append(read.notes, doubts...)
+		read.notes = append(read.notes, notes...)
 	}
 	return read, true
 }
 
-// trusted reports whether a sample may be used. An old one is shown with its age, except for a
-// failing kubelet: it would then date from before the trouble began.
-func trusted(f facts, sample *snapshot.Metrics) bool {
+// isUsableMetrics reports whether a sample may be used. A stale sample is used and shown with its age, unless the kubelet is failing.
+// In that case the sample is from before the failure, and would hide it.
+func isUsableMetrics(f facts, sample *snapshot.Metrics) bool {
 	if sample == nil || f.node.Unreachable() || !f.node.CanHold(sample.WorkingSet) {
 		return false
 	}
-	return !f.old(sample.Time) || f.kubeletFailure() == nil
+	return !f.isStale(sample.Time) || f.kubeletFailure() == nil
 }
 
 func metricsOfNode(f facts, sample *snapshot.Metrics) Usage {
@@ -59,12 +58,9 @@ func metricsOfPod(f facts, pod *snapshot.Pod) (PodUsage, []message.Message) {
 	case sample == nil || f.node.Unreachable():
 		return PodUsage{}, nil
 	case !f.node.CanHold(sample.WorkingSet):
-		return PodUsage{}, f.caveat("impossible-pod-sample",
-			"metrics-server gives "+pod.Key()+" an impossible "+units.Bytes(sample.WorkingSet)+", so it has no rank")
-	case !trusted(f, sample) || sample.Time.Add(-f.clockLead).Before(pod.Created):
-		age := units.Age(f.age(sample.Time))
-		return PodUsage{}, f.caveat("old-pod-sample",
-			"metrics-server's sample of "+pod.Key()+" is "+age+" old and no longer holds, so it has no rank")
+		return PodUsage{}, f.onNode(message.MetricsServerPodImpossible(pod.Key(), sample.WorkingSet))
+	case !isUsableMetrics(f, sample) || sample.Time.Add(-f.clockLead).Before(pod.Created):
+		return PodUsage{}, f.onNode(message.MetricsServerPodOutdated(pod.Key(), f.age(sample.Time)))
 	}
 	return PodUsage{
 		Sample:         f.sample(snapshot.MetricsServer, sample.Time),
@@ -75,16 +71,15 @@ func metricsOfPod(f facts, pod *snapshot.Pod) (PodUsage, []message.Message) {
 	}, nil
 }
 
-// metricsGaps says that metrics-server's figures are estimates, and why some are missing.
-func metricsGaps(f facts, read reading) []message.Message {
+// metricsNotes says that values from metrics-server are estimates, and why any values are missing.
+func metricsNotes(f facts, read reading) []message.Message {
 	if read.source != snapshot.MetricsServer || f.node.Unreachable() {
 		return nil
 	}
 	var all []message.Message
 	anyPodSampled := slices.ContainsFunc(read.pods, func(usage PodUsage) bool { return usage.WorkingSet != nil })
 	if read.node.Known() || anyPodSampled {
-		all = append(all, message.Caveat("metrics-server",
-			"~ marks an estimate from metrics-server, which sees no disks, PIDs or memory outside containers"))
+		all = append(all, message.MetricsServerEstimates())
 	}
 
 	failure := f.snap.Failure(snapshot.ReadPodMetrics)
@@ -94,30 +89,25 @@ func metricsGaps(f facts, read reading) []message.Message {
 	unsampled := slices.IndexFunc(f.pods, func(pod *snapshot.Pod) bool { return pod.Metrics == nil && !pod.Idle() })
 	switch {
 	case failure.MissingFromDump() && f.options.Source == snapshot.Auto && all == nil:
-		return nil // The note on the kubelet has said how to get usage.
+		return nil // kubeletNotes already says how to get the usage.
 	case failure != nil:
-		return append(all, failedMetricsRead(failure, message.TargetOf(f.snap)))
+		return append(all, failedMetricsReadNote(failure, message.TargetOf(f.snap)))
 	case !read.node.Known() && !f.node.NameOnly:
-		return append(all, f.caveat("node-unsampled", "metrics-server has no fresh, usable sample of the node")...)
+		return append(all, f.onNode(message.MetricsServerNoNodeSample())...)
 	case unsampled >= 0:
-		return append(all, f.caveat("pod-unsampled",
-			"metrics-server has no sample of some pods, such as "+f.pods[unsampled].Key()+"; they have no rank and could go first")...)
+		return append(all, f.onNode(message.MetricsServerNoPodSample(f.pods[unsampled].Key()))...)
 	}
 	return all
 }
 
-func failedMetricsRead(failure *snapshot.Failure, aim message.Target) message.Message {
+func failedMetricsReadNote(failure *snapshot.Failure, target message.Target) message.Message {
 	switch failure.Cause {
 	case snapshot.NotDumped, snapshot.PartlyDumped:
-		return message.Caveat("metrics-not-dumped", "the dump lacks some or all of metrics-server's samples; '"+
-			message.DumpCommand("nodes.metrics.k8s.io", "pods.metrics.k8s.io")+"' dumps them")
+		return message.MetricsServerNotDumped(message.DumpCommand("nodes.metrics.k8s.io", "pods.metrics.k8s.io"))
 	case snapshot.Forbidden:
-		return message.Caveat("metrics-forbidden",
-			"metrics-server cannot be read; that needs 'get' and 'list' on pods and nodes in metrics.k8s.io")
+		return message.MetricsServerForbidden()
 	case snapshot.NotServed:
-		return message.Caveat("metrics-missing",
-			"metrics-server is not installed; install it to get estimates where kubelets cannot be read")
+		return message.MetricsServerMissing()
 	}
-	return message.Caveat("metrics-failed",
-		"metrics-server does not answer ("+failure.Message+"); see '"+aim.ReadCommand("get", "apiservice", "v1beta1.metrics.k8s.io")+"'")
+	return message.MetricsServerFailed(failure.Message, target.ReadCommand("get", "apiservice", "v1beta1.metrics.k8s.io"))
 }

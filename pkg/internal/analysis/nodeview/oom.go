@@ -9,12 +9,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// OOMCandidate is a container with the figures by which the kernel would choose it. A figure is nil when unknown.
+// OOMCandidate is a container with the values by which the kernel's OOM killer ranks it. A pointer is nil if the value is unknown.
 type OOMCandidate struct {
 	Pod       *snapshot.Pod
 	Container *snapshot.Container
 	Usage     *int64
-	// RSS is zero when it is unknown. Usage is then scored in its place.
+	// RSS is zero when it is unknown. The score is then computed from Usage instead.
 	RSS, Swapped int64
 	Adjust       *int64
 	// Rank counts from 1, and is zero when it is unknown.
@@ -61,14 +61,15 @@ func (v *View) oomCandidate(pod *Pod, container *snapshot.Container) OOMCandidat
 	candidate.Adjust = new(eviction.OOMScoreAdjust(pod.Pod, container, capacity, v.Rules))
 	if candidate.Usage != nil {
 		size := cmp.Or(stats.RSS, *candidate.Usage) + swapped
-		total := v.firstToRunOut() + v.Swap().Total()
+		total := v.oomScopeSize() + v.Swap().Total()
 		candidate.badness = new(eviction.OOMBadness(size, *candidate.Adjust, total))
 	}
 	return candidate
 }
 
-// firstToRunOut returns the size of the node or of the pods' cgroup, by which the kernel weighs oom_score_adj.
-func (v *View) firstToRunOut() int64 {
+// oomScopeSize returns the size of the node or of the pods cgroup, whichever runs out of memory first.
+// The kernel scales oom_score_adj by this size.
+func (v *View) oomScopeSize() int64 {
 	pods, observed := v.Usage.Signals[eviction.AllocatableMemoryAvailable]
 	if observed && pods.Available < v.Usage.Signals[eviction.MemoryAvailable].Available {
 		return pods.Capacity

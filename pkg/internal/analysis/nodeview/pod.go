@@ -9,22 +9,22 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Pod is an active pod, with what its kubelet charges it for the resource in question.
+// Pod is an active pod, with its usage of the view's resource as the kubelet counts it.
 type Pod struct {
 	Pod   *snapshot.Pod
 	Usage PodUsage
-	// Charge is its use of the resource, or nil.
+	// Charge is the pod's usage of the resource, or nil if that is unknown.
 	Charge *int64
 	// ChargeIsPartial is true when Charge is only a lower bound, because a memory-backed volume was not measured.
 	ChargeIsPartial bool
-	// Candidate holds the figures that rank it. Rankable says whether they are enough.
+	// Candidate holds the values by which the kubelet ranks the pod. Rankable is false if any of them is unknown.
 	Candidate eviction.Candidate
 	Rankable  bool
-	// Exposure is to a memory eviction. It is empty when that is unknown.
+	// Exposure says whether the pod is over its memory request, within it, or never evicted. It is empty if that is unknown.
 	Exposure report.Exposure
 }
 
-func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Signal) []Pod {
+func podsOf(f facts, read reading, layout eviction.Layout, limiting eviction.Signal) []Pod {
 	resource := f.options.Resource
 	pods := make([]Pod, len(f.pods))
 	for i, pod := range f.pods {
@@ -47,7 +47,7 @@ func charge(f facts, read reading, layout eviction.Layout, limiting eviction.Sig
 	return pods
 }
 
-// useOf returns how much the pod has of what a signal measures.
+// useOf returns the pod's usage of what the signal measures, or nil if that is unknown.
 func useOf(pod *snapshot.Pod, usage *PodUsage, layout eviction.Layout, signal eviction.Signal) *int64 {
 	resource := eviction.ResourceOf(signal)
 	switch {

@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Signal is one threshold with the distance to it. A figure is nil when it is unknown.
+// Signal is one eviction threshold with the distance to it. A pointer is nil if the value is unknown.
 type Signal struct {
 	Name      eviction.Signal
 	Setting   snapshot.Setting
@@ -36,7 +36,7 @@ func signalsOf(f facts, usage Usage, thresholds Thresholds, resource eviction.Re
 	if thresholds.Policy == nil {
 		return boundedSignals(f, usage, resource)
 	}
-	// Only the memory threshold is ever inferred.
+	// Only the memory threshold can be inferred. Without the kubelet's configuration, other thresholds come from --eviction-hard.
 	onlyByFlag := resource != eviction.Memory && !thresholds.Read()
 	origin := thresholds.Origin
 	if onlyByFlag {
@@ -71,12 +71,13 @@ func newSignal(t eviction.Threshold, origin Origin, usage Usage) Signal {
 	return widenIfPartial(signal, usage)
 }
 
-// boundedSignals is for a node whose threshold is unknown. It lies between zero and the node's
-// gap, which bounds the node's signal; from the pods' signal it cancels out.
+// boundedSignals gives a range of headroom for a node whose threshold is unknown. The threshold is between zero and capacity minus
+// allocatable, which gives the range for the node's signal. The headroom of the pods cgroup does not depend on the threshold, because
+// its limit is allocatable plus the threshold.
 func boundedSignals(f facts, usage Usage, resource eviction.Resource) []Signal {
 	node := f.node
 	seen, observed := usage.Signals[resource.MainSignal()]
-	gap, bounded := gapOf(node, resource)
+	gap, bounded := unallocatable(node, resource)
 	if !observed || !bounded {
 		return nil
 	}
@@ -90,7 +91,7 @@ func boundedSignals(f facts, usage Usage, resource eviction.Resource) []Signal {
 	if resource != eviction.Memory || usage.PodsWorkingSet == nil || node.Windows() {
 		return signals
 	}
-	// Such pods have no signal of their own, or one that is no nearer than the node's.
+	// Without a limit on the pods cgroup, its signal is absent or is never nearer than the node's signal.
 	if eviction.PodsUnconfined(usage.Signals, node) {
 		return signals
 	}
@@ -103,18 +104,18 @@ func boundedSignals(f facts, usage Usage, resource eviction.Resource) []Signal {
 	return append(signals, widenIfPartial(pods, usage))
 }
 
-// gapOf returns capacity less allocatable, for the resources that a Node's status has.
-func gapOf(node *snapshot.Node, resource eviction.Resource) (gap int64, known bool) {
+// unallocatable returns capacity minus allocatable. A Node's status has those values only for memory and ephemeral storage.
+func unallocatable(node *snapshot.Node, resource eviction.Resource) (gap int64, known bool) {
 	switch resource {
 	case eviction.Memory:
-		return eviction.Gap(node), sized(node)
+		return eviction.Gap(node), hasValidSize(node)
 	case eviction.Disk:
 		return node.Capacity.Storage - node.Allocatable.Storage, node.Allocatable.Storage > 0
 	}
 	return 0, false
 }
 
-// widenIfPartial makes a range of the pods' signal when some of their usage may not have been measured.
+// widenIfPartial turns the headroom of the pods cgroup into a range if some of the pods' usage may not have been measured.
 func widenIfPartial(signal Signal, usage Usage) Signal {
 	if (usage.Partial || usage.ContainersOnly) && signal.Name == eviction.AllocatableMemoryAvailable {
 		signal.Available = nil

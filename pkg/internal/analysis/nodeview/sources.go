@@ -11,43 +11,43 @@ import (
 
 // usageSource is one place where usage can come from.
 type usageSource struct {
-	name  snapshot.Source
-	gives abilities
-	// read returns false when the source has nothing at all. It may have the pods without the node.
+	name     snapshot.Source
+	provides capabilities
+	// read returns false if the source has no data at all. It may return the pods' usage without the node's.
 	read func(facts) (reading, bool)
-	// gaps says what kept the source from giving more. It is called whichever source was chosen.
-	gaps func(facts, reading) []message.Message
+	// notes says why data from this source is missing or estimated. It is called even if another source was chosen.
+	notes func(facts, reading) []message.Message
 }
 
-// abilities is what a source can give beyond the working sets of a node and of its containers.
-type abilities struct {
-	// basis is measured when the figures are those that the kubelet itself acts on. It is empty where each figure has its own.
+// capabilities says what a source provides in addition to the working sets of the node and its containers.
+type capabilities struct {
+	// basis is measured if the kubelet acts on these same values. It is empty if the source sets a basis for each value.
 	basis report.Basis
-	// podsCgroup is the pods' cgroup as a whole. Without it, the sum of the pods stands in.
+	// podsCgroup is true if the source measures the pods cgroup. Otherwise the sum of the pods is used.
 	podsCgroup bool
-	// disksAndPIDs is every signal that is not about memory.
+	// disksAndPIDs is true if the source has the signals for filesystems and PIDs.
 	disksAndPIDs bool
 }
 
-// usageSources lists the sources, best first. A node takes all its figures from one.
+// usageSources lists the sources, best first. All the usage of one node comes from a single source.
 func usageSources() []usageSource {
 	return []usageSource{
 		{
-			name:  snapshot.Kubelet,
-			gives: abilities{basis: report.Measured, podsCgroup: true, disksAndPIDs: true},
-			read:  readSummary,
-			gaps:  kubeletGaps,
+			name:     snapshot.Kubelet,
+			provides: capabilities{basis: report.Measured, podsCgroup: true, disksAndPIDs: true},
+			read:     readSummary,
+			notes:    kubeletNotes,
 		},
 		{
-			name: snapshot.Prometheus,
-			read: readStore,
-			gaps: storeGaps,
+			name:  snapshot.Prometheus,
+			read:  readPrometheus,
+			notes: prometheusNotes,
 		},
 		{
-			name:  snapshot.MetricsServer,
-			gives: abilities{basis: report.Estimated},
-			read:  readMetrics,
-			gaps:  metricsGaps,
+			name:     snapshot.MetricsServer,
+			provides: capabilities{basis: report.Estimated},
+			read:     readMetrics,
+			notes:    metricsNotes,
 		},
 	}
 }
@@ -61,18 +61,18 @@ func Sources() []snapshot.Source {
 	return names
 }
 
-// reading is what one source has on a node.
+// reading is the data that one source has about a node.
 type reading struct {
-	source snapshot.Source
-	gives  abilities
-	node   Usage
+	source   snapshot.Source
+	provides capabilities
+	node     Usage
 	// pods has an entry for each of facts.pods.
 	pods  []PodUsage
 	notes []message.Message
 }
 
-// readUsage takes the first source that the user allows and that has the node's usage.
-// Failing that, it takes the first that may have the pods'.
+// readUsage uses the first source that --source allows and that has the node's usage.
+// If there is none, it uses the first source that may have the pods' usage.
 func readUsage(f facts) reading {
 	var fallback *reading
 	for _, s := range usageSources() {
@@ -83,7 +83,7 @@ func readUsage(f facts) reading {
 		if !found {
 			continue
 		}
-		read = read.from(s)
+		read = read.withSource(s)
 		if read.node.Known() {
 			return read
 		}
@@ -95,25 +95,25 @@ func readUsage(f facts) reading {
 	return *fallback
 }
 
-// from marks the reading's figures with what their source can give.
-func (r reading) from(s usageSource) reading {
-	r.source, r.gives = s.name, s.gives
-	if s.gives.basis == "" {
+// withSource records the source in the reading, and sets the basis of its values.
+func (r reading) withSource(s usageSource) reading {
+	r.source, r.provides = s.name, s.provides
+	if s.provides.basis == "" {
 		return r
 	}
 	if r.node.Sample.Source != "" {
-		r.node.Basis = s.gives.basis
+		r.node.Basis = s.provides.basis
 	}
 	for i := range r.pods {
 		if r.pods[i].Known {
-			r.pods[i].Basis = s.gives.basis
+			r.pods[i].Basis = s.provides.basis
 		}
 	}
 	return r
 }
 
-// covers reports whether the reading can have figures on a resource.
+// covers reports whether the reading can have values for a resource.
 func (r reading) covers(resource eviction.Resource) bool {
 	short := r.node.Summary != nil && r.node.Summary.Short
-	return resource == eviction.Memory || r.gives.disksAndPIDs && !short
+	return resource == eviction.Memory || r.provides.disksAndPIDs && !short
 }

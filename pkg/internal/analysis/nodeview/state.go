@@ -6,17 +6,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Worse reports whether one state needs a look more urgently than another.
+// Worse reports whether state a is more urgent than state b.
 func Worse(a, b report.State) bool {
 	return slices.Index(report.States(), a) < slices.Index(report.States(), b)
 }
 
-// stateOf sums up a node. Asked about memory, it still lets no other shortage read as ok.
+// stateOf returns the node's overall state. In a view about memory, a shortage of any other resource also counts, so that such a node is
+// not shown as ok.
 func stateOf(gauges []Gauge, focus *Gauge) report.State {
 	state := focus.State
 	for i := range gauges {
@@ -34,13 +35,13 @@ func stateOf(gauges []Gauge, focus *Gauge) report.State {
 	return state
 }
 
-// unmeasuredPressure returns the pressure condition on a resource, if it is on and is the best evidence
-// there is. It lingers for minutes after its cause, so the kubelet's own figures outrank it. No estimate does.
+// unmeasuredPressure returns the node's pressure condition for a resource, if it is true and there is no better evidence.
+// The condition stays true for minutes after the pressure ends, so a recent measurement overrides it. An estimate does not.
 func unmeasuredPressure(node *snapshot.Node, usage Usage, thresholds Thresholds, resource eviction.Resource) *snapshot.Condition {
 	condition := node.Condition(resource.Condition())
 	_, observed := usage.Signals[resource.MainSignal()]
 	measured := observed && usage.Basis == report.Measured && !usage.Sample.Stale && thresholds.Read()
-	// DiskPressure stands for inodes too, and is told once.
+	// DiskPressure also covers inodes, and is reported only once, for the disk.
 	if condition.Status != corev1.ConditionTrue || measured || resource == eviction.Inodes {
 		return nil
 	}
@@ -57,42 +58,39 @@ func basisOf(usage Usage, thresholds Thresholds, focus *Gauge) report.Basis {
 	return usage.Basis
 }
 
-// whyUnknown returns "" for a gauge that has figures.
-func whyUnknown(f facts, usage Usage, focus *Gauge) string {
-	node := f.node
+// whyUnknown says why the gauge has no values. It returns the zero message if the gauge has values.
+func whyUnknown(f facts, read reading, focus *Gauge) message.Message {
+	node, usage := f.node, read.node
 	failure := f.kubeletFailure()
 	aboutMemory := focus.Resource == eviction.Memory
 	switch {
 	case focus.Known():
-		return ""
+		return message.Message{}
 	case node.Serverless() != "":
-		return "the kubelet's eviction rules do not apply on " + node.Serverless()
-	case node.NameOnly && f.snap.Dump != nil:
-		return "the dump lacks the Node"
+		return message.NodeIsServerless(node.Serverless())
 	case node.NameOnly:
-		return "the Node could not be read"
-	case node.Unreachable() && f.snap.IsPast():
-		return "the node had stopped reporting"
+		return message.HeadroomNoNodeObject()
+	case node.Unreachable() && node.Condition(corev1.NodeReady).Since.IsZero():
+		return message.GapNodeUnreachable()
 	case node.Unreachable():
-		// The condition changes only after a grace period, so the silence is older.
-		marked := f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since)
-		return "the node has stopped reporting, and was marked NotReady " + units.Age(marked) + " ago"
+		// The condition changes only after a grace period, so the node stopped reporting earlier than this.
+		return message.HeadroomNotReadySince(f.snap.TakenAt.Sub(node.Condition(corev1.NodeReady).Since))
 	case failure != nil:
-		return failure.Account
-	case !usage.Known() && f.snap.Dump != nil && node.Summary == nil:
-		return "the dump lacks its usage"
-	case !usage.Known() && f.snap.IsPast():
-		return "Prometheus has no sample of its usage then"
+		return failure.Description
+	case !usage.Known() && node.Failure(snapshot.ReadSummary).MissingFromDump():
+		return message.HeadroomUsageNotDumped()
+	case !usage.Known() && read.source == snapshot.Prometheus:
+		return message.GapNodeSample(prometheusName)
 	case !usage.Known():
-		return "no source gave its usage"
+		return message.HeadroomNoUsage()
 	case !aboutMemory && (usage.Summary == nil || usage.Summary.Short):
-		return "only the kubelet's full Summary has figures for " + string(focus.Resource)
+		return message.HeadroomNeedsFullSummary(string(focus.Resource))
 	case !aboutMemory:
-		return "its " + string(focus.Resource) + " figures or thresholds could not be read"
+		return message.HeadroomResourceUnread(string(focus.Resource))
 	case f.rules.CommitMemory:
-		return "Windows evicts on commit memory, which " + string(usage.Sample.Source) + " did not report"
-	case !sized(node) && f.snap.IsPast():
-		return "Prometheus lacks its capacity or allocatable, which kube-state-metrics gives"
+		return message.HeadroomNoCommitMemory(string(usage.Sample.Source))
+	case !hasValidSize(node) && !f.coversLiveReads():
+		return message.HeadroomNoSize()
 	}
-	return "its figures do not add up"
+	return message.HeadroomInconsistent()
 }

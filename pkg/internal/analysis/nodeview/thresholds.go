@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Origin says where a threshold came from: one of these, or the name of a provider's formula.
+// Origin says where a threshold came from. It is one of the constants below, or the name of a cloud provider's formula.
 type Origin string
 
 // The origins, most trusted first.
@@ -19,19 +19,19 @@ const (
 	FromConfigz Origin = "configz"
 	FromFlag    Origin = "flag"
 	FromSummary Origin = "summary"
-	// FromCgroup is the limit of the pods' cgroup in a store, which is what FromSummary rests on too.
+	// FromCgroup means inferred from the limit of the pods cgroup in Prometheus. FromSummary uses the same limit from the Summary.
 	FromCgroup      Origin = "cgroup"
 	FromAllocatable Origin = "allocatable"
 )
 
-// Thresholds is what is known of the levels at which a kubelet evicts.
+// Thresholds is what is known about a kubelet's eviction thresholds.
 type Thresholds struct {
-	// Policy is nil when they are unknown.
+	// Policy is nil if the thresholds are unknown.
 	Policy *eviction.Policy
 	Origin Origin
-	// Borrowed is true when today's configuration stands in for a past one.
+	// Borrowed is true if today's configuration is used for a past moment.
 	Borrowed bool
-	// configInvalid is true if the kubelet's configuration was read, but could not be parsed.
+	// configInvalid is true if the kubelet's configuration for that time was read, but could not be parsed.
 	configInvalid bool
 }
 
@@ -46,7 +46,7 @@ func (t Thresholds) Basis() report.Basis {
 	return report.Estimated
 }
 
-// findThresholds takes the best evidence there is. It never assumes a default.
+// findThresholds uses the kubelet's configuration if it is available, and otherwise infers the thresholds. It never assumes a default.
 func findThresholds(f facts, seen eviction.Observations) (Thresholds, []message.Message) {
 	if f.node.Serverless() != "" {
 		return Thresholds{}, nil
@@ -55,37 +55,36 @@ func findThresholds(f facts, seen eviction.Observations) (Thresholds, []message.
 		return assumeThresholds(f, seen)
 	}
 	policy, err := eviction.ParsePolicy(f.node.Config, f.node)
-	if err == nil && f.snap.IsPast() && contradicts(seen, &policy, f.node) {
+	borrowed := !f.coversLiveReads()
+	if err == nil && borrowed && contradicts(seen, &policy, f.node) {
 		return assumeThresholds(f, seen)
 	}
 	if err == nil {
-		return Thresholds{Policy: &policy, Origin: FromConfigz, Borrowed: f.snap.IsPast()}, nil
+		return Thresholds{Policy: &policy, Origin: FromConfigz, Borrowed: borrowed}, nil
 	}
-	invalid := f.caveat("configz-invalid",
-		"the kubelet's configuration cannot be understood ("+err.Error()+"), so thresholds are inferred")
-	assumed, doubts := assumeThresholds(f, seen)
-	assumed.configInvalid = true
-	return assumed, append(invalid, doubts...)
+	invalid := f.onNode(message.ThresholdConfigInvalid(err.Error()))
+	assumed, notes := assumeThresholds(f, seen)
+	assumed.configInvalid = !borrowed
+	return assumed, append(invalid, notes...)
 }
 
-// contradicts reports whether the pods' cgroup had another limit than a policy gives it.
+// contradicts reports whether the observed limit of the pods cgroup differs from the limit that the policy implies.
 func contradicts(seen eviction.Observations, policy *eviction.Policy, node *snapshot.Node) bool {
 	pods, observed := seen[eviction.AllocatableMemoryAvailable]
 	difference := pods.Capacity - policy.PodsLimit(node)
 	return observed && max(difference, -difference) > units.Mi
 }
 
-// assumeThresholds takes --eviction-hard, and infers the memory threshold where that gives none.
+// assumeThresholds uses --eviction-hard. If that flag has no memory threshold, the memory threshold is inferred.
 func assumeThresholds(f facts, seen eviction.Observations) (Thresholds, []message.Message) {
-	if !sized(f.node) {
+	if !hasValidSize(f.node) {
 		return Thresholds{}, nil
 	}
 	hard := map[eviction.Signal]snapshot.Setting{}
 	maps.Copy(hard, f.options.EvictionHard)
 	inferred, evidence := inferHardMemory(f.node, seen)
-	shownBy := "the kubelet's Summary"
 	if evidence == FromSummary && !f.node.Summary.Usable(f.node) {
-		evidence, shownBy = FromCgroup, "the limit of the pods' cgroup"
+		evidence = FromCgroup
 	}
 	origin := evidence
 	if _, given := hard[eviction.MemoryAvailable]; given {
@@ -103,16 +102,14 @@ func assumeThresholds(f facts, seen eviction.Observations) (Thresholds, []messag
 	gap := eviction.Gap(f.node)
 	switch {
 	case (evidence == FromSummary || evidence == FromCgroup) && max(assumed-inferred, inferred-assumed) > units.Mi:
-		return thresholds, f.caveat("flag-contradicted",
-			shownBy+" points to a threshold of "+units.Bytes(inferred)+", so --eviction-hard is probably wrong here")
+		return thresholds, f.onNode(message.ThresholdFlagContradicted(inferred))
 	case assumed > gap:
-		return thresholds, f.caveat("flag-too-high",
-			"--eviction-hard is more than the "+units.Bytes(gap)+" between capacity and allocatable, so it is probably wrong here")
+		return thresholds, f.onNode(message.ThresholdFlagTooHigh(gap))
 	}
 	return thresholds, nil
 }
 
-// inferHardMemory returns the threshold and its origin, which is empty when nothing shows it.
+// inferHardMemory returns the hard memory threshold and its origin. The origin is empty if the threshold cannot be inferred.
 func inferHardMemory(node *snapshot.Node, seen eviction.Observations) (int64, Origin) {
 	if eviction.Gap(node) == 0 {
 		return 0, FromAllocatable
@@ -120,12 +117,15 @@ func inferHardMemory(node *snapshot.Node, seen eviction.Observations) (int64, Or
 	if threshold, ok := eviction.InferHardMemory(seen, node); ok {
 		return threshold, FromSummary
 	}
-	// The Windows sample had no threshold in its gap, but Windows kubelets have one by default.
+	// Windows nodes are excluded. On the Windows node that the formulas were compared with, capacity minus allocatable included no
+	// threshold, although Windows kubelets have a threshold by default.
 	if match, ok := provider.Recognise(node, eviction.Gap(node)); ok && !node.Windows() {
 		return match.EvictionHard * units.Mi, Origin(match.Profile.Name)
 	}
 	return 0, ""
 }
 
-// sized reports whether the node's capacity and allocatable are known and consistent.
-func sized(node *snapshot.Node) bool { return node.Allocatable.Memory > 0 && eviction.Gap(node) >= 0 }
+// hasValidSize reports whether the node's capacity and allocatable are known and consistent.
+func hasValidSize(node *snapshot.Node) bool {
+	return node.Allocatable.Memory > 0 && eviction.Gap(node) >= 0
+}

@@ -29,7 +29,7 @@ func viewAlone(node *snapshot.Node, pods ...*snapshot.Pod) *View {
 	return Of(&snapshot.Snapshot{Nodes: []*snapshot.Node{node}, Pods: pods}, Options{}).Node(node.Name)
 }
 
-func TestTheGapIsNotTakenForTheThreshold(t *testing.T) {
+func TestReservedMemoryIsNotTakenForTheThreshold(t *testing.T) {
 	enforced := viewAlone(reservingNode(3072 * mi))
 	if gauge := enforced.Focus(); *gauge.Headroom != 572*mi || gauge.HeadroomLow != nil {
 		t.Errorf("with pods enforced: got %d", *gauge.Headroom)

@@ -13,14 +13,14 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// staleAfter is twice the age that a sample reaches in normal running: metrics-server scrapes
-// every 60s by default, from a cache that is up to 30s old.
+// staleAfter is twice the age that a sample normally reaches. By default, metrics-server scrapes every 60s from a kubelet cache that is
+// up to 30s old.
 const staleAfter = 3 * time.Minute
 
-// sandboxAtMost is well above what a pause container and the kernel's records of a pod take.
+// sandboxAtMost is well above the memory that a pod's pause container and its kernel data structures use.
 const sandboxAtMost = 8 * units.Mi
 
-// Sample says where a figure came from, and when. Its zero value means that there is no figure.
+// Sample says where a value came from, and when it was measured. The zero Sample means that there is no value.
 type Sample struct {
 	Source snapshot.Source
 	Time   time.Time
@@ -30,14 +30,14 @@ type Sample struct {
 }
 
 func (f facts) sample(name snapshot.Source, taken time.Time) Sample {
-	sample := Sample{Source: name, Time: taken, Stale: f.options.Outdated || f.old(taken)}
+	sample := Sample{Source: name, Time: taken, Stale: f.options.Outdated || f.isStale(taken)}
 	if !taken.IsZero() {
 		sample.Age = max(f.age(taken), 0)
 	}
 	return sample
 }
 
-func (f facts) old(taken time.Time) bool {
+func (f facts) isStale(taken time.Time) bool {
 	return !taken.IsZero() && f.age(taken) > staleAfter
 }
 
@@ -45,25 +45,25 @@ func (f facts) old(taken time.Time) bool {
 type Usage struct {
 	Sample Sample
 	Basis  report.Basis
-	// Summary is set when the figures are the kubelet's.
+	// Summary is set if the values come from the kubelet.
 	Summary *snapshot.Summary
 	Signals eviction.Observations
 
 	WorkingSet, PodsWorkingSet *int64
-	// Summed is true when PodsWorkingSet is the sum of the pods, for want of their cgroup's figure.
+	// Summed is true if the pods cgroup was not measured, so that PodsWorkingSet is the sum of the pods.
 	Summed bool
 	// Partial is true when that sum lacks some pods, and so is only a lower bound.
 	Partial bool
-	// ContainersOnly is true when that sum is of containers. It then misses memory such as tmpfs, and is a lower bound too.
+	// ContainersOnly is true if that sum adds up containers. It is then also a lower bound, because it can miss tmpfs volumes.
 	ContainersOnly bool
-	// Rebuilt is true when WorkingSet is worked out from node-exporter's figures.
+	// Rebuilt is true if WorkingSet is computed from node-exporter's metrics.
 	Rebuilt bool
 }
 
 // Known reports whether any source gave the node's usage.
 func (u Usage) Known() bool { return u.Sample.Source != "" }
 
-// MostUnseen returns how much more than PodsWorkingSet the pods may use. Together they use no more than the whole node.
+// MostUnseen returns how much more than PodsWorkingSet the pods may really use. The bound is the usage of the whole node.
 func (u Usage) MostUnseen() int64 {
 	if !u.Partial && !u.ContainersOnly {
 		return 0
@@ -71,7 +71,7 @@ func (u Usage) MostUnseen() int64 {
 	return max(*u.WorkingSet-*u.PodsWorkingSet, 0)
 }
 
-// TimeOf returns when a signal was sampled. The pods' cgroup is not sampled with the node.
+// TimeOf returns when a signal was sampled. The kubelet samples the pods cgroup and the node at different times.
 func (u Usage) TimeOf(signal eviction.Signal) time.Time {
 	switch {
 	case u.Summary == nil:
@@ -86,7 +86,7 @@ func (u Usage) TimeOf(signal eviction.Signal) time.Time {
 type PodUsage struct {
 	Sample Sample
 	Basis  report.Basis
-	// Known is true when there is enough to rank the pod: a sample, or the knowledge that the kubelet has none.
+	// Known is true if the pod can be ranked: either it has a sample, or the kubelet is known to have no statistics for it (NoStats).
 	Known   bool
 	NoStats bool
 
@@ -99,11 +99,12 @@ type PodUsage struct {
 	// Stall is the percentage of the last minute for which some task of the pod waited for memory, or nil.
 	Stall      *float64
 	Containers []snapshot.ContainerStats
-	// Stats is set when there are disk and process figures.
+	// Stats is set if disk and process metrics are available.
 	Stats *snapshot.PodStats
 }
 
-// Container returns one container's figures. A working set of zero is a runtime's failure to measure, and so is nil.
+// Container returns one container's statistics. A working set of zero means that the runtime failed to measure it, and is returned as
+// nil.
 func (u *PodUsage) Container(name string) snapshot.ContainerStats {
 	for _, stats := range u.Containers {
 		if stats.Name == name && ptr.Deref(stats.WorkingSet, 0) > 0 {
@@ -118,7 +119,7 @@ func (u *PodUsage) missesVolume(pod *snapshot.Pod) bool {
 	return u.ContainersOnly && slices.ContainsFunc(pod.Volumes, snapshot.Volume.Tmpfs)
 }
 
-// unaccounted returns what the pod is charged beyond its containers' figures, if that is more than a sandbox uses.
+// unaccounted returns the pod's usage minus its containers' usage. It returns zero if the pod's sandbox could explain the difference.
 func (u *PodUsage) unaccounted() int64 {
 	rest := ptr.Deref(u.WorkingSet, 0)
 	for i := range u.Containers {
@@ -130,7 +131,7 @@ func (u *PodUsage) unaccounted() int64 {
 	return rest
 }
 
-// withPodsSignal returns the node's usage with the signal of the pods' cgroup, where that was not observed and can be worked out.
+// withPodsSignal returns the node's usage. If the signal of the pods cgroup was not observed, it is computed where possible.
 func withPodsSignal(f facts, read reading, thresholds Thresholds) Usage {
 	usage := read.node
 	_, observed := usage.Signals[eviction.AllocatableMemoryAvailable]
@@ -148,7 +149,7 @@ func withPodsSignal(f facts, read reading, thresholds Thresholds) Usage {
 	return usage
 }
 
-// withPodsSum has the sum of the pods stand in for their cgroup.
+// withPodsSum uses the sum of the pods in place of the usage of the pods cgroup.
 func withPodsSum(f facts, read reading) Usage {
 	var sum int64
 	usage := read.node

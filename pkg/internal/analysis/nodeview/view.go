@@ -1,7 +1,7 @@
 // Package nodeview shows one node as its kubelet sees it, as nearly as a snapshot allows.
 //
-// A View is built in steps, each a function of those before it: usage, thresholds, signals,
-// gauges, queue and notes. Nothing changes it afterwards.
+// A View is built in steps, and each step uses only the earlier steps: usage, thresholds, signals, gauges, eviction order and notes.
+// A View is never changed afterwards.
 package nodeview
 
 import (
@@ -19,21 +19,21 @@ import (
 type View struct {
 	Node  *snapshot.Node
 	Rules eviction.Rules
-	// Resource is the one in question. Pods, Queue and Limiting are about it.
+	// Resource is the resource that the user asked about. Pods, Order and Limiting refer to it.
 	Resource eviction.Resource
-	// KubeletFailure is set when the kubelet, or the way to it, is hung or broken.
+	// KubeletFailure is set if the kubelet hangs or fails, or if the network path to it is broken.
 	KubeletFailure *KubeletFailure
 	// PodsKnown is false when only some pods could be listed, so that nothing can be ranked or summed.
 	PodsKnown bool
 
-	// NodeNow is the time of the snapshot by the node's clock, which stamps its samples.
+	// NodeNow is the time of the snapshot by the node's clock. The times of the node's samples use the same clock.
 	NodeNow time.Time
 
 	Usage      Usage
 	Thresholds Thresholds
 	// Gauges has an entry for each resource, in the order of eviction.Resources.
 	Gauges []Gauge
-	// Limiting is the nearest signal. On disks it decides what a pod is charged.
+	// Limiting is the signal with the least headroom. For disks, it decides which filesystem's usage counts for each pod.
 	Limiting eviction.Signal
 	Layout   eviction.Layout
 
@@ -42,8 +42,8 @@ type View struct {
 
 	State report.State
 	// Reason says why the state is unknown.
-	Reason string
-	// Basis is that of the headroom. It is empty when that is unknown.
+	Reason message.Message
+	// Basis says whether the headroom is measured or estimated. It is empty if the headroom is unknown.
 	Basis report.Basis
 	Notes []message.Message
 	// Coverage lists the inputs of this view that are not complete.
@@ -55,7 +55,7 @@ func (v *View) Gauge(resource eviction.Resource) *Gauge {
 	return &v.Gauges[slices.Index(eviction.Resources(), resource)]
 }
 
-// Focus returns the gauge of the resource in question.
+// Focus returns the gauge of the resource that the user asked about.
 func (v *View) Focus() *Gauge { return v.Gauge(v.Resource) }
 
 // Pod returns the entry of an active pod on this node, or nil.
@@ -68,27 +68,30 @@ func (v *View) Pod(pod *snapshot.Pod) *Pod {
 	return nil
 }
 
-// facts is what a view is made from.
+// facts is the input from which a view is built.
 type facts struct {
 	snap      *snapshot.Snapshot
 	options   Options
 	node      *snapshot.Node
 	rules     eviction.Rules
 	clockLead time.Duration
-	// pods are those that hold resources on the node.
+	// pods are the pods that hold resources on the node.
 	pods []*snapshot.Pod
-	// failingAlike is how many kubelets were asked, if all of them failed for one cause.
-	failingAlike int
-	// podsUnlisted is true of a step in the past, which has only their total, and of a node that a shortlist left out.
+	// kubeletsFailingAlike is the number of kubelets that were contacted, if all of them failed with the same cause.
+	kubeletsFailingAlike int
+	// podsUnlisted is true if the pods were not listed on purpose. That is so for a past step, which has only their total usage, and for
+	// a node that `nodes --top` does not show.
 	podsUnlisted bool
 }
 
-func (f facts) podsKnown() bool { return !f.podsUnlisted && f.snap.Failure(snapshot.ReadPods) == nil }
+func (f facts) podsKnown() bool {
+	return !f.podsUnlisted && f.snap.Coverage(snapshot.ReadPods) == snapshot.Complete
+}
 
 func build(f facts) *View {
 	resource := f.options.Resource
 	read := readUsage(f)
-	thresholds, thresholdNotes := findThresholds(f, withPodsLimit(f, read))
+	thresholds, configNotes := findThresholds(f, withPodsLimit(f, read))
 	usage := withPodsSignal(f, read, thresholds)
 
 	gauges := make([]Gauge, len(eviction.Resources()))
@@ -101,7 +104,7 @@ func build(f facts) *View {
 		limiting = nearest.Name
 	}
 	layout := eviction.LayoutOf(usage.Summary)
-	pods := charge(f, read, layout, limiting)
+	pods := podsOf(f, read, layout, limiting)
 
 	return &View{
 		Node:           f.node,
@@ -116,11 +119,11 @@ func build(f facts) *View {
 		Limiting:       limiting,
 		Layout:         layout,
 		Pods:           pods,
-		Order:          newQueue(f, pods, focus.margins(layout, limiting)),
+		Order:          newEvictionOrder(f, pods, focus.margins(layout, limiting)),
 		State:          stateOf(gauges, focus),
-		Reason:         whyUnknown(f, usage, focus),
+		Reason:         whyUnknown(f, read, focus),
 		Coverage:       coverageOf(f, read, usage, thresholds),
 		Basis:          basisOf(usage, thresholds, focus),
-		Notes:          slices.Concat(thresholdNotes, read.notes, gaps(f, read, usage, thresholds, focus)),
+		Notes:          slices.Concat(configNotes, read.notes, notesOf(f, read, usage, thresholds, focus)),
 	}
 }

@@ -10,19 +10,19 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Options are the user's choices that bear on a view.
+// Options are the flags that affect a view.
 type Options struct {
 	// Source limits where usage may come from. Empty is snapshot.Auto.
 	Source snapshot.Source
-	// Resource is the one in question. Empty is memory.
+	// Resource is the resource that the user asked about. Empty means memory.
 	Resource eviction.Resource
-	// Warn is the headroom on it under which a node is tight; nil is the default.
+	// Warn is the headroom on Resource below which a node is tight. Nil means the default.
 	Warn *units.Level
-	// EvictionHard stands in for the thresholds of kubelets whose configuration cannot be read.
+	// EvictionHard is used as the thresholds of kubelets whose configuration cannot be read.
 	EvictionHard map[snapshot.Signal]snapshot.Setting
-	// ClockLeads says how far the clocks of some nodes are ahead of the API server's, as a watch has learnt.
+	// ClockLeads says how far each node's clock is ahead of the API server's, for the nodes on which a watch has measured that.
 	ClockLeads map[string]time.Duration
-	// Outdated says that a newer snapshot could not be taken, so that every figure is stale.
+	// Outdated is true if a watch failed to take a newer snapshot. Every sample then counts as stale.
 	Outdated bool
 }
 
@@ -33,18 +33,18 @@ type Views struct {
 	pods    map[string][]*snapshot.Pod
 	built   map[string]*View
 
-	failingAlike int
+	kubeletsFailingAlike int
 }
 
-// Of prepares to view a snapshot. A view is built when it is asked for and is not kept, as most
-// questions need few nodes, or need each once.
+// Of returns the views of a snapshot. Each view is built on demand and is not cached, because most commands need only a few nodes, or
+// need each node only once.
 func Of(snap *snapshot.Snapshot, options Options) *Views {
 	options.Source = cmp.Or(options.Source, snapshot.Auto)
 	options.Resource = cmp.Or(options.Resource, eviction.Memory)
-	return &Views{snap: snap, options: options, pods: snap.ActivePodsByNode(), failingAlike: failingAlike(snap, options)}
+	return &Views{snap: snap, options: options, pods: snap.ActivePodsByNode(), kubeletsFailingAlike: kubeletsFailingAlike(snap, options)}
 }
 
-// All is Of with every node's view built and kept, for a snapshot that is asked several questions.
+// All is like Of, but builds and caches the view of every node. Use it when one snapshot answers several questions.
 func All(snap *snapshot.Snapshot, options Options) *Views {
 	views := Of(snap, options)
 	built := make(map[string]*View, len(snap.Nodes))
@@ -66,10 +66,10 @@ func (v *Views) WithDefaultWarn() *Views {
 	return &changed
 }
 
-// Snapshot returns what is being viewed.
+// Snapshot returns the snapshot that the views are built from.
 func (v *Views) Snapshot() *snapshot.Snapshot { return v.snap }
 
-// ContextOf returns what any answer says of the snapshot that it is from.
+// ContextOf returns the fields that every report has about its snapshot: the cluster, the time and the notes.
 func ContextOf(snap *snapshot.Snapshot, notes []report.Note) report.Context {
 	context := report.Context{Cluster: snap.Cluster, ObservedAt: snap.TakenAt, ObservedAtIsBound: snap.Dump != nil, Notes: notes}
 	if snap.Prometheus != nil {
@@ -89,13 +89,13 @@ func (v *Views) Node(name string) *View {
 	}
 	node = v.snap.Verified(node, v.pods[name])
 	return build(facts{
-		snap:         v.snap,
-		options:      v.options,
-		node:         node,
-		rules:        eviction.RulesFor(node, v.snap.ServerVersion),
-		clockLead:    clockLead(v.snap, node, v.options),
-		pods:         v.pods[name],
-		failingAlike: v.failingAlike,
-		podsUnlisted: v.snap.LeavesOutPodsOn(name),
+		snap:                 v.snap,
+		options:              v.options,
+		node:                 node,
+		rules:                eviction.RulesFor(node, v.snap.ServerVersion),
+		clockLead:            clockLead(v.snap, node, v.options),
+		pods:                 v.pods[name],
+		kubeletsFailingAlike: v.kubeletsFailingAlike,
+		podsUnlisted:         v.snap.LeavesOutPodsOn(name),
 	})
 }

@@ -7,18 +7,18 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// EvictionOrder is the pods that the kubelet can evict, in its order.
+// EvictionOrder lists the pods that the kubelet can evict, in the order in which it would evict them.
 type EvictionOrder struct {
 	Candidates []eviction.Candidate
-	// Ranked is false when the order is unknown, which an empty queue does not show.
+	// Ranked is false if the order is unknown. This tells an unknown order from a node with no evictable pods.
 	Ranked bool
-	// Margins are the distances that growth uses up.
+	// Margins are the distances to the thresholds that come nearer when the pods grow.
 	Margins []eviction.Margin
 
 	order eviction.Order
 }
 
-func newQueue(f facts, pods []Pod, margins []eviction.Margin) EvictionOrder {
+func newEvictionOrder(f facts, pods []Pod, margins []eviction.Margin) EvictionOrder {
 	q := EvictionOrder{Margins: margins, order: eviction.OrderFor(f.options.Resource)}
 	if !f.podsKnown() || f.node.Serverless() != "" {
 		return q
@@ -39,12 +39,12 @@ func newQueue(f facts, pods []Pod, margins []eviction.Margin) EvictionOrder {
 	return q
 }
 
-// Rank returns a pod's place, counted from 1, or zero if it has none.
+// Rank returns a pod's position in the order, counted from 1, or zero if the pod is not in the order.
 func (q EvictionOrder) Rank(pod *snapshot.Pod) int {
 	return 1 + slices.IndexFunc(q.Candidates, func(c eviction.Candidate) bool { return c.Pod == pod })
 }
 
-// With returns the queue as it would be with one pod's figures changed.
+// With returns the order as it would be if one pod had the given usage, request and priority.
 func (q EvictionOrder) With(changed eviction.Candidate) EvictionOrder {
 	if rank := q.Rank(changed.Pod); rank > 0 {
 		q.Candidates = slices.Clone(q.Candidates)
@@ -54,12 +54,12 @@ func (q EvictionOrder) With(changed eviction.Candidate) EvictionOrder {
 	return q
 }
 
-// Victims returns the pods that go if usage rises by growth at once.
+// Victims returns the pods that are evicted if usage suddenly rises by growth.
 func (q EvictionOrder) Victims(growth int64) []eviction.Candidate {
 	return q.Candidates[:eviction.Victims(q.Candidates, q.Margins, growth)]
 }
 
-// EvictedFirst returns the head of the queue, or nil if there is none or the kubelet never evicts.
+// EvictedFirst returns the first pod in the order. It returns nil if the order is empty, or if the kubelet has no threshold.
 func (v *View) EvictedFirst() *snapshot.Pod {
 	if len(v.Order.Candidates) == 0 || v.Focus().NoThreshold() {
 		return nil

@@ -9,22 +9,23 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Level is a node's least memory headroom within one step of a span.
+// Level is a node's lowest memory headroom during one step of a time range.
 type Level struct {
-	// Time is that of the sample that sets it.
+	// Time is the time of the sample with the lowest headroom.
 	Time time.Time
-	// Headroom is nil when it is unknown. Low is set when only a range is known.
+	// Headroom is nil when it is unknown. If only a range is known, Low is its low end and Headroom is its high end.
 	Headroom, Low *int64
-	// Room is the least that may have been left before something took a pod.
+	// Room is as in Gauge.Room: the least memory that may have been left before an eviction or an OOM kill.
 	Room   *int64
 	Signal eviction.Signal
 }
 
-// HeadroomOverTime returns the level at each step of a node's past, by the same rules as its view, and what those levels lack.
+// HeadroomOverTime returns a node's headroom at each past step, computed by the same rules as its current view.
+// The notes say which inputs were missing or estimated.
 func (v *Views) HeadroomOverTime(name string, steps []snapshot.Step) ([]Level, []message.Message) {
 	levels := make([]Level, len(steps))
-	var gaps []message.Message
-	told := map[string]bool{}
+	var notes []message.Message
+	seenIDs := map[string]bool{}
 	for i := range steps {
 		if !steps[i].Usage.Known() {
 			continue
@@ -32,21 +33,21 @@ func (v *Views) HeadroomOverTime(name string, steps []snapshot.Step) ([]Level, [
 		view := v.viewAt(name, &steps[i])
 		levels[i] = levelOf(view, &steps[i])
 		for _, note := range view.Notes {
-			if !told[note.ID] {
-				told[note.ID] = true
-				gaps = append(gaps, note)
+			if !seenIDs[note.ID] {
+				seenIDs[note.ID] = true
+				notes = append(notes, note)
 			}
 		}
 	}
-	return levels, gaps
+	return levels, notes
 }
 
-// viewAt views the node as if a step's highest figures had been sampled together.
+// viewAt builds the node's view for one step, as if the step's peak node usage and peak pod usage had occurred at the same time.
 func (v *Views) viewAt(name string, step *snapshot.Step) *View {
 	stored := step.StoredNode
-	for _, figure := range []*snapshot.SourcedSample{&stored.Usage, &stored.Pods} {
-		if figure.Known() {
-			figure.Time = step.End
+	for _, sample := range []*snapshot.SourcedSample{&stored.Usage, &stored.Pods} {
+		if sample.Known() {
+			sample.Time = step.End
 		}
 	}
 	node := &snapshot.Node{Name: name, Capacity: step.Capacity, Allocatable: step.Allocatable, Stored: &stored}

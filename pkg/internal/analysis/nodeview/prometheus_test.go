@@ -15,7 +15,7 @@ import (
 // The node has 2000Mi allocatable and uses 1500Mi. Its one pod has a tmpfs, requests 1200Mi, and is seen to use 1000Mi.
 func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 	now := time.Unix(1e9, 0)
-	figure := func(mebibytes int64, series snapshot.Series) snapshot.SourcedSample {
+	sample := func(mebibytes int64, series snapshot.Series) snapshot.SourcedSample {
 		return snapshot.SourcedSample{Sample: snapshot.Sample{Time: now, Bytes: mebibytes * units.Mi}, Series: series}
 	}
 	for series, want := range map[snapshot.Series]struct {
@@ -29,7 +29,7 @@ func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 			Name:        "a",
 			Capacity:    snapshot.Resources{Memory: 4000 * units.Mi},
 			Allocatable: snapshot.Resources{Memory: 2000 * units.Mi},
-			Stored:      &snapshot.StoredNode{Usage: figure(1500, snapshot.OwnCgroup)},
+			Stored:      &snapshot.StoredNode{Usage: sample(1500, snapshot.OwnCgroup)},
 		}
 		container := snapshot.Container{Name: "app"}
 		container.Requests.Memory = 1200 * units.Mi
@@ -37,7 +37,7 @@ func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 			Name: "cache", Node: "a", Phase: corev1.PodRunning,
 			Containers: []snapshot.Container{container},
 			Volumes:    []snapshot.Volume{{Source: snapshot.EmptyDir, Medium: corev1.StorageMediumMemory}},
-			Stored:     &snapshot.StoredPod{Usage: figure(1000, series)},
+			Stored:     &snapshot.StoredPod{Usage: sample(1000, series)},
 		}
 		snap := &snapshot.Snapshot{TakenAt: now, Prometheus: &snapshot.PrometheusServer{}, Nodes: []*snapshot.Node{node}, Pods: []*snapshot.Pod{pod}}
 		hard := map[eviction.Signal]snapshot.Setting{eviction.MemoryAvailable: "100Mi"}
@@ -50,7 +50,7 @@ func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 		}
 
 		step := snapshot.Step{End: now, Capacity: node.Capacity, Allocatable: node.Allocatable, StoredNode: *node.Stored}
-		step.Pods = figure(1000, series)
+		step.Pods = sample(1000, series)
 		if levels, _ := views.HeadroomOverTime("a", []snapshot.Step{step}); *levels[0].Room != want.room {
 			t.Errorf("%s: got a past headroom of %d, want %d", series, *levels[0].Room, want.room)
 		}

@@ -12,56 +12,56 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// readStore takes usage from a store. Each figure is measured if it is the kubelet's own for that cgroup.
-func readStore(f facts) (reading, bool) {
-	if f.snap.Prometheus == nil || f.node.Serverless() != "" {
+// nodeUsageMetrics are the metrics from which a node's usage can be read.
+const nodeUsageMetrics = `node_memory_working_set_bytes, container_memory_working_set_bytes{id="/"}, node-exporter's meminfo`
+
+// readPrometheus takes usage from Prometheus. A value counts as measured if it is the kubelet's own metric for that cgroup.
+func readPrometheus(f facts) (reading, bool) {
+	if f.snap.Prometheus == nil || f.node.Serverless() != "" || f.node.Unreachable() {
 		return reading{}, false
 	}
 	read := reading{pods: make([]PodUsage, len(f.pods))}
-	if f.node.Unreachable() {
-		return read, f.snap.IsPast()
-	}
-	read.node = storedNode(f)
+	read.node = prometheusOfNode(f)
 	basis := report.Measured
 	if slices.ContainsFunc(f.pods, func(pod *snapshot.Pod) bool { return isSummed(pod) || pod.PriorityUnknown }) {
 		basis = report.Estimated
 	}
 	for i, pod := range f.pods {
-		read.pods[i] = storedPod(f, pod, basis)
+		read.pods[i] = prometheusOfPod(f, pod, basis)
 	}
-	return read, isWorthMore(f, read)
+	return read, prefersPrometheus(f, read)
 }
 
 func isSummed(pod *snapshot.Pod) bool {
 	return pod.Stored != nil && pod.Stored.Usage.Series != snapshot.OwnCgroup
 }
 
-// isWorthMore reports whether to use the store where metrics-server may have the node too.
-func isWorthMore(f facts, read reading) bool {
-	if f.snap.IsPast() || f.options.Source == snapshot.Prometheus {
+// prefersPrometheus reports whether to use the reading from Prometheus rather than metrics-server.
+func prefersPrometheus(f facts, read reading) bool {
+	if !f.coversLiveReads() || f.options.Source == snapshot.Prometheus {
 		return true
 	}
 	sampled := func(usage PodUsage) bool { return usage.WorkingSet != nil }
-	fresh := func(usage PodUsage) bool { return sampled(usage) && !f.old(usage.Sample.Time) }
-	if trusted(f, f.node.Metrics) {
-		return slices.ContainsFunc(read.pods, fresh) && !f.old(read.node.Sample.Time)
+	fresh := func(usage PodUsage) bool { return sampled(usage) && !f.isStale(usage.Sample.Time) }
+	if isUsableMetrics(f, f.node.Metrics) {
+		return slices.ContainsFunc(read.pods, fresh) && !f.isStale(read.node.Sample.Time)
 	}
 	return read.node.Known() || slices.ContainsFunc(read.pods, sampled)
 }
 
-// usable is trusted, for a store's figure.
-func usable(f facts, figure snapshot.SourcedSample) bool {
-	return figure.Known() && trusted(f, &snapshot.Metrics{Time: figure.Time, WorkingSet: max(figure.Bytes, 1)})
+// isUsableSample applies the test of isUsableMetrics to a sample from Prometheus.
+func isUsableSample(f facts, sample snapshot.SourcedSample) bool {
+	return sample.Known() && isUsableMetrics(f, &snapshot.Metrics{Time: sample.Time, WorkingSet: max(sample.Bytes, 1)})
 }
 
-func storedNode(f facts) Usage {
+func prometheusOfNode(f facts) Usage {
 	stored := ptr.Deref(f.node.Stored, snapshot.StoredNode{})
 	whole := stored.Usage
-	if !usable(f, whole) && f.options.Source.Allows(snapshot.MetricsServer) && trusted(f, f.node.Metrics) {
-		// metrics-server's sample of a node is the kubelet's own figure.
+	if !isUsableSample(f, whole) && f.options.Source.Allows(snapshot.MetricsServer) && isUsableMetrics(f, f.node.Metrics) {
+		// metrics-server can fill in for the node, because its node sample is the kubelet's own value.
 		whole = snapshot.SourcedSample{Sample: snapshot.Sample{Time: f.node.Metrics.Time, Bytes: f.node.Metrics.WorkingSet}}
 	}
-	if !usable(f, whole) || whole.Bytes == 0 {
+	if !isUsableSample(f, whole) || whole.Bytes == 0 {
 		return Usage{}
 	}
 
@@ -69,7 +69,7 @@ func storedNode(f facts) Usage {
 	usage.Sample = f.sample(snapshot.Prometheus, whole.Time)
 	usage.Basis = report.Estimated
 	usage.Rebuilt = whole.Series == snapshot.NodeExporter
-	if !usable(f, stored.Pods) || f.node.Windows() {
+	if !isUsableSample(f, stored.Pods) || f.node.Windows() {
 		return usage
 	}
 	usage.PodsWorkingSet = &stored.Pods.Bytes
@@ -84,7 +84,7 @@ func storedNode(f facts) Usage {
 	return usage
 }
 
-// withPodsLimit adds the signal of the pods' cgroup where a store has its limit, which shows the threshold.
+// withPodsLimit adds the signal of the pods cgroup if Prometheus has that cgroup's limit. The threshold can be inferred from the limit.
 func withPodsLimit(f facts, read reading) eviction.Observations {
 	limit := ptr.Deref(f.node.Stored, snapshot.StoredNode{}).PodsLimit
 	if read.source != snapshot.Prometheus || !read.node.Known() || !f.node.CanHold(limit) || f.node.Windows() {
@@ -95,13 +95,13 @@ func withPodsLimit(f facts, read reading) eviction.Observations {
 	return seen
 }
 
-// storedPod takes the basis of the node's whole queue, as one pod's sum can move every rank.
-func storedPod(f facts, pod *snapshot.Pod, basis report.Basis) PodUsage {
+// prometheusOfPod returns a pod's usage. All pods of a node get the same basis, because an estimate for one pod can change every rank.
+func prometheusOfPod(f facts, pod *snapshot.Pod, basis report.Basis) PodUsage {
 	// As with metrics-server, only the pod's own status can show that the kubelet had no stats.
 	if pod.Idle() {
 		return PodUsage{Known: f.node.Stored != nil, NoStats: f.node.Stored != nil, Basis: report.Estimated}
 	}
-	if pod.Stored == nil || !usable(f, pod.Stored.Usage) {
+	if pod.Stored == nil || !isUsableSample(f, pod.Stored.Usage) {
 		return PodUsage{}
 	}
 	return PodUsage{
@@ -114,54 +114,48 @@ func storedPod(f facts, pod *snapshot.Pod, basis report.Basis) PodUsage {
 	}
 }
 
-// storeGaps says what the store lacks, and what stands in for that.
-func storeGaps(f facts, read reading) []message.Message {
+// prometheusNotes says which metrics Prometheus lacks, and what is used instead.
+func prometheusNotes(f facts, read reading) []message.Message {
 	failure := f.snap.Failure(snapshot.ReadPrometheus)
 	switch {
 	case read.source == snapshot.Kubelet, !f.options.Source.Allows(snapshot.Prometheus), f.node.Unreachable():
 		return nil
 	case failure != nil:
-		return []message.Message{message.Caveat("store-failed", failure.Message)}
+		return []message.Message{message.UsagePrometheusFailed(failure.Message)}
 	case f.snap.Prometheus == nil && f.options.Source == snapshot.Prometheus:
-		return []message.Message{message.Caveat("store-not-saved", "the snapshot was taken without --prometheus; leave out --source")}
+		return []message.Message{message.UsagePrometheusNotSaved()}
 	case f.snap.Prometheus == nil:
 		return nil
 	case read.source != snapshot.Prometheus:
-		return f.caveat("store-unsampled", "Prometheus has no fresh samples of its pods")
+		return f.onNode(message.UsagePrometheusStale())
 	}
-	return slices.Concat(storedNodeGaps(f, read), storedPodGaps(f, read))
+	return slices.Concat(prometheusNodeNotes(f, read), prometheusPodNotes(f, read))
 }
 
-func storedNodeGaps(f facts, read reading) []message.Message {
+func prometheusNodeNotes(f facts, read reading) []message.Message {
 	if !read.node.Known() {
-		return f.caveat("store-unsampled", "Prometheus has no usable sample of the node: none of node_memory_working_set_bytes, "+
-			`container_memory_working_set_bytes{id="/"} or node-exporter's meminfo`)
+		return f.onNode(message.UsagePrometheusNoNode(nodeUsageMetrics))
 	}
 	var all []message.Message
 	if read.node.Rebuilt {
-		all = append(all, message.Caveat("store-node-rebuilt",
-			"Prometheus lacks the kubelet's figure for the whole node, so ~ marks one rebuilt from node-exporter"))
+		all = append(all, message.UsageFromNodeExporter())
 	}
 	if (read.node.PodsWorkingSet == nil || read.node.Summed) && !f.node.Windows() {
-		all = append(all, message.Caveat("store-pods-summed",
-			"Prometheus lacks the cgroup of all the pods, so ~ marks the sum of the pods in its place"))
+		all = append(all, message.UsageFromSumOfPods())
 	}
 	return all
 }
 
-func storedPodGaps(f facts, read reading) []message.Message {
+func prometheusPodNotes(f facts, read reading) []message.Message {
 	var all []message.Message
 	for i, pod := range f.pods {
 		switch {
 		case pod.PriorityUnknown:
-			all = append(all, f.caveat("priority-unknown", "the PriorityClass "+pod.PriorityClass+" is gone or cannot be listed, "+
-				"so pods such as "+pod.Key()+" have no rank and could go first")...)
+			all = append(all, f.onNode(message.RankPriorityUnknown(pod.PriorityClass, pod.Key()))...)
 		case isSummed(pod):
-			all = append(all, message.Caveat("store-containers-summed",
-				"Prometheus lacks the pods' own cgroups, so ~ marks sums of containers; those miss a tmpfs, and the order may be wrong"))
+			all = append(all, message.UsageFromSumOfContainers())
 		case !read.pods[i].Known && !pod.Idle():
-			all = append(all, f.caveat("pod-unsampled",
-				"Prometheus has no sample of some pods, such as "+pod.Key()+"; they have no rank and could go first")...)
+			all = append(all, f.onNode(message.UsagePrometheusNoPod(pod.Key()))...)
 		}
 	}
 	return all
