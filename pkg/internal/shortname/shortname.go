@@ -1,4 +1,4 @@
-// Package shortname shortens names so that each can be typed back.
+// Package shortname shortens long names for display. Each short form is unique, so a user can type it as an argument.
 package shortname
 
 import (
@@ -8,41 +8,43 @@ import (
 	"unicode/utf8"
 )
 
-// Set is the names that must be told apart.
+// Set holds the names whose short forms must differ from each other. It is not safe for concurrent use.
 type Set struct {
 	// names are sorted.
 	names []string
-	// prefix and suffix are the words that all hosts share.
+	// prefix and suffix are the dash-separated words with which all host names start and end.
 	prefix, suffix string
-	// partial is true when there may be other hosts.
+	// partial is true if the cluster may have hosts that are not in the set.
 	partial bool
 	longest int
-	// fitted remembers each form, as a table names a node in many rows. A set is therefore for one goroutine.
-	fitted map[fitting]string
+	// cache holds the results of Fit, because a table shows the same node in many rows.
+	cache map[cacheKey]string
 }
 
-type fitting struct {
+type cacheKey struct {
 	name  string
 	width int
 }
 
-// Of returns a set whose names lose their middle.
+// Of returns a set that shortens a name by removing its middle.
 func Of(names []string) *Set {
-	s := &Set{names: slices.Compact(slices.Sorted(slices.Values(names))), fitted: map[fitting]string{}}
+	s := &Set{names: slices.Compact(slices.Sorted(slices.Values(names))), cache: map[cacheKey]string{}}
 	for _, name := range s.names {
 		s.longest = max(s.longest, len(name))
 	}
 	return s
 }
 
-// OfSomeHosts is for a part of a cluster. Its names keep the words that a cloud makes unique, as they must differ from those unseen too.
+// OfSomeHosts returns a set for only some of a cluster's nodes. The short forms must also differ from the other nodes' names, so they keep
+// the last words, which a cloud provider makes unique.
 func OfSomeHosts(names []string) *Set {
 	s := Of(names)
 	s.partial = true
 	return s
 }
 
-// HostWidth returns what a host's name takes of so much room. If any has to be cut, all lose their domain.
+// HostWidth returns the width that a host name needs if room columns are available.
+// If any name in the set is too long, every name is shown without its domain.
 func (s *Set) HostWidth(name string, room int) int {
 	if s.longest <= room {
 		return len(name)
@@ -54,7 +56,7 @@ func (s *Set) HostWidth(name string, room int) int {
 	return width
 }
 
-// OfHosts returns a set whose names first lose what they all share.
+// OfHosts returns a set that shortens host names by first removing the parts that they all share.
 func OfHosts(names []string) *Set {
 	s := Of(names)
 	if len(s.names) < 2 {
@@ -74,7 +76,7 @@ func OfHosts(names []string) *Set {
 	return s
 }
 
-// withoutDomain leaves an IP address whole.
+// withoutDomain returns the part of a host name before the first dot. An IP address is returned unchanged.
 func withoutDomain(name string) string {
 	host, _, _ := strings.Cut(name, ".")
 	if isNumber(host) {
@@ -92,26 +94,26 @@ func (s *Set) Has(name string) bool {
 	return found
 }
 
-// Fit returns a form of the name that stands for no other in the set. It is wider than asked only where it has to be.
+// Fit shortens a name to width. The result matches no other name in the set, and is wider than width only if that requires it.
 func (s *Set) Fit(name string, width int) string {
-	asked := fitting{name, width}
-	if s.fitted[asked] == "" {
-		s.fitted[asked] = s.fit(name, width)
+	key := cacheKey{name, width}
+	if s.cache[key] == "" {
+		s.cache[key] = s.fit(name, width)
 	}
-	return s.fitted[asked]
+	return s.cache[key]
 }
 
 func (s *Set) fit(name string, width int) string {
 	const narrowest = 5
-	if strings.ContainsFunc(name, isForeign) {
+	if strings.ContainsFunc(name, isInvalidInName) {
 		return name
 	}
 	for width = max(width, narrowest); width < len(name); width++ {
 		for form := range s.forms(name, width) {
 			for i := range form {
-				form[i] = strings.Trim(form[i], ".") // It would run into a mark that is typed as dots.
+				form[i] = strings.Trim(form[i], ".") // A dot would merge with a Mark that the user types as dots.
 			}
-			if !s.standsForAnother(form, name) {
+			if !s.matchesAnotherName(form, name) {
 				return strings.Join(form, Mark)
 			}
 		}
@@ -119,8 +121,8 @@ func (s *Set) fit(name string, width int) string {
 	return name
 }
 
-// isForeign is true of a character that no object's name has, and that may not be one column wide.
-func isForeign(r rune) bool { return r <= ' ' || r > '~' }
+// isInvalidInName reports whether r cannot occur in an object's name. Such a character may not be exactly one column wide.
+func isInvalidInName(r rune) bool { return r <= ' ' || r > '~' }
 
 // forms yields the ways to write a name in a width, the most readable first.
 func (s *Set) forms(name string, width int) iter.Seq[form] {
@@ -156,7 +158,8 @@ func (s *Set) forms(name string, width int) iter.Seq[form] {
 	}
 }
 
-// hostEnd keeps as many of a host's last words as fit, and at least a pool's hash and a machine's own.
+// hostEnd keeps as many of a host name's last words as fit in width.
+// It keeps at least two words and 13 characters, which usually are the node pool's hash and the machine's own suffix.
 func hostEnd(name string, width int) (_ form, fits bool) {
 	const least = 13
 	host := withoutDomain(name)
@@ -175,7 +178,7 @@ func hostEnd(name string, width int) (_ form, fits bool) {
 	return nil, false
 }
 
-// cuts returns the ways to keep so many characters of a stem with one piece left out: the shared prefix, or else the middle.
+// cuts returns the ways to shorten stem to kept characters, by removing the shared prefix or the middle.
 func (s *Set) cuts(stem string, kept int) (all []form) {
 	if len(stem) <= kept {
 		return nil
@@ -186,23 +189,23 @@ func (s *Set) cuts(stem string, kept int) (all []form) {
 			break
 		}
 	}
-	// What follows a long shared prefix is the pool, which says more than the prefix does.
-	if own, tail := strings.TrimPrefix(stem, s.prefix), generatedEnd(stem); len(s.prefix) > kept/2 && len(own) > kept && tail < kept/2 {
+	// After a long shared prefix comes the node pool's name, which is more useful to show than the prefix.
+	if own, tail := strings.TrimPrefix(stem, s.prefix), generatedSuffixLength(stem); len(s.prefix) > kept/2 && len(own) > kept && tail < kept/2 {
 		all = append(all, form{"", strings.TrimSuffix(own[:kept-1-tail], "-"), own[len(own)-tail:]})
 	}
-	for tail := min(generatedEnd(stem), kept/2); tail <= kept; tail++ {
+	for tail := min(generatedSuffixLength(stem), kept/2); tail <= kept; tail++ {
 		all = append(all, form{strings.TrimSuffix(stem[:kept-tail], "-"), stem[len(stem)-tail:]})
 	}
 	return all
 }
 
-// generatedEnd returns the length of the last words, which tell replicas apart.
-func generatedEnd(name string) int {
+// generatedSuffixLength returns the length of the last words of a name, which usually differ between replicas.
+func generatedSuffixLength(name string) int {
 	const least = 4
 	return len(name) - strings.LastIndex(name[:max(len(name)-least, 0)], "-") - 1
 }
 
-func (s *Set) standsForAnother(f form, name string) bool {
+func (s *Set) matchesAnotherName(f form, name string) bool {
 	isHost := len(f) == 2 && f[1] == "" && f[0] == withoutDomain(name)
 	first, _ := slices.BinarySearch(s.names, f[0])
 	for _, other := range s.names[first:] {

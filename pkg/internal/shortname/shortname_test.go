@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
-func TestWhatIsLeftOut(t *testing.T) {
+func TestShortForms(t *testing.T) {
 	for _, c := range []struct {
 		of          func([]string) *Set
 		names, want string
@@ -35,7 +35,7 @@ func TestWhatIsLeftOut(t *testing.T) {
 		names := strings.Fields(c.names)
 		for i, want := range strings.Fields(c.want) {
 			got := c.of(names).Fit(names[i], c.width)
-			if strings.HasPrefix(want, "node1") { // Any form will do that has the place.
+			if strings.HasPrefix(want, "node1") { // Any form that keeps the distinguishing part is acceptable.
 				got, want = strings.Join(Expand(got, names), " "), names[i]
 			}
 			if got != want {
@@ -45,7 +45,7 @@ func TestWhatIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestEveryFormCanBeTypedBack(t *testing.T) {
+func TestEveryShortFormExpandsToItsName(t *testing.T) {
 	word := rapid.SampledFrom([]string{"a", "1", "10", "pool", "pool2", "7d9c6b5f48", "eu.compute.internal", "x.y"})
 	name := rapid.Map(rapid.SliceOfN(word, 1, 6), func(words []string) string { return strings.Join(words, "-") })
 	seeded.Check(t, func(t *rapid.T) {

@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// Mark stands for what is left out.
+// Mark replaces the part of a name that was removed.
 const Mark = "…"
 
-// typedMark is the mark, or dots in its place. No object's name has two in a row.
+// typedMark matches Mark, or two or more dots typed instead of it. No object's name has two dots in a row.
 var typedMark = regexp.MustCompile(Mark + `|\.{2,}`)
 
-// form is the parts of a name that are shown, two or more, with a mark between each and the next.
+// form is a shortened name: two or more parts, which are shown with Mark between them.
 type form []string
 
 func (f form) matches(name string) bool {
@@ -26,17 +26,17 @@ func (f form) matches(name string) bool {
 	return found && strings.HasSuffix(rest, f[last])
 }
 
-// IsShortened reports whether a typed name has a mark in it.
+// IsShortened reports whether a typed name contains Mark, or dots instead of it.
 func IsShortened(typed string) bool { return typedMark.MatchString(typed) }
 
-// Expand returns the names that a shortened form, or else a prefix, may stand for.
+// Expand returns the names that match what a user typed, which is a shortened name or a prefix.
 func Expand(typed string, names []string) []string {
 	standsFor := form(typedMark.Split(typed, -1)).matches
 	if !IsShortened(typed) {
 		standsFor = func(name string) bool { return strings.HasPrefix(name, typed) }
 	}
 	meant := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !standsFor(name) })
-	// A whole host name is not the start of a longer one.
+	// If the user typed a complete host name, ignore longer names that start with it.
 	isHost := func(name string) bool { return withoutDomain(name) == strings.TrimRight(typed, Mark+".") }
 	if slices.ContainsFunc(meant, isHost) {
 		meant = slices.DeleteFunc(meant, func(name string) bool { return !isHost(name) })
@@ -45,7 +45,8 @@ func Expand(typed string, names []string) []string {
 	return slices.Compact(meant)
 }
 
-// IsSibling reports whether a prefix is likelier the whole name of one that is gone, as worker-1 is beside worker-10.
+// IsSibling reports whether name only adds digits to a typed name that ends in a digit, as worker-10 does to worker-1.
+// The user then probably means a different object that no longer exists, and not a prefix of name.
 func IsSibling(typed, name string) bool {
 	rest, isPrefix := strings.CutPrefix(withoutDomain(name), typed)
 	return isPrefix && typed != "" && isNumber(typed[len(typed)-1:]) && isNumber(rest)

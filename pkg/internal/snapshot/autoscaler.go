@@ -15,7 +15,7 @@ type Autoscaler struct {
 	Target    Owner  `json:"target"`
 	Min       int32  `json:"min"`
 	Max       int32  `json:"max"`
-	// OnMemory is true when it scales by its pods' memory.
+	// OnMemory is true if the autoscaler has a memory metric.
 	OnMemory bool `json:"onMemory,omitzero"`
 }
 
@@ -28,11 +28,11 @@ func NewAutoscaler(from *autoscalingv2.HorizontalPodAutoscaler) Autoscaler {
 		Target:    Owner{Kind: spec.ScaleTargetRef.Kind, Name: spec.ScaleTargetRef.Name},
 		Min:       ptr.Deref(spec.MinReplicas, 1),
 		Max:       spec.MaxReplicas,
-		OnMemory:  slices.ContainsFunc(spec.Metrics, isOfMemory),
+		OnMemory:  slices.ContainsFunc(spec.Metrics, isMemoryMetric),
 	}
 }
 
-func isOfMemory(metric autoscalingv2.MetricSpec) bool {
+func isMemoryMetric(metric autoscalingv2.MetricSpec) bool {
 	ofPod := metric.Resource != nil && metric.Resource.Name == corev1.ResourceMemory
 	return ofPod || metric.ContainerResource != nil && metric.ContainerResource.Name == corev1.ResourceMemory
 }
@@ -42,11 +42,11 @@ type VerticalAutoscaler struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Target    Owner  `json:"target"`
-	// UpdateMode is Off for one that only recommends.
+	// UpdateMode is Off if the autoscaler only recommends values.
 	UpdateMode string `json:"updateMode,omitempty"`
 }
 
-// VerticalAutoscalerObject is the part of a VerticalPodAutoscaler that is read. Its API is no built-in one.
+// VerticalAutoscalerObject has the fields that we read from a VerticalPodAutoscaler. That is a CRD, so k8s.io/api has no type for it.
 type VerticalAutoscalerObject struct {
 	Metadata struct {
 		Namespace string `json:"namespace"`

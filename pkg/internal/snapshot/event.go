@@ -12,44 +12,44 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// History is what the cluster's events still remember.
+// History holds the relevant events that the cluster still had.
 type History struct {
 	// Since is the time of the oldest event of any reason. It is zero when there were none.
 	Since  time.Time `json:"since,omitzero"`
 	Events []Event   `json:"events,omitempty"`
 }
 
-// Event is an event that can bear on a pod's death.
+// Event is an event that can help to explain a pod's termination.
 type Event struct {
-	// Time is that of the last repeat, and Count their number.
+	// Time is when the event last occurred, and Count is how often it occurred.
 	Time   time.Time `json:"time"`
 	Count  int32     `json:"count,omitzero"`
 	Reason string    `json:"reason,omitempty"`
-	// Kind, Namespace, Name and UID are those of the object that the event is about.
+	// Kind, Namespace, Name and UID identify the object that the event is about.
 	Kind      string    `json:"kind,omitempty"`
 	Namespace string    `json:"namespace,omitempty"`
 	Name      string    `json:"name,omitempty"`
 	UID       types.UID `json:"uid,omitempty"`
 	Container string    `json:"container,omitempty"`
-	// Source is the component that reported it, and Node the one that it ran on.
+	// Source is the component that reported the event, and Node is where that component ran.
 	Source  string `json:"source,omitempty"`
 	Node    string `json:"node,omitempty"`
 	Message string `json:"message,omitempty"`
-	// Related is the namespace/name of a preemptor.
+	// Related is the namespace/name of the related object, such as the pod that caused a preemption.
 	Related string `json:"related,omitempty"`
-	// Pasted is set only on what was read from a text, which is never saved.
+	// Pasted is set only for an event that was read from pasted text. Such events are never saved.
 	Pasted *Pasted `json:"-"`
 }
 
-// Pasted is what a line of pasted text has that an Event object has not.
+// Pasted holds the details of a pasted line for which an Event object has no field.
 type Pasted struct {
 	Form Form
 	// Stamp is the time as the text gives it: an age, or a time with no year or zone.
 	Stamp string
-	// Age is that age, and Clock that time read as UTC, in the year 0 if it gives none. Each is zero if unknown.
+	// Age is Stamp as a duration. Clock is Stamp as a time in UTC, with the year 0 if Stamp has no year. Each is zero if unknown.
 	Age   time.Duration
 	Clock time.Time
-	// Resource, Signal and Rank are what the kubelet logged in the round that ended in an eviction.
+	// Resource, Signal and Rank come from the log lines of the eviction manager that led to this eviction.
 	Resource string
 	Signal   string
 	Rank     int
@@ -63,7 +63,7 @@ const (
 	EventRow Form = iota
 	KubeletLog
 	KernelLog
-	// LooseText is whatever had no known form. It may hold any number of messages.
+	// LooseText is all the text that matched no other form. It can contain any number of messages.
 	LooseText
 )
 
@@ -72,11 +72,11 @@ func (e *Event) Is(form Form) bool { return e.Pasted != nil && e.Pasted.Form == 
 
 var containerPath = regexp.MustCompile(`^spec\.\w+\{(.+)\}$`)
 
-// NewEvent trims an event. Of one that has no bearing it keeps only the time.
+// NewEvent trims an event. If the event cannot help to explain a termination, only its time is kept.
 func NewEvent(from *corev1.Event) Event {
 	event := Event{Time: lastSeen(from)}
-	message, bears := bearing(from)
-	if !bears {
+	message, relevant := relevantMessage(from)
+	if !relevant {
 		return event
 	}
 	about := &from.InvolvedObject
@@ -109,7 +109,7 @@ func lastSeen(event *corev1.Event) time.Time {
 	return last.UTC().Truncate(time.Second)
 }
 
-// NewHistory keeps the events that have a bearing, oldest first.
+// NewHistory keeps the relevant events, oldest first.
 func NewHistory(events []Event) *History {
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
 	history := &History{}
@@ -122,24 +122,25 @@ func NewHistory(events []Event) *History {
 	return history
 }
 
-// FromKubelet reports whether a kubelet wrote the event. Older snapshots hold no source, and name only a kubelet's node.
+// FromKubelet reports whether a kubelet wrote the event. Older snapshot files have no Source, and set Node only for a kubelet's events.
 func (e *Event) FromKubelet() bool {
 	return strings.HasPrefix(e.Source, "kubelet") || e.Source == "" && e.Node != ""
 }
 
-// StopsContainer reports whether it is the event with which a kubelet stops the containers of a pod that is to end.
+// StopsContainer reports whether the event says that the kubelet is stopping a container because its pod is terminating.
 func (e *Event) StopsContainer() bool {
 	return e.Reason == "Killing" && strings.HasPrefix(e.Message, "Stopping container")
 }
 
-// CancelsDeletion reports whether a taint controller spares a pod, which it does under the same reason as it dooms one.
+// CancelsDeletion reports whether a taint controller cancelled the deletion of a pod. The event that announces the deletion has the same
+// reason, so only the message differs.
 func (e *Event) CancelsDeletion() bool { return strings.HasPrefix(e.Message, "Cancelling deletion") }
 
-// standInPrefix starts no real UID.
-const standInPrefix = "pasted-"
+// placeholderUIDPrefix is a prefix that no real UID has.
+const placeholderUIDPrefix = "pasted-"
 
-// StandInUID tells apart the pods of a text that gives no UIDs.
-func StandInUID(number int) types.UID { return types.UID(standInPrefix + strconv.Itoa(number)) }
+// StandInUID returns a placeholder UID, to distinguish pods in pasted text that has no UIDs.
+func StandInUID(number int) types.UID { return types.UID(placeholderUIDPrefix + strconv.Itoa(number)) }
 
 // IsStandIn reports whether a UID was made by StandInUID.
-func IsStandIn(uid types.UID) bool { return strings.HasPrefix(string(uid), standInPrefix) }
+func IsStandIn(uid types.UID) bool { return strings.HasPrefix(string(uid), placeholderUIDPrefix) }

@@ -7,16 +7,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Signal is the kubelet's name for something that it can run short of, such as memory.available.
+// Signal is the name of an eviction signal, such as memory.available.
 type Signal string
 
-// Setting is a quantity, percentage or duration, as it stands in the kubelet's configuration.
+// Setting is a quantity, percentage or duration, exactly as it is written in the kubelet's configuration.
 type Setting string
 
 // FeatureGate is the name of a feature gate.
 type FeatureGate string
 
-// KubeletConfig is the part of /configz that bears on eviction, under the kubelet's field names.
+// KubeletConfig is the part of /configz that affects eviction. The JSON names are the kubelet's.
 type KubeletConfig struct {
 	EvictionHard             map[Signal]Setting              `json:"evictionHard,omitempty"`
 	EvictionSoft             map[Signal]Setting              `json:"evictionSoft,omitempty"`
@@ -38,13 +38,13 @@ type MemorySwap struct {
 	SwapBehavior string `json:"swapBehavior,omitempty"`
 }
 
-// Summary is the part of the kubelet's /stats/summary that bears on eviction.
+// Summary is the part of the kubelet's /stats/summary that is relevant to eviction.
 type Summary struct {
-	// OtherNode is the name that the kubelet gave, if that is not its Node's.
+	// OtherNode is the node name in the kubelet's response, if that differs from the name of the Node.
 	OtherNode string `json:"otherNode,omitempty"`
-	// Short marks the CPU-and-memory form, which has no disk or process figures.
+	// Short is true if the Summary was read with only_cpu_and_memory, and so has no disk or process statistics.
 	Short bool `json:"short,omitzero"`
-	// FullFailed is true when the short form stands in for a full one that the kubelet could not give.
+	// FullFailed is true if the short form was read because the request for the full Summary failed.
 	FullFailed     bool      `json:"fullFailed,omitzero"`
 	KubeletStarted time.Time `json:"kubeletStarted,omitzero"`
 
@@ -66,7 +66,7 @@ type Summary struct {
 	Pods []PodStats `json:"pods,omitempty"`
 }
 
-// Usable reports whether there is a Summary and its figures for the node are possible ones.
+// Usable reports whether the Summary exists and its memory values for the node are plausible.
 func (s *Summary) Usable(node *Node) bool {
 	if s == nil || s.Node == nil || s.Node.WorkingSet == nil || !node.CanHold(*s.Node.WorkingSet) {
 		return false
@@ -74,7 +74,7 @@ func (s *Summary) Usable(node *Node) bool {
 	if available := s.Node.Available; !node.Windows() && (available == nil || *available > 0 && !node.CanHold(*available)) {
 		return false
 	}
-	if s.Node.belowZeroLimit() || s.PodsCgroup.belowZeroLimit() {
+	if s.Node.impliesNegativeLimit() || s.PodsCgroup.impliesNegativeLimit() {
 		return false
 	}
 	pods := s.PodsCgroup
@@ -87,12 +87,12 @@ type Memory struct {
 	Available  *int64    `json:"available,omitzero"`
 	WorkingSet *int64    `json:"workingSet,omitzero"`
 	Usage      *int64    `json:"usage,omitzero"`
-	// RSS is the anonymous memory, which leaves out tmpfs. It is zero when unknown, as some runtimes report it so.
+	// RSS is the anonymous memory, which does not include tmpfs. Zero means unknown, because some runtimes always report zero.
 	RSS int64 `json:"rss,omitzero"`
 }
 
-// belowZeroLimit reports whether the cgroup is further over its limit than all that it uses, which cannot be.
-func (m *Memory) belowZeroLimit() bool {
+// impliesNegativeLimit reports an impossible sample: available plus working set is the cgroup's limit, which cannot be negative.
+func (m *Memory) impliesNegativeLimit() bool {
 	return m != nil && m.Available != nil && m.WorkingSet != nil && *m.Available < -*m.WorkingSet
 }
 
@@ -119,7 +119,7 @@ type PIDs struct {
 	Running int64 `json:"running"`
 }
 
-// PodStats is what the kubelet charges to one pod. RSS is as in Memory, and Stall as in Summary.
+// PodStats is the usage that the kubelet reports for one pod. See Memory.RSS and Summary.Stall for those two fields.
 type PodStats struct {
 	UID        types.UID        `json:"uid"`
 	Time       time.Time        `json:"time,omitzero"`
@@ -133,7 +133,7 @@ type PodStats struct {
 	Volumes    []VolumeStats    `json:"volumes,omitempty"`
 }
 
-// ContainerStats is what one container uses. Some runtimes report no swap, whatever is used.
+// ContainerStats is the usage of one container. Some runtimes report zero swap even if the container uses swap.
 type ContainerStats struct {
 	Name       string  `json:"name"`
 	WorkingSet *int64  `json:"workingSet,omitzero"`
@@ -143,13 +143,13 @@ type ContainerStats struct {
 	Logs       DiskUse `json:"logs,omitzero"`
 }
 
-// VolumeStats is what one volume holds.
+// VolumeStats is the usage of one volume.
 type VolumeStats struct {
 	Name string  `json:"name"`
 	Used DiskUse `json:"used,omitzero"`
 }
 
-// DiskUse is an amount of a filesystem.
+// DiskUse is the number of bytes and inodes used on a filesystem.
 type DiskUse struct {
 	Bytes  int64 `json:"bytes,omitzero"`
 	Inodes int64 `json:"inodes,omitzero"`
@@ -167,12 +167,12 @@ type Source string
 
 // The sources of usage.
 const (
-	// Auto takes the kubelet's Summary where it answers, then a store if one was given, then metrics-server, node by node.
+	// Auto chooses for each node: first the kubelet's Summary, then Prometheus if it is configured, then metrics-server.
 	Auto          Source = "auto"
 	Kubelet       Source = "kubelet"
 	Prometheus    Source = "prometheus"
 	MetricsServer Source = "metrics-server"
 )
 
-// Allows reports whether a user who chose s lets usage come from the other. No choice is Auto.
+// Allows reports whether usage may be read from other when the user chose s. An empty s means Auto.
 func (s Source) Allows(other Source) bool { return s == "" || s == Auto || s == other }

@@ -7,7 +7,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// NewNodeMetrics trims metrics-server's sample of a node. It returns nil for one without memory.
+// NewNodeMetrics trims metrics-server's sample of a node. It returns nil if the sample has no memory value.
 func NewNodeMetrics(sample *metricsapi.NodeMetrics) *Metrics {
 	memory, sampled := sample.Usage[corev1.ResourceMemory]
 	if !sampled {

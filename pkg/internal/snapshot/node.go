@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Node is a Node object with what its kubelet, a store and metrics-server said of it.
+// Node is a trimmed Node object, with the data that its kubelet, Prometheus and metrics-server reported for it.
 type Node struct {
 	Name string `json:"name"`
 	// NameOnly marks a node known only from its pods, because the Node could not be read.
@@ -27,11 +27,11 @@ type Node struct {
 	KubeletVersion string `json:"kubeletVersion,omitempty"`
 	OS             string `json:"os,omitempty"`
 	OSImage        string `json:"osImage,omitempty"`
-	// Cloud is the scheme of the provider ID. The rest of the ID names an account and is dropped.
+	// Cloud is the scheme of the provider ID, such as aws. The rest of the ID can identify an account, so it is dropped.
 	Cloud string `json:"cloud,omitempty"`
-	// Kubeadm is true when the node bears kubeadm's annotation.
+	// Kubeadm is true if the node has kubeadm's annotation.
 	Kubeadm bool `json:"kubeadm,omitzero"`
-	// Autoscaled is true when the node bears an annotation of the cluster autoscaler.
+	// Autoscaled is true if the node has an annotation of the cluster autoscaler.
 	Autoscaled bool `json:"autoscaled,omitzero"`
 
 	Config   *KubeletConfig `json:"config,omitzero"`
@@ -96,13 +96,13 @@ func findCondition(conditions []Condition, kind string) Condition {
 // Ready reports whether the node's Ready condition is True.
 func (n *Node) Ready() bool { return n.Condition(corev1.NodeReady).Status == corev1.ConditionTrue }
 
-// Unreachable reports whether the control plane has stopped hearing from the node.
+// Unreachable reports whether the node has stopped reporting its status, so that its Ready condition is Unknown.
 func (n *Node) Unreachable() bool {
 	return n.Condition(corev1.NodeReady).Status == corev1.ConditionUnknown
 }
 
-// CanHold reports whether something that runs on the node could have this working set.
-// Kernel accounting can overshoot the capacity a little, but not by a quarter.
+// CanHold reports whether a working set of this size is plausible on the node.
+// The kernel's accounting can exceed the node's capacity slightly, so up to 25% more is accepted.
 func (n *Node) CanHold(workingSet int64) bool {
 	if n.Capacity.Memory == 0 {
 		return workingSet > 0 && workingSet < units.Most
@@ -113,7 +113,7 @@ func (n *Node) CanHold(workingSet int64) bool {
 // Windows reports whether the node runs Windows.
 func (n *Node) Windows() bool { return n.OS == "windows" }
 
-// Serverless names the service behind a node that is no machine with a kubelet's rules, or returns "".
+// Serverless returns "Fargate" or "virtual-kubelet" for a virtual node, to which the kubelet's eviction rules do not apply, or else "".
 func (n *Node) Serverless() string {
 	switch {
 	case n.Labels["eks.amazonaws.com/compute-type"] == "fargate", strings.HasPrefix(n.Name, "fargate-ip-"):
@@ -124,7 +124,7 @@ func (n *Node) Serverless() string {
 	return ""
 }
 
-// Autoscaler names the autoscaler that has left its mark on the node, or returns "".
+// Autoscaler returns the name of the autoscaler whose label, annotation or taint is on the node, or "".
 func (n *Node) Autoscaler() string {
 	switch {
 	case n.Labels.Has("karpenter.sh/nodepool"), n.Labels.Has("karpenter.sh/provisioner-name"):
@@ -138,7 +138,8 @@ func (n *Node) Autoscaler() string {
 // Failure returns why a read from this node's kubelet failed, or nil.
 func (n *Node) Failure(read Read) *Failure { return findFailure(n.Failures, read) }
 
-// Pool names the node's pool and machine type, whose nodes should be alike. It is empty if no label gives either.
+// Pool returns the node pool and the instance type from the node's labels, or "" if neither label is set.
+// Nodes with the same value should have the same configuration.
 func (n *Node) Pool() string {
 	pool := cmp.Or(
 		n.Labels["karpenter.sh/nodepool"],

@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Placement is what a pod tells the scheduler, besides its requests and priority.
+// Placement holds the pod's scheduling constraints, other than its requests and priority.
 type Placement struct {
 	NodeSelector labels.Set                        `json:"nodeSelector,omitempty"`
 	Affinity     *corev1.Affinity                  `json:"affinity,omitzero"`
@@ -18,7 +18,7 @@ type Placement struct {
 	NeverPreempt bool                              `json:"neverPreempt,omitzero"`
 	// Nominated is the node on which a pending pod has preempted others.
 	Nominated string `json:"nominated,omitempty"`
-	// Scheduler is empty for the default one.
+	// Scheduler is empty for the default scheduler.
 	Scheduler string `json:"scheduler,omitempty"`
 	// These say whether the pod has schedulingGates, resourceClaims and a schedulingGroup.
 	Gated          bool `json:"gated,omitzero"`

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Pod is a Pod object with what a store and metrics-server said of it. The kubelet's figures are on its node.
+// Pod is a trimmed Pod object, with its usage from Prometheus and metrics-server. Usage from the kubelet is in the node's Summary.
 type Pod struct {
 	Namespace string     `json:"namespace"`
 	Name      string     `json:"name"`
@@ -22,9 +22,9 @@ type Pod struct {
 	// Deleted is the deletion timestamp: the end of the pod's grace period.
 	Deleted time.Time `json:"deleted,omitzero"`
 	Owner   Owner     `json:"owner,omitzero"`
-	// OwnerGroup is the API group of an owner that is not built in, whose kind may still have a built-in name.
+	// OwnerGroup is the owner's API group if the owner is a custom resource. Such a resource can have a built-in kind's name, such as Job.
 	OwnerGroup string `json:"ownerGroup,omitempty"`
-	// Static marks the mirror of a static pod, which its kubelet knows as StaticUID.
+	// Static is true for the mirror pod of a static pod. StaticUID is the UID that the kubelet uses for it.
 	Static    bool      `json:"static,omitzero"`
 	StaticUID types.UID `json:"staticUID,omitempty"`
 
@@ -32,15 +32,15 @@ type Pod struct {
 	Priority      int32                `json:"priority,omitzero"`
 	PriorityClass string               `json:"priorityClass,omitempty"`
 	RestartPolicy corev1.RestartPolicy `json:"restartPolicy,omitempty"`
-	// DeadlineSeconds is activeDeadlineSeconds, by which a quota can be scoped.
+	// DeadlineSeconds is activeDeadlineSeconds. It decides whether a ResourceQuota with the scope Terminating applies.
 	DeadlineSeconds int64 `json:"deadlineSeconds,omitzero"`
-	// DeletionCost steers a ReplicaSet that scales down.
+	// DeletionCost is the pod-deletion-cost annotation. A ReplicaSet that scales down prefers to delete pods with a lower cost.
 	DeletionCost int32 `json:"deletionCost,omitzero"`
 	// Containers holds the init containers and sidecars in their order, then the others.
 	Containers []Container `json:"containers,omitempty"`
 	// PodLevel is spec.resources, when that sets CPU, memory or hugepages.
 	PodLevel *Requirements `json:"podLevel,omitzero"`
-	// PodLevelAllocated is what the kubelet has granted of PodLevel's requests, kept during a resize.
+	// PodLevelAllocated is what the kubelet has allocated for the pod-level requests. It is set only during a resize.
 	PodLevelAllocated *Resources `json:"podLevelAllocated,omitzero"`
 	Overhead          Resources  `json:"overhead,omitzero"`
 	Volumes           []Volume   `json:"volumes,omitempty"`
@@ -57,7 +57,7 @@ type Pod struct {
 
 	Metrics *Metrics   `json:"metrics,omitzero"`
 	Stored  *StoredPod `json:"stored,omitzero"`
-	// PriorityUnknown marks a pod from a store whose class no longer exists.
+	// PriorityUnknown is true for a pod that was rebuilt from Prometheus and whose PriorityClass no longer exists.
 	PriorityUnknown bool `json:"priorityUnknown,omitzero"`
 }
 
@@ -67,7 +67,7 @@ type Owner struct {
 	Name string `json:"name"`
 }
 
-// Role tells init containers and sidecars from the rest.
+// Role says whether a container is an app container, an init container or a sidecar.
 type Role string
 
 // The roles of a container.
@@ -83,9 +83,9 @@ type Container struct {
 	Role     Role      `json:"role,omitempty"`
 	Requests Resources `json:"requests,omitzero"`
 	Limits   Resources `json:"limits,omitzero"`
-	// Allocated is what the kubelet has granted, kept while a resize makes it differ from Requests.
+	// Allocated is what the kubelet has allocated. It is set only while a resize makes it differ from Requests.
 	Allocated *Resources `json:"allocated,omitzero"`
-	// Applied is what the container runs with, kept while a resize makes it differ from the spec.
+	// Applied is what the container runs with. It is set only while a resize makes it differ from the spec.
 	Applied *Requirements `json:"applied,omitzero"`
 
 	// RestartsOnMemoryResize is true if the resizePolicy for memory is RestartContainer.
@@ -94,12 +94,12 @@ type Container struct {
 	Running  bool   `json:"running,omitzero"`
 	Waiting  string `json:"waiting,omitempty"`
 	Restarts int32  `json:"restarts,omitzero"`
-	// Restarted is when the present run began, kept only if the status has no dated end of the run before.
+	// Restarted is when the container last started. It is set only if the status lacks the time of the previous termination.
 	Restarted time.Time `json:"restarted,omitzero"`
-	// Exits holds the previous and the present termination, where there are such, oldest first.
+	// Exits holds the terminations in lastState and state, if there are any, oldest first.
 	Exits []Exit `json:"exits,omitempty"`
 
-	// These come only from a pasted text. StatusOnly is true when that leaves out the requests and limits.
+	// These are set only for pasted text. StatusOnly is true if the text does not show the requests and limits.
 	ID         string `json:"-"`
 	StatusOnly bool   `json:"-"`
 }
@@ -109,7 +109,7 @@ type Exit struct {
 	Reason string    `json:"reason,omitempty"`
 	Code   int32     `json:"code"`
 	Time   time.Time `json:"time,omitzero"`
-	// Message is only the phrase in which a runtime says that memory was too short to start. The rest can hold application logs.
+	// Message keeps only the runtime's phrase for too little memory at start. The full message can contain application logs.
 	Message string `json:"message,omitempty"`
 }
 
@@ -142,7 +142,7 @@ func ComparePods(a, b *Pod) int {
 	return cmp.Compare(a.Name, b.Name)
 }
 
-// Finished reports whether the pod has stopped for good.
+// Finished reports whether the pod's phase is Succeeded or Failed.
 func (p *Pod) Finished() bool { return p.Phase == corev1.PodSucceeded || p.Phase == corev1.PodFailed }
 
 // Active reports whether the pod holds resources on a node.
@@ -151,12 +151,12 @@ func (p *Pod) Active() bool { return p.Node != "" && !p.Finished() }
 // Terminating reports whether the pod has been deleted.
 func (p *Pod) Terminating() bool { return !p.Deleted.IsZero() }
 
-// HasFailureSigns reports whether the pod has failed, been deleted or lost a container.
+// HasFailureSigns reports whether the pod has failed or been deleted, or has a container that restarted or exited with an error.
 func (p *Pod) HasFailureSigns() bool {
-	lostOne := slices.ContainsFunc(p.Containers, func(c Container) bool {
+	containerFailed := slices.ContainsFunc(p.Containers, func(c Container) bool {
 		return c.Restarts > 0 || slices.ContainsFunc(c.Exits, func(exit Exit) bool { return exit.Code != 0 })
 	})
-	return lostOne || p.Phase == corev1.PodFailed || p.Reason != "" || p.Terminating()
+	return containerFailed || p.Phase == corev1.PodFailed || p.Reason != "" || p.Terminating()
 }
 
 // Idle reports whether the pod's status shows that none of its containers runs.
@@ -175,8 +175,8 @@ func (p *Pod) Condition(kind corev1.PodConditionType) Condition {
 	return findCondition(p.Conditions, string(kind))
 }
 
-// Workload returns the controller that a user would name. A Deployment is recognised by the
-// template hash that ends its ReplicaSet's name, which needs no further permission.
+// Workload returns the pod's Deployment if it has one, and otherwise its direct owner.
+// The Deployment's name is the ReplicaSet's name without the template hash, so no permission to read ReplicaSets is needed.
 func (p *Pod) Workload() Owner {
 	if hash := p.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; p.Owner.Kind == "ReplicaSet" && hash != "" {
 		if name, found := strings.CutSuffix(p.Owner.Name, "-"+hash); found {
@@ -197,7 +197,7 @@ func (p *Pod) Controller() *Owner {
 // Subject is what a user would edit to change a pod: its workload, or else the pod itself.
 type Subject struct{ Kind, Namespace, Name string }
 
-// Subject returns what the pod is an instance of.
+// Subject returns the pod's workload, or the pod itself if it has no controller.
 func (p *Pod) Subject() Subject {
 	if owner := p.Controller(); owner != nil {
 		return Subject{Kind: owner.Kind, Namespace: p.Namespace, Name: owner.Name}
@@ -205,7 +205,7 @@ func (p *Pod) Subject() Subject {
 	return Subject{Kind: "Pod", Namespace: p.Namespace, Name: p.Name}
 }
 
-// PodQuery picks out the pods that a question is about. Its zero value picks every pod.
+// PodQuery selects pods. Its zero value selects every pod.
 type PodQuery struct {
 	Namespace string
 	Name      string
@@ -213,7 +213,7 @@ type PodQuery struct {
 	Selector  labels.Selector
 }
 
-// Matches reports whether the query picks the pod.
+// Matches reports whether the query selects the pod.
 func (q PodQuery) Matches(p *Pod) bool {
 	return (q.Namespace == "" || q.Namespace == p.Namespace) &&
 		(q.Name == "" || q.Name == p.Name) &&

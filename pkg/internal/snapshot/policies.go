@@ -39,7 +39,7 @@ type Policies struct {
 type Namespace struct {
 	Name   string     `json:"name"`
 	Labels labels.Set `json:"labels,omitempty"`
-	// Applied are the keys of the labels that kubectl apply set last, and so takes off if they are left out.
+	// Applied are the label keys in the last-applied-configuration. kubectl apply removes these labels if a new manifest omits them.
 	Applied     []string `json:"applied,omitempty"`
 	Terminating bool     `json:"terminating,omitzero"`
 }
@@ -47,7 +47,7 @@ type Namespace struct {
 // NewNamespace trims a Namespace.
 func NewNamespace(from *corev1.Namespace) Namespace {
 	var last struct{ Metadata struct{ Labels labels.Set } }
-	_ = json.Unmarshal([]byte(from.Annotations[corev1.LastAppliedConfigAnnotation]), &last) // Without one, nothing is taken off.
+	_ = json.Unmarshal([]byte(from.Annotations[corev1.LastAppliedConfigAnnotation]), &last) // The annotation is optional.
 	return Namespace{
 		Name:        from.Name,
 		Labels:      from.Labels,
@@ -82,7 +82,7 @@ func NewRuntimeClass(from *nodev1.RuntimeClass) RuntimeClass {
 	return RuntimeClass{from.Name, from.Overhead, from.Scheduling}
 }
 
-// ServiceAccount says only that one exists.
+// ServiceAccount records only that a ServiceAccount exists.
 type ServiceAccount struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`

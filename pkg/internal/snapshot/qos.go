@@ -11,16 +11,16 @@ func (p *Pod) ComputeQOS() corev1.PodQOSClass {
 	if p.PodLevel != nil {
 		all = []Requirements{*p.PodLevel}
 	}
-	asks, guaranteed := false, true
+	hasResources, guaranteed := false, true
 	for _, r := range all {
 		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 			request, limit := r.Requests.Get(name), r.Limits.Get(name)
-			asks = asks || request > 0 || limit > 0
+			hasResources = hasResources || request > 0 || limit > 0
 			guaranteed = guaranteed && limit > 0 && request == limit
 		}
 	}
 	switch {
-	case !asks:
+	case !hasResources:
 		return corev1.PodQOSBestEffort
 	case guaranteed:
 		return corev1.PodQOSGuaranteed

@@ -2,13 +2,12 @@ package snapshot
 
 import corev1 "k8s.io/api/core/v1"
 
-// Reserves returns how much of a node's allocatable the pod takes up. It mirrors
-// resource.PodRequests of component-helpers with the scheduler's options; the kubelet
-// ranks by another formula.
+// Reserves returns how much of a node's allocatable the scheduler counts for the pod. It mirrors resource.PodRequests of component-helpers
+// with the scheduler's options. The kubelet uses a different formula to rank pods for eviction.
 func (p *Pod) Reserves(name corev1.ResourceName) int64 {
 	total := p.Aggregate(func(c *Container) int64 { return c.Requests.Get(name) })
 
-	// During a resize the pod holds the larger of what it asks for and what it has.
+	// During a resize, the scheduler counts the larger of the desired requests and the current requests.
 	resize := p.Condition(corev1.PodResizePending)
 	held := max(
 		p.Aggregate(func(c *Container) int64 { return c.granted().Get(name) }),
@@ -37,8 +36,8 @@ func (p *Pod) reservesAtPodLevel(name corev1.ResourceName) int64 {
 	return max(wanted, p.PodLevelAllocated.Get(name))
 }
 
-// Aggregate totals an amount over the containers: the larger of what runs together in the end
-// and what any init container needs beside the sidecars started before it.
+// Aggregate returns the pod's effective total of an amount. That is the sum of the app containers and sidecars or, if it is larger, the
+// amount of one init container plus the sidecars that start before it.
 func (p *Pod) Aggregate(amount func(*Container) int64) int64 {
 	var apps, sidecars, startup int64
 	for i := range p.Containers {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// The states of a resize for which the kubelet has no word, beside its Deferred, Infeasible and Error.
+// These are our names for two states of a resize. The other states are the kubelet's reasons: Deferred, Infeasible and Error.
 const (
 	ResizeUnanswered = "Pending"
 	ResizeInProgress = "InProgress"
@@ -20,18 +20,18 @@ type Resize struct {
 	State   string
 	Message string
 	Since   time.Time
-	// Wanted and Granted are the whole pod's requests, as the scheduler sums them.
+	// Wanted is the desired and Granted the current total of the pod's requests, as the scheduler sums them.
 	Wanted, Granted Resources
 	// WantedLimit and GrantedLimit sum the containers' memory limits.
 	WantedLimit, GrantedLimit int64
-	// Held is what the scheduler sets aside beyond the smaller of the two sizes. An infeasible resize holds nothing.
+	// Held is how much more than the smaller of Wanted and Granted the scheduler reserves. An infeasible resize reserves nothing extra.
 	Held Resources
 }
 
-// HoldsRoom reports whether the resize keeps anything from other pods.
+// HoldsRoom reports whether the resize reserves CPU or memory that other pods could otherwise use.
 func (r *Resize) HoldsRoom() bool { return r.Held.Memory > 0 || r.Held.CPU > 0 }
 
-// PendingResize returns the pod's resize, or nil if it has none that waits.
+// PendingResize returns the pod's unfinished resize, or nil.
 func (p *Pod) PendingResize() *Resize {
 	if !p.Active() {
 		return nil
@@ -47,7 +47,7 @@ func (p *Pod) PendingResize() *Resize {
 		}
 	case slices.ContainsFunc(p.Containers, func(c Container) bool { return c.Applied != nil }):
 		resize := p.newResize(applying, ResizeInProgress, func(c *Container) Resources { return c.InForce().Requests })
-		// What it grows into has been granted, so only what it has yet to give up is held.
+		// The kubelet has already allocated any increase, so only a decrease that is not yet applied counts as held.
 		resize.Held.CPU = max(resize.Granted.CPU-resize.Wanted.CPU, 0)
 		resize.Held.Memory = max(resize.Granted.Memory-resize.Wanted.Memory, 0)
 		if applying.Status == corev1.ConditionTrue || resize.HoldsRoom() {
@@ -57,7 +57,7 @@ func (p *Pod) PendingResize() *Resize {
 	return nil
 }
 
-// Unresized returns the pod with the figures that it runs with, in place of those that a resize asks for.
+// Unresized returns the pod with the requests and limits that it currently runs with, instead of those of an unfinished resize.
 func (p *Pod) Unresized() *Pod {
 	if !p.Resizing() {
 		return p
@@ -77,11 +77,11 @@ func (p *Pod) Unresized() *Pod {
 	return &pod
 }
 
-// Resizing reports whether the pod has a resize that waits.
+// Resizing reports whether the pod has an unfinished resize.
 func (p *Pod) Resizing() bool { return p.PendingResize() != nil }
 
-// newResize takes from has what a container requests until the resize goes through.
-func (p *Pod) newResize(condition Condition, state string, has func(*Container) Resources) *Resize {
+// newResize describes a resize. current returns the requests that a container has until the resize completes.
+func (p *Pod) newResize(condition Condition, state string, current func(*Container) Resources) *Resize {
 	resize := &Resize{
 		State:        cmp.Or(condition.Reason, state),
 		Message:      condition.Message,
@@ -91,7 +91,7 @@ func (p *Pod) newResize(condition Condition, state string, has func(*Container) 
 	}
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 		wanted := p.Aggregate(func(c *Container) int64 { return c.Requests.Get(name) })
-		granted := p.Aggregate(func(c *Container) int64 { return has(c).Get(name) })
+		granted := p.Aggregate(func(c *Container) int64 { return current(c).Get(name) })
 		if p.PodLevel != nil && p.PodLevel.Requests.Get(name) > 0 {
 			wanted = p.PodLevel.Requests.Get(name)
 			granted = ptr.Deref(p.PodLevelAllocated, p.PodLevel.Requests).Get(name)

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-func TestAResizeHoldsWhatTheSchedulerSetsAside(t *testing.T) {
+func TestResizeHeldMatchesWhatTheSchedulerReserves(t *testing.T) {
 	memory := func(n int64) Resources { return Resources{Memory: n} }
 	condition := func(kind corev1.PodConditionType, reason string) []Condition {
 		return []Condition{{Type: string(kind), Status: corev1.ConditionTrue, Reason: reason}}

@@ -95,7 +95,7 @@ func (r Resources) Plus(other Resources, sign int64) Resources {
 	return r
 }
 
-// Names returns the resources of which there is some.
+// Names returns the names of the resources whose amount is above zero.
 func (r Resources) Names() []corev1.ResourceName {
 	names := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
 	names = append(names, slices.Sorted(maps.Keys(r.Other))...)

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Security is what Pod Security looks at in a template, less its annotations and the hosts of its probes.
+// Security holds the template fields that Pod Security admission checks, except annotations and the hosts of probes.
 type Security struct {
 	HostPID    bool                       `json:"hostPID,omitzero"`
 	HostIPC    bool                       `json:"hostIPC,omitzero"`
@@ -14,12 +14,12 @@ type Security struct {
 	OS         *corev1.PodOS              `json:"os,omitzero"`
 	Pod        *corev1.PodSecurityContext `json:"pod,omitzero"`
 	Containers []ContainerSecurity        `json:"containers,omitempty"`
-	// HostPaths and InTree name the volumes of the node's own disk, and those of an in-tree plugin such as nfs.
+	// HostPaths names the hostPath volumes. InTree names the volumes that use an in-tree plugin, such as nfs.
 	HostPaths []string `json:"hostPaths,omitempty"`
 	InTree    []string `json:"inTree,omitempty"`
 }
 
-// ContainerSecurity is the same for one container.
+// ContainerSecurity holds the container fields that Pod Security admission checks.
 type ContainerSecurity struct {
 	Name      string                  `json:"name"`
 	Context   *corev1.SecurityContext `json:"context,omitzero"`
@@ -66,7 +66,7 @@ func dropCredentials(options *corev1.WindowsSecurityContextOptions) {
 	}
 }
 
-// isInTree is false of a volume with no source at all, which is an emptyDir.
+// isInTree reports whether a volume uses an in-tree plugin. A volume with no source defaults to emptyDir, so the result is false.
 func isInTree(source corev1.VolumeSource) bool {
 	common := corev1.VolumeSource{
 		ConfigMap: source.ConfigMap, CSI: source.CSI, DownwardAPI: source.DownwardAPI, EmptyDir: source.EmptyDir,

@@ -1,5 +1,6 @@
-// Package snapshot holds the facts about a cluster at one instant.
-// Its types are the allow-list: what has no field here is never kept.
+// Package snapshot holds the facts about a cluster at one point in time.
+// Its types are an allow-list: data that has no field here is never kept. To "trim" an object is to copy only the allowed fields.
+// Replicas share slices and maps, so a finished snapshot must never be changed in place.
 package snapshot
 
 import (
@@ -12,72 +13,72 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// The most that is read, from a cluster or a file. Kubernetes supports 5,000 nodes and 150,000 pods.
+// The maximum numbers of objects that are read from a cluster or a file. Kubernetes supports 5,000 nodes and 150,000 pods.
 const (
 	MaxNodes      = 50_000
 	MaxPods       = 600_000
 	MaxContainers = 2_000_000
 )
 
-// The most that is read from a file: of text, of text about one object, and of values.
+// The maximums for a file: its total size, the size of one object, and the number of JSON values.
 const (
 	MaxFileBytes   = units.Gi
 	MaxRecordBytes = 8 * units.Mi
 	MaxValues      = 60_000_000
 )
 
-// Snapshot is what was read from a cluster, and what could not be.
+// Snapshot holds what was read from a cluster, and records which reads failed.
 type Snapshot struct {
 	// TakenAt is "now" for every answer. It comes from the API server's clock, not the user's.
 	TakenAt time.Time `json:"takenAt"`
 	// Cluster is the name of the kubeconfig context that was read, if there was one.
 	Cluster string `json:"cluster,omitempty"`
-	// Dump is nil unless the facts came from a dump. TakenAt is then the latest time found in it, and so a lower bound.
+	// Dump is set only for a snapshot built from a dump. TakenAt is then the latest time in the dump, so the real time may be later.
 	Dump *Dump `json:"dump,omitzero"`
-	// Prometheus is nil unless one was asked.
+	// Prometheus is set only if Prometheus was queried.
 	Prometheus *PrometheusServer `json:"store,omitzero"`
-	// Excerpt is nil unless only a part of a large cluster was read, to advise on it.
+	// Excerpt is set only if a part of a large cluster was read, to make recommendations for that part.
 	Excerpt *Excerpt `json:"-"`
 	// Access belongs to one run on one machine, and is not saved.
 	Access Access `json:"-"`
 	// Namespace was the default namespace when the snapshot was taken.
 	Namespace string `json:"namespace,omitempty"`
-	// ServerVersion is the control plane's. It also stands in for that of a kubelet whose Node could not be read.
+	// ServerVersion is the control plane's version. It is also used as the kubelet version of a Node that could not be read.
 	ServerVersion string    `json:"serverVersion,omitempty"`
 	Failures      []Failure `json:"failures,omitempty"`
 	Nodes         []*Node   `json:"nodes,omitempty"`
 	Pods          []*Pod    `json:"pods,omitempty"`
-	// PodsOnlyOn is nil unless the pods of the other nodes were left unread, as one answer had no need of them.
+	// PodsOnlyOn is set if the command needed only the pods on these nodes, and so did not read the others.
 	PodsOnlyOn *[]string `json:"-"`
 	// Policies is nil when they were not read.
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
 	History *History `json:"history,omitzero"`
-	// TerminationHistory is nil unless a store was asked about deaths.
+	// TerminationHistory is set only if Prometheus was queried for terminations.
 	TerminationHistory *TerminationHistory `json:"-"`
 }
 
 // Excerpt says which part of a cluster a snapshot has.
 type Excerpt struct {
-	// Namespace is the one whose policies were read. Whole are its workloads of which every pod is there.
+	// Namespace is the namespace whose policies were read. Whole lists the workloads in it for which every pod was read.
 	Namespace string
 	Whole     sets.Set[Subject]
 }
 
-// Access is how a run came by its snapshot, in the words of a command line.
+// Access records how this run got its snapshot, so that printed commands can use the same cluster or file.
 type Access struct {
-	// Replay is true when it came from a file.
+	// Replay is true if the snapshot came from a file.
 	Replay bool
-	// Pasted is true when it was read from a text, and so holds only what that shows.
+	// Pasted is true if the snapshot was built from pasted text, and so holds only what that text shows.
 	Pasted bool
-	// Flags are those that the user gave to choose the cluster or the file. They hold no credential.
+	// Flags are the flags with which the user chose the cluster or the file. They contain no credentials.
 	Flags []string
-	// PrometheusFlags are those that chose a store, which kubectl does not take. They hold no credential either.
+	// PrometheusFlags are the flags that chose Prometheus. kubectl does not accept them. They contain no credentials.
 	PrometheusFlags []string
 	HasPrometheus   bool
-	// Defaults are the flags that spell out what the user left to the kubeconfig and the environment.
+	// Defaults are explicit flags, such as --context, for the settings that came from the kubeconfig and the environment.
 	Defaults []string
-	// Kubeconfigs is $KUBECONFIG, where it lists several files, which no flag can.
+	// Kubeconfigs is $KUBECONFIG if that lists several files, because --kubeconfig accepts only one file.
 	Kubeconfigs string
 }
 
@@ -95,7 +96,7 @@ const (
 	ReadPrometheus  Read = "prometheus"
 	ReadEvents      Read = "events"
 	ReadNodeEvents  Read = "node-events"
-	// ReadVerticalAutoscalers bears on no what-if, and so is none of PolicyReads.
+	// ReadVerticalAutoscalers is not in PolicyReads, because no simulation depends on VerticalPodAutoscalers.
 	ReadVerticalAutoscalers Read = "verticalpodautoscalers"
 )
 
@@ -122,7 +123,7 @@ const (
 	ReadAutoscalers            Read = "horizontalpodautoscalers"
 )
 
-// PolicyReads returns those reads.
+// PolicyReads returns the reads that fill Policies.
 func PolicyReads() []Read {
 	return []Read{
 		ReadNamespaces, ReadPriorityClasses, ReadRuntimeClasses, ReadServiceAccounts, ReadLimitRanges, ReadQuotas, ReadBudgets,
@@ -135,35 +136,35 @@ func PolicyReads() []Read {
 // Cause is why a read failed.
 type Cause string
 
-// The causes that call for different remedies.
+// The causes of a failed read. Each needs a different remedy.
 const (
 	// Forbidden means that the user lacks a permission.
 	Forbidden Cause = "forbidden"
 	// NotServed means that the endpoint does not exist.
 	NotServed Cause = "not-served"
 	TimedOut  Cause = "timed-out"
-	// Slow means that a Summary timed out, and that its kubelet then answered another call.
+	// Slow means that the request for a Summary timed out, but the kubelet then answered another request.
 	Slow Cause = "slow"
 	// LoginRefused means that the user's credentials were refused, and KubeletRefused that the API server's were.
 	LoginRefused   Cause = "login-refused"
 	KubeletRefused Cause = "kubelet-refused"
-	// NoRoute means that the API server could not connect to what it stands in front of.
+	// NoRoute means that the API server could not connect to the backend that it proxies, such as a kubelet.
 	NoRoute Cause = "no-route"
-	// Intercepted means that the answer was not from what was asked, or was damaged.
+	// Intercepted means that the response came from something other than the requested server, or was damaged.
 	Intercepted Cause = "intercepted"
 	// Disconnected means that the connection to the API server broke.
 	Disconnected Cause = "disconnected"
-	// WrongNode is never saved: Snapshot.Verified gives it.
+	// WrongNode means that another node's kubelet answered. Snapshot.Verified sets it, and it is never saved.
 	WrongNode Cause = "wrong-node"
-	// Unreachable means that the kubelet was not asked, as its node had stopped reporting.
+	// Unreachable means that the kubelet was not queried, because its node had stopped reporting.
 	Unreachable Cause = "unreachable"
-	// Skipped means that the kubelet was not asked, or not waited for, as time had run out or the API server was throttling.
+	// Skipped means that the request to the kubelet was not sent or was cancelled, because of a timeout or API server throttling.
 	Skipped Cause = "skipped"
-	// NotSaved means that the file is of a format version that did not hold this kind.
+	// NotSaved means that the snapshot file has an older format version, which did not include this kind.
 	NotSaved Cause = "not-saved"
-	// NotStored means that a store lacks the series that the message names.
+	// NotStored means that Prometheus lacks the series that the message names.
 	NotStored Cause = "not-stored"
-	// NotDumped means that a dump holds nothing of this kind, and PartlyDumped that it may not hold all.
+	// NotDumped means that a dump has no objects of this kind. PartlyDumped means that some may be missing.
 	NotDumped    Cause = "not-dumped"
 	PartlyDumped Cause = "partly-dumped"
 	OtherError   Cause = "failed"
@@ -179,7 +180,7 @@ type Failure struct {
 // Failure returns why a cluster-wide read failed, or nil.
 func (s *Snapshot) Failure(read Read) *Failure { return findFailure(s.Failures, read) }
 
-// Has reports whether Policies holds every object of a kind. There are none of a kind that is not served.
+// Has reports whether Policies holds every object of a kind. A kind that the API server does not serve has no objects, so it is complete.
 func (s *Snapshot) Has(read Read) bool {
 	failure := s.Failure(read)
 	return s.Policies != nil && (failure == nil || failure.Cause == NotServed)
@@ -192,7 +193,7 @@ func findFailure(failures []Failure, read Read) *Failure {
 	return nil
 }
 
-// Node returns the node of that name, or nil. It relies on Sort.
+// Node returns the node with that name, or nil. The snapshot must be sorted.
 func (s *Snapshot) Node(name string) *Node {
 	i, found := slices.BinarySearchFunc(s.Nodes, name, func(n *Node, name string) int { return cmp.Compare(n.Name, name) })
 	if !found {
@@ -201,13 +202,13 @@ func (s *Snapshot) Node(name string) *Node {
 	return s.Nodes[i]
 }
 
-// Pod returns the pod of that name, or nil. It relies on Sort.
+// Pod returns the pod with that name, or nil. The snapshot must be sorted.
 func (s *Snapshot) Pod(ref Ref) *Pod {
-	place, found := s.placeOf(ref)
+	i, found := slices.BinarySearchFunc(s.Pods, &Pod{Namespace: ref.Namespace, Name: ref.Name}, ComparePods)
 	if !found {
 		return nil
 	}
-	return s.Pods[place]
+	return s.Pods[i]
 }
 
 // NodeNames returns the name of each node.
@@ -219,7 +220,7 @@ func (s *Snapshot) NodeNames() []string {
 	return names
 }
 
-// LeavesOutPodsOn reports whether the node's pods were left unread on purpose.
+// LeavesOutPodsOn reports whether the node's pods were deliberately not read.
 func (s *Snapshot) LeavesOutPodsOn(node string) bool {
 	return s.PodsOnlyOn != nil && !slices.Contains(*s.PodsOnlyOn, node)
 }
@@ -235,7 +236,7 @@ func (s *Snapshot) ActivePodsByNode() map[string][]*Pod {
 	return byNode
 }
 
-// Sort puts the snapshot in its one order, so that answers do not depend on which read finished first.
+// Sort sorts the nodes, pods and failures, so that answers do not depend on which read finished first.
 func (s *Snapshot) Sort() {
 	slices.SortFunc(s.Nodes, func(a, b *Node) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(s.Pods, ComparePods)

@@ -18,7 +18,7 @@ type Claim struct {
 	Name      string                              `json:"name,omitempty"`
 	Volume    string                              `json:"volume,omitempty"`
 	Modes     []corev1.PersistentVolumeAccessMode `json:"modes,omitempty"`
-	// Class is nil for a claim that takes the default class, and empty for one that takes none.
+	// Class is nil if the claim uses the default StorageClass, and "" if it uses no class.
 	Class    *string               `json:"class,omitzero"`
 	Bytes    int64                 `json:"bytes,omitzero"`
 	Block    bool                  `json:"block,omitzero"`
@@ -49,12 +49,12 @@ func isBlock(mode *corev1.PersistentVolumeMode) bool {
 	return ptr.Deref(mode, "") == corev1.PersistentVolumeBlock
 }
 
-// The sources of a PersistentVolume that matter here, with HostPath. Any other is left empty.
+// These and HostPath are the PersistentVolume sources that are recorded. For any other source, Source is empty.
 const (
 	CSI   VolumeSource = "csi"
 	Local VolumeSource = "local"
 	NFS   VolumeSource = "nfs"
-	// SomeMounted is hostPath, local or nfs. Format version 1 does not tell them apart.
+	// SomeMounted is hostPath, local or nfs. Snapshot files of format version 1 do not record which.
 	SomeMounted VolumeSource = "hostPath|local|nfs"
 )
 
@@ -71,7 +71,7 @@ type PersistentVolume struct {
 	Modes  []corev1.PersistentVolumeAccessMode `json:"modes,omitempty"`
 	Block  bool                                `json:"block,omitzero"`
 	Phase  corev1.PersistentVolumePhase        `json:"phase,omitempty"`
-	// Claim is the namespace/name of the claim that the volume is bound to, or kept for.
+	// Claim is the namespace/name of the claim that the volume is bound to or reserved for.
 	Claim string `json:"claim,omitempty"`
 }
 

@@ -11,8 +11,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Template is what a pod template says to admission and the scheduler. Images, commands, arguments,
-// environment and annotations stay behind, and so does any hash of them.
+// Template holds the parts of a pod template that admission and the scheduler use.
+// Images, commands, arguments, environment and annotations are not kept, not even as a hash.
 type Template struct {
 	Labels     labels.Set          `json:"labels,omitempty"`
 	Containers []ContainerTemplate `json:"containers,omitempty"`
@@ -21,7 +21,7 @@ type Template struct {
 	Node          string                       `json:"node,omitempty"`
 	PriorityClass string                       `json:"priorityClass,omitempty"`
 	RuntimeClass  string                       `json:"runtimeClass,omitempty"`
-	// ServiceAccount is empty for the namespace's default one.
+	// ServiceAccount is empty for the namespace's default ServiceAccount.
 	ServiceAccount  string    `json:"serviceAccount,omitempty"`
 	HostNetwork     bool      `json:"hostNetwork,omitzero"`
 	DeadlineSeconds int64     `json:"deadlineSeconds,omitzero"`
@@ -29,11 +29,11 @@ type Template struct {
 	Placement       Placement `json:"placement,omitzero"`
 	Security        Security  `json:"security,omitzero"`
 
-	// Whole is there when the workload's Object is. It is never saved.
+	// Whole is the untrimmed template. It is set only if Workload.Object is set, and is never saved.
 	Whole *corev1.PodTemplateSpec `json:"-"`
 }
 
-// ContainerTemplate keeps whole resource lists, as admission tells a request of zero from none.
+// ContainerTemplate keeps full resource lists, because admission treats a request of zero differently from no request.
 type ContainerTemplate struct {
 	Name     string              `json:"name"`
 	Role     Role                `json:"role,omitempty"`

@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Equal bytes show that not even a hash of these is kept, from which a short secret could be guessed.
+// The encoded workloads must be identical. Even a hash of these fields would let someone guess a short secret.
 func TestAWorkloadKeepsNoTraceOfItsImageArgumentsOrEnvironment(t *testing.T) {
 	saved := func(secret string) string {
 		deployment := &appsv1.Deployment{}

@@ -18,7 +18,7 @@ import (
 
 const configSourceAnnotation = "kubernetes.io/config.source"
 
-// NewPod trims a Pod object. Images, commands, arguments, environment and annotations stay behind.
+// NewPod trims a Pod object. Images, commands, arguments, environment and annotations are not kept.
 func NewPod(from *corev1.Pod) *Pod {
 	pod := &Pod{
 		Namespace:       from.Namespace,
@@ -61,7 +61,7 @@ func NewPod(from *corev1.Pod) *Pod {
 		pod.PodLevelAllocated = podLevelAllocated(from)
 	}
 
-	// IsMirrorPod and IsStaticPod.
+	// This mirrors the kubelet's IsMirrorPod and IsStaticPod.
 	hash, mirror := from.Annotations[corev1.MirrorPodAnnotationKey]
 	source, hasSource := from.Annotations[configSourceAnnotation]
 	pod.Static, pod.StaticUID = mirror || hasSource && source != "api", types.UID(hash)
@@ -82,8 +82,8 @@ func NewPod(from *corev1.Pod) *Pod {
 	return pod
 }
 
-// podLevelAllocated undoes the sum in status.allocatedResources, which includes the overhead and
-// has the containers' total for a resource that spec.resources leaves out.
+// podLevelAllocated extracts the allocated pod-level requests from status.allocatedResources, or returns nil if there is no resize.
+// That field also includes the overhead, and the containers' total for each resource that spec.resources does not set.
 func podLevelAllocated(from *corev1.Pod) *Resources {
 	if from.Status.AllocatedResources == nil {
 		return nil
@@ -168,8 +168,8 @@ func (r Resources) equal(other Resources) bool {
 	return r.CPU == other.CPU && r.Memory == other.Memory && r.Storage == other.Storage && maps.Equal(r.Other, other.Other)
 }
 
-// ShareWith drops the pod's own copy of whatever a sibling has too. Lists come in name order, so
-// replicas are neighbours, and nothing changes a pod's spec once it is trimmed.
+// ShareWith saves memory: where the pod and another replica have equal values, the pod reuses the replica's copy.
+// Lists are sorted by name, so callers pass the previous pod. Sharing is safe because a trimmed pod's spec is never changed.
 func (p *Pod) ShareWith(sibling *Pod) {
 	if p.Owner != sibling.Owner || p.Namespace != sibling.Namespace {
 		return

@@ -28,7 +28,7 @@ func newWorkload(kind string, from *metav1.ObjectMeta, template *corev1.PodTempl
 	return w
 }
 
-// NewBarePod trims a Pod that is yet to be created.
+// NewBarePod trims a Pod that has not been created yet.
 func NewBarePod(from *corev1.Pod) Workload {
 	template := &corev1.PodTemplateSpec{ObjectMeta: from.ObjectMeta, Spec: from.Spec}
 	return newWorkload(KindPod, &from.ObjectMeta, template, nil)
@@ -57,7 +57,7 @@ func NewReplicaSet(from *appsv1.ReplicaSet) Workload {
 	return w
 }
 
-// IsPastRevision reports whether a ReplicaSet is one that its Deployment has finished with. No snapshot holds those.
+// IsPastRevision reports whether a ReplicaSet has a controller and is scaled to zero. Snapshots omit such old revisions.
 func IsPastRevision(set *appsv1.ReplicaSet) bool {
 	idle := ptr.Deref(set.Spec.Replicas, 1) == 0 && set.Status.Replicas == 0
 	return idle && metav1.GetControllerOfNoCopy(set) != nil
@@ -132,7 +132,7 @@ func NewJob(from *batchv1.Job) Workload {
 	return w
 }
 
-// NewCronJob trims a CronJob to one of its runs.
+// NewCronJob trims a CronJob. The result describes one Job that the CronJob would create.
 func NewCronJob(from *batchv1.CronJob) Workload {
 	w := NewJob(&batchv1.Job{ObjectMeta: from.ObjectMeta, Spec: from.Spec.JobTemplate.Spec})
 	w.Kind = KindCronJob

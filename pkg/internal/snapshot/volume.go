@@ -17,7 +17,7 @@ const (
 	GitRepo   VolumeSource = "gitRepo"
 	FromClaim VolumeSource = "persistentVolumeClaim"
 	Ephemeral VolumeSource = "ephemeral"
-	// SomeLocal is hostPath, configMap or gitRepo. Format version 1 does not tell them apart.
+	// SomeLocal is hostPath, configMap or gitRepo. Snapshot files of format version 1 do not record which.
 	SomeLocal VolumeSource = "hostPath|configMap|gitRepo"
 )
 
@@ -25,11 +25,11 @@ const (
 type Volume struct {
 	Name   string       `json:"name"`
 	Source VolumeSource `json:"source"`
-	// Medium and SizeLimit are an emptyDir's.
+	// Medium and SizeLimit are set only for an emptyDir.
 	Medium    corev1.StorageMedium `json:"medium,omitempty"`
 	SizeLimit int64                `json:"sizeLimit,omitzero"`
 	Claim     string               `json:"claim,omitempty"`
-	// ClaimTemplate is what an ephemeral volume's claim is made from.
+	// ClaimTemplate is the volumeClaimTemplate of an ephemeral volume.
 	ClaimTemplate *Claim `json:"claimTemplate,omitzero"`
 }
 

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// The built-in kinds that make pods, and the pod itself.
+// The kinds of workload: Pod, and the built-in kinds that create pods.
 const (
 	KindPod                   = "Pod"
 	KindDeployment            = "Deployment"
@@ -22,7 +22,7 @@ const (
 	KindCronJob               = "CronJob"
 )
 
-// Workload is a trimmed object of one of those kinds.
+// Workload is a trimmed Pod, Deployment, StatefulSet or other built-in workload.
 type Workload struct {
 	Kind      string    `json:"kind"`
 	Namespace string    `json:"namespace"`
@@ -31,7 +31,7 @@ type Workload struct {
 	Created   time.Time `json:"created,omitzero"`
 	Deleted   bool      `json:"deleted,omitzero"`
 
-	// Replicas is a Job's parallelism. A DaemonSet has none.
+	// Replicas is spec.replicas, or a Job's parallelism. It is zero for a DaemonSet.
 	Replicas int32                 `json:"replicas,omitzero"`
 	Selector *metav1.LabelSelector `json:"selector,omitzero"`
 	// Template is nil for a Job from a file of format version 1.
@@ -39,8 +39,8 @@ type Workload struct {
 	Strategy Strategy  `json:"strategy,omitzero"`
 	// Paused is spec.paused or spec.suspend.
 	Paused bool `json:"paused,omitzero"`
-	// Revision names the template: a Deployment's or ReplicaSet's revision, a StatefulSet's
-	// updateRevision, or a DaemonSet's template generation.
+	// Revision identifies the current template. It is the revision of a Deployment or ReplicaSet, the updateRevision of a StatefulSet, or
+	// the template generation of a DaemonSet.
 	Revision string `json:"revision,omitempty"`
 	// Outdated counts the nodes that a DaemonSet's status shows without an updated pod.
 	Outdated int32 `json:"outdated,omitzero"`
@@ -48,11 +48,11 @@ type Workload struct {
 	Stateful *Stateful `json:"stateful,omitzero"`
 	Job      *Job      `json:"job,omitzero"`
 
-	// Object is the whole object. A live read keeps it on request, to tell whether a manifest changes it. It is never saved.
+	// Object is the untrimmed object. It is kept only on request, to check whether a manifest changes it, and is never saved.
 	Object runtime.Object `json:"-"`
 }
 
-// Keep gives a workload that is being built its whole object.
+// Keep attaches the untrimmed object to a workload. Call it only while the snapshot is being built.
 func (w *Workload) Keep(object runtime.Object) {
 	w.Object = object
 	w.Template.Whole = TemplateOf(object)
@@ -63,13 +63,13 @@ func (w *Workload) Subject() Subject {
 	return Subject{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
 }
 
-// PartOf reports whether the workload, or its owner, is one of those.
+// PartOf reports whether subjects contains the workload or its owner.
 func (w *Workload) PartOf(subjects sets.Set[Subject]) bool {
 	owner := Subject{Kind: w.Owner.Kind, Namespace: w.Namespace, Name: w.Owner.Name}
 	return subjects.HasAny(w.Subject(), owner)
 }
 
-// Strategy is how a workload is updated. What is left out has its kind's default.
+// Strategy is a workload's update strategy. An empty field means the default for that kind of workload.
 type Strategy struct {
 	Type           string              `json:"type,omitempty"`
 	MaxSurge       *intstr.IntOrString `json:"maxSurge,omitzero"`
@@ -77,17 +77,17 @@ type Strategy struct {
 	Partition      int32               `json:"partition,omitzero"`
 }
 
-// Stateful is what only a StatefulSet has.
+// Stateful holds the fields that only a StatefulSet has.
 type Stateful struct {
 	ServiceName  string `json:"serviceName,omitempty"`
 	Parallel     bool   `json:"parallel,omitzero"`
 	FirstOrdinal int32  `json:"firstOrdinal,omitzero"`
-	// Claims are its volumeClaimTemplates.
+	// Claims are the volumeClaimTemplates.
 	Claims          []Claim `json:"claims,omitempty"`
 	CurrentRevision string  `json:"currentRevision,omitempty"`
 }
 
-// Job is what only a Job or a CronJob has.
+// Job holds the fields that only a Job or a CronJob has.
 type Job struct {
 	Completions          *int32                       `json:"completions,omitzero"`
 	BackoffLimit         *int32                       `json:"backoffLimit,omitzero"`
@@ -98,6 +98,6 @@ type Job struct {
 
 	Succeeded int32 `json:"succeeded,omitzero"`
 	Failed    int32 `json:"failed,omitzero"`
-	// Ended is the condition, such as Complete or Failed, after which it makes no pods.
+	// Ended is the condition, such as Complete or Failed, after which the Job creates no more pods.
 	Ended batchv1.JobConditionType `json:"ended,omitempty"`
 }

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Most caps every amount. It is far above any machine, and low enough that sums cannot overflow.
+// Most is the maximum of every amount. It is far larger than any machine, and small enough that sums cannot overflow.
 const Most int64 = 1 << 52
 
 const maxQuantityLength = 64
@@ -29,7 +29,7 @@ func Value(q resource.Quantity) int64 {
 	return max(q.Value(), 0)
 }
 
-// Millis is Value in thousandths, for CPU.
+// Millis returns a CPU quantity in millicores, between 0 and Most.
 func Millis(q resource.Quantity) int64 {
 	if q.AsApproximateFloat64() >= float64(Most/1000) {
 		return Most
@@ -49,21 +49,21 @@ func ParseQuantity(text string) (resource.Quantity, error) {
 	return q, nil
 }
 
-// CheckBounds refuses a quantity that is negative, or that would take long to parse.
+// CheckBounds rejects a quantity that is negative, or that would take a long time to parse.
 func CheckBounds(text string) error {
 	switch {
 	case len(text) > maxQuantityLength:
-		return fmt.Errorf("%.20q... is past the limit of %d characters for a quantity", text, maxQuantityLength)
+		return fmt.Errorf("%.20q... is too long: a quantity can have at most %d characters", text, maxQuantityLength)
 	case longExponent.MatchString(text):
-		return fmt.Errorf("%q is past the limit of 2 digits for an exponent", text)
+		return fmt.Errorf("%q is not supported: an exponent can have at most 2 digits", text)
 	case negative.MatchString(text):
 		return fmt.Errorf("%q is negative; it must be 0 or more", text)
 	}
 	return nil
 }
 
-// ParseSize reads a size that a person typed. Near misses are refused with the right spelling,
-// among them "512m", which Kubernetes would read as half a byte.
+// ParseSize reads a size that a user typed. For a common mistake, such as "512MB", the error gives the correct spelling.
+// It also rejects "512m", which Kubernetes would read as half a byte.
 func ParseSize(text string) (int64, error) {
 	text = strings.TrimSpace(text)
 	q, err := ParseQuantity(text)
@@ -99,7 +99,7 @@ func ParseLevel(text string) (Level, error) {
 	return Level{Percent: percent}, nil
 }
 
-// Of returns the level on something of the given capacity.
+// Of returns the level as an absolute amount. A percentage is applied to capacity.
 func (l Level) Of(capacity int64) int64 {
 	return l.Amount + int64(l.Percent*float64(capacity)/100)
 }
@@ -111,7 +111,7 @@ func (l Level) String() string {
 	return Exact(l.Amount)
 }
 
-// NeedsUnit refuses a size so small that its unit must have been left off.
+// NeedsUnit returns an error for a size so small that the user probably forgot the unit.
 func NeedsUnit(bytes int64) error {
 	if bytes > 0 && bytes < 64*Ki {
 		return fmt.Errorf("that is %d bytes; give a unit, as in %dMi", bytes, bytes)

@@ -8,15 +8,15 @@ import (
 	"time"
 )
 
-// Day is the longest unit of a duration but the week.
+// Day is 24 hours.
 const Day = 24 * time.Hour
 
-// longestDuration is beyond any store's retention, and far from overflowing.
+// longestDuration is longer than any Prometheus retention, and too short to overflow.
 const longestDuration = 20 * 365 * Day
 
 var daysOrWeeks = regexp.MustCompile(`[\d.]+[dw]`)
 
-// ParseDuration reads what Go does, and days and weeks too, as in 1d12h.
+// ParseDuration is time.ParseDuration with support for days and weeks, as in 1d12h.
 func ParseDuration(text string) (time.Duration, error) {
 	inHours := daysOrWeeks.ReplaceAllStringFunc(strings.TrimSpace(text), func(part string) string {
 		days, err := strconv.ParseFloat(part[:len(part)-1], 64)
@@ -35,10 +35,10 @@ func ParseDuration(text string) (time.Duration, error) {
 	return min(length, longestDuration), nil
 }
 
-// Moment is a time as a user typed it. Given the present, it says which time that is.
+// Moment is a time that a user typed. It can be relative, such as "2h ago", so it takes the current time.
 type Moment func(now time.Time) time.Time
 
-// ParseMoment reads a date with a time, a time of day, or how long ago. What names no zone is in local.
+// ParseMoment reads a date with a time, a time of day, or a duration that means "ago". A time without a zone is read in local.
 func ParseMoment(text string, local *time.Location) (Moment, error) {
 	text = strings.Join(strings.Fields(text), " ")
 	ago, err := ParseDuration(strings.TrimSuffix(strings.TrimPrefix(text, "-"), " ago"))
@@ -54,7 +54,7 @@ func ParseMoment(text string, local *time.Location) (Moment, error) {
 			}
 		}
 		if at, err := time.ParseInLocation(clock, text, local); err == nil {
-			return func(now time.Time) time.Time { return lastAt(at, now) }, nil
+			return func(now time.Time) time.Time { return lastOccurrence(at, now) }, nil
 		}
 	}
 	return nil, errors.New("write it as 2026-12-24T03:12:00Z, '2026-12-24 03:12', 03:12, or 2h for two hours ago")
@@ -67,10 +67,10 @@ func clockLayouts() (layouts []string) {
 	return layouts
 }
 
-// lastAt returns the latest time, up to now, at which the clocks of its zone showed this time of day.
-// When the clocks change, they skip some times and show others twice.
-func lastAt(clock, now time.Time) time.Time {
-	// No zone's offset changes by less.
+// lastOccurrence returns the most recent time, not after now, that has the same time of day as clock in clock's zone.
+// It has to search, because daylight saving time skips some times of day and repeats others.
+func lastOccurrence(clock, now time.Time) time.Time {
+	// This is the smallest step by which a zone's UTC offset changes.
 	const shift = 15 * time.Minute
 	shows := func(at time.Time) bool {
 		return at.In(clock.Location()).Format(time.TimeOnly) == clock.Format(time.TimeOnly)
@@ -82,5 +82,5 @@ func lastAt(clock, now time.Time) time.Time {
 			return at
 		}
 	}
-	return tomorrow.AddDate(0, 0, -2) // Before standard time, offsets were not whole minutes.
+	return tomorrow.AddDate(0, 0, -2) // Reached only for very old dates, when UTC offsets were not whole minutes.
 }

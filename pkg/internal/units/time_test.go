@@ -47,7 +47,7 @@ func TestParseMoment(t *testing.T) {
 	}
 }
 
-func TestATimeOfDayWhenTheClocksChange(t *testing.T) {
+func TestTimeOfDayAcrossDaylightSavingChanges(t *testing.T) {
 	zone, err := time.LoadLocation("America/New_York")
 	if err != nil {
 		t.Fatal(err)

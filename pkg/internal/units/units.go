@@ -1,4 +1,4 @@
-// Package units is the notation for amounts that Kubernetes users know.
+// Package units parses and formats sizes, counts and times in the notation that Kubernetes uses.
 package units
 
 import (
@@ -84,7 +84,7 @@ func Ordinal(n int) string {
 	return strconv.Itoa(n) + suffix
 }
 
-// Names lists the first few names and counts the rest, so that a line stays a line on any cluster.
+// Names lists the first three names and counts the rest, so that the text stays short on a large cluster.
 func Names(names []string) string {
 	const shown = 3
 	if len(names) <= shown {
@@ -106,7 +106,7 @@ func Amount(resource string, n int64) string {
 	return Bytes(n)
 }
 
-// CompareKnown sorts amounts ascending, with the unknown first so that they are not overlooked.
+// CompareKnown orders amounts from low to high. Unknown (nil) amounts come first, so that they are not overlooked.
 func CompareKnown(a, b *int64) int {
 	switch {
 	case a != nil && b != nil:
@@ -119,7 +119,7 @@ func CompareKnown(a, b *int64) int {
 	return 0
 }
 
-// Requests writes amounts of memory and CPU, leaving out the one of which there is none.
+// Requests writes amounts of memory and CPU, and omits an amount that is zero.
 func Requests(bytes, millicores int64) string {
 	memory := Bytes(bytes) + " of memory"
 	cpu := fmt.Sprintf("%dm of CPU", millicores)

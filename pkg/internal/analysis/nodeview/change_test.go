@@ -2,14 +2,11 @@ package nodeview
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
@@ -17,7 +14,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/snapfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
-	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
 const mi = units.Mi
@@ -38,82 +34,68 @@ func sharedDemo(t rapid.TB) *snapshot.Snapshot {
 	return snap
 }
 
-func encoded(t rapid.TB, snap *snapshot.Snapshot) string {
-	var text strings.Builder
-	if err := snapfile.Write(&text, snap); err != nil {
-		t.Fatal(err)
+// addUsage changes the memory that the pods on a node use, as the kubelet would report it.
+func addUsage(node *snapshot.Node, bytes int64) {
+	for _, cgroup := range []*snapshot.Memory{node.Summary.Node, node.Summary.PodsCgroup} {
+		*cgroup.Available -= bytes
+		*cgroup.WorkingSet += bytes
+		*cgroup.Usage += bytes
 	}
-	return text.String()
 }
 
-func TestAChangedCopyIsAnalysedAgain(t *testing.T) {
-	snap := sharedDemo(t)
-	before := Of(snap, Options{}).Node("app-1")
+func TestViewFollowsChangesToPods(t *testing.T) {
+	const name = "app-1"
+	before := Of(sharedDemo(t), Options{}).Node(name)
 	first := before.Order.Candidates[0]
-	viewOf := func(changed *snapshot.Snapshot) *View { return Of(changed, Options{}).Node("app-1") }
-	gain := func(after *View) int64 { return *after.Focus().Headroom - *before.Focus().Headroom }
-
-	evicted := viewOf(snap.Without(first.Pod.Ref()))
-	if gain(evicted) != first.Usage || evicted.EvictedFirst() != before.Order.Candidates[1].Pod {
-		t.Errorf("removing %d bytes gained %d, and left %s first", first.Usage, gain(evicted), evicted.EvictedFirst().Key())
+	// change edits a new copy of the demo, and returns the node's view and the headroom that it gained.
+	change := func(edit func(*snapshot.Snapshot)) (*View, int64) {
+		snap := sharedDemo(t)
+		edit(snap)
+		snap.Sort()
+		after := Of(snap, Options{}).Node(name)
+		return after, *after.Focus().Headroom - *before.Focus().Headroom
 	}
 
-	hog := &snapshot.Pod{Namespace: "default", Name: "hog", UID: "hog", Node: "app-1", Priority: -100}
-	crowded := viewOf(snap.With(hog, 300*mi))
-	if gain(crowded) != -300*mi || crowded.State != report.Evicting || crowded.EvictedFirst().Name != "hog" {
-		t.Errorf("adding 300Mi gained %d: %s, with %s first", gain(crowded), crowded.State, crowded.EvictedFirst().Key())
-	}
-
-	if overfull := viewOf(snap.With(hog, 40_000*mi)); overfull.State != report.Evicting {
-		t.Errorf("a pod larger than the node leaves it %s", overfull.State)
-	}
-
-	ample := snapshot.Resources{CPU: 100, Memory: 2 * first.Usage}
-	resized := snap
-	for _, c := range first.Pod.Containers {
-		resized = resized.Resized(first.Pod.Ref(), c.Name, snapshot.Requirements{Limits: ample})
-	}
-	after := viewOf(resized)
-	i := slices.IndexFunc(after.Order.Candidates, func(c eviction.Candidate) bool { return c.Pod.Ref() == first.Pod.Ref() })
-	if moved := after.Order.Candidates[i]; gain(after) != 0 || moved.Group() != eviction.WithinRequest || moved.Pod.QOS != corev1.PodQOSGuaranteed {
-		t.Errorf("after the resize it is %+v, of class %s", moved, moved.Pod.QOS)
-	}
-}
-
-func TestChangesTouchNeitherTheOriginalNorAReplica(t *testing.T) {
-	original := sharedDemo(t)
-	whole := encoded(t, original)
-	seeded.Check(t, func(t *rapid.T) {
-		snap := original
-		for step := range rapid.IntRange(1, 4).Draw(t, "steps") {
-			pod := snap.Pods[rapid.IntRange(0, len(snap.Pods)-1).Draw(t, "pod")]
-			size := rapid.Int64Range(1, 500*mi).Draw(t, "size")
-			previous, asItWas := snap, encoded(t, snap)
-			switch rapid.SampledFrom([]string{"add", "remove", "resize"}).Draw(t, "change") {
-			case "add":
-				twin := *pod
-				twin.Name, twin.UID, twin.StaticUID = fmt.Sprint("twin-", step), types.UID(fmt.Sprint(step)), ""
-				snap = snap.With(&twin, size)
-				if encoded(t, snap.Without(twin.Ref())) != asItWas {
-					t.Fatal("removing the pod again does not undo adding it")
-				}
-			case "remove":
-				snap = snap.Without(pod.Ref())
-			case "resize":
-				snap = snap.Resized(pod.Ref(), pod.Containers[0].Name, snapshot.Requirements{Requests: snapshot.Resources{Memory: size}})
-			}
-			if encoded(t, previous) != asItWas || encoded(t, original) != whole || encoded(t, snap) == asItWas {
-				t.Fatal("the change went into the wrong snapshot")
-			}
-			if !slices.IsSortedFunc(snap.Pods, snapshot.ComparePods) {
-				t.Fatal("the pods are out of order")
-			}
-		}
+	after, gain := change(func(snap *snapshot.Snapshot) {
+		snap.Pods = slices.DeleteFunc(snap.Pods, func(pod *snapshot.Pod) bool { return pod.Ref() == first.Pod.Ref() })
+		addUsage(snap.Node(name), -first.Usage)
 	})
+	if gain != first.Usage || after.EvictedFirst().Ref() != before.Order.Candidates[1].Pod.Ref() {
+		t.Errorf("removing %d bytes gained %d, and left %s first", first.Usage, gain, after.EvictedFirst().Key())
+	}
+
+	after, gain = change(func(snap *snapshot.Snapshot) {
+		pod := &snapshot.Pod{Namespace: "default", Name: "large", UID: "large", Node: name, Priority: -100, Phase: corev1.PodRunning}
+		snap.Pods = append(snap.Pods, pod)
+		node := snap.Node(name)
+		node.Summary.Pods = append(node.Summary.Pods, snapshot.PodStats{UID: pod.UID, WorkingSet: new(300 * mi)})
+		addUsage(node, 300*mi)
+	})
+	if gain != -300*mi || after.State != report.Evicting || after.EvictedFirst().Name != "large" {
+		t.Errorf("adding 300Mi gained %d: %s, with %s first", gain, after.State, after.EvictedFirst().Key())
+	}
+
+	after, _ = change(func(snap *snapshot.Snapshot) {
+		node := snap.Node(name)
+		addUsage(node, *node.Summary.Node.Available)
+	})
+	if after.State != report.Evicting {
+		t.Errorf("a node with no memory available is %s", after.State)
+	}
+
+	after, gain = change(func(snap *snapshot.Snapshot) {
+		pod := snap.Pod(first.Pod.Ref())
+		pod.Containers = slices.Clone(pod.Containers)
+		pod.Containers[0].Requests.Memory = 2 * first.Usage
+	})
+	i := slices.IndexFunc(after.Order.Candidates, func(c eviction.Candidate) bool { return c.Pod.Ref() == first.Pod.Ref() })
+	if resized := after.Order.Candidates[i]; gain != 0 || resized.Group() != eviction.WithinRequest {
+		t.Errorf("raising the request gained %d, and the pod is %+v", gain, resized)
+	}
 }
 
-// The API server set the demo's classes.
-func TestComputedQOSIsTheAPIServers(t *testing.T) {
+// The demo's QoS classes were set by a real API server.
+func TestComputedQOSMatchesTheAPIServer(t *testing.T) {
 	for _, pod := range sharedDemo(t).Pods {
 		if got := pod.ComputeQOS(); got != pod.QOS {
 			t.Errorf("%s: %s, and the API server said %s", pod.Key(), got, pod.QOS)

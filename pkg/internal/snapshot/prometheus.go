@@ -5,16 +5,16 @@ import (
 	"time"
 )
 
-// PrometheusServer describes the Prometheus-compatible store that was asked.
+// PrometheusServer describes the Prometheus-compatible server that was queried.
 type PrometheusServer struct {
-	// Name is its Service, or its URL without any credential.
+	// Name is the server's Service, or its URL without credentials.
 	Name string `json:"name,omitempty"`
-	// Past is true when the whole snapshot was rebuilt from it. Kubelets' configurations, labels and priorities are then
-	// those of the day on which that was done.
+	// Past is true if the whole snapshot was rebuilt from Prometheus for a past time.
+	// Kubelet configurations, labels and priorities then come from the cluster as it was when the snapshot was rebuilt.
 	Past bool `json:"past,omitzero"`
 }
 
-// IsPast reports whether the snapshot was rebuilt from a store.
+// IsPast reports whether the snapshot was rebuilt from Prometheus for a past time.
 func (s *Snapshot) IsPast() bool { return s.Prometheus != nil && s.Prometheus.Past }
 
 // Sample is a working set at one time. Its zero value is no sample.
@@ -26,12 +26,12 @@ type Sample struct {
 // Known reports whether there is a sample.
 func (s Sample) Known() bool { return !s.Time.IsZero() }
 
-// Series says what a figure in a store was made from.
+// Series says from which Prometheus series a value was computed.
 type Series string
 
-// The series, best first.
+// The series, from the most accurate to the least.
 const (
-	// OwnCgroup is the kubelet's figure for the very cgroup.
+	// OwnCgroup is the kubelet's own value for the cgroup of that node or pod.
 	OwnCgroup Series = "cgroup"
 	// NodeExporter is a node's working set, rebuilt from /proc/meminfo.
 	NodeExporter    Series = "node-exporter"
@@ -39,42 +39,28 @@ const (
 	SumOfContainers Series = "containers"
 )
 
-// SourcedSample is a sample from a store.
+// SourcedSample is a sample from Prometheus, with the series that it came from.
 type SourcedSample struct {
 	Sample
 	Series Series `json:"series"`
 }
 
-// StoredNode is what a store has of a node.
+// StoredNode is a node's memory usage according to Prometheus.
 type StoredNode struct {
 	Usage SourcedSample `json:"usage,omitzero"`
-	// Pods is the pods' cgroup or, in a Step, a sum in its place. PodsLimit is zero when it is unknown.
+	// Pods is the usage of the pods cgroup. In a Step it can be a sum of pods or containers instead. PodsLimit is zero if unknown.
 	Pods      SourcedSample `json:"pods,omitzero"`
 	PodsLimit int64         `json:"podsLimit,omitzero"`
 }
 
-// StoredPod is what a store has of a pod.
+// StoredPod is a pod's memory usage according to Prometheus.
 type StoredPod struct {
 	Usage      SourcedSample    `json:"usage,omitzero"`
 	Containers []ContainerStats `json:"containers,omitempty"`
 }
 
-// plus returns a copy in which the pods use this much more memory.
-func (n *StoredNode) plus(growth int64) *StoredNode {
-	if n == nil {
-		return nil
-	}
-	changed := *n
-	for _, figure := range []*SourcedSample{&changed.Usage, &changed.Pods} {
-		if figure.Known() {
-			figure.Bytes += growth
-		}
-	}
-	return &changed
-}
-
-// FillFromPresent gives a past node what no series has, from today's node of that name, which may be nil.
-// A kubelet's configuration is taken only where the node's size shows no change in it.
+// FillFromPresent completes a node that was rebuilt from Prometheus with fields of the current node of the same name, which may be nil.
+// The kubelet configuration is copied only if capacity and allocatable are unchanged, which suggests that it is still the same.
 func (n *Node) FillFromPresent(today *Node) {
 	if today == nil || today.NameOnly {
 		return
