@@ -14,39 +14,39 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// assembly is a snapshot being put together from facts.
+// assembly is a snapshot that is being built from the collected objects.
 type assembly struct {
-	snap   *snapshot.Snapshot
-	nodes  map[string]*snapshot.Node
-	pods   map[snapshot.Ref]*snapshot.Pod
-	events []snapshot.Event
-	whole  map[snapshot.Subject]runtime.Object
+	snap      *snapshot.Snapshot
+	nodes     map[string]*snapshot.Node
+	pods      map[snapshot.Ref]*snapshot.Pod
+	events    []snapshot.Event
+	untrimmed map[snapshot.Subject]runtime.Object
 }
 
-// finish refuses a dump from which no command could answer.
+// finish builds the snapshot. It returns an error if the dump has no usable nodes, pods or events.
 func (c *collection) finish() (*Dump, error) {
-	fault := c.firstFault()
+	fault := c.firstProblem()
 	switch {
 	case c.holdsObjects() && c.latest.IsZero():
 		return nil, errNoTime
 	case c.holdsObjects():
 		return c.assemble(), nil
 	case fault != "":
-		return nil, refusal("no node, pod or event in it can be read: " + fault + "; dump it again")
+		return nil, inputError("none of its nodes, pods or events can be read: " + fault + "; create the dump again")
 	case c.manifests > 0:
 		return nil, errManifests
 	case c.recognised > 0 || c.isBundle:
 		return nil, errNoObjects
 	}
-	return nil, errForeign
+	return nil, errUnknownFormat
 }
 
 func (c *collection) holdsObjects() bool {
-	return len(c.facts[snapshot.ReadNodes])+len(c.facts[snapshot.ReadPods])+len(c.facts[snapshot.ReadEvents]) > 0
+	return len(c.objects[snapshot.ReadNodes])+len(c.objects[snapshot.ReadPods])+len(c.objects[snapshot.ReadEvents]) > 0
 }
 
-func (c *collection) firstFault() string {
-	return cmp.Or(c.coverageOf(snapshot.ReadPods).fault, c.coverageOf(snapshot.ReadNodes).fault, c.coverageOf(snapshot.ReadEvents).fault)
+func (c *collection) firstProblem() string {
+	return cmp.Or(c.coverageOf(snapshot.ReadPods).problem, c.coverageOf(snapshot.ReadNodes).problem, c.coverageOf(snapshot.ReadEvents).problem)
 }
 
 func (c *collection) assemble() *Dump {
@@ -56,25 +56,25 @@ func (c *collection) assemble() *Dump {
 		Policies: &snapshot.Policies{},
 	}
 	a := &assembly{
-		snap:  snap,
-		nodes: map[string]*snapshot.Node{},
-		pods:  map[snapshot.Ref]*snapshot.Pod{},
-		whole: map[snapshot.Subject]runtime.Object{},
+		snap:      snap,
+		nodes:     map[string]*snapshot.Node{},
+		pods:      map[snapshot.Ref]*snapshot.Pod{},
+		untrimmed: map[snapshot.Subject]runtime.Object{},
 	}
 	for _, read := range c.reads() {
-		// This is the API server's order, which breaks the ties of later sorts.
-		for _, key := range slices.Sorted(maps.Keys(c.facts[read])) {
-			c.facts[read][key](a)
+		// Insert in the order in which the API server lists objects, so that later sorts break ties as they do for a live cluster.
+		for _, key := range slices.Sorted(maps.Keys(c.objects[read])) {
+			c.objects[read][key](a)
 		}
 	}
-	if c.coverageOf(snapshot.ReadEvents).held {
+	if c.coverageOf(snapshot.ReadEvents).found {
 		snap.History = snapshot.NewHistory(a.events)
 	}
 	snap.Nodes = slices.Collect(maps.Values(a.nodes))
 	snap.Sort()
-	c.recordGaps(snap)
+	c.recordMissing(snap)
 	if snap.Failure(snapshot.ReadNodes) != nil {
-		snap.Nodes = append(snap.Nodes, standIns(snap)...)
+		snap.Nodes = append(snap.Nodes, nodesKnownOnlyFromPods(snap)...)
 	}
 	for _, node := range snap.Nodes {
 		c.addKubelet(node)
@@ -82,10 +82,10 @@ func (c *collection) assemble() *Dump {
 	snap.ServerVersion = cmp.Or(c.serverVersion, newestKubelet(snap.Nodes))
 	snap.Namespace = c.likelyNamespace(snap)
 	snap.Sort()
-	return &Dump{Snapshot: snap, whole: a.whole}
+	return &Dump{Snapshot: snap, untrimmed: a.untrimmed}
 }
 
-// reads lists what the kinds are read as, each once.
+// reads returns the snapshot.Read of each kind, without duplicates.
 func (c *collection) reads() []snapshot.Read {
 	reads := make([]snapshot.Read, len(c.kinds))
 	for i := range c.kinds {
@@ -104,8 +104,8 @@ func (c *collection) format() snapshot.DumpFormat {
 	return snapshot.KubectlGet
 }
 
-// standIns names the nodes that only their pods tell of.
-func standIns(snap *snapshot.Snapshot) (nodes []*snapshot.Node) {
+// nodesKnownOnlyFromPods returns a name-only Node for each node that has active pods but is not in the snapshot.
+func nodesKnownOnlyFromPods(snap *snapshot.Snapshot) (nodes []*snapshot.Node) {
 	for name := range snap.ActivePodsByNode() {
 		if snap.Node(name) == nil {
 			nodes = append(nodes, &snapshot.Node{Name: name, NameOnly: true})
@@ -114,7 +114,7 @@ func standIns(snap *snapshot.Snapshot) (nodes []*snapshot.Node) {
 	return nodes
 }
 
-// addKubelet gives a node its Summary, or the reason for its absence. No dump holds a kubelet's configuration.
+// addKubelet sets a node's Summary, or records why it is missing. No dump contains the kubelet's configuration.
 func (c *collection) addKubelet(node *snapshot.Node) {
 	if node.Serverless() != "" {
 		return
@@ -126,19 +126,19 @@ func (c *collection) addKubelet(node *snapshot.Node) {
 		}
 		return
 	}
-	node.Failures = []snapshot.Failure{notDumped(snapshot.ReadConfigz, "the dump holds no kubelet's configuration")}
+	node.Failures = []snapshot.Failure{notDumped(snapshot.ReadConfigz, "the dump holds no kubelet configuration")}
 	summary, found := c.summaries[node.Name]
 	node.Summary = summary
 	switch {
 	case summary != nil:
 	case found:
-		node.Failures = append(node.Failures, notDumped(snapshot.ReadSummary, "the kubelet's Summary in the dump is damaged"))
+		node.Failures = append(node.Failures, notDumped(snapshot.ReadSummary, "the kubelet statistics in the dump are damaged"))
 	default:
-		node.Failures = append(node.Failures, notDumped(snapshot.ReadSummary, "the dump holds no figures from the kubelet"))
+		node.Failures = append(node.Failures, notDumped(snapshot.ReadSummary, "the dump holds no kubelet statistics"))
 	}
 }
 
-// newestKubelet stands in for the control plane's version, which no kubelet may be ahead of.
+// newestKubelet returns the highest kubelet version. It approximates the control plane's version, because no kubelet may be newer.
 func newestKubelet(nodes []*snapshot.Node) (text string) {
 	newest := version.MajorMinor(0, 0)
 	for _, node := range nodes {
@@ -150,7 +150,7 @@ func newestKubelet(nodes []*snapshot.Node) (text string) {
 	return text
 }
 
-// likelyNamespace returns the one that whoever made the dump was working in, or "".
+// likelyNamespace guesses the namespace for which the dump was made. It returns "" if the dump covers several namespaces or all.
 func (c *collection) likelyNamespace(snap *snapshot.Snapshot) string {
 	if snap.Failure(snapshot.ReadPods) == nil {
 		return ""
@@ -163,7 +163,7 @@ func (c *collection) likelyNamespace(snap *snapshot.Snapshot) string {
 		namespaces = c.namespaces.Clone()
 	}
 	if namespaces.Len() > 1 {
-		namespaces.Delete(metav1.NamespaceSystem) // cluster-info dump adds it unasked.
+		namespaces.Delete(metav1.NamespaceSystem) // cluster-info dump always includes kube-system.
 	}
 	if namespaces.Len() != 1 {
 		return ""

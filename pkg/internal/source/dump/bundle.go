@@ -22,7 +22,7 @@ const (
 	versionFolder   = "cluster-info"
 )
 
-// bundleName returns what troubleshoot.sh calls a kind's file or folder.
+// bundleName returns the name that troubleshoot.sh gives to the file or folder of a kind.
 func bundleName(read snapshot.Read) string {
 	switch read {
 	case snapshot.ReadBudgets:
@@ -47,11 +47,11 @@ func (c *collection) kindInBundle(name string) *kind {
 	return &c.kinds[i]
 }
 
-// bundleReader returns nil for a file that is no part of a bundle, or one that no answer needs.
-func (c *collection) bundleReader(place string) func(io.Reader) error {
-	name, isJSON := strings.CutSuffix(path.Base(place), ".json")
-	folder := path.Base(path.Dir(place))
-	above := path.Base(path.Dir(path.Dir(place)))
+// bundleReader returns the function that reads a file of a support bundle, or nil if the file is not needed or not part of a bundle.
+func (c *collection) bundleReader(filePath string) func(io.Reader) error {
+	name, isJSON := strings.CutSuffix(path.Base(filePath), ".json")
+	folder := path.Base(path.Dir(filePath))
+	above := path.Base(path.Dir(path.Dir(filePath)))
 	failedName, listsErrors := strings.CutSuffix(name, "-errors")
 	switch {
 	case !isJSON:
@@ -63,14 +63,15 @@ func (c *collection) bundleReader(place string) func(io.Reader) error {
 	case folder == resourcesFolder && listsErrors:
 		return c.errorsReader(c.kindInBundle(failedName))
 	case folder == resourcesFolder:
-		return c.objectsReader(path.Base(place), origin{kind: c.kindInBundle(name)})
+		return c.objectsReader(path.Base(filePath), origin{kind: c.kindInBundle(name)})
 	case above == resourcesFolder:
-		return c.objectsReader(path.Join(folder, path.Base(place)), origin{kind: c.kindInBundle(folder), namespace: name})
+		return c.objectsReader(path.Join(folder, path.Base(filePath)), origin{kind: c.kindInBundle(folder), namespace: name})
 	}
 	return nil
 }
 
-// objectsReader lets a file that does not parse cost only its own objects: a redactor can break one, and nobody can mend an archive.
+// objectsReader returns a function that reads a file of objects. A file that does not parse is recorded as a problem, and the rest of the
+// bundle is still read, because redaction can break a file and the user cannot repair the archive.
 func (c *collection) objectsReader(name string, from origin) func(io.Reader) error {
 	if from.kind == nil {
 		return nil
@@ -78,12 +79,12 @@ func (c *collection) objectsReader(name string, from origin) func(io.Reader) err
 	c.isBundle = true
 	return func(r io.Reader) error {
 		err := c.read(r, from)
-		if !isA[syntaxError](err) && !isA[refusal](err) {
+		if !isA[syntaxError](err) && !isA[inputError](err) {
 			return err
 		}
 		v := c.coverageOf(from.kind.read)
-		v.held = v.held || len(c.facts[from.kind.read]) > 0
-		v.addFault(name + " is damaged")
+		v.found = v.found || len(c.objects[from.kind.read]) > 0
+		v.addProblem(name + " is damaged")
 		return nil
 	}
 }
@@ -98,13 +99,14 @@ func (c *collection) errorsReader(of *kind) func(io.Reader) error {
 			return err
 		}
 		if first := firstError(text); first != "" {
-			c.coverageOf(of.read).addFault("its collector was told: " + first)
+			c.coverageOf(of.read).addProblem("the bundle's collector reported: " + first)
 		}
 		return nil
 	}
 }
 
-// firstError takes an array of messages, or for a kind that has namespaces, an object with a message under each.
+// firstError returns the first message in a KIND-errors.json file.
+// The file is an array of messages or, for a namespaced kind, an object with one message for each namespace.
 func firstError(text []byte) string {
 	var messages []string
 	var byNamespace map[string]string
@@ -117,33 +119,33 @@ func firstError(text []byte) string {
 	return messages[0]
 }
 
-// readSummary records a damaged one as nil.
+// readSummary reads a kubelet's Summary. A damaged Summary is recorded as nil.
 func (c *collection) readSummary(r io.Reader, node string) error {
 	text, err := c.readWhole(r)
 	if err != nil {
 		return err
 	}
-	figures, _ := summary.Decode(text, node)
-	c.summaries[node] = figures
-	if figures == nil {
+	stats, _ := summary.Decode(text, node)
+	c.summaries[node] = stats
+	if stats == nil {
 		return nil
 	}
-	if strings.Contains(figures.OtherNode, redacted) {
-		figures.OtherNode = ""
+	if strings.Contains(stats.OtherNode, redacted) {
+		stats.OtherNode = ""
 	}
-	for _, cgroup := range []*snapshot.Memory{figures.Node, figures.PodsCgroup} {
+	for _, cgroup := range []*snapshot.Memory{stats.Node, stats.PodsCgroup} {
 		if cgroup != nil {
 			c.latest = latest(c.latest, cgroup.Time)
 		}
 	}
-	for i := range figures.Pods {
-		c.latest = latest(c.latest, figures.Pods[i].Time)
+	for i := range stats.Pods {
+		c.latest = latest(c.latest, stats.Pods[i].Time)
 	}
-	c.meter.containers += len(figures.Pods)
+	c.meter.containers += len(stats.Pods)
 	return c.meter.checkObjects(snapshot.ReadNodes, len(c.summaries))
 }
 
-// readVersion may find none: the newest rules then apply.
+// readVersion reads the control plane's version. A missing version is not an error: assemble then uses the newest kubelet's.
 func (c *collection) readVersion(r io.Reader) error {
 	text, err := c.readWhole(r)
 	var version struct {
@@ -155,8 +157,8 @@ func (c *collection) readVersion(r io.Reader) error {
 	return err
 }
 
-// readWhole reads a file that is one record.
+// readWhole reads a whole file, and counts it as one record.
 func (c *collection) readWhole(r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(r), c.meter.most.recordBytes+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(r), c.meter.limits.recordBytes+1))
 	return text, cmp.Or(err, c.meter.addText(len(text)), c.meter.endRecord(text))
 }

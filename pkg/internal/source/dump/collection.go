@@ -16,25 +16,26 @@ import (
 // redacted is what troubleshoot.sh puts in place of a value.
 const redacted = "***HIDDEN***"
 
-// collection gathers the facts of a dump, from any number of files.
+// collection gathers the objects of a dump from any number of files.
 type collection struct {
 	meter    *meter
 	kinds    []kind
 	decoding json.Options
-	// lenient takes what people paste: objects with no kind or name, and lists with no end.
+	// lenient is for pasted text. It accepts objects without a kind or name, and truncated lists.
 	lenient bool
 
-	// facts are by namespace/name, so that an object that was dumped twice counts once, as it was read last.
-	facts     map[snapshot.Read]map[string]fact
+	// objects are keyed by namespace/name. If an object was dumped twice, the copy that was read last is kept.
+	objects   map[snapshot.Read]map[string]inserter
 	coverage  map[snapshot.Read]*coverage
 	summaries map[string]*snapshot.Summary
-	// namespaces are all of which there is any sign.
+	// namespaces holds every namespace that appears anywhere in the dump.
 	namespaces    sets.Set[string]
 	latest        time.Time
 	serverVersion string
 	isBundle      bool
 
-	// recognised counts the Kubernetes objects and lists of any kind, and manifests those that no cluster gave.
+	// recognised counts the Kubernetes objects and lists of any kind. manifests counts the objects that have no timestamp and no status,
+	// and so did not come from a cluster.
 	recognised, manifests int
 	previousPod           *snapshot.Pod
 }
@@ -43,8 +44,8 @@ func newCollection(meter *meter) *collection {
 	return &collection{
 		meter:       meter,
 		kinds:       kinds(),
-		decoding:    json.JoinOptions(asKubernetes(), json.WithUnmarshalers(json.UnmarshalFunc(readQuantity))),
-		facts:       map[snapshot.Read]map[string]fact{},
+		decoding:    json.JoinOptions(kubernetesJSON(), json.WithUnmarshalers(json.UnmarshalFunc(readQuantity))),
+		objects:     map[snapshot.Read]map[string]inserter{},
 		coverage:    map[snapshot.Read]*coverage{},
 		summaries:   map[string]*snapshot.Summary{},
 		namespaces:  sets.New[string](),
@@ -52,16 +53,16 @@ func newCollection(meter *meter) *collection {
 	}
 }
 
-// add trims one object. One that cannot be read is a gap in its kind, and costs the dump nothing else.
-func (c *collection) add(of *kind, h header, text []byte) (isFact bool, err error) {
-	if bytes.Count(text, []byte("{")) > maxObjectParts {
-		return false, tooMany(maxObjectParts, "parts in one object")
+// add trims and stores one object. If the object cannot be decoded, its kind is marked as incomplete and reading continues.
+func (c *collection) add(of *kind, h header, text []byte) (added bool, err error) {
+	if bytes.Count(text, []byte("{")) > maxNestedObjects {
+		return false, tooMany(maxNestedObjects, "nested objects in one object")
 	}
 	key := h.Metadata.Namespace + "/" + h.Metadata.Name
 	trimmed, at, err := of.trim(c, text)
 	switch {
 	case err != nil:
-		c.coverageOf(of.read).addFault(fmt.Sprintf("%s %s %s", of.name, strings.Trim(key, "/"), describeFault(err, text)))
+		c.coverageOf(of.read).addProblem(fmt.Sprintf("%s %s %s", of.name, strings.Trim(key, "/"), describeDecodeError(err, text)))
 		return false, nil
 	case c.lenient && h.Metadata.Name == "":
 		key = fmt.Sprintf("%s%09d", key, c.meter.records)
@@ -70,19 +71,19 @@ func (c *collection) add(of *kind, h header, text []byte) (isFact bool, err erro
 		c.manifests++
 		return false, nil
 	case h.Metadata.Name == "", strings.Contains(key, redacted):
-		c.coverageOf(of.read).addFault("the name of some " + of.name + " is missing or redacted")
+		c.coverageOf(of.read).addProblem("the name of at least one " + of.name + " is missing or redacted")
 		return false, nil
 	}
-	if c.facts[of.read] == nil {
-		c.facts[of.read] = map[string]fact{}
+	if c.objects[of.read] == nil {
+		c.objects[of.read] = map[string]inserter{}
 	}
-	c.facts[of.read][key] = trimmed
+	c.objects[of.read][key] = trimmed
 	c.latest = latest(c.latest, at)
-	return true, c.meter.checkObjects(of.read, len(c.facts[of.read]))
+	return true, c.meter.checkObjects(of.read, len(c.objects[of.read]))
 }
 
-// describeFault names the field and not its value, which could be one that no snapshot may hold.
-func describeFault(err error, text []byte) string {
+// describeDecodeError names the field that could not be decoded. It omits the value, which could be a secret.
+func describeDecodeError(err error, text []byte) string {
 	fault := "has an unexpected value"
 	if bytes.Contains(text, []byte(redacted)) {
 		fault = "has a redacted or unexpected value"

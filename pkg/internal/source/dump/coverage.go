@@ -15,54 +15,54 @@ import (
 
 // listing is one list in a dump.
 type listing struct {
-	// typed is false for kubectl's List, which says nothing of the kinds that it has none of.
+	// typed is true for a list of one kind, such as PodList. kubectl's generic List does not show which kinds were requested.
 	typed bool
 	paged bool
-	// namespaces are those of its items, and filedUnder the one that its path names.
+	// namespaces are the namespaces of the items. filedUnder is the namespace in the path of the list's file.
 	namespaces sets.Set[string]
 	filedUnder string
 }
 
-// coverage is the evidence of how much a dump holds of one kind.
+// coverage collects the evidence of how completely a dump covers one kind.
 type coverage struct {
-	// held is true with any object or list, listed with any list, and typed with any typed list.
-	held, listed, typed bool
-	// everywhere is true when one list spans namespaces, which only -A gives.
-	everywhere bool
-	// namespaces are those that were listed. An empty list in a stream does not name its own, and counts as nameless.
+	// found is true if the dump has an object or a list of this kind, listed if it has a list, and typed if it has a typed list.
+	found, listed, typed bool
+	// allNamespaces is true if one list has items from several namespaces, which happens only with --all-namespaces.
+	allNamespaces bool
+	// namespaces are the namespaces that were listed. emptyLists counts the empty lists whose namespace is unknown.
 	namespaces sets.Set[string]
-	nameless   int
-	// fault is the first sign that something is missing.
-	fault string
+	emptyLists int
+	// problem describes the first sign that objects are missing.
+	problem string
 }
 
 func (v *coverage) addList(list listing) {
-	v.held = true
+	v.found = true
 	v.listed = true
 	v.typed = v.typed || list.typed
-	v.everywhere = v.everywhere || list.namespaces.Len() > 1
+	v.allNamespaces = v.allNamespaces || list.namespaces.Len() > 1
 	v.namespaces.Insert(list.namespaces.UnsortedList()...)
 	switch {
 	case list.paged:
-		v.addFault("a list in it is one page of several")
+		v.addProblem("a list contains only one page of the results")
 	case list.namespaces.Len() > 0:
 	case list.filedUnder != "":
 		v.namespaces.Insert(list.filedUnder)
 	default:
-		v.nameless++
+		v.emptyLists++
 	}
 }
 
-func (v *coverage) addFault(fault string) { v.fault = cmp.Or(v.fault, kubeapi.OneLine(fault)) }
+func (v *coverage) addProblem(fault string) { v.problem = cmp.Or(v.problem, kubeapi.OneLine(fault)) }
 
-// builtInNamespaces are in every cluster. Two hold no pods, so only a dump of all namespaces lists them.
+// builtInNamespaces exist in every cluster. kube-public and kube-node-lease have no pods, so only a dump of all namespaces lists them.
 func builtInNamespaces() sets.Set[string] {
 	return sets.New(metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic, corev1.NamespaceNodeLease)
 }
 
-// lists reports whether the kind was listed in each of those namespaces.
+// lists reports whether the kind was listed in all the given namespaces. Each empty list can account for one namespace.
 func (v *coverage) lists(namespaces sets.Set[string]) bool {
-	return v.everywhere || namespaces.Difference(v.namespaces).Len() <= v.nameless
+	return v.allNamespaces || namespaces.Difference(v.namespaces).Len() <= v.emptyLists
 }
 
 func isClusterWide(read snapshot.Read) bool {
@@ -76,27 +76,28 @@ func notDumped(read snapshot.Read, message string) snapshot.Failure {
 	return snapshot.Failure{Read: read, Cause: snapshot.NotDumped, Message: message}
 }
 
-// recordGaps records each kind that the dump does not show to be whole.
-func (c *collection) recordGaps(snap *snapshot.Snapshot) {
-	c.findContradictions(snap)
+// recordMissing records a failure for each kind that may be incomplete in the dump.
+func (c *collection) recordMissing(snap *snapshot.Snapshot) {
+	c.detectFiltering(snap)
 	for _, read := range c.reads() {
-		failure := c.gapIn(read)
+		failure := c.failureFor(read)
 		if failure != nil && read != readLeases {
 			snap.Failures = append(snap.Failures, *failure)
 		}
 	}
 	pods := c.coverageOf(snapshot.ReadPods)
-	if snap.Failure(snapshot.ReadPods) != nil && pods.fault == "" {
+	if snap.Failure(snapshot.ReadPods) != nil && pods.problem == "" {
 		snap.Dump.Namespaces = sets.List(c.listedIn(pods))
 	}
 	events := c.coverageOf(snapshot.ReadEvents)
-	if events.held && !events.everywhere && !c.listedIn(events).Has(metav1.NamespaceDefault) {
-		const lack = "the dump lacks the events of namespace default, where those of nodes are filed"
-		snap.Failures = append(snap.Failures, notDumped(snapshot.ReadNodeEvents, lack))
+	if events.found && !events.allNamespaces && !c.listedIn(events).Has(metav1.NamespaceDefault) {
+		const missing = "the dump lacks the events of namespace default, where node events are stored"
+		snap.Failures = append(snap.Failures, notDumped(snapshot.ReadNodeEvents, missing))
 	}
 }
 
-// listedIn names the nameless lists too, if there are enough for all the namespaces that other kinds show.
+// listedIn returns the namespaces in which a kind was listed.
+// If the kind has enough empty lists to account for all other namespaces in the dump, those namespaces are included.
 func (c *collection) listedIn(v *coverage) sets.Set[string] {
 	if v.lists(c.namespaces) {
 		return v.namespaces.Union(c.namespaces)
@@ -104,36 +105,37 @@ func (c *collection) listedIn(v *coverage) sets.Set[string] {
 	return v.namespaces
 }
 
-func (c *collection) gapIn(read snapshot.Read) *snapshot.Failure {
+func (c *collection) failureFor(read snapshot.Read) *snapshot.Failure {
 	v := c.coverageOf(read)
 	noun := string(read)
 	var message string
 	switch {
-	case !v.held && v.fault != "":
-		return new(notDumped(read, "the dump holds no "+noun+" ("+v.fault+")"))
-	case !v.held:
+	case !v.found && v.problem != "":
+		return new(notDumped(read, "the dump holds no "+noun+" ("+v.problem+")"))
+	case !v.found:
 		return new(notDumped(read, "the dump holds no "+noun))
-	case v.fault != "":
-		message = "the dump may lack some " + noun + " (" + v.fault + ")"
+	case v.problem != "":
+		message = "the dump may lack some " + noun + " (" + v.problem + ")"
 	case !v.listed:
-		message = "the dump holds single " + noun + ", and no list of them"
+		message = "the dump holds individual " + noun + ", and no complete list"
 	case isClusterWide(read), c.listsAllNamespaces(read):
 		return nil
 	case c.listedIn(v).Len() == 0:
-		message = "the dump does not say where it looked for " + noun
+		message = "the dump does not show which namespaces were searched for " + noun
 	default:
 		message = "the dump holds only the " + noun + " of " + units.Names(sets.List(c.listedIn(v)))
 	}
 	return &snapshot.Failure{Read: read, Cause: snapshot.PartlyDumped, Message: message}
 }
 
-// listsAllNamespaces reports whether a kind was listed wherever it could be. Events need only go as far as the pods do.
+// listsAllNamespaces reports whether a kind was listed in every namespace.
+// If the dump has the pods of only some namespaces, events need to cover only the namespaces in the dump.
 func (c *collection) listsAllNamespaces(read snapshot.Read) bool {
 	v := c.coverageOf(read)
-	if read == snapshot.ReadEvents && c.gapIn(snapshot.ReadPods) != nil {
+	if read == snapshot.ReadEvents && c.failureFor(snapshot.ReadPods) != nil {
 		return v.lists(c.namespaces)
 	}
-	// The default namespace always holds a Service, so it shows even where its other lists are nameless.
+	// The default namespace always has the kubernetes Service, so it appears in a full dump even if its other lists are empty.
 	sawDefault := c.namespaces.Has(metav1.NamespaceDefault) || v.namespaces.Has(metav1.NamespaceDefault)
-	return v.everywhere || sawDefault && v.lists(builtInNamespaces().Union(c.namespaces))
+	return v.allNamespaces || sawDefault && v.lists(builtInNamespaces().Union(c.namespaces))
 }

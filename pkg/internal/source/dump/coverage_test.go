@@ -37,7 +37,7 @@ func smallBundle() files {
 	}
 }
 
-func TestCoverageIsJudgedFromEvidence(t *testing.T) {
+func TestMissingObjectsAreDetected(t *testing.T) {
 	const pods, nodes, events = snapshot.ReadPods, snapshot.ReadNodes, snapshot.ReadEvents
 	shop, data := pod("shop", "a"), pod("data", "b")
 	both := list(shop, data)
@@ -46,14 +46,14 @@ func TestCoverageIsJudgedFromEvidence(t *testing.T) {
 	for name, c := range map[string]struct {
 		content string
 		read    snapshot.Read
-		// want is a part of the failure's message, or empty for a kind that is whole.
+		// want is a part of the failure's message, or empty for a kind that is complete.
 		want string
 	}{
 		"get -A":                  {both, pods, ""},
 		"get -A, shown by events": {list(shop, event("data")), pods, ""},
 		"get -n":                  {list(shop), pods, "only the pods of shop"},
 		"get -n, twice":           {list(shop) + list(data), pods, "only the pods of data, shop"},
-		"single pods":             {shop + data, pods, "single pods"},
+		"single pods":             {shop + data, pods, "individual pods"},
 		"no pods":                 {list(node("a")), pods, "holds no pods"},
 		"get -A -l":               {strings.ReplaceAll(both, created, created+`,"labels":{"app":"x"}`), pods, "the label app"},
 		"get -A, failed ones":     {strings.ReplaceAll(both, "Running", "Failed"), pods, "by phase"},
@@ -63,8 +63,8 @@ func TestCoverageIsJudgedFromEvidence(t *testing.T) {
 		"an endless quantity":     {both + object("v1", "Pod", "shop", "c", `,"spec":{"overhead":{"cpu":"1e-999999999"}}`), pods, "/spec/overhead/cpu"},
 
 		"all nodes":  {both + list(node("a")), nodes, ""},
-		"one node":   {both + node("a"), nodes, "single nodes"},
-		"some nodes": {both + list(node("b")), nodes, "pods run on others"},
+		"one node":   {both + node("a"), nodes, "individual nodes"},
+		"some nodes": {both + list(node("b")), nodes, "nodes that are not listed"},
 		"no nodes":   {both, nodes, "holds no nodes"},
 
 		"events as far as the pods": {list(shop, event("shop")), events, ""},
@@ -81,7 +81,7 @@ func TestCoverageIsJudgedFromEvidence(t *testing.T) {
 		"a bundle":                 {bundle(nil), pods, ""},
 		"a namespace passed over":  {bundle(files{"b/cluster-resources/namespaces.json": typedList("Namespace", namespace("data"))}), pods, "only the pods of"},
 		"a namespace that failed":  {bundle(files{"b/cluster-resources/pods-errors.json": `{"data":"timed out"}`}), pods, "timed out"},
-		"nodes that failed":        {bundle(files{"b/cluster-resources/nodes.json": "", "b/cluster-resources/nodes-errors.json": `["no"]`}), nodes, "no nodes (its collector was told: no)"},
+		"nodes that failed":        {bundle(files{"b/cluster-resources/nodes.json": "", "b/cluster-resources/nodes-errors.json": `["no"]`}), nodes, "no nodes (the bundle's collector reported: no)"},
 		"a file that is damaged":   {bundle(files{"b/cluster-resources/pods/data.json": `{"items":[` + redacted}), pods, "pods/data.json is damaged"},
 		"a name that is redacted":  {bundle(files{"b/cluster-resources/pods/data.json": list(pod("data", redacted))}), pods, "redacted"},
 		"another collector's junk": {bundle(files{"b/a/pods.json": shop + "{"}), pods, ""},
@@ -95,7 +95,7 @@ func TestCoverageIsJudgedFromEvidence(t *testing.T) {
 	}
 }
 
-func TestABundleGivesSummariesAndOnlyItsOwnObjects(t *testing.T) {
+func TestBundleHasSummariesAndIgnoresOtherCollectors(t *testing.T) {
 	snap := mustDecode(t, smallBundle().with(files{
 		"b/a-host/manifests/etcd.yaml":   pod("kube-system", "copied"),
 		"b/cluster-resources/nodes.json": typedList("Node", node("a"), node("b"), node("c")),
@@ -104,7 +104,7 @@ func TestABundleGivesSummariesAndOnlyItsOwnObjects(t *testing.T) {
 	if len(snap.Pods) != 2 || snap.ServerVersion != "v1.31.2" || snap.TakenAt.Hour() != 11 || snap.Node("a").Summary == nil {
 		t.Errorf("got %s", saved(t, snap))
 	}
-	for name, want := range map[string]string{"b": "damaged", "c": "no figures"} {
+	for name, want := range map[string]string{"b": "damaged", "c": "no kubelet statistics"} {
 		if failure := snap.Node(name).Failure(snapshot.ReadSummary); !failure.MissingFromDump() || !strings.Contains(failure.Message, want) {
 			t.Errorf("%s has %+v", name, failure)
 		}

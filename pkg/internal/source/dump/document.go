@@ -13,15 +13,15 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// origin is what a file's place in its folder says of it.
+// origin is what a file's path says about its content.
 type origin struct {
-	// kind is set in a support bundle, where old releases wrote none.
+	// kind is set for a file in a support bundle, because old releases of troubleshoot.sh wrote objects without a kind.
 	kind *kind
-	// namespace is the one that the file is about, if it holds a typed list.
+	// namespace is the namespace that the file covers. It applies only if the file has a typed list.
 	namespace string
 }
 
-// header is what is read of an object before its type is known.
+// header holds the fields that are decoded before an object's type is known.
 type header struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
@@ -34,7 +34,7 @@ type header struct {
 	Status present `json:"status"`
 }
 
-// present records that a member has content, and keeps none of it.
+// present records whether a JSON member contains any field, without keeping the content.
 type present bool
 
 func (p *present) UnmarshalJSON(value []byte) error {
@@ -42,22 +42,22 @@ func (p *present) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// readHeader gives what it can of something that is no object.
+// readHeader decodes as much of the header as it can. It ignores errors, because the text may not be a Kubernetes object.
 func readHeader(text []byte) (h header) {
-	_ = json.Unmarshal(text, &h, asKubernetes())
+	_ = json.Unmarshal(text, &h, kubernetesJSON())
 	return h
 }
 
-// document is one object or one list, being read.
+// document is the object or list that is currently being read.
 type document struct {
 	into     *collection
 	from     origin
 	hasItems bool
-	// nested is true of a list within a list, as jq --slurp makes.
+	// nested is true for a list inside a list, which jq --slurp produces.
 	nested bool
-	// unnamed are the items with no kind of their own. In YAML, the list gives its kind after them.
-	unnamed [][]byte
-	// kinds and namespaces are those of the objects so far.
+	// itemsWithoutKind wait until the list's kind is known. In YAML, the kind comes after the items.
+	itemsWithoutKind [][]byte
+	// kinds and namespaces are collected from the objects that have been read so far.
 	kinds      sets.Set[snapshot.Read]
 	namespaces sets.Set[string]
 }
@@ -75,16 +75,16 @@ func (d *document) addItem(item []byte) error {
 	case strings.HasSuffix(h.Kind, "List") && h.Metadata.Name == "" && !d.nested:
 		inner := d.into.newDocument(d.from)
 		inner.nested = true
-		return inner.readJSON(jsontext.NewDecoder(bytes.NewReader(item), asKubernetes()))
+		return inner.readJSON(jsontext.NewDecoder(bytes.NewReader(item), kubernetesJSON()))
 	case h.Kind != "" || d.from.kind != nil:
 		return d.addObject(h, item, d.from.kind)
 	case h.Metadata.Name != "" || d.into.lenient:
-		d.unnamed = append(d.unnamed, slices.Clone(item))
+		d.itemsWithoutKind = append(d.itemsWithoutKind, slices.Clone(item))
 	}
 	return nil
 }
 
-// end takes the document less its items.
+// end finishes the document. rest is the document's JSON without its items.
 func (d *document) end(rest []byte) error {
 	if err := d.into.meter.endRecord(rest); err != nil {
 		return err
@@ -95,22 +95,22 @@ func (d *document) end(rest []byte) error {
 	case isList && d.hasItems, d.hasItems && d.into.lenient:
 		return d.endList(h, cmp.Or(d.into.kindOf(h.APIVersion, itemKind), d.from.kind))
 	case d.hasItems && h.APIVersion != "" && h.Metadata.Name == "":
-		return errCut // The kind comes last in YAML.
+		return errTruncated // In YAML the kind follows the items, so a list without a kind was truncated.
 	case h.Kind == "" && d.from.kind == nil && !d.into.lenient:
-		return errForeign
+		return errUnknownFormat
 	}
 	if err := d.addObject(h, rest, d.from.kind); err != nil {
 		return err
 	}
 	for read := range d.kinds {
-		d.into.coverageOf(read).held = true
+		d.into.coverageOf(read).found = true
 	}
 	return nil
 }
 
-// endList takes the kind of a typed list's items. It is nil for a List, and for a kind that no snapshot holds.
+// endList finishes a list. typed is the kind of its items, or nil for a generic List and for kinds that a snapshot does not hold.
 func (d *document) endList(list header, typed *kind) error {
-	for _, item := range d.unnamed {
+	for _, item := range d.itemsWithoutKind {
 		if err := d.addObject(readHeader(item), item, typed); err != nil {
 			return err
 		}
@@ -132,7 +132,7 @@ func (d *document) endList(list header, typed *kind) error {
 	return nil
 }
 
-// addObject takes the kind that is implied for an object that names none.
+// addObject adds one object. implied is the kind to use if the object has no kind field.
 func (d *document) addObject(h header, text []byte, implied *kind) error {
 	of := implied
 	switch {
@@ -149,8 +149,8 @@ func (d *document) addObject(h header, text []byte, implied *kind) error {
 		d.into.noteNamespace(h)
 		return nil
 	}
-	isFact, err := d.into.add(of, h, text)
-	if isFact {
+	added, err := d.into.add(of, h, text)
+	if added {
 		d.kinds.Insert(of.read)
 		d.into.noteNamespace(h)
 	}

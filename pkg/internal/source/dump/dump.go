@@ -1,5 +1,5 @@
-// Package dump turns what other tools saved of a cluster into a snapshot: the output of
-// kubectl get and of kubectl cluster-info dump, and the support bundles of troubleshoot.sh.
+// Package dump builds a snapshot from the output of other tools: kubectl get, kubectl cluster-info dump, and the support bundles of
+// troubleshoot.sh.
 package dump
 
 import (
@@ -16,32 +16,32 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Dump is the facts in a dump.
+// Dump is the content of a dump.
 type Dump struct {
 	Snapshot *snapshot.Snapshot
-	// whole holds the workloads untrimmed, as a dump cannot be asked for them again.
-	whole map[snapshot.Subject]runtime.Object
+	// untrimmed keeps the full workload objects for Keeping, because the dump cannot be read a second time.
+	untrimmed map[snapshot.Subject]runtime.Object
 }
 
-// Decode reads one file, or a tar archive of a folder, compressed or not. Errors call it name.
+// Decode reads one file or a tar archive, which may be compressed with gzip. name is used in error messages.
 func Decode(name string, r io.Reader) (*Dump, error) {
-	dump, err := decode(r, anyCluster())
+	dump, err := decode(r, defaultLimits())
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, explain(err))
+		return nil, fmt.Errorf("cannot read %s: %w", name, withRemedy(err))
 	}
 	return dump, nil
 }
 
-// LoadFolder reads the files in a folder, and in those below it.
+// LoadFolder reads the files in a folder and its subfolders.
 func LoadFolder(path string) (*Dump, error) {
-	dump, err := readFolder(path, anyCluster())
+	dump, err := readFolder(path, defaultLimits())
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, explain(err))
+		return nil, fmt.Errorf("cannot read %s: %w", path, withRemedy(err))
 	}
 	return dump, nil
 }
 
-// The marks by which formats are known.
+// The magic bytes that identify file formats.
 const (
 	gzipMagic   = "\x1f\x8b"
 	zipMagic    = "PK\x03\x04"
@@ -49,9 +49,9 @@ const (
 	tarMagicEnd = 262
 )
 
-func decode(r io.Reader, most limits) (*Dump, error) {
+func decode(r io.Reader, maximum limits) (*Dump, error) {
 	content := bufio.NewReader(r)
-	start, _ := content.Peek(len(gzipMagic)) // An error comes again with the next read.
+	start, _ := content.Peek(len(gzipMagic)) // The next read returns the same error.
 	if string(start) == gzipMagic {
 		inflated, err := gzip.NewReader(content)
 		if err != nil {
@@ -59,7 +59,7 @@ func decode(r io.Reader, most limits) (*Dump, error) {
 		}
 		content = bufio.NewReader(inflated)
 	}
-	meter := &meter{most: most}
+	meter := &meter{limits: maximum}
 	start, _ = content.Peek(tarMagicEnd)
 	switch {
 	case bytes.HasPrefix(start, []byte(zipMagic)):
@@ -77,16 +77,16 @@ func decode(r io.Reader, most limits) (*Dump, error) {
 	return found.finish()
 }
 
-// Keeping returns the snapshot with the wanted workloads whole, as a live read gives them.
+// Keeping returns the snapshot with the untrimmed objects attached to the wanted workloads, as a read from a live cluster does.
 func (d *Dump) Keeping(wanted sets.Set[snapshot.Subject]) *snapshot.Snapshot {
-	if wanted.Len() == 0 || len(d.whole) == 0 {
+	if wanted.Len() == 0 || len(d.untrimmed) == 0 {
 		return d.Snapshot
 	}
 	policies := *d.Snapshot.Policies
 	policies.Workloads = slices.Clone(policies.Workloads)
 	for i := range policies.Workloads {
 		w := &policies.Workloads[i]
-		object, held := d.whole[w.Subject()]
+		object, held := d.untrimmed[w.Subject()]
 		if held && w.PartOf(wanted) {
 			w.Template = new(*w.Template)
 			w.Keep(object)

@@ -104,7 +104,7 @@ func gzipped(content string) string {
 	return packed.String()
 }
 
-// recorded returns a dump of the lab, inflated.
+// recorded returns a dump of the test cluster, decompressed.
 func recorded(t testing.TB, name string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join("../../../../test/testdata/dumps", name))
@@ -147,7 +147,7 @@ func encodings() map[string]func(string) string {
 	}
 }
 
-func TestAFileGivesTheSameHoweverItWasSaved(t *testing.T) {
+func TestFileEncodingDoesNotChangeTheSnapshot(t *testing.T) {
 	changes := encodings()
 	changes["gzip"] = gzipped
 	changes["UTF-16 in gzip"] = func(text string) string { return gzipped(changes["UTF-16"](text)) }
@@ -167,7 +167,7 @@ func TestAFileGivesTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestAFolderGivesWhatItsArchiveDoesHoweverItWasSaved(t *testing.T) {
+func TestFolderAndArchiveGiveTheSameSnapshot(t *testing.T) {
 	for _, name := range []string{"bundle.tar.gz", "cluster-info-all.tar.gz", "cluster-info-shop.tar.gz"} {
 		archive := recorded(t, name)
 		want := saved(t, mustDecode(t, archive))
@@ -184,7 +184,7 @@ func TestAFolderGivesWhatItsArchiveDoesHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestWaysToHoldTwoPods(t *testing.T) {
+func TestSupportedLayoutsOfTwoPods(t *testing.T) {
 	a, b := pod("shop", "a"), pod("shop", "b")
 	untyped := func(object string) string { return strings.Replace(object, `"apiVersion":"v1","kind":"Pod",`, "", 1) }
 	yamlList := func(kind, indent string, items ...string) string {
@@ -221,7 +221,7 @@ func TestWaysToHoldTwoPods(t *testing.T) {
 	}
 }
 
-func TestTheTimeIsTheLatestThatHadPassed(t *testing.T) {
+func TestTakenAtIsTheLatestPastTimestamp(t *testing.T) {
 	deleted := strings.Replace(pod("shop", "b"), created,
 		created+`,"deletionTimestamp":"2026-03-01T12:05:00Z","deletionGracePeriodSeconds":7200`, 1)
 	for content, want := range map[string]string{
@@ -237,7 +237,7 @@ func TestTheTimeIsTheLatestThatHadPassed(t *testing.T) {
 	}
 }
 
-func TestSamplesOfMetricsServerReachTheirObjects(t *testing.T) {
+func TestMetricsAreAttachedToNodesAndPods(t *testing.T) {
 	snap := mustDecode(t, list(
 		object("metrics.k8s.io/v1beta1", "NodeMetrics", "", "a", `,"usage":{"memory":"3Ki"}`),
 		object("metrics.k8s.io/v1beta1", "PodMetrics", "shop", "a", `,"containers":[{"usage":{"memory":"1Ki"}},{"usage":{"memory":"1Ki"}}]`),

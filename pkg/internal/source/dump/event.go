@@ -5,7 +5,7 @@ import (
 	eventsv1 "k8s.io/api/events/v1"
 )
 
-// asCoreEvent gives an event of events.k8s.io the names that its fields have in the core group.
+// asCoreEvent converts an events.k8s.io Event to a core Event.
 func asCoreEvent(from *eventsv1.Event) *corev1.Event {
 	event := &corev1.Event{
 		ObjectMeta:          from.ObjectMeta,

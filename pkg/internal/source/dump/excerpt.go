@@ -14,33 +14,33 @@ import (
 // ErrNoExcerpt means that a text holds no pod, event or node as YAML or JSON.
 var ErrNoExcerpt = errors.New("it holds no pod, event or node as YAML or JSON")
 
-// Excerpt reads pods, events and nodes, or lists of them, as people paste them. A pod may lack its kind
-// and its name, or be only its status or a container's. What is whole before a cut or other text is kept.
-// TakenAt is zero if the text gives no time.
+// Excerpt reads pasted pods, events and nodes, or lists of them. A pod may lack its kind and name, and may be only a pod status or a
+// container status. If the text is truncated or followed by other text, the complete objects before that point are kept.
+// TakenAt is zero if the text has no timestamps.
 func Excerpt(text string) (*snapshot.Snapshot, error) {
-	c := newCollection(&meter{most: anyCluster()})
+	c := newCollection(&meter{limits: defaultLimits()})
 	c.lenient = true
 	err := c.read(strings.NewReader(dedent(text)), origin{})
-	fault := c.firstFault()
+	fault := c.firstProblem()
 	switch {
 	case c.holdsObjects():
-		for read := range c.facts {
-			c.coverageOf(read).held = true
+		for read := range c.objects {
+			c.coverageOf(read).found = true
 		}
 		return c.assemble().Snapshot, nil
 	case fault != "":
 		return nil, errors.New(fault)
-	case err == nil, errors.Is(err, errForeign), errors.Is(err, errPrinted):
+	case err == nil, errors.Is(err, errUnknownFormat), errors.Is(err, errKubectlText):
 		return nil, ErrNoExcerpt
 	}
-	return nil, explain(err)
+	return nil, withRemedy(err)
 }
 
-// dedent removes the indentation that all lines share, as in a part of a larger document.
+// dedent removes the indentation that all lines share, which text copied from a larger document has.
 func dedent(text string) string {
 	shared := len(text)
 	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) != "" && !isChatter([]byte(line)) {
+		if strings.TrimSpace(line) != "" && !isTerminalNoise([]byte(line)) {
 			shared = min(shared, indentOf(line))
 		}
 	}
@@ -53,7 +53,7 @@ func dedent(text string) string {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-// statusShape has the members that only a pod's status has, and those of a node's.
+// statusShape has the fields that distinguish a pod's status from a node's status.
 type statusShape struct {
 	Phase          corev1.PodPhase `json:"phase"`
 	Reason         string          `json:"reason"`
@@ -68,7 +68,7 @@ func (s statusShape) ofPod() bool {
 	return s.Phase != "" || s.Reason != "" || bool(s.Containers || s.InitContainers || s.Conditions)
 }
 
-// shape has the members that tell kinds, and the parts of a pod, apart.
+// shape has the fields from which guessKind recognises an event, a node, a pod or a part of a pod.
 type shape struct {
 	statusShape `json:",inline"`
 	Status      statusShape `json:"status"`
@@ -81,10 +81,11 @@ type shape struct {
 	LastState      present `json:"lastState"`
 }
 
-// guessKind returns the kind of an object that names none, or nil. It makes a whole pod of a part of one.
+// guessKind returns the kind of an object that has no kind field, or nil, and the JSON to decode.
+// A pod status or a container status is wrapped in a Pod.
 func (c *collection) guessKind(text []byte) (*kind, []byte) {
 	var s shape
-	if json.Unmarshal(text, &s, asKubernetes()) != nil {
+	if json.Unmarshal(text, &s, kubernetesJSON()) != nil {
 		return nil, nil
 	}
 	pod := c.kindOf("v1", "Pod")
@@ -105,8 +106,8 @@ func (c *collection) guessKind(text []byte) (*kind, []byte) {
 	return nil, nil
 }
 
-// nameContainers gives a pod with no spec the containers of its status, whose exits would otherwise be dropped.
-func nameContainers(pod *corev1.Pod) {
+// addContainersFromStatus fills in the containers of a pod that has no spec. Otherwise snapshot.NewPod would drop their terminations.
+func addContainersFromStatus(pod *corev1.Pod) {
 	pod.Spec.InitContainers = nil
 	for _, status := range pod.Status.InitContainerStatuses {
 		pod.Spec.InitContainers = append(pod.Spec.InitContainers, corev1.Container{Name: status.Name})

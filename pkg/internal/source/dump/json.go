@@ -12,15 +12,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// asKubernetes accepts what Kubernetes' own decoder does: repeated names, and invalid UTF-8.
-func asKubernetes() json.Options {
+// kubernetesJSON returns options that accept what Kubernetes' own decoder accepts: duplicate names and invalid UTF-8.
+func kubernetesJSON() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// read adds the documents of one file. It takes them as JSON for as long as they are, and the rest as YAML.
+// read adds the documents of one file. It reads JSON until a document does not start like JSON, and reads the rest as YAML.
 func (c *collection) read(r io.Reader, from origin) error {
 	text := newObjectText(r, c.meter)
-	decoder := jsontext.NewDecoder(text, asKubernetes())
+	decoder := jsontext.NewDecoder(text, kubernetesJSON())
 	for decoder.PeekKind() == '{' || decoder.PeekKind() == '[' {
 		if err := c.newDocument(from).readJSON(decoder); err != nil {
 			return cmp.Or(text.failure(), c.describeJSONError(err))
@@ -31,8 +31,8 @@ func (c *collection) read(r io.Reader, from origin) error {
 	return cmp.Or(text.failure(), err)
 }
 
-// inObject matches a place in JSON that only a Kubernetes object or list is likely to have.
-var inObject = regexp.MustCompile(`^(/items/\d+)?/(metadata|spec|status)/`)
+// kubernetesPath matches a JSON pointer that suggests a Kubernetes object or list.
+var kubernetesPath = regexp.MustCompile(`^(/items/\d+)?/(metadata|spec|status)/`)
 
 func (c *collection) describeJSONError(err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
@@ -40,14 +40,14 @@ func (c *collection) describeJSONError(err error) error {
 	case !ok:
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errCut
-	case c.recognised == 0 && !inObject.MatchString(string(syntax.JSONPointer)):
-		return errForeign
+		return errTruncated
+	case c.recognised == 0 && !kubernetesPath.MatchString(string(syntax.JSONPointer)):
+		return errUnknownFormat
 	}
-	return syntaxError{fmt.Errorf("%w, near byte %d of its objects", syntax.Err, syntax.ByteOffset)}
+	return syntaxError{fmt.Errorf("%w, near byte %d (not counting logs)", syntax.Err, syntax.ByteOffset)}
 }
 
-// readJSON reads the next value, which may be an object, a list or a bare array. It holds one item at a time.
+// readJSON reads the next value, which may be an object, a list or a plain array. It keeps only one item in memory at a time.
 func (d *document) readJSON(decoder *jsontext.Decoder) error {
 	if decoder.PeekKind() != '{' {
 		if err := d.readItems(decoder); err != nil {
@@ -79,15 +79,16 @@ func (d *document) readJSON(decoder *jsontext.Decoder) error {
 	return d.end(append(bytes.TrimSuffix(rest, []byte(",")), '}'))
 }
 
-// appendMember takes an object that ends in a member's name.
+// appendMember appends the decoder's next value to object, which must end with the member's name.
 func appendMember(object []byte, decoder *jsontext.Decoder) ([]byte, error) {
 	value, err := decoder.ReadValue()
 	return fmt.Appendf(object, ":%s,", []byte(value)), err
 }
 
 func (d *document) readItems(decoder *jsontext.Decoder) error {
-	if d.hasItems { // Without this, the other members could grow between lists of items, past the limit of a record.
-		return errForeign
+	// Reject a second "items" member. Each item resets the record size, so the other members could otherwise grow without bound.
+	if d.hasItems {
+		return errUnknownFormat
 	}
 	d.hasItems = true
 	if decoder.PeekKind() != '[' {

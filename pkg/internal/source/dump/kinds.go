@@ -20,7 +20,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// readLeases is in no snapshot. Leases are renewed every few seconds, so they date a dump closely.
+// readLeases is never stored in a snapshot. Leases are renewed every few seconds, so they show when the dump was made.
 const readLeases snapshot.Read = "leases"
 
 // kind is one kind of object that a snapshot holds.
@@ -30,23 +30,24 @@ type kind struct {
 	trim        trimmer
 }
 
-// trimmer decodes an object, and returns its fact and the latest time in it.
-type trimmer func(c *collection, text []byte) (fact, time.Time, error)
+// trimmer decodes and trims an object. It also returns the latest timestamp in the object.
+type trimmer func(c *collection, text []byte) (inserter, time.Time, error)
 
-// fact is a trimmed object, waiting for its turn to be put in the snapshot.
-type fact func(*assembly)
+// inserter adds one trimmed object to the snapshot. Inserters run after all files are read, in a fixed order.
+type inserter func(*assembly)
 
-// kinds are in the order in which they are put in the snapshot. The versions of a kind agree in the fields that are kept.
+// kinds returns the supported kinds, in the order in which they are added to the snapshot.
+// API versions are ignored, because the fields that are kept are the same in all versions of a kind.
 func kinds() []kind {
 	type policies = snapshot.Policies
 	return []kind{
-		{"", "Node", snapshot.ReadNodes, trimming(nodeFact)},
-		{"", "Pod", snapshot.ReadPods, trimming(podFact)},
-		{"", "Event", snapshot.ReadEvents, trimming(eventFact)},
-		{"events.k8s.io", "Event", snapshot.ReadEvents, trimming(newerEventFact)},
-		{"metrics.k8s.io", "NodeMetrics", snapshot.ReadNodeMetrics, trimming(nodeMetricsFact)},
-		{"metrics.k8s.io", "PodMetrics", snapshot.ReadPodMetrics, trimming(podMetricsFact)},
-		{"coordination.k8s.io", "Lease", readLeases, trimming(func(*collection, *coordinationv1.Lease) fact { return noFact })},
+		{"", "Node", snapshot.ReadNodes, newTrimmer(trimNode)},
+		{"", "Pod", snapshot.ReadPods, newTrimmer(trimPod)},
+		{"", "Event", snapshot.ReadEvents, newTrimmer(trimEvent)},
+		{"events.k8s.io", "Event", snapshot.ReadEvents, newTrimmer(trimEventsV1Event)},
+		{"metrics.k8s.io", "NodeMetrics", snapshot.ReadNodeMetrics, newTrimmer(trimNodeMetrics)},
+		{"metrics.k8s.io", "PodMetrics", snapshot.ReadPodMetrics, newTrimmer(trimPodMetrics)},
+		{"coordination.k8s.io", "Lease", readLeases, newTrimmer(func(*collection, *coordinationv1.Lease) inserter { return insertNothing })},
 
 		{"apps", snapshot.KindDeployment, snapshot.ReadDeployments, workload(snapshot.NewDeployment)},
 		{"apps", snapshot.KindReplicaSet, snapshot.ReadReplicaSets, workload(snapshot.NewReplicaSet)},
@@ -83,7 +84,7 @@ func kinds() []kind {
 	}
 }
 
-// kindOf returns nil for any other kind. The group counts, as Longhorn has Nodes of its own, and Volcano has Jobs.
+// kindOf returns nil for an unsupported kind. It compares the API group too, because Longhorn has its own Node and Volcano its own Job.
 func (c *collection) kindOf(apiVersion, name string) *kind {
 	group, _, hasGroup := strings.Cut(apiVersion, "/")
 	if !hasGroup {
@@ -103,8 +104,8 @@ type apiObject[Object any] interface {
 	runtime.Object
 }
 
-func trimming[Object any, P apiObject[Object]](trim func(*collection, *Object) fact) trimmer {
-	return func(c *collection, text []byte) (fact, time.Time, error) {
+func newTrimmer[Object any, P apiObject[Object]](trim func(*collection, *Object) inserter) trimmer {
+	return func(c *collection, text []byte) (inserter, time.Time, error) {
 		object := new(Object)
 		if err := json.Unmarshal(text, object, c.decoding); err != nil {
 			return nil, time.Time{}, err
@@ -113,7 +114,7 @@ func trimming[Object any, P apiObject[Object]](trim func(*collection, *Object) f
 	}
 }
 
-// readQuantity refuses what would take minutes to parse or to compare.
+// readQuantity rejects a quantity that would take minutes to parse or to compare.
 func readQuantity(text []byte, quantity *resource.Quantity) error {
 	if err := units.CheckBounds(strings.TrimSpace(strings.Trim(string(text), `"`))); err != nil {
 		return err
@@ -121,16 +122,16 @@ func readQuantity(text []byte, quantity *resource.Quantity) error {
 	return quantity.UnmarshalJSON(text)
 }
 
-func noFact(*assembly) {}
+func insertNothing(*assembly) {}
 
-func nodeFact(_ *collection, from *corev1.Node) fact {
+func trimNode(_ *collection, from *corev1.Node) inserter {
 	node := snapshot.NewNode(from)
 	return func(a *assembly) { a.nodes[node.Name] = node }
 }
 
-func podFact(c *collection, from *corev1.Pod) fact {
+func trimPod(c *collection, from *corev1.Pod) inserter {
 	if len(from.Spec.Containers) == 0 {
-		nameContainers(from)
+		addContainersFromStatus(from)
 	}
 	pod := snapshot.NewPod(from)
 	pod.ShareWith(c.previousPod)
@@ -142,14 +143,16 @@ func podFact(c *collection, from *corev1.Pod) fact {
 	}
 }
 
-func eventFact(_ *collection, from *corev1.Event) fact {
+func trimEvent(_ *collection, from *corev1.Event) inserter {
 	event := snapshot.NewEvent(from)
 	return func(a *assembly) { a.events = append(a.events, event) }
 }
 
-func newerEventFact(c *collection, from *eventsv1.Event) fact { return eventFact(c, asCoreEvent(from)) }
+func trimEventsV1Event(c *collection, from *eventsv1.Event) inserter {
+	return trimEvent(c, asCoreEvent(from))
+}
 
-func nodeMetricsFact(_ *collection, from *metricsapi.NodeMetrics) fact {
+func trimNodeMetrics(_ *collection, from *metricsapi.NodeMetrics) inserter {
 	name, sample := from.Name, snapshot.NewNodeMetrics(from)
 	return func(a *assembly) {
 		if node := a.nodes[name]; node != nil {
@@ -158,7 +161,7 @@ func nodeMetricsFact(_ *collection, from *metricsapi.NodeMetrics) fact {
 	}
 }
 
-func podMetricsFact(_ *collection, from *metricsapi.PodMetrics) fact {
+func trimPodMetrics(_ *collection, from *metricsapi.PodMetrics) inserter {
 	ref, sample := snapshot.Ref{Namespace: from.Namespace, Name: from.Name}, snapshot.NewPodMetrics(from)
 	return func(a *assembly) {
 		if pod := a.pods[ref]; pod != nil && !pod.Finished() && !pod.Idle() {
@@ -168,7 +171,7 @@ func podMetricsFact(_ *collection, from *metricsapi.PodMetrics) fact {
 }
 
 func policy[Object any, P apiObject[Object], Trimmed any](trim func(*Object) Trimmed, list func(*snapshot.Policies) *[]Trimmed) trimmer {
-	return trimming[Object, P](func(_ *collection, from *Object) fact {
+	return newTrimmer[Object, P](func(_ *collection, from *Object) inserter {
 		trimmed := trim(from)
 		return func(a *assembly) {
 			all := list(a.snap.Policies)
@@ -178,19 +181,19 @@ func policy[Object any, P apiObject[Object], Trimmed any](trim func(*Object) Tri
 }
 
 func workload[Object any, P apiObject[Object]](trim func(*Object) snapshot.Workload) trimmer {
-	return func(c *collection, text []byte) (fact, time.Time, error) {
-		// A template with a value masked would seem to differ from every manifest.
+	return func(c *collection, text []byte) (inserter, time.Time, error) {
+		// A template with a redacted value would appear to differ from every manifest, so its untrimmed object is not kept.
 		intact := !bytes.Contains(text, []byte(redacted))
-		return trimming[Object, P](func(_ *collection, from *Object) fact {
+		return newTrimmer[Object, P](func(_ *collection, from *Object) inserter {
 			whole := runtime.Object(P(from))
 			if set, ok := whole.(*appsv1.ReplicaSet); ok && snapshot.IsPastRevision(set) {
-				return noFact
+				return insertNothing
 			}
 			w := trim(from)
 			return func(a *assembly) {
 				a.snap.Policies.Workloads = append(a.snap.Policies.Workloads, w)
 				if intact {
-					a.whole[w.Subject()] = whole
+					a.untrimmed[w.Subject()] = whole
 				}
 			}
 		})(c, text)

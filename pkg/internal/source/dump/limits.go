@@ -9,18 +9,18 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// limits are those of a snapshot file, and a few for what only a dump holds.
+// limits are the maximum sizes of a dump. Most are the same as for a snapshot file.
 type limits struct {
 	textBytes, recordBytes int64
-	// skippedBytes bounds the time that is spent on logs, and on the whole of an archive.
+	// skippedBytes applies to container logs and to the total size of an archive. It bounds the time spent on data that is not parsed.
 	skippedBytes int64
 	// records counts files, documents and list items of any kind.
 	records, values int
-	// objects applies to each kind of object but nodes.
+	// objects applies to each kind separately, except nodes.
 	nodes, objects, containers int
 }
 
-func anyCluster() limits {
+func defaultLimits() limits {
 	return limits{
 		textBytes:    snapshot.MaxFileBytes,
 		recordBytes:  snapshot.MaxRecordBytes,
@@ -33,21 +33,21 @@ func anyCluster() limits {
 	}
 }
 
-// maxObjectParts bounds the memory that one object takes to decode, as "{}" can stand for a large struct.
-const maxObjectParts = 100_000
+// maxNestedObjects bounds the memory needed to decode one object, because each "{}" can become a large struct.
+const maxNestedObjects = 100_000
 
-// excess names the limit that a dump is past.
-type excess string
+// limitError says which maximum a dump exceeds.
+type limitError string
 
-func (e excess) Error() string { return string(e) + ", which is past the limit" }
+func (e limitError) Error() string { return string(e) + ", which is the supported maximum" }
 
-func tooMany(most int, noun string) error {
-	return excess(fmt.Sprintf("it holds more than %d %s", most, noun))
+func tooMany(maximum int, noun string) error {
+	return limitError(fmt.Sprintf("it holds more than %d %s", maximum, noun))
 }
 
-// meter holds all the files of one dump to the limits as they stream by.
+// meter counts what is read from all files of one dump, and returns an error as soon as a limit is exceeded.
 type meter struct {
-	most                                 limits
+	limits                               limits
 	textBytes, recordBytes, skippedBytes int64
 	records, values, containers          int
 	aliases                              textfile.Budget
@@ -58,10 +58,10 @@ func (m *meter) addText(size int) error {
 	m.textBytes += int64(size)
 	m.recordBytes += int64(size)
 	switch {
-	case m.textBytes > m.most.textBytes:
-		return excess("its objects take more than " + units.Exact(m.most.textBytes))
-	case m.recordBytes > m.most.recordBytes:
-		return excess("one entry in it is larger than " + units.Exact(m.most.recordBytes))
+	case m.textBytes > m.limits.textBytes:
+		return limitError("its objects take more than " + units.Exact(m.limits.textBytes))
+	case m.recordBytes > m.limits.recordBytes:
+		return limitError("one entry in it is larger than " + units.Exact(m.limits.recordBytes))
 	}
 	return nil
 }
@@ -72,38 +72,38 @@ func (m *meter) skip(size int64) error {
 	return err
 }
 
-// checkRoomFor refuses a file by the size that its archive gives, before any of it is inflated.
+// checkRoomFor rejects a file by the size in its archive header, before the file is decompressed.
 func (m *meter) checkRoomFor(size int64) error {
-	if size > m.most.skippedBytes-m.skippedBytes {
-		return excess("with its logs and other files it takes more than " + units.Exact(m.most.skippedBytes))
+	if size > m.limits.skippedBytes-m.skippedBytes {
+		return limitError("with its logs and other files it takes more than " + units.Exact(m.limits.skippedBytes))
 	}
 	return nil
 }
 
-// endRecord counts a record, given as JSON, and starts on the next.
+// endRecord counts a finished record, given as JSON, and resets the size for the next record.
 func (m *meter) endRecord(record []byte) error {
 	m.recordBytes = 0
 	m.records++
 	m.values += bytes.Count(record, []byte("{")) + bytes.Count(record, []byte(","))
 	switch {
-	case m.records > m.most.records:
-		return tooMany(m.most.records, "entries")
-	case m.values > m.most.values:
-		return tooMany(m.most.values, "values")
+	case m.records > m.limits.records:
+		return tooMany(m.limits.records, "entries")
+	case m.values > m.limits.values:
+		return tooMany(m.limits.values, "values")
 	}
 	return nil
 }
 
 func (m *meter) checkObjects(read snapshot.Read, count int) error {
-	most := m.most.objects
+	maximum := m.limits.objects
 	if read == snapshot.ReadNodes {
-		most = m.most.nodes
+		maximum = m.limits.nodes
 	}
 	switch {
-	case count > most:
-		return tooMany(most, string(read))
-	case m.containers > m.most.containers:
-		return tooMany(m.most.containers, "containers")
+	case count > maximum:
+		return tooMany(maximum, string(read))
+	case m.containers > m.limits.containers:
+		return tooMany(m.limits.containers, "containers")
 	}
 	return nil
 }

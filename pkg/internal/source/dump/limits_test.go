@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-func TestRefusals(t *testing.T) {
+func TestBadInputIsRejectedWithARemedy(t *testing.T) {
 	whole := list(pod("shop", "a"))
 	laughs := "a: &a [" + strings.Repeat("x", 1<<20) + "]\nb: [" + strings.Repeat("*a,", 100) + "]\n"
 	for content, want := range map[string]string{
@@ -34,9 +34,9 @@ func TestRefusals(t *testing.T) {
 		laughs:                                   "aliases",
 
 		"apiVersion: v1\nitems:\n- " + pod("shop", "a"):                                        "cut short",
-		strings.Replace(whole, ","+created, "", 1):                                             "bears a time",
+		strings.Replace(whole, ","+created, "", 1):                                             "no timestamps",
 		object("v1", "Pod", "shop", "a", `,"spec":7`):                                          "Pod shop/a has an unexpected value at /spec",
-		object("v1", "Pod", "a", "b", `,"x":[`+strings.Repeat("{},", maxObjectParts)+"0]"):     "parts in one object",
+		object("v1", "Pod", "a", "b", `,"x":[`+strings.Repeat("{},", maxNestedObjects)+"0]"):   "nested objects in one object",
 		files{"d/nodes.json": list(node("a")), "d/shop/pods.json": whole[:60]}.archive(t):      "d/shop/pods.json: it is cut short",
 		files{"d/notes.txt": whole, "d/package.json": "{}", "d/._pods.json": whole}.archive(t): "--from takes",
 	} {
@@ -46,7 +46,7 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestEveryCutIsRefused(t *testing.T) {
+func TestTruncatedDumpsAreRejected(t *testing.T) {
 	archive := smallBundle().archive(t)
 	for name, whole := range map[string]string{
 		"tar":    archive[:len(archive)-511],
@@ -87,7 +87,7 @@ func small() limits {
 	}
 }
 
-func TestEndlessDumpsAreRefused(t *testing.T) {
+func TestEndlessDumpsAreRejected(t *testing.T) {
 	entry := func(name string, size int64) string {
 		var header bytes.Buffer
 		_ = tar.NewWriter(&header).WriteHeader(&tar.Header{Name: name, Size: size})
@@ -119,13 +119,13 @@ func TestEndlessDumpsAreRefused(t *testing.T) {
 		"past the archive": {smallBundle().archive(t), "\x00", "logs"},
 	} {
 		_, err := decode(io.MultiReader(strings.NewReader(c.start), repeating(c.rest)), small())
-		if err == nil || !strings.Contains(explain(err).Error(), c.want) {
+		if err == nil || !strings.Contains(withRemedy(err).Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
 }
 
-func TestLogsAreNotHeld(t *testing.T) {
+func TestLogsAreNotKeptInMemory(t *testing.T) {
 	const logBytes = 128 * units.Mi
 	content := io.MultiReader(strings.NewReader(list(pod("shop", "a"))+logsStart+"c ====\n"),
 		io.LimitReader(repeating("x"), logBytes), strings.NewReader(logsEnd+"c ====\n"))

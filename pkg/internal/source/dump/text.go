@@ -13,18 +13,19 @@ import (
 const (
 	logsStart = "==== START logs for container "
 	logsEnd   = "==== END logs for container "
-	// pieceBytes is the most of one line that is held at once.
+	// pieceBytes is the buffer size. A longer line is read in several pieces.
 	pieceBytes = 16 << 10
 )
 
-// objectText reads a file as UTF-8, less the logs of cluster-info dump and what a terminal leaves around kubectl's output.
+// objectText reads a file as UTF-8. It drops the container logs of cluster-info dump, and terminal lines such as prompts.
 type objectText struct {
 	from  *bufio.Reader
 	meter *meter
-	// piece is what has yet to be returned of the last read.
+	// piece is the part of the last read that Read has not returned yet.
 	piece   []byte
 	midLine bool
-	// quote is what mail or Markdown has put before each line. It is known from the first, as no document starts so.
+	// quote is the ">" prefix that email or Markdown put before each line.
+	// It is taken from the first line, because no YAML or JSON document starts with ">".
 	quote []byte
 	begun bool
 	err   error
@@ -46,7 +47,7 @@ func (t *objectText) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// failure returns the error that ended the text early, if one did.
+// failure returns the error that stopped reading, or nil at the normal end of the file.
 func (t *objectText) failure() error {
 	if errors.Is(t.err, io.EOF) {
 		return nil
@@ -57,20 +58,20 @@ func (t *objectText) failure() error {
 func (t *objectText) next() ([]byte, error) {
 	startsLine := !t.midLine
 	piece, err := t.readPiece()
-	if past := t.meter.addText(len(piece)); past != nil {
-		return nil, past
+	if limitErr := t.meter.addText(len(piece)); limitErr != nil {
+		return nil, limitErr
 	}
 	if !startsLine {
 		return piece, err
 	}
-	// Files that were joined keep their byte-order marks.
+	// In concatenated files, a byte-order mark can appear at the start of any line.
 	piece = bytes.TrimPrefix(piece, []byte("\ufeff"))
 	piece = t.unquote(piece)
 	container, startsLogs := bytes.CutPrefix(piece, []byte(logsStart))
 	switch {
 	case startsLogs:
 		return nil, t.skipLogs(slices.Concat([]byte(logsEnd), bytes.TrimSpace(container)))
-	case !t.midLine && isChatter(piece):
+	case !t.midLine && isTerminalNoise(piece):
 		return nil, err
 	}
 	return piece, err
@@ -97,13 +98,13 @@ func (t *objectText) readPiece() ([]byte, error) {
 	return piece, err
 }
 
-// skipLogs reads past the end mark. That follows on the same line where a log lacks its last line break.
+// skipLogs reads up to and including the end marker. If the log has no final newline, the marker is at the end of its last line.
 func (t *objectText) skipLogs(end []byte) error {
 	var tail []byte
 	for {
 		piece, err := t.readPiece()
-		if past := t.meter.skip(int64(len(piece))); past != nil {
-			return past
+		if limitErr := t.meter.skip(int64(len(piece))); limitErr != nil {
+			return limitErr
 		}
 		tail = append(tail, piece...)
 		switch {
@@ -112,7 +113,7 @@ func (t *objectText) skipLogs(end []byte) error {
 		case bytes.HasSuffix(bytes.TrimRight(tail, "\r\n"), end):
 			return t.meter.endRecord(nil)
 		case errors.Is(err, io.EOF):
-			return errCut
+			return errTruncated
 		case err != nil:
 			return err
 		default:
@@ -121,8 +122,8 @@ func (t *objectText) skipLogs(end []byte) error {
 	}
 }
 
-// isChatter recognises a prompt, a Markdown fence, and what kubectl says on standard error when all is well.
-func isChatter(line []byte) bool {
+// isTerminalNoise recognises a shell prompt, a Markdown code fence, and harmless messages that kubectl prints on standard error.
+func isTerminalNoise(line []byte) bool {
 	for _, start := range []string{"$ ", "```", "Warning: ", "No resources found"} {
 		if bytes.HasPrefix(line, []byte(start)) {
 			return true

@@ -12,11 +12,11 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// latestIn returns the latest time in an object that had passed when it was dumped.
+// latestIn returns the latest timestamp in an object, ignoring timestamps that can lie in the future.
 func latestIn(object metav1.Object) time.Time {
 	times := []time.Time{object.GetCreationTimestamp().Time}
 	if deadline := object.GetDeletionTimestamp(); deadline != nil {
-		// This is the end of the grace period, which may be yet to come.
+		// deletionTimestamp is the end of the grace period, which may be in the future. Use the time of the deletion request.
 		grace := time.Duration(ptr.Deref(object.GetDeletionGracePeriodSeconds(), 0)) * time.Second
 		times = append(times, deadline.Add(-grace))
 	}

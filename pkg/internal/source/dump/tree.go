@@ -18,8 +18,8 @@ import (
 // tree reads the files of a folder or an archive, in any order.
 type tree struct {
 	meter *meter
-	// bundle has the files of a support bundle, and loose any others. Those count only if there is no bundle,
-	// whose other collectors may have copied objects from anywhere.
+	// bundle collects the files of a support bundle, and loose collects all other files. loose is used only if there is no bundle, because
+	// a bundle's other collectors may have copied unrelated objects.
 	bundle, loose *collection
 	looseErr      error
 }
@@ -28,13 +28,13 @@ func newTree(meter *meter) *tree {
 	return &tree{meter: meter, bundle: newCollection(meter), loose: newCollection(meter)}
 }
 
-// readFolder follows no link and opens only regular files, so that nothing in the folder can lead it astray or block it.
-func readFolder(folder string, most limits) (*Dump, error) {
+// readFolder follows no symbolic links and opens only regular files, so it cannot leave the folder or block on a pipe.
+func readFolder(folder string, maximum limits) (*Dump, error) {
 	absolute, err := filepath.Abs(folder)
 	if err != nil {
 		return nil, err
 	}
-	t := newTree(&meter{most: most})
+	t := newTree(&meter{limits: maximum})
 	files := os.DirFS(folder)
 	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -46,7 +46,7 @@ func readFolder(folder string, most limits) (*Dump, error) {
 		if entry.IsDir() && name != "." && isHidden(name) {
 			return fs.SkipDir
 		}
-		// The folder's own name counts, as it may be a namespace or a part of a bundle.
+		// Include the folder's own name, because it may be a namespace or a folder of a support bundle.
 		read := t.readerOf(name, path.Join(filepath.Base(absolute), name))
 		if read == nil || !entry.Type().IsRegular() {
 			return nil
@@ -89,17 +89,17 @@ func readArchive(r io.Reader, meter *meter) (*Dump, error) {
 			return nil, err
 		}
 	}
-	if stream.ended { // A whole archive has a mark at its end, and is not read past that.
-		return nil, errCut
+	if stream.ended { // A complete archive has an end marker, at which tar stops before it reaches EOF.
+		return nil, errTruncated
 	}
-	// The checksum of gzip comes last.
+	// Read to the end, where gzip verifies its checksum.
 	if _, err := io.Copy(io.Discard, stream); err != nil {
 		return nil, err
 	}
 	return t.finish()
 }
 
-// archiveStream counts the bytes of an archive, and keeps its errors apart from those of the files in it.
+// archiveStream counts the bytes of an archive. It records read errors, so that they are not reported as errors of a file inside.
 type archiveStream struct {
 	from    io.Reader
 	meter   *meter
@@ -125,16 +125,17 @@ func inFile(name string, err error) error {
 	return &fileError{name: name, cause: err}
 }
 
-// isHidden is true of .git, and of the ._ files that macOS adds to an archive.
+// isHidden matches names such as .git, and the ._ files that macOS adds to an archive.
 func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
 
-// readerOf returns nil for a file of no interest. Errors call the file name, and its place says what it holds.
-func (t *tree) readerOf(name, place string) func(io.Reader) error {
-	extension := strings.ToLower(path.Ext(place))
-	if isHidden(place) || !slices.Contains([]string{".json", ".yaml", ".yml"}, extension) {
+// readerOf returns the function that reads a file, or nil if the file is not needed.
+// name is used in error messages, and filePath determines what the file is expected to contain.
+func (t *tree) readerOf(name, filePath string) func(io.Reader) error {
+	extension := strings.ToLower(path.Ext(filePath))
+	if isHidden(filePath) || !slices.Contains([]string{".json", ".yaml", ".yml"}, extension) {
 		return nil
 	}
-	if read := t.bundle.bundleReader(place); read != nil {
+	if read := t.bundle.bundleReader(filePath); read != nil {
 		return read
 	}
 	if t.bundle.isBundle || t.looseErr != nil {
@@ -142,22 +143,22 @@ func (t *tree) readerOf(name, place string) func(io.Reader) error {
 	}
 	return func(r io.Reader) error {
 		before := t.loose.recognised
-		err := t.loose.read(r, t.loose.originOf(place))
-		stranger := errors.Is(err, errForeign) || errors.Is(err, errPrinted)
-		if !stranger || t.loose.recognised > before {
+		err := t.loose.read(r, t.loose.originOf(filePath))
+		unrelated := errors.Is(err, errUnknownFormat) || errors.Is(err, errKubectlText)
+		if !unrelated || t.loose.recognised > before {
 			t.looseErr = inFile(name, err)
 		}
 		return nil
 	}
 }
 
-// originOf knows the layout of cluster-info dump: a folder for each namespace, with a file named after each kind.
-func (c *collection) originOf(place string) origin {
-	name := strings.TrimSuffix(path.Base(place), path.Ext(place))
+// originOf recognises the layout of cluster-info dump: a folder for each namespace, with one file for each kind.
+func (c *collection) originOf(filePath string) origin {
+	name := strings.TrimSuffix(path.Base(filePath), path.Ext(filePath))
 	if !slices.Contains(c.reads(), snapshot.Read(strings.ReplaceAll(name, "-", ""))) {
 		return origin{}
 	}
-	return origin{namespace: path.Base(path.Dir(place))}
+	return origin{namespace: path.Base(path.Dir(filePath))}
 }
 
 func (t *tree) finish() (*Dump, error) {

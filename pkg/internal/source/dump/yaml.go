@@ -12,17 +12,17 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// yamlSplitter cuts YAML into documents and the items of lists, by its indentation. A parser that
-// is given a whole list takes dozens of times its size, and refuses lists that were joined with no "---".
+// yamlSplitter splits YAML into documents and list items by indentation, so that each is parsed separately.
+// Parsing a whole list takes dozens of times its size in memory, and fails for lists that were concatenated without "---".
 type yamlSplitter struct {
 	into *collection
 	from origin
 
 	document *document
-	// keys are the document's own, so far, and rest is its text but for the items.
+	// keys are the top-level keys seen so far in the document. rest is the document's text without its items.
 	keys sets.Set[string]
 	rest []byte
-	// inItems is true under the key "items". Each item there starts with dash, indentation included.
+	// inItems is true under the key "items". dash is the indentation and "-" with which each item starts.
 	inItems    bool
 	dash, item []byte
 }
@@ -50,8 +50,8 @@ func (s *yamlSplitter) add(line []byte) error {
 	switch {
 	case blank && len(s.rest) == 0 && !s.inItems:
 		return nil
-	case len(s.rest) == 0 && s.into.recognised == 0 && printedForPeople.Match(line):
-		return errPrinted
+	case len(s.rest) == 0 && s.into.recognised == 0 && kubectlTextStart.Match(line):
+		return errKubectlText
 	case bytes.HasPrefix(line, []byte("---")):
 		return s.endDocument()
 	case blank && s.inItems:
@@ -82,7 +82,7 @@ func (s *yamlSplitter) addToItems(line []byte) error {
 	return nil
 }
 
-// addKey takes a line that is not indented. A key that comes again starts the next document, as does JSON.
+// addKey handles a line that is not indented. A repeated key, or the start of a JSON object, begins a new document.
 func (s *yamlSplitter) addKey(line []byte) error {
 	key, value, _ := bytes.Cut(line, []byte(":"))
 	var err error
@@ -129,9 +129,9 @@ func (s *yamlSplitter) endDocument() error {
 	case document.hasItems:
 		return document.end(object)
 	case object.Kind() == '{', object.Kind() == '[', object.Kind() == 'n':
-		return document.readJSON(jsontext.NewDecoder(bytes.NewBuffer(object), asKubernetes()))
+		return document.readJSON(jsontext.NewDecoder(bytes.NewBuffer(object), kubernetesJSON()))
 	}
-	return errForeign
+	return errUnknownFormat
 }
 
 func (s *yamlSplitter) toJSON(text []byte) (jsontext.Value, error) {
@@ -143,7 +143,7 @@ func (s *yamlSplitter) toJSON(text []byte) (jsontext.Value, error) {
 	case err == nil:
 		return object, nil
 	case s.into.recognised == 0 && !bytes.Contains(text, []byte("metadata:")):
-		return nil, errForeign
+		return nil, errUnknownFormat
 	}
 	start, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
 	return nil, syntaxError{fmt.Errorf("%w, in the entry that starts with %.40q", err, bytes.TrimSpace(start))}

@@ -9,18 +9,18 @@ import (
 
 var (
 	colour = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
-	// quoting is what mail and Markdown put before a line.
+	// quoting matches the ">" marks that email and Markdown put before a quoted line.
 	quoting = regexp.MustCompile(`^(?: {0,3}>)+ ?`)
 	fence   = regexp.MustCompile("^\\s*(?:```+|~~~+)\\w*\\s*$|^\\s*\\{(?:code|noformat)[^}]*\\}\\s*$")
 
-	// typography is what chat and word processors make of plain characters.
+	// typography restores the plain characters that chat tools and word processors replace.
 	typography = strings.NewReplacer(
 		"\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\u00a0", " ",
 		"“", `"`, "”", `"`, "‘", "'", "’", "'", "&quot;", `"`, "&gt;", ">", "&lt;", "<",
 	)
 )
 
-// clean returns the lines of a text without what was added on its way from a terminal.
+// clean splits a text into lines, and removes colours, quoting and code fences.
 func clean(text string) []string {
 	text = colour.ReplaceAllString(typography.Replace(text), "")
 	lines := strings.Split(unquote(text), "\n")
@@ -37,7 +37,7 @@ func clean(text string) []string {
 	return dedent(lines)
 }
 
-// dedent takes off the four spaces that make a block of code in Markdown, from each paragraph that has them throughout.
+// dedent removes the four spaces of a Markdown code block from each paragraph in which every line has them.
 func dedent(lines []string) []string {
 	const indent = "    "
 	for start := 0; start < len(lines); start++ {
@@ -56,7 +56,7 @@ func dedent(lines []string) []string {
 	return lines
 }
 
-// unquote takes off quotation marks around the whole text.
+// unquote removes quotation marks around the whole text.
 func unquote(text string) string {
 	trimmed := strings.TrimSpace(text)
 	for _, mark := range []string{`"`, "'"} {
@@ -69,24 +69,24 @@ func unquote(text string) string {
 	return text
 }
 
-// narrowest is the least width that is taken for a terminal's.
-const narrowest = 40
+// minTerminalWidth is the smallest width at which lines are assumed to have been wrapped by a terminal.
+const minTerminalWidth = 40
 
-// structural finds the lines of YAML and JSON that start in the first column.
+// structural matches the lines of YAML and JSON that start in the first column.
 var structural = regexp.MustCompile(`^(?:(?:apiVersion|kind|metadata|spec|status|items):|- \w|---|[{}\]],?$)`)
 
-// rejoin undoes a terminal's wrapping, which cuts every long line at one width, in the middle of a word if need be.
-func rejoin(lines []string) []string {
+// unwrap joins lines that a terminal wrapped. A terminal breaks every long line at the same column, even inside a word.
+func unwrap(lines []string) []string {
 	width := wrapWidth(lines)
-	if width < narrowest {
+	if width < minTerminalWidth {
 		return lines
 	}
-	cuts := findCuts(lines, width)
+	wrapped := findWrappedLines(lines, width)
 	var whole []string
 	var line strings.Builder
 	for i, part := range lines {
 		line.WriteString(part)
-		if !cuts[i] {
+		if !wrapped[i] {
 			whole = append(whole, line.String())
 			line.Reset()
 		}
@@ -94,8 +94,8 @@ func rejoin(lines []string) []string {
 	return whole
 }
 
-// wrapWidth returns the length of the longest line, unless that is one of a kind and several share the next:
-// a sentence above a paste is not wrapped with it.
+// wrapWidth guesses the terminal's width: the greatest length that three lines share, or else the length of the longest line.
+// Up to three longer lines are ignored, because the user may have typed sentences above the pasted output.
 func wrapWidth(lines []string) int {
 	var lengths []int
 	for _, line := range lines {
@@ -112,8 +112,8 @@ func wrapWidth(lines []string) int {
 	return lengths[0]
 }
 
-// findCuts marks the lines that go on in the next.
-func findCuts(lines []string, width int) []bool {
+// findWrappedLines marks each line that continues on the next line.
+func findWrappedLines(lines []string, width int) []bool {
 	var atMargin, beforeSpace []int
 	endsEarly := 0
 	for i := range len(lines) - 1 {
@@ -129,24 +129,24 @@ func findCuts(lines []string, width int) []bool {
 			endsEarly++
 		}
 	}
-	cuts := make([]bool, len(lines))
-	// Mail breaks lines between words, so most of them end early, and one that does not is chance.
+	wrapped := make([]bool, len(lines))
+	// Email wraps between words, so most of its lines end before the margin, and a line that reaches the margin does so by chance.
 	if len(atMargin) == 0 || endsEarly > len(atMargin) {
-		return cuts
+		return wrapped
 	}
 	// Some line is always the longest, so one line at the margin is weak evidence of a wrap.
 	// If that line ends in a name, joining could make unrelated text a part of the name, which is printed.
 	if len(atMargin) == 1 && len(beforeSpace) == 0 && endsInName.MatchString(lines[atMargin[0]]) {
-		return cuts
+		return wrapped
 	}
 	for _, i := range atMargin {
-		cuts[i] = true
+		wrapped[i] = true
 	}
-	// A cut can fall in a table's padding.
+	// The next line can start with spaces if the terminal wrapped between two columns of a table.
 	for _, i := range beforeSpace {
-		cuts[i] = !isIndentedEntry(lines[i+1])
+		wrapped[i] = !isIndentedEntry(lines[i+1])
 	}
-	return cuts
+	return wrapped
 }
 
 // endsInName matches the messages whose last word can be any name.

@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// containerDraft is a container with its terminations still to be trimmed.
+// containerDraft is a container whose fields are still being read. last and present are its Last State and State, if terminated.
 type containerDraft struct {
 	snapshot.Container
 	last, present *corev1.ContainerStateTerminated
@@ -86,7 +86,8 @@ func (r *reader) startState(which, state string) {
 
 var resourceLine = regexp.MustCompile(`([\w./-]+):\s*(\d[\w.]*)`)
 
-// readResources reads a block of amounts. Limits come first, so from the next block on it is known whether there are any.
+// readResources reads a Limits, Requests, Environment or Mounts block.
+// kubectl prints Limits first, so any later block shows whether the container has limits.
 func (r *reader) readResources(block, value string) {
 	d := &r.described
 	var amounts snapshot.Resources
@@ -94,7 +95,7 @@ func (r *reader) readResources(block, value string) {
 		amounts = parseResources(value)
 	}
 	if d.container == nil && d.draft != nil && d.draft.pod.Name != "" {
-		// Before any container, they are the pod's own.
+		// Resources that appear before any container are pod-level resources.
 		if block == "Limits" {
 			d.draft.pod.PodLevel = &snapshot.Requirements{Limits: amounts}
 		} else if d.draft.pod.PodLevel != nil {
@@ -109,7 +110,7 @@ func (r *reader) readResources(block, value string) {
 	case "Requests":
 		container.Requests = amounts
 	}
-	// Only a container that was pasted from its name on is known to have left nothing out.
+	// The requests and limits are known to be complete only if the pasted text includes the container's name.
 	container.StatusOnly = container.StatusOnly && (container.Name == "" || block == "Limits")
 }
 
@@ -131,9 +132,10 @@ func (c *containerDraft) finish(pod *snapshot.Pod) snapshot.Container {
 			container.Exits = append(container.Exits, snapshot.NewExit(exit))
 		}
 	}
-	// A description does not show a restartPolicy, but only a sidecar runs beside the app or is stopped after it.
-	outlasted := c.present != nil && c.present.ExitCode != 0 && pod.Phase == corev1.PodSucceeded
-	if container.Role == snapshot.Init && (container.Running && pod.Phase == corev1.PodRunning || outlasted) {
+	// kubectl describe does not show an init container's restartPolicy. The container must be a sidecar if it runs while the pod is
+	// Running, or if it exited with an error although the pod Succeeded.
+	stoppedAfterApp := c.present != nil && c.present.ExitCode != 0 && pod.Phase == corev1.PodSucceeded
+	if container.Role == snapshot.Init && (container.Running && pod.Phase == corev1.PodRunning || stoppedAfterApp) {
 		container.Role = snapshot.Sidecar
 	}
 	return container

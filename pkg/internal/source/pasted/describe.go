@@ -13,19 +13,19 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// description is how far the output of 'kubectl describe' has got. Any part of it may be all that was pasted.
+// description is the parser's state within the output of 'kubectl describe'. The user may have pasted only a part of that output.
 type description struct {
-	// subject is the object's name, from its own field or from the command.
+	// subject is the described object. It comes from the Name and Namespace fields, or from the pasted command.
 	subject snapshot.Ref
 	// kind is empty for a pod.
 	kind      string
-	draft     *draft
+	draft     *podDraft
 	role      snapshot.Role
 	container *containerDraft
-	// exit is the termination whose fields are being read, and inState is true inside any state.
+	// exit is the termination whose fields are being read. inState is true inside a State or Last State block.
 	exit    *corev1.ContainerStateTerminated
 	inState bool
-	// pastContainers is true from where the fields are no longer about the pod's life.
+	// pastContainers is true after the containers' section. Later fields, such as those of volumes, are not read into the pod.
 	pastContainers bool
 }
 
@@ -48,7 +48,7 @@ func (r *reader) readField(text string) {
 	}
 }
 
-// readObjectField reads what tells which object is described, and reports whether the field was such.
+// readObjectField reads a field that identifies the described object or a section. It returns false for any other field.
 func (r *reader) readObjectField(name, value string) bool {
 	d := &r.described
 	switch name {
@@ -75,11 +75,11 @@ func (r *reader) readObjectField(name, value string) bool {
 	return true
 }
 
-// describedPod returns the pod that is being described, which its first field of note brings into being.
+// describedPod returns the pod that is being described, and creates it on first use.
 func (r *reader) describedPod() *snapshot.Pod {
 	d := &r.described
 	if d.draft == nil {
-		d.draft = &draft{pod: &snapshot.Pod{Namespace: d.subject.Namespace, Name: d.subject.Name}, detailed: true}
+		d.draft = &podDraft{pod: &snapshot.Pod{Namespace: d.subject.Namespace, Name: d.subject.Name}, detailed: true}
 		r.pods = append(r.pods, d.draft)
 	}
 	return d.draft.pod
@@ -119,14 +119,14 @@ func (r *reader) readPhase(phase string) {
 	pod.Phase = corev1.PodPhase(phase)
 	if phase == "Terminating" {
 		pod.Phase = corev1.PodRunning
-		pod.Deleted = someTime
+		pod.Deleted = unknownDeletionTime
 	}
 }
 
-// startAnotherPod is for a field that comes again, as when several descriptions were cut down by grep.
+// startAnotherPod is called when a field repeats, which happens when the descriptions of several pods were filtered with grep.
 func (r *reader) startAnotherPod() { r.described = description{} }
 
-// containerReasons are those that only a container's state has.
+// containerReasons are the reasons that occur only in a container's state, and never in a pod's status.
 var containerReasons = []string{
 	"OOMKilled", "Error", "Completed", "StartError", "ContainerCannotRun", "Unknown", "ContainerStatusUnknown", "RestartingAllContainers",
 }
@@ -176,11 +176,11 @@ func firstWord(text string) string {
 }
 
 func number(text string) int32 {
-	n, _ := strconv.ParseInt(firstWord(text), 10, 32) // What is no number stays zero.
+	n, _ := strconv.ParseInt(firstWord(text), 10, 32) // Invalid text gives zero.
 	return int32(n)
 }
 
-// describedTime returns zero for anything but a time.
+// describedTime parses a time as kubectl describe prints it. It returns the zero time for any other text.
 func describedTime(text string) time.Time {
 	at, err := time.Parse(time.RFC1123Z, text[:min(len(text), len(time.RFC1123Z))])
 	if err != nil || at.Unix() <= 0 {

@@ -16,11 +16,11 @@ import (
 // row is an event as kubectl printed it.
 type row struct {
 	event snapshot.Event
-	// age is how long before the paste it last happened, or negative if the row does not say.
+	// age is the time since the event last occurred, as kubectl printed it. It is negative if the row has no age.
 	age time.Duration
 }
 
-// The columns, in the order in which they can follow the reason. Which there are depends on the command and its release.
+// These match the columns that can follow the reason, in order. Which columns exist depends on the kubectl command and version.
 var (
 	ageColumn     = regexp.MustCompile(`^(` + age + `)(?:\s+\(x(\d+)\s+over\s+` + age + `\))?(?:\s+|$)`)
 	objectColumn  = regexp.MustCompile(`^([A-Za-z]+)(?:\.[a-z.0-9]+)?/([a-z0-9][\w.:-]*)(?:\s+|$)`)
@@ -39,7 +39,7 @@ func (r *reader) readEventRow(text string) {
 	event := &corev1.Event{Reason: group(eventStart, match, "reason")}
 	stamp := readLeadingColumns(group(eventStart, match, "before"), event)
 	stamp = cmp.Or(readTrailingColumns(text[len(match[0]):], event), stamp)
-	r.placeEvent(event)
+	r.setInvolvedObject(event)
 	if event.Reason == "FailedScheduling" {
 		r.markPending(snapshot.Ref{Namespace: event.InvolvedObject.Namespace, Name: event.InvolvedObject.Name})
 	}
@@ -57,10 +57,10 @@ func (r *reader) readEventRow(text string) {
 	r.rows = append(r.rows, row{event: trimmed, age: ago})
 }
 
-// readLeadingColumns reads what stands before the type, and returns the age.
+// readLeadingColumns reads the columns before the event's type (Normal or Warning), and returns the age.
 func readLeadingColumns(text string, event *corev1.Event) (stamp string) {
 	if times := timeColumn.FindAllString(text, -1); len(times) > 0 {
-		at, _ := time.Parse(time.RFC3339, times[len(times)-1]) // Zero, if it only looked like one.
+		at, _ := time.Parse(time.RFC3339, times[len(times)-1]) // An invalid time gives zero.
 		event.LastTimestamp = metav1.NewTime(at)
 	}
 	if count := countAnywhere.FindStringSubmatch(text); count != nil {
@@ -71,7 +71,7 @@ func readLeadingColumns(text string, event *corev1.Event) (stamp string) {
 	if first == 1 && namespaceName.MatchString(words[0]) {
 		event.InvolvedObject.Namespace = words[0]
 	}
-	// Before 1.14, the name and the kind were columns of their own.
+	// Before kubectl 1.14, the name and the kind were separate columns.
 	if kind := slices.IndexFunc(words, func(word string) bool { return word == "Pod" || word == "Node" }); kind > 0 {
 		event.InvolvedObject.Kind = words[kind]
 		event.InvolvedObject.Name = oldEventSuffix.ReplaceAllString(words[kind-1], "")
@@ -84,7 +84,7 @@ func readLeadingColumns(text string, event *corev1.Event) (stamp string) {
 
 var oldEventSuffix = regexp.MustCompile(`\.[0-9a-f]{12,}$`)
 
-// readTrailingColumns reads what follows the reason, and returns the age if that is there.
+// readTrailingColumns reads the columns after the reason, and returns the age if it is among them.
 func readTrailingColumns(text string, event *corev1.Event) (stamp string) {
 	take := func(column *regexp.Regexp) []string {
 		match := column.FindStringSubmatch(text)
@@ -107,7 +107,8 @@ func readTrailingColumns(text string, event *corev1.Event) (stamp string) {
 	if match := take(partColumn); match != nil {
 		about.FieldPath = match[1]
 	}
-	// A description always has a source. In a table, only what follows tells one from the first word of a message.
+	// kubectl describe always prints a source, after the age. In a table the source is optional, and only the text after a word shows
+	// whether that word is the source or the start of the message.
 	if event.Source.Component == "" && (stamp != "" || surelySource.MatchString(text)) {
 		if match := take(sourceColumn); match != nil {
 			event.Source = corev1.EventSource{Component: match[1], Host: match[2]}
@@ -124,7 +125,7 @@ func readTrailingColumns(text string, event *corev1.Event) (stamp string) {
 	return stamp
 }
 
-// kindOf restores the capitals that 'get events' takes from a kind.
+// kindOf restores the capitalisation of a kind, which 'kubectl get events' prints in lower case.
 func kindOf(printed string) string {
 	for _, kind := range []string{"Pod", "Node", "Job", "ReplicaSet", "StatefulSet", "DaemonSet"} {
 		if strings.EqualFold(kind, printed) {
@@ -135,13 +136,13 @@ func kindOf(printed string) string {
 }
 
 var (
-	// nodeReasons are those that only a node's events have.
+	// nodeReasons are the reasons that occur only in a node's events.
 	nodeReasons = []string{"SystemOOM", "OOMKilling", "Rebooted", "NodeNotSchedulable", "NodeSchedulable", "EvictionThresholdMet"}
 	assigned    = regexp.MustCompile(`^Successfully assigned ([a-z0-9-]+)/(\S+) to`)
 )
 
-// placeEvent says what an event is about, where its row leaves that to the description above it.
-func (r *reader) placeEvent(event *corev1.Event) {
+// setInvolvedObject fills in the object of an event. In kubectl describe, a row omits it because it is the described object.
+func (r *reader) setInvolvedObject(event *corev1.Event) {
 	d := &r.described
 	about := &event.InvolvedObject
 	if about.Name != "" {

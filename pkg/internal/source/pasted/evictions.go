@@ -12,38 +12,39 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// evictionRound is what the eviction manager has logged since it last set out to reclaim something.
+// evictionRound holds what the kubelet's eviction manager has logged since it last began to reclaim a resource.
 type evictionRound struct {
 	resource string
-	// signals are those whose thresholds were met, which only -v=3 logs.
+	// signals are the signals whose thresholds were met. The kubelet logs them only at -v=3 or higher.
 	signals []string
-	// queue is its ranking, less the pods that it has since found to be exempt.
-	queue []snapshot.Ref
-	// evicted is how many of those have gone.
+	// ranking is the logged eviction order, without the pods that the kubelet then skipped as critical.
+	ranking []snapshot.Ref
+	// evicted is the number of pods at the start of ranking that have been evicted.
 	evicted int
-	// lastLine is the time of the last of its lines.
+	// lastLine is the time of the round's latest log line.
 	lastLine time.Time
 }
 
-// longestRound is how long a round can be silent, which it is for a pod's grace period.
-const longestRound = 10 * time.Minute
+// maxLogGap is the longest pause between two log lines of one round. The kubelet logs nothing during a pod's grace period.
+const maxLogGap = 10 * time.Minute
 
-// The lines of managerImpl.synchronize without their spaces: printed up to 1.20, and structured since.
+// These match the log lines of managerImpl.synchronize after all spaces are removed.
+// They cover the plain format of Kubernetes 1.20 and earlier, and the structured format of later versions.
 var (
 	reclaiming = regexp.MustCompile(`(?:attemptingtoreclaim|mustevictpod\(s\)toreclaim)(?:.*?resourceName(?:=|":)")?` +
 		`(memory|ephemeral-storage|inodes|pids|nodefs|imagefs)`)
-	signalMet = regexp.MustCompile(`graceperiodssatisfied.*?signal(?:=|":)"?(\w+\.(?:available|inodesFree))`)
-	ranked    = regexp.MustCompile(`podsrankedforeviction(.*)`)
-	spared    = regexp.MustCompile(`cannotevictacritical(?:static)?pod(.*)`)
-	evicted   = regexp.MustCompile(`manager:pod(.*?)(?:isevictedsuccessfully|failedtoevict)(.*)`)
-	// awaited follows every eviction, and may be all that was pasted of one.
-	awaited = regexp.MustCompile(`manager:pods(.*?)evicted,waitingforpodtobecleanedup(.*)`)
+	signalMet       = regexp.MustCompile(`graceperiodssatisfied.*?signal(?:=|":)"?(\w+\.(?:available|inodesFree))`)
+	ranked          = regexp.MustCompile(`podsrankedforeviction(.*)`)
+	skippedCritical = regexp.MustCompile(`cannotevictacritical(?:static)?pod(.*)`)
+	evicted         = regexp.MustCompile(`manager:pod(.*?)(?:isevictedsuccessfully|failedtoevict)(.*)`)
+	// awaitingCleanup matches the line that follows every eviction. It may be the only line that the user pasted.
+	awaitingCleanup = regexp.MustCompile(`manager:pods(.*?)evicted,waitingforpodtobecleanedup(.*)`)
 
 	podMention = regexp.MustCompile(`([a-z0-9][a-z0-9.-]*)_([a-z0-9-]+)\(([0-9a-f-]*)\)|` +
 		`\{"name":"([\w.-]+)","namespace":"([a-z0-9-]+)"|([a-z0-9-]+)/([a-z0-9][a-z0-9.-]*)`)
 )
 
-// mention is a pod as a line names it.
+// mention is a reference to a pod in a log line.
 type mention struct {
 	ref snapshot.Ref
 	uid types.UID
@@ -60,49 +61,50 @@ func mentionsIn(text string) []mention {
 
 func (r *reader) readEvictionLine(text string, from origin) {
 	round := &r.kubelet
-	tight := withoutSpaces(text)
-	if !from.clock.IsZero() && !round.lastLine.IsZero() && from.clock.Sub(round.lastLine).Abs() > longestRound {
+	compact := withoutSpaces(text)
+	if !from.clock.IsZero() && !round.lastLine.IsZero() && from.clock.Sub(round.lastLine).Abs() > maxLogGap {
 		*round = evictionRound{}
 		r.lastEvicted = snapshot.Ref{}
 	}
-	if resource := firstGroup(reclaiming, tight); resource != "" {
+	if resource := firstGroup(reclaiming, compact); resource != "" {
 		round.reclaim(resource)
 		r.lastEvicted = snapshot.Ref{}
 	}
 	defer func() { round.lastLine = from.clock }()
-	if signal := firstGroup(signalMet, tight); signal != "" && !slices.Contains(round.signals, signal) {
+	if signal := firstGroup(signalMet, compact); signal != "" && !slices.Contains(round.signals, signal) {
 		round.signals = append(round.signals, signal)
 	}
-	if strings.Contains(tight, "withoutevictingpods") || strings.Contains(tight, "noresourcesarestarved") {
+	if strings.Contains(compact, "withoutevictingpods") || strings.Contains(compact, "noresourcesarestarved") {
 		*round = evictionRound{}
 	}
-	if list := firstGroup(ranked, tight); list != "" {
+	if list := firstGroup(ranked, compact); list != "" {
 		round.rank(rankingIn(text, list))
 	}
-	for _, pod := range mentionsIn(firstGroup(spared, tight)) {
-		round.queue = slices.DeleteFunc(round.queue, func(ref snapshot.Ref) bool { return ref == pod.ref })
+	for _, pod := range mentionsIn(firstGroup(skippedCritical, compact)) {
+		round.ranking = slices.DeleteFunc(round.ranking, func(ref snapshot.Ref) bool { return ref == pod.ref })
 	}
-	if match := evicted.FindStringSubmatch(tight); match != nil {
-		r.logEvictions(victimIn(match[1], match[2]), text, from)
+	if match := evicted.FindStringSubmatch(compact); match != nil {
+		r.logEvictions(evictedPodIn(match[1], match[2]), text, from)
 	}
-	if match := awaited.FindStringSubmatch(tight); match != nil {
-		r.logEvictions(mentionsIn(match[1]+" "+listIn(text, match[2])), text, from)
+	if match := awaitingCleanup.FindStringSubmatch(compact); match != nil {
+		r.logEvictions(mentionsIn(match[1]+" "+podListIn(text, match[2])), text, from)
 	}
 }
 
-// listIn returns a list of pods without its spaces, unless they are what parts it, as from 1.22 to 1.26.
-func listIn(text, tight string) string {
+// podListIn returns the list of pods in a log line. It returns the version without spaces (compact), except for the format of Kubernetes
+// 1.22 to 1.26, in which spaces separate the pods.
+func podListIn(text, compact string) string {
 	_, spaced, found := strings.Cut(text, "pods=")
-	if found && !strings.Contains(tight, ",") && strings.Count(tight, "/") > 1 {
+	if found && !strings.Contains(compact, ",") && strings.Count(compact, "/") > 1 {
 		return spaced
 	}
-	return tight
+	return compact
 }
 
-func rankingIn(text, tight string) []mention { return mentionsIn(listIn(text, tight)) }
+func rankingIn(text, compact string) []mention { return mentionsIn(podListIn(text, compact)) }
 
-// victimIn finds the pod in the middle of the old wording, or at the end of the new one.
-func victimIn(middle, end string) []mention {
+// evictedPodIn finds the evicted pod, which is in the middle of a plain log line and at the end of a structured line.
+func evictedPodIn(middle, end string) []mention {
 	if ref := objectIn(strings.Replace(end, "pod=", " pod=", 1)); ref.Name != "" {
 		return []mention{{ref: ref}}
 	}
@@ -110,7 +112,7 @@ func victimIn(middle, end string) []mention {
 }
 
 func (e *evictionRound) reclaim(resource string) {
-	if e.queue != nil || e.evicted > 0 {
+	if e.ranking != nil || e.evicted > 0 {
 		*e = evictionRound{signals: e.signals}
 	}
 	e.resource = resource
@@ -120,26 +122,27 @@ func (e *evictionRound) rank(pods []mention) {
 	if e.evicted > 0 {
 		*e = evictionRound{}
 	}
-	e.queue = nil
+	e.ranking = nil
 	for _, pod := range pods {
-		e.queue = append(e.queue, pod.ref)
+		e.ranking = append(e.ranking, pod.ref)
 	}
 }
 
-// account says what the round tells of an evicted pod. A pod out of turn went for a storage limit, or in a round that was left out.
-func (e *evictionRound) account(pod snapshot.Ref) snapshot.Pasted {
-	place := slices.Index(e.queue, pod)
-	inTurn := e.evicted == 0 && (e.queue == nil || place >= 0) || place == e.evicted
-	if !inTurn {
+// recordEviction returns the resource, signal and rank of an evicted pod. It returns none of them if the pod was not next in the ranking:
+// such a pod exceeded a storage limit, or was evicted in a round that was not pasted.
+func (e *evictionRound) recordEviction(pod snapshot.Ref) snapshot.Pasted {
+	place := slices.Index(e.ranking, pod)
+	isNext := e.evicted == 0 && (e.ranking == nil || place >= 0) || place == e.evicted
+	if !isNext {
 		return snapshot.Pasted{}
 	}
-	told := snapshot.Pasted{Resource: e.resource, Rank: place + 1}
+	details := snapshot.Pasted{Resource: e.resource, Rank: place + 1}
 	if len(e.signals) == 1 {
-		told.Signal = e.signals[0]
+		details.Signal = e.signals[0]
 	}
 	e.signals = nil
 	e.evicted = max(place, 0) + 1
-	return told
+	return details
 }
 
 func (r *reader) logEvictions(pods []mention, text string, from origin) {
@@ -148,16 +151,16 @@ func (r *reader) logEvictions(pods []mention, text string, from origin) {
 			continue
 		}
 		r.lastEvicted = pod.ref
-		told := r.kubelet.account(pod.ref)
-		told.Form = snapshot.KubeletLog
-		told.Stamp = from.stamp
+		details := r.kubelet.recordEviction(pod.ref)
+		details.Form = snapshot.KubeletLog
+		details.Stamp = from.stamp
 		r.logged = append(r.logged, snapshot.Event{
 			Kind: "Pod", Namespace: pod.ref.Namespace, Name: pod.ref.Name, UID: pod.uid,
-			Reason: "Evicted", Message: ownWords(text), Source: "kubelet", Node: from.node, Pasted: &told,
+			Reason: "Evicted", Message: withoutKlogPrefix(text), Source: "kubelet", Node: from.node, Pasted: &details,
 		})
 	}
 }
 
 var klogPrefix = regexp.MustCompile(`^.*?\.go:\d+\] +`)
 
-func ownWords(text string) string { return klogPrefix.ReplaceAllString(text, "") }
+func withoutKlogPrefix(text string) string { return klogPrefix.ReplaceAllString(text, "") }

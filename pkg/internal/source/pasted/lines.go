@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// form is what kind of thing a line is. It goes by how the line starts, as indentation rarely survives a paste.
+// form is the type of a line. It is decided by how the line starts, because pasting often loses the indentation.
 type form int
 
 const (
@@ -17,11 +17,12 @@ const (
 	eventRow
 	podRow
 	logLine
-	// strayLogLine is known only by a phrase, under a prefix that we do not know. So nothing tells what goes on from it.
-	strayLogLine
+	// unknownFormatLogLine is a log line with an unknown prefix, recognised only by a phrase in it.
+	// The following lines are not joined to it, because the start of the next log line cannot be recognised.
+	unknownFormatLogLine
 )
 
-// line is one whole line, with any that it was wrapped into.
+// line is one logical line: a physical line joined with its continuation lines.
 type line struct {
 	form form
 	text string
@@ -30,7 +31,7 @@ type line struct {
 const (
 	age     = `(?:(?:\d+[smhdy])+|<unknown>|<invalid>)`
 	rfc3339 = `\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)`
-	// fieldNames are those of 'kubectl describe' that are read, or that can follow a message.
+	// fieldNames are the fields of 'kubectl describe' that are read, and those that can follow a message and so mark its end.
 	fieldNames = `Name|Namespace|Node|Start Time|Status|Reason|Message|Controlled By|Init Containers|Containers|` +
 		`Ephemeral Containers|Container ID|Image|State|Last State|Exit Code|Started|Finished|Ready|Restart Count|Limits|Requests|` +
 		`Environment|Environment Variables from|Mounts|Liveness|Readiness|Startup|Conditions|Volumes|QoS Class|Events|Resources|` +
@@ -58,11 +59,11 @@ var (
 
 	containerName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*:$`)
 	containerBody = regexp.MustCompile(`^\s*(?:Container ID|Image|State|Last State|Port):`)
-	// carriesOn finds the fields whose value can take more lines.
-	carriesOn = regexp.MustCompile(`^(?:Message|Limits|Requests):|^(?:Name|Namespace|Node|Container ID|Controlled By):$|^(?:Finished|Start Time):`)
+	// multilineField matches the fields whose value can continue on the next lines.
+	multilineField = regexp.MustCompile(`^(?:Message|Limits|Requests):|^(?:Name|Namespace|Node|Container ID|Controlled By):$|^(?:Finished|Start Time):`)
 )
 
-// formOf looks at the lines that follow only to tell a container's name from any other word.
+// formOf returns the form of a line. following is used only to distinguish a container's name from any other word.
 func formOf(text string, following []string) form {
 	switch {
 	case commandStart.MatchString(text):
@@ -83,8 +84,8 @@ func formOf(text string, following []string) form {
 	return prose
 }
 
-// gather adds each line of no known form to the one before, if that can take it.
-func gather(physical []string) []line {
+// joinContinuations classifies the lines, and joins each line of no known form to the previous line if that line can continue.
+func joinContinuations(physical []string) []line {
 	var lines []line
 	var parts []string
 	var current form
@@ -99,12 +100,12 @@ func gather(physical []string) []line {
 		next := formOf(text, physical[i+1:])
 		inRecord := len(parts) > 0 && (current == logLine || current == eventRow)
 		switch {
-		case next == prose && !inRecord && isLogged(text):
-			next = strayLogLine
+		case next == prose && !inRecord && hasLogPhrase(text):
+			next = unknownFormatLogLine
 		case inRecord && strings.HasPrefix(text, "Killed process") && strings.HasSuffix(parts[len(parts)-1], "memory:"):
 			next = prose
 		}
-		if text == "" || next != prose || len(parts) == 0 || !takesMore(current, parts) {
+		if text == "" || next != prose || len(parts) == 0 || !canContinue(current, parts) {
 			flush()
 			current = next
 		}
@@ -116,12 +117,12 @@ func gather(physical []string) []line {
 	return lines
 }
 
-func takesMore(current form, parts []string) bool {
+func canContinue(current form, parts []string) bool {
 	switch current {
 	case prose, eventRow, logLine, podRow:
 		return true
 	case field:
-		return carriesOn.MatchString(parts[0])
+		return multilineField.MatchString(parts[0])
 	}
 	return false
 }

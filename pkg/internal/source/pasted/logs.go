@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// These two match a line from which all spaces have been taken, as a wrap may have put one anywhere.
+	// These two match a line after all spaces are removed, because line wrapping may have added a space anywhere.
 	aboutOOM = regexp.MustCompile(`invokedoom-killer|oom-kill:|Tasks?in/|memory:usage\d|Memorycgroup(?:out|stats)|` +
 		`Outofmemory(?:\(\w+\))?:(?:$|Kill(?:ed)?process)|Kill(?:ed)?process\d|SystemOOMencountered`)
 	aboutEviction = regexp.MustCompile(`[Ee]victionmanager:`)
@@ -26,13 +26,13 @@ var (
 
 func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
 
-// isLogged recognises a line of the kernel or the kubelet under a prefix that we do not know.
-func isLogged(text string) bool {
-	tight := withoutSpaces(text)
-	return aboutOOM.MatchString(tight) || aboutEviction.MatchString(tight)
+// hasLogPhrase recognises a kernel OOM line or an eviction manager line by its words, whatever its prefix is.
+func hasLogPhrase(text string) bool {
+	compact := withoutSpaces(text)
+	return aboutOOM.MatchString(compact) || aboutEviction.MatchString(compact)
 }
 
-// origin is when and where a line was logged, as far as its prefix says.
+// origin is the time and the node of a log line, if its prefix has them.
 type origin struct {
 	stamp string
 	clock time.Time
@@ -57,7 +57,7 @@ func originOf(text string) origin {
 	return origin{}
 }
 
-// clockOf reads a stamp as far as its seconds, or returns zero.
+// clockOf parses a log timestamp and ignores its time zone. It returns the zero time for an unknown format.
 func clockOf(stamp string) time.Time {
 	stamp = strings.Join(strings.Fields(stamp), " ")
 	for _, layout := range []string{"Mon Jan 2 15:04:05 2006", "Jan 2 15:04:05", "01-02 15:04:05", time.DateTime, "2006-01-02T15:04:05"} {
@@ -70,14 +70,14 @@ func clockOf(stamp string) time.Time {
 
 func (r *reader) readLogLine(text string) {
 	from := originOf(text)
-	tight := withoutSpaces(text)
+	compact := withoutSpaces(text)
 	switch {
 	case r.readLoggedEvent(text, from):
-	case aboutEviction.MatchString(tight):
+	case aboutEviction.MatchString(compact):
 		r.readEvictionLine(text, from)
-	case aboutOOM.MatchString(tight):
+	case aboutOOM.MatchString(compact):
 		r.logged = append(r.logged, snapshot.Event{
-			Kind: "Node", Name: from.node, Reason: kernelReason(tight), Message: fromPhrase(text),
+			Kind: "Node", Name: from.node, Reason: kernelReason(compact), Message: withoutKernelPrefix(text),
 			Pasted: &snapshot.Pasted{Form: snapshot.KernelLog, Stamp: from.stamp, Clock: from.clock},
 		})
 	default:
@@ -85,9 +85,9 @@ func (r *reader) readLogLine(text string) {
 	}
 }
 
-// kernelReason is that of the event which would quote the line.
-func kernelReason(tight string) string {
-	if strings.Contains(tight, "SystemOOM") {
+// kernelReason returns the reason of the Kubernetes event that would report this log line.
+func kernelReason(compact string) string {
+	if strings.Contains(compact, "SystemOOM") {
 		return "SystemOOM"
 	}
 	return "OOMKilling"
@@ -95,15 +95,15 @@ func kernelReason(tight string) string {
 
 var kernelPrefix = regexp.MustCompile(`^.*?kernel: +(?:\[[^\]]*\] +)?|^(?:<\d>)?\[?[^\]]{6,30}\] +`)
 
-// fromPhrase leaves out what the log put before the kernel's own words.
-func fromPhrase(text string) string {
-	if bare := kernelPrefix.ReplaceAllString(text, ""); isLogged(bare) {
+// withoutKernelPrefix removes the timestamp and host name before a kernel message.
+func withoutKernelPrefix(text string) string {
+	if bare := kernelPrefix.ReplaceAllString(text, ""); hasLogPhrase(bare) {
 		return bare
 	}
 	return text
 }
 
-// The kubelet's structured lines, as text and as JSON.
+// These match fields of the kubelet's structured log lines, in text and JSON format.
 var (
 	loggedMessage = regexp.MustCompile(`(?:\b|")(?:message|containerMessage)(?:=|":)"((?:[^"\\]|\\.)*)`)
 	loggedReason  = regexp.MustCompile(`\breason(?:="|":"|: ')([A-Z][\w./-]*)`)
@@ -114,7 +114,7 @@ var (
 	oldLoggedEvent = regexp.MustCompile(`\): type: '\w+' reason: '[^']+' (.*)`)
 )
 
-// loggedReasons gives the reason of the event that goes with each of the kubelet's lines that quote a message.
+// loggedReasons lists the log lines that quote an event's message, with the event's reason. If that is "", the line itself has the reason.
 var loggedReasons = []struct{ line, reason string }{
 	{`"Evictingpod"`, "Evicted"},
 	{`"MessageforContainerofpod"`, "Killing"},
@@ -123,18 +123,18 @@ var loggedReasons = []struct{ line, reason string }{
 	{`Event(v1.ObjectReference{`, ""},
 }
 
-// readLoggedEvent reads a line that quotes an event or its message, and reports whether it was one.
+// readLoggedEvent reads a log line that quotes an event or its message. It returns false for any other line.
 func (r *reader) readLoggedEvent(text string, from origin) bool {
-	tight := withoutSpaces(text)
+	compact := withoutSpaces(text)
 	for _, known := range loggedReasons {
-		if !strings.Contains(tight, known.line) {
+		if !strings.Contains(compact, known.line) {
 			continue
 		}
-		ref := objectIn(tight)
+		ref := objectIn(compact)
 		event := snapshot.NewEvent(&corev1.Event{
 			Reason:         cmp.Or(known.reason, firstGroup(loggedReason, text)),
 			Message:        cmp.Or(firstGroup(loggedMessage, text), firstGroup(oldLoggedEvent, text)),
-			InvolvedObject: corev1.ObjectReference{Kind: cmp.Or(firstGroup(loggedKind, tight), "Pod"), Namespace: ref.Namespace, Name: ref.Name},
+			InvolvedObject: corev1.ObjectReference{Kind: cmp.Or(firstGroup(loggedKind, compact), "Pod"), Namespace: ref.Namespace, Name: ref.Name},
 		})
 		event.Pasted = &snapshot.Pasted{Stamp: from.stamp}
 		if !strings.HasPrefix(strings.TrimPrefix(known.line, `"`), "Event") {
@@ -150,9 +150,9 @@ func (r *reader) readLoggedEvent(text string, from origin) bool {
 	return false
 }
 
-// objectIn returns the pod or other object that a line without spaces is about.
-func objectIn(tight string) snapshot.Ref {
-	match := loggedObject.FindStringSubmatch(tight)
+// objectIn returns the pod or other object that a log line is about. The line must have its spaces removed.
+func objectIn(compact string) snapshot.Ref {
+	match := loggedObject.FindStringSubmatch(compact)
 	if match == nil {
 		return snapshot.Ref{}
 	}

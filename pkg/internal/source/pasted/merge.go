@@ -10,32 +10,33 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// draft is a pod as one part of the text shows it. Several parts may show the same pod.
-type draft struct {
+// podDraft is a pod as one part of the text shows it. Several parts may show the same pod.
+type podDraft struct {
 	pod        *snapshot.Pod
 	containers []*containerDraft
-	// detailed is true for a description or an object, as against a row, and complete when a description reached its end.
+	// detailed is true for a description, YAML or JSON, and false for a table row.
+	// complete is true if the description was read to its end.
 	detailed bool
 	complete bool
 }
 
-// worth orders the accounts of one pod: first one that shows a death, then the more detailed.
-func (d *draft) worth() int {
-	worth := 0
+// score ranks the drafts of one pod. Showing a termination counts most, then being detailed, then not being Pending.
+func (d *podDraft) score() int {
+	score := 0
 	hasExit := slices.ContainsFunc(d.pod.Containers, func(c snapshot.Container) bool { return len(c.Exits) > 0 })
 	if hasExit || d.pod.Reason != "" || d.pod.Message != "" {
-		worth += 4
+		score += 4
 	}
 	if d.detailed {
-		worth += 2
+		score += 2
 	}
 	if d.pod.Phase != corev1.PodPending {
-		worth++
+		score++
 	}
-	return worth
+	return score
 }
 
-// snapshot joins the parts of the text that are about the same pod.
+// snapshot builds the result, and merges the parts of the text that are about the same pod.
 func (r *reader) snapshot() *snapshot.Snapshot {
 	for _, d := range r.pods {
 		for _, container := range d.containers {
@@ -48,11 +49,11 @@ func (r *reader) snapshot() *snapshot.Snapshot {
 	for _, event := range r.logged {
 		r.rows = append(r.rows, row{event: event, age: -1})
 	}
-	r.nameTheNameless()
+	r.nameUnnamedPods()
 	r.fillNamespaces()
 
 	snap := &snapshot.Snapshot{Access: snapshot.Access{Pasted: true}, Nodes: r.nodes, Pods: r.mergedPods(), History: &snapshot.History{}}
-	r.identify(snap.Pods)
+	r.assignUIDs(snap.Pods)
 	for _, row := range r.rows {
 		snap.History.Events = append(snap.History.Events, row.event)
 	}
@@ -63,7 +64,7 @@ func (r *reader) snapshot() *snapshot.Snapshot {
 	return snap
 }
 
-// refs returns the place of the namespace and the name in each pod and each event about one.
+// refs returns pointers to the namespace and the name of each pod and each pod event.
 func (r *reader) refs() (refs [][2]*string) {
 	for _, d := range r.pods {
 		refs = append(refs, [2]*string{&d.pod.Namespace, &d.pod.Name})
@@ -76,14 +77,14 @@ func (r *reader) refs() (refs [][2]*string) {
 	return refs
 }
 
-// nameTheNameless takes a part that names no pod to be about the one pod in trouble, if there is just one.
-func (r *reader) nameTheNameless() {
+// nameUnnamedPods fills in missing pod names if the text names exactly one pod that has a problem.
+func (r *reader) nameUnnamedPods() {
 	var names []string
-	nameless := 0
+	unnamed := 0
 	for _, d := range r.pods {
 		switch {
 		case d.pod.Name == "" && d.detailed:
-			nameless++
+			unnamed++
 		case d.pod.Name != "" && d.pod.HasFailureSigns():
 			names = append(names, d.pod.Name)
 		}
@@ -94,7 +95,7 @@ func (r *reader) nameTheNameless() {
 		}
 	}
 	slices.Sort(names)
-	if len(slices.Compact(names)) != 1 || nameless > 1 {
+	if len(slices.Compact(names)) != 1 || unnamed > 1 {
 		return
 	}
 	for _, ref := range r.refs() {
@@ -102,7 +103,7 @@ func (r *reader) nameTheNameless() {
 	}
 }
 
-// fillNamespaces gives a name the namespace that it has elsewhere in the text.
+// fillNamespaces fills in a missing namespace from another part of the text that has the same pod name.
 func (r *reader) fillNamespaces() {
 	known := map[string]snapshot.Ref{}
 	refs := r.refs()
@@ -116,9 +117,9 @@ func (r *reader) fillNamespaces() {
 	}
 }
 
-// mergedPods keeps the best account of each named pod, in the order of the text.
+// mergedPods keeps the draft with the highest score for each named pod, in the order of the text.
 func (r *reader) mergedPods() []*snapshot.Pod {
-	var kept []*draft
+	var kept []*podDraft
 	places := map[snapshot.Ref]int{}
 	for _, d := range r.pods {
 		place, seen := places[d.pod.Ref()]
@@ -128,12 +129,12 @@ func (r *reader) mergedPods() []*snapshot.Pod {
 			continue
 		}
 		best, other := kept[place], d
-		if other.worth() >= best.worth() {
+		if other.score() >= best.score() {
 			best, other = other, best
 		}
 		best.pod.Node = cmp.Or(best.pod.Node, other.pod.Node)
 		best.pod.UID = cmp.Or(best.pod.UID, other.pod.UID)
-		takeSpec(best, other)
+		mergeContainer(best, other)
 		kept[place] = best
 	}
 	pods := make([]*snapshot.Pod, len(kept))
@@ -143,8 +144,9 @@ func (r *reader) mergedPods() []*snapshot.Pod {
 	return pods
 }
 
-// takeSpec gives a row's one container what another account knows: its name and limits, or a later count of restarts.
-func takeSpec(best, other *draft) {
+// mergeContainer completes the single container of a table row from another draft of the same pod.
+// It takes the other draft's name and limits, and the higher restart count.
+func mergeContainer(best, other *podDraft) {
 	if best.detailed || len(best.pod.Containers) != 1 || len(other.pod.Containers) != 1 {
 		return
 	}

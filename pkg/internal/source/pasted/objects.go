@@ -39,8 +39,8 @@ func (r *reader) takeObjects(lines []string) []string {
 	return others
 }
 
-// jsonAt returns the document that starts with the first line, and how many lines it takes.
-// It is put on one line, as a wrap may have broken a string.
+// jsonAt returns the JSON document that starts on the first line, and its number of lines.
+// The document is joined into one line, because line wrapping may have split a string.
 func jsonAt(lines []string) (document string, length int) {
 	var depth nesting
 	for length < len(lines) && strings.TrimSpace(lines[length]) != "" {
@@ -76,7 +76,8 @@ func (n *nesting) follow(line string) {
 	}
 }
 
-// yamlAt does the same for YAML, which ends at the first line that is neither indented nor an entry.
+// yamlAt returns the YAML document that starts on the first line, and its number of lines.
+// The document ends at the first line that is not indented and is not a YAML entry.
 func yamlAt(lines []string) (document string, length int) {
 	margin := indentOf(lines[0])
 	var text strings.Builder
@@ -97,7 +98,8 @@ func yamlAt(lines []string) (document string, length int) {
 	return text.String(), length
 }
 
-// isWrappedValue reports whether a line at the margin is the rest of a value: it opens nothing, and yet the indented entries go on.
+// isWrappedValue reports whether the first line, which is not indented, continues a wrapped value.
+// That is the case if indented lines follow although no line has opened a new YAML block.
 func isWrappedValue(lines []string, margin int) bool {
 	const mostWraps = 8
 	for _, line := range lines[:min(len(lines), mostWraps)] {
@@ -115,7 +117,8 @@ func isWrappedValue(lines []string, margin int) bool {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// readObjects reports whether a document held any. before are the lines above it, the last of which may be its command.
+// readObjects reads the objects in a document, and reports whether there were any.
+// before holds the lines above the document. The last of them may be the kubectl command, which names the pod.
 func (r *reader) readObjects(text string, before []string) bool {
 	snap, err := dump.Excerpt(text + "\n")
 	if err != nil {
@@ -131,7 +134,7 @@ func (r *reader) readObjects(text string, before []string) bool {
 			pod.Namespace = subject.Namespace
 			pod.Name = subject.Name
 		}
-		r.pods = append(r.pods, &draft{pod: pod, detailed: true})
+		r.pods = append(r.pods, &podDraft{pod: pod, detailed: true})
 	}
 	r.nodes = append(r.nodes, snap.Nodes...)
 	if snap.History != nil {

@@ -1,7 +1,7 @@
-// Package pasted reads text that people paste about a pod's death into a snapshot of what little it shows.
+// Package pasted builds a small snapshot from text that a user pasted about a terminated pod.
 //
-// It knows the forms: kubectl's tables and descriptions, objects as YAML or JSON, and the logs of the kubelet and the
-// kernel. What the messages in them mean is for postmortem to say.
+// It recognises kubectl's tables and descriptions, objects as YAML or JSON, and kubelet and kernel logs.
+// It does not interpret the messages in them. Package termination does that.
 package pasted
 
 import (
@@ -13,24 +13,24 @@ import (
 
 // reader collects what the lines of one text show.
 type reader struct {
-	pods  []*draft
+	pods  []*podDraft
 	nodes []*snapshot.Node
-	// rows are the events that kubectl printed, and logged all the others.
+	// rows are the events from kubectl's tables, and logged are the events from logs, YAML and JSON.
 	rows   []row
 	logged []snapshot.Event
 	loose  []string
 
 	described description
 	kubelet   evictionRound
-	// lastEvicted is the pod of the last eviction that was logged, which takes several lines.
+	// lastEvicted is the pod of the latest logged eviction. One eviction is logged on several lines, and must be counted once.
 	lastEvicted snapshot.Ref
 }
 
-// Read never fails: what has no known form is kept as loose text.
+// Read parses pasted text. It never fails: text of no known form is kept in an event of the form snapshot.LooseText.
 func Read(text string) *snapshot.Snapshot {
 	r := &reader{}
-	lines := r.takeObjects(rejoin(clean(text)))
-	for _, l := range gather(lines) {
+	lines := r.takeObjects(unwrap(clean(text)))
+	for _, l := range joinContinuations(lines) {
 		r.read(l)
 	}
 	return r.snapshot()
@@ -48,7 +48,7 @@ func (r *reader) read(l line) {
 		r.readEventRow(l.text)
 	case podRow:
 		r.readPodRow(l.text)
-	case logLine, strayLogLine:
+	case logLine, unknownFormatLogLine:
 		r.readLogLine(l.text)
 	case heading:
 	case prose:
@@ -70,7 +70,7 @@ var (
 	namespaceInCommand = regexp.MustCompile(`\s(?:-n|--namespace)[ =]?([a-z0-9][a-z0-9-]*)`)
 )
 
-// readCommand takes the pod that a command names as the subject of what follows, which may be only a part of its output.
+// readCommand remembers the pod that a pasted command names, because the output below it may not include the name.
 func (r *reader) readCommand(text string) {
 	r.described = description{subject: subjectOfCommand(text)}
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// someTime marks a pod as deleted where the text does not say when.
-var someTime = time.Unix(1, 0).UTC()
+// unknownDeletionTime marks a pod as deleted when the text does not give the time.
+var unknownDeletionTime = time.Unix(1, 0).UTC()
 
 // wideColumns are the IP and NODE of 'get pods -o wide'.
 var wideColumns = regexp.MustCompile(`^\s*(?:[\d.]+|[0-9a-f:]+:[0-9a-f]*|<none>)\s+([a-z0-9][a-z0-9.-]*)(?:\s|$)`)
 
-// readPodRow reads a line of 'kubectl get pods', whose STATUS is the pod's reason or else one container's.
+// readPodRow reads a row of 'kubectl get pods'. Its STATUS column is the pod's reason or, if it has none, a container's reason.
 func (r *reader) readPodRow(text string) {
 	match := podStart.FindStringSubmatch(text)
 	pod := &snapshot.Pod{
@@ -32,7 +32,7 @@ func (r *reader) readPodRow(text string) {
 	container := snapshot.Container{StatusOnly: true, Restarts: number(group(podStart, match, "restarts"))}
 	readStatusColumn(strings.TrimPrefix(group(podStart, match, "status"), "Init:"), pod, &container)
 	pod.Containers = []snapshot.Container{container}
-	r.pods = append(r.pods, &draft{pod: pod})
+	r.pods = append(r.pods, &podDraft{pod: pod})
 	r.loose = append(r.loose, rest)
 }
 
@@ -46,7 +46,7 @@ func readStatusColumn(status string, pod *snapshot.Pod, container *snapshot.Cont
 	case "Completed":
 		pod.Phase = corev1.PodSucceeded
 	case "Terminating":
-		pod.Deleted = someTime
+		pod.Deleted = unknownDeletionTime
 	case "OOMKilled":
 		container.Exits = []snapshot.Exit{{Reason: status, Code: sigkill}}
 	case "ExitCode:137":
@@ -65,5 +65,5 @@ func readStatusColumn(status string, pod *snapshot.Pod, container *snapshot.Cont
 
 // markPending records that the scheduler found no node for a pod.
 func (r *reader) markPending(ref snapshot.Ref) {
-	r.pods = append(r.pods, &draft{pod: &snapshot.Pod{Namespace: ref.Namespace, Name: ref.Name, Phase: corev1.PodPending}})
+	r.pods = append(r.pods, &podDraft{pod: &snapshot.Pod{Namespace: ref.Namespace, Name: ref.Name, Phase: corev1.PodPending}})
 }

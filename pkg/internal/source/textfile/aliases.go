@@ -11,16 +11,17 @@ import (
 
 const (
 	maxAliasBytes = 16 * units.Mi
-	// valueBytes is charged for each value besides its text, as an empty one takes memory too.
+	// valueBytes is added to the size of each value, because an empty value also takes memory.
 	valueBytes = 32
 )
 
-// Budget bounds what the YAML aliases of an input expand to. The parsers' own guard counts values, not their size.
+// Budget limits the total size to which the YAML aliases of an input expand. The YAML parsers limit only the number of values.
 type Budget struct {
 	spent int64
 }
 
-// Charge measures a stream of documents without expanding it. What does not parse is left to its reader.
+// Charge adds the expanded size of the aliases in text, without expanding them, and returns an error if the total is too large.
+// It ignores syntax errors, which the caller's parser reports.
 func (b *Budget) Charge(text []byte) error {
 	if !bytes.ContainsRune(text, '&') || !bytes.ContainsRune(text, '*') {
 		return nil
@@ -34,17 +35,17 @@ func (b *Budget) Charge(text []byte) error {
 		}
 		b.measure(&document, anchors)
 	}
-	return fmt.Errorf("its YAML aliases expand past the limit of %s; use fewer or smaller ones", units.Exact(maxAliasBytes))
+	return fmt.Errorf("its YAML aliases expand to more than the maximum of %s; use fewer or smaller aliases", units.Exact(maxAliasBytes))
 }
 
-// measure returns the expanded size of a node, and charges the aliases in it. It records the size of each anchor.
+// measure returns the expanded size of a node, and adds the size of its aliases to the total. It records the size of each anchor.
 func (b *Budget) measure(node *yaml.Node, anchors map[*yaml.Node]int64) int64 {
 	if b.spent > maxAliasBytes {
 		return 0
 	}
 	if node.Kind == yaml.AliasNode {
 		size, complete := anchors[node.Alias]
-		if !complete { // It lies within its own anchor, and so expands without end.
+		if !complete { // The alias is inside its own anchor, so it would expand forever.
 			size = maxAliasBytes + 1
 		}
 		b.spent += size
