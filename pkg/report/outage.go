@@ -23,7 +23,7 @@ type OutageList struct {
 	// Mode is power-cut, deleted or drain.
 	Mode  string     `json:"mode"`
 	Nodes []LostNode `json:"nodes"`
-	// Assumptions are the control plane's settings, which cannot be read.
+	// Assumptions are the control plane's settings that were assumed, because they cannot be read.
 	Assumptions []string    `json:"assumptions,omitempty"`
 	Items       []Displaced `json:"items"`
 	Downtime    []Downtime  `json:"downtime,omitempty"`
@@ -31,18 +31,22 @@ type OutageList struct {
 	// Workloads has each workload that loses a pod, with its node or to a preemption.
 	Workloads []TouchedWorkload `json:"workloads"`
 
-	// ControlPlaneLoses names the parts of the control plane that go with the nodes. Nothing is then deleted or replaced.
+	// ControlPlaneLoses names the parts of the control plane that are lost with the nodes. Nothing is then deleted or replaced.
 	ControlPlaneLoses []string `json:"controlPlaneLoses,omitempty"`
 	// DrainBlocked is true when no flag would let kubectl drain finish.
 	DrainBlocked bool `json:"drainBlocked,omitempty"`
-	// Steps are those of --serial. StuckAt names the node of the one that sticks.
+	// Steps are set with --serial. StuckAt names the node whose drain does not finish.
 	Steps   []UpgradeStep `json:"steps,omitempty"`
 	StuckAt string        `json:"stuckAt,omitempty"`
 	Races   []Race        `json:"races,omitempty"`
-	// Undecided names what was not read or is not modelled, and might change the answer. No gate passes with any.
+	// Undecided names what was not read or is not modelled, and might change the answer. Any entry fails every level of --fail-on.
 	Undecided []string `json:"undecided,omitempty"`
-	// UncheckedRisks names the headroom and the usage that are unknown. With any, --fail-on risk does not pass.
+	// UndecidedIDs has the id of each entry of Undecided.
+	UndecidedIDs []string `json:"undecidedIds,omitempty"`
+	// UncheckedRisks names the headroom and the usage that are unknown. Any entry fails --fail-on risk.
 	UncheckedRisks []string `json:"uncheckedRisks,omitempty"`
+	// UncheckedRiskIDs has the id of each entry of UncheckedRisks.
+	UncheckedRiskIDs []string `json:"uncheckedRiskIds,omitempty"`
 }
 
 // TouchedWorkload is a workload that loses a pod.
@@ -63,7 +67,7 @@ const (
 	NotReached StepResult = "NotReached"
 )
 
-// UpgradeStep is one node's turn in a pool's upgrade.
+// UpgradeStep is the drain of one node in a node pool's upgrade.
 type UpgradeStep struct {
 	Node string `json:"node"`
 	// Spare is true of a node that --surge adds, and that is drained at the end.
@@ -78,7 +82,7 @@ type UpgradeStep struct {
 type LostNode struct {
 	Name                 string `json:"name"`
 	NotReadyAfterSeconds *int64 `json:"notReadyAfterSeconds,omitempty"`
-	// TaintedAfterSeconds is absent when the controller holds back because too much is down.
+	// TaintedAfterSeconds is absent if so many nodes are down that the controller does not taint this node.
 	TaintedAfterSeconds *int64 `json:"taintedAfterSeconds,omitempty"`
 }
 
@@ -92,6 +96,7 @@ type Displaced struct {
 	TiedToNode bool   `json:"tiedToNode,omitempty"`
 	Fate       Fate   `json:"fate"`
 	Reason     string `json:"reason,omitempty"`
+	ReasonID   string `json:"reasonId,omitempty"`
 	// Refused says why no replacement is created, where one should be.
 	Refused string `json:"refused,omitempty"`
 	// DeletedAfterSeconds and ReplacementNode are estimates.
@@ -101,10 +106,13 @@ type Displaced struct {
 	NotModelled         []string `json:"notModelled,omitempty"`
 	// Command frees a pod that is stuck, and Risk is its warning. Both are set only if the node is unreachable now.
 	Risk    string `json:"risk,omitempty"`
+	RiskID  string `json:"riskId,omitempty"`
 	Command string `json:"command,omitempty"`
 	// BlocksDrain says why kubectl drain would stop at this pod.
 	BlocksDrain string `json:"blocksDrain,omitempty"`
-	// DrainFlags are those that kubectl drain needs for this pod.
+	// DrainBlockers are the reasons in BlocksDrain that no flag of kubectl drain removes.
+	DrainBlockers []Note `json:"drainBlockers,omitempty"`
+	// DrainFlags are the flags that kubectl drain needs for this pod.
 	DrainFlags []string `json:"drainFlags,omitempty"`
 }
 
@@ -112,21 +120,21 @@ type Displaced struct {
 type Downtime struct {
 	Namespace string   `json:"namespace"`
 	Workload  Workload `json:"workload"`
-	// Seconds runs until a replacement is scheduled, and leaves out its start-up. It is absent when someone must act.
+	// Seconds runs until a replacement is scheduled, and leaves out its start-up. It is absent if the workload stays down.
 	Seconds *int64 `json:"seconds,omitempty"`
-	// UntilReturnOf is there instead when it is down for as long as one node of an upgrade is away.
+	// UntilReturnOf is set in place of Seconds if the workload is down until this node returns from its upgrade.
 	UntilReturnOf string `json:"untilReturnOf,omitempty"`
 }
 
-// Survivor is a node that takes in moved pods.
+// Survivor is a remaining node that receives replacement pods.
 type Survivor struct {
 	Name          string `json:"name"`
 	Arrivals      int    `json:"arrivals"`
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
 	HeadroomBasis Basis  `json:"headroomBasis,omitempty"`
-	// HeadroomAfterBytes is an estimate that takes the moved pods to use what they use today.
+	// HeadroomAfterBytes is an estimate. It assumes that each replacement uses what the original pod uses now.
 	HeadroomAfterBytes *int64 `json:"headroomAfterBytes,omitempty"`
-	// Overcommitted is true when that is past the threshold. Evicts are the pods that its kubelet then evicts, in its order.
+	// Overcommitted is true if HeadroomAfterBytes is negative. Evicts are the pods that the kubelet then evicts, in order.
 	Overcommitted bool  `json:"overcommitted,omitempty"`
 	Evicts        []Ref `json:"evicts,omitempty"`
 }
@@ -140,13 +148,15 @@ type ScenarioList struct {
 	Items []Scenario `json:"items"`
 	// Undecided is as in OutageList.
 	Undecided []string `json:"undecided,omitempty"`
+	// UndecidedIDs has the id of each entry of Undecided.
+	UndecidedIDs []string `json:"undecidedIds,omitempty"`
 }
 
 // Scenario sums up the loss of the node or zone that Metadata names.
 type Scenario struct {
 	TypeMeta
 	Metadata Metadata `json:"metadata"`
-	// Survivable is true when every pod that should move does, and no survivor is pushed into evicting.
+	// Survivable is true when every pod that should move does, and no remaining node starts to evict.
 	Survivable bool `json:"survivable"`
 	Pods       int  `json:"pods"`
 	Replaced   int  `json:"replaced"`
@@ -157,8 +167,10 @@ type Scenario struct {
 	Preempted          int    `json:"preempted"`
 	WorkloadsDown      int    `json:"workloadsDown"`
 	LeastHeadroomBytes *int64 `json:"leastHeadroomBytes,omitempty"`
-	// Harm names the first thing on which --fail-on pending fails.
-	Harm string `json:"harm,omitempty"`
+	// Harm names the first problem on which --fail-on pending fails.
+	Harm   string `json:"harm,omitempty"`
+	HarmID string `json:"harmId,omitempty"`
 	// EvictionRisk names a remaining node that would evict pods, or says why that is unknown. It fails --fail-on risk.
-	EvictionRisk string `json:"evictionRisk,omitempty"`
+	EvictionRisk   string `json:"evictionRisk,omitempty"`
+	EvictionRiskID string `json:"evictionRiskId,omitempty"`
 }

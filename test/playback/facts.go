@@ -9,15 +9,15 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
 
-// fact names one thing that both sides state: of a workload, of a node, or with no subject of the whole act.
+// fact names one value that both the recording and the plugin give. Its subject is a workload, or is empty for the whole scenario.
 type fact struct{ subject, name string }
 
-// facts is one side of the comparison. Counts are per workload, as which of two like pods goes is chance.
+// facts is one side of the comparison. Counts are per workload, because the choice between two equal pods is random.
 type facts map[fact]string
 
 func (f facts) set(subject, name string, value any) { f[fact{subject, name}] = fmt.Sprint(value) }
 
-func (f facts) setFigures(subject string, before, least, ready, pending int) {
+func (f facts) setPodCounts(subject string, before, least, ready, pending int) {
 	f.set(subject, "readyBefore", before)
 	f.set(subject, "leastReady", least)
 	f.set(subject, "ready", ready)
@@ -29,7 +29,7 @@ func replicated(kind string) bool {
 	return slices.Contains([]string{"Deployment", "ReplicaSet", "StatefulSet"}, kind)
 }
 
-// observed returns what a result obliges the plugin to say. Of an outage, that includes any other workload that it lists.
+// observed returns the facts that the plugin must report. For an outage, they also cover any other workload that the plugin lists.
 func observed(act scenario.Act, result *Result, a *answer) facts {
 	f := facts{}
 	listed := map[string]bool{}
@@ -40,7 +40,7 @@ func observed(act scenario.Act, result *Result, a *answer) facts {
 		moved := w.LeastReady < w.ReadyBefore && (replicated(w.Kind) || w.Kind == "Job")
 		if w.Outcome != "" || act != scenario.Apply && (moved || listed[w.Name]) {
 			f.set(w.Name, "kind", w.Kind)
-			f.setFigures(w.Name, w.ReadyBefore, w.LeastReady, w.Ready, w.Pending)
+			f.setPodCounts(w.Name, w.ReadyBefore, w.LeastReady, w.Ready, w.Pending)
 		}
 		if w.Outcome != "" {
 			f.set(w.Name, "outcome", w.Outcome)
@@ -75,12 +75,12 @@ func observed(act scenario.Act, result *Result, a *answer) facts {
 	return f
 }
 
-// predicted returns what the plugin says. The recording supplies only the names, and how finely to count.
+// predicted returns what the plugin says. The recording supplies only the names, and says which facts are compared.
 func predicted(act scenario.Act, r *Recording, a *answer) facts {
 	f := facts{}
 	for _, w := range a.Workloads {
 		f.set(w.Name, "kind", w.Kind)
-		f.setFigures(w.Name, w.ReadyBefore, w.LeastReady, w.Ready, w.Pending)
+		f.setPodCounts(w.Name, w.ReadyBefore, w.LeastReady, w.Ready, w.Pending)
 		if act != scenario.Apply {
 			continue
 		}
@@ -163,7 +163,7 @@ func (f facts) setFates(r *Recording, a *answer) {
 func (f facts) setSteps(steps []Step, stuckAt string, result *Result) {
 	var own []Step
 	for _, step := range steps {
-		if slices.ContainsFunc(result.Steps, func(played Step) bool { return played.Node == step.Node }) {
+		if slices.ContainsFunc(result.Steps, func(recorded Step) bool { return recorded.Node == step.Node }) {
 			own = append(own, step)
 		}
 	}
@@ -180,7 +180,7 @@ func drainFlags(a *answer) []string {
 	return slices.Compact(flags)
 }
 
-// firstSentence leaves out what the scheduler goes on to say of preemption.
+// firstSentence leaves out the part of the scheduler's message that is about preemption.
 func firstSentence(message string) string {
 	sentence, _, _ := strings.Cut(message, ". ")
 	return strings.TrimSuffix(sentence, ".")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
@@ -13,10 +12,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// displacedPods returns the pods of the lost nodes in the order in which they go, then those that stay.
-func displacedPods(story *simulation.Result) (pods []*simulation.Pod) {
-	for _, p := range story.Pods {
-		// A pod that an upgrade moves twice is told of once, unless it is there that the upgrade sticks.
+// displacedPods returns the pods of the lost nodes in the order of their deletion, and then the pods that are not deleted.
+func displacedPods(result *simulation.Result) (pods []*simulation.Pod) {
+	for _, p := range result.Pods {
+		// A pod that an upgrade moves twice is listed once, unless its second eviction blocks the upgrade.
 		if p.Displaced && (!p.New || p.EvictionRefusal != "") {
 			pods = append(pods, p)
 		}
@@ -31,12 +30,13 @@ func displacedPods(story *simulation.Result) (pods []*simulation.Pod) {
 	return pods
 }
 
+// tiedToNode reports whether a pod is a static or DaemonSet pod, which is not meant to move.
 func tiedToNode(p *simulation.Pod) bool {
 	return p.Spec.Static || p.Workload.Subject.Kind == snapshot.KindDaemonSet
 }
 
-// describeDisplaced tells one pod's fate.
-func (o *outage) describeDisplaced(p *simulation.Pod, story *simulation.Result) report.Displaced {
+// describeDisplaced says what happens to one pod of a lost node.
+func (o *outage) describeDisplaced(p *simulation.Pod, result *simulation.Result) report.Displaced {
 	spec := p.Spec
 	item := report.Displaced{
 		TypeMeta:   report.Type("PodOutage"),
@@ -48,32 +48,37 @@ func (o *outage) describeDisplaced(p *simulation.Pod, story *simulation.Result) 
 	}
 	if o.query.Mode == Drain {
 		item.DrainFlags = drainFlags(spec)
-		item.BlocksDrain = whatBlocksDrain(p, item.DrainFlags)
+		item.BlocksDrain = whyDrainStops(p).Text
+		item.DrainBlockers = message.Notes(drainBlockers(p))
 	}
 	if p.Deletion == nil {
-		item.Reason = whyItStays(p, story)
+		setReason(&item, whyItStays(p, result))
 		return item
 	}
 	item.DeletedAfterSeconds = inSeconds(p.Deletion.At)
 	if item.TiedToNode && p.Deletion.Cause != simulation.ByPreemption {
 		item.Fate = report.Lost
-		item.Reason = "it goes with its node"
+		setReason(&item, message.OutageGoesWithNode())
 		return item
 	}
-	e := endingOf(p)
+	e := fateOf(p)
 	item.Fate = e.fate
-	item.Reason = e.reason
+	setReason(&item, e.reason)
 	item.ReplacementNode = e.node()
 	item.Victims = describeVictims(allVictimsOf(p))
 	item.NotModelled = unmodelledOf(p, e)
 	if e.refused {
-		item.Refused = e.reason
+		item.Refused = e.reason.Text
 	}
 	if e.fate == report.Replaced && item.ReplacementNode == item.Node && !o.query.Serial {
-		item.Reason = "it tolerates the cordon, and comes back to the drained node"
+		setReason(&item, message.OutageToleratesCordon())
 	}
 	o.offerRemedy(&item, p, e)
 	return item
+}
+
+func setReason(item *report.Displaced, reason message.Message) {
+	item.Reason, item.ReasonID = reason.Text, reason.ID
 }
 
 // lastingHarm says why a pod of a lost node fails --fail-on pending: it blocks the drain, or it or a pod that
@@ -83,75 +88,71 @@ func (o *outage) lastingHarm(p *simulation.Pod) message.Message {
 		return message.Message{}
 	}
 	if o.query.Mode == Drain {
-		flags := drainFlags(p.Spec)
-		if blocks := whatBlocksDrain(p, flags); blocks != "" && p.Deletion == nil || slices.Contains(flags, force) {
-			return message.SimPodBlocksDrain(refOf(p), message.Message{Text: blocks})
+		if stop := whyDrainStops(p); !stop.IsZero() && p.Deletion == nil || slices.Contains(drainFlags(p.Spec), force) {
+			return message.OutagePodBlocksDrain(refOf(p), stop)
 		}
 	}
-	if workloadOf(p) != nil && (p.Deletion == nil || endingOf(p).fate != report.Replaced) {
-		return message.SimPodNotReplaced(refOf(p))
+	if workloadOf(p) != nil && (p.Deletion == nil || fateOf(p).fate != report.Replaced) {
+		return message.OutagePodNotReplaced(refOf(p))
 	}
 	for _, victim := range allVictimsOf(p) {
-		if workloadOf(victim) != nil && endingOf(victim).fate != report.Replaced {
-			return message.SimVictimNotReplaced(refOf(victim))
+		if workloadOf(victim) != nil && fateOf(victim).fate != report.Replaced {
+			return message.OutageVictimNotReplaced(refOf(victim))
 		}
 	}
 	return message.Message{}
 }
 
-func unmodelledOf(p *simulation.Pod, e ending) []string {
+func unmodelledOf(p *simulation.Pod, e podFate) []string {
 	switch {
 	case p.Workload.Foreign:
 		return []string{"the controller of " + p.Spec.Owner.Kind + " " + p.Spec.Owner.Name}
 	case e.last.Choice != nil && e.last.Choice.DeadCandidate && !e.last.OnDeadNode:
-		return append(slices.Clip(e.last.NotModelled), "whether a pod that tolerates the dead node lands there")
+		return append(slices.Clip(e.last.NotModelled), "whether a pod that tolerates the taint is scheduled to the lost node")
 	}
 	return e.last.NotModelled
 }
 
-// offerRemedy gives the command that frees a pod from a dead node.
-func (o *outage) offerRemedy(item *report.Displaced, p *simulation.Pod, e ending) {
+// offerRemedy gives the command that frees a pod from a lost node.
+func (o *outage) offerRemedy(item *report.Displaced, p *simulation.Pod, e podFate) {
 	holder := e.last.DiskHolder
 	switch {
 	case o.query.Mode != PowerCut:
 	case e.fate == report.Stuck:
-		o.offer(item, p.Node, "If it still runs, two copies of the pod can write to the same data.",
+		o.offer(item, p.Node, message.OutageForceDeleteRisk(),
 			"delete", "pod", message.SafeName(p.Spec.Name), "-n", p.Spec.Namespace, "--force", "--grace-period=0")
 	case holder != nil && holder.Displaced:
-		item.Reason = "volume " + e.last.Disk + " stays attached: at least 6m more, possibly until someone acts"
-		o.offer(item, holder.Node, "Detaching a disk that is in use can corrupt its data.",
+		setReason(item, message.OutageVolumeDetachesLate(e.last.Disk))
+		o.offer(item, holder.Node, message.OutageDetachRisk(),
 			"taint", "node", message.SafeName(holder.Node), "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute")
 	}
 }
 
 // offer adds a command only if the node is unreachable now. On a node that is up, the command could destroy data.
-func (o *outage) offer(item *report.Displaced, nodeName, risk string, args ...string) {
+func (o *outage) offer(item *report.Displaced, nodeName string, risk message.Message, args ...string) {
 	if node := o.snap.Node(nodeName); node == nil || !node.Unreachable() || o.snap.IsPast() {
 		return
 	}
-	aim := message.TargetOf(o.snap)
-	item.Command = aim.ChangeCommand(args...)
-	item.Risk = "Make sure that the machine is powered off before you run this command. " + risk
-	if caution := aim.Caution(); caution != "" {
-		item.Risk += " Check the context (" + caution + ")."
-	}
+	target := message.TargetOf(o.snap)
+	item.Command = target.ChangeCommand(args...)
+	item.Risk, item.RiskID = message.Paragraph(risk, target.ClusterWarning()).Text, risk.ID
 }
 
-func whyItStays(p *simulation.Pod, story *simulation.Result) string {
+func whyItStays(p *simulation.Pod, result *simulation.Result) message.Message {
 	_, finite := nodelifecycle.TolerationTime(p.Spec)
 	switch {
 	case p.EvictionRefusal != "":
-		return p.EvictionRefusal
+		return message.OutageEvictionRefused(p.EvictionRefusal)
 	case p.Spec.Static:
-		return "a static pod"
+		return message.OutageStaticPod()
 	case tiedToNode(p):
-		return "a DaemonSet pod"
-	case story.ControlPlaneLoses != nil:
-		return "no control plane is left to replace it"
+		return message.OutageDaemonSetPod()
+	case result.ControlPlaneLoses != nil:
+		return message.OutageNoControlPlane()
 	case !finite:
-		return "it tolerates the taint for ever"
+		return message.OutageToleratesForever()
 	}
-	return "too much is down, so the controller evicts nothing"
+	return message.OutageEvictionPaused()
 }
 
 // The flags without which kubectl drain refuses to start.
@@ -177,19 +178,27 @@ func drainFlags(pod *snapshot.Pod) (flags []string) {
 	return flags
 }
 
-func whatBlocksDrain(p *simulation.Pod, flags []string) string {
-	var blocks []string
+// drainBlockers returns the reasons for which kubectl drain stops at a pod whatever its flags are.
+func drainBlockers(p *simulation.Pod) (blockers []message.Message) {
 	if p.EvictionRefusal != "" {
-		blocks = append(blocks, p.EvictionRefusal)
+		blockers = append(blockers, message.OutageEvictionRefused(p.EvictionRefusal))
 	}
 	if p.State == simulation.Terminating {
-		blocks = append(blocks, "no kubelet is there to confirm its deletion")
+		blockers = append(blockers, message.OutageDeletionUnconfirmed())
 	}
-	if flags != nil {
-		blocks = append(blocks, "needs "+strings.Join(flags, " and "))
-	}
-	return strings.Join(blocks, "; ")
+	return blockers
 }
 
-// blocksForGood is true of a pod that no flag of a drain gets rid of.
-func blocksForGood(p *simulation.Pod) bool { return !tiedToNode(p) && p.State != simulation.Gone }
+// whyDrainStops says why kubectl drain without flags stops at a pod. The message is empty if it does not.
+func whyDrainStops(p *simulation.Pod) message.Message {
+	reasons := drainBlockers(p)
+	if flags := drainFlags(p.Spec); flags != nil {
+		reasons = append(reasons, message.OutageNeedsFlags(flags))
+	}
+	return message.Paragraph(reasons...)
+}
+
+// blocksDrainDespiteFlags reports whether a pod should leave its node, and is still there when the drain has done all it can.
+func blocksDrainDespiteFlags(p *simulation.Pod) bool {
+	return !tiedToNode(p) && p.State != simulation.Gone
+}

@@ -11,25 +11,25 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// touchedWorkloads returns those that lose a pod, in the order of the story. A static pod is no workload.
-func touchedWorkloads(story *simulation.Result) (touched []*simulation.Workload) {
+// disruptedWorkloads returns the workloads that lose a pod, in the order of the simulation. It leaves out static pods.
+func disruptedWorkloads(result *simulation.Result) (disrupted []*simulation.Workload) {
 	static := sets.New[*simulation.Workload]()
-	for _, p := range story.Pods {
+	for _, p := range result.Pods {
 		if p.Spec.Static {
 			static.Insert(p.Workload)
 		}
 	}
-	for _, w := range story.Workloads {
+	for _, w := range result.Workloads {
 		if w.Disrupted && !static.Has(w) {
-			touched = append(touched, w)
+			disrupted = append(disrupted, w)
 		}
 	}
-	return touched
+	return disrupted
 }
 
-func describeWorkloads(touched []*simulation.Workload) []report.TouchedWorkload {
+func describeWorkloads(disrupted []*simulation.Workload) []report.TouchedWorkload {
 	described := []report.TouchedWorkload{}
-	for _, w := range touched {
+	for _, w := range disrupted {
 		subject := w.Subject
 		described = append(described, report.TouchedWorkload{
 			Kind:      subject.Kind,
@@ -41,10 +41,15 @@ func describeWorkloads(touched []*simulation.Workload) []report.TouchedWorkload 
 	return described
 }
 
-// describeDowntime lists the workloads that have no ready pod at some moment, first those that stay down, and bare pods last.
-func describeDowntime(touched []*simulation.Workload, mode Mode) (down []report.Downtime) {
-	for _, w := range touched {
-		if !goesDown(w) || w.Subject.Kind == snapshot.KindDaemonSet {
+// hasDowntime leaves out DaemonSets, whose pods are not meant to move.
+func hasDowntime(w *simulation.Workload) bool {
+	return goesDown(w) && w.Subject.Kind != snapshot.KindDaemonSet
+}
+
+// describeDowntime lists the workloads that have no ready pod at some moment. Those that stay down come first, and bare pods last.
+func describeDowntime(disrupted []*simulation.Workload, mode Mode) (down []report.Downtime) {
+	for _, w := range disrupted {
+		if !hasDowntime(w) {
 			continue
 		}
 		downtime := report.Downtime{Namespace: w.Subject.Namespace, Workload: report.Workload{Kind: w.Subject.Kind, Name: w.Subject.Name}}

@@ -2,60 +2,61 @@ package whatif
 
 import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// ending is how the story ends for a pod that was deleted.
-type ending struct {
+// podFate says what happens in the end to a pod that was deleted.
+type podFate struct {
 	fate   report.Fate
-	reason string
-	// last is the pod that took its place in the end, or the pod itself.
+	reason message.Message
+	// last is the pod's final replacement, or the pod itself if it has none.
 	last *simulation.Pod
 	// refused is true when no replacement is created.
 	refused bool
 }
 
-func endingOf(p *simulation.Pod) ending {
+func fateOf(p *simulation.Pod) podFate {
 	w := p.Workload
 	last := p.Last()
-	lingers := last.State == simulation.Terminating
-	e := ending{fate: report.ReplacementPending, last: last}
+	staysTerminating := last.State == simulation.Terminating
+	e := podFate{fate: report.ReplacementPending, last: last}
 	switch {
 	case p.Spec.Controller() == nil:
-		e.fate, e.reason = report.Lost, "it has no controller"
-	case w.Foreign && lingers:
-		e.fate, e.reason = report.Stuck, "it stays Terminating, and its "+p.Spec.Owner.Kind+" may wait for that"
+		e.fate, e.reason = report.Lost, message.SimNoController()
+	case w.Foreign && staysTerminating:
+		e.fate, e.reason = report.Stuck, message.SimOwnerMayWait(p.Spec.Owner.Kind)
 	case w.Foreign:
-		e.fate, e.reason = report.Lost, "nothing says that its "+p.Spec.Owner.Kind+" replaces it"
+		e.fate, e.reason = report.Lost, message.SimOwnerMayNotReplace(p.Spec.Owner.Kind)
 	case last.Deletion == nil && last.State == simulation.Pending:
-		e.reason = mainObstacles(last)
+		e.reason = whyUnschedulable(last)
 	case last.Deletion == nil && last.OnDeadNode:
-		e.reason = "it tolerates the taint, so it lands on the dead node again"
+		e.reason = message.SimReturnsToLostNode()
 	case last.Deletion == nil && last.State == simulation.Waiting:
-		e.reason = "volume " + last.Disk + " stays attached to " + last.DiskHolder.Node
+		e.reason = message.SimVolumeStaysAttached(last.Disk, last.DiskHolder.Node)
 	case last.Deletion == nil && last.State == simulation.Unready:
-		e.fate, e.reason = report.Replaced, "on ~"+last.Node+", and no more ready than its like are today"
+		e.fate, e.reason = report.Replaced, message.SimReplacementNotReady(last.Node)
 	case last.Deletion == nil:
 		e.fate = report.Replaced
 	case w.Failed:
-		e.fate, e.reason = report.Lost, w.Blocker
-	case lingers && w.WaitsUntilGone && w.Subject.Kind == snapshot.KindJob:
-		e.fate, e.reason = report.Stuck, "its Job replaces only pods that have failed"
-	case lingers && w.WaitsUntilGone:
-		e.fate, e.reason = report.Stuck, "its StatefulSet waits on the node"
-	case w.Blocker != "":
-		e.reason, e.refused = w.Blocker, true
+		e.fate, e.reason = report.Lost, explainReason(w.Blocked)
+	case staysTerminating && w.WaitsUntilGone && w.Subject.Kind == snapshot.KindJob:
+		e.fate, e.reason = report.Stuck, message.SimJobWaitsForFailure()
+	case staysTerminating && w.WaitsUntilGone:
+		e.fate, e.reason = report.Stuck, message.SimStatefulSetWaits()
+	case !w.Blocked.IsZero():
+		e.reason, e.refused = explainReason(w.Blocked), true
 	case w.Ready >= w.Replicas && w.Ready > 0:
-		e.fate, e.reason = report.Replaced, "its workload has enough pods without it"
+		e.fate, e.reason = report.Replaced, message.SimEnoughPods()
 	default:
-		e.fate, e.reason = report.Lost, "its controller makes no more pods"
+		e.fate, e.reason = report.Lost, message.SimNoMorePods()
 	}
 	return e
 }
 
 // node returns where the replacement runs or waits, if it has a node.
-func (e ending) node() string {
+func (e podFate) node() string {
 	if e.last.Deletion != nil {
 		return ""
 	}
@@ -66,13 +67,14 @@ func (e ending) node() string {
 func describeVictims(preempted []*simulation.Pod) []report.Victim {
 	victims := []report.Victim{}
 	for _, victim := range preempted {
-		e := endingOf(victim)
+		e := fateOf(victim)
 		described := report.Victim{
-			Ref:      report.Ref(victim.Spec.Ref()),
+			Ref:      refOf(victim),
 			Workload: workloadOf(victim),
 			Priority: victim.Spec.Priority,
 			Fate:     e.fate,
-			Reason:   e.reason,
+			Reason:   e.reason.Text,
+			ReasonID: e.reason.ID,
 		}
 		if e.fate == report.Replaced {
 			described.ReplacementNode = e.node()

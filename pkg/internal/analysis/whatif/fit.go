@@ -14,34 +14,34 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // FitQuery is the input of `fit`: manifests, or the name of a pod that exists.
 type FitQuery struct {
 	// Input has a namespace on every object.
-	Input     *manifest.Input
+	Input     *snapshot.Manifests
 	Pod       string
 	Namespace string
-	// Replicas overrides the manifests', if above zero.
+	// Replicas overrides the number in the manifests if it is above zero.
 	Replicas int
 	FailOn   FailOn
 }
 
-// Fit says how each workload would fare, where each incoming pod would go, and whom it would preempt.
+// Fit says whether each workload would start, where each new pod would be scheduled, and which pods it would preempt.
 func Fit(views *nodeview.Views, query FitQuery) (answer Answer[*report.FitList], err error) {
-	q, err := newInquiry(views)
+	q, err := newQuestion(views)
 	if err != nil {
 		return answer, err
 	}
 	f := &fitter{
-		inquiry:     q,
-		found:       findings{},
-		list:        &report.FitList{TypeMeta: report.Type("PodFitList"), Items: []report.Fit{}},
-		resizes:     pendingResizes(q.snap),
-		reported:    sets.New[*simulation.Pod](),
-		suggestions: map[*simulation.SchedulingFailure]*report.WouldFit{},
+		question:       q,
+		found:          findings{},
+		list:           &report.FitList{TypeMeta: report.Type("PodFitList"), Items: []report.Fit{}},
+		resizes:        pendingResizes(q.snap),
+		reported:       sets.New[*simulation.Pod](),
+		overcommitting: map[*simulation.Workload]*simulation.Pod{},
+		suggestions:    map[*simulation.SchedulingFailure]*report.WouldFit{},
 	}
 	if query.Input == nil {
 		err = f.fitPending(query.Namespace, query.Pod)
@@ -54,30 +54,32 @@ func Fit(views *nodeview.Views, query FitQuery) (answer Answer[*report.FitList],
 	if err := f.requirePolicies(); err != nil {
 		return answer, err
 	}
-	f.list.Undecided = q.gaps.Blocking(coverage.Simulation).Reasons()
-	f.list.UncheckedRisks = q.gaps.Blocking(coverage.SimulatedUsage).Reasons()
+	f.list.Undecided, f.list.UndecidedIDs = listGaps(q.gaps, coverage.Simulation)
+	f.list.UncheckedRisks, f.list.UncheckedRiskIDs = listGaps(q.gaps, coverage.SimulatedUsage)
 	f.list.Context = q.context()
 	return Answer[*report.FitList]{Report: f.list, Coverage: q.gaps, Checks: f.found.checks(query.FailOn)}, nil
 }
 
-// fitter tells one story as the answer of `fit`.
+// fitter builds the answer of `fit` from one simulation.
 type fitter struct {
-	*inquiry
+	*question
 	list    *report.FitList
 	found   findings
 	load    *load
 	resizes []report.HeldRoom
-	// reported are the pods that are items.
+	// reported are the pods that have their own item in the report.
 	reported sets.Set[*simulation.Pod]
 	// unmodelled are the workloads with the outcome NotModelled. --fail-on names one only if no workload stalls.
 	unmodelled []snapshot.Subject
-	// suggestions saves work for the replicas that are Pending for the same reason.
+	// overcommitting has the first pod of each workload that needs more than its node's headroom.
+	overcommitting map[*simulation.Workload]*simulation.Pod
+	// suggestions is a cache for replicas that are Pending for the same reason.
 	suggestions map[*simulation.SchedulingFailure]*report.WouldFit
 }
 
-// requirePolicies refuses to say that a pod fits when a read broke that could have shown that it does not.
+// requirePolicies returns an error if a pod seems to fit, but a read that could show otherwise has failed.
 func (f *fitter) requirePolicies() error {
-	if !slices.ContainsFunc(f.list.Items, func(item report.Fit) bool { return item.Verdict != report.Pending }) {
+	if !slices.ContainsFunc(f.reported.UnsortedList(), func(p *simulation.Pod) bool { return !isStuck(p) }) {
 		return nil
 	}
 	for _, read := range []snapshot.Read{
@@ -100,18 +102,18 @@ func (f *fitter) fitPending(namespace, name string) error {
 		return fmt.Errorf("%s is not waiting for a node (it is %s on %s); see '%s'",
 			pod.Key(), pod.Phase, cmp.Or(pod.Node, "none"), message.TargetOf(f.snap).HeadroomCommand("pod", message.SafeName(pod.Key())))
 	}
-	story, played := simulation.New(f.snap, snapshot.Policies{}).Retry(pod)
-	f.load = newLoad(f.today, story)
-	item := f.describePod(played)
+	result, simulated := simulation.New(f.snap, snapshot.Policies{}).Retry(pod)
+	f.load = newLoad(f.current, result)
+	item := f.describePod(simulated)
 	if refusal := pod.Condition(corev1.PodScheduled); refusal.Status == corev1.ConditionFalse {
 		item.SchedulerMessage = refusal.Message
-		// With nothing changed since, the scheduler knows something that these rules do not.
-		if item.Verdict == report.Fits && story.Moves[0].Pod == played && item.NotModelled == nil {
+		// The real scheduler refused the pod and nothing has changed since, so it has a reason that is not modelled.
+		if item.Verdict == report.Fits && result.Moves[0].Pod == simulated && item.NotModelled == nil {
 			item.NotModelled = []string{"the scheduler's reason"}
 		}
 	}
-	f.add(played, item)
-	f.finish(story, reliance{})
+	f.add(simulated, item)
+	f.finish(result, dependencies{})
 	return nil
 }
 
@@ -125,52 +127,49 @@ func (f *fitter) fitInput(query FitQuery) error {
 	if err != nil {
 		return err
 	}
-	story := plane.Apply(release.changes)
-	f.load = newLoad(f.today, story)
-	for _, w := range story.Workloads {
+	result := plane.Apply(release.changes)
+	f.load = newLoad(f.current, result)
+	for _, w := range result.Workloads {
 		if w.Applied {
 			f.addWorkload(w, release.mayBeUnchanged.Has(w.Subject))
 		}
 	}
 	for _, w := range f.unmodelled {
-		f.found.add(OnPending, message.SimWorkloadNotModelled(fullName(w)))
+		f.found.add(OnPending, message.FitWorkloadNotModelled(w))
 	}
 	for _, custom := range input.Custom {
 		f.addCustom(custom)
 	}
-	others := plane.OtherOrders(story, func() *simulation.Result { return plane.Apply(release.changes) })
-	f.list.Races = newRaces(story, others).list()
-	for _, race := range f.list.Races {
-		f.found.add(OnRisk, message.SimWorkloadRaces(race.String(), race.May))
+	others := plane.OtherOrders(result, func() *simulation.Result { return plane.Apply(release.changes) })
+	for _, race := range findRaces(result, others) {
+		f.list.Races = append(f.list.Races, race.report())
+		f.found.add(OnRisk, race.message())
 	}
-	f.noteRefusals(input, story)
+	f.noteRefusals(input, result)
 	f.noteMissingNamespaces(input)
 	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
-	f.finish(story, reliance{manifests: slices.ContainsFunc(release.changes, scalable), accounts: input.LeansOnServiceAccounts()})
+	f.finish(result, dependencies{manifests: slices.ContainsFunc(release.changes, scalable), accounts: input.LeansOnServiceAccounts()})
 	return nil
 }
 
-// noteRefusals names what kubectl apply would not get through.
-func (f *fitter) noteRefusals(input *manifest.Input, story *simulation.Result) {
+// noteRefusals names the objects that kubectl apply would refuse.
+func (f *fitter) noteRefusals(input *snapshot.Manifests, result *simulation.Result) {
 	for _, field := range input.Unknown {
-		f.notes.Add(message.Caveat("unknown-field: "+field, field+", which was ignored; kubectl apply would refuse it"))
-		f.leaveUndecided(field)
+		f.noteUndecided(message.FitUnknownField(field).About(field))
 	}
 	for i := range input.Workloads {
 		if w := &input.Workloads[i]; w.Sketch {
-			text := about(w.Spec.Subject()) + " names no image, so kubectl apply would refuse it"
-			f.notes.Add(message.Remark("sketch", text))
-			f.leaveUndecided(text)
+			f.noteUndecided(message.FitSketch(kindAndName(w.Spec.Subject())))
 		}
 	}
-	for _, refusal := range story.RefusedClaims {
-		f.notes.Add(message.Caveat("claim-refused: "+refusal, refusal))
-		f.leaveUndecided(refusal)
+	for _, claim := range result.ClaimRefusals {
+		// The released id includes the refusal.
+		f.noteUndecided(explainReason(claim).About("claim " + claim.Name + " is refused, as " + claim.Refusal))
 	}
 }
 
-// noteMissingNamespaces does not refuse the workloads, as Helm may be told to create their namespace.
-func (f *fitter) noteMissingNamespaces(input *manifest.Input) {
+// noteMissingNamespaces adds a note and does not refuse the workloads, because Helm can create a missing namespace.
+func (f *fitter) noteMissingNamespaces(input *snapshot.Manifests) {
 	if !f.snap.Has(snapshot.ReadNamespaces) || len(f.snap.Policies.Namespaces) == 0 {
 		return
 	}
@@ -181,9 +180,7 @@ func (f *fitter) noteMissingNamespaces(input *manifest.Input) {
 	for i := range input.Workloads {
 		if name := input.Workloads[i].Spec.Namespace; !known.Has(name) {
 			known.Insert(name)
-			text := "namespace " + name + " does not exist"
-			f.notes.Add(message.Caveat("namespace-missing: "+name, text+"; create it first, or put it in the input"))
-			f.leaveUndecided(text)
+			f.noteUndecided(message.FitNamespaceMissing(name).About(name))
 		}
 	}
 }
@@ -192,26 +189,26 @@ func (f *fitter) add(p *simulation.Pod, item report.Fit) {
 	f.reported.Insert(p)
 	f.list.Items = append(f.list.Items, item)
 	for _, gap := range item.NotModelled {
-		f.leaveUndecided(gap + " is not modelled")
+		f.leaveUndecided(message.SimNotModelled(gap))
 	}
 }
 
-func (f *fitter) finish(story *simulation.Result, on reliance) {
-	for _, p := range story.Pods {
+func (f *fitter) finish(result *simulation.Result, deps dependencies) {
+	for _, p := range result.Pods {
 		if len(p.Victims) > 0 {
-			f.found.add(OnPreempts, message.SimPodPreempted(refOf(p.Victims[0])))
+			f.found.add(OnPreempts, message.FitPodPreempted(refOf(p.Victims[0])))
 		}
 		if f.reported.Has(p) && isStuck(p) {
-			f.found.add(OnPending, message.SimPodStaysPending(refOf(p)))
+			f.found.add(OnPending, message.FitPodStaysPending(refOf(p)))
 		}
 		if !f.reported.Has(p) {
 			f.list.FurtherVictims = append(f.list.FurtherVictims, describeVictims(p.Victims)...)
 		}
 	}
 	if further := f.list.FurtherVictims; further != nil {
-		f.notes.Add(message.Remark("knock-on", "other pods preempt in their turn, starting with "+further[0].String()))
+		f.notes.Add(message.FitFurtherPreemption(further[0].Ref))
 	}
-	f.observe(story, &on)
-	f.noteWebhooks(story)
-	f.noteUnread(on)
+	f.observe(result, &deps)
+	f.noteWebhooks(result)
+	f.noteUnread(deps)
 }

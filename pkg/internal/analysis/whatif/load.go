@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -15,41 +16,41 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// load follows how much more memory each node holds, as a story's pods come and go.
+// load tracks how the memory usage of each node changes as the simulation adds and removes pods.
 type load struct {
-	today *measurements
-	story *simulation.Result
-	moves map[string][]simulation.Move
-	// arrivals has the moment after each pod's arrival. peaks has each node's fullest such moment.
+	current *measurements
+	result  *simulation.Result
+	moves   map[string][]simulation.Move
+	// arrivals has the moment after each pod's arrival. peaks has, for each node, the arrival with the highest usage.
 	arrivals map[*simulation.Pod]moment
 	peaks    map[string]moment
-	// replicaUse is the most that a running pod of each of a release's workloads uses.
-	replicaUse map[*simulation.Workload]int64
+	// replicaUsage caches the highest usage among the running pods of each workload in the release.
+	replicaUsage map[*simulation.Workload]int64
 }
 
-// moment is a node after so many moves.
+// moment is the state of a node after a number of moves. growth is the usage that those moves have added.
 type moment struct {
 	moves  int
 	growth int64
 }
 
-func newLoad(today *measurements, story *simulation.Result) *load {
+func newLoad(current *measurements, result *simulation.Result) *load {
 	l := &load{
-		today:      today,
-		story:      story,
-		moves:      map[string][]simulation.Move{},
-		arrivals:   map[*simulation.Pod]moment{},
-		peaks:      map[string]moment{},
-		replicaUse: map[*simulation.Workload]int64{},
+		current:      current,
+		result:       result,
+		moves:        map[string][]simulation.Move{},
+		arrivals:     map[*simulation.Pod]moment{},
+		peaks:        map[string]moment{},
+		replicaUsage: map[*simulation.Workload]int64{},
 	}
 	receives := sets.New[string]()
-	for _, move := range story.Moves {
+	for _, move := range result.Moves {
 		if move.Arrives {
 			receives.Insert(move.Pod.Node)
 		}
 	}
 	growth := map[string]int64{}
-	for _, move := range story.Moves {
+	for _, move := range result.Moves {
 		node := move.Pod.Node
 		if !receives.Has(node) {
 			continue
@@ -69,32 +70,34 @@ func newLoad(today *measurements, story *simulation.Result) *load {
 	return l
 }
 
-// memoryOf returns what a pod uses, or is expected to. A release's pod is taken to use what it requests, or what
-// its workload's replicas use if that is more. Any other replacement uses what the pod before it did.
+// memoryOf returns what a pod uses, or what a new pod is expected to use.
 func (l *load) memoryOf(p *simulation.Pod) int64 {
-	switch {
-	case !p.New:
-		return ptr.Deref(l.today.usage(p.Spec).WorkingSet, p.Request.Memory)
-	case p.Workload.Applied:
-		return max(p.Request.Memory, l.leastUse(p))
-	case p.Predecessor != nil:
-		return l.memoryOf(p.Predecessor)
+	if !p.New {
+		return ptr.Deref(l.current.usage(p.Spec).WorkingSet, p.Request.Memory)
 	}
-	return p.Request.Memory
+	pod := nodeview.NewPod{Spec: p.Spec, NewVersion: p.Workload.Applied}
+	switch {
+	case p.Workload.Applied:
+		pod.Observed = l.usageOfReplicas(p.Workload)
+	case p.Predecessor != nil:
+		pod.Observed = l.memoryOf(p.Predecessor)
+	}
+	return pod.ExpectedUsage()
 }
 
-// leastUse returns what a release's pod is expected to use however little it requests.
-func (l *load) leastUse(p *simulation.Pod) int64 {
+// leastUsage returns what a new pod of the release is expected to use, however low its request is set.
+func (l *load) leastUsage(p *simulation.Pod) int64 {
 	if !p.New || !p.Workload.Applied {
 		return 0
 	}
-	return min(l.useOfReplicas(p.Workload), ceilingOf(p.Spec))
+	return min(l.usageOfReplicas(p.Workload), cmp.Or(eviction.PodLimit(p.Spec), units.Most))
 }
 
-// growthBefore returns what each node has gained before a pod arrives or preempts. For a Pending pod, that is the whole story.
+// growthBefore returns the usage that each node has gained before a pod arrives or preempts.
+// For a pod that stays Pending, it covers the whole simulation.
 func (l *load) growthBefore(p *simulation.Pod) map[string]int64 {
 	growth := map[string]int64{}
-	for _, move := range l.story.Moves {
+	for _, move := range l.result.Moves {
 		node := move.Pod.Node
 		switch {
 		case move.Pod == p, slices.Contains(p.Victims, move.Pod):
@@ -108,12 +111,12 @@ func (l *load) growthBefore(p *simulation.Pod) map[string]int64 {
 	return growth
 }
 
-func (l *load) useOfReplicas(w *simulation.Workload) int64 {
-	use, known := l.replicaUse[w]
+func (l *load) usageOfReplicas(w *simulation.Workload) int64 {
+	use, known := l.replicaUsage[w]
 	if !known {
-		peak, _ := l.today.peak(w.Before, "")
+		peak, _ := l.current.peak(w.Before, "")
 		use = peak.workingSet
-		l.replicaUse[w] = use
+		l.replicaUsage[w] = use
 	}
 	return use
 }
@@ -121,12 +124,12 @@ func (l *load) useOfReplicas(w *simulation.Workload) int64 {
 // spareHeadroom estimates the headroom of an empty spare node from the node that it is a copy of, or returns nil.
 // The spare's DaemonSet pods are taken to use what they use on the original.
 func (l *load) spareHeadroom(spare, original string) *int64 {
-	today := l.today.headroom(original)
-	if today == nil {
+	current := l.current.headroom(original)
+	if current == nil {
 		return nil
 	}
-	room := *today
-	for _, pod := range l.today.view(original).Pods {
+	room := *current
+	for _, pod := range l.current.view(original).Pods {
 		if !pod.Pod.Static && pod.Pod.Owner.Kind != snapshot.KindDaemonSet {
 			room += ptr.Deref(pod.Usage.WorkingSet, 0)
 		}
@@ -139,28 +142,25 @@ func (l *load) spareHeadroom(spare, original string) *int64 {
 	return &room
 }
 
-// ceilingOf returns the most that a pod's limits let it use.
-func ceilingOf(pod *snapshot.Pod) int64 { return cmp.Or(eviction.PodLimit(pod), units.Most) }
-
-// evicted returns the pods that a node's kubelet would evict at that moment, in its order.
+// evicted returns the pods that a node's kubelet would evict at the given moment, in eviction order.
 func (l *load) evicted(node string, at moment) (victims []report.Ref) {
-	view := l.today.view(node)
+	view := l.current.view(node)
 	if !view.Order.Ranked {
 		return nil
 	}
-	queue := slices.Clone(view.Order.Candidates)
+	order := slices.Clone(view.Order.Candidates)
 	for _, move := range l.moves[node][:at.moves] {
 		pod := move.Pod.Spec
 		switch {
 		case !move.Arrives:
-			queue = slices.DeleteFunc(queue, func(c eviction.Candidate) bool { return c.Pod == pod })
+			order = slices.DeleteFunc(order, func(c eviction.Candidate) bool { return c.Pod == pod })
 		case !eviction.Critical(pod):
 			request := eviction.PodRequest(pod, corev1.ResourceMemory, view.Rules).Total
-			queue = append(queue, eviction.Candidate{Pod: pod, Priority: pod.Priority, Usage: l.memoryOf(move.Pod), Request: request})
+			order = append(order, eviction.Candidate{Pod: pod, Priority: pod.Priority, Usage: l.memoryOf(move.Pod), Request: request})
 		}
 	}
-	eviction.OrderFor(eviction.Memory).Sort(queue)
-	for _, victim := range queue[:eviction.Victims(queue, view.Order.Margins, at.growth)] {
+	eviction.OrderFor(eviction.Memory).Sort(order)
+	for _, victim := range order[:eviction.Victims(order, view.Order.Margins, at.growth)] {
 		victims = append(victims, report.Ref(victim.Pod.Ref()))
 	}
 	return victims

@@ -8,8 +8,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// measurements remembers what nodes and pods use today. A node is looked at, and its notes are
-// taken, only when it comes into play.
+// measurements caches the measured usage of nodes and pods. It builds a node's view, and adds the view's
+// notes to the answer, only when the simulation needs that node.
 type measurements struct {
 	views  *nodeview.Views
 	notes  *message.List
@@ -47,7 +47,7 @@ func (m *measurements) headroom(node string) *int64 {
 	return m.view(node).Gauge(eviction.Memory).Room()
 }
 
-// peekHeadroom is headroom for a node that is only compared with others, so its notes are not taken.
+// peekHeadroom is like headroom, but does not add the node's notes. It is for nodes that are only compared with others.
 func (m *measurements) peekHeadroom(node string) *int64 {
 	room, seen := m.rooms[node]
 	if !seen {
@@ -57,7 +57,7 @@ func (m *measurements) peekHeadroom(node string) *int64 {
 	return room
 }
 
-// isHeadroomReliable is false if a node's headroom is unknown, rests on a failed or stale read,
+// isHeadroomReliable is false if a node's headroom is unknown, comes from a failed or stale read,
 // or is an estimate for a node that reports memory pressure.
 func (m *measurements) isHeadroomReliable(node string) bool {
 	view := m.view(node)
@@ -65,12 +65,12 @@ func (m *measurements) isHeadroomReliable(node string) bool {
 	return memory.Known() && memory.Pressure == nil && !view.Usage.Sample.Stale && len(view.HeadroomGaps()) == 0
 }
 
-// basis returns that of a node's headroom.
+// basis says whether a node's headroom is measured or estimated.
 func (m *measurements) basis(node string) report.Basis {
 	return m.view(node).Gauge(eviction.Memory).Basis
 }
 
-// usage returns that of a pod in the snapshot. It is empty for one that is on no node.
+// usage returns the usage of a pod in the snapshot. It is empty for a pod that has no node.
 func (m *measurements) usage(pod *snapshot.Pod) *nodeview.PodUsage {
 	if pod.Node != "" {
 		m.view(pod.Node)
@@ -87,7 +87,7 @@ type sample struct {
 	basis           report.Basis
 }
 
-// peak returns the most that a container uses in any of the pods. With no name it is about the whole pods.
+// peak returns a container's highest usage among the pods. With no container name, it compares whole pods.
 func (m *measurements) peak(pods []*snapshot.Pod, container string) (most sample, known bool) {
 	for _, pod := range pods {
 		usage := m.usage(pod)

@@ -19,48 +19,51 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Outage plays out the loss of the nodes that the query picks.
+// Outage simulates the loss of the nodes that the query selects.
 func Outage(views *nodeview.Views, query OutageQuery) (answer Answer[*report.OutageList], err error) {
 	o, lost, err := newOutage(views, query)
 	if err != nil {
 		return answer, err
 	}
 	const explain = true
-	loss := o.play(lost, explain)
-	list, story := loss.list, loss.result
+	loss := o.simulate(lost, explain)
+	list, result := loss.list, loss.result
 
-	others := o.plane.OtherOrders(story, func() *simulation.Result { return o.storyOf(lost, false) })
-	list.Races = newRaces(story, others).list()
+	others := o.plane.OtherOrders(result, func() *simulation.Result { return o.run(lost, false) })
+	for _, race := range findRaces(result, others) {
+		list.Races = append(list.Races, race.report())
+	}
 
-	o.notes.Add(message.Caveat("assumed-timings", "times and the replacements' nodes are estimates"))
+	o.notes.Add(message.OutageEstimates())
 	autoscaler := o.autoscaler()
 	if autoscaler != "" && slices.ContainsFunc(list.Items, isPending) {
-		o.notes.Add(message.Remark("autoscaler", autoscaler+" may add a node for the pending replacements"))
+		o.notes.Add(message.OutageAutoscaler(autoscaler))
 	}
-	o.noteWebhooks(story)
+	o.noteWebhooks(result)
 	o.finish()
-	list.Undecided = o.gaps.Reasons()
+	list.Undecided, list.UndecidedIDs = listGaps(o.gaps, coverage.Simulation)
 	list.Context = o.context()
-	list.UncheckedRisks = loss.usageGaps.Reasons()
-	return Answer[*report.OutageList]{Report: list, Coverage: slices.Concat(o.gaps, loss.usageGaps), Checks: loss.found.checks(query.FailOn)}, nil
+	list.UncheckedRisks, list.UncheckedRiskIDs = listGaps(loss.usageGaps, coverage.SimulatedUsage)
+	gaps := slices.Concat(o.gaps, loss.usageGaps)
+	return Answer[*report.OutageList]{Report: list, Coverage: gaps, Checks: loss.found.checks(query.FailOn)}, nil
 }
 
 func isPending(item report.Displaced) bool {
 	return item.Fate == report.ReplacementPending && item.Refused == "" && item.ReplacementNode == ""
 }
 
-// outage plays out losses of nodes, each from the cluster as it is.
+// outage simulates losses of nodes. Each loss starts from the unchanged snapshot.
 type outage struct {
-	*inquiry
+	*question
 	query OutageQuery
 	plane *simulation.ControlPlane
-	on    reliance
+	deps  dependencies
 	// foreign names the kinds of owner that are not modelled.
 	foreign sets.Set[string]
 }
 
 func newOutage(views *nodeview.Views, query OutageQuery) (o *outage, picked []*snapshot.Node, err error) {
-	q, err := newInquiry(views)
+	q, err := newQuestion(views)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,16 +73,17 @@ func newOutage(views *nodeview.Views, query OutageQuery) (o *outage, picked []*s
 	}
 	query.Timings.Grace = cmp.Or(query.Timings.Grace, nodelifecycle.GraceFor(q.snap.ServerVersion))
 	o = &outage{
-		inquiry: q,
-		query:   query,
-		plane:   simulation.New(q.snap, snapshot.Policies{}),
-		on:      reliance{budgets: query.Mode == Drain},
-		foreign: sets.New[string](),
+		question: q,
+		query:    query,
+		plane:    simulation.New(q.snap, snapshot.Policies{}),
+		deps:     dependencies{budgets: query.Mode == Drain},
+		foreign:  sets.New[string](),
 	}
 	return o, picked, nil
 }
 
-func (o *outage) storyOf(lost []*snapshot.Node, explain bool) *simulation.Result {
+// run runs the simulation for one set of lost nodes.
+func (o *outage) run(lost []*snapshot.Node, explain bool) *simulation.Result {
 	switch {
 	case o.query.Serial:
 		return o.plane.Upgrade(lost, min(o.query.Surge, len(lost)))
@@ -98,65 +102,62 @@ type loss struct {
 	usageGaps coverage.Record
 }
 
-func (o *outage) play(lost []*snapshot.Node, explain bool) loss {
+func (o *outage) simulate(lost []*snapshot.Node, explain bool) loss {
 	found := findings{}
-	story := o.storyOf(lost, explain)
-	o.observe(story, &o.on)
-	touched := touchedWorkloads(story)
+	result := o.run(lost, explain)
+	o.observe(result, &o.deps)
+	disrupted := disruptedWorkloads(result)
 	list := &report.OutageList{
 		TypeMeta:          report.Type("PodOutageList"),
 		Mode:              string(o.query.Mode),
 		Assumptions:       o.assumptions(),
-		Nodes:             o.lostNodes(lost, story),
-		ControlPlaneLoses: story.ControlPlaneLoses,
+		Nodes:             o.lostNodes(lost, result),
+		ControlPlaneLoses: result.ControlPlaneLoses,
 		Items:             []report.Displaced{},
-		Workloads:         describeWorkloads(touched),
-		Downtime:          describeDowntime(touched, o.query.Mode),
-		Survivors:         o.survivors(story, explain),
+		Workloads:         describeWorkloads(disrupted),
+		Downtime:          describeDowntime(disrupted, o.query.Mode),
+		Survivors:         o.survivors(result, explain),
 	}
-	if story.ControlPlaneLoses != nil {
-		found.add(OnPending, message.SimControlPlaneLoses(story.ControlPlaneLoses[0]))
+	if result.ControlPlaneLoses != nil {
+		found.add(OnPending, message.OutageControlPlaneLoses(result.ControlPlaneLoses[0]))
 	}
-	for _, p := range displacedPods(story) {
-		item := o.describeDisplaced(p, story)
+	for _, p := range displacedPods(result) {
+		item := o.describeDisplaced(p, result)
 		list.Items = append(list.Items, item)
 		found.add(OnPending, o.lastingHarm(p))
-		list.DrainBlocked = list.DrainBlocked || o.query.Mode == Drain && blocksForGood(p)
+		list.DrainBlocked = list.DrainBlocked || o.query.Mode == Drain && blocksDrainDespiteFlags(p)
 		for _, gap := range item.NotModelled {
-			o.leaveUndecided(gap + " is not modelled")
+			o.leaveUndecided(message.SimNotModelled(gap))
 		}
 		if p.Workload.Foreign && !item.TiedToNode {
 			o.foreign.Insert(p.Spec.Owner.Kind)
 		}
 	}
 	if o.query.Serial {
-		describeSteps(list, story, lost)
+		describeSteps(list, result, lost)
 	}
 	if list.DrainBlocked {
-		found.add(OnPending, message.SimDrainDoesNotFinish())
+		found.add(OnPending, message.OutageDrainDoesNotFinish())
 	}
-	if len(list.Downtime) > 0 {
-		down := list.Downtime[0]
-		subject := snapshot.Subject{Kind: down.Workload.Kind, Namespace: down.Namespace, Name: down.Workload.Name}
-		found.add(OnDowntime, message.SimWorkloadGoesDown(fullName(subject)))
+	if i := slices.IndexFunc(disrupted, hasDowntime); i >= 0 {
+		found.add(OnDowntime, message.OutageWorkloadGoesDown(disrupted[i].Subject))
 	}
 	for _, node := range list.Survivors {
 		if node.Overcommitted {
-			found.add(OnRisk, message.SimNodeRunsOut(node.Name))
+			found.add(OnRisk, message.OutageNodeRunsOut(node.Name))
 		}
 	}
-	return loss{list: list, result: story, found: found, usageGaps: o.usageGaps(story, list.Survivors)}
+	return loss{list: list, result: result, found: found, usageGaps: o.usageGaps(result, list.Survivors)}
 }
 
 func (o *outage) finish() {
 	if len(o.foreign) > 0 {
-		o.notes.Add(message.Caveat("unknown-owner", "only built-in controllers are known to replace a pod, and some pods belong to "+
-			units.Names(sets.List(o.foreign))+"; such an owner may replace its pods, or pin them to their node"))
+		o.notes.Add(message.OutageUnknownOwner(sets.List(o.foreign)))
 	}
-	o.noteUnread(o.on)
+	o.noteUnread(o.deps)
 }
 
-// assumptions lists the controller's flags that the times rest on. A drain rests on none.
+// assumptions lists the kube-controller-manager flags that the times depend on. They do not affect a drain.
 func (o *outage) assumptions() []string {
 	if o.query.Mode == Drain {
 		return nil
@@ -171,14 +172,14 @@ func (o *outage) assumptions() []string {
 	}
 }
 
-// lostNodes says when each node is noticed and tainted.
-func (o *outage) lostNodes(lost []*snapshot.Node, story *simulation.Result) (nodes []report.LostNode) {
+// lostNodes says when each node becomes NotReady and is tainted.
+func (o *outage) lostNodes(lost []*snapshot.Node, result *simulation.Result) (nodes []report.LostNode) {
 	for _, node := range lost {
 		item := report.LostNode{Name: node.Name}
-		if o.query.Mode != Drain && story.ControlPlaneLoses == nil {
+		if o.query.Mode != Drain && result.ControlPlaneLoses == nil {
 			item.NotReadyAfterSeconds = inSeconds(o.query.Timings.Grace)
 		}
-		if at, tainted := story.TaintTimes[node.Name]; tainted {
+		if at, tainted := result.TaintTimes[node.Name]; tainted {
 			item.TaintedAfterSeconds = inSeconds(at)
 		}
 		nodes = append(nodes, item)
@@ -186,25 +187,25 @@ func (o *outage) lostNodes(lost []*snapshot.Node, story *simulation.Result) (nod
 	return nodes
 }
 
-// survivors lists the nodes that take replacements: those of unknown headroom first, then the tightest.
-func (o *outage) survivors(story *simulation.Result, explain bool) (survivors []report.Survivor) {
+// survivors lists the nodes that receive replacement pods. Nodes with unknown headroom come first, and then those with the least.
+func (o *outage) survivors(result *simulation.Result, explain bool) (survivors []report.Survivor) {
 	arrivals := map[string]int{}
-	for _, move := range story.Moves {
+	for _, move := range result.Moves {
 		if isReplacementArriving(move) {
 			arrivals[move.Pod.Node]++
 		}
 	}
-	added := newLoad(o.today, story)
+	added := newLoad(o.current, result)
 	for _, node := range slices.Sorted(maps.Keys(arrivals)) {
 		survivor := report.Survivor{Name: node, Arrivals: arrivals[node]}
-		original, isSpare := story.Spares[node]
+		original, isSpare := result.Spares[node]
 		if !isSpare {
-			survivor.HeadroomBytes, survivor.HeadroomBasis = o.today.headroom(node), o.today.basis(node)
+			survivor.HeadroomBytes, survivor.HeadroomBasis = o.current.headroom(node), o.current.basis(node)
 		} else if room := added.spareHeadroom(node, original); room != nil {
 			survivor.HeadroomBytes, survivor.HeadroomBasis = room, report.Estimated
 		}
-		if today := survivor.HeadroomBytes; today != nil {
-			survivor.HeadroomAfterBytes = new(*today - added.peaks[node].growth)
+		if current := survivor.HeadroomBytes; current != nil {
+			survivor.HeadroomAfterBytes = new(*current - added.peaks[node].growth)
 			survivor.Overcommitted = *survivor.HeadroomAfterBytes < 0
 		}
 		if survivor.Overcommitted && explain && !isSpare {
@@ -222,39 +223,39 @@ func isReplacementArriving(move simulation.Move) bool {
 	return move.Arrives && move.Pod.Predecessor != nil && !move.Pod.OnDeadNode
 }
 
-func (o *outage) usageGaps(story *simulation.Result, survivors []report.Survivor) (gaps coverage.Record) {
+func (o *outage) usageGaps(result *simulation.Result, survivors []report.Survivor) (gaps coverage.Record) {
 	for _, survivor := range survivors {
-		if !o.today.isHeadroomReliable(cmp.Or(story.Spares[survivor.Name], survivor.Name)) {
+		if !o.current.isHeadroomReliable(cmp.Or(result.Spares[survivor.Name], survivor.Name)) {
 			gaps = append(gaps, gapIn(coverage.SimulatedUsage, message.SimHeadroomUnknown(survivor.Name)))
 		}
 	}
-	for _, move := range story.Moves {
+	for _, move := range result.Moves {
 		moved := move.Pod.Predecessor
-		if isReplacementArriving(move) && !moved.New && !moved.Spec.Idle() && o.today.usage(moved.Spec).WorkingSet == nil {
+		if isReplacementArriving(move) && !moved.New && !moved.Spec.Idle() && o.current.usage(moved.Spec).WorkingSet == nil {
 			gaps = append(gaps, gapIn(coverage.SimulatedUsage, message.SimUsageUnknown(refOf(moved))))
 		}
 	}
 	return gaps
 }
 
-// describeSteps tells an upgrade node by node.
-func describeSteps(list *report.OutageList, story *simulation.Result, pool []*snapshot.Node) {
-	for _, played := range story.Steps {
+// describeSteps lists the steps of an upgrade, one for each node.
+func describeSteps(list *report.OutageList, result *simulation.Result, pool []*snapshot.Node) {
+	for _, simulated := range result.Steps {
 		step := report.UpgradeStep{
-			Node:    played.Node,
-			Spare:   played.Spare,
+			Node:    simulated.Node,
+			Spare:   simulated.Spare,
 			Result:  report.Drained,
-			Evicted: played.Evicted,
-			Pending: played.Pending,
+			Evicted: simulated.Evicted,
+			Pending: simulated.Pending,
 		}
-		if played.Blockers != nil {
+		if simulated.Blockers != nil {
 			step.Result = report.StuckOn
-			list.StuckAt = played.Node
+			list.StuckAt = simulated.Node
 			list.DrainBlocked = true
 		}
 		list.Steps = append(list.Steps, step)
 	}
-	for _, node := range pool[min(len(story.Steps), len(pool)):] {
+	for _, node := range pool[min(len(result.Steps), len(pool)):] {
 		list.Steps = append(list.Steps, report.UpgradeStep{Node: node.Name, Result: report.NotReached})
 	}
 }

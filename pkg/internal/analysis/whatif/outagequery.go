@@ -33,7 +33,7 @@ type OutageQuery struct {
 	Zones    []string
 	Mode     Mode
 	Timings  nodelifecycle.Timings
-	// Serial drains the nodes one at a time, with Surge spare ones.
+	// Serial drains the nodes one at a time, after adding Surge spare nodes.
 	Serial bool
 	Surge  int
 	FailOn FailOn
@@ -43,7 +43,7 @@ func zoneOf(node *snapshot.Node) string {
 	return cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone])
 }
 
-// pick returns the nodes that all of the query's conditions hold for.
+// pick returns the nodes that meet all of the query's conditions.
 func (q *OutageQuery) pick(snap *snapshot.Snapshot) ([]*snapshot.Node, error) {
 	for _, name := range q.Names {
 		if _, err := lookup.Node(snap, name); err != nil {
@@ -62,7 +62,7 @@ func (q *OutageQuery) pick(snap *snapshot.Snapshot) ([]*snapshot.Node, error) {
 	if len(picked) == 0 {
 		return nil, fmt.Errorf("no node matches; see '%s'", message.TargetOf(snap).ReadCommand("get", "nodes", "--show-labels"))
 	}
-	if q.Serial { // Nodes that are named go in that order.
+	if q.Serial { // Named nodes are drained in the order given.
 		slices.SortStableFunc(picked, func(a, b *snapshot.Node) int {
 			return cmp.Compare(slices.Index(q.Names, a.Name), slices.Index(q.Names, b.Name))
 		})

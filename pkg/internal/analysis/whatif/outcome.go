@@ -2,53 +2,43 @@ package whatif
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // addWorkload reports one workload of the release, and its pods.
 func (f *fitter) addWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	fit := report.WorkloadFit{Kind: w.Subject.Kind, Namespace: w.Subject.Namespace, Name: w.Subject.Name}
-	if w.Foreign {
-		fit.Outcome = report.NotModelled
-		fit.Reason = "its controller is not built in"
-		f.unmodelled = append(f.unmodelled, w.Subject)
-		f.list.Workloads = append(f.list.Workloads, fit)
-		return
-	}
-	first := len(f.list.Items)
-	for _, p := range w.After {
-		if isIncoming(p) {
-			f.add(p, f.describePod(p))
+	outcome, reason := report.NotModelled, message.FitCustomController()
+	if !w.Foreign {
+		for _, p := range w.After {
+			if isIncoming(p) {
+				f.add(p, f.describePod(p))
+			}
 		}
+		outcome, reason = outcomeOf(w)
+		if feature := unmodelledIn(w); feature != "" && outcome != report.Stalls {
+			outcome, reason = report.NotModelled, message.FitDependsOnUnmodelled(feature)
+		}
+		fit.Replicas, fit.Readiness, fit.Risks = &w.Replicas, readinessOf(w), f.risksOf(w)
+		f.noteWorkload(w, mayBeUnchanged)
 	}
-	items := f.list.Items[first:]
-	fit.Replicas = &w.Replicas
-	fit.Readiness = readinessOf(w)
-	fit.Outcome, fit.Reason = outcomeOf(w)
-	if gap := unmodelledIn(w); gap != "" && fit.Outcome != report.Stalls {
-		fit.Outcome = report.NotModelled
-		fit.Reason = "its pods depend on " + gap
+	switch outcome {
+	case report.Stalls:
+		f.found.add(OnPending, message.FitWorkloadStalls(w.Subject))
+	case report.NotModelled:
 		f.unmodelled = append(f.unmodelled, w.Subject)
 	}
-	if fit.Outcome == report.Stalls {
-		f.found.add(OnPending, message.SimWorkloadStalls(fullName(w.Subject)))
-	}
-	fit.Risks = f.risksOf(w, items)
+	fit.Outcome, fit.Reason, fit.ReasonID = outcome, reason.Text, reason.ID
 	f.list.Workloads = append(f.list.Workloads, fit)
-	f.noteWorkload(w, mayBeUnchanged)
 }
 
-// isIncoming is true of a pod of the release's template that does not run today.
+// isIncoming reports whether a pod has the release's template and is not running yet.
 func isIncoming(p *simulation.Pod) bool {
 	if p.Outdated && p.Workload.Rolls && p.Workload.Held == "" {
 		return false
@@ -56,114 +46,104 @@ func isIncoming(p *simulation.Pod) bool {
 	return p.New || p.Choice != nil || isStuck(p)
 }
 
-// isStuck is true of a pod that is to run, and never will for a reason that the story knows.
+// isStuck reports whether a pod never starts: it is not created, is not scheduled, waits for a volume, or is on a lost node.
 func isStuck(p *simulation.Pod) bool {
 	return p.State <= simulation.Pending || p.Disk != "" || p.OnDeadNode
 }
 
-// isNotUp is also true of a new pod that starts, and is not ready.
+// isNotUp reports whether a pod is stuck, or is a new pod that starts and does not become ready.
 func isNotUp(p *simulation.Pod) bool { return isStuck(p) || p.New && p.State != simulation.Ready }
 
+// unmodelledIn returns a scheduling feature that the workload's new pods use and that is not modelled, or "".
 func unmodelledIn(w *simulation.Workload) string {
 	for _, p := range w.After {
-		if asks := scheduling.UnmodelledAsks(p.Spec); asks != nil && isIncoming(p) {
-			return asks[0]
+		if features := scheduling.UnmodelledAsks(p.Spec); features != nil && isIncoming(p) {
+			return features[0]
 		}
 	}
 	return ""
 }
 
-func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, string) {
-	if w.RefusesRun {
-		return report.Stalls, "the API server refuses its Jobs, as " + w.Refusal
+func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, message.Message) {
+	if stalls(w) {
+		return report.Stalls, cmp.Or(explainReason(w.Refused), whyItStalls(w))
 	}
-	if w.Refusal != "" {
-		return report.Stalls, "the API server refuses it, as " + w.Refusal
-	}
-	if reason := whyItStalls(w); reason != "" {
-		return report.Stalls, reason
-	}
-	made := 0
+	created := 0
 	for _, p := range w.After {
-		made += oneIf(p.New)
+		if p.New {
+			created++
+		}
 	}
 	switch {
 	case w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Rolls:
-		return report.Completes, "it matches no node"
+		return report.Completes, message.FitMatchesNoNode()
 	case w.Held != "" && w.Subject.Kind == snapshot.KindJob && len(w.Before) > 0:
-		return report.Completes, "it has " + w.Held + ", which deletes its " + units.Count(len(w.Before), "running pod")
-	case w.Held != "" && made == 0 && !w.Scales && w.Rolls:
-		return report.Unchanged, "it has " + w.Held + ", so the template waits"
-	case !w.Existed || w.Rolls || w.Scales || w.Resumes && made > 0:
-		return report.Completes, whatItDoes(w, made)
+		return report.Completes, message.FitJobSuspended(w.Held, len(w.Before))
+	case w.Held != "" && created == 0 && !w.Scales && w.Rolls:
+		return report.Unchanged, message.FitRolloutHeld(w.Held)
+	case !w.Existed || w.Rolls || w.Scales || w.Resumes && created > 0:
+		return report.Completes, message.Paragraph(describeChange(w, created), heldByAutoscaler(w))
 	case w.Ready < len(w.After):
-		return report.Unchanged, fmt.Sprintf("%d of %s are not ready", len(w.After)-w.Ready, units.Count(len(w.After), "pod"))
+		return report.Unchanged, message.FitPodsNotReady(len(w.After)-w.Ready, len(w.After))
 	}
-	return report.Unchanged, ""
+	return report.Unchanged, message.Message{}
 }
 
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-func whatItDoes(w *simulation.Workload, made int) string {
-	pods := units.Count(made, "new pod")
-	var text string
+func describeChange(w *simulation.Workload, created int) message.Message {
 	switch {
 	case w.Subject.Kind == snapshot.KindCronJob:
-		text = "one run has " + units.Count(made, "pod")
+		return message.FitCronJobRun(created)
 	case !w.Existed:
-		text = pods
+		return message.FitCreates(created)
 	case w.Scales && w.Rolls:
-		text = fmt.Sprintf("it scales from %d to %d, and rolls out %s", w.ReplicasBefore, w.Replicas, pods)
+		return message.Paragraph(message.FitScales(w.ReplicasBefore, w.Replicas), message.FitRollsOut(created))
 	case w.Scales:
-		text = fmt.Sprintf("it scales from %d to %d", w.ReplicasBefore, w.Replicas)
-	case made == 0:
-		text = "it needs no new pod"
-	default:
-		text = "it rolls out " + pods
+		return message.FitScales(w.ReplicasBefore, w.Replicas)
+	case created == 0:
+		return message.FitNeedsNoPod()
 	}
-	return text + byAutoscaler(w)
+	return message.FitRollsOut(created)
 }
 
-func byAutoscaler(w *simulation.Workload) string {
+func heldByAutoscaler(w *simulation.Workload) message.Message {
 	if w.Autoscaler == "" {
-		return ""
+		return message.Message{}
 	}
-	return fmt.Sprintf("; autoscaler %s holds it at %d", w.Autoscaler, w.Replicas)
+	return message.FitHeldByAutoscaler(w.Autoscaler, w.Replicas)
 }
 
-// whyItStalls gives the first cause, and not what merely waits on it. It returns "" if every pod comes up.
-func whyItStalls(w *simulation.Workload) string {
-	short := 0
+// whyItStalls explains the pod that causes a stall, and not the pods that only wait for that pod.
+// The message is empty if every pod becomes ready.
+func whyItStalls(w *simulation.Workload) message.Message {
+	missing := 0
 	var cause *simulation.Pod
 	for _, p := range w.After {
 		if !isNotUp(p) {
 			continue
 		}
-		short += oneIf(isIncoming(p))
+		if isIncoming(p) {
+			missing++
+		}
 		if cause == nil || causeRank(p) < causeRank(cause) {
 			cause = p
 		}
 	}
 	if cause == nil {
-		return ""
+		return message.Message{}
 	}
-	pods := fmt.Sprintf("%d of %d pods", max(short, 1), w.Replicas)
-	if w.Replicas <= 1 {
-		pods = "its pod"
+	var extent message.Message
+	if w.Replicas > 1 {
+		extent = message.FitPodsWillNotStart(max(missing, 1), w.Replicas)
 	}
-	return pods + " will not come up, as " + whyNotUp(cause) + byAutoscaler(w)
+	return message.Paragraph(whyNotUp(cause), extent, heldByAutoscaler(w))
 }
 
+// causeRank is lowest for the pod that best explains a stall.
 func causeRank(p *simulation.Pod) int {
 	switch {
 	case p.State != simulation.Unmade && !p.Outdated:
 		return 0
-	case p.State == simulation.Unmade && p.Workload.Blocker != "" && !p.Workload.WaitsForPod:
+	case p.State == simulation.Unmade && !p.Workload.Blocked.IsZero() && !p.Workload.WaitsForPod:
 		return 1
 	case p.State != simulation.Unmade:
 		return 2
@@ -171,79 +151,51 @@ func causeRank(p *simulation.Pod) int {
 	return 3
 }
 
-func whyNotUp(p *simulation.Pod) string {
+func whyNotUp(p *simulation.Pod) message.Message {
 	w := p.Workload
-	// An ordered StatefulSet never replaces a pod that is not ready, not even with a template that would mend it.
+	// An ordered StatefulSet never replaces a pod that is not ready, not even with a template that would fix the pod.
 	firstUnready := slices.IndexFunc(w.After, func(p *simulation.Pod) bool { return !p.New && p.State != simulation.Ready })
 	switch {
 	case w.WaitsForPod && w.Rolls && firstUnready >= 0 && w.After[firstUnready].Outdated:
-		old := w.After[firstUnready].Spec.Name
-		return "the controller waits for the old " + old + " to be ready; delete that pod to let it go on"
+		return message.FitWaitsForOldPod(w.After[firstUnready].Spec.Name)
 	case p.State == simulation.Unmade:
-		return p.Refusal
-	case p.State == simulation.Pending && w.Blocker != "" && !w.WaitsForPod:
-		return "no node fits (" + mainObstacles(p) + "), and " + w.Blocker
+		return explainReason(p.NotCreated)
+	case p.State == simulation.Pending && !w.WaitsForPod:
+		return message.Paragraph(whyUnschedulable(p), explainReason(w.Blocked))
 	case p.State == simulation.Pending:
-		return "no node fits (" + mainObstacles(p) + ")"
+		return whyUnschedulable(p)
 	case p.State == simulation.Waiting:
 		return whyItWaits(p)
 	}
-	return "none of its running pods is ready, and new ones are taken not to be"
-}
-
-// mainObstacles gives the reasons of the nodes that the pod came closest to.
-func mainObstacles(p *simulation.Pod) string {
-	if p.SchedulingFailure == nil || len(p.SchedulingFailure.Obstacles) == 0 {
-		if len(p.NotModelled) > 0 {
-			return "it waits on " + p.NotModelled[0]
-		}
-		return "no node is left"
-	}
-	obstacles := p.SchedulingFailure.Obstacles
-	var reasons []string
-	for _, obstacle := range obstacles {
-		if slices.Equal(obstacle.Nodes, obstacles[0].Nodes) {
-			reasons = append(reasons, obstacle.Reason)
-		}
-	}
-	return strings.Join(reasons, ", ")
-}
-
-func whyItWaits(p *simulation.Pod) string {
-	if p.DiskHolder == nil {
-		return "it lands on " + p.Node + ", whose kubelet is gone"
-	}
-	return fmt.Sprintf("volume %s stays attached to %s for %s, and the new pod lands on %s",
-		p.Disk, p.DiskHolder.Node, p.DiskHolder.Spec.Name, p.Node)
+	return message.FitNeverReady()
 }
 
 func (f *fitter) noteWorkload(w *simulation.Workload, mayBeUnchanged bool) {
-	name := about(w.Subject)
+	name := kindAndName(w.Subject)
 	immutable := w.Subject.Kind == snapshot.KindPod || w.Subject.Kind == snapshot.KindJob
 	switch {
 	case w.Existed && !w.Rolls && w.Subject.Kind == snapshot.KindPod:
-		f.notes.Add(message.Caveat("exists: "+name, name+" exists with the same resources, node selector and claims. Nothing else was "+
-			"compared, and the API server refuses any change to a pod but its images"))
+		f.notes.Add(message.FitPodExists(name).About(name))
 	case !w.Existed || !w.Rolls:
 	case immutable:
-		f.notes.Add(message.Remark("exists: "+name, name+" exists and cannot be changed in place, so it is taken to be deleted first"))
-	case mayBeUnchanged && !resizes(w):
-		f.notes.Add(message.Caveat("rollout: "+name, "whether the template of "+name+" changes cannot be told without the live object, "+
-			"so this is a rollout; if it is the same, it stays as it is"))
+		f.notes.Add(message.FitDeletedFirst(name).About(name))
+	case mayBeUnchanged && !changesResources(w):
+		f.notes.Add(message.FitRolloutAssumed(name).About(name))
 		if w.TroubledBefore {
-			f.leaveUndecided(name + " has pods that are not ready, and may be unchanged")
+			f.leaveUndecided(message.FitMayStayUnready(name))
 		}
 	}
 	if w.Held != "" && w.Rolls {
-		f.notes.Add(message.Remark("held: "+name, name+" has "+w.Held+"; leave that out to see what follows once its pods are let through"))
+		f.notes.Add(message.FitHeld(name, w.Held).About(name))
 	}
-	if w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Refusal == "" {
-		f.notes.Add(message.Remark("no-node: "+name, name+" matches no node; check its nodeSelector, affinity and tolerations"))
+	if matchesNoNode(w) {
+		f.notes.Add(message.FitNoNode(name).About(name))
 	}
 }
 
-// resizes reports whether the new pods are of another size than every running one, which shows a new template too.
-func resizes(w *simulation.Workload) bool {
+// changesResources reports whether the new pods' requests or limits differ from those of every running pod.
+// If they do, the template has certainly changed.
+func changesResources(w *simulation.Workload) bool {
 	i := slices.IndexFunc(w.After, func(p *simulation.Pod) bool { return p.New && !p.Outdated })
 	if i < 0 || len(w.Before) == 0 {
 		return false
@@ -263,26 +215,24 @@ func resizes(w *simulation.Workload) bool {
 	})
 }
 
-func (f *fitter) addCustom(custom manifest.Custom) {
-	size := ""
+func (f *fitter) addCustom(custom snapshot.CustomResource) {
+	var replicas, memory message.Message
 	if custom.Replicas != nil {
-		size = units.Count(int(*custom.Replicas), "replica")
+		replicas = message.FitCustomReplicas(int(*custom.Replicas))
 	}
 	if custom.Memory > 0 {
-		size = cmp.Or(size, "pods") + " of " + units.Bytes(custom.Memory)
+		memory = message.FitCustomMemory(custom.Memory)
 	}
-	fit := report.WorkloadFit{
+	reason := message.Paragraph(message.FitCustomController(), replicas, memory)
+	f.list.Workloads = append(f.list.Workloads, report.WorkloadFit{
 		Kind:      custom.Kind,
 		Namespace: custom.Namespace,
 		Name:      custom.Name,
 		Outcome:   report.NotModelled,
-		Reason:    "its controller is not built in, and may make " + cmp.Or(size, "pods"),
-	}
-	f.list.Workloads = append(f.list.Workloads, fit)
-	f.found.add(OnPending, message.SimWorkloadNotModelled(fit.String()))
+		Reason:    reason.Text,
+		ReasonID:  reason.ID,
+	})
+	f.found.add(OnPending, message.FitWorkloadNotModelled(snapshot.Subject{Kind: custom.Kind, Namespace: custom.Namespace, Name: custom.Name}))
 	name := custom.Kind + "/" + custom.Name
-	if size != "" {
-		size = " (" + size + ")"
-	}
-	f.notes.Add(message.Caveat("not-modelled: "+name, name+size+" was not counted, so the rest may have less room"))
+	f.notes.Add(message.Paragraph(message.FitCustomNotCounted(name), replicas, memory).About(name))
 }

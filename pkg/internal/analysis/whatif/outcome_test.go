@@ -9,12 +9,12 @@ import (
 )
 
 func TestLiftingAHoldIsAChangeIfPodsFollow(t *testing.T) {
-	for _, made := range []bool{true, false} {
-		pod := &simulation.Pod{Spec: &snapshot.Pod{}, New: made, State: simulation.Ready}
+	for _, created := range []bool{true, false} {
+		pod := &simulation.Pod{Spec: &snapshot.Pod{}, New: created, State: simulation.Ready}
 		w := &simulation.Workload{Existed: true, Resumes: true, Replicas: 1, Ready: 1, After: []*simulation.Pod{pod}}
 		pod.Workload = w
-		if outcome, _ := outcomeOf(w); (outcome == report.Completes) != made {
-			t.Errorf("with a new pod %t: got %s", made, outcome)
+		if outcome, _ := outcomeOf(w); (outcome == report.Completes) != created {
+			t.Errorf("with a new pod %t: got %s", created, outcome)
 		}
 	}
 }

@@ -13,13 +13,12 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
 )
 
-// release is the input of `fit`, set against what the cluster has.
+// release is the input of `fit`, compared with the workloads in the cluster.
 type release struct {
 	changes []simulation.Change
-	// mayBeUnchanged are the workloads that are played as rollouts because the snapshot cannot tell otherwise.
+	// mayBeUnchanged are the workloads that are simulated as rollouts because the snapshot cannot show whether their template changes.
 	mayBeUnchanged sets.Set[snapshot.Subject]
 
 	snap        *snapshot.Snapshot
@@ -27,8 +26,8 @@ type release struct {
 	replicaSets map[snapshot.Subject][]*snapshot.Workload
 }
 
-// checkServed refuses an API version that the cluster no longer has. An unknown cluster is taken to be recent.
-func checkServed(input *manifest.Input, serverVersion string) error {
+// checkServed refuses an API version that the cluster no longer has. A cluster of unknown version is assumed to be recent.
+func checkServed(input *snapshot.Manifests, serverVersion string) error {
 	server, err := version.ParseGeneric(serverVersion)
 	for _, old := range input.Retired {
 		if err == nil && int(server.Minor()) < old.Minor {
@@ -63,7 +62,7 @@ func newRelease(snap *snapshot.Snapshot, plane *simulation.ControlPlane, query F
 	pods := 0
 	inInput := query.Input.Subjects()
 	for _, w := range query.Input.Workloads {
-		// 'kubectl get all' lists ReplicaSets and pods beside their owners, which stand for them.
+		// 'kubectl get all' lists ReplicaSets and pods beside their owners. Only the owners are simulated.
 		if inInput.Has(snapshot.Subject{Kind: w.Spec.Owner.Kind, Namespace: w.Spec.Namespace, Name: w.Spec.Owner.Name}) {
 			continue
 		}
@@ -72,13 +71,13 @@ func newRelease(snap *snapshot.Snapshot, plane *simulation.ControlPlane, query F
 			err = plane.Check(&change)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", w.File, about(w.Spec.Subject()), err)
+			return nil, fmt.Errorf("%s: %s: %w", w.File, kindAndName(w.Spec.Subject()), err)
 		}
 		overrideReplicas(&change, query.Replicas)
 		pods += plane.CountPods(&change)
-		if pods > manifest.MaxPods {
+		if pods > snapshot.MaxManifestPods {
 			return nil, fmt.Errorf("%s: %s takes the input past the limit of %d pods; fit it in parts, or with fewer replicas",
-				w.File, about(w.Spec.Subject()), manifest.MaxPods)
+				w.File, kindAndName(w.Spec.Subject()), snapshot.MaxManifestPods)
 		}
 		r.changes = append(r.changes, change)
 	}
@@ -102,7 +101,7 @@ func overrideReplicas(change *simulation.Change, replicas int) {
 	}
 }
 
-func (r *release) changeOf(w manifest.Workload) (simulation.Change, error) {
+func (r *release) changeOf(w snapshot.ManifestWorkload) (simulation.Change, error) {
 	subject := w.Spec.Subject()
 	old := r.existing[subject]
 	change := simulation.Change{Workload: w.Spec, KeepsReplicas: w.OmitsReplicas}
@@ -117,7 +116,7 @@ func (r *release) changeOf(w manifest.Workload) (simulation.Change, error) {
 	return change, nil
 }
 
-func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simulation.Change, error) {
+func (r *release) liveChange(w snapshot.ManifestWorkload, old *snapshot.Workload) (simulation.Change, error) {
 	w, err := w.AppliedOver(old.Object)
 	if err != nil {
 		return simulation.Change{}, err
@@ -126,7 +125,7 @@ func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simul
 	if startsAnotherRun(old, &w.Spec) {
 		change.SameTemplate = false
 	}
-	// A Deployment goes by its ReplicaSets, which are behind its own template while it is paused.
+	// A Deployment compares the template with its ReplicaSets. While it is paused, they may be older than its own template.
 	for _, set := range r.replicaSets[old.Subject()] {
 		if set.Object != nil && w.HasTemplateOf(set.Object) {
 			change.ReplicaSet = set.Name
@@ -136,7 +135,7 @@ func (r *release) liveChange(w manifest.Workload, old *snapshot.Workload) (simul
 	return change, nil
 }
 
-// startsAnotherRun reports whether a Job must be made anew, or a CronJob's next run differs, although the template is the same.
+// startsAnotherRun reports whether a Job must be recreated, or a CronJob's next run differs, although the template is the same.
 func startsAnotherRun(old, next *snapshot.Workload) bool {
 	if old.Kind == snapshot.KindCronJob {
 		return old.Replicas != next.Replicas || !ptr.Equal(old.Job.Completions, next.Job.Completions) || old.Paused && !next.Paused
@@ -146,7 +145,7 @@ func startsAnotherRun(old, next *snapshot.Workload) bool {
 	return isJob && stillJob && !isJobUpdate(&before.Spec, &after.Spec)
 }
 
-// isJobUpdate mirrors ValidateJobSpecUpdate, for the fields beside the template.
+// isJobUpdate mirrors ValidateJobSpecUpdate, for the fields other than the template.
 func isJobUpdate(before, after *batchv1.JobSpec) bool {
 	mode := ptr.Deref(after.CompletionMode, batchv1.NonIndexedCompletion)
 	completions := after.Completions
@@ -160,7 +159,8 @@ func isJobUpdate(before, after *batchv1.JobSpec) bool {
 		ptr.Equal(before.BackoffLimitPerIndex, after.BackoffLimitPerIndex)
 }
 
-// hasPodLike reports whether applying a bare pod would leave its namesake where it is. A new image is only a restart.
+// hasPodLike reports whether applying a bare pod would keep the existing pod of that name.
+// A new image only restarts a container.
 func (r *release) hasPodLike(spec *snapshot.Workload) bool {
 	i, found := slices.BinarySearchFunc(r.snap.Pods, &snapshot.Pod{Namespace: spec.Namespace, Name: spec.Name}, snapshot.ComparePods)
 	if !found {
@@ -187,6 +187,7 @@ func (r *release) hasPodLike(spec *snapshot.Workload) bool {
 	return true
 }
 
+// agrees reports whether a container has every amount that the manifest states.
 func agrees(stated corev1.ResourceList, has snapshot.Resources) bool {
 	amounts := snapshot.NewResources(stated)
 	return !slices.ContainsFunc(amounts.Names(), func(name corev1.ResourceName) bool { return amounts.Get(name) != has.Get(name) })

@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// pendingResizes returns the room that resizes hold, largest first.
+// pendingResizes returns the resources that pending in-place resizes reserve, largest first.
 func pendingResizes(snap *snapshot.Snapshot) (all []report.HeldRoom) {
 	for _, pod := range snap.Pods {
 		if resize := pod.PendingResize(); resize != nil && resize.HoldsRoom() {
@@ -28,7 +28,7 @@ func pendingResizes(snap *snapshot.Snapshot) (all []report.HeldRoom) {
 	return all
 }
 
-// roomHeldFrom returns the resizes that hold some of what a node lacks for a pod.
+// roomHeldFrom returns the resizes that reserve a resource on a node that has too little of it for the pod.
 func roomHeldFrom(resizes []report.HeldRoom, obstacles []report.Obstacle) (inTheWay []report.HeldRoom) {
 	lacks := func(node string, name corev1.ResourceName) bool {
 		return slices.ContainsFunc(obstacles, func(obstacle report.Obstacle) bool {

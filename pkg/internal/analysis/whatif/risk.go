@@ -1,101 +1,101 @@
 package whatif
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// risksOf returns the harm that a workload's rollout may do although its pods find a place.
-func (f *fitter) risksOf(w *simulation.Workload, items []report.Fit) (risks []report.Risk) {
-	add := func(id report.RiskID, text string) {
-		if text != "" {
-			risks = append(risks, report.Risk{ID: id, Message: text})
-			f.found.add(OnRisk, message.SimWorkloadAtRisk(fullName(w.Subject), message.Message{Text: text}))
+// risksOf returns the harm that a workload's rollout may do even if its pods are scheduled.
+func (f *fitter) risksOf(w *simulation.Workload) (risks []report.Risk) {
+	add := func(id report.RiskID, risk message.Message) {
+		if !risk.IsZero() {
+			risks = append(risks, report.Risk{ID: id, Message: risk.Text})
+			f.found.add(OnRisk, message.FitWorkloadAtRisk(w.Subject, risk))
 		}
 	}
-	add(report.RiskOOMKill, f.oomKillToCome(w))
-	if goesDown(w) && w.Replicas > 0 {
-		add(report.RiskDowntime, describeGap(w))
+	add(report.RiskOOMKill, f.oomKillRisk(w))
+	add(report.RiskDowntime, downtimeRisk(w))
+	add(report.RiskDisk, volumeRisk(w))
+	if p := f.overcommitting[w]; p != nil {
+		add(report.RiskEviction, message.FitMayCauseEviction(refOf(p), p.Node))
 	}
-	add(report.RiskDisk, diskGamble(w))
-	if i := slices.IndexFunc(items, func(item report.Fit) bool { return item.Overcommits }); i >= 0 {
-		add(report.RiskEviction, items[i].Metadata.Name+" may push "+items[i].Node+" past its eviction threshold")
-	}
-	if w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Refusal == "" {
-		add(report.RiskNoNode, "it matches no node, so it runs nowhere")
+	if matchesNoNode(w) {
+		add(report.RiskNoNode, message.FitMatchesNoNode())
 	}
 	return risks
 }
 
-func describeGap(w *simulation.Workload) string {
-	if w.Ready == 0 {
-		return "its running pods are deleted first, and it stays down"
-	}
-	return "it has no ready replica for a while"
+func matchesNoNode(w *simulation.Workload) bool {
+	return w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Refused.IsZero()
 }
 
-// diskGamble says when a rollout completes only if the scheduler happens to choose one node.
-func diskGamble(w *simulation.Workload) string {
+func downtimeRisk(w *simulation.Workload) message.Message {
+	switch {
+	case !goesDown(w) || w.Replicas == 0:
+		return message.Message{}
+	case w.Ready == 0:
+		return message.FitStaysDown()
+	}
+	return message.FitDownForAWhile()
+}
+
+// volumeRisk finds a rollout that completes only if the scheduler happens to choose the node to which a volume is attached.
+func volumeRisk(w *simulation.Workload) message.Message {
 	for _, p := range w.After {
 		if p.New && p.SharedDisk != "" && p.Choice != nil && len(p.Choice.Candidates) > 1 {
-			return fmt.Sprintf("volume %s is attached to %s, and %s hangs if it lands anywhere else", p.SharedDisk, p.Node, p.Spec.Name)
+			return message.FitVolumeNeedsNode(p.SharedDisk, p.Node, p.Spec.Name)
 		}
 	}
-	return ""
+	return message.Message{}
 }
 
-// oomKillToCome sets the new pods' limits against what the running replicas use.
-func (f *fitter) oomKillToCome(w *simulation.Workload) string {
+// oomKillRisk compares the new pods' memory limits with what the running replicas use.
+func (f *fitter) oomKillRisk(w *simulation.Workload) message.Message {
 	i := slices.IndexFunc(w.After, func(p *simulation.Pod) bool { return p.New && !p.Outdated })
 	if i < 0 || len(w.Before) == 0 {
-		return ""
+		return message.Message{}
 	}
 	incoming := w.After[i].Spec
 	for _, container := range incoming.Containers {
-		if text := f.outgrown(w, container.Name, container.Limits.Memory); text != "" {
-			return "container " + container.Name + " " + text
+		if risk := f.overNewLimit(w, container.Name, container.Limits.Memory); !risk.IsZero() {
+			return risk
 		}
 	}
 	if incoming.PodLevel == nil {
-		return ""
+		return message.Message{}
 	}
-	if text := f.outgrown(w, "", incoming.PodLevel.Limits.Memory); text != "" {
-		return "the pod " + text
-	}
-	return ""
+	return f.overNewLimit(w, "", incoming.PodLevel.Limits.Memory)
 }
 
-// outgrown says how a container, or with no name the whole pod, is over a new limit. It returns "" if it is not.
-func (f *fitter) outgrown(w *simulation.Workload, container string, limit int64) string {
+// overNewLimit returns a message if a container uses more than its new, lower limit. With no container name, it checks the whole pod.
+func (f *fitter) overNewLimit(w *simulation.Workload, container string, limit int64) message.Message {
 	if limit == 0 || !lowersLimit(w.Before, container, limit) {
-		return ""
+		return message.Message{}
 	}
-	peak, known := f.today.peak(w.Before, container)
+	peak, known := f.current.peak(w.Before, container)
 	if !known {
-		text := "the usage of " + about(w.Subject) + " is unknown, so its lower limit could not be checked"
-		f.notes.Add(message.Caveat("limit-unchecked: "+about(w.Subject), text))
-		f.gaps.Add(gapIn(coverage.SimulatedUsage, message.Message{Text: text}))
-		return ""
+		name := kindAndName(w.Subject)
+		note := message.FitLimitUnchecked(name).About(name)
+		f.notes.Add(note)
+		f.gaps = append(f.gaps, gapIn(coverage.SimulatedUsage, note))
 	}
-	if peak.workingSet <= limit {
-		return ""
+	if !known || peak.workingSet <= limit {
+		return message.Message{}
 	}
-	used := units.Bytes(peak.workingSet)
-	if peak.basis != report.Measured {
-		used = "~" + used
+	usage := message.Size{Bytes: peak.workingSet, Basis: peak.basis}
+	over := message.FitPodOverLimit(usage, limit)
+	if container != "" {
+		over = message.FitContainerOverLimit(container, usage, limit)
 	}
-	text := "uses " + used + " today, over its new limit of " + units.Bytes(limit)
 	if peak.rss > 0 && peak.rss <= limit {
-		return text + ": it is OOM-killed, unless what is past its " + units.Bytes(peak.rss) + " of RSS is page cache"
+		return message.Paragraph(over, message.FitMayBeOOMKilled(peak.rss))
 	}
-	return text + ": it will be OOM-killed"
+	return message.Paragraph(over, message.FitWillBeOOMKilled())
 }
 
 // lowersLimit reports whether some running pod has that container with a higher limit, or with none.

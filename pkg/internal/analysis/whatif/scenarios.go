@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Scenarios loses each picked node, or each zone, in turn. The worst comes first.
+// Scenarios simulates the loss of each selected node, or of each zone, separately. The worst result comes first.
 func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer Answer[*report.ScenarioList], err error) {
 	o, picked, err := newOutage(views, query)
 	if err != nil {
@@ -29,30 +29,30 @@ func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer An
 	var scenarios []report.Scenario
 	found := map[string]findings{}
 	for _, name := range slices.Sorted(maps.Keys(losses)) {
-		loss := o.play(losses[name], explain)
+		loss := o.simulate(losses[name], explain)
 		scenarios = append(scenarios, summarise(name, loss))
 		found[name] = loss.found
 		if len(loss.usageGaps) > 0 {
-			o.gaps.Add(gapIn(coverage.SimulatedUsage, message.SimInScenario(each, name, loss.usageGaps[0].Reason)))
+			o.gaps.Add(gapIn(coverage.SimulatedUsage, message.OutageInScenario(loss.usageGaps[0].Reason, each, name)))
 		}
 	}
 	slices.SortStableFunc(scenarios, worstFirst)
 	worst := findings{}
 	for _, scenario := range scenarios {
 		for level, problem := range found[scenario.Metadata.Name] {
-			worst.add(level, message.SimInScenario(each, scenario.Metadata.Name, problem))
+			worst.add(level, message.OutageInScenario(problem, each, scenario.Metadata.Name))
 		}
 	}
 
-	o.notes.Add(message.Caveat("assumed-timings", "the replacements' nodes, and so the headroom left, are estimates"))
+	o.notes.Add(message.OutageScenarioEstimates())
 	o.finish()
 	list := &report.ScenarioList{
-		TypeMeta:  report.Type("OutageScenarioList"),
-		Context:   o.context(),
-		Undecided: o.gaps.Blocking(coverage.Simulation).Reasons(),
-		Each:      each,
-		Items:     scenarios,
+		TypeMeta: report.Type("OutageScenarioList"),
+		Context:  o.context(),
+		Each:     each,
+		Items:    scenarios,
 	}
+	list.Undecided, list.UndecidedIDs = listGaps(o.gaps, coverage.Simulation)
 	return Answer[*report.ScenarioList]{Report: list, Coverage: o.gaps, Checks: worst.checks(query.FailOn)}, nil
 }
 
@@ -77,11 +77,13 @@ func summarise(name string, loss loss) report.Scenario {
 		risk = loss.usageGaps[0].Reason
 	}
 	scenario := report.Scenario{
-		TypeMeta:      report.Type("OutageScenario"),
-		Metadata:      report.Metadata{Name: name},
-		WorkloadsDown: len(outcome.Downtime),
-		Harm:          loss.found[OnPending].Text,
-		EvictionRisk:  risk.Text,
+		TypeMeta:       report.Type("OutageScenario"),
+		Metadata:       report.Metadata{Name: name},
+		WorkloadsDown:  len(outcome.Downtime),
+		Harm:           loss.found[OnPending].Text,
+		HarmID:         loss.found[OnPending].ID,
+		EvictionRiskID: risk.ID,
+		EvictionRisk:   risk.Text,
 	}
 	victimsReplaced := true
 	for i := range outcome.Items {
@@ -95,7 +97,7 @@ func summarise(name string, loss loss) report.Scenario {
 		}
 	}
 	if len(outcome.Survivors) > 0 {
-		// They are sorted with the unknown first, then by headroom.
+		// The first node has unknown headroom, or else the least.
 		scenario.LeastHeadroomBytes = outcome.Survivors[0].HeadroomAfterBytes
 	}
 	overfull := slices.ContainsFunc(outcome.Survivors, func(node report.Survivor) bool { return node.Overcommitted })

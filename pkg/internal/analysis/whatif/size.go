@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// SizeQuery describes a machine. Only Memory is needed.
+// SizeQuery describes a machine. Only Memory is required.
 type SizeQuery struct {
 	Provider provider.Provider
 	// Memory is the advertised size, and Capacity what a node of that size reports.
@@ -21,10 +21,10 @@ type SizeQuery struct {
 	Request          int64
 }
 
-// DefaultMaxPods is the kubelet's.
+// DefaultMaxPods is the kubelet's default for maxPods.
 const DefaultMaxPods = 110
 
-// Size applies each profile of the provider, or of all, to a machine.
+// Size applies each of the provider's reservation profiles to a machine. Without a provider, it applies the profiles of all providers.
 func Size(query SizeQuery) *report.SizeList {
 	list := &report.SizeList{TypeMeta: report.Type("NodeSizeList")}
 	for _, name := range provider.Providers() {
@@ -44,16 +44,13 @@ func Size(query SizeQuery) *report.SizeList {
 
 	var n message.List
 	if query.Capacity == 0 {
-		n.Add(message.Caveat("capacity-assumed",
-			"a real node's capacity is a few percent under the advertised size; give it with --capacity"))
+		n.Add(message.SizeCapacityAssumed())
 	}
 	if query.Provider == "" || query.Provider == provider.EKS {
-		n.Add(message.Remark("eks-max-pods", "on EKS, --max-pods is the number reserved for. "+
-			"Amazon Linux 2 and 2023 take it from the instance type (17 on a t3.medium) whatever maxPods is; "+
-			"Bottlerocket takes its max-pods setting, and Karpenter follows the image"))
+		n.Add(message.SizeEKSMaxPods())
 	}
 	if query.Provider == provider.EKS {
-		n.Add(message.Remark("eks-no-formula", "no formula is known for Auto Mode, and none applies to Fargate"))
+		n.Add(message.SizeEKSNoFormula())
 	}
 	list.Notes = n.Report()
 	return list

@@ -10,9 +10,9 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// describePod gives the verdict on one incoming pod.
+// describePod gives the verdict on one new pod.
 func (f *fitter) describePod(p *simulation.Pod) report.Fit {
-	spec := p.Spec
+	spec, refusal := p.Spec, explainReason(p.NotCreated)
 	item := report.Fit{
 		TypeMeta:          report.Type("PodFit"),
 		Metadata:          report.Metadata{Namespace: spec.Namespace, Name: spec.Name},
@@ -23,21 +23,23 @@ func (f *fitter) describePod(p *simulation.Pod) report.Fit {
 		Verdict:           report.Pending,
 		Candidates:        []string{},
 		Victims:           describeVictims(p.Victims),
-		Refused:           p.Refusal,
+		Refused:           refusal.Text,
+		RefusedID:         refusal.ID,
 		NotModelled:       p.NotModelled,
 	}
 	if old := p.Predecessor; old != nil && !old.New {
 		item.Replaces = old.Spec.Name
 	}
-	f.describeHindrance(&item, p)
+	f.describeSchedulingFailure(&item, p)
 	switch {
 	case p.State == simulation.Unmade:
 	case p.State == simulation.Pending:
 		item.Autoscaler = f.autoscaler()
 	case isStuck(p):
-		item.Waits = whyItWaits(p)
+		waits := whyItWaits(p)
+		item.Waits, item.WaitsID = waits.Text, waits.ID
 		if p.DiskHolder != nil && p.DiskHolder.Outdated && p.DiskHolder.Workload == p.Workload && p.Workload.Replicas == 1 {
-			item.Remedy = "set the strategy to Recreate, so that the old pod lets go of the volume first"
+			item.Remedy = message.FitUseRecreate().Text
 		}
 	default:
 		f.describeChoice(&item, p)
@@ -54,7 +56,7 @@ func workloadOf(p *simulation.Pod) *report.Workload {
 	return &report.Workload{Kind: subject.Kind, Name: subject.Name}
 }
 
-func (f *fitter) describeHindrance(item *report.Fit, p *simulation.Pod) {
+func (f *fitter) describeSchedulingFailure(item *report.Fit, p *simulation.Pod) {
 	h := p.SchedulingFailure
 	if h == nil {
 		return
@@ -92,31 +94,30 @@ func (f *fitter) describeChoice(item *report.Fit, p *simulation.Pod) {
 	item.Basis = report.Measured
 	if len(item.Candidates) > 1 || len(item.Alternatives) > 0 || choice.Sampled {
 		item.Basis = report.Estimated
-		const text = "~ marks the likeliest node, an estimate: the scheduler could choose another"
-		f.notes.Add(message.Caveat("likeliest-node", text))
+		f.notes.Add(message.FitLikeliestNode())
 	}
 	if choice.Sampled {
-		const text = "so many nodes offer victims that the scheduler looks at a random part of them"
-		f.notes.Add(message.Caveat("preemption-sampled", text))
+		f.notes.Add(message.FitPreemptionSampled())
 	}
 }
 
 func (f *fitter) describeHeadroom(item *report.Fit, p *simulation.Pod) {
 	arrival, arrived := f.load.arrivals[p]
-	today := f.today.headroom(p.Node)
-	if !arrived || today == nil {
+	current := f.current.headroom(p.Node)
+	if !arrived || current == nil {
 		f.gaps.Add(gapIn(coverage.SimulatedUsage, message.SimHeadroomUnknown(p.Node)))
 		return
 	}
 	expected := f.load.memoryOf(p)
-	item.HeadroomBytes = new(*today - arrival.growth + expected)
-	item.HeadroomBasis = f.today.basis(p.Node)
-	item.Overcommits = arrival.growth > *today
+	item.HeadroomBytes = new(*current - arrival.growth + expected)
+	item.HeadroomBasis = f.current.basis(p.Node)
+	item.Overcommits = arrival.growth > *current
 	if expected > p.Request.Memory {
 		item.ExpectedBytes = expected
 	}
 	if item.Overcommits {
-		f.found.add(OnRisk, message.SimRiskEviction(refOf(p), p.Node))
+		f.found.add(OnRisk, message.FitMayCauseEviction(refOf(p), p.Node))
+		f.overcommitting[p.Workload] = cmp.Or(f.overcommitting[p.Workload], p)
 		item.Evicts = f.load.evicted(p.Node, arrival)
 	}
 }

@@ -1,3 +1,5 @@
+// Package whatif answers fit, outage and size. It runs kube/simulation on a snapshot, adds the measured memory usage,
+// and turns the result into a report.
 package whatif
 
 import (
@@ -14,22 +16,22 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// inquiry is one what-if being answered.
-type inquiry struct {
-	snap  *snapshot.Snapshot
-	notes *message.List
-	today *measurements
+// question holds what fit and outage both collect while they build an answer.
+type question struct {
+	snap    *snapshot.Snapshot
+	notes   *message.List
+	current *measurements
 	// gaps lists what was not read or is not modelled, and might have changed the answer.
 	gaps coverage.Record
 }
 
-func newInquiry(views *nodeview.Views) (*inquiry, error) {
+func newQuestion(views *nodeview.Views) (*question, error) {
 	snap := views.Snapshot()
 	if err := requireObjects(snap); err != nil {
 		return nil, err
 	}
 	list := &message.List{}
-	q := &inquiry{snap: snap, notes: list, today: newMeasurements(views, list)}
+	q := &question{snap: snap, notes: list, current: newMeasurements(views, list)}
 	q.notePartialDump()
 	return q, nil
 }
@@ -42,15 +44,40 @@ func requireObjects(snap *snapshot.Snapshot) error {
 	case failure.MissingFromDump():
 		return requireDumped(snap)
 	case failure.Cause == snapshot.Forbidden:
-		return errors.New("a what-if needs every node and pod, and they could not be listed; " +
+		return errors.New("a simulation needs every node and pod, and they could not be listed; " +
 			"that needs 'list' on both, in all namespaces")
 	}
-	return fmt.Errorf("a what-if needs every node and pod, and %w", lookup.Unlisted(failure))
+	return fmt.Errorf("a simulation needs every node and pod, and %w", lookup.Unlisted(failure))
+}
+
+// requireDumped accepts a partial dump if it has some nodes and some pods.
+func requireDumped(snap *snapshot.Snapshot) error {
+	for _, read := range []snapshot.Read{snapshot.ReadNodes, snapshot.ReadPods} {
+		if failure := snap.Failure(read); failure != nil && failure.Cause != snapshot.PartlyDumped {
+			return fmt.Errorf("a simulation needs the nodes and their pods, and %s; '%s' dumps them all",
+				failure.Message, message.DumpCommand(snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadEvents))
+		}
+	}
+	return nil
 }
 
 // leaveUndecided records a gap that keeps every level of --fail-on from passing.
-func (q *inquiry) leaveUndecided(reason string) {
-	q.gaps.Add(gapIn(coverage.Simulation, message.Message{Text: reason}))
+func (q *question) leaveUndecided(reason message.Message) {
+	q.gaps.Add(gapIn(coverage.Simulation, reason))
+}
+
+// noteUndecided adds a note that is also such a gap.
+func (q *question) noteUndecided(note message.Message) {
+	q.notes.Add(note)
+	q.leaveUndecided(note)
+}
+
+// listGaps returns the text and the id of each gap in one input, for a report.
+func listGaps(gaps coverage.Record, input coverage.Input) (texts, ids []string) {
+	for _, gap := range gaps.Blocking(input) {
+		texts, ids = append(texts, gap.Reason.Text), append(ids, gap.Reason.ID)
+	}
+	return texts, ids
 }
 
 // gapIn returns a gap that blocks the checks that need the input. It is partial whatever its cause, even a missing
@@ -59,8 +86,8 @@ func gapIn(input coverage.Input, reason message.Message) coverage.Gap {
 	return coverage.Gap{Input: input, Coverage: snapshot.Partial, Reason: reason}
 }
 
-// autoscaler names what may add nodes to the cluster, or returns "".
-func (q *inquiry) autoscaler() string {
+// autoscaler returns the name of the cluster's node autoscaler, or "" if there is none.
+func (q *question) autoscaler() string {
 	for _, node := range q.snap.Nodes {
 		if name := node.Autoscaler(); name != "" {
 			return name
@@ -69,15 +96,11 @@ func (q *inquiry) autoscaler() string {
 	return ""
 }
 
-func (q *inquiry) context() report.Context {
+func (q *question) context() report.Context {
 	return nodeview.ContextOf(q.snap, q.notes.Report())
 }
 
-func about(subject snapshot.Subject) string { return subject.Kind + " " + subject.Name }
-
-func fullName(subject snapshot.Subject) string {
-	return subject.Kind + " " + subject.Namespace + "/" + subject.Name
-}
+func kindAndName(subject snapshot.Subject) string { return subject.Kind + " " + subject.Name }
 
 func refOf(p *simulation.Pod) report.Ref { return report.Ref(p.Spec.Ref()) }
 
@@ -85,13 +108,13 @@ func readinessOf(w *simulation.Workload) *report.Readiness {
 	return &report.Readiness{ReadyBefore: w.ReadyBefore, LeastReady: w.LeastReady, Ready: w.Ready, Pending: w.Pending}
 }
 
-// goesDown reports whether a workload that serves is left with no ready pod, for a while or for good.
+// goesDown reports whether a workload other than a Job or CronJob has no ready pod at some moment.
 func goesDown(w *simulation.Workload) bool {
 	serves := w.Subject.Kind != snapshot.KindJob && w.Subject.Kind != snapshot.KindCronJob
 	return serves && w.ReadyBefore > 0 && w.LeastReady == 0
 }
 
-// trueFirst is a comparison for sorting.
+// trueFirst sorts true before false.
 func trueFirst(a, b bool) int {
 	switch {
 	case a == b:

@@ -7,7 +7,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// fate completes a sentence that starts with the victim.
+// fate says how a pod was terminated. The caller puts the pod's name before it.
 func fate(d *report.Death) string {
 	evicted := "was evicted"
 	if d.UnderWay {

@@ -63,7 +63,7 @@ func (p *page) fitTable(fits []report.Fit) {
 	if p.noHeaders {
 		return
 	}
-	for _, f := range firstOfEachTrouble(fits) {
+	for _, f := range firstWithEachProblem(fits) {
 		p.blank()
 		p.fit(f)
 	}
@@ -94,23 +94,23 @@ func (p *page) fitNote(f *report.Fit) string {
 	return ""
 }
 
-// firstOfEachTrouble returns the first pod of each workload to meet each kind of trouble.
-func firstOfEachTrouble(fits []report.Fit) (troubled []*report.Fit) {
-	type trouble struct {
+// firstWithEachProblem returns one pod for each workload and each kind of problem.
+func firstWithEachProblem(fits []report.Fit) (examples []*report.Fit) {
+	type problem struct {
 		workload    report.Workload
 		verdict     report.Verdict
 		overcommits bool
 	}
-	seen := map[trouble]bool{}
+	seen := map[problem]bool{}
 	for i := range fits {
 		f := &fits[i]
-		t := trouble{*cmp.Or(f.Workload, &report.Workload{}), f.Verdict, f.Overcommits}
+		t := problem{*cmp.Or(f.Workload, &report.Workload{}), f.Verdict, f.Overcommits}
 		if (f.Verdict != report.Fits || f.Overcommits || f.NotModelled != nil) && !seen[t] {
 			seen[t] = true
-			troubled = append(troubled, f)
+			examples = append(examples, f)
 		}
 	}
-	return troubled
+	return examples
 }
 
 func victimNames(victims []report.Victim) []string {

@@ -137,12 +137,16 @@ func modeVerb(mode string) string {
 	return "Losing"
 }
 
-// drainBlockers names the pods that no flag of the drain moves.
+// drainBlockers names the pods that block the drain whatever its flags are.
 func drainBlockers(items []report.Displaced) (blocks []string) {
 	for i := range items {
 		d := &items[i]
-		if reason, _, _ := strings.Cut(d.BlocksDrain, "needs --"); reason != "" {
-			blocks = append(blocks, d.Metadata.Ref().String()+": "+strings.TrimSuffix(reason, "; "))
+		if len(d.DrainBlockers) > 0 {
+			line := d.Metadata.Ref().String() + ":"
+			for _, blocker := range d.DrainBlockers {
+				line += " " + blocker.Message
+			}
+			blocks = append(blocks, line)
 		}
 	}
 	return blocks
@@ -165,7 +169,7 @@ func describeDrainFlags(items []report.Displaced) string {
 	return text
 }
 
-// describeShortfalls names the workloads that stay up, and end with fewer ready pods than they have.
+// describeShortfalls names the workloads that stay up, but end with fewer ready pods than they have now.
 func describeShortfalls(workloads []report.TouchedWorkload) (lines []string) {
 	for _, w := range workloads {
 		if w.LeastReady > 0 && w.Ready < w.ReadyBefore && w.Kind != "DaemonSet" {
@@ -207,7 +211,7 @@ func describeEvictions(survivors []report.Survivor) (lines []string) {
 // fields writes the first few lines under one label.
 func (p *page) fields(label string, lines []string) { p.firstFew(label, lines, p.field) }
 
-// commands does the same without wrapping, so that each can be pasted.
+// commands is like fields, but does not wrap, so that each command can be pasted.
 func (p *page) commands(label string, lines []string) { p.firstFew(label, lines, p.labelledCommand) }
 
 func (p *page) firstFew(label string, lines []string, write func(label, line string)) {

@@ -6,7 +6,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// outcomes writes a line for each workload, with its risks. A new bare pod's own verdict says it all.
+// outcomes writes a line for each workload, with its risks. It skips a new bare pod, whose verdict is printed later.
 func (p *page) outcomes(workloads []report.WorkloadFit) {
 	for i := range workloads {
 		w := &workloads[i]
@@ -17,7 +17,7 @@ func (p *page) outcomes(workloads []report.WorkloadFit) {
 		p.say(outcomeTint(w), describeOutcome(w))
 		label := "Risk"
 		for _, risk := range w.Risks {
-			// These two are told with the pod, and in the line above.
+			// An eviction risk is printed with its pod. A DaemonSet's lack of nodes is already in the line above.
 			if risk.ID != report.RiskEviction && (risk.ID != report.RiskNoNode || w.Outcome == report.Unchanged) {
 				p.field(label, risk.Message)
 				label = ""
@@ -52,10 +52,10 @@ func describeOutcome(w *report.WorkloadFit) string {
 	case report.NotModelled:
 		text += " is not modelled"
 	}
-	if w.Reason != "" {
-		text += ": " + w.Reason
-	}
 	text += "."
+	if w.Reason != "" {
+		text += " " + w.Reason
+	}
 	if w.Readiness != nil && w.ReadyBefore > 0 && (w.Outcome != report.Unchanged || w.LeastReady < w.ReadyBefore) {
 		text += fmt.Sprintf(" Fewest ready: %d of %d.", w.LeastReady, w.ReadyBefore)
 	}
@@ -64,8 +64,7 @@ func describeOutcome(w *report.WorkloadFit) string {
 
 func describeRaces(races []report.Race) (lines []string) {
 	for _, race := range races {
-		line := fmt.Sprintf("%s may %s: it did in %d of %d other orders of events", race, race.May, race.Orders, race.OfOrders)
-		lines = append(lines, line)
+		lines = append(lines, race.Message)
 	}
 	return lines
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// upgrade writes a pool's upgrade, node by node. The pods follow only with -o wide.
+// upgrade writes a node pool's upgrade, node by node. The pods follow only with -o wide.
 func (p *page) upgrade(list *report.OutageList) {
 	if !p.noHeaders {
 		p.outageSummary(upgradeHeadline(list), list)

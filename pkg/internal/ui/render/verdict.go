@@ -57,9 +57,9 @@ func describeVerdict(f *report.Fit) string {
 	name := f.Metadata.Ref().String()
 	switch {
 	case f.Refused != "":
-		return name + " is not created: " + f.Refused + "."
+		return name + " is not created. " + f.Refused
 	case f.Waits != "":
-		return name + " stays Pending: " + f.Waits + "."
+		return name + " stays Pending. " + f.Waits
 	case f.Verdict == report.Pending:
 		return name + " stays Pending: no node fits, and preemption does not help."
 	case f.Verdict == report.Preempts:
@@ -122,11 +122,11 @@ func (p *page) obstacles(f *report.Fit) {
 func victimFate(victim report.Victim) string {
 	switch {
 	case victim.Fate == report.Replaced && victim.ReplacementNode != "":
-		return victim.String() + " is replaced on " + approx(victim.ReplacementNode, report.Estimated)
+		return victim.String() + " is replaced on " + approx(victim.ReplacementNode, report.Estimated) + "."
 	case victim.Fate == report.Replaced:
-		return victim.String() + " is not missed: " + victim.Reason
+		return victim.String() + " needs no replacement. " + victim.Reason
 	case victim.Fate == report.ReplacementPending:
-		return victim.String() + "'s replacement stays Pending: " + victim.Reason
+		return victim.String() + "'s replacement stays Pending. " + victim.Reason
 	}
-	return victim.String() + " is lost: " + victim.Reason
+	return victim.String() + " is lost. " + victim.Reason
 }
