@@ -2,19 +2,16 @@ package cmd
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/manifest"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
 type fitFlags struct {
@@ -51,7 +48,7 @@ in it. Each workload is unchanged, completes or stalls. With a pod's name, it ex
   kubectl headroom fit api-7d9c6b5f48-x2x4q -n shop`,
 		Args:              atMost(1, "at most one pod; files need -f"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              global.spellingOut(runWith(f.toOptions)),
+		RunE:              global.spellingOut(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
@@ -69,21 +66,21 @@ in it. Each workload is unchanged, completes or stalls. With a pod's name, it ex
 	return command
 }
 
-func (f *fitFlags) toOptions(command *cobra.Command, args []string) (*fitOptions, error) {
+func (f *fitFlags) run(command *cobra.Command, args []string) error {
 	query, err := f.toQuery(command, args)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s, err := f.global.toSession(f.output, f.view.options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	query.Namespace = cmp.Or(query.Namespace, s.source.Namespace())
+	query.Namespace = cmp.Or(query.Namespace, s.engine.Source.Namespace())
 	if query.Input != nil {
 		query.Input.DefaultTo(query.Namespace)
 	}
 	query.FailOn = whatif.FailOn(f.failOn)
-	return &fitOptions{session: s, query: query}, nil
+	return s.deliver(s.engine.Fit(command.Context(), query))
 }
 
 func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQuery, error) {
@@ -145,39 +142,4 @@ func (f *fitFlags) readInput() (*snapshot.Manifests, error) {
 			cmp.Or(strings.Join(f.files, ", "), f.kustomize))
 	}
 	return &input.Manifests, nil
-}
-
-type fitOptions struct {
-	session *session
-	query   whatif.FitQuery
-}
-
-func (o *fitOptions) run(ctx context.Context) error {
-	request := source.Request{Policies: true}
-	if o.query.Input != nil {
-		request.WholeWorkloads = o.query.Input.Subjects()
-	}
-	views, err := o.session.read(ctx, request)
-	if err != nil {
-		return err
-	}
-	fit, err := whatif.Fit(views, o.query)
-	if err != nil {
-		return err
-	}
-	list := fit.Report
-	return o.session.outlet.deliver(answer{
-		print: func(p *render.Printer) error { return p.Fits(list) },
-		notes: list.Notes,
-		doubt: firstDoubt(list.Items, fitDoubt),
-		gate:  failOn(fit.Coverage, fit.Checks),
-	})
-}
-
-// failOn returns the error of --fail-on, or nil.
-func failOn(record coverage.Record, checks []coverage.Check) error {
-	if err := coverage.Evaluate(record, checks...); err != nil {
-		return gateError(err.Error())
-	}
-	return nil
 }

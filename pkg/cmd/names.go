@@ -9,14 +9,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/shortname"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 type runFunc = func(*cobra.Command, []string) error
@@ -103,37 +100,4 @@ func (g *globalFlags) checkNamespaceIsWhole(ctx context.Context, args []string) 
 		return fmt.Errorf("cannot tell which namespace %q is (%w); give its whole name", namespace, err)
 	}
 	return cmp.Or(lookup.Abbreviates("namespace", namespace, names), fmt.Errorf("no namespace is like %q; give its whole name", namespace))
-}
-
-// namesIn returns what a terminal may shorten. allNodes says whether every node was asked for.
-func namesIn(snap *snapshot.Snapshot, allNodes bool, dead ...report.Ref) render.Names {
-	nodes := snap.NodeNames()
-	pods := slices.Grow(dead, len(snap.Pods))
-	for _, pod := range snap.Pods {
-		pods = append(pods, report.Ref(pod.Ref()))
-		if pod.Node != "" && snap.Node(pod.Node) == nil {
-			nodes = append(nodes, pod.Node)
-		}
-	}
-	allNodes = (allNodes || snap.Access.Replay) && snap.Failure(snapshot.ReadNodes) == nil
-	return render.NewNames(nodes, allNodes, pods)
-}
-
-// learnNames keeps the first that it is given, as later reads are of a part of the cluster.
-func (s *session) learnNames(snap *snapshot.Snapshot, allNodes bool, deaths ...report.Death) {
-	printer := s.outlet.printer
-	if !printer.OutScreen.Terminal || printer.Names.Known() {
-		return
-	}
-	var dead []report.Ref
-	for i := range deaths {
-		dead = append(dead, deaths[i].Metadata.Ref())
-	}
-	printer.Names = namesIn(snap, allNodes, dead...)
-}
-
-func asksForAllNodes(request source.Request) bool {
-	picks := func(selector labels.Selector) bool { return selector != nil && !selector.Empty() }
-	somePods := request.Pods != nil && (request.Pods.Namespace != "" || picks(request.Pods.Selector))
-	return request.Node == "" && request.Near == nil && !picks(request.NodeSelector) && !somePods
 }

@@ -1,18 +1,15 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/nodelifecycle"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
 type outageFlags struct {
@@ -51,7 +48,7 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
   # In a pipeline: exit with 2 unless any one node can be lost without downtime or evictions
   kubectl headroom outage --each --fail-on risk`,
 		ValidArgsFunction: global.completeNames(source.Nodes),
-		RunE:              global.spellingOut(runWith(f.toOptions)),
+		RunE:              global.spellingOut(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
@@ -86,25 +83,25 @@ func (f *outageFlags) registerTimings(flags *pflag.FlagSet) {
 		"A zone with more nodes than this is large")
 }
 
-func (f *outageFlags) toOptions(_ *cobra.Command, args []string) (*outageOptions, error) {
+func (f *outageFlags) run(command *cobra.Command, args []string) error {
 	if err := f.validate(args); err != nil {
-		return nil, err
+		return err
 	}
 	query := f.query
 	query.Mode = f.mode()
 	for _, arg := range args {
 		name, err := parseNode(arg)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		query.Names = append(query.Names, name)
 	}
 	s, err := f.global.toSession(f.output, f.view.options)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	query.FailOn = whatif.FailOn(f.failOn)
-	return &outageOptions{session: s, query: query, each: f.each}, nil
+	return s.deliver(s.engine.Outage(command.Context(), query, f.each))
 }
 
 func (f *outageFlags) validate(args []string) error {
@@ -142,46 +139,4 @@ func (f *outageFlags) mode() whatif.Mode {
 		return whatif.Drain
 	}
 	return whatif.PowerCut
-}
-
-type outageOptions struct {
-	session *session
-	query   whatif.OutageQuery
-	// each is "node" or "zone" to lose them in turn, or empty to lose them together.
-	each string
-}
-
-func (o *outageOptions) run(ctx context.Context) error {
-	views, err := o.session.read(ctx, source.Request{Policies: true})
-	if err != nil {
-		return err
-	}
-	a, err := o.answer(views)
-	if err != nil {
-		return err
-	}
-	return o.session.outlet.deliver(a)
-}
-
-func (o *outageOptions) answer(views *nodeview.Views) (answer, error) {
-	if o.each != "" {
-		result, err := whatif.Scenarios(views, o.each, o.query)
-		if err != nil {
-			return answer{}, err
-		}
-		return answer{
-			print: func(p *render.Printer) error { return p.Scenarios(result.Report) },
-			notes: result.Report.Notes,
-			gate:  failOn(result.Coverage, result.Checks),
-		}, nil
-	}
-	result, err := whatif.Outage(views, o.query)
-	if err != nil {
-		return answer{}, err
-	}
-	return answer{
-		print: func(p *render.Printer) error { return p.Outage(result.Report) },
-		notes: result.Report.Notes,
-		gate:  failOn(result.Coverage, result.Checks),
-	}, nil
 }

@@ -36,16 +36,16 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 	command.Flags().StringSliceVarP(&f.labels, "label-columns", "L", nil, "Add a column for each of these `labels`")
 }
 
-func (f *outputFlags) toOutlet(g *globalFlags) (outlet, error) {
+func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
 	if f.format == render.PatchFormat && !f.patches {
-		return outlet{}, errors.New("-o patch is for 'kubectl headroom plan'; use -o json here")
+		return nil, errors.New("-o patch is for 'kubectl headroom plan'; use -o json here")
 	}
 	format, err := render.ParseFormat(f.format)
 	if err != nil {
-		return outlet{}, err
+		return nil, err
 	}
 	streams := g.env.streams
-	printer := &render.Printer{
+	return &render.Printer{
 		Out:       streams.Out,
 		OutScreen: g.env.screenOf(streams.Out),
 		Err:       streams.ErrOut,
@@ -53,6 +53,5 @@ func (f *outputFlags) toOutlet(g *globalFlags) (outlet, error) {
 		Format:    format,
 		NoHeaders: f.noHeaders,
 		Labels:    f.labels,
-	}
-	return outlet{printer: printer, strict: g.strict}, nil
+	}, nil
 }

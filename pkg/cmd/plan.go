@@ -1,16 +1,9 @@
 package cmd
 
 import (
-	"context"
-	"slices"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 type planFlags struct {
@@ -40,7 +33,7 @@ With -A or a node it covers the kubelets' reservations and thresholds too. It ch
   # As patches for kustomize
   kubectl headroom plan -n shop -o patch >memory.yaml`,
 		Args: atMost(1, "at most one name"),
-		RunE: global.spellingOut(runWith(f.toOptions)),
+		RunE: global.spellingOut(f.run),
 	}
 	f.output.register(command)
 	f.view.registerThresholds(command)
@@ -51,46 +44,20 @@ With -A or a node it covers the kubelets' reservations and thresholds too. It ch
 	return command
 }
 
-func (f *planFlags) toOptions(command *cobra.Command, args []string) (*planOptions, error) {
+func (f *planFlags) run(command *cobra.Command, args []string) error {
 	viewing, err := f.view.toOptions()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	named, err := f.target.toTarget(command, args)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s, err := f.global.toSession(f.output, viewing)
 	if err != nil {
-		return nil, err
-	}
-	scope := advice.Scope{Pods: named.podsIn(s.source.Namespace()), Node: named.node}
-	return &planOptions{session: s, scope: scope, since: f.global.store.since}, nil
-}
-
-type planOptions struct {
-	session *session
-	scope   advice.Scope
-	since   time.Duration
-}
-
-func (o *planOptions) run(ctx context.Context) error {
-	views, err := o.session.read(ctx, forAdvice(source.Request{AllPods: true}))
-	if err != nil {
 		return err
 	}
-	back := hindsight{since: o.since, namespace: o.scope.Pods.Namespace, pools: o.scope.HasPools()}
-	history, err := o.session.history(ctx, views, back)
-	if err != nil {
-		return err
-	}
-	plan, err := advice.New(views, history).Plan(o.scope)
-	if err != nil {
-		return err
-	}
-	a := answer{print: func(p *render.Printer) error { return p.Plan(plan, o.scope.Pods.Namespace) }, notes: plan.Notes}
-	if i := slices.IndexFunc(plan.Items, func(c report.Change) bool { return c.Basis != report.Measured || c.Unproved != nil }); i >= 0 {
-		a.doubt = "the size or the proof of the change to " + plan.Items[i].Metadata.Name
-	}
-	return o.session.outlet.deliver(a)
+	scope := advice.Scope{Pods: named.podsIn(s.engine.Source.Namespace()), Node: named.node}
+	s.layout.namespace = scope.Pods.Namespace
+	return s.deliver(s.engine.Plan(command.Context(), scope, f.global.store.since))
 }

@@ -14,7 +14,7 @@ const (
 	progressEvery = 200 * time.Millisecond
 )
 
-// progress is a line on a terminal that counts a slow read's answers. Its zero value shows nothing.
+// progress is a line on a terminal that counts a slow read's answers.
 type progress struct {
 	out   io.Writer
 	count func() (answers, bytes int64)
@@ -24,9 +24,6 @@ type progress struct {
 
 // start shows the line once the read has taken a while. stop clears it.
 func (p progress) start() (stop func()) {
-	if p.out == nil {
-		return func() {}
-	}
 	done := make(chan struct{})
 	var showing sync.WaitGroup
 	showing.Go(func() { p.showUntil(done) })

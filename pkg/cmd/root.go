@@ -1,5 +1,5 @@
 // Package cmd is the command line of kubectl headroom. Each command turns its flags into
-// options, whose run puts one question to a source.
+// a query for the engine, and the engine's result into output and an exit code.
 package cmd
 
 import (
@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -40,14 +42,14 @@ func run(ctx context.Context, args []string, env environment) int {
 	root := newRoot(env)
 	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	err := root.ExecuteContext(ctx)
-	gate, failedGate := errors.AsType[gateError](err)
+	failed, isFailedCheck := errors.AsType[coverage.FailedError](err)
 	switch {
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return ExitOK
 	case ctx.Err() != nil, errors.Is(err, tui.ErrInterrupted):
 		return ExitInterrupted
-	case failedGate:
-		fmt.Fprintln(streams.ErrOut, render.Plain(string(gate)))
+	case isFailedCheck:
+		fmt.Fprintln(streams.ErrOut, render.Plain(failed.Error()))
 		return ExitGate
 	}
 	fmt.Fprintln(streams.ErrOut, render.Plain(errorLine(err)))

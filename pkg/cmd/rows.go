@@ -33,7 +33,34 @@ func (f *rowFlags) register(command *cobra.Command, sortBy *string, keys []strin
 	countFlag(command.Flags(), &f.top, "top", "Only the first N rows")
 }
 
-func arrange[Item report.Document](f rowFlags, items []Item) (_ []Item, err error) {
+// arrange returns a copy of a list with only the rows to print, in their order. It returns any other report as it is.
+func (f rowFlags) arrange(document report.Document) (_ report.Document, err error) {
+	switch list := document.(type) {
+	case *report.NodeList:
+		shown := *list
+		if shown.GroupBy != "" {
+			shown.Groups = firstOf(list.Groups, f.top)
+		} else {
+			shown.Items, err = sortAndCut(f, list.Items)
+		}
+		return &shown, err
+	case *report.PodList:
+		shown := *list
+		if shown.GroupBy != "" {
+			shown.Groups = firstOf(list.Groups, f.top)
+		} else {
+			shown.Items, err = sortAndCut(f, list.Items)
+		}
+		return &shown, err
+	case *report.ContainerList:
+		shown := *list
+		shown.Items, err = sortAndCut(f, list.Items)
+		return &shown, err
+	}
+	return document, nil
+}
+
+func sortAndCut[Item report.Document](f rowFlags, items []Item) (_ []Item, err error) {
 	if f.path != "" {
 		items, err = render.SortByPath(items, f.path)
 	}

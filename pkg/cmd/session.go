@@ -1,29 +1,33 @@
 package cmd
 
 import (
-	"context"
+	"cmp"
+	"errors"
+	"fmt"
+	"syscall"
 
-	"github.com/spf13/cobra"
-
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// session is what a command needs to put a question to a source.
+// session joins the engine to the printer for one command.
 type session struct {
-	source   source.Source
-	viewing  nodeview.Options
-	outlet   outlet
-	progress progress
-	// lastHistory is set where advice is asked for round after round.
-	lastHistory *datedHistory
+	engine  engine.Engine
+	printer *render.Printer
+	layout  layout
 }
 
-// toSession checks the format before it opens the source, as that needs no cluster.
+// toOffline is for a command that reads no cluster.
+func (g *globalFlags) toOffline(output outputFlags) (*session, error) {
+	printer, err := output.toPrinter(g)
+	return &session{engine: engine.Engine{Strict: g.strict}, printer: printer}, err
+}
+
+// toSession checks the output format before it opens the source, because that check needs no cluster.
 func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*session, error) {
-	out, err := output.toOutlet(g)
+	s, err := g.toOffline(output)
 	if err != nil {
 		return nil, err
 	}
@@ -31,61 +35,91 @@ func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*
 	if err != nil {
 		return nil, err
 	}
-	out.printer.Origin = from.Label()
 	viewing.Source = g.usage
-	s := &session{source: from, viewing: viewing, outlet: out}
-	if out.printer.ErrScreen.Terminal && g.verbosity == 0 {
-		s.progress = progress{out: g.env.streams.ErrOut, count: from.Progress, signingIn: from.SigningIn}
+	s.engine.Source, s.engine.Viewing = from, viewing
+	if s.printer.ErrScreen.Terminal && g.verbosity == 0 {
+		s.engine.Progress = progress{out: g.env.streams.ErrOut, count: from.Progress, signingIn: from.SigningIn}.start
 	}
 	return s, nil
 }
 
-// reading shows the progress of a read. When that is done, the source can say where the answer is from.
-func (s *session) reading() (done func()) {
-	stop := s.progress.start()
-	return func() {
-		stop()
-		s.outlet.printer.Origin = s.source.Label()
-	}
+// isScreen reports whether a person reads the answer, on a terminal that can be redrawn.
+func (s *session) isScreen() bool {
+	screen := s.printer.OutScreen
+	return screen.Terminal && !screen.Dumb && s.printer.Format.Human()
 }
 
-// read returns at least what the request asks for.
-func (s *session) read(ctx context.Context, request source.Request) (*nodeview.Views, error) {
-	defer s.reading()()
-	snap, err := s.source.Read(ctx, request)
+// deliver prints what the engine returned, and returns the error that decides the exit code.
+func (s *session) deliver(result engine.Result, err error) error {
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s.learnNames(snap, asksForAllNodes(request))
-	return nodeview.Of(snap, s.viewing), nil
+	return s.conclude(result, s.print(result))
 }
 
-// deaths reads the history that a query is about, and finds the deaths in it.
-func (s *session) deaths(ctx context.Context, query inspect.TerminationQuery) (*report.DeathList, error) {
-	snap, err := s.source.History(ctx, query.Pods.Namespace, query.Node)
+func (s *session) print(result engine.Result) error {
+	s.printer.Origin = result.Origin
+	if s.printer.OutScreen.Terminal && result.Names != nil {
+		s.printer.Names = toNames(result.Names())
+	}
+	document, err := s.layout.rows.arrange(result.Report)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	list, err := inspect.Terminations(snap, query)
-	if err != nil {
-		return nil, err
-	}
-	s.learnNames(snap, false, list.Items...)
-	return list, nil
+	return s.layout.print(s.printer, document)
 }
 
-// runner is a command with its flags turned into options.
-type runner interface {
-	run(ctx context.Context) error
+// conclude lets a failed CI check decide the exit code, whatever happened to the output.
+func (s *session) conclude(result engine.Result, printErr error) error {
+	if errors.Is(printErr, syscall.EPIPE) {
+		return result.FailedCheck // The reader has closed the pipe, as head does.
+	}
+	if printErr != nil && result.FailedCheck != nil {
+		s.printer.Tell(errorLine(printErr))
+	}
+	return cmp.Or(result.FailedCheck, printErr)
 }
 
-// runWith makes a command's RunE: from flags to options to a run.
-func runWith[Options runner](toOptions func(*cobra.Command, []string) (Options, error)) runFunc {
-	return func(command *cobra.Command, args []string) error {
-		options, err := toOptions(command, args)
-		if err != nil {
-			return err
-		}
-		return options.run(command.Context())
+func toNames(names engine.Names) render.Names {
+	return render.NewNames(names.Nodes, names.AllNodes, names.Pods)
+}
+
+// layout is what the command line says about the printing of a report, beyond its format.
+type layout struct {
+	rows rowFlags
+	// namespace is that of all the pods or workloads in the report, or empty.
+	namespace string
+	// terminations is the layout of a list of terminations. sizeInDetail adds the arithmetic to the answer of `size`.
+	terminations render.TerminationLayout
+	sizeInDetail bool
+}
+
+func (l layout) print(p *render.Printer, document report.Document) error {
+	switch r := document.(type) {
+	case *report.NodeList:
+		return p.Nodes(r)
+	case *report.Node:
+		return p.Node(r)
+	case *report.PodList:
+		return p.Pods(r, l.namespace)
+	case *report.ContainerList:
+		return p.Containers(r)
+	case *report.Pod:
+		return p.Pod(r)
+	case *report.DeathList:
+		return p.Terminations(r, l.terminations)
+	case *report.FindingList:
+		return p.Findings(r)
+	case *report.Plan:
+		return p.Plan(r, l.namespace)
+	case *report.FitList:
+		return p.Fits(r)
+	case *report.OutageList:
+		return p.Outage(r)
+	case *report.ScenarioList:
+		return p.Scenarios(r)
+	case *report.SizeList:
+		return p.Size(r, l.sizeInDetail)
 	}
+	return fmt.Errorf("cannot print a %s", document.DocumentKind())
 }

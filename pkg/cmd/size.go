@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/provider"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -38,7 +36,7 @@ Without --provider it compares every known profile.`,
   # Compare the providers
   kubectl headroom size --memory 16Gi`,
 		Args: atMost(0, "no arguments, only flags such as --memory 8Gi"),
-		RunE: runWith(f.toOptions),
+		RunE: f.run,
 	}
 	flags := command.Flags()
 	f.output.register(command)
@@ -59,33 +57,22 @@ Without --provider it compares every known profile.`,
 	return command
 }
 
-func (f *sizeFlags) toOptions(*cobra.Command, []string) (*sizeOptions, error) {
+func (f *sizeFlags) run(*cobra.Command, []string) error {
 	switch {
 	case f.query.Memory == 0:
-		return nil, errors.New("size needs the machine's advertised memory, as in --memory 8Gi")
+		return errors.New("size needs the machine's advertised memory, as in --memory 8Gi")
 	case f.query.Capacity > f.query.Memory:
-		return nil, errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
+		return errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
 	}
 	if err := units.NeedsUnit(f.query.Request); err != nil {
-		return nil, fmt.Errorf("--request: %w", err)
+		return fmt.Errorf("--request: %w", err)
 	}
-	out, err := f.output.toOutlet(f.global)
-	return &sizeOptions{outlet: out, query: f.query}, err
-}
-
-type sizeOptions struct {
-	outlet outlet
-	query  whatif.SizeQuery
-}
-
-func (o *sizeOptions) run(context.Context) error {
-	list := whatif.Size(o.query)
-	inDetail := o.query.Provider != ""
-	return o.outlet.deliver(answer{
-		print: func(p *render.Printer) error { return p.Size(list, inDetail) },
-		notes: list.Notes,
-		doubt: firstDoubt(list.Items, sizeDoubt),
-	})
+	s, err := f.global.toOffline(f.output)
+	if err != nil {
+		return err
+	}
+	s.layout.sizeInDetail = f.query.Provider != ""
+	return s.deliver(s.engine.Size(f.query))
 }
 
 // machineFlag takes a machine's memory. Vendors write 8GB for 8Gi, and Kubernetes would read 8G as 7% less.

@@ -1,19 +1,14 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/snapfile"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -34,47 +29,34 @@ commands, arguments or annotations.`,
   kubectl headroom snapshot --at 03:12 night.json.gz`,
 		Args:              atMost(1, "one file"),
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
-		RunE:              runWith(global.toSnapshotOptions),
+		RunE:              global.saveSnapshot,
 	}
 	global.store.registerAt(command)
 	return command
 }
 
-func (g *globalFlags) toSnapshotOptions(_ *cobra.Command, args []string) (*snapshotOptions, error) {
+func (g *globalFlags) saveSnapshot(command *cobra.Command, args []string) error {
 	if len(args) == 0 || args[0] == "" {
-		return nil, errors.New("snapshot needs a file to write, such as cluster.json.gz, or - for standard output")
+		return errors.New("snapshot needs a file to write, such as cluster.json.gz, or - for standard output")
 	}
 	s, err := g.toSession(outputFlags{}, nodeview.Options{})
-	return &snapshotOptions{session: s, path: args[0], stdout: g.env.streams.Out}, err
-}
-
-type snapshotOptions struct {
-	session *session
-	path    string
-	stdout  io.Writer
-}
-
-func (o *snapshotOptions) run(ctx context.Context) error {
-	views, err := o.session.read(ctx, source.Request{Everything: true, FullSummary: true})
 	if err != nil {
 		return err
 	}
-	snap := views.Snapshot()
-	gaps := inspect.Gaps(views)
-	return o.session.outlet.deliver(answer{notes: gaps, print: func(p *render.Printer) error {
-		place, err := o.write(ctx, snap)
-		if err != nil {
-			return err
-		}
-		p.Tell(fmt.Sprintf("Saved %s and %s to %s.", units.Count(len(snap.Nodes), "node"), units.Count(len(snap.Pods), "pod"), place))
-		p.Notes(gaps)
-		return nil
-	}})
-}
-
-func (o *snapshotOptions) write(ctx context.Context, snap *snapshot.Snapshot) (place string, err error) {
-	if o.path == "-" {
-		return "standard output", snapfile.Write(o.stdout, snap)
+	result, err := s.engine.Snapshot(command.Context())
+	if err != nil {
+		return err
 	}
-	return o.path, snapfile.Save(ctx, o.path, snap)
+	capture, place := result.Report.(*engine.Capture), args[0]
+	if place == "-" {
+		place, err = "standard output", capture.Write(g.env.streams.Out)
+	} else {
+		err = capture.Save(command.Context(), place)
+	}
+	if err == nil {
+		s.printer.Origin = result.Origin
+		s.printer.Tell(fmt.Sprintf("Saved %s and %s to %s.", units.Count(capture.Nodes, "node"), units.Count(capture.Pods, "pod"), place))
+		s.printer.Notes(capture.Notes)
+	}
+	return s.conclude(result, err)
 }

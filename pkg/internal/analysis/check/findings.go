@@ -52,7 +52,9 @@ func (f Findings) NeedsAdvice() (workloads []snapshot.Subject) {
 }
 
 // Answer builds the report, and returns the gaps and the CI checks for coverage.Evaluate. The advice may be nil.
-func (f Findings) Answer(advice map[snapshot.Subject]*report.Advice) (*report.FindingList, coverage.Record, []coverage.Check) {
+// The notes are about the reads that were made for the advice.
+func (f Findings) Answer(advice map[snapshot.Subject]*report.Advice, notes ...message.Message) (*report.FindingList, coverage.Record, []coverage.Check) {
+	f.notes.Add(notes...)
 	list := &report.FindingList{
 		TypeMeta: report.Type("FindingList"),
 		Context:  nodeview.ContextOf(f.snap, f.notes.Report()),

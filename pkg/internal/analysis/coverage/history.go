@@ -42,3 +42,11 @@ func HistoryGaps(history *snapshot.TerminationHistory, slack time.Duration) (gap
 	}
 	return gaps
 }
+
+// CoveredTime returns how much of the time in question Prometheus has samples of.
+func CoveredTime(history *snapshot.TerminationHistory) (total time.Duration) {
+	for _, stretch := range history.Covered {
+		total += max(stretch.To.Sub(stretch.From)-max(history.From.Sub(stretch.From), 0), 0)
+	}
+	return total
+}

@@ -92,7 +92,8 @@ func FromText(snap *snapshot.Snapshot) (*report.DeathList, error) {
 		in.pending = snap.Pods[pending]
 	case !showsPods && !showsEvents:
 		return nil, errors.New("no termination is in that text; paste the Message line of the pod, or any mix of " +
-			"'kubectl describe pod', 'get pods', 'get pod -o yaml', 'get events', the kubelet's log, and 'dmesg' or 'journalctl -k'")
+			"'kubectl describe pod', the pod as YAML or JSON, lines of 'kubectl get events' or 'get pods', " +
+			"the kubelet's log, and 'dmesg' or 'journalctl -k'")
 	}
 	list := in.listTerminations(nil)
 	list.Pasted = true

@@ -89,7 +89,7 @@ func (in *Incident) Report(extras Extras) *report.DeathList {
 	if extras.NodeHistory != nil {
 		in.addChart(list, extras, node)
 	}
-	if extras.Now != nil {
+	if extras.Now != nil && extras.Now.Snapshot().Node(node) != nil {
 		in.addHolders(list, extras.Now, node)
 	}
 	list.Context = nodeview.ContextOf(in.snap, in.notes)

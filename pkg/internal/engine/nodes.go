@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
+)
+
+// NodesQuery is the query of `nodes`.
+type NodesQuery struct {
+	inspect.NodeQuery
+	// Name is empty for a list.
+	Name string
+	// Since asks for each node's lowest headroom in this time. It is zero for the present only.
+	Since time.Duration
+	// Rows is how many of the first rows will be shown, or zero for all. With few, the pods of most nodes need not be read.
+	Rows int
+}
+
+// Nodes answers `nodes`.
+func (e Engine) Nodes(ctx context.Context, query NodesQuery) (Result, error) {
+	request := query.request(e)
+	if query.Rows > 0 && query.Rows <= source.MostShortlisted && query.Since == 0 {
+		request.Shortlist = inspect.Shortlist{Query: query.NodeQuery, Viewing: e.Viewing, Rows: query.Rows}
+	}
+	return e.answerOnce(ctx, query, request)
+}
+
+func (query NodesQuery) request(Engine) source.Request {
+	return source.Request{Node: query.Name, NodeSelector: query.Selector, FullSummary: true}
+}
+
+func (query NodesQuery) answer(ctx context.Context, q *inquiry, input inspect.Input) (_ Result, err error) {
+	if query.Since > 0 {
+		snap := input.Views.Snapshot()
+		if input.Past, err = q.nodesPast(ctx, snap, query.nodesIn(snap), query.Since); err != nil {
+			return Result{}, err
+		}
+	}
+	if query.Name != "" {
+		node, err := inspect.Node(input, query.Name, query.NodeQuery)
+		return finish(q, node, err)
+	}
+	list, err := inspect.Nodes(input, query.NodeQuery)
+	return finish(q, list, err)
+}
+
+// nodesIn returns the nodes whose history is in question. It returns none to ask for every node, including those that are gone.
+func (query NodesQuery) nodesIn(snap *snapshot.Snapshot) []string {
+	switch {
+	case query.Name != "":
+		return []string{query.Name}
+	case narrows(query.Selector):
+		return snap.NodeNames()
+	}
+	return nil
+}
+
+// nodesPast reads how full some nodes have been, and their evictions.
+func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, nodes []string, since time.Duration) (*inspect.Past, error) {
+	defer q.reading()()
+	server := q.Source.Prometheus()
+	usage, err := server.NodeHistory(ctx, nodes, since, snap.TakenAt)
+	if err != nil {
+		return nil, err
+	}
+	evictions, err := server.TerminationHistory(ctx, nodes, since, snap.TakenAt, prometheus.Evictions)
+	q.usedPrometheus = true
+	return &inspect.Past{Nodes: usage, Terminations: evictions, Since: snap.TakenAt.Add(-since), Server: server.Name()}, err
+}

@@ -1,0 +1,208 @@
+package engine
+
+import (
+	"context"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine/monitor"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// Watchable is a query that can be answered once, or again for each round of a watch: a NodesQuery or a PodsQuery.
+type Watchable interface {
+	request(e Engine) source.Request
+	answer(ctx context.Context, q *inquiry, input inspect.Input) (Result, error)
+}
+
+func (e Engine) answerOnce(ctx context.Context, query Watchable, request source.Request) (Result, error) {
+	q := e.newInquiry()
+	views, err := q.read(ctx, request)
+	if err != nil {
+		return Result{}, err
+	}
+	return query.answer(ctx, q, inspect.Input{Views: views})
+}
+
+// podMemory is what a watch remembers about one pod between rounds, so that it need not read it again.
+type podMemory struct {
+	ref report.Ref
+	// isOnCommandLine is true of the pod that is answered for in every round, as opposed to one that the user has opened.
+	isOnCommandLine bool
+	// kill is the cause of the restart at that time, or nil.
+	restart time.Time
+	kill    *termination.Termination
+
+	history       advice.History
+	historyReadAt time.Time
+}
+
+// savesReads reports whether advice must do without reads of its own.
+func (m *podMemory) savesReads() bool { return m != nil && m.isOnCommandLine }
+
+// Watch answers one query again and again.
+type Watch struct {
+	// Unchanging is set if the source does not change, and says why. There is then only the first round.
+	Unchanging error
+
+	engine Engine
+	query  Watchable
+	// onScreen is true for the live view, which lists terminations in a pane and not among the notes.
+	onScreen bool
+	feed     source.Feed
+	monitor  *monitor.Monitor
+	// notes are about the whole watch.
+	notes []report.Note
+	asked podMemory
+
+	// mu guards opened, because the live view opens a pod while the rounds go on.
+	mu     sync.Mutex
+	opened *podMemory
+}
+
+// Round is the cluster at one moment of a watch.
+type Round struct {
+	// Result is the answer to the watch's query, unless Err says why there is none.
+	Result
+	Err error
+	// Lost is why this round could not be read. The answer then has the values of an earlier round, marked as stale.
+	Lost    error
+	Cluster string
+	At      time.Time
+	// Terminations are latest first, with repeats counted as one.
+	Terminations []report.Death
+	// Notes are about the whole watch.
+	Notes []report.Note
+
+	watch *Watch
+	input inspect.Input
+}
+
+// Watch prepares a watch. It reads nothing yet.
+func (e Engine) Watch(query Watchable, onScreen bool) *Watch {
+	w := &Watch{engine: e, query: query, onScreen: onScreen, asked: podMemory{isOnCommandLine: true}}
+	w.feed, w.Unchanging = e.Source.Follow(query.request(e))
+	return w
+}
+
+// Start takes the first round, and returns it with the later rounds. Those go on until ctx ends, and are nil if the source does not change.
+func (w *Watch) Start(ctx context.Context, interval time.Duration) (Round, iter.Seq[Round], error) {
+	first, err := w.readFirst(ctx)
+	if err != nil {
+		return Round{}, nil, err
+	}
+	w.engine.Progress = nil // From here on, a line of progress would be mixed into the rounds.
+	if w.Unchanging != nil {
+		return w.answer(ctx, first), nil, nil
+	}
+	return w.answer(ctx, first), func(yield func(Round) bool) {
+		hasHistory := w.onScreen && w.engine.Source.Prometheus() != nil && w.engine.Viewing.Resource == eviction.Memory
+		if hasHistory && !yield(w.answer(ctx, w.withHistory(ctx, first))) {
+			return
+		}
+		for round := range w.monitor.Every(ctx, interval) {
+			if !yield(w.answer(ctx, round)) {
+				return
+			}
+		}
+	}, nil
+}
+
+func (w *Watch) readFirst(ctx context.Context) (first monitor.Round, err error) {
+	defer w.engine.newInquiry().reading()()
+	if w.Unchanging == nil {
+		w.monitor, first, err = monitor.Start(ctx, w.feed, w.engine.Viewing)
+		return first, err
+	}
+	snap, err := w.engine.Source.Read(ctx, w.query.request(w.engine))
+	if err != nil {
+		return first, err
+	}
+	return monitor.Still(snap, w.engine.Viewing), nil
+}
+
+// withHistory starts the trends from the last minutes in Prometheus. Without those, the trends only take longer to appear.
+func (w *Watch) withHistory(ctx context.Context, first monitor.Round) monitor.Round {
+	// A slow Prometheus must not hold up the second round.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	snap := first.Views.Snapshot()
+	var nodes []string
+	if len(snap.Nodes) <= source.MostShortlisted {
+		nodes = snap.NodeNames()
+	}
+	history, err := w.engine.Source.Prometheus().NodeHistory(ctx, nodes, monitor.RecallFor, snap.TakenAt)
+	if err != nil {
+		w.notes = []report.Note{message.TrendsStartNow(err.Error()).Note()}
+		return first
+	}
+	return w.monitor.Recall(first, history)
+}
+
+func (w *Watch) answer(ctx context.Context, read monitor.Round) Round {
+	snap := read.Views.Snapshot()
+	round := Round{
+		Lost:    read.Lost,
+		Cluster: snap.Cluster,
+		At:      snap.TakenAt,
+		Notes:   w.notes,
+		watch:   w,
+		input:   inspect.Input{Views: read.Views, Trends: read.Trends, Growth: read.Growth},
+	}
+	for i := range read.Deaths {
+		round.Terminations = append(round.Terminations, read.Deaths[i].Report())
+	}
+	input := round.input
+	if !w.onScreen {
+		input.News = read.News
+	}
+	q := &inquiry{Engine: w.engine, pod: &w.asked}
+	q.learnFrom(snap, asksForAllNodes(w.query.request(w.engine)), read.Deaths)
+	round.Result, round.Err = w.query.answer(ctx, q, input)
+	round.Names = q.names
+	return round
+}
+
+// Node answers for a node that the user opens in this round. It reads nothing.
+func (r Round) Node(name string) (*report.Node, error) {
+	answer, err := inspect.Node(r.input, name, inspect.NodeQuery{})
+	return answer.Report, err
+}
+
+// Pod answers for a pod that the user opens in this round. It reads nothing, so it has no advice. It is nil if the pod is gone.
+func (r Round) Pod(ref report.Ref) *report.Pod {
+	pod := r.input.Views.Snapshot().Pod(snapshot.Ref(ref))
+	if pod == nil {
+		return nil
+	}
+	return inspect.Pod(r.input, pod, inspect.PodExtras{Grow: r.watch.queryOn(ref).Grow})
+}
+
+// Advise is Pod with the advice, or with what terminated the pod. It may read the cluster.
+func (r Round) Advise(ctx context.Context, ref report.Ref) (Result, error) {
+	w := r.watch
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.opened == nil || w.opened.ref != ref {
+		w.opened = &podMemory{ref: ref}
+	}
+	q := &inquiry{Engine: w.engine, pod: w.opened}
+	return q.onePod(ctx, w.queryOn(ref), r.input)
+}
+
+// queryOn keeps --grow only for the pod that is named on the command line.
+func (w *Watch) queryOn(ref report.Ref) (query PodsQuery) {
+	query.Pods = snapshot.PodQuery{Namespace: ref.Namespace, Name: ref.Name}
+	if asked, isPods := w.query.(PodsQuery); isPods && asked.Pods.Namespace == ref.Namespace && asked.Pods.Name == ref.Name {
+		query.Grow = asked.Grow
+	}
+	return query
+}
