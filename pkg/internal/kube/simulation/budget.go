@@ -12,11 +12,11 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// budget is the disruption controller's view of a PodDisruptionBudget. It moves from the recorded status,
-// which may rest on what a snapshot does not show, such as the scale of a custom resource.
+// pdbStatus is the disruption controller's status of a PodDisruptionBudget. It starts from the status in the snapshot and is not
+// recomputed, because that status can depend on data that the snapshot lacks, such as the scale of a custom resource.
 type budget struct {
 	healthy, desired, expected int
-	// slack is how many pods may go. It is negative while too few are healthy.
+	// spareHealthy is the number of pods that may be disrupted. It is negative while too few pods are healthy.
 	slack int
 }
 
@@ -42,7 +42,7 @@ func (c *ControlPlane) loadBudgets() {
 	}
 }
 
-// countForFreshBudgets mirrors disruption.trySync, for the budgets that have no status yet.
+// computeNewPDBStatuses mirrors disruption.trySync, for the PodDisruptionBudgets from the manifests, which have no status yet.
 func (c *ControlPlane) countForFreshBudgets(counted map[*scheduling.Budget]sets.Set[*workload]) {
 	for _, info := range c.cluster.Pods {
 		p := c.pods[info]
@@ -84,7 +84,7 @@ func (r *run) countHealthy(p *pod, more int) {
 	}
 }
 
-// countExpected follows a change in the replicas of a workload whose pods are like this one.
+// adjustExpected updates the PodDisruptionBudgets that select the example pod, after the replicas of its workload changed by delta.
 func (r *run) countExpected(like *snapshot.Pod, more int) {
 	for _, b := range r.cluster.BudgetsOf(scheduling.NewPodInfo(like)) {
 		status := *r.budgets[b]
@@ -101,8 +101,8 @@ func (r *run) updateBudget(b *scheduling.Budget, status budget) {
 	r.unpublished = append(r.unpublished, b)
 }
 
-// publishBudgets is the disruption controller's turn. Until then the scheduler goes by the old status, even
-// for a pod that it has just preempted. The Eviction API keeps its own count, and needs no such turn.
+// publishPDBStatuses makes changed statuses visible to the scheduler, as the disruption controller does. Until then the scheduler uses
+// the old status, even after it has preempted a pod. The Eviction API keeps its own count, so it sees changes at once.
 func (r *run) publishBudgets() {
 	for _, b := range r.unpublished {
 		undo.Set(r.log, &b.Allowed, r.budgets[b].allowed())
@@ -112,7 +112,7 @@ func (r *run) publishBudgets() {
 
 func (b *budget) allowed() int32 { return int32(max(b.slack, 0)) }
 
-// evictionRefusal asks the Eviction API about a pod.
+// evictionRefusal returns why the Eviction API would refuse to evict a pod, or "".
 func (r *run) evictionRefusal(p *pod) string {
 	if !p.state.Started() {
 		return ""

@@ -5,14 +5,14 @@ import (
 	"slices"
 )
 
-// The bounds on OtherOrders. Work is pods made times nodes.
+// Limits for OtherOrders. The work of one simulation is the number of created pods times the number of nodes.
 const (
 	mostOrders = 24
 	mostWork   = 300_000
 )
 
-// OtherOrders plays a story again several times, with the actors out of step and the scheduler's ties broken by
-// chance, as in a real cluster. The larger the story, the fewer the plays. They are seeded, and so always the same.
+// OtherOrders repeats a simulation several times. As in a real cluster, the components act in a random order and the scheduler breaks
+// ties at random. A larger simulation is repeated fewer times. The seeds are fixed, so the results are reproducible.
 func (c *ControlPlane) OtherOrders(usual *Result, play func() *Result) (stories []*Result) {
 	made := 0
 	for _, p := range usual.Pods {
@@ -30,10 +30,10 @@ func (c *ControlPlane) OtherOrders(usual *Result, play func() *Result) (stories 
 	return stories
 }
 
-// happens is false in the usual order, and in any other true so many times in a hundred.
+// withProbability is always false in the default order of events. In a random order, it is true in that percentage of calls.
 func (r *run) happens(percent int) bool { return r.chance != nil && r.chance.IntN(100) < percent }
 
-// mixed returns a list as it is or, in another order of events, shuffled.
+// maybeShuffled shuffles a list in place if the order of events is random, and returns the list.
 func mixed[Item any](r *run, items []Item) []Item {
 	if r.chance != nil {
 		r.chance.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
@@ -41,7 +41,7 @@ func mixed[Item any](r *run, items []Item) []Item {
 	return items
 }
 
-// due takes from a kubelets' list the pods whose turn it is: all of them or, in another order of events, some.
+// takeBatch removes and returns the pods that the kubelets handle next: all of them in the default order, or a random subset otherwise.
 func (r *run) due(list *[]*pod) []*pod {
 	all := mixed(r, *list)
 	count := len(all)
@@ -52,7 +52,7 @@ func (r *run) due(list *[]*pod) []*pod {
 	return all[:count]
 }
 
-// outOfTurn lets a slower actor go first, now and then.
+// stepOutOfOrder sometimes runs a slower component before the faster ones, if the order of events is random.
 func (r *run) outOfTurn() bool {
 	if r.chance == nil {
 		return false
@@ -70,8 +70,8 @@ func (r *run) outOfTurn() bool {
 	return false
 }
 
-// untilNextApply is what happens between two objects of a release: the control plane answers the first. In
-// another order of events it may not get to, or kubelets may act too.
+// untilNextApply runs what happens between applying two objects. By default, the control plane finishes its work on the first object.
+// In a random order of events it may not start that work, or the kubelets may act too.
 func (r *run) untilNextApply() {
 	if r.pace == InTurn {
 		r.settle()

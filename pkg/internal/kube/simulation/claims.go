@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// createClaim returns why the API server refuses a claim, or "". One that exists is left as it is.
+// createClaim creates a PersistentVolumeClaim unless it exists. It returns a reason if the API server refuses the claim.
 func (r *run) createClaim(claim snapshot.Claim, charge func(admission.Usage) string) Reason {
 	storage := r.cluster.Storage
 	if storage.Claim(claim.Namespace, claim.Name) != nil {

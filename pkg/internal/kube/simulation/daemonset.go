@@ -14,7 +14,7 @@ import (
 type daemonNode struct {
 	name                  string
 	shouldRun, shouldStay bool
-	// old and updated are its pods that are not terminating. occupied is true while there is any pod at all.
+	// old and updated are the DaemonSet's pods on the node, unless they are terminating. occupied also counts terminating pods.
 	old, updated *pod
 	occupied     bool
 }
@@ -32,7 +32,7 @@ func (r *run) syncDaemonSet(w *workload) {
 	maxSurge := scaled(w.spec.Strategy.MaxSurge, intstr.FromInt32(0), desired, roundUp)
 	maxUnavailable := scaled(w.spec.Strategy.MaxUnavailable, intstr.FromInt32(1), desired, roundUp)
 	switch {
-	case r.manageDaemons(w, nodes, maxSurge > 0): // The changes wake it again.
+	case r.manageDaemons(w, nodes, maxSurge > 0): // Each change enqueues the DaemonSet again.
 	case w.inferred, w.spec.Strategy.Type == string(appsv1.OnDeleteDaemonSetStrategyType):
 	case maxSurge > 0:
 		r.surgeDaemons(w, nodes, maxSurge)
@@ -58,7 +58,7 @@ func (r *run) daemonNodes(w *workload) []daemonNode {
 		}
 	}
 	if w.inferred {
-		// Its own node affinity is lost in its pods, so a spare node goes by the one that it is like.
+		// The DaemonSet's node affinity cannot be read from its pods, so it runs on a surge node if it runs on the node that was copied.
 		for spare, like := range r.spares {
 			if node := byName[spare]; node != nil && byName[like].shouldRun {
 				node.shouldRun, node.shouldStay = true, true
@@ -108,7 +108,7 @@ func (r *run) manageDaemons(w *workload, nodes []daemonNode, surges bool) (chang
 	return changed
 }
 
-// replaceDaemons mirrors rollingUpdate without a surge. The real controller takes the nodes in no order.
+// replaceDaemons mirrors rollingUpdate when maxSurge is 0. The real controller visits the nodes in no fixed order.
 func (r *run) replaceDaemons(nodes []daemonNode, maxUnavailable int) {
 	var candidates []*pod
 	for i := range nodes {
@@ -130,7 +130,7 @@ func (r *run) replaceDaemons(nodes []daemonNode, maxUnavailable int) {
 	}
 }
 
-// surgeDaemons mirrors rollingUpdate with one.
+// surgeDaemons mirrors rollingUpdate when maxSurge is above 0.
 func (r *run) surgeDaemons(w *workload, nodes []daemonNode, maxSurge int) {
 	var due, candidates []string
 	for i := range nodes {
@@ -154,7 +154,7 @@ func (r *run) surgeDaemons(w *workload, nodes []daemonNode, maxSurge int) {
 	}
 }
 
-// missingDaemons names the nodes that lack an updated pod, and counts those that should have one.
+// missingDaemons returns the nodes that lack an updated pod, and the number of nodes that should run a pod.
 func (r *run) missingDaemons(w *workload) (missing []string, desired int) {
 	rolls := w.spec.Strategy.Type != string(appsv1.OnDeleteDaemonSetStrategyType)
 	for _, node := range r.daemonNodes(w) {

@@ -17,7 +17,7 @@ import (
 func (r *run) syncDeployment(w *workload) {
 	before := w.sizes()
 	switch {
-	case w.current == nil: // Which ReplicaSet is the new one is unknown, so each keeps its size.
+	case w.current == nil: // The new ReplicaSet is unknown, so every ReplicaSet keeps its size.
 	case w.spec.Paused || w.isScalingEvent():
 		r.scaleDeployment(w)
 	case w.spec.Strategy.Type == string(appsv1.RecreateDeploymentStrategyType):
@@ -78,7 +78,7 @@ func fenceposts(spec *snapshot.Workload) (maxSurge, maxUnavailable int) {
 	return maxSurge, min(maxUnavailable, replicas)
 }
 
-// createReplicaSet reports whether the ReplicaSet of the current template exists.
+// createReplicaSet creates the ReplicaSet of the current template if it is missing. It returns false if a ResourceQuota refuses it.
 func (r *run) createReplicaSet(w *workload) bool {
 	if w.current.exists {
 		return true
@@ -101,7 +101,7 @@ func (r *run) rolloutRecreate(w *workload) {
 	}
 }
 
-// rolloutRolling mirrors deployment.rolloutRolling: up if it can, and otherwise down.
+// rolloutRolling mirrors deployment.rolloutRolling. It scales the new ReplicaSet up if it can, and otherwise scales the old ones down.
 func (r *run) rolloutRolling(w *workload) {
 	if !r.createReplicaSet(w) {
 		return
@@ -135,7 +135,7 @@ func (r *run) rolloutRolling(w *workload) {
 	}
 }
 
-// scaleDeployment mirrors deployment.scale. It comes before any rollout, so old pods are added first.
+// scaleDeployment mirrors deployment.scale. Scaling happens before a rollout, so the added pods have the old template.
 func (r *run) scaleDeployment(w *workload) {
 	active := w.activeSets()
 	switch {
@@ -161,7 +161,7 @@ func (r *run) scaleDeployment(w *workload) {
 func (r *run) scaleInProportion(w *workload, active []*revision) {
 	toAdd := maxReplicas(w.spec) - w.sumReplicas()
 	if toAdd > 0 {
-		slices.Reverse(active) // Among equals the newer grows first, and the older shrinks first.
+		slices.Reverse(active) // At equal size, the newer ReplicaSet grows first and the older one shrinks first.
 	}
 	slices.SortStableFunc(active, func(a, b *revision) int { return cmp.Compare(b.replicas, a.replicas) })
 	growth := float64(maxReplicas(w.spec)) / float64(max(maxReplicas(w.sizedFor), 1))

@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Drain plays kubectl drain with every flag that it may need, and no timeout.
+// Drain simulates kubectl drain, with every flag that it needs to proceed and with no timeout.
 func (c *ControlPlane) Drain(nodes []*snapshot.Node, explain bool) *Result {
 	return c.play(explain, func(r *run) {
 		for _, node := range nodes {
@@ -22,7 +22,7 @@ func (c *ControlPlane) Drain(nodes []*snapshot.Node, explain bool) *Result {
 	})
 }
 
-// cordon closes a node, and lists its pods for eviction.
+// cordon marks a node unschedulable, and queues its pods for eviction. It returns these pods.
 func (r *run) cordon(node *scheduling.NodeInfo) (listed []*pod) {
 	r.lost.Insert(node.Name())
 	r.taint(node, corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)
@@ -40,13 +40,14 @@ func (r *run) cordon(node *scheduling.NodeInfo) (listed []*pod) {
 			listed = append(listed, p)
 		}
 	}
-	// All are asked for at once. An unready pod that is let go while the budget is met takes nothing from it.
+	// kubectl requests all evictions at once.
+	// Unready pods go first here: while a PodDisruptionBudget is met, evicting them does not use up a disruption.
 	slices.SortStableFunc(mixed(r, listed), func(a, b *pod) int { return cmp.Compare(a.state, b.state) })
 	r.evicting = append(r.evicting, listed...)
 	return listed
 }
 
-// evict is the drain's turn. It asks again for each pod that it has been refused.
+// evict calls the Eviction API for every queued pod, and keeps the refused pods for a retry. It reports whether any was evicted.
 func (r *run) evict() (evicted bool) {
 	asked := r.evicting
 	r.evicting = nil
@@ -62,8 +63,8 @@ func (r *run) evict() (evicted bool) {
 	return evicted
 }
 
-// Upgrade plays a pool's upgrade: each node in turn is drained, and returns empty. With a surge, spare nodes
-// like the pool's first join beforehand, and are drained and removed at the end. It stops where a drain sticks.
+// Upgrade simulates a node pool upgrade. Each node in turn is drained and comes back empty. With surge above 0, that many copies of the
+// pool's first nodes are added at the start, and are drained and removed at the end. The upgrade stops at a blocked drain.
 func (c *ControlPlane) Upgrade(pool []*snapshot.Node, surge int) *Result {
 	return c.play(true, func(r *run) {
 		var spares []*scheduling.NodeInfo
@@ -119,7 +120,7 @@ func (r *run) addSpare(like *scheduling.NodeInfo, number int) *scheduling.NodeIn
 	return r.cluster.AddNode(spare, like)
 }
 
-// drainStep drains one node to the end, and reports whether it got there.
+// drainStep drains one node, and reports whether all of its pods were evicted.
 func (r *run) drainStep(node *scheduling.NodeInfo) (drained bool) {
 	listed := r.cordon(node)
 	r.settle()
@@ -141,7 +142,8 @@ func (r *run) drainStep(node *scheduling.NodeInfo) (drained bool) {
 	return step.Blockers == nil
 }
 
-// clear ends the pods that came back to a drained node and, if the node is not to return, those tied to it.
+// removePodsOn removes the pods that were scheduled back onto a drained node.
+// If the node is being deleted, its DaemonSet pods and static pods are removed too.
 func (r *run) clear(node *scheduling.NodeInfo, forGood bool) {
 	for _, info := range node.Pods {
 		p := r.pods[info]

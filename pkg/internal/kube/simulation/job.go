@@ -14,10 +14,10 @@ import (
 
 const defaultBackoffLimit = 6
 
-// failureBackOff is job.DefaultJobPodFailureBackOff. It is long enough for any other pod to take the room first.
+// failureBackOff is job.DefaultJobPodFailureBackOff. During this delay, any other Pending pod can take the freed capacity.
 const failureBackOff = 10 * time.Second
 
-// The exit codes of a process that is told to stop, and of one that has to be killed.
+// The exit codes after SIGTERM and after SIGKILL.
 const (
 	terminatedExit = 143
 	killedExit     = 137
@@ -27,7 +27,7 @@ func isManagedElsewhere(job *snapshot.Job) bool {
 	return job.ManagedBy != "" && job.ManagedBy != batchv1.JobControllerName
 }
 
-// syncJob mirrors job.manageJob. Nobody knows when a Job's pods finish, so here they never do.
+// syncJob mirrors job.manageJob. The run time of a Job's pods is unknown, so they never finish in the simulation.
 func (r *run) syncJob(w *workload) {
 	job := w.spec.Job
 	if job == nil || w.current == nil || w.hasOldPods() {
@@ -82,7 +82,7 @@ func (r *run) countFailure(p *pod) {
 	undo.Set(r.log, &w.ended, true)
 }
 
-// failureAction returns that of the first rule that matches a disrupted pod.
+// failureAction returns the action of the first podFailurePolicy rule that matches a disrupted pod.
 func failureAction(policy *batchv1.PodFailurePolicy) batchv1.PodFailurePolicyAction {
 	isDisruption := func(pattern batchv1.PodFailurePolicyOnPodConditionsPattern) bool {
 		return pattern.Type == corev1.DisruptionTarget && pattern.Status != corev1.ConditionFalse

@@ -11,8 +11,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
 )
 
-// fewPods is the most that start or stop one by one, with the controllers answering each. That decides which pods
-// they delete and in which order they make others. For a larger batch it would cost more than it changes.
+// smallBatch is the largest batch of starting or stopping pods in which the controllers react after each single pod. Their reactions
+// decide which pods they delete, and in which order they create others. In a larger batch this is slow and changes little.
 const fewPods = 32
 
 func (c *ControlPlane) nodeIsUp(name string) bool {
@@ -26,7 +26,7 @@ func (c *ControlPlane) nodeIsUp(name string) bool {
 
 func (r *run) hasKubelet(node string) bool { return !r.dead.Has(node) && r.nodeIsUp(node) }
 
-// stopPods is the kubelets' turn to end the pods that have been deleted.
+// stopPods lets the kubelets stop the pods that have been deleted. It reports whether there were any.
 func (r *run) stopPods() bool {
 	if len(r.stopping) <= fewPods {
 		slices.SortStableFunc(r.stopping, compareStops)
@@ -53,7 +53,7 @@ func compareStops(a, b *pod) int {
 	)
 }
 
-// startPods is their turn to start the pods that have been bound.
+// startPods lets the kubelets start the pods that have been bound. It reports whether any started.
 func (r *run) startPods() (started bool) {
 	var able, held []*pod
 	for _, p := range r.starting {
@@ -69,10 +69,10 @@ func (r *run) startPods() (started bool) {
 	starting := r.due(&able)
 	r.starting = slices.Concat(held, able)
 	for _, p := range starting {
-		if p.state != Waiting { // A controller deleted it in this very turn.
+		if p.state != Waiting { // A controller deleted the pod earlier in this batch.
 			continue
 		}
-		// One of this very turn may have taken the disk.
+		// An earlier pod of this batch may have attached the volume to another node.
 		if _, holder := r.diskElsewhere(p); holder != nil {
 			r.starting = append(r.starting, p)
 			continue
@@ -93,7 +93,7 @@ func (r *run) startPods() (started bool) {
 	return started
 }
 
-// diskHolders yields the other pods for which one of a pod's single-node disks is attached, with that claim's name.
+// diskHolders yields each other pod that has attached one of this pod's single-node volumes, with the name of the claim.
 func (c *ControlPlane) diskHolders(p *pod) iter.Seq2[string, *pod] {
 	return func(yield func(string, *pod) bool) {
 		storage := c.cluster.Storage
@@ -110,7 +110,7 @@ func (c *ControlPlane) diskHolders(p *pod) iter.Seq2[string, *pod] {
 	}
 }
 
-// diskElsewhere mirrors attachdetach's Multi-Attach error. holder is nil if the pod can have its disks.
+// diskElsewhere mirrors attachdetach's Multi-Attach error. holder is nil if all of the pod's volumes can be attached.
 func (c *ControlPlane) diskElsewhere(p *pod) (claim string, holder *pod) {
 	for claim, other := range c.diskHolders(p) {
 		if other.node != p.node {
@@ -120,7 +120,7 @@ func (c *ControlPlane) diskElsewhere(p *pod) (claim string, holder *pod) {
 	return "", nil
 }
 
-// diskInUseHere names a disk that would have kept the pod waiting on any other node, or returns "".
+// diskInUseHere names a claim that another pod on the same node uses, or returns "". On any other node, this pod could not start.
 func (c *ControlPlane) diskInUseHere(p *pod) string {
 	for claim, other := range c.diskHolders(p) {
 		if other.active() {
@@ -130,7 +130,7 @@ func (c *ControlPlane) diskInUseHere(p *pod) string {
 	return ""
 }
 
-// sharesDisk reports whether another pod uses one of a pod's single-node disks.
+// sharesDisk reports whether another pod uses one of this pod's single-node volumes.
 func (c *ControlPlane) sharesDisk(p *pod) bool {
 	storage := c.cluster.Storage
 	return slices.ContainsFunc(storage.ClaimsOf(p.info.Pod), func(claim *scheduling.ClaimInfo) bool {

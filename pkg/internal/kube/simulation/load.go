@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// startsWithin is how long a pod may have been starting, and still be expected to.
+	// startsWithin is how long a pod may take to start before it is considered stuck.
 	startsWithin = 10 * time.Minute
-	// stopsWithin is how long a pod may have outlived its grace period, and still be expected to go.
+	// stopsWithin is how long a pod may exist after its grace period before it is considered stuck.
 	stopsWithin = time.Minute
 )
 
-// loadWorkloads files each pod under its workload and revision, and infers the workloads that the snapshot lacks.
+// loadWorkloads assigns each pod to its workload and revision, and infers the workloads that the snapshot lacks.
 func (c *ControlPlane) loadWorkloads() {
 	replicaSets := map[snapshot.Subject]*snapshot.Workload{}
 	all := c.snap.Policies.Workloads
@@ -51,7 +51,7 @@ func (c *ControlPlane) loadWorkloads() {
 	slices.SortStableFunc(c.underWay, func(a, b *pod) int { return a.info.Pod.Created.Compare(b.info.Pod.Created) })
 }
 
-// SubjectOf is a pod's Subject, but a pod that another pod owns is one on its own.
+// SubjectOf returns the workload of a pod. Unlike Pod.Subject, it treats a pod that is owned by another pod as its own workload.
 func SubjectOf(pod *snapshot.Pod) snapshot.Subject {
 	subject := pod.Subject()
 	if subject.Kind == snapshot.KindPod {
@@ -204,7 +204,7 @@ func (w *workload) revisionNamed(name string) *revision {
 	return nil
 }
 
-// completeWorkload works out what needs all of a workload's pods.
+// completeWorkload sets the fields that can be computed only after all of the workload's pods are loaded.
 func (c *ControlPlane) completeWorkload(w *workload) {
 	for _, rev := range w.revisions {
 		if rev.template == nil {
@@ -222,7 +222,7 @@ func (c *ControlPlane) completeWorkload(w *workload) {
 	}
 }
 
-// allFailing reports whether some pods of a revision have had their chance on a sound node, and none is on its way.
+// allFailing reports whether a revision has pods on Ready nodes that failed to become ready, and no pod that is still starting.
 func (c *ControlPlane) allFailing(w *workload, rev *revision) (failing bool) {
 	for _, p := range w.pods {
 		if p.revision != rev || p.state != Waiting && p.state != Unready || !c.nodeIsUp(p.node) {
@@ -236,7 +236,7 @@ func (c *ControlPlane) allFailing(w *workload, rev *revision) (failing bool) {
 	return failing
 }
 
-// infer takes a workload to want the pods that it has, and to have its kind's defaults.
+// infer builds a spec for a workload whose object is missing. It assumes one replica for each existing pod, and the kind's defaults.
 func (w *workload) infer() {
 	spec := *w.spec
 	spec.Replicas = int32(w.active())
@@ -254,7 +254,7 @@ func (w *workload) infer() {
 	w.ended = w.ended || w.current == nil && spec.Job != nil
 }
 
-// resume takes up a pod that was under way in the snapshot.
+// resume queues a pod that was being scheduled, started or stopped when the snapshot was taken.
 func (r *run) resume(p *pod) {
 	switch {
 	case p.state == Pending && p.info.Pod.Condition(corev1.PodScheduled).Status == corev1.ConditionFalse:

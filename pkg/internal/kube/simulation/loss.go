@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Loss is the death of some machines.
+// Loss is the sudden failure of some nodes.
 type Loss struct {
 	Nodes []*snapshot.Node
 	// Deleted is true when their Node objects go too, as soon as they are NotReady.
@@ -18,7 +18,8 @@ type Loss struct {
 	Timings nodelifecycle.Timings
 }
 
-// Lose plays a loss, from the moment of the power cut. Without explain the story gives no reasons, and costs less.
+// Lose simulates a node failure. Times count from the moment of the failure.
+// If explain is false, the simulation is faster and the result does not say why pods stay Pending.
 func (c *ControlPlane) Lose(loss Loss, explain bool) *Result {
 	return c.play(explain, func(r *run) {
 		r.now = loss.Timings.Grace
@@ -50,7 +51,7 @@ func (r *run) taint(node *scheduling.NodeInfo, key string, effect corev1.TaintEf
 	r.queue.podsChanged()
 }
 
-// strand mirrors what nodelifecycle, tainteviction and podgc do about the pods of a dead node.
+// handleFailedNode mirrors what the nodelifecycle, tainteviction and podgc controllers do with the pods of a failed node.
 func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
 	taintedAt, tainted := r.story.TaintTimes[node.Name()]
 	collectedAt := loss.Timings.Grace + nodelifecycle.PodGCDelay
@@ -69,7 +70,7 @@ func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
 			r.setState(p, Unready)
 		}
 		tolerated, finite := nodelifecycle.TolerationTime(info.Pod)
-		// To a controller that waits for the object to go, only the collector's deletion counts.
+		// If the controller waits until the Pod object is removed, only the deletion by podgc matters.
 		awaitsCollector := loss.Deleted && p.workload.waitsUntilGone()
 		if tainted && finite && !info.Pod.Static && !awaitsCollector {
 			r.at(taintedAt+tolerated, func() { r.delete(p, ByNodeLoss) })

@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// pod is a pod as it stands. It holds room, quota and disks until it is Gone.
+// pod is the current state of a pod. It uses node capacity, quota and volumes until it is Gone.
 type pod struct {
 	info     *scheduling.PodInfo
 	workload *workload
@@ -29,9 +29,9 @@ type pod struct {
 	readySince time.Time
 	// attached is true once its disks are attached to its node.
 	attached bool
-	// overdue is true when its grace period is over, so that a quota counts only the object.
+	// overdue is true once the pod's grace period is over. A ResourceQuota then counts the object, but not its CPU and memory.
 	overdue bool
-	// record is nil until the story touches the pod.
+	// record is nil until the simulation affects the pod.
 	record *Pod
 }
 
@@ -42,7 +42,7 @@ func (p *pod) tiedToNode() bool {
 	return p.info.Pod.Static || p.workload.spec.Kind == snapshot.KindDaemonSet
 }
 
-// setState is the one way in which a pod changes, so that every count and every watcher follows.
+// setState is the only place where a pod's state changes. It updates all counters, and enqueues the pod's workload.
 func (r *run) setState(p *pod, state State) {
 	w := p.workload
 	record := r.note(p).Workload
@@ -66,7 +66,7 @@ func (r *run) setState(p *pod, state State) {
 	if w.ready > 0 && record.LeastReady == 0 && record.BackAt == nil {
 		record.BackAt = new(r.now)
 	}
-	// A DaemonSet has nothing to do about a dead node, and would look at every node to learn that.
+	// Syncing a DaemonSet visits every node, and changes nothing for a pod on a failed node, so skip it.
 	if !p.tiedToNode() || !r.dead.Has(p.node) {
 		r.wake(w)
 	}
@@ -79,7 +79,7 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// create makes a pod from a template, through admission. It reports whether the API server took it.
+// create creates a pod from a revision's template, and runs admission. It reports whether the API server accepted the pod.
 func (r *run) create(w *workload, from *revision, slot string) bool {
 	record := r.touch(w)
 	if r.created >= mostPods {
@@ -114,7 +114,7 @@ func (r *run) create(w *workload, from *revision, slot string) bool {
 	return true
 }
 
-// delete starts a pod's graceful deletion. One that has no node goes at once.
+// delete starts a pod's graceful deletion. A pod without a node is removed at once.
 func (r *run) delete(p *pod, cause Cause) {
 	r.cluster.Terminate(p.info, cause == ByPreemption)
 	if !p.active() {
@@ -145,7 +145,7 @@ func (r *run) delete(p *pod, cause Cause) {
 	}
 }
 
-// expire ends the grace period of a pod that no kubelet stops.
+// expire ends a pod's grace period, which returns its CPU and memory to the ResourceQuotas.
 func (r *run) expire(p *pod) {
 	if !p.overdue {
 		undo.Set(r.log, &p.overdue, true)
@@ -153,7 +153,7 @@ func (r *run) expire(p *pod) {
 	}
 }
 
-// remove takes a deleted pod's object away.
+// remove removes the Pod object of a deleted pod.
 func (r *run) remove(p *pod) {
 	if p.state == Gone {
 		return
@@ -175,12 +175,12 @@ func (r *run) remove(p *pod) {
 	}
 }
 
-// disruptedVacancies counts the vacancies that a controller did not make itself. They come first.
+// countDisrupted counts the unreplaced pods that their own controller did not delete. They are at the start of the list.
 func (w *Workload) disruptedVacancies() int {
 	return sort.Search(len(w.vacancies), func(i int) bool { return w.vacancies[i].record.Deletion.Cause == ByController })
 }
 
-// vacancyAt returns the deleted pod whose place a new one in that slot takes, or nil.
+// unreplacedAt returns the deleted pod that a new pod in that slot replaces, or nil.
 func (w *Workload) vacancyAt(slot string) *pod {
 	for _, p := range w.vacancies {
 		if p.slot == slot {

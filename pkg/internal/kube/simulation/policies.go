@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// withPolicies returns a copy of the snapshot in which the given policies are applied. Claims are left to the story.
+// withPolicies returns a copy of the snapshot with the manifests' policies applied. Their claims are created later, by Apply.
 func withPolicies(snap *snapshot.Snapshot, given snapshot.Policies) *snapshot.Snapshot {
 	p := ptr.Deref(snap.Policies, snapshot.Policies{})
 	p.Namespaces = slices.Concat(p.Namespaces, mergedNamespaces(p.Namespaces, given.Namespaces))
@@ -38,7 +38,7 @@ func withPolicies(snap *snapshot.Snapshot, given snapshot.Policies) *snapshot.Sn
 	return &changed
 }
 
-// replace returns the objects with the newer ones in place of their namesakes.
+// replace merges two lists. An object in newer replaces the object with the same name.
 func replace[Object any](objects, newer []Object, nameOf func(Object) string) []Object {
 	names := sets.New[string]()
 	var merged []Object
@@ -60,14 +60,14 @@ func mergedNamespaces(existing, applied []snapshot.Namespace) (merged []snapshot
 			has = maps.Clone(existing[i].Labels)
 			maps.DeleteFunc(has, func(key, _ string) bool { return slices.Contains(existing[i].Applied, key) })
 		}
-		namespace.Terminating = false // The API server ignores what a saved object says of that.
+		namespace.Terminating = false // The API server ignores the status in a manifest.
 		namespace.Labels = labels.Merge(has, namespace.Labels)
 		merged = append(merged, namespace)
 	}
 	return merged
 }
 
-// inferPriorityClasses stands in for a list that could not be read: a pod that has a class shows its value.
+// inferPriorityClasses derives the PriorityClasses from the pods that use them, if the classes could not be listed.
 func inferPriorityClasses(snap *snapshot.Snapshot) (classes []snapshot.PriorityClass) {
 	if snap.Policies != nil && snap.Failure(snapshot.ReadPriorityClasses) == nil {
 		return nil
@@ -83,7 +83,7 @@ func inferPriorityClasses(snap *snapshot.Snapshot) (classes []snapshot.PriorityC
 	return classes
 }
 
-// usageIn returns what the objects of a namespace cost a quota.
+// usageIn returns the quota usage of each object in a namespace.
 func (c *ControlPlane) usageIn(namespace string) (usages []admission.Usage) {
 	for _, pod := range c.snap.Pods {
 		overdue := pod.Terminating() && pod.Deleted.Before(c.snap.TakenAt)

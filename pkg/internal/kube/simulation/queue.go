@@ -7,26 +7,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// queue is the scheduler's. Pods go by priority, then by age, and one that fails waits for a change that could help it.
+// queue is the scheduling queue. Pods are sorted by priority, then by age. An unschedulable pod waits for an event that could help it.
 type queue struct {
 	active []queued
 	parked []queued
 	added  int
 
-	// now counts the changes so far. retried is what it was when the parked pods were last looked at.
+	// now counts the cluster events so far. retried is the value of now when the unschedulable pods were last checked.
 	now, retried changes
-	// failedAt spares the pods of a class the attempt that one of them has just made.
+	// failedAt says when a pod of each class last failed to schedule. Other pods of that class then skip the attempt.
 	failedAt map[class]changes
 }
 
 type queued struct {
 	pod   *pod
 	order int
-	// failedAt is when it was parked.
+	// failedAt is the event count when the pod was found unschedulable.
 	failedAt changes
 }
 
-// changes counts those that free room, and those of any kind.
+// eventCounts counts the cluster events that free capacity, and all cluster events.
 type changes struct{ room, any int }
 
 // couldHelp mirrors the plugins' queueing hints, roughly.
@@ -34,12 +34,12 @@ func (c changes) couldHelp(p *pod, since changes) bool {
 	return c.room != since.room || c.any != since.any && p.info.DependsOnOtherPods()
 }
 
-// class is the same for pods that the scheduler cannot tell apart.
+// equivalenceClass is equal for pods that the scheduler cannot tell apart.
 type class struct {
 	revision    *revision
 	cpu, memory int64
 	new         bool
-	// only is set for a pod that is like no other.
+	// only is set for a pod that needs a class of its own.
 	only *pod
 }
 

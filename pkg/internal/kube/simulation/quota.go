@@ -6,13 +6,13 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
 )
 
-// release is what a deleted object gives back to the quotas of its namespace.
+// quotaRelease is the usage that a deleted object returns to the ResourceQuotas of its namespace.
 type release struct {
 	namespace string
 	usage     admission.Usage
 }
 
-// charge asks the quotas. A controller that is refused tries again whenever something is released.
+// charge adds usage to the ResourceQuotas, or returns their refusal. After a refusal, the controller retries when quota is released.
 func (r *run) charge(w *workload, usage admission.Usage) (refusal string) {
 	namespace := w.spec.Namespace
 	refusal = r.quotas.Charge(namespace, usage)
@@ -26,8 +26,8 @@ func (r *run) release(namespace string, usage admission.Usage) {
 	r.unreleased = append(r.unreleased, release{namespace: namespace, usage: usage})
 }
 
-// replenish is the quota controller's turn. A charge counts at once, but a release only now, so a
-// controller that replaces its own pod has no head start on the others that are waiting.
+// replenish acts as the quota controller. New usage counts at once, but released usage only here.
+// A controller that replaces its own pod therefore has no advantage over other controllers that wait for quota.
 func (r *run) replenish() (released bool) {
 	for _, each := range r.unreleased {
 		if !r.quotas.Release(each.namespace, each.usage) {

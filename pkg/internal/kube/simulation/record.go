@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// touch returns the story's record of a workload, which starts from how it stands now.
+// workloadRecord returns the workload's entry in the result. The first call creates the entry from the workload's current state.
 func (r *run) touch(w *workload) *Workload {
 	if w.record != nil {
 		return w.record
@@ -28,7 +28,7 @@ func (r *run) touch(w *workload) *Workload {
 	return w.record
 }
 
-// note returns the story's record of a pod.
+// podRecord returns the pod's entry in the result. The first call creates the entry.
 func (r *run) note(p *pod) *Pod {
 	if p.record != nil {
 		return p.record
@@ -42,7 +42,7 @@ func (r *run) note(p *pod) *Pod {
 	return record
 }
 
-// finish writes into the records how everything stands.
+// finish writes the final state of every workload and pod into the result.
 func (r *run) finish() {
 	slices.SortStableFunc(r.story.Workloads, func(a, b *Workload) int { return trueFirst(a.Applied, b.Applied) })
 	explained := map[class]*SchedulingFailure{}
@@ -51,7 +51,7 @@ func (r *run) finish() {
 			r.closeWorkload(w, explained)
 		}
 	}
-	// Closing a pod can bring in the one that holds its disk.
+	// finishPod can append to the list, by adding the pod that holds a volume.
 	for i := 0; i < len(r.story.Pods); i++ {
 		r.closePod(r.story.Pods[i], explained)
 	}
@@ -80,7 +80,7 @@ func (r *run) closeWorkload(w *workload, explained map[class]*SchedulingFailure)
 	}
 }
 
-// listUnmade adds the pods that a controller should have made, and has not.
+// listMissingPods adds to Workload.After the pods that the controller should have created, but did not.
 func (r *run) listUnmade(w *workload) {
 	record := w.record
 	var slots []string
@@ -136,7 +136,7 @@ func (r *run) closePod(record *Pod, explained map[class]*SchedulingFailure) {
 	}
 }
 
-// hindranceOf groups the nodes by why the pod does not fit them. It passes over the nodes that are being lost.
+// explainFailure groups the nodes by the reason why the pod does not fit them. It skips nodes that are drained or have failed.
 func (r *run) hindranceOf(p *pod) *SchedulingFailure {
 	why := r.cluster.Explain(p.info)
 	only := r.cluster.Node(scheduling.TargetNode(p.info.Pod))
@@ -166,7 +166,7 @@ func (r *run) hindranceOf(p *pod) *SchedulingFailure {
 	return h
 }
 
-// trueFirst is a comparison for sorting.
+// trueFirst sorts true before false.
 func trueFirst(a, b bool) int {
 	switch {
 	case a == b:

@@ -12,11 +12,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// manyNodes is the most on which a rehearsal replaces a DaemonSet's pods one by one. Its nodes do not bear on each other.
+// manyNodes is the largest cluster in which Unchanged keeps a DaemonSet's update strategy. In larger clusters, pods are replaced in
+// bigger batches to save time. The outcome is the same, because a DaemonSet's nodes do not affect each other.
 const manyNodes = 100
 
-// Unchanged returns the change that rolls a workload out as it is, to be edited. Where only its pods are known,
-// the newest stands in for its template. It returns false if there is no such workload.
+// Unchanged returns a Change that rolls out a workload with its current spec, for the caller to edit.
+// If only the workload's pods are known, the template is copied from the newest pod. It returns false if there is no such workload.
 func (c *ControlPlane) Unchanged(subject snapshot.Subject) (Change, bool) {
 	w := c.workloads[subject]
 	if w == nil || w.inferred && len(w.pods) == 0 {
@@ -33,7 +34,7 @@ func (c *ControlPlane) Unchanged(subject snapshot.Subject) (Change, bool) {
 	return change, true
 }
 
-// templateOf takes off what a controller gives each of its pods.
+// templateOf turns a pod back into a template, by removing the labels and the node affinity that its controller added.
 func templateOf(pod *snapshot.Pod) *snapshot.Template {
 	template := pod.Unresized().AsTemplate()
 	template.Labels = maps.Clone(template.Labels)
@@ -60,17 +61,17 @@ func hurried(strategy snapshot.Strategy) snapshot.Strategy {
 	return strategy
 }
 
-// Pace is how a user runs a list of commands.
+// Pace says whether the user waits between the commands of a list.
 type Pace int
 
 const (
-	// AtOnce is all of them pasted together.
+	// AtOnce runs all commands without waiting.
 	AtOnce Pace = iota
 	// InTurn waits for each rollout to finish.
 	InTurn
 )
 
-// RollOut is Apply after a user has deleted some pods. It looks at no more nodes than the scheduler does.
+// RollOut deletes some pods, and then applies the changes. Unlike Apply, it examines no more nodes than the real scheduler does.
 func (c *ControlPlane) RollOut(deleted []*snapshot.Pod, changes []Change, pace Pace) *Result {
 	return c.play(true, func(r *run) {
 		r.sampled = true

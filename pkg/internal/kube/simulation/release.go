@@ -14,27 +14,27 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Change is a workload as a release would leave it.
+// Change is the desired state of one workload.
 type Change struct {
 	Workload snapshot.Workload
-	// KeepsReplicas is true when the release leaves their number as it is.
+	// KeepsReplicas is true if an existing workload keeps its current number of replicas.
 	KeepsReplicas bool
-	// SameTemplate is true when the template is known to be the one that the workload has.
+	// SameTemplate is true if the pod template is known to equal the workload's current template.
 	SameTemplate bool
-	// ReplicaSet names the one of a Deployment's that has this template, as in a rollback.
+	// ReplicaSet names an existing ReplicaSet of the Deployment that has this template, as in a rollback.
 	ReplicaSet string
 
-	// sameNodes keeps a DaemonSet on the nodes that it has, as its template is taken from a pod.
+	// sameNodes keeps a DaemonSet on its current nodes. It is set if the template was copied from a pod, and so lacks the node affinity.
 	sameNodes bool
 }
 
-// Check returns an error if a change names a class that does not exist.
+// Check returns an error if a change names a PriorityClass or a RuntimeClass that does not exist.
 func (c *ControlPlane) Check(change *Change) error {
 	_, err := admission.Admit(change.Workload.Namespace, change.Workload.Template, c.snap)
 	return err
 }
 
-// CountPods returns how many pods a change asks for.
+// CountPods returns the number of pods that the workload should have after the change.
 func (c *ControlPlane) CountPods(change *Change) int {
 	spec := &change.Workload
 	if spec.Kind == snapshot.KindDaemonSet {
@@ -52,8 +52,8 @@ func (c *ControlPlane) CountPods(change *Change) int {
 	return count
 }
 
-// Apply plays a release. Its objects are applied in order, each as soon as the control plane has answered the last.
-// Each CronJob then runs once, on its own.
+// Apply simulates kubectl apply. Objects are applied in order, each as soon as the control plane has reacted to the previous one.
+// Afterwards each CronJob runs once, one at a time.
 func (c *ControlPlane) Apply(changes []Change) *Result {
 	return c.play(true, func(r *run) {
 		for _, claim := range c.given.Claims {
@@ -67,7 +67,7 @@ func (c *ControlPlane) Apply(changes []Change) *Result {
 }
 
 func (r *run) applyAll(changes []Change) {
-	// The records are made first, so that they start from the cluster as it was.
+	// Create all records first, so that they hold the state before any change.
 	workloads := make([]*workload, len(changes))
 	for i := range changes {
 		workloads[i] = r.announce(&changes[i].Workload)
@@ -85,7 +85,7 @@ func (r *run) applyAll(changes []Change) {
 	}
 }
 
-// announce marks a workload as one of the release's. A new one is empty until it is applied.
+// markApplied records that a workload is in the manifests. A new workload has an empty spec until apply is called.
 func (r *run) announce(spec *snapshot.Workload) *workload {
 	w, exists := r.workloads[spec.Subject()]
 	if !exists {
@@ -111,7 +111,7 @@ func (r *run) announce(spec *snapshot.Workload) *workload {
 func (r *run) apply(w *workload, change *Change) {
 	record := w.record
 	spec := change.Workload
-	if change.SameTemplate && !record.Existed { // It is a pod that some controller owns.
+	if change.SameTemplate && !record.Existed { // The manifest is an existing pod that a controller owns.
 		record.Existed = true
 		return
 	}
@@ -125,7 +125,7 @@ func (r *run) apply(w *workload, change *Change) {
 		return
 	}
 	r.dropUnknownFields(w, &spec)
-	// A Job's status stays, unless it is made anew.
+	// A Job keeps its status, unless it is deleted and created again.
 	if change.SameTemplate && spec.Job != nil && w.spec.Job != nil {
 		job := *spec.Job
 		job.Succeeded = w.spec.Job.Succeeded
@@ -147,7 +147,7 @@ func (r *run) apply(w *workload, change *Change) {
 	r.wake(w)
 }
 
-// refusalOf returns why the API server would not take the object, or "".
+// refusalOf returns a reason if the API server would refuse the workload's object.
 func (r *run) refusalOf(w *workload, spec *snapshot.Workload) Reason {
 	old := w.spec
 	switch {
@@ -210,9 +210,9 @@ func (r *run) setTemplate(w *workload, change *Change) {
 	switch spec.Kind {
 	case snapshot.KindDeployment:
 		rev.owner = snapshot.Owner{Kind: snapshot.KindReplicaSet, Name: spec.Name + "-" + newHash}
-		rev.exists = change.SameTemplate // One that is scaled to zero is not in the snapshot.
+		rev.exists = change.SameTemplate // The snapshot omits ReplicaSets with zero replicas.
 	case snapshot.KindReplicaSet, snapshot.KindReplicationController:
-		if w.current != nil { // Its pods stay as they are.
+		if w.current != nil { // A new template does not affect existing pods.
 			rev.active, rev.ready = w.current.active, w.current.ready
 			undo.Set(r.log, w.current, *rev)
 			w.record.Rolls = false
@@ -234,7 +234,7 @@ func targetOf(autoscaler *snapshot.Autoscaler) snapshot.Subject {
 	return snapshot.Subject{Kind: autoscaler.Target.Kind, Namespace: autoscaler.Namespace, Name: autoscaler.Target.Name}
 }
 
-// autoscale mirrors podautoscaler.reconcileAutoscaler, as far as that needs no metrics.
+// autoscale mirrors the part of podautoscaler.reconcileAutoscaler that needs no metrics: it enforces minReplicas and maxReplicas.
 func (r *run) autoscale() {
 	for _, autoscaler := range r.snap.Policies.Autoscalers {
 		w := r.workloads[targetOf(&autoscaler)]
@@ -270,7 +270,7 @@ func (r *run) scale(w *workload, replicas int32) {
 	r.wake(w)
 }
 
-// runOnce plays one run of a CronJob, and takes its pods away again.
+// runOnce simulates one run of a CronJob, and then deletes the pods of that run.
 func (r *run) runOnce(w *workload) {
 	if !w.record.Rolls || w.spec.Paused {
 		return
@@ -289,7 +289,7 @@ func (r *run) runOnce(w *workload) {
 	r.settle()
 }
 
-// Retry plays on from the snapshot with nothing new, and gives a Pending pod another attempt.
+// Retry simulates the cluster without any change, and tries again to schedule a Pending pod.
 func (c *ControlPlane) Retry(pending *snapshot.Pod) (*Result, *Pod) {
 	var record *Pod
 	story := c.play(true, func(r *run) {

@@ -40,7 +40,7 @@ func (r *run) podsToDelete(w *workload, rev *revision, count int) []*pod {
 		}
 	}
 	now := r.clock()
-	// Whenever a user gets round to a plan, the pods' ages may rank them otherwise.
+	// The user may apply a plan much later, when the pods' ages give a different order. So some random runs ignore age.
 	anyAge := r.sampled && r.happens(60)
 	if anyAge {
 		own = mixed(r, own)

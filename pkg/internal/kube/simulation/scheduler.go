@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
 )
 
-// schedule is the scheduler's turn.
+// schedule tries to schedule every pod that is due for an attempt. It reports whether there was any.
 func (r *run) schedule() bool {
 	r.publishBudgets()
 	q := &r.queue
@@ -54,9 +54,9 @@ func (r *run) attempt(p *pod) {
 
 func (r *run) bind(p *pod, node *scheduling.NodeInfo) {
 	if p.info.Nominated() {
-		r.queue.roomFreed() // It may land elsewhere.
+		r.queue.roomFreed() // This frees the nominated node, if the pod is bound to another.
 	}
-	// Of two pods that are bound in one turn, the later is the newer.
+	// Adding a nanosecond for each move gives the pods that are bound in one step distinct start times.
 	r.cluster.Bind(p.info, node, r.clock().Add(time.Duration(len(r.story.Moves))))
 	undo.Set(r.log, &p.node, node.Name())
 	r.setState(p, Waiting)
@@ -65,7 +65,7 @@ func (r *run) bind(p *pod, node *scheduling.NodeInfo) {
 	r.story.Moves = append(r.story.Moves, Move{Pod: r.note(p), Arrives: true})
 }
 
-// preempt counts as victims only the pods that were not leaving anyway.
+// preempt deletes the victims and nominates their node. Pods that were already terminating are not recorded as victims.
 func (r *run) preempt(p *pod, d *scheduling.Decision, search scheduling.Search) {
 	harms := slices.ContainsFunc(d.Victims, func(victim *scheduling.PodInfo) bool { return r.pods[victim].active() })
 	if harms {
@@ -81,7 +81,7 @@ func (r *run) preempt(p *pod, d *scheduling.Decision, search scheduling.Search) 
 	r.cluster.Nominate(p.info, d.Node)
 }
 
-// noteChoice must come before the decision is carried out.
+// recordChoice records the scheduler's first decision for a pod. Call it before the decision changes the cluster.
 func (r *run) noteChoice(p *pod, d *scheduling.Decision, search scheduling.Search) {
 	record := r.note(p)
 	if record.Choice != nil {
@@ -106,7 +106,7 @@ func (r *run) noteChoice(p *pod, d *scheduling.Decision, search scheduling.Searc
 	}
 }
 
-// namesOf shares one list among the replicas that have the same candidates.
+// namesOf returns the names of the nodes. To save memory, consecutive calls with the same nodes share one slice.
 func (r *run) namesOf(nodes []*scheduling.NodeInfo) []string {
 	if !slices.Equal(nodes, r.lastFeasible) {
 		r.lastFeasible = nodes
@@ -118,7 +118,7 @@ func (r *run) namesOf(nodes []*scheduling.NodeInfo) []string {
 	return r.lastNames
 }
 
-// alternativesTo searches in full only for a workload's first preemption. Its later ones hang on that anyway.
+// alternativesTo does a full search only for a workload's first preemption, because later preemptions depend on the first.
 func (r *run) alternativesTo(d *scheduling.Decision, w *Workload) (alternatives []Alternative) {
 	var candidates []scheduling.Candidate
 	if w.preempted {

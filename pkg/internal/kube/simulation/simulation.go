@@ -1,8 +1,8 @@
-// Package simulation plays the control plane forward on a copy of a cluster, until nothing changes.
+// Package simulation runs the controllers, the scheduler and the kubelets on a copy of a cluster, until nothing changes.
 //
-// A release, a drain and an outage differ only in their first events. Controllers and the scheduler act in
-// milliseconds and kubelets in seconds, so each waits for the faster to finish. A pod is taken to stop sooner than
-// another starts. Upstream names in comments are in k8s.io/kubernetes/pkg/controller unless a package is given.
+// Applying manifests, draining a node and losing a node differ only in their first events. Controllers and the scheduler act in
+// milliseconds and kubelets in seconds, so a slower component acts only when the faster ones have finished. Stopping a pod is assumed to
+// be faster than starting one. Upstream names in comments are in k8s.io/kubernetes/pkg/controller unless a package is given.
 package simulation
 
 import (
@@ -20,16 +20,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// mostPods bounds the replicas of one workload, and the pods that one story creates.
+// maxPods limits the replicas of one workload, and the pods that one simulation creates.
 const mostPods = snapshot.MaxPods
 
-// ControlPlane can play any number of stories, each from the cluster as the snapshot has it.
+// ControlPlane runs any number of simulations. Each one starts from the state in the snapshot.
 type ControlPlane struct {
 	snap *snapshot.Snapshot
-	// given are the policies that a release brings. snap holds them too.
+	// manifestPolicies are the policy objects from the user's manifests. They are also merged into snap.
 	given snapshot.Policies
 
-	// Whatever a story changes in these goes in the log, and is taken back when the story ends.
+	// Every change to the fields below is written to log, and is undone when the simulation ends.
 	log       *undo.Log
 	cluster   *scheduling.Cluster
 	quotas    *admission.Ledger
@@ -38,15 +38,15 @@ type ControlPlane struct {
 	workloads map[snapshot.Subject]*workload
 
 	daemonSets []*workload
-	// underWay are the pods that wait for a node, or for their kubelet to start or stop them.
+	// inProgress are the snapshot's pods that wait for a node, or for their kubelet to start or stop them.
 	underWay []*pod
 	zones    nodelifecycle.Zones
 	hosted   nodelifecycle.ControlPlane
-	// chance is nil in the usual order of events.
+	// random varies the order of events. It is nil for the default order.
 	chance *rand.Rand
 }
 
-// New builds the copy. The given policies join the snapshot's, and replace their namesakes.
+// New builds the copy of the cluster. manifestPolicies are added to the snapshot's policies, and replace those with the same name.
 func New(snap *snapshot.Snapshot, given snapshot.Policies) *ControlPlane {
 	c := &ControlPlane{
 		snap:      withPolicies(snap, given),
@@ -64,23 +64,23 @@ func New(snap *snapshot.Snapshot, given snapshot.Policies) *ControlPlane {
 	return c
 }
 
-// run is one story being played.
+// run is the state of one simulation.
 type run struct {
 	*ControlPlane
 	story *Result
 	// explain is false when only the outcome is wanted, and not the reasons.
 	explain bool
-	// sampled is true when the reasons are wanted, but not every node that a pod could have had.
+	// sampled is true if the reasons are wanted, but not the list of all nodes that each pod fits on.
 	sampled bool
 	pace    Pace
 
-	// now moves only with timers. step counts the kubelets' turns, whose length nobody knows.
+	// now advances only when a timer fires. step counts the rounds in which kubelets started or stopped pods, whose duration is unknown.
 	now    time.Duration
 	step   int
 	timers []timer
 
 	unsynced []*workload
-	// awaitQuota are the workloads of each namespace that a quota has refused something.
+	// awaitQuota lists, by namespace, the workloads for which a ResourceQuota has refused an object.
 	awaitQuota  map[string][]*workload
 	unreleased  []release
 	unpublished []*scheduling.Budget
@@ -88,13 +88,13 @@ type run struct {
 	evicting    []*pod
 	stopping    []*pod
 	starting    []*pod
-	// lost are the nodes that the story takes away. Those that are dead have no kubelet any more.
+	// lost are the nodes that are drained or have failed. failed are only the nodes that have failed, and so have no kubelet.
 	lost, dead sets.Set[string]
-	// spares gives for each node that the story adds the one that it is like.
+	// spares maps each surge node that an upgrade adds to the node that it was copied from.
 	spares  map[string]string
 	created int
 
-	// inQuestion is the pod that the story is about, if there is one.
+	// retriedPod is the Pending pod that was passed to Retry, or nil.
 	inQuestion   *pod
 	lastFeasible []*scheduling.NodeInfo
 	lastNames    []string
@@ -105,7 +105,7 @@ type timer struct {
 	fire func()
 }
 
-// play runs a story's first events and all that follows from them.
+// simulate calls begin to create the first events, and then runs everything that follows from them.
 func (c *ControlPlane) play(explain bool, begin func(*run)) *Result {
 	defer c.log.Rewind()
 	r := &run{
@@ -130,19 +130,19 @@ func (c *ControlPlane) play(explain bool, begin func(*run)) *Result {
 	return r.story
 }
 
-// settle is the loop. Each actor says whether it did anything, and the faster ones then go again.
+// runUntilStable is the main loop. Whenever a component changes something, the loop starts again with the fastest component.
 func (r *run) settle() {
 	for busy := true; busy; {
 		busy = r.react() || r.stopPods() || r.startPods() || r.fireTimers()
 	}
 }
 
-// react is the control plane's turn.
+// stepControlPlane runs the first control plane component that has work to do. It reports whether one had.
 func (r *run) react() bool {
 	return r.outOfTurn() || r.reconcile() || r.replenish() || r.evict() || r.schedule()
 }
 
-// reactFully lets the control plane finish before any kubelet does.
+// finishControlPlaneWork runs the control plane until it is idle. In the default order of events, no kubelet acts meanwhile.
 func (r *run) reactFully() {
 	for busy := true; busy; {
 		busy = r.react()
@@ -150,12 +150,12 @@ func (r *run) reactFully() {
 }
 
 func (r *run) at(when time.Duration, fire func()) {
-	// A timer goes after those of the same time.
+	// Timers with the same time fire in the order in which they were added.
 	place, _ := slices.BinarySearchFunc(r.timers, when+1, func(t timer, at time.Duration) int { return cmp.Compare(t.at, at) })
 	r.timers = slices.Insert(r.timers, place, timer{at: when, fire: fire})
 }
 
-// fireTimers fires all that are due next, as a controller deletes a node's pods before any is replaced.
+// fireTimers fires all timers of the earliest time together, because all pods of a failed node are deleted before any is replaced.
 func (r *run) fireTimers() bool {
 	if len(r.timers) == 0 {
 		return false
@@ -169,7 +169,7 @@ func (r *run) fireTimers() bool {
 	return true
 }
 
-// clock orders the pods that a story makes after those of the snapshot, and among themselves.
+// clock returns a timestamp that is later than any in the snapshot, and that increases with each step. It is used to order pods by age.
 func (r *run) clock() time.Time {
 	return r.snap.TakenAt.Add(r.now + time.Duration(r.step+1)*time.Second)
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// newHash stands for the hash of a template that the cluster has not seen.
+// newHash is the placeholder for the hash of a template that is not in the cluster yet.
 const newHash = "new"
 
-// stamp returns the pod that a controller would get in a slot, and how it fared in admission.
-// Where the template is unknown it is a copy of the pod that it replaces, which may be nil.
+// buildPod returns the pod that a controller would create for a slot, and the result of its admission.
+// If the template is unknown, the pod is a copy of its predecessor. predecessor may be nil.
 func (r *run) stamp(w *workload, from *revision, slot string, predecessor *pod) (*snapshot.Pod, *admission.Admitted) {
 	admitted := r.admit(w, from)
 	if from.template == nil && predecessor != nil && predecessor.revision == from {
@@ -53,7 +53,7 @@ func isEnlarged(running, fromTemplate *snapshot.Pod) bool {
 	return running.Reserves(corev1.ResourceMemory) > fromTemplate.Reserves(corev1.ResourceMemory)
 }
 
-// nextName numbers the pods whose real names would be random.
+// nextName returns the name of a new pod. It uses a counter where Kubernetes would add a random suffix.
 func (w *workload) nextName(from *revision, slot string) string {
 	record := w.record
 	name := w.spec.Name
@@ -76,7 +76,7 @@ func (w *workload) nextName(from *revision, slot string) string {
 	return fmt.Sprintf("%s-%d", name, record.made)
 }
 
-// admit puts a revision's template through admission, once.
+// admit runs admission on a revision's template, and caches the result.
 func (c *ControlPlane) admit(w *workload, rev *revision) *admission.Admitted {
 	if rev.admitted == nil {
 		admitted, err := c.admitTemplate(w.spec, rev)
@@ -104,7 +104,7 @@ func (c *ControlPlane) admitTemplate(spec *snapshot.Workload, rev *revision) (ad
 	return admitted, err
 }
 
-// controllerLabels returns those that a controller adds to all the pods of a revision. Rules can select by them.
+// controllerLabels returns the labels that a controller adds to every pod of a revision. Affinity and spread rules can select them.
 func controllerLabels(spec *snapshot.Workload, rev *revision) labels.Set {
 	switch spec.Kind {
 	case snapshot.KindDeployment:
@@ -122,10 +122,10 @@ func controllerLabels(spec *snapshot.Workload, rev *revision) labels.Set {
 	return nil
 }
 
-// injection is what a running pod has beyond its template. Webhooks cannot be seen, but this is their work.
+// injection is what a running pod has in addition to its template. Mutating webhooks cannot be simulated, so new pods get the same.
 type injection struct {
 	containers []snapshot.ContainerTemplate
-	// These hold for pods of the same RuntimeClass, which may be where they come from.
+	// tolerations and nodeSelector may come from runtimeClass, so they are added only to templates with the same RuntimeClass.
 	runtimeClass string
 	tolerations  []corev1.Toleration
 	nodeSelector labels.Set

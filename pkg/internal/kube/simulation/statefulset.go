@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// maxUnavailableSince is the minor version from which a StatefulSet's maxUnavailable counts by default.
+// maxUnavailableSince is the first minor version in which a StatefulSet's maxUnavailable is enabled by default.
 const maxUnavailableSince = 37
 
 // syncStatefulSet mirrors statefulset.updateStatefulSet.
@@ -28,7 +28,7 @@ func (r *run) syncStatefulSet(w *workload) {
 	}
 }
 
-// byOrdinal returns a place for each replica, which is nil if it has no pod, and the surplus pods, highest first.
+// byOrdinal returns the pod of each replica, with nil for a missing pod, and the surplus pods with the highest ordinal first.
 func (w *workload) byOrdinal() (replicas, condemned []*pod) {
 	replicas = make([]*pod, w.replicas())
 	for _, p := range w.pods {
@@ -58,10 +58,11 @@ func (w *workload) nameAt(place int) string {
 	return fmt.Sprintf("%s-%d", w.spec.Name, place+w.firstOrdinal())
 }
 
-// firstOrdinal is never negative. No name can hold such an ordinal, so its pod would be made again for ever.
+// firstOrdinal returns spec.ordinals.start, but at least 0. ordinalOf cannot read a negative ordinal from a name, so such a pod would be
+// created again endlessly.
 func (w *workload) firstOrdinal() int { return max(int(w.spec.Stateful.FirstOrdinal), 0) }
 
-// createStatefulPods mirrors processReplica. It reports whether the controller goes on.
+// createStatefulPods mirrors processReplica. It reports whether the sync continues.
 func (r *run) createStatefulPods(w *workload, replicas []*pod) bool {
 	ordered := !w.spec.Stateful.Parallel
 	w.record.Blocked = Reason{}
@@ -96,7 +97,7 @@ func (w *workload) revisionAt(place int) *revision {
 	return w.current
 }
 
-// deleteCondemned mirrors processCondemned. It reports whether the controller goes on.
+// deleteCondemned mirrors processCondemned. It reports whether the sync continues.
 func (r *run) deleteCondemned(w *workload, condemned []*pod) bool {
 	if len(condemned) == 0 {
 		return true
@@ -166,7 +167,7 @@ func (w *workload) giveIdentity(pod *snapshot.Pod) {
 	}
 }
 
-// inferStateful reads a StatefulSet's ordinals and claims off its pods.
+// inferStateful derives a StatefulSet's ordinals and volumeClaimTemplates from its pods.
 func inferStateful(spec *snapshot.Workload, pods []*pod) {
 	spec.Stateful = &snapshot.Stateful{}
 	if len(pods) == 0 {

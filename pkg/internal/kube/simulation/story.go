@@ -7,112 +7,114 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Result is what happened. It holds only what the events touched.
+// Result is the outcome of one simulation. It holds only the workloads and pods that the events affected.
 type Result struct {
-	// Workloads has those of a release first, in its order.
+	// Workloads starts with the workloads from the manifests, in the order of the manifests.
 	Workloads []*Workload
 	// Pods are in the order in which something first happened to them.
 	Pods  []*Pod
 	Moves []Move
-	// Unsettled is true when the controllers were still making pods at the limit on their number.
+	// Unsettled is true if the simulation stopped at maxPods while the controllers were still creating pods.
 	Unsettled bool
 	// ClaimRefusals has a reason for each PersistentVolumeClaim in the manifests that the API server would refuse.
 	ClaimRefusals []Reason
 	// RefusedClaims is temporary. Use ClaimRefusals.
 	RefusedClaims []string
 
-	// TaintTimes says when each lost node gets its NoExecute taint, if it does.
+	// TaintTimes says when each lost node gets its NoExecute taint. A node that is never tainted has no entry.
 	TaintTimes map[string]time.Duration
-	// ControlPlaneLoses names the parts of the control plane that are lost. The story stops there.
+	// ControlPlaneLoses names the control plane components that stop working. If there are any, nothing further is simulated.
 	ControlPlaneLoses []string
-	// Steps are those of a pool's upgrade, up to the one that sticks.
+	// Steps has one entry for each node of a node pool upgrade, up to the first drain that is blocked.
 	Steps []Step
 	// Spares maps each node that an upgrade adds to the node that it is a copy of.
 	Spares map[string]string
 }
 
-// Move is a pod's arrival on a node, or its leaving.
+// Move records that a pod was bound to a node, or was removed from it.
 type Move struct {
 	Pod     *Pod
 	Arrives bool
 }
 
-// Workload is what became of one workload, or of one pod that has none.
+// Workload is the outcome for one workload, or for one pod that has no controller.
 type Workload struct {
 	Subject snapshot.Subject
-	// Applied is true of those in a release. Rolls is true when their template is new, and Scales their number.
+	// Applied is true if the workload is in the manifests, and Existed if it was already in the cluster.
+	// Rolls is true if its pod template changes, and Scales if its number of replicas changes.
 	Applied, Existed, Rolls, Scales bool
-	// Held names the setting that keeps the controller from rolling out by itself.
+	// Held names the setting that stops the controller from rolling out, such as "paused: true".
 	Held string
-	// Resumes is true when the release lifts such a setting, or lowers a partition.
+	// Resumes is true if the manifest removes a setting that paused the rollout, or lowers a StatefulSet's partition.
 	Resumes bool
-	// Autoscaler names one that has overruled the number of replicas.
+	// Autoscaler names the HorizontalPodAutoscaler that overrode the number of replicas, if any.
 	Autoscaler string
 	// Refused says why the API server would refuse the object, or the Jobs of a CronJob.
 	Refused Reason
 	// Refusal and RefusesRun are temporary. Use Refused.
 	Refusal    string
 	RefusesRun bool
-	// NamesAccount is true when its template names a ServiceAccount of its own.
+	// NamesAccount is true if the pod template names a ServiceAccount other than the default.
 	NamesAccount bool
 	// Blocked says why the controller does not create the pods that are missing.
 	Blocked Reason
 	// Blocker is temporary. Use Blocked.
 	Blocker string
-	// WaitsForPod is true when that is only an earlier pod of its own, which is not ready.
+	// WaitsForPod is true if a StatefulSet is waiting for one of its earlier pods to become ready.
 	WaitsForPod bool
-	// Failed is true of a Job that has ended in failure.
+	// Failed is true for a Job that has failed, and for a standalone pod that could not be created.
 	Failed bool
-	// Inferred is true when only its pods are known. Foreign is true when its controller is not built in.
+	// Inferred is true if the workload's object is not in the snapshot, so that only its pods are known.
+	// Foreign is true if its controller is not built into Kubernetes.
 	Inferred, Foreign bool
-	// WaitsUntilGone is true when it replaces a pod only once that pod's object is gone.
+	// WaitsUntilGone is true if the controller replaces a pod only after the Pod object has been removed.
 	WaitsUntilGone bool
-	// Injected names the containers that its pods have and its template has not.
+	// Injected names the containers that are in the running pods but not in the template. A webhook probably adds them.
 	Injected []string
-	// Enlarged is true when its pods request more memory than their template says.
+	// Enlarged is true if the running pods request more memory than the template does.
 	Enlarged bool
-	// TroubledBefore is true of a release's workload that has a pod that is not ready to begin with.
+	// TroubledBefore is true if a workload from the manifests had a pod that was not ready before the simulation.
 	TroubledBefore bool
-	// Disrupted is true when something other than its controller took a pod from it.
+	// Disrupted is true if the workload lost a pod to preemption, eviction or node failure.
 	Disrupted bool
 
 	ReplicasBefore, Replicas       int
 	ReadyBefore, LeastReady, Ready int
-	// Pending counts the pods that wait, for a node or on one, when the story ends.
+	// Pending counts the pods that are in the state Pending or Waiting when the simulation ends.
 	Pending int
-	// BackAt is when it had a ready pod again, after having none.
+	// BackAt is the time when the workload had a ready pod again, after having none.
 	BackAt *time.Duration
-	// DownWithout names the first node of an upgrade during whose whole absence it has no ready pod.
+	// DownWithout names the first node of an upgrade whose drain leaves the workload with no ready pod until the node returns.
 	DownWithout string
 
-	// These are kept for a release's workloads. Before are the pods that ran, and After those that it has, or
-	// should have, in the end.
+	// Before and After are set only for workloads from the manifests. Before are the pods that were running.
+	// After are the pods that exist at the end, followed by those that should exist but were not created.
 	Before []*snapshot.Pod
 	After  []*Pod
 
-	// vacancies are the deleted pods that nothing has replaced yet.
+	// unreplaced are the deleted pods that have no replacement yet.
 	vacancies []*pod
 	queued    bool
 	closed    bool
 	preempted bool
 	// backingOff is true of a Job that waits before it replaces a failed pod.
 	backingOff bool
-	// single is true when it is to have one pod, which then needs no number.
+	// single is true if the workload should have exactly one pod. The name of that pod then gets no number.
 	single bool
-	// made counts the pods that have been given a name.
+	// named and namedOld count the generated pod names, for the current template and for older ones.
 	made, madeOld int
 }
 
-// State is where a pod is in its life.
+// State is the stage of a pod's lifecycle.
 type State int
 
 // The states, in order.
 const (
 	// Unmade is a pod that should be created, and is not.
 	Unmade State = iota
-	// Pending has no node.
+	// Pending is a pod that has no node.
 	Pending
-	// Waiting has a node, and has not started.
+	// Waiting is a pod that has a node, but has not started.
 	Waiting
 	Unready
 	Ready
@@ -142,42 +144,42 @@ type Deletion struct {
 	Cause Cause
 }
 
-// Pod is what became of one pod.
+// Pod is the outcome for one pod.
 type Pod struct {
 	Spec     *snapshot.Pod
 	Request  snapshot.Resources
 	Workload *Workload
-	// New is true of a pod that the story makes. Outdated is true of one of a template that is being replaced.
+	// New is true if the simulation created the pod. Outdated is true if the pod is not from its workload's current template.
 	New, Outdated bool
-	// Displaced is true of a pod whose node is lost or drained under it.
+	// Displaced is true if the pod's node fails or is drained.
 	Displaced bool
 
 	State State
-	// Node is where it is, or last was.
+	// Node is the pod's node. For a deleted pod, it is the last node.
 	Node     string
 	Deletion *Deletion
-	// Replacement took its place. Predecessor is the reverse.
+	// Replacement is the pod that replaced this pod. Predecessor is the pod that this pod replaced.
 	Replacement, Predecessor *Pod
 
-	// Choice is the scheduler's first preemption for the pod or, with none, its binding.
+	// Choice is the scheduler's first preemption for the pod. If the pod preempted nothing, Choice is its binding.
 	Choice  *Choice
 	Victims []*Pod
-	// SchedulingFailure says why no node fitted it: in the end or, for a pod that preempted, before that.
+	// SchedulingFailure says why no node fits the pod at the end. For a pod that preempted others, it says why none fitted before.
 	SchedulingFailure *SchedulingFailure
 	// NotCreated says why the pod is in the state Unmade.
 	NotCreated Reason
 	// Refusal is temporary. Use NotCreated.
 	Refusal string
-	// EvictionRefusal says why a drain never gets rid of it.
+	// EvictionRefusal says why the Eviction API keeps refusing to evict the pod during a drain.
 	EvictionRefusal string
 	// Disk is a claim that is attached to another node, for DiskHolder. It keeps the pod Waiting.
 	Disk       string
 	DiskHolder *Pod
-	// SharedDisk is a claim that it can use only because it landed on the node to which that is attached.
+	// SharedDisk names a claim that the pod can use only because it was scheduled to the node where the volume is already attached.
 	SharedDisk string
-	// OnDeadNode is true when it waits for a kubelet that is gone.
+	// OnDeadNode is true if the pod cannot start because its node has no working kubelet.
 	OnDeadNode bool
-	// Provisioned is true when a volume has to be made for it.
+	// Provisioned is true if a volume has to be provisioned for the pod.
 	Provisioned bool
 	NotModelled []string
 
@@ -192,19 +194,19 @@ func (p *Pod) Last() *Pod {
 	return p
 }
 
-// Choice is a decision of the scheduler. Candidates and Alternatives are kept only for a release's pods.
+// Choice is a decision of the scheduler. Candidates and Alternatives are set only for pods from the manifests, and for the pod of Retry.
 type Choice struct {
 	Node             string
 	Candidates       []string
 	Alternatives     []Alternative
 	BudgetViolations int
-	// Sampled is true when more nodes offer a preemption than the scheduler looks at.
+	// Sampled is true if preemption is possible on more nodes than the scheduler examines.
 	Sampled bool
-	// DeadCandidate is true when a dead node could have been chosen.
+	// DeadCandidate is true if the scheduler could have chosen a failed node.
 	DeadCandidate bool
 }
 
-// Alternative is another preemption that chance could give.
+// Alternative is another preemption that the scheduler could choose, because it breaks ties at random.
 type Alternative struct {
 	Node    string
 	Victims []*snapshot.Pod
@@ -212,9 +214,9 @@ type Alternative struct {
 
 // SchedulingFailure says why a pod fits no node.
 type SchedulingFailure struct {
-	// Obstacles has first those of the nodes that it came closest to.
+	// Obstacles starts with the reasons that preemption could resolve, and then with those that apply to the most nodes.
 	Obstacles []Obstacle
-	// PartialFits says how much of its request the scheduler has room for on each node. Smaller is the largest of those.
+	// PartialFits says how much of the pod's request fits on each node. Smaller is the largest of these partial requests.
 	PartialFits []PartialFit
 	Smaller     snapshot.Resources
 }
@@ -229,13 +231,13 @@ type Obstacle struct {
 	resolvable bool
 }
 
-// Step is the drain of one node in a pool's upgrade.
+// Step is the drain of one node during a node pool upgrade.
 type Step struct {
 	Node string
 	// Spare is true of a node that was added for the upgrade.
 	Spare bool
-	// Evicted counts the pods that left. Pending counts the replacements that had no place while the node was away.
+	// Evicted counts the evicted pods. Pending counts their replacements that could not start while the node was drained.
 	Evicted, Pending int
-	// Blockers are the pods on which it sticks.
+	// Blockers are the pods that could not be evicted, and so block the drain.
 	Blockers []*Pod
 }

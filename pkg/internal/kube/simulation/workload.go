@@ -13,32 +13,32 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// workload is a workload as it stands, with its pods. A pod that has no controller is one on its own.
+// workload is the current state of a workload and its pods. A pod without a controller is its own workload.
 type workload struct {
 	spec *snapshot.Workload
 	// inferred is true when the object is not in the snapshot, so that spec is worked out from the pods.
 	inferred bool
-	// sameNodes is true of a DaemonSet that has a template and still goes by its pods for its nodes.
+	// sameNodes is true for a DaemonSet whose template was copied from a pod. It runs only on the nodes where it already has pods.
 	sameNodes bool
-	// foreign is true when no built-in controller looks after the pods.
+	// foreign is true if the pods' controller is not built into Kubernetes.
 	foreign bool
 
-	// revisions are oldest first. current is that of the spec's template, and nil where that is unknown.
+	// revisions are sorted oldest first. current is the revision of the template in spec, or nil if that is unknown.
 	revisions []*revision
 	current   *revision
 	// stable is the revision from which a StatefulSet makes the pods below its partition.
 	stable *revision
-	// pods only grows: those that are Gone stay in it.
+	// pods also keeps the pods that are Gone.
 	pods  []*pod
 	ready int
 
 	// sizedFor is the spec for which a Deployment's ReplicaSets were last scaled.
 	sizedFor *snapshot.Workload
-	// failures counts a Job's failed pods, and ended is true once it makes no more.
+	// failures counts a Job's failed pods. ended is true once the workload creates no more pods.
 	failures int
 	ended    bool
 
-	// record is nil until the story touches the workload.
+	// record is nil until the simulation affects the workload.
 	record *Workload
 }
 
@@ -47,19 +47,19 @@ type revision struct {
 	// name is the ReplicaSet's, or the hash in the pods' label.
 	name  string
 	owner snapshot.Owner
-	// template is nil where only the pods are known. model is one of the pods, or nil.
+	// template is nil if only the pods are known. examplePod is one of the revision's pods, or nil.
 	template *snapshot.Template
 	model    *snapshot.Pod
-	// injected is what admission webhooks are seen to add to the template.
+	// injected is what the running pods have in addition to the template.
 	injected injection
-	// neverReady is true when all its pods run and none is ready, so that more would hardly be.
+	// neverReady is true if the revision's pods have had time to start and none is ready. New pods are then assumed to fail too.
 	neverReady bool
 
 	// exists is false while a quota refuses the ReplicaSet.
 	exists                  bool
 	replicas, active, ready int
 
-	// These two save work, and outlast a story.
+	// admitted and latest are caches. They are not undone when a simulation ends.
 	admitted *admission.Admitted
 	latest   *scheduling.PodInfo
 }
@@ -81,7 +81,7 @@ func (w *workload) active() (count int) {
 	return count
 }
 
-// missingReplicas counts the pods that a workload of like pods lacks.
+// missingReplicas counts the missing pods of a workload whose pods are interchangeable, such as a Deployment or a Job.
 func (w *workload) missingReplicas() int {
 	switch {
 	case w.spec.Kind == snapshot.KindDeployment && w.spec.Paused:
@@ -92,19 +92,19 @@ func (w *workload) missingReplicas() int {
 	return max(w.replicas()-w.current.active, 0)
 }
 
-// waitsUntilGone reports whether the controller replaces a pod only once that pod has really ended.
+// waitsUntilGone reports whether the controller replaces a pod only after the pod has finished terminating.
 func (w *workload) waitsUntilGone() bool {
 	job := w.spec.Job
 	onlyReplacesFailed := job != nil && (job.FailurePolicy != nil || job.ReplacementPolicy == batchv1.Failed)
 	return w.spec.Kind == snapshot.KindStatefulSet || onlyReplacesFailed
 }
 
-// hasOldPods reports whether a pod of another template is still there, even terminating.
+// hasOldPods reports whether a pod of an older template still exists. Terminating pods count.
 func (w *workload) hasOldPods() bool {
 	return slices.ContainsFunc(w.pods, func(p *pod) bool { return p.revision != w.current && p.state != Gone })
 }
 
-// wake has a workload's controller look at it again.
+// enqueue adds a workload to the work queue of its controller.
 func (r *run) wake(w *workload) {
 	if record := r.touch(w); !record.queued {
 		record.queued = true
@@ -112,7 +112,7 @@ func (r *run) wake(w *workload) {
 	}
 }
 
-// reconcile is the controllers' turn.
+// reconcile syncs every queued workload. It reports whether there was any.
 func (r *run) reconcile() bool {
 	busy := len(r.unsynced) > 0
 	for len(r.unsynced) > 0 {
@@ -144,7 +144,7 @@ func (r *run) sync(w *workload) {
 	}
 }
 
-// syncBarePod stands for the user, who creates a release's pod once, after deleting any namesake.
+// syncBarePod acts as the user, who deletes any pod of the same name and then tries once to create the pod from the manifest.
 func (r *run) syncBarePod(w *workload) {
 	if !w.record.Rolls || w.hasOldPods() {
 		return
@@ -157,7 +157,7 @@ func (r *run) syncBarePod(w *workload) {
 	}
 }
 
-// scaled resolves a number or a percentage of total. What does not parse is 0.
+// scaled resolves a number or a percentage of total. A value that does not parse gives 0.
 func scaled(bound *intstr.IntOrString, otherwise intstr.IntOrString, total int, roundUp bool) int {
 	value, _ := intstr.GetScaledValueFromIntOrPercent(cmp.Or(bound, &otherwise), total, roundUp)
 	return max(value, 0)

@@ -1,15 +1,15 @@
-// Package undo takes changes back, so that one copy of a cluster can play many stories.
+// Package undo records changes and reverts them, so that many simulations can share one copy of a cluster.
 package undo
 
 import "slices"
 
-// Log remembers how to take changes back. Its zero value is ready to use.
+// Log records how to revert changes. Its zero value is ready to use.
 type Log struct{ steps []func() }
 
-// Add records how to take back a change that has just been made.
+// Add records how to revert a change that has just been made.
 func (l *Log) Add(step func()) { l.steps = append(l.steps, step) }
 
-// Rewind takes back every change, the latest first.
+// Rewind reverts every change, the latest first.
 func (l *Log) Rewind() {
 	for _, step := range slices.Backward(l.steps) {
 		step()
