@@ -21,7 +21,7 @@ type Container struct {
 	RequestBytes int64  `json:"requestBytes"`
 	LimitBytes   int64  `json:"limitBytes,omitempty"`
 	Basis        Basis  `json:"basis"`
-	// The kernel scores RSSBytes plus SwapBytes. Where the first is absent, UsageBytes stands in.
+	// The kernel's OOM score is based on RSSBytes plus SwapBytes. If RSSBytes is absent, UsageBytes is used instead.
 	RSSBytes  int64 `json:"rssBytes,omitempty"`
 	SwapBytes int64 `json:"swapBytes,omitempty"`
 	Sample

@@ -20,16 +20,16 @@ type FindingList struct {
 	Items []Finding `json:"items"`
 	// Checked counts the nodes that were looked at.
 	Checked int `json:"checked"`
-	// Undecided is what a failed read may have hidden, most serious first. It fails --fail-on as a finding does.
+	// Undecided lists the findings that could not be ruled out because a read failed, most serious first. They also fail --fail-on.
 	Undecided []Undecided `json:"undecided,omitempty"`
-	// Command gives the commands for the findings that have changes.
+	// Command is the command line that prints how to apply the findings' changes.
 	Command string `json:"command,omitempty"`
 }
 
 // Undecided is a kind of finding that cannot be ruled out on some nodes.
 type Undecided struct {
 	ID string `json:"id"`
-	// Level is the most that the finding could be.
+	// Level is the highest level that the finding could have.
 	Level  Level  `json:"level"`
 	Reason string `json:"reason"`
 	// ReasonID is the id of the message in Reason.
@@ -37,7 +37,7 @@ type Undecided struct {
 	Nodes    []string `json:"nodes"`
 }
 
-// Finding is one thing that is set up to go wrong. Metadata names its subject.
+// Finding is one risky setting. Metadata names the object that has it.
 type Finding struct {
 	TypeMeta
 	Metadata Metadata `json:"metadata"`
@@ -48,7 +48,7 @@ type Finding struct {
 	Level    Level  `json:"level"`
 	Evidence string `json:"evidence"`
 	Remedy   string `json:"remedy"`
-	// Advised is true when Remedy is for this very workload. Changes are then as `plan` gives them.
+	// Advised is true if Remedy was computed for this workload, and is not general advice. Changes are then the same as in `plan`.
 	Advised bool     `json:"advised,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
 	// Basis is estimated when the evidence rests on an estimate.

@@ -2,7 +2,8 @@ package report
 
 import "time"
 
-// Lowest is the least memory headroom that a node's samples show. An eviction ends the peak, so the true low is often lower.
+// Lowest is the lowest memory headroom in a node's samples.
+// The real minimum is often lower, because an eviction frees memory before the next sample is taken.
 type Lowest struct {
 	// HeadroomBytes is the distance to the OOM killer on a node with no threshold.
 	HeadroomBytes int64 `json:"headroomBytes"`
@@ -21,33 +22,33 @@ type Timeline struct {
 	Steps       []Step    `json:"steps"`
 }
 
-// Step has the least headroom that was sampled in it. That is absent where there is no sample.
+// Step is one interval of a Timeline. HeadroomBytes is its lowest sample, and is absent if the interval has no sample.
 type Step struct {
 	End           time.Time `json:"end"`
 	HeadroomBytes *int64    `json:"headroomBytes,omitempty"`
 }
 
-// CulpritKind says what kind of thing used up a node.
+// CulpritKind says whether the probable cause is a pod or a system daemon.
 type CulpritKind string
 
-// The kinds of culprit.
+// The values of CulpritKind.
 const (
 	PodCulprit CulpritKind = "Pod"
-	// DaemonCulprit is something outside the pods, and has no namespace.
+	// DaemonCulprit is a process outside the pods. It has no namespace.
 	DaemonCulprit CulpritKind = "Daemon"
 )
 
-// Culprit is who used up the memory for which a pod died.
+// Culprit is the probable cause of a termination: the pod or daemon that used up the node's memory.
 type Culprit struct {
 	Kind      CulpritKind `json:"kind"`
 	Namespace string      `json:"namespace,omitempty"`
 	Name      string      `json:"name"`
 	Workload  *Workload   `json:"workload,omitempty"`
 	Evidence  string      `json:"evidence"`
-	// Container is given when the evidence is one sample, and not a history. Weak is then true.
+	// Container is set if the evidence is a single sample and not a history. Weak is then true.
 	Container string `json:"container,omitempty"`
 	Weak      bool   `json:"weak,omitempty"`
-	// GrewBytes is its growth from Since to the death, when it used UsageBytes.
+	// GrewBytes is the growth between Since and the termination. UsageBytes is the usage at the termination.
 	GrewBytes    *int64    `json:"grewBytes,omitempty"`
 	Since        time.Time `json:"since,omitzero"`
 	UsageBytes   *int64    `json:"usageBytes,omitempty"`

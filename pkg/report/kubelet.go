@@ -3,18 +3,18 @@ package report
 // KubeletCause is why a kubelet could not be read.
 type KubeletCause string
 
-// The causes that lie with the kubelet.
+// The causes in the kubelet itself.
 const (
-	// KubeletSilent means that it answers nothing, as on a node that is starved of memory.
+	// KubeletSilent means that the kubelet does not respond at all, for example because its node is out of memory.
 	KubeletSilent KubeletCause = "silent"
-	// KubeletSlow means that it answers, but that its Summary took too long.
+	// KubeletSlow means that the kubelet responds, but its Summary API timed out.
 	KubeletSlow   KubeletCause = "slow"
 	KubeletFailed KubeletCause = "failed"
 )
 
-// The causes that lie on the way to it, and so say nothing of the node.
+// The causes between the user and the kubelet. They say nothing about the node's health.
 const (
-	// LoginRefused means that the user's credentials were refused, and KubeletRefused that the API server's were.
+	// LoginRefused means that the user's credentials were refused. KubeletRefused means that the kubelet refused the API server's.
 	LoginRefused   KubeletCause = "login-refused"
 	KubeletRefused KubeletCause = "kubelet-refused"
 	// NoRoute means that the API server cannot connect to the kubelet, as when its tunnel is down.
@@ -27,7 +27,7 @@ const (
 	WrongNode KubeletCause = "wrong-node"
 )
 
-// OnTheWay reports whether there is a cause, and it does not lie with the kubelet.
+// OnTheWay reports whether the cause is between the user and the kubelet, and not in the kubelet itself.
 func (c KubeletCause) OnTheWay() bool {
 	return c != "" && c != KubeletSilent && c != KubeletSlow && c != KubeletFailed
 }

@@ -5,18 +5,18 @@ import (
 	"time"
 )
 
-// State sums up a node.
+// State is the overall eviction status of a node.
 type State string
 
 // The states, worst first.
 const (
-	// Unknown means that there are no usable figures.
+	// Unknown means that there are no usable metrics.
 	Unknown State = "unknown"
 	// Evicting means that a threshold is crossed now.
 	Evicting State = "evicting"
 	// Tight means that the headroom is, or may be, under the warning level.
 	Tight State = "tight"
-	// NoEviction means that there is no threshold, so the kernel acts and the kubelet does not.
+	// NoEviction means that no threshold is set, so the kernel's OOM killer acts instead of the kubelet.
 	NoEviction State = "no-eviction"
 	OK         State = "ok"
 )
@@ -46,11 +46,11 @@ type Tally struct {
 	Tight      int `json:"tight"`
 	NoEviction int `json:"noEviction"`
 	OK         int `json:"ok"`
-	// NotApplicable counts nodes that have no kubelet rules. They are in no other count but Nodes.
+	// NotApplicable counts the nodes to which kubelet eviction does not apply. Of the other counts, only Nodes includes them.
 	NotApplicable int `json:"notApplicable,omitempty"`
 	// Silent counts the nodes with a KubeletError, whatever their state.
 	Silent int `json:"silent,omitempty"`
-	// NotReached counts those among them whose KubeletCause lies on the way to the kubelet.
+	// NotReached counts the Silent nodes whose request failed before it reached the kubelet: see KubeletCause.OnTheWay.
 	NotReached int `json:"notReached,omitempty"`
 	// Worst names the node that sorts first.
 	Worst string `json:"worst,omitempty"`
@@ -62,7 +62,7 @@ type Group struct {
 	Value string `json:"value"`
 	State State  `json:"state"`
 	Tally Tally  `json:"tally"`
-	// LeastHeadroom is the smallest among the nodes that have one, in the unit of the resource asked about.
+	// LeastHeadroom is the smallest known headroom in the group, in the unit of the selected resource.
 	LeastHeadroom *int64 `json:"leastHeadroom,omitempty"`
 	Basis         Basis  `json:"basis,omitempty"`
 }
@@ -79,19 +79,19 @@ type Node struct {
 	ReasonID string `json:"reasonId,omitempty"`
 	// NotApplicable names the service, such as Fargate, on which the kubelet's rules do not apply.
 	NotApplicable string `json:"notApplicable,omitempty"`
-	// KubeletError is set when the kubelet of a node that still reports could not be read. KubeletCause says why.
+	// KubeletError is set if the node still updates its status, but its kubelet could not be read. KubeletCause says why.
 	KubeletError string       `json:"kubeletError,omitempty"`
 	KubeletCause KubeletCause `json:"kubeletCause,omitempty"`
-	// Unread says which failed reads leave the headroom an estimate or unknown. Any of them fails --fail-below.
+	// Unread lists the failed reads because of which the headroom is estimated or unknown. Any entry fails --fail-below.
 	Unread []string `json:"unread,omitempty"`
 
 	// HeadroomBytes is the smallest distance to a memory threshold, negative once it is crossed.
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
 	// HeadroomLowBytes is set when only a range is known. HeadroomBytes is then its high end.
 	HeadroomLowBytes *int64 `json:"headroomLowBytes,omitempty"`
-	// OOMHeadroomBytes is the distance to the kernel's OOM killer, always an estimate.
+	// OOMHeadroomBytes is how much usage can grow before the kernel's OOM killer acts. It is always an estimate.
 	OOMHeadroomBytes *int64 `json:"oomHeadroomBytes,omitempty"`
-	// OOMHeadroomHighBytes is that distance if all that may be page cache is dropped and the swap fills.
+	// OOMHeadroomHighBytes is the upper bound of OOMHeadroomBytes. It assumes that all page cache is dropped and all swap is used.
 	OOMHeadroomHighBytes *int64 `json:"oomHeadroomHighBytes,omitempty"`
 	// OOMVictim is the pod that the kernel would likely kill, given for a node with no memory threshold.
 	OOMVictim *Ref `json:"oomVictim,omitempty"`
@@ -99,7 +99,7 @@ type Node struct {
 	OOMComesFirst OOMCause `json:"oomComesFirst,omitempty"`
 	// ThresholdBasis is measured when the thresholds were read from the kubelet.
 	ThresholdBasis Basis `json:"thresholdBasis,omitempty"`
-	// Resource is the one asked about. LimitedBy, Basis, FirstToGo, Growth and Queue follow it.
+	// Resource is the selected resource. LimitedBy, Basis, FirstToGo, Growth and Queue refer to this resource.
 	Resource          string   `json:"resource"`
 	Resources         []Gauge  `json:"resources"`
 	LimitedBy         string   `json:"limitedBy,omitempty"`
@@ -119,26 +119,26 @@ type Node struct {
 	Memory         NodeMemory `json:"memory"`
 
 	Growth *NodeGrowth `json:"growth,omitempty"`
-	// Trend is given during a watch.
+	// Trend is set in watch mode.
 	Trend *Trend `json:"trend,omitempty"`
-	// These are given with --since. Evictions is absent when the store could not have shown one.
+	// Lowest, Evictions and History are set with --since. Evictions is absent if Prometheus has no metric that would show an eviction.
 	Lowest    *Lowest   `json:"lowest,omitempty"`
 	Evictions *int      `json:"evictions,omitempty"`
 	History   *Timeline `json:"history,omitempty"`
-	// Gone is true of a node that only the store still has. It is in no tally and fails no gate.
+	// Gone is true for a deleted node that only Prometheus still knows. The node is not counted in Tally, and fails no CI check.
 	Gone bool `json:"gone,omitempty"`
-	// Queue is given for one named node.
+	// Queue lists the node's pods in eviction order. It is set only in a report on a single node.
 	Queue []Pod `json:"queue,omitempty"`
 }
 
-// OOMCause is why the kernel's OOM killer is nearer than the kubelet's threshold.
+// OOMCause is the reason why the kernel's OOM killer would act before the kubelet's threshold is reached.
 type OOMCause string
 
 // The causes.
 const (
-	// HugepagesCountedFree means that the kubelet takes hugepages for memory that pods could use.
+	// HugepagesCountedFree means that the kubelet counts hugepages as memory that pods could use.
 	HugepagesCountedFree OOMCause = "hugepages"
-	// OnlySoftThreshold means that nothing guards the pods' cgroup, as only a hard threshold is copied there.
+	// OnlySoftThreshold means that the pods cgroup has no threshold, because the kubelet copies only a hard threshold to it.
 	OnlySoftThreshold OOMCause = "soft-threshold"
 	// PodsCgroupUnguarded means that the kubelet does not watch the pods' cgroup, although it has a hard threshold.
 	PodsCgroupUnguarded OOMCause = "pods-cgroup"
@@ -148,7 +148,7 @@ const (
 type Gauge struct {
 	Name  string `json:"name"`
 	State State  `json:"state"`
-	// Headroom is the distance to the nearest threshold, and Left that to the end of the resource.
+	// Headroom is the distance to the nearest threshold. Left is the amount that remains before the resource is exhausted.
 	Headroom    *int64 `json:"headroom,omitempty"`
 	HeadroomLow *int64 `json:"headroomLow,omitempty"`
 	Left        *int64 `json:"left,omitempty"`
@@ -156,7 +156,7 @@ type Gauge struct {
 	Capacity    int64  `json:"capacity,omitempty"`
 	// Warn is the headroom under which the resource is tight.
 	Warn int64 `json:"warn,omitempty"`
-	// UnderPressure is true when the node reports pressure on the resource, and no fresh, measured figure says how much is left.
+	// UnderPressure is true if the node reports pressure on the resource, and no recent measurement shows how much is left.
 	UnderPressure bool `json:"underPressure,omitempty"`
 	// NoThreshold is true when the kubelet is known never to evict for this resource.
 	NoThreshold bool `json:"noThreshold,omitempty"`
@@ -165,11 +165,10 @@ type Gauge struct {
 	HardThreshold *int64 `json:"hardThreshold,omitempty"`
 }
 
-// Short reports whether the resource is tight or evicting.
+// Short reports whether the resource's state is tight or evicting.
 func (g Gauge) Short() bool { return g.State == Tight || g.State == Evicting }
 
-// Room returns the least that may be left before something takes a pod, or nil when that is unknown.
-// For memory that can be the kernel, ahead of the kubelet.
+// Room returns the lowest estimate of how much usage can grow before a pod is evicted or OOMKilled, or nil if that is unknown.
 func (g Gauge) Room() *int64 {
 	room := cmp.Or(g.HeadroomLow, g.Headroom, g.Left)
 	if g.Name == "memory" && g.Left != nil && *g.Left < *room {
@@ -178,7 +177,7 @@ func (g Gauge) Room() *int64 {
 	return room
 }
 
-// Focus returns the gauge of the resource that was asked about.
+// Focus returns the gauge of the selected resource.
 func (n *Node) Focus() Gauge {
 	for _, g := range n.Resources {
 		if g.Name == n.Resource {
@@ -188,12 +187,12 @@ func (n *Node) Focus() Gauge {
 	return Gauge{State: Unknown}
 }
 
-// Limiting returns the threshold that sets the headroom on the resource that was asked about, or nil.
+// Limiting returns the threshold that determines the headroom on the selected resource, or nil.
 func (n *Node) Limiting() *Signal {
 	return n.signalThat(func(s *Signal) bool { return s.Limiting })
 }
 
-// Acting returns the threshold that evicts first on the resource that was asked about, or nil.
+// Acting returns the threshold that triggers the first eviction on the selected resource, or nil.
 func (n *Node) Acting() *Signal {
 	return n.signalThat(func(s *Signal) bool { return s.ActsFirst })
 }
@@ -225,7 +224,7 @@ type Signal struct {
 	MinimumReclaim int64  `json:"minimumReclaim,omitempty"`
 	// Implicit marks the kubelet's own copy of the hard memory threshold, which /configz does not show.
 	Implicit bool `json:"implicit,omitempty"`
-	// Origin is configz, flag, summary, cgroup, allocatable, or the name of a provider's formula.
+	// Origin says where the threshold was found: configz, flag, summary, cgroup, allocatable, or the name of a provider's formula.
 	Origin string `json:"origin,omitempty"`
 	// Limiting marks the threshold that sets the headroom on its resource.
 	Limiting bool `json:"limiting,omitempty"`
@@ -259,9 +258,9 @@ type NodeMemory struct {
 	EvictionHardBytes *int64 `json:"evictionHardBytes,omitempty"`
 	HugepagesBytes    *int64 `json:"hugepagesBytes,omitempty"`
 	AllocatableBytes  *int64 `json:"allocatableBytes,omitempty"`
-	// UnexplainedBytes is what the fields above leave open of capacity less allocatable.
+	// UnexplainedBytes is the part of capacity minus allocatable that the fields above do not explain.
 	UnexplainedBytes int64 `json:"unexplainedBytes,omitempty"`
-	// Formula names the profile of `size` that gives this reservation to the Ki.
+	// Formula names the provider profile, as listed by `size`, that gives exactly this reservation.
 	Formula string `json:"formula,omitempty"`
 
 	// AvailableBytes is the signal memory.available.
@@ -271,7 +270,7 @@ type NodeMemory struct {
 	UsageBytes     *int64 `json:"usageBytes,omitempty"`
 	PodsUsageBytes *int64 `json:"podsUsageBytes,omitempty"`
 	RequestsBytes  *int64 `json:"requestsBytes,omitempty"`
-	// UnusedBytes is the capacity less the usage, and EvictsAtBytes the usage at which growing pods start evictions.
+	// UnusedBytes is capacity minus usage. EvictsAtBytes is the usage at which the kubelet starts to evict, if the growth is in pods.
 	UnusedBytes   *int64 `json:"unusedBytes,omitempty"`
 	EvictsAtBytes *int64 `json:"evictsAtBytes,omitempty"`
 	// TopPercent is what kubectl top shows: the whole node's usage as a share of allocatable.
@@ -279,24 +278,24 @@ type NodeMemory struct {
 	// Parts add up to UsageBytes.
 	Parts []MemoryPart `json:"parts,omitempty"`
 
-	// CacheBytes is the most of UsageBytes that may be page cache.
+	// CacheBytes is an upper bound on the page cache within UsageBytes.
 	CacheBytes    *int64 `json:"cacheBytes,omitempty"`
 	SwapBytes     int64  `json:"swapBytes,omitempty"`
 	SwapFreeBytes int64  `json:"swapFreeBytes,omitempty"`
 	// StallPercent is the share of the last minute for which some task waited for memory.
 	StallPercent *float64 `json:"stallPercent,omitempty"`
-	// MostStalled is the pod that waited longest, if any did for 1% of that minute.
+	// MostStalled is the pod that waited longest for memory, if any pod waited for at least 1% of the last minute.
 	MostStalled *Ref `json:"mostStalled,omitempty"`
 }
 
 // MemoryPart is a share of a node's usage.
 type MemoryPart struct {
-	// Name is pods, kubelet, runtime or system; or used, when the usage cannot be split.
+	// Name is "pods", "kubelet", "runtime" or "system". It is "used" if the usage cannot be split.
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
 }
 
-// Trend is where a node's headroom is heading. Only Headroom is given while that is flat, noisy or too short to tell.
+// Trend is the recent change in a node's headroom. Only Headroom is set if the samples are flat, noisy or too few.
 type Trend struct {
 	// Headroom holds the latest samples, oldest first.
 	Headroom  []int64 `json:"headroom"`
@@ -304,8 +303,8 @@ type Trend struct {
 	// SecondsLeft is an estimate of the time until the kubelet evicts or, with no threshold, the resource runs out.
 	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	Fastest     *Ref   `json:"fastest,omitempty"`
-	// Rough is true when the rate rests on three samples or, just after a death or a jump, on the pod that is still growing.
-	// It is also true of a forecast that is being counted down, as the node's figures have stopped.
+	// Rough is true if the forecast is less reliable. Either it is based on only three samples, or it is based on one growing pod just
+	// after a termination or a jump in usage, or the node's metrics have stopped and the last forecast is being counted down.
 	Rough bool `json:"rough,omitempty"`
 	// Imminent is true when ten minutes or less are left.
 	Imminent bool `json:"imminent,omitempty"`
@@ -315,12 +314,13 @@ type Trend struct {
 type NodeGrowth struct {
 	By      int64 `json:"by"`
 	Evicted []Ref `json:"evicted"`
-	// GrowerGoes is true when whoever grew is evicted after those, as it has then overtaken the pods within their request.
+	// GrowerGoes is true if the growing pod itself is evicted after the pods in Evicted.
+	// It is then over its request, so it ranks before the pods that are within their request.
 	GrowerGoes bool `json:"growerGoes,omitempty"`
 	// HeadroomAfter is what is left after the growth and the evictions.
 	HeadroomAfter *int64 `json:"headroomAfter,omitempty"`
-	// Exhausted is true when evictions cannot make room. For memory, the kernel's OOM killer then acts.
+	// Exhausted is true if evictions cannot free enough. For memory, the kernel's OOM killer then acts.
 	Exhausted bool `json:"exhausted,omitempty"`
-	// ReclaimMaySave is true when page cache and swap may yet make that room.
+	// ReclaimMaySave is true if dropping page cache or swapping may still free enough memory.
 	ReclaimMaySave bool `json:"reclaimMaySave,omitempty"`
 }

@@ -12,7 +12,7 @@ type PodList struct {
 	Groups  []WorkloadGroup `json:"groups,omitempty"`
 }
 
-// Rule is the first key of the kubelet's order: the group that a pod falls in.
+// Rule is the group that a pod is in, which is the first sort key of the kubelet's eviction order.
 type Rule string
 
 // The rules, in the order in which their pods are evicted.
@@ -22,7 +22,7 @@ const (
 	WithinRequest Rule = "within-request"
 )
 
-// Pod is one pod's place in its node's queue.
+// Pod is one pod's position in the eviction order of its node.
 type Pod struct {
 	TypeMeta
 	Metadata Metadata `json:"metadata"`
@@ -38,14 +38,14 @@ type Pod struct {
 	// Unranked says why there is no rank.
 	Unranked Unranked `json:"unranked,omitempty"`
 	Rule     Rule     `json:"rule,omitempty"`
-	// NearTie is true when the kubelet may swap the pod with a neighbour.
+	// NearTie is true if the pod is so close to an adjacent rank that the kubelet may evict either pod first.
 	NearTie     bool `json:"nearTie,omitempty"`
 	Terminating bool `json:"terminating,omitempty"`
 
 	QOSClass      string `json:"qosClass,omitempty"`
 	Priority      int32  `json:"priority"`
 	PriorityClass string `json:"priorityClass,omitempty"`
-	// Resource is the one that ranks the pod. Memory and disk have the sizes; inodes and pids have UsageCount.
+	// Resource is the resource by which the pod is ranked. Memory and disk use the fields in bytes. Inodes and pids use UsageCount.
 	Resource     string    `json:"resource,omitempty"`
 	UsageCount   *int64    `json:"usageCount,omitempty"`
 	UsageBytes   *int64    `json:"usageBytes,omitempty"`
@@ -53,20 +53,20 @@ type Pod struct {
 	OverageBytes *int64    `json:"overageBytes,omitempty"`
 	Basis        Basis     `json:"basis,omitempty"`
 	Workload     *Workload `json:"workload,omitempty"`
-	// UsageIsPartial is true when a memory-backed volume was not measured. UsageBytes is then a lower bound, and the pod may be
-	// evicted before its Rank. Exposure, Rule and OverageBytes are absent unless it is over its request even so.
+	// UsageIsPartial is true if a memory-backed volume was not measured. UsageBytes is then a lower bound, and the pod may be evicted
+	// earlier than Rank says. Exposure, Rule and OverageBytes are then set only if the lower bound is already over the request.
 	UsageIsPartial bool `json:"usageIsPartial,omitempty"`
 	Sample
-	// Turn is how much the node's pods can grow before this one is evicted; negative when it is due now.
-	// It is absent for a shielded pod that whoever grew that much would overtake.
+	// Turn is how much the usage of the node's pods can grow before this pod is evicted. It is negative if the pod would be evicted now.
+	// It is absent for a pod within its request, if a pod that grew by that much would be evicted first.
 	Turn *int64 `json:"turn,omitempty"`
-	// GrowthPerMinute is given during a watch, from the pod's last few samples. It is zero for mere drift.
+	// GrowthPerMinute is set in watch mode, from the pod's last few samples. It is zero if the change is only noise.
 	GrowthPerMinute *int64 `json:"growthPerMinute,omitempty"`
-	// PeakBytes is the most memory that it used in the time that --since asks about.
+	// PeakBytes is the pod's highest memory usage in the period of --since.
 	PeakBytes *int64 `json:"peakBytes,omitempty"`
 	PeakBasis Basis  `json:"peakBasis,omitempty"`
 
-	// PodDetail is given for one named pod.
+	// PodDetail is set only in a report on a single pod.
 	*PodDetail
 }
 
@@ -83,65 +83,67 @@ const (
 	// OtherPodsUnknown means that the other pods on the node could not be read.
 	OtherPodsUnknown Unranked = "other-pods-unknown"
 	NotApplicable    Unranked = "not-applicable"
-	// PriorityUnknown is of a past pod whose PriorityClass is gone. Its Priority means nothing.
+	// PriorityUnknown is for a pod in the past whose PriorityClass no longer exists. Pod.Priority is then not valid.
 	PriorityUnknown Unranked = "priority-unknown"
 )
 
-// PodDetail explains one pod's place.
+// PodDetail explains one pod's position in the eviction order.
 type PodDetail struct {
-	// Reason and Message are the cluster's own words on a pod that is finished, unscheduled or waiting.
+	// Reason and Message come from the status of a pod that is finished, unscheduled or waiting.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
-	// Behind is the pod just ahead in the queue, and DecidedBy the key that puts it there: rule, priority, overage or tie.
+	// Behind is the pod that is evicted just before this pod.
+	// DecidedBy is the sort key that orders the two: rule, priority, overage or tie.
 	Behind     *Ref   `json:"behind,omitempty"`
 	DecidedBy  string `json:"decidedBy,omitempty"`
 	BehindRule Rule   `json:"behindRule,omitempty"`
 
 	Request *RequestOrigin `json:"request,omitempty"`
 	Resize  *Resize        `json:"resize,omitempty"`
-	// MinimumReclaim is how much of FreedAhead goes to the kubelet's minimum reclaim, and not to the pod's Turn.
+	// MinimumReclaim is the part of FreedAhead that the kubelet's evictionMinimumReclaim uses up. That part does not add to Turn.
 	MinimumReclaim int64 `json:"minimumReclaim,omitempty"`
-	// FreedAhead is what evicting the pods ahead of it frees.
+	// FreedAhead is the amount that is freed by evicting all pods that rank before this pod.
 	FreedAhead    int64          `json:"freedAhead,omitempty"`
 	Fixes         []Fix          `json:"fixes,omitempty"`
 	Limit         *OwnLimit      `json:"limit,omitempty"`
 	StorageLimits []StorageLimit `json:"storageLimits,omitempty"`
 	MemoryVolumes []MemoryVolume `json:"memoryVolumes,omitempty"`
-	// ReachedBy is given for a shielded pod. SlackBytes is how far the node's pods are within their requests, together.
+	// ReachedBy lists what can still evict or kill a pod that is within its request.
+	// SlackBytes is the total request of the node's pods minus their total usage.
 	ReachedBy  []Threat `json:"reachedBy,omitempty"`
 	SlackBytes *int64   `json:"slackBytes,omitempty"`
-	// Advice is about its workload's memory. Fixes has what of that moves the pod back in the queue.
+	// Advice holds the memory recommendations for the pod's workload. Fixes repeats those that give this pod a later eviction rank.
 	Advice *Advice `json:"advice,omitempty"`
 	// StallPercent is the share of the last minute for which some task of the pod waited for memory.
 	StallPercent *float64 `json:"stallPercent,omitempty"`
-	// Death is given for a pod that was killed.
+	// Death is set for a pod that was terminated, for example evicted or OOMKilled.
 	Death *Death `json:"death,omitempty"`
-	// LastKill is given for a living pod that has lately had a container killed.
+	// LastKill is set for a running pod in which a container was recently killed.
 	LastKill  *Death     `json:"lastKill,omitempty"`
 	Recreated bool       `json:"recreated"`
 	Aftermath Aftermath  `json:"aftermath,omitempty"`
 	Growth    *PodGrowth `json:"growth,omitempty"`
-	// Host is the pod's node, with its queue.
+	// Host is the pod's node, with its eviction order.
 	Host *Node `json:"host,omitempty"`
 }
 
 // Aftermath is what follows a pod's eviction.
 type Aftermath string
 
-// The aftermaths.
+// The values of Aftermath.
 const (
 	AlreadyDeleted Aftermath = "already-deleted"
 	NotRecreated   Aftermath = "not-recreated"
 	Recreated      Aftermath = "recreated"
-	// RecreatedInPlace means on the same node.
+	// RecreatedInPlace means that the new pod is created on the same node.
 	RecreatedInPlace Aftermath = "recreated-in-place"
-	// Retried means that a Job starts it from scratch, and counts a failure.
+	// Retried means that a Job counts a failure, and starts a new pod from the beginning.
 	Retried Aftermath = "retried"
-	// UpToOwner means that its controller is none of the built-in ones.
+	// UpToOwner means that the outcome is unknown, because the pod's controller is not built into Kubernetes.
 	UpToOwner Aftermath = "up-to-owner"
 )
 
-// The keys that can decide between neighbours.
+// The values of PodDetail.DecidedBy.
 const (
 	ByRule     = "rule"
 	ByPriority = "priority"
@@ -175,20 +177,20 @@ type Resize struct {
 	GrantedBytes      int64 `json:"grantedBytes"`
 	RequestMillicores int64 `json:"requestMillicores"`
 	GrantedMillicores int64 `json:"grantedMillicores"`
-	// LimitBytes and GrantedLimitBytes are there when the memory limits change too.
+	// LimitBytes and GrantedLimitBytes are set if the resize also changes the memory limits.
 	LimitBytes        int64 `json:"limitBytes,omitempty"`
 	GrantedLimitBytes int64 `json:"grantedLimitBytes,omitempty"`
-	// HoldsRoom is true when the scheduler already keeps other pods out of the difference.
+	// HoldsRoom is true if the scheduler already reserves the difference between the requested and the granted resources.
 	HoldsRoom bool `json:"holdsRoom"`
 }
 
-// Fix is a change to a pod that moves it back in the queue.
+// Fix is a change to a pod that gives it a later eviction rank.
 type Fix struct {
-	// RequestBytes is the whole pod's. Container is the one that is raised most, to ContainerBytes.
+	// RequestBytes is the new request of the whole pod. Container names the container whose request rises most, to ContainerBytes.
 	RequestBytes   *int64 `json:"requestBytes,omitempty"`
 	Container      string `json:"container,omitempty"`
 	ContainerBytes *int64 `json:"containerBytes,omitempty"`
-	// Priority is that of PriorityClass, with which the pod would go after those that it Outranks.
+	// Priority is the value of PriorityClass. With this class, the pod would be evicted after the pods in Outranks.
 	Priority      *int32 `json:"priority,omitempty"`
 	PriorityClass string `json:"priorityClass,omitempty"`
 	Outranks      []Ref  `json:"outranks,omitempty"`
@@ -199,21 +201,21 @@ type Fix struct {
 	RaiseLimit bool `json:"raiseLimit,omitempty"`
 }
 
-// OwnLimit is the memory limit that a growing pod meets: its largest container's, or the whole pod's.
+// OwnLimit is the memory limit that a growing pod would reach: the limit of its largest container, or of the whole pod.
 type OwnLimit struct {
 	// Container is empty for a limit on the whole pod.
 	Container  string `json:"container,omitempty"`
 	LimitBytes int64  `json:"limitBytes"`
 	RoomBytes  *int64 `json:"roomBytes,omitempty"`
-	// ComesFirst is true when the pod, growing alone, is OOM-killed at the limit before it is evicted.
+	// ComesFirst is true if the pod is OOMKilled at its limit before it is evicted, assuming that no other pod grows.
 	ComesFirst *bool `json:"comesFirst,omitempty"`
-	// AllocationsFail is true on Windows, where that happens in place of an OOM kill.
+	// AllocationsFail is true on Windows, where allocations over the limit fail and there is no OOM kill.
 	AllocationsFail bool `json:"allocationsFail,omitempty"`
 
 	// The OOM kill comes after growth of OOMRoomBytes at the least, and OOMRoomHighBytes at the most.
 	OOMRoomBytes     *int64 `json:"oomRoomBytes,omitempty"`
 	OOMRoomHighBytes *int64 `json:"oomRoomHighBytes,omitempty"`
-	// CacheBytes is the most of the usage that may be page cache. Where it is absent, any of it may be.
+	// CacheBytes is an upper bound on the page cache within the usage. If it is absent, all of the usage may be page cache.
 	CacheBytes *int64 `json:"cacheBytes,omitempty"`
 	// TmpfsBytes is the part of the usage that is known to be in memory-backed volumes.
 	TmpfsBytes    int64 `json:"tmpfsBytes,omitempty"`
@@ -245,13 +247,13 @@ const (
 	Survives  Outcome = "Survives"
 	Evicted   Outcome = "Evicted"
 	OOMKilled Outcome = "OOMKilled"
-	// AllocationsFail is what a Windows container meets at its limit.
+	// AllocationsFail means that a Windows container reaches its limit, so that its allocations fail.
 	AllocationsFail Outcome = "AllocationsFail"
 	// OverStorageLimit means that the pod is evicted for passing a storage limit of its own.
 	OverStorageLimit Outcome = "StorageLimit"
-	// NodeExhausted is NodeOutOfMemory for the other resources.
+	// NodeExhausted means that evictions cannot free enough disk, inodes or pids.
 	NodeExhausted Outcome = "NodeExhausted"
-	// NodeOutOfMemory means that evictions cannot make room, so the kernel chooses a victim.
+	// NodeOutOfMemory means that evictions cannot free enough memory, so the kernel's OOM killer acts.
 	NodeOutOfMemory Outcome = "NodeOOM"
 )
 
@@ -260,13 +262,14 @@ type PodGrowth struct {
 	By int64 `json:"by"`
 	// Reached is less than By when the pod's own limit stops it.
 	Reached int64 `json:"reached"`
-	// Outcome is absent when the node's headroom is unknown, or when it turns on what the kernel can reclaim.
+	// Outcome is absent if the node's headroom is unknown, or if the outcome depends on how much the kernel can reclaim.
 	Outcome Outcome `json:"outcome,omitempty"`
-	// ReclaimMaySave is true when there is an OOM kill unless the kernel can drop or swap enough, and it may be able to.
+	// ReclaimMaySave is true if dropping page cache or swapping may prevent an OOM kill that would otherwise happen.
 	ReclaimMaySave bool `json:"reclaimMaySave,omitempty"`
 	Rank           int  `json:"rank,omitempty"`
-	// KernelMayWin is true when the growth is past the node's memory, so that it takes evictions in time to avoid an OOM kill.
+	// KernelMayWin is true if the growth exceeds the node's free memory.
+	// There is then an OOM kill, unless the kubelet evicts fast enough.
 	KernelMayWin bool `json:"kernelMayWin,omitempty"`
-	// Evicted lists the pods that go, in order, this one among them if it goes too.
+	// Evicted lists the evicted pods in order. It can include the growing pod.
 	Evicted []Ref `json:"evicted"`
 }

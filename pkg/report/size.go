@@ -7,7 +7,7 @@ type SizeList struct {
 	Items []Size `json:"items"`
 }
 
-// Size says how much of a machine pods get under one provider's profile, which Metadata names.
+// Size says how much of a machine is allocatable to pods under one provider's profile. Metadata names the profile.
 type Size struct {
 	TypeMeta
 	Metadata Metadata `json:"metadata"`
@@ -17,7 +17,7 @@ type Size struct {
 	Default bool   `json:"default"`
 	// Unverified is true when the profile was not confirmed in the vendor's code, documentation or nodes.
 	Unverified bool `json:"unverified,omitempty"`
-	// Basis is estimated, as it rests on a formula and on no node.
+	// Basis is always estimated, because the values come from a formula and not from a real node.
 	Basis Basis `json:"basis"`
 
 	CapacityBytes       int64 `json:"capacityBytes"`
@@ -30,7 +30,7 @@ type Size struct {
 	LostPercent       *float64 `json:"lostPercent,omitempty"`
 
 	MaxPods int64 `json:"maxPods"`
-	// PodsThatFit is given with --request, and the millicores with --cpu.
+	// RequestBytes and PodsThatFit are set with --request. The two fields in millicores are set with --cpu.
 	RequestBytes          int64  `json:"requestBytes,omitempty"`
 	PodsThatFit           *int64 `json:"podsThatFit,omitempty"`
 	ReservedMillicores    *int64 `json:"reservedMillicores,omitempty"`

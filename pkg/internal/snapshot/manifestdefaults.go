@@ -10,7 +10,7 @@ import (
 )
 
 // withServerDefaults returns a copy of a template with the defaults that the API server fills in.
-// It mirrors core/v1.SetObjectDefaults_PodTemplate, less the in-tree volumes that CSI has replaced.
+// It mirrors core/v1.SetObjectDefaults_PodTemplate, except for the in-tree volumes that CSI has replaced.
 func withServerDefaults(from *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	template := from.DeepCopy()
 	template.Labels = withoutControllerLabels(template.Labels)
@@ -79,7 +79,7 @@ func setContainerDefaults(c *corev1.Container, hostNetwork bool) {
 	}
 }
 
-// pullPolicyOf takes an image with neither a tag nor a digest to be the latest.
+// pullPolicyOf returns the default imagePullPolicy. An image with neither a tag nor a digest counts as :latest.
 func pullPolicyOf(image string) corev1.PullPolicy {
 	name, _, pinned := strings.Cut(path.Base(image), "@")
 	_, tag, tagged := strings.Cut(name, ":")
@@ -117,7 +117,7 @@ func setFieldRefDefaults(ref *corev1.ObjectFieldSelector) {
 }
 
 func setVolumeDefaults(v *corev1.VolumeSource) {
-	mode := new(corev1.ConfigMapVolumeSourceDefaultMode) // Every kind has the same.
+	mode := new(corev1.ConfigMapVolumeSourceDefaultMode) // All volume types have the same default mode.
 	switch {
 	case *v == corev1.VolumeSource{}:
 		v.EmptyDir = &corev1.EmptyDirVolumeSource{}

@@ -62,12 +62,12 @@ type RetiredObject struct {
 	Successor string
 }
 
-// MakesPods reports whether anything in the input could change the number of pods.
+// MakesPods reports whether any object in the manifests could change the number of pods.
 func (m *Manifests) MakesPods() bool {
 	return len(m.Workloads)+len(m.Custom)+len(m.Policies.Autoscalers) > 0
 }
 
-// LeansOnServiceAccounts reports whether a workload names a ServiceAccount that is not in the input.
+// LeansOnServiceAccounts reports whether a workload names a ServiceAccount that is not in the manifests.
 func (m *Manifests) LeansOnServiceAccounts() bool {
 	return slices.ContainsFunc(m.Workloads, func(w ManifestWorkload) bool {
 		account := ServiceAccount{Namespace: w.Spec.Namespace, Name: w.Spec.Template.ServiceAccount}
@@ -75,7 +75,7 @@ func (m *Manifests) LeansOnServiceAccounts() bool {
 	})
 }
 
-// DefaultTo puts in a namespace every object that belongs in one and names none.
+// DefaultTo sets the namespace of every namespaced object that has none.
 func (m *Manifests) DefaultTo(namespace string) {
 	p := &m.Policies
 	fillEach(m.Workloads, namespace, func(w *ManifestWorkload) *string { return &w.Spec.Namespace })
@@ -94,7 +94,7 @@ func fillEach[Object any](objects []Object, value string, field func(*Object) *s
 	}
 }
 
-// Subjects names the workloads.
+// Subjects returns the kind, namespace and name of each workload.
 func (m *Manifests) Subjects() sets.Set[Subject] {
 	subjects := sets.New[Subject]()
 	for i := range m.Workloads {
@@ -103,11 +103,11 @@ func (m *Manifests) Subjects() sets.Set[Subject] {
 	return subjects
 }
 
-// restartedAt is the annotation that kubectl rollout restart adds to a template. No manifest has it, and none removes it.
+// restartedAt is the annotation that kubectl rollout restart adds to a pod template. Manifests do not have it, and do not remove it.
 const restartedAt = "kubectl.kubernetes.io/restartedAt"
 
-// AppliedOver returns the workload as it would be once applied over a live object. One that kubectl apply made is
-// merged as kubectl would. Any other is taken to be replaced, as by Helm or a server-side apply.
+// AppliedOver returns the workload as it would be after it is applied to a live object. If kubectl apply manages the live object, the
+// two are merged as kubectl does. Otherwise the manifest is assumed to replace the object, as with Helm or server-side apply.
 func (w ManifestWorkload) AppliedOver(live runtime.Object) (ManifestWorkload, error) {
 	metadata, err := meta.Accessor(live)
 	if err != nil {
@@ -152,16 +152,16 @@ func threeWayMerge(original, modified []byte, live runtime.Object) ([]byte, erro
 	return strategicpatch.StrategicMergePatchUsingLookupPatchMeta(current, patch, strategy)
 }
 
-// HasTemplateOf reports whether the workload's pod template is that of a live object (deployment/util.EqualIgnoreHash).
+// HasTemplateOf reports whether the workload has the same pod template as a live object (deployment/util.EqualIgnoreHash).
 func (w *ManifestWorkload) HasTemplateOf(live runtime.Object) bool {
 	return equality.Semantic.DeepEqual(withServerDefaults(TemplateOf(w.Spec.Object)), withServerDefaults(TemplateOf(live)))
 }
 
-// LooksLike reports whether the workload's template differs from another in nothing that a snapshot holds.
+// LooksLike reports whether the workload's template equals another template in all the fields that a snapshot keeps.
 func (w *ManifestWorkload) LooksLike(other *Template) bool {
 	a, b := *w.Spec.Template, *other
 	a.Whole, b.Whole = nil, nil
-	// Only the stored one has its defaults.
+	// Security is not compared, because only the live template has the API server's defaults.
 	a.Security = b.Security
 	a.Labels = withoutControllerLabels(a.Labels)
 	b.Labels = withoutControllerLabels(b.Labels)

@@ -63,9 +63,9 @@ const kubeletConfigHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: Ku
 
 func (t *tuning) cost(after *world) *report.PoolChange {
 	fragment, _ := yaml.Marshal(t.config) // It holds only strings.
-	where, isWholeFile := provider.WhereToSet(t.pool.views[0].Node)
-	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: where}
-	if isWholeFile {
+	place := provider.WhereToSet(t.pool.views[0].Node)
+	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: configInstructions(place).Text}
+	if place.TakesWholeFile() {
 		cost.KubeletConfig = kubeletConfigHeader + cost.KubeletConfig
 	}
 	for _, view := range t.pool.views {

@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Abbreviation is the error for a name that no object has, and that is short for that of exactly one.
+// Abbreviation is the error for a name that does not exist, but is a shortened form of exactly one name that does.
 type Abbreviation struct {
 	Typed, Whole string
 }
@@ -18,7 +18,8 @@ func (a Abbreviation) Error() string {
 	return fmt.Sprintf("%q not found; did you mean %q?", a.Typed, a.Whole)
 }
 
-// Abbreviates returns an Abbreviation, or an error that lists the names that may be meant. It is nil if there are none.
+// Abbreviates returns an Abbreviation if typed is short for one of the names, and an error that lists them if it is short for several.
+// Otherwise it returns nil.
 func Abbreviates(kind, typed string, names []string) error {
 	meant := shortname.Expand(typed, names)
 	switch {
@@ -30,7 +31,7 @@ func Abbreviates(kind, typed string, names []string) error {
 	return Abbreviation{Typed: typed, Whole: meant[0]}
 }
 
-// AbbreviatesLivingOrDead is Abbreviates for a pod that may be gone.
+// AbbreviatesLivingOrDead calls Abbreviates with the names of the existing and the terminated pods of a namespace.
 func AbbreviatesLivingOrDead(snap *snapshot.Snapshot, namespace, typed string) error {
 	var names []string
 	for _, pod := range snap.Pods {
@@ -38,9 +39,9 @@ func AbbreviatesLivingOrDead(snap *snapshot.Snapshot, namespace, typed string) e
 			names = append(names, pod.Name)
 		}
 	}
-	for _, death := range termination.Find(snap, "") {
-		if death.Metadata.Namespace == namespace {
-			names = append(names, death.Metadata.Name)
+	for _, terminated := range termination.Find(snap, "") {
+		if terminated.Metadata.Namespace == namespace {
+			names = append(names, terminated.Metadata.Name)
 		}
 	}
 	return Abbreviates("pod", typed, names)

@@ -1,4 +1,4 @@
-// Package lookup finds the object that a user named, or says which was likely meant.
+// Package lookup finds the object that a user named, or suggests the name that the user probably meant.
 package lookup
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// NodesUnread is the error for a question about nodes when none could be read. It is nil if that read did not fail.
+// NodesUnread returns an error if the nodes could not be read, and nil otherwise.
 func NodesUnread(snap *snapshot.Snapshot) error {
 	failure := snap.Failure(snapshot.ReadNodes)
 	switch {
@@ -29,7 +29,7 @@ func NodesUnread(snap *snapshot.Snapshot) error {
 	return Unlisted(failure)
 }
 
-// Unlisted is the error for a list that an answer needs, and that failed for another reason than a permission.
+// Unlisted is the error for a list request that failed for a reason other than missing permissions.
 func Unlisted(failure *snapshot.Failure) error {
 	remedy := "try again"
 	switch failure.Cause {
@@ -57,15 +57,15 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if err := Abbreviates("node", name, snap.NodeNames()); err != nil {
 		return nil, err
 	}
-	missing := fmt.Sprintf("node %q not found%s", name, then(snap))
+	missing := fmt.Sprintf("node %q not found%s", name, timeSuffix(snap))
 	if meant := closest(name, snap.NodeNames()); meant != "" {
 		return nil, fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
 	return nil, fmt.Errorf("%s; '%s' lists them", missing, message.TargetOf(snap).HeadroomCommand("nodes"))
 }
 
-// then names the moment of a past snapshot.
-func then(snap *snapshot.Snapshot) string {
+// timeSuffix returns " at TIME" for a snapshot of the past, and "" otherwise.
+func timeSuffix(snap *snapshot.Snapshot) string {
 	if snap.IsPast() {
 		return " at " + snap.TakenAt.Format(time.RFC3339)
 	}
@@ -83,7 +83,7 @@ func Pod(snap *snapshot.Snapshot, namespace, name string) (*snapshot.Pod, error)
 
 // PodNotFound is the error for a pod that the snapshot lacks.
 func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
-	missing := fmt.Sprintf("pod %q not found in namespace %s%s", name, namespace, then(snap))
+	missing := fmt.Sprintf("pod %q not found in namespace %s%s", name, namespace, timeSuffix(snap))
 	var names []string
 	for _, pod := range snap.Pods {
 		if pod.Namespace == namespace {
@@ -130,8 +130,8 @@ func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {
 	return fmt.Errorf("%s; check the name, the namespace (-n) and that it is not scaled to zero", missing)
 }
 
-// closest returns the name that was most likely meant, or "". People mistype names, and also
-// leave off their generated ends. A wrong letter costs 2, so that a missing end can cost less.
+// closest returns the name that the user most probably meant, or "". Users mistype names, and also omit generated suffixes.
+// A wrong letter costs 2, and an omitted suffix costs only 1.
 func closest(typed string, names []string) string {
 	best := ""
 	bestCost := 2*max(len(typed)/3, 1) + 2

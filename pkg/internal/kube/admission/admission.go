@@ -16,11 +16,11 @@ type Admitted struct {
 	Pod *snapshot.Pod
 	// Refusal is set when validation or an admission plugin other than the quota's would reject the pod.
 	Refusal string
-	// unstated holds the quota entries, such as limits.cpu, that some container leaves unset.
+	// unstated holds the quota entries, such as limits.cpu, for which at least one container sets no value.
 	unstated sets.Set[corev1.ResourceName]
 }
 
-// Admit makes a pod of a template. An error means that the template names a class that does not exist.
+// Admit builds a pod from a template, and runs admission on it. It returns an error if the PriorityClass or the RuntimeClass is missing.
 func Admit(namespace string, template *snapshot.Template, snap *snapshot.Snapshot) (Admitted, error) {
 	policies := snap.Policies
 	object := objectOf(template).DeepCopy()
@@ -62,7 +62,7 @@ func ResourcesRefusal(pod *snapshot.Pod, all []snapshot.LimitRange) string {
 	return cmp.Or(validateRequests(object), validateLimitRanges(object, limitRangesIn(pod.Namespace, all)))
 }
 
-// Readmit stands in for Admit where the template is unknown, with a pod that was once made from it.
+// Readmit replaces Admit when the template is unknown. It copies an existing pod, which has already passed admission.
 func Readmit(from *snapshot.Pod) Admitted {
 	pod := &snapshot.Pod{
 		Namespace:       from.Namespace,
@@ -88,7 +88,8 @@ func Readmit(from *snapshot.Pod) Admitted {
 	return Admitted{Pod: pod, unstated: unstated}
 }
 
-// objectOf returns the parts of a template that admission reads or changes. It shares their memory.
+// objectOf returns a Pod with the fields of a template that admission reads or changes.
+// The Pod shares maps and slices with the template.
 func objectOf(template *snapshot.Template) *corev1.Pod {
 	pod := &corev1.Pod{}
 	pod.Labels = template.Labels

@@ -33,16 +33,16 @@ func applyPriority(pod *corev1.Pod, listed []snapshot.PriorityClass) error {
 	return nil
 }
 
-// findPriorityClass returns the first class of that name or, for no name, the lowest of the default classes.
+// findPriorityClass returns the first class with that name. If the name is empty, it returns the default class with the lowest value.
 func findPriorityClass(name string, classes []snapshot.PriorityClass) *snapshot.PriorityClass {
 	var found *snapshot.PriorityClass
 	for i := range classes {
 		class := &classes[i]
-		standsIn := name == "" && class.Default
+		isDefault := name == "" && class.Default
 		switch {
-		case found == nil && (class.Name == name || standsIn):
+		case found == nil && (class.Name == name || isDefault):
 			found = class
-		case standsIn && class.Value < found.Value:
+		case isDefault && class.Value < found.Value:
 			found = class
 		}
 	}

@@ -6,14 +6,14 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// BudgetStatus is where a PodDisruptionBudget stands.
+// BudgetStatus is the current status of a PodDisruptionBudget.
 type BudgetStatus struct {
 	Budget                           *snapshot.DisruptionBudget
 	Allowed, Healthy, DesiredHealthy int32
 }
 
-// EvictionRefusal says why the Eviction API would refuse to evict a running pod that these budgets cover, or
-// returns "". It mirrors pod/storage.EvictionREST, which asks no budget about a Pending pod.
+// EvictionRefusal returns why the Eviction API would refuse to evict a running pod that these PodDisruptionBudgets select, or "".
+// It mirrors pod/storage.EvictionREST. Do not call it for a Pending pod, for which upstream ignores PodDisruptionBudgets.
 func EvictionRefusal(ready bool, budgets []BudgetStatus) string {
 	if len(budgets) == 0 {
 		return ""

@@ -46,7 +46,7 @@ func validateLimitRanges(pod *corev1.Pod, ranges []snapshot.LimitRange) string {
 	for _, limitRange := range ranges {
 		for _, item := range limitRange.Limits {
 			for _, resources := range boundedBy(item.Type, pod) {
-				if bound := brokenBound(item, resources); bound != "" {
+				if bound := violatedBound(item, resources); bound != "" {
 					return fmt.Sprintf("LimitRange %s allows a %s %s", limitRange.Name, strings.ToLower(string(item.Type)), bound)
 				}
 			}
@@ -55,7 +55,7 @@ func validateLimitRanges(pod *corev1.Pod, ranges []snapshot.LimitRange) string {
 	return ""
 }
 
-// boundedBy returns what one type of limit applies to: each container's resources, or the whole pod's.
+// boundedBy returns the resources that a type of limit applies to: those of each container, or the pod's total.
 func boundedBy(limitType corev1.LimitType, pod *corev1.Pod) []corev1.ResourceRequirements {
 	var all []corev1.ResourceRequirements
 	switch limitType {
@@ -73,8 +73,8 @@ func boundedBy(limitType corev1.LimitType, pod *corev1.Pod) []corev1.ResourceReq
 	return all
 }
 
-// brokenBound words the first bound that the resources break, or returns "".
-func brokenBound(item corev1.LimitRangeItem, resources corev1.ResourceRequirements) string {
+// violatedBound describes the first bound of a LimitRange that the resources violate, or returns "".
+func violatedBound(item corev1.LimitRangeItem, resources corev1.ResourceRequirements) string {
 	for _, name := range sortedNames(item.Min) {
 		least := item.Min[name]
 		request := resources.Requests[name]

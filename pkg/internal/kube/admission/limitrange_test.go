@@ -13,7 +13,7 @@ func amounts(cpu, memory string) corev1.ResourceList {
 	return corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(memory), corev1.ResourceCPU: resource.MustParse(cpu)}
 }
 
-func TestTwoBrokenBoundsAlwaysGiveTheSameRefusal(t *testing.T) {
+func TestTwoViolatedBoundsAlwaysGiveTheSameRefusal(t *testing.T) {
 	container := snapshot.ContainerTemplate{Requests: amounts("10m", "100Mi"), Limits: amounts("4", "4Gi")}
 	template := &snapshot.Template{Containers: []snapshot.ContainerTemplate{container}}
 	for want, item := range map[string]corev1.LimitRangeItem{

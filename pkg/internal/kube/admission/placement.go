@@ -42,7 +42,7 @@ func mergeLabelKeys(pod *corev1.Pod) {
 	}
 }
 
-// affinityTerms returns every term about other pods, whether required or preferred. They share their selectors.
+// affinityTerms returns all pod affinity and anti-affinity terms, required or preferred. Their selectors point into affinity.
 func affinityTerms(affinity *corev1.Affinity) []corev1.PodAffinityTerm {
 	all := ptr.Deref(affinity, corev1.Affinity{})
 	near := ptr.Deref(all.PodAffinity, corev1.PodAffinity{})

@@ -11,23 +11,23 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Ledger follows the quotas as objects come and go. Every change to it goes in a log, which can take it back.
+// Ledger tracks ResourceQuota usage as objects are created and deleted. Every change is written to an undo log.
 type Ledger struct {
-	log      *undo.Log
-	accounts map[string][]*account
+	log     *undo.Log
+	entries map[string][]*quotaEntry
 }
 
-// account is one entry of one quota.
-type account struct {
+// quotaEntry is one entry in a ResourceQuota's spec.hard, such as requests.memory, with its usage.
+type quotaEntry struct {
 	quota      *snapshot.Quota
 	entry      corev1.ResourceName
 	hard, used int64
 }
 
-// NewLedger starts from the quotas' recorded usage. For a quota that has none yet, it sums what present says is in
-// its namespace, as the quota controller would.
+// NewLedger starts from the usage in each quota's status.
+// For a quota without a status, it sums the usage that present returns for the namespace, as the quota controller would.
 func NewLedger(quotas []snapshot.Quota, present func(namespace string) []Usage, log *undo.Log) *Ledger {
-	l := &Ledger{log: log, accounts: map[string][]*account{}}
+	l := &Ledger{log: log, entries: map[string][]*quotaEntry{}}
 	for i := range quotas {
 		quota := &quotas[i]
 		var usages []Usage
@@ -35,11 +35,11 @@ func NewLedger(quotas []snapshot.Quota, present func(namespace string) []Usage, 
 			usages = present(quota.Namespace)
 		}
 		for _, entry := range sortedNames(quota.Spec.Hard) {
-			a := &account{quota: quota, entry: entry, hard: amount(entry, quota.Spec.Hard), used: amount(entry, quota.Used)}
+			a := &quotaEntry{quota: quota, entry: entry, hard: amount(entry, quota.Spec.Hard), used: amount(entry, quota.Used)}
 			for _, usage := range usages {
 				a.used += a.costOf(usage)
 			}
-			l.accounts[quota.Namespace] = append(l.accounts[quota.Namespace], a)
+			l.entries[quota.Namespace] = append(l.entries[quota.Namespace], a)
 		}
 	}
 	return l
@@ -53,7 +53,7 @@ func amount(entry corev1.ResourceName, list corev1.ResourceList) int64 {
 	return units.Value(list[entry])
 }
 
-func (a *account) costOf(usage Usage) int64 {
+func (a *quotaEntry) costOf(usage Usage) int64 {
 	if !usage.inScopeOf(&a.quota.Spec) {
 		return 0
 	}
@@ -62,7 +62,7 @@ func (a *account) costOf(usage Usage) int64 {
 
 // Charge mirrors the ResourceQuota admission plugin. It returns why an object is refused, or charges for it.
 func (l *Ledger) Charge(namespace string, usage Usage) (refusal string) {
-	for _, a := range l.accounts[namespace] {
+	for _, a := range l.entries[namespace] {
 		if usage.unstated.Has(a.entry) && usage.inScopeOf(&a.quota.Spec) {
 			return fmt.Sprintf("ResourceQuota %s needs every container to set %s", a.quota.Name, a.entry)
 		}
@@ -79,11 +79,11 @@ func (l *Ledger) Charge(namespace string, usage Usage) (refusal string) {
 	return ""
 }
 
-// Release gives back what an object was charged, and reports whether that was anything.
+// Release subtracts an object's usage from the quotas, and reports whether any quota had counted it.
 func (l *Ledger) Release(namespace string, usage Usage) bool { return l.add(namespace, usage, -1) }
 
 func (l *Ledger) add(namespace string, usage Usage, sign int64) (changed bool) {
-	for _, a := range l.accounts[namespace] {
+	for _, a := range l.entries[namespace] {
 		if cost := a.costOf(usage); cost > 0 {
 			undo.Set(l.log, &a.used, max(a.used+sign*cost, 0))
 			changed = true

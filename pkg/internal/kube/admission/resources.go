@@ -10,7 +10,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 )
 
-// defaultContainerRequests mirrors v1.SetDefaults_Pod: a limit stands in for a missing request.
+// defaultContainerRequests mirrors v1.SetDefaults_Pod: a missing request defaults to the limit.
 func defaultContainerRequests(pod *corev1.Pod) {
 	for _, container := range containersOf(pod) {
 		fillMissing(&container.Resources.Requests, container.Resources.Limits)
@@ -44,12 +44,12 @@ func fillMissing(list *corev1.ResourceList, defaults corev1.ResourceList) {
 	}
 }
 
-// sortedNames gives a fixed order, so that a pod with several faults is always refused for the same one.
+// sortedNames gives a fixed order, so that a pod with several errors always gets the same refusal.
 func sortedNames(list corev1.ResourceList) []corev1.ResourceName {
 	return slices.Sorted(maps.Keys(list))
 }
 
-// validateRequests refuses a request that is above its limit, or returns "".
+// validateRequests returns a refusal if a request is above its limit, and "" otherwise.
 func validateRequests(pod *corev1.Pod) string {
 	for _, container := range containersOf(pod) {
 		for _, name := range sortedNames(container.Resources.Limits) {

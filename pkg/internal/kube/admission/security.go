@@ -13,15 +13,15 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// checkServiceAccount mirrors the ServiceAccount admission plugin. Every namespace gets the default one.
+// checkServiceAccount mirrors the ServiceAccount admission plugin. The default ServiceAccount is assumed to exist in every namespace.
 func checkServiceAccount(namespace, name string, snap *snapshot.Snapshot) (refusal string) {
 	if name == "" || !snap.Has(snapshot.ReadServiceAccounts) {
 		return ""
 	}
 	accounts := snap.Policies.ServiceAccounts
-	// A list without any default account is not that of a whole cluster.
-	whole := slices.ContainsFunc(accounts, func(account snapshot.ServiceAccount) bool { return account.Name == "default" })
-	if !whole || slices.Contains(accounts, snapshot.ServiceAccount{Namespace: namespace, Name: name}) {
+	// A list without any default ServiceAccount must be incomplete, so it proves nothing.
+	complete := slices.ContainsFunc(accounts, func(account snapshot.ServiceAccount) bool { return account.Name == "default" })
+	if !complete || slices.Contains(accounts, snapshot.ServiceAccount{Namespace: namespace, Name: name}) {
 		return ""
 	}
 	return fmt.Sprintf("ServiceAccount %s does not exist", name)
@@ -30,8 +30,8 @@ func checkServiceAccount(namespace, name string, snap *snapshot.Snapshot) (refus
 // checkPodSecurity mirrors the PodSecurity admission plugin. Its cluster-wide defaults and exemptions cannot be read.
 func checkPodSecurity(namespace string, template *snapshot.Template, snap *snapshot.Snapshot) (refusal string) {
 	enforced := enforcedIn(namespace, snap.Policies.Namespaces)
-	madeUp := template.Whole == nil && template.Security.Containers == nil // As by --requests.
-	if enforced.Level == securityapi.LevelPrivileged || madeUp {
+	fromFlags := template.Whole == nil && template.Security.Containers == nil // The pod comes from --requests.
+	if enforced.Level == securityapi.LevelPrivileged || fromFlags {
 		return ""
 	}
 	if server, err := version.ParseGeneric(snap.ServerVersion); err == nil {
@@ -39,7 +39,7 @@ func checkPodSecurity(namespace string, template *snapshot.Template, snap *snaps
 			enforced.Version = newest
 		}
 	}
-	pod := asChecked(template)
+	pod := podForSecurityCheck(template)
 	result := securitypolicy.AggregateCheckResults(evaluator().EvaluatePod(enforced, &pod.ObjectMeta, &pod.Spec))
 	if result.Allowed {
 		return ""
@@ -52,11 +52,12 @@ var evaluator = sync.OnceValue(func() securitypolicy.Evaluator {
 	return checks
 })
 
-// asChecked returns the pod that the plugin would see: the whole one where that is at hand, or else what a snapshot keeps of it.
-func asChecked(template *snapshot.Template) *corev1.PodTemplateSpec {
+// podForSecurityCheck returns the pod that the PodSecurity plugin would see.
+// If the complete template is not available, it rebuilds the pod from the security fields that a snapshot keeps.
+func podForSecurityCheck(template *snapshot.Template) *corev1.PodTemplateSpec {
 	if template.Whole != nil {
 		pod := *template.Whole
-		// A volume with no source has become an emptyDir by then.
+		// Defaulting turns a volume without a source into an emptyDir, which every level allows.
 		sourceless := func(volume corev1.Volume) bool { return volume.VolumeSource == corev1.VolumeSource{} }
 		pod.Spec.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), sourceless)
 		return &pod
@@ -91,12 +92,12 @@ func checkNamespace(name string, namespaces []snapshot.Namespace) (refusal strin
 	return ""
 }
 
-// enforcedIn goes by the last of the namespaces of that name, as a release's own comes after the cluster's.
+// enforcedIn returns a namespace's Pod Security level. The last entry with the name wins, so that a manifest overrides the cluster.
 func enforcedIn(name string, namespaces []snapshot.Namespace) securityapi.LevelVersion {
 	unlabelled := securityapi.LevelVersion{Level: securityapi.LevelPrivileged, Version: securityapi.LatestVersion()}
 	for _, namespace := range slices.Backward(namespaces) {
 		if namespace.Name == name {
-			// A label that cannot be read counts as the strictest, here as upstream.
+			// As in upstream, an invalid label counts as the strictest level.
 			policy, _ := securityapi.PolicyToEvaluate(namespace.Labels, securityapi.Policy{Enforce: unlabelled})
 			return policy.Enforce
 		}

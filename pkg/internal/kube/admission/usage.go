@@ -15,7 +15,7 @@ import (
 // Usage is what one object costs under each entry that a quota may have.
 type Usage struct {
 	cost func(entry corev1.ResourceName) int64
-	// pod is set for a pod, as only pods are in a quota's scopes.
+	// pod is set only for a pod, because only pods can match a quota's scopes.
 	pod      *snapshot.Pod
 	unstated sets.Set[corev1.ResourceName]
 }
@@ -49,7 +49,7 @@ func PodObjectUsage(pod *snapshot.Pod) Usage {
 	return usage
 }
 
-// PodComputeUsage is the part that it stops costing once it has finished, or its grace period is over (core.QuotaV1Pod).
+// PodComputeUsage is the part of PodUsage that ends when the pod finishes, or when its grace period is over (core.QuotaV1Pod).
 func PodComputeUsage(pod *snapshot.Pod) Usage {
 	cost := func(entry corev1.ResourceName) int64 {
 		if limited, isLimit := strings.CutPrefix(string(entry), "limits."); isLimit {
@@ -93,7 +93,7 @@ func ClaimUsage(claim *snapshot.Claim) Usage {
 	return Usage{cost: cost}
 }
 
-// WorkloadUsage is what the object of a workload of that kind costs.
+// WorkloadUsage is the quota usage of one workload object, such as 1 under count/deployments.apps.
 func WorkloadUsage(kind string) Usage {
 	count := corev1.ResourceName("count/" + strings.ToLower(kind) + "s")
 	switch kind {

@@ -12,17 +12,17 @@ import (
 // LimitedSwap is the swapBehavior under which containers may swap.
 const LimitedSwap = "LimitedSwap"
 
-// Up to 2Mi, or a fiftieth of a working set, is taken for the kernel's own: page tables, stacks and the like.
+// Up to 2Mi, or 1/50 of a working set, is assumed to be kernel memory, such as page tables and stacks.
 const (
-	kernelsOwnBytes = 2 * units.Mi
-	kernelsOwnPart  = 50
+	kernelOverheadBytes   = 2 * units.Mi
+	kernelOverheadDivisor = 50
 )
 
-// MostCache returns how much of a working set may be page cache, which the kernel drops before it kills.
-// It is only an upper bound: shared memory outside the known tmpfs is not in the RSS either, and cannot be dropped.
+// MostCache returns how much of a working set may be page cache, which the kernel drops before an OOM kill.
+// It is an upper bound: shared memory outside the known tmpfs volumes is also missing from the RSS, but cannot be dropped.
 func MostCache(workingSet, rss, tmpfs int64) int64 {
 	rest := workingSet - rss - tmpfs
-	if rest <= max(kernelsOwnBytes, workingSet/kernelsOwnPart) {
+	if rest <= max(kernelOverheadBytes, workingSet/kernelOverheadDivisor) {
 		return 0
 	}
 	return rest

@@ -15,14 +15,14 @@ const (
 	OneFilesystem Layout = iota
 	// DedicatedImageFS has images and writable layers on a disk of their own.
 	DedicatedImageFS
-	// SplitImageFS has only the images there.
+	// SplitImageFS has only the images on a separate disk.
 	SplitImageFS
-	// DedicatedContainerFS has the writable layers apart from both the node's files and the images.
-	// The kubelet takes it for SplitImageFS (stats.Provider.HasDedicatedImageFs).
+	// DedicatedContainerFS has the writable layers on a disk that holds neither the node's files nor the images.
+	// The kubelet treats this layout as SplitImageFS (stats.Provider.HasDedicatedImageFs).
 	DedicatedContainerFS
 )
 
-// LayoutOf tells filesystems apart by their size. The kubelet compares devices, which its Summary lacks.
+// LayoutOf tells filesystems apart by their size. The kubelet compares devices, but the Summary API does not show them.
 func LayoutOf(summary *snapshot.Summary) Layout {
 	if summary == nil || summary.NodeFS == nil || summary.ImageFS == nil {
 		return OneFilesystem
@@ -50,12 +50,12 @@ func onContainerFS(signal Signal) bool {
 
 func onImageFS(signal Signal) bool { return signal == ImageFSAvailable || signal == ImageFSInodesFree }
 
-// SameFilesystem reports whether what pods write moves both signals.
+// SameFilesystem reports whether two signals measure the same filesystem.
 func (l Layout) SameFilesystem(a, b Signal) bool {
 	return l == OneFilesystem || onImageFS(a) == onImageFS(b) && onContainerFS(a) == onContainerFS(b)
 }
 
-// DiskUse mirrors podDiskUsage: what the kubelet charges the pod on the filesystem behind a signal.
+// DiskUse mirrors podDiskUsage. It returns the usage that the kubelet counts for a pod on the filesystem that a signal measures.
 func (l Layout) DiskUse(signal Signal, pod *snapshot.Pod, stats *snapshot.PodStats) snapshot.DiskUse {
 	logsAndVolumes := l == OneFilesystem || !onImageFS(signal)
 	rootfs := logsAndVolumes != (l == DedicatedImageFS)
@@ -93,7 +93,7 @@ func StorageLimits(pod *snapshot.Pod, stats *snapshot.PodStats, layout Layout, r
 	}
 	var limits []StorageLimit
 	for _, volume := range pod.Volumes {
-		// A tmpfs is mounted at its size limit, so it cannot pass it (calculateEmptyDirMemorySize).
+		// A tmpfs is mounted with its sizeLimit as its size, so it cannot exceed the limit (calculateEmptyDirMemorySize).
 		if volume.SizeLimit > 0 && !volume.Tmpfs() {
 			usage := VolumeUse(stats, volume.Name)
 			limits = append(limits, StorageLimit{Kind: "emptyDir", Name: volume.Name, Limit: volume.SizeLimit, Usage: usage})

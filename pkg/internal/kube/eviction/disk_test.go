@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-func TestEachLayoutChargesItsOwnParts(t *testing.T) {
+func TestDiskUsageForEachFilesystemLayout(t *testing.T) {
 	const rootfs, logs, volume, tmpfs = 1, 10, 100, 1000
 	pod := &snapshot.Pod{Volumes: []snapshot.Volume{{Name: "disk", Source: snapshot.EmptyDir}, {Name: "tmpfs", Source: snapshot.EmptyDir, Medium: "Memory"}}}
 	stats := &snapshot.PodStats{

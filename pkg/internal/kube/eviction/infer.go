@@ -8,8 +8,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// AssumePolicy builds the policy of a kubelet whose configuration cannot be read, from its hard
-// thresholds. The rest of the node's gap is taken as reserved, and the pods' limit as enforced, as by default.
+// AssumePolicy builds a policy from hard thresholds, for a kubelet whose configuration cannot be read. The rest of capacity minus
+// allocatable is assumed to be reserved. The limit on the pods cgroup is assumed to be enforced, which is the default.
 func AssumePolicy(node *snapshot.Node, hard map[Signal]snapshot.Setting) (Policy, error) {
 	policy, err := ParsePolicy(&snapshot.KubeletConfig{EvictionHard: hard}, node)
 	policy.KubeReserved = max(Gap(node)-policy.HardMemory.Of(node.Capacity.Memory), 0)
@@ -47,8 +47,8 @@ func ParseHard(text string) (map[Signal]snapshot.Setting, error) {
 
 const largestPage = 64 * units.Ki
 
-// PodsUnconfined reports whether the pods' cgroup may take the whole machine. Either nothing is reserved, or
-// enforceNodeAllocatable leaves out pods. The Summary does not tell which, so the gap need not be the threshold.
+// PodsUnconfined reports whether the pods cgroup may use all of the node's memory. Then either nothing is reserved, or
+// enforceNodeAllocatable omits pods. The Summary does not show which, so the threshold cannot be derived from allocatable.
 func PodsUnconfined(seen Observations, node *snapshot.Node) bool {
 	pods, observed := seen[AllocatableMemoryAvailable]
 	return observed && pods.Capacity > node.Capacity.Memory-largestPage

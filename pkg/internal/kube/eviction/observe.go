@@ -23,7 +23,7 @@ func Observe(summary *snapshot.Summary, node *snapshot.Node, rules Rules) Observ
 	} else if m := summary.Commit; m != nil && m.Available != nil && m.Usage != nil {
 		seen[MemoryAvailable] = Observation{*m.Available, *m.Available + *m.Usage}
 	}
-	// On Windows the pods' figure is a sum over pod limits, and says nothing about the node.
+	// On Windows this value is computed from the pods' limits, and says nothing about the node.
 	if !node.Windows() {
 		memory(AllocatableMemoryAvailable, summary.PodsCgroup)
 	}
@@ -38,7 +38,7 @@ func Observe(summary *snapshot.Summary, node *snapshot.Node, rules Rules) Observ
 	}
 	filesystem(NodeFSAvailable, NodeFSInodesFree, summary.NodeFS)
 	filesystem(ImageFSAvailable, ImageFSInodesFree, summary.ImageFS)
-	// Elsewhere containerfs repeats one of those two.
+	// In the other layouts, containerfs is the same filesystem as nodefs or imagefs.
 	if LayoutOf(summary) == DedicatedContainerFS {
 		filesystem(ContainerFSAvailable, ContainerFSInodesFree, summary.ContainerFS)
 	}

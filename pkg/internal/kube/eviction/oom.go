@@ -8,7 +8,7 @@ import (
 
 const guaranteedAdjust, bestEffortAdjust = -997, 1000
 
-// OOMScoreAdjust mirrors qos.GetContainerOOMScoreAdjust. This is where QoS class decides.
+// OOMScoreAdjust mirrors qos.GetContainerOOMScoreAdjust. Unlike the eviction order, it depends on the QoS class.
 func OOMScoreAdjust(pod *snapshot.Pod, container *snapshot.Container, capacity int64, rules Rules) int64 {
 	switch {
 	case pod.PriorityClass == "system-node-critical" && Critical(pod), pod.QOS == corev1.PodQOSGuaranteed:
@@ -16,7 +16,7 @@ func OOMScoreAdjust(pod *snapshot.Pod, container *snapshot.Container, capacity i
 	case pod.QOS == corev1.PodQOSBestEffort:
 		return bestEffortAdjust
 	}
-	// What a pod-level request leaves over is shared out among the containers.
+	// The part of a pod-level request that no container requests is divided equally among the containers.
 	var share int64
 	if rules.PodLevelOOMShare && pod.PodLevel != nil && pod.PodLevel.Requests.Memory > 0 {
 		requested := pod.Aggregate(func(c *snapshot.Container) int64 { return c.Requests.Memory })
@@ -35,6 +35,6 @@ func OOMScoreAdjust(pod *snapshot.Pod, container *snapshot.Container, capacity i
 	return min(max(1000-1000*(request+share)/capacity, 1000+guaranteedAdjust), bestEffortAdjust-1)
 }
 
-// OOMBadness follows the kernel's oom_badness, taking a container for one process. The highest is killed.
-// Its size is its RSS and its swap: neither page cache nor the files of a tmpfs count, unless they are mapped.
+// OOMBadness follows the kernel's oom_badness, and treats a container as one process.
+// The highest score is killed first. size is RSS plus swap. Page cache and tmpfs files count only if they are mapped.
 func OOMBadness(size, adjust, total int64) int64 { return size + adjust*(total/1000) }

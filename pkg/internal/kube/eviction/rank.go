@@ -14,19 +14,19 @@ const CriticalPriority = 2_000_000_000
 // Critical mirrors types.IsCriticalPod. The kubelet ranks such pods but never evicts them.
 func Critical(pod *snapshot.Pod) bool { return pod.Static || pod.Priority >= CriticalPriority }
 
-// Candidate is a pod with the figures that rank it.
+// Candidate is a pod with the values that decide its eviction rank.
 type Candidate struct {
 	Pod      *snapshot.Pod
 	Priority int32
 	// NoStats is true when the kubelet has no entry for the pod, as when no container runs.
 	NoStats        bool
 	Usage, Request int64
-	// Discount counts against the overage but not towards the request. For inodes the kubelet
-	// subtracts the pod's ephemeral-storage request, although that is in bytes.
+	// Discount is subtracted from the overage, but is not part of Request.
+	// It is used for inodes, from which the kubelet subtracts the pod's ephemeral-storage request, although that request is in bytes.
 	Discount int64
 }
 
-// Group is the first key of the order.
+// Group is the first sort key of the eviction order.
 type Group int
 
 // The groups, in the order in which they are evicted.
@@ -77,7 +77,7 @@ func OrderFor(resource Resource) Order {
 	return ByRequest
 }
 
-// Sort puts the candidates in eviction order. The kubelet leaves ties to chance; here they go by name.
+// Sort puts the candidates in eviction order. Ties are sorted by name, while the kubelet's order for them is arbitrary.
 func (o Order) Sort(candidates []Candidate) {
 	slices.SortFunc(candidates, func(a, b Candidate) int {
 		if order := o(a, b); order != 0 {
@@ -87,7 +87,7 @@ func (o Order) Sort(candidates []Candidate) {
 	})
 }
 
-// Drift returns how far a quiet pod's usage moves between the kubelet's samples and ours.
+// Drift returns how much an idle pod's usage can differ between the kubelet's sample and ours.
 func Drift(resource Resource) int64 {
 	switch resource {
 	case Memory:
@@ -98,7 +98,7 @@ func Drift(resource Resource) int64 {
 	return 1
 }
 
-// NearTie reports whether so little separates two candidates that the kubelet may take either first.
+// NearTie reports whether two candidates are so close that the kubelet may evict either one first.
 func NearTie(a, b Candidate, margin int64) bool {
 	difference := a.Overage() - b.Overage()
 	return a.Group() == b.Group() && a.Priority == b.Priority && max(difference, -difference) < margin

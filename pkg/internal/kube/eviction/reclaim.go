@@ -2,24 +2,23 @@ package eviction
 
 import "math"
 
-// Victims returns how many pods from the head of the queue go if usage rises by growth at once.
-// It follows managerImpl.synchronize, which evicts one pod a cycle until every threshold that was
-// met is cleared by its minimum reclaim.
-func Victims(queue []Candidate, margins []Margin, growth int64) (count int) {
+// Victims returns how many pods from the start of the eviction order are evicted if usage suddenly rises by growth.
+// It follows managerImpl.synchronize, which evicts one pod per cycle until every crossed threshold is cleared by its minimum reclaim.
+func Victims(ranked []Candidate, margins []Margin, growth int64) (count int) {
 	var needed int64
 	for _, m := range margins {
 		if shortfall := growth - m.Headroom; shortfall > 0 {
 			needed = max(needed, shortfall+m.MinReclaim)
 		}
 	}
-	for ; needed > 0 && count < len(queue); count++ {
-		needed -= queue[count].Usage
+	for ; needed > 0 && count < len(ranked); count++ {
+		needed -= ranked[count].Usage
 	}
 	return count
 }
 
-// Turn returns the most that usage can grow before a pod is evicted, given what evicting the pods
-// ahead of it frees. It is negative when the pod is already due. There must be a margin.
+// Turn returns how much usage can grow before a pod is evicted. freedAhead is what evicting all earlier pods frees.
+// The result is negative if the pod would be evicted now. margins must not be empty.
 func Turn(margins []Margin, freedAhead int64) int64 {
 	turn := int64(math.MaxInt64)
 	for _, m := range margins {
@@ -28,7 +27,7 @@ func Turn(margins []Margin, freedAhead int64) int64 {
 	return turn
 }
 
-// Freed returns what evicting the victims gives back.
+// Freed returns the total usage that evicting the pods frees.
 func Freed(victims []Candidate) (total int64) {
 	for _, victim := range victims {
 		total += victim.Usage

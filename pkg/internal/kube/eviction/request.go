@@ -7,16 +7,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Request is what the kubelet takes a pod to have asked for, with the parts that it comes from.
+// Request is a pod's request as the kubelet computes it for eviction, with its parts.
 type Request struct {
 	Total int64
 	// Containers is the sum over the ordinary containers, and Sidecars that over the sidecars.
 	Containers, Sidecars int64
-	// Init names the init container whose needs at start-up set the request, if one does.
+	// Init names the init container that determines Total, if it needs more than the running containers do.
 	Init string
 	// PodLevel is true when spec.resources sets the request.
 	PodLevel bool
-	// Resizing is true when a granted request, not the one in the spec, was counted.
+	// Resizing is true if an in-place resize is pending, so that the allocated request was counted instead of the spec's.
 	Resizing bool
 	Overhead int64
 }
@@ -78,7 +78,7 @@ func podLevelRequests(pod *snapshot.Pod, rules Rules) snapshot.Resources {
 	return pod.PodLevel.Requests
 }
 
-// SuggestRequest returns a round request that covers a usage with a quarter to spare.
+// SuggestRequest returns the usage plus 25%, rounded up.
 func SuggestRequest(usage int64) int64 {
 	step := 16 * units.Mi
 	if usage > units.Gi {

@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Rules says which of the rules that have changed between releases one kubelet follows.
+// Rules describes one kubelet's behaviour in the areas that differ between Kubernetes releases.
 type Rules struct {
 	// SidecarsAddUp: a sidecar's request adds to the pod's. Before, it counted as a plain init container.
 	SidecarsAddUp bool
@@ -16,17 +16,17 @@ type Rules struct {
 	SidecarsBlamed bool
 	// PodLevelResources: spec.resources replaces the containers' requests.
 	PodLevelResources bool
-	// AllocatedRequests: a pod that is being resized is ranked by what it was granted, not by its spec.
+	// AllocatedRequests: a pod that is being resized is ranked by its allocated requests, not by its spec.
 	AllocatedRequests bool
-	// AllocatedPodLevel: the same holds for a resize of spec.resources.
+	// AllocatedPodLevel: a pod whose spec.resources is being resized is ranked by its allocated pod-level requests.
 	AllocatedPodLevel bool
-	// SidecarStorageLimits: a sidecar that passes its ephemeral-storage limit has its pod evicted.
+	// SidecarStorageLimits: a pod is evicted if a sidecar exceeds its ephemeral-storage limit.
 	SidecarStorageLimits bool
 	// PodLevelOOMShare: a pod-level request lowers the containers' oom_score_adj.
 	PodLevelOOMShare bool
 	// SidecarsOutliveApps: a sidecar's oom_score_adj is no higher than that of its pod's containers.
 	SidecarsOutliveApps bool
-	// CommitMemory: memory.available is Windows' commit limit less its commit charge.
+	// CommitMemory: memory.available is Windows' commit limit minus its commit charge.
 	CommitMemory bool
 	// HugepagesUnavailable: memory.available leaves out the hugepages, which used to count as free.
 	HugepagesUnavailable bool
@@ -34,11 +34,11 @@ type Rules struct {
 	SwapShares bool
 }
 
-// RulesFor follows a node's kubelet version and feature gates. Where the node's version is
-// unknown it takes the API server's, and failing that the newest rules.
+// RulesFor returns the rules for a node's kubelet version and feature gates.
+// If that version is unknown, it uses the API server's version. If both are unknown, it returns the newest rules.
 func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 	minor := minorOf(node.KubeletVersion, serverVersion)
-	gate := func(name snapshot.FeatureGate, since, onFrom uint) bool {
+	featureGate := func(name snapshot.FeatureGate, since, onFrom uint) bool {
 		if node.Config != nil {
 			if on, set := node.Config.FeatureGates[name]; set {
 				return on && minor >= since
@@ -49,15 +49,15 @@ func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 	return Rules{
 		SidecarsAddUp:        minor >= 34,
 		SidecarsBlamed:       minor >= 32,
-		PodLevelResources:    gate("PodLevelResources", 34, 34),
-		AllocatedRequests:    gate("InPlacePodVerticalScaling", 32, 33),
-		AllocatedPodLevel:    gate("InPlacePodLevelResourcesVerticalScaling", 36, 36),
+		PodLevelResources:    featureGate("PodLevelResources", 34, 34),
+		AllocatedRequests:    featureGate("InPlacePodVerticalScaling", 32, 33),
+		AllocatedPodLevel:    featureGate("InPlacePodLevelResourcesVerticalScaling", 36, 36),
 		SidecarStorageLimits: minor >= 37,
-		PodLevelOOMShare:     gate("PodLevelResources", 32, 34),
+		PodLevelOOMShare:     featureGate("PodLevelResources", 32, 34),
 		SidecarsOutliveApps:  minor >= 32,
 		CommitMemory:         node.Windows() && minor >= 31,
-		HugepagesUnavailable: gate("HugepageAwareEviction", 37, 37),
-		SwapShares:           gate("NodeSwap", 28, 30),
+		HugepagesUnavailable: featureGate("HugepageAwareEviction", 37, 37),
+		SwapShares:           featureGate("NodeSwap", 28, 30),
 	}
 }
 

@@ -64,7 +64,7 @@ func ResourceOf(signal Signal) Resource {
 	return ""
 }
 
-// MainSignal returns the signal without which nothing is known of the resource.
+// MainSignal returns the signal that must be observed for the resource to have a known state.
 func (r Resource) MainSignal() Signal {
 	switch r {
 	case Disk:
@@ -77,7 +77,7 @@ func (r Resource) MainSignal() Signal {
 	return MemoryAvailable
 }
 
-// Counted is true of the resources that are not measured in bytes, and that no pod can request.
+// Counted is true for inodes and PIDs. They are not measured in bytes, and pods cannot request them.
 func (r Resource) Counted() bool { return r == Inodes || r == PIDs }
 
 // Condition mirrors signalToNodeCondition.

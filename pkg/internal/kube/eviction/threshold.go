@@ -49,7 +49,8 @@ type Threshold struct {
 	// Grace is how long a soft threshold must stay crossed. It is zero for a hard one.
 	Grace      time.Duration
 	MinReclaim Value
-	// Implicit marks the copy of a hard memory threshold that guards the pods' cgroup, or of a nodefs one for containerfs.
+	// Implicit marks a threshold that the kubelet copies from another: from hard memory.available for the pods cgroup, or from nodefs
+	// for containerfs.
 	Implicit bool
 }
 
@@ -62,9 +63,9 @@ type Policy struct {
 	KubeReserved, SystemReserved int64
 	// HardMemory is evictionHard's memory.available, the only threshold that is taken out of allocatable.
 	HardMemory Value
-	// PodsEnforced is true when the pods' cgroup is limited to the capacity less the reservations.
+	// PodsEnforced is true if the pods cgroup is limited to the capacity minus the reservations.
 	PodsEnforced bool
-	// PressureLingers is how long a pressure condition outlasts its cause.
+	// PressureLingers is how long a pressure condition stays True after its threshold has cleared.
 	PressureLingers time.Duration
 }
 
@@ -126,7 +127,7 @@ func (p *Policy) addThresholds(config *snapshot.KubeletConfig, signal Signal) (e
 		}
 	}
 	t.Setting = config.EvictionHard[signal]
-	if live(t.Setting) {
+	if isEnabled(t.Setting) {
 		t.Value, err = parseValue(t.Setting)
 		if err != nil {
 			return err
@@ -137,7 +138,7 @@ func (p *Policy) addThresholds(config *snapshot.KubeletConfig, signal Signal) (e
 		p.Thresholds = append(p.Thresholds, t)
 	}
 	t.Setting = config.EvictionSoft[signal]
-	if live(t.Setting) {
+	if isEnabled(t.Setting) {
 		t.Value, err = parseValue(t.Setting)
 		if err != nil {
 			return err
@@ -151,8 +152,8 @@ func (p *Policy) addThresholds(config *snapshot.KubeletConfig, signal Signal) (e
 	return nil
 }
 
-// live is false for the two exact strings that switch a threshold off; "0.0%" is not one of them.
-func live(setting snapshot.Setting) bool {
+// isEnabled is false for an unset threshold, and for the exact strings "0%" and "100%". As in the kubelet, "0.0%" is enabled.
+func isEnabled(setting snapshot.Setting) bool {
 	return setting != "" && setting != "0%" && setting != "100%"
 }
 
@@ -166,7 +167,8 @@ func (p *Policy) addAllocatableThresholds() {
 	}
 }
 
-// ThresholdsOn adds the copies that UpdateContainerFsThresholds makes of nodefs's, where containerfs is observed apart.
+// ThresholdsOn returns the policy's thresholds.
+// If containerfs is observed separately, it adds copies of the nodefs thresholds for containerfs, as UpdateContainerFsThresholds does.
 func (p *Policy) ThresholdsOn(seen Observations) []Threshold {
 	thresholds := slices.Clip(p.Thresholds)
 	for _, t := range p.Thresholds {
@@ -186,8 +188,8 @@ func (p *Policy) ThresholdsOn(seen Observations) []Threshold {
 	return thresholds
 }
 
-// ignoresEviction recognises --experimental-allocatable-ignore-eviction, which /configz does not
-// show, by its effect: the threshold is missing from the node's allocatable.
+// ignoresEviction detects --experimental-allocatable-ignore-eviction, which /configz does not show.
+// With that flag, the hard threshold is not subtracted from the node's allocatable.
 func (p *Policy) ignoresEviction(node *snapshot.Node) bool {
 	return node.Allocatable.Memory > 0 && p.HardMemory.Of(node.Capacity.Memory) > 0 && Gap(node) == p.Reserved()
 }
@@ -203,12 +205,12 @@ func (p *Policy) PodsLimit(node *snapshot.Node) int64 {
 	return node.Capacity.Memory - p.Reserved()
 }
 
-// Gap returns the sum of a node's memory reservations and hard threshold, which is all that its status tells of them.
+// Gap returns the sum of a node's memory reservations and hard threshold. The Node's status shows only this sum, not its parts.
 func Gap(node *snapshot.Node) int64 {
 	return node.Capacity.Memory - node.Capacity.Hugepages() - node.Allocatable.Memory
 }
 
-// PromptMemory returns the highest memory.available at which the kubelet evicts with no grace.
+// PromptMemory returns the highest memory.available threshold that has no grace period.
 func (p *Policy) PromptMemory(capacity int64) (level int64) {
 	for _, t := range p.Thresholds {
 		if t.Signal == MemoryAvailable && t.Hard() {

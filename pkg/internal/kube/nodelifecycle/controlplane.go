@@ -9,18 +9,18 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// ControlPlane says which nodes run each part of a control plane that is hosted in the cluster.
+// ControlPlane lists the nodes that run each control plane component, if the control plane runs on the cluster's own nodes.
 type ControlPlane []component
 
 type component struct {
 	name  string
 	nodes sets.Set[string]
-	// down counts the members that are lost already.
+	// down counts the instances whose node is already unreachable or deleted.
 	down int
 }
 
-// NewControlPlane goes by the static pods that kubeadm and its like run. Where there are none, as with k3s,
-// it goes by the nodes' roles. It is empty for a managed control plane.
+// NewControlPlane finds the components by their static pods, which kubeadm and similar tools create.
+// If there are none, as with k3s, it uses the nodes' role labels. The result is empty for a managed control plane.
 func NewControlPlane(snap *snapshot.Snapshot) ControlPlane {
 	hosts := map[string][]string{}
 	for _, pod := range snap.Pods {

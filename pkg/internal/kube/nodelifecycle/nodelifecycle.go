@@ -17,7 +17,7 @@ type Timings struct {
 	LargeZone     int           // --large-cluster-size-threshold
 }
 
-// DefaultTimings leaves Grace to GraceFor.
+// DefaultTimings returns the flags' defaults, except for Grace, which depends on the version: see GraceFor.
 func DefaultTimings() Timings {
 	return Timings{Rate: 0.1, SecondaryRate: 0.01, UnhealthyZone: 0.55, LargeZone: 50}
 }
@@ -31,5 +31,5 @@ func GraceFor(serverVersion string) time.Duration {
 	return 50 * time.Second
 }
 
-// PodGCDelay is how long pods outlive their Node: a 40s quarantine, looked at every 20s.
+// PodGCDelay is how long pods exist after their Node is deleted: podgc waits 40s, and runs every 20s.
 const PodGCDelay = 50 * time.Second

@@ -14,7 +14,7 @@ import (
 // Zones is the health of each failure zone before any node is lost.
 type Zones map[string]zoneHealth
 
-// zoneHealth counts a zone's nodes, but for those that are excluded from disruption.
+// zoneHealth counts a zone's nodes, except those with the label node.kubernetes.io/exclude-disruption.
 type zoneHealth struct{ ready, notReady int }
 
 // NewZones groups nodes as the controller does, by region and zone.
@@ -44,8 +44,8 @@ func isExcludedFromDisruption(node *snapshot.Node) bool {
 	return node.Labels.Has("node.kubernetes.io/exclude-disruption")
 }
 
-// TaintTimes says when each lost node gets its NoExecute taint, counted from the power cut. A node
-// is missing if the controller holds back. It mirrors nodelifecycle's handleDisruption.
+// TaintTimes says when each lost node gets its NoExecute taint, counted from the failure.
+// A node has no entry if the controller stops evictions in its zone. It mirrors nodelifecycle's handleDisruption.
 func (z Zones) TaintTimes(lost []*snapshot.Node, timings Timings) map[string]time.Duration {
 	after := z.afterLosing(lost)
 	anyReady := after.anyReady()
@@ -88,8 +88,8 @@ func (z Zones) anyReady() bool {
 	return false
 }
 
-// evictionRate returns how many of the zone's nodes are tainted a second. It mirrors ComputeZoneState and
-// ReducedQPSFunc. A zone that is wholly down keeps the full rate, unless no node is ready anywhere.
+// evictionRate returns how many of the zone's nodes are tainted per second. It mirrors ComputeZoneState and ReducedQPSFunc.
+// A zone that is completely down keeps the full rate, unless no node is ready in any zone.
 func (h zoneHealth) evictionRate(timings Timings, anyReady bool) float64 {
 	size := h.ready + h.notReady
 	unhealthy := h.notReady > 2 && float64(h.notReady)/float64(size) >= timings.UnhealthyZone

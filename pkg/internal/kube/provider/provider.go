@@ -1,5 +1,5 @@
-// Package provider knows what each managed service or distribution reserves on a node.
-// The vendors compute in whole Mi, and so does this.
+// Package provider holds the formulas by which managed services and distributions reserve memory and CPU on a node.
+// Like the vendors' code, it computes in whole Mi.
 package provider
 
 import (
@@ -29,9 +29,9 @@ func Providers() []Provider {
 	return []Provider{AKS, EKS, GKE, OpenShift, Talos, K3s, RKE2, Kind, Minikube, Kubeadm}
 }
 
-// Machine is what the formulas take.
+// Machine is the input of a formula.
 type Machine struct {
-	// Advertised is the size that the VM is sold as, and Visible what its kernel reports, in Mi.
+	// Advertised is the memory in the provider's catalogue, and Visible is the memory that the kernel reports. Both are in Mi.
 	Advertised, Visible int64
 	MaxPods             int64
 	Cores               int64
@@ -40,7 +40,7 @@ type Machine struct {
 // Reservation is what a formula gives: memory in Mi, CPU in millicores.
 type Reservation struct {
 	Kube, System, EvictionHard int64
-	// HardUnknown is true where no source gives the threshold.
+	// HardUnknown is true if the provider does not document its hard eviction threshold.
 	HardUnknown bool
 	CPU         int64
 	// Bands are the terms of Kube and System, before the sum is truncated.
@@ -53,7 +53,7 @@ type Band struct {
 	Mi   float64
 }
 
-// Gap returns capacity less allocatable.
+// Gap returns capacity minus allocatable.
 func (r Reservation) Gap() int64 { return r.Kube + r.System + r.EvictionHard }
 
 // Profile is one provider's formula.
@@ -67,7 +67,7 @@ type Profile struct {
 	// Optional marks a profile that is never the default.
 	Optional bool
 	Windows  bool
-	// Unverified marks one that rests on general knowledge, not on the vendor's code, documentation or nodes.
+	// Unverified marks a profile that was not confirmed in the vendor's code, in its documentation or on real nodes.
 	Unverified bool
 	Reserve    func(Machine) Reservation
 }
@@ -80,8 +80,8 @@ func (p Profile) IsDefault(minor uint) bool {
 	return !p.Optional && minor >= p.DefaultFrom && (p.DefaultUntil == 0 || minor <= p.DefaultUntil)
 }
 
-// brackets applies the marginal rates that AKS and GKE share; they differ in where the brackets end.
-// share scales the rates, in percent. The sum is truncated once.
+// brackets applies the tiered rates that AKS and GKE share. The tiers end at multiples of unit, which differs between the two. share
+// scales the rates, in percent. Only the final sum is truncated.
 func brackets(memory, unit, share int64) (total int64, bands []Band) {
 	var start int64
 	rates := []struct{ end, percent int64 }{{4 * unit, 25}, {8 * unit, 20}, {16 * unit, 10}, {128 * unit, 6}, {math.MaxInt64, 2}}
@@ -113,7 +113,8 @@ func perPod(each, pods, base int64) (int64, []Band) {
 	return each*pods + base, []Band{{fmt.Sprintf("%dMi for each of %d pods", each, pods), float64(each * pods)}, {"base", float64(base)}}
 }
 
-// cpuBrackets takes tenths of a millicore for the second core, for the third and fourth, and for each further one.
+// cpuBrackets returns the reserved millicores.
+// Its rates are in tenths of a millicore: for the second core, for each of the third and fourth, and for each further core.
 func cpuBrackets(cores, second, middle, further int64) int64 {
 	within := func(from, to int64) int64 { return max(min(cores, to)-from, 0) }
 	return (600*within(0, 1) + second*within(1, 2) + middle*within(2, 4) + further*within(4, math.MaxInt64)) / 10

@@ -52,7 +52,7 @@ func TestPublishedNodes(t *testing.T) {
 	}
 }
 
-func TestKubeadmIsNotTakenForItsCloud(t *testing.T) {
+func TestKubeadmOnACloudIsRecognisedAsKubeadm(t *testing.T) {
 	for _, cloud := range []string{"aws", "gce", "azure", ""} {
 		marked := Of(&snapshot.Node{KubeletVersion: "v1.33.5", Cloud: cloud, Kubeadm: true})
 		unmarked := Of(&snapshot.Node{KubeletVersion: "v1.34.1", Cloud: cloud})

@@ -9,8 +9,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Of names a node's provider, or returns "". Distributions come first, as they also run on the clouds.
-// The cloud alone names none: from 1.34 kubeadm leaves no mark, and its nodes run there too.
+// Of returns a node's provider, or "". Distributions are checked first, because they also run on the clouds.
+// The cloud alone is not enough: kubeadm nodes run there too, and from 1.34 nothing marks them as kubeadm nodes.
 func Of(node *snapshot.Node) Provider {
 	version := func(part string) bool { return strings.Contains(node.KubeletVersion, part) }
 	switch has := node.Labels.Has; {
@@ -40,14 +40,14 @@ func Of(node *snapshot.Node) Provider {
 	return ""
 }
 
-// Match is a formula that explains a node.
+// Match is a formula whose result equals a node's reservation.
 type Match struct {
 	Profile Profile
 	Reservation
 }
 
-// Recognise finds the formula of the node's provider that gives its gap to the Ki. It finds none
-// where formulas with different thresholds all do. The version never decides, as pools outlive defaults.
+// Recognise finds the formula of the node's provider that gives exactly gap, which is capacity minus allocatable. It returns false if
+// several formulas match and their thresholds differ. It ignores the node's version, because a node pool keeps its old formula.
 func Recognise(node *snapshot.Node, gap int64) (Match, bool) {
 	provider := Of(node)
 	if provider == "" || gap%units.Mi != 0 {
@@ -76,18 +76,18 @@ func Recognise(node *snapshot.Node, gap int64) (Match, bool) {
 	return *best, true
 }
 
-// machinesLike returns the machines that the node could be. Its status does not say what size it was sold as.
+// machinesLike returns the machines that the node could be. There can be several, because a Node does not show its advertised memory.
 func machinesLike(node *snapshot.Node, provider Provider, gap int64) []Machine {
 	visible := node.Capacity.Memory / units.Mi
 	machine := Machine{Visible: visible, MaxPods: node.Capacity.Get(corev1.ResourcePods)}
 	if provider == EKS {
-		// Amazon Linux reserves for the instance type's pods, whatever maxPods is, so solve for them.
+		// Amazon Linux reserves for the instance type's default number of pods and ignores maxPods, so derive that number from the gap.
 		machine.MaxPods = min(max((gap-eks(Machine{}).Gap())/11, 1), 1000)
 	}
 	if provider != AKS && provider != GKE {
 		return []Machine{machine}
 	}
-	// The kernel keeps up to about 6% and a little. Sizes come in coarser steps as they grow.
+	// The kernel hides up to about 6% of the memory, plus 256Mi. Larger machines are sold in larger steps.
 	step := int64(256)
 	if provider == AKS || visible > 32<<10 {
 		step = 512

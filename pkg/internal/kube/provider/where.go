@@ -6,33 +6,54 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// WhereToSet says where a node's kubelet takes its reservations and thresholds.
-// It also reports whether that place takes a whole KubeletConfiguration. The others take only its fields.
-func WhereToSet(node *snapshot.Node) (where string, isWholeFile bool) {
-	if node.Labels.Has("karpenter.sh/nodepool") && Of(node) == EKS {
-		return "under spec.kubelet of the pool's EC2NodeClass; Karpenter then replaces the nodes", false
-	}
+// ConfigPlace is where a user changes the reservations and thresholds of a node's kubelet.
+type ConfigPlace int
+
+// The places. KubeletConfigFile is for every node whose provider has no place of its own.
+const (
+	KubeletConfigFile ConfigPlace = iota
+	AKSNodePool
+	KarpenterNodeClass
+	BottlerocketUserData
+	EKSNodeConfig
+	GKESystemConfig
+	OpenShiftKubeletConfig
+	TalosMachineConfig
+	RancherKubeletArg
+	KubeadmConfigMap
+	KindConfigPatch
+)
+
+// TakesWholeFile reports whether the place needs a complete KubeletConfiguration, with apiVersion and kind. The others take only fields.
+func (p ConfigPlace) TakesWholeFile() bool {
+	return p == KubeletConfigFile || p == RancherKubeletArg || p == KindConfigPatch
+}
+
+// WhereToSet returns the place that configures a node's kubelet.
+func WhereToSet(node *snapshot.Node) ConfigPlace {
 	switch Of(node) {
 	case AKS:
-		return "in the node pool's custom kubelet configuration, where reservations and thresholds are a preview; else take larger nodes", false
+		return AKSNodePool
 	case EKS:
-		if strings.Contains(node.OSImage, "Bottlerocket") {
-			return "under settings.kubernetes in the launch template's user data, as kube-reserved and eviction-hard", false
+		switch {
+		case node.Labels.Has("karpenter.sh/nodepool"):
+			return KarpenterNodeClass
+		case strings.Contains(node.OSImage, "Bottlerocket"):
+			return BottlerocketUserData
 		}
-		return "under spec.kubelet.config of a NodeConfig in the launch template's user data; new nodes take it", false
+		return EKSNodeConfig
 	case GKE:
-		return "in the node pool's system configuration (--system-config-from-file), which takes only some kubelet settings; else take larger nodes", false
+		return GKESystemConfig
 	case OpenShift:
-		return "under spec.kubeletConfig of a KubeletConfig for the MachineConfigPool", false
+		return OpenShiftKubeletConfig
 	case Talos:
-		return "under machine.kubelet.extraConfig in the machine configuration", false
+		return TalosMachineConfig
 	case K3s, RKE2:
-		return "in a file that you name with kubelet-arg: config=FILE in the node's config.yaml", true
+		return RancherKubeletArg
 	case Kubeadm:
-		return "in the kubelet-config ConfigMap of kube-system, and then 'kubeadm upgrade node phase kubelet-config' on each node", false
+		return KubeadmConfigMap
 	case Kind:
-		return "as a KubeletConfiguration under kubeadmConfigPatches in the cluster's configuration", true
+		return KindConfigPatch
 	}
-	return "save this as 99-headroom.conf in the kubelet's --config-dir, and restart the kubelet. " +
-		"If it has no --config-dir, set these fields in its --config file", true
+	return KubeletConfigFile
 }

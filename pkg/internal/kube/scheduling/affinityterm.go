@@ -18,12 +18,12 @@ type affinityTerm struct {
 	namespaceSelector labels.Selector
 	// weight is 1 for a required term. That of a preferred term is negative for anti-affinity.
 	weight int64
-	// key is the same for terms that pick the same pods, and anchors lead to those pods.
+	// key is equal for terms that select the same pods. anchors are used to look these pods up in an index.
 	key     string
 	anchors []anchor
 }
 
-// affinityTerms are all that a pod says about other pods.
+// affinityTerms holds a pod's pod affinity and anti-affinity terms.
 type affinityTerms struct {
 	requiredAffinity     []*affinityTerm
 	requiredAntiAffinity []*affinityTerm

@@ -11,8 +11,8 @@ const (
 	ordersTried   = 100
 )
 
-// Alternatives returns the other preemptions that chance could give: nodes that tie, and other
-// victims among pods of equal priority and start time, whose orders are sampled.
+// Alternatives returns the other preemptions that the scheduler could choose at random: on nodes that tie, or with other victims of
+// equal priority and start time. It tries only a sample of the possible orders of such victims.
 func (d *Decision) Alternatives() []Candidate {
 	if len(d.candidates) == 0 {
 		return nil
@@ -28,13 +28,13 @@ func (d *Decision) Alternatives() []Candidate {
 	}
 	outcomes = append(outcomes, d.candidates[explored:]...)
 
-	// No outcome is possible that is worse than the worst that some other node can give.
+	// The scheduler picks the best node, so it never picks an outcome that is worse than another node's worst outcome.
 	worstPossible := slices.MinFunc(worstByNode, compareCandidates)
 	others := outcomes[1:] // The first is the decision itself.
 	return slices.DeleteFunc(others, func(outcome Candidate) bool { return compareCandidates(outcome, worstPossible) > 0 })
 }
 
-// TiedNodes is a cheap part of Alternatives: the first few nodes that tie.
+// TiedNodes is a faster subset of Alternatives. It returns only the first few nodes that tie with the chosen node.
 func (d *Decision) TiedNodes() []Candidate {
 	var tied []Candidate
 	for i := 1; i < min(len(d.candidates), nodesExplored); i++ {
@@ -45,7 +45,7 @@ func (d *Decision) TiedNodes() []Candidate {
 	return tied
 }
 
-// variantsOf returns a candidate, then the others that its node gives when equally important pods change places.
+// variantsOf returns a candidate, followed by the other sets of victims on its node when equally important pods are reordered.
 func (cy *cycle) variantsOf(candidate Candidate, random *rand.Rand) []Candidate {
 	variants := []Candidate{candidate}
 	if !cy.hasTiedVictims(candidate.Node) {

@@ -6,7 +6,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Budget is a PodDisruptionBudget. Allowed starts as its status says, and is the disruption controller's to change.
+// Budget is a PodDisruptionBudget. Allowed starts as status.disruptionsAllowed, and the simulated disruption controller updates it.
 type Budget struct {
 	Facts   *snapshot.DisruptionBudget
 	Allowed int32
@@ -20,7 +20,7 @@ func (c *Cluster) addBudget(facts *snapshot.DisruptionBudget) {
 	c.budgetIndex.add(anchorsOf(facts.Namespace, b.selector), b)
 }
 
-// BudgetsOf returns the budgets that cover a pod.
+// BudgetsOf returns the PodDisruptionBudgets that select a pod.
 func (c *Cluster) BudgetsOf(p *PodInfo) []*Budget {
 	if p.budgets != nil || len(c.Budgets) == 0 {
 		return p.budgets
@@ -34,13 +34,14 @@ func (c *Cluster) BudgetsOf(p *PodInfo) []*Budget {
 	return p.budgets
 }
 
-// splitByBudgetViolation mirrors filterPodsWithPDBViolation: if the pods went in this order, which would break a budget?
+// splitByBudgetViolation mirrors filterPodsWithPDBViolation.
+// It finds the pods that would violate a PodDisruptionBudget if all were deleted in this order.
 func (c *Cluster) splitByBudgetViolation(pods []*PodInfo) (violating, nonViolating []*PodInfo) {
 	if len(c.Budgets) == 0 {
 		return nil, pods
 	}
 	nonViolating = make([]*PodInfo, 0, len(pods))
-	charged := make([]*Budget, 0, len(pods)) // A node has few pods, so a list beats a map.
+	charged := make([]*Budget, 0, len(pods)) // A node has few pods, so a slice is faster than a map.
 	for _, p := range pods {
 		violates := false
 		for _, b := range c.BudgetsOf(p) {
@@ -67,8 +68,8 @@ func occurrences(budgets []*Budget, wanted *Budget) (count int32) {
 	return count
 }
 
-// chargesPreemptionOf holds the scheduler's exceptions for a pod that the budget covers. Unlike the
-// Eviction API, it takes an empty selector to match nothing, and nothing to match a pod without labels.
+// chargesPreemptionOf reports whether preempting a selected pod counts against the PodDisruptionBudget.
+// Unlike the Eviction API, the scheduler ignores an empty selector, and pods without labels.
 func (b *Budget) chargesPreemptionOf(pod *snapshot.Pod) bool {
 	if b.selector.Empty() || len(pod.Labels) == 0 {
 		return false

@@ -15,30 +15,30 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Cluster is the scheduler's picture of a cluster. Every change to it goes in a log, which can take it back.
+// Cluster is the scheduler's cache of nodes and pods. Every change is written to an undo log.
 type Cluster struct {
 	Nodes []*NodeInfo
-	// Pods are the snapshot's unfinished pods, in its order, whatever has become of them since.
+	// Pods are the snapshot's unfinished pods, in the snapshot's order. The list does not change when pods are added or removed.
 	Pods    []*PodInfo
 	Budgets []*Budget
 	Storage *Storage
-	// Chance breaks ties, as the scheduler does. Without it the first node wins.
-	Chance *rand.Rand
+	// Random breaks ties, as the real scheduler does. If it is nil, the first node wins.
+	Random *rand.Rand
 
 	log             *undo.Log
 	nodesByName     map[string]*NodeInfo
 	namespaceLabels map[string]labels.Set
 	tallies         tallies
 	budgetIndex     selectorIndex[*Budget]
-	// domainCounts remembers how many domains some topology keys give, until a node comes or goes.
+	// domainCounts caches the number of topology domains for a list of topology keys. It is reset when a node is added or removed.
 	domainCounts map[string]int
-	// lowestPriority is a floor under every pod's priority. A pod that is not above it can preempt nothing.
+	// lowestPriority is at most the priority of every bound pod. A pod needs a higher priority to preempt anything.
 	lowestPriority int32
-	// nextStart is where a sampled search takes up (nextStartNodeIndex).
+	// nextStart is the index of the node at which the next sampled search starts (nextStartNodeIndex).
 	nextStart int
 }
 
-// NewCluster builds the picture from a snapshot.
+// NewCluster builds the cache from a snapshot.
 func NewCluster(snap *snapshot.Snapshot, log *undo.Log) *Cluster {
 	policies := cmp.Or(snap.Policies, &snapshot.Policies{})
 	c := &Cluster{
@@ -88,11 +88,11 @@ func (c *Cluster) addInitial(p *PodInfo) {
 	}
 }
 
-// attach and detach keep the sums in step with a node's list of pods.
+// attach and detach update the totals and the indexes when a pod is added to a node, or removed from it.
 func (c *Cluster) attach(p *PodInfo, node *NodeInfo) {
 	p.node = node
-	if !p.known {
-		p.known = true
+	if !p.indexed {
+		p.indexed = true
 		c.tallies.pods.add(p)
 		c.Storage.addUser(p)
 	}
@@ -110,7 +110,7 @@ func (c *Cluster) detach(p *PodInfo) {
 // Node returns the node of that name, or nil.
 func (c *Cluster) Node(name string) *NodeInfo { return c.nodesByName[name] }
 
-// Bind puts a pod on a node, with its volumes. started is when its kubelet takes it up.
+// Bind assigns a pod to a node, and binds its claims. started becomes the pod's start time.
 func (c *Cluster) Bind(p *PodInfo, node *NodeInfo, started time.Time) {
 	c.Nominate(p, nil)
 	c.Storage.bindClaims(p.Pod, node)
@@ -120,7 +120,7 @@ func (c *Cluster) Bind(p *PodInfo, node *NodeInfo, started time.Time) {
 	c.log.Add(func() { c.detach(p) })
 }
 
-// Terminate marks a pod as deleted. It keeps its room, and anti-affinity still sees it, but spreading does not.
+// Terminate marks a pod as deleted. The pod still counts for resources and anti-affinity, but not for topology spread.
 func (c *Cluster) Terminate(p *PodInfo, preempted bool) {
 	set := func(terminating bool) {
 		c.count(p, removing)
@@ -134,7 +134,7 @@ func (c *Cluster) Terminate(p *PodInfo, preempted bool) {
 	}
 }
 
-// Remove forgets a pod.
+// Remove removes a pod from its node, and clears its nomination.
 func (c *Cluster) Remove(p *PodInfo) {
 	c.Nominate(p, nil)
 	node := p.node
@@ -146,7 +146,7 @@ func (c *Cluster) Remove(p *PodInfo) {
 	c.log.Add(func() { c.attach(p, node) })
 }
 
-// Nominate keeps a node's room for a pod that has preempted others there. A nil node gives that up.
+// Nominate reserves capacity on a node for a pod that has preempted others there. A nil node clears the nomination.
 func (c *Cluster) Nominate(p *PodInfo, node *NodeInfo) {
 	if p.nominated == node {
 		return
@@ -158,7 +158,7 @@ func (c *Cluster) Nominate(p *PodInfo, node *NodeInfo) {
 	if node == nil {
 		return
 	}
-	// prepareCandidate: pods of lower priority must look again.
+	// As in prepareCandidate, pods of lower priority lose their nomination for this node.
 	for _, other := range node.nominated {
 		if other.Pod.Priority < p.Pod.Priority {
 			c.Nominate(other, nil)
@@ -167,10 +167,10 @@ func (c *Cluster) Nominate(p *PodInfo, node *NodeInfo) {
 	undo.Append(c.log, &node.nominated, p)
 }
 
-// UpdateNode gives a node other taints, or a cordon. Its labels must stay as they are.
+// UpdateNode replaces a node's object, to change its taints or to cordon it. The labels must not change.
 func (c *Cluster) UpdateNode(node *NodeInfo, to *snapshot.Node) { undo.Set(c.log, &node.Node, to) }
 
-// AddNode adds an empty node, which can attach as many volumes as another.
+// AddNode adds an empty node, with the same volume attach limits as the node like.
 func (c *Cluster) AddNode(node *snapshot.Node, like *NodeInfo) *NodeInfo {
 	info := newNodeInfo(node)
 	info.attachLimits = like.attachLimits
@@ -180,7 +180,7 @@ func (c *Cluster) AddNode(node *snapshot.Node, like *NodeInfo) *NodeInfo {
 	return info
 }
 
-// RemoveNodes forgets some nodes, and the pods on them.
+// RemoveNodes removes nodes and their pods.
 func (c *Cluster) RemoveNodes(nodes ...*NodeInfo) {
 	for _, node := range nodes {
 		for _, p := range node.Pods {

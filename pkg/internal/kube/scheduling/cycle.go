@@ -13,7 +13,7 @@ type cycle struct {
 	cluster  *Cluster
 	incoming *PodInfo
 
-	// resources are those of which the pod requests some.
+	// resources are the resources that the pod requests.
 	resources []corev1.ResourceName
 	// onlyNode is set for a pod that is pinned to one node by name.
 	onlyNode     string
@@ -21,7 +21,7 @@ type cycle struct {
 	claims       []*ClaimInfo
 	// unusableClaim says what is wrong with a claim that keeps the pod off every node.
 	unusableClaim string
-	// claimConflicts counts the pods that use one of its ReadWriteOncePod claims.
+	// claimConflicts counts the other pods that use one of the incoming pod's ReadWriteOncePod claims.
 	claimConflicts int64
 	hardSpread     []spreadConstraint
 	podAffinity    affinityCounts
@@ -38,18 +38,18 @@ func (c *Cluster) newCycle(p *PodInfo) *cycle {
 		unusableClaim: c.Storage.preFilter(p.Pod),
 	}
 	cy.claimConflicts = c.Storage.countClaimConflicts(cy.claims)
-	if !cy.bypassed() {
+	if !cy.bypassesScheduler() {
 		cy.podAffinity = c.countAffinity(p)
 		cy.hardSpread = cy.spreadConstraints(corev1.DoNotSchedule)
 	}
 	return cy
 }
 
-// bypassed is true of a pod with a nodeName, which the scheduler never sees.
-func (cy *cycle) bypassed() bool { return cy.incoming.Pod.Node != "" }
+// bypassesScheduler is true of a pod with a nodeName, which the scheduler never sees.
+func (cy *cycle) bypassesScheduler() bool { return cy.incoming.Pod.Node != "" }
 
-// nodeState is a node as the filters see it in one cycle. Pods can be put on it or taken off, to try
-// a preemption or allow for nominated pods, while the cluster stays as it is.
+// nodeState is a node as the filters see it in one cycle.
+// Pods can be added to it or removed from it without changing the cluster, to try a preemption or to count nominated pods.
 type nodeState struct {
 	cycle *cycle
 	node  *NodeInfo
@@ -60,7 +60,8 @@ type nodeState struct {
 	claimConflicts int64
 	// removed are the pods taken off the node, kept only where their volumes matter.
 	removed []*PodInfo
-	// These two hold the differences from the cycle's counts. spreadChange goes with cycle.hardSpread.
+	// spreadChange and affinityChange are the differences from the cycle's counts. spreadChange has an entry for each of
+	// cycle.hardSpread.
 	spreadChange   []int64
 	affinityChange affinityChange
 }

@@ -11,10 +11,10 @@ func (cy *cycle) filter(node *NodeInfo) Refusal {
 	return state.filterWithNominatedPods()
 }
 
-// filterByNode runs the filters that come first, and that no eviction can change.
+// filterByNode runs the first filters, whose result preemption cannot change.
 func (cy *cycle) filterByNode(node *NodeInfo) Refusal {
 	pod := cy.incoming.Pod
-	if cy.bypassed() {
+	if cy.bypassesScheduler() {
 		return cy.admitByKubelet(node)
 	}
 	switch {
@@ -52,10 +52,10 @@ func (cy *cycle) admitByKubelet(node *NodeInfo) Refusal {
 	return Refusal{}
 }
 
-// filterWithNominatedPods mirrors RunFilterPluginsWithNominatedPods: the pod must fit both with and
-// without the pods of no lower priority that are waiting for this node.
+// filterWithNominatedPods mirrors RunFilterPluginsWithNominatedPods.
+// The pod must fit both with and without the node's nominated pods of equal or higher priority.
 func (s *nodeState) filterWithNominatedPods() Refusal {
-	if len(s.node.nominated) > 0 && !s.cycle.bypassed() {
+	if len(s.node.nominated) > 0 && !s.cycle.bypassesScheduler() {
 		withNominated := s.withNominatedPods()
 		if refusal := withNominated.filter(); refusal.Refused() {
 			return refusal
@@ -97,7 +97,7 @@ func (s *nodeState) filter() Refusal {
 		return Refusal{cause: claimInUse}
 	}
 	// NodeVolumeLimits
-	if storage.passesAttachLimit(cy.claims, s.node, s.removed) {
+	if storage.exceedsAttachLimit(cy.claims, s.node, s.removed) {
 		return Refusal{cause: tooManyVolumes}
 	}
 	// VolumeBinding

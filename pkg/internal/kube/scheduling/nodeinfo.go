@@ -16,11 +16,11 @@ type NodeInfo struct {
 	nonZeroRequested snapshot.Resources
 	// nominated are the pending pods that have preempted others here.
 	nominated []*PodInfo
-	// object is what component-helpers' matchers take.
+	// object is the Node in the form that the matchers of component-helpers need.
 	object       *corev1.Node
 	attachLimits map[string]int32
 
-	// These are read from their maps once, as a large what-if asks for them millions of times.
+	// These fields cache map lookups, which a large simulation would repeat millions of times.
 	allowedPods    int64
 	hostname, zone string
 }
@@ -43,7 +43,7 @@ func (n *NodeInfo) Free(name corev1.ResourceName) int64 {
 	return n.Node.Allocatable.Get(name) - n.requested.Get(name)
 }
 
-// The signs with which a pod is counted as it comes and as it goes.
+// The signs for counting a pod that is added or removed.
 const (
 	adding   int64 = 1
 	removing int64 = -1

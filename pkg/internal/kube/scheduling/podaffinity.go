@@ -19,19 +19,19 @@ func (w weightedCounts) sumAt(node *NodeInfo) (total int64) {
 
 // affinityCounts is interpodaffinity's PreFilter and PreScore state for one incoming pod.
 type affinityCounts struct {
-	// affinity counts, for each of its required terms, the pods that match them all.
+	// affinity has an entry for each required affinity term. Each entry counts the pods that match all of these terms.
 	affinity []*domainCounts
-	// antiAffinity counts the pods that it must avoid, and those that must avoid it.
+	// antiAffinity counts the pods that the incoming pod must avoid, and the pods that must avoid the incoming pod.
 	antiAffinity weightedCounts
-	// scores sums the weights of its preferences, and of other pods' wishes about it.
+	// scores sums the weights of the incoming pod's preferred terms, and of other pods' terms that select the incoming pod.
 	scores weightedCounts
 }
 
 func (c *Cluster) countAffinity(incoming *PodInfo) (counts affinityCounts) {
-	for _, held := range c.tallies.heldIndex.candidates(incoming.Pod) {
-		if c.matchesTerm(held.term, incoming.Pod) {
-			counts.antiAffinity = append(counts.antiAffinity, weighted{counts: &held.repels, weight: 1})
-			counts.scores = append(counts.scores, weighted{counts: &held.scores, weight: 1})
+	for _, counted := range c.tallies.termIndex.candidates(incoming.Pod) {
+		if c.matchesTerm(counted.term, incoming.Pod) {
+			counts.antiAffinity = append(counts.antiAffinity, weighted{counts: &counted.antiAffinity, weight: 1})
+			counts.scores = append(counts.scores, weighted{counts: &counted.scores, weight: 1})
 		}
 	}
 	terms := incoming.terms
@@ -56,11 +56,11 @@ func (c *Cluster) countMatches(topologyKey string, terms ...*affinityTerm) *doma
 	for _, term := range terms {
 		key += " " + term.key
 	}
-	picks := func(pod *snapshot.Pod) bool { return c.matchesAllTerms(terms, pod) }
-	return &c.tallyOf(key, topologyKey, terms[0].anchors, picks).domains
+	matches := func(pod *snapshot.Pod) bool { return c.matchesAllTerms(terms, pod) }
+	return &c.tallyOf(key, topologyKey, terms[0].anchors, matches).domains
 }
 
-// affinityChange is how the pods put on a node, or taken off it, have moved the cycle's affinityCounts there.
+// affinityChange is the change to the cycle's affinityCounts on one node, from the pods that a nodeState added or removed.
 type affinityChange struct {
 	// matchingPods counts the pods that match all of the required terms.
 	matchingPods int64
@@ -70,14 +70,14 @@ type affinityChange struct {
 func (s *nodeState) updateAffinity(p *PodInfo, sign int64) {
 	incoming := s.cycle.incoming
 	change := &s.affinityChange
-	change.antiAffinity += sign * (s.countRepelling(incoming, p) + s.countRepelling(p, incoming))
+	change.antiAffinity += sign * (s.countAntiAffinityTerms(incoming, p) + s.countAntiAffinityTerms(p, incoming))
 	if incoming.terms != nil && s.cycle.cluster.matchesAllTerms(incoming.terms.requiredAffinity, p.Pod) {
 		change.matchingPods += sign
 	}
 }
 
-// countRepelling counts the terms by which one pod must avoid another on this node.
-func (s *nodeState) countRepelling(holder, other *PodInfo) (count int64) {
+// countAntiAffinityTerms counts the required anti-affinity terms of holder that select other and apply to this node.
+func (s *nodeState) countAntiAffinityTerms(holder, other *PodInfo) (count int64) {
 	if holder.terms == nil {
 		return 0
 	}
@@ -109,6 +109,7 @@ func (s *nodeState) satisfiesAffinity() bool {
 	if podsExist {
 		return true
 	}
-	// The first of a set of pods that want each other may start alone.
+	// If no pod matches anywhere, a pod that matches its own affinity terms may be scheduled.
+	// Otherwise the first replica could never start.
 	return noneAnywhere && cy.cluster.matchesAllTerms(cy.incoming.terms.requiredAffinity, cy.incoming.Pod)
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Scoring takes a container that requests nothing to request this much (util.GetNonzeroRequests).
+// Scoring uses these values for a container without requests (util.GetNonzeroRequests).
 const (
 	defaultMilliCPURequest = 100
 	defaultMemoryRequest   = 200 * units.Mi
 )
 
-// PodInfo is a pod with what the scheduler works out about it once (framework.PodInfo), and where it stands.
+// PodInfo is a pod with its precomputed scheduling data (framework.PodInfo) and its current placement.
 type PodInfo struct {
 	Pod     *snapshot.Pod
 	Request snapshot.Resources
@@ -26,20 +26,20 @@ type PodInfo struct {
 	nonZeroRequest snapshot.Resources
 	// terms is nil for the many pods with no pod affinity of any kind.
 	terms *affinityTerms
-	// budgets is nil until it is asked for.
+	// budgets caches the result of BudgetsOf.
 	budgets []*Budget
 
 	node, nominated        *NodeInfo
 	started                time.Time
 	terminating, preempted bool
-	// known is true once the pod is in the indexes, which it never leaves.
-	known bool
+	// indexed is true once the pod has been added to the indexes. Pods are never removed from them.
+	indexed bool
 }
 
 // NewPodInfo works out a pod's requests. The pod is on no node until it is bound.
 func NewPodInfo(pod *snapshot.Pod) *PodInfo { return newPodInfo(pod, nil) }
 
-// Sibling is NewPodInfo for a pod that may have the same affinity as p, which is then not parsed again. p may be nil.
+// Sibling is like NewPodInfo, but reuses the parsed affinity terms of p if the pod has the same affinity. p may be nil.
 func (p *PodInfo) Sibling(pod *snapshot.Pod) *PodInfo { return newPodInfo(pod, p) }
 
 func newPodInfo(pod *snapshot.Pod, sibling *PodInfo) *PodInfo {
@@ -64,10 +64,10 @@ func newPodInfo(pod *snapshot.Pod, sibling *PodInfo) *PodInfo {
 // Node returns the node that the pod is bound to, or nil.
 func (p *PodInfo) Node() *NodeInfo { return p.node }
 
-// Nominated reports whether a node is being cleared for the pod.
+// Nominated reports whether the pod has a nominated node.
 func (p *PodInfo) Nominated() bool { return p.nominated != nil }
 
-// DependsOnOtherPods reports whether a pod that comes, anywhere, could let this one in.
+// DependsOnOtherPods reports whether adding another pod to any node could make this pod schedulable.
 func (p *PodInfo) DependsOnOtherPods() bool {
 	return len(p.Pod.Placement.Spread) > 0 || p.terms != nil && len(p.terms.requiredAffinity) > 0
 }
@@ -93,20 +93,20 @@ func nonZeroRequestOf(pod *snapshot.Pod, request snapshot.Resources) snapshot.Re
 	return snapshot.Resources{CPU: max(request.CPU, cpu), Memory: max(request.Memory, memory)}
 }
 
-// UnmodelledAsks names what a pod asks of the scheduler, besides volumes, that these rules do not cover.
-func UnmodelledAsks(pod *snapshot.Pod) (asks []string) {
+// UnmodelledAsks names the scheduling features that a pod uses and this package does not simulate. NotModelled adds those for volumes.
+func UnmodelledAsks(pod *snapshot.Pod) (features []string) {
 	placement := &pod.Placement
 	if placement.Scheduler != "" {
-		asks = append(asks, "scheduler "+placement.Scheduler)
+		features = append(features, "scheduler "+placement.Scheduler)
 	}
 	if placement.Gated {
-		asks = append(asks, "scheduling gates")
+		features = append(features, "scheduling gates")
 	}
 	if placement.ResourceClaims {
-		asks = append(asks, "resource claims")
+		features = append(features, "resource claims")
 	}
 	if placement.Grouped {
-		asks = append(asks, "its scheduling group")
+		features = append(features, "its scheduling group")
 	}
-	return asks
+	return features
 }

@@ -12,16 +12,16 @@ import (
 type Candidate struct {
 	Node    *NodeInfo
 	Victims []*PodInfo
-	// BudgetViolations counts the victims whose disruption budget does not allow it.
+	// BudgetViolations counts the victims whose deletion violates a PodDisruptionBudget.
 	BudgetViolations int
 }
 
 func (cy *cycle) mayPreempt() bool {
 	pod := cy.incoming.Pod
-	return !pod.Placement.NeverPreempt && !cy.bypassed() && pod.Priority > cy.cluster.lowestPriority
+	return !pod.Placement.NeverPreempt && !cy.bypassesScheduler() && pod.Priority > cy.cluster.lowestPriority
 }
 
-// awaitsVictims mirrors PodEligibleToPreemptOthers: a pod preempts no more while its victims are still there.
+// awaitsVictims mirrors PodEligibleToPreemptOthers: a pod does not preempt again while its earlier victims are terminating.
 func (cy *cycle) awaitsVictims() bool {
 	node := cy.incoming.nominated
 	if node == nil || !cy.filter(node).Resolvable() {
@@ -35,18 +35,18 @@ func (cy *cycle) awaitsVictims() bool {
 // findCandidates mirrors DryRunPreemption. The best comes first.
 func (cy *cycle) findCandidates(nodes []*NodeInfo, search Search) []Candidate {
 	var candidates []Candidate
-	keepsBudgets := false
+	violatesNoPDB := false
 	for _, node := range nodes {
-		if candidate, found := cy.selectVictims(node, cy.cluster.Chance); found {
+		if candidate, found := cy.selectVictims(node, cy.cluster.Random); found {
 			candidates = append(candidates, candidate)
-			keepsBudgets = keepsBudgets || candidate.BudgetViolations == 0
+			violatesNoPDB = violatesNoPDB || candidate.BudgetViolations == 0
 		}
-		if search == Sampled && keepsBudgets && len(candidates) >= enoughNodes {
+		if search == Sampled && violatesNoPDB && len(candidates) >= enoughNodes {
 			break
 		}
 	}
-	if chance := cy.cluster.Chance; chance != nil {
-		shuffle(candidates, chance)
+	if random := cy.cluster.Random; random != nil {
+		shuffle(candidates, random)
 	}
 	slices.SortStableFunc(candidates, compareCandidates)
 	return candidates
@@ -74,7 +74,7 @@ func (cy *cycle) selectVictims(node *NodeInfo, random *rand.Rand) (candidate Can
 	}
 	slices.SortStableFunc(potentialVictims, compareImportance)
 
-	// The pods that a budget protects are the first to be reprieved.
+	// Try first to keep the pods whose deletion would violate a PodDisruptionBudget.
 	violating, nonViolating := cy.cluster.splitByBudgetViolation(potentialVictims)
 	candidate.Node = node
 	for _, p := range violating {
@@ -96,7 +96,7 @@ func shuffle[Item any](items []Item, random *rand.Rand) {
 	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }
 
-// reprieve puts a pod back if the incoming one still fits beside it, and reports whether it did.
+// reprieve puts a potential victim back on the node if the incoming pod still fits, and reports whether it did.
 func (s *nodeState) reprieve(p *PodInfo) bool {
 	s.addPod(p)
 	if s.filterWithNominatedPods().Refused() {
@@ -114,13 +114,13 @@ func compareImportance(a, b *PodInfo) int {
 	)
 }
 
-// startTime takes a pod that has not started for the newest (util.GetPodStartTime).
+// startTime treats a pod that has not started as the newest (util.GetPodStartTime).
 func startTime(p *PodInfo) time.Time {
 	const farFuture = math.MaxInt32 << 4
 	return cmp.Or(p.started, time.Unix(farFuture, 0))
 }
 
-// compareCandidates mirrors pickOneNodeForPreemption. The better comes first, and the scheduler leaves a tie to chance.
+// compareCandidates mirrors pickOneNodeForPreemption. The better candidate comes first. The scheduler breaks ties at random.
 func compareCandidates(a, b Candidate) int {
 	return cmp.Or(
 		cmp.Compare(a.BudgetViolations, b.BudgetViolations),

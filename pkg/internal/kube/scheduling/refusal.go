@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// cause is a filter's reason, in our words. One that has a subject holds a %s.
+// cause is the reason why a filter plugin refuses a node. Any %s is replaced with Refusal.subject.
 type cause string
 
 const (
@@ -28,8 +28,8 @@ const (
 	podAntiAffinity  cause = "pod anti-affinity"
 )
 
-// Refusal says why a pod cannot go on a node. Its zero value means that it can.
-// It is put into words only on request, as a large what-if makes millions.
+// Refusal says why a pod does not fit a node. Its zero value means that the pod fits.
+// The text is built only by Reason, because a large simulation creates millions of refusals.
 type Refusal struct {
 	cause   cause
 	subject string
@@ -48,7 +48,7 @@ func (r Refusal) Resolvable() bool {
 	return false
 }
 
-// Short is true when the node's resources are the first thing to fail.
+// Short is true if the first filter that failed found an insufficient resource.
 func (r Refusal) Short() bool { return r.cause == insufficient }
 
 // Insufficient is the Reason of a node that is short of a resource.

@@ -9,27 +9,27 @@ import (
 type Search int
 
 const (
-	// Sampled stops at enough nodes, and takes up there next time, as the scheduler does.
+	// Sampled stops once it has found enough nodes, and continues from there in the next cycle, as the scheduler does.
 	Sampled Search = iota
 	// Exhaustive finds every node that the scheduler could choose.
 	Exhaustive
 )
 
-// enoughNodes is the scheduler's least number of feasible nodes to find, and of candidates for a preemption.
+// enoughNodes is the minimum number of feasible nodes, or of preemption candidates, that the scheduler looks for.
 const enoughNodes = 100
 
-// Decision is what the scheduler would do with one pod. It holds until the cluster changes.
+// Decision is what the scheduler would do with one pod. It is valid until the cluster changes.
 type Decision struct {
 	// Node is nil when the pod stays Pending.
 	Node *NodeInfo
-	// Feasible are the nodes that fit as they are.
+	// Feasible are the nodes on which the pod fits without preemption.
 	Feasible []*NodeInfo
-	// Victims must leave Node first. BudgetViolations counts those whose disruption budget does not allow it.
+	// Victims are the pods to preempt on Node. BudgetViolations counts the victims whose deletion violates a PodDisruptionBudget.
 	Victims          []*PodInfo
 	BudgetViolations int
-	// Sampled is true when more nodes offer a preemption than the scheduler looks at.
+	// Sampled is true if preemption is possible on more nodes than the scheduler examines.
 	Sampled bool
-	// Waits is true when the pod's earlier victims have yet to go.
+	// Waits is true if the pod's earlier victims are still terminating.
 	Waits bool
 
 	cycle *cycle
@@ -95,17 +95,17 @@ func (cy *cycle) findNodesThatFit(search Search) (feasible, resolvable []*NodeIn
 	return feasible, resolvable
 }
 
-// Explain is Schedule without the decision: it only serves to ask why the pod does not fit.
+// Explain returns a Decision without a node. Use it only to call Refusals and PartialFits.
 func (c *Cluster) Explain(p *PodInfo) *Decision { return &Decision{cycle: c.newCycle(p)} }
 
 // Refusals says why the pod does not fit a node as it is.
 func (d *Decision) Refusals(node *NodeInfo) []Refusal { return d.cycle.refusals(node) }
 
-// PartialFit is the largest part of a pod's request that would fit on one node as things are.
+// PartialFit is the largest part of a pod's request that fits on one node without preemption.
 type PartialFit struct {
 	Node    string
 	Request snapshot.Resources
-	// Share is what remains of the resource that is cut most, from 0 to 1.
+	// Share is the fraction of the request that fits, from 0 to 1, for the scarcest resource.
 	Share float64
 }
 
@@ -123,7 +123,7 @@ func (d *Decision) PartialFits() (fits []PartialFit) {
 	return fits
 }
 
-// shrinkToFit cuts the pod's request to what is free on a node. share is what remains of the resource that is cut most.
+// shrinkToFit reduces the pod's request to what is free on a node. share is as in PartialFit.
 func (cy *cycle) shrinkToFit(node *NodeInfo) (request snapshot.Resources, share float64) {
 	share = 1
 	for _, name := range cy.resources {

@@ -78,7 +78,7 @@ func TestFilters(t *testing.T) {
 	}
 }
 
-func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
+func TestAPodDisruptionBudgetChangesWhichPodIsPreempted(t *testing.T) {
 	for want, budgets := range map[string][]snapshot.DisruptionBudget{"q3": nil, "q1": {{Selector: app("q"), Allowed: 1}}} {
 		snap := nodesIn("x")
 		snap.Policies.Budgets = budgets
@@ -90,7 +90,7 @@ func TestABudgetMakesTheOldestTheVictim(t *testing.T) {
 	}
 }
 
-func TestDecisionsNeverOverfillOrTakeAnEqual(t *testing.T) {
+func TestDecisionsNeverOverfillANodeOrPreemptAnEqualPriority(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		log := &undo.Log{}
 		c := NewCluster(nodesIn("x", "y"), log)

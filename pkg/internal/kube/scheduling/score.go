@@ -8,7 +8,7 @@ import (
 
 const maxNodeScore = 100
 
-// The default profile's weights. The two plugins that go by resources weigh 1.
+// The default profile's weights. NodeResourcesFit and NodeResourcesBalancedAllocation have the weight 1.
 const (
 	taintTolerationWeight   = 3
 	nodeAffinityWeight      = 2
@@ -16,8 +16,8 @@ const (
 	interPodAffinityWeight  = 2
 )
 
-// selectHost scores nodes as the default profile does, less image locality. The scheduler breaks
-// ties at random and looks at only some of a large cluster's nodes, so this is an estimate.
+// selectHost scores nodes as the default profile does, except for ImageLocality.
+// The result is an estimate, because the real scheduler breaks ties at random and examines only some nodes of a large cluster.
 func (cy *cycle) selectHost(nodes []*NodeInfo) *NodeInfo {
 	if len(nodes) == 1 {
 		return nodes[0]
@@ -41,7 +41,7 @@ func (cy *cycle) selectHost(nodes []*NodeInfo) *NodeInfo {
 	if cy.podAffinity.scores != nil {
 		scores.add(interPodAffinityWeight, cy.podAffinity.scores.sumAt, normalizeToRange)
 	}
-	return scores.best(cy.cluster.Chance)
+	return scores.best(cy.cluster.Random)
 }
 
 // scorer is a plugin's Score, and normalizer its NormalizeScore, which scales it against the other nodes'.
@@ -50,7 +50,7 @@ type (
 	normalizer func(score, lowest, highest int64) int64
 )
 
-// nodeScores sums the plugins' scores. Its three lists go together.
+// nodeScores sums the plugins' scores. Its three slices have one entry for each node.
 type nodeScores struct {
 	nodes  []*NodeInfo
 	totals []int64
@@ -68,7 +68,7 @@ func (s *nodeScores) add(weight int64, score scorer, normalize normalizer) {
 	}
 	lowest := slices.Min(s.raw)
 	highest := slices.Max(s.raw)
-	if lowest == highest { // It tells no node from another.
+	if lowest == highest { // Equal scores cannot change the ranking.
 		return
 	}
 	for i, raw := range s.raw {
@@ -77,9 +77,9 @@ func (s *nodeScores) add(weight int64, score scorer, normalize normalizer) {
 }
 
 // best returns one of the nodes with the highest total.
-func (s *nodeScores) best(chance *rand.Rand) *NodeInfo {
+func (s *nodeScores) best(random *rand.Rand) *NodeInfo {
 	highest := slices.Max(s.totals)
-	if chance == nil {
+	if random == nil {
 		return s.nodes[slices.Index(s.totals, highest)]
 	}
 	var tied []*NodeInfo
@@ -88,7 +88,7 @@ func (s *nodeScores) best(chance *rand.Rand) *NodeInfo {
 			tied = append(tied, node)
 		}
 	}
-	return tied[chance.IntN(len(tied))]
+	return tied[random.IntN(len(tied))]
 }
 
 // normalizeToHighest mirrors helper.DefaultNormalizeScore.
@@ -96,7 +96,7 @@ func normalizeToHighest(score, _, highest int64) int64 {
 	return maxNodeScore * score / max(highest, 1)
 }
 
-// normalizeReversed is the same for a score of which less is better.
+// normalizeReversed is normalizeToHighest for a score where lower is better.
 func normalizeReversed(score, lowest, highest int64) int64 {
 	return maxNodeScore - normalizeToHighest(score, lowest, highest)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// selectorOf takes a selector that does not parse to match nothing.
+// selectorOf parses a label selector. An invalid selector matches nothing.
 func selectorOf(from *metav1.LabelSelector) labels.Selector {
 	selector, err := metav1.LabelSelectorAsSelector(from)
 	if err != nil {
@@ -19,7 +19,7 @@ func selectorOf(from *metav1.LabelSelector) labels.Selector {
 	return selector
 }
 
-// selectorKey tells selectors apart. Everything and Nothing both print as "".
+// selectorKey returns a map key for a selector. String is not enough, because it returns "" for both Everything and Nothing.
 func selectorKey(selector labels.Selector) string {
 	if labels.MatchesNothing(selector) {
 		return "!"
@@ -27,13 +27,13 @@ func selectorKey(selector labels.Selector) string {
 	return selector.String()
 }
 
-// anchor is a label that every pod picked by some selector has. Its zero value is no label at all.
+// anchor is an index key: a namespace and a label that a selector requires. Without a label key, it stands for pods with any labels.
 type anchor struct {
-	// namespace is empty for a selector that reaches several.
+	// namespace is empty for a selector that covers several namespaces.
 	namespace, key, value string
 }
 
-// anchorsOf returns some anchors, of which every pod that the selector picks has exactly one.
+// anchorsOf returns the index keys for a selector. Every pod that the selector matches has exactly one of them.
 func anchorsOf(namespace string, selector labels.Selector) []anchor {
 	requirements, _ := selector.Requirements()
 	for _, requirement := range requirements {
@@ -49,7 +49,7 @@ func anchorsOf(namespace string, selector labels.Selector) []anchor {
 	return []anchor{{namespace: namespace}}
 }
 
-// selectorIndex finds the selectors that may pick a pod, without trying them all. Its zero value is ready to use.
+// selectorIndex finds the selectors that may match a pod, without trying them all. Its zero value is ready to use.
 type selectorIndex[Entry any] struct {
 	byAnchor map[anchor][]Entry
 	// keys are the label keys of the anchors. There are few.
@@ -77,7 +77,7 @@ func (x *selectorIndex[Entry]) candidates(pod *snapshot.Pod) (entries []Entry) {
 	return entries
 }
 
-// anchorsAt returns the anchors with that key that a pod has.
+// anchorsAt returns a pod's anchors for one label key.
 func anchorsAt(pod *snapshot.Pod, key string) []anchor {
 	value, labelled := pod.Labels[key]
 	switch {
@@ -89,7 +89,7 @@ func anchorsAt(pod *snapshot.Pod, key string) []anchor {
 	return []anchor{{key: key, value: value}, {namespace: pod.Namespace, key: key, value: value}}
 }
 
-// podIndex finds the pods that a selector may pick. A label key is indexed when it is first asked for.
+// podIndex finds the pods that a selector may match. A label key is indexed when it is first used.
 type podIndex struct {
 	all      []*PodInfo
 	byAnchor map[anchor][]*PodInfo
@@ -99,11 +99,11 @@ type podIndex struct {
 func (x *podIndex) add(p *PodInfo) {
 	x.all = append(x.all, p)
 	for _, key := range x.keys {
-		x.file(p, key)
+		x.indexByKey(p, key)
 	}
 }
 
-func (x *podIndex) file(p *PodInfo, key string) {
+func (x *podIndex) indexByKey(p *PodInfo, key string) {
 	for _, a := range anchorsAt(p.Pod, key) {
 		x.byAnchor[a] = append(x.byAnchor[a], p)
 	}
@@ -113,7 +113,7 @@ func (x *podIndex) candidates(a anchor) []*PodInfo {
 	if !slices.Contains(x.keys, a.key) {
 		x.keys = append(x.keys, a.key)
 		for _, p := range x.all {
-			x.file(p, a.key)
+			x.indexByKey(p, a.key)
 		}
 	}
 	return x.byAnchor[a]

@@ -17,14 +17,14 @@ import (
 type spreadConstraint struct {
 	topologyKey string
 	maxSkew     int64
-	// selects picks the pods that count. selfMatch is 1 if the incoming pod is one of them.
+	// selects reports whether a pod counts for the constraint. selfMatch is 1 if the incoming pod counts, and 0 otherwise.
 	selects   func(*snapshot.Pod) bool
 	selfMatch int64
-	// counts holds the number of such pods in each eligible domain that has any. emptyDomains counts the rest.
+	// counts holds the number of selected pods in each eligible domain that has any. emptyDomains counts the other eligible domains.
 	counts        map[string]int64
 	emptyDomains  int
 	criticalPaths criticalPaths
-	// tooFewDomains is true below minDomains, where the global minimum is zero.
+	// tooFewDomains is true if there are fewer domains than minDomains. The global minimum is then zero.
 	tooFewDomains bool
 }
 
@@ -34,7 +34,7 @@ type criticalPaths struct {
 	lowest, second int64
 }
 
-// newCriticalPaths may name any of several domains that tie: second then equals lowest.
+// newCriticalPaths finds the two lowest counts. If several domains tie, lowestDomain is any of them and second equals lowest.
 func newCriticalPaths(counts map[string]int64) criticalPaths {
 	paths := criticalPaths{lowest: math.MaxInt32, second: math.MaxInt32}
 	for domain, count := range counts {
@@ -88,7 +88,7 @@ func (cy *cycle) spreadConstraints(action corev1.UnsatisfiableConstraintAction) 
 	return constraints
 }
 
-// newSpreadConstraint counts the pods for spec, which is one of all.
+// newSpreadConstraint counts the pods for spec. all holds the pod's constraints with the same whenUnsatisfiable, including spec.
 func (cy *cycle) newSpreadConstraint(spec *corev1.TopologySpreadConstraint, all []corev1.TopologySpreadConstraint) spreadConstraint {
 	pod := cy.incoming.Pod
 	selector := withLabelKeys(selectorOf(spec.LabelSelector), spec.MatchLabelKeys, pod.Labels)
@@ -105,7 +105,7 @@ func (cy *cycle) newSpreadConstraint(spec *corev1.TopologySpreadConstraint, all 
 	}
 	key := "spread " + pod.Namespace + " " + selectorKey(selector)
 	selected := cy.cluster.tallyOf(key, "", anchorsOf(pod.Namespace, selector), s.selects)
-	for node, count := range selected.living {
+	for node, count := range selected.notTerminating {
 		if count > 0 && cy.eligible(node, spec, all) {
 			domain, _ := node.domain(s.topologyKey)
 			s.counts[domain] += count

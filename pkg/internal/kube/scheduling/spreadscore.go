@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// softSpread returns the pod's own soft constraints or, for a replicated pod with none of any kind, the defaults.
+// softSpread returns the pod's ScheduleAnyway constraints. A replicated pod without any spread constraints gets the system defaults.
 func (cy *cycle) softSpread() []spreadConstraint {
 	pod := cy.incoming.Pod
 	if isReplicated(pod) && len(pod.Placement.Spread) == 0 {
@@ -32,7 +32,7 @@ func isReplicated(pod *snapshot.Pod) bool {
 	return kind == snapshot.KindReplicaSet || kind == snapshot.KindStatefulSet || kind == snapshot.KindReplicationController
 }
 
-// spreadScorer mirrors podtopologyspread's Score, among these nodes. A crowded domain scores high, which is bad.
+// spreadScorer mirrors podtopologyspread's Score. A domain with many pods gets a high score, which normalizeSpread then reverses.
 func spreadScorer(constraints []spreadConstraint, nodes []*NodeInfo) scorer {
 	weights := make([]float64, len(constraints))
 	for i := range constraints {
@@ -55,7 +55,7 @@ func countDomains(nodes []*NodeInfo, topologyKey string) int {
 	if topologyKey == corev1.LabelHostname {
 		return len(nodes)
 	}
-	var seen []string // There are few, so a list beats a map.
+	var seen []string // There are few domains, so a slice is faster than a map.
 	for _, node := range nodes {
 		domain, _ := node.domain(topologyKey)
 		if !slices.Contains(seen, domain) {

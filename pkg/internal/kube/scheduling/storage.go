@@ -15,17 +15,17 @@ import (
 // noProvisioner is the provisioner of a class whose volumes are made by hand.
 const noProvisioner = "kubernetes.io/no-provisioner"
 
-// Storage is the claims, the volumes and their classes.
+// Storage holds the PersistentVolumeClaims, PersistentVolumes and StorageClasses.
 type Storage struct {
 	log     *undo.Log
 	claims  map[snapshot.Ref]*ClaimInfo
 	users   map[snapshot.Ref][]*PodInfo
 	volumes map[string]*snapshot.PersistentVolume
 	classes []snapshot.StorageClass
-	// available holds the volumes that no claim has, smallest first.
+	// available holds the unbound volumes, smallest first.
 	available []*snapshot.PersistentVolume
 
-	// These are false where a list could not be read, so that what is not in it may still exist.
+	// Each of these is false if the lists that it needs could not be read. An object that is missing here may then still exist.
 	claimsKnown, bindingKnown, limitsKnown bool
 }
 
@@ -34,7 +34,7 @@ type ClaimInfo struct {
 	Claim snapshot.Claim
 	// Volume is nil if the claim is unbound, or the volume unknown.
 	Volume *snapshot.PersistentVolume
-	// Provisioned is true when the volume is one that a provisioner is taken to make.
+	// Provisioned is true if the simulation created the volume, as a provisioner would.
 	Provisioned bool
 
 	class *snapshot.StorageClass
@@ -81,7 +81,7 @@ func (s *Storage) Claim(namespace, name string) *ClaimInfo {
 	return s.claims[snapshot.Ref{Namespace: namespace, Name: name}]
 }
 
-// ClaimsKnown reports whether a claim that is not here does not exist.
+// ClaimsKnown reports whether the claims could be listed. If so, a claim that is missing here does not exist.
 func (s *Storage) ClaimsKnown() bool { return s.claimsKnown }
 
 // ClaimsOf returns those of a pod's claims that are known.
@@ -126,7 +126,7 @@ func (s *Storage) WithDefaultClass(claim snapshot.Claim) snapshot.Claim {
 	return claim
 }
 
-// AddClaim creates a claim, and binds it if that waits for no pod (persistentvolume.syncUnboundClaim).
+// AddClaim creates a claim, and binds it unless it waits for its first consumer (persistentvolume.syncUnboundClaim).
 func (s *Storage) AddClaim(claim snapshot.Claim) {
 	info := s.newClaimInfo(claim)
 	undo.Put(s.log, s.claims, snapshot.Ref{Namespace: claim.Namespace, Name: claim.Name}, info)
@@ -148,7 +148,7 @@ func (s *Storage) bindClaims(pod *snapshot.Pod, node *NodeInfo) {
 	}
 }
 
-// bind gives a claim a volume if it can. node is that of its first pod, or nil while there is none.
+// bind finds or provisions a volume for a claim, if it can. node is the node of the claim's first pod, or nil if there is no pod yet.
 func (s *Storage) bind(info *ClaimInfo, node *NodeInfo) {
 	if volume := s.findVolume(info, node, nil); volume != nil {
 		undo.Delete(s.log, &s.available, volume)
@@ -165,7 +165,7 @@ func (s *Storage) bind(info *ClaimInfo, node *NodeInfo) {
 func (s *Storage) findVolume(info *ClaimInfo, node *NodeInfo, taken []*snapshot.PersistentVolume) *snapshot.PersistentVolume {
 	var smallest *snapshot.PersistentVolume
 	for _, volume := range s.available {
-		if !info.canHold(volume) || slices.Contains(taken, volume) || node != nil && !reaches(node, volume) {
+		if !info.canHold(volume) || slices.Contains(taken, volume) || node != nil && !canAccess(node, volume) {
 			continue
 		}
 		if volume.Claim == info.Claim.Namespace+"/"+info.Claim.Name {
@@ -196,7 +196,7 @@ func (info *ClaimInfo) selects(volume *snapshot.PersistentVolume) bool {
 	return volume.Class == ptr.Deref(claim.Class, "") && (claim.Selector == nil || selectorOf(claim.Selector).Matches(volume.Labels))
 }
 
-// provisionsOn mirrors volumebinding's checkVolumeProvisions, less the storage capacity.
+// provisionsOn mirrors volumebinding's checkVolumeProvisions, except for the storage capacity check.
 func (info *ClaimInfo) provisionsOn(node *NodeInfo) bool {
 	class := info.class
 	switch {
@@ -213,7 +213,7 @@ func (info *ClaimInfo) provisionsOn(node *NodeInfo) bool {
 	return len(class.Topologies) == 0 || slices.ContainsFunc(class.Topologies, allows)
 }
 
-// provision takes a disk that is made for a node to be usable in that node's zone, as a cloud's is.
+// provision creates a volume. A single-node volume is assumed to be usable only in the node's zone, like a cloud disk.
 func (info *ClaimInfo) provision(node *NodeInfo) *snapshot.PersistentVolume {
 	volume := &snapshot.PersistentVolume{Source: snapshot.CSI, Driver: info.class.Provisioner}
 	if node != nil && node.zone != "" && info.SingleNode() {

@@ -16,7 +16,7 @@ func toleratesCordon(pod *snapshot.Pod) bool {
 	return tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 }
 
-// ToleratesUnreachable reports whether the pod may be scheduled onto a node that has gone silent.
+// ToleratesUnreachable reports whether the pod may be scheduled onto an unreachable node.
 func ToleratesUnreachable(pod *snapshot.Pod) bool {
 	return tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
 }

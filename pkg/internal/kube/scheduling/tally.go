@@ -6,26 +6,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// tallies count pods by where they are. The scheduler counts afresh for each pod that it places;
-// kept up to date as pods come and go, the counts cost a cycle nothing.
+// tallies count the bound pods in each topology domain. The real scheduler counts them again in every cycle.
+// Here the counts are updated when pods are added or removed, which is much faster.
 type tallies struct {
 	pods podIndex
-	// A tally of the pods that a selector picks is made when a cycle first needs it.
-	picked      map[string]*tally
-	pickedIndex selectorIndex[*tally]
-	// held has an entry for each affinity term that some bound pod has had.
-	held      map[string]*heldTerm
-	heldIndex selectorIndex[*heldTerm]
+	// bySelector has a tally for each selector. A tally is created when a cycle first needs it.
+	bySelector    map[string]*tally
+	selectorIndex selectorIndex[*tally]
+	// byTerm has an entry for each affinity term that some bound pod has had.
+	byTerm    map[string]*termTally
+	termIndex selectorIndex[*termTally]
 	// siblings count the pods of each controller that are not terminating.
 	siblings map[controllerKey]siblings
 }
 
 func newTallies() tallies {
 	return tallies{
-		pods:     podIndex{byAnchor: map[anchor][]*PodInfo{}},
-		picked:   map[string]*tally{},
-		held:     map[string]*heldTerm{},
-		siblings: map[controllerKey]siblings{},
+		pods:       podIndex{byAnchor: map[anchor][]*PodInfo{}},
+		bySelector: map[string]*tally{},
+		byTerm:     map[string]*termTally{},
+		siblings:   map[controllerKey]siblings{},
 	}
 }
 
@@ -56,31 +56,31 @@ func (d *domainCounts) at(node *NodeInfo) int64 {
 	return d.byDomain[domain]
 }
 
-// tally counts the bound pods that one selector picks.
+// tally counts the bound pods that one selector matches.
 type tally struct {
-	picks   func(*snapshot.Pod) bool
+	matches func(*snapshot.Pod) bool
 	domains domainCounts
-	// living leaves out terminating pods, as spreading does.
-	living map[*NodeInfo]int64
+	// notTerminating counts by node and leaves out terminating pods, as topology spread does.
+	notTerminating map[*NodeInfo]int64
 }
 
 func (t *tally) count(p *PodInfo, sign int64) {
-	if !t.picks(p.Pod) {
+	if !t.matches(p.Pod) {
 		return
 	}
 	t.domains.add(p.node, sign)
 	if !p.terminating {
-		t.living[p.node] += sign
+		t.notTerminating[p.node] += sign
 	}
 }
 
-// tallyOf returns the tally of the pods that picks picks. key names that function, and anchors lead to the pods.
-func (c *Cluster) tallyOf(key, topologyKey string, anchors []anchor, picks func(*snapshot.Pod) bool) *tally {
+// tallyOf returns the tally of the pods for which matches is true. key identifies that function, and anchors find its pods in the index.
+func (c *Cluster) tallyOf(key, topologyKey string, anchors []anchor, matches func(*snapshot.Pod) bool) *tally {
 	key = topologyKey + " " + key
-	if t := c.tallies.picked[key]; t != nil {
+	if t := c.tallies.bySelector[key]; t != nil {
 		return t
 	}
-	t := &tally{picks: picks, domains: newDomainCounts(topologyKey), living: map[*NodeInfo]int64{}}
+	t := &tally{matches: matches, domains: newDomainCounts(topologyKey), notTerminating: map[*NodeInfo]int64{}}
 	for _, a := range anchors {
 		for _, p := range c.tallies.pods.candidates(a) {
 			if p.node != nil {
@@ -88,27 +88,27 @@ func (c *Cluster) tallyOf(key, topologyKey string, anchors []anchor, picks func(
 			}
 		}
 	}
-	c.tallies.picked[key] = t
-	c.tallies.pickedIndex.add(anchors, t)
+	c.tallies.bySelector[key] = t
+	c.tallies.selectorIndex.add(anchors, t)
 	return t
 }
 
-// heldTerm says where the pods are that have one affinity term.
-type heldTerm struct {
+// termTally counts, in each topology domain, the pods that have one affinity term.
+type termTally struct {
 	term *affinityTerm
-	// repels counts those that have it as required anti-affinity. scores sums the weights that the others give it.
-	repels, scores domainCounts
+	// antiAffinity counts the pods that have the term as required anti-affinity. scores sums the term's weight over the other pods.
+	antiAffinity, scores domainCounts
 }
 
-func (c *Cluster) held(term *affinityTerm) *heldTerm {
+func (c *Cluster) termTallyOf(term *affinityTerm) *termTally {
 	key := term.topologyKey + " " + term.key
-	held := c.tallies.held[key]
-	if held == nil {
-		held = &heldTerm{term: term, repels: newDomainCounts(term.topologyKey), scores: newDomainCounts(term.topologyKey)}
-		c.tallies.held[key] = held
-		c.tallies.heldIndex.add(term.anchors, held)
+	counted := c.tallies.byTerm[key]
+	if counted == nil {
+		counted = &termTally{term: term, antiAffinity: newDomainCounts(term.topologyKey), scores: newDomainCounts(term.topologyKey)}
+		c.tallies.byTerm[key] = counted
+		c.tallies.termIndex.add(term.anchors, counted)
 	}
-	return held
+	return counted
 }
 
 type controllerKey struct {
@@ -128,9 +128,9 @@ func (c *Cluster) siblingsOf(pod *snapshot.Pod) siblings {
 	return s
 }
 
-// count enters a bound pod in every tally, or takes it out.
+// count adds a bound pod to every tally, or subtracts it.
 func (c *Cluster) count(p *PodInfo, sign int64) {
-	for _, t := range c.tallies.pickedIndex.candidates(p.Pod) {
+	for _, t := range c.tallies.selectorIndex.candidates(p.Pod) {
 		t.count(p, sign)
 	}
 	if isReplicated(p.Pod) && !p.terminating {
@@ -142,9 +142,9 @@ func (c *Cluster) count(p *PodInfo, sign int64) {
 		return
 	}
 	for _, term := range p.terms.requiredAntiAffinity {
-		c.held(term).repels.add(p.node, sign)
+		c.termTallyOf(term).antiAffinity.add(p.node, sign)
 	}
 	for _, term := range slices.Concat(p.terms.requiredAffinity, p.terms.preferred) {
-		c.held(term).scores.add(p.node, sign*term.weight)
+		c.termTallyOf(term).scores.add(p.node, sign*term.weight)
 	}
 }

@@ -46,7 +46,7 @@ func whyUnbound(info *ClaimInfo) string {
 func (s *Storage) filter(claims []*ClaimInfo, node *NodeInfo) Refusal {
 	var taken []*snapshot.PersistentVolume
 	for _, info := range claims {
-		if info.Volume != nil && !reaches(node, info.Volume) {
+		if info.Volume != nil && !canAccess(node, info.Volume) {
 			return Refusal{cause: volumeElsewhere, subject: info.Claim.Name}
 		}
 		if !info.unbound() || !s.bindingKnown {
@@ -61,7 +61,7 @@ func (s *Storage) filter(claims []*ClaimInfo, node *NodeInfo) Refusal {
 	return Refusal{}
 }
 
-func reaches(node *NodeInfo, volume *snapshot.PersistentVolume) bool {
+func canAccess(node *NodeInfo, volume *snapshot.PersistentVolume) bool {
 	if volume.Affinity == nil {
 		return true
 	}
@@ -105,8 +105,8 @@ func (info *ClaimInfo) driver() string {
 	return ""
 }
 
-// passesAttachLimit mirrors nodevolumelimits' Filter, with the pods that a nodeState has taken off the node.
-func (s *Storage) passesAttachLimit(claims []*ClaimInfo, node *NodeInfo, removed []*PodInfo) bool {
+// exceedsAttachLimit mirrors nodevolumelimits' Filter. It ignores the volumes of the removed pods.
+func (s *Storage) exceedsAttachLimit(claims []*ClaimInfo, node *NodeInfo, removed []*PodInfo) bool {
 	for _, wanted := range claims {
 		limit, limited := node.attachLimits[wanted.driver()]
 		if !limited {
@@ -134,7 +134,7 @@ func (s *Storage) passesAttachLimit(claims []*ClaimInfo, node *NodeInfo, removed
 	return false
 }
 
-// NotModelled names what the pod asks for that these rules do not cover, or that the snapshot cannot decide.
+// NotModelled names the features that a pod uses and that are not simulated, or that cannot be checked with the data in the snapshot.
 func (c *Cluster) NotModelled(pod *snapshot.Pod) []string {
 	const attachLimits = "volume attach limits"
 	s := c.Storage

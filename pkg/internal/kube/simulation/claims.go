@@ -24,7 +24,7 @@ func (r *run) createClaim(claim snapshot.Claim, charge func(admission.Usage) str
 		return Reason{Kind: ClaimRefused, Name: claim.Name, Refusal: refusal}
 	}
 	storage.AddClaim(claim)
-	r.queue.roomFreed()
+	r.queue.capacityFreed()
 	return Reason{}
 }
 
@@ -62,7 +62,7 @@ func (r *run) releaseEphemeralClaims(pod *snapshot.Pod) {
 		}
 		if info := r.cluster.Storage.Claim(pod.Namespace, volume.Claim); info != nil {
 			r.cluster.Storage.RemoveClaim(info)
-			r.release(pod.Namespace, admission.ClaimUsage(&info.Claim))
+			r.releaseQuota(pod.Namespace, admission.ClaimUsage(&info.Claim))
 		}
 	}
 }

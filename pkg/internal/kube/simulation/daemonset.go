@@ -125,7 +125,7 @@ func (r *run) replaceDaemons(nodes []daemonNode, maxUnavailable int) {
 			maxUnavailable--
 		}
 	}
-	for _, p := range mixed(r, candidates)[:min(max(maxUnavailable, 0), len(candidates))] {
+	for _, p := range maybeShuffled(r, candidates)[:min(max(maxUnavailable, 0), len(candidates))] {
 		r.delete(p, ByController)
 	}
 }
@@ -147,7 +147,7 @@ func (r *run) surgeDaemons(w *workload, nodes []daemonNode, maxSurge int) {
 			due = append(due, node.name)
 		}
 	}
-	for _, node := range append(due, mixed(r, candidates)[:min(max(maxSurge, 0), len(candidates))]...) {
+	for _, node := range append(due, maybeShuffled(r, candidates)[:min(max(maxSurge, 0), len(candidates))]...) {
 		if !r.create(w, w.current, node) {
 			return
 		}

@@ -26,7 +26,7 @@ func (r *run) syncDeployment(w *workload) {
 		r.rolloutRolling(w)
 	}
 	if w.sizedFor != w.spec || !slices.Equal(before, w.sizes()) {
-		r.wake(w)
+		r.enqueue(w)
 	}
 	undo.Set(r.log, &w.sizedFor, w.spec)
 	for _, rev := range w.revisions {

@@ -15,7 +15,7 @@ import (
 
 // Drain simulates kubectl drain, with every flag that it needs to proceed and with no timeout.
 func (c *ControlPlane) Drain(nodes []*snapshot.Node, explain bool) *Result {
-	return c.play(explain, func(r *run) {
+	return c.simulate(explain, func(r *run) {
 		for _, node := range nodes {
 			r.cordon(c.cluster.Node(node.Name))
 		}
@@ -34,7 +34,7 @@ func (r *run) cordon(node *scheduling.NodeInfo) (listed []*pod) {
 		if !p.active() {
 			continue
 		}
-		r.note(p).Displaced = true
+		r.podRecord(p).Displaced = true
 		if !p.tiedToNode() {
 			p.record.Workload.Disrupted = true
 			listed = append(listed, p)
@@ -42,7 +42,7 @@ func (r *run) cordon(node *scheduling.NodeInfo) (listed []*pod) {
 	}
 	// kubectl requests all evictions at once.
 	// Unready pods go first here: while a PodDisruptionBudget is met, evicting them does not use up a disruption.
-	slices.SortStableFunc(mixed(r, listed), func(a, b *pod) int { return cmp.Compare(a.state, b.state) })
+	slices.SortStableFunc(maybeShuffled(r, listed), func(a, b *pod) int { return cmp.Compare(a.state, b.state) })
 	r.evicting = append(r.evicting, listed...)
 	return listed
 }
@@ -66,32 +66,32 @@ func (r *run) evict() (evicted bool) {
 // Upgrade simulates a node pool upgrade. Each node in turn is drained and comes back empty. With surge above 0, that many copies of the
 // pool's first nodes are added at the start, and are drained and removed at the end. The upgrade stops at a blocked drain.
 func (c *ControlPlane) Upgrade(pool []*snapshot.Node, surge int) *Result {
-	return c.play(true, func(r *run) {
+	return c.simulate(true, func(r *run) {
 		var spares []*scheduling.NodeInfo
 		for i := range surge {
 			spares = append(spares, r.addSpare(c.cluster.Node(pool[i%len(pool)].Name), i+1))
 		}
-		r.story.Spares = r.spares
-		r.settle()
+		r.result.Spares = r.spares
+		r.runUntilStable()
 		for _, member := range pool {
 			node := c.cluster.Node(member.Name)
 			if !r.drainStep(node) {
 				return
 			}
-			r.clear(node, false)
+			r.removePodsOn(node, false)
 			c.cluster.UpdateNode(node, uncordoned(member))
 			r.lost.Delete(member.Name)
-			r.queue.roomFreed()
-			r.settle()
+			r.queue.capacityFreed()
+			r.runUntilStable()
 		}
 		for _, spare := range spares {
 			if !r.drainStep(spare) {
 				return
 			}
-			r.clear(spare, true)
+			r.removePodsOn(spare, true)
 			c.cluster.RemoveNodes(spare)
-			r.queue.roomFreed()
-			r.settle()
+			r.queue.capacityFreed()
+			r.runUntilStable()
 		}
 	})
 }
@@ -113,9 +113,9 @@ func (r *run) addSpare(like *scheduling.NodeInfo, number int) *scheduling.NodeIn
 		Allocatable: like.Node.Allocatable,
 	}
 	r.spares[name] = like.Name()
-	r.queue.roomFreed()
+	r.queue.capacityFreed()
 	for _, w := range r.daemonSets {
-		r.wake(w)
+		r.enqueue(w)
 	}
 	return r.cluster.AddNode(spare, like)
 }
@@ -123,7 +123,7 @@ func (r *run) addSpare(like *scheduling.NodeInfo, number int) *scheduling.NodeIn
 // drainStep drains one node, and reports whether all of its pods were evicted.
 func (r *run) drainStep(node *scheduling.NodeInfo) (drained bool) {
 	listed := r.cordon(node)
-	r.settle()
+	r.runUntilStable()
 	step := Step{Node: node.Name(), Spare: r.spares[node.Name()] != ""}
 	for _, p := range listed {
 		if p.state != Gone {
@@ -132,26 +132,26 @@ func (r *run) drainStep(node *scheduling.NodeInfo) (drained bool) {
 		}
 		step.Evicted++
 		last := p.record.Last()
-		owed := !p.workload.foreign && p.info.Pod.Controller() != nil && !p.workload.ended
-		step.Pending += oneIf(owed && !last.source.state.Started())
-		if record := p.record.Workload; owed && p.workload.ready == 0 {
+		needsReplacement := !p.workload.foreign && p.info.Pod.Controller() != nil && !p.workload.ended
+		step.Pending += oneIf(needsReplacement && !last.source.state.Started())
+		if record := p.record.Workload; needsReplacement && p.workload.ready == 0 {
 			record.DownWithout = cmp.Or(record.DownWithout, node.Name())
 		}
 	}
-	r.story.Steps = append(r.story.Steps, step)
+	r.result.Steps = append(r.result.Steps, step)
 	return step.Blockers == nil
 }
 
 // removePodsOn removes the pods that were scheduled back onto a drained node.
 // If the node is being deleted, its DaemonSet pods and static pods are removed too.
-func (r *run) clear(node *scheduling.NodeInfo, forGood bool) {
+func (r *run) removePodsOn(node *scheduling.NodeInfo, nodeDeleted bool) {
 	for _, info := range node.Pods {
 		p := r.pods[info]
 		cause := ByEviction
 		if p.tiedToNode() {
 			cause = ByController
 		}
-		if forGood || !p.tiedToNode() {
+		if nodeDeleted || !p.tiedToNode() {
 			r.delete(p, cause)
 			r.remove(p)
 		}

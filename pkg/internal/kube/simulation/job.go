@@ -57,9 +57,9 @@ func (r *run) countFailure(p *pod) {
 		return
 	}
 	w.record.backingOff = true
-	r.at(r.now+failureBackOff, func() {
+	r.addTimer(r.now+failureBackOff, func() {
 		w.record.backingOff = false
-		r.wake(w)
+		r.enqueue(w)
 	})
 	action := failureAction(job.FailurePolicy)
 	if action == batchv1.PodFailurePolicyActionIgnore {

@@ -13,7 +13,7 @@ import (
 
 // smallBatch is the largest batch of starting or stopping pods in which the controllers react after each single pod. Their reactions
 // decide which pods they delete, and in which order they create others. In a larger batch this is slow and changes little.
-const fewPods = 32
+const smallBatch = 32
 
 func (c *ControlPlane) nodeIsUp(name string) bool {
 	node := c.cluster.Node(name)
@@ -24,19 +24,19 @@ func (c *ControlPlane) nodeIsUp(name string) bool {
 	return status != corev1.ConditionUnknown && status != corev1.ConditionFalse
 }
 
-func (r *run) hasKubelet(node string) bool { return !r.dead.Has(node) && r.nodeIsUp(node) }
+func (r *run) hasKubelet(node string) bool { return !r.failed.Has(node) && r.nodeIsUp(node) }
 
 // stopPods lets the kubelets stop the pods that have been deleted. It reports whether there were any.
 func (r *run) stopPods() bool {
-	if len(r.stopping) <= fewPods {
+	if len(r.stopping) <= smallBatch {
 		slices.SortStableFunc(r.stopping, compareStops)
 	}
-	stopping := r.due(&r.stopping)
+	stopping := r.takeBatch(&r.stopping)
 	for _, p := range stopping {
 		if p.node == "" || r.hasKubelet(p.node) {
 			r.remove(p)
 		}
-		if len(stopping) <= fewPods {
+		if len(stopping) <= smallBatch {
 			r.reconcile()
 		}
 	}
@@ -66,7 +66,7 @@ func (r *run) startPods() (started bool) {
 			able = append(able, p)
 		}
 	}
-	starting := r.due(&able)
+	starting := r.takeBatch(&able)
 	r.starting = slices.Concat(held, able)
 	for _, p := range starting {
 		if p.state != Waiting { // A controller deleted the pod earlier in this batch.
@@ -78,14 +78,14 @@ func (r *run) startPods() (started bool) {
 			continue
 		}
 		started = true
-		r.note(p).SharedDisk = r.diskInUseHere(p)
+		r.podRecord(p).SharedDisk = r.diskInUseHere(p)
 		undo.Set(r.log, &p.attached, true)
 		if p.revision.neverReady {
 			r.setState(p, Unready)
 		} else {
 			r.setState(p, Ready)
 		}
-		if len(starting) <= fewPods {
+		if len(starting) <= smallBatch {
 			r.reconcile()
 		}
 	}

@@ -48,7 +48,7 @@ func (c *ControlPlane) loadWorkloads() {
 	for _, w := range c.workloads {
 		c.completeWorkload(w)
 	}
-	slices.SortStableFunc(c.underWay, func(a, b *pod) int { return a.info.Pod.Created.Compare(b.info.Pod.Created) })
+	slices.SortStableFunc(c.inProgress, func(a, b *pod) int { return a.info.Pod.Created.Compare(b.info.Pod.Created) })
 }
 
 // SubjectOf returns the workload of a pod. Unlike Pod.Subject, it treats a pod that is owned by another pod as its own workload.
@@ -126,8 +126,8 @@ func (c *ControlPlane) addPod(w *workload, info *scheduling.PodInfo) {
 	p.revision.ready += oneIf(p.state == Ready)
 	p.revision.active += oneIf(p.active())
 	c.pods[info] = p
-	if c.isUnderWay(p) {
-		c.underWay = append(c.underWay, p)
+	if c.isInProgress(p) {
+		c.inProgress = append(c.inProgress, p)
 	}
 }
 
@@ -153,7 +153,7 @@ func stateOf(pod *snapshot.Pod) State {
 	return Unready
 }
 
-func (c *ControlPlane) isUnderWay(p *pod) bool {
+func (c *ControlPlane) isInProgress(p *pod) bool {
 	spec := p.info.Pod
 	switch p.state {
 	case Pending:
@@ -193,7 +193,7 @@ func (w *workload) revisionOf(pod *snapshot.Pod) *revision {
 		rev = &revision{name: name, owner: pod.Owner, exists: true}
 		w.revisions = append(w.revisions, rev)
 	}
-	rev.model = cmp.Or(rev.model, pod)
+	rev.examplePod = cmp.Or(rev.examplePod, pod)
 	return rev
 }
 
@@ -228,7 +228,7 @@ func (c *ControlPlane) allFailing(w *workload, rev *revision) (failing bool) {
 		if p.revision != rev || p.state != Waiting && p.state != Unready || !c.nodeIsUp(p.node) {
 			continue
 		}
-		if c.isUnderWay(p) {
+		if c.isInProgress(p) {
 			return false
 		}
 		failing = true
@@ -258,7 +258,7 @@ func (w *workload) infer() {
 func (r *run) resume(p *pod) {
 	switch {
 	case p.state == Pending && p.info.Pod.Condition(corev1.PodScheduled).Status == corev1.ConditionFalse:
-		r.queue.park(p)
+		r.queue.addUnschedulable(p)
 	case p.state == Pending:
 		r.queue.add(p)
 	case p.state == Terminating:

@@ -45,30 +45,30 @@ func (p *pod) tiedToNode() bool {
 // setState is the only place where a pod's state changes. It updates all counters, and enqueues the pod's workload.
 func (r *run) setState(p *pod, state State) {
 	w := p.workload
-	record := r.note(p).Workload
-	readier := oneIf(state == Ready) - oneIf(p.state == Ready)
-	moreActive := oneIf(state < Terminating) - oneIf(p.state != Unmade && p.active())
+	record := r.podRecord(p).Workload
+	readyDelta := oneIf(state == Ready) - oneIf(p.state == Ready)
+	activeDelta := oneIf(state < Terminating) - oneIf(p.state != Unmade && p.active())
 	undo.Set(r.log, &p.state, state)
-	if moreActive != 0 {
-		undo.Set(r.log, &p.revision.active, p.revision.active+moreActive)
+	if activeDelta != 0 {
+		undo.Set(r.log, &p.revision.active, p.revision.active+activeDelta)
 	}
-	if readier != 0 {
-		undo.Set(r.log, &p.revision.ready, p.revision.ready+readier)
-		undo.Set(r.log, &w.ready, w.ready+readier)
-		r.countHealthy(p, readier)
+	if readyDelta != 0 {
+		undo.Set(r.log, &p.revision.ready, p.revision.ready+readyDelta)
+		undo.Set(r.log, &w.ready, w.ready+readyDelta)
+		r.adjustHealthy(p, readyDelta)
 	}
 	if state == Ready {
 		undo.Set(r.log, &p.readySince, r.clock())
 	}
-	if !record.closed {
+	if !record.finished {
 		record.LeastReady = min(record.LeastReady, w.ready)
 	}
 	if w.ready > 0 && record.LeastReady == 0 && record.BackAt == nil {
 		record.BackAt = new(r.now)
 	}
 	// Syncing a DaemonSet visits every node, and changes nothing for a pod on a failed node, so skip it.
-	if !p.tiedToNode() || !r.dead.Has(p.node) {
-		r.wake(w)
+	if !p.tiedToNode() || !r.failed.Has(p.node) {
+		r.enqueue(w)
 	}
 }
 
@@ -81,21 +81,21 @@ func oneIf(condition bool) int {
 
 // create creates a pod from a revision's template, and runs admission. It reports whether the API server accepted the pod.
 func (r *run) create(w *workload, from *revision, slot string) bool {
-	record := r.touch(w)
-	if r.created >= mostPods {
-		r.story.Unsettled = true
+	record := r.workloadRecord(w)
+	if r.created >= maxPods {
+		r.result.Unsettled = true
 		return false
 	}
-	made, madeOld := record.made, record.madeOld
-	predecessor := record.vacancyAt(slot)
-	spec, admitted := r.stamp(w, from, slot, predecessor)
+	named, namedOld := record.named, record.namedOld
+	predecessor := record.unreplacedAt(slot)
+	spec, admitted := r.buildPod(w, from, slot, predecessor)
 	refusal := cmp.Or(r.createStatefulClaims(w, spec), refusedAs(PodRefused, admitted.Refusal))
 	if refusal.IsZero() {
 		refusal = refusedAs(PodRefused, r.charge(w, admitted.Usage()))
 	}
 	record.Blocked = refusal
 	if !refusal.IsZero() {
-		record.made, record.madeOld = made, madeOld // The name is free again.
+		record.named, record.namedOld = named, namedOld // The name is free again.
 		return false
 	}
 	r.created++
@@ -105,9 +105,9 @@ func (r *run) create(w *workload, from *revision, slot string) bool {
 	p := &pod{info: from.latest, workload: w, revision: from, slot: slot, ordinal: ordinalOf(slot)}
 	undo.Put(r.log, r.pods, p.info, p)
 	undo.Append(r.log, &w.pods, p)
-	r.note(p).New = true
+	r.podRecord(p).New = true
 	if predecessor != nil {
-		record.fill(predecessor, p)
+		record.recordReplacement(predecessor, p)
 	}
 	r.setState(p, Pending)
 	r.queue.add(p)
@@ -120,15 +120,15 @@ func (r *run) delete(p *pod, cause Cause) {
 	if !p.active() {
 		return
 	}
-	record := r.note(p)
+	record := r.podRecord(p)
 	record.Deletion = &Deletion{At: r.now, Cause: cause}
 	workload := record.Workload
 	switch {
 	case cause != ByController:
 		workload.Disrupted = true
-		workload.vacancies = slices.Insert(workload.vacancies, workload.disruptedVacancies(), p)
+		workload.unreplaced = slices.Insert(workload.unreplaced, workload.countDisrupted(), p)
 	case p.node != "":
-		workload.vacancies = append(workload.vacancies, p)
+		workload.unreplaced = append(workload.unreplaced, p)
 	}
 	r.setState(p, Terminating)
 	r.queue.podsChanged()
@@ -141,7 +141,7 @@ func (r *run) delete(p *pod, cause Cause) {
 	case r.hasKubelet(p.node):
 		r.stopping = append(r.stopping, p)
 	default:
-		r.at(r.now+corev1.DefaultTerminationGracePeriodSeconds*time.Second, func() { r.expire(p) })
+		r.addTimer(r.now+corev1.DefaultTerminationGracePeriodSeconds*time.Second, func() { r.expire(p) })
 	}
 }
 
@@ -149,7 +149,7 @@ func (r *run) delete(p *pod, cause Cause) {
 func (r *run) expire(p *pod) {
 	if !p.overdue {
 		undo.Set(r.log, &p.overdue, true)
-		r.release(p.info.Pod.Namespace, admission.PodComputeUsage(p.info.Pod))
+		r.releaseQuota(p.info.Pod.Namespace, admission.PodComputeUsage(p.info.Pod))
 	}
 }
 
@@ -160,15 +160,15 @@ func (r *run) remove(p *pod) {
 	}
 	spec := p.info.Pod
 	if p.info.Node() != nil || p.info.Nominated() {
-		r.queue.roomFreed()
+		r.queue.capacityFreed()
 	}
 	if p.node != "" {
-		r.story.Moves = append(r.story.Moves, Move{Pod: r.note(p)})
+		r.result.Moves = append(r.result.Moves, Move{Pod: r.podRecord(p)})
 	}
 	r.cluster.Remove(p.info)
 	r.setState(p, Gone)
 	r.expire(p)
-	r.release(spec.Namespace, admission.PodObjectUsage(spec))
+	r.releaseQuota(spec.Namespace, admission.PodObjectUsage(spec))
 	r.releaseEphemeralClaims(spec)
 	if p.workload.waitsUntilGone() {
 		r.countFailure(p)
@@ -176,13 +176,13 @@ func (r *run) remove(p *pod) {
 }
 
 // countDisrupted counts the unreplaced pods that their own controller did not delete. They are at the start of the list.
-func (w *Workload) disruptedVacancies() int {
-	return sort.Search(len(w.vacancies), func(i int) bool { return w.vacancies[i].record.Deletion.Cause == ByController })
+func (w *Workload) countDisrupted() int {
+	return sort.Search(len(w.unreplaced), func(i int) bool { return w.unreplaced[i].record.Deletion.Cause == ByController })
 }
 
 // unreplacedAt returns the deleted pod that a new pod in that slot replaces, or nil.
-func (w *Workload) vacancyAt(slot string) *pod {
-	for _, p := range w.vacancies {
+func (w *Workload) unreplacedAt(slot string) *pod {
+	for _, p := range w.unreplaced {
 		if p.slot == slot {
 			return p
 		}
@@ -190,12 +190,12 @@ func (w *Workload) vacancyAt(slot string) *pod {
 	return nil
 }
 
-func (w *Workload) fill(vacancy, replacement *pod) {
-	if i := slices.Index(w.vacancies, vacancy); i == 0 {
-		w.vacancies = w.vacancies[1:]
+func (w *Workload) recordReplacement(deleted, replacement *pod) {
+	if i := slices.Index(w.unreplaced, deleted); i == 0 {
+		w.unreplaced = w.unreplaced[1:]
 	} else {
-		w.vacancies = slices.Delete(w.vacancies, i, i+1)
+		w.unreplaced = slices.Delete(w.unreplaced, i, i+1)
 	}
-	vacancy.record.Replacement = replacement.record
-	replacement.record.Predecessor = vacancy.record
+	deleted.record.Replacement = replacement.record
+	replacement.record.Predecessor = deleted.record
 }

@@ -9,33 +9,33 @@ import (
 
 // queue is the scheduling queue. Pods are sorted by priority, then by age. An unschedulable pod waits for an event that could help it.
 type queue struct {
-	active []queued
-	parked []queued
-	added  int
+	active        []queued
+	unschedulable []queued
+	added         int
 
 	// now counts the cluster events so far. retried is the value of now when the unschedulable pods were last checked.
-	now, retried changes
+	now, retried eventCounts
 	// failedAt says when a pod of each class last failed to schedule. Other pods of that class then skip the attempt.
-	failedAt map[class]changes
+	failedAt map[equivalenceClass]eventCounts
 }
 
 type queued struct {
 	pod   *pod
 	order int
 	// failedAt is the event count when the pod was found unschedulable.
-	failedAt changes
+	failedAt eventCounts
 }
 
 // eventCounts counts the cluster events that free capacity, and all cluster events.
-type changes struct{ room, any int }
+type eventCounts struct{ capacityFreed, all int }
 
 // couldHelp mirrors the plugins' queueing hints, roughly.
-func (c changes) couldHelp(p *pod, since changes) bool {
-	return c.room != since.room || c.any != since.any && p.info.DependsOnOtherPods()
+func (c eventCounts) couldHelp(p *pod, since eventCounts) bool {
+	return c.capacityFreed != since.capacityFreed || c.all != since.all && p.info.DependsOnOtherPods()
 }
 
 // equivalenceClass is equal for pods that the scheduler cannot tell apart.
-type class struct {
+type equivalenceClass struct {
 	revision    *revision
 	cpu, memory int64
 	new         bool
@@ -43,32 +43,32 @@ type class struct {
 	only *pod
 }
 
-func (p *pod) class() class {
+func (p *pod) class() equivalenceClass {
 	spec := p.info.Pod
 	hasClaim := slices.ContainsFunc(spec.Volumes, func(volume snapshot.Volume) bool { return volume.Claim != "" })
 	if hasClaim || p.tiedToNode() || p.workload.foreign || p.info.Nominated() {
-		return class{only: p}
+		return equivalenceClass{only: p}
 	}
-	return class{revision: p.revision, cpu: p.info.Request.CPU, memory: p.info.Request.Memory, new: spec.UID == ""}
+	return equivalenceClass{revision: p.revision, cpu: p.info.Request.CPU, memory: p.info.Request.Memory, new: spec.UID == ""}
 }
 
-func newQueue() queue { return queue{failedAt: map[class]changes{}} }
+func newQueue() queue { return queue{failedAt: map[equivalenceClass]eventCounts{}} }
 
 func (q *queue) add(p *pod) {
 	q.added++
 	q.active = append(q.active, queued{pod: p, order: q.added})
 }
 
-func (q *queue) park(p *pod) {
+func (q *queue) addUnschedulable(p *pod) {
 	q.added++
-	q.parked = append(q.parked, queued{pod: p, order: q.added, failedAt: q.now})
+	q.unschedulable = append(q.unschedulable, queued{pod: p, order: q.added, failedAt: q.now})
 }
 
-func (q *queue) podsChanged() { q.now.any++ }
+func (q *queue) podsChanged() { q.now.all++ }
 
-func (q *queue) roomFreed() {
-	q.now.room++
-	q.now.any++
+func (q *queue) capacityFreed() {
+	q.now.capacityFreed++
+	q.now.all++
 }
 
 // take returns the pods that are due for an attempt, in their order.
@@ -77,15 +77,15 @@ func (q *queue) take() []queued {
 	q.active = nil
 	if q.retried != q.now {
 		q.retried = q.now
-		parked := q.parked
-		q.parked = nil
-		for _, entry := range parked {
+		unschedulable := q.unschedulable
+		q.unschedulable = nil
+		for _, entry := range unschedulable {
 			switch {
 			case entry.pod.state != Pending:
 			case q.now.couldHelp(entry.pod, entry.failedAt):
 				due = append(due, entry)
 			default:
-				q.parked = append(q.parked, entry)
+				q.unschedulable = append(q.unschedulable, entry)
 			}
 		}
 	}

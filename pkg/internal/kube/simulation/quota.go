@@ -7,7 +7,7 @@ import (
 )
 
 // quotaRelease is the usage that a deleted object returns to the ResourceQuotas of its namespace.
-type release struct {
+type quotaRelease struct {
 	namespace string
 	usage     admission.Usage
 }
@@ -22,8 +22,8 @@ func (r *run) charge(w *workload, usage admission.Usage) (refusal string) {
 	return refusal
 }
 
-func (r *run) release(namespace string, usage admission.Usage) {
-	r.unreleased = append(r.unreleased, release{namespace: namespace, usage: usage})
+func (r *run) releaseQuota(namespace string, usage admission.Usage) {
+	r.unreleased = append(r.unreleased, quotaRelease{namespace: namespace, usage: usage})
 }
 
 // replenish acts as the quota controller. New usage counts at once, but released usage only here.
@@ -34,8 +34,8 @@ func (r *run) replenish() (released bool) {
 			continue
 		}
 		released = true
-		for _, w := range mixed(r, r.awaitQuota[each.namespace]) {
-			r.wake(w)
+		for _, w := range maybeShuffled(r, r.awaitQuota[each.namespace]) {
+			r.enqueue(w)
 		}
 		delete(r.awaitQuota, each.namespace)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // workloadRecord returns the workload's entry in the result. The first call creates the entry from the workload's current state.
-func (r *run) touch(w *workload) *Workload {
+func (r *run) workloadRecord(w *workload) *Workload {
 	if w.record != nil {
 		return w.record
 	}
@@ -24,45 +24,45 @@ func (r *run) touch(w *workload) *Workload {
 		ReadyBefore:    w.ready,
 		LeastReady:     w.ready,
 	})
-	r.story.Workloads = append(r.story.Workloads, w.record)
+	r.result.Workloads = append(r.result.Workloads, w.record)
 	return w.record
 }
 
 // podRecord returns the pod's entry in the result. The first call creates the entry.
-func (r *run) note(p *pod) *Pod {
+func (r *run) podRecord(p *pod) *Pod {
 	if p.record != nil {
 		return p.record
 	}
-	record := &Pod{Spec: p.info.Pod, Request: p.info.Request, Workload: r.touch(p.workload), source: p}
+	record := &Pod{Spec: p.info.Pod, Request: p.info.Request, Workload: r.workloadRecord(p.workload), source: p}
 	if p.state == Terminating {
 		record.Deletion = &Deletion{Cause: Earlier}
 	}
 	undo.Set(r.log, &p.record, record)
-	r.story.Pods = append(r.story.Pods, record)
+	r.result.Pods = append(r.result.Pods, record)
 	return record
 }
 
 // finish writes the final state of every workload and pod into the result.
 func (r *run) finish() {
-	slices.SortStableFunc(r.story.Workloads, func(a, b *Workload) int { return trueFirst(a.Applied, b.Applied) })
-	explained := map[class]*SchedulingFailure{}
-	for _, record := range r.story.Workloads {
+	slices.SortStableFunc(r.result.Workloads, func(a, b *Workload) int { return trueFirst(a.Applied, b.Applied) })
+	explained := map[equivalenceClass]*SchedulingFailure{}
+	for _, record := range r.result.Workloads {
 		if w := r.workloads[record.Subject]; w != nil && w.record == record {
-			r.closeWorkload(w, explained)
+			r.finishWorkload(w, explained)
 		}
 	}
 	// finishPod can append to the list, by adding the pod that holds a volume.
-	for i := 0; i < len(r.story.Pods); i++ {
-		r.closePod(r.story.Pods[i], explained)
+	for i := 0; i < len(r.result.Pods); i++ {
+		r.finishPod(r.result.Pods[i], explained)
 	}
 }
 
-func (r *run) closeWorkload(w *workload, explained map[class]*SchedulingFailure) {
+func (r *run) finishWorkload(w *workload, explained map[equivalenceClass]*SchedulingFailure) {
 	record := w.record
-	if record.closed {
+	if record.finished {
 		return
 	}
-	record.closed = true
+	record.finished = true
 	record.Ready = w.ready
 	record.Replicas = cmp.Or(record.Replicas, w.replicas())
 	record.WaitsUntilGone = w.waitsUntilGone()
@@ -71,17 +71,17 @@ func (r *run) closeWorkload(w *workload, explained map[class]*SchedulingFailure)
 			record.Pending++
 		}
 		if record.Applied && p.active() {
-			record.After = append(record.After, r.note(p))
-			r.closePod(p.record, explained)
+			record.After = append(record.After, r.podRecord(p))
+			r.finishPod(p.record, explained)
 		}
 	}
 	if record.Applied && record.Refused.IsZero() && !record.Foreign && w.current != nil {
-		r.listUnmade(w)
+		r.listMissingPods(w)
 	}
 }
 
 // listMissingPods adds to Workload.After the pods that the controller should have created, but did not.
-func (r *run) listUnmade(w *workload) {
+func (r *run) listMissingPods(w *workload) {
 	record := w.record
 	var slots []string
 	switch w.spec.Kind {
@@ -93,7 +93,7 @@ func (r *run) listUnmade(w *workload) {
 		slots = make([]string, w.missingReplicas())
 	}
 	for _, slot := range slots {
-		spec, _ := r.stamp(w, w.current, slot, nil)
+		spec, _ := r.buildPod(w, w.current, slot, nil)
 		record.After = append(record.After, &Pod{
 			Spec:       spec,
 			Request:    scheduling.RequestOf(spec),
@@ -105,7 +105,7 @@ func (r *run) listUnmade(w *workload) {
 	}
 }
 
-func (r *run) closePod(record *Pod, explained map[class]*SchedulingFailure) {
+func (r *run) finishPod(record *Pod, explained map[equivalenceClass]*SchedulingFailure) {
 	p := record.source
 	if p == nil {
 		return
@@ -126,18 +126,18 @@ func (r *run) closePod(record *Pod, explained map[class]*SchedulingFailure) {
 		record.OnDeadNode = !r.hasKubelet(p.node)
 		if claim, holder := r.diskElsewhere(p); holder != nil {
 			record.Disk = claim
-			record.DiskHolder = r.note(holder)
+			record.DiskHolder = r.podRecord(holder)
 		}
 	case p.state == Pending && (r.explain || r.sampled):
 		if explained[p.class()] == nil {
-			explained[p.class()] = r.hindranceOf(p)
+			explained[p.class()] = r.explainFailure(p)
 		}
 		record.SchedulingFailure = explained[p.class()]
 	}
 }
 
 // explainFailure groups the nodes by the reason why the pod does not fit them. It skips nodes that are drained or have failed.
-func (r *run) hindranceOf(p *pod) *SchedulingFailure {
+func (r *run) explainFailure(p *pod) *SchedulingFailure {
 	why := r.cluster.Explain(p.info)
 	only := r.cluster.Node(scheduling.TargetNode(p.info.Pod))
 	places := map[string]int{}

@@ -41,9 +41,9 @@ func (r *run) podsToDelete(w *workload, rev *revision, count int) []*pod {
 	}
 	now := r.clock()
 	// The user may apply a plan much later, when the pods' ages give a different order. So some random runs ignore age.
-	anyAge := r.sampled && r.happens(60)
+	anyAge := r.sampled && r.withProbability(60)
 	if anyAge {
-		own = mixed(r, own)
+		own = maybeShuffled(r, own)
 	}
 	// ActivePodsWithRanks.Less
 	goesFirst := func(a, b *pod) int {

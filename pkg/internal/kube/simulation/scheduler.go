@@ -10,7 +10,7 @@ import (
 
 // schedule tries to schedule every pod that is due for an attempt. It reports whether there was any.
 func (r *run) schedule() bool {
-	r.publishBudgets()
+	r.publishPDBStatuses()
 	q := &r.queue
 	due := q.take()
 	for _, entry := range due {
@@ -23,7 +23,7 @@ func (r *run) schedule() bool {
 			r.attempt(p)
 		}
 		if p.state == Pending {
-			q.park(p)
+			q.addUnschedulable(p)
 		}
 	}
 	return len(due) > 0
@@ -32,13 +32,13 @@ func (r *run) schedule() bool {
 // attempt mirrors scheduler.ScheduleOne.
 func (r *run) attempt(p *pod) {
 	search := scheduling.Sampled
-	if record := p.workload.record; r.explain && !r.sampled && (record != nil && record.Applied || p == r.inQuestion) {
+	if record := p.workload.record; r.explain && !r.sampled && (record != nil && record.Applied || p == r.retriedPod) {
 		search = scheduling.Exhaustive
 	}
 	d := r.cluster.Schedule(p.info, search)
 	switch {
 	case len(d.Feasible) > 0:
-		r.noteChoice(p, d, search)
+		r.recordChoice(p, d, search)
 		r.bind(p, d.Node)
 	case d.Node != nil:
 		r.preempt(p, d, search)
@@ -46,7 +46,7 @@ func (r *run) attempt(p *pod) {
 	default:
 		if p.info.Nominated() {
 			r.cluster.Nominate(p.info, nil)
-			r.queue.roomFreed()
+			r.queue.capacityFreed()
 		}
 		r.queue.failedAt[p.class()] = r.queue.now
 	}
@@ -54,27 +54,27 @@ func (r *run) attempt(p *pod) {
 
 func (r *run) bind(p *pod, node *scheduling.NodeInfo) {
 	if p.info.Nominated() {
-		r.queue.roomFreed() // This frees the nominated node, if the pod is bound to another.
+		r.queue.capacityFreed() // This frees the nominated node, if the pod is bound to another.
 	}
 	// Adding a nanosecond for each move gives the pods that are bound in one step distinct start times.
-	r.cluster.Bind(p.info, node, r.clock().Add(time.Duration(len(r.story.Moves))))
+	r.cluster.Bind(p.info, node, r.clock().Add(time.Duration(len(r.result.Moves))))
 	undo.Set(r.log, &p.node, node.Name())
 	r.setState(p, Waiting)
 	r.queue.podsChanged()
 	r.starting = append(r.starting, p)
-	r.story.Moves = append(r.story.Moves, Move{Pod: r.note(p), Arrives: true})
+	r.result.Moves = append(r.result.Moves, Move{Pod: r.podRecord(p), Arrives: true})
 }
 
 // preempt deletes the victims and nominates their node. Pods that were already terminating are not recorded as victims.
 func (r *run) preempt(p *pod, d *scheduling.Decision, search scheduling.Search) {
-	harms := slices.ContainsFunc(d.Victims, func(victim *scheduling.PodInfo) bool { return r.pods[victim].active() })
-	if harms {
-		r.noteChoice(p, d, search)
+	hasNewVictims := slices.ContainsFunc(d.Victims, func(victim *scheduling.PodInfo) bool { return r.pods[victim].active() })
+	if hasNewVictims {
+		r.recordChoice(p, d, search)
 	}
 	for _, info := range d.Victims {
 		victim := r.pods[info]
 		if victim.active() {
-			p.record.Victims = append(p.record.Victims, r.note(victim))
+			p.record.Victims = append(p.record.Victims, r.podRecord(victim))
 		}
 		r.delete(victim, ByPreemption)
 	}
@@ -82,19 +82,19 @@ func (r *run) preempt(p *pod, d *scheduling.Decision, search scheduling.Search) 
 }
 
 // recordChoice records the scheduler's first decision for a pod. Call it before the decision changes the cluster.
-func (r *run) noteChoice(p *pod, d *scheduling.Decision, search scheduling.Search) {
-	record := r.note(p)
+func (r *run) recordChoice(p *pod, d *scheduling.Decision, search scheduling.Search) {
+	record := r.podRecord(p)
 	if record.Choice != nil {
 		return
 	}
 	record.Choice = &Choice{Node: d.Node.Name(), BudgetViolations: d.BudgetViolations, Sampled: d.Sampled}
-	if len(r.dead) > 0 && scheduling.ToleratesUnreachable(record.Spec) {
-		isDead := func(node *scheduling.NodeInfo) bool { return r.dead.Has(node.Name()) }
-		record.Choice.DeadCandidate = slices.ContainsFunc(d.Feasible, isDead)
+	if len(r.failed) > 0 && scheduling.ToleratesUnreachable(record.Spec) {
+		hasFailed := func(node *scheduling.NodeInfo) bool { return r.failed.Has(node.Name()) }
+		record.Choice.DeadCandidate = slices.ContainsFunc(d.Feasible, hasFailed)
 	}
 	if r.sampled && len(d.Victims) > 0 && !record.Workload.preempted {
 		record.Workload.preempted = true
-		record.SchedulingFailure = r.hindranceOf(p)
+		record.SchedulingFailure = r.explainFailure(p)
 	}
 	if search != scheduling.Exhaustive {
 		return
@@ -102,7 +102,7 @@ func (r *run) noteChoice(p *pod, d *scheduling.Decision, search scheduling.Searc
 	record.Choice.Candidates = r.namesOf(d.Feasible)
 	if len(d.Victims) > 0 {
 		record.Choice.Alternatives = r.alternativesTo(d, record.Workload)
-		record.SchedulingFailure = r.hindranceOf(p)
+		record.SchedulingFailure = r.explainFailure(p)
 	}
 }
 

@@ -21,53 +21,53 @@ import (
 )
 
 // maxPods limits the replicas of one workload, and the pods that one simulation creates.
-const mostPods = snapshot.MaxPods
+const maxPods = snapshot.MaxPods
 
 // ControlPlane runs any number of simulations. Each one starts from the state in the snapshot.
 type ControlPlane struct {
 	snap *snapshot.Snapshot
 	// manifestPolicies are the policy objects from the user's manifests. They are also merged into snap.
-	given snapshot.Policies
+	manifestPolicies snapshot.Policies
 
 	// Every change to the fields below is written to log, and is undone when the simulation ends.
 	log       *undo.Log
 	cluster   *scheduling.Cluster
 	quotas    *admission.Ledger
-	budgets   map[*scheduling.Budget]*budget
+	pdbs      map[*scheduling.Budget]*pdbStatus
 	pods      map[*scheduling.PodInfo]*pod
 	workloads map[snapshot.Subject]*workload
 
 	daemonSets []*workload
 	// inProgress are the snapshot's pods that wait for a node, or for their kubelet to start or stop them.
-	underWay []*pod
-	zones    nodelifecycle.Zones
-	hosted   nodelifecycle.ControlPlane
+	inProgress []*pod
+	zones      nodelifecycle.Zones
+	components nodelifecycle.ControlPlane
 	// random varies the order of events. It is nil for the default order.
-	chance *rand.Rand
+	random *rand.Rand
 }
 
 // New builds the copy of the cluster. manifestPolicies are added to the snapshot's policies, and replace those with the same name.
-func New(snap *snapshot.Snapshot, given snapshot.Policies) *ControlPlane {
+func New(snap *snapshot.Snapshot, manifestPolicies snapshot.Policies) *ControlPlane {
 	c := &ControlPlane{
-		snap:      withPolicies(snap, given),
-		given:     given,
-		log:       &undo.Log{},
-		pods:      make(map[*scheduling.PodInfo]*pod, len(snap.Pods)),
-		workloads: map[snapshot.Subject]*workload{},
-		zones:     nodelifecycle.NewZones(snap.Nodes),
-		hosted:    nodelifecycle.NewControlPlane(snap),
+		snap:             withPolicies(snap, manifestPolicies),
+		manifestPolicies: manifestPolicies,
+		log:              &undo.Log{},
+		pods:             make(map[*scheduling.PodInfo]*pod, len(snap.Pods)),
+		workloads:        map[snapshot.Subject]*workload{},
+		zones:            nodelifecycle.NewZones(snap.Nodes),
+		components:       nodelifecycle.NewControlPlane(snap),
 	}
 	c.cluster = scheduling.NewCluster(c.snap, c.log)
 	c.quotas = admission.NewLedger(c.snap.Policies.Quotas, c.usageIn, c.log)
 	c.loadWorkloads()
-	c.loadBudgets()
+	c.loadPDBs()
 	return c
 }
 
 // run is the state of one simulation.
 type run struct {
 	*ControlPlane
-	story *Result
+	result *Result
 	// explain is false when only the outcome is wanted, and not the reasons.
 	explain bool
 	// sampled is true if the reasons are wanted, but not the list of all nodes that each pod fits on.
@@ -82,20 +82,20 @@ type run struct {
 	unsynced []*workload
 	// awaitQuota lists, by namespace, the workloads for which a ResourceQuota has refused an object.
 	awaitQuota  map[string][]*workload
-	unreleased  []release
+	unreleased  []quotaRelease
 	unpublished []*scheduling.Budget
 	queue       queue
 	evicting    []*pod
 	stopping    []*pod
 	starting    []*pod
 	// lost are the nodes that are drained or have failed. failed are only the nodes that have failed, and so have no kubelet.
-	lost, dead sets.Set[string]
+	lost, failed sets.Set[string]
 	// spares maps each surge node that an upgrade adds to the node that it was copied from.
 	spares  map[string]string
 	created int
 
 	// retriedPod is the Pending pod that was passed to Retry, or nil.
-	inQuestion   *pod
+	retriedPod   *pod
 	lastFeasible []*scheduling.NodeInfo
 	lastNames    []string
 }
@@ -106,50 +106,50 @@ type timer struct {
 }
 
 // simulate calls begin to create the first events, and then runs everything that follows from them.
-func (c *ControlPlane) play(explain bool, begin func(*run)) *Result {
+func (c *ControlPlane) simulate(explain bool, begin func(*run)) *Result {
 	defer c.log.Rewind()
 	r := &run{
 		ControlPlane: c,
-		story:        &Result{},
-		explain:      explain && c.chance == nil,
+		result:       &Result{},
+		explain:      explain && c.random == nil,
 		awaitQuota:   map[string][]*workload{},
 		queue:        newQueue(),
 		lost:         sets.New[string](),
-		dead:         sets.New[string](),
+		failed:       sets.New[string](),
 		spares:       map[string]string{},
 	}
-	for _, p := range c.underWay {
+	for _, p := range c.inProgress {
 		r.resume(p)
 	}
 	begin(r)
-	if r.story.ControlPlaneLoses == nil {
-		r.settle()
+	if r.result.ControlPlaneLoses == nil {
+		r.runUntilStable()
 	}
 	r.finish()
-	r.story.fillTexts()
-	return r.story
+	r.result.fillTexts()
+	return r.result
 }
 
 // runUntilStable is the main loop. Whenever a component changes something, the loop starts again with the fastest component.
-func (r *run) settle() {
+func (r *run) runUntilStable() {
 	for busy := true; busy; {
-		busy = r.react() || r.stopPods() || r.startPods() || r.fireTimers()
+		busy = r.stepControlPlane() || r.stopPods() || r.startPods() || r.fireTimers()
 	}
 }
 
 // stepControlPlane runs the first control plane component that has work to do. It reports whether one had.
-func (r *run) react() bool {
-	return r.outOfTurn() || r.reconcile() || r.replenish() || r.evict() || r.schedule()
+func (r *run) stepControlPlane() bool {
+	return r.stepOutOfOrder() || r.reconcile() || r.replenish() || r.evict() || r.schedule()
 }
 
 // finishControlPlaneWork runs the control plane until it is idle. In the default order of events, no kubelet acts meanwhile.
-func (r *run) reactFully() {
+func (r *run) finishControlPlaneWork() {
 	for busy := true; busy; {
-		busy = r.react()
+		busy = r.stepControlPlane()
 	}
 }
 
-func (r *run) at(when time.Duration, fire func()) {
+func (r *run) addTimer(when time.Duration, fire func()) {
 	// Timers with the same time fire in the order in which they were added.
 	place, _ := slices.BinarySearchFunc(r.timers, when+1, func(t timer, at time.Duration) int { return cmp.Compare(t.at, at) })
 	r.timers = slices.Insert(r.timers, place, timer{at: when, fire: fire})

@@ -82,42 +82,42 @@ func drawCluster(t *rapid.T) (*snapshot.Snapshot, []snapshot.Workload) {
 	return snap, workloads
 }
 
-func tell(story *Result) string {
+func describe(result *Result) string {
 	var text strings.Builder
-	for _, p := range story.Pods {
+	for _, p := range result.Pods {
 		fmt.Fprintln(&text, p.Spec.Name, p.State, p.Node, len(p.Victims))
 	}
-	for _, w := range story.Workloads {
+	for _, w := range result.Workloads {
 		fmt.Fprintln(&text, w.Subject, w.ReadyBefore, w.LeastReady, w.Ready, w.Pending)
 	}
 	return text.String()
 }
 
-func requireLawful(t *rapid.T, snap *snapshot.Snapshot, story *Result) {
+func requireInvariants(t *rapid.T, snap *snapshot.Snapshot, result *Result) {
 	used := map[string]int64{}
 	for _, pod := range snap.Pods {
 		used[pod.Node] += pod.Reserves(corev1.ResourceMemory)
 	}
-	for _, move := range story.Moves {
+	for _, move := range result.Moves {
 		used[move.Pod.Node] += int64(2*oneIf(move.Arrives)-1) * move.Pod.Request.Memory
 		if used[move.Pod.Node] > nodeMemory {
 			t.Fatalf("%s overfills %s", move.Pod.Spec.Name, move.Pod.Node)
 		}
 	}
-	for _, p := range story.Pods {
+	for _, p := range result.Pods {
 		if p.Deletion != nil && p.State < Terminating {
-			t.Fatalf("%s is deleted, and lives on", p.Spec.Name)
+			t.Fatalf("%s is deleted, but is not terminating", p.Spec.Name)
 		}
 		if slices.ContainsFunc(p.Victims, func(victim *Pod) bool { return victim.Spec.Priority >= p.Spec.Priority }) {
-			t.Fatalf("%s preempts an equal", p.Spec.Name)
+			t.Fatalf("%s preempts a pod without a lower priority", p.Spec.Name)
 		}
 	}
-	if story.Unsettled {
-		t.Fatal("it never settles")
+	if result.Unsettled {
+		t.Fatal("the simulation did not reach a stable state")
 	}
 }
 
-func TestStoriesAreLawfulAndLeaveNoTrace(t *testing.T) {
+func TestSimulationsKeepInvariantsAndAreUndone(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		snap, workloads := drawCluster(t)
 		var changes []Change
@@ -126,24 +126,24 @@ func TestStoriesAreLawfulAndLeaveNoTrace(t *testing.T) {
 		}
 		loss := Loss{Nodes: snap.Nodes[:1], Deleted: rapid.Bool().Draw(t, "deleted"), Timings: nodelifecycle.DefaultTimings()}
 		used := New(snap, snapshot.Policies{})
-		for _, play := range []func(*ControlPlane) *Result{
+		for _, simulate := range []func(*ControlPlane) *Result{
 			func(c *ControlPlane) *Result { return c.Upgrade(snap.Nodes, 1) },
 			func(c *ControlPlane) *Result { return c.Lose(loss, true) },
 			func(c *ControlPlane) *Result { return c.Apply(changes) },
 			func(c *ControlPlane) *Result { return c.Drain(snap.Nodes[1:2], true) },
 		} {
-			story := play(used)
-			if fresh := tell(play(New(snap, snapshot.Policies{}))); tell(story) != fresh {
-				t.Fatalf("after other stories:\n%s\nand on a fresh copy:\n%s", tell(story), fresh)
+			result := simulate(used)
+			if fresh := describe(simulate(New(snap, snapshot.Policies{}))); describe(result) != fresh {
+				t.Fatalf("after other simulations:\n%s\nand on a fresh copy:\n%s", describe(result), fresh)
 			}
-			for _, each := range append(used.OtherOrders(story, func() *Result { return play(used) }), story) {
-				requireLawful(t, snap, each)
+			for _, each := range append(used.OtherOrders(result, func() *Result { return simulate(used) }), result) {
+				requireInvariants(t, snap, each)
 			}
 		}
 	})
 }
 
-// On a cluster with room, a Deployment never has fewer than its replicas less maxUnavailable, in any order of events.
+// On a cluster with room, a Deployment never has fewer than its replicas minus maxUnavailable, in any order of events.
 func TestARolloutKeepsItsMinimum(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		replicas := rapid.IntRange(1, 12).Draw(t, "replicas")
@@ -163,12 +163,12 @@ func TestARolloutKeepsItsMinimum(t *testing.T) {
 			Strategy: snapshot.Strategy{MaxSurge: &surge, MaxUnavailable: &unavailable},
 		}}}
 		c := New(snap, snapshot.Policies{})
-		usual := c.Apply(changes)
-		for _, story := range append(c.OtherOrders(usual, func() *Result { return c.Apply(changes) }), usual) {
-			w := story.Workloads[0]
+		defaultOrder := c.Apply(changes)
+		for _, result := range append(c.OtherOrders(defaultOrder, func() *Result { return c.Apply(changes) }), defaultOrder) {
+			w := result.Workloads[0]
 			stale := slices.ContainsFunc(w.After, func(p *Pod) bool { return !p.New })
 			if w.LeastReady != max(replicas-unavailable.IntValue(), 0) || w.Ready != replicas || stale {
-				t.Fatalf("got:\n%s", tell(story))
+				t.Fatalf("got:\n%s", describe(result))
 			}
 		}
 	})
@@ -192,10 +192,10 @@ func TestNewPodsGetWhatAWebhookGaveTheRunningOnes(t *testing.T) {
 				Containers: []snapshot.Container{{Name: "app", Requests: app}, {Name: "proxy", Requests: snapshot.Resources{Memory: proxy}}},
 			}},
 		}
-		story := New(snap, snapshot.Policies{}).Apply([]Change{{Workload: deployment}})
-		made := story.Pods[slices.IndexFunc(story.Pods, func(p *Pod) bool { return p.New })]
+		result := New(snap, snapshot.Policies{}).Apply([]Change{{Workload: deployment}})
+		made := result.Pods[slices.IndexFunc(result.Pods, func(p *Pod) bool { return p.New })]
 		if made.State != wanted || made.Request.Memory != app.Memory+proxy {
-			t.Errorf("with a proxy of %d:\n%s", proxy, tell(story))
+			t.Errorf("with a proxy of %d:\n%s", proxy, describe(result))
 		}
 	}
 }

@@ -32,11 +32,11 @@ func (r *run) syncStatefulSet(w *workload) {
 func (w *workload) byOrdinal() (replicas, condemned []*pod) {
 	replicas = make([]*pod, w.replicas())
 	for _, p := range w.pods {
-		place := p.ordinal - w.firstOrdinal()
+		index := p.ordinal - w.firstOrdinal()
 		switch {
 		case p.state == Gone:
-		case place >= 0 && place < len(replicas):
-			replicas[place] = p
+		case index >= 0 && index < len(replicas):
+			replicas[index] = p
 		default:
 			condemned = append(condemned, p)
 		}
@@ -54,8 +54,8 @@ func ordinalOf(name string) int {
 	return ordinal
 }
 
-func (w *workload) nameAt(place int) string {
-	return fmt.Sprintf("%s-%d", w.spec.Name, place+w.firstOrdinal())
+func (w *workload) nameAt(index int) string {
+	return fmt.Sprintf("%s-%d", w.spec.Name, index+w.firstOrdinal())
 }
 
 // firstOrdinal returns spec.ordinals.start, but at least 0. ordinalOf cannot read a negative ordinal from a name, so such a pod would be
@@ -67,13 +67,13 @@ func (r *run) createStatefulPods(w *workload, replicas []*pod) bool {
 	ordered := !w.spec.Stateful.Parallel
 	w.record.Blocked = Reason{}
 	w.record.WaitsForPod = false
-	for place, p := range replicas {
+	for index, p := range replicas {
 		switch {
 		case p == nil:
-			if !r.create(w, w.revisionAt(place), w.nameAt(place)) {
+			if !r.create(w, w.revisionAt(index), w.nameAt(index)) {
 				return false
 			}
-			replicas[place] = w.pods[len(w.pods)-1]
+			replicas[index] = w.pods[len(w.pods)-1]
 			if ordered {
 				return false
 			}
@@ -87,11 +87,11 @@ func (r *run) createStatefulPods(w *workload, replicas []*pod) bool {
 }
 
 // revisionAt mirrors newVersionedStatefulSetPod.
-func (w *workload) revisionAt(place int) *revision {
-	if vacancy := w.record.vacancyAt(w.nameAt(place)); w.inferred && vacancy != nil {
-		return vacancy.revision
+func (w *workload) revisionAt(index int) *revision {
+	if deleted := w.record.unreplacedAt(w.nameAt(index)); w.inferred && deleted != nil {
+		return deleted.revision
 	}
-	if place < int(w.spec.Strategy.Partition) {
+	if index < int(w.spec.Strategy.Partition) {
 		return w.stable
 	}
 	return w.current
@@ -128,8 +128,8 @@ func (r *run) rollStatefulSet(w *workload, replicas []*pod) {
 			mayDelete -= oneIf(p.state != Ready)
 		}
 	}
-	for place := len(replicas) - 1; place >= max(int(w.spec.Strategy.Partition), 0) && mayDelete > 0; place-- {
-		p := replicas[place]
+	for index := len(replicas) - 1; index >= max(int(w.spec.Strategy.Partition), 0) && mayDelete > 0; index-- {
+		p := replicas[index]
 		switch {
 		case p.revision != w.current && p.active():
 			r.delete(p, ByController)
@@ -147,16 +147,16 @@ func (w *workload) missingOrdinals() (names []string) {
 	}
 	rolls := w.spec.Strategy.Type != string(appsv1.OnDeleteStatefulSetStrategyType)
 	replicas, _ := w.byOrdinal()
-	for place, p := range replicas {
-		if p == nil || !p.active() || rolls && p.revision != w.current && place >= int(w.spec.Strategy.Partition) {
-			names = append(names, w.nameAt(place))
+	for index, p := range replicas {
+		if p == nil || !p.active() || rolls && p.revision != w.current && index >= int(w.spec.Strategy.Partition) {
+			names = append(names, w.nameAt(index))
 		}
 	}
 	return names
 }
 
-// giveIdentity mirrors statefulset.initIdentity and updateStorage.
-func (w *workload) giveIdentity(pod *snapshot.Pod) {
+// setIdentity mirrors statefulset.initIdentity and updateStorage.
+func (w *workload) setIdentity(pod *snapshot.Pod) {
 	pod.Labels = labels.Merge(pod.Labels, labels.Set{
 		appsv1.StatefulSetPodNameLabel: pod.Name,
 		appsv1.PodIndexLabel:           strconv.Itoa(ordinalOf(pod.Name)),

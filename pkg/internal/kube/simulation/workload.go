@@ -48,8 +48,8 @@ type revision struct {
 	name  string
 	owner snapshot.Owner
 	// template is nil if only the pods are known. examplePod is one of the revision's pods, or nil.
-	template *snapshot.Template
-	model    *snapshot.Pod
+	template   *snapshot.Template
+	examplePod *snapshot.Pod
 	// injected is what the running pods have in addition to the template.
 	injected injection
 	// neverReady is true if the revision's pods have had time to start and none is ready. New pods are then assumed to fail too.
@@ -71,7 +71,7 @@ func replicasOf(spec *snapshot.Workload) int {
 	if spec.Job != nil && spec.Job.Completions != nil {
 		replicas = min(replicas, int(*spec.Job.Completions-spec.Job.Succeeded))
 	}
-	return min(max(replicas, 0), mostPods)
+	return min(max(replicas, 0), maxPods)
 }
 
 func (w *workload) active() (count int) {
@@ -105,8 +105,8 @@ func (w *workload) hasOldPods() bool {
 }
 
 // enqueue adds a workload to the work queue of its controller.
-func (r *run) wake(w *workload) {
-	if record := r.touch(w); !record.queued {
+func (r *run) enqueue(w *workload) {
+	if record := r.workloadRecord(w); !record.queued {
 		record.queued = true
 		r.unsynced = append(r.unsynced, w)
 	}
@@ -125,7 +125,7 @@ func (r *run) reconcile() bool {
 }
 
 func (r *run) sync(w *workload) {
-	if w.foreign || w.spec.Deleted || w.record.closed {
+	if w.foreign || w.spec.Deleted || w.record.finished {
 		return
 	}
 	switch w.spec.Kind {
@@ -149,7 +149,7 @@ func (r *run) syncBarePod(w *workload) {
 	if !w.record.Rolls || w.hasOldPods() {
 		return
 	}
-	for !w.ended && w.record.made < w.replicas() {
+	for !w.ended && w.record.named < w.replicas() {
 		if !r.create(w, w.current, "") {
 			undo.Set(r.log, &w.ended, true)
 			w.record.Failed = true

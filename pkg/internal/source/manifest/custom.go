@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// addCustom takes any custom resource with a spec to make pods, unless it is known not to.
+// addCustom records a custom resource that may create pods: any that has a spec, unless makesNoPods knows its kind.
 func (in *Reader) addCustom(o *object) {
 	group, _, _ := strings.Cut(o.APIVersion, "/")
 	if o.Spec == nil || makesNoPods(group, o.Kind) {
@@ -37,7 +37,7 @@ func (in *Reader) addCustom(o *object) {
 	in.Custom = append(in.Custom, custom)
 }
 
-// makesNoPods knows the custom resources that charts commonly ship beside their workloads.
+// makesNoPods is true for the custom resources that are common in Helm charts, and are known to create no pods.
 func makesNoPods(group, kind string) bool {
 	switch group {
 	case "monitoring.coreos.com":

@@ -12,10 +12,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// mostTypos is how far a word may be from a built-in kind, and still be taken for it.
-const mostTypos = 2
+// maxTypos is the largest edit distance at which an unknown kind counts as a misspelling of a built-in kind.
+const maxTypos = 2
 
-// checkKind tells a built-in kind from a custom one, and refuses one that is neither, as kubectl does.
+// checkKind reports whether an object's kind is built in or custom. Like kubectl, it returns an error for a kind that is neither.
 func (in *Reader) checkKind(o *object) (builtIn bool, err error) {
 	version, err := schema.ParseGroupVersion(o.APIVersion)
 	if err != nil {
@@ -44,14 +44,14 @@ func (in *Reader) checkKind(o *object) (builtIn bool, err error) {
 	if meant := nearestKind(o.Kind); meant != "" {
 		return false, fmt.Errorf("%q is not a kind; write %s", o.Kind, meant)
 	}
-	if strings.Contains(version.Group, ".") { // It may be newer than this release.
+	if strings.Contains(version.Group, ".") { // The kind may be newer than our client-go.
 		return true, nil
 	}
 	return false, fmt.Errorf("there is no such kind in %q; see 'kubectl api-resources', and check that the file is whole", o.APIVersion)
 }
 
 func removedIn(kind schema.GroupVersionKind) (minor int, removed bool) {
-	switch kind.GroupVersion().String() { // These have left the client too.
+	switch kind.GroupVersion().String() { // client-go no longer has these types.
 	case "autoscaling/v2beta1":
 		return 25, true
 	case "autoscaling/v2beta2":
@@ -88,13 +88,13 @@ func stableVersionOf(name string) (apiVersion string, known bool) {
 	return apiVersion, apiVersion != ""
 }
 
-// nearestKind returns the built-in kind of which a word is a misspelling, or "".
+// nearestKind returns the built-in kind that a misspelt word probably means, or "".
 func nearestKind(word string) (nearest string) {
 	word = strings.ToLower(strings.Trim(norm.NFKC.String(word), " ."))
 	if len(word) > 64 {
 		return ""
 	}
-	fewest := mostTypos + 1
+	fewest := maxTypos + 1
 	for kind := range stableKinds {
 		typos := levenshtein.ComputeDistance(word, strings.ToLower(kind.Kind))
 		if typos < fewest || typos == fewest && kind.Kind < nearest {

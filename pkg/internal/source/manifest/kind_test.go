@@ -21,8 +21,8 @@ func TestWhatKubectlRefusesIsRefused(t *testing.T) {
 	}
 }
 
-// Cut anywhere before its image, a Deployment would otherwise be read as one that asks for nothing.
-func TestACutDocumentIsRefused(t *testing.T) {
+// A Deployment that is truncated before its image would otherwise be read as a workload without requests.
+func TestATruncatedDocumentIsRefused(t *testing.T) {
 	const whole = `apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// AddKustomization builds a folder as kubectl apply -k does, but from local files alone.
+// AddKustomization builds a folder as kubectl apply -k does, but only from local files.
 func (in *Reader) AddKustomization(folder string) error {
 	if err := refuseRemote(folder, newBoundedDisk()); err != nil {
 		return err
@@ -30,13 +30,13 @@ func (in *Reader) AddKustomization(folder string) error {
 	return in.Add(folder, bytes.NewReader(text))
 }
 
-// boundedDisk is the disk as kustomize sees it, with limits on what is read.
+// boundedDisk is the filesystem that kustomize reads from. It limits the total size of the files and of their YAML aliases.
 type boundedDisk struct {
 	filesys.FileSystem
 
 	bytes   int64
 	aliases textfile.Budget
-	// refusal is kept because kustomize takes a file that it cannot read for a missing one.
+	// refusal is the first error. It is stored here because kustomize reports any read error as a missing file.
 	refusal error
 }
 

@@ -95,7 +95,7 @@ func TestRepositoriesAreToldFromFolders(t *testing.T) {
 	}
 }
 
-func TestAnAddressThatIsOnlyDataPasses(t *testing.T) {
+func TestAURLThatIsOnlyDataIsAccepted(t *testing.T) {
 	files := tree{
 		top: "{resources: [a, b], transformers: [t], commonAnnotations: {docs: 'URL'}, " +
 			"configMapGenerator: [{name: m, literals: ['home=URL']}]}",

@@ -38,7 +38,7 @@ func TestEveryQuantityIsChecked(t *testing.T) {
 	}
 }
 
-func TestWhatIsNoBadQuantityPasses(t *testing.T) {
+func TestValidQuantitiesAndSimilarFieldsAreAccepted(t *testing.T) {
 	for _, spec := range []string{
 		`"nodeSelector": {"memory": "-4", "cpu": "1e-999999999"}, "containers": [{"name": "c"}]`,
 		`"containers": [{"resources": {"requests": {"cpu": null, "memory": "1181116006400m"}, "limits": {"cpu": 0.5}}}]`,

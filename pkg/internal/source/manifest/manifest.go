@@ -1,4 +1,4 @@
-// Package manifest reads workloads from files as kubectl apply takes them.
+// Package manifest reads Kubernetes objects from files, folders and kustomizations, in the formats that kubectl apply accepts.
 package manifest
 
 import (
@@ -34,8 +34,8 @@ type Reader struct {
 
 	named   sets.Set[snapshot.Subject]
 	aliases textfile.Budget
-	// atOpenEnd is true while reading a document that may have been cut, and still parse.
-	atOpenEnd bool
+	// mayBeTruncated is true while reading a document that would still parse if the end of the file were missing.
+	mayBeTruncated bool
 }
 
 // AddPath reads a file, or the manifests in a folder.

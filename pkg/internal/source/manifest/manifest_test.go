@@ -9,7 +9,7 @@ const podYAML = "apiVersion: v1\nkind: Pod\nmetadata: {generateName: a}\nspec:\n
 
 const podJSON = `{"kind": "Pod", "spec": {"containers": [{"name": "c", "resources": {"requests": {"memory": "512Mi"}}}]}}`
 
-func TestFilesAsTheyAreSaved(t *testing.T) {
+func TestEncodingsAndLineEndings(t *testing.T) {
 	for name, text := range map[string]string{
 		"helm":           "---\n# Source: empty.yaml\n---\n# Source: pod.yaml\n" + podYAML + "---\nkind: Service\napiVersion: v1\nmetadata: {name: s}\n--- # end\n" + podYAML + "...\n",
 		"Windows":        strings.ReplaceAll("\ufeff"+podYAML+"---\n\ufeff"+podYAML, "\n", "\r\n"),
@@ -25,7 +25,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 	}
 }
 
-func TestAMisspeltKindIsNotPassedOver(t *testing.T) {
+func TestAMisspeltKindIsNotIgnored(t *testing.T) {
 	if err := new(Reader).Add("f", strings.NewReader(podYAML+"---\nkind: deployment\n")); err == nil || !strings.Contains(err.Error(), "write Deployment") {
 		t.Errorf("got %v", err)
 	}

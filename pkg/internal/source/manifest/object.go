@@ -15,7 +15,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// header is what is read of an object before its type is known.
+// header holds the fields that are read before an object's type is known.
 type header struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
@@ -24,7 +24,7 @@ type header struct {
 	Items      []json.RawMessage `json:"items"`
 }
 
-// readHeader takes a bare array for a List. Most faults are left to decode, which words them better.
+// readHeader treats a JSON array as a List. It leaves most errors to decode, which gives better messages.
 func readHeader(text []byte) (header, error) {
 	var h header
 	if text[0] == '[' {
@@ -47,7 +47,7 @@ type object struct {
 	header
 	file, name string
 	text       []byte
-	// unknown is filled in by decode, for Input.Unknown.
+	// unknown is filled in by decode, for Manifests.Unknown.
 	unknown []string
 }
 
@@ -89,44 +89,44 @@ func (in *Reader) addObject(file string, text []byte) error {
 	return nil
 }
 
-// addBuiltIn passes over an object that has no bearing on pods.
+// addBuiltIn adds an object of a built-in kind. It ignores the kinds that do not affect pods.
 func (in *Reader) addBuiltIn(o *object) error {
 	if read := workloadReaders()[o.Kind]; read != nil {
 		return in.addWorkload(o, read)
 	}
 	if o.unnamed() {
-		return lacks("a name")
+		return missingFieldError("a name")
 	}
 	p := &in.Policies
 	switch o.Kind {
 	case "Namespace":
-		return keep(o, &p.Namespaces, snapshot.NewNamespace)
+		return decodeAndAppend(o, &p.Namespaces, snapshot.NewNamespace)
 	case "PriorityClass":
-		return keep(o, &p.PriorityClasses, snapshot.NewPriorityClass)
+		return decodeAndAppend(o, &p.PriorityClasses, snapshot.NewPriorityClass)
 	case "RuntimeClass":
-		return keep(o, &p.RuntimeClasses, snapshot.NewRuntimeClass)
+		return decodeAndAppend(o, &p.RuntimeClasses, snapshot.NewRuntimeClass)
 	case "ServiceAccount":
-		return keep(o, &p.ServiceAccounts, snapshot.NewServiceAccount)
+		return decodeAndAppend(o, &p.ServiceAccounts, snapshot.NewServiceAccount)
 	case "LimitRange":
-		return keep(o, &p.LimitRanges, snapshot.NewLimitRange)
+		return decodeAndAppend(o, &p.LimitRanges, snapshot.NewLimitRange)
 	case "ResourceQuota":
-		return keep(o, &p.Quotas, newQuota)
+		return decodeAndAppend(o, &p.Quotas, newQuota)
 	case "PodDisruptionBudget":
-		return keep(o, &p.Budgets, snapshot.NewDisruptionBudget)
+		return decodeAndAppend(o, &p.Budgets, snapshot.NewDisruptionBudget)
 	case "PersistentVolumeClaim":
-		return keep(o, &p.Claims, snapshot.NewClaim)
+		return decodeAndAppend(o, &p.Claims, snapshot.NewClaim)
 	case "PersistentVolume":
-		return keep(o, &p.Volumes, snapshot.NewPersistentVolume)
+		return decodeAndAppend(o, &p.Volumes, snapshot.NewPersistentVolume)
 	case "StorageClass":
-		return keep(o, &p.StorageClasses, snapshot.NewStorageClass)
+		return decodeAndAppend(o, &p.StorageClasses, snapshot.NewStorageClass)
 	case "HorizontalPodAutoscaler":
 		return in.addAutoscaler(o)
 	}
 	return nil
 }
 
-// lacks is the error for an object without something that the API server requires.
-func lacks(what string) error {
+// missingFieldError is the error for an object without a field that the API server requires.
+func missingFieldError(what string) error {
 	return fmt.Errorf("it lacks %s, so kubectl would refuse it; if the file was cut short, get it again", what)
 }
 
@@ -140,9 +140,9 @@ func newQuota(from *corev1.ResourceQuota) snapshot.Quota {
 func (in *Reader) addAutoscaler(o *object) error {
 	var err error
 	if o.APIVersion == autoscalingv1.SchemeGroupVersion.String() {
-		err = keep(o, &in.Policies.Autoscalers, newAutoscalerV1)
+		err = decodeAndAppend(o, &in.Policies.Autoscalers, newAutoscalerV1)
 	} else {
-		err = keep(o, &in.Policies.Autoscalers, snapshot.NewAutoscaler)
+		err = decodeAndAppend(o, &in.Policies.Autoscalers, snapshot.NewAutoscaler)
 	}
 	if err != nil {
 		return err
@@ -150,7 +150,7 @@ func (in *Reader) addAutoscaler(o *object) error {
 	added := in.Policies.Autoscalers[len(in.Policies.Autoscalers)-1]
 	switch {
 	case added.Target.Name == "" || added.Max == 0:
-		return lacks("a scaleTargetRef or maxReplicas")
+		return missingFieldError("a scaleTargetRef or maxReplicas")
 	case added.Min < 0 || added.Min > min(added.Max, MaxReplicas):
 		return fmt.Errorf("its minReplicas is %d; give from 1 to its maxReplicas, and at most %d", added.Min, MaxReplicas)
 	}
@@ -169,8 +169,8 @@ func newAutoscalerV1(from *autoscalingv1.HorizontalPodAutoscaler) snapshot.Autos
 	})
 }
 
-// keep decodes an object, and adds to a list what trim makes of it.
-func keep[Typed, Trimmed any](o *object, list *[]Trimmed, trim func(*Typed) Trimmed) error {
+// decodeAndAppend decodes an object, converts it with trim, and appends the result to a list.
+func decodeAndAppend[Typed, Trimmed any](o *object, list *[]Trimmed, trim func(*Typed) Trimmed) error {
 	typed, err := decode[Typed](o)
 	if err == nil {
 		*list = append(*list, trim(typed))

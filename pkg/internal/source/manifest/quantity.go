@@ -14,8 +14,9 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// checkQuantities names the first bad quantity in an object. It comes before decoding, which would name no field,
-// take a negative amount, and hang on a long exponent. The API type tells a quantity from a label of the same name.
+// checkQuantities returns an error that names the first invalid quantity in an object.
+// It must run before the normal decoder, which does not name the field, accepts negative amounts, and hangs on a huge exponent.
+// Typed is the object's API type, which is needed to tell a quantity from a label with the same name.
 func checkQuantities[Typed any](text []byte) error {
 	var first error
 	check := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *resource.Quantity) error {
@@ -30,7 +31,7 @@ func checkQuantities[Typed any](text []byte) error {
 		}
 		return nil
 	})
-	// These options go on past other faults, as decoding does. It is left to report them.
+	// With these options, other errors do not stop the check. decode reports them later.
 	lenient := json.JoinOptions(jsonv1.DefaultOptionsV1(), json.MatchCaseInsensitiveNames(false))
 	_ = json.Unmarshal(text, new(Typed), lenient, json.WithUnmarshalers(check))
 	return first
@@ -44,7 +45,7 @@ func checkQuantity(name, value string) error {
 	if !isSize(name) {
 		return err
 	}
-	// A short size in thousandths, such as 512m, is a slip. A long one is how the API server writes 1.1Gi.
+	// A short size in thousandths, such as 512m, is a mistake for 512Mi. A long one is valid: the API server writes 1.1Gi that way.
 	if err == nil && len(value) > len("99999m") {
 		return nil
 	}

@@ -12,24 +12,24 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-// maxEntries stops overlays that take in one another over and over.
+// maxEntries limits the files and folders that a build loads. Overlays that include one base many times can multiply this number.
 const maxEntries = 10_000
 
 var (
 	// remoteFile mirrors kustomize's loader.IsRemoteFile.
 	remoteFile = regexp.MustCompile(`(?i)^https?:`)
-	// repository mirrors its git.extractHost.
+	// repository mirrors kustomize's git.extractHost.
 	repository = regexp.MustCompile(`(?i)^(git::)?([a-z]+://|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
 )
 
-// refuseRemote looks through a kustomization's whole tree for what kustomize would fetch, which no option of its own
-// forbids. Whatever cannot be read or understood is passed over: the build then stops at it, and says why.
+// refuseRemote returns an error if a kustomization, or any that it includes, names a URL or a git repository. kustomize would fetch
+// these, and has no option to forbid that. Unreadable or invalid files are skipped here, because the build reports them.
 func refuseRemote(folder string, disk *boundedDisk) error {
 	if remoteFile.MatchString(folder) || repository.MatchString(folder) {
 		return notFetched("-k", folder)
 	}
-	s := survey{disk: disk, below: map[filesys.ConfirmedDir]int{}}
-	err := s.folder(folder)
+	s := remoteScanner{disk: disk, entriesByFolder: map[filesys.ConfirmedDir]int{}}
+	err := s.scanFolder(folder)
 	return cmp.Or(err, disk.refusal)
 }
 
@@ -38,17 +38,19 @@ func notFetched(namedBy, address string) error {
 		"pipe it in, as in 'kubectl kustomize DIR | kubectl headroom fit -f -'", namedBy, address)
 }
 
-const unfinished = -1
+// beingScanned marks a folder whose scan has not finished. Reaching such a folder again means that there is a cycle.
+const beingScanned = -1
 
-type survey struct {
+// remoteScanner walks the files of a kustomization for refuseRemote.
+type remoteScanner struct {
 	disk *boundedDisk
 	// entries counts the resources, components and plugins that the build would load, repeats included.
 	entries int
-	// below holds each folder's share of them, or unfinished.
-	below map[filesys.ConfirmedDir]int
+	// entriesByFolder holds the number of entries under each folder, or beingScanned.
+	entriesByFolder map[filesys.ConfirmedDir]int
 }
 
-func (s *survey) folder(path string) error {
+func (s *remoteScanner) scanFolder(path string) error {
 	if !s.disk.IsDir(path) {
 		return nil
 	}
@@ -56,8 +58,8 @@ func (s *survey) folder(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	entries, entered := s.below[root]
-	if entries == unfinished {
+	entries, entered := s.entriesByFolder[root]
+	if entries == beingScanned {
 		return fmt.Errorf("%s takes in itself; remove the cycle", root)
 	}
 	if entered {
@@ -65,23 +67,23 @@ func (s *survey) folder(path string) error {
 		return nil
 	}
 	before := s.entries
-	s.below[root] = unfinished
+	s.entriesByFolder[root] = beingScanned
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if err := s.kustomization(root, root.Join(name)); err != nil {
+		if err := s.scanKustomization(root, root.Join(name)); err != nil {
 			return err
 		}
 	}
-	s.below[root] = s.entries - before
+	s.entriesByFolder[root] = s.entries - before
 	return nil
 }
 
-func (s *survey) kustomization(root filesys.ConfirmedDir, file string) error {
+func (s *remoteScanner) scanKustomization(root filesys.ConfirmedDir, file string) error {
 	var k types.Kustomization
 	content, err := s.disk.ReadFile(file)
 	if err != nil || k.Unmarshal(content) != nil {
 		return nil
 	}
-	if err := s.sources(file, sourcesOf(&k)); err != nil {
+	if err := s.scanSources(file, sourcesOf(&k)); err != nil {
 		return err
 	}
 	plugins := slices.Concat(k.Generators, k.Transformers, k.Validators)
@@ -89,7 +91,7 @@ func (s *survey) kustomization(root filesys.ConfirmedDir, file string) error {
 		if remoteFile.MatchString(entry) || repository.MatchString(entry) {
 			return notFetched(file, entry)
 		}
-		if err := s.folder(root.Join(entry)); err != nil {
+		if err := s.scanFolder(root.Join(entry)); err != nil {
 			return err
 		}
 		s.entries++
@@ -98,15 +100,16 @@ func (s *survey) kustomization(root filesys.ConfirmedDir, file string) error {
 		}
 	}
 	for _, entry := range plugins {
-		if err := s.plugins(file, s.pluginText(root, entry)); err != nil {
+		if err := s.scanPlugins(file, s.pluginText(root, entry)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// pluginText returns the configurations that an entry stands for. A folder is built, as it can patch its own.
-func (s *survey) pluginText(root filesys.ConfirmedDir, entry string) []byte {
+// pluginText returns the plugin configurations of an entry, which is a folder, a file or inline YAML.
+// A folder has to be built, because it can patch its own configurations.
+func (s *remoteScanner) pluginText(root filesys.ConfirmedDir, entry string) []byte {
 	path := root.Join(entry)
 	text := []byte(entry)
 	if s.disk.IsDir(path) {
@@ -117,21 +120,21 @@ func (s *survey) pluginText(root filesys.ConfirmedDir, entry string) []byte {
 	return text
 }
 
-func (s *survey) plugins(file string, text []byte) error {
+func (s *remoteScanner) scanPlugins(file string, text []byte) error {
 	if err := s.disk.aliases.Charge(text); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	configs, _ := provider.NewDefaultDepProvider().GetResourceFactory().SliceFromBytes(text)
 	for _, config := range configs {
-		if err := s.sources("a plugin of "+file, sourcesOfPlugin(config)); err != nil {
+		if err := s.scanSources("a plugin of "+file, sourcesOfPlugin(config)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sources takes the names of files, and the patches that stand inline in their place.
-func (s *survey) sources(namedBy string, sources []string) error {
+// scanSources checks file names and inline patches, for URLs and for too many YAML aliases.
+func (s *remoteScanner) scanSources(namedBy string, sources []string) error {
 	for _, source := range sources {
 		if remoteFile.MatchString(source) {
 			return notFetched(namedBy, source)

@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// FromRequests makes the input for one pod that has these requests, such as "memory=2Gi,cpu=500m".
+// FromRequests builds the manifest of one pod with these requests, such as "memory=2Gi,cpu=500m".
 func FromRequests(requests, priorityClass string) (*snapshot.Manifests, error) {
 	list, err := parseRequests(requests)
 	if err != nil {
@@ -42,7 +42,7 @@ func parseRequests(requests string) (corev1.ResourceList, error) {
 	return list, nil
 }
 
-// isResourceName accepts, besides the two plain names, those like hugepages-2Mi and example.com/gpu.
+// isResourceName accepts cpu, memory, and names such as hugepages-2Mi and example.com/gpu.
 func isResourceName(name string) bool {
 	return name == "cpu" || name == "memory" || strings.ContainsAny(name, "/-")
 }

@@ -9,12 +9,12 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// basesOf returns the entries that can be a folder or a git repository, less those of plugins.
+// basesOf returns the entries that can be a folder or a git repository, except for plugins.
 func basesOf(k *types.Kustomization) []string {
 	return slices.Concat(k.Resources, k.Components, k.Bases) //nolint:staticcheck // Deprecated fields are still loaded.
 }
 
-// sourcesOf returns the other files that a kustomization loads, and its inline patches. Helm is off, and loads none.
+// sourcesOf returns the other files that a kustomization loads, and its inline patches. Helm is disabled, so charts are not listed.
 //
 //nolint:staticcheck // Deprecated fields are still loaded.
 func sourcesOf(k *types.Kustomization) []string {
@@ -57,7 +57,7 @@ type pluginConfig struct {
 
 func sourcesOfPlugin(plugin *resource.Resource) []string {
 	var config pluginConfig
-	text, _ := plugin.AsYAML()        // If this fails, it does so in the build too.
+	text, _ := plugin.AsYAML()        // The build reports this error.
 	_ = yaml.Unmarshal(text, &config) // A field of another type is skipped, and the rest are read.
 	sources := slices.Concat(
 		[]string{config.Path, config.TargetFilePath, config.Patch, config.Patches, config.JSONOp},

@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// validateRollout mirrors apps/validation, for the fields that steer a controller.
+// validateRollout mirrors apps/validation, for the fields that affect a rollout.
 func validateRollout(spec *snapshot.Workload) error {
 	if err := cmp.Or(validateStrategy(spec), validateOrdinals(spec), validateRestartPolicy(spec)); err != nil {
 		return fmt.Errorf("the API server would refuse it, as %w", err)
@@ -42,12 +42,12 @@ func validateStrategy(spec *snapshot.Workload) error {
 
 func validateBounds(kind string, strategy snapshot.Strategy) error {
 	surges := isAboveZero(strategy.MaxSurge, kind == snapshot.KindDeployment)
-	dips := isAboveZero(strategy.MaxUnavailable, true)
+	allowsUnavailable := isAboveZero(strategy.MaxUnavailable, true)
 	switch {
 	case kind == snapshot.KindStatefulSet:
-	case !surges && !dips:
+	case !surges && !allowsUnavailable:
 		return errors.New("maxSurge and maxUnavailable are both 0; raise one")
-	case surges && dips && kind == snapshot.KindDaemonSet:
+	case surges && allowsUnavailable && kind == snapshot.KindDaemonSet:
 		return errors.New("a DaemonSet that surges needs maxUnavailable: 0")
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Add reads a stream of YAML documents or JSON objects. Errors call it name.
+// Add reads a stream of YAML documents or JSON objects. name identifies the stream in errors.
 func (in *Reader) Add(name string, r io.Reader) error {
 	content, err := readText(r)
 	if err != nil {
@@ -40,7 +40,7 @@ func readText(r io.Reader) ([]byte, error) {
 	}
 	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
-	// Files that were joined keep their byte-order marks.
+	// Concatenated files can have a byte-order mark at the start of each part.
 	content = bytes.ReplaceAll(content, []byte("\n\ufeff"), []byte("\n"))
 	return content, nil
 }
@@ -73,17 +73,18 @@ func (in *Reader) addYAML(name string, content []byte) error {
 		if err != nil {
 			return syntaxError(name, number, document, err)
 		}
-		in.atOpenEnd = isOpenEnd(content, document)
+		in.mayBeTruncated = isUnclosedLastDocument(content, document)
 		err = in.addObject(name, object)
-		in.atOpenEnd = false
+		in.mayBeTruncated = false
 		if err != nil {
 			return fmt.Errorf("%s: document %d: %w", name, number, err)
 		}
 	}
 }
 
-// isOpenEnd reports whether a document is the last of a stream, with no bracket to close it.
-func isOpenEnd(content, document []byte) bool {
+// isUnclosedLastDocument reports whether a document ends the stream without a closing bracket.
+// Only such a document can be truncated and still parse.
+func isUnclosedLastDocument(content, document []byte) bool {
 	document = bytes.TrimSpace(document)
 	closed := bytes.HasSuffix(document, []byte("}")) || bytes.HasSuffix(document, []byte("]"))
 	return !closed && bytes.HasSuffix(bytes.TrimSpace(content), document)

@@ -18,9 +18,9 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Bounds on the work that an input can ask for.
+// Limits on the size of the input, which keep the simulation fast.
 const (
-	// MaxReplicas is for one workload.
+	// MaxReplicas limits the replicas of one workload.
 	MaxReplicas  = 10_000
 	maxWorkloads = 20_000
 )
@@ -52,7 +52,7 @@ func readerOf[Typed any, P interface {
 		}
 		spec := trim(typed)
 		spec.Keep(P(typed))
-		// The API server ignores what a saved object says of its own past.
+		// The API server ignores the status and the deletionTimestamp in a manifest.
 		spec.Deleted = false
 		if job := spec.Job; job != nil {
 			job.Succeeded, job.Failed, job.Ended = 0, 0, ""
@@ -67,8 +67,8 @@ func (in *Reader) addWorkload(o *object, read workloadReader) error {
 		return err
 	}
 	var stated struct{ Replicas *int32 }
-	_ = json.Unmarshal(o.Spec, &stated) // read has checked it.
-	w := snapshot.ManifestWorkload{File: o.file, Spec: spec, JSON: o.text, Sketch: isSketch(&spec, in.atOpenEnd)}
+	_ = json.Unmarshal(o.Spec, &stated) // read has already validated the spec.
+	w := snapshot.ManifestWorkload{File: o.file, Spec: spec, JSON: o.text, Sketch: isSketch(&spec, in.mayBeTruncated)}
 	w.Decode = func(text []byte) (snapshot.Workload, error) {
 		return read(&object{header: header{Kind: spec.Kind}, text: text})
 	}
@@ -77,13 +77,13 @@ func (in *Reader) addWorkload(o *object, read workloadReader) error {
 		return err
 	}
 	if missing := missingPart(o, &spec); missing != "" && !w.Sketch {
-		return lacks(missing)
+		return missingFieldError(missing)
 	}
 	w.Spec.Name = o.name
 	if o.Metadata.Name == "" {
 		in.generateName(&w.Spec)
 	}
-	in.claimName(w.Spec.Subject())
+	in.replaceSameName(w.Spec.Subject())
 	if len(in.Workloads) == maxWorkloads {
 		return fmt.Errorf("the input is past the limit of %d workloads; fit it in parts", maxWorkloads)
 	}
@@ -91,15 +91,15 @@ func (in *Reader) addWorkload(o *object, read workloadReader) error {
 	return nil
 }
 
-// generateName keeps apart the workloads whose names the API server would make up.
+// generateName makes a name unique for a workload that has only metadata.generateName.
 func (in *Reader) generateName(spec *snapshot.Workload) {
 	if in.named.Has(spec.Subject()) {
 		spec.Name += strconv.Itoa(len(in.Workloads) + 1)
 	}
 }
 
-// claimName drops an earlier workload of the same name. As in kubectl apply, the last of two wins.
-func (in *Reader) claimName(id snapshot.Subject) {
+// replaceSameName drops an earlier workload with the same name. As in kubectl apply, the last one wins.
+func (in *Reader) replaceSameName(id snapshot.Subject) {
 	if in.named.Has(id) {
 		in.Workloads = slices.DeleteFunc(in.Workloads, func(w snapshot.ManifestWorkload) bool { return w.Spec.Subject() == id })
 	}
@@ -141,17 +141,18 @@ func validate(spec *snapshot.Workload) error {
 	return nil
 }
 
-// isSketch does not take for one what may have been cut before its image and its resources.
-func isSketch(spec *snapshot.Workload, mayBeCut bool) bool {
+// isSketch reports whether a workload was deliberately written without an image and a selector.
+// A document that may be truncated counts only if it has requests or limits, because the rest of its container may have been cut off.
+func isSketch(spec *snapshot.Workload, mayBeTruncated bool) bool {
 	containers := snapshot.TemplateOf(spec.Object).Spec.Containers
 	hasImage := slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Image != "" })
 	hasResources := slices.ContainsFunc(containers, func(c corev1.Container) bool {
 		return len(c.Resources.Requests)+len(c.Resources.Limits) > 0
 	})
-	return !hasImage && spec.Selector == nil && (hasResources || !mayBeCut)
+	return !hasImage && spec.Selector == nil && (hasResources || !mayBeTruncated)
 }
 
-// missingPart names something that the API server requires and the workload lacks, as when its file was cut.
+// missingPart names a field that the API server requires and the workload lacks, or returns "". A truncated file is a common cause.
 func missingPart(o *object, spec *snapshot.Workload) string {
 	pod := &snapshot.TemplateOf(spec.Object).Spec
 	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {

@@ -55,11 +55,11 @@ func (c *ControlPlane) CountPods(change *Change) int {
 // Apply simulates kubectl apply. Objects are applied in order, each as soon as the control plane has reacted to the previous one.
 // Afterwards each CronJob runs once, one at a time.
 func (c *ControlPlane) Apply(changes []Change) *Result {
-	return c.play(true, func(r *run) {
-		for _, claim := range c.given.Claims {
+	return c.simulate(true, func(r *run) {
+		for _, claim := range c.manifestPolicies.Claims {
 			charge := func(usage admission.Usage) string { return r.quotas.Charge(claim.Namespace, usage) }
 			if refusal := r.createClaim(claim, charge); !refusal.IsZero() {
-				r.story.ClaimRefusals = append(r.story.ClaimRefusals, refusal)
+				r.result.ClaimRefusals = append(r.result.ClaimRefusals, refusal)
 			}
 		}
 		r.applyAll(changes)
@@ -70,14 +70,14 @@ func (r *run) applyAll(changes []Change) {
 	// Create all records first, so that they hold the state before any change.
 	workloads := make([]*workload, len(changes))
 	for i := range changes {
-		workloads[i] = r.announce(&changes[i].Workload)
+		workloads[i] = r.markApplied(&changes[i].Workload)
 	}
 	for i, w := range workloads {
 		r.apply(w, &changes[i])
 		r.untilNextApply()
 	}
 	r.autoscale()
-	r.settle()
+	r.runUntilStable()
 	for _, w := range workloads {
 		if w.spec.Kind == snapshot.KindCronJob {
 			r.runOnce(w)
@@ -86,14 +86,14 @@ func (r *run) applyAll(changes []Change) {
 }
 
 // markApplied records that a workload is in the manifests. A new workload has an empty spec until apply is called.
-func (r *run) announce(spec *snapshot.Workload) *workload {
+func (r *run) markApplied(spec *snapshot.Workload) *workload {
 	w, exists := r.workloads[spec.Subject()]
 	if !exists {
 		w = &workload{spec: &snapshot.Workload{Kind: spec.Kind, Namespace: spec.Namespace, Name: spec.Name}}
 		w.sizedFor = w.spec
 		undo.Put(r.log, r.workloads, spec.Subject(), w)
 	}
-	record := r.touch(w)
+	record := r.workloadRecord(w)
 	if record.Applied {
 		return w
 	}
@@ -139,12 +139,12 @@ func (r *run) apply(w *workload, change *Change) {
 	undo.Set(r.log, &w.foreign, false)
 	r.setTemplate(w, change)
 
-	madeAnew := spec.Job != nil && record.Rolls
-	record.Scales = record.Existed && replicasOf(before) != w.replicas() && !madeAnew
-	record.Held = heldBy(&spec)
-	record.Resumes = record.Held == "" && (heldBy(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
-	r.countExpected(r.admit(w, w.current).Pod, w.replicas()-replicasOf(before))
-	r.wake(w)
+	recreated := spec.Job != nil && record.Rolls
+	record.Scales = record.Existed && replicasOf(before) != w.replicas() && !recreated
+	record.Held = pauseSetting(&spec)
+	record.Resumes = record.Held == "" && (pauseSetting(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
+	r.adjustExpected(r.admit(w, w.current).Pod, w.replicas()-replicasOf(before))
+	r.enqueue(w)
 }
 
 // refusalOf returns a reason if the API server would refuse the workload's object.
@@ -170,13 +170,13 @@ func (r *run) refusalOf(w *workload, spec *snapshot.Workload) Reason {
 // dropUnknownFields mirrors the API server's dropping of a field whose feature gate is off.
 func (r *run) dropUnknownFields(w *workload, spec *snapshot.Workload) {
 	server, err := version.ParseGeneric(r.snap.ServerVersion)
-	gateIsOff := err == nil && server.Minor() < maxUnavailableSince && w.spec.Strategy.MaxUnavailable == nil
-	if spec.Kind == snapshot.KindStatefulSet && gateIsOff {
+	featureIsOff := err == nil && server.Minor() < maxUnavailableSince && w.spec.Strategy.MaxUnavailable == nil
+	if spec.Kind == snapshot.KindStatefulSet && featureIsOff {
 		spec.Strategy.MaxUnavailable = nil
 	}
 }
 
-func heldBy(spec *snapshot.Workload) string {
+func pauseSetting(spec *snapshot.Workload) string {
 	switch {
 	case spec.Paused && spec.Job != nil:
 		return "suspend: true"
@@ -243,11 +243,11 @@ func (r *run) autoscale() {
 		}
 		applied := w.record != nil && w.record.Applied
 		replicas := min(max(w.spec.Replicas, autoscaler.Min), max(autoscaler.Max, autoscaler.Min))
-		if !applied && !slices.Contains(r.given.Autoscalers, autoscaler) {
+		if !applied && !slices.Contains(r.manifestPolicies.Autoscalers, autoscaler) {
 			continue
 		}
 		if !applied {
-			r.announce(w.spec)
+			r.markApplied(w.spec)
 		}
 		if replicas != w.spec.Replicas {
 			r.scale(w, replicas)
@@ -263,11 +263,11 @@ func (r *run) scale(w *workload, replicas int32) {
 		undo.Set(r.log, &w.current, w.revisions[len(w.revisions)-1])
 	}
 	if w.current != nil {
-		r.countExpected(r.admit(w, w.current).Pod, int(replicas-w.spec.Replicas))
+		r.adjustExpected(r.admit(w, w.current).Pod, int(replicas-w.spec.Replicas))
 	}
 	undo.Set(r.log, &w.spec, &spec)
 	w.record.Scales = w.record.Existed
-	r.wake(w)
+	r.enqueue(w)
 }
 
 // runOnce simulates one run of a CronJob, and then deletes the pods of that run.
@@ -280,24 +280,24 @@ func (r *run) runOnce(w *workload) {
 		return
 	}
 	undo.Set(r.log, &w.ended, false)
-	r.wake(w)
-	r.settle()
-	r.closeWorkload(w, map[class]*SchedulingFailure{})
+	r.enqueue(w)
+	r.runUntilStable()
+	r.finishWorkload(w, map[equivalenceClass]*SchedulingFailure{})
 	for _, p := range w.pods {
 		r.delete(p, ByController)
 	}
-	r.settle()
+	r.runUntilStable()
 }
 
 // Retry simulates the cluster without any change, and tries again to schedule a Pending pod.
 func (c *ControlPlane) Retry(pending *snapshot.Pod) (*Result, *Pod) {
 	var record *Pod
-	story := c.play(true, func(r *run) {
+	result := c.simulate(true, func(r *run) {
 		i := slices.IndexFunc(c.cluster.Pods, func(info *scheduling.PodInfo) bool { return info.Pod == pending })
 		p := c.pods[c.cluster.Pods[i]]
-		record = r.note(p)
-		r.inQuestion = p
+		record = r.podRecord(p)
+		r.retriedPod = p
 		r.queue.add(p)
 	})
-	return story, record
+	return result, record
 }

@@ -78,6 +78,7 @@ type Workload struct {
 	// Disrupted is true if the workload lost a pod to preemption, eviction or node failure.
 	Disrupted bool
 
+	// These count the desired and the ready pods, before and after. LeastReady is the lowest number of ready pods at any time.
 	ReplicasBefore, Replicas       int
 	ReadyBefore, LeastReady, Ready int
 	// Pending counts the pods that are in the state Pending or Waiting when the simulation ends.
@@ -93,16 +94,16 @@ type Workload struct {
 	After  []*Pod
 
 	// unreplaced are the deleted pods that have no replacement yet.
-	vacancies []*pod
-	queued    bool
-	closed    bool
-	preempted bool
+	unreplaced []*pod
+	queued     bool
+	finished   bool
+	preempted  bool
 	// backingOff is true of a Job that waits before it replaces a failed pod.
 	backingOff bool
 	// single is true if the workload should have exactly one pod. The name of that pod then gets no number.
 	single bool
 	// named and namedOld count the generated pod names, for the current template and for older ones.
-	made, madeOld int
+	named, namedOld int
 }
 
 // State is the stage of a pod's lifecycle.
@@ -172,7 +173,7 @@ type Pod struct {
 	Refusal string
 	// EvictionRefusal says why the Eviction API keeps refusing to evict the pod during a drain.
 	EvictionRefusal string
-	// Disk is a claim that is attached to another node, for DiskHolder. It keeps the pod Waiting.
+	// Disk names a claim whose volume is attached to another node, where DiskHolder uses it. The pod therefore stays Waiting.
 	Disk       string
 	DiskHolder *Pod
 	// SharedDisk names a claim that the pod can use only because it was scheduled to the node where the volume is already attached.
@@ -181,6 +182,7 @@ type Pod struct {
 	OnDeadNode bool
 	// Provisioned is true if a volume has to be provisioned for the pod.
 	Provisioned bool
+	// NotModelled names the scheduling features that the pod uses and that are not simulated.
 	NotModelled []string
 
 	source *pod

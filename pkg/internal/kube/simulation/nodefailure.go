@@ -21,25 +21,25 @@ type Loss struct {
 // Lose simulates a node failure. Times count from the moment of the failure.
 // If explain is false, the simulation is faster and the result does not say why pods stay Pending.
 func (c *ControlPlane) Lose(loss Loss, explain bool) *Result {
-	return c.play(explain, func(r *run) {
+	return c.simulate(explain, func(r *run) {
 		r.now = loss.Timings.Grace
-		r.story.ControlPlaneLoses = c.hosted.Loses(loss.Nodes)
-		if r.story.ControlPlaneLoses == nil {
-			r.story.TaintTimes = c.zones.TaintTimes(loss.Nodes, loss.Timings)
+		r.result.ControlPlaneLoses = c.components.Loses(loss.Nodes)
+		if r.result.ControlPlaneLoses == nil {
+			r.result.TaintTimes = c.zones.TaintTimes(loss.Nodes, loss.Timings)
 		}
 		var nodes []*scheduling.NodeInfo
 		for _, lost := range loss.Nodes {
 			r.lost.Insert(lost.Name)
-			r.dead.Insert(lost.Name)
+			r.failed.Insert(lost.Name)
 			nodes = append(nodes, c.cluster.Node(lost.Name))
 		}
 		for _, node := range nodes {
 			r.taint(node, corev1.TaintNodeUnreachable, corev1.TaintEffectNoSchedule)
-			r.strand(node, loss)
+			r.handleFailedNode(node, loss)
 		}
 		if loss.Deleted {
 			c.cluster.RemoveNodes(nodes...)
-			r.queue.roomFreed()
+			r.queue.capacityFreed()
 		}
 	})
 }
@@ -52,18 +52,18 @@ func (r *run) taint(node *scheduling.NodeInfo, key string, effect corev1.TaintEf
 }
 
 // handleFailedNode mirrors what the nodelifecycle, tainteviction and podgc controllers do with the pods of a failed node.
-func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
-	taintedAt, tainted := r.story.TaintTimes[node.Name()]
+func (r *run) handleFailedNode(node *scheduling.NodeInfo, loss Loss) {
+	taintedAt, tainted := r.result.TaintTimes[node.Name()]
 	collectedAt := loss.Timings.Grace + nodelifecycle.PodGCDelay
 	if tainted && !loss.Deleted {
-		r.at(taintedAt, func() { r.taint(node, corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute) })
+		r.addTimer(taintedAt, func() { r.taint(node, corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute) })
 	}
 	for _, info := range node.Pods {
 		p := r.pods[info]
 		// On a node that is already unreachable, a deleted pod can still keep its controller from replacing it.
 		stuck := p.state == Terminating && node.Node.Unreachable() && p.workload.waitsUntilGone()
 		if p.active() || stuck {
-			r.note(p).Displaced = true
+			r.podRecord(p).Displaced = true
 			p.record.Workload.Disrupted = true
 		}
 		if p.state == Ready {
@@ -71,12 +71,12 @@ func (r *run) strand(node *scheduling.NodeInfo, loss Loss) {
 		}
 		tolerated, finite := nodelifecycle.TolerationTime(info.Pod)
 		// If the controller waits until the Pod object is removed, only the deletion by podgc matters.
-		awaitsCollector := loss.Deleted && p.workload.waitsUntilGone()
-		if tainted && finite && !info.Pod.Static && !awaitsCollector {
-			r.at(taintedAt+tolerated, func() { r.delete(p, ByNodeLoss) })
+		waitsForPodGC := loss.Deleted && p.workload.waitsUntilGone()
+		if tainted && finite && !info.Pod.Static && !waitsForPodGC {
+			r.addTimer(taintedAt+tolerated, func() { r.delete(p, ByNodeLoss) })
 		}
 		if loss.Deleted {
-			r.at(collectedAt, func() {
+			r.addTimer(collectedAt, func() {
 				r.delete(p, ByNodeLoss)
 				r.remove(p)
 			})

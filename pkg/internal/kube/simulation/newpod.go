@@ -21,14 +21,14 @@ const newHash = "new"
 
 // buildPod returns the pod that a controller would create for a slot, and the result of its admission.
 // If the template is unknown, the pod is a copy of its predecessor. predecessor may be nil.
-func (r *run) stamp(w *workload, from *revision, slot string, predecessor *pod) (*snapshot.Pod, *admission.Admitted) {
+func (r *run) buildPod(w *workload, from *revision, slot string, predecessor *pod) (*snapshot.Pod, *admission.Admitted) {
 	admitted := r.admit(w, from)
 	if from.template == nil && predecessor != nil && predecessor.revision == from {
 		admitted = new(admission.Readmit(predecessor.info.Pod))
 	}
 	record := w.record
 	record.Injected = from.injected.containerNames()
-	record.Enlarged = record.Enlarged || from.template != nil && from.model != nil && isEnlarged(from.model, admitted.Pod)
+	record.Enlarged = record.Enlarged || from.template != nil && from.examplePod != nil && isEnlarged(from.examplePod, admitted.Pod)
 
 	pod := *admitted.Pod
 	pod.Name = w.nextName(from, slot)
@@ -42,7 +42,7 @@ func (r *run) stamp(w *workload, from *revision, slot string, predecessor *pod) 
 	}
 	switch w.spec.Kind {
 	case snapshot.KindStatefulSet:
-		w.giveIdentity(&pod)
+		w.setIdentity(&pod)
 	case snapshot.KindDaemonSet:
 		scheduling.PinTo(&pod, slot)
 	}
@@ -63,17 +63,17 @@ func (w *workload) nextName(from *revision, slot string) string {
 	case w.spec.Kind == snapshot.KindDaemonSet:
 		return name + "-" + slot
 	case !record.Applied:
-		record.made++
-		return fmt.Sprintf("%s-new-%d", name, record.made)
+		record.named++
+		return fmt.Sprintf("%s-new-%d", name, record.named)
 	case from != w.current:
-		record.madeOld++
-		return fmt.Sprintf("%s-old-%d", name, record.madeOld)
+		record.namedOld++
+		return fmt.Sprintf("%s-old-%d", name, record.namedOld)
 	}
-	record.made++
-	if record.made == 1 && record.single {
+	record.named++
+	if record.named == 1 && record.single {
 		return name
 	}
-	return fmt.Sprintf("%s-%d", name, record.made)
+	return fmt.Sprintf("%s-%d", name, record.named)
 }
 
 // admit runs admission on a revision's template, and caches the result.
@@ -90,16 +90,16 @@ func (c *ControlPlane) admit(w *workload, rev *revision) *admission.Admitted {
 
 func (c *ControlPlane) admitTemplate(spec *snapshot.Workload, rev *revision) (admission.Admitted, error) {
 	if rev.template == nil {
-		return admission.Readmit(rev.model), nil
+		return admission.Readmit(rev.examplePod), nil
 	}
-	template := rev.injected.into(*rev.template)
+	template := rev.injected.applyTo(*rev.template)
 	template.Labels = labels.Merge(controllerLabels(spec, rev), template.Labels)
 	if spec.Kind == snapshot.KindDaemonSet {
 		template.Placement.Tolerations = slices.Concat(template.Placement.Tolerations, daemonTolerations(template.HostNetwork))
 	}
 	admitted, err := admission.Admit(spec.Namespace, &template, c.snap)
-	if err != nil && rev.model != nil && !c.snap.Has(snapshot.ReadRuntimeClasses) {
-		return admission.Readmit(rev.model), nil
+	if err != nil && rev.examplePod != nil && !c.snap.Has(snapshot.ReadRuntimeClasses) {
+		return admission.Readmit(rev.examplePod), nil
 	}
 	return admitted, err
 }
@@ -111,8 +111,8 @@ func controllerLabels(spec *snapshot.Workload, rev *revision) labels.Set {
 		return labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: newHash}
 	case snapshot.KindStatefulSet, snapshot.KindDaemonSet:
 		hash := rev.name
-		if rev.model != nil {
-			hash = rev.model.Labels[appsv1.ControllerRevisionHashLabelKey]
+		if rev.examplePod != nil {
+			hash = rev.examplePod.Labels[appsv1.ControllerRevisionHashLabelKey]
 		}
 		return labels.Set{appsv1.ControllerRevisionHashLabelKey: hash}
 	case snapshot.KindJob, snapshot.KindCronJob:
@@ -132,18 +132,18 @@ type injection struct {
 }
 
 func injectionOf(rev *revision) injection {
-	if rev.template == nil || rev.model == nil {
+	if rev.template == nil || rev.examplePod == nil {
 		return injection{}
 	}
 	template := rev.template
-	added := injection{runtimeClass: template.RuntimeClass, nodeSelector: maps.Clone(rev.model.Placement.NodeSelector)}
-	for _, c := range rev.model.Containers {
+	added := injection{runtimeClass: template.RuntimeClass, nodeSelector: maps.Clone(rev.examplePod.Placement.NodeSelector)}
+	for _, c := range rev.examplePod.Containers {
 		if !hasContainer(template, c.Name) {
 			container := snapshot.ContainerTemplate{Name: c.Name, Role: c.Role, Requests: c.Requests.List(), Limits: c.Limits.List()}
 			added.containers = append(added.containers, container)
 		}
 	}
-	for _, toleration := range rev.model.Placement.Tolerations {
+	for _, toleration := range rev.examplePod.Placement.Tolerations {
 		same := func(t corev1.Toleration) bool { return t.MatchToleration(&toleration) }
 		stated := slices.ContainsFunc(template.Placement.Tolerations, same)
 		if !stated && !strings.HasPrefix(toleration.Key, "node.kubernetes.io/") {
@@ -158,7 +158,7 @@ func hasContainer(template *snapshot.Template, name string) bool {
 	return slices.ContainsFunc(template.Containers, func(c snapshot.ContainerTemplate) bool { return c.Name == name })
 }
 
-func (in *injection) into(template snapshot.Template) snapshot.Template {
+func (in *injection) applyTo(template snapshot.Template) snapshot.Template {
 	for _, container := range in.containers {
 		if !hasContainer(&template, container.Name) {
 			template.Containers = append(slices.Clip(template.Containers), container)

@@ -29,7 +29,7 @@ func (c *ControlPlane) Unchanged(subject snapshot.Subject) (Change, bool) {
 		change.Workload.Template = templateOf(newest.info.Pod)
 	}
 	if subject.Kind == snapshot.KindDaemonSet && len(c.cluster.Nodes) > manyNodes {
-		change.Workload.Strategy = hurried(w.spec.Strategy)
+		change.Workload.Strategy = withLargerBatches(w.spec.Strategy)
 	}
 	return change, true
 }
@@ -51,7 +51,7 @@ func templateOf(pod *snapshot.Pod) *snapshot.Template {
 	return template
 }
 
-func hurried(strategy snapshot.Strategy) snapshot.Strategy {
+func withLargerBatches(strategy snapshot.Strategy) snapshot.Strategy {
 	quarter := new(intstr.FromString("25%"))
 	if scaled(strategy.MaxSurge, intstr.FromInt32(0), manyNodes, roundUp) > 0 {
 		strategy.MaxSurge = quarter
@@ -73,7 +73,7 @@ const (
 
 // RollOut deletes some pods, and then applies the changes. Unlike Apply, it examines no more nodes than the real scheduler does.
 func (c *ControlPlane) RollOut(deleted []*snapshot.Pod, changes []Change, pace Pace) *Result {
-	return c.play(true, func(r *run) {
+	return c.simulate(true, func(r *run) {
 		r.sampled = true
 		r.pace = pace
 		for _, spec := range deleted {
