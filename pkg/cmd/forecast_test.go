@@ -13,7 +13,7 @@ func TestAFastLeakIsMarkedAndSortsUpFromItsThirdSample(t *testing.T) {
 
 		b.leak(w, 1, 40)
 		w.expectNo(`EvictsSoon`)
-		// 437Mi at 4Mi a second is 109s, less the sample's age.
+		// 437Mi at 4Mi a second is 109s, minus the sample's age.
 		b.leak(w, 1, 40)
 		w.expect(`^  ip-10\S+ +ok\S* +437Mi .* ~(9\d|10\d)s`, `EvictsSoon`, `product-\S+m9bxw`, `(?s)ip-10.*\n> gke-prod`)
 		w.expect(`(?s)(FIRST-TO-GO|first to go).*\w/\w`)
@@ -23,7 +23,7 @@ func TestAFastLeakIsMarkedAndSortsUpFromItsThirdSample(t *testing.T) {
 	})
 }
 
-func TestTheGrowerStaysNamedThroughAnEviction(t *testing.T) {
+func TestTheGrowingPodIsStillNamedAfterAnEviction(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.leak(w, 6, 40)
@@ -39,12 +39,12 @@ func TestTheGrowerStaysNamedThroughAnEviction(t *testing.T) {
 	})
 }
 
-func TestAWarningOutlastsAKubeletThatStopsAnswering(t *testing.T) {
+func TestAWarningStaysWhenTheKubeletStopsAnswering(t *testing.T) {
 	for name, failing := range map[string]string{"unknown": nodeA + `/proxy/|metrics\.k8s\.io`, "estimated": nodeA + `/proxy/`} {
 		t.Run(name, func(t *testing.T) {
 			inCloud(t, func(_ *testing.T, b *bubble) {
 				w := b.open(80, 24, "nodes", "-w")
-				// 277Mi at 4Mi a second is 69s, less the sample's age.
+				// 277Mi at 4Mi a second is 69s, minus the sample's age.
 				b.leak(w, 6, 40)
 				b.fail(failing, "plain 502", "", 0)
 				b.leak(w, 3, 0)
@@ -59,7 +59,7 @@ func TestAWarningOutlastsAKubeletThatStopsAnswering(t *testing.T) {
 	}
 }
 
-func TestAWarningEndsWithItsGrowerThoughTheKubeletIsSilent(t *testing.T) {
+func TestAWarningEndsWhenTheGrowingPodIsDeletedEvenWithoutTheKubelet(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.leak(w, 6, 40)
@@ -72,16 +72,16 @@ func TestAWarningEndsWithItsGrowerThoughTheKubeletIsSilent(t *testing.T) {
 	})
 }
 
-func TestACrashLoopHidesNoLeak(t *testing.T) {
+func TestACrashLoopDoesNotHideALeak(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.crashLoop(w, victim, 5, 40)
-		// 317Mi at 4Mi a second is 79s, less the sample's age.
+		// 317Mi at 4Mi a second is 79s, minus the sample's age.
 		w.expect(` ~[67]\ds$`, `EvictsSoon`, `growing default/`+leaker, `checkout\S+ww7vp +5\b`)
 	})
 }
 
-// A minute of growth may be one rise of a sawtooth, whose peak a limit would cut off.
+// One minute of growth may be part of a normal cycle of rising and falling usage. A limit based on it could be below the normal peak.
 func TestAPodThatIsSeenGrowingGetsNoRequestAndNoLimit(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(120, 40, "pod", leaker, "-n", "default", "-w")
@@ -92,7 +92,7 @@ func TestAPodThatIsSeenGrowingGetsNoRequestAndNoLimit(t *testing.T) {
 	})
 }
 
-func TestALeakThatItsLimitWillStopIsNoEviction(t *testing.T) {
+func TestNoEvictionIsForecastForALeakThatALimitWillStop(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		b.setLimit(leaker, "330Mi")
 		w := b.open(80, 24, "nodes", "-w")
@@ -102,13 +102,13 @@ func TestALeakThatItsLimitWillStopIsNoEviction(t *testing.T) {
 	})
 }
 
-func TestABystanderIsNotBlamedWhenTheLeakerHasBeenEvicted(t *testing.T) {
+func TestNoOtherPodIsNamedAfterTheLeakingPodIsEvicted(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.grow(w, 5, map[string]int64{victim: 95, leaker: 5})
 		w.expect(`EvictsSoon`, `growing default/checkout`)
 
-		// The node's figures show what the eviction freed only a round later.
+		// The node's metrics show the memory that the eviction freed only one round later.
 		b.evictVictim()
 		b.dropStatistics(victim)
 		for _, freed := range []int64{0, 480, 0} {
@@ -118,17 +118,18 @@ func TestABystanderIsNotBlamedWhenTheLeakerHasBeenEvicted(t *testing.T) {
 	})
 }
 
-func TestAPodThatGrowsToItsLimitHidesNoLeak(t *testing.T) {
+func TestAPodThatGrowsToItsLimitDoesNotHideALeak(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		b.setLimit(victim, "300Mi")
 		w := b.open(80, 24, "nodes", "-w")
 		b.grow(w, 4, map[string]int64{victim: 50, leaker: 20})
-		// Of the 237Mi that are left, 90Mi go before the limit kills. The leak takes the rest in 74s, less the sample's age.
+		// The headroom is 237Mi. The limited pod uses 90Mi more before it is OOMKilled.
+		// The leak uses the rest in 74s, minus the sample's age.
 		w.expect(` ~?[56]\ds$`, `EvictsSoon`, `growing default/product`)
 	})
 }
 
-func TestAPodThatNoLongerRunsIsNoGrower(t *testing.T) {
+func TestAStoppedPodIsNotNamedAsGrowing(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		b.setLimit(victim, "300Mi")
 		w := b.open(80, 24, "nodes", "-w")
@@ -142,7 +143,7 @@ func TestAPodThatNoLongerRunsIsNoGrower(t *testing.T) {
 	})
 }
 
-func TestAPodThatStartsAgainUnderItsLimitIsNoEviction(t *testing.T) {
+func TestNoEvictionIsForecastForAPodThatRestartsUnderItsLimit(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		b.setLimit(victim, "300Mi")
 		w := b.open(80, 24, "nodes", "-w")
@@ -154,7 +155,7 @@ func TestAPodThatStartsAgainUnderItsLimitIsNoEviction(t *testing.T) {
 	})
 }
 
-func TestOneJumpNeitherTakesTheBlameNorEndsTheWarning(t *testing.T) {
+func TestOneJumpInAnotherPodChangesNeitherTheCauseNorTheWarning(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.leak(w, 5, 20)
@@ -165,7 +166,7 @@ func TestOneJumpNeitherTakesTheBlameNorEndsTheWarning(t *testing.T) {
 	})
 }
 
-func TestAPodThatHasStartedIsNotBlamedForALeakThatIsHeld(t *testing.T) {
+func TestStartupGrowthIsNotNamedInsteadOfALeakWithALimit(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		b.setLimit(leaker, "200Mi")
 		w := b.open(80, 24, "nodes", "-w")

@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
-// afternoon names a snapshot of a real incident, with a cloud's names.
+// afternoon returns the --from flag for a snapshot of a recorded incident. Its nodes and pods have long names, as in a cloud.
 func afternoon(name string) string {
 	return "--from=../../test/testdata/snapshots/" + name + ".json.gz"
 }
@@ -26,7 +26,7 @@ func atEachWidth(t *testing.T, test func(t *testing.T, b *bubble, width int)) {
 	}
 }
 
-func TestKeysWalkFromANodeToAPodsAdviceAndBack(t *testing.T) {
+func TestKeysNavigateFromANodeToAPodsAdviceAndBack(t *testing.T) {
 	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
 		w := b.open(width, 24, "nodes", "-w", afternoon("victim-evicted"))
 		w.expect(`^> ip-10-0-123-45\S* +tight\S* +83Mi +█+[·]*┃·*`, `^  gke-prod\S+xyz9 +ok `, `MemoryPressure +shop/checkout\S+ww7vp`)
@@ -47,7 +47,7 @@ func TestKeysWalkFromANodeToAPodsAdviceAndBack(t *testing.T) {
 	})
 }
 
-func TestALikelyCauseIsMarkedAmongTheDeaths(t *testing.T) {
+func TestALikelyCauseIsMarkedOnTheTerminationsPage(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(120, 24, "nodes", "-w", "--demo")
 		w.press("d")
@@ -89,7 +89,7 @@ func TestACrashLoopIsOneRow(t *testing.T) {
 	})
 }
 
-func TestThePodListKeepsItsFigures(t *testing.T) {
+func TestThePodListShowsOverageAtEveryWidth(t *testing.T) {
 	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
 		w := b.open(width, 24, "pods", "-A", "-w")
 		b.leak(w, 2, 30)
@@ -100,7 +100,7 @@ func TestThePodListKeepsItsFigures(t *testing.T) {
 	})
 }
 
-func TestOneNodeShowsItsQueueAt80By24(t *testing.T) {
+func TestOneNodeShowsItsEvictionOrderAt80By24(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "ip-10", "-w")
 		w.expect(`can grow by 517Mi`, `^> 1 +default/`, `^  5 +default/`)
@@ -137,7 +137,7 @@ func TestFilterAndSort(t *testing.T) {
 	})
 }
 
-func TestPauseHoldsTheFigures(t *testing.T) {
+func TestPauseFreezesTheValues(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		w.press("p")
@@ -149,7 +149,7 @@ func TestPauseHoldsTheFigures(t *testing.T) {
 	})
 }
 
-func TestAnOpenPodGoesOnThroughItsDeath(t *testing.T) {
+func TestAPodsPageStaysOpenAfterItsEviction(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "pod", victim, "-n", "default", "-w")
 		w.expect(`is 2nd of 5`)
@@ -163,7 +163,7 @@ func TestAnOpenPodGoesOnThroughItsDeath(t *testing.T) {
 	})
 }
 
-func TestTheViewSaysWhenItsFiguresAreOld(t *testing.T) {
+func TestTheViewSaysWhenItsValuesAreStale(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.leak(w, 2, 40)
@@ -177,7 +177,7 @@ func TestTheViewSaysWhenItsFiguresAreOld(t *testing.T) {
 	})
 }
 
-func TestQuittingEndsWithTheGateAndControlCAsInterrupted(t *testing.T) {
+func TestQuitReturnsTheCICheckAndControlCReturnsInterrupted(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w", "--fail-below=1Ti")
 		w.expect(`^--fail-below: under`)
@@ -190,7 +190,7 @@ func TestQuittingEndsWithTheGateAndControlCAsInterrupted(t *testing.T) {
 	})
 }
 
-func TestTheViewFitsAnyWindowAndAsksNothingToRedraw(t *testing.T) {
+func TestTheViewFitsAnyWindowAndRedrawsWithoutRequests(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w", "--interval=1h")
 		b.server.Requests()
@@ -222,7 +222,7 @@ func TestChosenColumnsScrollSideways(t *testing.T) {
 	})
 }
 
-func TestTheViewReadsWithoutColour(t *testing.T) {
+func TestTheViewWorksWithoutColour(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		w := b.openOn(render.Screen{Terminal: true, Width: 80, Height: 24}, "nodes", "-w")
 		b.leak(w, 2, 40)

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-func TestNothingWrapsButAQuotedCommand(t *testing.T) {
+func TestOnlyAQuotedCommandIsWiderThanTheTerminal(t *testing.T) {
 	atEachWidth(t, func(t *testing.T, b *bubble, width int) {
 		for _, moment := range []string{"leak-tight", "victim-evicted", "estimated"} {
 			for _, line := range []string{
@@ -26,7 +26,7 @@ func TestNothingWrapsButAQuotedCommand(t *testing.T) {
 	})
 }
 
-func TestEightyColumnsKeepWhatMatters(t *testing.T) {
+func TestEightyColumnsKeepStateHeadroomAndOverage(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		nodes, _ := b.onTerminal(80, "nodes", afternoon("victim-evicted"))
 		expectMatches(t, nodes, 1, `^ip-10-0-123-45\S* +tight,MemoryPressure +83Mi .*search/\S+m9bxw$`)
@@ -44,7 +44,7 @@ func TestPipesAndWideKeepWholeNames(t *testing.T) {
 	})
 }
 
-func TestWhatIsShownCanBeTypedBack(t *testing.T) {
+func TestAShortenedNameIsAcceptedAsAnArgument(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		shown, _ := b.onTerminal(60, "pods", "-A")
 		short := regexp.MustCompile(`\S*…\S*`).FindAllString(shown, -1)
@@ -64,7 +64,7 @@ func TestWhatIsShownCanBeTypedBack(t *testing.T) {
 	})
 }
 
-func TestAMarkAloneIsQuotedAsTyped(t *testing.T) {
+func TestATildeAloneIsQuotedInTheError(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		expectMatches(t, b.run(ExitError, "nodes", "~").stderr, 1, `"~"`)
 	})

@@ -48,7 +48,7 @@ func (b *bubble) open(width, height int, args ...string) *window {
 func (b *bubble) openOn(screen render.Screen, args ...string) *window {
 	keys, keyboard := io.Pipe()
 	w := &window{t: b.t, keys: keyboard, ended: make(chan struct{}), emulator: vt.NewEmulator(screen.Width, screen.Height), screen: screen}
-	go func() { _, _ = io.Copy(keyboard, w.emulator) }() // Its answers to queries.
+	go func() { _, _ = io.Copy(keyboard, w.emulator) }() // The terminal's replies to escape sequences arrive as input.
 	ctx, interrupt := context.WithCancel(context.WithoutCancel(b.t.Context()))
 	go func() {
 		defer close(w.ended)
@@ -74,7 +74,7 @@ func (w *window) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.written.Write(p)
-	_, err := w.emulator.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))) // As the line discipline does.
+	_, err := w.emulator.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n"))) // The kernel's terminal driver does the same.
 	return len(p), err
 }
 
@@ -89,7 +89,7 @@ func (w *window) wait(duration time.Duration) {
 	synctest.Wait()
 }
 
-// press waits after each, as a lone Esc is told from the start of a sequence by time.
+// press waits after each key, because only the delay distinguishes the Esc key from the start of an escape sequence.
 func (w *window) press(keys ...string) {
 	for _, key := range keys {
 		if _, err := io.WriteString(w.keys, key); err != nil {
@@ -128,7 +128,7 @@ func (w *window) expectNo(pattern string) {
 	expectMatches(w.t, w.text(), 0, pattern)
 }
 
-// expectEnd checks the exit status, and that the terminal has its own screen back.
+// expectEnd checks the exit code, and that the command left the terminal's alternate screen.
 func (w *window) expectEnd(status int) {
 	w.t.Helper()
 	w.wait(time.Second)
@@ -142,7 +142,7 @@ func (w *window) expectEnd(status int) {
 	}
 }
 
-// onTerminal returns what a command that ends by itself writes to a terminal of some width.
+// onTerminal runs a command that is not interactive, and returns what it writes to a terminal of the given width.
 func (b *bubble) onTerminal(width int, args ...string) (stdout, stderr string) {
 	b.t.Helper()
 	var out, errOut bytes.Buffer

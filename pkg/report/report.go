@@ -1,7 +1,7 @@
 // Package report holds the answers of kubectl headroom as types. They are the schema of -o json.
 //
-// Sizes are whole bytes. What is unknown is left out, so an optional figure is a pointer.
-// Later releases add fields and values, and remove none.
+// Sizes are whole bytes. Unknown values are left out of the JSON, so an optional number is a pointer.
+// Later releases may add fields and values, but never remove any.
 package report
 
 import "time"
@@ -9,7 +9,7 @@ import "time"
 // APIVersion is the apiVersion of every document.
 const APIVersion = "kubectl-headroom.github.io/v1"
 
-// Document is anything that is printed whole: a list, or the one item of a detail view.
+// Document is a top-level object of the output: a list, or a single item such as one node.
 type Document interface {
 	DocumentKind() string
 }
@@ -26,7 +26,7 @@ func Type(kind string) TypeMeta { return TypeMeta{APIVersion: APIVersion, Kind: 
 // DocumentKind implements Document.
 func (t TypeMeta) DocumentKind() string { return t.Kind }
 
-// Metadata names an item, as an object's metadata does.
+// Metadata identifies an item, like the metadata of a Kubernetes object.
 type Metadata struct {
 	Name      string            `json:"name"`
 	Namespace string            `json:"namespace,omitempty"`
@@ -36,15 +36,15 @@ type Metadata struct {
 // Ref returns the namespace and name.
 func (m Metadata) Ref() Ref { return Ref{Namespace: m.Namespace, Name: m.Name} }
 
-// Context is what every printed document says about the answer as a whole.
+// Context holds the fields that every document has: where and when the data was read, and the notes.
 type Context struct {
-	// Cluster is the name of the kubeconfig context that was read, where there is one.
+	// Cluster is the name of the kubeconfig context that was read, if any.
 	Cluster string `json:"cluster,omitempty"`
-	// ObservedAt is when the cluster was read or, with --at, the moment in question.
+	// ObservedAt is when the cluster was read, or the time given with --at.
 	ObservedAt time.Time `json:"observedAt,omitzero"`
-	// ObservedAtIsBound is true for a dump, which was made at ObservedAt or later.
+	// ObservedAtIsBound is true for a dump whose exact time is unknown. The dump was made at ObservedAt or later.
 	ObservedAtIsBound bool `json:"observedAtIsBound,omitempty"`
-	// Store is the Prometheus that was asked, if any was. Since is the start of the time that --since asks about.
+	// Store is the Prometheus server that was queried, if any. Since is the start of the period given with --since.
 	Store string    `json:"store,omitempty"`
 	Since time.Time `json:"since,omitzero"`
 	Notes []Note    `json:"notes,omitempty"`
@@ -58,7 +58,7 @@ type Note struct {
 	// MessageWithoutNodes is set when Message starts with the names of Nodes. It is the rest of Message.
 	MessageWithoutNodes string   `json:"messageWithoutNodes,omitempty"`
 	Nodes               []string `json:"nodes,omitempty"`
-	// Remark is true of a note that makes no figure estimated or unknown, and so does not fail --strict.
+	// Remark is true if the note makes no value estimated or unknown. Such a note does not fail --strict.
 	Remark bool `json:"remark,omitempty"`
 }
 
@@ -78,12 +78,12 @@ type Workload struct {
 
 func (w Workload) String() string { return w.Kind + " " + w.Name }
 
-// Basis says how far a figure can be trusted.
+// Basis says whether a value was measured or estimated.
 type Basis string
 
-// The bases of a figure.
+// The values of Basis.
 const (
-	// Measured figures are the ones that the kubelet itself acts on.
+	// Measured values are the ones that the kubelet itself acts on.
 	Measured  Basis = "measured"
 	Estimated Basis = "estimated"
 )
@@ -93,8 +93,8 @@ type Sample struct {
 	// Source is kubelet, prometheus or metrics-server.
 	Source     string `json:"source,omitempty"`
 	AgeSeconds *int64 `json:"ageSeconds,omitempty"`
-	// Stale is true when the sample is older than a working source would give.
+	// Stale is true when the sample is older than its source's samples normally are.
 	Stale bool `json:"stale,omitempty"`
-	// UsageBasis is that of the figures that rest on the usage alone, and on no threshold.
+	// UsageBasis is the Basis of the values that depend only on usage, and not on an eviction threshold.
 	UsageBasis Basis `json:"usageBasis,omitempty"`
 }

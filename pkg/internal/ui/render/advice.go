@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// podAdvice writes what to change about a pod, the step that buys time first.
+// podAdvice writes the recommendations for a pod. An urgent step that delays the eviction comes first.
 func (p *page) podAdvice(pod *report.Pod) {
 	label := "Fix"
 	if advice := pod.Advice; advice != nil {
@@ -32,7 +32,7 @@ func (p *page) podAdvice(pod *report.Pod) {
 	}
 }
 
-// remedyCommands follows a remedy that has been put in a sentence.
+// remedyCommands writes the cautions and commands of changes that the caller has already described.
 func (p *page) remedyCommands(changes []report.Change) {
 	steps := bySubject(changes)
 	for _, step := range steps {
@@ -46,7 +46,7 @@ func (p *page) remedyCommands(changes []report.Change) {
 		if len(steps) > 1 && (change.Cautions != nil || change.Unproved != nil) {
 			p.field("For", changeSubject(change)+":")
 		}
-		p.fineprint(change)
+		p.cautions(change)
 		p.changeCommands(change, label)
 	}
 }
@@ -56,12 +56,12 @@ func requestsEffect(pod *report.Pod) string {
 	case len(pod.Fixes) == 0 || pod.Fixes[0].RequestBytes == nil:
 		return ""
 	case pod.Fixes[0].Rank > pod.Rank:
-		return " That shields it, and" + moves(pod, pod.Fixes[0]) + "."
+		return " That shields it, and" + describeRankChange(pod, pod.Fixes[0]) + "."
 	}
 	return " That shields it."
 }
 
-func moves(pod *report.Pod, fix report.Fix) string {
+func describeRankChange(pod *report.Pod, fix report.Fix) string {
 	return fmt.Sprintf(" moves it behind %s, to %s", units.Count(fix.Rank-pod.Rank, "more pod"), approx(units.Ordinal(fix.Rank), pod.Basis))
 }
 
@@ -72,7 +72,7 @@ func describeFix(pod *report.Pod, fix report.Fix) string {
 	}
 	text := "an ephemeral-storage request of " + units.Exact(*fix.ContainerBytes) + " on container " + fix.Container + " (its usage and a margin)"
 	if fix.Rank > pod.Rank {
-		text += moves(pod, fix)
+		text += describeRankChange(pod, fix)
 	} else {
 		text += " puts it behind any pod that goes over its own"
 	}
@@ -82,20 +82,20 @@ func describeFix(pod *report.Pod, fix report.Fix) string {
 	return text
 }
 
-// threats says what can still reach a shielded pod.
-func threats(pod *report.Pod) string {
+// describeRemainingRisks lists what can still evict or kill a pod that is within its request.
+func describeRemainingRisks(pod *report.Pod) string {
 	if len(pod.ReachedBy) == 0 {
 		return ""
 	}
 	all := []string{"its own growth"}
 	for _, threat := range pod.ReachedBy {
-		all = append(all, threatWords(threat))
+		all = append(all, describeRisk(threat))
 	}
 	last := len(all) - 1
 	return "it can still be reached by " + strings.Join(all[:last], ", ") + " or " + all[last]
 }
 
-func threatWords(threat report.Threat) string {
+func describeRisk(threat report.Threat) string {
 	switch threat {
 	case report.ThreatDaemons:
 		return "daemons over their reservation"

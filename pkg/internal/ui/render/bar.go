@@ -13,7 +13,7 @@ const (
 	freeGlyph = "·"
 )
 
-// partStyle gives each part its own glyph, so that the bar reads without colour too.
+// partStyle gives each part of the usage its own character, so that the bar can be read without colour.
 func partStyle(name string) (glyph string, t tint) {
 	switch name {
 	case "kubelet":
@@ -26,7 +26,7 @@ func partStyle(name string) (glyph string, t tint) {
 	return "█", blue
 }
 
-// usage shows where the node's memory is.
+// usage shows what uses the node's memory.
 func (p *page) usage(n *report.Node) {
 	m := &n.Memory
 	if m.UsageBytes == nil || m.CapacityBytes == nil {
@@ -57,7 +57,7 @@ func (p *page) usage(n *report.Node) {
 	p.nodeKernel(m)
 }
 
-// bar draws the node's capacity, filled by its usage, with a line where growing pods start evictions.
+// bar draws the node's capacity, filled by its usage. A line marks the usage at which evictions start.
 func (p *page) bar(n *report.Node) {
 	m := &n.Memory
 	width := min(barWidth, p.proseWidth()-4)

@@ -9,23 +9,23 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Canvas gives the parts of the live view as lines that fit a screen.
+// Canvas draws the parts of the live view, as lines that fit the screen.
 type Canvas struct {
 	Screen
 	Names Names
 }
 
-// Table is a header, and the lines of each row.
+// Table is a table that is ready to print. The header and each row may take several lines.
 type Table struct {
 	Header []string
 	Rows   [][]string
 }
 
-// Rows are those of a long list that may be on the screen.
+// Rows is the part of a long list that is on or near the screen.
 type Rows[Row any] struct {
 	Shown []*Row
-	// Others are only measured, which keeps the columns still while the list scrolls.
-	Others []*Row
+	// MeasuredOnly rows are not drawn. They count for the column widths, so that the columns do not move while the list scrolls.
+	MeasuredOnly []*Row
 	// Selected is one of Shown, or nil.
 	Selected *Row
 }
@@ -40,7 +40,7 @@ func (p *page) lines() []string {
 }
 
 func liveTable[Row any](p *page, columns []column[Row], rows Rows[Row]) Table {
-	return p.fitToWidth(newGrid(p, columns, slices.Concat(rows.Shown, rows.Others)), len(rows.Shown))
+	return p.fitToWidth(newGrid(p, columns, slices.Concat(rows.Shown, rows.MeasuredOnly)), len(rows.Shown))
 }
 
 func (r Rows[Row]) highlight(row *Row) tint {
@@ -50,7 +50,7 @@ func (r Rows[Row]) highlight(row *Row) tint {
 	return plain
 }
 
-// Text returns what a printer writes of an answer, with its notes after it.
+// Text returns the lines that a command would print, followed by its notes.
 func (c Canvas) Text(printer Printer, answer func(*Printer) error) []string {
 	out := c.page()
 	notes := c.page()
@@ -74,22 +74,22 @@ func (c Canvas) Paragraph(text string) []string {
 	return p.lines()
 }
 
-// Notes returns each on one line, however long.
+// Notes returns the text of the notes, without wrapping.
 func (c Canvas) Notes(notes []report.Note) []string { return c.Names.noteTexts(notes) }
 
-// Strong makes a text safe to show, and paints it. So do Faint and Alarm.
-func (c Canvas) Strong(text string) string { return c.page().paint(bold, text) }
+// Bold escapes a text and makes it bold.
+func (c Canvas) Bold(text string) string { return c.page().paint(bold, text) }
 
-// Faint is for what may be passed over.
+// Faint escapes a text and dims it.
 func (c Canvas) Faint(text string) string { return c.page().paint(faint, text) }
 
-// Alarm is for what must not be.
+// Alarm escapes a text and makes it red.
 func (c Canvas) Alarm(text string) string { return c.page().paint(red, text) }
 
-// Clip ends a painted line at the screen's edge.
+// Clip cuts a line off at the edge of the screen. The line may contain colour codes.
 func (c Canvas) Clip(line string) string { return ansi.Truncate(line, c.Width, "…") }
 
-// Shorten cuts the names in a text until it fits a width, or they can be cut no more.
+// Shorten shortens the node and pod names in a text until it fits the width, or until they reach their minimum width.
 func (c Canvas) Shorten(text string, width int) string {
 	whole := newCell(text, plain)
 	whole.mentions = c.Names.mentions(text)

@@ -15,18 +15,18 @@ const (
 	axisWidth  = 8
 )
 
-// mark is a letter under a chart's axis.
-type mark struct {
+// chartMark is a letter under a chart's axis.
+type chartMark struct {
 	time   time.Time
 	letter rune
 }
 
-// chart draws headroom from zero up, in text that survives being pasted.
-func (p *page) chart(line *report.Timeline, marks []mark) {
-	room := min(p.proseWidth()-axisWidth-2, chartWidth)
-	values := narrowed(line.Steps, room)
-	// A short time has few steps, each of which then gets several columns.
-	stretch := max(room/len(values), 1)
+// chart draws headroom over time, on an axis that starts at zero. It is plain text, so it can be pasted into a ticket.
+func (p *page) chart(line *report.Timeline, marks []chartMark) {
+	maxWidth := min(p.proseWidth()-axisWidth-2, chartWidth)
+	values := downsample(line.Steps, maxWidth)
+	// A short period has few steps, so each step gets several columns.
+	stretch := max(maxWidth/len(values), 1)
 	top := max(highest(values), units.Mi)
 	for row := chartRows - 1; row >= 0; row-- {
 		var label string
@@ -51,7 +51,7 @@ func (p *page) chart(line *report.Timeline, marks []mark) {
 	fmt.Fprintf(p, "%*s  %s%*s\n", axisWidth, "", from, max(width-len(from), len(to)+1), to)
 }
 
-// barAt returns the part of a bar that is in one row, counted from the bottom.
+// barAt returns the character of a bar in one row of the chart. Row 0 is the bottom.
 func barAt(value *int64, top int64, row int) rune {
 	parts := []rune(" ▁▂▃▄▅▆▇█")
 	eighths := len(parts) - 1
@@ -65,8 +65,8 @@ func barAt(value *int64, top int64, row int) rune {
 	return parts[min(max(height-row*eighths, 0), eighths)]
 }
 
-// marksUnder writes a star where several marks fall in one column.
-func marksUnder(line *report.Timeline, marks []mark, width int) string {
+// marksUnder returns the line of letters under the chart. A star stands for several marks in one column.
+func marksUnder(line *report.Timeline, marks []chartMark, width int) string {
 	under := []rune(strings.Repeat(" ", width))
 	for _, each := range marks {
 		if each.time.Before(line.From) || each.time.After(line.To) {

@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// subjectsShown keeps a finding that holds on a thousand nodes from burying the others.
+// subjectsShown is the most objects listed for one finding, so that a finding on a thousand nodes does not hide the others.
 const subjectsShown = 5
 
 func subjectName(f *report.Finding) string {
@@ -36,16 +36,16 @@ func (p *Printer) Findings(list *report.FindingList) error {
 
 func (p *page) findings(list *report.FindingList) {
 	counts := map[report.Level]int{}
-	for left := list.Items; len(left) > 0; {
-		end := slices.IndexFunc(left, func(f report.Finding) bool {
-			return f.ID != left[0].ID || f.Level != left[0].Level || f.Remedy != left[0].Remedy && !f.Advised && !left[0].Advised
+	for rest := list.Items; len(rest) > 0; {
+		end := slices.IndexFunc(rest, func(f report.Finding) bool {
+			return f.ID != rest[0].ID || f.Level != rest[0].Level || f.Remedy != rest[0].Remedy && !f.Advised && !rest[0].Advised
 		})
 		if end < 0 {
-			end = len(left)
+			end = len(rest)
 		}
-		p.finding(left[:end])
-		counts[left[0].Level] += end
-		left = left[end:]
+		p.finding(rest[:end])
+		counts[rest[0].Level] += end
+		rest = rest[end:]
 	}
 	checked := units.Count(list.Checked, "node") + " checked"
 	if slices.ContainsFunc(list.Notes, func(n report.Note) bool { return !n.Remark }) {
@@ -68,25 +68,25 @@ func levelTint(level report.Level) tint {
 	return cyan
 }
 
-func (p *page) finding(alike []report.Finding) {
-	first := &alike[0]
+func (p *page) finding(group []report.Finding) {
+	first := &group[0]
 	fmt.Fprintf(p, "%s %s\n", p.paint(levelTint(first.Level), string(first.Level)+":"), p.paint(bold, first.ID))
-	for i := range alike {
+	for i := range group {
 		if i == subjectsShown && !p.wide {
-			p.bullet(faint, fmt.Sprintf("%d more; -o wide shows them all", len(alike)-i))
+			p.bullet(faint, fmt.Sprintf("%d more; -o wide shows them all", len(group)-i))
 			break
 		}
-		if alike[i].SubjectKind == "Cluster" {
-			p.bullet(plain, alike[i].Evidence)
+		if group[i].SubjectKind == "Cluster" {
+			p.bullet(plain, group[i].Evidence)
 		} else {
-			p.bullet(plain, subjectName(&alike[i])+": "+alike[i].Evidence)
+			p.bullet(plain, subjectName(&group[i])+": "+group[i].Evidence)
 		}
-		if alike[i].Advised {
-			p.bullet(faint, "Fix: "+alike[i].Remedy)
+		if group[i].Advised {
+			p.bullet(faint, "Fix: "+group[i].Remedy)
 		}
 	}
-	if i := slices.IndexFunc(alike, func(f report.Finding) bool { return !f.Advised }); i >= 0 {
-		p.bullet(faint, "Fix: "+alike[i].Remedy)
+	if i := slices.IndexFunc(group, func(f report.Finding) bool { return !f.Advised }); i >= 0 {
+		p.bullet(faint, "Fix: "+group[i].Remedy)
 	}
 	p.blank()
 }

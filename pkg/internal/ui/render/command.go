@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// command writes one to paste, under the text of a field.
+// command writes a command for the user to copy, indented like the text of a field.
 func (p *page) command(text string) {
 	if text != "" {
 		p.labelledCommand("", text)
@@ -19,7 +19,7 @@ func (p *page) labelledCommand(label, text string) {
 	p.writeCommand(lead, cyan, text)
 }
 
-// next points to the command that goes on from this answer.
+// next suggests the command to run after reading this answer.
 func (p *page) next(text string) { p.writeCommand("Next: ", bold, text) }
 
 func (p *page) writeCommand(lead string, t tint, text string) {
@@ -29,9 +29,9 @@ func (p *page) writeCommand(lead string, t tint, text string) {
 	p.printedCommands[text] = true
 	indent := displayWidth(lead)
 	lines := []string{Plain(text)}
-	// Windows has no one way to continue a line.
+	// cmd.exe and PowerShell continue lines differently, so commands are not split on Windows.
 	if p.Width > 0 && runtime.GOOS != "windows" {
-		lines = continued(Plain(text), max(p.Width-indent, 40))
+		lines = splitCommand(Plain(text), max(p.Width-indent, 40))
 	}
 	for _, line := range lines {
 		fmt.Fprintln(p, lead+p.paint(t, line))
@@ -41,26 +41,26 @@ func (p *page) writeCommand(lead string, t tint, text string) {
 
 var (
 	shellWord = regexp.MustCompile(`(?:[^\s'\\]|\\.|'[^']*')+`)
-	// quotedJSON is a word within which a line break changes nothing, and jsonPiece ends where one may go.
+	// quotedJSON matches a quoted JSON argument, which can contain line breaks. jsonPiece matches up to the next place for one.
 	quotedJSON = regexp.MustCompile(`^'[{\[][^']*'$`)
 	jsonPiece  = regexp.MustCompile(`(?:"(?:[^"\\]|\\.)*"|[^"{\[,])*[{\[,]?`)
 )
 
-// continued breaks a command into lines that a shell takes as the one. The later lines leave room for an indent.
-func continued(command string, width int) []string {
-	const goesOn = ` \`
+// splitCommand breaks a command into lines that a shell still reads as the same command. Each line leaves space for an indent.
+func splitCommand(command string, width int) []string {
+	const continuation = ` \`
 	words := shellWord.FindAllString(command, -1)
 	if displayWidth(command) <= width || strings.Join(words, " ") != command {
 		return []string{command}
 	}
-	room := width - 2 - len(goesOn)
+	maxWidth := width - 2 - len(continuation)
 	lines := []string{""}
 	add := func(space, piece, ending string) {
 		last := &lines[len(lines)-1]
 		switch {
 		case *last == "":
 			*last = piece
-		case displayWidth(*last+space+piece) <= room:
+		case displayWidth(*last+space+piece) <= maxWidth:
 			*last += space + piece
 		default:
 			*last += ending
@@ -69,19 +69,19 @@ func continued(command string, width int) []string {
 	}
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		if i+1 < len(words) && isFlagWithValue(word, words[i+1]) && displayWidth(word+" "+words[i+1]) <= room {
+		if i+1 < len(words) && isFlagWithValue(word, words[i+1]) && displayWidth(word+" "+words[i+1]) <= maxWidth {
 			i++
 			word += " " + words[i]
 		}
 		if word == "&&" {
-			lines[len(lines)-1] += goesOn
+			lines[len(lines)-1] += continuation
 			lines = append(lines, "")
 		}
 		pieces := []string{word}
-		if displayWidth(word) > room && quotedJSON.MatchString(word) {
+		if displayWidth(word) > maxWidth && quotedJSON.MatchString(word) {
 			pieces = jsonPiece.FindAllString(word, -1)
 		}
-		add(" ", pieces[0], goesOn)
+		add(" ", pieces[0], continuation)
 		for _, piece := range pieces[1:] {
 			add("", piece, "")
 		}

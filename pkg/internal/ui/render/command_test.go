@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// A real shell reads both forms. A patch may differ only as JSON does not.
-func TestAContinuedCommandIsTheSameCommand(t *testing.T) {
+// A real shell parses the command before and after splitting. JSON arguments may differ only in white space.
+func TestASplitCommandIsTheSameCommand(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip(err)
 	}
@@ -31,7 +31,7 @@ func TestAContinuedCommandIsTheSameCommand(t *testing.T) {
 		`kubectl logs web --context 'bob'\''s  own lab' --kubeconfig '/my files/with a long, long name/config' --as admin`,
 	} {
 		for _, width := range []int{40, 55, 70} {
-			lines := continued(command, width)
+			lines := splitCommand(command, width)
 			if len(lines) < 2 || !reflect.DeepEqual(arguments(strings.Join(lines, "\n    ")), arguments(command)) {
 				t.Errorf("in %d columns:\n%s", width, strings.Join(lines, "\n"))
 			}

@@ -41,7 +41,7 @@ func containerColumns(items []report.Container) []column[report.Container] {
 		col("CONTAINER", func(c *report.Container) string { return c.Container }),
 		col("QOS", func(c *report.Container) string { return c.QOSClass }).spared(1),
 		col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
-		scoredColumn(items),
+		oomSizeColumn(items),
 		col("LIMIT", func(c *report.Container) string {
 			if c.LimitBytes == 0 {
 				return "none"
@@ -51,8 +51,8 @@ func containerColumns(items []report.Container) []column[report.Container] {
 	}
 }
 
-// scoredColumn shows the size that the kernel scores, where any container's is known.
-func scoredColumn(items []report.Container) column[report.Container] {
+// oomSizeColumn shows RSS plus swap, from which the kernel computes the OOM score. If no container's RSS is known, it shows usage.
+func oomSizeColumn(items []report.Container) column[report.Container] {
 	if !slices.ContainsFunc(items, func(c report.Container) bool { return c.RSSBytes > 0 }) {
 		return col("USAGE", func(c *report.Container) string { return approx(size(c.UsageBytes), c.UsageBasis) })
 	}

@@ -8,14 +8,14 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 )
 
-// Format is a parsed -o.
+// Format is the parsed value of -o.
 type Format struct {
 	name     string
 	template printers.ResourcePrinter
 	columns  []pathColumn
 }
 
-// PatchFormat is the one that only a plan has.
+// PatchFormat is the value of -o that only `plan` accepts.
 const PatchFormat = "patch"
 
 // Formats returns the values of -o, for help and completion.
@@ -57,5 +57,5 @@ func (f Format) Wide() bool { return f.name == "wide" }
 // Metrics reports whether the format is Prometheus' text.
 func (f Format) Metrics() bool { return f.name == "prometheus" }
 
-// Rows reports whether the format is a machine's table, with one row for each item.
+// Rows reports whether the format prints one row for each item, for scripts to read.
 func (f Format) Rows() bool { return f.name == "name" || f.name == "csv" || f.columns != nil }

@@ -13,21 +13,21 @@ import (
 // historyWidth is the length of the sparkline of --since.
 const historyWidth = 20
 
-// noSample stands in a sparkline or a chart where nothing is known.
+// noSample is drawn in a sparkline or chart for a time that has no sample.
 const noSample = '·'
 
 func historyFields() []string {
 	return []string{"lowest.headroomBytes", "lowest.headroomLowBytes", "lowest.time", "evictions", "gone"}
 }
 
-// historyColumns lead with the past, and keep the present for comparison.
+// historyColumns returns the columns of `nodes --since`: first the history, and then the present values for comparison.
 func historyColumns() []column[report.Node] {
 	return []column[report.Node]{
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
 		col("LOWEST", lowest).tinted(lowestTint),
 		col("WHEN", func(n *report.Node) string {
 			if n.Lowest == nil {
-				return absentFromHistory(n)
+				return missingHistoryValue(n)
 			}
 			return n.Lowest.Time.Format(time.RFC3339)
 		}),
@@ -39,11 +39,11 @@ func historyColumns() []column[report.Node] {
 			}
 			return headroom(n)
 		}).spared(2),
-		col("STATE", stateWithMarks).tinted(nodeTint).spared(3),
+		col("STATE", stateCell).tinted(nodeTint).spared(3),
 	}
 }
 
-func absentFromHistory(n *report.Node) string {
+func missingHistoryValue(n *report.Node) string {
 	if n.NotApplicable != "" {
 		return none
 	}
@@ -52,7 +52,7 @@ func absentFromHistory(n *report.Node) string {
 
 func lowest(n *report.Node) string {
 	if n.Lowest == nil {
-		return absentFromHistory(n)
+		return missingHistoryValue(n)
 	}
 	return lowestAmount(n.Lowest)
 }
@@ -63,7 +63,7 @@ func lowestAmount(low *report.Lowest) string {
 
 func evictions(n *report.Node) string {
 	if n.Evictions == nil {
-		return absentFromHistory(n)
+		return missingHistoryValue(n)
 	}
 	return strconv.Itoa(*n.Evictions)
 }
@@ -75,12 +75,12 @@ func lowestTint(n *report.Node) tint {
 	return plain
 }
 
-// historyLine is drawn from zero, so that a line at the bottom is a node at its threshold.
+// historyLine draws a sparkline whose scale starts at zero, so the lowest level means that the node was at its threshold.
 func historyLine(n *report.Node) string {
 	if n.History == nil || n.Lowest == nil {
-		return absentFromHistory(n)
+		return missingHistoryValue(n)
 	}
-	values := narrowed(n.History.Steps, historyWidth)
+	values := downsample(n.History.Steps, historyWidth)
 	top := max(highest(values), 1)
 	levels := []rune("▁▂▃▄▅▆▇")
 	line := make([]rune, len(values))
@@ -93,8 +93,8 @@ func historyLine(n *report.Node) string {
 	return string(line)
 }
 
-// narrowed fits steps into at most that many columns, each of which has the least of its own.
-func narrowed(steps []report.Step, width int) []*int64 {
+// downsample reduces steps to at most width values. Each value is the lowest headroom among the steps that it covers.
+func downsample(steps []report.Step, width int) []*int64 {
 	values := make([]*int64, min(len(steps), width))
 	for i, step := range steps {
 		column := &values[i*len(values)/len(steps)]
@@ -109,8 +109,8 @@ func highest(values []*int64) int64 {
 	return *cmp.Or(slices.MaxFunc(values, units.CompareKnown), new(int64))
 }
 
-// historyTally is the last line of --since.
-func historyTally(list *report.NodeList) string {
+// historySummary is the last line of `nodes --since`.
+func historySummary(list *report.NodeList) string {
 	return units.Count(len(list.Items), "node") + " over " + units.Age(list.ObservedAt.Sub(list.Since)) +
 		". LOWEST is the least headroom in any sample; between two it can be less."
 }

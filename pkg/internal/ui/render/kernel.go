@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// nodeKernel shows what the kernel makes of a node's memory, and the kubelet ignores.
+// nodeKernel shows page cache, swap and memory stalls (PSI). They affect OOM kills, but not when the kubelet evicts.
 func (p *page) nodeKernel(m *report.NodeMemory) {
 	if cache := ptr.Deref(m.CacheBytes, 0); cache > 0 {
 		p.field("Cache", "up to "+units.Bytes(cache)+" of the usage may be page cache; the kubelet counts it all the same")
@@ -33,7 +33,7 @@ func waited(percent float64) string {
 	return fmt.Sprintf("waited for memory for %.0f%% of the last minute", percent)
 }
 
-// oomDistance is a range where page cache or swap leaves one.
+// oomDistance is how much the node's pods can grow before the OOM killer acts. It is a range if page cache or swap could be freed.
 func oomDistance(n *report.Node) string {
 	if n.OOMHeadroomBytes == nil || n.OOMHeadroomHighBytes == nil {
 		return size(n.OOMHeadroomBytes)
@@ -41,8 +41,8 @@ func oomDistance(n *report.Node) string {
 	return units.Between(*n.OOMHeadroomBytes, *n.OOMHeadroomHighBytes)
 }
 
-// oomRoom is the growth after which a pod is killed at its own limit.
-func oomRoom(pod *report.Pod) string {
+// growthUntilOOMKill is how much a pod can grow before it is OOMKilled at its own limit.
+func growthUntilOOMKill(pod *report.Pod) string {
 	limit := pod.Limit
 	if limit.CacheBytes == nil && *limit.OOMRoomBytes != *limit.OOMRoomHighBytes {
 		return approx(size(limit.OOMRoomBytes), pod.Basis) + " or more"
@@ -50,8 +50,8 @@ func oomRoom(pod *report.Pod) string {
 	return units.Between(*limit.OOMRoomBytes, *limit.OOMRoomHighBytes)
 }
 
-// ownOOM is empty when the distance to the limit says it all.
-func ownOOM(pod *report.Pod) string {
+// describePodOOM explains how page cache, tmpfs and swap affect when the pod is OOMKilled. It is empty if the pod has none of them.
+func describePodOOM(pod *report.Pod) string {
 	limit := pod.Limit
 	if limit == nil || limit.OOMRoomBytes == nil {
 		return ""
@@ -72,10 +72,10 @@ func ownOOM(pod *report.Pod) string {
 	if reasons == nil {
 		return ""
 	}
-	return "after growth of " + oomRoom(pod) + ": " + strings.Join(reasons, "; ")
+	return "after growth of " + growthUntilOOMKill(pod) + ": " + strings.Join(reasons, "; ")
 }
 
-func ownStall(pod *report.Pod) string {
+func describePodStall(pod *report.Pod) string {
 	if ptr.Deref(pod.StallPercent, 0) < 1 {
 		return ""
 	}

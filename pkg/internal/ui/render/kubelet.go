@@ -4,8 +4,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// kubeletMark stands beside the state of a node whose kubelet could not be read.
-func kubeletMark(cause report.KubeletCause) string {
+// kubeletCondition returns the word that is shown beside the state of a node whose kubelet could not be read.
+func kubeletCondition(cause report.KubeletCause) string {
 	switch cause {
 	case report.KubeletSlow:
 		return "KubeletSlow"
@@ -25,7 +25,7 @@ func kubeletMark(cause report.KubeletCause) string {
 	return "KubeletSilent"
 }
 
-// kubeletHeadline says what became of a kubelet for which another source stands in.
+// kubeletHeadline says why the kubelet could not be read, for a node whose values come from another source.
 func kubeletHeadline(n *report.Node) string {
 	kubelet := "The kubelet of " + n.Metadata.Name
 	switch n.KubeletCause {

@@ -8,22 +8,22 @@ import (
 )
 
 const (
-	// oneLineWidth is the narrowest screen on which a node's figures and its two pods share a line.
-	oneLineWidth = 150
-	soonMark     = "EvictsSoon"
+	// oneLineWidth is the narrowest screen on which each node takes only one line.
+	oneLineWidth        = 150
+	evictsSoonCondition = "EvictsSoon"
 )
 
-// Nodes lays out the live list. On a narrow screen each node's marks and pods go under its figures.
+// Nodes draws the node list of the live view. On a narrow screen, a node's conditions and pod names go on a second line.
 func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 	p := c.page()
-	watched := rows.Shown[0].Trend != nil
+	hasTrend := rows.Shown[0].Trend != nil
 	oneLine := c.Width >= oneLineWidth
 	state := col("STATE", LiveState)
 	if !oneLine {
-		state.text = func(n *report.Node) string { return stateAndMarks(n)[0] }
+		state.text = func(n *report.Node) string { return liveStateAndConditions(n)[0] }
 	}
 	barWidth := min(max(c.Width/7, 8), 24)
-	if oneLine && watched {
+	if oneLine && hasTrend {
 		barWidth = min(c.Width/12, 24)
 	}
 	columns := []column[report.Node]{
@@ -32,8 +32,8 @@ func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
 		col("USED", func(n *report.Node) string { return smallBar(n, barWidth) }).tinted(liveTint),
 	}
-	if watched {
-		// The headers hold the room, so that no column comes and goes with its figures.
+	if hasTrend {
+		// The padded headers reserve the full width, so that the layout does not change when values appear.
 		columns = append(columns,
 			col("TREND     ", sparkline).spared(1),
 			col("RATE       ", rate).spared(2),
@@ -41,15 +41,15 @@ func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 	} else {
 		columns = append(columns, col("LIMITED-BY", limitedBy).spared(1))
 	}
-	if oneLine && watched {
-		columns = append(columns, col("GROWING", fastest))
+	if oneLine && hasTrend {
+		columns = append(columns, col("GROWING", fastestGrowingPod))
 	}
 	if oneLine {
-		return liveTable(p, append(columns, col("FIRST-TO-GO", firstToGo)), rows)
+		return liveTable(p, append(columns, col("FIRST-TO-GO", evictedFirst)), rows)
 	}
 	table := liveTable(p, columns, rows)
 	for i, node := range rows.Shown {
-		table.Rows[i] = append(table.Rows[i], c.underNode(node)...)
+		table.Rows[i] = append(table.Rows[i], c.secondLine(node)...)
 	}
 	return table
 }
@@ -58,19 +58,19 @@ func evictsSoon(n *report.Node) bool {
 	return n.Trend != nil && n.Trend.Imminent && n.State != report.Evicting
 }
 
-func stateAndMarks(n *report.Node) []string {
+func liveStateAndConditions(n *report.Node) []string {
 	all := stateAndConditions(n)
 	switch {
 	case evictsSoon(n) && n.Focus().NoThreshold:
 		return slices.Insert(all, 1, "RunsOutSoon")
 	case evictsSoon(n):
-		return slices.Insert(all, 1, soonMark)
+		return slices.Insert(all, 1, evictsSoonCondition)
 	}
 	return all
 }
 
-// LiveState is a node's state with its marks, as the live view shows them.
-func LiveState(n *report.Node) string { return strings.Join(stateAndMarks(n), ",") }
+// LiveState returns a node's state and conditions, as the live view shows them.
+func LiveState(n *report.Node) string { return strings.Join(liveStateAndConditions(n), ",") }
 
 func liveTint(n *report.Node) tint {
 	if evictsSoon(n) {
@@ -79,26 +79,27 @@ func liveTint(n *report.Node) tint {
 	return nodeTint(n)
 }
 
-func (c Canvas) underNode(n *report.Node) []string {
+// secondLine shows a node's conditions, its fastest-growing pod and the pod that is evicted first. It wraps if they do not fit.
+func (c Canvas) secondLine(n *report.Node) []string {
 	const indent = "  "
 	p := c.page()
 	var pieces []string
-	marks := strings.Join(stateAndMarks(n)[1:], ",")
-	if marks != "" {
-		pieces = append(pieces, p.paint(liveTint(n), marks)+gap)
+	conditions := strings.Join(liveStateAndConditions(n)[1:], ",")
+	if conditions != "" {
+		pieces = append(pieces, p.paint(liveTint(n), conditions)+gap)
 	}
-	room := c.Width - len(indent)
-	if fastest(n) != none {
-		half := (room - len(gap)) / 2
-		// The grower shares a line with the marks or, where there are none, with the first to go.
-		share := max(room-len(marks)-len(gap), half)
-		if marks == "" {
-			share, room = half, half
+	width := c.Width - len(indent)
+	if fastestGrowingPod(n) != none {
+		half := (width - len(gap)) / 2
+		// The growing pod shares a line with the conditions. If there are none, it shares one with the pod that is evicted first.
+		growingWidth := max(width-len(conditions)-len(gap), half)
+		if conditions == "" {
+			growingWidth, width = half, half
 		}
-		pieces = append(pieces, p.paint(yellow, c.Shorten("growing "+fastest(n), share))+gap)
+		pieces = append(pieces, p.paint(yellow, c.Shorten("growing "+fastestGrowingPod(n), growingWidth))+gap)
 	}
-	if firstToGo(n) != none {
-		pieces = append(pieces, p.paint(faint, c.Shorten("first to go "+firstToGo(n), room)))
+	if evictedFirst(n) != none {
+		pieces = append(pieces, p.paint(faint, c.Shorten("first to go "+evictedFirst(n), width)))
 	}
 	if pieces != nil {
 		p.flow(indent, pieces)
@@ -108,9 +109,9 @@ func (c Canvas) underNode(n *report.Node) []string {
 
 // smallBar draws the node's capacity, filled by its usage, with a line where evictions start.
 func smallBar(n *report.Node, width int) string {
-	capacity, used, line := fillOf(n)
+	capacity, used, line := barValues(n)
 	if used == nil || capacity <= 0 {
-		return absent(n)
+		return missingValue(n)
 	}
 	position := func(amount int64) int {
 		return min(max(int(float64(amount)/float64(capacity)*float64(width)), 0), width)
@@ -126,7 +127,8 @@ func smallBar(n *report.Node, width int) string {
 	return strings.Join(cells, "")
 }
 
-func fillOf(n *report.Node) (capacity int64, used, line *int64) {
+// barValues returns the node's capacity, its usage, and the usage at which evictions start.
+func barValues(n *report.Node) (capacity int64, used, line *int64) {
 	if m := &n.Memory; isMemory(n.Resource) && m.CapacityBytes != nil {
 		return *m.CapacityBytes, m.UsageBytes, m.EvictsAtBytes
 	}
@@ -144,18 +146,18 @@ func fillOf(n *report.Node) (capacity int64, used, line *int64) {
 // Tally counts the nodes by state.
 func (c Canvas) Tally(tally report.Tally) string {
 	tally.Worst = c.Shorten(tally.Worst, preferredNameWidth)
-	return c.page().tally(tally)
+	return c.page().stateCounts(tally)
 }
 
-// NodeSummary is what stands over a node's queue. It leaves the queue most of a short screen.
+// NodeSummary returns the lines above a node's eviction order. On a short screen it leaves out the usage bar.
 func (c Canvas) NodeSummary(n *report.Node) []string {
 	p := c.page()
 	if n.KubeletError != "" && n.State != report.Unknown {
 		p.say(magenta, kubeletHeadline(n))
 	}
 	p.say(liveTint(n), nodeHeadline(n, "It"))
-	if marks := stateAndMarks(n)[1:]; len(marks) > 0 {
-		p.field("Status", strings.Join(marks, ", "))
+	if conditions := liveStateAndConditions(n)[1:]; len(conditions) > 0 {
+		p.field("Status", strings.Join(conditions, ", "))
 	}
 	p.field("Trend", c.Shorten(describeTrend(n), p.proseWidth()-labelWidth))
 	if m := &n.Memory; isMemory(n.Resource) && m.UsageBytes != nil && m.CapacityBytes != nil && c.Height >= 20 {

@@ -10,39 +10,39 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Queue lays out one node's pods, with their growth once any has been sampled twice.
-func (c Canvas) Queue(rows Rows[report.Pod]) Table {
+// EvictionOrder draws the pods of one node. A GROWTH column appears once any pod has two samples.
+func (c Canvas) EvictionOrder(rows Rows[report.Pod]) Table {
 	p := c.page()
 	return liveTable(p, p.livePodColumns(rows, "", 0), rows)
 }
 
-// Pods lays out the pods of several nodes. The namespace is empty when they come from all of them.
+// Pods draws the pods of several nodes. namespace is empty when they come from all namespaces.
 func (c Canvas) Pods(rows Rows[report.Pod], namespace string) Table {
 	p := c.page()
-	p.names.home = namespace
-	return liveTable(p, slices.Insert(p.livePodColumns(rows, namespace, 1), 0, col("NODE", hostName)), rows)
+	p.names.defaultNamespace = namespace
+	return liveTable(p, slices.Insert(p.livePodColumns(rows, namespace, 1), 0, col("NODE", nodeName)), rows)
 }
 
-func (p *page) livePodColumns(rows Rows[report.Pod], namespace string, spareGrowth int) []column[report.Pod] {
+func (p *page) livePodColumns(rows Rows[report.Pod], namespace string, growthDropOrder int) []column[report.Pod] {
 	name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() }).tinted(rows.highlight)
 	if namespace != "" {
 		name.text = func(pod *report.Pod) string { return pod.Metadata.Name }
 	}
-	all := slices.Concat(rows.Shown, rows.Others)
+	all := slices.Concat(rows.Shown, rows.MeasuredOnly)
 	columns := p.podColumns(name, all)
 	for i := range columns {
 		if columns[i].dropOrder > 0 {
-			columns[i].dropOrder += spareGrowth // They all go before the growth does.
+			columns[i].dropOrder += growthDropOrder // Drop the other optional columns before GROWTH.
 		}
 	}
 	if !slices.ContainsFunc(all, func(pod *report.Pod) bool { return pod.GrowthPerMinute != nil }) {
 		return columns
 	}
-	place := len(columns)
-	if columns[place-1].header == "NOTE" {
-		place--
+	index := len(columns)
+	if columns[index-1].header == "NOTE" {
+		index--
 	}
-	return slices.Insert(columns, place, col("GROWTH", growth).tinted(growthTint).spared(spareGrowth))
+	return slices.Insert(columns, index, col("GROWTH", growth).tinted(growthTint).spared(growthDropOrder))
 }
 
 func growth(pod *report.Pod) string {
@@ -62,7 +62,7 @@ func growthTint(pod *report.Pod) tint {
 	return faint
 }
 
-// Terminations lays out deaths whose repeats have been folded.
+// Terminations draws a list in which repeated terminations of a pod are already merged into one item.
 func (c Canvas) Terminations(rows Rows[report.Death], now time.Time) Table {
 	return liveTable(c.page(), []column[report.Death]{
 		col("DIED", func(d *report.Death) string {
@@ -74,7 +74,7 @@ func (c Canvas) Terminations(rows Rows[report.Death], now time.Time) Table {
 		col("CAUSE", markedCause).tinted(func(*report.Death) tint { return red }),
 		col("POD", func(d *report.Death) string { return d.Metadata.Ref().String() }).tinted(rows.highlight),
 		col("TIMES", func(d *report.Death) string {
-			if d.Restarts > d.Times { // The causes of its earlier restarts are lost.
+			if d.Restarts > d.Times { // The causes of the earlier restarts are unknown.
 				return strconv.Itoa(int(d.Times)) + "+"
 			}
 			return strconv.Itoa(int(d.Times))

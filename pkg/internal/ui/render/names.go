@@ -7,16 +7,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Names are the nodes and pods that a narrow terminal may shorten, and from which each short form must differ.
+// Names holds the known node and pod names. A narrow terminal may shorten one, as long as the short form matches no other.
 // The zero value shortens nothing.
 type Names struct {
 	nodes, namespaces *shortname.Set
 	pods              map[string]*shortname.Set
-	// home is the namespace of the pods that are named without one.
-	home string
+	// defaultNamespace is the namespace of pods whose names are printed without one.
+	defaultNamespace string
 }
 
-// NewNames takes any number of repeats. allNodes is false when the cluster may have other nodes.
+// NewNames ignores duplicates. allNodes is false when the cluster may have nodes that are not in the list.
 func NewNames(nodes []string, allNodes bool, pods []report.Ref) Names {
 	byNamespace := map[string][]string{}
 	for _, pod := range pods {
@@ -36,23 +36,23 @@ func NewNames(nodes []string, allNodes bool, pods []report.Ref) Names {
 	return names
 }
 
-// Known is false of the zero value.
+// Known reports whether the value was made by NewNames.
 func (n Names) Known() bool { return n.nodes != nil }
 
-// mention is a name within a text.
+// mention is the position of a node or pod name in a text.
 type mention struct {
 	start, end int
-	// node is empty for a pod, and otherwise one of nodes.
+	// node is the node's name, and nodes is the set that contains it. Both are unset for a pod.
 	node  string
 	nodes *shortname.Set
 }
 
-// width is what it takes where a pod's name has so much room. A node's needs less.
-func (m mention) width(room int) int {
+// width returns the name's width after shortening. A pod gets nameWidth, and a node gets two thirds of it.
+func (m mention) width(nameWidth int) int {
 	if m.node != "" {
-		return m.nodes.HostWidth(m.node, max(room*2/3, minNodeNameWidth))
+		return m.nodes.HostWidth(m.node, max(nameWidth*2/3, minNodeNameWidth))
 	}
-	return min(m.end-m.start, room)
+	return min(m.end-m.start, nameWidth)
 }
 
 // mentions finds the node and pod names in a text. Do not pass it a command, whose names must stay whole.
@@ -81,32 +81,32 @@ func (n Names) hasPod(word string) bool {
 	if namespace, name, found := strings.Cut(word, "/"); found {
 		return n.pods[namespace].Has(name)
 	}
-	return n.pods[n.home].Has(word)
+	return n.pods[n.defaultNamespace].Has(word)
 }
 
-// shorten returns the text with each name cut to the room.
-func (n Names) shorten(text string, mentions []mention, room int) string {
+// shorten returns the text with each mentioned name shortened to nameWidth.
+func (n Names) shorten(text string, mentions []mention, nameWidth int) string {
 	var out strings.Builder
 	done := 0
 	for _, m := range mentions {
 		out.WriteString(text[done:m.start])
 		if name := text[m.start:m.end]; m.node != "" {
-			out.WriteString(n.nodes.Fit(name, m.width(room)))
+			out.WriteString(n.nodes.Fit(name, m.width(nameWidth)))
 		} else {
-			out.WriteString(n.fitPod(name, room))
+			out.WriteString(n.fitPod(name, nameWidth))
 		}
 		done = m.end
 	}
 	return out.String() + text[done:]
 }
 
-// fitPod cuts the namespace only where it would leave the name too little.
-func (n Names) fitPod(word string, room int) string {
+// fitPod shortens "namespace/name". The namespace is shortened only if the name would otherwise get half of the width or less.
+func (n Names) fitPod(word string, nameWidth int) string {
 	namespace, name, found := strings.Cut(word, "/")
 	if !found {
-		return n.pods[n.home].Fit(word, room)
+		return n.pods[n.defaultNamespace].Fit(word, nameWidth)
 	}
-	least := min(len(name), room/2+1)
-	short := n.namespaces.Fit(namespace, room-least-1)
-	return short + "/" + n.pods[namespace].Fit(name, room-displayWidth(short)-1)
+	minName := min(len(name), nameWidth/2+1)
+	short := n.namespaces.Fit(namespace, nameWidth-minName-1)
+	return short + "/" + n.pods[namespace].Fit(name, nameWidth-displayWidth(short)-1)
 }

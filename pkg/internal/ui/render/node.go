@@ -13,15 +13,15 @@ import (
 // Node prints the answer of `nodes NAME`.
 func (p *Printer) Node(node *report.Node) error {
 	return p.print(answer{
-		document:   node,
-		notes:      node.Notes,
-		at:         node.ObservedAt,
-		single:     true,
-		items:      []item{nodeItem(node)},
-		fields:     nodeFields(),
-		lastFields: []string{"stale"},
-		metrics:    func(out *page) { writeMetrics(out, []report.Node{*node}, node.Context) },
-		human:      func(out *page) { out.node(node) },
+		document:     node,
+		notes:        node.Notes,
+		at:           node.ObservedAt,
+		isDetailView: true,
+		items:        []item{nodeItem(node)},
+		fields:       nodeFields(),
+		lastFields:   []string{"stale"},
+		metrics:      func(out *page) { writeMetrics(out, []report.Node{*node}, node.Context) },
+		human:        func(out *page) { out.node(node) },
 	})
 }
 
@@ -48,7 +48,7 @@ func (p *page) node(node *report.Node) {
 		p.blank()
 		table(p, signalColumns(node), node.Signals)
 	}
-	p.queue(node, report.Ref{})
+	p.evictionOrder(node, report.Ref{})
 }
 
 // nodeHeadline says what state the node is in. name is the subject of the sentence.
@@ -84,18 +84,18 @@ func nodeHeadline(n *report.Node, name string) string {
 	case *g.Headroom < 0:
 		return lead + ": it is " + estimated(units.Amount(g.Name, -*g.Headroom), n.Basis) + " past a threshold."
 	}
-	room := joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom)
-	return lead + ": its pods can grow by " + estimated(room, n.Basis) + " before the kubelet evicts."
+	distance := joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom)
+	return lead + ": its pods can grow by " + estimated(distance, n.Basis) + " before the kubelet evicts."
 }
 
-func estimated(figure string, basis report.Basis) string {
+func estimated(value string, basis report.Basis) string {
 	if basis == report.Estimated {
-		return "an estimated " + figure
+		return "an estimated " + value
 	}
-	return figure
+	return value
 }
 
-// likely marks a statement that rests on an estimate.
+// likely puts "likely" before a statement that is based on an estimate.
 func likely(statement string, basis report.Basis) string {
 	if basis == report.Estimated {
 		return "likely " + statement
@@ -103,7 +103,7 @@ func likely(statement string, basis report.Basis) string {
 	return statement
 }
 
-// byEstimate opens a sentence that rests on an estimate.
+// byEstimate returns the opening words for a sentence that is based on an estimate.
 func byEstimate(basis report.Basis) string {
 	if basis == report.Estimated {
 		return "by estimate, "
@@ -131,8 +131,8 @@ func (p *page) nodeFacts(n *report.Node) {
 	}
 	if growth := n.Growth; growth != nil {
 		text := byEstimate(n.Basis) + "if the pods grow by " + exactly(n.Resource, growth.By) + ", " + describeGrowth(n)
-		if len(growth.Evicted) > 0 && freesAtLeast(n.Resource) {
-			text += atWorst
+		if len(growth.Evicted) > 0 && freedIsLowerBound(n.Resource) {
+			text += worstCaseRemark
 		}
 		p.field("Grow", text)
 	}
@@ -167,6 +167,7 @@ func (p *page) nodeStatus(n *report.Node) {
 	}
 }
 
+// describeLimit explains the eviction signal that is nearest to its threshold.
 func describeLimit(n *report.Node) string {
 	signal := n.Limiting()
 	if signal == nil {

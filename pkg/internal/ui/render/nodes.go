@@ -36,18 +36,18 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	if list.Tally.Nodes > 0 {
 		a.empty = "No node is in that state."
 	}
-	grown := false
+	hasGrowth := false
 	for i := range list.Items {
-		grown = grown || list.Items[i].Growth != nil
+		hasGrowth = hasGrowth || list.Items[i].Growth != nil
 	}
 	if len(list.Items) > 0 && !isMemory(list.Items[0].Resource) {
 		a.fields = append(a.fields, `resources[?(@.name=="`+list.Items[0].Resource+`")].headroom`)
 	}
-	if grown {
+	if hasGrowth {
 		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.exhausted")
 	}
-	looksBack := !list.Since.IsZero()
-	if looksBack {
+	hasHistory := !list.Since.IsZero()
+	if hasHistory {
 		a.lastFields = append(a.lastFields, historyFields()...)
 	}
 	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.Context) }
@@ -57,41 +57,41 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 		case list.GroupBy != "":
 			table(out, groupColumns(list.GroupBy, list.Items[0].Resource), list.Groups)
 		default:
-			table(out, timed(out, list.ObservedAt, out.nodeColumns(grown, list.Items[0].Trend != nil, looksBack)), list.Items)
+			table(out, withTimeColumn(out, list.ObservedAt, out.nodeColumns(hasGrowth, list.Items[0].Trend != nil, hasHistory)), list.Items)
 		}
 		if !out.noHeaders && !out.appending && list.Tally.Nodes > 0 {
 			if len(list.Items) > 0 {
 				out.blank()
 			}
-			if looksBack {
-				out.say(plain, historyTally(list))
+			if hasHistory {
+				out.say(plain, historySummary(list))
 			} else {
-				out.flow("", strings.SplitAfter(out.tally(list.Tally), " "))
+				out.flow("", strings.SplitAfter(out.stateCounts(list.Tally), " "))
 			}
 		}
 	}
 	return p.print(a)
 }
 
-func (p *page) nodeColumns(grown, watched, looksBack bool) []column[report.Node] {
+func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool) []column[report.Node] {
 	columns := []column[report.Node]{
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
-		col("STATE", stateWithMarks).tinted(nodeTint),
+		col("STATE", stateCell).tinted(nodeTint),
 		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
 		col("LIMITED-BY", limitedBy).spared(1),
 	}
 	switch {
-	case looksBack:
+	case hasHistory:
 		columns = historyColumns()
-	case grown:
+	case hasGrowth:
 		columns = append(columns, col("AFTER", headroomAfter), col("EVICTED", p.evictedByGrowth))
-	case watched:
+	case hasTrend:
 		columns = append(columns[:len(columns)-1], trendColumns()...)
 	default:
 		columns = append(columns,
 			col("AVAILABLE", available).spared(2),
 			col("EVICTION-HARD", evictionHard).spared(3),
-			col("FIRST-TO-GO", firstToGo))
+			col("FIRST-TO-GO", evictedFirst))
 	}
 	if p.wide {
 		columns = append(columns,
@@ -119,7 +119,7 @@ func nodeTint(n *report.Node) tint {
 	return stateTint(n.State)
 }
 
-func stateWithMarks(n *report.Node) string { return strings.Join(stateAndConditions(n), ",") }
+func stateCell(n *report.Node) string { return strings.Join(stateAndConditions(n), ",") }
 
 // stateAndConditions returns the node's state and then its other problems, as kubectl adds SchedulingDisabled to Ready.
 func stateAndConditions(n *report.Node) []string {
@@ -129,7 +129,7 @@ func stateAndConditions(n *report.Node) []string {
 	if n.Gone {
 		return []string{"gone"}
 	}
-	marks := []string{string(n.State)}
+	conditions := []string{string(n.State)}
 	if others := otherShortages(n); len(others) > 0 && isMemory(n.Resource) {
 		var names []string
 		if n.Focus().Short() {
@@ -138,35 +138,35 @@ func stateAndConditions(n *report.Node) []string {
 		for _, g := range others {
 			names = append(names, g.Name)
 		}
-		marks[0] += "(" + strings.Join(names, "+") + ")"
+		conditions[0] += "(" + strings.Join(names, "+") + ")"
 	}
 	if n.KubeletError != "" {
-		marks = append(marks, kubeletMark(n.KubeletCause))
+		conditions = append(conditions, kubeletCondition(n.KubeletCause))
 	}
 	if n.Ready != nil && !*n.Ready {
-		marks = append(marks, "NotReady")
+		conditions = append(conditions, "NotReady")
 	}
 	if n.Cordoned {
-		marks = append(marks, "Cordoned")
+		conditions = append(conditions, "Cordoned")
 	}
 	for _, pressure := range n.Pressure {
-		marks = append(marks, pressure.Condition)
+		conditions = append(conditions, pressure.Condition)
 	}
 	if n.Stale {
-		marks = append(marks, "Stale("+age(n.Sample)+")")
+		conditions = append(conditions, "Stale("+age(n.Sample)+")")
 	}
-	return marks
+	return conditions
 }
 
-// absent is the placeholder for a figure that the node lacks.
-func absent(n *report.Node) string {
+// missingValue returns "?" if the node's value is unknown, and "-" if the value does not apply.
+func missingValue(n *report.Node) string {
 	if n.State == report.Unknown && n.NotApplicable == "" {
 		return unknown
 	}
 	return none
 }
 
-func firstToGo(n *report.Node) string {
+func evictedFirst(n *report.Node) string {
 	switch {
 	case n.FirstToGoExposure == report.Shielded:
 		return approx(n.FirstToGo.String(), n.UsageBasis) + " (shielded)"
@@ -201,7 +201,7 @@ func headroomAfter(n *report.Node) string {
 		return "full"
 	case n.Growth.HeadroomAfter == nil:
 		return none
-	case len(n.Growth.Evicted) > 0 && freesAtLeast(n.Resource):
+	case len(n.Growth.Evicted) > 0 && freedIsLowerBound(n.Resource):
 		return ">=" + approx(amount(n.Resource, n.Growth.HeadroomAfter), n.Basis)
 	}
 	return approx(amount(n.Resource, n.Growth.HeadroomAfter), n.Basis)
@@ -245,8 +245,9 @@ func groupColumns(label, resource string) []column[report.Group] {
 	}
 }
 
-// tally is the last line, which stays on the screen when the worst rows have scrolled away.
-func (p *page) tally(t report.Tally) string {
+// stateCounts counts the nodes by state and names the worst one.
+// It is printed last, because the worst rows may have scrolled off the screen.
+func (p *page) stateCounts(t report.Tally) string {
 	var counts []string
 	for i, count := range []int{t.Unknown, t.Evicting, t.Tight, t.NoEviction, t.OK} {
 		if state := report.States()[i]; count > 0 {

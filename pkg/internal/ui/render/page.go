@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// lineWidth is the longest line of prose, on a terminal that is at least as wide and in a pipe.
+// lineWidth is the width at which prose wraps, except on a terminal that is narrower.
 const lineWidth = 100
 
 const labelWidth = 10
@@ -16,7 +16,7 @@ const labelWidth = 10
 // Screen describes where output goes.
 type Screen struct {
 	Terminal, Color bool
-	// Dumb is true of a terminal that cannot move its cursor.
+	// Dumb is true for a terminal that cannot move its cursor.
 	Dumb bool
 	// Width and Height are zero when they are unknown.
 	Width, Height int
@@ -24,7 +24,7 @@ type Screen struct {
 
 const reset = "\x1b[0m"
 
-// tint is an SGR parameter.
+// tint is a colour or text style, written as the parameter of an ANSI SGR escape sequence.
 type tint string
 
 const (
@@ -56,7 +56,7 @@ func stateTint(state report.State) tint {
 	return plain
 }
 
-// page collects a human-readable answer. Everything that reaches it goes through paint, and so through Plain.
+// page is the buffer in which an answer is built. Text from the cluster must go through paint or Plain, which escape control characters.
 type page struct {
 	Screen
 	bytes.Buffer
@@ -72,6 +72,7 @@ type page struct {
 	printedCommands map[string]bool
 }
 
+// paint escapes a text, and colours it if the screen has colour.
 func (p *page) paint(t tint, text string) string {
 	text = Plain(text)
 	if !p.Color || t == plain || text == "" {

@@ -52,7 +52,7 @@ func TestBarIsToScaleAndOnlyOnATerminal(t *testing.T) {
 	}
 }
 
-func TestTablesFitTheTerminalAndColourTakesNoRoom(t *testing.T) {
+func TestTablesFitTheTerminalAndColourTakesNoWidth(t *testing.T) {
 	show := func(p *Printer) error { return p.Nodes(&report.NodeList{Items: []report.Node{halfFull()}}) }
 	plain, coloured := onScreen(t, Screen{Width: 80}, show), onScreen(t, Screen{Width: 80, Color: true}, show)
 	if stripped := regexp.MustCompile("\x1b[^m]*m").ReplaceAllString(coloured, ""); stripped != plain || stripped == coloured {
@@ -76,7 +76,7 @@ func TestACommandIsNeverWrapped(t *testing.T) {
 	}
 }
 
-func TestPlainLeavesNothingForATerminalToActOn(t *testing.T) {
+func TestPlainEscapesAllControlCharacters(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		got := Plain(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")) + rapid.String().Draw(t, "text"))
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Cf) }) {

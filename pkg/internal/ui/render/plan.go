@@ -13,19 +13,19 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// These keep a plan for a large cluster to what can be read.
+// These keep the plan for a large cluster readable, unless -o wide is given. itemsShown is for warnings and for nodes.
 const (
-	stepsShown    = 25
-	outlooksShown = 8
+	stepsShown = 25
+	itemsShown = 8
 )
 
-// A command for a leak has a label of its own, so that it is not pasted unread.
+// A command that is only right for a memory leak has its own label, so that nobody pastes it without reading.
 const (
 	runLabel  = "Run"
 	leakLabel = "If leak"
 )
 
-// Plan prints the answer of `plan`. The namespace is empty when it is for all.
+// Plan prints the answer of `plan`. namespace is empty for a plan of all namespaces.
 func (p *Printer) Plan(plan *report.Plan, namespace string) error {
 	if left := leftOutOfPatches(plan.Items); p.Format.name == PatchFormat && left != nil {
 		defer p.Tell("No patch is written for " + units.Names(left) + "; leave out -o patch to see why.")
@@ -47,7 +47,7 @@ func (p *Printer) Plan(plan *report.Plan, namespace string) error {
 	})
 }
 
-// bySubject returns the runs of changes that are to one subject.
+// bySubject groups consecutive changes to the same workload, pod or node pool. Each group is one step of the plan.
 func bySubject(changes []report.Change) (steps [][]report.Change) {
 	for len(changes) > 0 {
 		first := &changes[0]
@@ -79,7 +79,7 @@ func writePatches(out *page, changes []report.Change) error {
 	return nil
 }
 
-// leftOutOfPatches names the subjects of a plan that no patch can change.
+// leftOutOfPatches names the targets of the steps that have no patch.
 func leftOutOfPatches(changes []report.Change) (names []string) {
 	for _, step := range bySubject(changes) {
 		if step[0].Patch == "" {
@@ -114,16 +114,16 @@ func (p *page) plan(plan *report.Plan, namespace string) {
 		p.blank()
 	}
 	if len(plan.Nodes) > 0 {
-		p.outlooks(plan.Nodes)
+		p.nodeEffects(plan.Nodes)
 	}
-	p.say(plain, planTally(plan, steps, namespace))
+	p.say(plain, planSummary(plan, steps, namespace))
 }
 
-// warnings stand above the commands that they are about.
+// warnings writes the plan's warnings. Call it before writing the commands that they are about.
 func (p *page) warnings(warnings []report.Note) {
 	shown := warnings
 	if !p.wide {
-		shown = warnings[:min(len(warnings), outlooksShown)]
+		shown = warnings[:min(len(warnings), itemsShown)]
 	}
 	for _, warning := range shown {
 		p.say(yellow, "Warning: "+warning.Message)
@@ -171,7 +171,7 @@ func (p *page) step(number int, changes []report.Change) {
 	}
 }
 
-// changes writes those to one subject, with what follows from them and the commands.
+// changes writes the changes of one step, their side effects and their commands.
 func (p *page) changes(changes []report.Change, commandLabel string) {
 	first := &changes[0]
 	label := "Set"
@@ -185,20 +185,21 @@ func (p *page) changes(changes []report.Change, commandLabel string) {
 	if first.QOSClass != "" {
 		p.field("QoS", "its class becomes "+first.QOSClass)
 	}
-	p.fineprint(first)
+	p.cautions(first)
 	if first.Pool != nil {
 		p.poolChange(first.Pool)
 	}
 	p.changeCommands(first, commandLabel)
 }
 
-func (p *page) fineprint(c *report.Change) {
+func (p *page) cautions(c *report.Change) {
 	for _, caution := range c.Cautions {
 		p.field("Mind", caution)
 	}
 	p.field("Open", strings.Join(c.Unproved, " "))
 }
 
+// changeCommands leaves out the in-place resize if it was already printed as the first step.
 func (p *page) changeCommands(c *report.Change, label string) {
 	if c.InPlace != nil && !p.printedCommands[c.InPlace.Command] {
 		p.field("Now", "resize "+c.InPlace.Pod+" in place, which buys time and is lost when that pod is replaced:")
@@ -260,10 +261,11 @@ func (p *page) poolChange(pool *report.PoolChange) {
 	}
 }
 
-func (p *page) outlooks(nodes []report.NodeOutlook) {
+// nodeEffects shows each node before and after the plan.
+func (p *page) nodeEffects(nodes []report.NodeOutlook) {
 	shown := nodes
 	if !p.wide {
-		shown = nodes[:min(len(nodes), outlooksShown)]
+		shown = nodes[:min(len(nodes), itemsShown)]
 	}
 	table(p, []column[report.NodeOutlook]{
 		col("NODE", func(n *report.NodeOutlook) string { return n.Name }),
@@ -281,7 +283,7 @@ func (p *page) outlooks(nodes []report.NodeOutlook) {
 	p.blank()
 }
 
-func planTally(plan *report.Plan, steps [][]report.Change, namespace string) string {
+func planSummary(plan *report.Plan, steps [][]report.Change, namespace string) string {
 	checked := units.Count(plan.Checked, "workload") + " checked"
 	if namespace != "" {
 		checked += " in " + namespace
@@ -289,7 +291,7 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 	if slices.ContainsFunc(plan.Notes, func(n report.Note) bool { return !n.Remark }) {
 		checked += ", not all in full"
 	}
-	var proved, unproved, leaks, short, pools, culprits int
+	var simulated, partlySimulated, leaks, noCapacity, pools, growing int
 	for _, step := range steps {
 		switch first := &step[0]; {
 		case first.Pool != nil:
@@ -297,14 +299,14 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 		case first.IfALeak != nil:
 			leaks++
 		case first.Change == report.ChangeCapacity:
-			short++
+			noCapacity++
 		case first.Unproved != nil:
-			unproved++
+			partlySimulated++
 		default:
-			proved++
+			simulated++
 		}
 		if step[0].Pattern == report.Growing && step[0].Change == report.ChangeLimit {
-			culprits++
+			growing++
 		}
 	}
 	var parts []string
@@ -313,15 +315,15 @@ func planTally(plan *report.Plan, steps [][]report.Change, namespace string) str
 			parts = append(parts, text)
 		}
 	}
-	add(proved, strconv.Itoa(proved)+" to change, with no pod left Pending or preempted")
-	add(unproved, strconv.Itoa(unproved)+" to change, proved in part")
+	add(simulated, strconv.Itoa(simulated)+" to change, with no pod left Pending or preempted")
+	add(partlySimulated, strconv.Itoa(partlySimulated)+" to change, proved in part")
 	add(leaks, strconv.Itoa(leaks)+" to change only if it leaks")
-	add(short, strconv.Itoa(short)+" with no room for a change")
+	add(noCapacity, strconv.Itoa(noCapacity)+" with no room for a change")
 	add(len(plan.Held), strconv.Itoa(len(plan.Held))+" to investigate")
 	add(plan.Unsized, strconv.Itoa(plan.Unsized)+" with no usage figures to size on")
 	add(pools, units.Count(pools, "pool")+" to change")
 	text := checked + ": " + cmp.Or(strings.Join(parts, "; "), "nothing to change") + "."
-	if culprits > 0 && len(plan.Nodes) > 0 {
+	if growing > 0 && len(plan.Nodes) > 0 {
 		text += " The headroom after is with each growing workload at its limit."
 	}
 	return text

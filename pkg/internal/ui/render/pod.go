@@ -13,14 +13,14 @@ import (
 // Pod prints the answer of `pod NAME`.
 func (p *Printer) Pod(pod *report.Pod) error {
 	return p.print(answer{
-		document:   pod,
-		notes:      pod.Notes,
-		at:         pod.ObservedAt,
-		single:     true,
-		items:      []item{podItem(pod)},
-		fields:     podFields(),
-		lastFields: []string{"stale"},
-		human:      func(out *page) { out.pod(pod) },
+		document:     pod,
+		notes:        pod.Notes,
+		at:           pod.ObservedAt,
+		isDetailView: true,
+		items:        []item{podItem(pod)},
+		fields:       podFields(),
+		lastFields:   []string{"stale"},
+		human:        func(out *page) { out.pod(pod) },
 	})
 }
 
@@ -30,7 +30,7 @@ func (p *page) pod(pod *report.Pod) {
 			p.firstStep(pod.Advice.First)
 			p.blank()
 		}
-		p.death(pod.Death, pod.ObservedAt)
+		p.termination(pod.Death, pod.ObservedAt)
 		return
 	}
 	p.say(bold, podHeadline(pod))
@@ -42,25 +42,25 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("Killed", lastKill(pod.LastKill, pod.ObservedAt))
 	p.field("Trend", describeTrend(pod.Host))
 	p.field("Grow", describePodGrowth(pod))
-	p.field("Why", why(pod))
+	p.field("Why", describeRank(pod))
 	p.field("Peak", describePeak(pod))
 	p.field("Request", requestOrigin(pod))
 	p.field("Resize", describeResize(pod))
-	p.field("When", when(pod))
-	p.field("Still", threats(pod))
+	p.field("When", describeEvictionTime(pod))
+	p.field("Still", describeRemainingRisks(pod))
 	if isMemory(pod.Resource) {
-		p.field("Limit", ownLimit(pod))
-		p.field("OOM", ownOOM(pod))
-		p.field("Stall", ownStall(pod))
+		p.field("Limit", describePodLimit(pod))
+		p.field("OOM", describePodOOM(pod))
+		p.field("Stall", describePodStall(pod))
 		p.field("Tmpfs", memoryVolumes(pod))
 	}
 	p.field("Storage", storageLimits(pod))
 	p.podAdvice(pod)
 	if !pod.Exempt && pod.Unranked != report.NotApplicable {
-		p.field("Then", aftermath(pod))
+		p.field("Then", describeAfterEviction(pod))
 	}
 	if pod.Unranked != report.OtherPodsUnknown {
-		p.queue(pod.Host, pod.Metadata.Ref())
+		p.evictionOrder(pod.Host, pod.Metadata.Ref())
 	}
 }
 
@@ -103,7 +103,7 @@ func podHeadline(pod *report.Pod) string {
 	return name + " is " + place + " to be evicted from " + pod.Node + "."
 }
 
-// mayBeOverRequest is true of a pod that only a volume which was not measured could put over its request.
+// mayBeOverRequest reports whether the pod's measured usage is within its request, but a memory-backed volume was not measured.
 func mayBeOverRequest(pod *report.Pod) bool { return pod.UsageIsPartial && pod.OverageBytes == nil }
 
 func exposureWords(pod *report.Pod) string {
@@ -116,8 +116,8 @@ func exposureWords(pod *report.Pod) string {
 	return "exposed (over its request)"
 }
 
-func why(pod *report.Pod) string {
-	usage := podFigure(pod, pod.UsageBytes, "")
+func describeRank(pod *report.Pod) string {
+	usage := podUsageValue(pod, pod.UsageBytes, "")
 	var text string
 	switch {
 	case pod.Rule == report.NoStats:
@@ -126,7 +126,7 @@ func why(pod *report.Pod) string {
 			text = "no container runs (" + pod.Reason + ")"
 		}
 		text += ", and pods without statistics go first, whatever their priority"
-	case counted(pod.Resource):
+	case isCountedResource(pod.Resource):
 		text = "uses " + count(pod.UsageCount) + " " + pod.Resource
 	case pod.UsageBytes == nil:
 		text = "requests " + size(pod.RequestBytes) + "; usage unknown"
@@ -135,20 +135,20 @@ func why(pod *report.Pod) string {
 	case *pod.RequestBytes == 0:
 		text = "uses " + usage + " and has no request, so all of it is overage"
 	case *pod.OverageBytes > 0:
-		text = fmt.Sprintf("uses %s, %s over its %s request", usage, podFigure(pod, pod.OverageBytes, ""), size(pod.RequestBytes))
+		text = fmt.Sprintf("uses %s, %s over its %s request", usage, podUsageValue(pod, pod.OverageBytes, ""), size(pod.RequestBytes))
 	default:
 		text = fmt.Sprintf("uses %s, within its %s request", usage, size(pod.RequestBytes))
 	}
-	return fmt.Sprintf("%s; priority %d; %s%s", text, pod.Priority, cmp.Or(pod.QOSClass, "QoS unknown"), neighbour(pod))
+	return fmt.Sprintf("%s; priority %d; %s%s", text, pod.Priority, cmp.Or(pod.QOSClass, "QoS unknown"), describeOrderRule(pod))
 }
 
-// neighbour names the key that separates the pod from the one ahead, or from those behind.
-func neighbour(pod *report.Pod) string {
+// describeOrderRule explains why the pod comes after the previous pod in the eviction order, or why it is first.
+func describeOrderRule(pod *report.Pod) string {
 	var text string
 	switch {
 	case pod.Rank == 0 || pod.QueueLength == 1 || pod.Rank == 1 && pod.Rule == report.NoStats:
 	case mayBeOverRequest(pod):
-	case counted(pod.Resource):
+	case isCountedResource(pod.Resource):
 		text = ". The lowest priority goes first, then the largest user"
 	case pod.Rank == 1 && pod.Rule == report.OverRequest:
 		text = ". Of the pods over their request, the lowest priority goes first, then the largest overage"
@@ -157,7 +157,7 @@ func neighbour(pod *report.Pod) string {
 	case pod.Rank == 1:
 		text = ". No pod is over its request, so the lowest priority goes first, then the closest to its request"
 	default:
-		text = fmt.Sprintf(". It follows %s, %s", pod.Behind, whatDecides(pod))
+		text = fmt.Sprintf(". It follows %s, %s", pod.Behind, describeDecidingKey(pod))
 	}
 	if pod.NearTie {
 		text += "; a near tie, so the order may swap"
@@ -165,7 +165,7 @@ func neighbour(pod *report.Pod) string {
 	return text
 }
 
-func whatDecides(pod *report.Pod) string {
+func describeDecidingKey(pod *report.Pod) string {
 	switch {
 	case pod.DecidedBy == report.ByRule && pod.BehindRule == report.NoStats:
 		return "which has no statistics"

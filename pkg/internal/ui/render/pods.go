@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// queueRows is how much of a queue a detail view shows, so that the answer above it stays on the screen.
+// queueRows is the most rows of a list in a detail view, so that the answer above the list stays on the screen.
 const queueRows = 12
 
 func podFields() []string {
@@ -23,7 +23,7 @@ func podFields() []string {
 
 func podItem(pod *report.Pod) item { return item{"pod/" + pod.Metadata.Name, pod} }
 
-// Pods prints the answer of `pods`. The namespace is empty when the pods come from all of them.
+// Pods prints the answer of `pods`. namespace is empty when the pods come from all namespaces.
 func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	a := answer{
 		document:   list,
@@ -45,7 +45,7 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	}
 	a.human = func(out *page) {
 		if len(list.Groups) > 0 {
-			table(out, timed(out, list.ObservedAt, workloadColumns(list, namespace)), list.Groups)
+			table(out, withTimeColumn(out, list.ObservedAt, workloadColumns(list, namespace)), list.Groups)
 		} else if len(list.Items) > 0 {
 			out.pods(list, col("POD", name))
 		}
@@ -53,7 +53,7 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	return p.print(a)
 }
 
-// pods puts each node over its queue where a column for it does not fit.
+// pods writes the pod table. If the terminal is too narrow for a NODE column, each node's name becomes a heading.
 func (p *page) pods(list *report.PodList, name column[report.Pod]) {
 	rows := pointers(list.Items)
 	columns := p.podColumns(name, rows)
@@ -61,7 +61,7 @@ func (p *page) pods(list *report.PodList, name column[report.Pod]) {
 		usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
 		columns = slices.Insert(columns, usage+1, col("PEAK", peak))
 	}
-	withNode := timed(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", hostName)}, columns))
+	withNode := withTimeColumn(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", nodeName)}, columns))
 	if headings := nodeHeadings(rows); headings != nil && p.limitsWidth() && !p.noHeaders && p.isTooWide(newGrid(p, withNode, rows)) {
 		p.narrowTable(newGrid(p, columns, rows), headings)
 		return
@@ -69,9 +69,9 @@ func (p *page) pods(list *report.PodList, name column[report.Pod]) {
 	table(p, withNode, list.Items)
 }
 
-func hostName(pod *report.Pod) string { return cmp.Or(pod.Node, none) }
+func nodeName(pod *report.Pod) string { return cmp.Or(pod.Node, none) }
 
-// nodeHeadings returns each node by the place of its first row, or nil if the rows are not in the order of their nodes.
+// nodeHeadings maps the index of each node's first row to the node's name. It returns nil if the rows are not grouped by node.
 func nodeHeadings(rows []*report.Pod) map[int]string {
 	headings := map[int]string{}
 	seen := map[string]bool{}
@@ -88,15 +88,15 @@ func nodeHeadings(rows []*report.Pod) map[int]string {
 	return headings
 }
 
-// queue writes a node's queue under a detail view, with one pod pointed out.
-func (p *page) queue(node *report.Node, self report.Ref) {
+// evictionOrder writes a node's eviction order under a detail view, and marks the pod self.
+func (p *page) evictionOrder(node *report.Node, self report.Ref) {
 	if len(node.Queue) == 0 {
 		return
 	}
 	isSelf := func(pod report.Pod) bool { return pod.Metadata.Ref() == self }
 	rows := node.Queue
 	if !p.wide && len(rows) > queueRows {
-		// The head of the queue, and the pod between its neighbours.
+		// Show the first pods, and self with the two pods before and after it.
 		end := max(min(slices.IndexFunc(rows, isSelf)+3, len(rows)), queueRows)
 		rows = slices.Concat(rows[:queueRows-5], rows[end-5:end])
 	}
@@ -130,22 +130,22 @@ func (p *page) podColumns(name column[report.Pod], pods []*report.Pod) []column[
 			return strconv.Itoa(int(pod.Priority))
 		}).spared(1),
 	}
-	if counted(pods[0].Resource) {
+	if isCountedResource(pods[0].Resource) {
 		header := "INODES"
 		if pods[0].Resource == "pids" {
 			header = "PROCESSES"
 		}
-		columns = append(columns, col(header, func(pod *report.Pod) string { return podFigure(pod, pod.UsageCount, "") }))
+		columns = append(columns, col(header, func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageCount, "") }))
 	} else {
 		columns = append(columns,
-			col("USAGE", func(pod *report.Pod) string { return podFigure(pod, pod.UsageBytes, "") }).spared(2),
+			col("USAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageBytes, "") }).spared(2),
 			col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).spared(3),
-			col("OVERAGE", func(pod *report.Pod) string { return podFigure(pod, pod.OverageBytes, "+") }).tinted(overageTint),
+			col("OVERAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.OverageBytes, "+") }).tinted(overageTint),
 		)
 	}
 	if p.wide {
 		columns = append(columns,
-			col("TURN", turn),
+			col("TURN", growthUntilEviction),
 			col("WORKLOAD", func(pod *report.Pod) string {
 				if pod.Workload == nil {
 					return none
@@ -187,8 +187,8 @@ func overageTint(pod *report.Pod) tint {
 	return plain
 }
 
-// podFigure writes a figure that rests on the pod's usage, with a sign before a positive one.
-func podFigure(pod *report.Pod, n *int64, sign string) string {
+// podUsageValue formats a value that is computed from the pod's usage. sign is put before a positive value.
+func podUsageValue(pod *report.Pod, n *int64, sign string) string {
 	switch {
 	case n == nil && (pod.Rule == report.NoStats || pod.Unranked == report.Finished || pod.Unranked == report.Unscheduled):
 		return none
@@ -198,13 +198,14 @@ func podFigure(pod *report.Pod, n *int64, sign string) string {
 	return approx(sign+amount(pod.Resource, n), pod.Basis)
 }
 
-func turn(pod *report.Pod) string {
+// growthUntilEviction is how much the node's pods can grow before the kubelet evicts this pod.
+func growthUntilEviction(pod *report.Pod) string {
 	switch {
 	case pod.Turn == nil && pod.Exposure == report.Shielded && pod.Rank > 0 && isMemory(pod.Resource):
 		return string(report.Shielded)
 	case pod.Turn == nil:
 		return none
-	case pod.Rank > 1 && freesAtLeast(pod.Resource):
+	case pod.Rank > 1 && freedIsLowerBound(pod.Resource):
 		return ">=" + units.Amount(pod.Resource, max(*pod.Turn, 0))
 	case *pod.Turn < 0:
 		return "now"

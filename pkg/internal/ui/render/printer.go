@@ -1,5 +1,5 @@
-// Package render puts a report into words. It chooses the wording, rounding, colour and layout
-// of what the report says. A rule about the cluster belongs in the report, where -o json has it too.
+// Package render prints reports. It chooses the wording, rounding, colour and layout.
+// Rules about the cluster do not belong here: their results go in the report, so that -o json has them too.
 package render
 
 import (
@@ -25,42 +25,42 @@ type Printer struct {
 	NoHeaders            bool
 	Labels               []string
 	Names                Names
-	// Origin, if set, says that the answer comes from a snapshot.
+	// Origin is a footer that says which snapshot the answer comes from. It is empty for a live cluster.
 	Origin string
 
-	// round counts from 1 in a watch that appends, and told holds the notes of the round before.
-	round int
-	told  []report.Note
+	// round counts from 1 in a watch that appends to its output. previousNotes are the notes of the previous round.
+	round         int
+	previousNotes []report.Note
 }
 
-// NextRound makes the next answer a continuation: with no second header, and with new notes only.
+// NextRound starts a round of a watch. After the first round, tables have no header and only new notes are printed.
 func (p *Printer) NextRound() { p.round++ }
 
-// answer is a report with what each format needs to know about it.
+// answer is a report, together with what each output format needs to print it.
 type answer struct {
 	document report.Document
 	notes    []report.Note
-	// at is when the cluster was read, for an answer that can be watched.
+	// at is when the cluster was read. It is set for commands that support --watch.
 	at    time.Time
 	items []item
-	// namespace is that of the pods that are named without one.
+	// namespace is the namespace of pods whose names are printed without one.
 	namespace string
 	// fields are the JSON paths that make the columns of -o csv.
 	fields []string
-	// lastFields follow the columns of -L, where they move no released column.
+	// lastFields are CSV columns that come after those of -L, so that columns from earlier releases keep their positions.
 	lastFields []string
 	human      func(*page)
-	// metrics is set where -o prometheus applies.
+	// metrics writes -o prometheus. It is nil if the command does not support that format.
 	metrics func(*page)
-	// patches is set where -o patch does.
+	// patches writes -o patch. Only `plan` sets it.
 	patches func(*page) error
-	// single is true of a detail view, whose tables keep their headers in every round.
-	single bool
-	// empty is said on Err when there are no items.
+	// isDetailView is true for an answer about one node or pod. Its tables keep their headers in every round of a watch.
+	isDetailView bool
+	// empty is printed to Err when there are no items.
 	empty string
 }
 
-// item is one row of the formats that have rows.
+// item is one row of -o name, csv or custom-columns.
 type item struct {
 	// name is kind/name, as kubectl takes it.
 	name     string
@@ -75,17 +75,17 @@ func itemsOf[Item any](all []Item, one func(*Item) item) []item {
 	return items
 }
 
-// print builds the whole answer before writing any of it, so that an error leaves no half of one.
+// print builds the whole output before it writes anything, so that an error never leaves partial output.
 func (p *Printer) print(a answer) error {
 	out := &page{Screen: p.OutScreen, noHeaders: p.NoHeaders, labels: p.Labels, names: p.Names}
 	out.wide = p.Format.Wide() || p.Format.columns != nil
-	out.names.home = a.namespace
+	out.names.defaultNamespace = a.namespace
 	out.appending = p.round > 0
 	switch {
 	case p.round <= 1:
 	case p.Format.name == "yaml":
 		out.WriteString("---\n")
-	case a.single && p.Format.Human():
+	case a.isDetailView && p.Format.Human():
 		out.blank()
 	default:
 		out.noHeaders = true
@@ -103,13 +103,14 @@ func (p *Printer) print(a answer) error {
 	return nil
 }
 
-// Notes writes each note that is new, and then where the answer came from.
+// Notes writes the notes that the previous round did not have, and then Origin.
 func (p *Printer) Notes(notes []report.Note) {
 	fresh := slices.DeleteFunc(slices.Clone(notes), func(note report.Note) bool {
-		return slices.ContainsFunc(p.told, func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) })
+		isSame := func(old report.Note) bool { return old.ID == note.ID && slices.Equal(old.Nodes, note.Nodes) }
+		return slices.ContainsFunc(p.previousNotes, isSame)
 	})
 	if p.round > 0 {
-		p.told = notes
+		p.previousNotes = notes
 	}
 	if p.ErrScreen.Terminal {
 		for _, text := range p.Names.noteTexts(fresh) {
@@ -168,7 +169,7 @@ func (p *Printer) fill(out *page, a answer) error {
 	return nil
 }
 
-// Tell writes one line to Err, which a terminal gets in as many as it needs. What cannot be written has nowhere else to go.
+// Tell writes a message to Err, and wraps it on a terminal. Write errors are ignored, because there is nowhere to report them.
 func (p *Printer) Tell(text string) {
 	lines := []string{text}
 	if width := p.ErrScreen.Width; width > 0 && displayWidth(text) > width {

@@ -9,13 +9,13 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// metrics gathers samples by family, as the text format wants each family in one piece.
+// metrics groups samples by metric name, because Prometheus' text format requires all samples of a metric to be together.
 type metrics struct {
 	order    []string
 	families map[string]*strings.Builder
 }
 
-// add writes a gauge's sample, unless it is unknown. labels are names and values in turn.
+// add writes one sample of a gauge, unless value is nil. labels alternates between names and values.
 func (m *metrics) add(name, help string, value *int64, labels ...string) {
 	if value == nil {
 		return
@@ -38,7 +38,7 @@ func (m *metrics) add(name, help string, value *int64, labels ...string) {
 	fmt.Fprintf(family, "%s %d\n", name, *value)
 }
 
-func flag(on bool) *int64 {
+func boolValue(on bool) *int64 {
 	if on {
 		return new(int64(1))
 	}
@@ -55,7 +55,7 @@ func writeMetrics(p *page, nodes []report.Node, about report.Context) {
 	m := &metrics{families: map[string]*strings.Builder{}}
 	m.add("observed_timestamp_seconds", "When the cluster was read.", new(about.ObservedAt.Unix()))
 	if about.Cluster != "" {
-		m.add("cluster_info", "The kubeconfig context that was read.", flag(true), "cluster", about.Cluster)
+		m.add("cluster_info", "The kubeconfig context that was read.", boolValue(true), "cluster", about.Cluster)
 	}
 	for i := range nodes {
 		if n := &nodes[i]; n.NotApplicable == "" && !n.Gone {
@@ -65,12 +65,12 @@ func writeMetrics(p *page, nodes []report.Node, about report.Context) {
 	m.writeTo(p)
 }
 
-// writeFindingMetrics shares no name with writeMetrics, so that one collector can serve both files.
+// writeFindingMetrics uses other metric names than writeMetrics, so that one textfile collector can serve the output of both.
 func writeFindingMetrics(p *page, list *report.FindingList) {
 	m := &metrics{families: map[string]*strings.Builder{}}
 	m.add("check_timestamp_seconds", "When the cluster was checked.", new(list.ObservedAt.Unix()))
 	if list.Cluster != "" {
-		m.add("check_cluster_info", "The kubeconfig context that was checked.", flag(true), "cluster", list.Cluster)
+		m.add("check_cluster_info", "The kubeconfig context that was checked.", boolValue(true), "cluster", list.Cluster)
 	}
 	m.add("check_nodes", "Nodes that were checked.", new(int64(list.Checked)))
 
@@ -106,15 +106,15 @@ func writeFindingMetrics(p *page, list *report.FindingList) {
 func (m *metrics) addNode(n *report.Node) {
 	name := n.Metadata.Name
 	for _, state := range report.States() {
-		m.add("node_state", "1 for the state that the node is in.", flag(n.State == state), "node", name, "state", string(state))
+		m.add("node_state", "1 for the state that the node is in.", boolValue(n.State == state), "node", name, "state", string(state))
 	}
 	m.add("node_memory_bytes", "Distance to the nearest memory threshold; the low end of a range.",
 		cmp.Or(n.HeadroomLowBytes, n.HeadroomBytes), "node", name)
 	m.add("node_oom_bytes", "Estimated distance to the OOM killer.", n.OOMHeadroomBytes, "node", name)
-	m.add("node_estimated", "1 unless the figures are the kubelet's own.", flag(n.Basis != report.Measured), "node", name)
-	m.add("node_kubelet_silent", "1 when the kubelet hung or failed.", flag(n.KubeletError != ""), "node", name)
+	m.add("node_estimated", "1 unless the figures are the kubelet's own.", boolValue(n.Basis != report.Measured), "node", name)
+	m.add("node_kubelet_silent", "1 when the kubelet hung or failed.", boolValue(n.KubeletError != ""), "node", name)
 	m.add("node_sample_age_seconds", "Age of the usage figures.", n.AgeSeconds, "node", name)
-	m.add("node_lowest_memory_bytes", "Least sampled headroom in the time of --since; the low end of a range.", lowestRoom(n), "node", name)
+	m.add("node_lowest_memory_bytes", "Least sampled headroom in the time of --since; the low end of a range.", lowestHeadroomBytes(n), "node", name)
 	if n.Evictions != nil {
 		m.add("node_evictions", "Evictions in the time of --since.", new(int64(*n.Evictions)), "node", name)
 	}
@@ -123,7 +123,7 @@ func (m *metrics) addNode(n *report.Node) {
 			continue
 		}
 		unit := "bytes"
-		if counted(s.Resource) {
+		if isCountedResource(s.Resource) {
 			unit = s.Resource
 		}
 		labels := []string{"node", name, "signal", s.Name, "kind", s.Kind}
@@ -133,7 +133,7 @@ func (m *metrics) addNode(n *report.Node) {
 	}
 }
 
-func lowestRoom(n *report.Node) *int64 {
+func lowestHeadroomBytes(n *report.Node) *int64 {
 	if n.Lowest == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Size prints the answer of `size`. With detail, the first profile is worked through above the table.
+// Size prints the answer of `size`. If detail is true, the calculation for the first profile is shown above the table.
 func (p *Printer) Size(list *report.SizeList, detail bool) error {
 	return p.print(answer{
 		document: list, notes: list.Notes,
@@ -32,7 +32,7 @@ func (p *Printer) Size(list *report.SizeList, detail bool) error {
 
 func (p *page) sizeDetail(s *report.Size) {
 	p.say(bold, fmt.Sprintf("On %s (%s), pods get about %s of %s: %s is lost.",
-		s.Metadata.Name, applies(s), size(s.AllocatableBytes), size(&s.CapacityBytes), lost(s)))
+		s.Metadata.Name, appliesTo(s), size(s.AllocatableBytes), size(&s.CapacityBytes), lostPercent(s)))
 	if *s.AllocatableBytes == 0 {
 		p.field("Risk", "the reservation is more than the capacity, so nothing is left; check --max-pods and --memory")
 	}
@@ -81,7 +81,7 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 			return size(s.EvictionHardBytes)
 		}),
 		col("ALLOCATABLE", func(s *report.Size) string { return size(s.AllocatableBytes) }),
-		col("LOST", lost),
+		col("LOST", lostPercent),
 	}
 	if first.RequestBytes > 0 {
 		columns = append(columns, col("PODS", func(s *report.Size) string {
@@ -94,17 +94,17 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 	if first.AllocatableMillicores != nil {
 		columns = append(columns, col("CPU", func(s *report.Size) string { return fmt.Sprintf("%dm", *s.AllocatableMillicores) }))
 	}
-	return append(columns, col("APPLIES-TO", applies).spared(1))
+	return append(columns, col("APPLIES-TO", appliesTo).spared(1))
 }
 
-func applies(s *report.Size) string {
+func appliesTo(s *report.Size) string {
 	if s.Unverified {
 		return s.Applies + "; unverified"
 	}
 	return s.Applies
 }
 
-func lost(s *report.Size) string {
+func lostPercent(s *report.Size) string {
 	if s.LostPercent == nil {
 		return unknown
 	}

@@ -9,13 +9,13 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// SortByPath sorts items as kubectl get does: ascending by a JSONPath, with those that lack the field first.
+// SortByPath sorts items as `kubectl get --sort-by` does: ascending by a JSONPath. Items without the field come first.
 func SortByPath[Item report.Document](items []Item, path string) ([]Item, error) {
 	key, err := newPathColumn("--sort-by", path)
 	if err != nil {
 		return nil, fmt.Errorf("--sort-by %q is not a JSONPath such as .metadata.name: %w", path, err)
 	}
-	keys, err := pick([]pathColumn{key}, itemsOf(items, func(one *Item) item { return item{document: *one} }))
+	keys, err := evaluateColumns([]pathColumn{key}, itemsOf(items, func(one *Item) item { return item{document: *one} }))
 	if err != nil {
 		return nil, err
 	}

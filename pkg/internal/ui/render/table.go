@@ -35,7 +35,7 @@ func (c column[Row]) spared(order int) column[Row] {
 	return c
 }
 
-// labelColumns are the columns of -L, headed as kubectl heads them.
+// labelColumns returns the columns of -L, with the headers that kubectl gives them.
 func labelColumns[Row any](p *page, metadata func(*Row) report.Metadata) []column[Row] {
 	var columns []column[Row]
 	for _, label := range p.labels {
@@ -44,8 +44,8 @@ func labelColumns[Row any](p *page, metadata func(*Row) report.Metadata) []colum
 	return columns
 }
 
-// timed puts the time before rows that are appended round after round.
-func timed[Row any](p *page, at time.Time, columns []column[Row]) []column[Row] {
+// withTimeColumn adds a first column with the time, in a watch that appends rows in each round.
+func withTimeColumn[Row any](p *page, at time.Time, columns []column[Row]) []column[Row] {
 	if !p.appending {
 		return columns
 	}
@@ -145,11 +145,11 @@ func (p *page) fitToWidth(g *grid, count int) Table {
 	return Table{Header: byRow[0], Rows: byRow[1:]}
 }
 
-// someNames lists as many names as fit a last column and counts the rest; -o wide lists them all.
+// someNames joins as many names as fit in a table cell, and counts the rest. With -o wide it joins all of them.
 func (p *page) someNames(names []string) string {
-	const room = 44
+	const maxWidth = 44
 	shown := len(names)
-	for !p.wide && shown > 1 && len(strings.Join(names[:shown], ",")) > room {
+	for !p.wide && shown > 1 && len(strings.Join(names[:shown], ",")) > maxWidth {
 		shown--
 	}
 	if shown < len(names) {

@@ -11,13 +11,13 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Placeholders. Neither can be mistaken for a zero.
+// These stand for a missing value, so that it is not mistaken for zero.
 const (
 	unknown = "?"
 	none    = "-"
 )
 
-// Plain spells out whatever a terminal would act on or hide, so that text from a cluster stays text.
+// Plain escapes control and invisible characters, so that text from a cluster cannot send commands to the terminal.
 func Plain(text string) string { return escape(text, "") }
 
 func escape(text, except string) string {
@@ -45,7 +45,7 @@ func size(n *int64) string {
 	return units.Bytes(*n)
 }
 
-// amount is size for any resource.
+// amount formats a quantity of any resource: bytes for memory and disk, a count for inodes and PIDs.
 func amount(resource string, n *int64) string {
 	if n == nil {
 		return unknown
@@ -53,25 +53,25 @@ func amount(resource string, n *int64) string {
 	return units.Amount(resource, *n)
 }
 
-// isMemory takes the zero value for memory, which is the default everywhere.
+// isMemory treats an empty name as memory, which is the default resource.
 func isMemory(resource string) bool { return resource == "memory" || resource == "" }
 
-func counted(resource string) bool { return resource == "inodes" || resource == "pids" }
+func isCountedResource(resource string) bool { return resource == "inodes" || resource == "pids" }
 
-// exactly writes an amount that the user typed.
+// exactly formats an amount without rounding, for repeating what the user typed.
 func exactly(resource string, n int64) string {
-	if counted(resource) {
+	if isCountedResource(resource) {
 		return strconv.FormatInt(n, 10) + " " + resource
 	}
 	return units.Exact(n)
 }
 
-// approx marks a figure that is an estimate.
-func approx(figure string, basis report.Basis) string {
-	if basis == report.Estimated && figure != unknown && figure != none {
-		return "~" + figure
+// approx puts ~ before a value that is an estimate.
+func approx(value string, basis report.Basis) string {
+	if basis == report.Estimated && value != unknown && value != none {
+		return "~" + value
 	}
-	return figure
+	return value
 }
 
 func seconds(n int64) string { return units.Age(time.Duration(n) * time.Second) }

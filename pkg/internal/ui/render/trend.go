@@ -9,7 +9,7 @@ import (
 
 const sparkWidth = 10
 
-// sparkline draws the latest headroom. Its scale never magnifies drift into a cliff.
+// sparkline draws the latest headroom samples. Its height stands for at least 2% of capacity, so that small changes look small.
 func sparkline(n *report.Node) string {
 	if n.Trend == nil || len(n.Trend.Headroom) == 0 {
 		return none
@@ -57,7 +57,7 @@ func timeLeftTint(n *report.Node) tint {
 	return red
 }
 
-func fastest(n *report.Node) string {
+func fastestGrowingPod(n *report.Node) string {
 	if n.Trend == nil || n.Trend.Fastest == nil {
 		return none
 	}
@@ -69,8 +69,8 @@ func trendColumns() []column[report.Node] {
 		col("TREND", sparkline).spared(2),
 		col("RATE", rate).spared(1),
 		col("TIME-LEFT", timeLeft).tinted(timeLeftTint),
-		col("GROWING", fastest),
-		col("FIRST-TO-GO", firstToGo).spared(3),
+		col("GROWING", fastestGrowingPod),
+		col("FIRST-TO-GO", evictedFirst).spared(3),
 	}
 }
 
@@ -95,7 +95,7 @@ func describeTrend(n *report.Node) string {
 		text += " at a rough guess"
 	}
 	if n.Trend.Fastest != nil {
-		text += "; " + fastest(n) + " grows fastest"
+		text += "; " + fastestGrowingPod(n) + " grows fastest"
 	}
 	return text
 }

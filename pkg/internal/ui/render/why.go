@@ -11,21 +11,21 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// TerminationLayout says how deaths are laid out for reading.
+// TerminationLayout says how `why` shows terminations to a person.
 type TerminationLayout int
 
-// The views of `why`.
+// The layouts of `why`.
 const (
-	// Collapsed gives one row to the like deaths of a workload.
+	// Collapsed shows one row for all terminations of a workload that have the same cause.
 	Collapsed TerminationLayout = iota
-	// InOrder gives each death a row, and one row to a run of like ones.
+	// InOrder shows one row for each termination. Only consecutive kills at the same container's limit share a row.
 	InOrder
-	// InFull explains each.
+	// InFull explains each termination in detail.
 	InFull
 )
 
-// mostInFull is the most deaths of a pasted text that are each explained, unless -o wide asks for that.
-const mostInFull = 4
+// maxExplainedInFull is the most terminations from pasted text that are explained in detail. More get a table, unless -o wide is given.
+const maxExplainedInFull = 4
 
 // Terminations prints the answer of `why`.
 func (p *Printer) Terminations(list *report.DeathList, view TerminationLayout) error {
@@ -37,12 +37,12 @@ func (p *Printer) Terminations(list *report.DeathList, view TerminationLayout) e
 			"thresholdBytes", "availableBytes", "usageBytes", "requestBytes", "limitBytes", "preemptor", "message",
 			"actor", "reason", "signal", "rank", "culprits[*].namespace", "culprits[*].name", "culprits[*].grewBytes",
 		},
-		human: func(out *page) { out.deaths(list, view) },
+		human: func(out *page) { out.terminations(list, view) },
 	})
 }
 
-func (p *page) deaths(list *report.DeathList, view TerminationLayout) {
-	if list.Pasted && len(list.Items) > mostInFull && !p.wide {
+func (p *page) terminations(list *report.DeathList, view TerminationLayout) {
+	if list.Pasted && len(list.Items) > maxExplainedInFull && !p.wide {
 		view = Collapsed
 	}
 	if list.First != nil && !p.noHeaders {
@@ -54,28 +54,28 @@ func (p *page) deaths(list *report.DeathList, view TerminationLayout) {
 			if i > 0 {
 				p.blank()
 			}
-			p.death(&list.Items[i], list.ObservedAt)
+			p.termination(&list.Items[i], list.ObservedAt)
 		}
 		return
 	}
 	charted := list.History != nil && !p.noHeaders
 	if charted {
-		p.postMortem(list)
+		p.incidentReport(list)
 	} else if len(list.Items) > 0 {
-		p.deathTable(list, view)
+		p.terminationTable(list, view)
 	}
 	if !p.noHeaders {
-		p.say(plain, reach(list, view))
+		p.say(plain, describeSearchedPeriod(list, view))
 		if !charted {
-			p.culprits(list)
+			p.probableCauses(list)
 		}
-		p.pressures(list)
-		p.holders(list)
+		p.pressureChanges(list)
+		p.largestUsers(list)
 	}
 }
 
-// reach says how far back the answer goes, so that an empty one is not read as "nothing died".
-func reach(list *report.DeathList, view TerminationLayout) string {
+// describeSearchedPeriod says how far back the search went, so that an empty answer is not read as "no pod was ever terminated".
+func describeSearchedPeriod(list *report.DeathList, view TerminationLayout) string {
 	switch {
 	case list.Pending:
 		return "That is no death: the pod is Pending, as the scheduler has found it no node."
@@ -104,7 +104,7 @@ func reach(list *report.DeathList, view TerminationLayout) string {
 	return found + " Events go back " + span + "; pods deleted before that have left no trace."
 }
 
-func (p *page) pressures(list *report.DeathList) {
+func (p *page) pressureChanges(list *report.DeathList) {
 	for _, change := range list.Pressures {
 		when := units.Age(list.ObservedAt.Sub(change.Time)) + " ago, at " + change.Time.Format(time.RFC3339)
 		if change.On {
@@ -115,41 +115,41 @@ func (p *page) pressures(list *report.DeathList) {
 	}
 }
 
-type deathRow struct {
-	death *report.Death
-	count int
-	// letter marks it in a chart.
+type terminationRow struct {
+	termination *report.Death
+	count       int
+	// letter marks the termination in the chart.
 	letter rune
 }
 
-// likeness is the same for deaths that can share a row. It is empty for one that has a row of its own.
-func likeness(d *report.Death) string {
-	var whose string
+// rowKey is equal for terminations that can share a row. It is empty for a termination that needs its own row.
+func rowKey(d *report.Death) string {
+	var owner string
 	switch {
 	case d.Workload != nil:
-		whose = d.Workload.String()
+		owner = d.Workload.String()
 	case d.Metadata.Name == "" && d.Process != "":
-		whose = d.Process
+		owner = d.Process
 	default:
 		return ""
 	}
-	return strings.Join([]string{d.Metadata.Namespace, whose, d.Container, string(d.Cause), d.Actor}, "\n")
+	return strings.Join([]string{d.Metadata.Namespace, owner, d.Container, string(d.Cause), d.Actor}, "\n")
 }
 
-func (p *page) deathRows(deaths []report.Death, view TerminationLayout) []deathRow {
-	var rows []deathRow
+func (p *page) terminationRows(terminations []report.Death, view TerminationLayout) []terminationRow {
+	var rows []terminationRow
 	places := map[string]int{}
-	for i := range deaths {
-		d := &deaths[i]
-		key := likeness(d)
+	for i := range terminations {
+		d := &terminations[i]
+		key := rowKey(d)
 		place, seen := places[key]
-		inRun := seen && place == len(rows)-1 && rows[place].death.Node == d.Node && d.LimitBytes != nil
+		inRun := seen && place == len(rows)-1 && rows[place].termination.Node == d.Node && d.LimitBytes != nil
 		switch {
 		case key == "" || p.wide || !seen, view == InOrder && !inRun:
 			places[key] = len(rows)
-			rows = append(rows, deathRow{death: d, count: 1})
+			rows = append(rows, terminationRow{termination: d, count: 1})
 		case view == InOrder:
-			rows[place] = deathRow{death: d, count: rows[place].count + 1}
+			rows[place] = terminationRow{termination: d, count: rows[place].count + 1}
 		default:
 			rows[place].count++
 		}
@@ -157,25 +157,26 @@ func (p *page) deathRows(deaths []report.Death, view TerminationLayout) []deathR
 	return rows
 }
 
-func (p *page) deathTable(list *report.DeathList, view TerminationLayout) {
-	columns := []column[deathRow]{
-		col("AGO", func(d *deathRow) string { return ago(d.death, list.ObservedAt) }),
+func (p *page) terminationTable(list *report.DeathList, view TerminationLayout) {
+	columns := []column[terminationRow]{
+		col("AGO", func(d *terminationRow) string { return ago(d.termination, list.ObservedAt) }),
 		col("POD", rowName),
-		col("NODE", func(d *deathRow) string { return cmp.Or(d.death.Node, unknown) }),
+		col("NODE", func(d *terminationRow) string { return cmp.Or(d.termination.Node, unknown) }),
 		causeColumn(),
-		col("DETAIL", func(d *deathRow) string { return cmp.Or(deathDetail(d.death), none) }).spared(1),
+		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).spared(1),
 	}
 	if list.Pasted {
 		columns = slices.Delete(columns, 0, 1)
 	}
-	table(p, columns, p.deathRows(list.Items, view))
+	table(p, columns, p.terminationRows(list.Items, view))
 	if !p.noHeaders {
 		p.blank()
 	}
 }
 
-func causeColumn() column[deathRow] {
-	return col("CAUSE", func(d *deathRow) string { return markedCause(d.death) }).tinted(func(*deathRow) tint { return yellow })
+func causeColumn() column[terminationRow] {
+	return col("CAUSE", func(d *terminationRow) string { return markedCause(d.termination) }).
+		tinted(func(*terminationRow) tint { return yellow })
 }
 
 func markedCause(d *report.Death) string {
@@ -185,8 +186,8 @@ func markedCause(d *report.Death) string {
 	return string(d.Cause)
 }
 
-func rowName(row *deathRow) string {
-	d := row.death
+func rowName(row *terminationRow) string {
+	d := row.termination
 	switch {
 	case row.count > 1 && d.Workload != nil && d.Metadata.Namespace == "":
 		return fmt.Sprintf("%s (%d pods)", d.Workload.Name, row.count)
@@ -214,7 +215,7 @@ func ago(d *report.Death, now time.Time) string {
 	return unknown
 }
 
-func deathDetail(d *report.Death) string {
+func terminationDetail(d *report.Death) string {
 	var details []string
 	add := func(shown bool, detail string) {
 		if shown {
@@ -228,21 +229,21 @@ func deathDetail(d *report.Death) string {
 	add(d.Actor == "" && d.Reason != "", d.Reason)
 	add(d.Cause == report.CauseRefusedUnderPressure && d.Resource != "", d.Resource)
 	add(d.Cgroup == report.CgroupPods, "the pods' cgroup")
-	add(amounts(d) != "", amounts(d))
+	add(keyAmounts(d) != "", keyAmounts(d))
 	add(d.Restarts > 0, units.Count(int(d.Restarts), "restart"))
 	add(d.Restarts == 0 && d.Times > 0, units.Count(int(d.Times), "time"))
 	return strings.Join(details, ", ")
 }
 
-// amounts gives the one or two figures that matter most.
-func amounts(d *report.Death) string {
+// keyAmounts returns the one or two amounts that best explain a termination.
+func keyAmounts(d *report.Death) string {
 	switch {
 	case d.LimitBytes != nil && d.Cause != report.CauseNodeOOM:
 		return "limit " + size(d.LimitBytes)
 	case d.UsageBytes != nil && d.RequestBytes != nil:
-		return used(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
+		return usedPrefix(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
 	case d.UsageBytes != nil:
-		return used(d) + size(d.UsageBytes)
+		return usedPrefix(d) + size(d.UsageBytes)
 	case d.Cause != report.CauseDidNotFit:
 		return ""
 	case d.RequestBytes != nil:
@@ -253,9 +254,10 @@ func amounts(d *report.Death) string {
 	return d.Resource
 }
 
-func (p *page) holders(list *report.DeathList) {
-	// Once it is known who grew, who is large now would only mislead.
-	if len(list.Holders) > 0 && len(blames(list.Items)) == 0 {
+// largestUsers lists the pods that use the most on the node now, and then suggests the next command.
+func (p *page) largestUsers(list *report.DeathList) {
+	// If a probable cause is known, a list of the pods that are large now would only mislead.
+	if len(list.Holders) > 0 && len(probableCauses(list.Items)) == 0 {
 		p.blank()
 		p.say(bold, "Who holds the "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
 		name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() })

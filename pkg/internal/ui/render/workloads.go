@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// workloadColumns are those of `pods --group-by workload`. The figures are of each workload's worst pod.
+// workloadColumns returns the columns of `pods --group-by workload`. Each row has the values of the workload's pod that is most at risk.
 func workloadColumns(list *report.PodList, namespace string) []column[report.WorkloadGroup] {
 	type group = report.WorkloadGroup
 	columns := []column[group]{
@@ -22,9 +22,11 @@ func workloadColumns(list *report.PodList, namespace string) []column[report.Wor
 		col("PODS", func(g *group) string { return strconv.Itoa(g.Pods) }),
 		col("EXPOSURE", groupExposure).tinted(func(g *group) tint { return exposureTint(g.Worst.Exposure) }),
 		col("RANK", func(g *group) string { return rank(&g.Worst) }),
-		col("USAGE", func(g *group) string { return podFigure(&g.Worst, cmp.Or(g.Worst.UsageBytes, g.Worst.UsageCount), "") }).spared(2),
+		col("USAGE", func(g *group) string {
+			return podUsageValue(&g.Worst, cmp.Or(g.Worst.UsageBytes, g.Worst.UsageCount), "")
+		}).spared(2),
 		col("REQUEST", func(g *group) string { return size(g.Worst.RequestBytes) }).spared(4),
-		col("OVERAGE", func(g *group) string { return podFigure(&g.Worst, g.Worst.OverageBytes, "+") }),
+		col("OVERAGE", func(g *group) string { return podUsageValue(&g.Worst, g.Worst.OverageBytes, "+") }),
 	}
 	if !list.Since.IsZero() {
 		columns = append(columns, col("PEAK", func(g *group) string { return approx(size(g.PeakBytes), g.Worst.PeakBasis) }))

@@ -35,7 +35,8 @@ func crowdedModel(nodes int) *model {
 	return m
 }
 
-// BenchmarkKeyPress gives the time from a key to the finished screen on 5,000 nodes, and its ratio to that on 200. They take turns.
+// BenchmarkKeyPress measures the time from a key press to the finished screen with 5,000 nodes, and its ratio to the time with 200.
+// The two sizes alternate, so that load on the machine affects both equally.
 func BenchmarkKeyPress(b *testing.B) {
 	for name, keys := range map[string][]rune{"move": []rune("jjGkkg"), "sort": []rune("s"), "filter": {'/', '1', '2', tea.KeyEscape}} {
 		b.Run(name, func(b *testing.B) {

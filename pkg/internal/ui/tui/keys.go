@@ -30,7 +30,7 @@ RunsOutSoon The same on a node with no threshold, where the kernel acts
 …           A shortened name, which the other commands take as it is`
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
-	// Esc and the next key read as one with Alt when they come together, as over a slow link.
+	// When Esc and another key arrive together, as over a slow connection, they are read as Alt plus that key. Handle them as two keys.
 	if key.Mod.Contains(tea.ModAlt) {
 		key.Mod &^= tea.ModAlt
 		return tea.Batch(m.press(tea.KeyPressMsg{Code: tea.KeyEscape}), m.press(key))
@@ -66,11 +66,11 @@ func (m *model) act(key string) tea.Cmd {
 		rows.setFilter("")
 	case "p":
 		m.paused = !m.paused && m.interval > 0
-		return m.catchUp()
+		return m.showLatest()
 	case "?":
 		return m.toggle(newHelpPage())
 	case "d":
-		return m.toggle(newDeathsPage())
+		return m.toggle(newTerminationsPage())
 	case "n":
 		return m.toggle(newNotesPage(m.notes()))
 	}
@@ -79,7 +79,7 @@ func (m *model) act(key string) tea.Cmd {
 	}
 	switch key {
 	case "enter":
-		return m.open(rows.opened())
+		return m.open(rows.selectedPage())
 	case "i":
 		return m.open(rows.details())
 	case "/":
@@ -90,7 +90,7 @@ func (m *model) act(key string) tea.Cmd {
 	return nil
 }
 
-// move reports whether the key is one that moves.
+// move scrolls the page, and reports whether the key is a movement key.
 func (m *model) move(key string) bool {
 	const sideways, furthest = 20, math.MaxInt32
 	current := m.page()
@@ -100,9 +100,9 @@ func (m *model) move(key string) bool {
 	case "down", "j":
 		current.move(1, 0)
 	case "pgup", "b", "ctrl+b":
-		current.move(-current.screenful(), 0)
+		current.move(-current.pageSize(), 0)
 	case "pgdown", "space", "ctrl+f":
-		current.move(current.screenful(), 0)
+		current.move(current.pageSize(), 0)
 	case "home", "g":
 		current.move(-furthest, 0)
 	case "end", "G":
@@ -123,9 +123,9 @@ func (m *model) typeText(text string) {
 	}
 }
 
-// editFilter reports whether the key is one that edits.
+// editFilter changes the filter, and reports whether the key is an editing key.
 func (m *model) editFilter(key string) bool {
-	rows := m.page().(listPage) // Only a list starts the typing, and no key leaves it meanwhile.
+	rows := m.page().(listPage) // Typing starts only on a list, and no key changes the page during typing.
 	switch key {
 	case "enter":
 		m.typing = false

@@ -11,48 +11,48 @@ import (
 
 const (
 	cursor = "> "
-	// measured is how many rows from the top help to set the columns' widths.
-	measured = 100
+	// measuredRows is how many rows at the top of the list still count for the column widths after they have scrolled away.
+	measuredRows = 100
 )
 
-// order is one way to sort. The first of a list's has no compare, and leaves the rows as they come.
-type order[Row any] struct {
+// sortOrder is one way to sort a list. A list's first sortOrder has a nil compare, and keeps the order of the report.
+type sortOrder[Row any] struct {
 	name    string
 	compare func(a, b *Row) int
 }
 
-// kind is what a list has to know of its rows.
-type kind[Row any] struct {
-	// key tells one object from another, from round to round.
+// rowType says how to identify, filter and sort the rows of a list.
+type rowType[Row any] struct {
+	// key identifies the same object in different rounds.
 	key func(*Row) string
-	// matches is given a filter in lower case.
+	// matches reports whether a row matches a filter. The filter is in lower case.
 	matches func(row *Row, filter string) bool
-	orders  []order[Row]
+	orders  []sortOrder[Row]
 }
 
-// list is rows of which one is selected. It lays out only those near the screen, so its length costs a key press nothing.
+// list is a scrolling table with one selected row. It draws only the rows near the screen, so long lists do not slow down key presses.
 type list[Row any] struct {
-	kind[Row]
-	// all are as they came, and rows are filtered and sorted.
+	rowType[Row]
+	// all has every row, in the order of the report. rows is all after filtering and sorting.
 	all  []Row
 	rows []*Row
-	// empty is shown in place of no rows.
-	empty string
-	noted []report.Note
+	// empty is the text that is shown when there are no rows.
+	empty       string
+	answerNotes []report.Note
 
 	filter string
 	order  int
-	// top is the first row on the screen, and shown their number.
+	// selected and top are indexes into rows: the selected row and the first row on the screen. shown is the number of rows on the screen.
 	selected, top, shown int
-	// picked is the key of the last row that was selected.
-	picked string
-	// moved is true once the user has picked a row.
-	moved bool
+	// selectedKey is the key of the last row that was selected.
+	selectedKey string
+	// userMoved is true once the user has moved the selection.
+	userMoved bool
 }
 
-func (l *list[Row]) notes() []report.Note { return l.noted }
-func (l *list[Row]) isAside() bool        { return false }
-func (l *list[Row]) screenful() int       { return max(l.shown, 1) }
+func (l *list[Row]) notes() []report.Note { return l.answerNotes }
+func (l *list[Row]) hidesPanes() bool     { return false }
+func (l *list[Row]) pageSize() int        { return max(l.shown, 1) }
 func (l *list[Row]) filterText() string   { return l.filter }
 
 // current is nil when there are no rows.
@@ -64,10 +64,10 @@ func (l *list[Row]) current() *Row {
 }
 
 func (l *list[Row]) set(all []Row, notes []report.Note, empty string) {
-	l.all, l.noted, l.empty = all, notes, empty
-	l.arrange()
-	// A screen that is only left open must go on showing the worst rows.
-	if !l.moved && l.selected >= l.screenful() {
+	l.all, l.answerNotes, l.empty = all, notes, empty
+	l.filterAndSort()
+	// If the user never moved the selection, keep the worst rows on the screen instead of following the selected row down.
+	if !l.userMoved && l.selected >= l.pageSize() {
 		l.selected = 0
 	}
 }
@@ -76,25 +76,25 @@ func (l *list[Row]) fail(err error) { l.set(nil, nil, err.Error()) }
 
 func (l *list[Row]) setFilter(filter string) {
 	l.filter = filter
-	l.arrange()
+	l.filterAndSort()
 	l.top = 0
 }
 
 func (l *list[Row]) nextOrder() {
 	l.order = (l.order + 1) % len(l.orders)
-	l.arrange()
-	if !l.moved {
+	l.filterAndSort()
+	if !l.userMoved {
 		l.selected = 0
 	}
 	l.top = 0
 }
 
-// arrange keeps the selection on its object or, if that has gone, in its place.
-func (l *list[Row]) arrange() {
+// filterAndSort rebuilds rows. The same object stays selected. If that object is gone, the same position stays selected.
+func (l *list[Row]) filterAndSort() {
 	if row := l.current(); row != nil {
-		l.picked = l.key(row)
+		l.selectedKey = l.key(row)
 	}
-	// A shortened name matches by its parts.
+	// The filter may be a shortened name such as "product…m9bxw". Each of its parts must then match.
 	parts := strings.Split(strings.ReplaceAll(strings.ToLower(l.filter), "..", "…"), "…")
 	l.rows = make([]*Row, 0, len(l.all))
 	for i := range l.all {
@@ -108,17 +108,17 @@ func (l *list[Row]) arrange() {
 		slices.SortStableFunc(l.rows, compare)
 	}
 	l.selected = max(min(l.selected, len(l.rows)-1), 0)
-	if place := slices.IndexFunc(l.rows, func(row *Row) bool { return l.key(row) == l.picked }); place >= 0 {
-		l.selected = place
+	if index := slices.IndexFunc(l.rows, func(row *Row) bool { return l.key(row) == l.selectedKey }); index >= 0 {
+		l.selected = index
 	}
 }
 
 func (l *list[Row]) move(down, _ int) {
 	l.selected = max(min(l.selected+down, len(l.rows)-1), 0)
-	l.moved = l.moved || down != 0
+	l.userMoved = l.userMoved || down != 0
 }
 
-func (l *list[Row]) place() string {
+func (l *list[Row]) position() string {
 	var parts []string
 	if l.filter != "" {
 		parts = append(parts, "/"+l.filter)
@@ -129,7 +129,7 @@ func (l *list[Row]) place() string {
 	return strings.Join(append(parts, fmt.Sprintf("%d of %d", min(l.selected+1, len(l.rows)), len(l.rows))), "  ")
 }
 
-// drawRows scrolls as little as keeps the selected row whole on the screen.
+// drawRows draws the visible rows. It scrolls only as far as is needed to show all lines of the selected row.
 func (l *list[Row]) drawRows(c render.Canvas, height int, layOut func(render.Canvas, render.Rows[Row]) render.Table) []string {
 	switch {
 	case len(l.all) == 0:
@@ -140,21 +140,21 @@ func (l *list[Row]) drawRows(c render.Canvas, height int, layOut func(render.Can
 	from := max(l.selected-height, 0)
 	near := l.rows[from:min(l.selected+height+1, len(l.rows))]
 	c.Width = max(c.Width-len(cursor), 1)
-	table := layOut(c, render.Rows[Row]{Shown: near, Others: l.rows[:min(from, measured)], Selected: l.current()})
-	room := height - len(table.Header)
+	table := layOut(c, render.Rows[Row]{Shown: near, MeasuredOnly: l.rows[:min(from, measuredRows)], Selected: l.current()})
+	rowsHeight := height - len(table.Header)
 	linesOf := func(first, last int) int { return len(slices.Concat(table.Rows[first-from : last-from+1]...)) }
 
 	l.top = max(min(l.top, l.selected), from)
-	for l.top < l.selected && linesOf(l.top, l.selected) > room {
+	for l.top < l.selected && linesOf(l.top, l.selected) > rowsHeight {
 		l.top++
 	}
-	for end := len(l.rows) - 1; end < from+len(near) && l.top > from && linesOf(l.top-1, end) <= room; {
-		l.top-- // No space is left under the last row while there are rows above.
+	for end := len(l.rows) - 1; end < from+len(near) && l.top > from && linesOf(l.top-1, end) <= rowsHeight; {
+		l.top-- // At the end of the list, scroll up to fill the screen.
 	}
 
 	lines := indented(table.Header, false)
 	l.shown = 0
-	for i := l.top; i < from+len(near) && (i == l.top || linesOf(l.top, i) <= room); i++ {
+	for i := l.top; i < from+len(near) && (i == l.top || linesOf(l.top, i) <= rowsHeight); i++ {
 		lines = append(lines, indented(table.Rows[i-from], i == l.selected)...)
 		l.shown++
 	}

@@ -9,31 +9,32 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
-// What the process is told from outside.
+// These messages come from signals, or from the end of the context.
 type (
-	interruption struct{}
-	suspension   struct{}
-	resumption   struct{}
+	interruptMsg struct{}
+	suspendMsg   struct{}
+	resumeMsg    struct{}
 )
 
+// model is the state of the live view, for Bubble Tea.
 type model struct {
 	screen render.Screen
-	// interval is zero for a still.
+	// interval is zero for a saved snapshot, which never changes.
 	interval time.Duration
 	origin   string
 	start    tea.Cmd
 
-	// frame is the one shown. While the view is paused, latest is newer.
+	// frame is on the screen. latest is the newest frame, which differs from frame only while the view is paused.
 	frame, latest *Frame
 	paused        bool
-	// pages is never empty, and the last is on the screen.
+	// pages is the stack of open pages. It is never empty, and its last page is on the screen.
 	pages []page
 	// typing is true while keys go to the filter.
 	typing bool
 
 	maySuspend, interrupted bool
-	// retaking is true from giving the terminal up until Bubble Tea, having taken it back, reports its size.
-	retaking bool
+	// restoringTerminal is true from when the view releases the terminal until Bubble Tea has taken it back and reported its size.
+	restoringTerminal bool
 }
 
 func newModel(view View, screen render.Screen) *model {
@@ -55,29 +56,29 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case Frame:
 		m.latest = &message
-		return m, m.catchUp()
-	case advised:
-		message.page.take(message.answer, m.paused)
+		return m, m.showLatest()
+	case adviceMsg:
+		message.page.setAdvice(message.answer, m.paused)
 	case tea.WindowSizeMsg:
-		m.retaking = false
+		m.restoringTerminal = false
 		m.screen.Width = cmp.Or(message.Width, m.screen.Width)
 		m.screen.Height = cmp.Or(message.Height, m.screen.Height)
 	case tea.KeyPressMsg:
 		return m, m.press(message)
 	case tea.PasteMsg:
 		m.typeText(message.Content)
-	case interruption:
+	case interruptMsg:
 		m.interrupted = true
 		return m, tea.Quit
-	case suspension:
+	case suspendMsg:
 		return m, m.suspend()
-	case resumption:
+	case resumeMsg:
 		return m, m.resume()
 	}
 	return m, nil
 }
 
-func (m *model) catchUp() tea.Cmd {
+func (m *model) showLatest() tea.Cmd {
 	if m.paused || m.frame == m.latest {
 		return nil
 	}
@@ -89,17 +90,17 @@ func (m *model) suspend() tea.Cmd {
 	if !m.maySuspend {
 		return nil
 	}
-	m.retaking = true
+	m.restoringTerminal = true
 	return suspend()
 }
 
-// resume does nothing while the terminal is being taken back: a second go would race with Bubble Tea's checkResize.
+// resume does nothing while the terminal is being restored, because a second restore would race with Bubble Tea's checkResize.
 func (m *model) resume() tea.Cmd {
-	if m.retaking {
+	if m.restoringTerminal {
 		return nil
 	}
-	m.retaking = true
-	return retake()
+	m.restoringTerminal = true
+	return restoreTerminal()
 }
 
 func (m *model) open(next page) tea.Cmd {
@@ -118,7 +119,7 @@ func (m *model) back() tea.Cmd {
 	return m.page().show(m.frame)
 }
 
-// toggle opens a page, or leaves it if it is the one on the screen.
+// toggle opens a page, or closes it if it is already on the screen.
 func (m *model) toggle(next page) tea.Cmd {
 	if m.page().title() == next.title() {
 		return m.back()

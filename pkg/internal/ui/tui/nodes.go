@@ -19,10 +19,10 @@ type nodesPage struct {
 
 func newNodesPage() *nodesPage {
 	p := &nodesPage{}
-	p.kind = kind[report.Node]{
+	p.rowType = rowType[report.Node]{
 		key:     func(n *report.Node) string { return n.Metadata.Name },
 		matches: nodeMatches,
-		orders: []order[report.Node]{
+		orders: []sortOrder[report.Node]{
 			{},
 			{"headroom", func(a, b *report.Node) int { return units.CompareKnown(a.Focus().Room(), b.Focus().Room()) }},
 			{"time left", func(a, b *report.Node) int { return compareOrLast(secondsLeft(a), secondsLeft(b)) }},
@@ -46,7 +46,7 @@ func secondsLeft(n *report.Node) *int64 {
 	return n.Trend.SecondsLeft
 }
 
-// compareOrLast puts the smaller first, and last those that have none.
+// compareOrLast sorts in ascending order, with nil last.
 func compareOrLast(a, b *int64) int {
 	return cmp.Compare(*cmp.Or(a, new(units.Most)), *cmp.Or(b, new(units.Most)))
 }
@@ -76,11 +76,11 @@ func (p *nodesPage) draw(c render.Canvas, height int) []string {
 	return append([]string{c.Tally(p.tally)}, p.drawRows(c, height-1, render.Canvas.Nodes)...)
 }
 
-func (p *nodesPage) opened() page {
+func (p *nodesPage) selectedPage() page {
 	if p.current() == nil {
 		return nil
 	}
-	return newQueuePage(p.current().Metadata.Name)
+	return newEvictionOrderPage(p.current().Metadata.Name)
 }
 
 func (p *nodesPage) details() page {

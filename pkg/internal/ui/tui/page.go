@@ -7,42 +7,42 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// page is one thing to look at.
+// page is one screen of the live view, such as the node list or the details of a pod.
 type page interface {
 	title() string
-	// show takes in a frame. The command, if any, fetches what is slow.
+	// show updates the page from a frame. It may return a command that fetches slow data.
 	show(*Frame) tea.Cmd
-	// draw returns at most so many lines.
+	// draw returns at most height lines.
 	draw(c render.Canvas, height int) []string
 	move(down, right int)
-	// screenful is how far down it showed when it was last drawn, and place says where that was.
-	screenful() int
-	place() string
-	// notes are those that it does not draw itself.
+	// pageSize is how far PgUp and PgDn move. position describes the scroll position for the bottom line.
+	pageSize() int
+	position() string
+	// notes returns the notes that the page does not draw itself.
 	notes() []report.Note
-	// isAside is true of a page that has the screen to itself.
-	isAside() bool
+	// hidesPanes reports whether the terminations and notes under the page are hidden.
+	hidesPanes() bool
 }
 
-// listPage is a page with rows to pick from.
+// listPage is a page with rows that the user can select, filter and sort.
 type listPage interface {
 	page
 	filterText() string
 	setFilter(string)
 	nextOrder()
-	// opened returns the page of the selected row, and details that of its node. Either may be nil.
-	opened() page
+	// selectedPage returns the page for the selected row, and details returns the page for that row's node. Either may be nil.
+	selectedPage() page
 	details() page
 }
 
-// firstPage shows the answer to the command line.
+// firstPage returns the page that shows the answer to the command line.
 func firstPage(answer *Answer, printer render.Printer) page {
 	asked := func(frame *Frame) Answer { return frame.Answer }
 	switch {
 	case answer.Nodes != nil:
 		return newNodesPage()
 	case answer.Node != nil:
-		return newQueuePage(answer.Node.Metadata.Name)
+		return newEvictionOrderPage(answer.Node.Metadata.Name)
 	case answer.Pods != nil:
 		return newPodsPage(answer.Namespace)
 	case answer.Pod != nil:
@@ -50,5 +50,5 @@ func firstPage(answer *Answer, printer render.Printer) page {
 		p.printer = printer
 		return p
 	}
-	return &textPage{ask: asked, text: text{name: "kubectl headroom", printer: printer}}
+	return &textPage{answerFrom: asked, text: text{name: "kubectl headroom", printer: printer}}
 }

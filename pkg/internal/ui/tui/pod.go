@@ -6,50 +6,50 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// podPage explains one pod. Its place shows at once, and its advice when that has been proved.
+// podPage explains one pod. It shows the pod's rank immediately, and the recommendations once they have been simulated.
 type podPage struct {
 	text
 	pod report.Ref
-	// asked is the frame of the last question, and waiting is true until that is answered.
-	asked   *Frame
-	waiting bool
-	advised bool
+	// requestedFor is the frame for which advice was last requested. waiting is true until that advice arrives.
+	requestedFor *Frame
+	waiting      bool
+	hasAdvice    bool
 }
 
-// advised brings a page its slow answer.
-type advised struct {
+// adviceMsg delivers the result of Answers.Advise to the page that requested it.
+type adviceMsg struct {
 	page   *podPage
 	answer Answer
 }
 
 func newPodPage(pod report.Ref) *podPage {
-	return &podPage{pod: pod, text: text{name: "Pod " + pod.String(), aside: true}}
+	return &podPage{pod: pod, text: text{name: "Pod " + pod.String(), fullScreen: true}}
 }
 
-// show keeps the last full answer until the next is there, so that the advice does not flicker.
+// show keeps the previous advice on the screen until the new advice arrives, so that the page does not flicker.
 func (p *podPage) show(frame *Frame) tea.Cmd {
-	if !p.advised {
+	if !p.hasAdvice {
 		p.set(frame.Answers.Pod(p.pod))
 	}
-	if p.waiting || p.asked == frame {
+	if p.waiting || p.requestedFor == frame {
 		return nil
 	}
-	p.asked = frame
+	p.requestedFor = frame
 	p.waiting = true
-	return func() tea.Msg { return advised{page: p, answer: frame.Answers.Advise(p.pod)} }
+	return func() tea.Msg { return adviceMsg{page: p, answer: frame.Answers.Advise(p.pod)} }
 }
 
-func (p *podPage) take(answer Answer, paused bool) {
-	if !paused || !p.advised {
+func (p *podPage) setAdvice(answer Answer, paused bool) {
+	if !paused || !p.hasAdvice {
 		p.set(answer)
 	}
 	p.waiting = false
-	p.advised = true
+	p.hasAdvice = true
 }
 
-func (p *podPage) place() string {
-	if !p.advised {
+func (p *podPage) position() string {
+	if !p.hasAdvice {
 		return "proving the advice…"
 	}
-	return p.text.place()
+	return p.text.position()
 }

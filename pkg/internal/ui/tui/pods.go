@@ -11,20 +11,20 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// podList is rows of pods, each of which opens its own page.
+// podList is a list of pods. Enter opens the page of the selected pod.
 type podList struct{ list[report.Pod] }
 
-func podKind() kind[report.Pod] {
-	mostFirst := func(name string, figure func(*report.Pod) *int64) order[report.Pod] {
+func podRowType() rowType[report.Pod] {
+	mostFirst := func(name string, value func(*report.Pod) *int64) sortOrder[report.Pod] {
 		least := new(-units.Most)
-		return order[report.Pod]{name, func(a, b *report.Pod) int { return cmp.Compare(*cmp.Or(figure(b), least), *cmp.Or(figure(a), least)) }}
+		return sortOrder[report.Pod]{name, func(a, b *report.Pod) int { return cmp.Compare(*cmp.Or(value(b), least), *cmp.Or(value(a), least)) }}
 	}
-	return kind[report.Pod]{
+	return rowType[report.Pod]{
 		key: func(pod *report.Pod) string { return pod.Metadata.Ref().String() },
 		matches: func(pod *report.Pod, filter string) bool {
 			return refMatches(pod.Metadata.Ref(), filter) || strings.Contains(pod.Node, filter) || strings.EqualFold(pod.QOSClass, filter)
 		},
-		orders: []order[report.Pod]{
+		orders: []sortOrder[report.Pod]{
 			{},
 			mostFirst("growth", func(pod *report.Pod) *int64 { return pod.GrowthPerMinute }),
 			mostFirst("overage", func(pod *report.Pod) *int64 { return pod.OverageBytes }),
@@ -43,14 +43,14 @@ func refMatches(pod report.Ref, filter string) bool {
 	return strings.Contains(pod.Name, filter) || strings.Contains(pod.Namespace, filter)
 }
 
-func (l *podList) opened() page {
+func (l *podList) selectedPage() page {
 	if l.current() == nil {
 		return nil
 	}
 	return newPodPage(l.current().Metadata.Ref())
 }
 
-// podsPage lists the pods that the command line picks.
+// podsPage lists the pods that the command line selects.
 type podsPage struct {
 	podList
 	namespace string
@@ -58,7 +58,7 @@ type podsPage struct {
 
 func newPodsPage(namespace string) *podsPage {
 	p := &podsPage{namespace: namespace}
-	p.kind = podKind()
+	p.rowType = podRowType()
 	return p
 }
 
@@ -89,25 +89,25 @@ func (p *podsPage) details() page {
 	return newDetailsPage(p.current().Node)
 }
 
-// queuePage is one node's queue, under a few lines on the node.
-type queuePage struct {
+// evictionOrderPage shows a summary of one node, and then its pods in eviction order.
+type evictionOrderPage struct {
 	podList
 	name string
-	// node is nil when it has gone.
+	// node is nil if the node no longer exists.
 	node *report.Node
 }
 
-func newQueuePage(node string) *queuePage {
-	p := &queuePage{name: node}
-	p.kind = podKind()
+func newEvictionOrderPage(node string) *evictionOrderPage {
+	p := &evictionOrderPage{name: node}
+	p.rowType = podRowType()
 	return p
 }
 
-func (p *queuePage) title() string { return "Node " + p.name }
+func (p *evictionOrderPage) title() string { return "Node " + p.name }
 
-func (p *queuePage) details() page { return newDetailsPage(p.name) }
+func (p *evictionOrderPage) details() page { return newDetailsPage(p.name) }
 
-func (p *queuePage) show(frame *Frame) tea.Cmd {
+func (p *evictionOrderPage) show(frame *Frame) tea.Cmd {
 	answer := frame.Answers.Node(p.name)
 	p.node = answer.Node
 	switch {
@@ -121,10 +121,10 @@ func (p *queuePage) show(frame *Frame) tea.Cmd {
 	return nil
 }
 
-func (p *queuePage) draw(c render.Canvas, height int) (lines []string) {
+func (p *evictionOrderPage) draw(c render.Canvas, height int) (lines []string) {
 	if p.node != nil {
 		lines = append(c.NodeSummary(p.node), "")
 		lines = lines[:min(len(lines), height/2)]
 	}
-	return append(lines, p.drawRows(c, height-len(lines), render.Canvas.Queue)...)
+	return append(lines, p.drawRows(c, height-len(lines), render.Canvas.EvictionOrder)...)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// deathsFor is how long a death stays in the pane. Its own page has the older ones too.
-const deathsFor = time.Hour
+// terminationPaneAge is how long a termination stays in the pane under the page. The terminations page also has older ones.
+const terminationPaneAge = time.Hour
 
 func (m *model) View() tea.View {
 	view := tea.NewView(strings.Join(m.lines(), "\n"))
@@ -22,7 +22,7 @@ func (m *model) View() tea.View {
 	return view
 }
 
-// lines fills the screen. The panes under the page give way first on a short one.
+// lines returns every line of the screen. On a short screen, the panes under the page shrink or disappear first.
 func (m *model) lines() []string {
 	c := render.Canvas{Screen: m.screen, Names: m.frame.Names}
 	head := append([]string{m.titleLine(c)}, m.alarms(c)...)
@@ -47,24 +47,24 @@ func (m *model) titleLine(c render.Canvas) string {
 	case m.paused:
 		status = c.Alarm("PAUSED at " + clock)
 	}
-	room := c.Width - ansi.StringWidth(status) - 2
-	title := c.Strong(c.Shorten(m.page().title(), room))
-	// A cloud's context ends in the cluster's name.
-	if left := room - ansi.StringWidth(title) - 2; m.frame.Cluster != "" && left > 8 {
+	available := c.Width - ansi.StringWidth(status) - 2
+	title := c.Bold(c.Shorten(m.page().title(), available))
+	// Cloud providers put the cluster's name at the end of the context name, so cut from the left.
+	if left := available - ansi.StringWidth(title) - 2; m.frame.Cluster != "" && left > 8 {
 		cluster := render.Plain(m.frame.Cluster)
 		if over := ansi.StringWidth(cluster) - left; over > 0 {
 			cluster = ansi.TruncateLeft(cluster, over+1, "…")
 		}
 		title += "  " + c.Faint(cluster)
 	}
-	return spread(title, status, c.Width)
+	return leftAndRight(title, status, c.Width)
 }
 
-// spread puts one text at each end of a line. The left one gives way.
-func spread(left, right string, width int) string {
-	room := max(width-ansi.StringWidth(right)-1, 0)
-	left = ansi.Truncate(left, room, "…")
-	return left + strings.Repeat(" ", room-ansi.StringWidth(left)+1) + right
+// leftAndRight puts one text at each end of a line. If they do not fit, the left text is cut.
+func leftAndRight(left, right string, width int) string {
+	available := max(width-ansi.StringWidth(right)-1, 0)
+	left = ansi.Truncate(left, available, "…")
+	return left + strings.Repeat(" ", available-ansi.StringWidth(left)+1) + right
 }
 
 func (m *model) alarms(c render.Canvas) (lines []string) {
@@ -78,18 +78,18 @@ func (m *model) alarms(c render.Canvas) (lines []string) {
 }
 
 func (m *model) panes(c render.Canvas) (lines []string) {
-	if m.page().isAside() || c.Height < 12 {
+	if m.page().hidesPanes() || c.Height < 12 {
 		return nil
 	}
-	lines = m.deathsPane(c)
+	lines = m.terminationsPane(c)
 	notes := c.Notes(m.notes())
 	shown := min(len(notes), max(c.Height/20, 1))
 	for i, note := range notes[:shown] {
 		line := c.Faint("Note: " + note)
 		if i == shown-1 && len(notes) > shown {
-			line = spread(line, c.Faint(fmt.Sprintf("(n: %d more)", len(notes)-shown)), c.Width)
+			line = leftAndRight(line, c.Faint(fmt.Sprintf("(n: %d more)", len(notes)-shown)), c.Width)
 		} else if ansi.StringWidth(line) > c.Width {
-			line = spread(line, c.Faint("(n)"), c.Width)
+			line = leftAndRight(line, c.Faint("(n)"), c.Width)
 		}
 		lines = append(lines, line)
 	}
@@ -101,11 +101,11 @@ func (m *model) panes(c render.Canvas) (lines []string) {
 
 func (m *model) notes() []report.Note { return slices.Concat(m.frame.Notes, m.page().notes()) }
 
-func (m *model) deathsPane(c render.Canvas) []string {
+func (m *model) terminationsPane(c render.Canvas) []string {
 	var recent []*report.Death
 	for i := range m.frame.Deaths {
-		if death := &m.frame.Deaths[i]; m.frame.At.Sub(death.Earliest()) < deathsFor {
-			recent = append(recent, death)
+		if termination := &m.frame.Deaths[i]; m.frame.At.Sub(termination.Earliest()) < terminationPaneAge {
+			recent = append(recent, termination)
 		}
 	}
 	if recent == nil {
@@ -124,7 +124,7 @@ func (m *model) deathsPane(c render.Canvas) []string {
 func (m *model) keysLine(c render.Canvas) string {
 	rows, isList := m.page().(listPage)
 	if m.typing {
-		return spread("/"+render.Plain(rows.filterText())+"_", c.Faint("enter keep  esc clear"), c.Width)
+		return leftAndRight("/"+render.Plain(rows.filterText())+"_", c.Faint("enter keep  esc clear"), c.Width)
 	}
 	var keys []string
 	offer := func(applies bool, key string) {
@@ -140,9 +140,9 @@ func (m *model) keysLine(c render.Canvas) string {
 	offer(m.paused, "p go on")
 	keys = append(keys, "? keys", "q quit")
 
-	place := m.page().place()
-	for len(keys) > 2 && ansi.StringWidth(strings.Join(keys, "  ")+"  "+place) > c.Width {
+	position := m.page().position()
+	for len(keys) > 2 && ansi.StringWidth(strings.Join(keys, "  ")+"  "+position) > c.Width {
 		keys = slices.Delete(keys, len(keys)-3, len(keys)-2)
 	}
-	return spread(c.Faint(strings.Join(keys, "  ")), c.Strong(place), c.Width)
+	return leftAndRight(c.Faint(strings.Join(keys, "  ")), c.Bold(position), c.Width)
 }

@@ -4,7 +4,7 @@ package tui
 
 import tea "charm.land/bubbletea/v2"
 
-// Here there are no jobs, and an interrupt comes by the context.
+// These platforms have no job control, and an interrupt arrives as the end of the context.
 
 func relaySignals(*tea.Program) (stop func()) { return func() {} }
 

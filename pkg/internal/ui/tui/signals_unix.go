@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// relaySignals gives the view its chance to restore the terminal, on each signal that would end or stop the process.
+// relaySignals catches the signals that would end or stop the process, so that the view can restore the terminal first.
 func relaySignals(program *tea.Program) (stop func()) {
 	signals := make(chan os.Signal, 4)
 	for name := range strings.FieldsSeq("INT TERM HUP QUIT ABRT TRAP SYS ILL BUS FPE SEGV STKFLT EMT TSTP CONT") {
@@ -26,11 +26,11 @@ func relaySignals(program *tea.Program) (stop func()) {
 		for received := range signals {
 			switch received {
 			case syscall.SIGTSTP:
-				program.Send(suspension{})
+				program.Send(suspendMsg{})
 			case syscall.SIGCONT:
-				program.Send(resumption{})
+				program.Send(resumeMsg{})
 			default:
-				program.Send(interruption{})
+				program.Send(interruptMsg{})
 			}
 		}
 	}()
@@ -40,16 +40,18 @@ func relaySignals(program *tea.Program) (stop func()) {
 	}
 }
 
-// hasJobControl is false in the session leader's own group, as under tmux or ssh -t, where no shell would resume the view.
+// hasJobControl reports whether a shell could resume the process after Ctrl-Z.
+// None could if the process is in the session leader's process group, as when tmux or ssh -t starts it directly.
 func hasJobControl() bool {
 	session, err := unix.Getsid(0)
 	group, _ := unix.Getpgid(0)
 	return err == nil && session != group
 }
 
-// suspend stops the job with the terminal restored. Bubble Tea's own way sends SIGTSTP, which no longer stops a process that has caught it.
+// suspend restores the terminal and stops the job with SIGSTOP.
+// tea.Suspend cannot be used: it sends SIGTSTP, which does not stop a process that has a handler for it.
 func suspend() tea.Cmd {
-	return tea.Exec(aside(func() error {
+	return tea.Exec(withoutTerminal(func() error {
 		resumed := make(chan os.Signal, 1)
 		signal.Notify(resumed, syscall.SIGCONT)
 		defer signal.Stop(resumed)
@@ -62,7 +64,8 @@ func suspend() tea.Cmd {
 	}), nil)
 }
 
-// awaitForeground idles where touching the terminal would stop the process, which a kill could then not end.
+// awaitForeground waits while the job is in the background. Using the terminal there would stop the process again,
+// and SIGTERM does not end a stopped process.
 func awaitForeground() {
 	own, _ := unix.Getpgid(0)
 	for {
@@ -70,17 +73,17 @@ func awaitForeground() {
 		if err != nil || foreground == own {
 			return
 		}
-		time.Sleep(resizeCheck)
+		time.Sleep(resizeCheckInterval)
 	}
 }
 
-// retake sets the terminal up afresh, as a shell may have reset it while the process was stopped.
-func retake() tea.Cmd { return tea.Exec(aside(func() error { return nil }), nil) }
+// restoreTerminal sets up the terminal again, because the shell may have reset it while the process was stopped.
+func restoreTerminal() tea.Cmd { return tea.Exec(withoutTerminal(func() error { return nil }), nil) }
 
-// aside is something done while the terminal is given back.
-type aside func() error
+// withoutTerminal is a function that tea.Exec runs while Bubble Tea has released the terminal.
+type withoutTerminal func() error
 
-func (a aside) Run() error        { return a() }
-func (aside) SetStdin(io.Reader)  {}
-func (aside) SetStdout(io.Writer) {}
-func (aside) SetStderr(io.Writer) {}
+func (a withoutTerminal) Run() error        { return a() }
+func (withoutTerminal) SetStdin(io.Reader)  {}
+func (withoutTerminal) SetStdout(io.Writer) {}
+func (withoutTerminal) SetStderr(io.Writer) {}

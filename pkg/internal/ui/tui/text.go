@@ -11,14 +11,14 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// text is lines to scroll through. They are laid out again only for a new answer or a new width.
+// text is a scrolling text. It is wrapped again only when the answer or the screen's width changes.
 type text struct {
-	name    string
-	aside   bool
-	printer render.Printer
-	answer  Answer
+	name       string
+	fullScreen bool
+	printer    render.Printer
+	answer     Answer
 
-	// lines are laid out for a width, which is zero until they have been.
+	// lines were wrapped for width. width is zero when they must be wrapped again.
 	lines         []string
 	width, widest int
 	top, left     int
@@ -26,9 +26,9 @@ type text struct {
 }
 
 func (t *text) title() string        { return t.name }
-func (t *text) isAside() bool        { return t.aside }
+func (t *text) hidesPanes() bool     { return t.fullScreen }
 func (t *text) notes() []report.Note { return nil }
-func (t *text) screenful() int       { return max(t.height-1, 1) }
+func (t *text) pageSize() int        { return max(t.height-1, 1) }
 
 func (t *text) set(answer Answer) {
 	t.answer = answer
@@ -40,7 +40,7 @@ func (t *text) move(down, right int) {
 	t.left = max(min(t.left+right, t.widest-t.width), 0)
 }
 
-func (t *text) place() string {
+func (t *text) position() string {
 	var parts []string
 	if t.widest > t.width {
 		parts = append(parts, "← → for more")
@@ -76,36 +76,36 @@ func (t *text) layOut(c render.Canvas) {
 	}
 }
 
-// textPage is an answer as its command prints it.
+// textPage shows an answer as its command would print it.
 type textPage struct {
 	text
-	ask func(*Frame) Answer
+	answerFrom func(*Frame) Answer
 }
 
 func (p *textPage) show(frame *Frame) tea.Cmd {
-	p.set(p.ask(frame))
+	p.set(p.answerFrom(frame))
 	return nil
 }
 
 func newDetailsPage(node string) *textPage {
 	ask := func(frame *Frame) Answer { return frame.Answers.Node(node) }
-	return &textPage{ask: ask, text: text{name: "All about " + node, aside: true}}
+	return &textPage{answerFrom: ask, text: text{name: "All about " + node, fullScreen: true}}
 }
 
-func newAside(name string, write func(*render.Printer) error) *textPage {
+func newFullScreenPage(name string, write func(*render.Printer) error) *textPage {
 	ask := func(*Frame) Answer { return Answer{Print: write} }
-	return &textPage{ask: ask, text: text{name: name, aside: true}}
+	return &textPage{answerFrom: ask, text: text{name: name, fullScreen: true}}
 }
 
 func newHelpPage() *textPage {
-	return newAside("Keys", func(p *render.Printer) error {
+	return newFullScreenPage("Keys", func(p *render.Printer) error {
 		_, err := fmt.Fprintln(p.Out, help)
 		return err
 	})
 }
 
 func newNotesPage(notes []report.Note) *textPage {
-	return newAside("Notes", func(p *render.Printer) error {
+	return newFullScreenPage("Notes", func(p *render.Printer) error {
 		if len(notes) == 0 {
 			p.Tell("There are none beside what that page shows.")
 		}

@@ -1,4 +1,4 @@
-// Package tui is the live view: a stack of pages to walk through, over one round of a watch after another.
+// Package tui is the interactive live view of --watch. The user opens and closes pages, and each round of the watch updates them.
 package tui
 
 import (
@@ -15,66 +15,66 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// ErrInterrupted is what Ctrl-C and signals end the view with.
+// ErrInterrupted is returned by Run after Ctrl-C or a signal.
 var ErrInterrupted = errors.New("interrupted")
 
-// resizeCheck is how often the window's size is looked at, which unlike a signal works everywhere.
-const resizeCheck = 200 * time.Millisecond
+// resizeCheckInterval is how often the window's size is read. Polling works on every platform, and SIGWINCH does not.
+const resizeCheckInterval = 200 * time.Millisecond
 
-// Answer is what one page shows. With none of the reports, it is the text that Print writes.
+// Answer is what one page shows. If Nodes, Node and Pods are all nil, the page shows the text that Print writes.
 type Answer struct {
 	Nodes *report.NodeList
 	Node  *report.Node
 	Pods  *report.PodList
-	// Namespace is that of all the Pods, or empty.
+	// Namespace is the namespace of Pods. It is empty for all namespaces.
 	Namespace string
-	// Pod is the one that the text explains.
+	// Pod is set if the text is about one pod.
 	Pod   *report.Ref
 	Print func(*render.Printer) error
 	// Err is why there is no answer.
 	Err error
 }
 
-// Frame is one round.
+// Frame holds the data from one round of the watch.
 type Frame struct {
-	// Answer is to the question on the command line. Gate is why it fails a gate, or nil.
+	// Answer is the answer to the command line. Gate is why a CI check such as --fail-below failed, or nil.
 	Answer Answer
 	Gate   error
-	// Lost is why the round could not be read, and so has the figures of an earlier one.
+	// Lost is why the cluster could not be read in this round. The frame then has the values of an earlier round.
 	Lost    error
 	Cluster string
 	At      time.Time
 	Names   render.Names
-	// Deaths are latest first, with repeats folded.
+	// Deaths are the terminations, latest first. Repeated terminations of a pod are merged into one item.
 	Deaths []report.Death
-	// Notes are the round's own, beside those of an answer.
+	// Notes are about the round as a whole. Each answer has its own notes too.
 	Notes   []report.Note
 	Answers Answers
 }
 
-// Answers tells more of one round.
+// Answers gives the details of a node or pod from the same round, for the pages that the user opens.
 type Answers interface {
-	// Node and Pod answer at once.
+	// Node and Pod return immediately, because they do not read the cluster.
 	Node(name string) Answer
 	Pod(pod report.Ref) Answer
-	// Advise is Pod with its advice or its death, for which it may read the cluster.
+	// Advise is like Pod, but adds the recommendations or the cause of the pod's termination. It may read the cluster.
 	Advise(pod report.Ref) Answer
 }
 
 // Terminal is where the view runs.
 type Terminal struct {
-	// Keys is nil when there are none to read.
+	// Keys is nil when there is no keyboard to read.
 	Keys   io.Reader
 	Out    io.Writer
 	Screen func() render.Screen
-	// OwnsSignals is false where the process is not the view's to stop or end.
+	// OwnsSignals is true if the view may handle the process's signals and suspend the process.
 	OwnsSignals bool
 }
 
-// View is what there is to show.
+// View is the content of the live view.
 type View struct {
 	First Frame
-	// Later is nil for a still, of which Origin says where it is from.
+	// Later yields the frames after First. It is nil for a saved snapshot, and Origin then says which snapshot it is.
 	Later    iter.Seq[Frame]
 	Interval time.Duration
 	Origin   string
@@ -82,7 +82,7 @@ type View struct {
 	Printer render.Printer
 }
 
-// Run takes over the terminal until the user quits or ctx ends. It returns the failed gate of the frame then shown, if any.
+// Run takes over the terminal until the user quits or ctx ends. If a CI check failed in the last frame shown, Run returns that error.
 func Run(ctx context.Context, terminal Terminal, view View) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -93,11 +93,11 @@ func Run(ctx context.Context, terminal Terminal, view View) error {
 		tea.WithInput(terminal.Keys),
 		tea.WithOutput(terminal.Out),
 		tea.WithWindowSize(m.screen.Width, m.screen.Height),
-		tea.WithColorProfile(colorprofile.ANSI), // The lines come painted only if the screen takes colour.
+		tea.WithColorProfile(colorprofile.ANSI), // render already leaves out colour if the screen has none.
 		tea.WithoutSignalHandler(),
 	)
 	if view.Later != nil {
-		// As a command, so that the terminal is restored even if a round panics.
+		// This runs as a Bubble Tea command, so that the terminal is restored even if a round panics.
 		m.start = func() tea.Msg {
 			for frame := range view.Later {
 				program.Send(frame)
@@ -108,7 +108,7 @@ func Run(ctx context.Context, terminal Terminal, view View) error {
 	if terminal.OwnsSignals {
 		defer relaySignals(program)()
 	}
-	go follow(ctx, program, terminal.Screen, screen)
+	go watchTerminal(ctx, program, terminal.Screen, screen)
 
 	if _, err := program.Run(); err != nil && !m.interrupted {
 		return err
@@ -119,14 +119,14 @@ func Run(ctx context.Context, terminal Terminal, view View) error {
 	return m.frame.Gate
 }
 
-// follow tells the program of each new size, and of the end of ctx.
-func follow(ctx context.Context, program *tea.Program, screenNow func() render.Screen, known render.Screen) {
-	ticker := time.NewTicker(resizeCheck)
+// watchTerminal sends the program a message when the window's size changes, and when ctx ends.
+func watchTerminal(ctx context.Context, program *tea.Program, screenNow func() render.Screen, known render.Screen) {
+	ticker := time.NewTicker(resizeCheckInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
-			program.Send(interruption{})
+			program.Send(interruptMsg{})
 			return
 		case <-ticker.C:
 		}

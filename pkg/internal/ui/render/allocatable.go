@@ -7,6 +7,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
+// allocatableSum shows how the node's allocatable memory is computed from its capacity.
 func (p *page) allocatableSum(m *report.NodeMemory) {
 	if m.CapacityBytes == nil {
 		return
@@ -35,12 +36,13 @@ func (p *page) allocatableSum(m *report.NodeMemory) {
 	}
 }
 
+// term is a size with a label, such as one line of a sum.
 type term struct {
 	label string
 	bytes *int64
 }
 
-// sum writes terms in Ki as kubectl describe gives them, or in bytes where Ki would not add up.
+// sum writes one term on each line. It uses Ki, as `kubectl describe` does, or bytes if a term is not a whole number of Ki.
 func (p *page) sum(terms []term) {
 	unit, suffix := units.Ki, "Ki"
 	for _, t := range terms {

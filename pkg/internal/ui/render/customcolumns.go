@@ -15,7 +15,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// pathColumn is a column whose cells are picked from an item's JSON.
+// pathColumn is a column whose cells are the result of a JSONPath on each item.
 type pathColumn struct {
 	header string
 	path   *jsonpath.JSONPath
@@ -23,7 +23,7 @@ type pathColumn struct {
 
 func newPathColumn(header, path string) (pathColumn, error) {
 	c := pathColumn{header: header, path: jsonpath.New(header).AllowMissingKeys(true)}
-	// kubectl takes a.b, .a.b and {.a.b} alike.
+	// kubectl accepts a.b, .a.b and {.a.b} as the same path.
 	path = strings.TrimPrefix(strings.TrimSuffix(strings.TrimPrefix(path, "{"), "}"), ".")
 	return c, c.path.Parse("{." + path + "}")
 }
@@ -50,8 +50,8 @@ func toUnstructured(document report.Document) (*unstructured.Unstructured, error
 	return object, object.UnmarshalJSON(text)
 }
 
-// pick returns a row of cells for each item. A cell is empty where the item has no such field.
-func pick(columns []pathColumn, items []item) ([][]string, error) {
+// evaluateColumns returns a row of cells for each item. A cell is empty where the item has no such field.
+func evaluateColumns(columns []pathColumn, items []item) ([][]string, error) {
 	rows := make([][]string, len(items))
 	for i, item := range items {
 		object, err := toUnstructured(item.document)
@@ -80,7 +80,7 @@ func joinValues(found [][]reflect.Value) string {
 }
 
 func writeColumns(p *page, columns []pathColumn, items []item) error {
-	rows, err := pick(columns, items)
+	rows, err := evaluateColumns(columns, items)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func writeColumns(p *page, columns []pathColumn, items []item) error {
 	return nil
 }
 
-// writeCSV heads each column with its JSON field, less the "metadata." of names.
+// writeCSV uses each column's JSON path as its header, without the prefix "metadata.".
 func writeCSV(p *page, a answer) error {
 	var columns []pathColumn
 	var header []string
@@ -122,7 +122,7 @@ func writeCSV(p *page, a answer) error {
 			return err
 		}
 	}
-	rows, err := pick(columns, a.items)
+	rows, err := evaluateColumns(columns, a.items)
 	if err != nil {
 		return err
 	}
@@ -137,14 +137,14 @@ func writeCSV(p *page, a answer) error {
 	}
 	for _, row := range rows {
 		for i := range row {
-			row[i] = inert(Plain(row[i]))
+			row[i] = escapeFormula(Plain(row[i]))
 		}
 	}
 	return csv.NewWriter(p).WriteAll(rows)
 }
 
-// inert keeps a spreadsheet from running a cell as a formula.
-func inert(cell string) string {
+// escapeFormula stops a spreadsheet from running a cell as a formula.
+func escapeFormula(cell string) string {
 	if _, err := strconv.ParseInt(cell, 10, 64); err != nil && strings.IndexAny(strings.TrimSpace(cell), "=+-@") == 0 {
 		return "'" + cell
 	}

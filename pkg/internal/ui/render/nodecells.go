@@ -15,10 +15,10 @@ func headroom(n *report.Node) string {
 	case g.Headroom != nil:
 		return approx(amountRange(g.Name, g.HeadroomLow, g.Headroom), n.Basis)
 	}
-	return absent(n)
+	return missingValue(n)
 }
 
-// limitedByKernel reports whether the OOM killer is nearer than any threshold.
+// limitedByKernel reports whether the node would run out of memory before it reaches an eviction threshold.
 func limitedByKernel(g report.Gauge) bool {
 	if !isMemory(g.Name) || g.Left == nil {
 		return false
@@ -45,7 +45,7 @@ func limitedBy(n *report.Node) string {
 	case limitedByKernel(n.Focus()):
 		return "oom-killer"
 	case signal == nil:
-		return absent(n)
+		return missingValue(n)
 	case n.Focus().HeadroomLow != nil && isMemory(n.Resource):
 		return unknown
 	}
@@ -65,14 +65,14 @@ func limitedBy(n *report.Node) string {
 }
 
 func available(n *report.Node) string {
-	figure := n.Memory.AvailableBytes
+	value := n.Memory.AvailableBytes
 	if !isMemory(n.Resource) {
-		figure = n.Focus().Available
+		value = n.Focus().Available
 	}
-	if figure == nil {
-		return absent(n)
+	if value == nil {
+		return missingValue(n)
 	}
-	return approx(amount(n.Resource, figure), n.UsageBasis)
+	return approx(amount(n.Resource, value), n.UsageBasis)
 }
 
 func evictionHard(n *report.Node) string {
@@ -89,7 +89,7 @@ func evictionHard(n *report.Node) string {
 	return approx(amount(n.Resource, hard), n.ThresholdBasis)
 }
 
-// otherShortages returns the resources, besides the one asked about, that are tight or evicting.
+// otherShortages returns the resources that are tight or evicting, except the one that was chosen with --resource.
 func otherShortages(n *report.Node) []report.Gauge {
 	var short []report.Gauge
 	for _, g := range n.Resources {

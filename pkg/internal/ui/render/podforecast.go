@@ -10,63 +10,64 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// freesAtLeast is true of PIDs: a pod's figure counts processes, and evicting it frees all their threads.
-func freesAtLeast(resource string) bool { return resource == "pids" }
+// freedIsLowerBound reports whether an eviction may free more than the pod's reported usage.
+// This is so for PIDs: the kubelet reports a pod's processes, but each thread uses a PID too.
+func freedIsLowerBound(resource string) bool { return resource == "pids" }
 
-const atWorst = ". That is at worst, as an eviction frees threads too"
+const worstCaseRemark = ". That is at worst, as an eviction frees threads too"
 
-func when(pod *report.Pod) string {
-	host := pod.Host
+func describeEvictionTime(pod *report.Pod) string {
+	node := pod.Host
 	switch {
 	case pod.Rank == 0:
 		return ""
-	case host.Focus().NoThreshold && !isMemory(pod.Resource):
+	case node.Focus().NoThreshold && !isMemory(pod.Resource):
 		return "never by the kubelet"
-	case host.Focus().NoThreshold:
-		return "never by the kubelet; the kernel's OOM killer acts after about " + oomDistance(host) + " of growth"
-	case pod.Turn == nil && pod.SlackBytes != nil && host.Focus().Headroom != nil:
-		least := cmp.Or(host.Focus().HeadroomLow, host.Focus().Headroom)
+	case node.Focus().NoThreshold:
+		return "never by the kubelet; the kernel's OOM killer acts after about " + oomDistance(node) + " of growth"
+	case pod.Turn == nil && pod.SlackBytes != nil && node.Focus().Headroom != nil:
+		least := cmp.Or(node.Focus().HeadroomLow, node.Focus().Headroom)
 		return "not for its neighbours' growth: the pods are " + approx(size(pod.SlackBytes), pod.Basis) + " within their requests together, " +
-			"so whoever uses up the " + approx(size(least), host.Basis) + " of headroom is over its own, and goes ahead of it"
-	case pod.Turn == nil && pod.UsageIsPartial && host.Focus().Headroom != nil:
+			"so whoever uses up the " + approx(size(least), node.Basis) + " of headroom is over its own, and goes ahead of it"
+	case pod.Turn == nil && pod.UsageIsPartial && node.Focus().Headroom != nil:
 		return "unknown, because its volume was not measured. It may be evicted first, when the node's headroom of " +
-			approx(amountRange(pod.Resource, host.Focus().HeadroomLow, host.Focus().Headroom), host.Basis) + " is used up"
-	case pod.Turn == nil || host.State == report.Unknown:
-		return "unknown, as the node's headroom is unknown. " + host.Reason
-	case *pod.Turn < 0 && host.Focus().HeadroomLow != nil && *host.Focus().Headroom >= 0:
+			approx(amountRange(pod.Resource, node.Focus().HeadroomLow, node.Focus().Headroom), node.Basis) + " is used up"
+	case pod.Turn == nil || node.State == report.Unknown:
+		return "unknown, as the node's headroom is unknown. " + node.Reason
+	case *pod.Turn < 0 && node.Focus().HeadroomLow != nil && *node.Focus().Headroom >= 0:
 		return "perhaps now: the node's headroom is a range, and its low end is past a threshold"
-	case *pod.Turn < 0 && pod.Rank > 1 && freesAtLeast(pod.Resource):
+	case *pod.Turn < 0 && pod.Rank > 1 && freedIsLowerBound(pod.Resource):
 		return "perhaps now: a threshold is crossed, and the pods ahead of it may not free enough"
-	case *pod.Turn < 0 && host.Acting().Kind == report.Soft:
-		grace := seconds(host.Acting().GraceSeconds)
-		return likely("now", host.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + grace
+	case *pod.Turn < 0 && node.Acting().Kind == report.Soft:
+		grace := seconds(node.Acting().GraceSeconds)
+		return likely("now", node.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + grace
 	case *pod.Turn < 0:
-		return likely("now", host.Basis) + ": a threshold is crossed, and the pods ahead of it do not free enough"
+		return likely("now", node.Basis) + ": a threshold is crossed, and the pods ahead of it do not free enough"
 	}
-	figure := func(n int64) string { return units.Amount(pod.Resource, n) }
-	growth := "about " + figure(*pod.Turn)
-	gauge := host.Focus()
-	if gauge.HeadroomLow != nil || pod.Rank > 1 && freesAtLeast(pod.Resource) {
-		growth = "an estimated " + figure(*pod.Turn) + " or more"
-	} else if host.Basis == report.Estimated {
-		growth = "an estimated " + figure(*pod.Turn)
+	format := func(n int64) string { return units.Amount(pod.Resource, n) }
+	growth := "about " + format(*pod.Turn)
+	gauge := node.Focus()
+	if gauge.HeadroomLow != nil || pod.Rank > 1 && freedIsLowerBound(pod.Resource) {
+		growth = "an estimated " + format(*pod.Turn) + " or more"
+	} else if node.Basis == report.Estimated {
+		growth = "an estimated " + format(*pod.Turn)
 	}
 	if pod.FreedAhead == 0 {
 		return "after pods on this node grow by " + growth + ", the node's headroom"
 	}
-	freed := approx(figure(pod.FreedAhead), pod.Basis)
-	if freesAtLeast(pod.Resource) {
+	freed := approx(format(pod.FreedAhead), pod.Basis)
+	if freedIsLowerBound(pod.Resource) {
 		freed = "at least " + freed
 	}
 	least := cmp.Or(gauge.HeadroomLow, gauge.Headroom)
-	sum := approx(figure(*least), host.Basis) + " headroom + " + freed + " freed ahead of it"
+	sum := approx(format(*least), node.Basis) + " headroom + " + freed + " freed ahead of it"
 	if pod.MinimumReclaim > 0 {
-		sum += " - " + figure(pod.MinimumReclaim) + " minimum reclaim"
+		sum += " - " + format(pod.MinimumReclaim) + " minimum reclaim"
 	}
 	return "after pods on this node grow by " + growth + " (" + sum + ")"
 }
 
-func ownLimit(pod *report.Pod) string {
+func describePodLimit(pod *report.Pod) string {
 	limit := pod.Limit
 	if limit == nil {
 		return "none on its largest container, so nothing stops it short of the node's memory"
@@ -83,7 +84,7 @@ func ownLimit(pod *report.Pod) string {
 		return text
 	case *limit.ComesFirst && limit.AllocationsFail:
 		return text + "; if it alone grows, that comes first and its allocations fail"
-	case *limit.ComesFirst && ownOOM(pod) != "":
+	case *limit.ComesFirst && describePodOOM(pod) != "":
 		return text + "; if it alone grows, that comes before an eviction"
 	case *limit.ComesFirst:
 		return text + "; if it alone grows, that comes first and it is OOM-killed"
@@ -103,7 +104,7 @@ func storageLimits(pod *report.Pod) string {
 	return strings.Join(all, "; ") + ". Past that it is evicted at once"
 }
 
-func aftermath(pod *report.Pod) string {
+func describeAfterEviction(pod *report.Pod) string {
 	switch pod.Aftermath {
 	case report.AlreadyDeleted:
 		return "it is already being deleted"
@@ -125,9 +126,9 @@ func describePodGrowth(pod *report.Pod) string {
 		return ""
 	}
 	var others []string
-	for _, victim := range growth.Evicted {
-		if victim != pod.Metadata.Ref() {
-			others = append(others, victim.String())
+	for _, evicted := range growth.Evicted {
+		if evicted != pod.Metadata.Ref() {
+			others = append(others, evicted.String())
 		}
 	}
 	text := byEstimate(cmp.Or(pod.Host.Basis, pod.Basis)) + "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
@@ -135,12 +136,12 @@ func describePodGrowth(pod *report.Pod) string {
 	if growth.Rank > 0 && !slices.Contains(atOwnLimit, growth.Outcome) {
 		text += "ranks " + units.Ordinal(growth.Rank) + " and "
 	}
-	text += outcome(pod)
+	text += describeGrowthOutcome(pod)
 	if len(others) > 0 {
 		text += "; the kubelet evicts " + strings.Join(others, ", ")
 	}
-	if len(others) > 0 && freesAtLeast(pod.Resource) {
-		text += atWorst
+	if len(others) > 0 && freedIsLowerBound(pod.Resource) {
+		text += worstCaseRemark
 	}
 	if growth.KernelMayWin {
 		text += ". That is more than the node has left, so the OOM killer may act before the kubelet"
@@ -148,9 +149,9 @@ func describePodGrowth(pod *report.Pod) string {
 	return text
 }
 
-func outcome(pod *report.Pod) string {
+func describeGrowthOutcome(pod *report.Pod) string {
 	if pod.Growth.ReclaimMaySave {
-		return openOutcome(pod)
+		return describeUncertainOutcome(pod)
 	}
 	switch pod.Growth.Outcome {
 	case report.Survives:
@@ -158,7 +159,7 @@ func outcome(pod *report.Pod) string {
 	case report.Evicted:
 		return "is evicted"
 	case report.OOMKilled:
-		return "is OOM-killed at its own limit, after " + oomRoom(pod)
+		return "is OOM-killed at its own limit, after " + growthUntilOOMKill(pod)
 	case report.AllocationsFail:
 		return "meets its own limit within " + units.Bytes(pod.Growth.Reached) + ", and its allocations fail"
 	case report.OverStorageLimit:
@@ -171,13 +172,13 @@ func outcome(pod *report.Pod) string {
 	return "meets a fate that cannot be told from what could be read"
 }
 
-// openOutcome is for growth that only what the kernel can reclaim makes room for.
-func openOutcome(pod *report.Pod) string {
+// describeUncertainOutcome is for growth that fits only if the kernel drops page cache or swaps memory out.
+func describeUncertainOutcome(pod *report.Pod) string {
 	switch pod.Growth.Outcome {
 	case report.NodeOutOfMemory:
 		return "runs the node out of memory, unless page cache or swap makes room"
 	case report.OOMKilled:
-		return "may be OOM-killed at its own limit, after " + oomRoom(pod)
+		return "may be OOM-killed at its own limit, after " + growthUntilOOMKill(pod)
 	}
 	needed := units.Bytes(pod.Growth.By - *pod.Limit.OOMRoomBytes)
 	switch {

@@ -9,18 +9,18 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// death explains one in full. now is zero for a pasted text.
-func (p *page) death(d *report.Death, now time.Time) {
-	p.say(bold, headline(d)+".")
+// termination explains one termination in detail. now is zero if the termination comes from pasted text.
+func (p *page) termination(d *report.Death, now time.Time) {
+	p.say(bold, terminationHeadline(d)+".")
 	p.field("When", whenAndWhere(d, now))
 	if d.Time.IsZero() || d.PodUID != "" {
-		p.field("Where", where(d))
+		p.field("Where", terminationPlace(d))
 	}
-	p.field("Node", nodeFigures(d))
-	p.field("Pod", podFigures(d))
+	p.field("Node", nodeAtTermination(d))
+	p.field("Pod", podAtTermination(d))
 	label := "Culprit"
-	for _, culprit := range d.Culprits {
-		p.field(label, describeCulprit(culprit))
+	for _, cause := range d.Culprits {
+		p.field(label, describeCause(cause))
 		label = "and"
 	}
 	p.field("Note", d.Correction)
@@ -30,13 +30,13 @@ func (p *page) death(d *report.Death, now time.Time) {
 	if d.Command != "" {
 		p.labelledCommand("Next", d.Command)
 	}
-	inItsOwnWords := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
-	if p.wide || inItsOwnWords {
+	needsOriginalMessage := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
+	if p.wide || needsOriginalMessage {
 		p.field("Message", d.Message)
 	}
 }
 
-func headline(d *report.Death) string {
+func terminationHeadline(d *report.Death) string {
 	switch {
 	case d.Metadata.Name != "":
 		return podName(d) + " " + fate(d)
@@ -48,7 +48,7 @@ func headline(d *report.Death) string {
 	return "The pod " + fate(d)
 }
 
-// podName leaves out a namespace that a text did not give.
+// podName returns "namespace/name", or only the name if pasted text did not give the namespace.
 func podName(d *report.Death) string {
 	if d.Metadata.Namespace == "" {
 		return d.Metadata.Name
@@ -77,7 +77,7 @@ func whenAndWhere(d *report.Death, now time.Time) string {
 	return text
 }
 
-func where(d *report.Death) string {
+func terminationPlace(d *report.Death) string {
 	var places []string
 	if d.Node != "" {
 		places = append(places, "on "+d.Node)
@@ -88,47 +88,47 @@ func where(d *report.Death) string {
 	return strings.Join(places, ", ")
 }
 
-func nodeFigures(d *report.Death) string {
-	var figures []string
+func nodeAtTermination(d *report.Death) string {
+	var facts []string
 	switch {
 	case d.ThresholdBytes != nil:
-		figures = append(figures, size(d.AvailableBytes)+" was available, against a threshold of "+size(d.ThresholdBytes))
+		facts = append(facts, size(d.AvailableBytes)+" was available, against a threshold of "+size(d.ThresholdBytes))
 	case d.Threshold != nil:
-		figures = append(figures, count(d.Available)+" "+d.Resource+" were available, against a threshold of "+count(d.Threshold))
+		facts = append(facts, count(d.Available)+" "+d.Resource+" were available, against a threshold of "+count(d.Threshold))
 	case d.AvailableBytes != nil:
-		figures = append(figures, "other pods' requests left "+size(d.AvailableBytes))
+		facts = append(facts, "other pods' requests left "+size(d.AvailableBytes))
 	case d.Available != nil:
-		figures = append(figures, "other pods' requests left "+countOf(d.Resource, d.Available))
+		facts = append(facts, "other pods' requests left "+countOf(d.Resource, d.Available))
 	}
 	if d.Signal != "" {
-		figures = append(figures, "the signal was "+d.Signal)
+		facts = append(facts, "the signal was "+d.Signal)
 	}
-	return strings.Join(figures, "; ")
+	return strings.Join(facts, "; ")
 }
 
-func podFigures(d *report.Death) string {
-	var figures []string
-	for _, figure := range []term{{used(d), d.UsageBytes}, {"requested ", d.RequestBytes}, {"had a limit of ", d.LimitBytes}} {
-		if figure.bytes != nil {
-			figures = append(figures, figure.label+size(figure.bytes))
+func podAtTermination(d *report.Death) string {
+	var facts []string
+	for _, value := range []term{{usedPrefix(d), d.UsageBytes}, {"requested ", d.RequestBytes}, {"had a limit of ", d.LimitBytes}} {
+		if value.bytes != nil {
+			facts = append(facts, value.label+size(value.bytes))
 		}
 	}
 	if d.Request != nil {
-		figures = append(figures, "requested "+countOf(d.Resource, d.Request))
+		facts = append(facts, "requested "+countOf(d.Resource, d.Request))
 	}
 	if d.Rank > 0 {
-		figures = append(figures, "was "+likely(units.Ordinal(d.Rank), d.RankBasis)+" in the queue")
+		facts = append(facts, "was "+likely(units.Ordinal(d.Rank), d.RankBasis)+" in the queue")
 	}
 	switch {
 	case d.Restarts > 0:
-		figures = append(figures, "has had "+units.Count(int(d.Restarts), "restart"))
+		facts = append(facts, "has had "+units.Count(int(d.Restarts), "restart"))
 	case d.Times > 0:
-		figures = append(figures, "was killed like this "+units.Count(int(d.Times), "time"))
+		facts = append(facts, "was killed like this "+units.Count(int(d.Times), "time"))
 	}
-	return strings.Join(figures, ", ")
+	return strings.Join(facts, ", ")
 }
 
-func used(d *report.Death) string {
+func usedPrefix(d *report.Death) string {
 	if d.UsageIsPartial {
 		return "used at least "
 	}
@@ -142,7 +142,7 @@ func count(n *int64) string {
 	return strconv.FormatInt(*n, 10)
 }
 
-// countOf words an amount as the kubelet counts it in a refusal.
+// countOf formats an amount in the unit of the kubelet's admission messages: millicores for CPU, and otherwise a count.
 func countOf(resource string, n *int64) string {
 	if resource == "cpu" {
 		return count(n) + "m"
@@ -150,7 +150,7 @@ func countOf(resource string, n *int64) string {
 	return count(n)
 }
 
-// lastKill is the line that `pod NAME` gives to a recent kill.
+// lastKill describes a recent kill of one of the pod's containers, for `pod NAME`.
 func lastKill(d *report.Death, now time.Time) string {
 	if d == nil {
 		return ""
@@ -159,7 +159,7 @@ func lastKill(d *report.Death, now time.Time) string {
 	if d.Confidence != report.Certain {
 		line += " (" + string(d.Confidence) + ")"
 	}
-	if detail := deathDetail(d); detail != "" {
+	if detail := terminationDetail(d); detail != "" {
 		line += ": " + detail
 	}
 	return line

@@ -10,45 +10,45 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// deathsPage lists every death that is known, latest first.
-type deathsPage struct {
+// terminationsPage lists every known termination, latest first.
+type terminationsPage struct {
 	list[report.Death]
 	now time.Time
 }
 
-func newDeathsPage() *deathsPage {
-	p := &deathsPage{}
-	p.kind = kind[report.Death]{
+func newTerminationsPage() *terminationsPage {
+	p := &terminationsPage{}
+	p.rowType = rowType[report.Death]{
 		key: func(d *report.Death) string { return d.Metadata.Ref().String() + " " + string(d.Cause) },
 		matches: func(d *report.Death, filter string) bool {
 			return refMatches(d.Metadata.Ref(), filter) || strings.Contains(d.Node, filter) || strings.Contains(strings.ToLower(string(d.Cause)), filter)
 		},
-		orders: []order[report.Death]{{}, {"times", func(a, b *report.Death) int { return int(b.Times - a.Times) }}},
+		orders: []sortOrder[report.Death]{{}, {"times", func(a, b *report.Death) int { return int(b.Times - a.Times) }}},
 	}
 	return p
 }
 
-func (p *deathsPage) title() string { return "Deaths" }
-func (p *deathsPage) isAside() bool { return true }
+func (p *terminationsPage) title() string    { return "Deaths" }
+func (p *terminationsPage) hidesPanes() bool { return true }
 
-func (p *deathsPage) show(frame *Frame) tea.Cmd {
+func (p *terminationsPage) show(frame *Frame) tea.Cmd {
 	p.now = frame.At
 	p.set(frame.Deaths, nil, "None of these pods is known to have died. The why command also looks among the events.")
 	return nil
 }
 
-func (p *deathsPage) draw(c render.Canvas, height int) []string {
+func (p *terminationsPage) draw(c render.Canvas, height int) []string {
 	return p.drawRows(c, height, func(c render.Canvas, rows render.Rows[report.Death]) render.Table { return c.Terminations(rows, p.now) })
 }
 
-func (p *deathsPage) opened() page {
+func (p *terminationsPage) selectedPage() page {
 	if p.current() == nil {
 		return nil
 	}
 	return newPodPage(p.current().Metadata.Ref())
 }
 
-func (p *deathsPage) details() page {
+func (p *terminationsPage) details() page {
 	if p.current() == nil || p.current().Node == "" {
 		return nil
 	}
