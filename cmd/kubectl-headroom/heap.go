@@ -8,24 +8,24 @@ import (
 	"slices"
 )
 
-// Nearly all that is live is the snapshot, which stays to the end, so Go's default would double the memory that a
-// large cluster takes. A fixed lower setting would collect often while the heap is small, and so cost time for nothing.
+// Most of the live heap is the snapshot, which is kept until the program ends. Go's default GOGC of 100 would double the memory needed for a large
+// cluster. A fixed lower value would waste time on frequent collections while the heap is small.
 const (
-	// easyHeap is the size up to which memory is not worth saving.
+	// smallHeap is the heap size below which saving memory is not worth the time.
 	easyHeap       = 64 << 20
 	defaultPercent = 100
 	leastPercent   = 25
 )
 
-// gcPercent returns how far the heap may outgrow what is live.
+// gcPercent returns the GOGC value for a live heap of this size.
 func gcPercent(live uint64) int {
 	toEasyHeap := int(100*easyHeap/max(live, 1)) - 100
 	return min(max(toEasyHeap, leastPercent), defaultPercent)
 }
 
-// paceCollector sets the collector's pace after each collection, unless the user has set one.
+// tuneGC adjusts GOGC after each garbage collection, unless the user has set GOGC.
 func paceCollector(args []string) {
-	// A simulation waits for no network and makes garbage fast: it would take a quarter longer.
+	// Simulations are CPU-bound and allocate a lot, so a lower GOGC would make them about 25% slower.
 	simulates := slices.Contains(args, "fit") || slices.Contains(args, "outage")
 	if simulates || os.Getenv("GOGC") != "" {
 		return
@@ -40,7 +40,7 @@ func liveHeap() uint64 {
 }
 
 func afterEachCollection(act func()) {
-	// A pointer never shares its allocation with other small objects, so the next collection is sure to free it.
+	// Go's tiny allocator never batches an object that holds a pointer, so the next collection always frees this object.
 	garbage := new(*byte)
 	runtime.AddCleanup(garbage, func(act func()) {
 		act()

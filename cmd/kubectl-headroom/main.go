@@ -16,13 +16,13 @@ import (
 // Set by the linker in a release.
 var version, commit string
 
-// cleanupTime is how long an interrupted command has to finish. One that waits on standard input never would.
+// cleanupTime is how long an interrupted command has to finish. A command that waits for standard input would never finish.
 const cleanupTime = time.Second
 
 func main() {
 	paceCollector(os.Args)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	signal.Ignore(syscall.SIGPIPE) // A closed pipe is then an error, on which the command ends quietly.
+	signal.Ignore(syscall.SIGPIPE) // Writing to a closed pipe then returns an error, and the command ends quietly.
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 
 	done := make(chan int)

@@ -27,7 +27,7 @@ func File(path string, stdin io.Reader, namespace string) (Source, error) {
 	return s, nil
 }
 
-// load gives a snapshot file as a dump that holds no more than its snapshot.
+// load reads a dump or a snapshot file. A snapshot file is returned as a Dump in which only Snapshot is set.
 func load(path string, stdin io.Reader) (*dump.Dump, error) {
 	if path == "-" {
 		return decode("standard input", stdin)

@@ -26,7 +26,7 @@ type Connection struct {
 	Server string
 	// ListContexts is the command that lists the contexts of the kubeconfig.
 	ListContexts string
-	// Cluster and Access are put on every snapshot.
+	// Cluster and Access are copied to every snapshot.
 	Cluster   string
 	Access    snapshot.Access
 	UserAgent string
@@ -36,9 +36,9 @@ type Connection struct {
 	Usage          snapshot.Source
 	KubeletTimeout KubeletTimeout
 
-	// Prometheus is nil when there is none to ask.
+	// Prometheus is nil if none is configured.
 	Prometheus *prometheus.Address
-	// At is nil for the present. It needs a Store. Zone is the user's.
+	// At is the value of --at, or nil for the present. It requires Prometheus. Zone is the user's time zone.
 	At   units.Moment
 	Zone *time.Location
 }
@@ -47,7 +47,7 @@ type live struct {
 	client     *cluster.Client
 	connection Connection
 	namespace  string
-	// prometheus is nil without a store.
+	// prometheus is nil if none is configured.
 	prometheus *Prometheus
 }
 
@@ -80,9 +80,9 @@ func Live(connection Connection) (Source, error) {
 	return l, nil
 }
 
-// isFallback recognises what the loader gives with no configuration at all: a port that no cluster has served for years.
+// isFallback reports whether client-go found no configuration and used its default, localhost:8080. Clusters no longer serve that port.
 func (c Connection) isFallback(config *rest.Config) bool {
-	raw, _ := c.Kubeconfig.RawConfig() // It has just been loaded.
+	raw, _ := c.Kubeconfig.RawConfig() // The kubeconfig has just been loaded without an error.
 	return raw.CurrentContext == "" && c.Server == "" && config.Host == "http://localhost:8080"
 }
 
@@ -161,7 +161,7 @@ func (l *live) Progress() (answers, bytes int64) {
 	return answers + stored, bytes + storedBytes
 }
 
-// complete adds what holds for every request.
+// complete adds the settings that apply to every request.
 func (l *live) complete(request Request) Request {
 	request.Source = l.connection.Usage
 	request.KubeletTimeout = l.connection.KubeletTimeout
@@ -169,7 +169,7 @@ func (l *live) complete(request Request) Request {
 	return request
 }
 
-// stamp says on a new snapshot where it came from.
+// setOrigin records in a new snapshot which cluster it came from, and how that cluster is accessed.
 func (l *live) stamp(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err

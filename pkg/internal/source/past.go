@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// past answers every request about one moment. The rest it leaves to the cluster.
+// past is the Source for --at. It rebuilds snapshots from Prometheus, and uses the live cluster for everything else.
 type past struct {
 	*live
 	moment units.Moment
@@ -21,7 +21,7 @@ type past struct {
 }
 
 func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	// This makes the first request, whose answer has the cluster's time.
+	// Connect makes the first request to the API server, whose response gives the cluster's current time.
 	if _, err := p.prometheus.Connect(ctx); err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, e
 	return snap, err
 }
 
-// History has no events, as those that remain are of later times too.
+// History returns the last snapshot, without events. The cluster's current events would include some from after --at.
 func (p *past) History(context.Context, string, string) (*snapshot.Snapshot, error) {
 	return p.last, nil
 }

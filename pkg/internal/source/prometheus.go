@@ -15,11 +15,11 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 )
 
-// Prometheus is a store's record of the cluster.
+// Prometheus reads the cluster's history, and adds what Prometheus does not have from the live cluster.
 type Prometheus struct {
 	*prometheus.Client
 	live *live
-	// settings holds what was last read of today's cluster for each set of nodes, as one answer may need several moments.
+	// settings caches ReadSettings for each set of nodes, because one command may rebuild several past moments.
 	settings map[string]*snapshot.Snapshot
 }
 
@@ -65,7 +65,7 @@ func (a *Prometheus) read(ctx context.Context, request Request, at time.Time) (*
 	return a.live.stamp(snap, nil)
 }
 
-// nodesInQuestion returns none for all. What was not found gets all too, among which to suggest the one that was meant.
+// requestedNodes returns the nodes to rebuild, or nil for all. A name that is not found gives all, so that a similar name can be suggested.
 func nodesInQuestion(ctx context.Context, moment *prometheus.Moment, request Request, today []*snapshot.Node) ([]string, error) {
 	switch {
 	case request.AllPods:
@@ -100,7 +100,8 @@ func (a *Prometheus) settingsOf(ctx context.Context, names []string, today []*sn
 	return settings, err
 }
 
-// addUsage asks the store about the nodes whose kubelets gave nothing. Unless it is the only source, its failure is recorded.
+// addUsage reads usage from Prometheus for the nodes whose kubelet gave no Summary. A failure is recorded in the snapshot, and is returned as an
+// error only if Prometheus is the only allowed source.
 func (a *Prometheus) addUsage(ctx context.Context, snap *snapshot.Snapshot, request Request) error {
 	nodes := cluster.LacksSummary(snap)
 	if request.Everything {
@@ -119,7 +120,7 @@ func (a *Prometheus) addUsage(ctx context.Context, snap *snapshot.Snapshot, requ
 	return nil
 }
 
-// IsWrongCluster reports an error that no answer should be given past: the store is not, or not only, this cluster's.
+// IsWrongCluster reports whether Prometheus has another cluster, or several clusters. A command must stop on this error.
 func IsWrongCluster(err error) bool {
 	_, wrong := errors.AsType[prometheus.WrongClusterError](err)
 	return wrong

@@ -16,17 +16,17 @@ type saved struct {
 	snap      *snapshot.Snapshot
 	namespace string
 	label     string
-	// keeping gives snap with some workloads whole. It is nil for the demo.
+	// keeping returns snap with the full objects of some workloads. It is nil if the source has no full objects.
 	keeping func(sets.Set[snapshot.Subject]) *snapshot.Snapshot
 }
 
-// Demo replays the built-in snapshot. An empty namespace stands for the snapshot's own, here and in File.
+// Demo replays the built-in snapshot. Here and in File, an empty namespace means the namespace saved in the snapshot.
 func Demo(namespace string) (Source, error) {
 	snap, err := snapfile.Demo()
 	if err != nil {
 		return nil, err
 	}
-	snap.Cluster = "" // The user may have a context of that name, at which no printed command is to aim.
+	snap.Cluster = "" // The user may have a context with this name, and printed commands must not point at it.
 	snap.Access = snapshot.Access{Replay: true, Flags: []string{"--demo"}}
 	return newSaved(snap, namespace, "Demo: a recording of a lab cluster, not your cluster."), nil
 }

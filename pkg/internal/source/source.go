@@ -1,4 +1,4 @@
-// Package source is where facts come from.
+// Package source provides snapshots: from a live cluster, from Prometheus, from a file or from the demo.
 package source
 
 import (
@@ -8,16 +8,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/cluster"
 )
 
-// Request says what a question needs.
+// Request says what a command needs to read.
 type Request = cluster.Request
 
-// Shortlist is a question whose answer may rest on the pods of only a few nodes.
+// Shortlist picks the few nodes of a large cluster whose pods a command needs.
 type Shortlist = cluster.Shortlist
 
-// MostShortlisted is how few they have to be.
+// MostShortlisted is the largest number of nodes that a Shortlist may pick.
 const MostShortlisted = cluster.MostShortlisted
 
-// Near is the part of a cluster that advice on a few workloads needs.
+// Near is the part of a cluster that is needed for recommendations on a few workloads.
 type Near = cluster.Near
 
 // KubeletTimeout is how long one call to a kubelet may take.
@@ -33,14 +33,14 @@ type Source interface {
 	Follow(request Request) (Feed, error)
 	// Names lists the objects of one kind, for completion. The namespace applies only to pods.
 	Names(ctx context.Context, kind Kind, namespace string) ([]string, error)
-	// Prometheus returns the store's record of the cluster, or nil if there is no store.
+	// Prometheus returns the cluster's history, or nil if no Prometheus is configured.
 	Prometheus() *Prometheus
 
 	// Namespace is the user's choice, or else the default of the context or snapshot.
 	Namespace() string
-	// Label is empty when the facts are the user's cluster as it is now, and otherwise says what has been read.
+	// Label says where the data came from. It is empty if all data came from the user's live cluster.
 	Label() string
-	// Progress returns how many answers have been received so far, and their size.
+	// Progress returns the number and the total size of the responses so far.
 	Progress() (answers, bytes int64)
 	// SigningIn reports whether a credential plugin is running, which may be asking the user something.
 	SigningIn() bool
@@ -54,7 +54,7 @@ type Feed interface {
 // Kind is a resource whose names can be listed.
 type Kind string
 
-// The kinds.
+// The values of Kind.
 const (
 	Nodes      Kind = "nodes"
 	Pods       Kind = "pods"

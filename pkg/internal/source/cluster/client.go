@@ -1,4 +1,4 @@
-// Package cluster turns the API server's answers into a snapshot.
+// Package cluster reads a snapshot from a live cluster, through the API server.
 package cluster
 
 import (
@@ -23,7 +23,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	return &Client{api: api}, nil
 }
 
-// Progress returns how many answers have come so far, and their size.
+// Progress returns the number and the total size of the responses so far.
 func (c *Client) Progress() (answers, bytes int64) { return c.api.Progress() }
 
 // SigningIn reports whether a call is waiting for a credential plugin.

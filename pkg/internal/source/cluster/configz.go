@@ -17,7 +17,7 @@ func decodeConfigz(body []byte) (*snapshot.KubeletConfig, error) {
 	if err := kubeapi.DecodeJSON(body, &wire); err != nil {
 		return nil, err
 	}
-	// A kubelet prints every setting. One with none would be read as having no thresholds.
+	// A kubelet returns all of its settings. An empty object would be misread as "no eviction thresholds".
 	if !bytes.ContainsRune(wire.Config, ':') {
 		return nil, errors.New("it has no kubeletconfig")
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// newFailure records an error as a fact.
+// newFailure converts an error to the form in which a snapshot records it.
 func newFailure(read snapshot.Read, err error) snapshot.Failure {
 	return snapshot.Failure{Read: read, Cause: causeOf(read, err), Message: kubeapi.OneLine(err.Error())}
 }
@@ -34,7 +34,7 @@ func causeOf(read snapshot.Read, err error) snapshot.Cause {
 	case isPluginFailure(err):
 		return snapshot.LoginRefused
 	}
-	// Our connection is to the API server, so its errors say nothing of a kubelet.
+	// We connect only to the API server, so a connection error says nothing about a kubelet.
 	return snapshot.Disconnected
 }
 
@@ -60,8 +60,8 @@ func causeOfStatus(read snapshot.Read, status *kubeapi.StatusError) snapshot.Cau
 	return snapshot.OtherError
 }
 
-// showsNoRoute knows the words of apimachinery's proxy.Transport, konnectivity and strategy.ResourceLocation.
-// A machine that takes the connection and then stalls, or that has nothing on the port, has been reached.
+// showsNoRoute reports whether the API server could not reach the node. It matches the messages of apimachinery's proxy.Transport, konnectivity and
+// strategy.ResourceLocation. A stalled TLS handshake or a refused connection shows that the node was reached.
 func showsNoRoute(message string) bool {
 	has := func(words string) bool { return strings.Contains(message, words) }
 	if has("TLS handshake timeout") || has("dial tcp") && has("connection refused") {
@@ -71,7 +71,7 @@ func showsNoRoute(message string) bool {
 		has("No agent available") || has("address not allowed")
 }
 
-// isPluginFailure goes by the words of client-go's exec authenticator, which has no type for it.
+// isPluginFailure matches the message of client-go's exec authenticator, which has no error type.
 func isPluginFailure(err error) bool { return strings.Contains(err.Error(), "getting credentials") }
 
 // explain turns an error that ends the command into one line with its cause and remedy.

@@ -12,8 +12,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// ReadHistory reads what a post-mortem needs: the pods and events of a namespace, or of all,
-// or of one node. It asks no kubelet, and Nodes only where the user may read them.
+// ReadHistory reads what is needed to explain terminations: the pods and events of one namespace, of all namespaces, or of one node. It calls no
+// kubelet, and reads Nodes only if the user may.
 func (c *Client) ReadHistory(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error) {
 	r := c.newReading(Request{})
 	call := podsIn(namespace)
@@ -33,8 +33,8 @@ func (c *Client) ReadHistory(ctx context.Context, namespace, node string) (*snap
 	return r.finish(ctx)
 }
 
-// scenes returns the nodes on which a pod may have died. A Node gives the version of the kubelet that
-// judged the pod, its own memory, whether it is lost, and the cordon or taint of whoever empties it.
+// nodesWithTerminations returns the nodes on which a pod may have been terminated. Their Node objects give the kubelet's version, the memory size,
+// whether the node is unreachable, and any cordon or taint from a drain.
 func scenes(snap *snapshot.Snapshot, asked string) nodeSet {
 	names := []string{asked}
 	exists := make(map[types.UID]bool, len(snap.Pods))
@@ -61,7 +61,7 @@ func (r *reading) readEvents(ctx context.Context, namespace string) {
 		return
 	}
 	if namespace != "" && namespace != metav1.NamespaceDefault {
-		// Events about nodes are filed in the default namespace.
+		// Events about nodes are stored in the default namespace.
 		call := eventsIn(metav1.NamespaceDefault).WithField("involvedObject.kind", "Node")
 		aboutNodes, err := kubeapi.List(ctx, r.api, call, snapshot.NewEvent)
 		r.record(snapshot.ReadNodeEvents, err)

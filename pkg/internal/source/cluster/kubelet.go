@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// maxCalls is how many calls are under way at once.
+	// maxCalls is the largest number of concurrent calls.
 	maxCalls = 64
-	// The first call goes alone for this part of a timeout, in case it is refused and the rest need not be made.
+	// The first call runs alone for the timeout divided by this. If the API server forbids that call, the others are not sent.
 	headStartShare = 10
-	// A kubelet that is only slow with its Summary gives its configuration within this part of a timeout.
+	// A kubelet that is only slow to build its Summary returns /configz within the timeout divided by this.
 	signOfLifeShare = 5
 
 	maxConfigzBytes = units.Mi
@@ -54,15 +54,15 @@ type kubeletReader struct {
 	api         *kubeapi.Client
 	timeout     KubeletTimeout
 	fullSummary bool
-	// refusal is the API server's 403. It holds for every node, so it is learnt once.
+	// refusal is the API server's 403. It applies to every node, so no more calls are sent after it.
 	refusal atomic.Pointer[error]
 
-	// mu guards vanished, and the Failures of every node.
+	// mu guards deleted, and the Failures of every node.
 	mu       sync.Mutex
 	vanished []*snapshot.Node
 }
 
-// kubeletRead is one thing to ask of one kubelet.
+// kubeletRead is one request to one kubelet.
 type kubeletRead struct {
 	node *snapshot.Node
 	what snapshot.Read
@@ -102,7 +102,7 @@ func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nod
 	return k.vanished
 }
 
-// tellSlowFromSilent asks each kubelet whose Summary timed out for something that costs it nothing.
+// markSlowKubelets requests /configz, which is cheap, from each kubelet whose Summary timed out. A kubelet that answers is marked Slow.
 func (k *kubeletReader) tellSlowFromSilent(ctx context.Context, nodes []*snapshot.Node) {
 	var calls errgroup.Group
 	calls.SetLimit(maxCalls)
@@ -121,7 +121,7 @@ func (k *kubeletReader) tellSlowFromSilent(ctx context.Context, nodes []*snapsho
 			return nil
 		})
 	}
-	_ = calls.Wait() // A kubelet that gives no sign stays silent.
+	_ = calls.Wait() // A kubelet that does not answer keeps the cause TimedOut.
 }
 
 func timedOut(node *snapshot.Node, read snapshot.Read) bool {
@@ -129,7 +129,7 @@ func timedOut(node *snapshot.Node, read snapshot.Read) bool {
 	return failure != nil && failure.Cause == snapshot.TimedOut
 }
 
-// missingReads leaves out what a watch already knows.
+// missingReads returns the requests to make. It leaves out what an earlier round of a watch has already read.
 func missingReads(nodes []*snapshot.Node, source snapshot.Source) []kubeletRead {
 	var reads []kubeletRead
 	for _, node := range nodes {
@@ -178,7 +178,7 @@ func (k *kubeletReader) ask(ctx context.Context, read kubeletRead) error {
 		return k.readShortSummary(ctx, read.node)
 	}
 	err := k.readFullSummary(ctx, read.node)
-	// The short form survives the filesystem errors that make the full one fail.
+	// A filesystem error fails the full Summary, but not the Summary with only CPU and memory.
 	if kubeapi.HasCode(err, http.StatusInternalServerError) {
 		return k.readShortSummary(ctx, read.node)
 	}
@@ -225,7 +225,7 @@ func (k *kubeletReader) proxy(node *snapshot.Node, endpoint string, maxBytes int
 	}
 }
 
-// record keeps configz's failure first, whichever call ends first.
+// record adds a failure to the node. The /configz failure always comes first, so that the order does not depend on timing.
 func (k *kubeletReader) record(node *snapshot.Node, failure snapshot.Failure) {
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -16,7 +16,7 @@ import (
 
 const (
 	metricsTimeout = 10 * time.Second
-	// maxSinglePodMetrics is the most pods that are asked for one by one. The API cannot select by node.
+	// maxSinglePodMetrics is the most pods whose metrics are requested one by one. The metrics API cannot select pods by node.
 	maxSinglePodMetrics = 128
 )
 
@@ -148,7 +148,7 @@ func inEitherVersion(namespace, resource string, read func(kubeapi.Call) error) 
 	return err
 }
 
-// lacksSample tells a metrics API that has no sample of an object from one that is not installed.
+// lacksSample reports whether a 404 means that the object has no sample, and not that the metrics API is missing.
 func lacksSample(err error) bool {
 	const noSuchAPI = "the server could not find the requested resource"
 	return kubeapi.RefusedByAPIServer(err, http.StatusNotFound) && err.Error() != noSuchAPI

@@ -11,8 +11,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// Near asks for the whole of a small cluster. Of a large one it asks for a few nodes: these, and those that
-// the workloads' pods are on, with the policies of the first workload's namespace.
+// Near limits how much of a large cluster is read: only these nodes, the nodes that run these workloads, and the policies of the first workload's
+// namespace. A small cluster is always read completely.
 type Near struct {
 	Nodes     []string
 	Workloads []snapshot.Subject
@@ -43,7 +43,7 @@ func (r *reading) nodesNear(ctx context.Context, near *Near) (nodeSet, error) {
 	return namedNodes(names.UnsortedList()...), err
 }
 
-// policyNamespace is every namespace, unless only an excerpt is read.
+// policyNamespace returns the namespace whose policies are read. It is "" (all), unless only part of the cluster is read.
 func (r *reading) policyNamespace() string {
 	if r.snap.Excerpt == nil {
 		return ""
@@ -51,7 +51,8 @@ func (r *reading) policyNamespace() string {
 	return r.snap.Excerpt.Namespace
 }
 
-// needsVolumes is false for an excerpt that is about no pod with a claim. Their lists grow with the cluster.
+// needsVolumes reports whether to list PersistentVolumes and CSINodes. These lists grow with the cluster, so a partial read skips them unless one of
+// its pods has a PersistentVolumeClaim.
 func (r *reading) needsVolumes() bool {
 	hasClaim := func(volume snapshot.Volume) bool { return volume.Claim != "" }
 	return r.snap.Excerpt == nil || slices.ContainsFunc(r.found, func(pod *snapshot.Pod) bool {

@@ -6,10 +6,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// fewNodes is the most nodes that are cheaper to read one by one than to pick out of a full list.
+// fewNodes is the number of nodes up to which one request for each node is cheaper than a full list.
 const fewNodes = 20
 
-// nodeSet is every node, or those that it names.
+// nodeSet is either all nodes or a list of named nodes.
 type nodeSet struct {
 	every bool
 	// names is sorted.
@@ -31,7 +31,7 @@ func setOf(nodes []*snapshot.Node) nodeSet {
 	return namedNodes(names...)
 }
 
-// hostsOf returns the nodes that the active ones among the pods are on.
+// hostsOf returns the nodes of the pods that have not finished.
 func hostsOf(pods []*snapshot.Pod) nodeSet {
 	var names []string
 	for _, pod := range pods {
@@ -51,7 +51,7 @@ func (s nodeSet) has(name string) bool {
 	return s.every || named
 }
 
-// keep drops the other nodes, in place.
+// keep removes the nodes that are not in the set. It changes the slice in place.
 func (s nodeSet) keep(nodes []*snapshot.Node) []*snapshot.Node {
 	return slices.DeleteFunc(nodes, func(node *snapshot.Node) bool { return !s.has(node.Name) })
 }

@@ -37,7 +37,7 @@ func listNodes(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*
 	return kubeapi.List(ctx, api, call, snapshot.NewNode)
 }
 
-// listPods lets replicas, which a list has next to each other, share what they have in common.
+// listPods saves memory by letting each pod share equal fields with the previous pod. Replicas are next to each other in a list.
 func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Pod, error) {
 	call.Savings = podSavings()
 	previous := &snapshot.Pod{}

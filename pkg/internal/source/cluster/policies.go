@@ -75,7 +75,7 @@ func (r *reading) readWorkloads(ctx context.Context) []snapshot.Workload {
 	return slices.DeleteFunc(slices.Concat(lists[:]...), func(w snapshot.Workload) bool { return w.Kind == "" })
 }
 
-// trimReplicaSet gives nothing for a Deployment's past revisions, which are most of the list.
+// trimReplicaSet returns an empty Workload for a Deployment's old revisions, which are most of the list.
 func trimReplicaSet(from *appsv1.ReplicaSet) snapshot.Workload {
 	if snapshot.IsPastRevision(from) {
 		return snapshot.Workload{}
@@ -83,7 +83,7 @@ func trimReplicaSet(from *appsv1.ReplicaSet) snapshot.Workload {
 	return snapshot.NewReplicaSet(from)
 }
 
-// whole has trim keep the object too, for the workloads that are wanted and for their ReplicaSets.
+// keepingWanted wraps trim, so that the wanted workloads and their ReplicaSets also keep their full object.
 func whole[Item any, P interface {
 	*Item
 	runtime.Object
@@ -97,7 +97,7 @@ func whole[Item any, P interface {
 	}
 }
 
-// everywhere lists one kind across the cluster.
+// clusterScoped returns a function that lists a cluster-scoped kind.
 func everywhere[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	into *[]Trimmed, group string, read snapshot.Read, trim func(*Item) Trimmed,
 ) func(context.Context, *reading) {
@@ -108,7 +108,7 @@ func everywhere[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	}
 }
 
-// namespaced lists one kind across the cluster or, where that is forbidden, in the user's namespace.
+// namespaced returns a function that lists a kind in all namespaces or, if that is forbidden, in the user's namespace.
 func namespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	into *[]Trimmed, group string, read snapshot.Read, trim func(*Item) Trimmed,
 ) func(context.Context, *reading) {
@@ -123,7 +123,7 @@ func namespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	}
 }
 
-// readVersion may fail: the newest rules then apply.
+// readVersion ignores errors. Without a version, the rules of the newest Kubernetes apply.
 func (r *reading) readVersion(ctx context.Context) {
 	r.snap.ServerVersion, _ = r.api.Version(ctx)
 }

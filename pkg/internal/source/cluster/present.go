@@ -9,10 +9,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// API returns the client, for a reader that goes through the same API server.
+// API returns the underlying client, which is also used to reach Prometheus through the API server's proxy.
 func (c *Client) API() *kubeapi.Client { return c.api }
 
-// Nodes lists every Node. It gives none to a user who may not.
+// Nodes lists every Node. If the user may not list nodes, it returns none and no error.
 func (c *Client) Nodes(ctx context.Context) ([]*snapshot.Node, error) {
 	nodes, err := listNodes(ctx, c.api, allNodes())
 	if err != nil && !kubeapi.RefusedByAPIServer(err, http.StatusForbidden) {
@@ -21,8 +21,8 @@ func (c *Client) Nodes(ctx context.Context) ([]*snapshot.Node, error) {
 	return nodes, nil
 }
 
-// ReadSettings reads what no store has: the configurations of the nodes' kubelets, their pods and the priority classes.
-// Whatever fails is only missing.
+// ReadSettings reads what Prometheus does not have: the nodes' kubelet configurations, their pods and the PriorityClasses. A read that fails is left
+// out and is not an error.
 func (c *Client) ReadSettings(ctx context.Context, nodes []*snapshot.Node, request Request) (*snapshot.Snapshot, error) {
 	request.Source = snapshot.Prometheus
 	request.Pods = nil
@@ -43,7 +43,7 @@ func (c *Client) ReadSettings(ctx context.Context, nodes []*snapshot.Node, reque
 	return r.finish(ctx)
 }
 
-// LacksSummary returns the nodes of a snapshot whose usage has to come from elsewhere than their kubelets.
+// LacksSummary returns the nodes whose kubelet gave no usable Summary, so that their usage must come from another source.
 func LacksSummary(snap *snapshot.Snapshot) []string {
 	var names []string
 	podsOn := snap.ActivePodsByNode()

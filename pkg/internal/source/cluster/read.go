@@ -18,40 +18,40 @@ import (
 type Request struct {
 	Node         string
 	NodeSelector labels.Selector
-	// Pods asks for the nodes that these pods run on, each with all of its pods, as a rank depends on them all.
+	// Pods asks for the nodes that run these pods. All pods on those nodes are read, because a rank depends on all of them.
 	Pods *snapshot.PodQuery
 	Near *Near
-	// AllPods asks for every pod in the cluster, whichever nodes are in question.
+	// AllPods asks for every pod in the cluster, even if only some nodes are requested.
 	AllPods bool
-	// Shortlist, if set, lets a read of many nodes leave out the pods of those that it does not pick.
+	// Shortlist, if set, picks the nodes whose pods are read in a large cluster.
 	Shortlist Shortlist
-	// Namespace is the user's own, to fall back on when pods cannot be listed everywhere.
+	// Namespace is the user's namespace. It is used if pods cannot be listed in all namespaces.
 	Namespace string
 
 	Source snapshot.Source
-	// Everything reads all that any command could ask of a replay, metrics-server too where the kubelet answers.
+	// Everything reads all that any command may need from a saved snapshot, including metrics-server for nodes whose kubelet answers.
 	Everything bool
 	// Policies asks for what admission, the scheduler and the controllers consult.
 	Policies bool
-	// Evictions asks for the events of evictions, and for what else advice needs beyond Policies.
+	// Evictions asks for the Evicted events and, with Policies, for the VerticalPodAutoscalers. Recommendations need both.
 	Evictions bool
-	// WholeWorkloads names the workloads of which nothing may be trimmed away.
+	// WholeWorkloads names the workloads whose full objects are kept.
 	WholeWorkloads sets.Set[snapshot.Subject]
-	// FullSummary asks the kubelets for disk and process figures too.
+	// FullSummary also asks the kubelets for disk and process metrics.
 	FullSummary    bool
 	KubeletTimeout KubeletTimeout
 }
 
 func narrows(selector labels.Selector) bool { return selector != nil && !selector.Empty() }
 
-// reading is one snapshot being taken.
+// reading holds the state while one snapshot is read.
 type reading struct {
 	api     *kubeapi.Client
 	request Request
 	snap    *snapshot.Snapshot
 	// mu guards snap.Failures.
 	mu sync.Mutex
-	// found holds the pods that the request picks, or in their absence those that a mistyped name may have meant.
+	// found holds the pods that match the request. If none matches, it holds the pods to suggest for a mistyped name.
 	found []*snapshot.Pod
 }
 
@@ -59,7 +59,7 @@ func (c *Client) newReading(request Request) *reading {
 	return &reading{api: c.api, request: request, snap: &snapshot.Snapshot{Namespace: request.Namespace}}
 }
 
-// Read takes a snapshot. A read that fails is recorded in it; an error means that there is nothing to answer from.
+// Read takes a snapshot. Failed reads are recorded in the snapshot. It returns an error only if too little was read to answer.
 func (c *Client) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
 	r := c.newReading(request)
 	if err := r.readObjects(ctx); err != nil {
@@ -88,7 +88,7 @@ func (r *reading) finish(ctx context.Context) (*snapshot.Snapshot, error) {
 	return r.snap, nil
 }
 
-// readObjects reads the nodes in question, their kubelets and their pods.
+// readObjects reads the requested nodes, their kubelets and their pods.
 func (r *reading) readObjects(ctx context.Context) error {
 	nodes, err := r.nodesInQuestion(ctx)
 	if err != nil {
@@ -111,7 +111,7 @@ func (r *reading) readObjects(ctx context.Context) error {
 		return nil
 	}
 	if narrows(r.request.NodeSelector) {
-		// Pods do not tell the labels of their nodes.
+		// A node selector needs the Node objects, because pods do not have the labels of their nodes.
 		byAPIServer := refusal.Cause == snapshot.Forbidden
 		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: byAPIServer}
 	}
@@ -119,7 +119,7 @@ func (r *reading) readObjects(ctx context.Context) error {
 	return nil
 }
 
-// readSideBySide starts on the pods as soon as it is known whose are wanted.
+// readConcurrently reads nodes and pods at the same time. With a node selector, the pods are read after the nodes are known.
 func (r *reading) readSideBySide(ctx context.Context, nodes nodeSet) error {
 	calls, ctx := errgroup.WithContext(ctx)
 	podsAwaitNodes := narrows(r.request.NodeSelector) && !r.request.AllPods
@@ -148,7 +148,7 @@ func (r *reading) askKubelets(ctx context.Context) {
 	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(node *snapshot.Node) bool { return slices.Contains(vanished, node) })
 }
 
-// standInForNodes names the nodes after the pods on them, for a user who may not read Nodes.
+// addNodesFromPods adds nodes that have only a name, taken from the pods. It is for a user who may not read Nodes.
 func (r *reading) standInForNodes(ctx context.Context, wanted nodeSet) {
 	for _, name := range hostsOf(r.snap.Pods).names {
 		if wanted.has(name) {

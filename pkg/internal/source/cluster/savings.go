@@ -6,12 +6,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// nodeSavings follow from what snapshot.NewNode reads and keeps.
+// nodeDecodeHints must match the fields that snapshot.NewNode reads and keeps.
 func nodeSavings() kubeapi.Savings {
 	return kubeapi.Savings{Skips: kubeapi.SkipsOf[corev1.Node]("ObjectMeta.ManagedFields", "Status.Images")}
 }
 
-// podSavings follow from what snapshot.NewPod reads and keeps.
+// podDecodeHints must match the fields that snapshot.NewPod reads and keeps.
 func podSavings() kubeapi.Savings {
 	return kubeapi.Savings{
 		Skips: podSkips(),

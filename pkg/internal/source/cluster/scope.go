@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// nodesInQuestion returns the nodes to read, before the request's node selector is applied.
+// requestedNodes returns the nodes to read, before the request's node selector is applied.
 func (r *reading) nodesInQuestion(ctx context.Context) (nodeSet, error) {
 	if r.request.Node != "" {
 		return namedNodes(r.request.Node), nil
@@ -51,7 +51,7 @@ func matching(pods []*snapshot.Pod, query *snapshot.PodQuery) []*snapshot.Pod {
 	return slices.DeleteFunc(slices.Clone(pods), func(pod *snapshot.Pod) bool { return !query.Matches(pod) })
 }
 
-// namesakes finds pods of that name in other namespaces, for a user who forgot -n and may look there.
+// podsNamed finds pods with that name in all namespaces, for a user who forgot -n. It returns none if that is forbidden.
 func (r *reading) namesakes(ctx context.Context, name string) []*snapshot.Pod {
 	if name == "" {
 		return nil
@@ -60,7 +60,7 @@ func (r *reading) namesakes(ctx context.Context, name string) []*snapshot.Pod {
 	return pods
 }
 
-// readNodes reports whether it found what was asked for.
+// readNodes reads the Node objects, and reports whether the requested nodes were found.
 func (r *reading) readNodes(ctx context.Context, wanted nodeSet) (found bool, err error) {
 	r.snap.Nodes, err = r.fetchNodes(ctx, wanted)
 	switch {
@@ -72,13 +72,13 @@ func (r *reading) readNodes(ctx context.Context, wanted nodeSet) (found bool, er
 	case r.request.Node == "" || len(r.snap.Nodes) > 0:
 		return true, nil
 	}
-	// The names of the others serve to suggest the one that was meant.
+	// The node does not exist. List all nodes, so that a similar name can be suggested.
 	r.snap.Nodes, err = listNodes(ctx, r.api, allNodes())
 	if isForbidden(err) {
 		return false, nil
 	}
 	if setOf(r.snap.Nodes).has(r.request.Node) {
-		// It has just joined, or the 404 was not the API server's.
+		// The node has just joined, or the 404 came from a proxy.
 		r.snap.Nodes = wanted.keep(r.snap.Nodes)
 		return true, nil
 	}
@@ -99,8 +99,8 @@ func (r *reading) fetchNodes(ctx context.Context, wanted nodeSet) ([]*snapshot.N
 	})
 }
 
-// readPods reads every pod on the nodes. Where that fails it settles for the pods in question
-// or the user's own, and is an error only if the question is about pods and none was read.
+// readPods reads every pod on the nodes. If that fails, it keeps the requested pods or the pods of the user's namespace. It returns an error only if
+// the request is about pods and none was read.
 func (r *reading) readPods(ctx context.Context, nodes nodeSet) error {
 	pods, err := r.fetchPods(ctx, nodes)
 	unlisted := err
@@ -115,8 +115,8 @@ func (r *reading) readPods(ctx context.Context, nodes nodeSet) error {
 	return nil
 }
 
-// graver picks between a refusal and the outcome of the narrower read that followed it.
-// A read that broke must not pass for a permission that the user lacks.
+// errorToRecord chooses between the error of a read and the error of its retry in one namespace. If the retry failed for another reason than
+// permissions, that error wins, so that a fault is not reported as a missing permission.
 func graver(refusal, narrower error) error {
 	if narrower == nil || kubeapi.RefusedByAPIServer(narrower, http.StatusForbidden) {
 		return refusal
@@ -133,7 +133,7 @@ func (r *reading) fetchPods(ctx context.Context, nodes nodeSet) ([]*snapshot.Pod
 	})
 }
 
-// withMissing adds those of the others that are not among the pods.
+// withMissing appends the pods of others that are not already in pods.
 func withMissing(pods, others []*snapshot.Pod) []*snapshot.Pod {
 	if len(others) == 0 {
 		return pods
@@ -157,7 +157,7 @@ func (r *reading) ownNamespace() string {
 	return r.request.Namespace
 }
 
-// readableNamespace is every namespace, unless the pods could not be listed there.
+// readableNamespace returns "" (all namespaces), or the fallback if pods could not be listed in all namespaces.
 func (r *reading) readableNamespace(fallback string) string {
 	if r.snap.Failure(snapshot.ReadPods) != nil {
 		return fallback
@@ -165,7 +165,7 @@ func (r *reading) readableNamespace(fallback string) string {
 	return metav1.NamespaceAll
 }
 
-// forEach reads something for each name, side by side, and joins the results in order.
+// forEach calls read concurrently for each name, and joins the results in order.
 func forEach[Item any](ctx context.Context, names []string, read func(context.Context, string) ([]Item, error)) ([]Item, error) {
 	results := make([][]Item, len(names))
 	calls, ctx := errgroup.WithContext(ctx)

@@ -14,24 +14,24 @@ import (
 // MostShortlisted is the most nodes whose pods are read one by one.
 const MostShortlisted = fewNodes
 
-// manyNodes is the size of cluster above which the list of all pods costs more than waiting to learn whose are needed.
+// manyNodes is the cluster size above which it is faster to pick nodes first than to list all pods.
 const manyNodes = 2 * fewNodes
 
-// Shortlist is a question about many nodes whose answer may rest on the pods of only a few.
+// Shortlist avoids listing all pods of a large cluster when a command needs the pods of only a few nodes.
 type Shortlist interface {
-	// Suits reports whether it may, going by the Node objects alone.
+	// Suits reports whether a shortlist can be used for these nodes.
 	Suits(nodes []*snapshot.Node) bool
-	// Pick names the nodes whose pods are needed. The snapshot has every kubelet's answers, but only some of each node's pods.
+	// Pick returns the nodes whose pods are needed. The snapshot has the data of every kubelet, but only the pods of kube-system.
 	Pick(snap *snapshot.Snapshot) []string
 }
 
-// wantsShortlist leaves out the sources of usage that know a node only through its pods.
+// wantsShortlist is false if the kubelets are not read, because the other sources need all pods to compute a node's usage.
 func (r Request) wantsShortlist() bool {
 	return r.Shortlist != nil && r.Source.Allows(snapshot.Kubelet)
 }
 
-// readShortlisted reads the kubelets, and then the pods of the nodes that are picked. Whatever stands in the way
-// of that leads to the plain read, which is the one to say what is wrong.
+// readShortlisted reads the kubelets, and then the pods of the picked nodes. After any problem it falls back to the normal read of pods, which
+// reports the error.
 func (r *reading) readShortlisted(ctx context.Context, nodes nodeSet) error {
 	found, err := r.readNodes(ctx, nodes)
 	if err != nil {
@@ -50,7 +50,7 @@ func (r *reading) readShortlisted(ctx context.Context, nodes nodeSet) error {
 		return calls.Wait()
 	}
 
-	// One known pod in a Summary shows that it is its node's, and nearly every node runs a daemon of kube-system.
+	// A Summary is verified by finding a known pod of its node in it. Nearly every node runs a DaemonSet pod of kube-system.
 	var witnesses []*snapshot.Pod
 	var calls errgroup.Group
 	calls.Go(func() (err error) {
@@ -64,7 +64,7 @@ func (r *reading) readShortlisted(ctx context.Context, nodes nodeSet) error {
 	return r.readPods(ctx, nodes)
 }
 
-// readPicked reports whether it has read all the pods that are needed.
+// readPicked reads the pods of the picked nodes, and reports whether it succeeded.
 func (r *reading) readPicked(ctx context.Context, witnesses []*snapshot.Pod) bool {
 	r.snap.Sort()
 	draft := *r.snap
@@ -72,7 +72,7 @@ func (r *reading) readPicked(ctx context.Context, witnesses []*snapshot.Pod) boo
 	draft.TakenAt = r.api.Now()
 	picked := namedNodes(r.request.Shortlist.Pick(&draft)...)
 	if picked.isEmpty() && len(draft.Nodes) > 0 {
-		// Even an answer with no rows says whether pods can be listed.
+		// Read one node anyway, so that the report can say whether pods can be listed.
 		picked = namedNodes(draft.Nodes[0].Name)
 	}
 	if !picked.isFew() {
@@ -84,13 +84,13 @@ func (r *reading) readPicked(ctx context.Context, witnesses []*snapshot.Pod) boo
 	}
 	r.snap.Pods = pods
 	r.snap.PodsOnlyOn = &picked.names
-	// At a later time a sample could have gone stale, and other nodes would have been picked.
+	// Keep the time of the pick. At a later time a sample could be stale, and other nodes would have been picked.
 	r.snap.TakenAt = draft.TakenAt
 	return true
 }
 
-// cachedPodsOn asks the API server's cache, which has an index by node. Many servers would otherwise go through
-// every pod in etcd for each node. A cache can lag, so it is believed only where the node's kubelet agrees with it.
+// cachedPodsOn lists a node's pods from the API server's cache, which is indexed by node. Without the cache, many servers scan all pods in etcd for
+// each node. The cache can be out of date, so the result must match the kubelet's Summary.
 func (r *reading) cachedPodsOn(ctx context.Context, node string) ([]*snapshot.Pod, error) {
 	pods, err := listPodsOn(ctx, r.api, allPods().FromCache(), node)
 	if err != nil {

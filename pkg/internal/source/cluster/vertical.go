@@ -15,7 +15,7 @@ type verticalList struct {
 	Items []snapshot.VerticalAutoscalerObject `json:"items"`
 }
 
-// readVerticalAutoscalers records no failure on a cluster that has no such API, as most have not.
+// readVerticalAutoscalers does not record a failure if the API is not installed, which is the case in most clusters.
 func (r *reading) readVerticalAutoscalers(ctx context.Context) (all []snapshot.VerticalAutoscaler) {
 	list, err := r.listVertical(ctx, r.policyNamespace())
 	if isForbidden(err) {

@@ -8,13 +8,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// Watcher takes one snapshot after another. After the first it polls only usage: nodes and pods
-// come by watch, and a kubelet's configuration is read again only when that kubelet has restarted.
+// Watcher takes snapshots repeatedly. After the first snapshot it polls only usage. Nodes and pods are updated by watches, and a kubelet's
+// configuration is read again only after that kubelet has restarted.
 type Watcher struct {
 	client  *Client
 	request Request
-	// mirrors is nil for a user who may not list both nodes and pods everywhere, and for a pod
-	// on no known node. Each round is then a plain Read.
+	// mirrors is nil if the user may not list all nodes and pods, or if the requested pod has no known node. Each round then calls Read.
 	mirrors  *mirrors
 	previous *snapshot.Snapshot
 }
@@ -36,7 +35,7 @@ func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(snap.Nodes, lacksSummary) {
-		// The server may have gone in mid-round.
+		// The API server may have gone down during this round.
 		if err := w.ping(ctx); err != nil {
 			return nil, err
 		}
@@ -47,14 +46,14 @@ func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
 
 func lacksSummary(node *snapshot.Node) bool { return node.Failure(snapshot.ReadSummary) != nil }
 
-// start sets up the mirrors, where there can be any.
+// start creates the mirrors, if they can be used for this request.
 func (w *Watcher) start(ctx context.Context) error {
-	w.dropMirrors() // A first round that failed may have left some.
+	w.dropMirrors() // A failed first round may have left mirrors running.
 	query := w.request.Pods
 	if query != nil && query.Name != "" {
 		pod, err := getPod(ctx, w.client.api, query.Namespace, query.Name)
 		if err != nil || pod.Node == "" {
-			return nil // A plain Read looks further, or says what is wrong.
+			return nil // Read then searches for the pod, or reports the error.
 		}
 		// A pod never changes its node, so only that node's objects need be watched.
 		w.request.Node = pod.Node
@@ -71,7 +70,7 @@ func (w *Watcher) start(ctx context.Context) error {
 	return w.client.explain(err)
 }
 
-// resume lists again whatever could not be followed by watch.
+// resume checks the API server, and lists the objects again if a watch has stopped.
 func (w *Watcher) resume(ctx context.Context) error {
 	if err := w.ping(ctx); err != nil {
 		return err
@@ -85,7 +84,7 @@ func (w *Watcher) resume(ctx context.Context) error {
 	return nil
 }
 
-// ping keeps a dead API server from looking like a cluster of dead kubelets.
+// ping checks the API server, so that its outage is not reported as a failure of every kubelet.
 func (w *Watcher) ping(ctx context.Context) error {
 	err := w.client.api.Ping(ctx)
 	if err != nil && !isForbidden(err) {
@@ -108,10 +107,10 @@ func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
 	r := w.client.newReading(w.request)
 	r.snap.Nodes, _ = w.mirrors.nodes.Look()
 	if w.previous == nil && w.request.Node != "" && len(r.snap.Nodes) == 0 {
-		return w.client.Read(ctx, w.request) // It finds the name that was meant.
+		return w.client.Read(ctx, w.request) // Read lists the other nodes, to suggest a similar name.
 	}
 	present, departed := w.mirrors.pods.Look()
-	// A controller can delete an evicted pod between two rounds, and its death must still be seen.
+	// A controller can delete an evicted pod between two rounds. Keep the pod for this round, so that the eviction is reported.
 	dead := slices.DeleteFunc(departed, func(pod *snapshot.Pod) bool { return !pod.Finished() })
 	r.snap.Pods = slices.Concat(present, dead)
 
@@ -119,7 +118,7 @@ func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
 	switch {
 	case query == nil:
 	case query.Name != "" && !slices.ContainsFunc(present, query.Matches):
-		// A namesake may come up on any node.
+		// The pod is gone, and a new pod with the same name can start on any node.
 		w.request.Node = ""
 		w.dropMirrors()
 	case w.request.Node == "":
@@ -136,7 +135,7 @@ func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
 	return r.finish(ctx)
 }
 
-// askKubeletsAgain keeps each kubelet's configuration for as long as its Summary shows the same start.
+// askKubeletsAgain reuses each kubelet's configuration, unless the start time in its Summary shows a restart.
 func (r *reading) askKubeletsAgain(ctx context.Context, previous *snapshot.Snapshot) {
 	for _, node := range r.snap.Nodes {
 		keepConfig(node, previous.Node(node.Name))
@@ -154,7 +153,7 @@ func (r *reading) askKubeletsAgain(ctx context.Context, previous *snapshot.Snaps
 	readKubelets(ctx, r.api, r.request, restarted)
 }
 
-// keepConfig carries over a kubelet's configuration, or the fact that it serves none.
+// keepConfig copies a kubelet's configuration from the previous round, or the failure if the kubelet does not serve /configz.
 func keepConfig(node, before *snapshot.Node) {
 	if before == nil || before.KubeletVersion != node.KubeletVersion {
 		return
@@ -170,15 +169,15 @@ func mayHaveRestarted(node, before *snapshot.Node) bool {
 	if before == nil || node.Summary == nil {
 		return false
 	}
-	// A kubelet that was silent last round may have been restarting.
+	// A kubelet that did not answer in the previous round may have been restarting.
 	return before.Summary == nil || !before.Summary.KubeletStarted.Equal(node.Summary.KubeletStarted)
 }
 
-// mirrors follows the nodes and the pods of a request.
+// mirrors keeps the nodes and the pods of a request up to date.
 type mirrors struct {
 	nodes *kubeapi.Mirror[snapshot.Node]
 	pods  *kubeapi.Mirror[snapshot.Pod]
-	// lifetime ends the watches, which outlast the round that starts them.
+	// lifetime is the context of the watches, which continue after the round that starts them.
 	lifetime context.Context
 	stop     context.CancelFunc
 }

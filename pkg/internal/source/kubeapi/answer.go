@@ -22,24 +22,24 @@ const (
 )
 
 const (
-	// genericList is the list whose items each name their own kind.
+	// genericList is the kind of a list in which each item has its own kind.
 	genericList = "List"
-	// metadataList is what Names asks for. A server that cannot make one sends the resource's own list.
+	// metadataList is the kind that Names requests. A server that does not support it sends the resource's normal list.
 	metadataList = "PartialObjectMetadataList"
 )
 
 // kindOf follows runtime.Scheme.AddKnownTypes: a kind is the name of its Go type.
 func kindOf[Item any]() string { return reflect.TypeFor[Item]().Name() }
 
-// answer is an object or a list, still encoded.
+// encoded is an object or a list that has not been decoded yet.
 type answer struct {
 	kind       string
 	message    []byte
 	isProtobuf bool
 }
 
-// openAnswer finds the message in a body, without copying it, and refuses any but the wanted kind. Every object,
-// page and watch event comes through here: the decoders would read a sign-in page's JSON as an empty list.
+// unwrapKind finds the message in a body without copying it, and rejects any other kind than wantedKind. Every object, page and watch event is
+// checked here, because the decoders would read the JSON of a sign-in page as an empty list.
 func openAnswer(body []byte, wantedKind string) (answer, error) {
 	opened, err := unwrap(body)
 	if err != nil {
@@ -68,7 +68,7 @@ func wrongKind(kind, wantedKind string) error {
 	return fmt.Errorf("it is a %s, not a %s", kind, wantedKind)
 }
 
-// unwrap takes what is not protobuf for JSON.
+// unwrap treats a body without the protobuf prefix as JSON.
 func unwrap(body []byte) (answer, error) {
 	if envelope, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic)); isProtobuf {
 		return unwrapProtobuf(envelope)
@@ -92,7 +92,7 @@ func unwrapProtobuf(envelope []byte) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	// Protobuf has no end marker, so a cut between two fields shows only in what is missing.
+	// Protobuf has no end marker. If the body was cut between two fields, the only sign is a missing field.
 	if len(message) == 0 {
 		return answer{}, errors.New("it ends before its content")
 	}
@@ -133,7 +133,7 @@ func nextText(decoder *jsontext.Decoder) (string, error) {
 	return token.String(), nil
 }
 
-// checkItem refuses an item of a generic list that says it is something else.
+// checkItem rejects an item of a generic list if the item has another kind than wantedKind.
 func (a answer) checkItem(message []byte, wantedKind string) error {
 	if a.kind != genericList || wantedKind+genericList == metadataList {
 		return nil

@@ -31,24 +31,24 @@ type Call struct {
 	Query    url.Values
 	Timeout  time.Duration
 	MaxBytes int64
-	// Secrets are headers that no log shows, and that are taken out of whatever the server says.
+	// Secrets are headers that are never logged, and whose values are redacted from the server's responses.
 	Secrets http.Header
-	// Proxied marks a call that a kubelet or a store answers. It is retried only once, as a kubelet's errors rarely pass within
-	// the time that we would wait. Its Date is ignored, as a node's clock may be off.
+	// Proxied marks a call that a kubelet or Prometheus answers. The call is retried only once, because a kubelet's errors rarely go away in a few
+	// seconds. The Date header is ignored, because a node's clock may be wrong.
 	Proxied bool
-	// Savings apply to the items of a list.
+	// Hints speed up decoding the items of a list.
 	Savings Savings
 
 	accept string
-	// buffer, if set, takes the answer in place of one from the client's pool.
+	// buffer, if set, receives the response instead of a buffer from the client's pool.
 	buffer *bytes.Buffer
-	// onHead, if set, is shown the first headBytes of an answer, before the rest has come.
+	// onHead, if set, is called with the first headBytes of the response, before the rest has arrived.
 	onHead func([]byte)
-	// name is that of the one object that is asked for.
+	// name is the name of the requested object, or "" for a list.
 	name string
 }
 
-// Resource asks for a resource of the group at that path, in one namespace or with "" in all.
+// Resource returns the call that lists a resource. group is the path of the API group. An empty namespace means all namespaces.
 func Resource(group, namespace, resource string) Call {
 	if namespace == "" {
 		return Call{Path: group + "/" + resource}
@@ -76,7 +76,7 @@ func (c Call) WithLabels(selector labels.Selector) Call {
 	return c.With("labelSelector", selector.String())
 }
 
-// FromCache lets the API server answer a list from its cache, which may lag, and in one piece.
+// FromCache lets the API server answer a list from its cache. The result may be out of date, and may not be paged.
 func (c Call) FromCache() Call { return c.With("resourceVersion", "0") }
 
 // With returns a copy of the call with one query parameter set.

@@ -37,10 +37,10 @@ type Client struct {
 	credentials *credentials
 	// hasOwnTimeout is true when the user has set --request-timeout, which then replaces our defaults.
 	hasOwnTimeout bool
-	// serverTime is the latest Date header in Unix seconds, or zero before any answer.
+	// serverTime is the latest Date header in Unix seconds, or zero before the first response.
 	serverTime atomic.Int64
 	viaProxy   bool
-	// near is true once a connection has shown the server to be on the same network.
+	// sameNetwork is true once a fast connection has shown that the server is on the same network.
 	near     atomic.Bool
 	answered atomic.Bool
 	answers  atomic.Int64
@@ -89,7 +89,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 // Host returns the server's host and port.
 func (c *Client) Host() string { return c.base.Host }
 
-// Progress returns how many answers have come so far, and their size.
+// Progress returns the number and the total size of the responses so far.
 func (c *Client) Progress() (answers, bytes int64) { return c.answers.Load(), c.received.Load() }
 
 // Now is the server's time, so that the age of a sample does not depend on the user's clock.
@@ -139,7 +139,7 @@ func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
 	return err
 }
 
-// undecodable makes a decoder's error, if there is one, fit to be shown.
+// decodeError converts a decoder's error to a TooLargeError or a MalformedError without credentials. It returns nil for nil.
 func (c *Client) undecodable(err error) error {
 	if tooLarge, ok := errors.AsType[TooLargeError](err); ok {
 		return tooLarge
@@ -199,7 +199,7 @@ func (c *Client) newRequest(ctx context.Context, call Call) (*http.Request, erro
 	return request, nil
 }
 
-// responseBody says why its call was ended, if that is what stops a read.
+// responseBody replaces "context canceled" in a read error with the cause, such as a TimeoutError.
 type responseBody struct {
 	ctx     context.Context
 	cancel  context.CancelFunc

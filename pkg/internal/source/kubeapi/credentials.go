@@ -12,20 +12,20 @@ import (
 )
 
 const (
-	// secretHead is how much of a credential is looked for, so that an echo which is cut short or escaped is found too.
+	// secretPrefixLength is how much of a credential is searched for. A prefix also finds a copy that was truncated or escaped.
 	secretHead = 8
 	// secretEnds are the characters that can follow a credential in a text, and cannot be in one.
 	secretEnds = " \t\r\n\"'<>,;()[]{}"
 	redacted   = "[redacted]"
 )
 
-// credentials watches client-go's authentication, from above and from below.
+// credentials wraps client-go's authentication on both sides, to detect a running credential plugin and to learn what to redact.
 type credentials struct {
-	// held counts the calls that have entered the authentication and are not on the wire.
+	// authenticating counts the calls that are inside client-go's authentication and not on the network.
 	held atomic.Int64
 
 	mu sync.Mutex
-	// heads holds the start of each credential that has been sent.
+	// prefixes holds the start of each credential that has been sent.
 	heads map[string]bool
 }
 
@@ -34,7 +34,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-// above wraps the whole transport.
+// wrapOuter wraps the whole transport, including the authentication.
 func (c *credentials) above(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		c.held.Add(1)
@@ -43,7 +43,7 @@ func (c *credentials) above(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// below wraps the wire, and so sees the header whether the kubeconfig, a file or a plugin gave it.
+// wrapInner wraps the network transport. It sees the final Authorization header, whether from the kubeconfig, a file or a plugin.
 func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		request = c.withSecrets(request)
@@ -58,12 +58,12 @@ func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// redactHeaders comes before client-go's logging, which shows every header of an answer. A cookie may stand for a login.
+// redactHeaders runs before client-go logs the response headers. It removes cookies too, because a cookie can hold a session.
 func (c *credentials) redactHeaders(header http.Header) {
 	header.Del("Set-Cookie")
 	for name, values := range header {
 		if name == "Date" || name == "Content-Type" {
-			continue // These are read, and a tenant's name may happen to be in one.
+			continue // The client parses these two headers, and a secret such as a tenant name could match part of them by chance.
 		}
 		for i := range values {
 			values[i] = c.redact(values[i])
@@ -71,10 +71,10 @@ func (c *credentials) redactHeaders(header http.Header) {
 	}
 }
 
-// secretsKey is that of a call's Secrets in its context.
+// secretsKey is the context key for a call's Secrets.
 type secretsKey struct{}
 
-// withSecrets adds a call's Secrets. It does so below client-go's logging, which hides only Authorization.
+// withSecrets adds a call's Secrets to the request. It runs after client-go's logging, which hides only Authorization.
 func (c *credentials) withSecrets(request *http.Request) *http.Request {
 	secrets, given := request.Context().Value(secretsKey{}).(http.Header)
 	if !given {
@@ -92,7 +92,7 @@ func (c *credentials) withSecrets(request *http.Request) *http.Request {
 	return request
 }
 
-// rememberLogin takes the user and password of a URL, which may be nil. A server may echo them plain or encoded.
+// rememberLogin records the password of a URL for redaction, both plain and encoded for basic authentication. login may be nil.
 func (c *credentials) rememberLogin(login *url.Userinfo) {
 	if password, given := login.Password(); given {
 		c.rememberWord(password)
@@ -100,7 +100,7 @@ func (c *credentials) rememberLogin(login *url.Userinfo) {
 	}
 }
 
-// rememberWord leaves out what is so short that it would be found in ordinary words.
+// rememberWord records a secret for redaction, unless the secret is so short that it would match ordinary words.
 func (c *credentials) rememberWord(secret string) {
 	if len(secret) < secretHead/2 {
 		return
@@ -115,7 +115,7 @@ func (c *credentials) remember(authorization string) {
 	if secret == "" {
 		return
 	}
-	head := authorization // A very short credential would be found in ordinary words.
+	head := authorization // A very short credential alone would match ordinary words.
 	if len(secret) >= secretHead {
 		head = secret[:secretHead]
 	}
@@ -124,7 +124,7 @@ func (c *credentials) remember(authorization string) {
 	c.heads[head] = true
 }
 
-// redact takes out of a server's text every credential that was sent to it. Messages end up in snapshots and tickets.
+// redact removes every credential that was sent from a server's text, because messages are saved in snapshots and pasted into tickets.
 func (c *credentials) redact(text string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -159,7 +159,7 @@ func (c *credentials) redactError(err error) error {
 	return err
 }
 
-// Redact takes every credential that was sent out of a text that the server gave.
+// Redact removes every credential that was sent from a server's text.
 func (c *Client) Redact(text string) string { return c.credentials.redact(text) }
 
 // SigningIn reports whether a call is waiting for a credential plugin, which may be asking the user something.

@@ -44,7 +44,7 @@ func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
 	return item, nil
 }
 
-// decodeList hands each item to visit as it is decoded. The next item takes its place, so visit must not keep the pointer.
+// decodeList calls visit for each item as it is decoded. The next item reuses the memory, so visit must not keep the pointer.
 func decodeList[Item any, P Decodable[Item]](body []byte, savings Savings, visit func(*Item)) (metav1.ListMeta, error) {
 	kind := kindOf[Item]()
 	list, err := openAnswer(body, kind+"List")

@@ -15,7 +15,7 @@ import (
 
 const nearRoundTrip = 3 * time.Millisecond
 
-// proxyFor follows utilnet.SetTransportDefaults. A connection to a proxy says nothing of how far the server is.
+// proxyFor returns the HTTP proxy for the server, as utilnet.SetTransportDefaults chooses it, or nil.
 func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
 	choose := config.Proxy
 	if choose == nil {
@@ -24,8 +24,8 @@ func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
 	return choose(&http.Request{URL: server})
 }
 
-// withDistance times new connections. Compressing a list costs the server more than sending it across
-// one network does. A loopback address may be a tunnel to anywhere, so it never counts as near.
+// withConnectTiming times new connections, to learn whether the server is on the same network. If it is, compression is turned off, because it costs
+// more time than it saves. A proxy or a loopback address can lead anywhere, so neither counts as the same network.
 func (c *Client) withDistance(ctx context.Context) context.Context {
 	if c.viaProxy {
 		return ctx

@@ -18,34 +18,34 @@ const (
 	maxStatusBytes  = 64 << 10
 )
 
-// TimeoutError is a call that got no answer within this time.
+// TimeoutError means that a call got no response within this time.
 type TimeoutError time.Duration
 
 func (e TimeoutError) Error() string { return "no answer within " + time.Duration(e).String() }
 
-// TooLargeError is an answer past the limit that it names.
+// TooLargeError means that a response is larger than a limit. Its value describes the limit.
 type TooLargeError string
 
 func (e TooLargeError) Error() string { return "the answer is past the limit of " + string(e) }
 
-// MalformedError is a 200 that is not what was asked for. It hides its cause from errors.Is,
-// so that a document that ends early is not taken for a connection that did.
+// MalformedError is a response with status 200 and the wrong content. It does not unwrap to its cause, so that truncated JSON (io.ErrUnexpectedEOF)
+// is not retried like a broken connection.
 type MalformedError struct{ cause error }
 
-// Malformed is for an answer that decodes, and that its reader finds to be about something else.
+// Malformed returns a MalformedError, for a caller that finds the wrong content in a response that decoded correctly.
 func Malformed(cause error) error { return MalformedError{cause: cause} }
 
 func (e MalformedError) Error() string {
 	return "the answer is not what was asked for: " + OneLine(e.cause.Error())
 }
 
-// StatusError is an answer other than 200.
+// StatusError is a response with another status than 200.
 type StatusError struct {
 	Code    int
 	Message string
-	// FromAPIServer tells the API server's own Status from the plain text of a kubelet behind it.
+	// FromAPIServer is true for a Status object from the API server, and false for plain text from a kubelet behind it.
 	FromAPIServer bool
-	// IsPage marks HTML, which neither of them sends.
+	// IsPage is true for HTML, which neither the API server nor a kubelet sends.
 	IsPage bool
 
 	retryAfter time.Duration
@@ -60,7 +60,7 @@ func (e *StatusError) Error() string {
 
 func newStatusError(response *http.Response, redact func(string) string) *StatusError {
 	e := &StatusError{Code: response.StatusCode}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, maxStatusBytes)) // The code alone is an answer.
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxStatusBytes)) // The status code is enough if the body cannot be read.
 	status, err := decodeObject[metav1.Status](body)
 	switch {
 	case err == nil && status.Status == metav1.StatusFailure:
@@ -78,18 +78,18 @@ func newStatusError(response *http.Response, redact func(string) string) *Status
 	return e
 }
 
-// OneLine cuts a server's text down to what fits in a message.
+// OneLine shortens a server's text to one line that fits in a message.
 func OneLine(text string) string {
 	return fmt.Sprintf("%.*s", maxMessageRunes, strings.Join(strings.Fields(text), " "))
 }
 
-// HasCode reports an answer with that HTTP code.
+// HasCode reports whether err is a response with that HTTP status code.
 func HasCode(err error, code int) bool {
 	status, ok := errors.AsType[*StatusError](err)
 	return ok && status.Code == code
 }
 
-// RefusedByAPIServer reports an answer with that code that did not come from a kubelet.
+// RefusedByAPIServer reports whether err is a response with that status code from the API server itself, not from a kubelet or a proxy.
 func RefusedByAPIServer(err error, code int) bool {
 	status, ok := errors.AsType[*StatusError](err)
 	return ok && status.Code == code && status.FromAPIServer

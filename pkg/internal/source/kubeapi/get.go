@@ -29,7 +29,7 @@ func Get[Item any, P Object[Item]](ctx context.Context, c *Client, call Call) (*
 	})
 }
 
-// GetJSON reads a document that is no API object, such as a kubelet's. decode must not keep the body.
+// GetJSON reads JSON that is not an API object, such as a kubelet's Summary. decode must not keep the body.
 func GetJSON[Document any](ctx context.Context, c *Client, call Call, decode func([]byte) (*Document, error)) (*Document, error) {
 	call.accept = acceptJSON
 	return getDecoded(ctx, c, call, decode)
@@ -64,7 +64,7 @@ func decodeVersion(body []byte) (*version.Info, error) {
 	return server, nil
 }
 
-// Ping asks whether the server is there, and waits out no fault. It also brings Now up to date.
+// Ping checks that the server answers, and does not retry after a fault. It also updates the time that Now returns.
 func (c *Client) Ping(ctx context.Context) error {
 	call := Call{Path: versionPath, Timeout: pingTimeout, accept: acceptJSON}
 	check := func(body []byte) error {

@@ -14,7 +14,7 @@ const MaxObjects = 600_000
 
 const (
 	pageSize = 500
-	// maxPages and maxRestarts end a list that a server would continue for ever.
+	// maxPages and maxRestarts stop a list that a faulty server would continue forever.
 	maxPages    = 2 * MaxObjects / pageSize
 	maxRestarts = 3
 )
@@ -47,8 +47,8 @@ func listWithVersion[Item any, P Decodable[Item], Trimmed any](
 		}
 		switch {
 		case HasCode(err, http.StatusGone) && restarts < maxRestarts:
-			// The token has expired. The one that the server offers instead would join two moments in one list,
-			// and a watch from its end would never hear of the changes to the first part.
+			// The continue token has expired, so start again. The replacement token that the server offers would mix two resource versions in one
+			// list, and a watch from that list would miss the changes to the first pages.
 			restarts++
 			token = ""
 			items = nil
@@ -73,7 +73,7 @@ func pageOf(call Call, token string) Call {
 		return call
 	}
 	call = call.With("continue", token)
-	// The token holds the version, and a server refuses to be given both.
+	// The continue token contains the resource version, and the server rejects a request that has both.
 	call.Query.Del("resourceVersion")
 	return call
 }
@@ -95,7 +95,7 @@ func Visit[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Cal
 	return err
 }
 
-// Names lists the names of a resource from the API server's cache. It is for a user who is waiting, so it never retries.
+// Names lists the names of a resource from the API server's cache. It is used for shell completion, so it never retries.
 func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
 	call = call.FromCache()
 	call.accept = acceptMetadata
@@ -107,7 +107,7 @@ func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
 	return names, err
 }
 
-// HasAtMost reports whether a list is no longer than this, and reads no more of it than it must.
+// HasAtMost reports whether a list has at most this many items. It reads only as many items as it needs.
 func HasAtMost[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call, most int) (bool, error) {
 	count := 0
 	token := ""

@@ -14,17 +14,17 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// reconnectEvery does not grow, so that a mirror has caught up by the time its user finds the server back.
+// reconnectEvery is a constant delay, without backoff, so that a Mirror is up to date soon after the server is back.
 const reconnectEvery = time.Second
 
 // Mirror keeps a trimmed copy of a list up to date, with client-go's Reflector.
 //
-// Reflector.Run would list again in the background, on its own schedule, and only log a failure. A Mirror lists
-// only in Sync, so its user knows whether the copy is current, and sets the pace for someone who may not watch.
+// Reflector.Run would list again in the background and only log a failure. A Mirror lists only in Sync. The caller therefore knows whether the copy
+// is current, and controls how often to list for a user who may not watch.
 type Mirror[Trimmed any] struct {
 	reflector *cache.Reflector
 	store     *store[Trimmed]
-	// stopped is closed when the watch cannot go on from where it was. It is nil before the first Sync.
+	// stopped is closed when the watch has ended and a new list is needed. It is nil before the first Sync.
 	stopped chan struct{}
 }
 
@@ -70,8 +70,8 @@ func (m *Mirror[Trimmed]) Sync(ctx context.Context) error {
 	return cmp.Or(errors.Unwrap(err), err)
 }
 
-// Look returns copies of the objects, which the caller may add to, and the last state of those that have left
-// since the last look. An object that is missing from a new list has left, as has one whose deletion was seen.
+// Look returns shallow copies of the current objects, and the last state of the objects that were removed since the previous call. An object counts
+// as removed if the watch saw its deletion, or if it is missing from a new list.
 func (m *Mirror[Trimmed]) Look() (present, departed []*Trimmed) { return m.store.look() }
 
 func (m *Mirror[Trimmed]) watching() bool { return m.stopped != nil && !isClosed(m.stopped) }
@@ -92,10 +92,10 @@ type listWatcher[Item any, P Object[Item], Trimmed any] struct {
 	trim   func(*Item) *Trimmed
 }
 
-// IsWatchListSemanticsUnSupported has the Reflector start from a list. A streamed list needs the permission to watch.
+// IsWatchListSemanticsUnSupported makes the Reflector start with a normal list. A streamed list would need the permission to watch.
 func (listWatcher[Item, P, Trimmed]) IsWatchListSemanticsUnSupported() bool { return true }
 
-// list ignores the Reflector's options, which ask for a cached list that many servers send in one piece.
+// list ignores the Reflector's options. They ask for a list from the cache, which many servers send without paging.
 func (l listWatcher[Item, P, Trimmed]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	entries, version, err := listWithVersion[Item, P](ctx, l.client, l.call, l.newEntry)
 	if err != nil {

@@ -9,34 +9,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// headBytes is enough of a page to hold its continue token, whose length follows from one object's name.
+// headBytes is how much of a page is needed to find its continue token. The token's length depends on one object's name.
 const headBytes = 1024
 
-// pager downloads the pages of one list. Each names the next in its first bytes, so the server can
-// prepare that one while this one is still being sent and decoded.
+// pager downloads the pages of one list. The continue token is in the first bytes of a page, so the pager requests the next page while the current
+// page is still being received and decoded.
 type pager struct {
 	client *Client
 	call   Call
-	// ahead is the page that is expected to be asked for next, or nil.
+	// ahead is the download of the next page, which was started early, or nil.
 	ahead *download
-	// oneAtATime is set once a page has failed beside another.
+	// oneAtATime turns off early downloads. It is set after a page failed while two downloads were running.
 	oneAtATime bool
-	// A page is many times the size of a kubelet's answer. From the pool, each kubelet's buffer would come to be grown for one.
+	// Pages have their own buffers. They are much larger than a kubelet's response, and would make every buffer in the client's pool grow.
 	buffers [2]bytes.Buffer
 	started int
 }
 
-// download is one page on its way.
+// download is one page that is being received.
 type download struct {
 	token  string
 	body   *bytes.Buffer
 	cancel context.CancelFunc
-	// following gives the token in the page's head, or "" if there is none.
+	// following delivers the continue token from the start of the page, or "" if there is none.
 	following chan string
 	ended     chan error
 }
 
-// read returns the page that a token names. It is good until the next call.
+// read returns the page for a continue token. The bytes are valid until the next call.
 func (p *pager) read(ctx context.Context, token string) ([]byte, error) {
 	page, wasAhead := p.take(ctx, token)
 	defer page.cancel()
@@ -50,7 +50,7 @@ func (p *pager) read(ctx context.Context, token string) ([]byte, error) {
 	if err == nil || !overlapped || HasCode(err, http.StatusGone) {
 		return page.body.Bytes(), err
 	}
-	// A slow link or a strict proxy may fail two calls where it would serve one.
+	// A slow link or a strict proxy may fail two concurrent calls but serve a single call.
 	p.oneAtATime = true
 	p.stop()
 	return p.read(ctx, token)
@@ -63,7 +63,7 @@ func (p *pager) take(ctx context.Context, token string) (page *download, wasAhea
 		p.ahead = nil
 		return page, true
 	}
-	// The guess is wrong when a list starts again, or its first page had to be asked for twice.
+	// The early download is of the wrong page if the list was restarted, or if its first page was requested twice.
 	p.stop()
 	return p.start(ctx, token, p.client.retry), false
 }
@@ -87,7 +87,7 @@ func (p *pager) start(ctx context.Context, token string, send sender) *download 
 	call.onHead = func(head []byte) {
 		select {
 		case page.following <- continueIn(head):
-		default: // An earlier attempt has told it.
+		default: // An earlier attempt has already delivered a token.
 		}
 	}
 	go func() {
@@ -98,7 +98,7 @@ func (p *pager) start(ctx context.Context, token string, send sender) *download 
 	return page
 }
 
-// stop gives up the page that was asked for ahead, and waits until its buffer is free.
+// stop cancels the early download, and waits until its buffer is free.
 func (p *pager) stop() {
 	if p.ahead == nil {
 		return
@@ -124,8 +124,7 @@ func continueIn(head []byte) string {
 	return metadata.Continue
 }
 
-// cutField returns as much as there is of the field that a message starts with, and what follows it.
-// It returns nothing for any but the wanted field.
+// cutField splits a message after its first field, which may be truncated. It returns nil if that field is not the wanted field.
 func cutField(message []byte, wanted protowire.Number) (value, rest []byte) {
 	number, wireType, tagLength := protowire.ConsumeTag(message)
 	if tagLength < 0 || number != wanted || wireType != protowire.BytesType {

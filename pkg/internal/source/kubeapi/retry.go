@@ -22,7 +22,7 @@ const (
 	maxFaultWait     = maxThrottled / maxFaults
 )
 
-// retry makes a call, and makes it again after throttling, an expired token or a fault that may pass.
+// retry makes a call, and repeats it after throttling, an expired token or a transient fault.
 func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error) error {
 	faultsLeft := maxFaults
 	if call.Proxied {
@@ -72,7 +72,7 @@ func mayPass(err error) bool {
 		utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
 }
 
-// pause holds back every call while the server is pushing back on any.
+// pause delays all calls after the server has throttled any call.
 type pause struct {
 	mu    sync.Mutex
 	until time.Time

@@ -2,23 +2,23 @@ package kubeapi
 
 import "reflect"
 
-// Savings says what the decoder may spare itself, given how the items of a list are trimmed. The zero value spares nothing.
+// DecodeHints tells the decoder which work it can skip, given the fields that the caller keeps. The zero value skips nothing.
 type Savings struct {
 	Skips   Skips
 	Scratch Scratch
 }
 
-// itemDecoder decodes one item after another into the same space.
+// itemDecoder decodes each item into the same memory.
 type itemDecoder[Item any, P Decodable[Item]] struct {
 	savings    Savings
 	item, used Item
-	// rest is a message less the skipped fields.
+	// rest is the current message without the skipped fields.
 	rest []byte
 }
 
-// decode returns an item that is good until the next call.
+// decode returns an item that is valid until the next call.
 func (d *itemDecoder[Item, P]) decode(message []byte, isProtobuf bool) (_ *Item, err error) {
-	// An object that is too large has to stay so, to be refused.
+	// Do not shrink an object that is too large, because decodeItem must still reject it.
 	if isProtobuf && d.savings.Skips != nil && int64(len(message)) <= maxObjectBytes {
 		d.rest, err = d.savings.Skips.appendRest(d.rest[:0], message)
 		if err != nil {

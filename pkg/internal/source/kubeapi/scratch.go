@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// Scratch names the slices of an item that its trimmed form never refers to, so that the next item may be decoded
-// into the same space. The generated decoders grow each slice from nothing, one element at a time.
+// Scratch lists the slices of an item whose memory can be reused for the next item, because the trimmed object never refers to them. Without reuse,
+// the generated decoders grow each slice from empty, one element at a time.
 //
 // Each entry is an index for reflect.Value.FieldByIndex.
 type Scratch [][]int
 
-// ScratchOf takes paths of Go field names, such as Spec.Containers. It panics on one that the type does not have.
+// ScratchOf takes paths of Go field names, such as Spec.Containers. It panics if the type has no such field.
 func ScratchOf[Item any](paths ...string) Scratch {
 	scratch := make(Scratch, len(paths))
 	for i, path := range paths {
@@ -25,7 +25,7 @@ func ScratchOf[Item any](paths ...string) Scratch {
 	return scratch
 }
 
-// lend gives an empty item the space of a used one.
+// reuse moves the memory of the listed slices from a used item to an empty item.
 func (s Scratch) lend(used, empty reflect.Value) {
 	for _, index := range s {
 		slice := empty.FieldByIndex(index)

@@ -13,10 +13,10 @@ import (
 // Skips names the fields of a protobuf message that are not worth decoding. Most of an object is dropped as soon as
 // it is trimmed, and the generated decoders would first allocate all of it. JSON is always decoded whole.
 //
-// A nil entry stands for the whole field, and any other for fields within it.
+// A nil value skips the whole field. Any other value lists the fields to skip within that field.
 type Skips map[protowire.Number]Skips
 
-// SkipsOf takes paths of Go field names, such as Spec.Containers.Env. It panics on one that the type does not have.
+// SkipsOf takes paths of Go field names, such as Spec.Containers.Env. It panics if the type has no such field.
 func SkipsOf[Item any](paths ...string) Skips {
 	skips := Skips{}
 	for _, path := range paths {
@@ -42,7 +42,7 @@ func (s Skips) add(message reflect.Type, path string) {
 	s[number].add(field.Type, rest)
 }
 
-// fieldOf refuses a promoted field, as an embedded struct is a message of its own.
+// fieldOf returns the named field. It panics on a promoted field, because an embedded struct is a separate protobuf message.
 func fieldOf(message reflect.Type, name string) reflect.StructField {
 	field, found := message.FieldByName(name)
 	if !found || len(field.Index) > 1 {
@@ -86,7 +86,7 @@ func (s Skips) appendRest(kept, message []byte) ([]byte, error) {
 	return kept, nil
 }
 
-// appendField appends a whole length-delimited field, less what is skipped within it.
+// appendField appends a length-delimited field, without the skipped fields inside it.
 func (s Skips) appendField(kept, field []byte) ([]byte, error) {
 	_, _, tagLength := protowire.ConsumeTag(field)
 	content, _ := protowire.ConsumeBytes(field[tagLength:])

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// entry is a trimmed object with the little that the Reflector needs of a runtime.Object.
+// entry wraps a trimmed object in the few methods of runtime.Object that the Reflector needs.
 type entry[Trimmed any] struct {
-	// key holds the UID, so that an object has left even when a namesake has taken its place.
+	// key includes the UID, so that an object counts as removed even if a new object has the same name.
 	key     string
 	version string
 	value   *Trimmed
@@ -25,11 +25,11 @@ func (e *entry[Trimmed]) GetObjectMeta() metav1.Object {
 // DeepCopyObject shares the value, which is never changed.
 func (e *entry[Trimmed]) DeepCopyObject() runtime.Object { return new(*e) }
 
-// store is a cache.ReflectorStore of entries that remembers what has left it.
+// store is a cache.ReflectorStore that also remembers the removed objects.
 type store[Trimmed any] struct {
 	mu    sync.Mutex
 	items map[string]*Trimmed
-	// departed holds the last state of what has left since the last look.
+	// departed holds the last state of the objects that were removed since the previous call of look.
 	departed []*Trimmed
 	// listed is closed by the next Replace.
 	listed chan struct{}

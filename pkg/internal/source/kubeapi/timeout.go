@@ -10,16 +10,17 @@ import (
 )
 
 const (
-	// firstAnswerTimeout applies until the server has answered once, so that a dead one costs seconds.
+	// firstAnswerTimeout applies until the server has answered once, so that an unreachable server is reported within seconds.
 	firstAnswerTimeout = 8 * time.Second
 	defaultTimeout     = time.Minute
 )
 
-// withTimeout starts the clock when the request asks for a connection, which is after a
-// credential plugin has run: a login in the browser takes as long as it takes.
+// withTimeout starts the timeout when the request asks for a connection. That is after a credential plugin has run, so a slow login in the browser
+// does not count.
 func (c *Client) withTimeout(ctx context.Context, call Call) (context.Context, context.CancelFunc) {
 	timeout := call.Timeout
-	// --request-timeout replaces our own, but a kubelet has its flag, and a watch must end to show that it is alive.
+	// --request-timeout replaces our timeouts, with two exceptions. Proxied calls bring their own, such as --kubelet-timeout. A watch must end
+	// regularly, so that a broken connection is noticed.
 	if c.hasOwnTimeout && !call.Proxied && !call.Query.Has("watch") {
 		return context.WithCancel(ctx)
 	}

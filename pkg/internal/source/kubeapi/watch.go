@@ -18,13 +18,13 @@ import (
 )
 
 const (
-	// watchTime is how long one watch request lasts. A connection that dies silently costs no more than this.
+	// watchTime is how long one watch request lasts. A connection that breaks without an error is noticed within this time.
 	watchTime     = 4 * time.Minute
 	maxEventBytes = 2 * maxObjectBytes
 )
 
-// resumeWatch waits out a server that cannot be reached, as only the events since version tell how a pod
-// that came and went meanwhile ended. The Reflector itself waits only for a refused connection.
+// resumeWatch retries until the server can be reached. A new list would lose the pods that were created and deleted in the meantime. The Reflector
+// itself retries only after a refused connection.
 func (c *Client) resumeWatch(
 	ctx context.Context, call Call, version string, decode func([]byte) (runtime.Object, error),
 ) (watch.Interface, error) {
@@ -39,12 +39,12 @@ func (c *Client) resumeWatch(
 		if err := sleep(ctx, reconnectEvery); err != nil {
 			return nil, err
 		}
-		// If only watches fail, waiting on would leave the copy old and looking current.
+		// If other calls succeed and only watches fail, stop retrying. Otherwise the Mirror would be out of date without any error.
 		othersGetThrough = c.answers.Load() > before
 	}
 }
 
-// openWatch streams the changes after a resource version. decode makes an event's object.
+// openWatch streams the changes after a resource version. decode decodes the object of each event.
 func (c *Client) openWatch(
 	ctx context.Context, call Call, version string, decode func([]byte) (runtime.Object, error),
 ) (watch.Interface, error) {
@@ -72,19 +72,19 @@ func (c *Client) openWatch(
 	return watch.NewStreamWatcher(events, reporter), nil
 }
 
-// eventDecoder is a watch.Decoder that bounds each event.
+// eventDecoder is a watch.Decoder that limits the size of each event.
 type eventDecoder struct {
 	body         io.Closer
 	cancel       context.CancelFunc
 	limited      *io.LimitedReader
 	stream       *jsontext.Decoder
 	decodeObject func([]byte) (runtime.Object, error)
-	// begun is true once a whole event has come.
+	// begun is true once a complete event has arrived.
 	begun bool
 }
 
-// Decode reports a stream that breaks off as one that has ended, so that the next request goes on from the
-// last event. An ERROR event, or one that cannot be read, is an error: only a new list makes up for it.
+// Decode returns io.EOF for a broken connection, so that the next request continues from the last event. It returns an error for an ERROR event or an
+// unreadable event, because a new list is then needed.
 func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	var event struct {
 		Type   watch.EventType `json:"type"`
@@ -106,8 +106,8 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	return "", nil, fmt.Errorf("an event of type %.20q", event.Type)
 }
 
-// endOf tells a stream that has ended from an answer that is no stream, such as a sign-in page or nothing at all.
-// Asking again for that would leave the copy as it is for ever, and looking current.
+// streamError returns io.EOF if a watch stream has ended, and an error if the response was not a stream, such as a sign-in page or an empty body.
+// Repeating such a request would leave the Mirror out of date forever, without any error.
 func (d *eventDecoder) endOf(err error) error {
 	_, badSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	_, badShape := errors.AsType[*json.SemanticError](err)
@@ -120,10 +120,10 @@ func (d *eventDecoder) endOf(err error) error {
 	case ranOut, badSyntax, badShape:
 		return MalformedError{cause: errors.New("it is no stream of events")}
 	}
-	return io.EOF // The connection broke, or our time for it ran out.
+	return io.EOF // The connection broke, or watchTime has passed.
 }
 
-// Close may be called while Decode waits, and so ends the request first.
+// Close cancels the request first, because Decode may still be waiting for data.
 func (d *eventDecoder) Close() {
 	d.cancel()
 	d.body.Close()

@@ -16,26 +16,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/textfile"
 )
 
-// Auto is the address of whichever store can be found among the Services.
+// Auto is the value of --prometheus that searches the cluster's Services for a Prometheus.
 const Auto = "auto"
 
-// maxTokenBytes is more than any server takes in a header.
+// maxTokenBytes is larger than any header that a server accepts.
 const maxTokenBytes = 64 << 10
 
-// Settings say, in the user's words, where a store is.
+// Settings holds the --prometheus flags as the user typed them.
 type Settings struct {
 	// Where is a URL, NAMESPACE/SERVICE[:PORT][/PATH] or Auto.
 	Where  string
 	CAFile string
 	// Headers are each NAME: VALUE, and Labels each NAME=VALUE.
 	Headers, Labels []string
-	// TokenFile comes before Token, which is from the environment.
+	// Token comes from the environment. TokenFile takes precedence over Token.
 	TokenFile, Token string
 }
 
-// Address is Settings, checked. No error that it gives quotes a URL or a header, as those can hold a secret.
+// Address is a validated Settings. Its errors never quote a URL or a header, because those can contain a secret.
 type Address struct {
-	// At most one of these is set.
+	// At most one of url and service is set. Neither is set for Auto.
 	url     *url.URL
 	service service
 
@@ -44,10 +44,10 @@ type Address struct {
 	matchers []matcher
 }
 
-// service is a way through the API server's proxy.
+// service is a Service that is reached through the API server's proxy.
 type service struct {
 	namespace, name string
-	// port is a name or a number. It and path are empty while they are unknown.
+	// port is a name or a number. port and path are empty while they are unknown.
 	port, path string
 	tls        bool
 }
@@ -107,7 +107,7 @@ func (a *Address) setURL(where string, settings Settings) error {
 	switch {
 	case err != nil, parsed.Host == "", parsed.Scheme != "http" && parsed.Scheme != "https":
 		return errors.New("--prometheus is no http or https URL; write it as https://prometheus.example.com")
-	case strings.Contains(parsed.Path, "@"): // What was taken for the host and the path is a user and a password.
+	case strings.Contains(parsed.Path, "@"): // A slash in the password made url.Parse read the login as host and path.
 		return errors.New("--prometheus has an @ after a /; in a password, write / as %2F")
 	case parsed.RawQuery != "", parsed.Fragment != "":
 		return errors.New("--prometheus takes the store's base URL; leave out the ? or # and all after it")
@@ -127,7 +127,7 @@ func (a *Address) setURL(where string, settings Settings) error {
 			return err
 		}
 	} else if a.headers.Get("Authorization") != "" {
-		return nil // What was typed outranks the environment.
+		return nil // A login in the URL or in a header takes precedence over the environment.
 	}
 	return a.setToken(token)
 }
@@ -161,7 +161,7 @@ func (a *Address) setToken(token string) error {
 	return nil
 }
 
-// checkProxied refuses what the API server would take for itself, or drop.
+// checkProxied rejects the settings that cannot work through the API server's proxy, which uses or drops these headers itself.
 func (a *Address) checkProxied(settings Settings) error {
 	const remedy = "; give --prometheus a URL, such as that of 'kubectl port-forward'"
 	if settings.CAFile != "" || settings.TokenFile != "" {
@@ -175,7 +175,7 @@ func (a *Address) checkProxied(settings Settings) error {
 	return nil
 }
 
-// String returns the address as --prometheus takes it, less any password.
+// String returns the address in the format of --prometheus, without any password.
 func (a Address) String() string {
 	switch {
 	case a.url != nil:

@@ -16,7 +16,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// answer is the body of /api/v1/query and /api/v1/query_range.
+// response is the body of /api/v1/query and /api/v1/query_range.
 type answer[Labels any] struct {
 	Status    string   `json:"status"`
 	Error     string   `json:"error"`
@@ -28,14 +28,14 @@ type answer[Labels any] struct {
 	} `json:"data"`
 }
 
-// series has its points oldest first. Once decoded it has at least one, and an instant's is among them.
+// series is one time series. After decodeResponse, Points is sorted by time, is not empty, and includes Instant.
 type series[Labels any] struct {
 	Labels  Labels  `json:"metric"`
 	Instant *point  `json:"value"`
 	Points  []point `json:"values"`
 }
 
-// row is a series with the labels that are of use.
+// row is a series with only the labels that this package reads.
 type row = series[labels]
 
 func (s series[Labels]) first() point { return s.Points[0] }
@@ -51,7 +51,7 @@ func (p point) time() time.Time { return time.Unix(p.unix, 0).UTC() }
 
 func (p point) whole() int64 { return int64(math.Round(p.value)) }
 
-// stamp reads the value as a time. kube-state-metrics writes a time that it lacks as one before 1970.
+// asTime reads the value as a Unix time. It returns zero for a time before 1970, which is how kube-state-metrics writes "unknown".
 func (p point) stamp() time.Time {
 	if p.value <= 0 || p.value > math.MaxUint32 {
 		return time.Time{}
@@ -85,7 +85,7 @@ func (p *point) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return nil
 }
 
-// impossible is true of NaN and the infinities too, and of a negative value, which nothing that is asked for can have.
+// isInvalid reports whether the value is NaN, infinite, too large or negative. No metric that we query can have such a value.
 func (p point) impossible() bool {
 	possible := p.value >= 0 && p.value <= float64(units.Most)
 	return !possible
@@ -111,7 +111,7 @@ func decodeAnswer[Labels any](body []byte) (*answer[Labels], error) {
 	return got, nil
 }
 
-// partial lets pass the warnings of Prometheus' engine, which are about the query and not about what it could read.
+// partial reports whether series may be missing from the response. It ignores PromQL warnings, which are only about the query.
 func (a *answer[Labels]) partial() (warning string, partial bool) {
 	for _, warning := range a.Warnings {
 		if !strings.HasPrefix(warning, "PromQL ") {
@@ -121,7 +121,7 @@ func (a *answer[Labels]) partial() (warning string, partial bool) {
 	return "some of its nodes did not answer", a.IsPartial
 }
 
-// joined puts together the answers about successive periods.
+// joinResults merges the results of consecutive periods into one row for each label set.
 func joined(answers [][]row) []row {
 	var rows []row
 	places := map[labels]int{}

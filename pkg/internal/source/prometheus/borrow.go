@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// complete fills in what kube-state-metrics does not have: from the pods' samples, and from today's cluster.
+// complete adds what kube-state-metrics does not export. The values come from the pods' usage samples and from the live cluster.
 func (ro *roster) complete(today *snapshot.Snapshot) {
 	survivors := make(map[snapshot.Ref]*snapshot.Pod, len(today.Pods))
 	for _, pod := range today.Pods {
@@ -39,7 +39,7 @@ func isSame(past, present *snapshot.Pod) bool {
 	return past.Created.Equal(present.Created)
 }
 
-// prioritiesOf gives the value of each class. One that has been deleted lives on in its pods.
+// prioritiesOf returns the value of each PriorityClass. The value of a deleted class is taken from the pods that still use it.
 func prioritiesOf(today *snapshot.Snapshot) map[string]int32 {
 	priorities := map[string]int32{"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 	for _, pod := range today.Pods {
@@ -54,7 +54,8 @@ func prioritiesOf(today *snapshot.Snapshot) map[string]int32 {
 	return priorities
 }
 
-// inferContainers goes by the samples where the store lacks the containers' states, or is too old to mark sidecars.
+// inferContainers takes the running containers from the usage samples if Prometheus has no container states. It also marks sidecars, which old
+// versions of kube-state-metrics do not.
 func (ro *roster) inferContainers(pod *snapshot.Pod) {
 	if pod.Stored != nil && !ro.hasRunning {
 		for _, sampled := range pod.Stored.Containers {
@@ -66,14 +67,14 @@ func (ro *roster) inferContainers(pod *snapshot.Pod) {
 			c.Role = snapshot.Sidecar
 		}
 	}
-	// The order of init containers is lost. A sidecar usually comes first, and then counts beside each of them.
+	// Metrics do not give the order of init containers. Sidecars usually come first, so their requests add to each init container's.
 	order := []snapshot.Role{snapshot.Sidecar, snapshot.Init, snapshot.App}
 	slices.SortFunc(pod.Containers, func(a, b snapshot.Container) int {
 		return cmp.Or(cmp.Compare(slices.Index(order, a.Role), slices.Index(order, b.Role)), cmp.Compare(a.Name, b.Name))
 	})
 }
 
-// borrow takes from a pod that still exists what does not change in its life, and its labels.
+// copyFromLivePod copies the labels and the immutable fields from a pod that still exists.
 func borrow(past, present *snapshot.Pod) {
 	past.UID = present.UID
 	past.Labels = present.Labels
@@ -98,7 +99,7 @@ func borrow(past, present *snapshot.Pod) {
 	past.Containers = containers
 }
 
-// labelByOwner gives a pod that is gone the one label that its ReplicaSet's name shows, by which its Deployment is known.
+// labelByOwner gives a deleted pod the pod-template-hash label from its ReplicaSet's name. The label is needed to find its Deployment.
 func labelByOwner(pod *snapshot.Pod) {
 	if hash := snapshot.TemplateHash(pod.Owner.Name); pod.Owner.Kind == snapshot.KindReplicaSet && hash != "" {
 		pod.Labels = k8slabels.Set{appsv1.DefaultDeploymentUniqueLabelKey: hash}

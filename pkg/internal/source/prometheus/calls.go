@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// calls is a set of queries that run side by side, as far as the client lets them. The first error ends them all.
+// queryGroup runs queries concurrently, up to the connection's limit. The first error cancels the other queries.
 type calls struct {
 	ctx   context.Context
 	group *errgroup.Group
@@ -30,12 +30,12 @@ func (c calls) into(rows *[]row, ask func(context.Context) ([]row, error)) {
 
 func (c calls) wait() error { return c.group.Wait() }
 
-// atEnd puts a query about the end of the reader's period.
+// atEnd returns a function that runs an instant query at the end of the reader's period.
 func (r reader) atEnd(query expr) func(context.Context) ([]row, error) {
 	return func(ctx context.Context) ([]row, error) { return r.client.instant(ctx, query, r.period.to) }
 }
 
-// eachStep puts a query about every step of the reader's period.
+// eachStep returns a function that runs a range query over the reader's period.
 func (r reader) eachStep(query expr) func(context.Context) ([]row, error) {
 	return func(ctx context.Context) ([]row, error) { return r.client.ranged(ctx, query, r.period) }
 }

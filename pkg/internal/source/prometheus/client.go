@@ -16,21 +16,21 @@ import (
 )
 
 const (
-	// mostAtOnce leaves most of Prometheus' 20 places for queries to its dashboards and rules.
+	// maxConcurrentQueries leaves most of Prometheus' 20 query slots free for dashboards and rules.
 	mostAtOnce = 4
-	// pingTimeout is short, as a firewall between the control plane and the pods shows only as silence.
+	// pingTimeout is short, because a firewall between the control plane and the pods drops packets without an error.
 	pingTimeout = 5 * time.Second
-	// queryTimeout is Prometheus' own default. The API server sets none on what it proxies.
+	// queryTimeout equals Prometheus' own default. The API server sets no timeout on requests that it proxies.
 	queryTimeout = 2 * time.Minute
 )
 
-// client puts queries to one store.
+// connection sends queries to one Prometheus.
 type client struct {
 	api *kubeapi.Client
-	// name is for people, and prefix what comes before /api/v1 on api's server.
+	// name is shown to the user. prefix is the part of the URL's path before /api/v1.
 	name, prefix string
 	headers      http.Header
-	// timeout is the user's own, or zero.
+	// timeout is the value of --request-timeout, or zero.
 	timeout time.Duration
 	places  *semaphore.Weighted
 }
@@ -46,18 +46,18 @@ func (s *Client) newClient(api *kubeapi.Client, name, prefix string) *client {
 	}
 }
 
-// ping asks something that costs a store nothing.
+// ping checks that the server answers, with a query that reads no data.
 func (c *client) ping(ctx context.Context) error {
 	_, err := get[labels](ctx, c, "query", url.Values{"query": {"vector(1)"}}, pingTimeout)
 	return err
 }
 
-// instant gives each row one point.
+// instant runs an instant query. Each row has one point.
 func (c *client) instant(ctx context.Context, query expr, at time.Time) ([]row, error) {
 	return instantOf[labels](ctx, c, query, at)
 }
 
-// ranged gives each row a point for each step in which it has a value. It goes through a long period piece by piece.
+// ranged runs a range query, with one request for each piece of a long period. A row has a point for each step that has a value.
 func (c *client) ranged(ctx context.Context, query expr, within period) ([]row, error) {
 	pieces := within.pieces()
 	answers := make([][]row, len(pieces))
@@ -95,7 +95,7 @@ func get[Labels any](ctx context.Context, c *client, endpoint string, parameters
 
 	timeout = cmp.Or(c.timeout, timeout)
 	parameters.Set("timeout", seconds(max(timeout, time.Second)))
-	// Thanos and VictoriaMetrics would otherwise give what part of them has, or move a range to suit a cache. The rest ignore these.
+	// These stop Thanos and VictoriaMetrics from returning partial data, or shifting the range to fit a cache. Other servers ignore them.
 	parameters.Set("partial_response", "false")
 	parameters.Set("deny_partial_response", "1")
 	parameters.Set("nocache", "1")
@@ -112,7 +112,7 @@ func get[Labels any](ctx context.Context, c *client, endpoint string, parameters
 
 func unix(at time.Time) string { return strconv.FormatInt(at.Unix(), 10) }
 
-// partialError is an answer that may lack series, which would then read as zero.
+// partialError is a response from which series may be missing. It is an error because a missing series would be read as zero.
 type partialError string
 
 func (e partialError) Error() string { return "its answer is partial: " + kubeapi.OneLine(string(e)) }
@@ -143,7 +143,7 @@ func (c *client) failed(err error, remedy string) error {
 	return fmt.Errorf("cannot read Prometheus at %s (%s); %s", c.name, reasonIn(err), remedy)
 }
 
-// reasonIn takes the store's own words out of the JSON of a refused query.
+// reasonIn returns the server's own message from the JSON of a rejected query, or else the text of err.
 func reasonIn(err error) string {
 	var refusal answer[labels]
 	status, answered := errors.AsType[*kubeapi.StatusError](err)

@@ -14,17 +14,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// WrongClusterError says that a store's series cannot be taken for those of the cluster.
+// WrongClusterError means that the series in Prometheus belong to another cluster, or to several clusters.
 type WrongClusterError string
 
 func (e WrongClusterError) Error() string { return string(e) }
 
-// clusterLabels are those that are known to name a cluster.
+// clusterLabels returns the labels that commonly hold the name of a cluster.
 func clusterLabels() []string {
 	return []string{"cluster", "clusterArn", "cluster_id", "cluster_name", "k8s_cluster_name"}
 }
 
-// ownLabels differ between the nodes of one cluster, or between the shards of its kube-state-metrics.
+// perNodeLabels returns the labels that differ within one cluster: between its nodes, or between shards of kube-state-metrics.
 func ownLabels() []string {
 	return []string{
 		"node", "exported_node", "kernel_version", "os_image", "container_runtime_version", "kubelet_version", "kubeproxy_version",
@@ -32,7 +32,7 @@ func ownLabels() []string {
 	}
 }
 
-// confirmCluster refuses a store that has several clusters, or only another one.
+// confirmCluster returns a WrongClusterError if Prometheus has several clusters, or only a different cluster.
 func (r reader) confirmCluster(ctx context.Context, d *directory, rows []series[labelSet], today []*snapshot.Node, now time.Time) error {
 	ours := sets.New[string]()
 	for _, node := range today {
@@ -47,7 +47,7 @@ func (r reader) confirmCluster(ctx context.Context, d *directory, rows []series[
 	if len(ours) == 0 || len(rows) == 0 || ours.HasAny(d.names()...) {
 		return nil
 	}
-	// Every node may have been replaced since, so only the present can tell.
+	// All nodes may have been replaced since the period, so compare the current nodes instead.
 	present, err := instantOf[labelSet](ctx, r.client, r.scope.all(nodeInfo).union(), now)
 	isOurs := func(each series[labelSet]) bool { return ours.Has(each.Labels.node()) }
 	if err != nil || len(present) == 0 || slices.ContainsFunc(present, isOurs) {
@@ -57,7 +57,7 @@ func (r reader) confirmCluster(ctx context.Context, d *directory, rows []series[
 		"--prometheus-label and the context", r.client.name, present[0].Labels.node()))
 }
 
-// confirmLabels tells a label that picks nothing from a time of which the store has nothing.
+// confirmLabels returns a WrongClusterError if the period has nodes, but none of them matches --prometheus-label.
 func (r reader) confirmLabels(ctx context.Context) error {
 	rows, err := r.readLabelled(ctx, scope{}.all(nodeInfo), clusterLabels())
 	if err != nil || len(rows) == 0 {
@@ -78,7 +78,7 @@ func clusterLabelIn(rows []series[labelSet], ours sets.Set[string]) string {
 		if len(machines) < 2 {
 			continue
 		}
-		// The same machines under two values are those of a replica, or of a label that was changed.
+		// If two values of the label have the same machines, they come from Prometheus replicas or from a changed label, not from two clusters.
 		if slices.Contains(clusterLabels(), label) && !isRelabelling(machines) {
 			return label
 		}
@@ -91,7 +91,7 @@ func clusterLabelIn(rows []series[labelSet], ours sets.Set[string]) string {
 	return ""
 }
 
-// isRelabelling recognises one cluster's series from before and after they were given the label.
+// isRelabelling reports whether the two groups are one cluster, before and after the label was added to its series.
 func isRelabelling(machines map[string]sets.Set[string]) bool {
 	return len(machines) == 2 && machines[""] != nil && !disjoint(machines)
 }
@@ -121,7 +121,7 @@ func disjoint(groups map[string]sets.Set[string]) bool {
 	return true
 }
 
-// holdersOf returns the values under which some of our nodes are.
+// valuesWithOurNodes returns the label values that have at least one node of this cluster.
 func holdersOf(ours sets.Set[string], nodes map[string]sets.Set[string]) []string {
 	values := slices.Sorted(maps.Keys(nodes))
 	return slices.DeleteFunc(values, func(value string) bool { return !ours.HasAny(nodes[value].UnsortedList()...) })

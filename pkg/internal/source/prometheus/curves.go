@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Peaks reads the most that each pod on some nodes used in the time before an end. A pod may have several.
+// Peaks reads the highest usage of each pod on the nodes, in the given length of time before end. A pod can have several entries.
 func (s *Client) Peaks(ctx context.Context, nodes []string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
 	r, err := s.read(ctx, periodOf(length, end, 1))
 	if err != nil {
@@ -37,7 +37,7 @@ func (s *Client) Peaks(ctx context.Context, nodes []string, length time.Duration
 	return peaks, err
 }
 
-// eachPod visits the rows of the best series that each node has for its pods.
+// eachPod calls visit for the rows of each node. It uses the first of the fallbacks that has data for that node.
 func (r reader) eachPod(ctx context.Context, ladder []rung, visit func(rung, row)) error {
 	lacking := sets.New(r.names()...)
 	return r.climb(ctx, ladder, func(from rung, rows []row) []string {
@@ -53,9 +53,10 @@ func (r reader) eachPod(ctx context.Context, ladder []rung, visit func(rung, row
 	})
 }
 
-// UsageHistory reads who used a node's memory before a death: the last half hour sample by sample, and the day before it roughly.
+// UsageHistory reads the memory usage of a node, its pods and its system daemons before a termination. The last 30 minutes have every sample, and the
+// day before them has longer steps.
 func (s *Client) UsageHistory(ctx context.Context, node string, death time.Time) (*snapshot.UsageHistory, error) {
-	// A pod that jumps is evicted before the next scrape, which then shows who has the memory.
+	// Read a little past the termination: after a sudden spike, the eviction comes before the scrape that shows which pod grew.
 	const after, closely, roughSteps = 90 * time.Second, 30 * time.Minute, 180
 	recent := stepping(closely, death.Add(after), finest)
 	earlier := periodOf(units.Day, recent.from, roughSteps)
@@ -102,7 +103,7 @@ func (c curves) add(ref snapshot.Ref, from rung, each row) {
 	}
 }
 
-// sorted keeps the larger of two samples at one time.
+// sorted returns the curves by name, with their samples by time. Of two samples at the same time, it keeps the larger.
 func (c curves) sorted() []snapshot.Curve {
 	var all []snapshot.Curve
 	for curve := range maps.Values(c) {
@@ -116,7 +117,7 @@ func (c curves) sorted() []snapshot.Curve {
 	return all
 }
 
-// WorkloadPeaks reads the most that each pod and each container of a namespace, or of all, used on any node, gone ones too.
+// WorkloadPeaks reads the highest usage of each pod and container in a namespace ("" for all), deleted pods included.
 func (s *Client) WorkloadPeaks(ctx context.Context, namespace string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
 	r, err := s.read(ctx, periodOf(length, end, 1))
 	if err != nil {
@@ -153,7 +154,7 @@ func (s *Client) WorkloadCurves(ctx context.Context, workload snapshot.Subject, 
 		return nil, err
 	}
 	r := reader{client: s.client.Load(), scope: scope{always: s.address.matchers}}
-	// A controller cuts a long name short before it adds its own suffix.
+	// A controller truncates a long name before it adds its own suffix.
 	const keptInPodNames = 40
 	prefix := workload.Name[:min(len(workload.Name), keptInPodNames)]
 	picked := r.scope.all(containers(workingSet).with(is("namespace", workload.Namespace), matches("pod", anyOf([]string{prefix})+".*")))
@@ -183,7 +184,7 @@ func (s *Client) WorkloadCurves(ctx context.Context, workload snapshot.Subject, 
 	return all, nil
 }
 
-// finerTowards divides the time before an end into periods, latest first, whose steps grow with their age.
+// finerTowards splits the time before end into periods, newest first. Older periods have longer steps.
 func finerTowards(end time.Time, length time.Duration) (parts []period) {
 	start := end.Add(-length)
 	for _, tier := range []struct{ length, step time.Duration }{

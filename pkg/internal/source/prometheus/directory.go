@@ -15,26 +15,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// directory is the nodes that a store has in a period, with the other names that their series go by.
+// nodeIndex lists the nodes that Prometheus has in a period, with the host names and addresses that identify them in labels.
 type directory struct {
-	// listed is false when kube-state-metrics has none, so that they are known from the kubelets' series alone.
+	// listed is true if kube-state-metrics lists the nodes. Otherwise they are known only from the kubelets' series.
 	listed bool
-	// hasKubelets is true when the store keeps kubelet_node_name.
+	// hasKubelets is true if Prometheus has kubelet_node_name.
 	hasKubelets bool
 	machines    map[string]*machine
-	// aliases maps a host name or an address to its nodes. An address may pass from one to another.
+	// aliases maps a host name or an address to its nodes. Several nodes can have the same address, one after another.
 	aliases map[string][]*machine
 }
 
-// machine is one node. seen is zero for a node of today that the store lacks.
+// nodeEntry is one node. seen is zero if the node exists now but Prometheus has no samples of it.
 type machine struct {
 	name string
 	seen snapshot.Interval
-	// info is its latest row of kube_node_info.
+	// info holds the labels of the node's latest kube_node_info series.
 	info labelSet
 }
 
-// labelSet is all the labels of a series, for where it is not known which will matter.
+// labelSet holds all labels of a series. It is used where the label names are not known in advance.
 type labelSet map[string]string
 
 func (l labelSet) node() string { return cmp.Or(l["exported_node"], l["node"]) }
@@ -63,7 +63,7 @@ func (r reader) readDirectory(ctx context.Context, today []*snapshot.Node, now t
 	return d, r.confirmCluster(ctx, d, rows, today, now)
 }
 
-// readLabelled gives the series that are there in the period, grouped by some labels or, with none, each whole.
+// readLabelled returns the series that exist in the period. If by is not nil, they are grouped by those labels.
 func (r reader) readLabelled(ctx context.Context, picked selection, by []string) ([]series[labelSet], error) {
 	group := func(query expr) expr {
 		if by == nil {
@@ -85,7 +85,7 @@ func (r reader) readLabelled(ctx context.Context, picked selection, by []string)
 	return all, nil
 }
 
-// readInstances learns the targets' addresses from the kubelets, which matters where the Nodes have others.
+// readInstances adds the address at which each kubelet is scraped as an alias. It can differ from the address in the Node object.
 func (r reader) readInstances(ctx context.Context, d *directory) error {
 	rows, err := r.readLabelled(ctx, r.scope.all(kubeletName), byNode("instance"))
 	d.hasKubelets = len(rows) > 0
@@ -104,7 +104,7 @@ func (d *directory) addListed(rows []series[labelSet]) {
 	}
 }
 
-// addUnlisted also writes the node that it finds into each row.
+// addUnlisted adds the nodes that appear in the kubelets' series, and sets the node label of each row.
 func (d *directory) addUnlisted(rows []series[labelSet]) {
 	for _, each := range rows {
 		target := labels{Node: each.Labels["node"], Hostname: each.Labels["kubernetes_io_hostname"], Instance: each.Labels["instance"]}
@@ -153,13 +153,13 @@ func (d *directory) aliasesOf(names sets.Set[string]) []string {
 	return all
 }
 
-// names returns the nodes that the store has, in order.
+// names returns the sorted names of the nodes that have samples.
 func (d *directory) names() []string {
 	names := slices.Sorted(maps.Keys(d.machines))
 	return slices.DeleteFunc(names, func(name string) bool { return d.machines[name].seen.To.IsZero() })
 }
 
-// nodeOf returns the node that a target was on at a time, or "".
+// nodeOf returns the node that a scrape target was on at the given time, or "".
 func (d *directory) nodeOf(target *labels, at time.Time) string {
 	for _, name := range []string{target.Node, target.Hostname, hostOf(target.Instance)} {
 		if d.machines[name] != nil {
@@ -172,12 +172,12 @@ func (d *directory) nodeOf(target *labels, at time.Time) string {
 	return ""
 }
 
-// distance is how far a time is from the node's life.
+// distance returns how long before the node's first sample, or after its last sample, a time is.
 func (m *machine) distance(at time.Time) time.Duration {
 	return max(m.seen.From.Sub(at), at.Sub(m.seen.To), 0)
 }
 
-// hostOf takes the port off an instance, where that may be a word such as cadvisor.
+// hostOf removes the port from an instance label. The port can be a name, such as cadvisor.
 func hostOf(instance string) string {
 	if host, _, err := net.SplitHostPort(instance); err == nil {
 		return host
@@ -185,7 +185,7 @@ func hostOf(instance string) string {
 	return strings.Trim(instance, "[]")
 }
 
-// nodeOf returns the node that a target was on, or "" if that is none of those in question.
+// nodeOf returns the node that a scrape target was on, or "" if that node is not in the reader's scope.
 func (r reader) nodeOf(target *labels, at time.Time) string {
 	if name := r.nodes.nodeOf(target, at); r.scope.has(name) {
 		return name
@@ -193,7 +193,7 @@ func (r reader) nodeOf(target *labels, at time.Time) string {
 	return ""
 }
 
-// names returns the nodes in question that the store has.
+// names returns the nodes in the reader's scope that have samples.
 func (r reader) names() []string {
 	return slices.DeleteFunc(r.nodes.names(), func(name string) bool { return !r.scope.has(name) })
 }

@@ -16,17 +16,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// mostCandidates bounds the Services that are probed.
+// maxCandidates is the largest number of Services that are probed.
 const mostCandidates = 12
 
-// storeKind is how the Service of one kind of store is labelled. It says only where to probe.
+// serverKind describes the Service of one Prometheus-compatible product. It is used only to choose which Services to probe.
 type storeKind struct {
 	labels k8slabels.Set
-	// path is what comes before /api/v1.
+	// path is the part of the URL's path before /api/v1.
 	path string
 }
 
-// storeKinds has those that keep more history first.
+// serverKinds is in order of preference: products that usually keep more history come first.
 func storeKinds() []storeKind {
 	const name, component = "app.kubernetes.io/name", "app.kubernetes.io/component"
 	return []storeKind{
@@ -50,7 +50,7 @@ func placeOf(object *corev1.Service) int {
 	})
 }
 
-// kindOf returns nil for a Service that looks like no store.
+// kindOf returns nil if the Service's labels match no known product.
 func kindOf(object *corev1.Service) *storeKind {
 	if place := placeOf(object); place >= 0 {
 		return &storeKinds()[place]
@@ -58,16 +58,16 @@ func kindOf(object *corev1.Service) *storeKind {
 	return nil
 }
 
-// candidate is a Service that may be a store, with the outcome of its probe.
+// candidate is a Service that may be a Prometheus, with the result of its probe.
 type candidate struct {
 	service service
 	place   int
-	// worth counts the kinds of series that it has of those that matter.
+	// score is the result of Client.probe.
 	worth int
 	err   error
 }
 
-// discover probes every Service that looks like a store, and takes the one that has the most.
+// discover probes every Service that is labelled like a Prometheus, and picks the Service with the highest score.
 func (s *Client) discover(ctx context.Context) (*client, error) {
 	const nameIt = "name one with --prometheus NAMESPACE/SERVICE[:PORT] or --prometheus URL"
 	candidates, err := s.listCandidates(ctx)
@@ -113,7 +113,7 @@ func (s *Client) listCandidates(ctx context.Context) ([]candidate, error) {
 	return all[:min(len(all), mostCandidates)], err
 }
 
-// probe counts the kinds of series that a Service has had lately. One that only answers has none.
+// probe scores a Service from 0 to 2: one point for recent series of kube-state-metrics, and one for recent series of the kubelets.
 func (s *Client) probe(ctx context.Context, at service) (worth int, _ error) {
 	proxied := s.proxyTo(at)
 	if err := proxied.ping(ctx); err != nil {

@@ -10,16 +10,16 @@ import (
 )
 
 const (
-	// mostRise bounds the evictions that one rise of a counter is taken for.
+	// maxIncrease is the most events that are counted for one increase of a counter.
 	mostRise = 1000
-	// mostVanishings bounds the evictions whose pod is looked for.
+	// maxDeletedPodSearches is the most evictions for which a deleted pod is searched.
 	mostVanishings = 20
 )
 
-// counter is one kubelet's count under one signal.
+// counter identifies one kubelet_evictions series.
 type counter struct{ node, signal string }
 
-// readEvictions finds the rises of the kubelets' counters. One is born at 1, where increase() would miss it.
+// readEvictions finds evictions as increases of kubelet_evictions. PromQL's increase() would miss the first, as the series starts at 1.
 func (r reader) readEvictions(ctx context.Context, recall *snapshot.TerminationHistory) error {
 	rows, err := r.eachStep(r.scope.targets(evictionCount).most(r.period.step).once(byTarget("eviction_signal")))(ctx)
 	if err != nil {
@@ -49,7 +49,7 @@ func (r reader) readEvictions(ctx context.Context, recall *snapshot.TerminationH
 	return nil
 }
 
-// countsIn puts together the rows of each counter, whose target may have had several names.
+// countsIn merges the rows of each counter. A counter has several rows if the labels of its scrape target changed.
 func (r reader) countsIn(rows []row) map[counter][]point {
 	counts := map[counter][]point{}
 	for _, each := range rows {
@@ -71,8 +71,8 @@ func highestEachTime(points []point) []point {
 	return slices.CompactFunc(points, func(a, b point) bool { return a.unix == b.unix })
 }
 
-// readBirths finds where each counter appeared on a kubelet that was being scraped: at its first eviction, or its first since a restart.
-// One that appears with its kubelet was born at some time before.
+// readCounterStarts finds when each counter appeared on a kubelet that was already being scraped. That is the kubelet's first eviction since it
+// started. A counter that is present in the first scrape of its kubelet counts earlier evictions, and is left out.
 func (r reader) readBirths(ctx context.Context, counts map[counter][]point, covered []snapshot.Interval) (map[counter][]point, error) {
 	if len(counts) == 0 || !r.nodes.hasKubelets {
 		return likelyBirths(counts, covered), nil
@@ -85,7 +85,7 @@ func (r reader) readBirths(ctx context.Context, counts map[counter][]point, cove
 	return r.countsIn(rows), err
 }
 
-// likelyBirths takes each kubelet to have been scraped whenever the cluster was.
+// likelyCounterStarts is for a Prometheus without kubelet_node_name. It assumes that each kubelet was scraped whenever the cluster was.
 func likelyBirths(counts map[counter][]point, covered []snapshot.Interval) map[counter][]point {
 	births := map[counter][]point{}
 	for key, points := range counts {
@@ -96,7 +96,7 @@ func likelyBirths(counts map[counter][]point, covered []snapshot.Interval) map[c
 	return births
 }
 
-// withZeros puts a zero just before each birth.
+// withZeros adds a zero just before each start of the counter, so that the start counts as an increase.
 func withZeros(counts, births []point) []point {
 	all := slices.Clone(counts)
 	for _, birth := range births {
@@ -105,9 +105,9 @@ func withZeros(counts, births []point) []point {
 	return highestEachTime(all)
 }
 
-// rises returns, for each 1 by which a counter rose, the two points between which it did.
+// increases returns one interval for each increment of a counter: the two points between which the increment happened.
 func rises(points []point) []snapshot.Interval {
-	// A count that is lower for less than this is that of a replica which is a scrape behind, and no restart.
+	// A drop this soon after an increase comes from a Prometheus replica that is one scrape behind. It is not a counter reset.
 	const replicaLag = time.Minute
 	var all []snapshot.Interval
 	before := points[0]
@@ -130,8 +130,8 @@ func rises(points []point) []snapshot.Interval {
 	return all
 }
 
-// addVanished looks for the pod where a kubelet counted more evictions than pods read Evicted. A StatefulSet or a DaemonSet
-// deletes its failed pod at once, which is between two scrapes.
+// addDeletedPods searches for the evicted pod when a kubelet counted more evictions than there are pods with the reason Evicted. A StatefulSet or a
+// DaemonSet deletes its failed pod at once, so no scrape sees the reason.
 func (r reader) addVanished(ctx context.Context, recall *snapshot.TerminationHistory) error {
 	calls := newCalls(ctx)
 	for _, eviction := range latestUnaccounted(recall) {
@@ -143,7 +143,7 @@ func (r reader) addVanished(ctx context.Context, recall *snapshot.TerminationHis
 	return calls.wait()
 }
 
-// latestUnaccounted reads every eviction, so it must end before any query writes to one.
+// latestUnaccounted returns the newest evictions that have no known pod. It reads every eviction, so call it before any query writes to one.
 func latestUnaccounted(recall *snapshot.TerminationHistory) []*snapshot.Eviction {
 	if !recall.HasPods {
 		return nil
@@ -175,7 +175,7 @@ func isAccountedFor(eviction *snapshot.Eviction, recall *snapshot.TerminationHis
 	return unexplained <= 0
 }
 
-// readVanished returns the pods that were last seen, and Running, shortly before a time.
+// readDeletedPods returns the pods that were Running and then disappeared, at about the given time.
 func (r reader) readVanished(ctx context.Context, at time.Time, resolution time.Duration) ([]*snapshot.Pod, error) {
 	const before, after = 90 * time.Second, 30 * time.Second
 	r = r.over(stepping(before+resolution+lookback, at.Add(lookback), finest))

@@ -16,7 +16,7 @@ const (
 	oomKilled = "OOMKilled"
 )
 
-// failureReasons are those of a pod's status and then those of its DisruptionTarget condition, the more telling first.
+// failureReasons returns the reasons of a pod's status, then those of its DisruptionTarget condition. The most specific come first.
 func failureReasons() []string {
 	return []string{
 		evicted, "NodeLost", "Shutdown", "NodeAffinity", "UnexpectedAdmissionError",
@@ -24,14 +24,14 @@ func failureReasons() []string {
 	}
 }
 
-// failing gives 1 for each pod that had a reason within a window.
+// failing returns a query that gives 1 for each pod that had one of the failureReasons within the window.
 func (s scope) failing(window time.Duration) expr {
 	known := matches("reason", anyOf(failureReasons()))
 	either := slices.Concat(s.all(podReason.with(known)), s.all(podDisruption.with(known)))
 	return either.each(func(selector expr) expr { return selection{selector}.most(window).set() }).once(byPod("reason"))
 }
 
-// readFailures first finds the step in which each reason appeared, and then looks closely at those steps.
+// readFailures finds the step in which each pod failed, and then queries those steps again for the exact time.
 func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
 	rows, err := r.eachStep(r.scope.failing(r.period.step))(ctx)
 	if err != nil {
@@ -49,7 +49,7 @@ func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) (
 		}
 		told[key] = true
 		for i, stretch := range stretches(each.Points, r.period.step) {
-			// A pod fails once, but without a UID its namesakes share its series.
+			// A pod fails only once. But without a uid label, all pods with the same name share one series.
 			if i == 0 || key.uid == "" {
 				appeared[stretch.From] = append(appeared[stretch.From], each.Labels)
 			}
@@ -60,7 +60,7 @@ func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) (
 	})
 }
 
-// inEachStep gathers what look finds in some steps of a period, each of which is named by its end.
+// inEachStep calls look concurrently for some steps of the period, and joins the results. The keys of items are the ends of those steps.
 func inEachStep[Item any](
 	ctx context.Context, r reader, items map[time.Time][]Item, look func(context.Context, reader, []Item) ([]snapshot.PodEnd, error),
 ) ([]snapshot.PodEnd, error) {
@@ -81,7 +81,7 @@ func inEachStep[Item any](
 	return ends, err
 }
 
-// describeFailures says when in the period each pod failed, and where.
+// describeFailures finds the time of each failure, and the node and the owner of the pod.
 func (r reader) describeFailures(ctx context.Context, failed []labels, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
 	askFirsts := r.firstTimes(r.scope.failing)
 	r.period.to = r.period.to.Add(r.period.step)
@@ -112,21 +112,21 @@ func (r reader) describeFailures(ctx context.Context, failed []labels, covered [
 		if !date(&end, cmp.Or(seen[each], r.period.to), covered, step) {
 			continue
 		}
-		end.Ran = end.Ran || end.Time.IsZero() // In a gap it may have, for all that is known.
+		end.Ran = end.Ran || end.Time.IsZero() // If the pod failed during a gap in the data, assume that it ran.
 		ends = append(ends, end)
 	}
 	return ends, nil
 }
 
-// firstTimes asks when in the period each series of an expression, which gives 1, first appeared.
+// firstTimes returns a query for the time at which each series first appeared in the period. The series must have the value 1.
 func (r reader) firstTimes(within func(window time.Duration) expr) func(context.Context) ([]row, error) {
-	// The subquery's steps are not aligned with the period, so it runs on a little.
+	// The steps of a subquery are not aligned with the period, so extend the period by one step.
 	r.period.to = r.period.to.Add(r.period.step)
 	return r.atEnd((within(r.period.step) + " * time()").across("min_over_time", r.period.length(), r.period.step))
 }
 
-// date gives an end the time at which it was first seen or, after a gap, the start of that.
-// It reports false for one that was there when the store started.
+// setEndTime sets end.Time to when the termination was first seen. After a gap in the data, it sets end.NotBefore to the start of the gap instead. It
+// returns false if the termination is older than the first data in Prometheus.
 func date(end *snapshot.PodEnd, seen time.Time, covered []snapshot.Interval, slack time.Duration) bool {
 	watched, last := watchedBefore(covered, seen, slack)
 	if watched {
@@ -137,12 +137,12 @@ func date(end *snapshot.PodEnd, seen time.Time, covered []snapshot.Interval, sla
 	return !last.IsZero()
 }
 
-// identities gives the node and the owner of the pods that another expression has.
+// identities returns a query for the node and the owner of each pod in the result of another query.
 func (r reader) identities(of expr, window time.Duration) expr {
 	return r.scope.all(podInfo).most(window).where(byPod(), of).once(byPod(byNode("created_by_kind", "created_by_name")...))
 }
 
-// podsIn prefers a pod's row from after it was scheduled.
+// podsIn builds pods from rows of kube_pod_info. If a pod has several rows, it prefers a row that has a node.
 func podsIn(info []row) map[podKey]*snapshot.Pod {
 	pods := map[podKey]*snapshot.Pod{}
 	for _, each := range info {

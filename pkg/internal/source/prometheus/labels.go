@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// labels are those that are read. A scrape that does not honour a target's labels puts exported_ before them.
+// labels holds the labels that this package reads. A scrape without honor_labels renames a clashing label to exported_NAME.
 type labels struct {
 	Node              string `json:"node"`
 	ExportedNode      string `json:"exported_node"`
@@ -41,14 +41,14 @@ type labels struct {
 	Effect        string `json:"effect"`
 }
 
-// The labels by which rows are grouped. Whatever else tells two series apart, such as a replica or a job, makes them duplicates.
+// The by functions return labels to group by. Series that differ only in other labels, such as replica or job, are duplicates.
 
-// byTarget is whatever may name the node that a kubelet or a node-exporter is on.
+// byTarget returns the labels that can identify the node of a kubelet or a node-exporter.
 func byTarget(more ...string) []string {
 	return slices.Concat([]string{"node", "kubernetes_io_hostname", "instance"}, more)
 }
 
-// byNode is the node that kube-state-metrics speaks of.
+// byNode returns the labels in which kube-state-metrics names a node.
 func byNode(more ...string) []string { return slices.Concat([]string{"node", "exported_node"}, more) }
 
 func byName(more ...string) []string {
@@ -69,7 +69,7 @@ func (l *labels) ref() snapshot.Ref {
 	return snapshot.Ref{Namespace: cmp.Or(l.ExportedNamespace, l.Namespace), Name: cmp.Or(l.ExportedPod, l.Pod)}
 }
 
-// podKey tells a pod from its namesakes, in a store that keeps UIDs.
+// podKey identifies a pod. If Prometheus has the uid label, it separates pods that had the same name.
 type podKey struct {
 	snapshot.Ref
 	uid types.UID
@@ -77,10 +77,10 @@ type podKey struct {
 
 func (l *labels) pod() podKey { return podKey{Ref: l.ref(), uid: types.UID(l.UID)} }
 
-// podInCgroup finds a UID, or a static pod's hash, as either cgroup driver writes it.
+// podInCgroup matches a pod's UID, or a static pod's hash, in a path of the systemd or the cgroupfs driver.
 var podInCgroup = regexp.MustCompile(`pod([0-9a-f_-]{32,36})(?:\.slice)?(/.*)?$`)
 
-// cgroupUID returns the pod that a cgroup belongs to, if it says, and whether it is only a part of that pod.
+// cgroupUID returns the pod UID in the cgroup's path, or "". part is true for a cgroup below the pod's, such as a container's.
 func (l *labels) cgroupUID() (uid types.UID, part bool) {
 	match := podInCgroup.FindStringSubmatch(l.Cgroup)
 	if match == nil {
@@ -93,7 +93,7 @@ func (l *labels) cgroupUID() (uid types.UID, part bool) {
 func (l *labels) newPod() *snapshot.Pod {
 	key := l.pod()
 	pod := &snapshot.Pod{Namespace: key.Namespace, Name: key.Name, UID: key.uid, Node: l.node(), PriorityClass: l.PriorityClass}
-	if l.OwnerKind != "<none>" { // As kube-state-metrics wrote no owner before 2.7.
+	if l.OwnerKind != "<none>" { // Before 2.7, kube-state-metrics wrote this for a pod without an owner.
 		pod.Owner = snapshot.Owner{Kind: l.OwnerKind, Name: l.OwnerName}
 	}
 	pod.Static = pod.Owner.Kind == "Node"

@@ -7,25 +7,25 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// rung is one way to the most that something used within each step. A ladder lists them best first.
+// seriesOption is one way to query the highest usage within each step. A list of them, best first, is called fallbacks.
 type rung struct {
 	series snapshot.Series
 	most   func(s scope, step time.Duration) expr
 }
 
-// highest is the rung of a series that has the very figure.
+// directSeries is the option for a metric that measures the wanted value itself.
 func highest(m metric, by []string) rung {
 	return rung{snapshot.OwnCgroup, func(s scope, step time.Duration) expr { return s.targets(m).most(step).once(by) }}
 }
 
-// computed is the rung of an expression, which is looked at only so often. The peak of a sum is not the sum of the peaks.
+// computedSeries is the option for an expression, such as a sum. It uses a subquery, because the peak of a sum is not the sum of the peaks.
 func computed(from snapshot.Series, value func(scope) expr) rung {
 	return rung{from, func(s scope, step time.Duration) expr {
 		return value(s).across("max_over_time", step, resolution(step))
 	}}
 }
 
-// resolution is how often an expression is looked at within a step.
+// resolution returns how often a subquery evaluates its expression within a step.
 func resolution(step time.Duration) time.Duration {
 	return min(max((step/60).Truncate(finest), finest), time.Minute)
 }
@@ -38,7 +38,7 @@ func nodeLadder() []rung {
 	}
 }
 
-// podsLadder is for all the pods of a node together. With phases, it leaves out the samples that linger from finished pods.
+// allPodsFallbacks is for the total usage of a node's pods. With hasPhases, the sums leave out stale samples of finished pods.
 func podsLadder(hasPhases bool) []rung {
 	sum := func(from snapshot.Series, m metric, by []string) rung {
 		return computed(from, func(s scope) expr {
@@ -57,7 +57,7 @@ func podsLadder(hasPhases bool) []rung {
 	}
 }
 
-// podLadder is for each pod on its own. A pod's cgroup is grouped by these labels too.
+// podFallbacks is for the usage of each pod. The series of the pod's cgroup is also grouped by the labels in more.
 func podLadder(more ...string) []rung {
 	return []rung{
 		highest(podCgroups(workingSet), byTarget(byName(more...)...)),
@@ -68,7 +68,8 @@ func podLadder(more ...string) []rung {
 	}
 }
 
-// climb goes down a ladder for as long as take, which is given each rung's rows, says that some nodes lack the figure.
+// tryEachSeries queries the fallbacks in order. take receives each result and returns the nodes that still have no value. The next query is only for
+// those nodes.
 func (r reader) climb(ctx context.Context, ladder []rung, take func(rung, []row) (lacking []string)) error {
 	for _, each := range ladder {
 		rows, err := r.eachStep(each.most(r.scope, r.period.step))(ctx)
@@ -84,9 +85,9 @@ func (r reader) climb(ctx context.Context, ladder []rung, take func(rung, []row)
 	return nil
 }
 
-// sized returns the reader with its period in pieces that suit the number of containers in question.
+// withPieceLength counts the containers in scope, and shortens the pieces of the period so that no query loads too many samples.
 func (r reader) sized(ctx context.Context) (reader, error) {
-	// For a store that has nothing at the end of the period.
+	// This estimate for each node is used if Prometheus has no samples at the end of the period.
 	const usualContainers = 60
 	rows, err := r.atEnd(r.scope.targets(workingSet).union().by("count"))(ctx)
 	count := usualContainers * len(r.names())

@@ -11,10 +11,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Moment is one past time in a store.
+// Moment reads the cluster as it was at one past time.
 type Moment struct{ reader reader }
 
-// UnsampledError says that a store has nothing of a time.
+// UnsampledError means that Prometheus has no samples at the requested time.
 type UnsampledError struct {
 	store string
 	at    time.Time
@@ -25,7 +25,7 @@ func (e UnsampledError) Error() string {
 		"that is before its retention, or in a gap", e.at.UTC().Format(time.RFC3339), e.store)
 }
 
-// At looks up the nodes that the store has at a time.
+// At returns the Moment for a time. It fails with UnsampledError if Prometheus has no node at that time.
 func (s *Client) At(ctx context.Context, at time.Time) (*Moment, error) {
 	r, err := s.read(ctx, momentAt(at))
 	if err != nil {
@@ -37,10 +37,10 @@ func (s *Client) At(ctx context.Context, at time.Time) (*Moment, error) {
 	return &Moment{reader: r}, nil
 }
 
-// Nodes returns the nodes that there were.
+// Nodes returns the names of the nodes that existed at that time.
 func (m *Moment) Nodes() []string { return m.reader.names() }
 
-// Hosts returns the nodes of the pods in a namespace or, given a name, of that pod. It returns none if the store has no such pod.
+// Hosts returns the nodes that ran the pods of a namespace, or only the named pod. It returns nil if Prometheus has no such pod.
 func (m *Moment) Hosts(ctx context.Context, namespace, name string) ([]string, error) {
 	r := m.reader
 	var picked selection
@@ -62,7 +62,7 @@ func (m *Moment) Hosts(ctx context.Context, namespace, name string) ([]string, e
 	return hosts, err
 }
 
-// Read rebuilds some nodes with their pods or, given none, the whole cluster. today lends what no series has.
+// Read rebuilds the nodes (all, if none is given) and their pods. Values that no metric has are taken from today, the live cluster.
 func (m *Moment) Read(ctx context.Context, nodes []string, today *snapshot.Snapshot) (*snapshot.Snapshot, error) {
 	r := m.reader.about(nodes...)
 	snap := &snapshot.Snapshot{TakenAt: r.period.to.UTC(), Prometheus: &snapshot.PrometheusServer{Name: r.client.name, Past: true}}
@@ -103,7 +103,7 @@ func (m *Moment) Read(ctx context.Context, nodes []string, today *snapshot.Snaps
 	return snap, nil
 }
 
-// lackOf names a series without which the pods cannot be ranked, or returns "".
+// missingMetric returns the name of a metric that is needed to rank the pods and that Prometheus does not have, or "".
 func (r reader) lackOf(ctx context.Context, roster *roster, today *snapshot.Snapshot) (string, error) {
 	asksForSome := func(pod *snapshot.Pod) bool { return pod.ComputeQOS() != corev1.PodQOSBestEffort }
 	for _, needed := range []struct {
@@ -112,7 +112,7 @@ func (r reader) lackOf(ctx context.Context, roster *roster, today *snapshot.Snap
 	}{
 		{podInfo, len(roster.pods) == 0},
 		{podPhase, len(roster.pods) > 0 && !roster.hasPhases},
-		// A pod without requests has no row, so there may be none.
+		// A pod without requests has no series, so the metric is expected only if some pod has requests.
 		{containerRequests, !roster.hasRequests && slices.ContainsFunc(r.survivors(today), asksForSome)},
 	} {
 		if !needed.missing {
@@ -126,13 +126,13 @@ func (r reader) lackOf(ctx context.Context, roster *roster, today *snapshot.Snap
 	return "", nil
 }
 
-// keeps reports whether an expression has any series at the end of the period.
+// hasSeries reports whether a query returns any series at the end of the period.
 func (r reader) keeps(ctx context.Context, query expr) (bool, error) {
 	rows, err := r.atEnd(query.by("count"))(ctx)
 	return len(rows) > 0, err
 }
 
-// survivors returns copies of today's pods that were on the nodes then too.
+// livePodsThatExisted returns copies of the live pods that are on the nodes in scope and were created before the end of the period.
 func (r reader) survivors(today *snapshot.Snapshot) []*snapshot.Pod {
 	var pods []*snapshot.Pod
 	for _, pod := range today.Pods {

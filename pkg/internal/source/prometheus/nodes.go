@@ -76,7 +76,7 @@ func (m *machine) newNode() *snapshot.Node {
 	return node
 }
 
-// setResource undoes what kube-state-metrics does to the names that bear on eviction, and leaves out the others.
+// setResource sets a resource from its name in kube-state-metrics, which has _ for -. It ignores resources that do not affect eviction.
 func setResource(resources *snapshot.Resources, name string, amount point) {
 	switch {
 	case name == "cpu":
@@ -86,7 +86,7 @@ func setResource(resources *snapshot.Resources, name string, amount point) {
 	}
 }
 
-// setCondition keeps the worse status, where two replicas have caught it on either side of a change.
+// setCondition keeps the unhealthy status if two replicas disagree, which happens when they scrape before and after a change.
 func setCondition(node *snapshot.Node, from *labels) {
 	status := corev1.ConditionUnknown
 	switch from.Status {

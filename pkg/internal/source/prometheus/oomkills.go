@@ -8,7 +8,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// containerKey names a container.
 type containerKey struct {
 	pod  podKey
 	name string
@@ -20,18 +19,18 @@ func (l *labels) containerKey() containerKey { return containerKey{pod: l.pod(),
 type oomKill struct {
 	labels labels
 	count  int32
-	// first is true when the reason appeared in that period, and so dates the kill.
+	// first is true if no restart was counted. The kill then happened when the reason OOMKilled first appeared.
 	first bool
 }
 
-// killed gives 1 for each container or sidecar that read OOMKilled within a window, in its state or its last one.
+// killed returns a query that gives 1 for each container or sidecar whose state or last state was OOMKilled within the window.
 func (s scope) killed(window time.Duration) expr {
 	reason := is("reason", oomKilled)
 	either := s.anyOf(containerLastReason.with(reason), containerEnded.with(reason), initLastReason.with(reason), initEnded.with(reason))
 	return either.each(func(selector expr) expr { return selection{selector}.most(window).set() }).once(byContainer())
 }
 
-// readOOMKills finds each container's last kill. The reason stays until the next exit, so a repeat shows only as a restart.
+// readOOMKills finds each container's last OOM kill. The reason stays until the next exit, so repeated kills show only as restarts.
 func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
 	step := r.period.step
 	var killed, restarts []row
@@ -92,7 +91,7 @@ func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []sn
 		key := kill.labels.containerKey()
 		pod := cmp.Or(pods[key.pod], kill.labels.newPod())
 		end := snapshot.PodEnd{Pod: pod, Reason: oomKilled, Container: key.name, Kills: kill.count, Ran: true, Time: timeOf[key].stamp()}
-		// kube-state-metrics has the time from 2.12, and only once the container has been restarted.
+		// kube-state-metrics exports the time of the kill since 2.12, and only after the container has restarted.
 		seen := firstOf[key].stamp()
 		switch {
 		case !end.Time.IsZero():

@@ -8,33 +8,34 @@ import (
 )
 
 const (
-	// lookback is how old a sample may be and still count, as in Prometheus.
+	// lookback is Prometheus' default lookback delta: an instant query returns samples up to this age.
 	lookback = 5 * time.Minute
-	// finest is the shortest step, which is how often a kubelet samples.
+	// minStep is the shortest step. It equals the interval at which a kubelet takes samples.
 	finest = 10 * time.Second
 
-	// mostPoints is a tenth of the samples that Prometheus lets a query hold.
+	// maxPoints is a tenth of the samples that Prometheus lets one query load.
 	mostPoints = 5_000_000
-	// mostSteps is under half the steps that it allows.
+	// maxSteps is less than half of the 11,000 steps that Prometheus allows in one query.
 	mostSteps = 5000
 )
 
-// period is a whole number of steps, each of which holds its end and not its start. A moment has no step.
+// period is a time range with a whole number of steps. A step includes its end but not its start. For a single moment, step is zero.
 type period struct {
 	from, to time.Time
 	step     time.Duration
-	// piece is the most that one query may cover. Zero is a day.
+	// piece is the longest range that one request may cover. Zero means one day.
 	piece time.Duration
 }
 
 func momentAt(at time.Time) period { return period{from: at, to: at} }
 
-// periodOf cuts the time before an end into about that many steps, or into more where one would be over a day.
+// periodOf splits the time before end into about the given number of steps. A step is at least minStep and at most one day.
 func periodOf(length time.Duration, end time.Time, steps int) period {
 	steps = max(steps, int((length+units.Day-1)/units.Day))
 	return stepping(length, end, wholeSeconds(max(length/time.Duration(steps), finest)))
 }
 
+// periodWithStep returns a period that ends at end. Its length is rounded up to a whole number of steps.
 func stepping(length time.Duration, end time.Time, step time.Duration) period {
 	steps := max((length+step-1)/step, 1)
 	return period{from: end.Add(-steps * step), to: end, step: step}
@@ -49,27 +50,27 @@ func (p period) length() time.Duration { return p.to.Sub(p.from) }
 
 func (p period) steps() int { return int(p.length() / p.step) }
 
-// place returns the step that a time is in, and whether it is in any.
+// stepIndex returns the index of the step that contains a time, and whether the time is within the period.
 func (p period) place(at time.Time) (int, bool) {
 	return int((at.Sub(p.from) - 1) / p.step), at.After(p.from) && !at.After(p.to)
 }
 
 func (p period) endOf(place int) time.Time { return p.from.Add(time.Duration(place+1) * p.step) }
 
-// oneStep returns the step that ends at a time, cut finer.
+// oneStep returns the step that ends at end as a period of its own, split into about the given number of steps.
 func (p period) oneStep(end time.Time, steps int) period {
 	return stepping(p.step, end, wholeSeconds(max(p.step/time.Duration(steps), finest/2)))
 }
 
 func (p period) interval() snapshot.Interval { return snapshot.Interval{From: p.from, To: p.to} }
 
-// holding returns the period in pieces that keep a query within mostPoints, if it holds a point of each series that often.
+// limitedFor sets the piece length so that one request loads at most maxPoints, given the number of series and their sample interval.
 func (p period) holding(series int, every time.Duration) period {
 	p.piece = min(every*mostPoints/time.Duration(max(series, 1)), units.Day)
 	return p
 }
 
-// pieces are each at least one step.
+// pieces splits the period into the ranges of single requests. Each piece has at least one step.
 func (p period) pieces() []period {
 	longest := p.piece
 	if longest == 0 {
@@ -83,7 +84,7 @@ func (p period) pieces() []period {
 	return pieces
 }
 
-// stretches returns when a series was there. It bridges the gaps between scrapes.
+// presentIntervals returns the intervals in which a series existed. A gap of up to lookback plus one step does not end an interval.
 func stretches(points []point, step time.Duration) []snapshot.Interval {
 	var all []snapshot.Interval
 	for _, each := range points {

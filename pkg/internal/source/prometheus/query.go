@@ -8,12 +8,12 @@ import (
 	"time"
 )
 
-// expr is PromQL. Text from the cluster or the user enters it only through a matcher.
+// expr is a PromQL expression. Text from the cluster or the user may enter it only through a matcher, which quotes the text.
 type expr string
 
 type matcher string
 
-// PromQL reads a string as Go does.
+// newMatcher quotes the value with strconv.Quote, because PromQL has the same string syntax as Go.
 func newMatcher(label, operator, value string) matcher {
 	return matcher(label + operator + strconv.Quote(value))
 }
@@ -26,7 +26,7 @@ func matches(label, pattern string) matcher { return newMatcher(label, "=~", pat
 
 func matchesNot(label, pattern string) matcher { return newMatcher(label, "!~", pattern) }
 
-// anyOf is the pattern that matches exactly these texts.
+// anyOf returns a regular expression that matches exactly these texts.
 func anyOf(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
@@ -36,7 +36,7 @@ func anyOf(texts []string) string {
 	return strings.Join(slices.Compact(quoted), "|")
 }
 
-// metric is a name with the matchers that make it one figure.
+// metric is a metric name with label matchers.
 type metric struct {
 	name     string
 	matchers []matcher
@@ -58,10 +58,10 @@ func (m metric) selector() expr {
 	return expr(m.name + "{" + strings.Join(texts, ",") + "}")
 }
 
-// selection is the series that any of some selectors picks.
+// selection is a list of selectors. It stands for the series that match any of them.
 type selection []expr
 
-// each applies what takes only a bare selector, and joins the results.
+// each applies a function to every selector and joins the results with "or". Some PromQL functions accept only a plain selector.
 func (s selection) each(apply func(expr) expr) expr {
 	all := apply(s[0])
 	for _, selector := range s[1:] {
@@ -72,7 +72,7 @@ func (s selection) each(apply func(expr) expr) expr {
 
 func (s selection) union() expr { return s.each(func(selector expr) expr { return selector }) }
 
-// times gives the time of each series' own sample, where an instant query would give its own.
+// times gives the time at which each sample was taken. An instant query alone returns only the time of the query.
 func (s selection) times() expr {
 	return s.each(func(selector expr) expr { return "timestamp(" + selector + ")" })
 }
@@ -84,7 +84,7 @@ func (s selection) over(function string, window time.Duration) expr {
 
 func (s selection) most(window time.Duration) expr { return s.over("max_over_time", window) }
 
-// earlier gives the series that were there in a window which ended some time ago.
+// earlier gives the series that existed in a window that ended the given time ago.
 func (s selection) earlier(window, ago time.Duration) expr {
 	return s.each(func(selector expr) expr {
 		return "count_over_time(" + selector + expr("["+seconds(window)+"s] offset "+seconds(ago)+"s)")
@@ -96,7 +96,7 @@ func (e expr) by(operator string, labels ...string) expr {
 	return expr(operator+" by ("+strings.Join(labels, ",")+") (") + e + ")"
 }
 
-// once counts duplicates once.
+// deduplicated keeps one series, with the highest value, for each combination of the labels.
 func (e expr) once(labels []string) expr { return e.by("max", labels...) }
 
 func (e expr) or(other expr) expr { return "(" + e + " or " + other + ")" }
@@ -111,7 +111,7 @@ func (e expr) unless(labels []string, other expr) expr {
 	return "(" + e + expr(" unless on ("+strings.Join(labels, ",")+") ") + other + ")"
 }
 
-// set keeps the series that are on, of those that are 1 or 0.
+// positive keeps the series whose value is above zero.
 func (e expr) set() expr { return "(" + e + " > 0)" }
 
 // across applies a function such as max_over_time to the values that an expression has at each step of a window.

@@ -15,7 +15,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// reachURL builds a client of its own, so that nothing of the kubeconfig goes with it.
+// connectToURL uses a separate HTTP client, so that no credentials from the kubeconfig are sent to the URL.
 func (s *Client) reachURL(ctx context.Context) (*client, error) {
 	config := &rest.Config{Host: s.address.url.String(), UserAgent: s.cluster.UserAgent, Dial: s.cluster.Dial}
 	config.CAFile = s.address.caFile
@@ -45,7 +45,7 @@ func urlRemedy(err error) string {
 	return "check the URL, and your network or port-forward"
 }
 
-// isElsewhere reports that the Service answered, and has no API at that path. A port-forward would reach the same.
+// isWrongPath reports whether the Service answered but has no Prometheus API at that path. A port-forward would not help.
 func isElsewhere(err error) bool {
 	_, malformed := errors.AsType[kubeapi.MalformedError](err)
 	status, answered := errors.AsType[*kubeapi.StatusError](err)
@@ -56,7 +56,7 @@ func isRefusal(err error) bool {
 	return kubeapi.HasCode(err, http.StatusUnauthorized) || kubeapi.HasCode(err, http.StatusForbidden)
 }
 
-// reachService takes what the user left out from the Service, if that may be read.
+// connectToService reads the Service, if the user may, to fill in the port and the path that the user left out.
 func (s *Client) reachService(ctx context.Context) (*client, error) {
 	named := s.address.service
 	object, err := kubeapi.Get[corev1.Service](ctx, s.cluster.API, servicesIn(named.namespace).Named(named.name))
@@ -131,7 +131,7 @@ func (s service) completedBy(object *corev1.Service) service {
 	return s
 }
 
-// likelihood is highest for the port that is likeliest to answer queries, and not a sidecar's.
+// portScore is highest for the port that most probably serves queries. Other ports may belong to sidecars.
 func likelihood(port *corev1.ServicePort) int {
 	switch {
 	case port.Port == 9090, port.Port == 8428, port.Port == 8481:

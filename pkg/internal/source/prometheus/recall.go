@@ -11,18 +11,18 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Depth is how much of a Recall is read. Each includes the one before.
+// Depth says how much of a TerminationHistory is read. Each depth includes the depths before it.
 type Depth int
 
-// The depths.
+// The values of Depth.
 const (
 	Coverage Depth = iota
 	Evictions
-	// Terminations adds the OOM kills, and whom a kubelet's count is of.
+	// Terminations adds the OOM kills, and the search for evicted pods that were deleted.
 	Terminations
 )
 
-// TerminationHistory reads what the store remembers of the deaths on some nodes, or on all, in the time before an end.
+// TerminationHistory reads the evictions and other terminations on the nodes (all, if none is given) in the time before end.
 func (s *Client) TerminationHistory(ctx context.Context, nodes []string, length time.Duration, end time.Time, depth Depth) (*snapshot.TerminationHistory, error) {
 	recall := &snapshot.TerminationHistory{Interval: snapshot.Interval{From: end.Add(-length), To: end}}
 	r, fine, err := s.cover(ctx, nodes, recall)
@@ -60,9 +60,9 @@ func (s *Client) TerminationHistory(ctx context.Context, nodes []string, length 
 	return recall, err
 }
 
-// cover finds when the store has the cluster, and returns readers of that time, in long steps and in short.
+// findCoverage finds when Prometheus has data of the cluster. It returns two readers for that time: with long steps, and with short steps.
 func (s *Client) cover(ctx context.Context, nodes []string, recall *snapshot.TerminationHistory) (coarse, fine reader, err error) {
-	// What is there in the first minutes did not happen in the time in question.
+	// Start a little early. A termination that is already visible in these first minutes happened before the requested time.
 	const baseline = 2 * lookback
 	length := recall.To.Sub(recall.From) + baseline
 	coarse, err = s.read(ctx, periodOf(length, recall.To, spanSteps))
@@ -77,7 +77,7 @@ func (s *Client) cover(ctx context.Context, nodes []string, recall *snapshot.Ter
 		if err := fine.readCoverage(ctx, recall); err != nil || len(recall.Covered) == 0 {
 			return coarse, fine, err
 		}
-		// Steps that are cut from far more time than the store keeps would blur what it has.
+		// If Prometheus keeps much less history than was requested, the steps are needlessly long. Repeat with the time that it has.
 		kept := recall.To.Sub(recall.Covered[0].From) + within.step + baseline
 		if within.step <= time.Minute || kept > length/2 {
 			return coarse, fine, nil
@@ -87,7 +87,7 @@ func (s *Client) cover(ctx context.Context, nodes []string, recall *snapshot.Ter
 	}
 }
 
-// readCoverage goes by a series of which each node has one.
+// readCoverage finds the intervals that have data. It queries a metric that every node has.
 func (r reader) readCoverage(ctx context.Context, recall *snapshot.TerminationHistory) error {
 	picked := r.scope.all(nodeInfo)
 	if !r.nodes.listed {
@@ -100,7 +100,7 @@ func (r reader) readCoverage(ctx context.Context, recall *snapshot.TerminationHi
 	return err
 }
 
-// readKept looks where the store last had the cluster.
+// readAvailableMetrics checks which metrics of kube-state-metrics exist, at the last time that has data.
 func (r reader) readKept(ctx context.Context, recall *snapshot.TerminationHistory) error {
 	last := r.over(momentAt(recall.Covered[len(recall.Covered)-1].To))
 	calls := newCalls(ctx)
@@ -129,7 +129,7 @@ func (r reader) readPressures(ctx context.Context, recall *snapshot.TerminationH
 	return err
 }
 
-// watchedBefore returns whether the store had the cluster just before a time and, if not, when it last had.
+// scrapedBefore reports whether Prometheus has data from just before a time. last is the end of the latest covered interval that began earlier.
 func watchedBefore(covered []snapshot.Interval, at time.Time, slack time.Duration) (watched bool, last time.Time) {
 	for _, stretch := range covered {
 		if stretch.From.Before(at.Add(-slack)) {

@@ -11,15 +11,15 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// roster is the pods that kube-state-metrics had at one time.
+// podList holds the pods that kube-state-metrics listed at one time.
 type roster struct {
 	pods  []*snapshot.Pod
 	byKey map[podKey]*snapshot.Pod
-	// These say which series the pods have any row of.
+	// These are true if at least one pod has the metric.
 	hasPhases, hasRequests, hasRunning bool
 }
 
-// detail is one series about pods, and how a row of it is written into its pod.
+// podQuery is a query about pods, with the function that copies a row of the result into its pod.
 type detail struct {
 	query expr
 	apply func(*snapshot.Pod, row)
@@ -57,9 +57,9 @@ func (r reader) readRoster(ctx context.Context) (*roster, error) {
 	return ro, nil
 }
 
-// stillListed returns one row for each pod in the last scrape. In a store without staleness markers, a deleted one lingers.
+// stillListed returns one row for each pod in the last scrape. A server without staleness markers also returns recently deleted pods.
 func stillListed(info []row) []row {
-	// A kube-state-metrics that has been replaced lingers too, but a shard may be a whole interval behind the others.
+	// The series of a replaced kube-state-metrics must be dropped too. But a live shard can be one scrape interval behind the others.
 	const longestInterval = 2 * time.Minute
 	var latest time.Time
 	latestOf := map[string]time.Time{}
@@ -91,7 +91,7 @@ func (ro *roster) podDetails(s scope) []detail {
 	}
 }
 
-// setPhase keeps the later phase, where two replicas have caught a pod on either side of a change.
+// setPhase keeps the later phase if two replicas disagree, which happens when they scrape before and after a change.
 func (ro *roster) setPhase(pod *snapshot.Pod, each row) {
 	order := []corev1.PodPhase{corev1.PodUnknown, corev1.PodPending, corev1.PodRunning, corev1.PodSucceeded, corev1.PodFailed}
 	if phase := corev1.PodPhase(each.Labels.Phase); slices.Index(order, phase) > slices.Index(order, pod.Phase) {
@@ -100,7 +100,7 @@ func (ro *roster) setPhase(pod *snapshot.Pod, each row) {
 	}
 }
 
-// containerDetails has those of the init containers first, as a pod lists them.
+// containerQueries returns the queries for init containers first, which is the order in a pod.
 func (ro *roster) containerDetails(s scope) []detail {
 	of := func(role snapshot.Role, query expr, apply func(*snapshot.Container, row)) detail {
 		return detail{query.once(byContainer("resource", "reason", "restart_policy")), func(pod *snapshot.Pod, each row) {
@@ -143,7 +143,7 @@ func (ro *roster) containerDetails(s scope) []detail {
 	}
 }
 
-// containerOf adds the container if the pod lacks it.
+// containerOf returns the named container, and adds it to the pod if it is missing.
 func containerOf(pod *snapshot.Pod, name string, role snapshot.Role) *snapshot.Container {
 	place := slices.IndexFunc(pod.Containers, func(c snapshot.Container) bool { return c.Name == name })
 	if place < 0 {

@@ -6,16 +6,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// longestPattern keeps the longest query, which repeats the nodes a dozen times, under the 8Ki of URL that proxies allow.
+// maxPatternLength keeps every URL under the 8Ki that proxies allow. The longest query repeats the pattern about twelve times.
 const longestPattern = 300
 
-// scope is the part of a store that is in question.
+// scope limits queries to one cluster, and optionally to some of its nodes.
 type scope struct {
-	// always is what the user gave to pick the cluster.
+	// always holds the matchers of --prometheus-label, which are added to every selector.
 	always []matcher
 	// wanted is nil for every node.
 	wanted sets.Set[string]
-	// These patterns are empty when the nodes are too many to name. The rows of the others are then dropped here.
+	// names and aliases are regular expressions for the wanted nodes. If they would be too long they are empty: queries then return all nodes, and
+	// the reader drops the unwanted rows.
 	names, aliases string
 }
 
@@ -31,10 +32,10 @@ func (s scope) narrowed(nodes *directory, names []string) scope {
 
 func (s scope) has(node string) bool { return node != "" && (s.wanted == nil || s.wanted.Has(node)) }
 
-// all picks a metric of the whole cluster.
+// all selects a metric in the whole cluster.
 func (s scope) all(m metric) selection { return selection{m.with(s.always...).selector()} }
 
-// anyOf picks several metrics of the whole cluster.
+// anyOf selects several metrics in the whole cluster.
 func (s scope) anyOf(metrics ...metric) selection {
 	var picked selection
 	for _, m := range metrics {
@@ -43,7 +44,7 @@ func (s scope) anyOf(metrics ...metric) selection {
 	return picked
 }
 
-// targets picks a metric of the kubelets or the node-exporters, under whichever label names their node.
+// targets selects a metric of the kubelets or the node-exporters. It tries each label that can identify their node.
 func (s scope) targets(m metric) selection {
 	if s.names == "" {
 		return s.all(m)
@@ -55,7 +56,7 @@ func (s scope) targets(m metric) selection {
 	)
 }
 
-// nodes picks a metric in which kube-state-metrics names the node.
+// nodes selects a metric of kube-state-metrics that has a node label.
 func (s scope) nodes(m metric) selection {
 	if s.names == "" {
 		return s.all(m)
@@ -63,7 +64,8 @@ func (s scope) nodes(m metric) selection {
 	return slices.Concat(s.all(m.with(matches("node", s.names))), s.all(m.with(matches("exported_node", s.names))))
 }
 
-// pods picks a metric of kube-state-metrics about pods. A node label on one may be that of kube-state-metrics itself.
+// pods selects a pod metric of kube-state-metrics. It joins with kube_pod_info, because a node label on other metrics may name the node on which
+// kube-state-metrics itself runs.
 func (s scope) pods(m metric) expr {
 	if s.names == "" {
 		return s.all(m).union()

@@ -69,14 +69,14 @@ func podCgroups(m metric) metric {
 // containers leaves out CRI-O's sandbox.
 func containers(m metric) metric { return m.with(isNot("pod", ""), matchesNot("container", "|POD")) }
 
-// daemonCgroups are those outside the pods' that the kubelet watches, such as its own.
+// daemonCgroups selects the cgroups outside kubepods that the kubelet reports, such as the kubelet's own.
 func daemonCgroups() metric {
 	return workingSet.with(is("pod", ""), matchesNot("id", "|/|.*kubepods.*"))
 }
 
 func memoryOf(m metric) metric { return m.with(is("resource", "memory")) }
 
-// rebuiltUsage is the root cgroup's working set as opencontainers/cgroups has it: anon and file, less the inactive file.
+// rebuiltUsage computes the root cgroup's working set from node-exporter, as opencontainers/cgroups does: anon + file - inactive file.
 func (s scope) rebuiltUsage() expr {
 	term := func(m metric) expr { return s.all(m).union() }
 	return "(" + s.targets(anonPages).union() + " + " + term(cached) + " + " + term(buffers) + " - " + term(inactiveFile) + ")"

@@ -10,10 +10,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// spanSteps is enough for a chart, as each step holds its worst.
+// chartSteps is enough steps for a chart. No peak is lost, because each step holds its highest value.
 const spanSteps = 60
 
-// NodeHistory reads how full some nodes, or all, were in the time before an end.
+// NodeHistory reads the memory size and usage of the nodes (all, if none is given) in the time before end.
 func (s *Client) NodeHistory(ctx context.Context, nodes []string, length time.Duration, end time.Time) (*snapshot.NodeHistory, error) {
 	r, err := s.read(ctx, periodOf(length, end, spanSteps))
 	if err != nil {
@@ -60,7 +60,7 @@ func (r reader) newSteps(node *machine) []snapshot.Step {
 	return steps
 }
 
-// joinsPhases reports whether the store has the pods' phases under the labels that the kubelets use.
+// joinsPhases reports whether kube_pod_status_phase has the same pod labels as the kubelets' series, so that the two can be joined.
 func (r reader) joinsPhases(ctx context.Context) (bool, error) {
 	last := r.period.from
 	for _, name := range r.names() {
@@ -81,7 +81,7 @@ func (r reader) stepAt(span *snapshot.NodeHistory, node string, at point) *snaps
 	return nil
 }
 
-// readSizes takes the least within each step. Between two scrapes, a step has what the one before had.
+// readSizes reads the lowest capacity, allocatable and pods cgroup limit in each step. A step without a scrape uses the previous scrape.
 func (r reader) readSizes(ctx context.Context, span *snapshot.NodeHistory) error {
 	var capacity, allocatable, machines, limits []row
 	window := max(r.period.step, lookback)
@@ -114,12 +114,12 @@ func (r reader) readSizes(ctx context.Context, span *snapshot.NodeHistory) error
 	return nil
 }
 
-// figureOf picks one of a step's figures.
+// stepField returns one of the usage fields of a step.
 type figureOf func(*snapshot.Step) *snapshot.SourcedSample
 
-// readFigure gives each step the best series that it has.
+// readStepUsage fills in one usage field of every step, from the best series that has a value for that step.
 func (r reader) readFigure(ctx context.Context, span *snapshot.NodeHistory, ladder []rung, of figureOf) error {
-	// rungs says where each figure is from.
+	// origin maps each value to the index of the fallback that it came from.
 	rungs := map[*snapshot.SourcedSample]int{}
 	tried := 0
 	err := r.climb(ctx, ladder, func(from rung, rows []row) []string {
@@ -151,7 +151,7 @@ func (r reader) readFigure(ctx context.Context, span *snapshot.NodeHistory, ladd
 	return r.datePeaks(ctx, span, of, func(peak *snapshot.SourcedSample) rung { return ladder[rungs[peak]] })
 }
 
-// hold repeats a figure in the steps up to the next scrape.
+// fillGaps copies each value into the following empty steps, up to the next scrape.
 func hold(steps []snapshot.Step, of figureOf) {
 	const usualInterval = time.Minute
 	last := -1
@@ -175,7 +175,7 @@ func hold(steps []snapshot.Step, of figureOf) {
 	fillTo(len(steps), usualInterval)
 }
 
-// lacks reports whether more of a node's life is without the figure than its start and its end explain.
+// hasTooFewValues reports whether more steps are empty than the node's startup and shutdown can explain.
 func lacks(steps []snapshot.Step, of figureOf) bool {
 	listed, known := 0, 0
 	for i := range steps {
@@ -189,7 +189,7 @@ func lacks(steps []snapshot.Step, of figureOf) bool {
 	return known == 0 || listed-known > spanSteps/10
 }
 
-// datePeaks looks again at the step of each node's highest figure, to say when in it that was.
+// refinePeakTimes queries the step with each node's peak again, in shorter steps, to find the exact time of the peak.
 func (r reader) datePeaks(ctx context.Context, span *snapshot.NodeHistory, of figureOf, rungOf func(*snapshot.SourcedSample) rung) error {
 	const parts, nodesAtOnce = 600, 4
 	if r.period.step < 2*finest {
@@ -208,7 +208,7 @@ func (r reader) datePeaks(ctx context.Context, span *snapshot.NodeHistory, of fi
 			nodes[key] = append(nodes[key], name)
 		}
 	}
-	// Nodes that have had one address in turn are in each other's answers.
+	// The lock is needed because nodes that had the same address at different times appear in each other's results.
 	var mu sync.Mutex
 	calls := newCalls(ctx)
 	for key, names := range nodes {
@@ -237,7 +237,7 @@ func peakOf(steps []snapshot.Step, of figureOf) *snapshot.SourcedSample {
 	return peak
 }
 
-// redate moves each peak to the first point that is as high. A closer look at a sum may find a higher one.
+// movePeaks moves each peak to the earliest point that is at least as high. Shorter steps can find a higher peak of a sum.
 func (r reader) redate(peaks map[string]*snapshot.SourcedSample, rows []row) {
 	for _, each := range rows {
 		for _, at := range each.Points {

@@ -1,7 +1,7 @@
-// Package prometheus turns the series in a Prometheus-compatible store into facts.
+// Package prometheus reads snapshots and history from Prometheus, or from a compatible server such as Thanos or VictoriaMetrics.
 //
-// It probes for series and never recognises a stack: each figure has a list of sources, best first, and each node takes
-// the first that it has. Queries stay within plain PromQL, with one metric to a selector, and rows are joined here.
+// It does not detect which monitoring stack is installed. Each value has a list of possible series, best first, and each node uses the first series
+// that it has. Queries are plain PromQL with one metric in each selector, and the results are joined in Go.
 package prometheus
 
 import (
@@ -16,12 +16,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// Cluster is what a store needs of the cluster that it is about.
+// Cluster is what a Client needs to know about the Kubernetes cluster.
 type Cluster struct {
 	API *kubeapi.Client
-	// Nodes lists today's nodes. It gives none to a user who may not.
+	// Nodes lists the current nodes. It returns none if the user may not list them.
 	Nodes func(context.Context) ([]*snapshot.Node, error)
-	// Aim is for the commands that errors suggest.
+	// Aim holds the kubectl flags for the commands that errors suggest.
 	Aim message.Target
 
 	UserAgent string
@@ -31,23 +31,23 @@ type Cluster struct {
 	Timeout time.Duration
 }
 
-// Client reads one store. It makes no request until it is asked something.
+// Client reads from one Prometheus.
 type Client struct {
 	address Address
 	cluster Cluster
 
-	// connecting guards nodes, and the choice of client.
+	// connecting guards nodes, and lets only one goroutine connect at a time.
 	connecting sync.Mutex
 	nodes      []*snapshot.Node
 	client     atomic.Pointer[client]
 }
 
-// Open prepares to read the store at an address.
+// Open returns a Client for the address. It makes no request.
 func Open(address Address, cluster Cluster) *Client {
 	return &Client{address: address, cluster: cluster}
 }
 
-// Connect finds the store, unless that has been done, and returns today's nodes.
+// Connect finds Prometheus and checks that it answers, unless an earlier call succeeded. It returns the cluster's current nodes.
 func (s *Client) Connect(ctx context.Context) ([]*snapshot.Node, error) {
 	s.connecting.Lock()
 	defer s.connecting.Unlock()
@@ -77,7 +77,7 @@ func (s *Client) reach(ctx context.Context) (*client, error) {
 	return s.discover(ctx)
 }
 
-// Name says which store answers. It is empty until one has.
+// Name returns the address of the Prometheus in use. It is empty until Connect has succeeded.
 func (s *Client) Name() string {
 	if reached := s.client.Load(); reached != nil {
 		return reached.name
@@ -85,7 +85,7 @@ func (s *Client) Name() string {
 	return ""
 }
 
-// Progress counts the answers that did not come through the API server, and their size.
+// Progress returns the number and the size of the responses that did not come through the API server.
 func (s *Client) Progress() (answers, bytes int64) {
 	if reached := s.client.Load(); reached != nil && reached.api != s.cluster.API {
 		return reached.api.Progress()
@@ -93,7 +93,7 @@ func (s *Client) Progress() (answers, bytes int64) {
 	return 0, 0
 }
 
-// reader puts the queries about some nodes over one period.
+// reader runs queries for some nodes over one period.
 type reader struct {
 	client *client
 	period period
@@ -101,7 +101,7 @@ type reader struct {
 	scope  scope
 }
 
-// read starts on a period, with every node in scope.
+// newReader connects, and returns a reader for all nodes in the period.
 func (s *Client) read(ctx context.Context, within period) (reader, error) {
 	today, err := s.Connect(ctx)
 	if err != nil {
@@ -112,7 +112,7 @@ func (s *Client) read(ctx context.Context, within period) (reader, error) {
 	return r, err
 }
 
-// about narrows the reader to these nodes. With none, it stays as it is.
+// forNodes limits the reader to these nodes. Without names, it returns the reader unchanged.
 func (r reader) about(names ...string) reader {
 	if len(names) > 0 {
 		r.scope = r.scope.narrowed(r.nodes, names)

@@ -13,17 +13,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// scrapeSpread is the most by which the samples of one scrape differ in time, as cAdvisor refreshes each cgroup on its own.
+// scrapeSpread is how far apart the sample times of one scrape can be. cAdvisor refreshes each cgroup separately.
 const scrapeSpread = 30 * time.Second
 
-// AddUsage gives nodes of a snapshot that is being built, and their pods, the latest that the store has.
+// AddUsage adds the latest usage in Prometheus to the named nodes and their pods. It changes snap, which must not be shared yet.
 func (s *Client) AddUsage(ctx context.Context, snap *snapshot.Snapshot, nodes []string) error {
 	r, err := s.read(ctx, momentAt(snap.TakenAt))
 	if err != nil {
 		return err
 	}
 	for _, name := range nodes {
-		r.nodes.machine(name) // It may have joined since the store was found.
+		r.nodes.machine(name) // The node may have joined after Connect listed the nodes.
 	}
 	usage, err := r.about(nodes...).readUsage(ctx)
 	if err != nil {
@@ -39,22 +39,22 @@ type usage struct {
 	pods  map[placedPod]*podRows
 }
 
-// placedPod names a pod as a kubelet's series do.
+// placedPod identifies a pod by node, namespace and name, as the kubelet's series do.
 type placedPod struct {
 	node string
 	ref  snapshot.Ref
 }
 
-// podRows are the samples under one pod's name. Some may linger from a namesake, or from before a restart.
+// podRows holds the samples with one pod name. Some can be stale: from an earlier pod with that name, or from before a restart.
 type podRows struct{ cgroups, containers, rss []dated }
 
-// dated is a row's one sample, with its own time.
+// timedSample is the value of one row, with the time at which it was measured.
 type dated struct {
 	labels labels
 	sample snapshot.Sample
 }
 
-// newest gives the latest sample of each group of duplicates. It need not be the largest: a replica may have stopped.
+// newest returns the latest sample in each group of duplicates. The largest would be wrong if it came from a replica that has stopped.
 func (r reader) newest(ctx context.Context, values, times expr, by []string) ([]dated, error) {
 	latest := expr("topk by ("+strings.Join(by, ",")+") (1, ") + times + ")"
 	var valueRows, timeRows []row
@@ -130,7 +130,7 @@ func (r reader) readUsage(ctx context.Context) (usage, error) {
 	return u, nil
 }
 
-// keepBetter takes a newer sample of the same series. Those of a worse series come later, and must be much newer.
+// keepBetter replaces the value with a newer sample. Callers pass the better series first, and a worse series must be much newer to win.
 func keepBetter(figure *snapshot.SourcedSample, each dated, from snapshot.Series) {
 	var lead time.Duration
 	if figure.Series != from {
@@ -178,7 +178,7 @@ func (u usage) addTo(snap *snapshot.Snapshot) {
 	}
 }
 
-// of returns nil if none of the rows is this pod's.
+// of returns the pod's usage, or nil if none of the samples belongs to this pod.
 func (rows *podRows) of(pod *snapshot.Pod) *snapshot.StoredPod {
 	stored := &snapshot.StoredPod{}
 	for _, each := range rows.cgroups {
@@ -207,7 +207,8 @@ func (rows *podRows) of(pod *snapshot.Pod) *snapshot.StoredPod {
 	return stored
 }
 
-// isOf tells a pod's samples from a namesake's. A mirror pod has a UID of its own, which is not in its cgroup.
+// belongsTo reports whether a sample is from this pod, and not from another pod with the same name. A mirror pod always matches, because its cgroup
+// has the static pod's hash and not the mirror pod's UID.
 func isOf(pod *snapshot.Pod, uid types.UID, sample snapshot.Sample) bool {
 	if pod.Static {
 		return true

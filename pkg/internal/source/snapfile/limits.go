@@ -16,16 +16,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// limits bound a file's JSON. How far a file inflates is no limit, as like objects compress as well as anything does.
+// limits bounds the JSON in a file. The compression ratio is not limited, because real snapshots of similar pods compress extremely well.
 type limits struct {
 	fileBytes, recordBytes int64
-	// values bounds the memory that tiny values take. A real file reaches fileBytes first.
+	// values limits the number of JSON values, because many tiny values use a lot of memory. A real file reaches fileBytes first.
 	values int
-	// objects applies to each kind of object but nodes.
+	// objects is the limit for each kind of object other than nodes.
 	nodes, objects, containers int
 }
 
-// anyCluster allows for more than the 5,000 nodes, 150,000 pods and 300,000 containers that Kubernetes supports.
+// defaultLimits allows more than the 5,000 nodes, 150,000 pods and 300,000 containers that Kubernetes supports.
 func anyCluster() limits {
 	return limits{
 		fileBytes:   snapshot.MaxFileBytes,
@@ -37,15 +37,15 @@ func anyCluster() limits {
 	}
 }
 
-// hugeExponent marks a quantity that takes minutes to parse or to compare.
+// hugeExponent matches a quantity that would take minutes to parse or to compare.
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{5}`)
 
-// excess names the limit that a snapshot is past.
+// limitError says which limit a snapshot exceeds.
 type excess string
 
 func (e excess) Error() string { return string(e) + ", which is past what any cluster needs" }
 
-// meter holds a snapshot to the limits as it streams by. Writing uses it as reading does, so that what is saved opens.
+// meter checks the limits while a snapshot is read or written. Both use the same checks, so every saved file can be opened.
 type meter struct {
 	most              limits
 	size, recordStart int64
@@ -61,7 +61,7 @@ func (m *meter) add(text []byte) error {
 	case m.values > m.most.values:
 		return excess(fmt.Sprintf("it holds more than %d values", m.most.values))
 	}
-	// This stops a record that never ends. It allows for a decoder that reads ahead.
+	// This stops an endless record. One extra recordBytes is allowed, because the decoder reads ahead.
 	return m.checkRecord(m.size - m.recordStart - m.most.recordBytes)
 }
 
@@ -79,8 +79,8 @@ func (m *meter) checkRecord(size int64) error {
 	return nil
 }
 
-// options has the encoder or the decoder report each entry of a list that grows with the cluster.
-// The readers take over once an entry is counted.
+// options makes the encoder or the decoder count the entries of each list that grows with the cluster. readers are custom unmarshalers, which run
+// after an entry is counted.
 func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 	var writing []*json.Marshalers
 	var reading []*json.Unmarshalers
@@ -116,7 +116,7 @@ func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 	)
 }
 
-// hook is one check on one type, in both directions.
+// hook is a check on one type, for both writing and reading.
 type hook struct {
 	writing *json.Marshalers
 	reading *json.Unmarshalers
@@ -132,7 +132,7 @@ func countRecords[Record any](m *meter, most int, noun string) hook {
 		if err := m.endRecord(offset); err != nil {
 			return err
 		}
-		return errors.ErrUnsupported // This leaves the record to the default rules.
+		return errors.ErrUnsupported // This tells the json package to handle the record in the default way.
 	}
 	return hook{
 		writing: json.MarshalToFunc(func(e *jsontext.Encoder, _ *Record) error { return count(e.OutputOffset()) }),

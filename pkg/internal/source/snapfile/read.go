@@ -21,7 +21,7 @@ import (
 //go:embed demo.json.gz
 var demo []byte
 
-// refusal is a reason for refusing a file that already says what to do.
+// refusal is an error about a file whose text already includes the remedy.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
@@ -57,7 +57,7 @@ func (v *version) UnmarshalJSON(text []byte) error {
 // Demo returns the snapshot of a lab cluster that is built into the binary.
 func Demo() (*snapshot.Snapshot, error) { return Decode("the demo", bytes.NewReader(demo)) }
 
-// Decode reads a snapshot, compressed or not. Errors call it name.
+// Decode reads a snapshot, compressed or not. name identifies the input in errors.
 func Decode(name string, r io.Reader) (*snapshot.Snapshot, error) {
 	s, err := decode(r, anyCluster())
 	if err != nil {

@@ -12,12 +12,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/textfile"
 )
 
-// maxStartBytes is how far into the text the first member is looked for.
+// maxStartBytes is how much of the text is searched for the first JSON field.
 const maxStartBytes = 4096
 
-// Recognises reports whether a file starts as a snapshot does. It consumes none of it.
+// Recognises reports whether a file starts like a snapshot. It does not advance the reader.
 func Recognises(file *bufio.Reader) bool {
-	start, _ := file.Peek(file.Size()) // A shorter file is given whole.
+	start, _ := file.Peek(file.Size()) // For a shorter file, Peek returns all of it.
 	content := io.Reader(bytes.NewReader(start))
 	if inflated, err := gzip.NewReader(bytes.NewReader(start)); err == nil {
 		content = inflated
@@ -37,7 +37,7 @@ func Recognises(file *bufio.Reader) bool {
 	if name == "kind" {
 		return next() == fileKind
 	}
-	// A tool such as jq may have put the members in another order. No Kubernetes object has any of these.
+	// A tool such as jq may have reordered the fields. No Kubernetes object has any of these fields.
 	return slices.Contains([]string{
 		"formatVersion", "takenAt", "cluster", "dump", "namespace", "serverVersion", "failures", "nodes", "pods", "policies", "history",
 	}, name)

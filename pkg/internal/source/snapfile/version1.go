@@ -14,10 +14,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Format version 1 holds conclusions where version 2 holds the facts behind them. Each is read as
-// the facts that lead to the same conclusion, and the kinds that it never held are recorded as unread.
+// Format version 1 stored derived values where version 2 stores the original Kubernetes fields. This file converts each derived value to fields that
+// give the same result. Kinds that version 1 did not store are recorded as not read.
 
-// version1Readers take over unless the file has already given a later version.
+// version1Readers returns the unmarshalers for version 1. They do nothing once the file has declared a later version.
 func (f *file) version1Readers() *json.Unmarshalers {
 	return json.JoinUnmarshalers(
 		readOld(f, readVolume),
@@ -37,7 +37,7 @@ func readOld[Record any](f *file, read func(*jsontext.Decoder, *Record) error) *
 	})
 }
 
-// These have today's fields, under a name for which no reader is registered.
+// These types have the current fields but no custom unmarshaler, which avoids endless recursion.
 type (
 	volumeFields           snapshot.Volume
 	placementFields        snapshot.Placement
@@ -144,7 +144,7 @@ func readPersistentVolume(d *jsontext.Decoder, into *snapshot.PersistentVolume) 
 	return err
 }
 
-// finishVersion1 does what needs the whole file.
+// finishVersion1 does the conversions that need the whole snapshot.
 func finishVersion1(s *snapshot.Snapshot) {
 	for _, pod := range s.Pods {
 		for i := range pod.Volumes {

@@ -1,4 +1,4 @@
-// Package snapfile is the file format of a snapshot.
+// Package snapfile reads and writes snapshot files.
 package snapfile
 
 import (
@@ -19,7 +19,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// FormatVersion rises when an older release would misread a new file. New optional fields do not raise it.
+// FormatVersion is increased when an older release would misread a new file. New optional fields do not increase it.
 const FormatVersion = 2
 
 const fileKind = "HeadroomSnapshot"
@@ -31,7 +31,7 @@ type file struct {
 	snapshot.Snapshot
 }
 
-// Write encodes the snapshot as JSON. It fails on one that Decode would refuse.
+// Write encodes the snapshot as JSON. It fails if Decode would reject the result.
 func Write(w io.Writer, s *snapshot.Snapshot) error { return write(w, s, anyCluster()) }
 
 func write(w io.Writer, s *snapshot.Snapshot, most limits) error {
@@ -63,7 +63,7 @@ func (f *file) encode(w io.Writer, most limits) error {
 	return buffered.Flush()
 }
 
-// Save writes the snapshot to path, compressed if that ends in .gz. The file appears whole or not at all.
+// Save writes the snapshot to path, compressed if path ends in .gz. It never leaves a partly written file.
 func Save(ctx context.Context, path string, s *snapshot.Snapshot) error {
 	if err := save(ctx, path, s); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, withoutPath(err))
@@ -87,7 +87,7 @@ func save(ctx context.Context, path string, s *snapshot.Snapshot) error {
 		return err
 	}
 	defer discard(temporary)
-	// An interrupted program may exit before a slow disk returns, so the file goes at once. That fails the next write.
+	// Remove the temporary file as soon as the program is interrupted, as it may exit before a slow write returns. The next write then fails.
 	stop := context.AfterFunc(ctx, func() { discard(temporary) })
 	defer stop()
 
@@ -106,7 +106,7 @@ func save(ctx context.Context, path string, s *snapshot.Snapshot) error {
 	return os.Rename(temporary.Name(), path)
 }
 
-// discard removes a file that may be in use, or gone already.
+// discard removes a file that may still be open, or may already be removed.
 func discard(f *os.File) {
 	_ = f.Close() // Windows cannot remove an open file.
 	_ = os.Remove(f.Name())

@@ -1,4 +1,4 @@
-// Package summary trims a kubelet's /stats/summary, whether it has just been served or was kept in a dump.
+// Package summary decodes a kubelet's /stats/summary, from a live kubelet or from a dump, and keeps the fields that we use.
 package summary
 
 import (
@@ -116,7 +116,7 @@ type wirePod struct {
 	} `json:"process_stats"`
 }
 
-// Decode decodes the Summary that was asked of the named node.
+// Decode decodes a Summary. asked is the node from which the Summary was requested.
 func Decode(body []byte, asked string) (*snapshot.Summary, error) {
 	if bytes.Count(body, []byte("{")) > maxSummaryObjects {
 		return nil, kubeapi.TooLargeError("100,000 entries")
@@ -137,14 +137,14 @@ func Decode(body []byte, asked string) (*snapshot.Summary, error) {
 		ContainerFS: node.Runtime.ContainerFs.trim(),
 		Pods:        make([]snapshot.PodStats, len(wire.Pods)),
 	}
-	// A kubelet may give its host's name as it is, while a Node's is in lower case.
+	// A kubelet may report its host name in mixed case, but a Node's name is in lower case.
 	if !strings.EqualFold(node.Name, asked) {
 		summary.OtherNode = kubeapi.OneLine(node.Name)
 	}
 	for i := range wire.Pods {
 		summary.Pods[i] = wire.Pods[i].trim()
 	}
-	// Some kubelets serve zeros for a kernel without PSI. On one with it, something has waited for the CPU since boot.
+	// Some kubelets report zeros if the kernel has no PSI. With PSI, the total CPU wait since boot is always above zero.
 	if node.Memory != nil && node.CPU.PSI.Some.Total > 0 {
 		summary.Stall = new(node.Memory.PSI.Some.LastMinute)
 	}
