@@ -12,19 +12,19 @@ import (
 // cluster. A fixed lower value would waste time on frequent collections while the heap is small.
 const (
 	// smallHeap is the heap size below which saving memory is not worth the time.
-	easyHeap       = 64 << 20
+	smallHeap      = 64 << 20
 	defaultPercent = 100
-	leastPercent   = 25
+	minPercent     = 25
 )
 
 // gcPercent returns the GOGC value for a live heap of this size.
 func gcPercent(live uint64) int {
-	toEasyHeap := int(100*easyHeap/max(live, 1)) - 100
-	return min(max(toEasyHeap, leastPercent), defaultPercent)
+	toSmallHeap := int(100*smallHeap/max(live, 1)) - 100
+	return min(max(toSmallHeap, minPercent), defaultPercent)
 }
 
 // tuneGC adjusts GOGC after each garbage collection, unless the user has set GOGC.
-func paceCollector(args []string) {
+func tuneGC(args []string) {
 	// Simulations are CPU-bound and allocate a lot, so a lower GOGC would make them about 25% slower.
 	simulates := slices.Contains(args, "fit") || slices.Contains(args, "outage")
 	if simulates || os.Getenv("GOGC") != "" {

@@ -20,7 +20,7 @@ var version, commit string
 const cleanupTime = time.Second
 
 func main() {
-	paceCollector(os.Args)
+	tuneGC(os.Args)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	signal.Ignore(syscall.SIGPIPE) // Writing to a closed pipe then returns an error, and the command ends quietly.
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}

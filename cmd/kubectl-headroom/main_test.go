@@ -56,7 +56,7 @@ func TestInterruptEndsQuietly(t *testing.T) {
 	}
 }
 
-func TestClosedPipeKeepsAGatesStatus(t *testing.T) {
+func TestClosedPipeKeepsTheExitCodeOfACICheck(t *testing.T) {
 	for _, gate := range []string{
 		"nodes --demo --fail-below 2Gi",
 		"check --demo",

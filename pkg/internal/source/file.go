@@ -56,7 +56,7 @@ func labelOf(snap *snapshot.Snapshot) string {
 	at := snap.TakenAt.Format(time.RFC3339)
 	switch {
 	case snap.Dump != nil:
-		return nameOf(snap.Dump.Format) + " made at " + at + " or later: ages count from that, the latest time in it."
+		return nameOf(snap.Dump.Format) + " made at " + at + " or later. Ages are counted from that time, which is the latest timestamp in the data."
 	case snap.IsPast():
 		return "Snapshot of " + cmp.Or(snap.Cluster, "a cluster") + " as it was at " + at + ", by Prometheus at " + snap.Prometheus.Name + "."
 	case snap.Cluster != "":

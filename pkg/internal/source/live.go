@@ -58,17 +58,17 @@ func Live(connection Connection) (Source, error) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or --context, or try --demo")
 	}
 	if err != nil {
-		return nil, connection.unusable(err)
+		return nil, connection.kubeconfigError(err)
 	}
 	namespace, _, err := connection.Kubeconfig.Namespace()
 	if err != nil {
-		return nil, connection.unusable(err)
+		return nil, connection.kubeconfigError(err)
 	}
 	config.UserAgent = connection.UserAgent
 	config.Dial = connection.Dial
 	client, err := cluster.NewClient(config)
 	if err != nil {
-		return nil, connection.unusable(err)
+		return nil, connection.kubeconfigError(err)
 	}
 	l := &live{client: client, connection: connection, namespace: namespace}
 	if connection.Prometheus != nil {
@@ -100,7 +100,7 @@ func (c Connection) quotesLogin(err error) bool {
 	})
 }
 
-func (c Connection) unusable(err error) error {
+func (c Connection) kubeconfigError(err error) error {
 	if c.quotesLogin(err) {
 		err = errors.New("the URL of the server or the proxy is not valid (it is not shown, because it may hold a password); " +
 			"in a password, write special characters as %XX")
@@ -109,14 +109,14 @@ func (c Connection) unusable(err error) error {
 }
 
 func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	snap, err := l.stamp(l.client.Read(ctx, l.complete(request)))
+	snap, err := l.setOrigin(l.client.Read(ctx, l.complete(request)))
 	if err != nil {
 		return nil, err
 	}
-	return l.withStored(ctx, snap, request)
+	return l.withPrometheusUsage(ctx, snap, request)
 }
 
-func (l *live) withStored(ctx context.Context, snap *snapshot.Snapshot, request Request) (*snapshot.Snapshot, error) {
+func (l *live) withPrometheusUsage(ctx context.Context, snap *snapshot.Snapshot, request Request) (*snapshot.Snapshot, error) {
 	if l.prometheus == nil {
 		return snap, nil
 	}
@@ -127,7 +127,7 @@ func (l *live) withStored(ctx context.Context, snap *snapshot.Snapshot, request 
 }
 
 func (l *live) History(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error) {
-	return l.stamp(l.client.ReadHistory(ctx, namespace, node))
+	return l.setOrigin(l.client.ReadHistory(ctx, namespace, node))
 }
 
 func (l *live) Follow(request Request) (Feed, error) {
@@ -170,7 +170,7 @@ func (l *live) complete(request Request) Request {
 }
 
 // setOrigin records in a new snapshot which cluster it came from, and how that cluster is accessed.
-func (l *live) stamp(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, error) {
+func (l *live) setOrigin(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -186,9 +186,9 @@ type liveFeed struct {
 }
 
 func (f liveFeed) Next(ctx context.Context) (*snapshot.Snapshot, error) {
-	snap, err := f.source.stamp(f.watcher.Next(ctx))
+	snap, err := f.source.setOrigin(f.watcher.Next(ctx))
 	if err != nil {
 		return nil, err
 	}
-	return f.source.withStored(ctx, snap, f.request)
+	return f.source.withPrometheusUsage(ctx, snap, f.request)
 }

@@ -28,7 +28,7 @@ func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, e
 	p.now = p.client.API().Now()
 	at := p.moment(p.now).Truncate(time.Second)
 	if at.After(p.now) {
-		return nil, fmt.Errorf("--at %s is in the future, as it is now %s; give a past time, with its zone if that is not yours",
+		return nil, fmt.Errorf("--at %s is in the future, as it is now %s; give a past time, and add its time zone if it is not your local time",
 			at.UTC().Format(time.RFC3339), p.now.Format(time.RFC3339))
 	}
 	snap, err := p.prometheus.read(ctx, request, at)

@@ -24,7 +24,7 @@ type Prometheus struct {
 }
 
 func newPrometheus(l *live, timeout time.Duration) *Prometheus {
-	store := prometheus.Open(*l.connection.Prometheus, prometheus.Cluster{
+	client := prometheus.Open(*l.connection.Prometheus, prometheus.Cluster{
 		API:       l.client.API(),
 		Nodes:     l.client.Nodes,
 		Aim:       message.TargetOf(&snapshot.Snapshot{Access: l.connection.Access}),
@@ -32,28 +32,28 @@ func newPrometheus(l *live, timeout time.Duration) *Prometheus {
 		Dial:      l.connection.Dial,
 		Timeout:   timeout,
 	})
-	return &Prometheus{Client: store, live: l, settings: map[string]*snapshot.Snapshot{}}
+	return &Prometheus{Client: client, live: l, settings: map[string]*snapshot.Snapshot{}}
 }
 
 // NodeAt rebuilds one node as it was.
-func (a *Prometheus) NodeAt(ctx context.Context, node string, at time.Time) (*snapshot.Snapshot, error) {
-	return a.read(ctx, Request{Node: node}, at)
+func (p *Prometheus) NodeAt(ctx context.Context, node string, at time.Time) (*snapshot.Snapshot, error) {
+	return p.read(ctx, Request{Node: node}, at)
 }
 
-func (a *Prometheus) read(ctx context.Context, request Request, at time.Time) (*snapshot.Snapshot, error) {
-	today, err := a.Connect(ctx)
+func (p *Prometheus) read(ctx context.Context, request Request, at time.Time) (*snapshot.Snapshot, error) {
+	today, err := p.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	moment, err := a.At(ctx, at)
+	moment, err := p.At(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	names, err := nodesInQuestion(ctx, moment, request, today)
+	names, err := requestedNodes(ctx, moment, request, today)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := a.settingsOf(ctx, names, today)
+	settings, err := p.settingsOf(ctx, names, today)
 	if err != nil {
 		return nil, err
 	}
@@ -61,12 +61,12 @@ func (a *Prometheus) read(ctx context.Context, request Request, at time.Time) (*
 	if err != nil {
 		return nil, err
 	}
-	snap.Namespace = a.live.namespace
-	return a.live.stamp(snap, nil)
+	snap.Namespace = p.live.namespace
+	return p.live.setOrigin(snap, nil)
 }
 
 // requestedNodes returns the nodes to rebuild, or nil for all. A name that is not found gives all, so that a similar name can be suggested.
-func nodesInQuestion(ctx context.Context, moment *prometheus.Moment, request Request, today []*snapshot.Node) ([]string, error) {
+func requestedNodes(ctx context.Context, moment *prometheus.Moment, request Request, today []*snapshot.Node) ([]string, error) {
 	switch {
 	case request.AllPods:
 		return nil, nil
@@ -86,23 +86,23 @@ func nodesInQuestion(ctx context.Context, moment *prometheus.Moment, request Req
 	return names, nil
 }
 
-func (a *Prometheus) settingsOf(ctx context.Context, names []string, today []*snapshot.Node) (*snapshot.Snapshot, error) {
+func (p *Prometheus) settingsOf(ctx context.Context, names []string, today []*snapshot.Node) (*snapshot.Snapshot, error) {
 	key := strings.Join(names, " ")
-	if a.settings[key] != nil {
-		return a.settings[key], nil
+	if p.settings[key] != nil {
+		return p.settings[key], nil
 	}
 	if len(names) > 0 {
 		wanted := sets.New(names...)
 		today = slices.DeleteFunc(slices.Clone(today), func(node *snapshot.Node) bool { return !wanted.Has(node.Name) })
 	}
-	settings, err := a.live.client.ReadSettings(ctx, today, a.live.complete(Request{}))
-	a.settings[key] = settings
+	settings, err := p.live.client.ReadSettings(ctx, today, p.live.complete(Request{}))
+	p.settings[key] = settings
 	return settings, err
 }
 
 // addUsage reads usage from Prometheus for the nodes whose kubelet gave no Summary. A failure is recorded in the snapshot, and is returned as an
 // error only if Prometheus is the only allowed source.
-func (a *Prometheus) addUsage(ctx context.Context, snap *snapshot.Snapshot, request Request) error {
+func (p *Prometheus) addUsage(ctx context.Context, snap *snapshot.Snapshot, request Request) error {
 	nodes := cluster.LacksSummary(snap)
 	if request.Everything {
 		nodes = snap.NodeNames()
@@ -110,8 +110,8 @@ func (a *Prometheus) addUsage(ctx context.Context, snap *snapshot.Snapshot, requ
 	if len(nodes) == 0 || !request.Source.Allows(snapshot.Prometheus) {
 		return nil
 	}
-	err := a.AddUsage(ctx, snap, nodes)
-	snap.Prometheus = &snapshot.PrometheusServer{Name: a.Name()}
+	err := p.AddUsage(ctx, snap, nodes)
+	snap.Prometheus = &snapshot.PrometheusServer{Name: p.Name()}
 	if err == nil || ctx.Err() != nil || request.Source == snapshot.Prometheus {
 		return err
 	}

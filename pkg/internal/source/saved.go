@@ -47,7 +47,7 @@ func (s *saved) History(_ context.Context, namespace, _ string) (*snapshot.Snaps
 }
 
 func (s *saved) Follow(Request) (Feed, error) {
-	return nil, errors.New("a snapshot does not change, nor does a dump; leave out --watch, or watch a cluster")
+	return nil, errors.New("a dump or a snapshot does not change; leave out --watch, or watch a cluster")
 }
 
 func (s *saved) Names(_ context.Context, kind Kind, namespace string) (names []string, _ error) {

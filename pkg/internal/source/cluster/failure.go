@@ -87,13 +87,13 @@ func (c *Client) explain(err error) error {
 	case kubeapi.RefusedByAPIServer(err, http.StatusForbidden):
 		return fmt.Errorf("%w; ask for that permission, or choose a namespace that you may read with -n", err)
 	case isForbidden(err):
-		return fmt.Errorf("a proxy or gateway in front of %s refuses the request (%w); check your session with it", server, err)
+		return fmt.Errorf("a proxy or gateway in front of %s refuses the request (%w); check that you are logged in to that proxy", server, err)
 	case kubeapi.HasCode(err, http.StatusTooManyRequests):
 		return fmt.Errorf("%s is overloaded and keeps refusing requests; try again shortly", server)
 	case refused && status.Code >= http.StatusInternalServerError, kubeapi.HasCode(err, http.StatusGone):
 		return fmt.Errorf("%s is failing (%w); try again, or check the control plane", server, err)
 	case isA[kubeapi.TooLargeError](err):
-		return fmt.Errorf("%s: %w; narrow the question with -l or -n, or %s", server, err, checkContext)
+		return fmt.Errorf("%s: %w; select fewer objects with -l or -n, or %s", server, err, checkContext)
 	case isA[kubeapi.MalformedError](err), refused:
 		return fmt.Errorf("%s does not answer like a Kubernetes API server (%w); %s", server, err, checkContext)
 	case isPluginFailure(err):

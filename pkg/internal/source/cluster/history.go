@@ -29,13 +29,13 @@ func (c *Client) ReadHistory(ctx context.Context, namespace, node string) (*snap
 	}
 	r.snap.Pods = pods
 
-	_, _ = r.readNodes(ctx, scenes(r.snap, node))
+	_, _ = r.readNodes(ctx, nodesWithTerminations(r.snap, node))
 	return r.finish(ctx)
 }
 
 // nodesWithTerminations returns the nodes on which a pod may have been terminated. Their Node objects give the kubelet's version, the memory size,
 // whether the node is unreachable, and any cordon or taint from a drain.
-func scenes(snap *snapshot.Snapshot, asked string) nodeSet {
+func nodesWithTerminations(snap *snapshot.Snapshot, asked string) nodeSet {
 	names := []string{asked}
 	exists := make(map[types.UID]bool, len(snap.Pods))
 	for _, pod := range snap.Pods {

@@ -21,9 +21,9 @@ const (
 	// maxCalls is the largest number of concurrent calls.
 	maxCalls = 64
 	// The first call runs alone for the timeout divided by this. If the API server forbids that call, the others are not sent.
-	headStartShare = 10
+	firstCallDivisor = 10
 	// A kubelet that is only slow to build its Summary returns /configz within the timeout divided by this.
-	signOfLifeShare = 5
+	configzDivisor = 5
 
 	maxConfigzBytes = units.Mi
 )
@@ -58,8 +58,8 @@ type kubeletReader struct {
 	refusal atomic.Pointer[error]
 
 	// mu guards deleted, and the Failures of every node.
-	mu       sync.Mutex
-	vanished []*snapshot.Node
+	mu      sync.Mutex
+	deleted []*snapshot.Node
 }
 
 // kubeletRead is one request to one kubelet.
@@ -93,17 +93,17 @@ func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nod
 			first = false
 			select {
 			case <-done:
-			case <-time.After(k.timeout.Linux / headStartShare):
+			case <-time.After(k.timeout.Linux / firstCallDivisor):
 			}
 		}
 	}
 	_ = calls.Wait() // Failures are recorded on the nodes.
-	k.tellSlowFromSilent(ctx, nodes)
-	return k.vanished
+	k.markSlowKubelets(ctx, nodes)
+	return k.deleted
 }
 
 // markSlowKubelets requests /configz, which is cheap, from each kubelet whose Summary timed out. A kubelet that answers is marked Slow.
-func (k *kubeletReader) tellSlowFromSilent(ctx context.Context, nodes []*snapshot.Node) {
+func (k *kubeletReader) markSlowKubelets(ctx context.Context, nodes []*snapshot.Node) {
 	var calls errgroup.Group
 	calls.SetLimit(maxCalls)
 	for _, node := range nodes {
@@ -113,7 +113,7 @@ func (k *kubeletReader) tellSlowFromSilent(ctx context.Context, nodes []*snapsho
 		}
 		calls.Go(func() error {
 			call := k.proxy(node, "configz", maxConfigzBytes)
-			call.Timeout /= signOfLifeShare
+			call.Timeout /= configzDivisor
 			_, err := kubeapi.GetJSON(ctx, k.api, call, decodeConfigz)
 			if err == nil || causeOf(snapshot.ReadConfigz, err) == snapshot.NotServed {
 				failure.Cause = snapshot.Slow
@@ -154,7 +154,7 @@ func (k *kubeletReader) read(ctx context.Context, read kubeletRead) {
 	if isDeleted(read.node, err) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
-		k.vanished = append(k.vanished, read.node)
+		k.deleted = append(k.deleted, read.node)
 		return
 	}
 	if kubeapi.RefusedByAPIServer(err, http.StatusForbidden) {

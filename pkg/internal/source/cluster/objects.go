@@ -33,13 +33,13 @@ func getPod(ctx context.Context, api *kubeapi.Client, namespace, name string) (*
 }
 
 func listNodes(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Node, error) {
-	call.Savings = nodeSavings()
+	call.Hints = nodeDecodeHints()
 	return kubeapi.List(ctx, api, call, snapshot.NewNode)
 }
 
 // listPods saves memory by letting each pod share equal fields with the previous pod. Replicas are next to each other in a list.
 func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Pod, error) {
-	call.Savings = podSavings()
+	call.Hints = podDecodeHints()
 	previous := &snapshot.Pod{}
 	return kubeapi.List(ctx, api, call, func(from *corev1.Pod) *snapshot.Pod {
 		pod := snapshot.NewPod(from)

@@ -30,10 +30,10 @@ func (r *reading) readPolicies(ctx context.Context) {
 	p := &snapshot.Policies{}
 	var calls sync.WaitGroup
 	for _, read := range []func(context.Context, *reading){
-		everywhere(&p.Namespaces, coreGroup, snapshot.ReadNamespaces, snapshot.NewNamespace),
-		everywhere(&p.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass),
-		everywhere(&p.RuntimeClasses, nodeGroup, snapshot.ReadRuntimeClasses, snapshot.NewRuntimeClass),
-		everywhere(&p.StorageClasses, storageGroup, snapshot.ReadStorageClasses, snapshot.NewStorageClass),
+		clusterScoped(&p.Namespaces, coreGroup, snapshot.ReadNamespaces, snapshot.NewNamespace),
+		clusterScoped(&p.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass),
+		clusterScoped(&p.RuntimeClasses, nodeGroup, snapshot.ReadRuntimeClasses, snapshot.NewRuntimeClass),
+		clusterScoped(&p.StorageClasses, storageGroup, snapshot.ReadStorageClasses, snapshot.NewStorageClass),
 		namespaced(&p.ServiceAccounts, coreGroup, snapshot.ReadServiceAccounts, snapshot.NewServiceAccount),
 		namespaced(&p.LimitRanges, coreGroup, snapshot.ReadLimitRanges, snapshot.NewLimitRange),
 		namespaced(&p.Quotas, coreGroup, snapshot.ReadQuotas, snapshot.NewQuota),
@@ -44,8 +44,10 @@ func (r *reading) readPolicies(ctx context.Context) {
 		calls.Go(func() { read(ctx, r) })
 	}
 	if r.needsVolumes() {
-		calls.Go(func() { everywhere(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume)(ctx, r) })
-		calls.Go(func() { everywhere(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode)(ctx, r) })
+		calls.Go(func() {
+			clusterScoped(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume)(ctx, r)
+		})
+		calls.Go(func() { clusterScoped(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode)(ctx, r) })
 	}
 	if r.request.Evictions || r.request.Everything {
 		calls.Go(func() { p.VerticalAutoscalers = r.readVerticalAutoscalers(ctx) })
@@ -61,13 +63,13 @@ func (r *reading) readWorkloads(ctx context.Context) []snapshot.Workload {
 	var calls sync.WaitGroup
 	wanted := r.request.WholeWorkloads
 	for _, read := range []func(context.Context, *reading){
-		namespaced(&lists[0], appsGroup, snapshot.ReadDeployments, whole(wanted, snapshot.NewDeployment)),
-		namespaced(&lists[1], appsGroup, snapshot.ReadReplicaSets, whole(wanted, trimReplicaSet)),
-		namespaced(&lists[2], appsGroup, snapshot.ReadStatefulSets, whole(wanted, snapshot.NewStatefulSet)),
-		namespaced(&lists[3], appsGroup, snapshot.ReadDaemonSets, whole(wanted, snapshot.NewDaemonSet)),
-		namespaced(&lists[4], batchGroup, snapshot.ReadJobs, whole(wanted, snapshot.NewJob)),
-		namespaced(&lists[5], batchGroup, snapshot.ReadCronJobs, whole(wanted, snapshot.NewCronJob)),
-		namespaced(&lists[6], coreGroup, snapshot.ReadReplicationControllers, whole(wanted, snapshot.NewReplicationController)),
+		namespaced(&lists[0], appsGroup, snapshot.ReadDeployments, keepingWanted(wanted, snapshot.NewDeployment)),
+		namespaced(&lists[1], appsGroup, snapshot.ReadReplicaSets, keepingWanted(wanted, trimReplicaSet)),
+		namespaced(&lists[2], appsGroup, snapshot.ReadStatefulSets, keepingWanted(wanted, snapshot.NewStatefulSet)),
+		namespaced(&lists[3], appsGroup, snapshot.ReadDaemonSets, keepingWanted(wanted, snapshot.NewDaemonSet)),
+		namespaced(&lists[4], batchGroup, snapshot.ReadJobs, keepingWanted(wanted, snapshot.NewJob)),
+		namespaced(&lists[5], batchGroup, snapshot.ReadCronJobs, keepingWanted(wanted, snapshot.NewCronJob)),
+		namespaced(&lists[6], coreGroup, snapshot.ReadReplicationControllers, keepingWanted(wanted, snapshot.NewReplicationController)),
 	} {
 		calls.Go(func() { read(ctx, r) })
 	}
@@ -84,7 +86,7 @@ func trimReplicaSet(from *appsv1.ReplicaSet) snapshot.Workload {
 }
 
 // keepingWanted wraps trim, so that the wanted workloads and their ReplicaSets also keep their full object.
-func whole[Item any, P interface {
+func keepingWanted[Item any, P interface {
 	*Item
 	runtime.Object
 }](wanted sets.Set[snapshot.Subject], trim func(*Item) snapshot.Workload) func(*Item) snapshot.Workload {
@@ -98,7 +100,7 @@ func whole[Item any, P interface {
 }
 
 // clusterScoped returns a function that lists a cluster-scoped kind.
-func everywhere[Item any, P kubeapi.Decodable[Item], Trimmed any](
+func clusterScoped[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	into *[]Trimmed, group string, read snapshot.Read, trim func(*Item) Trimmed,
 ) func(context.Context, *reading) {
 	return func(ctx context.Context, r *reading) {
@@ -118,7 +120,7 @@ func namespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 		if isForbidden(err) {
 			items, err = kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, r.request.Namespace, string(read)), trim)
 		}
-		r.record(read, graver(unlisted, err))
+		r.record(read, errorToRecord(unlisted, err))
 		*into = items
 	}
 }

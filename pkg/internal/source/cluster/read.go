@@ -90,7 +90,7 @@ func (r *reading) finish(ctx context.Context) (*snapshot.Snapshot, error) {
 
 // readObjects reads the requested nodes, their kubelets and their pods.
 func (r *reading) readObjects(ctx context.Context) error {
-	nodes, err := r.nodesInQuestion(ctx)
+	nodes, err := r.requestedNodes(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (r *reading) readObjects(ctx context.Context) error {
 		r.snap.Pods = r.found
 		return nil
 	}
-	read := r.readSideBySide
+	read := r.readConcurrently
 	if r.request.wantsShortlist() {
 		read = r.readShortlisted
 	}
@@ -115,12 +115,12 @@ func (r *reading) readObjects(ctx context.Context) error {
 		byAPIServer := refusal.Cause == snapshot.Forbidden
 		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: byAPIServer}
 	}
-	r.standInForNodes(ctx, nodes)
+	r.addNodesFromPods(ctx, nodes)
 	return nil
 }
 
 // readConcurrently reads nodes and pods at the same time. With a node selector, the pods are read after the nodes are known.
-func (r *reading) readSideBySide(ctx context.Context, nodes nodeSet) error {
+func (r *reading) readConcurrently(ctx context.Context, nodes nodeSet) error {
 	calls, ctx := errgroup.WithContext(ctx)
 	podsAwaitNodes := narrows(r.request.NodeSelector) && !r.request.AllPods
 	if r.request.AllPods {
@@ -144,12 +144,12 @@ func (r *reading) readSideBySide(ctx context.Context, nodes nodeSet) error {
 }
 
 func (r *reading) askKubelets(ctx context.Context) {
-	vanished := readKubelets(ctx, r.api, r.request, r.snap.Nodes)
-	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(node *snapshot.Node) bool { return slices.Contains(vanished, node) })
+	deleted := readKubelets(ctx, r.api, r.request, r.snap.Nodes)
+	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(node *snapshot.Node) bool { return slices.Contains(deleted, node) })
 }
 
 // addNodesFromPods adds nodes that have only a name, taken from the pods. It is for a user who may not read Nodes.
-func (r *reading) standInForNodes(ctx context.Context, wanted nodeSet) {
+func (r *reading) addNodesFromPods(ctx context.Context, wanted nodeSet) {
 	for _, name := range hostsOf(r.snap.Pods).names {
 		if wanted.has(name) {
 			r.snap.Nodes = append(r.snap.Nodes, &snapshot.Node{Name: name, NameOnly: true})

@@ -13,7 +13,7 @@ import (
 )
 
 // requestedNodes returns the nodes to read, before the request's node selector is applied.
-func (r *reading) nodesInQuestion(ctx context.Context) (nodeSet, error) {
+func (r *reading) requestedNodes(ctx context.Context) (nodeSet, error) {
 	if r.request.Node != "" {
 		return namedNodes(r.request.Node), nil
 	}
@@ -42,8 +42,8 @@ func (r *reading) nodesInQuestion(ctx context.Context) (nodeSet, error) {
 	if len(r.found) > 0 {
 		return hostsOf(r.found), nil
 	}
-	namesakes := r.namesakes(ctx, query.Name)
-	r.found = slices.Concat(pods, namesakes)
+	elsewhere := r.podsNamed(ctx, query.Name)
+	r.found = slices.Concat(pods, elsewhere)
 	return nodeSet{}, nil
 }
 
@@ -52,7 +52,7 @@ func matching(pods []*snapshot.Pod, query *snapshot.PodQuery) []*snapshot.Pod {
 }
 
 // podsNamed finds pods with that name in all namespaces, for a user who forgot -n. It returns none if that is forbidden.
-func (r *reading) namesakes(ctx context.Context, name string) []*snapshot.Pod {
+func (r *reading) podsNamed(ctx context.Context, name string) []*snapshot.Pod {
 	if name == "" {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (r *reading) readPods(ctx context.Context, nodes nodeSet) error {
 	if isForbidden(err) && len(r.found) == 0 {
 		r.found, err = listPods(ctx, r.api, podsIn(r.ownNamespace()))
 	}
-	r.record(snapshot.ReadPods, graver(unlisted, err))
+	r.record(snapshot.ReadPods, errorToRecord(unlisted, err))
 	if err != nil && len(r.found) == 0 && r.request.Pods != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (r *reading) readPods(ctx context.Context, nodes nodeSet) error {
 
 // errorToRecord chooses between the error of a read and the error of its retry in one namespace. If the retry failed for another reason than
 // permissions, that error wins, so that a fault is not reported as a missing permission.
-func graver(refusal, narrower error) error {
+func errorToRecord(refusal, narrower error) error {
 	if narrower == nil || kubeapi.RefusedByAPIServer(narrower, http.StatusForbidden) {
 		return refusal
 	}

@@ -51,24 +51,24 @@ func (r *reading) readShortlisted(ctx context.Context, nodes nodeSet) error {
 	}
 
 	// A Summary is verified by finding a known pod of its node in it. Nearly every node runs a DaemonSet pod of kube-system.
-	var witnesses []*snapshot.Pod
+	var systemPods []*snapshot.Pod
 	var calls errgroup.Group
 	calls.Go(func() (err error) {
-		witnesses, err = listPods(ctx, r.api, podsIn(metav1.NamespaceSystem))
+		systemPods, err = listPods(ctx, r.api, podsIn(metav1.NamespaceSystem))
 		return err
 	})
 	r.askKubelets(ctx)
-	if calls.Wait() == nil && r.readPicked(ctx, witnesses) {
+	if calls.Wait() == nil && r.readPicked(ctx, systemPods) {
 		return nil
 	}
 	return r.readPods(ctx, nodes)
 }
 
 // readPicked reads the pods of the picked nodes, and reports whether it succeeded.
-func (r *reading) readPicked(ctx context.Context, witnesses []*snapshot.Pod) bool {
+func (r *reading) readPicked(ctx context.Context, systemPods []*snapshot.Pod) bool {
 	r.snap.Sort()
 	draft := *r.snap
-	draft.Pods = witnesses
+	draft.Pods = systemPods
 	draft.TakenAt = r.api.Now()
 	picked := namedNodes(r.request.Shortlist.Pick(&draft)...)
 	if picked.isEmpty() && len(draft.Nodes) > 0 {
@@ -103,7 +103,7 @@ func (r *reading) cachedPodsOn(ctx context.Context, node string) ([]*snapshot.Po
 	return pods, nil
 }
 
-var errCacheDiffers = errors.New("the cache and the kubelet know of different pods")
+var errCacheDiffers = errors.New("the API server's cache and the kubelet list different pods")
 
 // agree reports whether each pod with statistics is known, and each running pod has statistics.
 func agree(summary *snapshot.Summary, pods []*snapshot.Pod) bool {

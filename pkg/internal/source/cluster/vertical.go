@@ -41,7 +41,7 @@ func (r *reading) listVertical(ctx context.Context, namespace string) (*vertical
 			return nil, err
 		}
 		if list.Kind != "VerticalPodAutoscalerList" {
-			return nil, errors.New("it is no list of VerticalPodAutoscalers")
+			return nil, errors.New("it is not a list of VerticalPodAutoscalers")
 		}
 		return list, nil
 	})

@@ -111,8 +111,8 @@ func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
 	}
 	present, departed := w.mirrors.pods.Look()
 	// A controller can delete an evicted pod between two rounds. Keep the pod for this round, so that the eviction is reported.
-	dead := slices.DeleteFunc(departed, func(pod *snapshot.Pod) bool { return !pod.Finished() })
-	r.snap.Pods = slices.Concat(present, dead)
+	finished := slices.DeleteFunc(departed, func(pod *snapshot.Pod) bool { return !pod.Finished() })
+	r.snap.Pods = slices.Concat(present, finished)
 
 	query := w.request.Pods
 	switch {
@@ -189,8 +189,8 @@ func newMirrors(ctx context.Context, api *kubeapi.Client, request Request) *mirr
 		nodes = allNodes().WithField("metadata.name", request.Node)
 		pods = allPods().WithField("spec.nodeName", request.Node)
 	}
-	nodes.Savings = nodeSavings()
-	pods.Savings = podSavings()
+	nodes.Hints = nodeDecodeHints()
+	pods.Hints = podDecodeHints()
 	lifetime, stop := context.WithCancel(ctx)
 	return &mirrors{
 		nodes:    kubeapi.NewMirror(api, nodes, snapshot.NewNode),

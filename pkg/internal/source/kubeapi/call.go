@@ -37,7 +37,7 @@ type Call struct {
 	// seconds. The Date header is ignored, because a node's clock may be wrong.
 	Proxied bool
 	// Hints speed up decoding the items of a list.
-	Savings Savings
+	Hints DecodeHints
 
 	accept string
 	// buffer, if set, receives the response instead of a buffer from the client's pool.

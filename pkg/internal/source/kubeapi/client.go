@@ -41,12 +41,12 @@ type Client struct {
 	serverTime atomic.Int64
 	viaProxy   bool
 	// sameNetwork is true once a fast connection has shown that the server is on the same network.
-	near     atomic.Bool
-	answered atomic.Bool
-	answers  atomic.Int64
-	received atomic.Int64
-	pause    pause
-	buffers  sync.Pool
+	sameNetwork atomic.Bool
+	answered    atomic.Bool
+	answers     atomic.Int64
+	received    atomic.Int64
+	pause       pause
+	buffers     sync.Pool
 }
 
 // NewClient builds a client with the transport and credentials that kubectl would use.
@@ -55,7 +55,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen := &credentials{heads: map[string]bool{}}
+	seen := &credentials{prefixes: map[string]bool{}}
 	// client-go logs each request's URL in full, so the user and password go in a header instead.
 	login := base.User
 	base.User = nil
@@ -65,7 +65,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 		seen.rememberLogin(proxy.User)
 	}
 	config = rest.CopyConfig(config)
-	config.Wrap(seen.below)
+	config.Wrap(seen.wrapInner)
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 		hasOwnTimeout: config.Timeout > 0,
 		buffers:       sync.Pool{New: func() any { return new(bytes.Buffer) }},
 		http: &http.Client{
-			Transport: seen.above(transport),
+			Transport: seen.wrapOuter(transport),
 			Timeout:   config.Timeout,
 			// The transport would send the credentials on to wherever a redirect points.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -124,7 +124,7 @@ func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) err
 	}
 	c.answers.Add(1)
 	c.received.Add(size)
-	return c.undecodable(decode(body.Bytes()))
+	return c.decodeError(decode(body.Bytes()))
 }
 
 func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
@@ -140,7 +140,7 @@ func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
 }
 
 // decodeError converts a decoder's error to a TooLargeError or a MalformedError without credentials. It returns nil for nil.
-func (c *Client) undecodable(err error) error {
+func (c *Client) decodeError(err error) error {
 	if tooLarge, ok := errors.AsType[TooLargeError](err); ok {
 		return tooLarge
 	}
@@ -152,7 +152,7 @@ func (c *Client) undecodable(err error) error {
 
 // open sends the request and returns the body of a successful answer.
 func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
-	ctx = c.withDistance(ctx)
+	ctx = c.withConnectTiming(ctx)
 	ctx, cancel := c.withTimeout(ctx, call)
 	request, err := c.newRequest(ctx, call)
 	if err != nil {
@@ -193,7 +193,7 @@ func (c *Client) newRequest(ctx context.Context, call Call) (*http.Request, erro
 		password, _ := c.login.Password()
 		request.SetBasicAuth(c.login.Username(), password)
 	}
-	if c.near.Load() {
+	if c.sameNetwork.Load() {
 		request.Header.Set("Accept-Encoding", "identity")
 	}
 	return request, nil

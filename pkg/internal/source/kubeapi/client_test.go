@@ -101,7 +101,7 @@ func TestAnotherObjectIsRefused(t *testing.T) {
 	}
 }
 
-func TestASignInPageIsNoServer(t *testing.T) {
+func TestASignInPageIsNotTakenForAnAPIServer(t *testing.T) {
 	signIn := reply{code: http.StatusOK, body: `{"error":"session expired"}`}
 	client, _ := scripted(t, signIn, signIn)
 	_, err := client.Version(t.Context())
@@ -144,7 +144,7 @@ func TestAttempts(t *testing.T) {
 	}
 }
 
-func TestOnlyTheAPIServerTellsTheTime(t *testing.T) {
+func TestOnlyTheAPIServersDateHeaderSetsTheTime(t *testing.T) {
 	at := func(date time.Time) reply {
 		return reply{code: http.StatusOK, body: podJSON("a", "1"), header: http.Header{"Date": {date.Format(http.TimeFormat)}}}
 	}

@@ -13,7 +13,7 @@ import (
 
 const (
 	// secretPrefixLength is how much of a credential is searched for. A prefix also finds a copy that was truncated or escaped.
-	secretHead = 8
+	secretPrefixLength = 8
 	// secretEnds are the characters that can follow a credential in a text, and cannot be in one.
 	secretEnds = " \t\r\n\"'<>,;()[]{}"
 	redacted   = "[redacted]"
@@ -22,11 +22,11 @@ const (
 // credentials wraps client-go's authentication on both sides, to detect a running credential plugin and to learn what to redact.
 type credentials struct {
 	// authenticating counts the calls that are inside client-go's authentication and not on the network.
-	held atomic.Int64
+	authenticating atomic.Int64
 
 	mu sync.Mutex
 	// prefixes holds the start of each credential that has been sent.
-	heads map[string]bool
+	prefixes map[string]bool
 }
 
 // roundTripper is a function as an http.RoundTripper.
@@ -35,21 +35,21 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
 // wrapOuter wraps the whole transport, including the authentication.
-func (c *credentials) above(next http.RoundTripper) http.RoundTripper {
+func (c *credentials) wrapOuter(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
-		c.held.Add(1)
-		defer c.held.Add(-1)
+		c.authenticating.Add(1)
+		defer c.authenticating.Add(-1)
 		return next.RoundTrip(request)
 	})
 }
 
 // wrapInner wraps the network transport. It sees the final Authorization header, whether from the kubeconfig, a file or a plugin.
-func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
+func (c *credentials) wrapInner(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		request = c.withSecrets(request)
 		c.remember(request.Header.Get("Authorization"))
-		c.held.Add(-1)
-		defer c.held.Add(1)
+		c.authenticating.Add(-1)
+		defer c.authenticating.Add(1)
 		response, err := next.RoundTrip(request)
 		if err == nil {
 			c.redactHeaders(response.Header)
@@ -102,12 +102,12 @@ func (c *credentials) rememberLogin(login *url.Userinfo) {
 
 // rememberWord records a secret for redaction, unless the secret is so short that it would match ordinary words.
 func (c *credentials) rememberWord(secret string) {
-	if len(secret) < secretHead/2 {
+	if len(secret) < secretPrefixLength/2 {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heads[secret[:min(len(secret), secretHead)]] = true
+	c.prefixes[secret[:min(len(secret), secretPrefixLength)]] = true
 }
 
 func (c *credentials) remember(authorization string) {
@@ -116,19 +116,19 @@ func (c *credentials) remember(authorization string) {
 		return
 	}
 	head := authorization // A very short credential alone would match ordinary words.
-	if len(secret) >= secretHead {
-		head = secret[:secretHead]
+	if len(secret) >= secretPrefixLength {
+		head = secret[:secretPrefixLength]
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heads[head] = true
+	c.prefixes[head] = true
 }
 
 // redact removes every credential that was sent from a server's text, because messages are saved in snapshots and pasted into tickets.
 func (c *credentials) redact(text string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for head := range c.heads {
+	for head := range c.prefixes {
 		text = withoutSecret(text, head)
 	}
 	return text
@@ -163,4 +163,4 @@ func (c *credentials) redactError(err error) error {
 func (c *Client) Redact(text string) string { return c.credentials.redact(text) }
 
 // SigningIn reports whether a call is waiting for a credential plugin, which may be asking the user something.
-func (c *Client) SigningIn() bool { return c.credentials.held.Load() > 0 }
+func (c *Client) SigningIn() bool { return c.credentials.authenticating.Load() > 0 }

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-func TestEchoesAreRedacted(t *testing.T) {
+func TestCredentialsInAResponseAreRedacted(t *testing.T) {
 	const token = "abcd1234efgh/ijkl+mnop=="
 	for _, c := range []struct{ sent, text, want string }{
 		{"Bearer " + token, "bad header: Bearer " + token + ", try again", "bad header: Bearer [redacted], try again"},
@@ -22,7 +22,7 @@ func TestEchoesAreRedacted(t *testing.T) {
 		{"Bearer e", "the header Bearer e is invalid", "the header [redacted] is invalid"},
 		{"", "invalid bearer token", "invalid bearer token"},
 	} {
-		seen := &credentials{heads: map[string]bool{}}
+		seen := &credentials{prefixes: map[string]bool{}}
 		seen.remember(c.sent)
 		if got := seen.redact(c.text); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
@@ -53,10 +53,10 @@ func TestNoErrorQuotesACredential(t *testing.T) {
 
 func TestNoHeaderOfAnAnswerQuotesACredential(t *testing.T) {
 	const token = "s3cr3t-t0ken-0123456789"
-	seen := &credentials{heads: map[string]bool{}}
+	seen := &credentials{prefixes: map[string]bool{}}
 	seen.remember("Bearer " + token)
 	echoed := http.Header{"Location": {"/login?from=" + token}, "Set-Cookie": {"session=1"}}
-	wire := seen.below(roundTripper(func(*http.Request) (*http.Response, error) {
+	wire := seen.wrapInner(roundTripper(func(*http.Request) (*http.Response, error) {
 		return &http.Response{Header: echoed, Body: http.NoBody}, nil
 	}))
 	response, err := wire.RoundTrip(&http.Request{})
@@ -72,13 +72,13 @@ func TestNoHeaderOfAnAnswerQuotesACredential(t *testing.T) {
 // The wrapper stands where client-go puts its exec authenticator.
 func TestSigningInIsTheTimeInTheAuthenticator(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		seen := &credentials{heads: map[string]bool{}}
+		seen := &credentials{prefixes: map[string]bool{}}
 		client := &Client{credentials: seen}
-		wire := seen.below(roundTripper(func(*http.Request) (*http.Response, error) {
+		wire := seen.wrapInner(roundTripper(func(*http.Request) (*http.Response, error) {
 			time.Sleep(2 * time.Second)
 			return nil, io.EOF
 		}))
-		transport := seen.above(roundTripper(func(request *http.Request) (*http.Response, error) {
+		transport := seen.wrapOuter(roundTripper(func(request *http.Request) (*http.Response, error) {
 			time.Sleep(2 * time.Second)
 			defer time.Sleep(2 * time.Second) // After a 401, the plugin runs again.
 			return wire.RoundTrip(request)

@@ -33,7 +33,7 @@ type Object[Item any] interface {
 }
 
 func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
-	object, err := openAnswer(body, kindOf[Item]())
+	object, err := unwrapKind(body, kindOf[Item]())
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +45,13 @@ func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
 }
 
 // decodeList calls visit for each item as it is decoded. The next item reuses the memory, so visit must not keep the pointer.
-func decodeList[Item any, P Decodable[Item]](body []byte, savings Savings, visit func(*Item)) (metav1.ListMeta, error) {
+func decodeList[Item any, P Decodable[Item]](body []byte, hints DecodeHints, visit func(*Item)) (metav1.ListMeta, error) {
 	kind := kindOf[Item]()
-	list, err := openAnswer(body, kind+"List")
+	list, err := unwrapKind(body, kind+"List")
 	if err != nil {
 		return metav1.ListMeta{}, err
 	}
-	items := itemDecoder[Item, P]{savings: savings}
+	items := itemDecoder[Item, P]{hints: hints}
 	count := 0
 	return list.eachItem(func(message []byte) error {
 		count++
@@ -90,7 +90,7 @@ func lenient() json.Options {
 }
 
 // eachItem visits the encoded items of a list.
-func (a answer) eachItem(visit func([]byte) error) (metav1.ListMeta, error) {
+func (a encoded) eachItem(visit func([]byte) error) (metav1.ListMeta, error) {
 	if !a.isProtobuf {
 		return eachJSONItem(a.message, visit)
 	}
@@ -136,7 +136,7 @@ func eachJSONItem(message []byte, visit func([]byte) error) (metav1.ListMeta, er
 		return metav1.ListMeta{}, err
 	}
 	if !list.Items.present {
-		return metav1.ListMeta{}, errors.New("it lacks the field for its items")
+		return metav1.ListMeta{}, errors.New("it has no items field")
 	}
 	return list.Metadata, nil
 }

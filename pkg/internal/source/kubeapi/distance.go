@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-const nearRoundTrip = 3 * time.Millisecond
+const sameNetworkRoundTrip = 3 * time.Millisecond
 
 // proxyFor returns the HTTP proxy for the server, as utilnet.SetTransportDefaults chooses it, or nil.
 func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
@@ -26,7 +26,7 @@ func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
 
 // withConnectTiming times new connections, to learn whether the server is on the same network. If it is, compression is turned off, because it costs
 // more time than it saves. A proxy or a loopback address can lead anywhere, so neither counts as the same network.
-func (c *Client) withDistance(ctx context.Context) context.Context {
+func (c *Client) withConnectTiming(ctx context.Context) context.Context {
 	if c.viaProxy {
 		return ctx
 	}
@@ -36,8 +36,8 @@ func (c *Client) withDistance(ctx context.Context) context.Context {
 		ConnectDone: func(_, address string, err error) {
 			roundTrip := time.Since(time.Unix(0, started.Load()))
 			peer, parseErr := netip.ParseAddrPort(address)
-			if err == nil && parseErr == nil && !peer.Addr().IsLoopback() && roundTrip < nearRoundTrip {
-				c.near.Store(true)
+			if err == nil && parseErr == nil && !peer.Addr().IsLoopback() && roundTrip < sameNetworkRoundTrip {
+				c.sameNetwork.Store(true)
 			}
 		},
 	})

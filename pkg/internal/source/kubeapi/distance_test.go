@@ -11,8 +11,8 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// No connection is made: the test plays the dialer's part.
-func TestOnlyANearServerGoesWithoutCompression(t *testing.T) {
+// No connection is made: the test calls the dialer's trace hooks itself.
+func TestCompressionIsOffOnlyOnTheSameNetwork(t *testing.T) {
 	for name, c := range map[string]struct {
 		proxy      *url.URL
 		peer       string
@@ -29,7 +29,7 @@ func TestOnlyANearServerGoesWithoutCompression(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if trace := httptrace.ContextClientTrace(client.withDistance(t.Context())); trace != nil {
+			if trace := httptrace.ContextClientTrace(client.withConnectTiming(t.Context())); trace != nil {
 				trace.ConnectStart("tcp", c.peer)
 				time.Sleep(c.roundTrip)
 				trace.ConnectDone("tcp", c.peer, nil)

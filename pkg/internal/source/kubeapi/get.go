@@ -59,7 +59,7 @@ func decodeVersion(body []byte) (*version.Info, error) {
 		return nil, err
 	}
 	if server.GitVersion == "" {
-		return nil, errors.New("it names no version")
+		return nil, errors.New("it has no gitVersion")
 	}
 	return server, nil
 }

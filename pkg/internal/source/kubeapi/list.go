@@ -42,8 +42,8 @@ func listWithVersion[Item any, P Decodable[Item], Trimmed any](
 		var page metav1.ListMeta
 		body, err := pages.read(ctx, token)
 		if err == nil {
-			page, err = decodeList[Item, P](body, call.Savings, keep)
-			err = c.undecodable(err)
+			page, err = decodeList[Item, P](body, call.Hints, keep)
+			err = c.decodeError(err)
 		}
 		switch {
 		case HasCode(err, http.StatusGone) && restarts < maxRestarts:
@@ -83,7 +83,7 @@ func readPage[Item any, P Decodable[Item]](
 ) (metav1.ListMeta, error) {
 	var metadata metav1.ListMeta
 	err := c.retry(ctx, call, func(body []byte) (err error) {
-		metadata, err = decodeList[Item, P](body, call.Savings, visit)
+		metadata, err = decodeList[Item, P](body, call.Hints, visit)
 		return err
 	})
 	return metadata, err
@@ -101,7 +101,7 @@ func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
 	call.accept = acceptMetadata
 	var names []string
 	err := c.attempt(ctx, call, func(body []byte) error {
-		_, err := decodeList(body, Savings{}, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
+		_, err := decodeList(body, DecodeHints{}, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
 		return err
 	})
 	return names, err

@@ -85,7 +85,7 @@ func TestMirrorListsAgainAfterABrokenWatch(t *testing.T) {
 }
 
 // The Reflector itself gives up only on a watch that ends within a second.
-func TestMirrorListsAgainAfterASlowAnswerThatIsNoStream(t *testing.T) {
+func TestMirrorListsAgainAfterASlowResponseThatIsNotAStream(t *testing.T) {
 	for name, body := range map[string]string{
 		"empty":           "",
 		"HTML":            "<html>Sign in</html>",

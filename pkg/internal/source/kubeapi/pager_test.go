@@ -48,7 +48,7 @@ func TestTheNextPageIsAskedForBeforeThisOneIsDecoded(t *testing.T) {
 	})
 }
 
-func TestAPageThatExpiredAheadStartsTheListAgain(t *testing.T) {
+func TestAnExpiredEarlyDownloadRestartsTheList(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := scripted(t, longPage(t, "1", "a"), expired(""), longPage(t, "2", "b"), longPage(t, "", "c"))
 		if names, err := List(t.Context(), client, pods(), nameOf); err != nil || !slices.Equal(names, []string{"b", "c"}) {
@@ -57,7 +57,7 @@ func TestAPageThatExpiredAheadStartsTheListAgain(t *testing.T) {
 	})
 }
 
-func TestAPageThatFailsAheadIsAskedForInTurn(t *testing.T) {
+func TestAFailedEarlyDownloadIsRepeatedLater(t *testing.T) {
 	for _, refusal := range []reply{{code: 503}, {code: 429, header: http.Header{"Retry-After": {"60"}}}} {
 		synctest.Test(t, func(t *testing.T) {
 			client, queries := scripted(t, longPage(t, "1", "a"), refusal, longPage(t, "2", "b"), longPage(t, "", "c"))
@@ -82,7 +82,7 @@ func (s stalled) Read([]byte) (int, error) {
 	return 0, s.request.Context().Err()
 }
 
-func TestAPageThatTimesOutBesideAnotherIsAskedForAlone(t *testing.T) {
+func TestAPageThatTimesOutDuringAnEarlyDownloadIsRepeatedAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pages := map[string]string{"": longPage(t, "1", "a").body, "1": longPage(t, "", "b").body}
 		var calls atomic.Int32
@@ -105,7 +105,7 @@ func TestAPageThatTimesOutBesideAnotherIsAskedForAlone(t *testing.T) {
 }
 
 // The second page hangs, and synctest fails a test that leaves a goroutine waiting.
-func TestABrokenPageEndsTheOneAhead(t *testing.T) {
+func TestABrokenPageCancelsTheEarlyDownload(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		broken := longPage(t, "1", "a")
 		broken.body = broken.body[:headBytes+1]
@@ -118,7 +118,7 @@ func TestABrokenPageEndsTheOneAhead(t *testing.T) {
 }
 
 // A first page that is asked for twice is from two moments, each with pages of its own.
-func TestAListIsOfOneMomentWhenItsFirstPageBreaksOff(t *testing.T) {
+func TestAListHasOneResourceVersionWhenItsFirstPageIsRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cut := strings.NewReader(longPage(t, "earlier", "a").body[:headBytes+1])
 		firsts := []io.Reader{
@@ -143,7 +143,7 @@ func TestAListIsOfOneMomentWhenItsFirstPageBreaksOff(t *testing.T) {
 	})
 }
 
-func TestACutHeadGivesTheTokenOrNothing(t *testing.T) {
+func TestATruncatedPageGivesTheWholeTokenOrNone(t *testing.T) {
 	body := []byte(longPage(t, "token", "a").body)
 	whole := bytes.Index(body, []byte("token")) + len("token")
 	for end := range body {

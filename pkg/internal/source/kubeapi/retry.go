@@ -43,7 +43,7 @@ func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error
 		case HasCode(err, http.StatusUnauthorized) && !triedFreshToken:
 			// On a 401, client-go has asked the credential plugin for a new token, but it does not repeat the call.
 			triedFreshToken = true
-		case mayPass(err) && faultsLeft > 0 && wait <= maxFaultWait:
+		case isTransient(err) && faultsLeft > 0 && wait <= maxFaultWait:
 			faultsLeft--
 			if err := sleep(ctx, wait); err != nil {
 				return err
@@ -61,7 +61,7 @@ func retryAfter(err error) time.Duration {
 	return 0
 }
 
-func mayPass(err error) bool {
+func isTransient(err error) bool {
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		return status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented
 	}

@@ -26,7 +26,7 @@ func ScratchOf[Item any](paths ...string) Scratch {
 }
 
 // reuse moves the memory of the listed slices from a used item to an empty item.
-func (s Scratch) lend(used, empty reflect.Value) {
+func (s Scratch) reuse(used, empty reflect.Value) {
 	for _, index := range s {
 		slice := empty.FieldByIndex(index)
 		slice.Set(used.FieldByIndex(index))

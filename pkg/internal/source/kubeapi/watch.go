@@ -28,11 +28,11 @@ const (
 func (c *Client) resumeWatch(
 	ctx context.Context, call Call, version string, decode func([]byte) (runtime.Object, error),
 ) (watch.Interface, error) {
-	othersGetThrough := false
+	othersSucceed := false
 	for {
 		events, err := c.openWatch(ctx, call, version, decode)
 		_, answered := errors.AsType[*StatusError](err)
-		if err == nil || answered || othersGetThrough {
+		if err == nil || answered || othersSucceed {
 			return events, err
 		}
 		before := c.answers.Load()
@@ -40,7 +40,7 @@ func (c *Client) resumeWatch(
 			return nil, err
 		}
 		// If other calls succeed and only watches fail, stop retrying. Otherwise the Mirror would be out of date without any error.
-		othersGetThrough = c.answers.Load() > before
+		othersSucceed = c.answers.Load() > before
 	}
 }
 
@@ -92,7 +92,7 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 	}
 	d.limited.N = maxEventBytes
 	if err := json.UnmarshalDecode(d.stream, &event); err != nil {
-		return "", nil, d.endOf(err)
+		return "", nil, d.streamError(err)
 	}
 	d.begun = true
 	switch event.Type {
@@ -103,12 +103,12 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		}
 		return event.Type, object, nil
 	}
-	return "", nil, fmt.Errorf("an event of type %.20q", event.Type)
+	return "", nil, fmt.Errorf("unexpected watch event of type %.20q", event.Type)
 }
 
 // streamError returns io.EOF if a watch stream has ended, and an error if the response was not a stream, such as a sign-in page or an empty body.
 // Repeating such a request would leave the Mirror out of date forever, without any error.
-func (d *eventDecoder) endOf(err error) error {
+func (d *eventDecoder) streamError(err error) error {
 	_, badSyntax := errors.AsType[*jsontext.SyntacticError](err)
 	_, badShape := errors.AsType[*json.SemanticError](err)
 	ranOut := errors.Is(err, io.EOF) || badSyntax && errors.Is(err, io.ErrUnexpectedEOF)
@@ -118,7 +118,7 @@ func (d *eventDecoder) endOf(err error) error {
 	case ranOut && d.begun:
 		return io.EOF
 	case ranOut, badSyntax, badShape:
-		return MalformedError{cause: errors.New("it is no stream of events")}
+		return MalformedError{cause: errors.New("it is not a stream of watch events")}
 	}
 	return io.EOF // The connection broke, or watchTime has passed.
 }

@@ -106,11 +106,11 @@ func (a *Address) setURL(where string, settings Settings) error {
 	parsed, err := url.Parse(where)
 	switch {
 	case err != nil, parsed.Host == "", parsed.Scheme != "http" && parsed.Scheme != "https":
-		return errors.New("--prometheus is no http or https URL; write it as https://prometheus.example.com")
+		return errors.New("--prometheus has no http or https URL; write it like https://prometheus.example.com")
 	case strings.Contains(parsed.Path, "@"): // A slash in the password made url.Parse read the login as host and path.
 		return errors.New("--prometheus has an @ after a /; in a password, write / as %2F")
 	case parsed.RawQuery != "", parsed.Fragment != "":
-		return errors.New("--prometheus takes the store's base URL; leave out the ? or # and all after it")
+		return errors.New("--prometheus takes the server's base URL; leave out the ? or # and everything after it")
 	}
 	if user := parsed.User; user != nil {
 		password, _ := user.Password()
@@ -155,7 +155,7 @@ func (a *Address) setToken(token string) error {
 	case token == "":
 		return nil
 	case len(token) >= maxTokenBytes, strings.Contains(token, " "), !httpguts.ValidHeaderFieldValue(token):
-		return errors.New("the token for Prometheus is not one word; give the token alone, on one line")
+		return errors.New("the token for Prometheus is too long, or has a space or a control character; give only the token, on one line")
 	}
 	a.headers.Set("Authorization", "Bearer "+token)
 	return nil
@@ -163,9 +163,9 @@ func (a *Address) setToken(token string) error {
 
 // checkProxied rejects the settings that cannot work through the API server's proxy, which uses or drops these headers itself.
 func (a *Address) checkProxied(settings Settings) error {
-	const remedy = "; give --prometheus a URL, such as that of 'kubectl port-forward'"
+	const remedy = "; give --prometheus a URL, for example from 'kubectl port-forward'"
 	if settings.CAFile != "" || settings.TokenFile != "" {
-		return errors.New("the API server passes no token to a Service, and checks no CA" + remedy)
+		return errors.New("the API server's proxy passes no token to a Service, and does not check its CA" + remedy)
 	}
 	for name := range a.headers {
 		if name == "Authorization" || strings.HasPrefix(name, "Impersonate-") {

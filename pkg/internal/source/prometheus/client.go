@@ -1,154 +1,126 @@
+// Package prometheus reads snapshots and history from Prometheus, or from a compatible server such as Thanos or VictoriaMetrics.
+//
+// It does not detect which monitoring stack is installed. Each value has a list of possible series, best first, and each node uses the first series
+// that it has. Queries are plain PromQL with one metric in each selector, and the results are joined in Go.
 package prometheus
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
-	"net/url"
-	"strconv"
+	"net"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-const (
-	// maxConcurrentQueries leaves most of Prometheus' 20 query slots free for dashboards and rules.
-	mostAtOnce = 4
-	// pingTimeout is short, because a firewall between the control plane and the pods drops packets without an error.
-	pingTimeout = 5 * time.Second
-	// queryTimeout equals Prometheus' own default. The API server sets no timeout on requests that it proxies.
-	queryTimeout = 2 * time.Minute
-)
+// Cluster is what a Client needs to know about the Kubernetes cluster.
+type Cluster struct {
+	API *kubeapi.Client
+	// Nodes lists the current nodes. It returns none if the user may not list them.
+	Nodes func(context.Context) ([]*snapshot.Node, error)
+	// Aim holds the kubectl flags for the commands that errors suggest.
+	Aim message.Target
 
-// connection sends queries to one Prometheus.
-type client struct {
-	api *kubeapi.Client
-	// name is shown to the user. prefix is the part of the URL's path before /api/v1.
-	name, prefix string
-	headers      http.Header
-	// timeout is the value of --request-timeout, or zero.
-	timeout time.Duration
-	places  *semaphore.Weighted
+	UserAgent string
+	// Dial is nil for the real network.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Timeout is the user's --request-timeout, or zero.
+	Timeout time.Duration
 }
 
-func (s *Client) newClient(api *kubeapi.Client, name, prefix string) *client {
-	return &client{
-		api:     api,
-		name:    name,
-		prefix:  prefix,
-		headers: s.address.headers,
-		timeout: s.cluster.Timeout,
-		places:  semaphore.NewWeighted(mostAtOnce),
+// Client reads from one Prometheus.
+type Client struct {
+	address Address
+	cluster Cluster
+
+	// connecting guards nodes, and lets only one goroutine connect at a time.
+	connecting sync.Mutex
+	nodes      []*snapshot.Node
+	connection atomic.Pointer[connection]
+}
+
+// Open returns a Client for the address. It makes no request.
+func Open(address Address, cluster Cluster) *Client {
+	return &Client{address: address, cluster: cluster}
+}
+
+// Connect finds Prometheus and checks that it answers, unless an earlier call succeeded. It returns the cluster's current nodes.
+func (s *Client) Connect(ctx context.Context) ([]*snapshot.Node, error) {
+	s.connecting.Lock()
+	defer s.connecting.Unlock()
+	if s.connection.Load() != nil {
+		return s.nodes, nil
 	}
-}
-
-// ping checks that the server answers, with a query that reads no data.
-func (c *client) ping(ctx context.Context) error {
-	_, err := get[labels](ctx, c, "query", url.Values{"query": {"vector(1)"}}, pingTimeout)
-	return err
-}
-
-// instant runs an instant query. Each row has one point.
-func (c *client) instant(ctx context.Context, query expr, at time.Time) ([]row, error) {
-	return instantOf[labels](ctx, c, query, at)
-}
-
-// ranged runs a range query, with one request for each piece of a long period. A row has a point for each step that has a value.
-func (c *client) ranged(ctx context.Context, query expr, within period) ([]row, error) {
-	pieces := within.pieces()
-	answers := make([][]row, len(pieces))
-	calls := newCalls(ctx)
-	for i, piece := range pieces {
-		calls.into(&answers[i], func(ctx context.Context) ([]row, error) { return rangeOf[labels](ctx, c, query, piece) })
-	}
-	if err := calls.wait(); err != nil {
-		return nil, err
-	}
-	return joined(answers), nil
-}
-
-func instantOf[Labels any](ctx context.Context, c *client, query expr, at time.Time) ([]series[Labels], error) {
-	rows, err := get[Labels](ctx, c, "query", url.Values{"query": {string(query)}, "time": {unix(at)}}, queryTimeout)
-	return rows, c.explain(err)
-}
-
-func rangeOf[Labels any](ctx context.Context, c *client, query expr, within period) ([]series[Labels], error) {
-	parameters := url.Values{
-		"query": {string(query)},
-		"start": {unix(within.from.Add(within.step))},
-		"end":   {unix(within.to)},
-		"step":  {seconds(within.step)},
-	}
-	rows, err := get[Labels](ctx, c, "query_range", parameters, queryTimeout)
-	return rows, c.explain(err)
-}
-
-func get[Labels any](ctx context.Context, c *client, endpoint string, parameters url.Values, timeout time.Duration) ([]series[Labels], error) {
-	if err := c.places.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	defer c.places.Release(1)
-
-	timeout = cmp.Or(c.timeout, timeout)
-	parameters.Set("timeout", seconds(max(timeout, time.Second)))
-	// These stop Thanos and VictoriaMetrics from returning partial data, or shifting the range to fit a cache. Other servers ignore them.
-	parameters.Set("partial_response", "false")
-	parameters.Set("deny_partial_response", "1")
-	parameters.Set("nocache", "1")
-	call := kubeapi.Call{Path: c.prefix + "/api/v1/" + endpoint, Query: parameters, Timeout: timeout, Proxied: true, Secrets: c.headers}
-	got, err := kubeapi.GetJSON(ctx, c.api, call, decodeAnswer[Labels])
+	nodes, err := s.cluster.Nodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if warning, partial := got.partial(); partial {
-		return nil, partialError(c.api.Redact(warning))
+	s.nodes = nodes
+	found, err := s.findServer(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return got.Data.Result, nil
+	s.connection.Store(found)
+	return nodes, nil
 }
 
-func unix(at time.Time) string { return strconv.FormatInt(at.Unix(), 10) }
-
-// partialError is a response from which series may be missing. It is an error because a missing series would be read as zero.
-type partialError string
-
-func (e partialError) Error() string { return "its answer is partial: " + kubeapi.OneLine(string(e)) }
-
-// explain adds the remedy to the error of a query.
-func (c *client) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	_, partial := errors.AsType[partialError](err)
-	_, tooLarge := errors.AsType[kubeapi.TooLargeError](err)
-	_, timedOut := errors.AsType[kubeapi.TimeoutError](err)
+func (s *Client) findServer(ctx context.Context) (*connection, error) {
 	switch {
-	case partial:
-		return c.failed(err, "try again once all of the store is up")
-	case tooLarge, timedOut, kubeapi.HasCode(err, http.StatusUnprocessableEntity):
-		return c.failed(err, "ask about fewer nodes, or a shorter time")
-	case isRefusal(err):
-		return c.failed(err, "check your login to it")
+	case s.address.url != nil:
+		return s.connectToURL(ctx)
+	case s.address.service.name != "":
+		return s.connectToService(ctx)
 	}
-	return c.failed(err, "try again, or check the store")
+	return s.discover(ctx)
 }
 
-func (c *client) failed(err error, remedy string) error {
-	if errors.Is(err, context.Canceled) {
-		return err
+// Name returns the address of the Prometheus in use. It is empty until Connect has succeeded.
+func (s *Client) Name() string {
+	if found := s.connection.Load(); found != nil {
+		return found.name
 	}
-	return fmt.Errorf("cannot read Prometheus at %s (%s); %s", c.name, reasonIn(err), remedy)
+	return ""
 }
 
-// reasonIn returns the server's own message from the JSON of a rejected query, or else the text of err.
-func reasonIn(err error) string {
-	var refusal answer[labels]
-	status, answered := errors.AsType[*kubeapi.StatusError](err)
-	if answered && kubeapi.DecodeJSON([]byte(status.Message), &refusal) == nil && refusal.Error != "" {
-		return refusal.Error
+// Progress returns the number and the size of the responses that did not come through the API server.
+func (s *Client) Progress() (answers, bytes int64) {
+	if found := s.connection.Load(); found != nil && found.api != s.cluster.API {
+		return found.api.Progress()
 	}
-	return err.Error()
+	return 0, 0
+}
+
+// reader runs queries for some nodes over one period.
+type reader struct {
+	connection *connection
+	period     period
+	nodes      *nodeIndex
+	scope      scope
+}
+
+// newReader connects, and returns a reader for all nodes in the period.
+func (s *Client) newReader(ctx context.Context, within period) (reader, error) {
+	today, err := s.Connect(ctx)
+	if err != nil {
+		return reader{}, err
+	}
+	r := reader{connection: s.connection.Load(), period: within, scope: scope{always: s.address.matchers}}
+	r.nodes, err = r.readNodeIndex(ctx, today, s.cluster.API.Now())
+	return r, err
+}
+
+// forNodes limits the reader to these nodes. Without names, it returns the reader unchanged.
+func (r reader) forNodes(names ...string) reader {
+	if len(names) > 0 {
+		r.scope = r.scope.narrowed(r.nodes, names)
+	}
+	return r
+}
+
+func (r reader) over(within period) reader {
+	r.period = within
+	return r
 }

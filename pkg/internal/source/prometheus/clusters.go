@@ -25,7 +25,7 @@ func clusterLabels() []string {
 }
 
 // perNodeLabels returns the labels that differ within one cluster: between its nodes, or between shards of kube-state-metrics.
-func ownLabels() []string {
+func perNodeLabels() []string {
 	return []string{
 		"node", "exported_node", "kernel_version", "os_image", "container_runtime_version", "kubelet_version", "kubeproxy_version",
 		"provider_id", "pod_cidr", "system_uuid", "internal_ip", "instance", "pod", "kubernetes_io_hostname",
@@ -33,7 +33,7 @@ func ownLabels() []string {
 }
 
 // confirmCluster returns a WrongClusterError if Prometheus has several clusters, or only a different cluster.
-func (r reader) confirmCluster(ctx context.Context, d *directory, rows []series[labelSet], today []*snapshot.Node, now time.Time) error {
+func (r reader) confirmCluster(ctx context.Context, d *nodeIndex, rows []series[labelSet], today []*snapshot.Node, now time.Time) error {
 	ours := sets.New[string]()
 	for _, node := range today {
 		ours.Insert(node.Name)
@@ -48,13 +48,13 @@ func (r reader) confirmCluster(ctx context.Context, d *directory, rows []series[
 		return nil
 	}
 	// All nodes may have been replaced since the period, so compare the current nodes instead.
-	present, err := instantOf[labelSet](ctx, r.client, r.scope.all(nodeInfo).union(), now)
+	present, err := instantOf[labelSet](ctx, r.connection, r.scope.all(nodeInfo).union(), now)
 	isOurs := func(each series[labelSet]) bool { return ours.Has(each.Labels.node()) }
 	if err != nil || len(present) == 0 || slices.ContainsFunc(present, isOurs) {
 		return err
 	}
 	return WrongClusterError(fmt.Sprintf("the nodes in Prometheus at %s, such as %s, are not this cluster's; check --prometheus, "+
-		"--prometheus-label and the context", r.client.name, present[0].Labels.node()))
+		"--prometheus-label and the context", r.connection.name, present[0].Labels.node()))
 }
 
 // confirmLabels returns a WrongClusterError if the period has nodes, but none of them matches --prometheus-label.
@@ -63,8 +63,8 @@ func (r reader) confirmLabels(ctx context.Context) error {
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	return WrongClusterError("no node in Prometheus at " + r.client.name + " has the labels of --prometheus-label at that time; " +
-		"leave it out to see the choices")
+	return WrongClusterError("no node in Prometheus at " + r.connection.name + " has the labels of --prometheus-label at that time; " +
+		"leave out that flag to see the available labels")
 }
 
 // clusterLabelIn returns a label that splits the nodes into clusters, or "".
@@ -73,7 +73,7 @@ func clusterLabelIn(rows []series[labelSet], ours sets.Set[string]) string {
 	for _, each := range rows {
 		names.Insert(slices.Collect(maps.Keys(each.Labels))...)
 	}
-	for _, label := range slices.Concat(clusterLabels(), sets.List(names.Delete(ownLabels()...))) {
+	for _, label := range slices.Concat(clusterLabels(), sets.List(names.Delete(perNodeLabels()...))) {
 		machines := nodesBy(label, rows, func(l labelSet) string { return l.node() + " " + l["system_uuid"] + " " + l["internal_ip"] })
 		if len(machines) < 2 {
 			continue
@@ -83,7 +83,7 @@ func clusterLabelIn(rows []series[labelSet], ours sets.Set[string]) string {
 			return label
 		}
 		nodes := nodesBy(label, rows, labelSet.node)
-		isShard := disjoint(nodes) && len(holdersOf(ours, nodes)) > 1
+		isShard := disjoint(nodes) && len(valuesWithOurNodes(ours, nodes)) > 1
 		if disjoint(machines) && !isShard {
 			return label
 		}
@@ -122,16 +122,16 @@ func disjoint(groups map[string]sets.Set[string]) bool {
 }
 
 // valuesWithOurNodes returns the label values that have at least one node of this cluster.
-func holdersOf(ours sets.Set[string], nodes map[string]sets.Set[string]) []string {
+func valuesWithOurNodes(ours sets.Set[string], nodes map[string]sets.Set[string]) []string {
 	values := slices.Sorted(maps.Keys(nodes))
 	return slices.DeleteFunc(values, func(value string) bool { return !ours.HasAny(nodes[value].UnsortedList()...) })
 }
 
 func (r reader) severalClusters(label string, nodes map[string]sets.Set[string], ours sets.Set[string]) error {
 	value := "VALUE"
-	if holders := holdersOf(ours, nodes); len(holders) == 1 {
+	if holders := valuesWithOurNodes(ours, nodes); len(holders) == 1 {
 		value = holders[0]
 	}
-	return WrongClusterError(fmt.Sprintf("Prometheus at %s has several clusters (%s: %s); pick this one with --prometheus-label %s",
-		r.client.name, label, units.Names(slices.Sorted(maps.Keys(nodes))), message.Quote(label+"="+value)))
+	return WrongClusterError(fmt.Sprintf("Prometheus at %s has several clusters (%s: %s); select your cluster with --prometheus-label %s",
+		r.connection.name, label, units.Names(slices.Sorted(maps.Keys(nodes))), message.Quote(label+"="+value)))
 }

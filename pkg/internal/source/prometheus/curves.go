@@ -15,11 +15,11 @@ import (
 
 // Peaks reads the highest usage of each pod on the nodes, in the given length of time before end. A pod can have several entries.
 func (s *Client) Peaks(ctx context.Context, nodes []string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
-	r, err := s.read(ctx, periodOf(length, end, 1))
+	r, err := s.newReader(ctx, periodOf(length, end, 1))
 	if err != nil {
 		return nil, err
 	}
-	r, err = r.about(nodes...).sized(ctx)
+	r, err = r.forNodes(nodes...).withPieceLength(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -28,19 +28,19 @@ func (s *Client) Peaks(ctx context.Context, nodes []string, length time.Duration
 	r.period.piece = r.period.step
 
 	var peaks []snapshot.Peak
-	err = r.eachPod(ctx, podLadder("id"), func(from rung, each row) {
+	err = r.eachPod(ctx, podFallbacks("id"), func(from seriesOption, each row) {
 		if uid, part := each.Labels.cgroupUID(); !part {
 			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
-			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), UID: uid, Bytes: most.whole(), Series: from.series})
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), UID: uid, Bytes: most.rounded(), Series: from.series})
 		}
 	})
 	return peaks, err
 }
 
 // eachPod calls visit for the rows of each node. It uses the first of the fallbacks that has data for that node.
-func (r reader) eachPod(ctx context.Context, ladder []rung, visit func(rung, row)) error {
+func (r reader) eachPod(ctx context.Context, fallbacks []seriesOption, visit func(seriesOption, row)) error {
 	lacking := sets.New(r.names()...)
-	return r.climb(ctx, ladder, func(from rung, rows []row) []string {
+	return r.tryEachSeries(ctx, fallbacks, func(from seriesOption, rows []row) []string {
 		served := sets.New[string]()
 		for _, each := range rows {
 			if node := r.nodeOf(&each.Labels, each.last().time()); lacking.Has(node) {
@@ -55,45 +55,45 @@ func (r reader) eachPod(ctx context.Context, ladder []rung, visit func(rung, row
 
 // UsageHistory reads the memory usage of a node, its pods and its system daemons before a termination. The last 30 minutes have every sample, and the
 // day before them has longer steps.
-func (s *Client) UsageHistory(ctx context.Context, node string, death time.Time) (*snapshot.UsageHistory, error) {
+func (s *Client) UsageHistory(ctx context.Context, node string, terminatedAt time.Time) (*snapshot.UsageHistory, error) {
 	// Read a little past the termination: after a sudden spike, the eviction comes before the scrape that shows which pod grew.
-	const after, closely, roughSteps = 90 * time.Second, 30 * time.Minute, 180
-	recent := stepping(closely, death.Add(after), finest)
-	earlier := periodOf(units.Day, recent.from, roughSteps)
-	r, err := s.read(ctx, periodOf(closely, recent.to, 1))
+	const after, recentLength, earlierSteps = 90 * time.Second, 30 * time.Minute, 180
+	recent := periodWithStep(recentLength, terminatedAt.Add(after), minStep)
+	earlier := periodOf(units.Day, recent.from, earlierSteps)
+	r, err := s.newReader(ctx, periodOf(recentLength, recent.to, 1))
 	if err != nil {
 		return nil, err
 	}
-	r = r.about(node)
+	r = r.forNodes(node)
 
 	whole, pods, daemons := curves{}, curves{}, curves{}
 	for _, part := range []reader{r.over(earlier), r.over(recent)} {
-		calls := newCalls(ctx)
-		calls.do(func(ctx context.Context) error {
-			return part.eachPod(ctx, podLadder(), func(from rung, each row) { pods.add(each.Labels.ref(), from, each) })
+		queries := newQueryGroup(ctx)
+		queries.do(func(ctx context.Context) error {
+			return part.eachPod(ctx, podFallbacks(), func(from seriesOption, each row) { pods.add(each.Labels.ref(), from, each) })
 		})
-		calls.do(func(ctx context.Context) error {
-			return part.eachPod(ctx, nodeLadder(), func(from rung, each row) { whole.add(snapshot.Ref{}, from, each) })
+		queries.do(func(ctx context.Context) error {
+			return part.eachPod(ctx, nodeFallbacks(), func(from seriesOption, each row) { whole.add(snapshot.Ref{}, from, each) })
 		})
-		calls.do(func(ctx context.Context) error {
-			return part.eachPod(ctx, []rung{highest(daemonCgroups(), byTarget("id"))}, func(from rung, each row) {
+		queries.do(func(ctx context.Context) error {
+			return part.eachPod(ctx, []seriesOption{directSeries(daemonCgroups(), byTarget("id"))}, func(from seriesOption, each row) {
 				daemons.add(snapshot.Ref{Name: each.Labels.Cgroup}, from, each)
 			})
 		})
-		if err := calls.wait(); err != nil {
+		if err := queries.wait(); err != nil {
 			return nil, err
 		}
 	}
-	leadUp := &snapshot.UsageHistory{Pods: pods.sorted(), Daemons: daemons.sorted()}
+	history := &snapshot.UsageHistory{Pods: pods.sorted(), Daemons: daemons.sorted()}
 	if all := whole.sorted(); len(all) > 0 {
-		leadUp.Node = all[0]
+		history.Node = all[0]
 	}
-	return leadUp, nil
+	return history, nil
 }
 
 type curves map[snapshot.Ref]*snapshot.Curve
 
-func (c curves) add(ref snapshot.Ref, from rung, each row) {
+func (c curves) add(ref snapshot.Ref, from seriesOption, each row) {
 	if c[ref] == nil {
 		c[ref] = &snapshot.Curve{Ref: ref}
 	}
@@ -119,14 +119,14 @@ func (c curves) sorted() []snapshot.Curve {
 
 // WorkloadPeaks reads the highest usage of each pod and container in a namespace ("" for all), deleted pods included.
 func (s *Client) WorkloadPeaks(ctx context.Context, namespace string, length time.Duration, end time.Time) ([]snapshot.Peak, error) {
-	r, err := s.read(ctx, periodOf(length, end, 1))
+	r, err := s.newReader(ctx, periodOf(length, end, 1))
 	if err != nil {
 		return nil, err
 	}
 	if namespace != "" {
 		r.scope.always = append(slices.Clip(r.scope.always), is("namespace", namespace))
 	}
-	r, err = r.sized(ctx)
+	r, err = r.withPieceLength(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -135,13 +135,13 @@ func (s *Client) WorkloadPeaks(ctx context.Context, namespace string, length tim
 
 	var peaks []snapshot.Peak
 	for _, m := range []metric{podCgroups(workingSet), podWorkingSet, containers(workingSet)} {
-		rows, err := r.eachStep(r.scope.all(m).most(r.period.step).once(byName("container")))(ctx)
+		rows, err := r.eachStep(r.scope.all(m).maxOver(r.period.step).deduplicated(byName("container")))(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for _, each := range rows {
 			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
-			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), Container: each.Labels.Container, Bytes: most.whole()})
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), Container: each.Labels.Container, Bytes: most.rounded()})
 		}
 	}
 	return peaks, nil
@@ -153,28 +153,28 @@ func (s *Client) WorkloadCurves(ctx context.Context, workload snapshot.Subject, 
 	if _, err := s.Connect(ctx); err != nil {
 		return nil, err
 	}
-	r := reader{client: s.client.Load(), scope: scope{always: s.address.matchers}}
+	r := reader{connection: s.connection.Load(), scope: scope{always: s.address.matchers}}
 	// A controller truncates a long name before it adds its own suffix.
 	const keptInPodNames = 40
 	prefix := workload.Name[:min(len(workload.Name), keptInPodNames)]
 	picked := r.scope.all(containers(workingSet).with(is("namespace", workload.Namespace), matches("pod", anyOf([]string{prefix})+".*")))
 
 	var all []snapshot.ContainerCurve
-	places := map[[2]string]int{}
+	indexes := map[[2]string]int{}
 	for _, part := range finerTowards(end, length) {
-		rows, err := r.over(part).eachStep(picked.most(part.step).once(byName("container")))(ctx)
+		rows, err := r.over(part).eachStep(picked.maxOver(part.step).deduplicated(byName("container")))(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for _, each := range rows {
 			ref := each.Labels.ref()
 			key := [2]string{ref.Name, each.Labels.Container}
-			if _, seen := places[key]; !seen {
-				places[key] = len(all)
+			if _, seen := indexes[key]; !seen {
+				indexes[key] = len(all)
 				all = append(all, snapshot.ContainerCurve{Ref: ref, Container: each.Labels.Container})
 			}
 			for _, at := range each.Points {
-				all[places[key]].Samples = append(all[places[key]].Samples, at.sample())
+				all[indexes[key]].Samples = append(all[indexes[key]].Samples, at.sample())
 			}
 		}
 	}
@@ -193,7 +193,7 @@ func finerTowards(end time.Time, length time.Duration) (parts []period) {
 		{length, 30 * time.Minute},
 	} {
 		if end.After(start) {
-			part := stepping(min(tier.length, end.Sub(start)), end, tier.step)
+			part := periodWithStep(min(tier.length, end.Sub(start)), end, tier.step)
 			parts = append(parts, part)
 			end = part.from
 		}

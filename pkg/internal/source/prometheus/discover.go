@@ -17,19 +17,19 @@ import (
 )
 
 // maxCandidates is the largest number of Services that are probed.
-const mostCandidates = 12
+const maxCandidates = 12
 
 // serverKind describes the Service of one Prometheus-compatible product. It is used only to choose which Services to probe.
-type storeKind struct {
+type serverKind struct {
 	labels k8slabels.Set
 	// path is the part of the URL's path before /api/v1.
 	path string
 }
 
 // serverKinds is in order of preference: products that usually keep more history come first.
-func storeKinds() []storeKind {
+func serverKinds() []serverKind {
 	const name, component = "app.kubernetes.io/name", "app.kubernetes.io/component"
-	return []storeKind{
+	return []serverKind{
 		{labels: k8slabels.Set{name: "thanos-query"}},
 		{labels: k8slabels.Set{name: "thanos", component: "query"}},
 		{labels: k8slabels.Set{name: "mimir", component: "query-frontend"}, path: "/prometheus"},
@@ -44,54 +44,54 @@ func storeKinds() []storeKind {
 	}
 }
 
-func placeOf(object *corev1.Service) int {
-	return slices.IndexFunc(storeKinds(), func(kind storeKind) bool {
+func kindIndex(object *corev1.Service) int {
+	return slices.IndexFunc(serverKinds(), func(kind serverKind) bool {
 		return kind.labels.AsSelectorPreValidated().Matches(k8slabels.Set(object.Labels))
 	})
 }
 
 // kindOf returns nil if the Service's labels match no known product.
-func kindOf(object *corev1.Service) *storeKind {
-	if place := placeOf(object); place >= 0 {
-		return &storeKinds()[place]
+func kindOf(object *corev1.Service) *serverKind {
+	if index := kindIndex(object); index >= 0 {
+		return &serverKinds()[index]
 	}
 	return nil
 }
 
 // candidate is a Service that may be a Prometheus, with the result of its probe.
 type candidate struct {
-	service service
-	place   int
+	service   service
+	kindIndex int
 	// score is the result of Client.probe.
-	worth int
+	score int
 	err   error
 }
 
 // discover probes every Service that is labelled like a Prometheus, and picks the Service with the highest score.
-func (s *Client) discover(ctx context.Context) (*client, error) {
-	const nameIt = "name one with --prometheus NAMESPACE/SERVICE[:PORT] or --prometheus URL"
+func (s *Client) discover(ctx context.Context) (*connection, error) {
+	const remedy = "give its address with --prometheus NAMESPACE/SERVICE[:PORT] or --prometheus URL"
 	candidates, err := s.listCandidates(ctx)
 	switch {
 	case kubeapi.HasCode(err, http.StatusForbidden):
-		return nil, errors.New("finding a Prometheus needs 'list' on services in all namespaces; " + nameIt)
+		return nil, errors.New("finding a Prometheus needs 'list' on services in all namespaces; " + remedy)
 	case err != nil:
-		return nil, fmt.Errorf("cannot list the Services to find a Prometheus (%w); %s", err, nameIt)
+		return nil, fmt.Errorf("cannot list the Services to find a Prometheus (%w); %s", err, remedy)
 	case len(candidates) == 0:
-		return nil, errors.New("no Service is labelled as a Prometheus, Thanos, Mimir or VictoriaMetrics; " + nameIt)
+		return nil, errors.New("no Service is labelled as a Prometheus, Thanos, Mimir or VictoriaMetrics; " + remedy)
 	}
 
 	var probes errgroup.Group
-	probes.SetLimit(mostAtOnce)
+	probes.SetLimit(maxConcurrentQueries)
 	for i := range candidates {
 		probes.Go(func() error {
-			candidates[i].worth, candidates[i].err = s.probe(ctx, candidates[i].service)
+			candidates[i].score, candidates[i].err = s.probe(ctx, candidates[i].service)
 			return nil
 		})
 	}
 	_ = probes.Wait() // Each candidate has its own error.
 
-	best := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.worth, b.worth) })
-	if best.worth > 0 {
+	best := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
+	if best.score > 0 {
 		return s.proxyTo(best.service), nil
 	}
 	var names []string
@@ -101,35 +101,35 @@ func (s *Client) discover(ctx context.Context) (*client, error) {
 		}
 		names = append(names, tried.service.String())
 	}
-	return nil, fmt.Errorf("no series of the kubelets or of kube-state-metrics is in %s; %s", units.Names(names), nameIt)
+	return nil, fmt.Errorf("found no metrics of the kubelets or of kube-state-metrics in %s; %s", units.Names(names), remedy)
 }
 
 func (s *Client) listCandidates(ctx context.Context) ([]candidate, error) {
 	all, err := kubeapi.List(ctx, s.cluster.API, servicesIn(""), func(object *corev1.Service) candidate {
-		return candidate{service: service{namespace: object.Namespace, name: object.Name}.completedBy(object), place: placeOf(object)}
+		return candidate{service: service{namespace: object.Namespace, name: object.Name}.completedBy(object), kindIndex: kindIndex(object)}
 	})
-	all = slices.DeleteFunc(all, func(c candidate) bool { return c.place < 0 })
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(a.place, b.place) })
-	return all[:min(len(all), mostCandidates)], err
+	all = slices.DeleteFunc(all, func(c candidate) bool { return c.kindIndex < 0 })
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(a.kindIndex, b.kindIndex) })
+	return all[:min(len(all), maxCandidates)], err
 }
 
 // probe scores a Service from 0 to 2: one point for recent series of kube-state-metrics, and one for recent series of the kubelets.
-func (s *Client) probe(ctx context.Context, at service) (worth int, _ error) {
+func (s *Client) probe(ctx context.Context, at service) (score int, _ error) {
 	proxied := s.proxyTo(at)
 	if err := proxied.ping(ctx); err != nil {
 		return 0, proxied.failed(err, s.proxyRemedy(at, err))
 	}
 	everything := scope{always: s.address.matchers}
 	now := s.cluster.API.Now()
-	for _, lately := range []expr{
+	for _, recent := range []expr{
 		everything.all(nodeInfo).over("count_over_time", units.Day),
 		everything.all(workingSet).union().or(everything.all(machineMemory).over("count_over_time", units.Day)),
 	} {
-		rows, err := proxied.instant(ctx, lately.by("count"), now)
+		rows, err := proxied.instant(ctx, recent.by("count"), now)
 		if err != nil {
 			return 0, err
 		}
-		worth += len(rows)
+		score += len(rows)
 	}
-	return worth, nil
+	return score, nil
 }

@@ -28,7 +28,7 @@ func failureReasons() []string {
 func (s scope) failing(window time.Duration) expr {
 	known := matches("reason", anyOf(failureReasons()))
 	either := slices.Concat(s.all(podReason.with(known)), s.all(podDisruption.with(known)))
-	return either.each(func(selector expr) expr { return selection{selector}.most(window).set() }).once(byPod("reason"))
+	return either.each(func(selector expr) expr { return selection{selector}.maxOver(window).positive() }).deduplicated(byPod("reason"))
 }
 
 // readFailures finds the step in which each pod failed, and then queries those steps again for the exact time.
@@ -41,17 +41,17 @@ func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) (
 		return cmp.Compare(slices.Index(failureReasons(), a.Labels.Reason), slices.Index(failureReasons(), b.Labels.Reason))
 	})
 	appeared := map[time.Time][]labels{}
-	told := map[podKey]bool{}
+	seen := map[podKey]bool{}
 	for _, each := range rows {
 		key := each.Labels.pod()
-		if told[key] {
+		if seen[key] {
 			continue
 		}
-		told[key] = true
-		for i, stretch := range stretches(each.Points, r.period.step) {
+		seen[key] = true
+		for i, interval := range presentIntervals(each.Points, r.period.step) {
 			// A pod fails only once. But without a uid label, all pods with the same name share one series.
 			if i == 0 || key.uid == "" {
-				appeared[stretch.From] = append(appeared[stretch.From], each.Labels)
+				appeared[interval.From] = append(appeared[interval.From], each.Labels)
 			}
 		}
 	}
@@ -67,9 +67,9 @@ func inEachStep[Item any](
 	const parts = 300
 	var mu sync.Mutex
 	var ends []snapshot.PodEnd
-	calls := newCalls(ctx)
+	queries := newQueryGroup(ctx)
 	for _, end := range slices.SortedFunc(maps.Keys(items), time.Time.Compare) {
-		calls.do(func(ctx context.Context) error {
+		queries.do(func(ctx context.Context) error {
 			found, err := look(ctx, r.over(r.period.oneStep(end, parts)), items[end])
 			mu.Lock()
 			defer mu.Unlock()
@@ -77,29 +77,29 @@ func inEachStep[Item any](
 			return err
 		})
 	}
-	err := calls.wait()
+	err := queries.wait()
 	return ends, err
 }
 
 // describeFailures finds the time of each failure, and the node and the owner of the pod.
 func (r reader) describeFailures(ctx context.Context, failed []labels, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
-	askFirsts := r.firstTimes(r.scope.failing)
+	queryFirsts := r.firstTimes(r.scope.failing)
 	r.period.to = r.period.to.Add(r.period.step)
 	length, step := r.period.length(), r.period.step
 	failing := r.scope.failing(length)
 	var firsts, info, running []row
-	calls := newCalls(ctx)
-	calls.into(&firsts, askFirsts)
-	calls.into(&info, r.atEnd(r.identities(failing, length)))
-	wasRunning := r.scope.all(podPhase.with(is("phase", "Running"))).most(length + 2*lookback).set()
-	calls.into(&running, r.atEnd(wasRunning.where(byPod(), failing).once(byPod())))
-	if err := calls.wait(); err != nil {
+	queries := newQueryGroup(ctx)
+	queries.into(&firsts, queryFirsts)
+	queries.into(&info, r.atEnd(r.identities(failing, length)))
+	wasRunning := r.scope.all(podPhase.with(is("phase", "Running"))).maxOver(length + 2*lookback).positive()
+	queries.into(&running, r.atEnd(wasRunning.where(byPod(), failing).deduplicated(byPod())))
+	if err := queries.wait(); err != nil {
 		return nil, err
 	}
 
 	seen := map[labels]time.Time{}
 	for _, each := range firsts {
-		seen[each.Labels] = each.last().stamp()
+		seen[each.Labels] = each.last().asTime()
 	}
 	ran := map[podKey]bool{}
 	for _, each := range running {
@@ -109,7 +109,7 @@ func (r reader) describeFailures(ctx context.Context, failed []labels, covered [
 	var ends []snapshot.PodEnd
 	for _, each := range failed {
 		end := snapshot.PodEnd{Pod: cmp.Or(pods[each.pod()], each.newPod()), Reason: each.Reason, Ran: ran[each.pod()]}
-		if !date(&end, cmp.Or(seen[each], r.period.to), covered, step) {
+		if !setEndTime(&end, cmp.Or(seen[each], r.period.to), covered, step) {
 			continue
 		}
 		end.Ran = end.Ran || end.Time.IsZero() // If the pod failed during a gap in the data, assume that it ran.
@@ -127,9 +127,9 @@ func (r reader) firstTimes(within func(window time.Duration) expr) func(context.
 
 // setEndTime sets end.Time to when the termination was first seen. After a gap in the data, it sets end.NotBefore to the start of the gap instead. It
 // returns false if the termination is older than the first data in Prometheus.
-func date(end *snapshot.PodEnd, seen time.Time, covered []snapshot.Interval, slack time.Duration) bool {
-	watched, last := watchedBefore(covered, seen, slack)
-	if watched {
+func setEndTime(end *snapshot.PodEnd, seen time.Time, covered []snapshot.Interval, slack time.Duration) bool {
+	scraped, last := scrapedBefore(covered, seen, slack)
+	if scraped {
 		end.Time = seen
 	} else {
 		end.NotBefore = last
@@ -139,7 +139,7 @@ func date(end *snapshot.PodEnd, seen time.Time, covered []snapshot.Interval, sla
 
 // identities returns a query for the node and the owner of each pod in the result of another query.
 func (r reader) identities(of expr, window time.Duration) expr {
-	return r.scope.all(podInfo).most(window).where(byPod(), of).once(byPod(byNode("created_by_kind", "created_by_name")...))
+	return r.scope.all(podInfo).maxOver(window).where(byPod(), of).deduplicated(byPod(byNode("created_by_kind", "created_by_name")...))
 }
 
 // podsIn builds pods from rows of kube_pod_info. If a pod has several rows, it prefers a row that has a node.

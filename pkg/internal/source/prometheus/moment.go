@@ -16,23 +16,23 @@ type Moment struct{ reader reader }
 
 // UnsampledError means that Prometheus has no samples at the requested time.
 type UnsampledError struct {
-	store string
-	at    time.Time
+	server string
+	at     time.Time
 }
 
 func (e UnsampledError) Error() string {
-	return fmt.Sprintf("nothing is known of %s: Prometheus at %s has no sample of any node in the 5 minutes before it; "+
-		"that is before its retention, or in a gap", e.at.UTC().Format(time.RFC3339), e.store)
+	return fmt.Sprintf("nothing is known about %s: Prometheus at %s has no sample of any node in the 5 minutes before that time; "+
+		"the time is before its retention period, or in a gap in its data", e.at.UTC().Format(time.RFC3339), e.server)
 }
 
 // At returns the Moment for a time. It fails with UnsampledError if Prometheus has no node at that time.
 func (s *Client) At(ctx context.Context, at time.Time) (*Moment, error) {
-	r, err := s.read(ctx, momentAt(at))
+	r, err := s.newReader(ctx, momentAt(at))
 	if err != nil {
 		return nil, err
 	}
 	if len(r.names()) == 0 {
-		return nil, UnsampledError{store: r.client.name, at: at}
+		return nil, UnsampledError{server: r.connection.name, at: at}
 	}
 	return &Moment{reader: r}, nil
 }
@@ -51,7 +51,7 @@ func (m *Moment) Hosts(ctx context.Context, namespace, name string) ([]string, e
 		}
 		picked = append(picked, r.scope.all(info)...)
 	}
-	rows, err := r.atEnd(picked.union().once(byNode()))(ctx)
+	rows, err := r.atEnd(picked.union().deduplicated(byNode()))(ctx)
 	var hosts []string
 	for _, each := range rows {
 		if node := each.Labels.node(); node != "" {
@@ -64,61 +64,61 @@ func (m *Moment) Hosts(ctx context.Context, namespace, name string) ([]string, e
 
 // Read rebuilds the nodes (all, if none is given) and their pods. Values that no metric has are taken from today, the live cluster.
 func (m *Moment) Read(ctx context.Context, nodes []string, today *snapshot.Snapshot) (*snapshot.Snapshot, error) {
-	r := m.reader.about(nodes...)
-	snap := &snapshot.Snapshot{TakenAt: r.period.to.UTC(), Prometheus: &snapshot.PrometheusServer{Name: r.client.name, Past: true}}
+	r := m.reader.forNodes(nodes...)
+	snap := &snapshot.Snapshot{TakenAt: r.period.to.UTC(), Prometheus: &snapshot.PrometheusServer{Name: r.connection.name, Past: true}}
 	var used usage
-	var roster *roster
-	calls := newCalls(ctx)
-	calls.do(func(ctx context.Context) (err error) {
+	var listed *podList
+	queries := newQueryGroup(ctx)
+	queries.do(func(ctx context.Context) (err error) {
 		snap.Nodes, err = r.readNodes(ctx, today)
 		return err
 	})
-	calls.do(func(ctx context.Context) (err error) {
-		roster, err = r.readRoster(ctx)
+	queries.do(func(ctx context.Context) (err error) {
+		listed, err = r.readPodList(ctx)
 		return err
 	})
-	calls.do(func(ctx context.Context) (err error) {
+	queries.do(func(ctx context.Context) (err error) {
 		used, err = r.readUsage(ctx)
 		return err
 	})
-	if err := calls.wait(); err != nil {
+	if err := queries.wait(); err != nil {
 		return nil, err
 	}
 
-	lack, err := r.lackOf(ctx, roster, today)
+	missing, err := r.missingMetric(ctx, listed, today)
 	if err != nil {
 		return nil, err
 	}
-	if lack == "" {
-		snap.Pods = roster.pods
+	if missing == "" {
+		snap.Pods = listed.pods
 	} else {
-		snap.Pods = r.survivors(today)
-		snap.Failures = []snapshot.Failure{{Read: snapshot.ReadPods, Cause: snapshot.NotStored, Message: lack}}
+		snap.Pods = r.livePodsThatExisted(today)
+		snap.Failures = []snapshot.Failure{{Read: snapshot.ReadPods, Cause: snapshot.NotStored, Message: missing}}
 	}
 	used.addTo(snap)
-	if lack == "" {
-		roster.complete(today)
+	if missing == "" {
+		listed.complete(today)
 	}
 	snap.Sort()
 	return snap, nil
 }
 
 // missingMetric returns the name of a metric that is needed to rank the pods and that Prometheus does not have, or "".
-func (r reader) lackOf(ctx context.Context, roster *roster, today *snapshot.Snapshot) (string, error) {
-	asksForSome := func(pod *snapshot.Pod) bool { return pod.ComputeQOS() != corev1.PodQOSBestEffort }
+func (r reader) missingMetric(ctx context.Context, listed *podList, today *snapshot.Snapshot) (string, error) {
+	hasRequests := func(pod *snapshot.Pod) bool { return pod.ComputeQOS() != corev1.PodQOSBestEffort }
 	for _, needed := range []struct {
 		metric  metric
 		missing bool
 	}{
-		{podInfo, len(roster.pods) == 0},
-		{podPhase, len(roster.pods) > 0 && !roster.hasPhases},
+		{podInfo, len(listed.pods) == 0},
+		{podPhase, len(listed.pods) > 0 && !listed.hasPhases},
 		// A pod without requests has no series, so the metric is expected only if some pod has requests.
-		{containerRequests, !roster.hasRequests && slices.ContainsFunc(r.survivors(today), asksForSome)},
+		{containerRequests, !listed.hasRequests && slices.ContainsFunc(r.livePodsThatExisted(today), hasRequests)},
 	} {
 		if !needed.missing {
 			continue
 		}
-		kept, err := r.keeps(ctx, r.scope.all(needed.metric).union())
+		kept, err := r.hasSeries(ctx, r.scope.all(needed.metric).union())
 		if err != nil || !kept {
 			return needed.metric.name, err
 		}
@@ -127,13 +127,13 @@ func (r reader) lackOf(ctx context.Context, roster *roster, today *snapshot.Snap
 }
 
 // hasSeries reports whether a query returns any series at the end of the period.
-func (r reader) keeps(ctx context.Context, query expr) (bool, error) {
+func (r reader) hasSeries(ctx context.Context, query expr) (bool, error) {
 	rows, err := r.atEnd(query.by("count"))(ctx)
 	return len(rows) > 0, err
 }
 
 // livePodsThatExisted returns copies of the live pods that are on the nodes in scope and were created before the end of the period.
-func (r reader) survivors(today *snapshot.Snapshot) []*snapshot.Pod {
+func (r reader) livePodsThatExisted(today *snapshot.Snapshot) []*snapshot.Pod {
 	var pods []*snapshot.Pod
 	for _, pod := range today.Pods {
 		if pod.Active() && r.scope.has(pod.Node) && pod.Created.Before(r.period.to) {

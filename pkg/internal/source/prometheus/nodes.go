@@ -15,30 +15,30 @@ import (
 // readNodes rebuilds the Nodes at the end of the period.
 func (r reader) readNodes(ctx context.Context, today *snapshot.Snapshot) ([]*snapshot.Node, error) {
 	var capacity, allocatable, machines, conditions, cordons, taints []row
-	calls := newCalls(ctx)
+	queries := newQueryGroup(ctx)
 	read := func(into *[]row, m metric, by ...string) {
-		calls.into(into, r.atEnd(r.scope.nodes(m).union().set().once(byNode(by...))))
+		queries.into(into, r.atEnd(r.scope.nodes(m).union().positive().deduplicated(byNode(by...))))
 	}
 	read(&capacity, nodeCapacity, "resource")
 	read(&allocatable, nodeAllocatable, "resource")
 	read(&conditions, nodeCondition.with(matches("condition", "Ready|(Memory|Disk|PID)Pressure")), "condition", "status")
 	read(&cordons, nodeUnschedulable)
 	read(&taints, nodeTaint, "key", "value", "effect")
-	calls.into(&machines, r.atEnd(r.scope.targets(machineMemory).union().once(byTarget())))
-	if err := calls.wait(); err != nil {
+	queries.into(&machines, r.atEnd(r.scope.targets(machineMemory).union().deduplicated(byTarget())))
+	if err := queries.wait(); err != nil {
 		return nil, err
 	}
 
 	var nodes []*snapshot.Node
 	byName := map[string]*snapshot.Node{}
 	for _, name := range r.names() {
-		byName[name] = r.nodes.machines[name].newNode()
+		byName[name] = r.nodes.entries[name].newNode()
 		nodes = append(nodes, byName[name])
 	}
 	of := func(each row) *snapshot.Node { return cmp.Or(byName[each.Labels.node()], &snapshot.Node{}) }
 	for _, each := range machines {
 		if node := byName[r.nodeOf(&each.Labels, r.period.to)]; node != nil {
-			node.Capacity.Memory = each.last().whole()
+			node.Capacity.Memory = each.last().rounded()
 		}
 	}
 	for _, each := range capacity {
@@ -65,7 +65,7 @@ func (r reader) readNodes(ctx context.Context, today *snapshot.Snapshot) ([]*sna
 	return nodes, nil
 }
 
-func (m *machine) newNode() *snapshot.Node {
+func (m *nodeEntry) newNode() *snapshot.Node {
 	node := &snapshot.Node{Name: m.name, KubeletVersion: m.info["kubelet_version"], OSImage: m.info["os_image"]}
 	if scheme, _, found := strings.Cut(m.info["provider_id"], "://"); found {
 		node.Cloud = scheme
@@ -82,7 +82,7 @@ func setResource(resources *snapshot.Resources, name string, amount point) {
 	case name == "cpu":
 		resources.CPU = int64(math.Round(amount.value * 1000))
 	case name == "memory", name == "pods", name == "ephemeral_storage", strings.HasPrefix(name, "hugepages_"):
-		resources.Set(corev1.ResourceName(strings.ReplaceAll(name, "_", "-")), amount.whole())
+		resources.Set(corev1.ResourceName(strings.ReplaceAll(name, "_", "-")), amount.rounded())
 	}
 }
 
@@ -97,11 +97,11 @@ func setCondition(node *snapshot.Node, from *labels) {
 	}
 	condition := snapshot.Condition{Type: from.Condition, Status: status}
 	healthy := (status == corev1.ConditionTrue) == (from.Condition == string(corev1.NodeReady))
-	place := slices.IndexFunc(node.Conditions, func(c snapshot.Condition) bool { return c.Type == from.Condition })
+	index := slices.IndexFunc(node.Conditions, func(c snapshot.Condition) bool { return c.Type == from.Condition })
 	switch {
-	case place < 0:
+	case index < 0:
 		node.Conditions = append(node.Conditions, condition)
 	case !healthy:
-		node.Conditions[place] = condition
+		node.Conditions[index] = condition
 	}
 }

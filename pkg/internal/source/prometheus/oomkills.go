@@ -27,18 +27,18 @@ type oomKill struct {
 func (s scope) killed(window time.Duration) expr {
 	reason := is("reason", oomKilled)
 	either := s.anyOf(containerLastReason.with(reason), containerEnded.with(reason), initLastReason.with(reason), initEnded.with(reason))
-	return either.each(func(selector expr) expr { return selection{selector}.most(window).set() }).once(byContainer())
+	return either.each(func(selector expr) expr { return selection{selector}.maxOver(window).positive() }).deduplicated(byContainer())
 }
 
 // readOOMKills finds each container's last OOM kill. The reason stays until the next exit, so repeated kills show only as restarts.
 func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
 	step := r.period.step
 	var killed, restarts []row
-	calls := newCalls(ctx)
-	calls.into(&killed, r.eachStep(r.scope.killed(step)))
-	counted := r.scope.anyOf(containerRestarts, initRestarts).most(step).where(byContainer(), r.scope.killed(step))
-	calls.into(&restarts, r.eachStep(counted.once(byContainer())))
-	if err := calls.wait(); err != nil {
+	queries := newQueryGroup(ctx)
+	queries.into(&killed, r.eachStep(r.scope.killed(step)))
+	counted := r.scope.anyOf(containerRestarts, initRestarts).maxOver(step).where(byContainer(), r.scope.killed(step))
+	queries.into(&restarts, r.eachStep(counted.deduplicated(byContainer())))
+	if err := queries.wait(); err != nil {
 		return nil, err
 	}
 
@@ -50,7 +50,7 @@ func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) (
 	for _, each := range killed {
 		times := []time.Time{each.first().time()}
 		if points := counts[each.Labels]; len(points) > 0 {
-			for _, restart := range rises(points) {
+			for _, restart := range increases(points) {
 				times = append(times, restart.To)
 			}
 		}
@@ -67,20 +67,20 @@ func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []sn
 	window := r.period.length() + time.Minute
 	killed := r.scope.killed(window)
 	ofKilled := func(metrics ...metric) expr {
-		return r.scope.anyOf(metrics...).most(window).where(byContainer(), killed).once(byContainer())
+		return r.scope.anyOf(metrics...).maxOver(window).where(byContainer(), killed).deduplicated(byContainer())
 	}
 	var info, times, firsts, limits []row
-	var keepsLimits bool
-	calls := newCalls(ctx)
-	calls.into(&info, r.atEnd(r.identities(killed, window)))
-	calls.into(&times, r.atEnd(ofKilled(containerLastTime, initLastTime)))
-	calls.into(&firsts, r.firstTimes(r.scope.killed))
-	calls.into(&limits, r.atEnd(ofKilled(memoryOf(containerLimits), memoryOf(initLimits))))
-	calls.do(func(ctx context.Context) (err error) {
-		keepsLimits, err = r.keeps(ctx, r.scope.anyOf(containerLimits, initLimits).most(window))
+	var hasLimits bool
+	queries := newQueryGroup(ctx)
+	queries.into(&info, r.atEnd(r.identities(killed, window)))
+	queries.into(&times, r.atEnd(ofKilled(containerLastTime, initLastTime)))
+	queries.into(&firsts, r.firstTimes(r.scope.killed))
+	queries.into(&limits, r.atEnd(ofKilled(memoryOf(containerLimits), memoryOf(initLimits))))
+	queries.do(func(ctx context.Context) (err error) {
+		hasLimits, err = r.hasSeries(ctx, r.scope.anyOf(containerLimits, initLimits).maxOver(window))
 		return err
 	})
-	if err := calls.wait(); err != nil {
+	if err := queries.wait(); err != nil {
 		return nil, err
 	}
 
@@ -90,18 +90,18 @@ func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []sn
 	for _, kill := range kills {
 		key := kill.labels.containerKey()
 		pod := cmp.Or(pods[key.pod], kill.labels.newPod())
-		end := snapshot.PodEnd{Pod: pod, Reason: oomKilled, Container: key.name, Kills: kill.count, Ran: true, Time: timeOf[key].stamp()}
+		end := snapshot.PodEnd{Pod: pod, Reason: oomKilled, Container: key.name, Kills: kill.count, Ran: true, Time: timeOf[key].asTime()}
 		// kube-state-metrics exports the time of the kill since 2.12, and only after the container has restarted.
-		seen := firstOf[key].stamp()
+		seen := firstOf[key].asTime()
 		switch {
 		case !end.Time.IsZero():
 		case !kill.first || seen.IsZero():
 			end.NotBefore = r.period.from.Add(-time.Minute)
-		case !date(&end, seen, covered, r.period.step):
+		case !setEndTime(&end, seen, covered, r.period.step):
 			continue
 		}
-		if keepsLimits {
-			end.Limit = new(limitOf[key].whole())
+		if hasLimits {
+			end.Limit = new(limitOf[key].rounded())
 		}
 		ends = append(ends, end)
 	}

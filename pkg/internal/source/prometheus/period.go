@@ -11,12 +11,12 @@ const (
 	// lookback is Prometheus' default lookback delta: an instant query returns samples up to this age.
 	lookback = 5 * time.Minute
 	// minStep is the shortest step. It equals the interval at which a kubelet takes samples.
-	finest = 10 * time.Second
+	minStep = 10 * time.Second
 
 	// maxPoints is a tenth of the samples that Prometheus lets one query load.
-	mostPoints = 5_000_000
+	maxPoints = 5_000_000
 	// maxSteps is less than half of the 11,000 steps that Prometheus allows in one query.
-	mostSteps = 5000
+	maxSteps = 5000
 )
 
 // period is a time range with a whole number of steps. A step includes its end but not its start. For a single moment, step is zero.
@@ -32,11 +32,11 @@ func momentAt(at time.Time) period { return period{from: at, to: at} }
 // periodOf splits the time before end into about the given number of steps. A step is at least minStep and at most one day.
 func periodOf(length time.Duration, end time.Time, steps int) period {
 	steps = max(steps, int((length+units.Day-1)/units.Day))
-	return stepping(length, end, wholeSeconds(max(length/time.Duration(steps), finest)))
+	return periodWithStep(length, end, wholeSeconds(max(length/time.Duration(steps), minStep)))
 }
 
 // periodWithStep returns a period that ends at end. Its length is rounded up to a whole number of steps.
-func stepping(length time.Duration, end time.Time, step time.Duration) period {
+func periodWithStep(length time.Duration, end time.Time, step time.Duration) period {
 	steps := max((length+step-1)/step, 1)
 	return period{from: end.Add(-steps * step), to: end, step: step}
 }
@@ -51,22 +51,22 @@ func (p period) length() time.Duration { return p.to.Sub(p.from) }
 func (p period) steps() int { return int(p.length() / p.step) }
 
 // stepIndex returns the index of the step that contains a time, and whether the time is within the period.
-func (p period) place(at time.Time) (int, bool) {
+func (p period) stepIndex(at time.Time) (int, bool) {
 	return int((at.Sub(p.from) - 1) / p.step), at.After(p.from) && !at.After(p.to)
 }
 
-func (p period) endOf(place int) time.Time { return p.from.Add(time.Duration(place+1) * p.step) }
+func (p period) endOf(index int) time.Time { return p.from.Add(time.Duration(index+1) * p.step) }
 
 // oneStep returns the step that ends at end as a period of its own, split into about the given number of steps.
 func (p period) oneStep(end time.Time, steps int) period {
-	return stepping(p.step, end, wholeSeconds(max(p.step/time.Duration(steps), finest/2)))
+	return periodWithStep(p.step, end, wholeSeconds(max(p.step/time.Duration(steps), minStep/2)))
 }
 
 func (p period) interval() snapshot.Interval { return snapshot.Interval{From: p.from, To: p.to} }
 
 // limitedFor sets the piece length so that one request loads at most maxPoints, given the number of series and their sample interval.
-func (p period) holding(series int, every time.Duration) period {
-	p.piece = min(every*mostPoints/time.Duration(max(series, 1)), units.Day)
+func (p period) limitedFor(series int, every time.Duration) period {
+	p.piece = min(every*maxPoints/time.Duration(max(series, 1)), units.Day)
 	return p
 }
 
@@ -76,7 +76,7 @@ func (p period) pieces() []period {
 	if longest == 0 {
 		longest = units.Day
 	}
-	longest = min(max(longest/p.step, 1), mostSteps) * p.step
+	longest = min(max(longest/p.step, 1), maxSteps) * p.step
 	var pieces []period
 	for from := p.from; from.Before(p.to); from = from.Add(longest) {
 		pieces = append(pieces, period{from: from, to: from.Add(min(longest, p.to.Sub(from))), step: p.step})
@@ -85,7 +85,7 @@ func (p period) pieces() []period {
 }
 
 // presentIntervals returns the intervals in which a series existed. A gap of up to lookback plus one step does not end an interval.
-func stretches(points []point, step time.Duration) []snapshot.Interval {
+func presentIntervals(points []point, step time.Duration) []snapshot.Interval {
 	var all []snapshot.Interval
 	for _, each := range points {
 		last := len(all) - 1

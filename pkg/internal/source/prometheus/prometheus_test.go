@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-func TestNamesStayText(t *testing.T) {
+func TestANameMatchesOnlyItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune(`a."\|}*(`+"\n")))).Draw(t, "name")
 		pattern, err := strconv.Unquote(strings.TrimPrefix(string(matches("node", anyOf([]string{name}))), "node=~"))
@@ -32,8 +32,8 @@ func TestNamesStayText(t *testing.T) {
 func TestPiecesCoverAPeriodWithinTheLimits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		length := time.Duration(rapid.Int64Range(60, 400*86400).Draw(t, "seconds")) * time.Second
-		whole := periodOf(length, time.Unix(1_800_000_000, 0), rapid.SampledFrom([]int{1, spanSteps, mostSteps}).Draw(t, "steps"))
-		whole = whole.holding(rapid.IntRange(0, 500_000).Draw(t, "series"), time.Minute)
+		whole := periodOf(length, time.Unix(1_800_000_000, 0), rapid.SampledFrom([]int{1, chartSteps, maxSteps}).Draw(t, "steps"))
+		whole = whole.limitedFor(rapid.IntRange(0, 500_000).Draw(t, "series"), time.Minute)
 		next := whole.from
 		for _, piece := range whole.pieces() {
 			if !piece.from.Equal(next) || piece.steps() < 1 || piece.steps() > 11_000 || piece.length()%piece.step != 0 || piece.length() > units.Day {
@@ -47,22 +47,22 @@ func TestPiecesCoverAPeriodWithinTheLimits(t *testing.T) {
 	})
 }
 
-func TestRises(t *testing.T) {
+func TestIncreases(t *testing.T) {
 	for name, c := range map[string]struct {
 		values []float64
 		want   int
 	}{
-		"born at 1":                   {[]float64{0, 1, 1}, 1},
-		"there from the start":        {[]float64{4, 4, 5}, 1},
-		"two between scrapes":         {[]float64{1, 3}, 2},
-		"a restart, long after":       {[]float64{3, 3, 3, 3, 3, 3, 3, 3, 1}, 1},
-		"a replica that is behind it": {[]float64{0, 1, 0, 1, 2, 1, 2}, 2},
+		"starts at 1":                    {[]float64{0, 1, 1}, 1},
+		"there from the start":           {[]float64{4, 4, 5}, 1},
+		"two between scrapes":            {[]float64{1, 3}, 2},
+		"a restart, long after":          {[]float64{3, 3, 3, 3, 3, 3, 3, 3, 1}, 1},
+		"a replica is one scrape behind": {[]float64{0, 1, 0, 1, 2, 1, 2}, 2},
 	} {
 		var points []point
 		for i, value := range c.values {
 			points = append(points, point{unix: int64(10 * i), value: value})
 		}
-		if got := len(rises(points)); got != c.want {
+		if got := len(increases(points)); got != c.want {
 			t.Errorf("%s: %d, not %d", name, got, c.want)
 		}
 	}
@@ -72,12 +72,12 @@ func FuzzDecodeAnswer(f *testing.F) {
 	f.Add(`{"status":"success","data":{"resultType":"vector","result":[{"metric":{"pod":"a"},"value":[1.5,"NaN"]}]}}`)
 	f.Add(`{"status":"success","data":{"resultType":"matrix","result":[{"values":[[2,"+Inf"],[1,"3"],[0,"-1"]]}]}}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		got, err := decodeAnswer[labels]([]byte(body))
+		got, err := decodeResponse[labels]([]byte(body))
 		if err != nil {
 			return
 		}
 		for _, each := range got.Data.Result {
-			if each.first().unix > each.last().unix || each.last().whole() < 0 {
+			if each.first().unix > each.last().unix || each.last().rounded() < 0 {
 				t.Errorf("%+v", each.Points)
 			}
 		}

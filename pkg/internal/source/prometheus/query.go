@@ -82,7 +82,7 @@ func (s selection) over(function string, window time.Duration) expr {
 	return s.each(func(selector expr) expr { return expr(function) + "(" + selector + "[" + expr(seconds(window)) + "s])" })
 }
 
-func (s selection) most(window time.Duration) expr { return s.over("max_over_time", window) }
+func (s selection) maxOver(window time.Duration) expr { return s.over("max_over_time", window) }
 
 // earlier gives the series that existed in a window that ended the given time ago.
 func (s selection) earlier(window, ago time.Duration) expr {
@@ -97,7 +97,7 @@ func (e expr) by(operator string, labels ...string) expr {
 }
 
 // deduplicated keeps one series, with the highest value, for each combination of the labels.
-func (e expr) once(labels []string) expr { return e.by("max", labels...) }
+func (e expr) deduplicated(labels []string) expr { return e.by("max", labels...) }
 
 func (e expr) or(other expr) expr { return "(" + e + " or " + other + ")" }
 
@@ -112,7 +112,7 @@ func (e expr) unless(labels []string, other expr) expr {
 }
 
 // positive keeps the series whose value is above zero.
-func (e expr) set() expr { return "(" + e + " > 0)" }
+func (e expr) positive() expr { return "(" + e + " > 0)" }
 
 // across applies a function such as max_over_time to the values that an expression has at each step of a window.
 func (e expr) across(function string, window, step time.Duration) expr {

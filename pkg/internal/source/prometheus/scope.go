@@ -7,7 +7,7 @@ import (
 )
 
 // maxPatternLength keeps every URL under the 8Ki that proxies allow. The longest query repeats the pattern about twelve times.
-const longestPattern = 300
+const maxPatternLength = 300
 
 // scope limits queries to one cluster, and optionally to some of its nodes.
 type scope struct {
@@ -20,10 +20,10 @@ type scope struct {
 	names, aliases string
 }
 
-func (s scope) narrowed(nodes *directory, names []string) scope {
+func (s scope) narrowed(nodes *nodeIndex, names []string) scope {
 	narrow := scope{always: s.always, wanted: sets.New(names...)}
 	aliases := anyOf(slices.Concat(names, nodes.aliasesOf(narrow.wanted)))
-	if len(aliases) <= longestPattern {
+	if len(aliases) <= maxPatternLength {
 		narrow.names = anyOf(names)
 		narrow.aliases = aliases
 	}

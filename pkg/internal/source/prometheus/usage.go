@@ -18,14 +18,14 @@ const scrapeSpread = 30 * time.Second
 
 // AddUsage adds the latest usage in Prometheus to the named nodes and their pods. It changes snap, which must not be shared yet.
 func (s *Client) AddUsage(ctx context.Context, snap *snapshot.Snapshot, nodes []string) error {
-	r, err := s.read(ctx, momentAt(snap.TakenAt))
+	r, err := s.newReader(ctx, momentAt(snap.TakenAt))
 	if err != nil {
 		return err
 	}
 	for _, name := range nodes {
-		r.nodes.machine(name) // The node may have joined after Connect listed the nodes.
+		r.nodes.entry(name) // The node may have joined after Connect listed the nodes.
 	}
-	usage, err := r.about(nodes...).readUsage(ctx)
+	usage, err := r.forNodes(nodes...).readUsage(ctx)
 	if err != nil {
 		return err
 	}
@@ -46,59 +46,59 @@ type placedPod struct {
 }
 
 // podRows holds the samples with one pod name. Some can be stale: from an earlier pod with that name, or from before a restart.
-type podRows struct{ cgroups, containers, rss []dated }
+type podRows struct{ cgroups, containers, rss []timedSample }
 
 // timedSample is the value of one row, with the time at which it was measured.
-type dated struct {
+type timedSample struct {
 	labels labels
 	sample snapshot.Sample
 }
 
 // newest returns the latest sample in each group of duplicates. The largest would be wrong if it came from a replica that has stopped.
-func (r reader) newest(ctx context.Context, values, times expr, by []string) ([]dated, error) {
+func (r reader) newest(ctx context.Context, values, times expr, by []string) ([]timedSample, error) {
 	latest := expr("topk by ("+strings.Join(by, ",")+") (1, ") + times + ")"
 	var valueRows, timeRows []row
-	calls := newCalls(ctx)
-	calls.into(&valueRows, r.atEnd((values + " and " + latest).once(by)))
-	calls.into(&timeRows, r.atEnd(times.once(by)))
-	if err := calls.wait(); err != nil {
+	queries := newQueryGroup(ctx)
+	queries.into(&valueRows, r.atEnd((values + " and " + latest).deduplicated(by)))
+	queries.into(&timeRows, r.atEnd(times.deduplicated(by)))
+	if err := queries.wait(); err != nil {
 		return nil, err
 	}
-	stamps := make(map[labels]time.Time, len(timeRows))
+	sampleTimes := make(map[labels]time.Time, len(timeRows))
 	for _, each := range timeRows {
-		stamps[each.Labels] = each.last().stamp()
+		sampleTimes[each.Labels] = each.last().asTime()
 	}
-	var all []dated
+	var all []timedSample
 	for _, each := range valueRows {
-		if stamp := stamps[each.Labels]; !stamp.IsZero() {
-			all = append(all, dated{labels: each.Labels, sample: snapshot.Sample{Time: stamp, Bytes: each.last().whole()}})
+		if stamp := sampleTimes[each.Labels]; !stamp.IsZero() {
+			all = append(all, timedSample{labels: each.Labels, sample: snapshot.Sample{Time: stamp, Bytes: each.last().rounded()}})
 		}
 	}
 	return all, nil
 }
 
 func (r reader) readUsage(ctx context.Context) (usage, error) {
-	var own, root, rebuilt, allPods, limits, cgroups, resource, parts, partsRSS []dated
-	calls := newCalls(ctx)
-	ask := func(into *[]dated, values, times expr, by []string) {
-		calls.do(func(ctx context.Context) (err error) {
+	var own, root, rebuilt, allPods, limits, cgroups, resource, parts, partsRSS []timedSample
+	queries := newQueryGroup(ctx)
+	query := func(into *[]timedSample, values, times expr, by []string) {
+		queries.do(func(ctx context.Context) (err error) {
 			*into, err = r.newest(ctx, values, times, by)
 			return err
 		})
 	}
-	read := func(into *[]dated, m metric, by ...string) {
-		ask(into, r.scope.targets(m).union(), r.scope.targets(m).times(), byTarget(by...))
+	read := func(into *[]timedSample, m metric, by ...string) {
+		query(into, r.scope.targets(m).union(), r.scope.targets(m).times(), byTarget(by...))
 	}
 	read(&own, nodeWorkingSet)
 	read(&root, rootCgroup())
-	ask(&rebuilt, r.scope.rebuiltUsage(), r.scope.targets(anonPages).times(), byTarget())
+	query(&rebuilt, r.scope.rebuiltUsage(), r.scope.targets(anonPages).times(), byTarget())
 	read(&allPods, podsCgroup(workingSet), "id")
 	read(&limits, podsCgroup(cgroupLimit), "id")
 	read(&cgroups, podCgroups(workingSet), byName("id")...)
 	read(&resource, podWorkingSet, byName()...)
 	read(&parts, containers(workingSet), byContainer()...)
 	read(&partsRSS, containers(rss), byContainer()...)
-	if err := calls.wait(); err != nil {
+	if err := queries.wait(); err != nil {
 		return usage{}, err
 	}
 
@@ -131,27 +131,27 @@ func (r reader) readUsage(ctx context.Context) (usage, error) {
 }
 
 // keepBetter replaces the value with a newer sample. Callers pass the better series first, and a worse series must be much newer to win.
-func keepBetter(figure *snapshot.SourcedSample, each dated, from snapshot.Series) {
+func keepBetter(value *snapshot.SourcedSample, each timedSample, from snapshot.Series) {
 	var lead time.Duration
-	if figure.Series != from {
+	if value.Series != from {
 		lead = lookback / 2
 	}
-	if !figure.Known() || each.sample.Time.After(figure.Time.Add(lead)) {
-		*figure = snapshot.SourcedSample{Sample: each.sample, Series: from}
+	if !value.Known() || each.sample.Time.After(value.Time.Add(lead)) {
+		*value = snapshot.SourcedSample{Sample: each.sample, Series: from}
 	}
 }
 
 // innermost drops /kubepods where the pods are in /kubepods/kubepods.
-func (r reader) innermost(rows []dated) []dated {
+func (r reader) innermost(rows []timedSample) []timedSample {
 	longest := map[string]int{}
-	nodeOf := func(each dated) string { return r.nodeOf(&each.labels, each.sample.Time) }
+	nodeOf := func(each timedSample) string { return r.nodeOf(&each.labels, each.sample.Time) }
 	for _, each := range rows {
 		longest[nodeOf(each)] = max(longest[nodeOf(each)], len(each.labels.Cgroup))
 	}
-	return slices.DeleteFunc(rows, func(each dated) bool { return len(each.labels.Cgroup) < longest[nodeOf(each)] })
+	return slices.DeleteFunc(rows, func(each timedSample) bool { return len(each.labels.Cgroup) < longest[nodeOf(each)] })
 }
 
-func (u usage) node(r reader, each dated) *snapshot.StoredNode {
+func (u usage) node(r reader, each timedSample) *snapshot.StoredNode {
 	name := r.nodeOf(&each.labels, each.sample.Time)
 	if u.nodes[name] == nil {
 		u.nodes[name] = &snapshot.StoredNode{}
@@ -159,7 +159,7 @@ func (u usage) node(r reader, each dated) *snapshot.StoredNode {
 	return u.nodes[name]
 }
 
-func (u usage) pod(r reader, each dated) *podRows {
+func (u usage) pod(r reader, each timedSample) *podRows {
 	key := placedPod{node: r.nodeOf(&each.labels, each.sample.Time), ref: each.labels.ref()}
 	if u.pods[key] == nil {
 		u.pods[key] = &podRows{}
@@ -182,7 +182,7 @@ func (u usage) addTo(snap *snapshot.Snapshot) {
 func (rows *podRows) of(pod *snapshot.Pod) *snapshot.StoredPod {
 	stored := &snapshot.StoredPod{}
 	for _, each := range rows.cgroups {
-		if uid, part := each.labels.cgroupUID(); !part && isOf(pod, uid, each.sample) {
+		if uid, part := each.labels.cgroupUID(); !part && belongsTo(pod, uid, each.sample) {
 			keepBetter(&stored.Usage, each, snapshot.OwnCgroup)
 		}
 	}
@@ -209,7 +209,7 @@ func (rows *podRows) of(pod *snapshot.Pod) *snapshot.StoredPod {
 
 // belongsTo reports whether a sample is from this pod, and not from another pod with the same name. A mirror pod always matches, because its cgroup
 // has the static pod's hash and not the mirror pod's UID.
-func isOf(pod *snapshot.Pod, uid types.UID, sample snapshot.Sample) bool {
+func belongsTo(pod *snapshot.Pod, uid types.UID, sample snapshot.Sample) bool {
 	if pod.Static {
 		return true
 	}
@@ -220,9 +220,9 @@ func isOf(pod *snapshot.Pod, uid types.UID, sample snapshot.Sample) bool {
 }
 
 // current returns the samples of the containers that were in the pod's last scrape.
-func current(rows []dated, pod *snapshot.Pod) map[string]snapshot.Sample {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(each dated) bool { return !isOf(pod, "", each.sample) })
-	slices.SortFunc(rows, func(a, b dated) int {
+func current(rows []timedSample, pod *snapshot.Pod) map[string]snapshot.Sample {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(each timedSample) bool { return !belongsTo(pod, "", each.sample) })
+	slices.SortFunc(rows, func(a, b timedSample) int {
 		return cmp.Or(a.sample.Time.Compare(b.sample.Time), cmp.Compare(a.sample.Bytes, b.sample.Bytes))
 	})
 	samples := map[string]snapshot.Sample{}

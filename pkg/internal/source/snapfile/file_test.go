@@ -34,7 +34,7 @@ func inflate(t *testing.T, packed []byte) []byte {
 }
 
 // A file of each format version is kept as it was written. Writing it again shows that nothing in it is lost.
-func TestEveryFormatVersionOpensWhole(t *testing.T) {
+func TestEveryFormatVersionOpensWithoutLoss(t *testing.T) {
 	for v := 1; v <= FormatVersion; v++ {
 		packed, err := os.ReadFile(fmt.Sprintf("testdata/version-%d.json.gz", v))
 		if err != nil {
@@ -56,7 +56,7 @@ func TestEveryFormatVersionOpensWhole(t *testing.T) {
 	}
 }
 
-func TestEveryCutIsRefused(t *testing.T) {
+func TestEveryTruncatedFileIsRejected(t *testing.T) {
 	for _, whole := range [][]byte{demo, bytes.TrimSpace(inflate(t, demo))} {
 		for end := len(whole) - 1; end > 0; end -= len(whole) / 64 {
 			if _, err := Decode("x", bytes.NewReader(whole[:end])); err == nil || !strings.Contains(err.Error(), "cut short") {

@@ -26,7 +26,7 @@ type limits struct {
 }
 
 // defaultLimits allows more than the 5,000 nodes, 150,000 pods and 300,000 containers that Kubernetes supports.
-func anyCluster() limits {
+func defaultLimits() limits {
 	return limits{
 		fileBytes:   snapshot.MaxFileBytes,
 		recordBytes: snapshot.MaxRecordBytes,
@@ -41,13 +41,13 @@ func anyCluster() limits {
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{5}`)
 
 // limitError says which limit a snapshot exceeds.
-type excess string
+type limitError string
 
-func (e excess) Error() string { return string(e) + ", which is past what any cluster needs" }
+func (e limitError) Error() string { return string(e) + ", which is more than any cluster needs" }
 
 // meter checks the limits while a snapshot is read or written. Both use the same checks, so every saved file can be opened.
 type meter struct {
-	most              limits
+	limits            limits
 	size, recordStart int64
 	values            int
 }
@@ -56,13 +56,13 @@ func (m *meter) add(text []byte) error {
 	m.size += int64(len(text))
 	m.values += bytes.Count(text, []byte("{")) + bytes.Count(text, []byte(","))
 	switch {
-	case m.size > m.most.fileBytes:
-		return excess("it is larger than " + units.Exact(m.most.fileBytes))
-	case m.values > m.most.values:
-		return excess(fmt.Sprintf("it holds more than %d values", m.most.values))
+	case m.size > m.limits.fileBytes:
+		return limitError("it is larger than " + units.Exact(m.limits.fileBytes))
+	case m.values > m.limits.values:
+		return limitError(fmt.Sprintf("it holds more than %d values", m.limits.values))
 	}
 	// This stops an endless record. One extra recordBytes is allowed, because the decoder reads ahead.
-	return m.checkRecord(m.size - m.recordStart - m.most.recordBytes)
+	return m.checkRecord(m.size - m.recordStart - m.limits.recordBytes)
 }
 
 // endRecord takes the offset at which the next record starts, or the file ends.
@@ -73,8 +73,8 @@ func (m *meter) endRecord(offset int64) error {
 }
 
 func (m *meter) checkRecord(size int64) error {
-	if size > m.most.recordBytes {
-		return excess("one record in it is larger than " + units.Exact(m.most.recordBytes))
+	if size > m.limits.recordBytes {
+		return limitError("one record in it is larger than " + units.Exact(m.limits.recordBytes))
 	}
 	return nil
 }
@@ -85,26 +85,26 @@ func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 	var writing []*json.Marshalers
 	var reading []*json.Unmarshalers
 	for _, each := range []hook{
-		countRecords[snapshot.Node](m, m.most.nodes, "nodes"),
-		countRecords[snapshot.Pod](m, m.most.objects, "pods"),
-		countRecords[snapshot.Container](m, m.most.containers, "containers"),
-		countRecords[snapshot.PodStats](m, m.most.containers, "samples of pods"),
-		countRecords[snapshot.Event](m, m.most.objects, "events"),
-		countRecords[snapshot.Namespace](m, m.most.objects, "namespaces"),
-		countRecords[snapshot.PriorityClass](m, m.most.objects, "priority classes"),
-		countRecords[snapshot.RuntimeClass](m, m.most.objects, "runtime classes"),
-		countRecords[snapshot.LimitRange](m, m.most.objects, "limit ranges"),
-		countRecords[snapshot.Quota](m, m.most.objects, "quotas"),
-		countRecords[snapshot.DisruptionBudget](m, m.most.objects, "budgets"),
-		countRecords[snapshot.Claim](m, m.most.objects, "claims"),
-		countRecords[snapshot.PersistentVolume](m, m.most.objects, "volumes"),
-		countRecords[snapshot.StorageClass](m, m.most.objects, "storage classes"),
-		countRecords[snapshot.CSINode](m, m.most.objects, "CSI nodes"),
-		countRecords[snapshot.Workload](m, m.most.objects, "workloads"),
-		countRecords[snapshot.ServiceAccount](m, m.most.objects, "service accounts"),
-		countRecords[snapshot.Autoscaler](m, m.most.objects, "autoscalers"),
-		countRecords[snapshot.VerticalAutoscaler](m, m.most.objects, "vertical autoscalers"),
-		countRecords[version1Job](m, m.most.objects, "jobs"),
+		countRecords[snapshot.Node](m, m.limits.nodes, "nodes"),
+		countRecords[snapshot.Pod](m, m.limits.objects, "pods"),
+		countRecords[snapshot.Container](m, m.limits.containers, "containers"),
+		countRecords[snapshot.PodStats](m, m.limits.containers, "samples of pods"),
+		countRecords[snapshot.Event](m, m.limits.objects, "events"),
+		countRecords[snapshot.Namespace](m, m.limits.objects, "namespaces"),
+		countRecords[snapshot.PriorityClass](m, m.limits.objects, "priority classes"),
+		countRecords[snapshot.RuntimeClass](m, m.limits.objects, "runtime classes"),
+		countRecords[snapshot.LimitRange](m, m.limits.objects, "limit ranges"),
+		countRecords[snapshot.Quota](m, m.limits.objects, "quotas"),
+		countRecords[snapshot.DisruptionBudget](m, m.limits.objects, "PodDisruptionBudgets"),
+		countRecords[snapshot.Claim](m, m.limits.objects, "claims"),
+		countRecords[snapshot.PersistentVolume](m, m.limits.objects, "volumes"),
+		countRecords[snapshot.StorageClass](m, m.limits.objects, "storage classes"),
+		countRecords[snapshot.CSINode](m, m.limits.objects, "CSI nodes"),
+		countRecords[snapshot.Workload](m, m.limits.objects, "workloads"),
+		countRecords[snapshot.ServiceAccount](m, m.limits.objects, "service accounts"),
+		countRecords[snapshot.Autoscaler](m, m.limits.objects, "autoscalers"),
+		countRecords[snapshot.VerticalAutoscaler](m, m.limits.objects, "vertical autoscalers"),
+		countRecords[version1Job](m, m.limits.objects, "jobs"),
 		{writing: json.MarshalFunc(writeQuantity), reading: json.UnmarshalFunc(readQuantity)},
 	} {
 		writing = append(writing, each.writing)
@@ -127,7 +127,7 @@ func countRecords[Record any](m *meter, most int, noun string) hook {
 	count := func(offset int64) error {
 		seen++
 		if seen > most {
-			return excess(fmt.Sprintf("it holds more than %d %s", most, noun))
+			return limitError(fmt.Sprintf("it holds more than %d %s", most, noun))
 		}
 		if err := m.endRecord(offset); err != nil {
 			return err
@@ -157,7 +157,7 @@ func readQuantity(text []byte, quantity *resource.Quantity) error {
 
 func checkExponent(quantity []byte) error {
 	if hugeExponent.Match(quantity) {
-		return excess("a quantity in it has an exponent of more than 4 digits")
+		return limitError("a quantity in it has an exponent of more than 4 digits")
 	}
 	return nil
 }
@@ -169,8 +169,8 @@ type meteredReader struct {
 
 func (r meteredReader) Read(p []byte) (int, error) {
 	n, err := r.from.Read(p)
-	if past := r.meter.add(p[:n]); past != nil {
-		return 0, past
+	if exceeded := r.meter.add(p[:n]); exceeded != nil {
+		return 0, exceeded
 	}
 	return n, err
 }

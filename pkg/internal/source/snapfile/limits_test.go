@@ -30,10 +30,10 @@ func small() limits {
 	return limits{fileBytes: 4 * units.Mi, recordBytes: 64 * units.Ki, values: 100_000, nodes: 50, objects: 600, containers: 2000}
 }
 
-// The figures are those of docs/snapshot.md.
+// The numbers come from docs/snapshot.md.
 func TestTheLimitsAreAsStated(t *testing.T) {
 	want := limits{fileBytes: 1 << 30, recordBytes: 8 << 20, values: 60e6, nodes: 50e3, objects: 600e3, containers: 2e6}
-	if got := anyCluster(); got != want {
+	if got := defaultLimits(); got != want {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -123,7 +123,7 @@ func TestWritingAndReadingAgreeAtTheLimit(t *testing.T) {
 
 func TestEndlessSmallRecordsAreStopped(t *testing.T) {
 	for text, want := range map[string]string{"{},": "100000 values", "   ": "larger than 4Mi"} {
-		m := meter{most: small()}
+		m := meter{limits: small()}
 		var err error
 		for record := bytes.Repeat([]byte(text), 1<<10); err == nil; m.recordStart = m.size {
 			err = m.add(record)

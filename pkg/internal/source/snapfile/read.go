@@ -27,9 +27,9 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 
 const (
-	errForeign refusal = "it is not a snapshot; make one with 'kubectl headroom snapshot FILE'"
-	errEmpty   refusal = "it is empty; make a snapshot with 'kubectl headroom snapshot FILE'"
-	errCut     refusal = "it is cut short; copy it again or take a new snapshot"
+	errNotSnapshot refusal = "it is not a snapshot; make one with 'kubectl headroom snapshot FILE'"
+	errEmpty       refusal = "it is empty; make a snapshot with 'kubectl headroom snapshot FILE'"
+	errTruncated   refusal = "it is cut short; copy it again or take a new snapshot"
 )
 
 type kind string
@@ -37,7 +37,7 @@ type kind string
 func (k *kind) UnmarshalText(text []byte) error {
 	*k = kind(text)
 	if *k != fileKind {
-		return errForeign
+		return errNotSnapshot
 	}
 	return nil
 }
@@ -59,7 +59,7 @@ func Demo() (*snapshot.Snapshot, error) { return Decode("the demo", bytes.NewRea
 
 // Decode reads a snapshot, compressed or not. name identifies the input in errors.
 func Decode(name string, r io.Reader) (*snapshot.Snapshot, error) {
-	s, err := decode(r, anyCluster())
+	s, err := decode(r, defaultLimits())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
@@ -79,26 +79,26 @@ func decode(r io.Reader, most limits) (*snapshot.Snapshot, error) {
 	case packed:
 		inflated, err := gzip.NewReader(content)
 		if err != nil {
-			return nil, errCut
+			return nil, errTruncated
 		}
 		content = bufio.NewReader(inflated)
 	}
 
 	var document file
-	measured := &meter{most: most}
+	measured := &meter{limits: most}
 	text := meteredReader{from: textfile.AsUTF8(content), meter: measured}
 	err = json.UnmarshalRead(text, &document, jsontext.AllowDuplicateNames(true), measured.options(document.version1Readers()))
-	if past, ok := errors.AsType[excess](err); ok {
-		return nil, fmt.Errorf("%w; check that it is the right file", past)
+	if exceeded, ok := errors.AsType[limitError](err); ok {
+		return nil, fmt.Errorf("%w; check that it is the right file", exceeded)
 	}
 	if reason, ok := errors.AsType[refusal](err); ok {
 		return nil, reason
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF) && (measured.size > 0 || packed):
-		return nil, errCut
+		return nil, errTruncated
 	case document.Kind != fileKind:
-		return nil, errForeign
+		return nil, errNotSnapshot
 	case err != nil:
 		return nil, damaged(err)
 	}

@@ -32,7 +32,7 @@ type file struct {
 }
 
 // Write encodes the snapshot as JSON. It fails if Decode would reject the result.
-func Write(w io.Writer, s *snapshot.Snapshot) error { return write(w, s, anyCluster()) }
+func Write(w io.Writer, s *snapshot.Snapshot) error { return write(w, s, defaultLimits()) }
 
 func write(w io.Writer, s *snapshot.Snapshot, most limits) error {
 	document := file{Kind: fileKind, FormatVersion: FormatVersion, Snapshot: *s}
@@ -40,18 +40,18 @@ func write(w io.Writer, s *snapshot.Snapshot, most limits) error {
 		return unopenable(err)
 	}
 	err := document.encode(w, most)
-	if past, ok := errors.AsType[excess](err); ok {
-		return unopenable(past)
+	if exceeded, ok := errors.AsType[limitError](err); ok {
+		return unopenable(exceeded)
 	}
 	return err
 }
 
 func unopenable(cause error) error {
-	return fmt.Errorf("--from would refuse the snapshot: %w; ask the cluster directly", cause)
+	return fmt.Errorf("--from could not open this snapshot: %w; run your commands against the cluster instead", cause)
 }
 
 func (f *file) encode(w io.Writer, most limits) error {
-	measured := &meter{most: most}
+	measured := &meter{limits: most}
 	buffered := bufio.NewWriter(w)
 	encoder := jsontext.NewEncoder(meteredWriter{to: buffered, meter: measured}, jsontext.AllowInvalidUTF8(true))
 	if err := json.MarshalEncode(encoder, f, json.Deterministic(true), measured.options()); err != nil {

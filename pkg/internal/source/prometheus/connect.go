@@ -16,14 +16,14 @@ import (
 )
 
 // connectToURL uses a separate HTTP client, so that no credentials from the kubeconfig are sent to the URL.
-func (s *Client) reachURL(ctx context.Context) (*client, error) {
+func (s *Client) connectToURL(ctx context.Context) (*connection, error) {
 	config := &rest.Config{Host: s.address.url.String(), UserAgent: s.cluster.UserAgent, Dial: s.cluster.Dial}
 	config.CAFile = s.address.caFile
 	api, err := kubeapi.NewClient(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use --prometheus-ca: %w; give a file of PEM certificates", err)
 	}
-	direct := s.newClient(api, s.address.String(), "")
+	direct := s.newConnection(api, s.address.String(), "")
 	if err := direct.ping(ctx); err != nil {
 		return nil, direct.failed(err, urlRemedy(err))
 	}
@@ -40,13 +40,13 @@ func urlRemedy(err error) string {
 	case isRefusal(err):
 		return "give a token with --prometheus-token-file or HEADROOM_PROMETHEUS_TOKEN, or a header with --prometheus-header"
 	case malformed, answered && status.Code < http.StatusInternalServerError:
-		return "give the URL that /api/v1/query follows, and any login that it needs"
+		return "give the part of the URL before /api/v1/query, and any login that it needs"
 	}
 	return "check the URL, and your network or port-forward"
 }
 
 // isWrongPath reports whether the Service answered but has no Prometheus API at that path. A port-forward would not help.
-func isElsewhere(err error) bool {
+func isWrongPath(err error) bool {
 	_, malformed := errors.AsType[kubeapi.MalformedError](err)
 	status, answered := errors.AsType[*kubeapi.StatusError](err)
 	return malformed || answered && !status.FromAPIServer && (status.Code == http.StatusNotFound || status.Code/100 == 3)
@@ -57,7 +57,7 @@ func isRefusal(err error) bool {
 }
 
 // connectToService reads the Service, if the user may, to fill in the port and the path that the user left out.
-func (s *Client) reachService(ctx context.Context) (*client, error) {
+func (s *Client) connectToService(ctx context.Context) (*connection, error) {
 	named := s.address.service
 	object, err := kubeapi.Get[corev1.Service](ctx, s.cluster.API, servicesIn(named.namespace).Named(named.name))
 	switch {
@@ -78,12 +78,12 @@ func servicesIn(namespace string) kubeapi.Call {
 	return kubeapi.Resource(kubeapi.Core, namespace, "services")
 }
 
-func (s *Client) proxyTo(to service) *client {
+func (s *Client) proxyTo(to service) *connection {
 	target := strings.TrimSuffix(to.name+":"+to.port, ":")
 	if to.tls {
 		target = "https:" + to.name + ":" + to.port
 	}
-	return s.newClient(s.cluster.API, to.String(), servicesIn(to.namespace).Path+"/"+target+"/proxy"+to.path)
+	return s.newConnection(s.cluster.API, to.String(), servicesIn(to.namespace).Path+"/"+target+"/proxy"+to.path)
 }
 
 func (s *Client) proxyRemedy(to service, err error) string {
@@ -99,9 +99,9 @@ func (s *Client) proxyRemedy(to service, err error) string {
 	case kubeapi.RefusedByAPIServer(err, http.StatusForbidden):
 		return "ask for 'get' on services/proxy, or " + forward
 	case isRefusal(err):
-		return "the proxy passes on no login, so " + forward + " with --prometheus-token-file or --prometheus-header"
-	case to.port != "" && isElsewhere(err):
-		return "name the port and the path that /api/v1/query follows, as in " + to.namespace + "/" + to.name + ":" + to.port + "/prometheus"
+		return "the API server's proxy does not forward credentials, so " + forward + " with --prometheus-token-file or --prometheus-header"
+	case to.port != "" && isWrongPath(err):
+		return "give the port and the part of the path before /api/v1/query, as in " + to.namespace + "/" + to.name + ":" + to.port + "/prometheus"
 	case to.port == "":
 		return "name the Service's port, as in " + to.namespace + "/" + to.name + ":9090, or " + forward
 	}
@@ -117,7 +117,7 @@ func (s service) completedBy(object *corev1.Service) service {
 	for i := range object.Spec.Ports {
 		port := &object.Spec.Ports[i]
 		typed := s.port != "" && (s.port == port.Name || s.port == strconv.Itoa(int(port.Port)))
-		if typed || s.port == "" && (chosen == nil || likelihood(port) > likelihood(chosen)) {
+		if typed || s.port == "" && (chosen == nil || portScore(port) > portScore(chosen)) {
 			chosen = port
 		}
 	}
@@ -132,7 +132,7 @@ func (s service) completedBy(object *corev1.Service) service {
 }
 
 // portScore is highest for the port that most probably serves queries. Other ports may belong to sidecars.
-func likelihood(port *corev1.ServicePort) int {
+func portScore(port *corev1.ServicePort) int {
 	switch {
 	case port.Port == 9090, port.Port == 8428, port.Port == 8481:
 		return 2

@@ -17,7 +17,7 @@ import (
 )
 
 // response is the body of /api/v1/query and /api/v1/query_range.
-type answer[Labels any] struct {
+type response[Labels any] struct {
 	Status    string   `json:"status"`
 	Error     string   `json:"error"`
 	Warnings  []string `json:"warnings"`
@@ -49,17 +49,17 @@ type point struct {
 
 func (p point) time() time.Time { return time.Unix(p.unix, 0).UTC() }
 
-func (p point) whole() int64 { return int64(math.Round(p.value)) }
+func (p point) rounded() int64 { return int64(math.Round(p.value)) }
 
 // asTime reads the value as a Unix time. It returns zero for a time before 1970, which is how kube-state-metrics writes "unknown".
-func (p point) stamp() time.Time {
+func (p point) asTime() time.Time {
 	if p.value <= 0 || p.value > math.MaxUint32 {
 		return time.Time{}
 	}
 	return time.Unix(int64(p.value), 0).UTC()
 }
 
-func (p point) sample() snapshot.Sample { return snapshot.Sample{Time: p.time(), Bytes: p.whole()} }
+func (p point) sample() snapshot.Sample { return snapshot.Sample{Time: p.time(), Bytes: p.rounded()} }
 
 // UnmarshalJSONFrom reads [time, "value"].
 func (p *point) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
@@ -86,25 +86,25 @@ func (p *point) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 }
 
 // isInvalid reports whether the value is NaN, infinite, too large or negative. No metric that we query can have such a value.
-func (p point) impossible() bool {
+func (p point) isInvalid() bool {
 	possible := p.value >= 0 && p.value <= float64(units.Most)
 	return !possible
 }
 
-func decodeAnswer[Labels any](body []byte) (*answer[Labels], error) {
-	got := &answer[Labels]{}
+func decodeResponse[Labels any](body []byte) (*response[Labels], error) {
+	got := &response[Labels]{}
 	if err := kubeapi.DecodeJSON(body, got); err != nil {
 		return nil, err
 	}
 	if kind := got.Data.ResultType; got.Status != "success" || kind != "vector" && kind != "matrix" {
-		return nil, errors.New(cmp.Or(got.Error, "it is no result of a query"))
+		return nil, errors.New(cmp.Or(got.Error, "it is not a query result"))
 	}
 	for i := range got.Data.Result {
 		each := &got.Data.Result[i]
 		if each.Instant != nil {
 			each.Points = []point{*each.Instant}
 		}
-		each.Points = slices.DeleteFunc(each.Points, point.impossible)
+		each.Points = slices.DeleteFunc(each.Points, point.isInvalid)
 		slices.SortStableFunc(each.Points, func(a, b point) int { return cmp.Compare(a.unix, b.unix) })
 	}
 	got.Data.Result = slices.DeleteFunc(got.Data.Result, func(each series[Labels]) bool { return len(each.Points) == 0 })
@@ -112,26 +112,26 @@ func decodeAnswer[Labels any](body []byte) (*answer[Labels], error) {
 }
 
 // partial reports whether series may be missing from the response. It ignores PromQL warnings, which are only about the query.
-func (a *answer[Labels]) partial() (warning string, partial bool) {
+func (a *response[Labels]) partial() (warning string, partial bool) {
 	for _, warning := range a.Warnings {
 		if !strings.HasPrefix(warning, "PromQL ") {
 			return warning, true
 		}
 	}
-	return "some of its nodes did not answer", a.IsPartial
+	return "some of its storage nodes did not answer", a.IsPartial
 }
 
 // joinResults merges the results of consecutive periods into one row for each label set.
-func joined(answers [][]row) []row {
+func joinResults(answers [][]row) []row {
 	var rows []row
-	places := map[labels]int{}
+	indexes := map[labels]int{}
 	for _, each := range slices.Concat(answers...) {
-		place, seen := places[each.Labels]
+		index, seen := indexes[each.Labels]
 		if seen {
-			rows[place].Points = append(rows[place].Points, each.Points...)
+			rows[index].Points = append(rows[index].Points, each.Points...)
 			continue
 		}
-		places[each.Labels] = len(rows)
+		indexes[each.Labels] = len(rows)
 		rows = append(rows, each)
 	}
 	return rows

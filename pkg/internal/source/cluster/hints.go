@@ -7,13 +7,13 @@ import (
 )
 
 // nodeDecodeHints must match the fields that snapshot.NewNode reads and keeps.
-func nodeSavings() kubeapi.Savings {
-	return kubeapi.Savings{Skips: kubeapi.SkipsOf[corev1.Node]("ObjectMeta.ManagedFields", "Status.Images")}
+func nodeDecodeHints() kubeapi.DecodeHints {
+	return kubeapi.DecodeHints{Skips: kubeapi.SkipsOf[corev1.Node]("ObjectMeta.ManagedFields", "Status.Images")}
 }
 
 // podDecodeHints must match the fields that snapshot.NewPod reads and keeps.
-func podSavings() kubeapi.Savings {
-	return kubeapi.Savings{
+func podDecodeHints() kubeapi.DecodeHints {
+	return kubeapi.DecodeHints{
 		Skips: podSkips(),
 		Scratch: kubeapi.ScratchOf[corev1.Pod](
 			"ObjectMeta.OwnerReferences", "Spec.Volumes", "Spec.InitContainers", "Spec.Containers",

@@ -37,7 +37,7 @@ func (c *Client) ReadSettings(ctx context.Context, nodes []*snapshot.Node, reque
 	calls.Go(func() { _ = r.readPods(ctx, hosts) })
 	calls.Go(func() { r.askKubelets(ctx) })
 	calls.Go(func() {
-		everywhere(&r.snap.Policies.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass)(ctx, r)
+		clusterScoped(&r.snap.Policies.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass)(ctx, r)
 	})
 	calls.Wait()
 	return r.finish(ctx)

@@ -12,19 +12,19 @@ import (
 )
 
 // complete adds what kube-state-metrics does not export. The values come from the pods' usage samples and from the live cluster.
-func (ro *roster) complete(today *snapshot.Snapshot) {
-	survivors := make(map[snapshot.Ref]*snapshot.Pod, len(today.Pods))
+func (pl *podList) complete(today *snapshot.Snapshot) {
+	livePods := make(map[snapshot.Ref]*snapshot.Pod, len(today.Pods))
 	for _, pod := range today.Pods {
-		survivors[pod.Ref()] = pod
+		livePods[pod.Ref()] = pod
 	}
 	priorities := prioritiesOf(today)
-	for _, pod := range ro.pods {
-		ro.inferContainers(pod)
+	for _, pod := range pl.pods {
+		pl.inferContainers(pod)
 		priority, known := priorities[pod.PriorityClass]
 		pod.Priority = priority
 		pod.PriorityUnknown = !known
-		if same := survivors[pod.Ref()]; same != nil && isSame(pod, same) {
-			borrow(pod, same)
+		if same := livePods[pod.Ref()]; same != nil && isSamePod(pod, same) {
+			copyFromLivePod(pod, same)
 		} else {
 			labelByOwner(pod)
 		}
@@ -32,7 +32,7 @@ func (ro *roster) complete(today *snapshot.Snapshot) {
 	}
 }
 
-func isSame(past, present *snapshot.Pod) bool {
+func isSamePod(past, present *snapshot.Pod) bool {
 	if past.UID != "" {
 		return past.UID == present.UID
 	}
@@ -56,8 +56,8 @@ func prioritiesOf(today *snapshot.Snapshot) map[string]int32 {
 
 // inferContainers takes the running containers from the usage samples if Prometheus has no container states. It also marks sidecars, which old
 // versions of kube-state-metrics do not.
-func (ro *roster) inferContainers(pod *snapshot.Pod) {
-	if pod.Stored != nil && !ro.hasRunning {
+func (pl *podList) inferContainers(pod *snapshot.Pod) {
+	if pod.Stored != nil && !pl.hasRunning {
 		for _, sampled := range pod.Stored.Containers {
 			containerOf(pod, sampled.Name, snapshot.App).Running = true
 		}
@@ -75,7 +75,7 @@ func (ro *roster) inferContainers(pod *snapshot.Pod) {
 }
 
 // copyFromLivePod copies the labels and the immutable fields from a pod that still exists.
-func borrow(past, present *snapshot.Pod) {
+func copyFromLivePod(past, present *snapshot.Pod) {
 	past.UID = present.UID
 	past.Labels = present.Labels
 	past.OwnerGroup = present.OwnerGroup
@@ -91,8 +91,8 @@ func borrow(past, present *snapshot.Pod) {
 	for i, now := range present.Containers {
 		isNamed := func(c snapshot.Container) bool { return c.Name == now.Name }
 		containers[i] = snapshot.Container{Name: now.Name, Requests: now.Requests, Limits: now.Limits}
-		if place := slices.IndexFunc(past.Containers, isNamed); place >= 0 {
-			containers[i] = past.Containers[place]
+		if index := slices.IndexFunc(past.Containers, isNamed); index >= 0 {
+			containers[i] = past.Containers[index]
 		}
 		containers[i].Role = now.Role
 	}

@@ -16,18 +16,18 @@ import (
 )
 
 // nodeIndex lists the nodes that Prometheus has in a period, with the host names and addresses that identify them in labels.
-type directory struct {
+type nodeIndex struct {
 	// listed is true if kube-state-metrics lists the nodes. Otherwise they are known only from the kubelets' series.
 	listed bool
 	// hasKubelets is true if Prometheus has kubelet_node_name.
 	hasKubelets bool
-	machines    map[string]*machine
+	entries     map[string]*nodeEntry
 	// aliases maps a host name or an address to its nodes. Several nodes can have the same address, one after another.
-	aliases map[string][]*machine
+	aliases map[string][]*nodeEntry
 }
 
 // nodeEntry is one node. seen is zero if the node exists now but Prometheus has no samples of it.
-type machine struct {
+type nodeEntry struct {
 	name string
 	seen snapshot.Interval
 	// info holds the labels of the node's latest kube_node_info series.
@@ -39,14 +39,14 @@ type labelSet map[string]string
 
 func (l labelSet) node() string { return cmp.Or(l["exported_node"], l["node"]) }
 
-func (r reader) readDirectory(ctx context.Context, today []*snapshot.Node, now time.Time) (*directory, error) {
+func (r reader) readNodeIndex(ctx context.Context, today []*snapshot.Node, now time.Time) (*nodeIndex, error) {
 	rows, err := r.readLabelled(ctx, r.scope.all(nodeInfo), nil)
 	if err != nil {
 		return nil, err
 	}
-	d := &directory{listed: len(rows) > 0, machines: map[string]*machine{}, aliases: map[string][]*machine{}}
+	d := &nodeIndex{listed: len(rows) > 0, entries: map[string]*nodeEntry{}, aliases: map[string][]*nodeEntry{}}
 	for _, node := range today {
-		d.alias(node.Labels[corev1.LabelHostname], node.Name)
+		d.addAlias(node.Labels[corev1.LabelHostname], node.Name)
 	}
 	if err := r.readInstances(ctx, d); err != nil {
 		return nil, err
@@ -72,11 +72,11 @@ func (r reader) readLabelled(ctx context.Context, picked selection, by []string)
 		return query.by("count", by...)
 	}
 	if r.period.step == 0 {
-		return instantOf[labelSet](ctx, r.client, group(picked.union()), r.period.to)
+		return instantOf[labelSet](ctx, r.connection, group(picked.union()), r.period.to)
 	}
 	var all []series[labelSet]
 	for _, piece := range r.period.pieces() {
-		rows, err := rangeOf[labelSet](ctx, r.client, group(picked.over("count_over_time", piece.step)), piece)
+		rows, err := rangeOf[labelSet](ctx, r.connection, group(picked.over("count_over_time", piece.step)), piece)
 		if err != nil {
 			return nil, err
 		}
@@ -86,44 +86,44 @@ func (r reader) readLabelled(ctx context.Context, picked selection, by []string)
 }
 
 // readInstances adds the address at which each kubelet is scraped as an alias. It can differ from the address in the Node object.
-func (r reader) readInstances(ctx context.Context, d *directory) error {
+func (r reader) readInstances(ctx context.Context, d *nodeIndex) error {
 	rows, err := r.readLabelled(ctx, r.scope.all(kubeletName), byNode("instance"))
 	d.hasKubelets = len(rows) > 0
 	for _, each := range rows {
-		d.alias(hostOf(each.Labels["instance"]), each.Labels.node())
+		d.addAlias(hostOf(each.Labels["instance"]), each.Labels.node())
 	}
 	return err
 }
 
-func (d *directory) addListed(rows []series[labelSet]) {
+func (d *nodeIndex) addListed(rows []series[labelSet]) {
 	for _, each := range rows {
 		if name := each.Labels.node(); name != "" {
-			d.machine(name).see(each)
-			d.alias(each.Labels["internal_ip"], name)
+			d.entry(name).addSeries(each)
+			d.addAlias(each.Labels["internal_ip"], name)
 		}
 	}
 }
 
 // addUnlisted adds the nodes that appear in the kubelets' series, and sets the node label of each row.
-func (d *directory) addUnlisted(rows []series[labelSet]) {
+func (d *nodeIndex) addUnlisted(rows []series[labelSet]) {
 	for _, each := range rows {
 		target := labels{Node: each.Labels["node"], Hostname: each.Labels["kubernetes_io_hostname"], Instance: each.Labels["instance"]}
 		name := cmp.Or(target.Node, d.nodeOf(&target, each.last().time()), target.Hostname)
 		if name != "" {
-			d.machine(name).see(each)
+			d.entry(name).addSeries(each)
 			each.Labels["node"] = name
 		}
 	}
 }
 
-func (d *directory) machine(name string) *machine {
-	if d.machines[name] == nil {
-		d.machines[name] = &machine{name: name}
+func (d *nodeIndex) entry(name string) *nodeEntry {
+	if d.entries[name] == nil {
+		d.entries[name] = &nodeEntry{name: name}
 	}
-	return d.machines[name]
+	return d.entries[name]
 }
 
-func (m *machine) see(each series[labelSet]) {
+func (m *nodeEntry) addSeries(each series[labelSet]) {
 	if first := each.first().time(); m.seen.From.IsZero() || first.Before(m.seen.From) {
 		m.seen.From = first
 	}
@@ -133,20 +133,20 @@ func (m *machine) see(each series[labelSet]) {
 	}
 }
 
-func (d *directory) alias(alias, name string) {
+func (d *nodeIndex) addAlias(alias, name string) {
 	if name == "" {
 		return
 	}
-	named := d.machine(name)
+	named := d.entry(name)
 	if alias != "" && alias != name && !slices.Contains(d.aliases[alias], named) {
 		d.aliases[alias] = append(d.aliases[alias], named)
 	}
 }
 
-func (d *directory) aliasesOf(names sets.Set[string]) []string {
+func (d *nodeIndex) aliasesOf(names sets.Set[string]) []string {
 	var all []string
 	for alias, machines := range d.aliases {
-		if slices.ContainsFunc(machines, func(m *machine) bool { return names.Has(m.name) }) {
+		if slices.ContainsFunc(machines, func(m *nodeEntry) bool { return names.Has(m.name) }) {
 			all = append(all, alias)
 		}
 	}
@@ -154,26 +154,26 @@ func (d *directory) aliasesOf(names sets.Set[string]) []string {
 }
 
 // names returns the sorted names of the nodes that have samples.
-func (d *directory) names() []string {
-	names := slices.Sorted(maps.Keys(d.machines))
-	return slices.DeleteFunc(names, func(name string) bool { return d.machines[name].seen.To.IsZero() })
+func (d *nodeIndex) names() []string {
+	names := slices.Sorted(maps.Keys(d.entries))
+	return slices.DeleteFunc(names, func(name string) bool { return d.entries[name].seen.To.IsZero() })
 }
 
 // nodeOf returns the node that a scrape target was on at the given time, or "".
-func (d *directory) nodeOf(target *labels, at time.Time) string {
+func (d *nodeIndex) nodeOf(target *labels, at time.Time) string {
 	for _, name := range []string{target.Node, target.Hostname, hostOf(target.Instance)} {
-		if d.machines[name] != nil {
+		if d.entries[name] != nil {
 			return name
 		}
 		if holders := d.aliases[name]; len(holders) > 0 {
-			return slices.MinFunc(holders, func(a, b *machine) int { return cmp.Compare(a.distance(at), b.distance(at)) }).name
+			return slices.MinFunc(holders, func(a, b *nodeEntry) int { return cmp.Compare(a.distance(at), b.distance(at)) }).name
 		}
 	}
 	return ""
 }
 
 // distance returns how long before the node's first sample, or after its last sample, a time is.
-func (m *machine) distance(at time.Time) time.Duration {
+func (m *nodeEntry) distance(at time.Time) time.Duration {
 	return max(m.seen.From.Sub(at), at.Sub(m.seen.To), 0)
 }
 

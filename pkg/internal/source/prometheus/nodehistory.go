@@ -11,47 +11,47 @@ import (
 )
 
 // chartSteps is enough steps for a chart. No peak is lost, because each step holds its highest value.
-const spanSteps = 60
+const chartSteps = 60
 
 // NodeHistory reads the memory size and usage of the nodes (all, if none is given) in the time before end.
 func (s *Client) NodeHistory(ctx context.Context, nodes []string, length time.Duration, end time.Time) (*snapshot.NodeHistory, error) {
-	r, err := s.read(ctx, periodOf(length, end, spanSteps))
+	r, err := s.newReader(ctx, periodOf(length, end, chartSteps))
 	if err != nil {
 		return nil, err
 	}
-	r, err = r.about(nodes...).sized(ctx)
+	r, err = r.forNodes(nodes...).withPieceLength(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if r.period.step > r.period.piece {
-		shorter := stepping(length, end, wholeSeconds(r.period.piece))
+		shorter := periodWithStep(length, end, wholeSeconds(r.period.piece))
 		shorter.piece = r.period.piece
 		r = r.over(shorter)
 	}
 
-	span := &snapshot.NodeHistory{Interval: r.period.interval(), Step: r.period.step, Steps: map[string][]snapshot.Step{}}
+	history := &snapshot.NodeHistory{Interval: r.period.interval(), Step: r.period.step, Steps: map[string][]snapshot.Step{}}
 	for _, name := range r.names() {
-		span.Steps[name] = r.newSteps(r.nodes.machines[name])
+		history.Steps[name] = r.newSteps(r.nodes.entries[name])
 	}
-	if len(span.Steps) == 0 {
-		return span, nil
+	if len(history.Steps) == 0 {
+		return history, nil
 	}
 	hasPhases, err := r.joinsPhases(ctx)
 	if err != nil {
 		return nil, err
 	}
-	calls := newCalls(ctx)
-	calls.do(func(ctx context.Context) error { return r.readSizes(ctx, span) })
-	calls.do(func(ctx context.Context) error {
-		return r.readFigure(ctx, span, nodeLadder(), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Usage })
+	queries := newQueryGroup(ctx)
+	queries.do(func(ctx context.Context) error { return r.readSizes(ctx, history) })
+	queries.do(func(ctx context.Context) error {
+		return r.readStepUsage(ctx, history, nodeFallbacks(), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Usage })
 	})
-	calls.do(func(ctx context.Context) error {
-		return r.readFigure(ctx, span, podsLadder(hasPhases), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Pods })
+	queries.do(func(ctx context.Context) error {
+		return r.readStepUsage(ctx, history, allPodsFallbacks(hasPhases), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Pods })
 	})
-	return span, calls.wait()
+	return history, queries.wait()
 }
 
-func (r reader) newSteps(node *machine) []snapshot.Step {
+func (r reader) newSteps(node *nodeEntry) []snapshot.Step {
 	steps := make([]snapshot.Step, r.period.steps())
 	for i := range steps {
 		steps[i].End = r.period.endOf(i)
@@ -64,82 +64,82 @@ func (r reader) newSteps(node *machine) []snapshot.Step {
 func (r reader) joinsPhases(ctx context.Context) (bool, error) {
 	last := r.period.from
 	for _, name := range r.names() {
-		if seen := r.nodes.machines[name].seen.To; seen.After(last) {
+		if seen := r.nodes.entries[name].seen.To; seen.After(last) {
 			last = seen
 		}
 	}
 	phases := r.scope.all(podPhase.with(is("phase", "Running"), is("exported_pod", "")))
-	return r.over(momentAt(last)).keeps(ctx, phases.most(max(r.period.step, lookback)))
+	return r.over(momentAt(last)).hasSeries(ctx, phases.maxOver(max(r.period.step, lookback)))
 }
 
 // stepAt returns the step of a node that a point is in, or nil.
-func (r reader) stepAt(span *snapshot.NodeHistory, node string, at point) *snapshot.Step {
-	place, within := r.period.place(at.time())
-	if steps := span.Steps[node]; within && steps != nil {
-		return &steps[place]
+func (r reader) stepAt(history *snapshot.NodeHistory, node string, at point) *snapshot.Step {
+	index, within := r.period.stepIndex(at.time())
+	if steps := history.Steps[node]; within && steps != nil {
+		return &steps[index]
 	}
 	return nil
 }
 
 // readSizes reads the lowest capacity, allocatable and pods cgroup limit in each step. A step without a scrape uses the previous scrape.
-func (r reader) readSizes(ctx context.Context, span *snapshot.NodeHistory) error {
+func (r reader) readSizes(ctx context.Context, history *snapshot.NodeHistory) error {
 	var capacity, allocatable, machines, limits []row
 	window := max(r.period.step, lookback)
 	least := func(picked selection, by []string) func(context.Context) ([]row, error) {
-		return r.eachStep(picked.over("min_over_time", window).set().by("min", by...))
+		return r.eachStep(picked.over("min_over_time", window).positive().by("min", by...))
 	}
-	calls := newCalls(ctx)
-	calls.into(&capacity, least(r.scope.nodes(nodeCapacity.with(matches("resource", "memory|hugepages_.*"))), byNode("resource")))
-	calls.into(&allocatable, least(r.scope.nodes(memoryOf(nodeAllocatable)), byNode()))
-	calls.into(&machines, least(r.scope.targets(machineMemory), byTarget()))
-	calls.into(&limits, least(r.scope.targets(podsCgroup(cgroupLimit)), byTarget()))
-	if err := calls.wait(); err != nil {
+	queries := newQueryGroup(ctx)
+	queries.into(&capacity, least(r.scope.nodes(nodeCapacity.with(matches("resource", "memory|hugepages_.*"))), byNode("resource")))
+	queries.into(&allocatable, least(r.scope.nodes(memoryOf(nodeAllocatable)), byNode()))
+	queries.into(&machines, least(r.scope.targets(machineMemory), byTarget()))
+	queries.into(&limits, least(r.scope.targets(podsCgroup(cgroupLimit)), byTarget()))
+	if err := queries.wait(); err != nil {
 		return err
 	}
 
 	set := func(rows []row, nodeOf func(*labels, time.Time) string, apply func(*snapshot.Step, row, point)) {
 		for _, each := range rows {
 			for _, at := range each.Points {
-				if step := r.stepAt(span, nodeOf(&each.Labels, at.time()), at); step != nil {
+				if step := r.stepAt(history, nodeOf(&each.Labels, at.time()), at); step != nil {
 					apply(step, each, at)
 				}
 			}
 		}
 	}
 	named := func(l *labels, _ time.Time) string { return l.node() }
-	set(machines, r.nodeOf, func(step *snapshot.Step, _ row, at point) { step.Capacity.Memory = at.whole() })
+	set(machines, r.nodeOf, func(step *snapshot.Step, _ row, at point) { step.Capacity.Memory = at.rounded() })
 	set(capacity, named, func(step *snapshot.Step, each row, at point) { setResource(&step.Capacity, each.Labels.Resource, at) })
-	set(allocatable, named, func(step *snapshot.Step, _ row, at point) { step.Allocatable.Memory = at.whole() })
-	set(limits, r.nodeOf, func(step *snapshot.Step, _ row, at point) { step.PodsLimit = at.whole() })
+	set(allocatable, named, func(step *snapshot.Step, _ row, at point) { step.Allocatable.Memory = at.rounded() })
+	set(limits, r.nodeOf, func(step *snapshot.Step, _ row, at point) { step.PodsLimit = at.rounded() })
 	return nil
 }
 
 // stepField returns one of the usage fields of a step.
-type figureOf func(*snapshot.Step) *snapshot.SourcedSample
+type stepField func(*snapshot.Step) *snapshot.SourcedSample
 
 // readStepUsage fills in one usage field of every step, from the best series that has a value for that step.
-func (r reader) readFigure(ctx context.Context, span *snapshot.NodeHistory, ladder []rung, of figureOf) error {
+func (r reader) readStepUsage(ctx context.Context, history *snapshot.NodeHistory, fallbacks []seriesOption, of stepField) error {
 	// origin maps each value to the index of the fallback that it came from.
-	rungs := map[*snapshot.SourcedSample]int{}
+	origin := map[*snapshot.SourcedSample]int{}
 	tried := 0
-	err := r.climb(ctx, ladder, func(from rung, rows []row) []string {
+	err := r.tryEachSeries(ctx, fallbacks, func(from seriesOption, rows []row) []string {
 		for _, each := range rows {
 			for _, at := range each.Points {
-				step := r.stepAt(span, r.nodeOf(&each.Labels, at.time()), at)
+				step := r.stepAt(history, r.nodeOf(&each.Labels, at.time()), at)
 				if step == nil {
 					continue
 				}
-				if figure := of(step); !figure.Known() || rungs[figure] == tried && at.whole() > figure.Bytes {
-					*figure = snapshot.SourcedSample{Sample: at.sample(), Series: from.series}
-					rungs[figure] = tried
+				if value := of(step); !value.Known() || origin[value] == tried && at.rounded() > value.Bytes {
+					*value = snapshot.SourcedSample{Sample: at.sample(), Series: from.series}
+					origin[value] = tried
 				}
 			}
 		}
 		tried++
 		var lacking []string
-		for name, steps := range span.Steps {
-			hold(steps, of)
-			if lacks(steps, of) {
+		for name, steps := range history.Steps {
+			fillGaps(steps, of)
+			if hasTooFewValues(steps, of) {
 				lacking = append(lacking, name)
 			}
 		}
@@ -148,11 +148,11 @@ func (r reader) readFigure(ctx context.Context, span *snapshot.NodeHistory, ladd
 	if err != nil {
 		return err
 	}
-	return r.datePeaks(ctx, span, of, func(peak *snapshot.SourcedSample) rung { return ladder[rungs[peak]] })
+	return r.refinePeakTimes(ctx, history, of, func(peak *snapshot.SourcedSample) seriesOption { return fallbacks[origin[peak]] })
 }
 
 // fillGaps copies each value into the following empty steps, up to the next scrape.
-func hold(steps []snapshot.Step, of figureOf) {
+func fillGaps(steps []snapshot.Step, of stepField) {
 	const usualInterval = time.Minute
 	last := -1
 	fillTo := func(end int, longest time.Duration) {
@@ -161,11 +161,11 @@ func hold(steps []snapshot.Step, of figureOf) {
 		}
 	}
 	for i := range steps {
-		figure := of(&steps[i])
-		if !figure.Known() {
+		value := of(&steps[i])
+		if !value.Known() {
 			continue
 		}
-		if last >= 0 && figure.Time.Sub(of(&steps[last]).Time) <= lookback {
+		if last >= 0 && value.Time.Sub(of(&steps[last]).Time) <= lookback {
 			fillTo(i, lookback)
 		} else {
 			fillTo(i, usualInterval)
@@ -176,7 +176,7 @@ func hold(steps []snapshot.Step, of figureOf) {
 }
 
 // hasTooFewValues reports whether more steps are empty than the node's startup and shutdown can explain.
-func lacks(steps []snapshot.Step, of figureOf) bool {
+func hasTooFewValues(steps []snapshot.Step, of stepField) bool {
 	listed, known := 0, 0
 	for i := range steps {
 		if steps[i].Listed {
@@ -186,13 +186,13 @@ func lacks(steps []snapshot.Step, of figureOf) bool {
 			known++
 		}
 	}
-	return known == 0 || listed-known > spanSteps/10
+	return known == 0 || listed-known > chartSteps/10
 }
 
 // refinePeakTimes queries the step with each node's peak again, in shorter steps, to find the exact time of the peak.
-func (r reader) datePeaks(ctx context.Context, span *snapshot.NodeHistory, of figureOf, rungOf func(*snapshot.SourcedSample) rung) error {
+func (r reader) refinePeakTimes(ctx context.Context, history *snapshot.NodeHistory, of stepField, optionOf func(*snapshot.SourcedSample) seriesOption) error {
 	const parts, nodesAtOnce = 600, 4
-	if r.period.step < 2*finest {
+	if r.period.step < 2*minStep {
 		return nil
 	}
 	type look struct {
@@ -201,8 +201,8 @@ func (r reader) datePeaks(ctx context.Context, span *snapshot.NodeHistory, of fi
 	}
 	peaks := map[string]*snapshot.SourcedSample{}
 	nodes := map[look][]string{}
-	for _, name := range slices.Sorted(maps.Keys(span.Steps)) {
-		if peak := peakOf(span.Steps[name], of); peak.Known() {
+	for _, name := range slices.Sorted(maps.Keys(history.Steps)) {
+		if peak := peakOf(history.Steps[name], of); peak.Known() {
 			peaks[name] = peak
 			key := look{end: peak.Time, series: peak.Series}
 			nodes[key] = append(nodes[key], name)
@@ -210,24 +210,24 @@ func (r reader) datePeaks(ctx context.Context, span *snapshot.NodeHistory, of fi
 	}
 	// The lock is needed because nodes that had the same address at different times appear in each other's results.
 	var mu sync.Mutex
-	calls := newCalls(ctx)
+	queries := newQueryGroup(ctx)
 	for key, names := range nodes {
 		for few := range slices.Chunk(names, nodesAtOnce) {
-			closer := r.about(few...).over(r.period.oneStep(key.end, parts))
-			query := rungOf(peaks[few[0]]).most(closer.scope, closer.period.step)
-			calls.do(func(ctx context.Context) error {
+			closer := r.forNodes(few...).over(r.period.oneStep(key.end, parts))
+			query := optionOf(peaks[few[0]]).query(closer.scope, closer.period.step)
+			queries.do(func(ctx context.Context) error {
 				rows, err := closer.eachStep(query)(ctx)
 				mu.Lock()
 				defer mu.Unlock()
-				closer.redate(peaks, rows)
+				closer.movePeaks(peaks, rows)
 				return err
 			})
 		}
 	}
-	return calls.wait()
+	return queries.wait()
 }
 
-func peakOf(steps []snapshot.Step, of figureOf) *snapshot.SourcedSample {
+func peakOf(steps []snapshot.Step, of stepField) *snapshot.SourcedSample {
 	peak := of(&steps[0])
 	for i := range steps {
 		if of(&steps[i]).Bytes > peak.Bytes {
@@ -238,11 +238,11 @@ func peakOf(steps []snapshot.Step, of figureOf) *snapshot.SourcedSample {
 }
 
 // movePeaks moves each peak to the earliest point that is at least as high. Shorter steps can find a higher peak of a sum.
-func (r reader) redate(peaks map[string]*snapshot.SourcedSample, rows []row) {
+func (r reader) movePeaks(peaks map[string]*snapshot.SourcedSample, rows []row) {
 	for _, each := range rows {
 		for _, at := range each.Points {
 			peak := peaks[r.nodeOf(&each.Labels, at.time())]
-			if peak != nil && (at.whole() > peak.Bytes || at.whole() == peak.Bytes && at.time().Before(peak.Time)) {
+			if peak != nil && (at.rounded() > peak.Bytes || at.rounded() == peak.Bytes && at.time().Before(peak.Time)) {
 				peak.Sample = at.sample()
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-func withoutEnv() Savings { return Savings{Skips: SkipsOf[corev1.Pod]("Spec.Containers.Env")} }
+func withoutEnv() DecodeHints { return DecodeHints{Skips: SkipsOf[corev1.Pod]("Spec.Containers.Env")} }
 
 func podWithEnv(size int) corev1.Pod {
 	container := corev1.Container{Name: "app", Env: []corev1.EnvVar{{Value: strings.Repeat("x", size)}}, WorkingDir: "/"}
@@ -31,13 +31,13 @@ func TestSkippedFieldsCountTowardsTheSizeOfAnObject(t *testing.T) {
 	}
 }
 
-func TestSkippingHidesNoCut(t *testing.T) {
+func TestSkippingFieldsDoesNotHideTruncation(t *testing.T) {
 	pod := podWithEnv(200)
 	message, err := pod.Marshal()
 	if err != nil {
 		t.Fatal(err)
 	}
-	items := itemDecoder[corev1.Pod, *corev1.Pod]{savings: withoutEnv()}
+	items := itemDecoder[corev1.Pod, *corev1.Pod]{hints: withoutEnv()}
 	for end := range message {
 		want := new(corev1.Pod).Unmarshal(message[:end])
 		_, got := items.decode(message[:end], true)

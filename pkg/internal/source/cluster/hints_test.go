@@ -19,16 +19,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// These fail when a trimmer comes to read a skipped field, or to keep a part of the scratch space.
+// These tests fail if snapshot.NewPod or NewNode starts to read a skipped field, or keeps a reference to reused memory.
 
-func TestSavingsChangeNoPod(t *testing.T) {
+func TestDecodeHintsDoNotChangePods(t *testing.T) {
 	list := &corev1.PodList{Items: randomObjects[corev1.Pod]()}
-	expectSameWithSavings(t, list, podSavings(), snapshot.NewPod)
+	expectSameWithSavings(t, list, podDecodeHints(), snapshot.NewPod)
 }
 
-func TestSavingsChangeNoNode(t *testing.T) {
+func TestDecodeHintsDoNotChangeNodes(t *testing.T) {
 	list := &corev1.NodeList{Items: randomObjects[corev1.Node]()}
-	expectSameWithSavings(t, list, nodeSavings(), snapshot.NewNode)
+	expectSameWithSavings(t, list, nodeDecodeHints(), snapshot.NewNode)
 }
 
 func randomObjects[Item corev1.Pod | corev1.Node]() []Item {
@@ -58,7 +58,7 @@ func randomObjects[Item corev1.Pod | corev1.Node]() []Item {
 }
 
 func expectSameWithSavings[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[Item], Trimmed snapshot.Pod | snapshot.Node](
-	t *testing.T, list runtime.Object, savings kubeapi.Savings, trim func(*Item) *Trimmed,
+	t *testing.T, list runtime.Object, savings kubeapi.DecodeHints, trim func(*Item) *Trimmed,
 ) {
 	for _, mediaType := range []string{runtime.ContentTypeProtobuf, runtime.ContentTypeJSON} {
 		api := serve(t, mediaType, list)
@@ -66,7 +66,7 @@ func expectSameWithSavings[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[It
 		if err != nil || len(want) == 0 {
 			t.Fatalf("%s: %d items, %v", mediaType, len(want), err)
 		}
-		got, err := kubeapi.List[Item, P](t.Context(), api, kubeapi.Call{Savings: savings}, trim)
+		got, err := kubeapi.List[Item, P](t.Context(), api, kubeapi.Call{Hints: savings}, trim)
 		if err != nil || len(got) != len(want) {
 			t.Fatalf("%s: %d items, %v", mediaType, len(got), err)
 		}

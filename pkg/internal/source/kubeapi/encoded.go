@@ -32,7 +32,7 @@ const (
 func kindOf[Item any]() string { return reflect.TypeFor[Item]().Name() }
 
 // encoded is an object or a list that has not been decoded yet.
-type answer struct {
+type encoded struct {
 	kind       string
 	message    []byte
 	isProtobuf bool
@@ -40,18 +40,18 @@ type answer struct {
 
 // unwrapKind finds the message in a body without copying it, and rejects any other kind than wantedKind. Every object, page and watch event is
 // checked here, because the decoders would read the JSON of a sign-in page as an empty list.
-func openAnswer(body []byte, wantedKind string) (answer, error) {
+func unwrapKind(body []byte, wantedKind string) (encoded, error) {
 	opened, err := unwrap(body)
 	if err != nil {
-		return answer{}, err
+		return encoded{}, err
 	}
 	if !opened.is(wantedKind) {
-		return answer{}, wrongKind(opened.kind, wantedKind)
+		return encoded{}, wrongKind(opened.kind, wantedKind)
 	}
 	return opened, nil
 }
 
-func (a answer) is(wantedKind string) bool {
+func (a encoded) is(wantedKind string) bool {
 	switch {
 	case wantedKind == metadataList:
 		return strings.HasSuffix(a.kind, genericList)
@@ -63,21 +63,21 @@ func (a answer) is(wantedKind string) bool {
 
 func wrongKind(kind, wantedKind string) error {
 	if kind == "" {
-		return fmt.Errorf("it is no %s, nor any Kubernetes object", wantedKind)
+		return fmt.Errorf("it is not a %s or any other Kubernetes object", wantedKind)
 	}
 	return fmt.Errorf("it is a %s, not a %s", kind, wantedKind)
 }
 
 // unwrap treats a body without the protobuf prefix as JSON.
-func unwrap(body []byte) (answer, error) {
+func unwrap(body []byte) (encoded, error) {
 	if envelope, isProtobuf := bytes.CutPrefix(body, []byte(protobufMagic)); isProtobuf {
 		return unwrapProtobuf(envelope)
 	}
 	kind, err := jsonKind(body)
-	return answer{kind: kind, message: body}, err
+	return encoded{kind: kind, message: body}, err
 }
 
-func unwrapProtobuf(envelope []byte) (answer, error) {
+func unwrapProtobuf(envelope []byte) (encoded, error) {
 	var typeMeta runtime.TypeMeta
 	var message []byte
 	err := eachField(envelope, func(number protowire.Number, value []byte) error {
@@ -90,13 +90,13 @@ func unwrapProtobuf(envelope []byte) (answer, error) {
 		return nil
 	})
 	if err != nil {
-		return answer{}, err
+		return encoded{}, err
 	}
 	// Protobuf has no end marker. If the body was cut between two fields, the only sign is a missing field.
 	if len(message) == 0 {
-		return answer{}, errors.New("it ends before its content")
+		return encoded{}, errors.New("it is truncated")
 	}
-	return answer{kind: typeMeta.Kind, message: message, isProtobuf: true}, nil
+	return encoded{kind: typeMeta.Kind, message: message, isProtobuf: true}, nil
 }
 
 // jsonKind reads no further than the kind, which the API server writes first. It returns "" if there is none.
@@ -134,7 +134,7 @@ func nextText(decoder *jsontext.Decoder) (string, error) {
 }
 
 // checkItem rejects an item of a generic list if the item has another kind than wantedKind.
-func (a answer) checkItem(message []byte, wantedKind string) error {
+func (a encoded) checkItem(message []byte, wantedKind string) error {
 	if a.kind != genericList || wantedKind+genericList == metadataList {
 		return nil
 	}
