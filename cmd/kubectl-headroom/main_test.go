@@ -57,7 +57,7 @@ func TestInterruptEndsQuietly(t *testing.T) {
 }
 
 func TestClosedPipeKeepsTheExitCodeOfACICheck(t *testing.T) {
-	for _, gate := range []string{
+	for _, check := range []string{
 		"nodes --demo --fail-below 2Gi",
 		"check --demo",
 		"nodes --demo --strict -o json",
@@ -68,10 +68,10 @@ func TestClosedPipeKeepsTheExitCodeOfACICheck(t *testing.T) {
 			t.Fatal(err)
 		}
 		reader.Close()
-		command := exec.CommandContext(t.Context(), "kubectl-headroom", strings.Fields(gate)...)
+		command := exec.CommandContext(t.Context(), "kubectl-headroom", strings.Fields(check)...)
 		command.Stdout = writer
 		if err := command.Run(); command.ProcessState.ExitCode() != 2 {
-			t.Errorf("%s ended with %v", gate, err)
+			t.Errorf("%s ended with %v", check, err)
 		}
 		writer.Close()
 	}

@@ -58,7 +58,7 @@ func randomObjects[Item corev1.Pod | corev1.Node]() []Item {
 }
 
 func expectSameWithSavings[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[Item], Trimmed snapshot.Pod | snapshot.Node](
-	t *testing.T, list runtime.Object, savings kubeapi.DecodeHints, trim func(*Item) *Trimmed,
+	t *testing.T, list runtime.Object, hints kubeapi.DecodeHints, trim func(*Item) *Trimmed,
 ) {
 	for _, mediaType := range []string{runtime.ContentTypeProtobuf, runtime.ContentTypeJSON} {
 		api := serve(t, mediaType, list)
@@ -66,7 +66,7 @@ func expectSameWithSavings[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[It
 		if err != nil || len(want) == 0 {
 			t.Fatalf("%s: %d items, %v", mediaType, len(want), err)
 		}
-		got, err := kubeapi.List[Item, P](t.Context(), api, kubeapi.Call{Hints: savings}, trim)
+		got, err := kubeapi.List[Item, P](t.Context(), api, kubeapi.Call{Hints: hints}, trim)
 		if err != nil || len(got) != len(want) {
 			t.Fatalf("%s: %d items, %v", mediaType, len(got), err)
 		}

@@ -10,10 +10,10 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"node":{"memory":{"availableBytes":1},"systemContainers":[{"name":"pods"}]},"pods":[{"containers":[{}]}]}`))
 	f.Add([]byte(`{"kubeletconfig":{"evictionHard":{"memory.available":"1"}}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		figures, summaryErr := summary.Decode(body, "n")
+		stats, summaryErr := summary.Decode(body, "n")
 		config, configErr := decodeConfigz(body)
-		if (figures == nil) == (summaryErr == nil) || (config == nil) == (configErr == nil) {
-			t.Errorf("got %v, %v, %v and %v", figures, summaryErr, config, configErr)
+		if (stats == nil) == (summaryErr == nil) || (config == nil) == (configErr == nil) {
+			t.Errorf("got %v, %v, %v and %v", stats, summaryErr, config, configErr)
 		}
 	})
 }

@@ -40,6 +40,8 @@ type Client struct {
 	connecting sync.Mutex
 	nodes      []*snapshot.Node
 	connection atomic.Pointer[connection]
+	// lastTimeout is for the attempts to connect. A connection has its own, for queries.
+	lastTimeout lastTimeout
 }
 
 // Open returns a Client for the address. It makes no request.
@@ -54,6 +56,9 @@ func (s *Client) Connect(ctx context.Context) ([]*snapshot.Node, error) {
 	if s.connection.Load() != nil {
 		return s.nodes, nil
 	}
+	if err := s.lastTimeout.recent(); err != nil {
+		return nil, err
+	}
 	nodes, err := s.cluster.Nodes(ctx)
 	if err != nil {
 		return nil, err
@@ -61,6 +66,7 @@ func (s *Client) Connect(ctx context.Context) ([]*snapshot.Node, error) {
 	s.nodes = nodes
 	found, err := s.findServer(ctx)
 	if err != nil {
+		s.lastTimeout.remember(err)
 		return nil, err
 	}
 	s.connection.Store(found)

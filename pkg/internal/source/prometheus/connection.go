@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -33,16 +34,22 @@ type connection struct {
 	// timeout is the value of --request-timeout, or zero.
 	timeout time.Duration
 	slots   *semaphore.Weighted
+	// matchers come from --prometheus-label.
+	matchers []matcher
+	// hasAnswered is true once a query that reads data has succeeded.
+	hasAnswered atomic.Bool
+	lastTimeout lastTimeout
 }
 
 func (s *Client) newConnection(api *kubeapi.Client, name, prefix string) *connection {
 	return &connection{
-		api:     api,
-		name:    name,
-		prefix:  prefix,
-		headers: s.address.headers,
-		timeout: s.cluster.Timeout,
-		slots:   semaphore.NewWeighted(maxConcurrentQueries),
+		api:      api,
+		name:     name,
+		prefix:   prefix,
+		headers:  s.address.headers,
+		matchers: s.address.matchers,
+		timeout:  s.cluster.Timeout,
+		slots:    semaphore.NewWeighted(maxConcurrentQueries),
 	}
 }
 
@@ -72,19 +79,31 @@ func (c *connection) ranged(ctx context.Context, query expr, within period) ([]r
 }
 
 func instantOf[Labels any](ctx context.Context, c *connection, query expr, at time.Time) ([]series[Labels], error) {
-	rows, err := get[Labels](ctx, c, "query", url.Values{"query": {string(query)}, "time": {unix(at)}}, queryTimeout)
-	return rows, c.explain(err)
+	return runQuery[Labels](ctx, c, "query", url.Values{"query": {string(query)}, "time": {unix(at)}})
 }
 
 func rangeOf[Labels any](ctx context.Context, c *connection, query expr, within period) ([]series[Labels], error) {
-	parameters := url.Values{
+	return runQuery[Labels](ctx, c, "query_range", url.Values{
 		"query": {string(query)},
 		"start": {unix(within.from.Add(within.step))},
 		"end":   {unix(within.to)},
 		"step":  {seconds(within.step)},
+	})
+}
+
+// runQuery sends a query that reads data. It fails at once if the server did not answer a short time ago.
+func runQuery[Labels any](ctx context.Context, c *connection, endpoint string, parameters url.Values) ([]series[Labels], error) {
+	if err := c.lastTimeout.recent(); err != nil {
+		return nil, err
 	}
-	rows, err := get[Labels](ctx, c, "query_range", parameters, queryTimeout)
-	return rows, c.explain(err)
+	ctx, cancel := c.checkIfSlow(ctx)
+	defer cancel()
+	rows, err := get[Labels](ctx, c, endpoint, parameters, queryTimeout)
+	if err != nil {
+		return nil, cmp.Or(c.lastTimeout.recent(), c.explain(err))
+	}
+	c.hasAnswered.Store(true)
+	return rows, nil
 }
 
 func get[Labels any](ctx context.Context, c *connection, endpoint string, parameters url.Values, timeout time.Duration) ([]series[Labels], error) {
@@ -119,9 +138,6 @@ func (e partialError) Error() string { return "its answer is partial: " + kubeap
 
 // explain adds the remedy to the error of a query.
 func (c *connection) explain(err error) error {
-	if err == nil {
-		return nil
-	}
 	_, partial := errors.AsType[partialError](err)
 	_, tooLarge := errors.AsType[kubeapi.TooLargeError](err)
 	_, timedOut := errors.AsType[kubeapi.TimeoutError](err)
@@ -140,7 +156,11 @@ func (c *connection) failed(err error, remedy string) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("cannot read Prometheus at %s (%s); %s", c.name, reasonIn(err), remedy)
+	described := fmt.Errorf("cannot read Prometheus at %s (%s); %s", c.name, reasonIn(err), remedy)
+	if _, timedOut := errors.AsType[kubeapi.TimeoutError](err); timedOut {
+		return noAnswerError{described}
+	}
+	return described
 }
 
 // reasonIn returns the server's own message from the JSON of a rejected query, or else the text of err.

@@ -19,22 +19,26 @@ func (s *Client) Peaks(ctx context.Context, nodes []string, length time.Duration
 	if err != nil {
 		return nil, err
 	}
-	r, err = r.forNodes(nodes...).withPieceLength(ctx)
+	r, err = r.forNodes(nodes...).withOneStepPerPiece(ctx, length)
 	if err != nil {
 		return nil, err
 	}
-	pieces := int((length + r.period.piece - 1) / r.period.piece)
-	r = r.over(periodOf(length, end, pieces))
-	r.period.piece = r.period.step
 
 	var peaks []snapshot.Peak
 	err = r.eachPod(ctx, podFallbacks("id"), func(from seriesOption, each row) {
 		if uid, part := each.Labels.cgroupUID(); !part {
-			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
-			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), UID: uid, Bytes: most.rounded(), Series: from.series})
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), UID: uid, Bytes: each.highest().rounded(), Series: from.series})
 		}
 	})
 	return peaks, err
+}
+
+// withOneStepPerPiece returns a reader for the given length of time, with steps that are as long as one request may cover.
+func (r reader) withOneStepPerPiece(ctx context.Context, length time.Duration) (reader, error) {
+	r, err := r.withPieceLength(ctx)
+	r.period = periodOf(length, r.period.to, int((length+r.period.piece-1)/r.period.piece))
+	r.period.piece = r.period.step
+	return r, err
 }
 
 // eachPod calls visit for the rows of each node. It uses the first of the fallbacks that has data for that node.
@@ -126,12 +130,10 @@ func (s *Client) WorkloadPeaks(ctx context.Context, namespace string, length tim
 	if namespace != "" {
 		r.scope.always = append(slices.Clip(r.scope.always), is("namespace", namespace))
 	}
-	r, err = r.withPieceLength(ctx)
+	r, err = r.withOneStepPerPiece(ctx, length)
 	if err != nil {
 		return nil, err
 	}
-	r = r.over(periodOf(length, end, int((length+r.period.piece-1)/r.period.piece)))
-	r.period.piece = r.period.step
 
 	var peaks []snapshot.Peak
 	for _, m := range []metric{podCgroups(workingSet), podWorkingSet, containers(workingSet)} {
@@ -140,8 +142,7 @@ func (s *Client) WorkloadPeaks(ctx context.Context, namespace string, length tim
 			return nil, err
 		}
 		for _, each := range rows {
-			most := slices.MaxFunc(each.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
-			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), Container: each.Labels.Container, Bytes: most.rounded()})
+			peaks = append(peaks, snapshot.Peak{Ref: each.Labels.ref(), Container: each.Labels.Container, Bytes: each.highest().rounded()})
 		}
 	}
 	return peaks, nil

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	k8slabels "k8s.io/apimachinery/pkg/labels"
 
@@ -80,15 +80,14 @@ func (s *Client) discover(ctx context.Context) (*connection, error) {
 		return nil, errors.New("no Service is labelled as a Prometheus, Thanos, Mimir or VictoriaMetrics; " + remedy)
 	}
 
-	var probes errgroup.Group
-	probes.SetLimit(maxConcurrentQueries)
+	// Probe all at once, so that the timeouts of several Services do not add up.
+	var probes sync.WaitGroup
 	for i := range candidates {
-		probes.Go(func() error {
+		probes.Go(func() {
 			candidates[i].score, candidates[i].err = s.probe(ctx, candidates[i].service)
-			return nil
 		})
 	}
-	_ = probes.Wait() // Each candidate has its own error.
+	probes.Wait()
 
 	best := slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
 	if best.score > 0 {

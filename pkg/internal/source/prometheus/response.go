@@ -42,6 +42,10 @@ func (s series[Labels]) first() point { return s.Points[0] }
 
 func (s series[Labels]) last() point { return s.Points[len(s.Points)-1] }
 
+func (s series[Labels]) highest() point {
+	return slices.MaxFunc(s.Points, func(a, b point) int { return cmp.Compare(a.value, b.value) })
+}
+
 type point struct {
 	unix  int64
 	value float64
