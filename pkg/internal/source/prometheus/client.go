@@ -66,7 +66,9 @@ func (s *Client) Connect(ctx context.Context) ([]*snapshot.Node, error) {
 	s.nodes = nodes
 	found, err := s.findServer(ctx)
 	if err != nil {
-		s.lastTimeout.remember(err)
+		if ctx.Err() == nil { // The caller's own deadline says nothing about the server.
+			s.lastTimeout.remember(err)
+		}
 		return nil, err
 	}
 	s.connection.Store(found)

@@ -157,7 +157,8 @@ func (c *connection) failed(err error, remedy string) error {
 		return err
 	}
 	described := fmt.Errorf("cannot read Prometheus at %s (%s); %s", c.name, reasonIn(err), remedy)
-	if _, timedOut := errors.AsType[kubeapi.TimeoutError](err); timedOut {
+	// With --request-timeout, the HTTP client's own timer can fire first, and its error is DeadlineExceeded.
+	if _, timedOut := errors.AsType[kubeapi.TimeoutError](err); timedOut || errors.Is(err, context.DeadlineExceeded) {
 		return noAnswerError{described}
 	}
 	return described
