@@ -25,14 +25,14 @@ type assembly struct {
 
 // finish builds the snapshot. It returns an error if the dump has no usable nodes, pods or events.
 func (c *collection) finish() (*Dump, error) {
-	fault := c.firstProblem()
+	problem := c.firstProblem()
 	switch {
 	case c.holdsObjects() && c.latest.IsZero():
 		return nil, errNoTime
 	case c.holdsObjects():
 		return c.assemble(), nil
-	case fault != "":
-		return nil, inputError("none of its nodes, pods or events can be read: " + fault + "; create the dump again")
+	case problem != "":
+		return nil, inputError("none of its nodes, pods or events can be read: " + problem + "; create the dump again")
 	case c.manifests > 0:
 		return nil, errManifests
 	case c.recognised > 0 || c.isBundle:

@@ -84,14 +84,14 @@ func (c *collection) add(of *kind, h header, text []byte) (added bool, err error
 
 // describeDecodeError names the field that could not be decoded. It omits the value, which could be a secret.
 func describeDecodeError(err error, text []byte) string {
-	fault := "has an unexpected value"
+	problem := "has an unexpected value"
 	if bytes.Contains(text, []byte(redacted)) {
-		fault = "has a redacted or unexpected value"
+		problem = "has a redacted or unexpected value"
 	}
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Sprintf("%s at %.80s", fault, semantic.JSONPointer)
+		return fmt.Sprintf("%s at %.80s", problem, semantic.JSONPointer)
 	}
-	return fault
+	return problem
 }
 
 func (c *collection) noteNamespace(h header) {

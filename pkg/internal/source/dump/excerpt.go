@@ -21,15 +21,15 @@ func Excerpt(text string) (*snapshot.Snapshot, error) {
 	c := newCollection(&meter{limits: defaultLimits()})
 	c.lenient = true
 	err := c.read(strings.NewReader(dedent(text)), origin{})
-	fault := c.firstProblem()
+	problem := c.firstProblem()
 	switch {
 	case c.holdsObjects():
 		for read := range c.objects {
 			c.coverageOf(read).found = true
 		}
 		return c.assemble().Snapshot, nil
-	case fault != "":
-		return nil, errors.New(fault)
+	case problem != "":
+		return nil, errors.New(problem)
 	case err == nil, errors.Is(err, errUnknownFormat), errors.Is(err, errKubectlText):
 		return nil, ErrNoExcerpt
 	}
