@@ -109,7 +109,7 @@ type PodDetail struct {
 	StorageLimits []StorageLimit `json:"storageLimits,omitempty"`
 	MemoryVolumes []MemoryVolume `json:"memoryVolumes,omitempty"`
 	// ReachedBy lists what can still evict or kill a pod that is within its request.
-	// SlackBytes is the total request of the node's pods minus their total usage.
+	// SlackBytes is the sum of the unused requests of the node's pods.
 	ReachedBy  []Threat `json:"reachedBy,omitempty"`
 	SlackBytes *int64   `json:"slackBytes,omitempty"`
 	// Advice holds the memory recommendations for the pod's workload. Fixes repeats those that give this pod a later eviction rank.

@@ -19,7 +19,7 @@ func EvictionRefusal(ready bool, budgets []BudgetStatus) string {
 		return ""
 	}
 	if len(budgets) > 1 {
-		return "two budgets cover it, " + budgets[0].Budget.Name + " and " + budgets[1].Budget.Name
+		return "more than one PodDisruptionBudget selects the pod: " + budgets[0].Budget.Name + " and " + budgets[1].Budget.Name
 	}
 	status := budgets[0]
 	met := status.DesiredHealthy > 0 && status.Healthy >= status.DesiredHealthy
@@ -27,5 +27,5 @@ func EvictionRefusal(ready bool, budgets []BudgetStatus) string {
 	if status.Allowed > 0 || !ready && evictsUnready {
 		return ""
 	}
-	return "budget " + status.Budget.Name + " allows no more disruptions"
+	return "PodDisruptionBudget " + status.Budget.Name + " allows no more disruptions"
 }

@@ -57,7 +57,7 @@ func refusedAs(kind ReasonKind, refusal string) Reason {
 	return Reason{Kind: kind, Refusal: refusal}
 }
 
-// text is temporary, for the string fields that analysis still reads.
+// text describes the reason for Workload.Blocker and Workload.Refusal.
 func (r Reason) text() string {
 	switch r.Kind {
 	case ClaimRefused:
@@ -72,23 +72,15 @@ func (r Reason) text() string {
 		return "its Job fails, with a backoffLimitPerIndex of 0"
 	case JobPastBackoffLimit:
 		return fmt.Sprintf("its Job fails, past its backoffLimit of %d", r.BackoffLimit)
-	case RolloutStalled:
-		return "the rollout stalls on the pods before it"
 	case ImmutableField:
 		return "its " + r.Name + " cannot be changed"
 	}
 	return r.Refusal
 }
 
-// fillTexts is temporary, for the string fields that analysis still reads.
+// fillTexts sets Workload.Blocker and Workload.Refusal.
 func (r *Result) fillTexts() {
-	for _, reason := range r.ClaimRefusals {
-		r.RefusedClaims = append(r.RefusedClaims, reason.text())
-	}
 	for _, w := range r.Workloads {
-		w.Blocker, w.Refusal, w.RefusesRun = w.Blocked.text(), w.Refused.text(), w.Refused.Kind == CronJobRunRefused
-		for _, p := range w.After {
-			p.Refusal = p.NotCreated.text()
-		}
+		w.Blocker, w.Refusal = w.Blocked.text(), w.Refused.text()
 	}
 }

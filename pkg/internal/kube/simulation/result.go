@@ -18,8 +18,6 @@ type Result struct {
 	Unsettled bool
 	// ClaimRefusals has a reason for each PersistentVolumeClaim in the manifests that the API server would refuse.
 	ClaimRefusals []Reason
-	// RefusedClaims is temporary. Use ClaimRefusals.
-	RefusedClaims []string
 
 	// TaintTimes says when each lost node gets its NoExecute taint. A node that is never tainted has no entry.
 	TaintTimes map[string]time.Duration
@@ -51,14 +49,13 @@ type Workload struct {
 	Autoscaler string
 	// Refused says why the API server would refuse the object, or the Jobs of a CronJob.
 	Refused Reason
-	// Refusal and RefusesRun are temporary. Use Refused.
-	Refusal    string
-	RefusesRun bool
+	// Refusal is Refused as text. Only analysis/advice reads it; other code should use Refused.
+	Refusal string
 	// NamesAccount is true if the pod template names a ServiceAccount other than the default.
 	NamesAccount bool
 	// Blocked says why the controller does not create the pods that are missing.
 	Blocked Reason
-	// Blocker is temporary. Use Blocked.
+	// Blocker is Blocked as text. Only analysis/advice reads it; other code should use Blocked.
 	Blocker string
 	// WaitsForPod is true if a StatefulSet is waiting for one of its earlier pods to become ready.
 	WaitsForPod bool
@@ -169,8 +166,6 @@ type Pod struct {
 	SchedulingFailure *SchedulingFailure
 	// NotCreated says why the pod is in the state Unmade.
 	NotCreated Reason
-	// Refusal is temporary. Use NotCreated.
-	Refusal string
 	// EvictionRefusal says why the Eviction API keeps refusing to evict the pod during a drain.
 	EvictionRefusal string
 	// Disk names a claim whose volume is attached to another node, where DiskHolder uses it. The pod therefore stays Waiting.
@@ -223,7 +218,7 @@ type SchedulingFailure struct {
 	Smaller     snapshot.Resources
 }
 
-// PartialFit is the part of a pod's request that the scheduler has room for on one node.
+// PartialFit is the part of a pod's request that fits on one node.
 type PartialFit = scheduling.PartialFit
 
 // Obstacle is a reason that keeps a pod off some nodes.

@@ -18,16 +18,6 @@ import (
 
 const maxFileBytes = 64 * units.Mi
 
-// Temporary aliases, until analysis/whatif uses the types in snapshot.
-type (
-	Input    = snapshot.Manifests
-	Workload = snapshot.ManifestWorkload
-	Custom   = snapshot.CustomResource
-)
-
-// MaxPods is a temporary alias.
-const MaxPods = snapshot.MaxManifestPods
-
 // Reader collects the objects of any number of files. Its zero value is ready to use.
 type Reader struct {
 	snapshot.Manifests
