@@ -10,7 +10,7 @@ import (
 )
 
 // The pods' cgroup loses 1Mi a second, so the time left is the headroom in Mi, whatever the node's clock says.
-func TestWatchTellsTheTrueTimeOnANodeWhoseClockIsOff(t *testing.T) {
+func TestWatchForecastsCorrectlyWhenANodesClockIsWrong(t *testing.T) {
 	for name, c := range map[string]struct {
 		before, after time.Duration
 		note          string
@@ -69,7 +69,7 @@ func TestAStuckKubeletIsNotTakenForASlowClock(t *testing.T) {
 	})
 }
 
-func TestWatchMarksCSVRowsWhileTheServerIsAway(t *testing.T) {
+func TestWatchMarksCSVRowsWhileTheServerIsDown(t *testing.T) {
 	for _, question := range []string{"nodes reserved", "pods -A", "pods -A --order oom"} {
 		t.Run(question, func(t *testing.T) {
 			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {

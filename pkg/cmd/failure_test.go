@@ -53,21 +53,21 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 		mark, note, headline, remedy string
 	}
 	var (
-		starved = naming{report.KubeletSilent, "KubeletSilent", "kubelet-silent", "is silent", "out of memory"}
-		slow    = naming{report.KubeletSlow, "KubeletSlow", "kubelet-slow", "is up, but slow", "raise --kubelet-timeout"}
-		failed  = naming{report.KubeletFailed, "KubeletSilent", "kubelet-failed", "is silent", "the kubelet's log"}
-		login   = naming{report.LoginRefused, "LoginRefused", "login-refused", "your credentials", "log in again"}
-		refused = naming{report.KubeletRefused, "KubeletRefused", "kubelet-refused", "refuses", "client certificate"}
-		tunnel  = naming{report.NoRoute, "NoRoute", "kubelet-no-route", "cannot be reached", "check the tunnel"}
-		gateway = naming{report.Intercepted, "Intercepted", "kubelet-intercepted", "something else", "proxy or gateway"}
-		cut     = naming{report.Disconnected, "Disconnected", "connection-lost", "broke", "network or VPN"}
-		other   = naming{report.WrongNode, "WrongNode", "wrong-node", "another machine", "the Node's address"}
+		timedOut = naming{report.KubeletSilent, "KubeletSilent", "kubelet-silent", "is silent", "out of memory"}
+		slow     = naming{report.KubeletSlow, "KubeletSlow", "kubelet-slow", "is up, but slow", "Raise --kubelet-timeout"}
+		failed   = naming{report.KubeletFailed, "KubeletSilent", "kubelet-failed", "is silent", "the kubelet's log"}
+		login    = naming{report.LoginRefused, "LoginRefused", "login-refused", "your credentials", "Log in again"}
+		refused  = naming{report.KubeletRefused, "KubeletRefused", "kubelet-refused", "refuses", "client certificate"}
+		tunnel   = naming{report.NoRoute, "NoRoute", "kubelet-no-route", "cannot be reached", "Check the tunnel"}
+		gateway  = naming{report.Intercepted, "Intercepted", "kubelet-intercepted", "something else", "proxy or gateway"}
+		cut      = naming{report.Disconnected, "Disconnected", "connection-lost", "broke", "network or VPN"}
+		other    = naming{report.WrongNode, "WrongNode", "wrong-node", "another machine", "the Node's address"}
 	)
 	for name, c := range map[string]struct {
 		fault func(*bubble)
 		want  naming
 	}{
-		"a hang":             {failing(kubelet, "hang", ""), starved},
+		"a hang":             {failing(kubelet, "hang", ""), timedOut},
 		"a Summary after 6s": {func(b *bubble) { b.intercept(kubelet+"/stats", late(6*time.Second)) }, slow},
 		"a 500":              {failing(kubelet, "plain500", "Internal Error: failed to get node info"), failed},
 		"a wordless Status":  {failing(kubelet, "503", ""), failed},
@@ -105,7 +105,7 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 
 				checked := b.run(ExitGate, "check")
 				expectMatches(t, unwrapped(checked.stdout), 1, `\Aerror: kubelet-\S+ node/aks-like: .*? Fix: [^:]*`+c.want.remedy)
-				if blamed := strings.Contains(checked.stdout+checked.stderr, "of memory"); blamed != (c.want == starved) {
+				if suspectsMemory := strings.Contains(checked.stdout+checked.stderr, "of memory"); suspectsMemory != (c.want == timedOut) {
 					t.Errorf("it said:\n%s%s", checked.stdout, checked.stderr)
 				}
 			})
@@ -113,11 +113,11 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 	}
 }
 
-func TestWhenAllKubeletsFailAlikeThePathIsSuspected(t *testing.T) {
+func TestWhenAllKubeletsFailAlikeTheNetworkIsSuspected(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail("/proxy/", "hang", "", 0)
 		for _, said := range []string{b.run(ExitOK, "nodes").stderr, b.run(ExitGate, "check").stdout} {
-			expectMatches(t, unwrapped(said), 1, `all 2 kubelets that were asked fail alike, so suspect the tunnel`)
+			expectMatches(t, unwrapped(said), 1, `All 2 kubelets failed in the same way. Check the tunnel`)
 			expectMatches(t, unwrapped(said), 0, `of memory`)
 		}
 	})
@@ -146,7 +146,7 @@ func TestASlowKubeletStaysSlowInAWatch(t *testing.T) {
 	})
 }
 
-func TestWindowsIsWaitedForLonger(t *testing.T) {
+func TestWindowsKubeletsGetALongerTimeout(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.must(b.server.Edit("nodes.json", `"operatingSystem":"linux"`, `"operatingSystem":"windows"`))
 		b.intercept("/proxy/stats", late(10*time.Second))
@@ -155,7 +155,7 @@ func TestWindowsIsWaitedForLonger(t *testing.T) {
 	})
 }
 
-func TestARightSummaryIsNotSetAside(t *testing.T) {
+func TestACorrectSummaryIsNotIgnored(t *testing.T) {
 	const summary = "kubelets/reserved/summary.json"
 	for name, edits := range map[string][][3]string{
 		"a name in capitals": {{summary, `"nodeName": ?"reserved"`, `"nodeName":"RESERVED"`}},
@@ -176,7 +176,7 @@ func TestARightSummaryIsNotSetAside(t *testing.T) {
 	}
 }
 
-func TestAFailedListIsNotBlamedOnPermissions(t *testing.T) {
+func TestAFailedListIsNotReportedAsAMissingPermission(t *testing.T) {
 	fit := []string{"fit", "--requests", "memory=1Gi"}
 	for name, c := range map[string]struct {
 		fault  func(*bubble)
@@ -207,7 +207,7 @@ func TestAFailedListIsNotBlamedOnPermissions(t *testing.T) {
 				c.fault(b)
 				said := unwrapped(b.run(c.status, c.args...).stderr)
 				expectMatches(t, said, 1, c.want)
-				expectMatches(t, said, 0, `that needs|permission|may not`)
+				expectMatches(t, said, 0, `that needs|needs? '|permission|may not`)
 			})
 		})
 	}

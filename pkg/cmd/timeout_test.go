@@ -15,7 +15,7 @@ import (
 
 // The times in this file are those of "Time and size limits" in docs/access.md.
 
-// hangKubelets replaces the nodes by Ready ones whose kubelets never answer, and takes the pods away.
+// hangKubelets replaces the nodes by Ready ones whose kubelets never answer, and removes the pods.
 func (b *bubble) hangKubelets(nodes int) {
 	list := corev1.NodeList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "NodeList"}}
 	ready := corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionTrue}
@@ -45,13 +45,13 @@ func TestFrozenKubeletsShareOneTimeout(t *testing.T) {
 		if tally := parseDocument[report.NodeList](t, nodes.stdout).Tally; tally.Silent != 2 {
 			t.Errorf("got %+v", tally)
 		}
-		// The first call has a start of a tenth of the timeout, and then all four wait together.
+		// The first call starts a tenth of the timeout before the others, and then all four wait together.
 		b.expectRequests(4, "/proxy/")
 		expectTook(t, nodes, 3300*time.Millisecond)
 	})
 }
 
-func TestADeadZoneDoesNotStallTheAnswer(t *testing.T) {
+func TestAnUnreachableZoneDoesNotStallTheAnswer(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.hangKubelets(300)
 		nodes := b.run(ExitOK, "nodes", "--kubelet-timeout", "1s", "-o", "json")
@@ -70,11 +70,11 @@ func TestHungKubeletsShareANoteThatASnapshotKeeps(t *testing.T) {
 		b.run(ExitOK, "snapshot", file, "--kubelet-timeout", "2s")
 		nodes := b.run(ExitOK, "nodes", "--from", file)
 		expectMatches(t, nodes.stdout, 1, `\ANAME.*\nno-threshold +unknown,KubeletSilent .*\nsoft +unknown,KubeletSilent`)
-		expectMatches(t, nodes.stderr, 1, `no-threshold, soft: the kubelet gave no answer within 2s`)
+		expectMatches(t, nodes.stderr, 1, `no-threshold, soft: The kubelet timed out \(no answer within 2s\)`)
 	})
 }
 
-func TestASilentServerIsGivenUp(t *testing.T) {
+func TestASilentServerTimesOut(t *testing.T) {
 	cases := map[string]struct {
 		hangs string
 		flags []string
@@ -106,7 +106,7 @@ func TestARefusedConnectionIsOneLine(t *testing.T) {
 	})
 }
 
-func TestPassingFaultsAreRetried(t *testing.T) {
+func TestTransientFaultsAreRetried(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		healthy := b.run(ExitOK, "pods", "-A")
 		b.fail(`^/api/v1/nodes\?`, "429", "too many requests", 1)
@@ -151,7 +151,7 @@ func TestThrottlingIsWaitedOutForTenSecondsAtMost(t *testing.T) {
 	})
 }
 
-// Completion runs against a clock, whether the names come from a cluster or from a snapshot.
+// Completion has a deadline, whether the names come from a cluster or from a snapshot.
 func TestCompletionOffersNames(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		for want, typed := range map[string][]string{
@@ -169,7 +169,7 @@ func TestCompletionOffersNames(t *testing.T) {
 	})
 }
 
-func TestASilentServerCostsCompletionItsNamesAndNoMore(t *testing.T) {
+func TestCompletionOffersNoNamesWhenTheServerIsSilent(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail(".", "hang", "", 0)
 		completion := b.run(ExitOK, "__complete", "nodes", "")

@@ -31,7 +31,8 @@ const (
 	cachedList       = `resourceVersion=0`
 )
 
-// crowd is a cluster that is large enough for a shortlist. The lower a node's number, the less headroom it has.
+// crowd is a cluster so large that --top lists only the pods of the nodes that it shows.
+// The lower a node's number, the less headroom it has.
 type crowd struct {
 	nodes     []corev1.Node
 	pods      [][]corev1.Pod
@@ -118,8 +119,8 @@ func (b *bubble) outcome(args []string) string {
 	return fmt.Sprintf("%s%sexit status %d", &stdout, &stderr, status)
 }
 
-// expectPlainAnswer runs nodes --top 3, and again where it has to list all pods. It reports whether the first did too.
-func (b *bubble) expectPlainAnswer(flags string) (listedAll bool) {
+// expectSameAnswerAsFullRead runs nodes --top 3, and again where it has to list all pods. It reports whether the first did too.
+func (b *bubble) expectSameAnswerAsFullRead(flags string) (listedAll bool) {
 	b.t.Helper()
 	args := strings.Fields("nodes --top 3 " + flags)
 	got := b.outcome(slices.Clone(args))
@@ -129,7 +130,7 @@ func (b *bubble) expectPlainAnswer(flags string) (listedAll bool) {
 	defer b.server.Mend()
 	want := b.outcome(args)
 	if len(b.requests(listOfAllPods)) == 0 {
-		b.t.Fatal("the plain read did not list all pods")
+		b.t.Fatal("the full read did not list all pods")
 	}
 	if got != want {
 		b.t.Errorf("%q gave\n%s\nand with all pods\n%s", flags, got, want)
@@ -155,7 +156,7 @@ func TestTopReadsThePodsOfItsRowsOnly(t *testing.T) {
 	})
 }
 
-func TestTopGivesThePlainAnswerWithAnyFlags(t *testing.T) {
+func TestTopGivesTheSameAnswerWithAnyFlags(t *testing.T) {
 	listsAll := map[string]bool{
 		"-o json":                              false,
 		"-o wide --sort-by name":               false,
@@ -175,7 +176,7 @@ func TestTopGivesThePlainAnswerWithAnyFlags(t *testing.T) {
 	for flags, want := range listsAll {
 		t.Run(flags, func(t *testing.T) {
 			inCrowd(t, nil, func(t *testing.T, b *bubble) {
-				if got := b.expectPlainAnswer(flags); got != want {
+				if got := b.expectSameAnswerAsFullRead(flags); got != want {
 					t.Errorf("listed all pods: %t", got)
 				}
 			})
@@ -183,24 +184,24 @@ func TestTopGivesThePlainAnswerWithAnyFlags(t *testing.T) {
 	}
 }
 
-func TestTopGivesThePlainAnswerOfAnyCluster(t *testing.T) {
+func TestTopGivesTheSameAnswerOfAnyCluster(t *testing.T) {
 	cases := map[string]struct {
 		change   func(*crowd)
 		listsAll bool
 	}{
 		"a node runs no system pod":   {change: func(c *crowd) { c.pods[roomy][0].Namespace = "agents" }},
 		"the pods' cgroup is missing": {change: func(c *crowd) { c.summaries[roomy].Node.SystemContainers = nil }},
-		"a pod has no figure":         {change: func(c *crowd) { c.summaries[roomy].Pods[1].Memory = nil }},
-		"a pod's figure is impossible": {change: func(c *crowd) {
+		"a pod has no usage":          {change: func(c *crowd) { c.summaries[roomy].Pods[1].Memory = nil }},
+		"a pod's usage is impossible": {change: func(c *crowd) {
 			c.summaries[roomy].Pods[1].Memory.WorkingSetBytes = new(uint64(100 * units.Gi))
 		}},
-		"a node's figure is missing":     {change: func(c *crowd) { c.summaries[roomy].Node.Memory = nil }},
-		"a Summary names another node":   {change: func(c *crowd) { c.summaries[roomy].Node.NodeName = "other" }},
-		"a node has stopped reporting":   {change: func(c *crowd) { c.nodes[roomy].Status.Conditions[0].Status = corev1.ConditionUnknown }},
-		"a node is serverless":           {change: func(c *crowd) { c.nodes[roomy].Labels["type"] = "virtual-kubelet" }},
-		"a Summary lists only strangers": {listsAll: true, change: func(c *crowd) { c.summaries[roomy].Pods = c.summaries[0].Pods }},
-		"a Summary lists no pods":        {listsAll: true, change: func(c *crowd) { c.summaries[roomy].Pods = nil }},
-		"a kubelet ranks by pod-level grants": {listsAll: true, change: func(c *crowd) {
+		"a node's usage is missing":           {change: func(c *crowd) { c.summaries[roomy].Node.Memory = nil }},
+		"a Summary names another node":        {change: func(c *crowd) { c.summaries[roomy].Node.NodeName = "other" }},
+		"a node has stopped reporting":        {change: func(c *crowd) { c.nodes[roomy].Status.Conditions[0].Status = corev1.ConditionUnknown }},
+		"a node is serverless":                {change: func(c *crowd) { c.nodes[roomy].Labels["type"] = "virtual-kubelet" }},
+		"a Summary lists another node's pods": {listsAll: true, change: func(c *crowd) { c.summaries[roomy].Pods = c.summaries[0].Pods }},
+		"a Summary lists no pods":             {listsAll: true, change: func(c *crowd) { c.summaries[roomy].Pods = nil }},
+		"a kubelet ranks by pod-level allocations": {listsAll: true, change: func(c *crowd) {
 			c.nodes[roomy].Status.NodeInfo.KubeletVersion = "v1.36.0"
 		}},
 		"no node runs a system pod": {listsAll: true, change: func(c *crowd) {
@@ -213,7 +214,7 @@ func TestTopGivesThePlainAnswerOfAnyCluster(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			inCrowd(t, c.change, func(t *testing.T, b *bubble) {
-				if got := b.expectPlainAnswer("-o json --fail-below 100Mi"); got != c.listsAll {
+				if got := b.expectSameAnswerAsFullRead("-o json --fail-below 100Mi"); got != c.listsAll {
 					t.Errorf("listed all pods: %t", got)
 				}
 			})
@@ -221,7 +222,7 @@ func TestTopGivesThePlainAnswerOfAnyCluster(t *testing.T) {
 	}
 }
 
-func TestTopGivesThePlainAnswerWhenReadsFail(t *testing.T) {
+func TestTopGivesTheSameAnswerWhenReadsFail(t *testing.T) {
 	laggingCache := func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
 		fmt.Fprint(w, `{"kind":"PodList","items":[]}`)
 	}
@@ -242,7 +243,7 @@ func TestTopGivesThePlainAnswerWhenReadsFail(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inCrowd(t, nil, func(t *testing.T, b *bubble) {
 				b.server.Fail(c.fault)
-				if got := b.expectPlainAnswer("-o json " + c.flags); got != c.listsAll {
+				if got := b.expectSameAnswerAsFullRead("-o json " + c.flags); got != c.listsAll {
 					t.Errorf("listed all pods: %t", got)
 				}
 			})

@@ -6,7 +6,7 @@ import "strings"
 var (
 	GapNodes            = define0(statement, "gap-nodes", "The nodes could not be read.")
 	GapPods             = define0(statement, "gap-pods", "The pods could not be listed.")
-	GapInDump           = define1(statement, "gap-in-dump", "Input is missing: {detail}.", cited("detail"))
+	GapInDump           = define1(statement, "gap-in-dump", "The data is incomplete: {detail}.", cited("detail"))
 	GapNodeUnreachable  = define0(statement, "gap-node-unreachable", "The node has stopped reporting.")
 	GapKubelet          = define0(statement, "gap-kubelet", "The kubelet was not reached.")
 	GapConfig           = define0(statement, "gap-config", "The kubelet's configuration could not be read.")
@@ -31,7 +31,7 @@ var (
 	commandsNeedContext = define1(warning, "snapshot-cluster/unnamed",
 		"This snapshot does not name its cluster. Replace {placeholder} with the kubeconfig context of that cluster.", text("placeholder"))
 	dumpIsIncomplete = define2(statement, "dump-incomplete",
-		"Input is missing: {detail}. To make a complete dump, run {command}.", cited("detail"), command("command"))
+		"The data is incomplete: {detail}. To make a complete dump, run {command}.", cited("detail"), command("command"))
 )
 
 // Why the kubelet of a node that still reports could not be read. Each of these alarms is followed by its remedy.

@@ -7,7 +7,7 @@ import (
 )
 
 // The cases are those of "Gates and failed reads" in docs/access.md.
-func TestOnlyAFailedReadFailsAGate(t *testing.T) {
+func TestOnlyAFailedReadFailsACICheck(t *testing.T) {
 	const (
 		errors   = "check"
 		warnings = "check --fail-on warning --ignore no-request,far-over-request,exposed-first-to-go,daemons-over-reserved"
@@ -28,15 +28,15 @@ func TestOnlyAFailedReadFailsAGate(t *testing.T) {
 		pass, fail []string
 		why        string
 	}{
-		"no nodes/proxy":     {faults: faults{noProxy}, pass: []string{errors, warnings, below}},
-		"no metrics-server":  {faults: faults{noMetrics}, pass: []string{errors, warnings, below}},
-		"no usage at all":    {faults: faults{noProxy, noMetrics}, pass: []string{errors, warnings}},
-		"no configz":         {faults: faults{failing("configz", "plain404", "")}, pass: []string{errors, warnings, below}},
-		"the view role":      {faults: faults{noNodes}, pass: []string{errors, warnings}},
-		"one namespace":      {faults: faults{noNodes, oneNamespace}, pass: []string{errors, warnings}},
-		"no access to quota": {faults: faults{failing("resourcequotas", "403", "")}, pass: []string{fit}},
-		"an unused source":   {faults: faults{failing("metrics.k8s.io", "503", "")}, pass: []string{errors, warnings, below}},
-		"budgets that fail":  {faults: faults{failing("budgets", "500", "")}, pass: []string{fit}},
+		"no nodes/proxy":            {faults: faults{noProxy}, pass: []string{errors, warnings, below}},
+		"no metrics-server":         {faults: faults{noMetrics}, pass: []string{errors, warnings, below}},
+		"no usage at all":           {faults: faults{noProxy, noMetrics}, pass: []string{errors, warnings}},
+		"no configz":                {faults: faults{failing("configz", "plain404", "")}, pass: []string{errors, warnings, below}},
+		"the view role":             {faults: faults{noNodes}, pass: []string{errors, warnings}},
+		"one namespace":             {faults: faults{noNodes, oneNamespace}, pass: []string{errors, warnings}},
+		"no access to quota":        {faults: faults{failing("resourcequotas", "403", "")}, pass: []string{fit}},
+		"an unused source":          {faults: faults{failing("metrics.k8s.io", "503", "")}, pass: []string{errors, warnings, below}},
+		"PodDisruptionBudgets fail": {faults: faults{failing("budgets", "500", "")}, pass: []string{fit}},
 
 		"configz fails": {
 			faults: faults{failing("reserved/proxy/configz", "plain500", "")},
@@ -46,23 +46,23 @@ func TestOnlyAFailedReadFailsAGate(t *testing.T) {
 		"a Summary fails": {
 			faults: faults{failing("reserved/proxy/stats", "plain500", "")},
 			pass:   []string{errors + " --ignore kubelet-silent,evicting"},
-			fail:   []string{errors + " --ignore kubelet-silent", warnings + ",kubelet-silent", below}, why: `Summary could not be read|unknown: reserved`,
+			fail:   []string{errors + " --ignore kubelet-silent", warnings + ",kubelet-silent", below}, why: `Summary API could not be read|unknown: reserved`,
 		},
 		"a tunnel is down": {
 			faults: faults{failing("/proxy/stats", "503", "error trying to reach service: No agent available")},
-			fail:   []string{errors + " --ignore kubelet-not-reached"}, why: `kubelet-silent cannot be ruled out`,
+			fail:   []string{errors + " --ignore kubelet-not-reached"}, why: `\(kubelet-silent\) failed, .* kubelet was not reached`,
 		},
 		"the pods fail": {
 			faults: faults{failing("^/api/v1/pods", "500", "")},
-			pass:   []string{errors, below}, fail: []string{warnings}, why: `cannot be ruled out .* pods could not be listed`,
+			pass:   []string{errors, below}, fail: []string{warnings}, why: `input is missing .* pods could not be listed`,
 		},
 		"the only source fails": {
 			faults: faults{noProxy, failing("metrics.k8s.io", "503", "")},
-			pass:   []string{errors + " --ignore evicting"}, fail: []string{errors, warnings}, why: `metrics-server could not be read`,
+			pass:   []string{errors + " --ignore evicting"}, fail: []string{errors, warnings}, why: `No usage could be read from metrics-server`,
 		},
-		"old figures": {
+		"stale metrics": {
 			faults: faults{aged},
-			pass:   []string{errors + " --ignore evicting"}, fail: []string{errors, warnings}, why: `figures are stale`,
+			pass:   []string{errors + " --ignore evicting"}, fail: []string{errors, warnings}, why: `metrics are stale`,
 		},
 		"quotas fail": {
 			faults: faults{failing("resourcequotas", "500", "etcd is down")},
