@@ -15,7 +15,7 @@ import (
 
 const controllerRecordings = "recordings/controllers"
 
-// TestControllers holds fit and outage to what the real controllers did in each of test/scenarios.
+// TestControllers compares fit and outage with what the real controllers did in each of test/scenarios.
 func TestControllers(t *testing.T) {
 	for _, path := range recordingsIn(t, controllerRecordings) {
 		t.Run(recordingName(path), func(t *testing.T) {
@@ -51,8 +51,8 @@ func TestOtherRecordings(t *testing.T) {
 	t.Log(&tally)
 }
 
-// A snapshot holds less than the cluster, which must never help a release through a gate.
-func TestAReleaseThatStalledPassesNoGateFromASnapshot(t *testing.T) {
+// A snapshot holds less than the cluster, and that must never let a release pass --fail-on.
+func TestAStalledReleaseFailsTheCheckFromASnapshot(t *testing.T) {
 	stalled := func(w playback.Workload) bool { return w.Outcome == playback.Stalls }
 	tried := 0
 	for _, path := range recordingsIn(t, controllerRecordings) {
@@ -73,22 +73,22 @@ func TestAReleaseThatStalledPassesNoGateFromASnapshot(t *testing.T) {
 	}
 }
 
-// The cluster refused both releases, and only the kind that is withheld shows why.
-func TestAKindThatIsWithheldPassesNoGate(t *testing.T) {
+// The cluster refused both releases, and only the forbidden resource shows why.
+func TestAForbiddenResourceFailsTheCheck(t *testing.T) {
 	for name, resource := range map[string]string{"sts-service-name": "statefulsets", "service-accounts": "serviceaccounts"} {
 		s := serveRecording(t, filepath.Join(controllerRecordings, name+playback.Extension))
 		s.server.Fail(apiserver.Fault{Match: regexp.MustCompile("/" + resource), Action: "403", Message: "forbidden"})
-		_, stderr, status := run(t, append(s.args, s.cluster, "--fail-on", "pending")...)
-		if status != 2 || !strings.Contains(stderr, resource+" could not be listed") {
-			t.Errorf("%s: exit status %d\n%s", name, status, stderr)
+		stdout, stderr, status := run(t, append(s.args, s.cluster, "--fail-on", "pending", "-o", "jsonpath={.undecidedIds}{.undecided}")...)
+		if status != 2 || !strings.Contains(stdout, "kind-unlisted") || !strings.Contains(stdout, resource) {
+			t.Errorf("%s: exit status %d\n%s%s", name, status, stdout, stderr)
 		}
 	}
 }
 
 func TestAStatefulSetThatWaitsNamesThePodToDelete(t *testing.T) {
 	s := serveRecording(t, filepath.Join(controllerRecordings, "sts-waits-for-old-pod"+playback.Extension))
-	stdout, _, _ := run(t, append(s.args, s.cluster, "-o", "jsonpath={.workloads[0].reason}")...)
-	if !strings.Contains(stdout, "waits for the old db-0 to be ready; delete that pod") {
+	stdout, _, _ := run(t, append(s.args, s.cluster, "-o", "jsonpath={.workloads[0].reasonId}: {.workloads[0].reason}")...)
+	if !strings.HasPrefix(stdout, "waits-for-old-pod: ") || !strings.Contains(stdout, "db-0") {
 		t.Errorf("got %q", stdout)
 	}
 }
@@ -137,11 +137,11 @@ func recordingName(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), playback.Extension)
 }
 
-// served is a recording's cluster as it stood before the act.
+// served is a recording's cluster as it was before the recorded action.
 type served struct {
 	recording *playback.Recording
 	server    *apiserver.Server
-	// args is the recorded command, and cluster the flag that aims it.
+	// args is the recorded command, and cluster is the flag that points it at the server.
 	args    []string
 	cluster string
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-func TestLiftingAHoldIsAChangeIfPodsFollow(t *testing.T) {
+func TestResumingAWorkloadIsAChangeOnlyIfItCreatesPods(t *testing.T) {
 	for _, created := range []bool{true, false} {
 		pod := &simulation.Pod{Spec: &snapshot.Pod{}, New: created, State: simulation.Ready}
 		w := &simulation.Workload{Existed: true, Resumes: true, Replicas: 1, Ready: 1, After: []*simulation.Pod{pod}}
