@@ -15,7 +15,7 @@ var (
 
 	OutageNoControlPlane = define0(statement, "no-control-plane", "No control plane is left to replace the pod.")
 
-	OutageToleratesForever = define0(statement, "tolerates-forever", "The pod tolerates the taint forever.")
+	OutageToleratesForever = define0(statement, "tolerates-forever", "It tolerates the taint forever.")
 
 	OutageEvictionPaused = define0(statement, "eviction-paused", "So many nodes are down that the controller evicts nothing.")
 )

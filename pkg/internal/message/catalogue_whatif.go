@@ -51,6 +51,9 @@ var (
 var (
 	SimNoNodeFits = define1(statement, "no-node-fits", "No node fits: {reasons}.", everyName("reasons"))
 
+	// SimReplacementCannotFit is shorter, because it is printed in a table.
+	SimReplacementCannotFit = define1(statement, "no-node-fits/replacement", "Cannot fit: {reasons}.", everyName("reasons"))
+
 	SimNoNodeLeft = define0(statement, "no-node-fits/none-left", "No node is left.")
 
 	SimWaitsOnUnmodelled = define1(statement, "waits-on-unmodelled", "The pod waits on {feature}.", text("feature"))
@@ -75,7 +78,7 @@ var (
 
 	SimJobWaitsForFailure = define0(statement, "job-waits-for-failure", "The Job replaces only pods that have failed.")
 
-	SimStatefulSetWaits = define0(statement, "statefulset-waits", "The StatefulSet waits until the pod is gone.")
+	SimStatefulSetWaits = define0(statement, "statefulset-waits", "The StatefulSet waits for it.")
 
 	SimEnoughPods = define0(statement, "enough-pods", "The workload has enough pods without this one.")
 

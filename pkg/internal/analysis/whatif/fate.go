@@ -30,7 +30,7 @@ func fateOf(p *simulation.Pod) podFate {
 	case w.Foreign:
 		e.fate, e.reason = report.Lost, message.SimOwnerMayNotReplace(p.Spec.Owner.Kind)
 	case last.Deletion == nil && last.State == simulation.Pending:
-		e.reason = whyUnschedulable(last)
+		e.reason = whyUnschedulable(last, message.SimReplacementCannotFit)
 	case last.Deletion == nil && last.OnDeadNode:
 		e.reason = message.SimReturnsToLostNode()
 	case last.Deletion == nil && last.State == simulation.Waiting:

@@ -122,7 +122,7 @@ func (l *load) usageOfReplicas(w *simulation.Workload) int64 {
 }
 
 // spareHeadroom estimates the headroom of an empty spare node from the node that it is a copy of, or returns nil.
-// The spare's DaemonSet pods are taken to use what they use on the original.
+// The spare's DaemonSet pods are assumed to use what they use on the original.
 func (l *load) spareHeadroom(spare, original string) *int64 {
 	current := l.current.headroom(original)
 	if current == nil {

@@ -161,9 +161,9 @@ func whyNotUp(p *simulation.Pod) message.Message {
 	case p.State == simulation.Unmade:
 		return explainReason(p.NotCreated)
 	case p.State == simulation.Pending && !w.WaitsForPod:
-		return message.Paragraph(whyUnschedulable(p), explainReason(w.Blocked))
+		return message.Paragraph(whyUnschedulable(p, message.SimNoNodeFits), explainReason(w.Blocked))
 	case p.State == simulation.Pending:
-		return whyUnschedulable(p)
+		return whyUnschedulable(p, message.SimNoNodeFits)
 	case p.State == simulation.Waiting:
 		return whyItWaits(p)
 	}

@@ -37,7 +37,7 @@ func explainReason(reason simulation.Reason) message.Message {
 }
 
 // whyUnschedulable gives the scheduler's reasons for the nodes that came closest to fitting the pod.
-func whyUnschedulable(p *simulation.Pod) message.Message {
+func whyUnschedulable(p *simulation.Pod, wording func(reasons []string) message.Message) message.Message {
 	if p.SchedulingFailure == nil || len(p.SchedulingFailure.Obstacles) == 0 {
 		if len(p.NotModelled) > 0 {
 			return message.SimWaitsOnUnmodelled(p.NotModelled[0])
@@ -51,7 +51,7 @@ func whyUnschedulable(p *simulation.Pod) message.Message {
 			reasons = append(reasons, obstacle.Reason)
 		}
 	}
-	return message.SimNoNodeFits(reasons)
+	return wording(reasons)
 }
 
 // whyItWaits says why a pod that has a node does not start.
