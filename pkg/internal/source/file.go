@@ -27,7 +27,7 @@ func File(path string, stdin io.Reader, namespace string) (Source, error) {
 	return s, nil
 }
 
-// load gives a snapshot file as a dump that holds no more than its snapshot.
+// load reads a dump or a snapshot file. A snapshot file is returned as a Dump in which only Snapshot is set.
 func load(path string, stdin io.Reader) (*dump.Dump, error) {
 	if path == "-" {
 		return decode("standard input", stdin)
@@ -56,7 +56,7 @@ func labelOf(snap *snapshot.Snapshot) string {
 	at := snap.TakenAt.Format(time.RFC3339)
 	switch {
 	case snap.Dump != nil:
-		return nameOf(snap.Dump.Format) + " made at " + at + " or later: ages count from that, the latest time in it."
+		return nameOf(snap.Dump.Format) + " made at " + at + " or later. Ages are counted from that time, which is the latest timestamp in the data."
 	case snap.IsPast():
 		return "Snapshot of " + cmp.Or(snap.Cluster, "a cluster") + " as it was at " + at + ", by Prometheus at " + snap.Prometheus.Name + "."
 	case snap.Cluster != "":

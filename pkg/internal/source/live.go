@@ -26,7 +26,7 @@ type Connection struct {
 	Server string
 	// ListContexts is the command that lists the contexts of the kubeconfig.
 	ListContexts string
-	// Cluster and Access are put on every snapshot.
+	// Cluster and Access are copied to every snapshot.
 	Cluster   string
 	Access    snapshot.Access
 	UserAgent string
@@ -36,9 +36,9 @@ type Connection struct {
 	Usage          snapshot.Source
 	KubeletTimeout KubeletTimeout
 
-	// Prometheus is nil when there is none to ask.
+	// Prometheus is nil if none is configured.
 	Prometheus *prometheus.Address
-	// At is nil for the present. It needs a Store. Zone is the user's.
+	// At is the value of --at, or nil for the present. It requires Prometheus. Zone is the user's time zone.
 	At   units.Moment
 	Zone *time.Location
 }
@@ -47,7 +47,7 @@ type live struct {
 	client     *cluster.Client
 	connection Connection
 	namespace  string
-	// prometheus is nil without a store.
+	// prometheus is nil if none is configured.
 	prometheus *Prometheus
 }
 
@@ -58,17 +58,17 @@ func Live(connection Connection) (Source, error) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG or --context, or try --demo")
 	}
 	if err != nil {
-		return nil, connection.unusable(err)
+		return nil, connection.kubeconfigError(err)
 	}
 	namespace, _, err := connection.Kubeconfig.Namespace()
 	if err != nil {
-		return nil, connection.unusable(err)
+		return nil, connection.kubeconfigError(err)
 	}
 	config.UserAgent = connection.UserAgent
 	config.Dial = connection.Dial
 	client, err := cluster.NewClient(config)
 	if err != nil {
-		return nil, connection.unusable(err)
+		return nil, connection.kubeconfigError(err)
 	}
 	l := &live{client: client, connection: connection, namespace: namespace}
 	if connection.Prometheus != nil {
@@ -80,9 +80,9 @@ func Live(connection Connection) (Source, error) {
 	return l, nil
 }
 
-// isFallback recognises what the loader gives with no configuration at all: a port that no cluster has served for years.
+// isFallback reports whether client-go found no configuration and used its default, localhost:8080. Clusters no longer serve that port.
 func (c Connection) isFallback(config *rest.Config) bool {
-	raw, _ := c.Kubeconfig.RawConfig() // It has just been loaded.
+	raw, _ := c.Kubeconfig.RawConfig() // The kubeconfig has just been loaded without an error.
 	return raw.CurrentContext == "" && c.Server == "" && config.Host == "http://localhost:8080"
 }
 
@@ -100,7 +100,7 @@ func (c Connection) quotesLogin(err error) bool {
 	})
 }
 
-func (c Connection) unusable(err error) error {
+func (c Connection) kubeconfigError(err error) error {
 	if c.quotesLogin(err) {
 		err = errors.New("the URL of the server or the proxy is not valid (it is not shown, because it may hold a password); " +
 			"in a password, write special characters as %XX")
@@ -109,14 +109,14 @@ func (c Connection) unusable(err error) error {
 }
 
 func (l *live) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	snap, err := l.stamp(l.client.Read(ctx, l.complete(request)))
+	snap, err := l.setOrigin(l.client.Read(ctx, l.complete(request)))
 	if err != nil {
 		return nil, err
 	}
-	return l.withStored(ctx, snap, request)
+	return l.withPrometheusUsage(ctx, snap, request)
 }
 
-func (l *live) withStored(ctx context.Context, snap *snapshot.Snapshot, request Request) (*snapshot.Snapshot, error) {
+func (l *live) withPrometheusUsage(ctx context.Context, snap *snapshot.Snapshot, request Request) (*snapshot.Snapshot, error) {
 	if l.prometheus == nil {
 		return snap, nil
 	}
@@ -127,7 +127,7 @@ func (l *live) withStored(ctx context.Context, snap *snapshot.Snapshot, request 
 }
 
 func (l *live) History(ctx context.Context, namespace, node string) (*snapshot.Snapshot, error) {
-	return l.stamp(l.client.ReadHistory(ctx, namespace, node))
+	return l.setOrigin(l.client.ReadHistory(ctx, namespace, node))
 }
 
 func (l *live) Follow(request Request) (Feed, error) {
@@ -161,7 +161,7 @@ func (l *live) Progress() (answers, bytes int64) {
 	return answers + stored, bytes + storedBytes
 }
 
-// complete adds what holds for every request.
+// complete adds the settings that apply to every request.
 func (l *live) complete(request Request) Request {
 	request.Source = l.connection.Usage
 	request.KubeletTimeout = l.connection.KubeletTimeout
@@ -169,8 +169,8 @@ func (l *live) complete(request Request) Request {
 	return request
 }
 
-// stamp says on a new snapshot where it came from.
-func (l *live) stamp(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, error) {
+// setOrigin records in a new snapshot which cluster it came from, and how that cluster is accessed.
+func (l *live) setOrigin(snap *snapshot.Snapshot, err error) (*snapshot.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -186,9 +186,9 @@ type liveFeed struct {
 }
 
 func (f liveFeed) Next(ctx context.Context) (*snapshot.Snapshot, error) {
-	snap, err := f.source.stamp(f.watcher.Next(ctx))
+	snap, err := f.source.setOrigin(f.watcher.Next(ctx))
 	if err != nil {
 		return nil, err
 	}
-	return f.source.withStored(ctx, snap, f.request)
+	return f.source.withPrometheusUsage(ctx, snap, f.request)
 }

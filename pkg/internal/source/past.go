@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// past answers every request about one moment. The rest it leaves to the cluster.
+// past is the Source for --at. It rebuilds snapshots from Prometheus, and uses the live cluster for everything else.
 type past struct {
 	*live
 	moment units.Moment
@@ -21,14 +21,14 @@ type past struct {
 }
 
 func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, error) {
-	// This makes the first request, whose answer has the cluster's time.
+	// Connect makes the first request to the API server, whose response gives the cluster's current time.
 	if _, err := p.prometheus.Connect(ctx); err != nil {
 		return nil, err
 	}
 	p.now = p.client.API().Now()
 	at := p.moment(p.now).Truncate(time.Second)
 	if at.After(p.now) {
-		return nil, fmt.Errorf("--at %s is in the future, as it is now %s; give a past time, with its zone if that is not yours",
+		return nil, fmt.Errorf("--at %s is in the future, as it is now %s; give a past time, and add its time zone if it is not your local time",
 			at.UTC().Format(time.RFC3339), p.now.Format(time.RFC3339))
 	}
 	snap, err := p.prometheus.read(ctx, request, at)
@@ -36,7 +36,7 @@ func (p *past) Read(ctx context.Context, request Request) (*snapshot.Snapshot, e
 	return snap, err
 }
 
-// History has no events, as those that remain are of later times too.
+// History returns the last snapshot, without events. The cluster's current events would include some from after --at.
 func (p *past) History(context.Context, string, string) (*snapshot.Snapshot, error) {
 	return p.last, nil
 }

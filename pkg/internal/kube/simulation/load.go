@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// startsWithin is how long a pod may have been starting, and still be expected to.
+	// startsWithin is how long a pod may take to start before it is considered stuck.
 	startsWithin = 10 * time.Minute
-	// stopsWithin is how long a pod may have outlived its grace period, and still be expected to go.
+	// stopsWithin is how long a pod may exist after its grace period before it is considered stuck.
 	stopsWithin = time.Minute
 )
 
-// loadWorkloads files each pod under its workload and revision, and infers the workloads that the snapshot lacks.
+// loadWorkloads assigns each pod to its workload and revision, and infers the workloads that the snapshot lacks.
 func (c *ControlPlane) loadWorkloads() {
 	replicaSets := map[snapshot.Subject]*snapshot.Workload{}
 	all := c.snap.Policies.Workloads
@@ -48,10 +48,10 @@ func (c *ControlPlane) loadWorkloads() {
 	for _, w := range c.workloads {
 		c.completeWorkload(w)
 	}
-	slices.SortStableFunc(c.underWay, func(a, b *pod) int { return a.info.Pod.Created.Compare(b.info.Pod.Created) })
+	slices.SortStableFunc(c.inProgress, func(a, b *pod) int { return a.info.Pod.Created.Compare(b.info.Pod.Created) })
 }
 
-// SubjectOf is a pod's Subject, but a pod that another pod owns is one on its own.
+// SubjectOf returns the workload of a pod. Unlike Pod.Subject, it treats a pod that is owned by another pod as its own workload.
 func SubjectOf(pod *snapshot.Pod) snapshot.Subject {
 	subject := pod.Subject()
 	if subject.Kind == snapshot.KindPod {
@@ -126,8 +126,8 @@ func (c *ControlPlane) addPod(w *workload, info *scheduling.PodInfo) {
 	p.revision.ready += oneIf(p.state == Ready)
 	p.revision.active += oneIf(p.active())
 	c.pods[info] = p
-	if c.isUnderWay(p) {
-		c.underWay = append(c.underWay, p)
+	if c.isInProgress(p) {
+		c.inProgress = append(c.inProgress, p)
 	}
 }
 
@@ -153,7 +153,7 @@ func stateOf(pod *snapshot.Pod) State {
 	return Unready
 }
 
-func (c *ControlPlane) isUnderWay(p *pod) bool {
+func (c *ControlPlane) isInProgress(p *pod) bool {
 	spec := p.info.Pod
 	switch p.state {
 	case Pending:
@@ -193,7 +193,7 @@ func (w *workload) revisionOf(pod *snapshot.Pod) *revision {
 		rev = &revision{name: name, owner: pod.Owner, exists: true}
 		w.revisions = append(w.revisions, rev)
 	}
-	rev.model = cmp.Or(rev.model, pod)
+	rev.examplePod = cmp.Or(rev.examplePod, pod)
 	return rev
 }
 
@@ -204,7 +204,7 @@ func (w *workload) revisionNamed(name string) *revision {
 	return nil
 }
 
-// completeWorkload works out what needs all of a workload's pods.
+// completeWorkload sets the fields that can be computed only after all of the workload's pods are loaded.
 func (c *ControlPlane) completeWorkload(w *workload) {
 	for _, rev := range w.revisions {
 		if rev.template == nil {
@@ -222,13 +222,13 @@ func (c *ControlPlane) completeWorkload(w *workload) {
 	}
 }
 
-// allFailing reports whether some pods of a revision have had their chance on a sound node, and none is on its way.
+// allFailing reports whether a revision has pods on Ready nodes that failed to become ready, and no pod that is still starting.
 func (c *ControlPlane) allFailing(w *workload, rev *revision) (failing bool) {
 	for _, p := range w.pods {
 		if p.revision != rev || p.state != Waiting && p.state != Unready || !c.nodeIsUp(p.node) {
 			continue
 		}
-		if c.isUnderWay(p) {
+		if c.isInProgress(p) {
 			return false
 		}
 		failing = true
@@ -236,7 +236,7 @@ func (c *ControlPlane) allFailing(w *workload, rev *revision) (failing bool) {
 	return failing
 }
 
-// infer takes a workload to want the pods that it has, and to have its kind's defaults.
+// infer builds a spec for a workload whose object is missing. It assumes one replica for each existing pod, and the kind's defaults.
 func (w *workload) infer() {
 	spec := *w.spec
 	spec.Replicas = int32(w.active())
@@ -254,11 +254,11 @@ func (w *workload) infer() {
 	w.ended = w.ended || w.current == nil && spec.Job != nil
 }
 
-// resume takes up a pod that was under way in the snapshot.
+// resume queues a pod that was being scheduled, started or stopped when the snapshot was taken.
 func (r *run) resume(p *pod) {
 	switch {
 	case p.state == Pending && p.info.Pod.Condition(corev1.PodScheduled).Status == corev1.ConditionFalse:
-		r.queue.park(p)
+		r.queue.addUnschedulable(p)
 	case p.state == Pending:
 		r.queue.add(p)
 	case p.state == Terminating:

@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// newFailure records an error as a fact.
+// newFailure converts an error to the form in which a snapshot records it.
 func newFailure(read snapshot.Read, err error) snapshot.Failure {
 	return snapshot.Failure{Read: read, Cause: causeOf(read, err), Message: kubeapi.OneLine(err.Error())}
 }
@@ -34,7 +34,7 @@ func causeOf(read snapshot.Read, err error) snapshot.Cause {
 	case isPluginFailure(err):
 		return snapshot.LoginRefused
 	}
-	// Our connection is to the API server, so its errors say nothing of a kubelet.
+	// We connect only to the API server, so a connection error says nothing about a kubelet.
 	return snapshot.Disconnected
 }
 
@@ -60,8 +60,8 @@ func causeOfStatus(read snapshot.Read, status *kubeapi.StatusError) snapshot.Cau
 	return snapshot.OtherError
 }
 
-// showsNoRoute knows the words of apimachinery's proxy.Transport, konnectivity and strategy.ResourceLocation.
-// A machine that takes the connection and then stalls, or that has nothing on the port, has been reached.
+// showsNoRoute reports whether the API server could not reach the node. It matches the messages of apimachinery's proxy.Transport, konnectivity and
+// strategy.ResourceLocation. A stalled TLS handshake or a refused connection shows that the node was reached.
 func showsNoRoute(message string) bool {
 	has := func(words string) bool { return strings.Contains(message, words) }
 	if has("TLS handshake timeout") || has("dial tcp") && has("connection refused") {
@@ -71,7 +71,7 @@ func showsNoRoute(message string) bool {
 		has("No agent available") || has("address not allowed")
 }
 
-// isPluginFailure goes by the words of client-go's exec authenticator, which has no type for it.
+// isPluginFailure matches the message of client-go's exec authenticator, which has no error type.
 func isPluginFailure(err error) bool { return strings.Contains(err.Error(), "getting credentials") }
 
 // explain turns an error that ends the command into one line with its cause and remedy.
@@ -87,13 +87,13 @@ func (c *Client) explain(err error) error {
 	case kubeapi.RefusedByAPIServer(err, http.StatusForbidden):
 		return fmt.Errorf("%w; ask for that permission, or choose a namespace that you may read with -n", err)
 	case isForbidden(err):
-		return fmt.Errorf("a proxy or gateway in front of %s refuses the request (%w); check your session with it", server, err)
+		return fmt.Errorf("a proxy or gateway in front of %s refuses the request (%w); check that you are logged in to that proxy", server, err)
 	case kubeapi.HasCode(err, http.StatusTooManyRequests):
 		return fmt.Errorf("%s is overloaded and keeps refusing requests; try again shortly", server)
 	case refused && status.Code >= http.StatusInternalServerError, kubeapi.HasCode(err, http.StatusGone):
 		return fmt.Errorf("%s is failing (%w); try again, or check the control plane", server, err)
 	case isA[kubeapi.TooLargeError](err):
-		return fmt.Errorf("%s: %w; narrow the question with -l or -n, or %s", server, err, checkContext)
+		return fmt.Errorf("%s: %w; select fewer objects with -l or -n, or %s", server, err, checkContext)
 	case isA[kubeapi.MalformedError](err), refused:
 		return fmt.Errorf("%s does not answer like a Kubernetes API server (%w); %s", server, err, checkContext)
 	case isPluginFailure(err):

@@ -30,10 +30,10 @@ func (r *reading) readPolicies(ctx context.Context) {
 	p := &snapshot.Policies{}
 	var calls sync.WaitGroup
 	for _, read := range []func(context.Context, *reading){
-		everywhere(&p.Namespaces, coreGroup, snapshot.ReadNamespaces, snapshot.NewNamespace),
-		everywhere(&p.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass),
-		everywhere(&p.RuntimeClasses, nodeGroup, snapshot.ReadRuntimeClasses, snapshot.NewRuntimeClass),
-		everywhere(&p.StorageClasses, storageGroup, snapshot.ReadStorageClasses, snapshot.NewStorageClass),
+		clusterScoped(&p.Namespaces, coreGroup, snapshot.ReadNamespaces, snapshot.NewNamespace),
+		clusterScoped(&p.PriorityClasses, schedulingGroup, snapshot.ReadPriorityClasses, snapshot.NewPriorityClass),
+		clusterScoped(&p.RuntimeClasses, nodeGroup, snapshot.ReadRuntimeClasses, snapshot.NewRuntimeClass),
+		clusterScoped(&p.StorageClasses, storageGroup, snapshot.ReadStorageClasses, snapshot.NewStorageClass),
 		namespaced(&p.ServiceAccounts, coreGroup, snapshot.ReadServiceAccounts, snapshot.NewServiceAccount),
 		namespaced(&p.LimitRanges, coreGroup, snapshot.ReadLimitRanges, snapshot.NewLimitRange),
 		namespaced(&p.Quotas, coreGroup, snapshot.ReadQuotas, snapshot.NewQuota),
@@ -44,8 +44,10 @@ func (r *reading) readPolicies(ctx context.Context) {
 		calls.Go(func() { read(ctx, r) })
 	}
 	if r.needsVolumes() {
-		calls.Go(func() { everywhere(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume)(ctx, r) })
-		calls.Go(func() { everywhere(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode)(ctx, r) })
+		calls.Go(func() {
+			clusterScoped(&p.Volumes, coreGroup, snapshot.ReadVolumes, snapshot.NewPersistentVolume)(ctx, r)
+		})
+		calls.Go(func() { clusterScoped(&p.CSINodes, storageGroup, snapshot.ReadCSINodes, snapshot.NewCSINode)(ctx, r) })
 	}
 	if r.request.Evictions || r.request.Everything {
 		calls.Go(func() { p.VerticalAutoscalers = r.readVerticalAutoscalers(ctx) })
@@ -61,13 +63,13 @@ func (r *reading) readWorkloads(ctx context.Context) []snapshot.Workload {
 	var calls sync.WaitGroup
 	wanted := r.request.WholeWorkloads
 	for _, read := range []func(context.Context, *reading){
-		namespaced(&lists[0], appsGroup, snapshot.ReadDeployments, whole(wanted, snapshot.NewDeployment)),
-		namespaced(&lists[1], appsGroup, snapshot.ReadReplicaSets, whole(wanted, trimReplicaSet)),
-		namespaced(&lists[2], appsGroup, snapshot.ReadStatefulSets, whole(wanted, snapshot.NewStatefulSet)),
-		namespaced(&lists[3], appsGroup, snapshot.ReadDaemonSets, whole(wanted, snapshot.NewDaemonSet)),
-		namespaced(&lists[4], batchGroup, snapshot.ReadJobs, whole(wanted, snapshot.NewJob)),
-		namespaced(&lists[5], batchGroup, snapshot.ReadCronJobs, whole(wanted, snapshot.NewCronJob)),
-		namespaced(&lists[6], coreGroup, snapshot.ReadReplicationControllers, whole(wanted, snapshot.NewReplicationController)),
+		namespaced(&lists[0], appsGroup, snapshot.ReadDeployments, keepingWanted(wanted, snapshot.NewDeployment)),
+		namespaced(&lists[1], appsGroup, snapshot.ReadReplicaSets, keepingWanted(wanted, trimReplicaSet)),
+		namespaced(&lists[2], appsGroup, snapshot.ReadStatefulSets, keepingWanted(wanted, snapshot.NewStatefulSet)),
+		namespaced(&lists[3], appsGroup, snapshot.ReadDaemonSets, keepingWanted(wanted, snapshot.NewDaemonSet)),
+		namespaced(&lists[4], batchGroup, snapshot.ReadJobs, keepingWanted(wanted, snapshot.NewJob)),
+		namespaced(&lists[5], batchGroup, snapshot.ReadCronJobs, keepingWanted(wanted, snapshot.NewCronJob)),
+		namespaced(&lists[6], coreGroup, snapshot.ReadReplicationControllers, keepingWanted(wanted, snapshot.NewReplicationController)),
 	} {
 		calls.Go(func() { read(ctx, r) })
 	}
@@ -75,7 +77,7 @@ func (r *reading) readWorkloads(ctx context.Context) []snapshot.Workload {
 	return slices.DeleteFunc(slices.Concat(lists[:]...), func(w snapshot.Workload) bool { return w.Kind == "" })
 }
 
-// trimReplicaSet gives nothing for a Deployment's past revisions, which are most of the list.
+// trimReplicaSet returns an empty Workload for a Deployment's old revisions, which are most of the list.
 func trimReplicaSet(from *appsv1.ReplicaSet) snapshot.Workload {
 	if snapshot.IsPastRevision(from) {
 		return snapshot.Workload{}
@@ -83,8 +85,8 @@ func trimReplicaSet(from *appsv1.ReplicaSet) snapshot.Workload {
 	return snapshot.NewReplicaSet(from)
 }
 
-// whole has trim keep the object too, for the workloads that are wanted and for their ReplicaSets.
-func whole[Item any, P interface {
+// keepingWanted wraps trim, so that the wanted workloads and their ReplicaSets also keep their full object.
+func keepingWanted[Item any, P interface {
 	*Item
 	runtime.Object
 }](wanted sets.Set[snapshot.Subject], trim func(*Item) snapshot.Workload) func(*Item) snapshot.Workload {
@@ -97,8 +99,8 @@ func whole[Item any, P interface {
 	}
 }
 
-// everywhere lists one kind across the cluster.
-func everywhere[Item any, P kubeapi.Decodable[Item], Trimmed any](
+// clusterScoped returns a function that lists a cluster-scoped kind.
+func clusterScoped[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	into *[]Trimmed, group string, read snapshot.Read, trim func(*Item) Trimmed,
 ) func(context.Context, *reading) {
 	return func(ctx context.Context, r *reading) {
@@ -108,7 +110,7 @@ func everywhere[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	}
 }
 
-// namespaced lists one kind across the cluster or, where that is forbidden, in the user's namespace.
+// namespaced returns a function that lists a kind in all namespaces or, if that is forbidden, in the user's namespace.
 func namespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 	into *[]Trimmed, group string, read snapshot.Read, trim func(*Item) Trimmed,
 ) func(context.Context, *reading) {
@@ -118,12 +120,12 @@ func namespaced[Item any, P kubeapi.Decodable[Item], Trimmed any](
 		if isForbidden(err) {
 			items, err = kubeapi.List[Item, P](ctx, r.api, kubeapi.Resource(group, r.request.Namespace, string(read)), trim)
 		}
-		r.record(read, graver(unlisted, err))
+		r.record(read, errorToRecord(unlisted, err))
 		*into = items
 	}
 }
 
-// readVersion may fail: the newest rules then apply.
+// readVersion ignores errors. Without a version, the rules of the newest Kubernetes apply.
 func (r *reading) readVersion(ctx context.Context) {
 	r.snap.ServerVersion, _ = r.api.Version(ctx)
 }

@@ -15,7 +15,7 @@ type verticalList struct {
 	Items []snapshot.VerticalAutoscalerObject `json:"items"`
 }
 
-// readVerticalAutoscalers records no failure on a cluster that has no such API, as most have not.
+// readVerticalAutoscalers does not record a failure if the API is not installed, which is the case in most clusters.
 func (r *reading) readVerticalAutoscalers(ctx context.Context) (all []snapshot.VerticalAutoscaler) {
 	list, err := r.listVertical(ctx, r.policyNamespace())
 	if isForbidden(err) {
@@ -41,7 +41,7 @@ func (r *reading) listVertical(ctx context.Context, namespace string) (*vertical
 			return nil, err
 		}
 		if list.Kind != "VerticalPodAutoscalerList" {
-			return nil, errors.New("it is no list of VerticalPodAutoscalers")
+			return nil, errors.New("it is not a list of VerticalPodAutoscalers")
 		}
 		return list, nil
 	})

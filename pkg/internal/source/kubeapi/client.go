@@ -37,16 +37,16 @@ type Client struct {
 	credentials *credentials
 	// hasOwnTimeout is true when the user has set --request-timeout, which then replaces our defaults.
 	hasOwnTimeout bool
-	// serverTime is the latest Date header in Unix seconds, or zero before any answer.
+	// serverTime is the latest Date header in Unix seconds, or zero before the first response.
 	serverTime atomic.Int64
 	viaProxy   bool
-	// near is true once a connection has shown the server to be on the same network.
-	near     atomic.Bool
-	answered atomic.Bool
-	answers  atomic.Int64
-	received atomic.Int64
-	pause    pause
-	buffers  sync.Pool
+	// sameNetwork is true once a fast connection has shown that the server is on the same network.
+	sameNetwork atomic.Bool
+	answered    atomic.Bool
+	answers     atomic.Int64
+	received    atomic.Int64
+	pause       pause
+	buffers     sync.Pool
 }
 
 // NewClient builds a client with the transport and credentials that kubectl would use.
@@ -55,7 +55,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen := &credentials{heads: map[string]bool{}}
+	seen := &credentials{prefixes: map[string]bool{}}
 	// client-go logs each request's URL in full, so the user and password go in a header instead.
 	login := base.User
 	base.User = nil
@@ -65,7 +65,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 		seen.rememberLogin(proxy.User)
 	}
 	config = rest.CopyConfig(config)
-	config.Wrap(seen.below)
+	config.Wrap(seen.wrapInner)
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 		hasOwnTimeout: config.Timeout > 0,
 		buffers:       sync.Pool{New: func() any { return new(bytes.Buffer) }},
 		http: &http.Client{
-			Transport: seen.above(transport),
+			Transport: seen.wrapOuter(transport),
 			Timeout:   config.Timeout,
 			// The transport would send the credentials on to wherever a redirect points.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -89,7 +89,7 @@ func NewClient(config *rest.Config) (*Client, error) {
 // Host returns the server's host and port.
 func (c *Client) Host() string { return c.base.Host }
 
-// Progress returns how many answers have come so far, and their size.
+// Progress returns the number and the total size of the responses so far.
 func (c *Client) Progress() (answers, bytes int64) { return c.answers.Load(), c.received.Load() }
 
 // Now is the server's time, so that the age of a sample does not depend on the user's clock.
@@ -124,7 +124,7 @@ func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) err
 	}
 	c.answers.Add(1)
 	c.received.Add(size)
-	return c.undecodable(decode(body.Bytes()))
+	return c.decodeError(decode(body.Bytes()))
 }
 
 func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
@@ -139,8 +139,8 @@ func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
 	return err
 }
 
-// undecodable makes a decoder's error, if there is one, fit to be shown.
-func (c *Client) undecodable(err error) error {
+// decodeError converts a decoder's error to a TooLargeError or a MalformedError without credentials. It returns nil for nil.
+func (c *Client) decodeError(err error) error {
 	if tooLarge, ok := errors.AsType[TooLargeError](err); ok {
 		return tooLarge
 	}
@@ -152,7 +152,7 @@ func (c *Client) undecodable(err error) error {
 
 // open sends the request and returns the body of a successful answer.
 func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
-	ctx = c.withDistance(ctx)
+	ctx = c.withConnectTiming(ctx)
 	ctx, cancel := c.withTimeout(ctx, call)
 	request, err := c.newRequest(ctx, call)
 	if err != nil {
@@ -193,13 +193,13 @@ func (c *Client) newRequest(ctx context.Context, call Call) (*http.Request, erro
 		password, _ := c.login.Password()
 		request.SetBasicAuth(c.login.Username(), password)
 	}
-	if c.near.Load() {
+	if c.sameNetwork.Load() {
 		request.Header.Set("Accept-Encoding", "identity")
 	}
 	return request, nil
 }
 
-// responseBody says why its call was ended, if that is what stops a read.
+// responseBody replaces "context canceled" in a read error with the cause, such as a TimeoutError.
 type responseBody struct {
 	ctx     context.Context
 	cancel  context.CancelFunc

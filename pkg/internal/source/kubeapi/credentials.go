@@ -12,21 +12,21 @@ import (
 )
 
 const (
-	// secretHead is how much of a credential is looked for, so that an echo which is cut short or escaped is found too.
-	secretHead = 8
+	// secretPrefixLength is how much of a credential is searched for. A prefix also finds a copy that was truncated or escaped.
+	secretPrefixLength = 8
 	// secretEnds are the characters that can follow a credential in a text, and cannot be in one.
 	secretEnds = " \t\r\n\"'<>,;()[]{}"
 	redacted   = "[redacted]"
 )
 
-// credentials watches client-go's authentication, from above and from below.
+// credentials wraps client-go's authentication on both sides, to detect a running credential plugin and to learn what to redact.
 type credentials struct {
-	// held counts the calls that have entered the authentication and are not on the wire.
-	held atomic.Int64
+	// authenticating counts the calls that are inside client-go's authentication and not on the network.
+	authenticating atomic.Int64
 
 	mu sync.Mutex
-	// heads holds the start of each credential that has been sent.
-	heads map[string]bool
+	// prefixes holds the start of each credential that has been sent.
+	prefixes map[string]bool
 }
 
 // roundTripper is a function as an http.RoundTripper.
@@ -34,22 +34,22 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-// above wraps the whole transport.
-func (c *credentials) above(next http.RoundTripper) http.RoundTripper {
+// wrapOuter wraps the whole transport, including the authentication.
+func (c *credentials) wrapOuter(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
-		c.held.Add(1)
-		defer c.held.Add(-1)
+		c.authenticating.Add(1)
+		defer c.authenticating.Add(-1)
 		return next.RoundTrip(request)
 	})
 }
 
-// below wraps the wire, and so sees the header whether the kubeconfig, a file or a plugin gave it.
-func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
+// wrapInner wraps the network transport. It sees the final Authorization header, whether from the kubeconfig, a file or a plugin.
+func (c *credentials) wrapInner(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		request = c.withSecrets(request)
 		c.remember(request.Header.Get("Authorization"))
-		c.held.Add(-1)
-		defer c.held.Add(1)
+		c.authenticating.Add(-1)
+		defer c.authenticating.Add(1)
 		response, err := next.RoundTrip(request)
 		if err == nil {
 			c.redactHeaders(response.Header)
@@ -58,12 +58,12 @@ func (c *credentials) below(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// redactHeaders comes before client-go's logging, which shows every header of an answer. A cookie may stand for a login.
+// redactHeaders runs before client-go logs the response headers. It removes cookies too, because a cookie can hold a session.
 func (c *credentials) redactHeaders(header http.Header) {
 	header.Del("Set-Cookie")
 	for name, values := range header {
 		if name == "Date" || name == "Content-Type" {
-			continue // These are read, and a tenant's name may happen to be in one.
+			continue // The client parses these two headers, and a secret such as a tenant name could match part of them by chance.
 		}
 		for i := range values {
 			values[i] = c.redact(values[i])
@@ -71,10 +71,10 @@ func (c *credentials) redactHeaders(header http.Header) {
 	}
 }
 
-// secretsKey is that of a call's Secrets in its context.
+// secretsKey is the context key for a call's Secrets.
 type secretsKey struct{}
 
-// withSecrets adds a call's Secrets. It does so below client-go's logging, which hides only Authorization.
+// withSecrets adds a call's Secrets to the request. It runs after client-go's logging, which hides only Authorization.
 func (c *credentials) withSecrets(request *http.Request) *http.Request {
 	secrets, given := request.Context().Value(secretsKey{}).(http.Header)
 	if !given {
@@ -92,7 +92,7 @@ func (c *credentials) withSecrets(request *http.Request) *http.Request {
 	return request
 }
 
-// rememberLogin takes the user and password of a URL, which may be nil. A server may echo them plain or encoded.
+// rememberLogin records the password of a URL for redaction, both plain and encoded for basic authentication. login may be nil.
 func (c *credentials) rememberLogin(login *url.Userinfo) {
 	if password, given := login.Password(); given {
 		c.rememberWord(password)
@@ -100,14 +100,14 @@ func (c *credentials) rememberLogin(login *url.Userinfo) {
 	}
 }
 
-// rememberWord leaves out what is so short that it would be found in ordinary words.
+// rememberWord records a secret for redaction, unless the secret is so short that it would match ordinary words.
 func (c *credentials) rememberWord(secret string) {
-	if len(secret) < secretHead/2 {
+	if len(secret) < secretPrefixLength/2 {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heads[secret[:min(len(secret), secretHead)]] = true
+	c.prefixes[secret[:min(len(secret), secretPrefixLength)]] = true
 }
 
 func (c *credentials) remember(authorization string) {
@@ -115,20 +115,20 @@ func (c *credentials) remember(authorization string) {
 	if secret == "" {
 		return
 	}
-	head := authorization // A very short credential would be found in ordinary words.
-	if len(secret) >= secretHead {
-		head = secret[:secretHead]
+	head := authorization // A very short credential alone would match ordinary words.
+	if len(secret) >= secretPrefixLength {
+		head = secret[:secretPrefixLength]
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heads[head] = true
+	c.prefixes[head] = true
 }
 
-// redact takes out of a server's text every credential that was sent to it. Messages end up in snapshots and tickets.
+// redact removes every credential that was sent from a server's text, because messages are saved in snapshots and pasted into tickets.
 func (c *credentials) redact(text string) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for head := range c.heads {
+	for head := range c.prefixes {
 		text = withoutSecret(text, head)
 	}
 	return text
@@ -159,8 +159,8 @@ func (c *credentials) redactError(err error) error {
 	return err
 }
 
-// Redact takes every credential that was sent out of a text that the server gave.
+// Redact removes every credential that was sent from a server's text.
 func (c *Client) Redact(text string) string { return c.credentials.redact(text) }
 
 // SigningIn reports whether a call is waiting for a credential plugin, which may be asking the user something.
-func (c *Client) SigningIn() bool { return c.credentials.held.Load() > 0 }
+func (c *Client) SigningIn() bool { return c.credentials.authenticating.Load() > 0 }

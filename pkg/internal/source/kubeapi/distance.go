@@ -13,9 +13,9 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-const nearRoundTrip = 3 * time.Millisecond
+const sameNetworkRoundTrip = 3 * time.Millisecond
 
-// proxyFor follows utilnet.SetTransportDefaults. A connection to a proxy says nothing of how far the server is.
+// proxyFor returns the HTTP proxy for the server, as utilnet.SetTransportDefaults chooses it, or nil.
 func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
 	choose := config.Proxy
 	if choose == nil {
@@ -24,9 +24,9 @@ func proxyFor(config *rest.Config, server *url.URL) (*url.URL, error) {
 	return choose(&http.Request{URL: server})
 }
 
-// withDistance times new connections. Compressing a list costs the server more than sending it across
-// one network does. A loopback address may be a tunnel to anywhere, so it never counts as near.
-func (c *Client) withDistance(ctx context.Context) context.Context {
+// withConnectTiming times new connections, to learn whether the server is on the same network. If it is, compression is turned off, because it costs
+// more time than it saves. A proxy or a loopback address can lead anywhere, so neither counts as the same network.
+func (c *Client) withConnectTiming(ctx context.Context) context.Context {
 	if c.viaProxy {
 		return ctx
 	}
@@ -36,8 +36,8 @@ func (c *Client) withDistance(ctx context.Context) context.Context {
 		ConnectDone: func(_, address string, err error) {
 			roundTrip := time.Since(time.Unix(0, started.Load()))
 			peer, parseErr := netip.ParseAddrPort(address)
-			if err == nil && parseErr == nil && !peer.Addr().IsLoopback() && roundTrip < nearRoundTrip {
-				c.near.Store(true)
+			if err == nil && parseErr == nil && !peer.Addr().IsLoopback() && roundTrip < sameNetworkRoundTrip {
+				c.sameNetwork.Store(true)
 			}
 		},
 	})

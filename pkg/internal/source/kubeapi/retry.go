@@ -22,7 +22,7 @@ const (
 	maxFaultWait     = maxThrottled / maxFaults
 )
 
-// retry makes a call, and makes it again after throttling, an expired token or a fault that may pass.
+// retry makes a call, and repeats it after throttling, an expired token or a transient fault.
 func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error) error {
 	faultsLeft := maxFaults
 	if call.Proxied {
@@ -43,7 +43,7 @@ func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error
 		case HasCode(err, http.StatusUnauthorized) && !triedFreshToken:
 			// On a 401, client-go has asked the credential plugin for a new token, but it does not repeat the call.
 			triedFreshToken = true
-		case mayPass(err) && faultsLeft > 0 && wait <= maxFaultWait:
+		case isTransient(err) && faultsLeft > 0 && wait <= maxFaultWait:
 			faultsLeft--
 			if err := sleep(ctx, wait); err != nil {
 				return err
@@ -61,7 +61,7 @@ func retryAfter(err error) time.Duration {
 	return 0
 }
 
-func mayPass(err error) bool {
+func isTransient(err error) bool {
 	if status, ok := errors.AsType[*StatusError](err); ok {
 		return status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented
 	}
@@ -72,7 +72,7 @@ func mayPass(err error) bool {
 		utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err)
 }
 
-// pause holds back every call while the server is pushing back on any.
+// pause delays all calls after the server has throttled any call.
 type pause struct {
 	mu    sync.Mutex
 	until time.Time

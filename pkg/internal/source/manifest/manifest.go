@@ -1,4 +1,4 @@
-// Package manifest reads workloads from files as kubectl apply takes them.
+// Package manifest reads Kubernetes objects from files, folders and kustomizations, in the formats that kubectl apply accepts.
 package manifest
 
 import (
@@ -18,24 +18,14 @@ import (
 
 const maxFileBytes = 64 * units.Mi
 
-// Temporary aliases, until analysis/whatif uses the types in snapshot.
-type (
-	Input    = snapshot.Manifests
-	Workload = snapshot.ManifestWorkload
-	Custom   = snapshot.CustomResource
-)
-
-// MaxPods is a temporary alias.
-const MaxPods = snapshot.MaxManifestPods
-
 // Reader collects the objects of any number of files. Its zero value is ready to use.
 type Reader struct {
 	snapshot.Manifests
 
 	named   sets.Set[snapshot.Subject]
 	aliases textfile.Budget
-	// atOpenEnd is true while reading a document that may have been cut, and still parse.
-	atOpenEnd bool
+	// mayBeTruncated is true while reading a document that would still parse if the end of the file were missing.
+	mayBeTruncated bool
 }
 
 // AddPath reads a file, or the manifests in a folder.
