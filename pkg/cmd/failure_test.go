@@ -185,9 +185,9 @@ func TestAFailedListIsNotReportedAsAMissingPermission(t *testing.T) {
 		want   string
 	}{
 		"a reset under fit":   {failing("^/api/v1/pods", "drop", ""), fit, ExitError, `pods could not be listed \(EOF\).*VPN`},
-		"a sign-in under fit": {failing("^/api/v1/pods", "plain200", "{}"), fit, ExitError, `no PodList.*gateway`},
+		"a sign-in under fit": {failing("^/api/v1/pods", "plain200", "{}"), fit, ExitError, `not a PodList.*gateway`},
 		"a sign-in under outage": {
-			failing("^/api/v1/pods", "plain200", `{"error":"session expired"}`), []string{"outage", "--each"}, ExitError, `no PodList.*gateway`,
+			failing("^/api/v1/pods", "plain200", `{"error":"session expired"}`), []string{"outage", "--each"}, ExitError, `not a PodList.*gateway`,
 		},
 		"a 401 under outage": {failing("^/api/v1/pods", "401", "Unauthorized"), []string{"outage", "--each"}, ExitError,
 			`log in again`},
