@@ -86,7 +86,7 @@ func TestRoutineDrainFlagsAreNoBlockers(t *testing.T) {
 
 		stdout, _ = b.onTerminal(80, "outage", nodeA, "--drain", afternoon("steady"))
 		expectMatches(t, stdout, 1, `--ignore-daemonsets`)
-		expectMatches(t, stdout, 1, `^  Blocks +shop/db-0: budget db allows no more disruptions\n  Needs +--ignore-daemonsets$`)
+		expectMatches(t, stdout, 1, `^  Blocks +shop/db-0: .*PodDisruptionBudget db allows no more\s+disruptions\.\n  Needs +--ignore-daemonsets$`)
 	})
 }
 

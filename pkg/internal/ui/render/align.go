@@ -12,7 +12,7 @@ import (
 // gap is the space between two columns, as in kubectl's tables.
 const gap = "   "
 
-// maxTablewriterRows is the longest table that tablewriter aligns. tablewriter takes about 25 times as long
+// maxTablewriterRows is the longest table that tablewriter aligns. tablewriter takes 25 to 40 times as long
 // as padding with spaces does (see BenchmarkAlign).
 const maxTablewriterRows = 500
 
