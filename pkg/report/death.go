@@ -2,7 +2,7 @@ package report
 
 import "time"
 
-// Cause is what killed a pod.
+// Cause is the reason why a pod or a container was terminated.
 type Cause string
 
 // The causes.
@@ -29,140 +29,147 @@ const (
 	CauseUnknown              Cause = "Unknown"
 )
 
-// Confidence says how sure a verdict is.
+// Confidence says how sure the cause of a termination is.
 type Confidence string
 
 // The levels of confidence.
 const (
-	// Certain means that whatever killed the pod said so.
+	// Certain means that the component that terminated the pod stated the cause.
 	Certain Confidence = "certain"
 	// Likely means that the cause is inferred from the circumstances.
 	Likely Confidence = "likely"
+	// Unsure means that the cause is not known.
 	Unsure Confidence = "unsure"
 )
 
-// Cgroup says whose memory ran out in an OOM kill.
+// Cgroup is the kind of cgroup that ran out of memory in an OOM kill.
 type Cgroup string
 
-// The cgroups, from the smallest.
+// The kinds of cgroup, from the smallest to the largest.
 const (
 	CgroupContainer Cgroup = "container"
 	CgroupPod       Cgroup = "pod"
-	// CgroupPods is the one that all the pods of a node share.
+	// CgroupPods is the cgroup that all the pods of a node share.
 	CgroupPods Cgroup = "pods"
 	CgroupNode Cgroup = "node"
 )
 
-// PressureChange is the last change of a node's pressure condition, which outlasts the events.
+// PressureChange is the last change of a node's pressure condition. The Node keeps this time after its events have expired.
 type PressureChange struct {
 	Condition string    `json:"condition"`
 	On        bool      `json:"on"`
 	Time      time.Time `json:"time"`
 }
 
-// DeathList is the answer of `why`.
+// DeathList is the answer of `why`: a list of terminations.
 type DeathList struct {
 	TypeMeta
 	Context
-	// EventsSince is the time of the oldest event. A pod that was deleted before it has left no trace.
+	// EventsSince is the time of the oldest event. The events cannot show a pod that was deleted before that time.
 	EventsSince time.Time `json:"eventsSince,omitzero"`
-	// EventsUnread is true when the events could not be read, so that no deleted pod can be seen.
+	// EventsUnread is true if the events could not be read, so that they cannot show deleted pods.
 	EventsUnread bool    `json:"eventsUnread,omitempty"`
 	Items        []Death `json:"items"`
-	// Namespace is the one that was looked in, unless all were.
+	// Namespace is the namespace that was searched. It is empty if all namespaces were searched.
 	Namespace string `json:"namespace,omitempty"`
-	// Pasted is true when the answer is about a text, and not a cluster.
+	// Pasted is true if the answer is about a pasted text, and not about a cluster.
 	Pasted bool `json:"pasted,omitempty"`
-	// Pending is true when what was asked about is no death, but a pod that waits for a node.
+	// Pending is true if the pod in the question was not terminated, but is waiting to be scheduled.
 	Pending bool `json:"pending,omitempty"`
-	// Pressures are given for a node.
+	// Pressures are set if the question is about a node.
 	Pressures []PressureChange `json:"pressures,omitempty"`
-	// Holders are the largest pods on HoldersNode now, given for a node or a workload.
+	// Holders are the pods that use the most on HoldersNode now. They are set if the question is about a node or a workload.
 	HoldersNode string `json:"holdersNode,omitempty"`
 	Holders     []Pod  `json:"holders,omitempty"`
-	// StoreSince is how far back the store's record goes, within the time in question.
+	// StoreSince is the start of the data in Prometheus, within the time range of the question.
 	StoreSince time.Time `json:"storeSince,omitzero"`
-	// History is the headroom of Node round its deaths, and Lowest its low point. They are given for a node, with a store.
+	// History is the headroom of Node around the time of its terminations, and Lowest is the lowest value.
+	// They are set if the question is about a node and Prometheus was read.
 	Node    string    `json:"node,omitempty"`
 	History *Timeline `json:"history,omitempty"`
 	Lowest  *Lowest   `json:"lowest,omitempty"`
-	// First is given when a node with a death is tight now.
+	// First is the most urgent step. It is set if a node that had a termination is tight now.
 	First *FirstStep `json:"first,omitempty"`
-	// Command is the next thing to run.
+	// Command is the suggested next command.
 	Command string `json:"command,omitempty"`
 }
 
-// Death is the death of a pod, or of one of its containers.
+// Death is the termination of a pod, or of one of its containers.
 type Death struct {
 	TypeMeta
 	Metadata   Metadata   `json:"metadata"`
 	Cause      Cause      `json:"cause"`
 	Confidence Confidence `json:"confidence"`
-	// Evidence says what the verdict rests on, and Message is the cluster's own words.
+	// Evidence says how the cause is known, and Message is the cluster's own text.
 	Evidence string `json:"evidence"`
 	Message  string `json:"message,omitempty"`
-	// Correction says what is true where Message misleads.
+	// Correction says what is true where Message is misleading.
 	Correction string `json:"correction,omitempty"`
-	Remedy     string `json:"remedy,omitempty"`
+	// Remedy says what to change or check.
+	Remedy string `json:"remedy,omitempty"`
 	// These are the stable ids of the first sentences of Evidence, Correction and Remedy.
 	EvidenceID   string `json:"evidenceId,omitempty"`
 	CorrectionID string `json:"correctionId,omitempty"`
 	RemedyID     string `json:"remedyId,omitempty"`
-	// Changes are those of Remedy, as `plan` gives them: the culprit's, and then the victim's.
+	// Changes are the changes that Remedy recommends, as `plan` gives them.
+	// Changes to the probable cause come before changes to the terminated pod.
 	Changes []Change `json:"changes,omitempty"`
 
-	// Where Time is unknown, NotBefore and NotAfter bound it, or PastedTime gives it as a text did.
+	// If Time is unknown, NotBefore and NotAfter are its bounds, or PastedTime is the time as a pasted text wrote it.
 	Time       time.Time `json:"time,omitzero"`
 	NotBefore  time.Time `json:"notBefore,omitzero"`
 	NotAfter   time.Time `json:"notAfter,omitzero"`
 	PastedTime string    `json:"pastedTime,omitempty"`
-	// UnderWay is true while the kubelet is still stopping the pod, and AtStart when the container never ran.
+	// UnderWay is true while the kubelet is still stopping the pod. AtStart is true if the container was killed before it ran.
 	UnderWay bool `json:"underWay,omitempty"`
 	AtStart  bool `json:"atStart,omitempty"`
-	// Times is the number of like kills that this one stands for, if that is more than one.
+	// Times is the number of repeated kills that this entry represents. It is set only if there was more than one.
 	Times int32 `json:"times,omitempty"`
 
 	Node      string    `json:"node,omitempty"`
 	Workload  *Workload `json:"workload,omitempty"`
 	Container string    `json:"container,omitempty"`
 	Restarts  int32     `json:"restarts,omitempty"`
-	// Process is the one that the kernel killed, and PodUID its pod, where only the kernel's log tells of that.
+	// Process is the name of the process that the kernel killed. PodUID is set if the kernel's log gives the pod's UID, and the name is unknown.
 	Process string `json:"process,omitempty"`
 	PodUID  string `json:"podUID,omitempty"`
-	// Deleted is true when the Pod object is gone and only events or a store remain.
+	// Deleted is true if the Pod object is gone, and only events or Prometheus show the pod.
 	Deleted bool `json:"deleted,omitempty"`
-	// Preemptor is a namespace/name, or a UID that could not be resolved.
+	// Preemptor is the namespace/name of the preempting pod, or its UID if the name is unknown.
 	Preemptor string `json:"preemptor,omitempty"`
-	// Actor is who asked for the eviction. Reason is the actor's own, the kubelet's for a refusal, or the kind of probe or deadline.
+	// Actor is the tool that requested the eviction.
+	// Reason is that tool's reason, the kubelet's reason for rejecting the pod, the kind of probe that failed, or the kind of object whose
+	// deadline passed.
 	Actor  string `json:"actor,omitempty"`
 	Reason string `json:"reason,omitempty"`
-	// Signal is the one that fired, and Rank the pod's place in the queue then.
+	// Signal is the eviction signal that crossed its threshold. Rank is the pod's place in the eviction order at that time.
 	Signal string `json:"signal,omitempty"`
 	Rank   int    `json:"rank,omitempty"`
 	Cgroup Cgroup `json:"cgroup,omitempty"`
-	// RankBasis is given when the rank is worked out from a store's last samples.
+	// RankBasis is set if the rank was computed from the last samples in Prometheus.
 	RankBasis Basis `json:"rankBasis,omitempty"`
-	// Culprits are who used up the node's memory, likeliest first. Command shows the node's queue as it was.
+	// Culprits are the probable causes of the node's memory pressure, most likely first.
+	// Command shows the node's eviction order at the time of the termination.
 	Culprits []Culprit `json:"culprits,omitempty"`
 	Command  string    `json:"command,omitempty"`
-	// FromStore is true when only a store remembers the death. Time is then when that first showed it.
+	// FromStore is true if only Prometheus shows the termination. Time is then the time of the first sample that shows it.
 	FromStore bool `json:"fromStore,omitempty"`
 
-	// Resource is what ran short. Threshold, Available and Request are for one that is not counted in bytes.
+	// Resource is the resource that ran out. Threshold, Available and Request are used for a resource that is not counted in bytes.
 	Resource       string `json:"resource,omitempty"`
 	ThresholdBytes *int64 `json:"thresholdBytes,omitempty"`
 	AvailableBytes *int64 `json:"availableBytes,omitempty"`
 	Threshold      *int64 `json:"threshold,omitempty"`
 	Available      *int64 `json:"available,omitempty"`
 	Request        *int64 `json:"request,omitempty"`
-	// UsageBytes is what the message names. UsageIsPartial says that other containers, processes or volumes used more besides.
+	// UsageBytes is the usage that the evidence gives. UsageIsPartial is true if other containers, processes or volumes used more in addition.
 	UsageBytes     *int64 `json:"usageBytes,omitempty"`
 	UsageIsPartial bool   `json:"usageIsPartial,omitempty"`
 	RequestBytes   *int64 `json:"requestBytes,omitempty"`
 	LimitBytes     *int64 `json:"limitBytes,omitempty"`
 }
 
-// Earliest returns the time of the death, or else the earliest that it can have been. It is zero if neither is known.
+// Earliest returns the time of the termination or, if that is unknown, its lower bound. It is zero if neither is known.
 func (d *Death) Earliest() time.Time {
 	if d.Time.IsZero() {
 		return d.NotBefore

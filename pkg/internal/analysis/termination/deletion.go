@@ -6,19 +6,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const (
-	// longestDrain is how long after a tool's word on a node its pods may still be leaving.
+	// longestDrain is how long a drain may last after a tool's event on the node.
 	longestDrain = 30 * time.Minute
-	// cordonLag covers the 10s by which a kubelet can be late to report a cordon.
+	// cordonLag allows for the kubelet, which can report a cordon up to 10s late.
 	cordonLag = 15 * time.Second
 )
 
-// deletion returns when a deleted pod was told to stop, and whether anything shows that it was.
-func (h *history) deletion(record *podRecord) (moment, bool) {
+// deletion returns when a deleted pod was told to stop. The result is false if nothing shows that the pod was deleted.
+func (ix *index) deletion(record *podRecord) (moment, bool) {
 	if record.pod != nil && !record.pod.Terminating() {
 		return moment{}, false
 	}
@@ -26,126 +27,127 @@ func (h *history) deletion(record *podRecord) (moment, bool) {
 	if stop != nil {
 		return momentOf(stop), true
 	}
-	at, byController := h.deletedByController[record.ref]
+	at, byController := ix.deletedByController[record.ref]
 	return moment{time: at}, byController && record.pod != nil
 }
 
 // wasDeletedByController reports whether the pod's own controller deleted it at about that time.
-func (h *history) wasDeletedByController(record *podRecord, at time.Time) bool {
-	deleted, found := h.deletedByController[record.ref]
+func (ix *index) wasDeletedByController(record *podRecord, at time.Time) bool {
+	deleted, found := ix.deletedByController[record.ref]
 	return found && near(deleted, at, time.Minute, time.Minute)
 }
 
-// deletionClue looks at a pod that was deleted with no word of why. The Eviction API leaves no
-// event, so all that remains of a drain is a pod that was stopped on a cordoned node.
-func (h *history) deletionClue(record *podRecord, stop moment, asked bool) *clue {
-	c := h.whoDeleted(record, stop)
-	if c.cause == report.CauseUnknown && (!asked || h.pasted()) {
+// observeDeletion looks for the cause of a deletion that no status or event explains.
+// The Eviction API records no event, so the only sign of a drain is a pod that was stopped on a cordoned node.
+// A deletion with no known cause gives nil, unless the user named the pod in a cluster.
+func (ix *index) observeDeletion(record *podRecord, stop moment, asked bool) *observation {
+	obs := ix.whoDeleted(record, stop)
+	if obs.cause == report.CauseUnknown && (!asked || ix.pasted()) {
 		return nil
 	}
-	c.when = stop
-	return c
+	obs.when = stop
+	return obs
 }
 
-func (h *history) whoDeleted(record *podRecord, stop moment) *clue {
-	if c := h.ownersFate(record, stop.time); c != nil {
-		return c
+func (ix *index) whoDeleted(record *podRecord, stop moment) *observation {
+	if obs := ix.causeFromOwner(record, stop.time); obs != nil {
+		return obs
 	}
-	if h.wasDeletedByController(record, stop.time) {
-		return unexplained("its own controller deleted it, as in a rollout or a scale-down")
+	if ix.wasDeletedByController(record, stop.time) {
+		return unknownCause(message.EvidenceDeletedByController(), "")
 	}
-	// A pod that still exists would bear the Eviction API's condition.
+	// If the pod still existed and had been evicted, it would have the Eviction API's DisruptionTarget condition.
 	if record.pod == nil {
-		if c := h.emptiedBy(record.node(), stop); c != nil {
-			return c
+		if obs := ix.drainedBy(record.node(), stop); obs != nil {
+			return obs
 		}
 	}
-	if h.snap.Failure(snapshot.ReadNodeEvents) != nil {
-		return unexplained("it was deleted; its node's events, which would show a drain, could not be read")
+	if ix.snap.Coverage(snapshot.ReadNodeEvents) != snapshot.Complete {
+		return unknownCause(message.EvidenceDeletedNodeEventsUnread(), "")
 	}
-	return unexplained("it was deleted, and no event says by whom; only the audit log does")
+	return unknownCause(message.EvidenceDeletedByUnknown(), "")
 }
 
-// ownersFate finds what made a Job delete its pods, or returns nil.
-func (h *history) ownersFate(record *podRecord, at time.Time) *clue {
-	owner := h.owner(record)
+// causeFromOwner returns the cause if the pod's owner, such as a Job, was stopped and deleted its pods. Otherwise it returns nil.
+func (ix *index) causeFromOwner(record *podRecord, at time.Time) *observation {
+	owner := ix.owner(record)
 	subject := snapshot.Subject{Kind: owner.Kind, Namespace: record.ref.Namespace, Name: owner.Name}
-	for _, event := range slices.Backward(h.ownerEvents[subject]) {
+	for _, event := range slices.Backward(ix.ownerEvents[subject]) {
 		if !near(event.Time, at, 2*time.Minute, time.Minute) {
 			continue
 		}
-		if c := ownerClue(event); c != nil {
-			return c
+		if obs := observeOwnerEvent(event); obs != nil {
+			return obs
 		}
 	}
 	return nil
 }
 
-// ownerClue reads an event about a pod's owner, or returns nil.
-func ownerClue(event *snapshot.Event) *clue {
-	clues := readStatement(event.Reason, event.Message)
-	if len(clues) == 0 && event.Reason == "Stopped" && actorOf(event) == kueue {
+// observeOwnerEvent returns the cause that an event of a pod's owner states, or nil.
+func observeOwnerEvent(event *snapshot.Event) *observation {
+	observations := readReasonAndMessage(event.Reason, event.Message)
+	if len(observations) == 0 && event.Reason == "Stopped" && actorOf(event) == kueue {
 		reason := event.Message
 		if event.Pasted != nil {
-			reason = "" // It is in no known words, and may run into unrelated text.
+			reason = "" // The message matches no known pattern, so it may include unrelated pasted text.
 		}
-		clues = []*clue{requestedBy(kueue, reason, report.Certain)}
+		observations = []*observation{requestedBy(kueue, reason, report.Certain)}
 	}
-	if len(clues) == 0 {
+	if len(observations) == 0 {
 		return nil
 	}
-	c := clues[0]
-	c.when = momentOf(event)
-	return c.citing("the "+event.Reason+" event of its "+event.Kind, event.Message)
+	obs := observations[0]
+	obs.when = momentOf(event)
+	return obs.withEvidence(message.EvidenceOwnerEvent(event.Reason, event.Kind), event.Message)
 }
 
-// nameActor says who is likely to have asked for an eviction that is itself beyond doubt.
-func (h *history) nameActor(end *clue, record *podRecord) {
-	if end.actor != "" && end.reason != "" {
+// inferActor adds the probable actor and reason to an eviction through the Eviction API, from the events and taints of the pod's node.
+func (ix *index) inferActor(evicted *observation, record *podRecord) {
+	if evicted.actor != "" && evicted.reason != "" {
 		return
 	}
-	c := h.emptiedBy(record.node(), end.when)
+	obs := ix.drainedBy(record.node(), evicted.when)
 	switch {
-	case c == nil:
-	case end.actor == "":
-		end.actor = c.actor
-		end.reason = c.reason
-		end.evidence += "; " + c.evidence
-	case end.actor == c.actor:
-		end.reason = c.reason
+	case obs == nil:
+	case evicted.actor == "":
+		evicted.actor = obs.actor
+		evicted.reason = obs.reason
+		evicted.addEvidence(obs.evidence)
+	case evicted.actor == obs.actor:
+		evicted.reason = obs.reason
 	}
 }
 
-// emptiedBy finds who was emptying a node at that moment, or returns nil.
-func (h *history) emptiedBy(name string, stop moment) *clue {
+// drainedBy finds out who was draining a node when a pod was stopped. It returns nil if nothing shows a drain.
+func (ix *index) drainedBy(name string, stop moment) *observation {
 	gaveUp := false
-	for _, event := range slices.Backward(h.eventsOn(name)) {
+	for _, event := range slices.Backward(ix.eventsOn(name)) {
 		after, known := stop.since(event)
 		if known && (after < -cordonLag || after > longestDrain) {
 			continue
 		}
 		gaveUp = gaveUp || event.Reason == "ScaleDownFailed" && after > cordonLag
-		if c := nodeToolClue(event); c != nil && (c.actor != autoscaler || !gaveUp) {
-			return c.citing("it was stopped as "+c.actor+" was emptying its node, by the node's "+event.Reason+" event", event.Message)
+		if obs := observeDrainEvent(event); obs != nil && (obs.actor != autoscaler || !gaveUp) {
+			return obs.withEvidence(message.EvidenceNodeDrainedByTool(event.Reason, obs.actor), event.Message)
 		}
 	}
-	if actor := taintedBy(h.snap.Node(name), stop.time); actor != "" {
-		return requestedBy(actor, "", report.Likely).citing("it was stopped on a node that bears the taint of "+actor, "")
+	if actor := taintedBy(ix.snap.Node(name), stop.time); actor != "" {
+		return requestedBy(actor, "", report.Likely).withEvidence(message.EvidenceNodeTaintedByTool(actor), "")
 	}
-	if h.cordonedAt(name, stop) {
-		return requestedBy(drain, "", report.Likely).citing("it was stopped while its node was cordoned, as in a drain", "")
+	if ix.cordonedAt(name, stop) {
+		return requestedBy(drain, "", report.Likely).withEvidence(message.EvidenceNodeCordoned(), "")
 	}
 	return nil
 }
 
-// nodeToolClue reads an event as a tool's word that it is emptying a node, or returns nil.
-func nodeToolClue(event *snapshot.Event) *clue {
+// observeDrainEvent returns an observation if a node's event says that a tool is draining the node, and otherwise nil.
+func observeDrainEvent(event *snapshot.Event) *observation {
 	known := toolWhere(func(t *tool) bool { return slices.Contains(t.nodeReasons, event.Reason) })
 	actor := actorOf(event)
 	switch {
 	case known != nil:
-		return requestedBy(known.name, nodeToolReason(event), report.Likely)
-	case actor == "" || builtIn.MatchString(actor) || isSetback(event):
+		return requestedBy(known.name, drainReason(event), report.Likely)
+	case actor == "" || builtIn.MatchString(actor) || reportsNoRemoval(event):
 		return nil
 	case strings.Contains(strings.ToLower(event.Reason+event.Message), "drain"):
 		return requestedBy(actor, event.Reason, report.Likely)
@@ -153,16 +155,17 @@ func nodeToolClue(event *snapshot.Event) *clue {
 	return nil
 }
 
-// nodeToolReason prefers the reason in Karpenter's "Disrupting Node: Underutilized/Delete" to that of the event.
-func nodeToolReason(event *snapshot.Event) string {
+// drainReason returns the reason in a Karpenter message such as "Disrupting Node: Underutilized/Delete", or else the event's reason.
+func drainReason(event *snapshot.Event) string {
 	detail, found := strings.CutPrefix(event.Message, "Disrupting Node: ")
 	if !found {
 		return event.Reason
 	}
-	reason, _, _ := strings.Cut(squeeze(detail).firstWord().text, "/")
+	reason, _, _ := strings.Cut(compact(detail).firstWord().text, "/")
 	return cmp.Or(reason, event.Reason)
 }
 
+// taintedBy returns the name of the tool whose taint was on the node at that time, or "".
 func taintedBy(node *snapshot.Node, at time.Time) string {
 	if node == nil {
 		return ""
@@ -171,8 +174,8 @@ func taintedBy(node *snapshot.Node, at time.Time) string {
 		if taint.TimeAdded != nil && taint.TimeAdded.After(at) && !at.IsZero() {
 			continue
 		}
-		isItsTaint := func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) }
-		if known := toolWhere(func(t *tool) bool { return slices.ContainsFunc(t.taints, isItsTaint) }); known != nil {
+		matchesKey := func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) }
+		if known := toolWhere(func(t *tool) bool { return slices.ContainsFunc(t.taints, matchesKey) }); known != nil {
 			return known.name
 		}
 	}
@@ -180,22 +183,22 @@ func taintedBy(node *snapshot.Node, at time.Time) string {
 }
 
 // cordonedAt reports whether the node was cordoned at that moment.
-func (h *history) cordonedAt(name string, stop moment) bool {
-	var cordoned, eventsTell bool
-	for _, event := range h.eventsOn(name) {
+func (ix *index) cordonedAt(name string, stop moment) bool {
+	var cordoned, hasCordonEvents bool
+	for _, event := range ix.eventsOn(name) {
 		after, known := stop.since(event)
 		switch {
 		case event.Reason == "NodeNotSchedulable":
-			eventsTell = true
+			hasCordonEvents = true
 			cordoned = cordoned || !known || after >= -cordonLag
 		case event.Reason == "NodeSchedulable" && known && after > 0:
-			eventsTell = true
+			hasCordonEvents = true
 			cordoned = false
 		}
 	}
-	if eventsTell {
+	if hasCordonEvents {
 		return cordoned
 	}
-	node := h.snap.Node(name)
+	node := ix.snap.Node(name)
 	return node != nil && node.Unschedulable
 }

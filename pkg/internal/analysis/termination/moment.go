@@ -12,7 +12,8 @@ type moment struct {
 	// notBefore and notAfter are set when only a bound is known.
 	notBefore time.Time
 	notAfter  time.Time
-	// stamp is a pasted time that cannot be placed on a calendar.
+	// These are for a pasted time that is not a full date. stamp is the text as it was pasted.
+	// age is set if the text is an age, as in 'kubectl get events', and clock is set if the text is a log's time without a time zone.
 	stamp string
 	age   time.Duration
 	clock time.Time
@@ -28,7 +29,7 @@ func momentOf(event *snapshot.Event) moment {
 	return when
 }
 
-// since returns how long after an event the moment was, and whether that can be told: both are dates, or both ages.
+// since returns the time from an event to this moment. The result is false unless both have a date or both have an age.
 func (m moment) since(event *snapshot.Event) (time.Duration, bool) {
 	other := momentOf(event)
 	if m.age > 0 && other.age > 0 {
@@ -37,7 +38,7 @@ func (m moment) since(event *snapshot.Event) (time.Duration, bool) {
 	return m.time.Sub(other.time), !m.time.IsZero() && !other.time.IsZero()
 }
 
-// mayBeAt reports whether a log's own clock, whose zone and perhaps year are unknown, can have shown this at a time.
+// mayBeAt reports whether a log's timestamp can mean the given time. The timestamp has no time zone, and may have no year.
 func (m moment) mayBeAt(at time.Time) bool {
 	const widestZone = 15 * time.Hour
 	if m.clock.IsZero() || at.IsZero() {
@@ -50,7 +51,7 @@ func (m moment) mayBeAt(at time.Time) bool {
 	return near(clock, at, widestZone, widestZone)
 }
 
-// near reports whether a time is no more than late after a mark, or early before it. An unknown time may be any.
+// near reports whether at lies between mark-early and mark+late. It returns true if either time is unknown.
 func near(at, mark time.Time, late, early time.Duration) bool {
 	if at.IsZero() || mark.IsZero() {
 		return true

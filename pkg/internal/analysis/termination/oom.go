@@ -8,69 +8,67 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// oomClue tells whose memory ran out, or returns nil if nothing points to the OOM killer.
-func (h *history) oomClue(e ending) *clue {
+// observeOOMKill finds out whether a container reached its own limit or the node ran out of memory.
+// It returns nil if nothing points to the OOM killer.
+func (ix *index) observeOOMKill(e containerExit) *observation {
 	oomKilled := e.exit.Reason == "OOMKilled"
 	if !oomKilled && e.exit.Code != exitSIGKILL {
 		return nil
 	}
-	kill := h.killFor(e)
-	named := kill != nil && kill.names(e.record)
-	// Exit code 137 has many causes, and a busy node many kills.
-	if !oomKilled && (kill == nil || !named && probeClue(e) != nil) {
+	kill := ix.killFor(e)
+	named := kill != nil && kill.namesPod(e.record)
+	// Exit code 137 has many causes, and a busy node has many OOM kills.
+	// So a failed probe takes priority over a kill that does not name the pod.
+	if !oomKilled && (kill == nil || !named && observeProbeKill(e) != nil) {
 		return nil
 	}
 
-	c := h.judgeByLimit(e)
+	obs := ix.inferFromLimit(e)
 	if kill != nil {
-		c = weigh(c, kill, named, oomKilled)
-		c.times = claimRepeats(e.record, kill)
+		obs = combineWithKernelReport(obs, kill, named, oomKilled)
+		obs.times = claimRepeats(e.record, kill)
 	}
-	c.message = cmp.Or(c.message, e.exit.Reason)
-	c.resource = "memory"
+	obs.message = cmp.Or(obs.message, e.exit.Reason)
+	obs.resource = "memory"
 	if !e.container.StatusOnly {
-		c.request = &e.container.Requests.Memory
+		obs.request = &e.container.Requests.Memory
 	}
-	return c
+	return obs
 }
 
-// judgeByLimit says what the container's limit alone tells of an OOM kill.
-func (h *history) judgeByLimit(e ending) *clue {
+// inferFromLimit infers the cause of an OOM kill from the container's memory limit alone.
+func (ix *index) inferFromLimit(e containerExit) *observation {
 	limit := memoryLimit(e.record.pod, e.container)
-	node := cmp.Or(h.snap.Node(e.record.node()), &snapshot.Node{})
+	node := cmp.Or(ix.snap.Node(e.record.node()), &snapshot.Node{})
 	capacity := node.Capacity.Memory
 
-	c := &clue{cause: report.CauseNodeOOM, confidence: report.Certain}
+	obs := &observation{cause: report.CauseNodeOOM, confidence: report.Certain}
 	if limit > 0 {
-		c.limit = &limit
+		obs.limit = &limit
 	}
 	switch {
 	case e.container.StatusOnly:
-		c.cause = report.CauseOOMKilled
-		c.confidence = report.Likely
-		c.evidence = onlyOOMKilled
+		obs.cause = report.CauseOOMKilled
+		obs.confidence = report.Likely
+		obs.evidence = message.EvidenceOnlyOOMKilled()
 	case limit == 0:
-		c.evidence = "it was OOM-killed and has no limit, so the node or the pods' cgroup ran out"
+		obs.evidence = message.EvidenceOOMWithoutLimit()
 	case capacity > 0 && limit >= capacity:
-		c.evidence = "it was OOM-killed, and cannot have reached a limit of " + units.Bytes(limit) +
-			" on a node of " + units.Bytes(capacity)
+		obs.evidence = message.EvidenceOOMLimitAboveNode(limit, capacity)
 	default:
-		c.cause = report.CauseOOMKilled
-		c.confidence = report.Likely
-		c.evidence = "it was OOM-killed, it has a limit, and nothing shows the node running out"
+		obs.cause = report.CauseOOMKilled
+		obs.confidence = report.Likely
+		obs.evidence = message.EvidenceOOMWithLimit()
 	}
-	return c
+	return obs
 }
 
-const onlyOOMKilled = "the status OOMKilled, which reads the same when the whole node runs out; " +
-	"'why POD', or the node's dmesg pasted with this, can tell them apart"
-
-// memoryLimit returns the container's own limit, or failing that its pod's, or zero.
+// memoryLimit returns the container's own memory limit, or else the pod-level limit, or zero.
 func memoryLimit(pod *snapshot.Pod, container *snapshot.Container) int64 {
 	limit := container.InForce().Limits.Memory
 	if limit == 0 && pod.PodLevel != nil {
@@ -79,33 +77,35 @@ func memoryLimit(pod *snapshot.Pod, container *snapshot.Container) int64 {
 	return limit
 }
 
-// weigh sets the kernel's report against what the limit tells. Unless named, only the time, or being pasted with it, ties the report to the pod.
-func weigh(byLimit *clue, kill *oomKill, named, oomKilled bool) *clue {
-	c := kill.clue()
-	proven := oomKilled && byLimit.confidence == report.Certain
-	if proven && c.cause != byLimit.cause && (!named || c.cgroup == "") {
-		byLimit.usage = c.usage
-		byLimit.process = c.process
-		if c.usage != nil {
-			byLimit.evidence += "; " + kill.source + " shows " + units.Bytes(c.usage.bytes) + " in use"
+// combineWithKernelReport combines the cause that was inferred from the limit with the kernel's report.
+// named is true if the report has the pod's UID. Otherwise the report was matched only by its time, or by being pasted with the pod.
+func combineWithKernelReport(byLimit *observation, kill *oomKill, named, oomKilled bool) *observation {
+	obs := kill.observe()
+	limitIsConclusive := oomKilled && byLimit.confidence == report.Certain
+	if limitIsConclusive && obs.cause != byLimit.cause && (!named || obs.cgroup == "") {
+		byLimit.usage = obs.usage
+		byLimit.process = obs.process
+		if obs.usage != nil {
+			byLimit.addEvidence(kill.source, message.EvidenceKernelUsage(obs.usage.bytes))
 		}
 		return byLimit
 	}
 	switch {
-	case proven && c.cause == byLimit.cause:
-		c.confidence = report.Certain
+	case limitIsConclusive && obs.cause == byLimit.cause:
+		obs.confidence = report.Certain
 	case !named && kill.when.time.IsZero():
-		c.confidence = report.Likely
-		c.evidence += "; it is taken to be of this pod, as they were pasted together"
+		obs.confidence = report.Likely
+		obs.addEvidence(message.EvidenceMatchedByPaste())
 	case !named:
-		c.confidence = report.Likely
-		c.evidence = "it was killed at the time of " + c.evidence
+		obs.confidence = report.Likely
+		obs.addEvidence(message.EvidenceMatchedByTime())
 	}
-	c.limit = cmp.Or(c.limit, byLimit.limit)
-	return c
+	obs.limit = cmp.Or(obs.limit, byLimit.limit)
+	return obs
 }
 
-// claimRepeats marks a report as explained, with those of the same pod's crash loop, and returns their number.
+// claimRepeats marks a kill and the other kills of the same crash loop as claimed, and returns their number.
+// It returns zero for a kill that was matched only by its time.
 func claimRepeats(record *podRecord, kill *oomKill) (times int32) {
 	if kill.podUID() == "" && !kill.when.time.IsZero() {
 		kill.claimed = true
@@ -120,18 +120,18 @@ func claimRepeats(record *podRecord, kill *oomKill) (times int32) {
 	return times
 }
 
-// crashLoop is the same for the reports of one container that is killed again and again.
+// crashLoop is a key that is equal for the repeated OOM kills of one container.
 type crashLoop struct {
 	pod     types.UID
 	process string
-	// shared is the cgroup that ran out, unless that was the pod's own, and then limit is its limit.
+	// shared is set if the node or the pods cgroup ran out of memory. Otherwise limit is the limit that the container or the pod reached.
 	shared report.Cgroup
 	limit  int64
 }
 
 func (k *oomKill) loop() crashLoop {
 	loop := crashLoop{pod: k.podUID(), process: k.process}
-	if k.isOfOwnLimit() {
+	if k.isAtOwnLimit() {
 		loop.limit = ptr.Deref(k.limit, 0)
 	} else {
 		loop.shared = k.cgroup()
@@ -139,98 +139,106 @@ func (k *oomKill) loop() crashLoop {
 	return loop
 }
 
-func (k *oomKill) isOfOwnLimit() bool {
+func (k *oomKill) isAtOwnLimit() bool {
 	return k.cgroup() != report.CgroupNode && k.cgroup() != report.CgroupPods
 }
 
-// clue is what the report tells by itself.
-func (k *oomKill) clue() *clue {
-	c := &clue{
-		cause: report.CauseOOMKilled, confidence: report.Certain, message: k.message,
+// observe returns what the kernel's report says, without any other source.
+func (k *oomKill) observe() *observation {
+	obs := &observation{
+		cause: report.CauseOOMKilled, confidence: report.Certain,
+		evidence: message.Paragraph(k.source, k.cgroupEvidence()), message: k.message,
 		podUID: k.podUID(), process: k.process, when: k.when, node: k.node, times: k.times,
 		resource: "memory", cgroup: k.cgroup(),
-		// runc goes by this name until it runs the container's command.
+		// runc has this process name until it runs the container's command.
 		atStart: strings.HasPrefix(k.process, "runc:["),
 	}
-	if k.held != nil {
-		c.usage = &usage{bytes: *k.held, partial: true}
+	if k.unreclaimable != nil {
+		obs.usage = &usage{bytes: *k.unreclaimable, partial: true}
 	}
-	if !k.isOfOwnLimit() {
-		c.cause = report.CauseNodeOOM
+	if !k.isAtOwnLimit() {
+		obs.cause = report.CauseNodeOOM
 	} else if k.limit != nil {
-		c.limit = k.limit
-		c.usage = &usage{bytes: *cmp.Or(k.usage, k.limit)}
+		obs.limit = k.limit
+		obs.usage = &usage{bytes: *cmp.Or(k.usage, k.limit)}
 	}
-	switch c.cgroup {
-	case report.CgroupContainer:
-		c.evidence = k.source + ", which names the container's own cgroup"
-	case report.CgroupPod:
-		c.evidence = k.source + ", which names the pod's own cgroup; that holds its containers' limits together"
-	case report.CgroupPods:
-		c.evidence = k.source + ", which names the cgroup that all pods share"
-		if k.limit != nil {
-			c.evidence += ", full at " + units.Bytes(*k.limit)
-		}
-	case report.CgroupNode:
-		c.evidence = k.source + ", which says that the whole node ran out"
-	default:
-		c.confidence = report.Likely
-		c.evidence = k.source + ", which does not say which cgroup ran out: its own, or the one that all pods share"
-	}
-	if k.isOutsidePods() && c.cgroup == report.CgroupContainer {
-		c.cgroup = ""
-		c.evidence = k.source + ", which names the cgroup " + k.ranOut
+	if obs.cgroup == "" {
+		obs.confidence = report.Likely
 	}
 	if k.isOutsidePods() {
-		c.caveat = "the process was in no pod: it ran in " + k.victimIn
+		obs.nonPodCgroup = k.processCgroup
+		if obs.cgroup == report.CgroupContainer {
+			obs.cgroup = ""
+		}
 	}
-	return c
+	return obs
 }
 
-// killsWithoutExit returns the kills that name a pod whose status does not show them, as when only a child process died.
-func (h *history) killsWithoutExit(record *podRecord, explained []*clue) []*clue {
-	if !h.pasted() && slices.ContainsFunc(explained, (*clue).isOOM) {
+// cgroupEvidence says which cgroup ran out of memory.
+func (k *oomKill) cgroupEvidence() message.Message {
+	switch k.cgroup() {
+	case report.CgroupContainer:
+		if k.isOutsidePods() {
+			return message.EvidenceOtherCgroup(k.fullCgroup)
+		}
+		return message.EvidenceContainerCgroup()
+	case report.CgroupPod:
+		return message.EvidencePodCgroup()
+	case report.CgroupPods:
+		if k.limit != nil {
+			return message.EvidencePodsCgroupAt(*k.limit)
+		}
+		return message.EvidencePodsCgroup()
+	case report.CgroupNode:
+		return message.EvidenceWholeNode()
+	}
+	return message.EvidenceUnknownCgroup()
+}
+
+// killsWithoutExit returns the OOM kills that name the pod but are not in its status, as when only a child process was killed.
+func (ix *index) killsWithoutExit(record *podRecord, explained []*observation) []*observation {
+	if !ix.pasted() && slices.ContainsFunc(explained, (*observation).isOOM) {
 		return nil
 	}
-	var clues []*clue
+	var observations []*observation
 	for _, kill := range slices.Backward(record.kills) {
-		if kill.claimed || !kill.names(record) {
+		if kill.claimed || !kill.namesPod(record) {
 			continue
 		}
-		c := kill.clue()
-		c.times = claimRepeats(record, kill)
-		clues = append(clues, c)
+		obs := kill.observe()
+		obs.times = claimRepeats(record, kill)
+		observations = append(observations, obs)
 	}
-	return clues
+	return observations
 }
 
-// startClue recognises a container whose limit was too low for the runtime to start it, or returns nil.
-func startClue(e ending) *clue {
+// observeStartFailure returns an observation if the container was OOM-killed while the runtime started it, and otherwise nil.
+func observeStartFailure(e containerExit) *observation {
 	if e.exit.Message == "" {
 		return nil
 	}
 	return killedAtStart(e.record, e.container.Name, e.exit.Message)
 }
 
-// startKills returns the same from events, which are all that a pod whose sandbox cannot start has.
-func startKills(record *podRecord) []*clue {
+// startKills finds an OOM kill during startup in the pod's events. Events are the only source if the pod's sandbox cannot start.
+func startKills(record *podRecord) []*observation {
 	event := record.lastEvent(func(event *snapshot.Event) bool {
 		return event.Reason == "Failed" || event.Reason == "FailedCreatePodSandBox"
 	})
 	if event == nil {
 		return nil
 	}
-	c := killedAtStart(record, event.Container, event.Message)
-	c.when = momentOf(event)
-	c.times = event.Count
-	return []*clue{c}
+	obs := killedAtStart(record, event.Container, event.Message)
+	obs.when = momentOf(event)
+	obs.times = event.Count
+	return []*observation{obs}
 }
 
-func killedAtStart(record *podRecord, name, phrase string) *clue {
-	c := &clue{cause: report.CauseOOMKilled, confidence: report.Certain, atStart: true, container: name, resource: "memory"}
-	c.citing("the runtime's words: "+phrase, phrase)
+func killedAtStart(record *podRecord, name, runtimeError string) *observation {
+	obs := &observation{cause: report.CauseOOMKilled, confidence: report.Certain, atStart: true, container: name, resource: "memory"}
+	obs.withEvidence(message.EvidenceOOMAtStart(runtimeError), runtimeError)
 	if record.pod == nil {
-		return c
+		return obs
 	}
 	var total int64
 	for i := range record.pod.Containers {
@@ -240,10 +248,10 @@ func killedAtStart(record *podRecord, name, phrase string) *clue {
 		}
 	}
 	if total > 0 {
-		c.limit = &total
+		obs.limit = &total
 	} else if hasSpec(record.pod) {
-		c.cause = report.CauseNodeOOM
-		c.evidence += "; it has no limit, so the node or the pods' cgroup ran out"
+		obs.cause = report.CauseNodeOOM
+		obs.addEvidence(message.EvidenceOOMWithoutLimit())
 	}
-	return c
+	return obs
 }

@@ -1,172 +1,180 @@
 package termination
 
 import (
-	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// A cluster is asked about its pods. A text is asked about all that is in it, even what no pod there accounts for.
+// For a cluster, only terminations of its pods are reported.
+// For a pasted text, every termination is reported, even if no pod in the text matches it.
 
-// withUnclaimedKills adds the kernel's reports that explain no pod's exit. A crash loop is one of them.
-func (h *history) withUnclaimedKills(verdicts []verdict) []verdict {
-	loops := map[crashLoop]*clue{}
-	for _, kill := range h.kills {
+// withUnclaimedKills adds the kernel's OOM kills that belong to no pod in the text. The kills of one crash loop become one termination.
+func (ix *index) withUnclaimedKills(conclusions []conclusion) []conclusion {
+	loops := map[crashLoop]*observation{}
+	for _, kill := range ix.kills {
 		if kill.claimed {
 			continue
 		}
-		c := kill.clue()
+		obs := kill.observe()
 		key := kill.loop()
 		if earlier := loops[key]; earlier != nil && key.pod != "" {
-			c.times += earlier.times
-			*earlier = *c
+			obs.times += earlier.times
+			*earlier = *obs
 			continue
 		}
-		loops[key] = c
-		verdicts = append(verdicts, verdict{record: &podRecord{}, clue: c})
+		loops[key] = obs
+		conclusions = append(conclusions, conclusion{record: &podRecord{}, observation: obs})
 	}
-	return verdicts
+	return conclusions
 }
 
-// withJobs adds what ended a Job's pods, where none of those is among the deaths.
-func (h *history) withJobs(verdicts []verdict) []verdict {
-	told := sets.New[string]()
-	for _, v := range verdicts {
-		told.Insert(h.owner(v.record).Name, withoutRandomSuffix(v.record.ref.Name))
-		if v.record.isNameless() && v.clue.cause == report.CauseDeadlineExceeded {
-			return verdicts
+// withJobs adds a termination for each Job whose event says why its pods were stopped, unless a pod of that Job is already listed.
+func (ix *index) withJobs(conclusions []conclusion) []conclusion {
+	listed := sets.New[string]()
+	for _, c := range conclusions {
+		listed.Insert(ix.owner(c.record).Name, withoutRandomSuffix(c.record.ref.Name))
+		if c.record.isNameless() && c.observation.cause == report.CauseDeadlineExceeded {
+			return conclusions
 		}
 	}
-	for _, event := range h.allOwnerEvents {
-		if event.Kind != snapshot.KindJob || event.Name == "" || told.Has(event.Name) {
+	for _, event := range ix.allOwnerEvents {
+		if event.Kind != snapshot.KindJob || event.Name == "" || listed.Has(event.Name) {
 			continue
 		}
-		c := ownerClue(event)
-		if c == nil {
+		obs := observeOwnerEvent(event)
+		if obs == nil {
 			continue
 		}
-		told.Insert(event.Name)
-		c.owner = snapshot.Subject{Kind: event.Kind, Namespace: event.Namespace, Name: event.Name}
-		verdicts = append(verdicts, verdict{record: &podRecord{}, clue: c})
+		listed.Insert(event.Name)
+		obs.owner = snapshot.Subject{Kind: event.Kind, Namespace: event.Namespace, Name: event.Name}
+		conclusions = append(conclusions, conclusion{record: &podRecord{}, observation: obs})
 	}
-	return verdicts
+	return conclusions
 }
 
-// withLooseText adds the messages that stand alone, unless they repeat or complete what is known.
-func (h *history) withLooseText(verdicts []verdict) []verdict {
-	var clues []*clue
-	for _, event := range h.looseText {
-		clues = append(clues, readText(event.Message, wordings)...)
+// withLooseText reads the known messages that are not part of any object in the text.
+// Each message completes a known termination, repeats one and is dropped, or is added as a new termination.
+func (ix *index) withLooseText(conclusions []conclusion) []conclusion {
+	var observations []*observation
+	for _, event := range ix.looseText {
+		observations = append(observations, readText(event.Message, knownMessages)...)
 	}
-	for _, c := range distinct(clues) {
-		c.evidence = "the message"
-		v, known := soleMatch(verdicts, c)
+	for _, obs := range mergeDuplicates(observations) {
+		obs.evidence = message.EvidencePastedMessage()
+		c, known := onlyMatch(conclusions, obs)
 		switch {
-		case v != nil:
-			v.clue.learn(c)
-			h.usePodRequest(v.clue, v.record.pod)
+		case c != nil:
+			c.observation.merge(obs)
+			ix.usePodRequest(c.observation, c.record.pod)
 		case !known:
-			record := h.soleSuspect(verdicts)
-			h.usePodRequest(c, record.pod)
-			verdicts = append(verdicts, verdict{record: record, clue: c})
+			record := ix.onlyFailedPod(conclusions)
+			ix.usePodRequest(obs, record.pod)
+			conclusions = append(conclusions, conclusion{record: record, observation: obs})
 		}
 	}
-	return verdicts
+	return conclusions
 }
 
-// soleSuspect returns the text's one pod in trouble, if nothing has explained any yet, and otherwise a nameless one.
-func (h *history) soleSuspect(verdicts []verdict) *podRecord {
-	if len(verdicts) > 0 {
+// onlyFailedPod returns the record of the only pod in the text that shows signs of failure.
+// It returns a record with no name if there is not exactly one such pod, or if a termination is already known.
+func (ix *index) onlyFailedPod(conclusions []conclusion) *podRecord {
+	if len(conclusions) > 0 {
 		return &podRecord{}
 	}
-	troubled := slices.DeleteFunc(slices.Clone(h.records), func(r *podRecord) bool { return r.pod == nil || !r.pod.HasFailureSigns() })
-	if len(troubled) != 1 {
+	failed := slices.DeleteFunc(slices.Clone(ix.records), func(r *podRecord) bool { return r.pod == nil || !r.pod.HasFailureSigns() })
+	if len(failed) != 1 {
 		return &podRecord{}
 	}
-	return troubled[0]
+	return failed[0]
 }
 
-// soleMatch returns the one death that a clue could be of. If there are several, known says whether it adds nothing to them.
-func soleMatch(verdicts []verdict, c *clue) (sole *verdict, known bool) {
+// onlyMatch returns the conclusion that agrees with the observation, if there is exactly one.
+// If there are several, known reports whether any of them is at least as specific as the observation.
+func onlyMatch(conclusions []conclusion, obs *observation) (only *conclusion, known bool) {
 	matches := 0
-	for i := range verdicts[:min(len(verdicts), mostDistinct)] {
-		v := &verdicts[i]
-		if !v.clue.agreesWith(c) || v.clue.cause == report.CauseUnknown && c.cause != report.CauseProbeFailed {
+	for i := range conclusions[:min(len(conclusions), maxCompared)] {
+		c := &conclusions[i]
+		if !c.observation.agreesWith(obs) || c.observation.cause == report.CauseUnknown && obs.cause != report.CauseProbeFailed {
 			continue
 		}
 		matches++
-		sole = v
-		known = known || !c.narrows(v.clue)
+		only = c
+		known = known || !obs.isMoreSpecificThan(c.observation)
 	}
 	if matches != 1 {
 		return nil, known
 	}
-	return sole, true
+	return only, true
 }
 
-// lastResorts looks for whatever could be meant, in a text that shows no pod's death.
-func (h *history) lastResorts() []verdict {
-	var verdicts []verdict
-	for _, record := range h.records {
+// fallbackConclusions uses weaker signs, for a text that shows no termination of a pod: failed probes, events of owners and nodes, and keywords.
+func (ix *index) fallbackConclusions() []conclusion {
+	var conclusions []conclusion
+	for _, record := range ix.records {
 		if failure := record.lastEvent(withReason("Unhealthy")); failure != nil && wasRestarted(record.pod) {
-			verdicts = append(verdicts, verdict{record: record, clue: probeFailure(failure)})
+			conclusions = append(conclusions, conclusion{record: record, observation: probeFailure(failure)})
 		}
 	}
-	for _, c := range distinct(slices.Concat(h.ownerClues(), h.nodeClues(), h.hintClues())) {
-		verdicts = append(verdicts, verdict{record: &podRecord{}, clue: c})
+	for _, obs := range mergeDuplicates(slices.Concat(ix.observeOwnerEvents(), ix.observeNodeEvents(), ix.observeKeywords())) {
+		conclusions = append(conclusions, conclusion{record: &podRecord{}, observation: obs})
 	}
-	return verdicts
+	return conclusions
 }
 
 // wasRestarted reports whether a container was restarted, and nothing is known of how it ended.
 func wasRestarted(pod *snapshot.Pod) bool {
-	return pod != nil && slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.Restarts > 0 && len(c.Exits) == 0 })
+	return pod != nil && slices.ContainsFunc(pod.Containers, func(container snapshot.Container) bool {
+		return container.Restarts > 0 && len(container.Exits) == 0
+	})
 }
 
-func (h *history) ownerClues() []*clue {
-	var clues []*clue
-	for _, event := range h.allOwnerEvents {
-		if c := ownerClue(event); c != nil {
-			clues = append(clues, c)
+func (ix *index) observeOwnerEvents() []*observation {
+	var observations []*observation
+	for _, event := range ix.allOwnerEvents {
+		if obs := observeOwnerEvent(event); obs != nil {
+			observations = append(observations, obs)
 		}
 	}
-	return clues
+	return observations
 }
 
-// nodeClues is for a text with no pod in it. Beside one, a node's event has already had its say.
-func (h *history) nodeClues() []*clue {
-	if len(h.records) > 0 {
+// observeNodeEvents returns the drains and reboots in a text that has no pod.
+// If the text has a pod, the node's events were already used to explain that pod.
+func (ix *index) observeNodeEvents() []*observation {
+	if len(ix.records) > 0 {
 		return nil
 	}
-	var clues []*clue
-	for _, event := range h.allNodeEvents {
-		c := nodeToolClue(event)
+	var observations []*observation
+	for _, event := range ix.allNodeEvents {
+		obs := observeDrainEvent(event)
 		if event.Reason == "Rebooted" {
-			c = &clue{cause: report.CauseNodeRebooted, confidence: report.Certain}
+			obs = &observation{cause: report.CauseNodeRebooted, confidence: report.Certain}
 		}
-		if c != nil {
-			c.when = momentOf(event)
-			c.node = event.Name
-			clues = append(clues, c.citing("the node's "+event.Reason+" event, which names no pod", event.Message))
+		if obs != nil {
+			obs.when = momentOf(event)
+			obs.node = event.Name
+			observations = append(observations, obs.withEvidence(message.EvidenceNodeEvent(event.Reason), event.Message))
 		}
 	}
-	return clues
+	return observations
 }
 
-// hintClues goes by a lone word. Beside a pod's own status that is as likely to be part of a name or a setting.
-func (h *history) hintClues() []*clue {
-	if slices.ContainsFunc(h.snap.Pods, func(pod *snapshot.Pod) bool { return pod.Name != "" && len(pod.Containers) > 0 }) {
+// observeKeywords looks for a single keyword, such as OOMKilled.
+// It skips a text that has a pod's status, because there the keyword may be part of a name or a setting.
+func (ix *index) observeKeywords() []*observation {
+	if slices.ContainsFunc(ix.snap.Pods, func(pod *snapshot.Pod) bool { return pod.Name != "" && len(pod.Containers) > 0 }) {
 		return nil
 	}
-	for i, hint := range hints {
-		for _, event := range h.looseText {
-			if found := readText(event.Message, hints[i:i+1]); len(found) > 0 {
-				found[0].evidence = cmp.Or(hintEvidence(hint), "the message")
-				found[0].atStart = hint.cause == report.CauseOOMKilled && !hint.doubtful
+	for i, keyword := range keywords {
+		for _, event := range ix.looseText {
+			if found := readText(event.Message, keywords[i:i+1]); len(found) > 0 {
+				found[0].evidence = keywordEvidence(keyword)
+				found[0].atStart = keyword.cause == report.CauseOOMKilled && !keyword.ambiguous
 				return found[:1]
 			}
 		}
@@ -174,12 +182,12 @@ func (h *history) hintClues() []*clue {
 	return nil
 }
 
-func hintEvidence(hint wording) string {
+func keywordEvidence(keyword knownMessage) message.Message {
 	switch {
-	case hint.cause == report.CauseUnknown:
-		return onlySIGKILL
-	case hint.cause == report.CauseOOMKilled && hint.doubtful:
-		return onlyOOMKilled
+	case keyword.cause == report.CauseUnknown:
+		return message.EvidenceOnlySIGKILL()
+	case keyword.cause == report.CauseOOMKilled && keyword.ambiguous:
+		return message.EvidenceOnlyOOMKilled()
 	}
-	return ""
+	return message.EvidencePastedMessage()
 }

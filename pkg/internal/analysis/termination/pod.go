@@ -9,108 +9,114 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// slowestEviction is how long a pod that the kubelet has evicted may go on reading Running. Later, it was spared.
+// slowestEviction is how long a pod may still show Running after the kubelet evicted it. A pod that runs longer is assumed to have survived.
 const slowestEviction = 15 * time.Minute
 
-// podEnds finds what ended the whole pod. Only a pasted text that names no pod can give more than one end.
-func (h *history) podEnds(record *podRecord, asked bool) []*clue {
-	clues := h.statements(record)
-	if !h.hasEnded(record) {
-		clues = h.evictionsUnderWay(clues)
+// podTerminations returns what terminated the whole pod. There is at most one result, except for a pasted text that names no pod.
+func (ix *index) podTerminations(record *podRecord, asked bool) []*observation {
+	observations := ix.statedCauses(record)
+	if !ix.hasEnded(record) {
+		observations = ix.evictionsUnderWay(observations)
 	}
-	if record.isNameless() && len(clues) > 1 {
-		return distinct(clues)
+	if record.isNameless() && len(observations) > 1 {
+		return mergeDuplicates(observations)
 	}
-	end := judge(clues)
-	if end == nil {
-		end = h.unstatedEnd(record, asked)
+	obs := mergeIntoBest(observations)
+	if obs == nil {
+		obs = ix.inferTermination(record, asked)
 	}
-	if end == nil {
+	if obs == nil {
 		return nil
 	}
-	h.refine(end, record)
-	return []*clue{end}
+	ix.addDetails(obs, record)
+	return []*observation{obs}
 }
 
-// hasEnded tells a death from an intent, which is all that a condition or an event shows of a pod that lives.
-// A pasted row may be of a later pod of the same name, so beside one an event is taken at its word.
-func (h *history) hasEnded(record *podRecord) bool {
+// hasEnded reports whether the pod is gone, finished or terminating. For a running pod, a condition or an event shows only an intent to stop it.
+// A pasted row of 'kubectl get pods' also counts as ended, because the row may show a newer pod with the same name.
+func (ix *index) hasEnded(record *podRecord) bool {
 	pod := record.pod
 	if pod == nil || pod.Finished() || pod.Terminating() {
 		return true
 	}
-	return h.pasted() && !hasSpec(pod) && record.condition(corev1.DisruptionTarget).Status != corev1.ConditionTrue
+	return ix.pasted() && !hasSpec(pod) && record.condition(corev1.DisruptionTarget).Status != corev1.ConditionTrue
 }
 
-// evictionsUnderWay keeps the kubelet's own word. It cannot be refused, but the status trails it by the grace period.
-func (h *history) evictionsUnderWay(clues []*clue) []*clue {
-	var kept []*clue
-	for _, c := range clues {
-		stopping := c.isByKubelet() || c.cause == report.CausePreemptedByKubelet
-		if stopping && near(c.when.time, h.snap.TakenAt, slowestEviction, slowestEviction) {
-			c.underWay = true
-			kept = append(kept, c)
+// evictionsUnderWay keeps only the kubelet's recent evictions and preemptions of a pod that still shows Running.
+// Nothing can block those, but the pod's status changes only after the grace period.
+func (ix *index) evictionsUnderWay(observations []*observation) []*observation {
+	var kept []*observation
+	for _, obs := range observations {
+		stopping := obs.isByKubelet() || obs.cause == report.CausePreemptedByKubelet
+		if stopping && near(obs.when.time, ix.snap.TakenAt, slowestEviction, slowestEviction) {
+			obs.underWay = true
+			kept = append(kept, obs)
 		}
 	}
 	return kept
 }
 
-// judge returns the first clue, with all that the others of its cause add, or nil.
-func judge(clues []*clue) *clue {
-	if len(clues) == 0 {
+// mergeIntoBest returns the most reliable observation, completed from the others that may have the same cause.
+// The observations must be ordered by reliability. It returns nil if there are none.
+func mergeIntoBest(observations []*observation) *observation {
+	if len(observations) == 0 {
 		return nil
 	}
-	// A tool's vague words give way to anything certain.
-	lead := clues[max(slices.IndexFunc(clues, func(c *clue) bool { return c.confidence == report.Certain || c.actor == "" }), 0)]
-	for _, other := range clues {
-		if other != lead && lead.sharesCause(other) {
-			lead.learn(other)
+	// Skip the uncertain observations that come from a tool's events, unless there are no others.
+	best := observations[max(slices.IndexFunc(observations, func(obs *observation) bool { return obs.confidence == report.Certain || obs.actor == "" }), 0)]
+	for _, other := range observations {
+		if other != best && best.mayShareCause(other) {
+			best.merge(other)
 		}
 	}
-	// The kubelet writes its condition only once the pod has stopped, so an event is nearer to the decision.
-	dated := slices.IndexFunc(clues, func(c *clue) bool { return c.fromEvent && c.cause == lead.cause && !c.when.time.IsZero() })
+	// Prefer an event's time. The kubelet records the event when it decides, but writes the condition only after the pod has stopped.
+	dated := slices.IndexFunc(observations, func(obs *observation) bool {
+		return obs.fromEvent && obs.cause == best.cause && !obs.when.time.IsZero()
+	})
 	if dated >= 0 {
-		lead.when.time = clues[dated].when.time
+		best.when.time = observations[dated].when.time
 	}
-	return lead
+	return best
 }
 
-// unstatedEnd looks at a pod of whose end nothing was said, or returns nil.
-func (h *history) unstatedEnd(record *podRecord, asked bool) *clue {
-	if stop, deleted := h.deletion(record); deleted {
-		return h.deletionClue(record, stop, asked)
+// inferTermination handles a deleted or failed pod for which no source states a cause. It returns nil if there is nothing to report.
+func (ix *index) inferTermination(record *podRecord, asked bool) *observation {
+	if stop, deleted := ix.deletion(record); deleted {
+		return ix.observeDeletion(record, stop, asked)
 	}
 	pod := record.pod
 	if asked && pod != nil && pod.Phase == corev1.PodFailed && pod.Reason != "" {
-		return unexplained("").citing("its status gives the reason "+pod.Reason, pod.Message)
+		return unknownCause(message.EvidencePodStatusReason(pod.Reason), pod.Message)
 	}
 	return nil
 }
 
-// refine adds what the rest of the snapshot knows.
-func (h *history) refine(end *clue, record *podRecord) {
-	if end.when.time.IsZero() && record.pod != nil {
-		end.when.time, end.when.notBefore = stoppedAt(record.pod)
+// addDetails completes an observation from the rest of the snapshot.
+func (ix *index) addDetails(obs *observation, record *podRecord) {
+	if obs.when.time.IsZero() && record.pod != nil {
+		obs.when.time, obs.when.notBefore = stoppedAt(record.pod)
 	}
-	switch end.cause {
+	switch obs.cause {
 	case report.CausePreempted:
-		if preemptor := h.recordWithUID(types.UID(end.preemptor)); preemptor != nil {
-			end.preemptor = preemptor.ref.String()
+		if preemptor := ix.recordWithUID(types.UID(obs.preemptor)); preemptor != nil {
+			obs.preemptor = preemptor.ref.String()
 		}
 	case report.CauseNodeLost:
-		h.confirmNodeLoss(end, record)
+		ix.confirmNodeLoss(obs, record)
 	case report.CauseEvictionAPI:
-		h.nameActor(end, record)
+		ix.inferActor(obs, record)
 	case report.CauseMemoryPressure, report.CauseDiskPressure:
-		h.usePodRequest(end, record.pod)
+		ix.usePodRequest(obs, record.pod)
 	}
 }
 
-// stoppedAt returns when the pod's last container stopped or, if its status has lost that, the last time that it was alive.
+// stoppedAt returns when the pod's last container stopped, which is zero if the status does not say.
+// It also returns the last time at which the pod is known to have existed, as a lower bound.
 func stoppedAt(pod *snapshot.Pod) (stopped, notBefore time.Time) {
 	notBefore = cmp.Or(pod.Started, pod.Created)
 	for i := range pod.Containers {
@@ -133,54 +139,55 @@ func finalExit(container *snapshot.Container) (snapshot.Exit, bool) {
 	return container.Exits[len(container.Exits)-1], true
 }
 
-// confirmNodeLoss tells a lost node from a NoExecute taint that someone put on a healthy one.
-func (h *history) confirmNodeLoss(end *clue, record *podRecord) {
-	node := h.snap.Node(record.node())
+// confirmNodeLoss checks that the node was really down, because someone can also put a NoExecute taint on a healthy node.
+func (ix *index) confirmNodeLoss(obs *observation, record *podRecord) {
+	node := ix.snap.Node(record.node())
 	isDown := node != nil && !node.NameOnly && !node.Ready()
 	wasDown := record.lastEvent(withReason("NodeNotReady")) != nil
 	if isDown || wasDown {
-		end.confidence = report.Certain
+		obs.confidence = report.Certain
 	}
-	if end.confidence != report.Certain {
-		end.evidence += "; nothing shows that the node was down, so someone may have tainted it"
+	if obs.confidence != report.Certain {
+		obs.addEvidence(message.EvidenceNodeNotSeenDown())
 	}
 }
 
-// usePodRequest replaces the blamed containers' requests with the one that the kubelet ranked by.
-func (h *history) usePodRequest(end *clue, pod *snapshot.Pod) {
-	if pod == nil || !hasSpec(pod) || !end.inBytes() || end.usage != nil && end.usage.podLevel {
+// usePodRequest replaces the requests in the eviction message with the whole pod's request, by which the kubelet ranks pods.
+// It also sets a bound on the usage of the containers that the message does not name.
+func (ix *index) usePodRequest(obs *observation, pod *snapshot.Pod) {
+	if pod == nil || !hasSpec(pod) || !obs.inBytes() || obs.usage != nil && obs.usage.podLevel {
 		return
 	}
 	name := corev1.ResourceMemory
-	if end.cause == report.CauseDiskPressure {
+	if obs.cause == report.CauseDiskPressure {
 		name = corev1.ResourceEphemeralStorage
 	}
-	node := cmp.Or(h.snap.Node(pod.Node), &snapshot.Node{})
-	rules := eviction.RulesFor(node, h.snap.ServerVersion)
-	end.request = new(eviction.PodRequest(pod, name, rules).Total)
-	if end.usage == nil {
+	node := cmp.Or(ix.snap.Node(pod.Node), &snapshot.Node{})
+	rules := eviction.RulesFor(node, ix.snap.ServerVersion)
+	obs.request = new(eviction.PodRequest(pod, name, rules).Total)
+	if obs.usage == nil {
 		return
 	}
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
-		if container.Role == snapshot.Init || slices.Contains(end.usage.blamed, container.Name) {
+		if container.Role == snapshot.Init || slices.Contains(obs.usage.containers, container.Name) {
 			continue
 		}
-		end.usage.partial = true
-		end.usage.othersAtMost += container.Requests.Get(name)
+		obs.usage.partial = true
+		obs.usage.othersAtMost += container.Requests.Get(name)
 		if container.Role == snapshot.Sidecar && !rules.SidecarsBlamed {
-			end.usage.othersUnbounded = true
+			obs.usage.othersUnbounded = true
 		}
 	}
-	end.usage.blamedLimit = blamedLimit(pod, end.usage.blamed, name)
+	obs.usage.containersLimit = containersLimit(pod, obs.usage.containers, name)
 }
 
-// blamedLimit returns the total of the limits of the containers that were blamed, or zero if one of them has none.
-func blamedLimit(pod *snapshot.Pod, blamed []string, name corev1.ResourceName) int64 {
+// containersLimit returns the total of the limits of the named containers, or zero if any of them has no limit.
+func containersLimit(pod *snapshot.Pod, containers []string, name corev1.ResourceName) int64 {
 	var total int64
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
-		if !slices.Contains(blamed, container.Name) {
+		if !slices.Contains(containers, container.Name) {
 			continue
 		}
 		if container.Limits.Get(name) == 0 {
@@ -191,7 +198,8 @@ func blamedLimit(pod *snapshot.Pod, blamed []string, name corev1.ResourceName) i
 	return total
 }
 
-// hasSpec reports whether the pod's requests and limits are known, which a pasted part of one may leave out.
+// hasSpec reports whether the pod's requests and limits are known. A pasted text may have only the pod's status.
 func hasSpec(pod *snapshot.Pod) bool {
-	return len(pod.Containers) > 0 && !slices.ContainsFunc(pod.Containers, func(c snapshot.Container) bool { return c.StatusOnly })
+	isStatusOnly := func(container snapshot.Container) bool { return container.StatusOnly }
+	return len(pod.Containers) > 0 && !slices.ContainsFunc(pod.Containers, isStatusOnly)
 }

@@ -1,43 +1,42 @@
 package termination
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 const (
-	// longestGrace is how long after the kubelet's word a container is taken to stop at the latest.
+	// longestGrace is the longest time that a container is assumed to run after the kubelet's Killing event.
 	longestGrace = 5 * time.Minute
-	// eventLag is how far a repeating event can trail: the recorder's spam filter lets one through every five minutes.
+	// eventLag is how old the last copy of a repeating event can be. The event recorder's spam filter passes one event every five minutes.
 	eventLag = 10 * time.Minute
 )
 
-// probeKills returns the last kill for a failed probe of each container, by the kubelet's events.
-func probeKills(record *podRecord) []*clue {
-	var kills []*clue
+// probeKills returns each container's latest kill for a failed probe, from the kubelet's Killing events.
+func probeKills(record *podRecord) []*observation {
+	var kills []*observation
 	for _, event := range slices.Backward(record.events) {
 		if event.Reason != "Killing" || !strings.Contains(event.Message, "probe") {
 			continue
 		}
-		for _, c := range readText(event.Message, wordings) {
-			c.when = momentOf(event)
-			c.times = max(event.Count, 1)
-			c.citing(sourceOf(event, c), event.Message)
-			kills = addRepeat(kills, c)
+		for _, obs := range readText(event.Message, knownMessages) {
+			obs.when = momentOf(event)
+			obs.times = max(event.Count, 1)
+			obs.withEvidence(eventEvidence(event, obs), event.Message)
+			kills = addRepeat(kills, obs)
 		}
 	}
 	return kills
 }
 
-// addRepeat counts a kill in with a later one of the same container, so that a crash loop is one death.
-func addRepeat(kills []*clue, earlier *clue) []*clue {
-	i := slices.IndexFunc(kills, func(kill *clue) bool { return kill.container == earlier.container })
+// addRepeat adds an earlier kill to the count of a later kill of the same container, so that a crash loop is one termination.
+func addRepeat(kills []*observation, earlier *observation) []*observation {
+	i := slices.IndexFunc(kills, func(kill *observation) bool { return kill.container == earlier.container })
 	if i < 0 {
 		return append(kills, earlier)
 	}
@@ -45,8 +44,8 @@ func addRepeat(kills []*clue, earlier *clue) []*clue {
 	return kills
 }
 
-// probeClue returns nil if nothing points to a probe.
-func probeClue(e ending) *clue {
+// observeProbeKill returns an observation if a failed probe explains the container's exit, and otherwise nil.
+func observeProbeKill(e containerExit) *observation {
 	signalled := e.exit.Code == exitSIGKILL || e.exit.Code == exitSIGTERM
 	for _, kill := range probeKills(e.record) {
 		if sameName(kill.container, e.container.Name) && near(e.exit.Time, kill.when.time, longestGrace, time.Minute) {
@@ -59,15 +58,14 @@ func probeClue(e ending) *clue {
 	if !signalled || failure == nil || !near(e.exit.Time, failure.Time, eventLag, eventLag) {
 		return nil
 	}
-	c := probeFailure(failure)
-	c.evidence = fmt.Sprintf("it exited with code %d, and %s", e.exit.Code, c.evidence)
-	return c
+	obs := probeFailure(failure)
+	obs.evidence = message.Paragraph(obs.evidence, message.EvidenceExitCode(int(e.exit.Code)))
+	return obs
 }
 
-// probeFailure is the clue in an Unhealthy event, which alone shows no kill.
-func probeFailure(event *snapshot.Event) *clue {
+// probeFailure returns the observation for an Unhealthy event. The cause is only likely, because the event does not show a kill.
+func probeFailure(event *snapshot.Event) *observation {
 	kind, _, _ := strings.Cut(strings.ToLower(event.Message), " ")
-	c := &clue{cause: report.CauseProbeFailed, confidence: report.Likely, reason: kind, container: event.Container, when: momentOf(event)}
-	failures := units.Count(int(max(event.Count, 1)), kind+" failure")
-	return c.citing("its events count "+failures+"; none of them records the kill", event.Message)
+	obs := &observation{cause: report.CauseProbeFailed, confidence: report.Likely, reason: kind, container: event.Container, when: momentOf(event)}
+	return obs.withEvidence(message.EvidenceProbeFailures(int(max(event.Count, 1)), kind), event.Message)
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// A paste can hold anything around a message, including secrets, and nothing marks where the message starts or ends.
-// So an answer quotes only the parts of a paste that match a known pattern. Every pattern here is for squeezed text.
+// A pasted text can have anything around a message, including secrets, and nothing marks where the message starts or ends.
+// So an answer quotes only the parts of the text that match a known pattern. Every pattern here is for compactText.
 
-// logLines are the lines of the kubelet and the kernel that tell of a termination. Like a wording, each is quoted by itself.
+// logLines matches the log lines in which the kubelet and the kernel report a termination. Such a line is always safe to quote.
 var logLines = regexp.MustCompile(strings.Join([]string{
 	`[Ee]victionmanager:pods?(?:[\w.-]+\([0-9a-f-]*\))?(?:isevictedsuccessfully|failedtoevict|evicted,waitingforpodtobecleanedup)`,
 	`Memorycgroupoutofmemory|Outofmemory(?:\(oom_kill_allocating_task\))?:`,
@@ -21,8 +21,8 @@ var logLines = regexp.MustCompile(strings.Join([]string{
 	`(?:Liveness|Startup)probe(?:failed|errored)`,
 }, "|"))
 
-// phrases complete the sentences of which a wording or a log line is the core. A phrase is quoted only next to such a core.
-// A value at the end of a phrase is in a named group, so that it is cut at the next space.
+// phrases are the remaining parts of known messages and log lines. A phrase is quoted only if it is next to such a message or line.
+// A value at the end of a phrase is in a named group, so that endOfLastValue cuts it at the next space.
 var phrases = compileAll(
 	`Pod(?:wasrejected(?:asthe)?|wasterminatedinresponseto|was|ephemerallocal)?`, `The(?:node)?`, `Init`,
 	`Thresholdquantity:`+quantity+`,available:(?P<available>-?`+wholeQuantity+`)`,
@@ -44,24 +44,25 @@ func compileAll(patterns ...string) []*regexp.Regexp {
 	return compiled
 }
 
-// span is a recognised part of a squeezed text.
+// span is a part of a compactText that matched a pattern.
 type span struct {
 	start, end int
-	hasCore    bool
+	// quotable is true if the span includes a known message, a keyword or a log line, and not only phrases.
+	quotable bool
 }
 
-// recognised returns the parts of a pasted message that are in known words, and leaves out everything else.
-func recognised(message string) string {
-	text := squeeze(message)
+// quoteKnownParts returns the parts of a pasted message that match a known pattern, and leaves out everything else.
+func quoteKnownParts(pasted string) string {
+	text := compact(pasted)
 	var spans []span
-	add := func(matches []*match, isCore bool) {
+	add := func(matches []*match, quotable bool) {
 		for _, m := range matches {
 			if !m.hasProseForName() {
-				spans = append(spans, span{m.start(), m.endOfLastValue(), isCore})
+				spans = append(spans, span{m.start(), m.endOfLastValue(), quotable})
 			}
 		}
 	}
-	for _, known := range slices.Concat(wordings, hints) {
+	for _, known := range slices.Concat(knownMessages, keywords) {
 		add(text.findAll(known.pattern), true)
 	}
 	add(text.findAll(logLines), true)
@@ -71,7 +72,7 @@ func recognised(message string) string {
 
 	var parts []string
 	for _, s := range joinAdjacent(text, spans) {
-		if s.hasCore {
+		if s.quotable {
 			end := len(strings.TrimRight(text.text[:s.end], ",:;"))
 			parts = append(parts, text.slice(s.start, end).wordsWithQuotes())
 		}
@@ -80,13 +81,13 @@ func recognised(message string) string {
 }
 
 // joinAdjacent extends each span over the punctuation after it, and joins the spans that then touch.
-func joinAdjacent(text squeezed, spans []span) (joined []span) {
+func joinAdjacent(text compactText, spans []span) (joined []span) {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	for _, s := range spans {
 		s.end = len(text.text) - len(strings.TrimLeft(text.text[s.end:], ".,:;)]"))
 		if last := len(joined) - 1; last >= 0 && s.start <= joined[last].end {
 			joined[last].end = max(joined[last].end, s.end)
-			joined[last].hasCore = joined[last].hasCore || s.hasCore
+			joined[last].quotable = joined[last].quotable || s.quotable
 		} else {
 			joined = append(joined, s)
 		}

@@ -19,16 +19,16 @@ type podRecord struct {
 	// pod is nil when only events remain.
 	pod    *snapshot.Pod
 	events []*snapshot.Event
-	// seenOn is the last node that its events name.
+	// seenOn is the last node that the pod's events name.
 	seenOn string
-	// kills are the kernel's reports that are known or taken to be of this pod.
+	// kills are the kernel's OOM kills that belong to this pod, or may belong to it.
 	kills []*oomKill
-	// remembered is the pod as a store has it, and ends its deaths there.
-	remembered *snapshot.Pod
-	ends       []*snapshot.PodEnd
+	// prometheusPod is the pod as Prometheus shows it, and prometheusEnds are the terminations that Prometheus shows.
+	prometheusPod  *snapshot.Pod
+	prometheusEnds []*snapshot.PodEnd
 }
 
-// isNameless reports whether the record is of a pasted text that names no pod.
+// isNameless reports whether the record comes from a pasted text that names no pod.
 func (r *podRecord) isNameless() bool { return r.ref.Name == "" }
 
 // lastEvent returns the latest event that matches, or nil.
@@ -57,8 +57,8 @@ func (r *podRecord) node() string {
 	if r.pod != nil && r.pod.Node != "" {
 		return r.pod.Node
 	}
-	if r.remembered != nil {
-		return cmp.Or(r.remembered.Node, r.seenOn)
+	if r.prometheusPod != nil {
+		return cmp.Or(r.prometheusPod.Node, r.seenOn)
 	}
 	return r.seenOn
 }
@@ -66,7 +66,7 @@ func (r *podRecord) node() string {
 func (r *podRecord) add(event *snapshot.Event) {
 	r.events = append(r.events, event)
 	_, assigned, namesNode := strings.Cut(event.Message, " to ")
-	assigned, _, _ = strings.Cut(assigned, " ") // In a paste, other text may follow the name.
+	assigned, _, _ = strings.Cut(assigned, " ") // In a pasted text, other text may follow the name.
 	if event.Reason == "Scheduled" && namesNode {
 		r.seenOn = assigned
 	}

@@ -1,7 +1,8 @@
-// Package termination works out what killed a pod.
+// Package termination finds out why a pod or a container was terminated.
 //
-// Each source, be it a status, an event, a store, the kubelet's log or the kernel's, is first read into clues. A verdict is the
-// best clue, filled in from the others that agree with it. A pasted text comes here as a snapshot, like a cluster.
+// Each source is first read into observations. The sources are pod statuses, events, Prometheus, the kubelet's log and the kernel's log.
+// The most reliable observation of a termination is then completed from the others that agree with it, and becomes a Termination.
+// A pasted text arrives here as a snapshot, in the same way as a cluster.
 package termination
 
 import (
@@ -11,61 +12,62 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Find returns every death that the snapshot remembers, oldest first. An ordinary deletion, and
-// a process that exits by itself, are nobody's kill: they are included only for the pod named asked.
+// Find returns every termination that the snapshot shows, oldest first.
+// An ordinary deletion and a process that exits by itself are included only for the pod whose name is asked.
 func Find(snap *snapshot.Snapshot, asked string) []Termination {
-	h := newHistory(snap)
+	ix := newIndex(snap)
 	if snap.TerminationHistory != nil {
-		h.addEnds(snap.TerminationHistory.Ends)
+		ix.addPrometheusEnds(snap.TerminationHistory.Ends)
 	}
-	verdicts := h.verdicts(func(record *podRecord) bool { return asked != "" && record.ref.Name == asked })
-	return h.conclude(h.withCounts(verdicts))
+	conclusions := ix.conclusions(func(record *podRecord) bool { return asked != "" && record.ref.Name == asked })
+	return ix.toTerminations(ix.withEvictionCounts(conclusions))
 }
 
-// Explain returns the deaths in a pasted text. If nothing in it was killed, every pod in it counts as asked about.
+// Explain returns the terminations in a pasted text.
+// If the text shows no kill or eviction, Explain also returns ordinary deletions and exits, as Find does for a pod that the user named.
 func Explain(snap *snapshot.Snapshot) []Termination {
-	h := newHistory(snap)
-	verdicts := h.verdicts(func(*podRecord) bool { return false })
-	verdicts = h.withUnclaimedKills(verdicts)
-	verdicts = h.withJobs(verdicts)
-	verdicts = h.withLooseText(verdicts)
-	if len(verdicts) == 0 {
-		verdicts = h.verdicts(func(*podRecord) bool { return true })
+	ix := newIndex(snap)
+	conclusions := ix.conclusions(func(*podRecord) bool { return false })
+	conclusions = ix.withUnclaimedKills(conclusions)
+	conclusions = ix.withJobs(conclusions)
+	conclusions = ix.withLooseText(conclusions)
+	if len(conclusions) == 0 {
+		conclusions = ix.conclusions(func(*podRecord) bool { return true })
 	}
-	if len(verdicts) == 0 {
-		verdicts = h.lastResorts()
+	if len(conclusions) == 0 {
+		conclusions = ix.fallbackConclusions()
 	}
-	return h.conclude(verdicts)
+	return ix.toTerminations(conclusions)
 }
 
-// verdict is the clue that prevailed about one death, and whose death that is.
-type verdict struct {
-	record *podRecord
-	clue   *clue
+// conclusion is the merged observation of one termination, together with the pod that was terminated.
+type conclusion struct {
+	record      *podRecord
+	observation *observation
 }
 
-// verdicts returns, for each pod, the deaths of its containers and then its own.
-func (h *history) verdicts(isAsked func(*podRecord) bool) []verdict {
-	var verdicts []verdict
-	for _, record := range h.records {
+// conclusions returns, for each pod, the terminations of its containers and then the termination of the pod itself.
+func (ix *index) conclusions(isAsked func(*podRecord) bool) []conclusion {
+	var conclusions []conclusion
+	for _, record := range ix.records {
 		asked := isAsked(record)
-		ends := h.podEnds(record, asked)
-		for _, found := range slices.Concat(h.containerDeaths(record, ends, asked), ends) {
-			verdicts = append(verdicts, verdict{record: record, clue: found})
+		ofPod := ix.podTerminations(record, asked)
+		for _, found := range slices.Concat(ix.containerTerminations(record, ofPod, asked), ofPod) {
+			conclusions = append(conclusions, conclusion{record: record, observation: found})
 		}
 	}
-	return verdicts
+	return conclusions
 }
 
-func (h *history) conclude(verdicts []verdict) []Termination {
-	aim := message.TargetOf(h.snap)
-	var deaths []Termination
-	for _, v := range verdicts {
-		death := h.describe(v)
-		death.Correction = message.Message{Text: v.clue.correction()}
-		death.Remedy = message.Message{Text: v.clue.remedy(aim, &death)}
-		deaths = append(deaths, death)
+func (ix *index) toTerminations(conclusions []conclusion) []Termination {
+	target := message.TargetOf(ix.snap)
+	var terminations []Termination
+	for _, c := range conclusions {
+		t := ix.terminationOf(c)
+		t.Correction = c.observation.correction()
+		t.Remedy = c.observation.remedy(target, t.Metadata.Ref())
+		terminations = append(terminations, t)
 	}
-	slices.SortStableFunc(deaths, func(a, b Termination) int { return a.Earliest().Compare(b.Earliest()) })
-	return deaths
+	slices.SortStableFunc(terminations, func(a, b Termination) int { return a.Earliest().Compare(b.Earliest()) })
+	return terminations
 }

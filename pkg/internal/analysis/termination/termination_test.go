@@ -11,12 +11,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-func TestCircumstances(t *testing.T) {
+func TestCauseIsInferredFromStatusAndEvents(t *testing.T) {
 	const (
 		uid        = "11111111-1111-1111-1111-111111111111"
-		victim     = "/kubepods/pod" + uid + "/abc"
-		ownCgroup  = "oom-kill:constraint=CONSTRAINT_MEMCG,nodemask=(null),oom_memcg=" + victim + ",task_memcg=" + victim + ",task=a,pid=9,uid=0"
-		podsCgroup = "Task in " + victim + " killed as a result of limit of /kubepods"
+		container  = "/kubepods/pod" + uid + "/abc"
+		ownCgroup  = "oom-kill:constraint=CONSTRAINT_MEMCG,nodemask=(null),oom_memcg=" + container + ",task_memcg=" + container + ",task=a,pid=9,uid=0"
+		podsCgroup = "Task in " + container + " killed as a result of limit of /kubepods"
 		probeKill  = "Container app failed liveness probe, will be restarted"
 		newImage   = "Container app definition changed, will be restarted"
 		scaleDown  = "deleting pod for node scale down"
@@ -79,20 +79,20 @@ func TestCircumstances(t *testing.T) {
 		"the node, by the time only": {restarted("OOMKilled", 137, 100), events{kernel("Out of memory: Killed process 9 (a) total-vm:9kB, anon-rss:0kB")}, "[NodeOOM likely]"},
 		"only a child was killed":    {restarted("Completed", 0, 100), events{kernel(ownCgroup)}, "[OOMKilled certain]"},
 
-		"an unknown tool":            {nil, events{onPod("acme", "Moved", "evicted for balance", 0), stopped}, "[EvictionAPI certain acme]"},
-		"an unknown tool's deletion": {nil, events{onPod("acme", "Reaped", "deleted for age", 0), stopped}, "[EvictionAPI likely acme]"},
-		"an unknown tool's failure":  {nil, events{onPod("acme", "Moving", "cannot evict it", 0), stopped}, "[]"},
-		"an unknown tool's old word": {nil, events{onPod("acme", "Policy", "it has no disruption budget", -time.Hour), stopped}, "[]"},
-		"asked, but still running":   {restarted("Completed", 0, 0), events{onPod("cluster-autoscaler", "ScaleDown", scaleDown, 0)}, "[]"},
-		"Karpenter, by the node":     {nil, events{onNode("DisruptionTerminating", -time.Minute), stopped}, "[EvictionAPI likely karpenter]"},
-		"a spot interruption":        {nil, events{onNode("SpotInterruption", -time.Minute), onNode("NodeNotSchedulable", 0), stopped}, "[EvictionAPI likely aws-node-termination-handler]"},
-		"Kueue, by the Job":          {nil, events{onJob("Stopped", "Preempted to accommodate a workload (UID: 1)"), onJob("SuccessfulDelete", "Deleted pod: p"), stopped}, "[EvictionAPI certain kueue]"},
-		"a Job's deadline":           {nil, events{onJob("SuccessfulDelete", "Deleted pod: p"), onJob("DeadlineExceeded", ""), stopped}, "[DeadlineExceeded certain]"},
-		"many were scaled down":      {nil, events{onNode("NodeNotSchedulable", -time.Hour), stopped, onJob("SuccessfulDelete", "(combined from similar events): Deleted pod: p")}, "[]"},
-		"a tainted device":           {nil, events{onPod("device-taint-eviction-controller", "DeviceTaintManagerEviction", "Marking for deletion", 0), stopped}, "[DeviceTainted certain]"},
-		"an eviction under way":      {restarted("Completed", 0, 0), events{onPod("kubelet", "Evicted", "The node was low on resource: memory. ", 0)}, "[MemoryPressure certain]"},
-		"an eviction long survived":  {restarted("Completed", 0, 0), events{onPod("kubelet", "Evicted", "The node was low on resource: memory. ", -time.Hour)}, "[]"},
-		"an intent is no death":      {intent, nil, "[]"},
+		"an unknown tool":             {nil, events{onPod("acme", "Moved", "evicted for balance", 0), stopped}, "[EvictionAPI certain acme]"},
+		"an unknown tool's deletion":  {nil, events{onPod("acme", "Reaped", "deleted for age", 0), stopped}, "[EvictionAPI likely acme]"},
+		"an unknown tool's failure":   {nil, events{onPod("acme", "Moving", "cannot evict it", 0), stopped}, "[]"},
+		"an unknown tool's old event": {nil, events{onPod("acme", "Policy", "it has no disruption budget", -time.Hour), stopped}, "[]"},
+		"asked, but still running":    {restarted("Completed", 0, 0), events{onPod("cluster-autoscaler", "ScaleDown", scaleDown, 0)}, "[]"},
+		"Karpenter, by the node":      {nil, events{onNode("DisruptionTerminating", -time.Minute), stopped}, "[EvictionAPI likely karpenter]"},
+		"a spot interruption":         {nil, events{onNode("SpotInterruption", -time.Minute), onNode("NodeNotSchedulable", 0), stopped}, "[EvictionAPI likely aws-node-termination-handler]"},
+		"Kueue, by the Job":           {nil, events{onJob("Stopped", "Preempted to accommodate a workload (UID: 1)"), onJob("SuccessfulDelete", "Deleted pod: p"), stopped}, "[EvictionAPI certain kueue]"},
+		"a Job's deadline":            {nil, events{onJob("SuccessfulDelete", "Deleted pod: p"), onJob("DeadlineExceeded", ""), stopped}, "[DeadlineExceeded certain]"},
+		"many were scaled down":       {nil, events{onNode("NodeNotSchedulable", -time.Hour), stopped, onJob("SuccessfulDelete", "(combined from similar events): Deleted pod: p")}, "[]"},
+		"a tainted device":            {nil, events{onPod("device-taint-eviction-controller", "DeviceTaintManagerEviction", "Marking for deletion", 0), stopped}, "[DeviceTainted certain]"},
+		"an eviction under way":       {restarted("Completed", 0, 0), events{onPod("kubelet", "Evicted", "The node was low on resource: memory. ", 0)}, "[MemoryPressure certain]"},
+		"an eviction long survived":   {restarted("Completed", 0, 0), events{onPod("kubelet", "Evicted", "The node was low on resource: memory. ", -time.Hour)}, "[]"},
+		"only a DisruptionTarget":     {intent, nil, "[]"},
 	} {
 		snap := &snapshot.Snapshot{TakenAt: at, History: &snapshot.History{Events: c.events}}
 		if c.pod != nil {
@@ -109,8 +109,8 @@ func TestCircumstances(t *testing.T) {
 }
 
 // Up to 1.31, evictionMessage looks at no init container, so a sidecar that it does not name can have used anything.
-func TestAnUnnamedSidecarIsBoundedOnlyWhereItWouldBeNamed(t *testing.T) {
-	for version, want := range map[string]string{"v1.31.0": "which the pod may not have passed", "v1.34.0": "the pod was within that"} {
+func TestSidecarUsageIsBoundedOnlyIfTheKubeletNamesSidecars(t *testing.T) {
+	for version, want := range map[string]string{"v1.31.0": "maybe-within-pod-request", "v1.34.0": "within-pod-request"} {
 		pod := &snapshot.Pod{
 			Name: "p", Phase: corev1.PodFailed, Reason: "Evicted",
 			Message: "The node was low on resource: memory. Container app was using 60Mi, request is 50Mi, has larger consumption of memory. ",
@@ -120,9 +120,9 @@ func TestAnUnnamedSidecarIsBoundedOnlyWhereItWouldBeNamed(t *testing.T) {
 				{Name: "app", Requests: snapshot.Resources{Memory: 50 << 20}},
 			},
 		}
-		deaths := Find(&snapshot.Snapshot{ServerVersion: version, Pods: []*snapshot.Pod{pod}}, "")
-		if len(deaths) != 1 || !strings.HasSuffix(deaths[0].Correction, want) {
-			t.Errorf("%s: got %+v", version, deaths)
+		found := Find(&snapshot.Snapshot{ServerVersion: version, Pods: []*snapshot.Pod{pod}}, "")
+		if len(found) != 1 || found[0].Correction.ID != want {
+			t.Errorf("%s: got %+v", version, found)
 		}
 	}
 }

@@ -8,14 +8,14 @@ import (
 )
 
 // Termination is what is known about the end of a pod, or of one of its containers.
-// Rules read and complete it. The fields mean what those of report.Death do, and Report makes one at the end.
+// Later analysis can add to it, and Report converts it for output. The fields have the same meaning as in report.Death.
 type Termination struct {
 	Metadata   report.Metadata
 	Cause      report.Cause
 	Confidence report.Confidence
 	// Message is the cluster's own text.
 	Message string
-	// Remedy is the one that follows from the evidence alone, without the advisor.
+	// Remedy follows from the evidence alone. Package advice may give a better remedy from measurements.
 	Evidence, Correction, Remedy message.Message
 
 	Time, NotBefore, NotAfter time.Time
@@ -43,7 +43,7 @@ type Termination struct {
 	UsageIsPartial                       bool
 }
 
-// Earliest returns the time of the termination, or else the earliest time that it can have had. It is zero if neither is known.
+// Earliest returns the time of the termination or, if that is unknown, its lower bound. It is zero if neither is known.
 func (t *Termination) Earliest() time.Time {
 	if t.Time.IsZero() {
 		return t.NotBefore
@@ -71,7 +71,7 @@ func (t *Termination) Report() report.Death {
 	}
 }
 
-// Culprit is a probable cause of a node's shortage of memory. The fields mean what those of report.Culprit do.
+// Culprit is a probable cause of a node's memory pressure. The fields have the same meaning as in report.Culprit.
 type Culprit struct {
 	Kind                       report.CulpritKind
 	Namespace, Name, Container string
@@ -85,15 +85,15 @@ type Culprit struct {
 }
 
 // Ref returns the namespace and name.
-func (c Culprit) Ref() report.Ref { return report.Ref{Namespace: c.Namespace, Name: c.Name} }
+func (obs Culprit) Ref() report.Ref { return report.Ref{Namespace: obs.Namespace, Name: obs.Name} }
 
 // ReportCulprits returns probable causes as they are printed.
 func ReportCulprits(culprits []Culprit) (all []report.Culprit) {
-	for _, c := range culprits {
+	for _, obs := range culprits {
 		all = append(all, report.Culprit{
-			Kind: c.Kind, Namespace: c.Namespace, Name: c.Name, Container: c.Container, Workload: c.Workload,
-			Evidence: c.Evidence.Text, Weak: c.Weak, Since: c.Since, Basis: c.Basis,
-			GrewBytes: c.GrewBytes, UsageBytes: c.UsageBytes, RequestBytes: c.RequestBytes, LimitBytes: c.LimitBytes,
+			Kind: obs.Kind, Namespace: obs.Namespace, Name: obs.Name, Container: obs.Container, Workload: obs.Workload,
+			Evidence: obs.Evidence.Text, Weak: obs.Weak, Since: obs.Since, Basis: obs.Basis,
+			GrewBytes: obs.GrewBytes, UsageBytes: obs.UsageBytes, RequestBytes: obs.RequestBytes, LimitBytes: obs.LimitBytes,
 		})
 	}
 	return all

@@ -8,12 +8,12 @@ import (
 )
 
 // workload returns the controller that a user would name for the pod, or nil.
-func (h *history) workload(record *podRecord) *report.Workload {
+func (ix *index) workload(record *podRecord) *report.Workload {
 	var owner snapshot.Owner
-	if record.pod != nil && !h.pasted() {
+	if record.pod != nil && !ix.pasted() {
 		owner = record.pod.Workload()
 	} else {
-		owner = guessWorkload(record.ref.Name, h.owner(record))
+		owner = guessWorkload(record.ref.Name, ix.owner(record))
 	}
 	if owner.Kind == "" || owner.Kind == "Node" {
 		return nil
@@ -22,14 +22,14 @@ func (h *history) workload(record *podRecord) *report.Workload {
 }
 
 // owner returns the pod's own controller, which is empty if there is none or none is known.
-func (h *history) owner(record *podRecord) snapshot.Owner {
+func (ix *index) owner(record *podRecord) snapshot.Owner {
 	if record.pod != nil && record.pod.Owner.Kind != "" {
 		return record.pod.Owner
 	}
-	if record.remembered != nil {
-		return record.remembered.Owner
+	if record.prometheusPod != nil {
+		return record.prometheusPod.Owner
 	}
-	return h.createdBy[record.ref]
+	return ix.createdBy[record.ref]
 }
 
 // guessWorkload goes by names, for a pod that is gone or was pasted. creator is empty if no event names one.

@@ -10,25 +10,25 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// The parts of a cgroup's path, under the cgroupfs driver and under systemd's.
+// These patterns match the parts of a cgroup path, for both the cgroupfs driver and the systemd driver.
 var (
 	podInPath       = regexp.MustCompile(`pod([0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|[0-9a-f]{32})(?:\.slice)?`)
 	containerInPath = regexp.MustCompile(`([0-9a-f]{64})(?:\.scope)?(?:/.*)?$`)
 	podsCgroup      = regexp.MustCompile(`kubepods(?:[-/](?:burstable|besteffort))?(?:\.slice)?/?$`)
 )
 
-// podUID is that of the pod whose process was killed, or "".
+// podUID returns the UID of the pod whose process was killed, or "".
 func (k *oomKill) podUID() types.UID {
-	found := podInPath.FindAllStringSubmatch(cmp.Or(k.victimIn, k.ranOut), -1)
+	found := podInPath.FindAllStringSubmatch(cmp.Or(k.processCgroup, k.fullCgroup), -1)
 	if len(found) == 0 {
 		return ""
 	}
 	return types.UID(strings.ReplaceAll(found[len(found)-1][1], "_", "-"))
 }
 
-// containerID is that of the container whose process was killed, or "".
+// containerID returns the ID of the container whose process was killed, or "".
 func (k *oomKill) containerID() string {
-	path := cmp.Or(k.victimIn, k.ranOut)
+	path := cmp.Or(k.processCgroup, k.fullCgroup)
 	if places := podInPath.FindAllStringIndex(path, -1); len(places) > 0 {
 		path = path[places[len(places)-1][1]:]
 	}
@@ -38,26 +38,26 @@ func (k *oomKill) containerID() string {
 	return ""
 }
 
-// cgroup says what ran out. It is "" if the report says only that some cgroup did.
+// cgroup returns the kind of cgroup that ran out of memory, or "" if the report does not name the cgroup.
 func (k *oomKill) cgroup() report.Cgroup {
-	places := podInPath.FindAllStringIndex(k.ranOut, -1)
+	places := podInPath.FindAllStringIndex(k.fullCgroup, -1)
 	switch {
-	case k.global, k.ranOut == "/":
+	case k.global, k.fullCgroup == "/":
 		return report.CgroupNode
-	case k.ranOut == "":
+	case k.fullCgroup == "":
 		return ""
-	case podsCgroup.MatchString(k.ranOut):
+	case podsCgroup.MatchString(k.fullCgroup):
 		return report.CgroupPods
 	case len(places) == 0 && k.podUID() != "":
-		// A node that is itself a container, as under kind, has a limit above that of its pods.
+		// The cgroup is a parent of the pods cgroup. This happens when the node is itself a container with a limit, as in kind.
 		return report.CgroupNode
-	case len(places) > 0 && strings.Trim(k.ranOut[places[len(places)-1][1]:], "/") == "":
+	case len(places) > 0 && strings.Trim(k.fullCgroup[places[len(places)-1][1]:], "/") == "":
 		return report.CgroupPod
 	}
 	return report.CgroupContainer
 }
 
-// isOutsidePods reports whether the process is known to have been in no pod.
+// isOutsidePods reports whether the killed process is known to have run outside all pods.
 func (k *oomKill) isOutsidePods() bool {
-	return k.victimIn != "" && k.podUID() == "" && !strings.Contains(k.victimIn, "kubepods")
+	return k.processCgroup != "" && k.podUID() == "" && !strings.Contains(k.processCgroup, "kubepods")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-func TestARestartWhoseExitIsLost(t *testing.T) {
+func TestRestartWithoutLastState(t *testing.T) {
 	const probe, newImage = "failed liveness probe", "definition changed"
 	at := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 	type change = func(*snapshot.Snapshot, *snapshot.Container)
@@ -22,30 +22,30 @@ func TestARestartWhoseExitIsLost(t *testing.T) {
 			}}
 		}
 	}
-	asItIs := func(*snapshot.Snapshot, *snapshot.Container) {}
-	madeUp := []snapshot.Exit{{Reason: "ContainerStatusUnknown", Code: 137}}
+	unchanged := func(*snapshot.Snapshot, *snapshot.Container) {}
+	placeholder := []snapshot.Exit{{Reason: "ContainerStatusUnknown", Code: 137}}
 	for name, c := range map[string]struct {
 		asked  string
 		change change
 		want   string
 	}{
-		"is told of a named pod":       {"p", asItIs, "[Unknown]"},
-		"is not listed":                {"", asItIs, "[]"},
-		"yields to a known cause":      {"p", killed(probe, 30*time.Second), "[ProbeFailed]"},
-		"stands beside an old one":     {"p", killed(probe, time.Hour), "[Unknown ProbeFailed]"},
-		"may be for a new image":       {"p", killed(newImage, 30*time.Second), "[]"},
-		"is not for an old new image":  {"p", killed(newImage, time.Hour), "[Unknown]"},
-		"needs a restart":              {"p", func(_ *snapshot.Snapshot, c *snapshot.Container) { c.Restarts = 0 }, "[]"},
-		"may have a made-up last exit": {"p", func(_ *snapshot.Snapshot, c *snapshot.Container) { c.Exits = madeUp }, "[Unknown]"},
+		"is reported for a named pod":      {"p", unchanged, "[Unknown]"},
+		"is not listed otherwise":          {"", unchanged, "[]"},
+		"is explained by a recent probe":   {"p", killed(probe, 30*time.Second), "[ProbeFailed]"},
+		"is not explained by an old probe": {"p", killed(probe, time.Hour), "[Unknown ProbeFailed]"},
+		"may be for a new image":           {"p", killed(newImage, 30*time.Second), "[]"},
+		"is not for an old image change":   {"p", killed(newImage, time.Hour), "[Unknown]"},
+		"needs a restart":                  {"p", func(_ *snapshot.Snapshot, c *snapshot.Container) { c.Restarts = 0 }, "[]"},
+		"may have a placeholder state":     {"p", func(_ *snapshot.Snapshot, c *snapshot.Container) { c.Exits = placeholder }, "[Unknown]"},
 		"may have finished since": {"p", func(_ *snapshot.Snapshot, c *snapshot.Container) {
 			c.Running, c.Exits = false, []snapshot.Exit{{Reason: "Completed", Time: at.Add(time.Second)}}
 		}, "[Unknown]"},
-		"is made up in an eviction": {"p", func(snap *snapshot.Snapshot, c *snapshot.Container) {
-			c.Running, c.Exits = false, madeUp
+		"is ignored in an eviction": {"p", func(snap *snapshot.Snapshot, c *snapshot.Container) {
+			c.Running, c.Exits = false, placeholder
 			pod := snap.Pods[0]
 			pod.Phase, pod.Reason, pod.Message = corev1.PodFailed, "Evicted", "The node was low on resource: memory. "
 		}, "[MemoryPressure]"},
-		"cannot be seen in a store": {"p", func(snap *snapshot.Snapshot, _ *snapshot.Container) {
+		"is not inferred from Prometheus": {"p", func(snap *snapshot.Snapshot, _ *snapshot.Container) {
 			snap.Prometheus = &snapshot.PrometheusServer{Past: true}
 		}, "[]"},
 	} {

@@ -10,18 +10,18 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// squeezed is a text without its spaces and quotes, so that no line wrap and no escaping can break a pattern.
-type squeezed struct {
+// compactText is a text with its spaces and quotes removed, so that line wrapping and escaping cannot break a pattern.
+type compactText struct {
 	text string
 	raw  string
 	// origins has the offset in raw of each byte of text.
 	origins []int
 }
 
-// lineEscapes are the line breaks of a text that was quoted. Their stand-ins are as long, which keeps the offsets.
+// lineEscapes replaces the escaped line breaks of a quoted text. Each replacement has the same length, so offsets do not change.
 var lineEscapes = strings.NewReplacer(`\n`, "  ", `\r`, "  ")
 
-func squeeze(raw string) squeezed {
+func compact(raw string) compactText {
 	raw = lineEscapes.Replace(strings.ToValidUTF8(raw, "?"))
 	var text strings.Builder
 	origins := make([]int, 0, len(raw))
@@ -34,19 +34,19 @@ func squeeze(raw string) squeezed {
 			origins = append(origins, offset+i)
 		}
 	}
-	return squeezed{text: text.String(), raw: raw, origins: origins}
+	return compactText{text: text.String(), raw: raw, origins: origins}
 }
 
 func isQuoting(r rune) bool {
 	return unicode.Is(unicode.Quotation_Mark, r) || strings.ContainsRune("`>|\\\ufeff", r)
 }
 
-func (s squeezed) slice(start, end int) squeezed {
-	return squeezed{text: s.text[start:end], raw: s.raw, origins: s.origins[start:end]}
+func (s compactText) slice(start, end int) compactText {
+	return compactText{text: s.text[start:end], raw: s.raw, origins: s.origins[start:end]}
 }
 
-// words returns the text with its spaces again, on one line.
-func (s squeezed) words() string {
+// words returns the text with its original spaces, on one line.
+func (s compactText) words() string {
 	if s.text == "" {
 		return ""
 	}
@@ -54,8 +54,8 @@ func (s squeezed) words() string {
 	return strings.Join(strings.Fields(span), " ")
 }
 
-// wordsWithQuotes is words, with the quotation marks at either end that pair with a mark inside the text.
-func (s squeezed) wordsWithQuotes() string {
+// wordsWithQuotes is like words, but also keeps a quotation mark at either end if the matching mark is inside the text.
+func (s compactText) wordsWithQuotes() string {
 	words := s.words()
 	if !strings.Contains(words, `"`) {
 		return words
@@ -70,7 +70,7 @@ func (s squeezed) wordsWithQuotes() string {
 }
 
 // firstWord returns the text up to its first space.
-func (s squeezed) firstWord() squeezed {
+func (s compactText) firstWord() compactText {
 	for i := 1; i < len(s.text); i++ {
 		if s.origins[i] != s.origins[i-1]+1 {
 			return s.slice(0, i)
@@ -79,10 +79,10 @@ func (s squeezed) firstWord() squeezed {
 	return s
 }
 
-// lineAt returns the line that holds a place of the text, or as much of it as a message can be.
-func (s squeezed) lineAt(place int) string {
+// lineAt returns the original line around an offset of the text, with at most 500 bytes on each side.
+func (s compactText) lineAt(offset int) string {
 	const most = 500
-	origin := s.origins[place]
+	origin := s.origins[offset]
 	before := s.raw[max(origin-most, 0):origin]
 	after := s.raw[origin:min(origin+most, len(s.raw))]
 	after, _, _ = strings.Cut(after, "\n")
@@ -92,13 +92,13 @@ func (s squeezed) lineAt(place int) string {
 
 // match is one place where a pattern was found.
 type match struct {
-	in      squeezed
+	in      compactText
 	pattern *regexp.Regexp
 	offsets []int
 }
 
 // find returns the first match, or nil.
-func (s squeezed) find(pattern *regexp.Regexp) *match {
+func (s compactText) find(pattern *regexp.Regexp) *match {
 	offsets := pattern.FindStringSubmatchIndex(s.text)
 	if offsets == nil {
 		return nil
@@ -106,7 +106,7 @@ func (s squeezed) find(pattern *regexp.Regexp) *match {
 	return &match{in: s, pattern: pattern, offsets: offsets}
 }
 
-func (s squeezed) findAll(pattern *regexp.Regexp) []*match {
+func (s compactText) findAll(pattern *regexp.Regexp) []*match {
 	var matches []*match
 	for _, offsets := range pattern.FindAllStringSubmatchIndex(s.text, -1) {
 		matches = append(matches, &match{in: s, pattern: pattern, offsets: offsets})
@@ -119,16 +119,16 @@ func (m *match) start() int { return m.offsets[0] }
 func (m *match) end() int { return m.offsets[1] }
 
 // group returns the first group of that name that took part in the match. It is empty if there is none.
-func (m *match) group(name string) squeezed {
+func (m *match) group(name string) compactText {
 	for i, groupName := range m.pattern.SubexpNames() {
 		if groupName == name && m.offsets[2*i] >= 0 {
 			return m.in.slice(m.offsets[2*i], m.offsets[2*i+1])
 		}
 	}
-	return squeezed{}
+	return compactText{}
 }
 
-// name returns a group that has no spaces of its own.
+// name returns the text of a group without spaces. It is for values that never contain a space.
 func (m *match) name(group string) string { return m.group(group).text }
 
 // objectName returns a group that names an object, or "" if the pattern has matched a sentence instead.
@@ -155,7 +155,8 @@ func (m *match) hasProseForName() bool {
 
 func (m *match) endsWith(group int) bool { return m.offsets[2*group+1] == m.end() }
 
-// endOfLastValue is end, except that a value at the end of the match stops at its first space. A reason has fixed words.
+// endOfLastValue returns the end of the match. If the match ends with a value, the value is cut at its first space.
+// The groups "reason" and "resource" are not cut, because they match only fixed words.
 func (m *match) endOfLastValue() int {
 	for i, name := range m.pattern.SubexpNames() {
 		if name != "" && name != "reason" && name != "resource" && m.endsWith(i) {
@@ -165,7 +166,7 @@ func (m *match) endOfLastValue() int {
 	return m.end()
 }
 
-// amount returns a group as a quantity, which is negative when a cgroup was over its limit, or nil.
+// amount returns a group as a quantity, or nil. The kubelet reports a negative available amount when a cgroup is over its limit.
 func (m *match) amount(group string) *int64 {
 	digits, negative := strings.CutPrefix(m.name(group), "-")
 	q, err := units.ParseQuantity(digits)

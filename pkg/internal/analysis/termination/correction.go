@@ -1,0 +1,45 @@
+package termination
+
+import (
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// correction says what is true where the cluster's message is misleading. It returns the zero Message if nothing needs correcting.
+func (obs *observation) correction() message.Message {
+	rankedByRequest := obs.cause == report.CauseMemoryPressure || obs.cause == report.CauseDiskPressure && obs.inBytes()
+	switch {
+	case !rankedByRequest && obs.nonPodCgroup != "":
+		return message.CorrectionProcessOutsidePods(obs.nonPodCgroup)
+	case !rankedByRequest, obs.usage == nil && obs.messageMissing:
+		return message.Message{}
+	case obs.usage == nil:
+		return message.CorrectionNoContainerNamed()
+	case obs.usedTooLittleToMatter():
+		return message.CorrectionUsageTooSmall(*obs.threshold-*obs.available, obs.usage.bytes)
+	case obs.overRequest():
+		return message.Message{}
+	case obs.usage.podLevel:
+		return message.CorrectionWithinPodLevelRequest()
+	case obs.usage.othersUnbounded || obs.usage.upperBound() > *obs.request:
+		return message.CorrectionMaybeWithinPodRequest(strings.Join(obs.usage.containers, ","), *obs.request)
+	}
+	return message.CorrectionWithinPodRequest(strings.Join(obs.usage.containers, ","), *obs.request)
+}
+
+func (obs *observation) overRequest() bool {
+	return obs.usage != nil && (obs.request == nil || obs.usage.bytes > *obs.request)
+}
+
+// usedTooLittleToMatter reports whether the pod's known usage is less than a tenth of the amount by which the node was below its threshold.
+func (obs *observation) usedTooLittleToMatter() bool {
+	if obs.usage == nil || obs.threshold == nil || obs.available == nil {
+		return false
+	}
+	return obs.usage.upperBound() < (*obs.threshold-*obs.available)/10
+}
+
+// upperBound returns the most that the whole pod can have used. It is a true bound only if othersUnbounded is false.
+func (u *usage) upperBound() int64 { return u.bytes + u.othersAtMost }

@@ -1,0 +1,158 @@
+package termination
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// remedy says what to change or check so that the termination does not happen again. It uses only the evidence for the termination.
+func (obs *observation) remedy(target message.Target, pod report.Ref) message.Message {
+	switch obs.cause {
+	case report.CauseMemoryPressure:
+		return obs.memoryRemedy()
+	case report.CauseDiskPressure:
+		return obs.diskRemedy(target)
+	case report.CausePIDPressure:
+		return message.PreventPIDPressure(target.HeadroomCommand("pods", "-A", "--resource", "pids"))
+	case report.CauseKubeletEviction:
+		return message.PreventUnknownPressure(podCommand(target, pod, "describe", "pod"))
+	case report.CauseStorageLimit:
+		if obs.emptyDir != "" {
+			return message.PreventEmptyDirLimit(obs.emptyDir)
+		}
+		return message.PreventStorageLimit()
+	case report.CauseRefusedUnderPressure:
+		return message.PreventRejectionUnderPressure()
+	case report.CauseDidNotFit:
+		if obs.resource == "pods" {
+			return message.PreventOutOfPods()
+		}
+		return message.PreventOutOfResource()
+	case report.CauseRefused:
+		return rejectionRemedy(obs.reason)
+	case report.CauseOOMKilled:
+		return obs.limitRemedy()
+	case report.CauseNodeOOM:
+		return message.PreventNodeOOM()
+	case report.CauseProbeFailed:
+		if strings.EqualFold(obs.reason, "startup") {
+			return message.PreventStartupFailure(podCommand(target, pod, "describe", "pod"))
+		}
+		return message.PreventLivenessFailure(podCommand(target, pod, "describe", "pod"))
+	case report.CauseDeadlineExceeded:
+		if obs.reason != "" {
+			return message.PreventDeadlineOf(obs.reason)
+		}
+		return message.PreventDeadline()
+	case report.CausePreempted:
+		return message.PreventPreemption()
+	case report.CausePreemptedByKubelet:
+		return message.PreventKubeletPreemption()
+	case report.CauseNodeLost:
+		return message.PreventNodeLoss()
+	case report.CauseNodeRebooted:
+		return message.PreventReboot()
+	case report.CauseDeviceTainted:
+		return message.PreventDeviceTaint(target.ReadCommand("get", "devicetaintrules,resourceslices"))
+	case report.CauseEvictionAPI:
+		return obs.toolRemedy()
+	case report.CauseNodeShutdown:
+		return message.PreventNodeShutdown()
+	}
+	if obs.lastStateLost {
+		return message.PreventAfterLastStateLost()
+	}
+	return message.PreventUnknownCause(podCommand(target, pod, "logs", "--previous"), podCommand(target, pod, "describe", "pod"))
+}
+
+// podCommand returns a kubectl command about the pod. It has placeholders where a pasted text gave no name or namespace.
+func podCommand(target message.Target, pod report.Ref, verb ...string) string {
+	args := []string{cmp.Or(message.SafeName(pod.Name), "POD"), "-n", cmp.Or(pod.Namespace, "NAMESPACE")}
+	return target.ReadCommand(slices.Concat(verb, args)...)
+}
+
+// memoryRemedy suggests a request from the usage in the eviction message. A pasted text has no other measurement.
+func (obs *observation) memoryRemedy() message.Message {
+	if !obs.overRequest() || obs.usedTooLittleToMatter() {
+		return message.PreventMemoryPressure()
+	}
+	request := eviction.SuggestRequest(obs.usage.upperBound())
+	change := message.PreventByPodRequest(request)
+	if len(obs.usage.containers) == 1 {
+		request = eviction.SuggestRequest(obs.usage.bytes)
+		change = message.PreventByContainerRequest(request, obs.usage.containers[0])
+	}
+	if limit := obs.usage.containersLimit; limit > 0 && request > limit {
+		change = message.Paragraph(change, message.PreventByMatchingLimit())
+	}
+	return message.Paragraph(change, message.PreventSizedFromOneSample())
+}
+
+func (obs *observation) diskRemedy(target message.Target) message.Message {
+	find := message.PreventDiskPressure(target.HeadroomCommand("pods", "-A", "--resource", "disk"))
+	if !obs.overRequest() || obs.usedTooLittleToMatter() {
+		return find
+	}
+	return message.Paragraph(find, message.PreventByStorageRequest(eviction.SuggestRequest(obs.usage.bytes)))
+}
+
+func (obs *observation) limitRemedy() message.Message {
+	// runc needs several megabytes of its own before it runs the container's command.
+	const enoughToStart = 32 * units.Mi
+	switch {
+	case obs.atStart && obs.limit != nil:
+		return message.PreventOOMAtStartWithLimit(max(eviction.SuggestRequest(*obs.limit), enoughToStart))
+	case obs.atStart:
+		return message.PreventOOMAtStart()
+	case obs.limit != nil:
+		return message.PreventOOMKillWithLimit(eviction.SuggestRequest(*obs.limit))
+	}
+	return message.PreventOOMKill()
+}
+
+// rejectionRemedy chooses a remedy by the reason with which the kubelet rejected the pod.
+func rejectionRemedy(reason string) message.Message {
+	switch reason {
+	case "NodeAffinity", "MatchNodeSelector":
+		return message.PreventNodeAffinityRejection()
+	case "NodePorts", "PodFitsHostPorts":
+		return message.PreventHostPortRejection()
+	case "TaintToleration":
+		return message.PreventTaintRejection()
+	case "UnexpectedAdmissionError":
+		return message.PreventAllocationRejection()
+	case "TopologyAffinityError":
+		return message.PreventTopologyRejection()
+	case "SMTAlignmentError":
+		return message.PreventSMTRejection()
+	case "SysctlForbidden":
+		return message.PreventSysctlRejection()
+	}
+	return message.PreventOtherRejection()
+}
+
+// toolRemedy says how to keep the tool that evicted the pod from evicting it again.
+func (obs *observation) toolRemedy() message.Message {
+	known := toolNamed(obs.actor)
+	switch {
+	case obs.actor == "":
+		return message.PreventAPIEviction()
+	case known == nil:
+		return message.PreventOtherTool(obs.actor)
+	case obs.actor != karpenter:
+		return known.remedy
+	case strings.Contains(obs.reason, "Interrupt"), strings.HasPrefix(obs.reason, "Instance"):
+		return message.PreventInstanceReclaim()
+	case obs.reason == "terminationTime":
+		return message.PreventKarpenterGracePeriod()
+	case obs.reason == "Forceful Termination", obs.reason == "Expired":
+		return message.PreventKarpenterForced()
+	}
+	return known.remedy
+}

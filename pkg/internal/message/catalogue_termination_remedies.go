@@ -1,0 +1,175 @@
+package message
+
+// These remedies follow from the evidence for a termination alone. They need no measurement of the cluster.
+
+// Remedies for an eviction by the kubelet.
+var (
+	PreventMemoryPressure = define0(statement, "find-memory-user", "Find the pod that used up the node's memory.")
+
+	PreventByPodRequest = define1(statement, "request-more-memory/pod",
+		"Check the pod for a memory leak. If there is no leak, request {request} of memory for the pod.", exact("request"))
+
+	PreventByContainerRequest = define2(statement, "request-more-memory/container",
+		"Check the pod for a memory leak. If there is no leak, request {request} of memory for container {container}.",
+		exact("request"), text("container"))
+
+	PreventByMatchingLimit = define0(statement, "raise-limit-to-request", "Raise the memory limit to match the request.")
+
+	PreventSizedFromOneSample = define0(statement, "sized-from-one-sample", "This size comes from one measurement, and was not tried on a cluster.")
+
+	PreventDiskPressure = define1(statement, "find-disk-user",
+		"Find what filled the disk with {pods} (or --resource inodes), or give the node a larger disk.", command("pods"))
+
+	PreventByStorageRequest = define1(statement, "request-more-storage",
+		"To move this pod later in the eviction order, request {request} of ephemeral-storage, plus the size of the data in its volumes.",
+		exact("request"))
+
+	PreventPIDPressure = define1(statement, "find-pid-user",
+		"Find the pod that starts too many processes with {pods}, and set the kubelet's podPidsLimit.", command("pods"))
+
+	PreventUnknownPressure = define1(statement, "find-evicted-resource",
+		`Find out which resource was low. See the Message in {describe}, or the kubelet's log line "must evict pod(s) to reclaim".`,
+		command("describe"))
+
+	PreventEmptyDirLimit = define1(statement, "raise-empty-dir-limit",
+		"Raise the sizeLimit of emptyDir {volume}, or write less to that volume.", text("volume"))
+
+	PreventStorageLimit = define0(statement, "raise-storage-limit",
+		"Raise the pod's ephemeral-storage limit, or write less to logs and temporary files.")
+)
+
+// Remedies for a pod that the kubelet rejected.
+var (
+	PreventRejectionUnderPressure = define0(statement, "clear-node-pressure",
+		"Resolve the node's pressure. By default, the condition stays on for 5m afterwards. "+
+			"A DaemonSet, a nodeName or a toleration sent the pod to this node.")
+
+	PreventOutOfPods = define0(statement, "raise-max-pods",
+		"The node already had its maximum number of pods. Raise the kubelet's maxPods, or add a node.")
+
+	PreventOutOfResource = define0(statement, "lower-request-to-fit",
+		"Lower the pod's request, or let the scheduler choose the node. The kubelet admits pods by their requests, not by their usage.")
+
+	PreventNodeAffinityRejection = define0(statement, "check-node-labels",
+		"The node's labels did not match the pod's selector or affinity. This can happen briefly when a node restarts. "+
+			"Delete the failed pod, and check the labels if it happens again.")
+
+	PreventHostPortRejection = define0(statement, "free-host-port",
+		"Another pod on the node uses the same hostPort. Free the port, or let the scheduler choose the node.")
+
+	PreventTaintRejection = define0(statement, "tolerate-node-taint", "Tolerate the node's NoExecute taint, or let the scheduler choose the node.")
+
+	PreventAllocationRejection = define0(statement, "check-device-plugins",
+		"The kubelet could not allocate the pod's devices, CPUs or memory. Check the node's device plugins, and then delete the failed pod.")
+
+	PreventTopologyRejection = define0(statement, "relax-topology-policy",
+		"No single NUMA node had room for the pod. Request less, or relax the kubelet's topologyManagerPolicy.")
+
+	PreventSMTRejection = define0(statement, "request-whole-cores", "Request a number of CPUs that fills whole cores.")
+
+	PreventSysctlRejection = define0(statement, "allow-sysctl", "Remove the sysctl, or list it in the kubelet's allowedUnsafeSysctls.")
+
+	PreventOtherRejection = define0(statement, "change-pod-or-node",
+		"The node cannot provide what the pod needs, as the kubelet's message explains. Change the pod, or run it on another node.")
+)
+
+// Remedies for a container that was killed.
+var (
+	PreventOOMKill = define0(statement, "raise-memory-limit",
+		"Find out why the container's memory grows. If the container only needs more memory, raise its memory limit.")
+
+	PreventOOMKillWithLimit = define1(statement, "raise-memory-limit/to",
+		"Find out why the container's memory grows, because a leak would also fill a higher limit. "+
+			"If the container only needs more memory, raise its memory limit, for example to {limit}.", exact("limit"))
+
+	PreventOOMAtStart = define0(statement, "raise-limit-to-start",
+		"The memory limit is too low to start the container. Raise the limit, and check its unit: 100m is a tenth of a byte.")
+
+	PreventOOMAtStartWithLimit = define1(statement, "raise-limit-to-start/to",
+		"The memory limit is too low to start the container. Raise the limit, for example to {limit}, "+
+			"and check its unit: 100m is a tenth of a byte.", exact("limit"))
+
+	PreventNodeOOM = define0(statement, "evict-before-node-oom",
+		"Find the pod that grew. Raise the kubelet's eviction-hard threshold, so that the kubelet acts before the kernel's OOM killer.")
+
+	PreventLivenessFailure = define1(statement, "relax-liveness-probe",
+		"See why the probe fails with {describe}. "+
+			"If the application is only slow, raise the livenessProbe's timeoutSeconds or failureThreshold, or add a startupProbe.",
+		command("describe"))
+
+	PreventStartupFailure = define1(statement, "relax-startup-probe",
+		"See why the probe fails with {describe}. If the application is only slow, raise the startupProbe's failureThreshold.", command("describe"))
+
+	PreventAfterLastStateLost = define0(statement, "read-kernel-log",
+		"Look for an OOM kill in the node's 'dmesg' or, after a reboot, in 'journalctl -k -b -1'. "+
+			"Pass the output to 'kubectl headroom why --message -'.")
+
+	PreventUnknownCause = define2(statement, "read-pod-logs", "Look for the cause with {logs} and {describe}.", command("logs"), command("describe"))
+)
+
+// Remedies for a deadline, a preemption, and a failure of the node or of a device.
+var (
+	PreventDeadline = define0(statement, "raise-deadline",
+		"Raise the activeDeadlineSeconds of the pod or of its Job, or find out why the pod ran so long.")
+
+	PreventDeadlineOf = define1(statement, "raise-deadline/of-kind",
+		"Raise the activeDeadlineSeconds of the {kind}, or find out why the {kind} ran so long.", text("kind"))
+
+	PreventPreemption = define0(statement, "match-preemptor-priority",
+		"Give the pod at least the priority of the pod that preempted it, or add capacity.")
+
+	PreventKubeletPreemption = define0(statement, "leave-room-for-critical-pods", "Leave room on the node for its static and critical pods.")
+
+	PreventNodeLoss = define0(statement, "investigate-lost-node", "Investigate the node, not the pod. Spread replicas over nodes and zones.")
+
+	PreventReboot = define0(statement, "investigate-reboot",
+		"Investigate the node, not the pod. On the node, 'journalctl -b -1 -e' shows how the previous boot ended.")
+
+	PreventNodeShutdown = define0(statement, "survive-node-shutdown",
+		"The node was shut down or reclaimed. Spread replicas over nodes, or do not run this pod on spot nodes.")
+
+	PreventDeviceTaint = define1(statement, "check-device-taint",
+		"See who tainted the device with {get}, or tolerate the taint in the pod's ResourceClaim.", command("get"))
+)
+
+// Remedies for an eviction that a tool or a person requested.
+var (
+	PreventAPIEviction = define0(statement, "add-disruption-budget",
+		"A drain, an autoscaler or a descheduler requested the eviction. A PodDisruptionBudget slows down such evictions.")
+
+	PreventOtherTool = define1(statement, "check-tool-settings",
+		"Check the settings of {tool}. If that tool uses the Eviction API, a PodDisruptionBudget slows down its evictions.", text("tool"))
+
+	PreventDrain = define0(statement, "survive-drain",
+		"A person or an upgrade drained the node. A PodDisruptionBudget slows down a drain, and a second replica keeps the workload available.")
+
+	PreventKarpenter = define0(statement, "karpenter-do-not-disrupt",
+		"Annotate the pod with karpenter.sh/do-not-disrupt=true (do-not-evict before Karpenter 0.32), "+
+			"or slow down the NodePool with consolidateAfter and its disruption budgets.")
+
+	PreventKarpenterGracePeriod = define0(statement, "karpenter-grace-period",
+		"Raise the NodePool's terminationGracePeriod. That period ended, and then Karpenter ignores "+
+			"PodDisruptionBudgets and karpenter.sh/do-not-disrupt.")
+
+	PreventKarpenterForced = define0(statement, "karpenter-forced",
+		"The node expired, was interrupted or was deleted, which karpenter.sh/do-not-disrupt does not prevent. "+
+			"Check the NodePool's expireAfter, and do not run this pod on spot nodes.")
+
+	PreventClusterAutoscaler = define0(statement, "autoscaler-safe-to-evict",
+		"Annotate the pod with cluster-autoscaler.kubernetes.io/safe-to-evict=false, so that its node is not removed. "+
+			"Or slow down the evictions with a PodDisruptionBudget.")
+
+	PreventDescheduler = define0(statement, "descheduler-no-eviction",
+		"Annotate the pod with descheduler.alpha.kubernetes.io/prefer-no-eviction, which is binding with noEvictionPolicy: Mandatory. "+
+			"Or exclude the pod in the descheduler's policy. A PodDisruptionBudget slows down every version of the descheduler.")
+
+	PreventVPA = define0(statement, "vpa-update-mode",
+		"Set the VerticalPodAutoscaler's updateMode to Initial or Off, or slow down its evictions with a PodDisruptionBudget.")
+
+	PreventKueue = define0(statement, "kueue-priority",
+		"Give the job a higher WorkloadPriorityClass, or change the quota or the preemption policy of its ClusterQueue.")
+
+	PreventInstanceReclaim = define0(statement, "survive-instance-reclaim",
+		"The cloud provider reclaimed the machine, which no annotation or PodDisruptionBudget prevents. "+
+			"Spread replicas over nodes, or run this pod on on-demand nodes.")
+)
