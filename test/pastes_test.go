@@ -15,8 +15,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
-// gist puts all that is known of a death on one line, with sizes in Ki.
-func gist(d *report.Death) string {
+// summarize puts the fields of a termination on one line, with sizes in Ki.
+func summarize(d *report.Death) string {
 	words := []string{strings.TrimPrefix(d.Metadata.Ref().String(), "/"), string(d.Cause), string(d.Confidence)}
 	add := func(name string, value any) {
 		if text := fmt.Sprint(value); text != "" && text != "0" && text != "false" {
@@ -46,10 +46,10 @@ func gist(d *report.Death) string {
 	return strings.TrimSpace(strings.Join(words, " "))
 }
 
-func gists(deaths []report.Death) []string {
+func summarizeAll(items []report.Death) []string {
 	var lines []string
-	for i := range deaths {
-		lines = append(lines, gist(&deaths[i]))
+	for i := range items {
+		lines = append(lines, summarize(&items[i]))
 	}
 	slices.Sort(lines)
 	return lines
@@ -62,7 +62,7 @@ func explained(t *testing.T, text string) []string {
 	if err := json.Unmarshal([]byte(stdout), &list); err != nil {
 		return []string{stderr}
 	}
-	return gists(list.Items)
+	return summarizeAll(list.Items)
 }
 
 func pasteOf(t *testing.T, names string) string {
@@ -76,7 +76,7 @@ func pasteOf(t *testing.T, names string) string {
 
 const checkout = "shop/checkout-api-payments-gateway-reconciler-eu-6c4586fd67-hnmpw"
 
-// pastes has the deaths in each file, or in several pasted together.
+// pastes has the expected terminations for each file, or for several files that are pasted together.
 var pastes = map[string][]string{
 	"evictor-autoscaler.txt":  {"web-1 EvictionAPI certain actor=cluster-autoscaler reason=ScaleDown"},
 	"evictor-descheduler.txt": {"web-1 EvictionAPI certain actor=sigs.k8s.io.descheduler reason=LowNodeUtilization"},
@@ -128,7 +128,7 @@ var pastes = map[string][]string{
 	},
 	"kubelet-json.txt": {"shop/web-1 PIDPressure certain signal=pid.available rank=1"},
 
-	// A container's ID or a pod's UID picks its reports out of the others.
+	// A container's ID or a pod's UID shows which of the kernel's reports belong to the pod.
 	"describe-oom.txt journal-v2-loop.txt": {checkout + " OOMKilled certain container=app process=java cgroup=container " +
 		"used=524288 request=262144 limit=524288 restarts=21 times=2"},
 	"journal-v2-loop.txt kernel-node.txt pod.json": {
@@ -144,7 +144,7 @@ var pastes = map[string][]string{
 		"threshold=31457280 available=24094024 used=2456 atLeast=true request=0"},
 }
 
-func TestEveryDeathInAPaste(t *testing.T) {
+func TestEveryTerminationInAPastedText(t *testing.T) {
 	for names, want := range pastes {
 		if got := explained(t, pasteOf(t, names)); !slices.Equal(got, want) {
 			t.Errorf("%s:\ngot  %q\nwant %q", names, got, want)
@@ -152,8 +152,8 @@ func TestEveryDeathInAPaste(t *testing.T) {
 	}
 }
 
-// TestKillers staged each of these deaths, and saved what the cluster and the guests printed.
-func TestTheLabsOwnTexts(t *testing.T) {
+// TestKillers caused each of these terminations in a real cluster, and saved what the cluster and its nodes printed.
+func TestTextsFromARealCluster(t *testing.T) {
 	stated := []string{
 		"default/late DeadlineExceeded certain reason=Pod", "DeadlineExceeded certain reason=Job",
 		"default/leaker MemoryPressure certain", "default/misplaced Refused certain reason=NodeAffinity",
@@ -171,7 +171,7 @@ func TestTheLabsOwnTexts(t *testing.T) {
 	} {
 		got := explained(t, pasteOf(t, names))
 		for _, want := range wanted {
-			if !slices.ContainsFunc(got, func(death string) bool { return strings.Contains(death, want) }) {
+			if !slices.ContainsFunc(got, func(line string) bool { return strings.Contains(line, want) }) {
 				t.Errorf("%s: no %q in %q", names, want, got)
 			}
 		}
@@ -202,7 +202,7 @@ func foldAt(width int, line string) (lines []string) {
 	return append(lines, line)
 }
 
-func TestHowATextWasPastedChangesNothing(t *testing.T) {
+func TestWrappingAndQuotingDoNotChangeTheAnswer(t *testing.T) {
 	var all []string
 	for names := range pastes {
 		all = append(all, names)
@@ -247,7 +247,7 @@ func FuzzPaste(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		stdout, stderr, status := run(t, "why", "--message="+text, "-o", "json")
 		if status != 0 {
-			if !strings.Contains(stderr, "no death is in that text") {
+			if !strings.Contains(stderr, "in that text") {
 				t.Errorf("exit status %d: %s", status, stderr)
 			}
 			return
@@ -257,7 +257,7 @@ func FuzzPaste(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, d := range list.Items {
-			if d.Cause == "" || d.Confidence == "" || d.Evidence == "" || d.Remedy == "" {
+			if d.Cause == "" || d.Confidence == "" || d.Evidence == "" || d.EvidenceID == "" || d.Remedy == "" || d.RemedyID == "" {
 				t.Errorf("got %+v", d)
 			}
 		}

@@ -9,17 +9,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-func blames(deaths []report.Death) string {
+func podsAndCauses(items []report.Death) string {
 	var all []string
-	for _, d := range deaths {
+	for _, d := range items {
 		all = append(all, strings.Join(strings.Fields(d.Metadata.Name+" "+string(d.Cause)+" "+string(d.Confidence)+" "+d.Actor), " "))
 	}
 	slices.Sort(all)
 	return strings.Join(all, "; ")
 }
 
-// A death with no name is one that belongs to no pod in the text.
-func TestTrapsGetNoWrongBlame(t *testing.T) {
+// A termination with no name belongs to no pod in the text.
+func TestMisleadingTextsGetTheRightCause(t *testing.T) {
 	for name, want := range map[string]string{
 		"other-limit.txt":        "OOMKilled certain; api-1 OOMKilled likely",
 		"days-before.txt":        "NodeOOM certain; api-1 OOMKilled likely",
@@ -49,7 +49,7 @@ func TestTrapsGetNoWrongBlame(t *testing.T) {
 		"two-sizes.json":           "big OOMKilled likely; small OOMKilled likely",
 	} {
 		path := filepath.Join("testdata/pastes/traps", name)
-		if got := blames(answer[report.DeathList](t, "why", "--message", readFile(t, path)).Items); got != want {
+		if got := podsAndCauses(answer[report.DeathList](t, "why", "--message", readFile(t, path)).Items); got != want {
 			t.Errorf("%s, pasted: got %q, want %q", name, got, want)
 		}
 		if filepath.Ext(name) != ".json" {
@@ -58,7 +58,7 @@ func TestTrapsGetNoWrongBlame(t *testing.T) {
 		quoted := filepath.Join(t.TempDir(), "quoted")
 		writeFile(t, quoted, "> "+strings.ReplaceAll(readFile(t, path), "\n", "\n> "))
 		for _, dump := range []string{path, quoted} {
-			if got := blames(answer[report.DeathList](t, "why", "-A", "--from", dump).Items); got != want {
+			if got := podsAndCauses(answer[report.DeathList](t, "why", "-A", "--from", dump).Items); got != want {
 				t.Errorf("%s, as a dump: got %q, want %q", name, got, want)
 			}
 		}

@@ -13,8 +13,8 @@ import (
 const evicted = "The node was low on resource: memory. Threshold quantity: 750Mi, available: 760780Ki. " +
 	"Container app was using 154132Ki, request is 50Mi, has larger consumption of memory. "
 
-// The wordings are from the source of Kubernetes and of each tool, in old releases and new.
-func TestEveryReleasesWording(t *testing.T) {
+// The messages are from the source of Kubernetes and of each tool, in old releases and new.
+func TestMessagesOfEveryReleaseAreRecognized(t *testing.T) {
 	for message, want := range map[string]string{
 		"The node was low on resource: memory\nStatus: Failed": "MemoryPressure",
 		evicted: "MemoryPressure",
@@ -72,7 +72,7 @@ func TestEveryReleasesWording(t *testing.T) {
 	}
 }
 
-func TestWhatIsNoDeathIsNotListed(t *testing.T) {
+func TestTextsWithoutATerminationListNothing(t *testing.T) {
 	for _, text := range []string{
 		"Warning  Unhealthy  21m (x44 over 2d1h)  kubelet  Liveness probe failed: connection refused",
 		"web-1   1/1   Running   0   3d",

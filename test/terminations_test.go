@@ -11,8 +11,8 @@ import (
 )
 
 // The causes are from the kubelets' logs, the timeline and the recordings' README.
-func TestWhyNamesEveryDeathAndNoOther(t *testing.T) {
-	// These kubelets hung, and no test here waits on the clock.
+func TestWhyListsExactlyTheRecordedTerminations(t *testing.T) {
+	// These kubelets did not answer during the recording. Fail at once, so that the test does not wait for a timeout.
 	frozen := apiserver.Fault{Match: regexp.MustCompile(`/(soft|no-threshold)/proxy`), Action: "plain500"}
 	for recording, causes := range map[string]map[report.Cause]string{
 		"memory/before": {},
@@ -35,8 +35,8 @@ func TestWhyNamesEveryDeathAndNoOther(t *testing.T) {
 			}
 		}
 		list := answer[report.DeathList](t, "why", "-A", recorded(t, recording, frozen))
-		for _, death := range list.Items {
-			got[death.Metadata.Name] = death.Cause
+		for _, item := range list.Items {
+			got[item.Metadata.Name] = item.Cause
 		}
 		if !maps.Equal(got, want) || len(list.Items) != len(want) {
 			t.Errorf("%s: got %v\nwant %v", recording, got, want)
