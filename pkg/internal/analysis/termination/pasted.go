@@ -37,7 +37,12 @@ func (ix *index) withUnclaimedKills(conclusions []conclusion) []conclusion {
 func (ix *index) withJobs(conclusions []conclusion) []conclusion {
 	listed := sets.New[string]()
 	for _, c := range conclusions {
-		listed.Insert(ix.owner(c.record).Name, withoutRandomSuffix(c.record.ref.Name))
+		listed.Insert(ix.owner(c.record).Name)
+		for _, owner := range snapshot.PossibleOwners(c.record.ref.Name) {
+			if owner.Kind == snapshot.KindJob {
+				listed.Insert(owner.Name)
+			}
+		}
 		if c.record.isNameless() && c.observation.cause == report.CauseDeadlineExceeded {
 			return conclusions
 		}

@@ -100,7 +100,8 @@ func requestedBy(actor, reason string, confidence report.Confidence) *observatio
 
 var (
 	// These two patterns match events in which a tool says that it did not remove a pod, or has not done so yet.
-	noRemovalReason  = regexp.MustCompile(`^Fail|Fail(?:ed|ure)$|Violation|Block|Cannot|Unable|Skip|Cancel|Denied|Error|Candidate|Waiting|Nominated|Unconsolidatable|DryRun`)
+	noRemovalReason = regexp.MustCompile(`^Fail|Fail(?:ed|ure)$|Violation|Block|Cannot|Unable|Skip|Cancel|Denied|` +
+		`Error|Candidate|Waiting|Nominated|Unconsolidatable|DryRun`)
 	noRemovalMessage = regexp.MustCompile(`(?i)\b(?:cannot|can't|could not|unable to|failed to|will not|won't|not be|would|dry.?run)\b|descheduler failed`)
 
 	saysEvicted = regexp.MustCompile(`(?i)^evict(?:ed|ing|ion)? |^\w*evicted|\bevict(?:ed|ing)\b`)

@@ -1,8 +1,6 @@
 package termination
 
 import (
-	"strings"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -32,23 +30,19 @@ func (ix *index) owner(record *podRecord) snapshot.Owner {
 	return ix.createdBy[record.ref]
 }
 
-// guessWorkload goes by names, for a pod that is gone or was pasted. creator is empty if no event names one.
-func guessWorkload(podName string, creator snapshot.Owner) snapshot.Owner {
-	var replicaSet string
-	switch creator.Kind {
+// guessWorkload infers a Deployment from the name of a deleted or pasted pod, or from the name of the pod's ReplicaSet.
+// Otherwise it returns controller, which is empty if the pod's controller is unknown.
+func guessWorkload(podName string, controller snapshot.Owner) snapshot.Owner {
+	switch controller.Kind {
 	case "ReplicaSet":
-		replicaSet = creator.Name
+		if deployment, found := snapshot.DeploymentOf(controller.Name); found {
+			return deployment
+		}
 	case "":
-		replicaSet = withoutRandomSuffix(podName)
+		// The names of other workloads' pods are too ambiguous to guess from.
+		if owners := snapshot.PossibleOwners(podName); len(owners) > 0 && owners[0].Kind == snapshot.KindDeployment {
+			return owners[0]
+		}
 	}
-	hash := snapshot.TemplateHash(replicaSet)
-	if hash == "" {
-		return creator
-	}
-	return snapshot.Owner{Kind: "Deployment", Name: strings.TrimSuffix(replicaSet, "-"+hash)}
-}
-
-func withoutRandomSuffix(podName string) string {
-	const suffix = len("-x7k2p")
-	return podName[:max(len(podName)-suffix, 0)]
+	return controller
 }
