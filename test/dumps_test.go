@@ -25,7 +25,7 @@ func partialDumps() []string {
 	return []string{"pod.yaml", "get-shop.yaml.gz", "cluster-info-shop.json.gz", "cluster-info-shop.tar.gz", "bundle-shop.tar.gz"}
 }
 
-func TestADumpNamesTheDeathsThatTheClusterDid(t *testing.T) {
+func TestADumpGivesTheSameTerminationsAsTheCluster(t *testing.T) {
 	for scope, dumps := range map[string][]string{"-A": wholeDumps(), "-nshop": partialDumps()[1:]} {
 		want := answer[report.DeathList](t, "why", scope, fromDump(liveSnapshot)).Items
 		for _, name := range dumps {
@@ -36,8 +36,8 @@ func TestADumpNamesTheDeathsThatTheClusterDid(t *testing.T) {
 	}
 }
 
-func TestADumpTellsTheStoriesThatTheClusterDid(t *testing.T) {
-	story := func(name, command string) string {
+func TestADumpGivesTheSameSimulationsAsTheCluster(t *testing.T) {
+	simulate := func(name, command string) string {
 		list := answer[struct {
 			Items []struct {
 				Metadata            report.Metadata
@@ -49,16 +49,16 @@ func TestADumpTellsTheStoriesThatTheClusterDid(t *testing.T) {
 		return string(text)
 	}
 	for _, command := range []string{"outage worker", "fit --requests memory=300Mi --replicas 4"} {
-		want := story(liveSnapshot, command)
+		want := simulate(liveSnapshot, command)
 		for _, name := range wholeDumps() {
-			if got := story(name, command); got != want {
+			if got := simulate(name, command); got != want {
 				t.Errorf("%s from %s gives\n%s\nwant\n%s", command, name, got, want)
 			}
 		}
 	}
 }
 
-func TestADumpTellsAnUnchangedTemplateUnlessItIsRedacted(t *testing.T) {
+func TestADumpDetectsAnUnchangedTemplateUnlessItIsRedacted(t *testing.T) {
 	for name, want := range map[string][]report.WorkloadOutcome{
 		"cluster-info-all.tar.gz": {report.Unchanged, report.Unchanged},
 		"bundle.tar.gz":           {report.Unchanged, report.Completes}, // The second has a password.
@@ -70,7 +70,7 @@ func TestADumpTellsAnUnchangedTemplateUnlessItIsRedacted(t *testing.T) {
 	}
 }
 
-func TestABundleGivesTheHeadroomAndRanksThatTheClusterDid(t *testing.T) {
+func TestABundleGivesTheSameHeadroomAndRanksAsTheCluster(t *testing.T) {
 	live := answer[report.Node](t, "nodes", "worker", fromDump(liveSnapshot))
 	dumped := answer[report.Node](t, "nodes", "worker", fromDump("bundle.tar.gz"), "--eviction-hard", "memory.available<400Mi")
 	const drift = 16 << 20 // The two were taken some seconds apart.
@@ -81,18 +81,18 @@ func TestABundleGivesTheHeadroomAndRanksThatTheClusterDid(t *testing.T) {
 		return a.Metadata.Name == b.Metadata.Name && reflect.DeepEqual(a.Rank, b.Rank)
 	}
 	if len(live.Queue) < 3 || !slices.EqualFunc(live.Queue, dumped.Queue, samePlace) || !dumped.ObservedAtIsBound {
-		t.Errorf("got %+v, want the queue %+v", dumped, live.Queue)
+		t.Errorf("got %+v, want the eviction order %+v", dumped, live.Queue)
 	}
 }
 
-func TestAPartialDumpPassesNoGate(t *testing.T) {
-	for _, gate := range []string{
+func TestAPartialDumpPassesNoCICheck(t *testing.T) {
+	for _, command := range []string{
 		"check", "nodes --fail-below 1Mi", "fit --requests memory=1Mi --fail-on pending", "outage --each --fail-on pending",
 		"why -A --strict", "pods -A --strict", "pods -n absent --strict",
 	} {
 		for _, name := range partialDumps() {
-			if stdout, _, status := run(t, append(strings.Fields(gate), fromDump(name))...); status == 0 {
-				t.Errorf("%s passes on %s:\n%s", gate, name, stdout)
+			if stdout, _, status := run(t, append(strings.Fields(command), fromDump(name))...); status == 0 {
+				t.Errorf("%s passes on %s:\n%s", command, name, stdout)
 			}
 		}
 	}
@@ -117,9 +117,9 @@ func TestASnapshotOfADumpAnswersAsTheDumpDoes(t *testing.T) {
 			if got = strings.ReplaceAll(got, file, filepath.Join("testdata", "dumps", name)); got != want || status != wantStatus {
 				t.Errorf("%s from the snapshot of %s gives %d and\n%s\nwant %d and\n%s", command, name, status, got, wantStatus, want)
 			}
-			for _, blame := range []string{"forbidden", "permission", "that needs", "not reached", "try again", "not installed"} {
-				if strings.Contains(want+said, blame) {
-					t.Errorf("%s from %s blames the cluster, with %q:\n%s%s", command, name, blame, want, said)
+			for _, phrase := range []string{"forbidden", "permission", "that needs", "not reached", "try again", "not installed"} {
+				if strings.Contains(want+said, phrase) {
+					t.Errorf("%s from %s reports a problem with the cluster, with %q:\n%s%s", command, name, phrase, want, said)
 				}
 			}
 		}

@@ -26,7 +26,7 @@ var replays = []string{
 	"pods -A -o wide", "pods deploy/api -n shop", "pod report --grow 1Gi", "pod data/postgres-0 --source metrics-server",
 }
 
-// replay runs every command on a file that may be anything. Each must answer or say why not.
+// replay runs every command on an arbitrary file. Each command must give an answer or print an error.
 func replay(t rapid.TB, file []byte) {
 	t.Helper()
 	for _, command := range replays {

@@ -56,7 +56,8 @@ func TestOrderIsTheKubelets(t *testing.T) {
 	}
 }
 
-// The pods' signal fires when their cgroup passes allocatable, so the raw recording gives the headroom by another route.
+// allocatableMemory.available crosses its threshold when the pods cgroup uses more than allocatable.
+// The test calculates the headroom that way from the raw recording, independently of our code.
 func TestHeadroomIsAllocatableLessThePodsCgroup(t *testing.T) {
 	allocatable := map[string]int64{"aks-like": 1247996 << 10, "reserved": 876284 << 10}
 	for _, node := range answer[report.NodeList](t, recorded(t, "memory/before")).Items {
@@ -98,7 +99,7 @@ func TestReplayPrintsWhatTheLiveRunPrinted(t *testing.T) {
 			args := append(strings.Fields(command), "-o", "json")
 			want, _, _ := run(t, append(args, live)...)
 			got, _, _ := run(t, append(args, "--from", file)...)
-			// A command to paste is aimed at the file in place of the cluster.
+			// The suggested commands name the file instead of the cluster.
 			got = strings.ReplaceAll(got, "--from "+file, strings.Replace(live, "=", " ", 1))
 			want = regexp.MustCompile(`--kubeconfig \S+ (--context recording)`).ReplaceAllString(want, "$1")
 			if got != want || !strings.Contains(got, "metadata") {

@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// contextName names the cluster that is read. A context whose server is overridden does not.
+// contextName returns the kubeconfig context, or "" if --server or --cluster overrides the cluster of that context.
 func contextName(flags *genericclioptions.ConfigFlags) string {
 	if *flags.APIServer != "" || *flags.ClusterName != "" {
 		return ""
@@ -23,12 +23,13 @@ func contextName(flags *genericclioptions.ConfigFlags) string {
 }
 
 func contextInUse(flags *genericclioptions.ConfigFlags) string {
-	config, _ := flags.ToRawKubeConfigLoader().RawConfig() // An unreadable one is reported on connecting.
+	config, _ := flags.ToRawKubeConfigLoader().RawConfig() // A kubeconfig error is reported later, on connecting.
 	return cmp.Or(*flags.Context, config.CurrentContext)
 }
 
-// listContexts leaves out the other connection flags, one of which is likely what went wrong.
-func listContexts(flags *genericclioptions.ConfigFlags) string {
+// getContextsCommand returns the kubectl command that lists the contexts. It omits the other connection flags, because one of them
+// probably caused the error.
+func getContextsCommand(flags *genericclioptions.ConfigFlags) string {
 	args := []string{"config", "get-contexts"}
 	if *flags.KubeConfig != "" {
 		args = append(args, "--kubeconfig", absolute(*flags.KubeConfig))
@@ -36,7 +37,7 @@ func listContexts(flags *genericclioptions.ConfigFlags) string {
 	return message.Target{}.ReadCommand(args...)
 }
 
-// accessOf returns what another command needs to reach the same cluster as the same user, less any secret.
+// accessOf returns the flags that a printed command needs to reach the same cluster as the same user. It omits secrets.
 func accessOf(flags *genericclioptions.ConfigFlags) (access snapshot.Access) {
 	keep := func(name string, values ...string) {
 		for _, value := range values {
@@ -79,13 +80,13 @@ func accessOf(flags *genericclioptions.ConfigFlags) (access snapshot.Access) {
 	return access
 }
 
-// absolute keeps a path true in another folder, where a file of the same name may lead to another cluster.
+// absolute makes a path absolute, so that a printed command uses the same file when it is run in another directory.
 func absolute(path string) string {
-	whole, err := filepath.Abs(path)
+	full, err := filepath.Abs(path)
 	if path == "" || err != nil {
 		return path
 	}
-	return whole
+	return full
 }
 
 // withoutPassword removes the user and password from a server's address, which need not have a scheme.

@@ -36,7 +36,7 @@ when a read failed that could have shown one.`,
 	selectorFlag(command.Flags(), &f.query.Selector, "nodes")
 	choiceFlag(command, command.Flags(), &f.query.FailOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
 	choicesFlag(command, &f.query.Ignore, "ignore", "Leave out these findings", check.IDs()...)
-	global.store.registerAt(command)
+	global.prometheus.registerAt(command)
 	acceptAllNamespaces(command)
 	return command
 }
@@ -52,5 +52,5 @@ func (f *checkFlags) run(command *cobra.Command, _ []string) error {
 	}
 	query := f.query
 	query.Namespace = *f.global.connection.Namespace
-	return s.deliver(s.engine.Check(command.Context(), query, !s.printer.Format.Metrics()))
+	return s.printResult(s.engine.Check(command.Context(), query, !s.printer.Format.Metrics()))
 }

@@ -15,11 +15,11 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
-// completionTimeout is as long as anyone waits on TAB.
+// completionTimeout limits how long the shell waits after the user presses TAB.
 const completionTimeout = 2 * time.Second
 
-// Args returns the arguments for Run from a whole command line. kubectl completes a plugin's
-// words by running kubectl_complete-headroom, so a link of that name to the binary is all it takes.
+// Args returns the arguments for Run from the full command line. kubectl runs kubectl_complete-headroom to complete the plugin's
+// arguments. Args detects that name, so a symlink to this binary is enough to enable completion.
 func Args(commandLine []string) []string {
 	if strings.HasPrefix(filepath.Base(commandLine[0]), "kubectl_complete-") {
 		return append([]string{cobra.ShellCompRequestCmd}, commandLine[1:]...)
@@ -27,14 +27,14 @@ func Args(commandLine []string) []string {
 	return commandLine[1:]
 }
 
-// completeNames offers the names of nodes, pods or namespaces. It gives up silently when time
-// runs out, also on a credential plugin that does not return.
-func (g *globalFlags) completeNames(usual source.Kind) cobra.CompletionFunc {
+// completeNames completes the names of nodes, pods or namespaces. After completionTimeout it returns no names and no error, even if a
+// credential plugin is still running.
+func (g *globalFlags) completeNames(defaultKind source.Kind) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(command.Context(), completionTimeout)
 		defer cancel()
 		found := make(chan []string, 1)
-		go func() { found <- g.names(ctx, usual, typed) }()
+		go func() { found <- g.names(ctx, defaultKind, typed) }()
 		select {
 		case names := <-found:
 			return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
@@ -77,7 +77,7 @@ func (g *globalFlags) names(ctx context.Context, kind source.Kind, typed string)
 	if err != nil {
 		return nil
 	}
-	names, _ := from.Names(ctx, kind, cmp.Or(namespace, from.Namespace())) // A failure offers nothing.
+	names, _ := from.Names(ctx, kind, cmp.Or(namespace, from.Namespace())) // After an error there are no completions.
 	for i := range names {
 		names[i] = prefix + names[i]
 	}
@@ -85,7 +85,7 @@ func (g *globalFlags) names(ctx context.Context, kind source.Kind, typed string)
 }
 
 func (g *globalFlags) completeContexts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	config, _ := g.connection.ToRawKubeConfigLoader().RawConfig() // An unreadable one offers nothing.
+	config, _ := g.connection.ToRawKubeConfigLoader().RawConfig() // After an error there are no completions.
 	return startingWith(typed, slices.Collect(maps.Keys(config.Contexts))), cobra.ShellCompDirectiveNoFileComp
 }
 
@@ -97,8 +97,8 @@ func startingWith(typed string, words []string) []string {
 	return slices.Compact(words)
 }
 
-// words completes from a fixed list.
-func words(all ...string) cobra.CompletionFunc {
+// completeWords completes from a fixed list.
+func completeWords(all ...string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		matches := startingWith(typed, slices.Clone(all))
 		directive := cobra.ShellCompDirectiveNoFileComp

@@ -14,14 +14,14 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 )
 
-// environment is what a run takes from the world outside. Tests supply their own. With a network
-// in memory they run under testing/synctest, which gives them the clock too.
+// environment holds the streams, terminal and network that a command uses. Tests supply their own. With an in-memory network, a test can
+// run under testing/synctest, which also fakes the clock.
 type environment struct {
 	streams genericiooptions.IOStreams
 	build   Build
-	// screenOf describes one of the output streams as it is now.
+	// screenOf returns the current size and capabilities of an output stream.
 	screenOf func(io.Writer) render.Screen
-	// keys is nil for the real keyboard, with which come the process's signals.
+	// keys replaces the keyboard in tests. If it is nil, the live view reads the real keyboard and handles the process's signals.
 	keys io.Reader
 	// dial is nil for the real network.
 	dial func(ctx context.Context, network, address string) (net.Conn, error)
@@ -36,7 +36,7 @@ func realScreen(w io.Writer) render.Screen {
 	return screen
 }
 
-// terminal returns where the live view runs, and what lets go of that.
+// terminal returns the terminal for the live view, and a function that closes the keyboard if terminal had to open it.
 func (e environment) terminal() (_ tui.Terminal, release func()) {
 	terminal := tui.Terminal{Keys: e.keys, Out: e.streams.Out, OwnsSignals: e.keys == nil}
 	terminal.Screen = func() render.Screen { return e.screenOf(e.streams.Out) }

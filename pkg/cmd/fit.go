@@ -48,7 +48,7 @@ in it. Each workload is unchanged, completes or stalls. With a pod's name, it ex
   kubectl headroom fit api-7d9c6b5f48-x2x4q -n shop`,
 		Args:              atMost(1, "at most one pod; files need -f"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              global.spellingOut(f.run),
+		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
@@ -80,7 +80,7 @@ func (f *fitFlags) run(command *cobra.Command, args []string) error {
 		query.Input.DefaultTo(query.Namespace)
 	}
 	query.FailOn = whatif.FailOn(f.failOn)
-	return s.deliver(s.engine.Fit(command.Context(), query))
+	return s.printResult(s.engine.Fit(command.Context(), query))
 }
 
 func (f *fitFlags) toQuery(command *cobra.Command, args []string) (whatif.FitQuery, error) {

@@ -30,12 +30,12 @@ func (v *parsedValue) Set(text string) error {
 
 func choose[Choice ~string](text string, choices []Choice) (Choice, error) {
 	if !slices.Contains(choices, Choice(text)) {
-		return "", errors.New("use one of " + strings.Join(texts(choices), ", "))
+		return "", errors.New("use one of " + strings.Join(toStrings(choices), ", "))
 	}
 	return Choice(text), nil
 }
 
-func texts[Choice ~string](choices []Choice) []string {
+func toStrings[Choice ~string](choices []Choice) []string {
 	all := make([]string, len(choices))
 	for i, choice := range choices {
 		all[i] = string(choice)
@@ -43,18 +43,18 @@ func texts[Choice ~string](choices []Choice) []string {
 	return all
 }
 
-// choiceFlag takes one of a few words, and lists them in its help, its errors and its completion.
+// choiceFlag adds a flag that takes one of the choices. Its help, its errors and its completion list the choices.
 func choiceFlag[Choice ~string](
 	command *cobra.Command, flags *pflag.FlagSet, target *Choice, name, usage string, choices ...Choice,
 ) {
 	flags.Var(&parsedValue{text: string(*target), kind: "word", parse: func(text string) (err error) {
 		*target, err = choose(text, choices)
 		return err
-	}}, name, usage+": "+strings.Join(texts(choices), ", "))
-	completeFlag(command, name, words(texts(choices)...))
+	}}, name, usage+": "+strings.Join(toStrings(choices), ", "))
+	completeFlag(command, name, completeWords(toStrings(choices)...))
 }
 
-// choicesFlag takes any number of a few words, with commas or repeated.
+// choicesFlag adds a flag that takes several of the choices. The user can separate them with commas or repeat the flag.
 func choicesFlag[Choice ~string](command *cobra.Command, target *[]Choice, name, usage string, choices ...Choice) {
 	command.Flags().Var(&parsedValue{kind: "words", parse: func(text string) error {
 		for word := range strings.SplitSeq(text, ",") {
@@ -65,9 +65,9 @@ func choicesFlag[Choice ~string](command *cobra.Command, target *[]Choice, name,
 			*target = append(*target, choice)
 		}
 		return nil
-	}}, name, usage+": "+strings.Join(texts(choices), ", "))
+	}}, name, usage+": "+strings.Join(toStrings(choices), ", "))
 	completeFlag(command, name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		lists := texts(choices)
+		lists := toStrings(choices)
 		for i := range lists {
 			lists[i] = typed[:strings.LastIndex(typed, ",")+1] + lists[i]
 		}
@@ -91,7 +91,7 @@ func sizeFlag(flags *pflag.FlagSet, target *int64, name, usage string) *parsedVa
 	return value
 }
 
-// levelFlag leaves its target nil unless it is given.
+// levelFlag adds a flag that takes a size or a percentage. The target stays nil if the flag is not given.
 func levelFlag(flags *pflag.FlagSet, target **units.Level, name, usage string) *parsedValue {
 	value := &parsedValue{name: name, kind: "size|%", parse: func(text string) error {
 		level, err := units.ParseLevel(text)
@@ -102,7 +102,7 @@ func levelFlag(flags *pflag.FlagSet, target **units.Level, name, usage string) *
 	return value
 }
 
-// acceptAllNamespaces takes -A where it changes nothing, as kubectl get nodes does.
+// acceptAllNamespaces accepts and ignores -A, as kubectl get nodes does.
 func acceptAllNamespaces(command *cobra.Command) {
 	command.Flags().BoolP("all-namespaces", "A", false, "")
 	command.Flags().Lookup("all-namespaces").Hidden = true
@@ -128,7 +128,7 @@ func selectorFlag(flags *pflag.FlagSet, target *labels.Selector, what string) {
 	}}, "selector", "l", "Only the "+what+" with these labels")
 }
 
-// refuseFlags fails if any of the named flags was given, rather than let it do nothing.
+// refuseFlags returns an error if one of the named flags was given, so that no flag is silently ignored.
 func refuseFlags(command *cobra.Command, reason string, names ...string) error {
 	for _, name := range names {
 		if command.Flags().Changed(name) {

@@ -17,19 +17,19 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 )
 
-// The defaults of --kubelet-timeout. Kubernetes' own tests allow a Summary 10s on Windows.
+// The defaults of --kubelet-timeout. Kubernetes' own tests allow the Summary API 10s to respond on Windows.
 const (
 	linuxKubeletTimeout   = 5 * time.Second
 	windowsKubeletTimeout = 15 * time.Second
 )
 
-// globalFlags are those of every command.
+// globalFlags are the flags that every command accepts.
 type globalFlags struct {
 	env        environment
 	connection *genericclioptions.ConfigFlags
 
-	store storeFlags
-	// toSource opens it once, as standard input can be read no more often.
+	prometheus prometheusFlags
+	// toSource opens the source on its first call only, because standard input cannot be read twice.
 	toSource func() (source.Source, error)
 
 	from           string
@@ -57,7 +57,7 @@ func (g *globalFlags) register(root *cobra.Command) {
 		"Answer from this `file` or folder (- for standard input): a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle")
 	flags.BoolVar(&g.demo, "demo", false, "Answer from the built-in snapshot of a lab cluster")
 	choiceFlag(root, flags, &g.usage, "source", "Where usage comes from", nodeview.Sources()...)
-	g.store.register(root)
+	g.prometheus.register(root)
 	flags.DurationVar(&g.kubeletTimeout.Linux, "kubelet-timeout", linuxKubeletTimeout,
 		"How long to wait for each kubelet; unless given, "+windowsKubeletTimeout.String()+" on Windows")
 	flags.IntVarP(&g.verbosity, "v", "v", 0, "Log `level`; 6 shows each request")
@@ -88,7 +88,7 @@ func (g *globalFlags) validate() error {
 	case g.kubeletTimeout.Linux <= 0:
 		return errors.New("--kubelet-timeout must be above zero, such as 5s")
 	case g.demo || g.from != "":
-		return g.store.checkReplay()
+		return g.prometheus.checkOffline()
 	}
 	return nil
 }
@@ -101,25 +101,25 @@ func (g *globalFlags) openSource() (source.Source, error) {
 	case g.from != "":
 		return source.File(g.from, g.env.streams.In, *g.connection.Namespace)
 	}
-	store, err := g.store.toAddress(g.usage)
+	address, err := g.prometheus.toAddress(g.usage)
 	if err != nil {
 		return nil, err
 	}
 	access := accessOf(g.connection)
-	access.PrometheusFlags = g.store.repeated(store)
-	access.HasPrometheus = store != nil
+	access.PrometheusFlags = g.prometheus.flagsToRepeat(address)
+	access.HasPrometheus = address != nil
 	return source.Live(source.Connection{
 		Kubeconfig:     g.connection.ToRawKubeConfigLoader(),
 		Server:         *g.connection.APIServer,
-		ListContexts:   listContexts(g.connection),
+		ListContexts:   getContextsCommand(g.connection),
 		Cluster:        contextName(g.connection),
 		Access:         access,
 		UserAgent:      "kubectl-headroom/" + g.env.build.resolved().Version,
 		Dial:           g.env.dial,
 		Usage:          g.usage,
 		KubeletTimeout: g.kubeletTimeout,
-		Prometheus:     store,
-		At:             g.store.at,
+		Prometheus:     address,
+		At:             g.prometheus.at,
 		Zone:           time.Local,
 	})
 }
@@ -134,7 +134,7 @@ func newOptionsCommand(out io.Writer) *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 			genericclioptions.NewConfigFlags(false).AddFlags(flags)
-			flags.AddFlagSet(storeDetails(&prometheus.Settings{}))
+			flags.AddFlagSet(prometheusConnectionFlags(&prometheus.Settings{}))
 			_, err := io.WriteString(out, flags.FlagUsagesWrapped(100))
 			return err
 		},

@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// liveView is --watch on a terminal. It turns the engine's rounds into the frames that tui draws.
+// liveView runs --watch on a terminal. It converts each round of the watch into a frame for package tui to draw.
 type liveView struct {
 	session *session
 	query   engine.Watchable
@@ -54,7 +54,8 @@ func (v liveView) frameOf(ctx context.Context, round engine.Round) tui.Frame {
 	}
 }
 
-// pageOf gives tui the report itself if its rows can be selected. Where the user has chosen the columns, the table stays text.
+// pageOf returns the main page of a round. The page includes the report if the user can select its rows. With extra columns (-o wide, -L
+// or --grow), the page is plain text.
 func (v liveView) pageOf(round engine.Round) tui.Answer {
 	layout, printer := v.session.layout, v.session.printer
 	document, err := layout.rows.arrange(round.Report)
@@ -83,7 +84,7 @@ func (v liveView) pageOf(round engine.Round) tui.Answer {
 	return page
 }
 
-// roundPages answers for the nodes and pods that the user opens in one round.
+// roundPages builds the detail pages for the nodes and pods that the user opens, from the data of one round.
 type roundPages struct {
 	ctx   context.Context
 	round engine.Round

@@ -8,8 +8,8 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// logging guards klog, whose settings belong to the whole process and may not change while a
-// run is logging. Runs with the same -v, side by side, therefore set them only once.
+// logging guards klog's settings, which are global and must not change while a command is logging. Commands that run concurrently in one
+// process with the same -v therefore set them only once.
 var logging struct {
 	sync.Mutex
 	set       bool

@@ -18,14 +18,14 @@ import (
 
 type runFunc = func(*cobra.Command, []string) error
 
-// spellingOut lets a command take a prefix of a name, or its shortened form. It first runs with the name
-// as it was typed, so that a whole name costs no request and is never taken for another's prefix.
-// A CI check needs the whole name, or it could pass for an object that was not meant.
-func (g *globalFlags) spellingOut(run runFunc) runFunc {
+// withNameExpansion lets a command accept a prefix of a name, or a name that a table has shortened. The command first runs with the name
+// as typed, so an exact name needs no extra request and always wins over a prefix match. A CI check requires the exact name, because it
+// could otherwise pass for the wrong object.
+func (g *globalFlags) withNameExpansion(run runFunc) runFunc {
 	return func(command *cobra.Command, args []string) error {
 		args = withoutEstimateMarks(args)
 		for {
-			err := g.checkNamespaceIsWhole(command.Context(), args)
+			err := g.checkFullNamespace(command.Context(), args)
 			if err == nil {
 				err = run(command, args)
 			}
@@ -36,14 +36,14 @@ func (g *globalFlags) spellingOut(run runFunc) runFunc {
 			if flag := g.ciCheckFlag(command); flag != "" {
 				return fmt.Errorf("%w With --%s, a name must be exact", short, flag)
 			}
-			whole := spelledOut(args, short)
-			if slices.Equal(whole, args) {
+			expanded := expandName(args, short)
+			if slices.Equal(expanded, args) {
 				return err
 			}
 			if !shortname.IsShortened(short.Typed) {
 				fmt.Fprintln(command.ErrOrStderr(), render.Plain("Taking "+short.Typed+" for "+short.Whole+"."))
 			}
-			args = whole
+			args = expanded
 		}
 	}
 }
@@ -61,7 +61,7 @@ func (g *globalFlags) ciCheckFlag(command *cobra.Command) string {
 	return ""
 }
 
-// withoutEstimateMarks is for a name that was copied from a table with the ~ before it.
+// withoutEstimateMarks removes the leading ~ from names that were copied from a table.
 func withoutEstimateMarks(args []string) (names []string) {
 	for _, arg := range args {
 		names = append(names, cmp.Or(strings.TrimPrefix(arg, "~"), arg))
@@ -69,8 +69,9 @@ func withoutEstimateMarks(args []string) (names []string) {
 	return names
 }
 
-// spelledOut replaces a name, which is the whole or the end of an argument, or else the namespace before it.
-func spelledOut(args []string, short lookup.Abbreviation) (whole []string) {
+// expandName replaces an abbreviation with the full name in each argument. It tries the part after the last slash, and then the namespace
+// before the first slash.
+func expandName(args []string, short lookup.Abbreviation) (expanded []string) {
 	for _, arg := range args {
 		parts := strings.Split(arg, "/")
 		if last := len(parts) - 1; parts[last] == short.Typed {
@@ -78,12 +79,12 @@ func spelledOut(args []string, short lookup.Abbreviation) (whole []string) {
 		} else if parts[0] == short.Typed {
 			parts[0] = short.Whole
 		}
-		whole = append(whole, strings.Join(parts, "/"))
+		expanded = append(expanded, strings.Join(parts, "/"))
 	}
-	return whole
+	return expanded
 }
 
-func (g *globalFlags) checkNamespaceIsWhole(ctx context.Context, args []string) error {
+func (g *globalFlags) checkFullNamespace(ctx context.Context, args []string) error {
 	if len(args) != 1 {
 		return nil
 	}

@@ -5,11 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -59,22 +58,22 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
   kubectl headroom nodes --fail-below 500Mi`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Nodes)),
-		RunE:              global.spellingOut(f.run),
+		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
 	f.watch.register(command)
 	f.view.registerAll(command)
-	f.view.takesAmount(sizeFlag(flags, &f.query.Grow, "grow", "Show who is evicted if the pods on the node grow by this much"))
+	f.view.addAmountFlag(sizeFlag(flags, &f.query.Grow, "grow", "Show who is evicted if the pods on the node grow by this much"))
 	selectorFlag(flags, &f.query.Selector, "nodes")
 	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
 	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
 	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(inspect.NodeOrders())))
-	f.view.takesAmount(levelFlag(flags, &f.query.FailBelow, "fail-below",
+	f.view.addAmountFlag(levelFlag(flags, &f.query.FailBelow, "fail-below",
 		"Exit with 2 if a node has less headroom than this, or is unknown"))
-	global.store.registerAt(command)
-	global.store.registerSince(command, "Show each node's lowest headroom and its evictions in this time, such as 7d, from Prometheus")
+	global.prometheus.registerAt(command)
+	global.prometheus.registerSince(command, "Show each node's lowest headroom and its evictions in this time, such as 7d, from Prometheus")
 	acceptAllNamespaces(command)
 	return command
 }
@@ -88,7 +87,7 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.global.store.checkSince(command, viewing, "watch", "grow", "group-by"); err != nil {
+	if err := f.global.prometheus.checkSince(command, viewing, "watch", "grow", "group-by"); err != nil {
 		return err
 	}
 	s, err := f.global.toSession(f.output, viewing)
@@ -99,18 +98,18 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 		return errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
 	s.layout.rows = f.rows
-	query := engine.NodesQuery{NodeQuery: f.query, Name: name, Since: f.global.store.since}
+	query := engine.NodesQuery{NodeQuery: f.query, Name: name, Since: f.global.prometheus.since}
 	if f.watch.on {
-		query.SoonestFirst = s.isScreen()
+		query.SoonestFirst = s.isInteractive()
 		return f.watch.run(command.Context(), f.global.env, s, query)
 	}
-	if f.rows.path == "" { // A JSONPath can sort by anything, so it needs every row.
+	if f.rows.jsonPath == "" { // A JSONPath can sort by anything, so it needs every row.
 		query.Rows = f.rows.top
 	}
-	return s.deliver(s.engine.Nodes(command.Context(), query))
+	return s.printResult(s.engine.Nodes(command.Context(), query))
 }
 
-// nodeName returns the name of the one node in question, if there is one.
+// nodeName returns the node that the argument names, or "" if there is no argument.
 func (f *nodesFlags) nodeName(command *cobra.Command, args []string) (string, error) {
 	if len(args) == 0 && f.query.GroupBy != "" {
 		return "", refuseFlags(command, "acts on rows of nodes, and --group-by prints rows of groups; give only one",

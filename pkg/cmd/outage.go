@@ -48,7 +48,7 @@ The control plane's timings cannot be read, so its defaults are assumed; flags c
   # In a pipeline: exit with 2 unless any one node can be lost without downtime or evictions
   kubectl headroom outage --each --fail-on risk`,
 		ValidArgsFunction: global.completeNames(source.Nodes),
-		RunE:              global.spellingOut(f.run),
+		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
@@ -101,7 +101,7 @@ func (f *outageFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	query.FailOn = whatif.FailOn(f.failOn)
-	return s.deliver(s.engine.Outage(command.Context(), query, f.each))
+	return s.printResult(s.engine.Outage(command.Context(), query, f.each))
 }
 
 func (f *outageFlags) validate(args []string) error {

@@ -15,21 +15,21 @@ type outputFlags struct {
 	format    string
 	noHeaders bool
 	labels    []string
-	// patches is true for the command that has -o patch.
-	patches bool
+	// allowsPatch is true for plan, the only command that supports -o patch.
+	allowsPatch bool
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	usage := "The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns="
 	formats := render.Formats()
-	if f.patches {
+	if f.allowsPatch {
 		usage = strings.Replace(usage, "prometheus", render.PatchFormat, 1)
 		formats[slices.Index(formats, "prometheus")] = render.PatchFormat
 	}
 	flags.StringVarP(&f.format, "output", "o", "", usage)
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print rows only")
-	completeFlag(command, "output", words(formats...))
+	completeFlag(command, "output", completeWords(formats...))
 }
 
 func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
@@ -37,7 +37,7 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 }
 
 func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
-	if f.format == render.PatchFormat && !f.patches {
+	if f.format == render.PatchFormat && !f.allowsPatch {
 		return nil, errors.New("-o patch is for 'kubectl headroom plan'; use -o json here")
 	}
 	format, err := render.ParseFormat(f.format)

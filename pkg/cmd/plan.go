@@ -14,7 +14,7 @@ type planFlags struct {
 }
 
 func newPlanCommand(global *globalFlags) *cobra.Command {
-	f := &planFlags{global: global, output: outputFlags{patches: true}}
+	f := &planFlags{global: global, output: outputFlags{allowsPatch: true}}
 	command := &cobra.Command{
 		Use:   "plan [TYPE/NAME | POD]",
 		Short: "Show the fewest changes that make workloads safe",
@@ -33,14 +33,14 @@ With -A or a node it covers the kubelets' reservations and thresholds too. It ch
   # As patches for kustomize
   kubectl headroom plan -n shop -o patch >memory.yaml`,
 		Args: atMost(1, "at most one name"),
-		RunE: global.spellingOut(f.run),
+		RunE: global.withNameExpansion(f.run),
 	}
 	f.output.register(command)
 	f.view.registerThresholds(command)
 	f.view.registerWarn(command)
 	selectorFlag(command.Flags(), &f.target.selector, "pods")
 	command.Flags().BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Plan for all namespaces, and for the pools")
-	global.store.registerSince(command, "Size on the peaks in this time, from Prometheus; 7d where a store is named")
+	global.prometheus.registerSince(command, "Size on the peaks in this time, from Prometheus; 7d where a store is named")
 	return command
 }
 
@@ -59,5 +59,5 @@ func (f *planFlags) run(command *cobra.Command, args []string) error {
 	}
 	scope := advice.Scope{Pods: named.podsIn(s.engine.Source.Namespace()), Node: named.node}
 	s.layout.namespace = scope.Pods.Namespace
-	return s.deliver(s.engine.Plan(command.Context(), scope, f.global.store.since))
+	return s.printResult(s.engine.Plan(command.Context(), scope, f.global.prometheus.since))
 }

@@ -5,12 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
@@ -74,21 +73,21 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
   kubectl headroom pods node/worker-1`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              global.spellingOut(f.run),
+		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
 	f.output.registerLabelColumns(command)
 	f.watch.register(command)
 	f.view.registerAll(command)
-	f.view.takesAmount(sizeFlag(flags, &f.grow, "grow", "With a name: show what follows if that pod grows by this much"))
+	f.view.addAmountFlag(sizeFlag(flags, &f.grow, "grow", "With a name: show what follows if that pod grows by this much"))
 	selectorFlag(flags, &f.target.selector, "pods")
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
 	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
 	choiceFlag(command, flags, &f.groupBy, "group-by", "One row for each", inspect.ByWorkload)
 	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(inspect.PodOrders())))
-	global.store.registerAt(command)
-	global.store.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
+	global.prometheus.registerAt(command)
+	global.prometheus.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
 	return command
 }
 
@@ -104,7 +103,7 @@ func (f *podsFlags) run(command *cobra.Command, args []string) error {
 	if err := f.validate(command, named, viewing); err != nil {
 		return err
 	}
-	if err := f.global.store.checkSince(command, viewing, "watch"); err != nil {
+	if err := f.global.prometheus.checkSince(command, viewing, "watch"); err != nil {
 		return err
 	}
 	s, err := f.global.toSession(f.output, viewing)
@@ -124,13 +123,13 @@ func (f *podsFlags) run(command *cobra.Command, args []string) error {
 		},
 		Containers: f.order == oomOrder,
 		Grow:       f.grow,
-		Since:      f.global.store.since,
+		Since:      f.global.prometheus.since,
 	}
 	s.layout = layout{rows: f.rows, namespace: query.Pods.Namespace, terminations: render.InFull}
 	if f.watch.on {
 		return f.watch.run(command.Context(), f.global.env, s, query)
 	}
-	return s.deliver(s.engine.Pods(command.Context(), query))
+	return s.printResult(s.engine.Pods(command.Context(), query))
 }
 
 func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodeview.Options) error {
@@ -139,9 +138,9 @@ func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodev
 		return errors.New("--order oom is about memory; leave out --resource")
 	case f.order == oomOrder && f.sortBy != "":
 		return errors.New("--order oom lists containers, which --sort-by sorts only by a JSONPath such as .usageBytes")
-	case f.order == oomOrder && f.global.store.since > 0:
+	case f.order == oomOrder && f.global.prometheus.since > 0:
 		return errors.New("--order oom lists containers, and --since gives the peaks of pods; give only one")
-	case f.sortBy == "peak" && f.global.store.since == 0:
+	case f.sortBy == "peak" && f.global.prometheus.since == 0:
 		return errors.New("--sort-by peak needs a time to look over, such as --since 7d")
 	case f.groupBy != "" && named.pods.Name == "":
 		return refuseFlags(command, "acts on rows of pods, and --group-by prints rows of workloads; give only one",

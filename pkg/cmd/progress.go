@@ -14,15 +14,15 @@ const (
 	progressEvery = 200 * time.Millisecond
 )
 
-// progress is a line on a terminal that counts a slow read's answers.
+// progress is a line on the terminal that counts the responses and bytes received during a slow read.
 type progress struct {
 	out   io.Writer
-	count func() (answers, bytes int64)
-	// signingIn is true while a credential plugin runs. The terminal is then the plugin's, for its prompt.
+	count func() (responses, bytes int64)
+	// signingIn is true while a credential plugin runs. Nothing is printed then, because the plugin may be prompting the user.
 	signingIn func() bool
 }
 
-// start shows the line once the read has taken a while. stop clears it.
+// start shows the line after progressAfter has passed. stop clears the line.
 func (p progress) start() (stop func()) {
 	done := make(chan struct{})
 	var showing sync.WaitGroup
@@ -41,8 +41,8 @@ func (p progress) showUntil(done <-chan struct{}) {
 			if p.signingIn() {
 				continue
 			}
-			answers, received := p.count()
-			line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(answers), "answer"), units.Bytes(received))
+			responses, received := p.count()
+			line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(responses), "answer"), units.Bytes(received))
 			fmt.Fprintf(p.out, "\r%-*s", width, line)
 			width = max(width, len(line))
 		case <-done:

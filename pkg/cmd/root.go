@@ -10,29 +10,28 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
-
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // Kubeconfigs may name an auth provider.
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/tui"
 )
 
 // The exit statuses.
 const (
-	// ExitOK means answered, even in part.
+	// ExitOK means that the command gave an answer, which may be partial.
 	ExitOK = 0
 	// ExitError means that there was no answer.
 	ExitError = 1
-	// ExitGate means answered, and a gate that the user asked for failed.
+	// ExitGate means that the command gave an answer, and a CI check such as --fail-below or --strict failed.
 	ExitGate = 2
 	// ExitInterrupted is what a shell reports for Ctrl-C.
 	ExitInterrupted = 130
 )
 
-// Run runs the command line args, less the program's name, and returns the exit status.
+// Run runs the command line and returns the exit status. args does not include the program's name.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams, build Build) int {
 	return run(ctx, args, environment{streams: streams, build: build, screenOf: realScreen})
 }
@@ -56,7 +55,8 @@ func run(ctx context.Context, args []string, env environment) int {
 	return ExitError
 }
 
-// lineBreak leaves other runs of spaces alone, as they may be in a quoted word of a command.
+// lineBreak matches a line break or tab and the spaces around it. Other repeated spaces are kept, because they may be part of a quoted
+// argument in a suggested command.
 var lineBreak = regexp.MustCompile(`\s*[\t\n\r]\s*`)
 
 func errorLine(err error) string {
@@ -67,7 +67,7 @@ func newRoot(env environment) *cobra.Command {
 	streams, build := env.streams, env.build
 	global := newGlobalFlags(env)
 
-	// The bare command is `nodes`.
+	// Without a subcommand, the root command runs `nodes`.
 	root := newNodesCommand(global)
 	root.Use = "headroom"
 	root.Aliases = nil
@@ -120,14 +120,14 @@ func noSuchCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if meant := root.SuggestionsFor(args[0]); len(meant) > 0 {
-		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], meant[0])
+	if suggestions := root.SuggestionsFor(args[0]); len(suggestions) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], suggestions[0])
 	}
 	return fmt.Errorf("unknown command %q; for one node or pod use 'nodes NAME' or 'pod NAME', or see 'kubectl headroom --help'",
 		args[0])
 }
 
-// atMost refuses extra arguments in words that name what the command takes.
+// atMost rejects more than n arguments. The error uses what to describe the arguments that the command accepts.
 func atMost(n int, what string) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) > n {

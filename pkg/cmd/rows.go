@@ -10,17 +10,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// rowFlags sort and cut a list. --sort-by takes a word, as kubectl top does, or a JSONPath, as kubectl get does.
+// rowFlags are --sort-by and --top. --sort-by takes a key, as kubectl top does, or a JSONPath, as kubectl get does.
 type rowFlags struct {
-	path string
-	top  int
+	jsonPath string
+	top      int
 }
 
-// register leaves a word in sortBy, for the analysis to apply.
+// register adds both flags. A sort key is stored in sortBy, for the analysis to apply. A JSONPath is applied by arrange.
 func (f *rowFlags) register(command *cobra.Command, sortBy *string, keys []string) {
 	command.Flags().Var(&parsedValue{kind: "key", parse: func(text string) (err error) {
 		if strings.ContainsAny(text, ".{") {
-			f.path = text
+			f.jsonPath = text
 			return nil
 		}
 		*sortBy, err = choose(text, keys)
@@ -29,7 +29,7 @@ func (f *rowFlags) register(command *cobra.Command, sortBy *string, keys []strin
 		}
 		return nil
 	}}, "sort-by", "Sort the rows by a JSONPath, or by: "+strings.Join(keys, ", "))
-	completeFlag(command, "sort-by", words(keys...))
+	completeFlag(command, "sort-by", completeWords(keys...))
 	countFlag(command.Flags(), &f.top, "top", "Only the first N rows")
 }
 
@@ -61,8 +61,8 @@ func (f rowFlags) arrange(document report.Document) (_ report.Document, err erro
 }
 
 func sortAndCut[Item report.Document](f rowFlags, items []Item) (_ []Item, err error) {
-	if f.path != "" {
-		items, err = render.SortByPath(items, f.path)
+	if f.jsonPath != "" {
+		items, err = render.SortByPath(items, f.jsonPath)
 	}
 	return firstOf(items, f.top), err
 }

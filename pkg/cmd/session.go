@@ -19,15 +19,15 @@ type session struct {
 	layout  layout
 }
 
-// toOffline is for a command that reads no cluster.
-func (g *globalFlags) toOffline(output outputFlags) (*session, error) {
+// toOfflineSession returns a session for a command that reads no cluster.
+func (g *globalFlags) toOfflineSession(output outputFlags) (*session, error) {
 	printer, err := output.toPrinter(g)
 	return &session{engine: engine.Engine{Strict: g.strict}, printer: printer}, err
 }
 
 // toSession checks the output format before it opens the source, because that check needs no cluster.
 func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*session, error) {
-	s, err := g.toOffline(output)
+	s, err := g.toOfflineSession(output)
 	if err != nil {
 		return nil, err
 	}
@@ -43,18 +43,18 @@ func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*
 	return s, nil
 }
 
-// isScreen reports whether a person reads the answer, on a terminal that can be redrawn.
-func (s *session) isScreen() bool {
+// isInteractive reports whether the output is human-readable and goes to a terminal that can be redrawn.
+func (s *session) isInteractive() bool {
 	screen := s.printer.OutScreen
 	return screen.Terminal && !screen.Dumb && s.printer.Format.Human()
 }
 
-// deliver prints what the engine returned, and returns the error that decides the exit code.
-func (s *session) deliver(result engine.Result, err error) error {
+// printResult prints what the engine returned, and returns the error that decides the exit code.
+func (s *session) printResult(result engine.Result, err error) error {
 	if err != nil {
 		return err
 	}
-	return s.conclude(result, s.print(result))
+	return s.exitError(result, s.print(result))
 }
 
 func (s *session) print(result engine.Result) error {
@@ -69,8 +69,8 @@ func (s *session) print(result engine.Result) error {
 	return s.layout.print(s.printer, document)
 }
 
-// conclude lets a failed CI check decide the exit code, whatever happened to the output.
-func (s *session) conclude(result engine.Result, printErr error) error {
+// exitError returns the error that decides the exit code. A failed CI check takes precedence over an error in printing.
+func (s *session) exitError(result engine.Result, printErr error) error {
 	if errors.Is(printErr, syscall.EPIPE) {
 		return result.FailedCheck // The reader has closed the pipe, as head does.
 	}
@@ -84,10 +84,10 @@ func toNames(names engine.Names) render.Names {
 	return render.NewNames(names.Nodes, names.AllNodes, names.Pods)
 }
 
-// layout is what the command line says about the printing of a report, beyond its format.
+// layout holds the printing options other than the output format.
 type layout struct {
 	rows rowFlags
-	// namespace is that of all the pods or workloads in the report, or empty.
+	// namespace is set if the report is limited to one namespace.
 	namespace string
 	// terminations is the layout of a list of terminations. sizeInDetail adds the arithmetic to the answer of `size`.
 	terminations render.TerminationLayout

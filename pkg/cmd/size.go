@@ -41,8 +41,8 @@ Without --provider it compares every known profile.`,
 	flags := command.Flags()
 	f.output.register(command)
 	choiceFlag(command, flags, &f.query.Provider, "provider", "Whose formula to use", provider.Providers()...)
-	machineFlag(flags, &f.query.Memory, "memory", "The memory that the machine is advertised with")
-	machineFlag(flags, &f.query.Capacity, "capacity", "The capacity that its Node reports, for an exact figure")
+	machineMemoryFlag(flags, &f.query.Memory, "memory", "The memory that the machine is advertised with")
+	machineMemoryFlag(flags, &f.query.Capacity, "capacity", "The capacity that its Node reports, for an exact figure")
 	flags.Var(&parsedValue{kind: "version", parse: func(text string) error {
 		v, err := version.ParseGeneric(text)
 		if err != nil || v.Major() != 1 || v.Minor() == 0 {
@@ -67,16 +67,17 @@ func (f *sizeFlags) run(*cobra.Command, []string) error {
 	if err := units.NeedsUnit(f.query.Request); err != nil {
 		return fmt.Errorf("--request: %w", err)
 	}
-	s, err := f.global.toOffline(f.output)
+	s, err := f.global.toOfflineSession(f.output)
 	if err != nil {
 		return err
 	}
 	s.layout.sizeInDetail = f.query.Provider != ""
-	return s.deliver(s.engine.Size(f.query))
+	return s.printResult(s.engine.Size(f.query))
 }
 
-// machineFlag takes a machine's memory. Vendors write 8GB for 8Gi, and Kubernetes would read 8G as 7% less.
-func machineFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
+// machineMemoryFlag adds a flag that takes a machine's memory. It rejects decimal units: vendors write 8GB for 8Gi, and Kubernetes reads
+// 8G as 7% less.
+func machineMemoryFlag(flags *pflag.FlagSet, target *int64, name, usage string) {
 	flags.Var(&parsedValue{kind: "size", parse: func(text string) (err error) {
 		*target, err = units.ParseSize(text)
 		switch {

@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -31,7 +30,7 @@ commands, arguments or annotations.`,
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
 		RunE:              global.saveSnapshot,
 	}
-	global.store.registerAt(command)
+	global.prometheus.registerAt(command)
 	return command
 }
 
@@ -58,5 +57,5 @@ func (g *globalFlags) saveSnapshot(command *cobra.Command, args []string) error 
 		s.printer.Tell(fmt.Sprintf("Saved %s and %s to %s.", units.Count(capture.Nodes, "node"), units.Count(capture.Pods, "pod"), place))
 		s.printer.Notes(capture.Notes)
 	}
-	return s.conclude(result, err)
+	return s.exitError(result, err)
 }

@@ -32,12 +32,11 @@ func kindOf(word string) string {
 	return ""
 }
 
-// target is what an argument names: a pod, a workload's pods or a node's.
+// target is what an argument selects: one pod, the pods of a workload, or the pods on a node.
 type target struct {
-	pods snapshot.PodQuery
-	node string
-	// everywhere is true when the pods of all namespaces are meant.
-	everywhere bool
+	pods          snapshot.PodQuery
+	node          string
+	allNamespaces bool
 }
 
 // parseTarget reads NAME, KIND/NAME, or NAMESPACE/NAME as our own tables print it.
@@ -75,13 +74,13 @@ func parseNode(arg string) (string, error) {
 	return name, validName("node", name)
 }
 
-// targetFlags narrow a command's optional argument.
+// targetFlags are -l and -A, which select pods together with the command's optional argument.
 type targetFlags struct {
 	selector      labels.Selector
 	allNamespaces bool
 }
 
-// toTarget takes a node's pods from all namespaces unless -n is given.
+// toTarget combines the argument with the flags. For a node, it selects the pods of all namespaces unless -n is given.
 func (f *targetFlags) toTarget(command *cobra.Command, args []string) (named target, err error) {
 	if len(args) > 0 {
 		named, err = parseTarget(args[0])
@@ -93,20 +92,21 @@ func (f *targetFlags) toTarget(command *cobra.Command, args []string) (named tar
 		return target{}, errors.New("a pod's name is looked up in one namespace; use -n, or NAMESPACE/NAME, in place of -A")
 	}
 	named.pods.Selector = f.selector
-	named.everywhere = f.allNamespaces || named.node != "" && !command.Flags().Changed("namespace")
+	named.allNamespaces = f.allNamespaces || named.node != "" && !command.Flags().Changed("namespace")
 	return named, nil
 }
 
-// podsIn returns the target's pods, for a user whose namespace is this.
+// podsIn returns the query for the target's pods. The given namespace is the default, for a target that names none and is not for all
+// namespaces.
 func (t target) podsIn(namespace string) snapshot.PodQuery {
 	pods := t.pods
-	if !t.everywhere {
+	if !t.allNamespaces {
 		pods.Namespace = cmp.Or(pods.Namespace, namespace)
 	}
 	return pods
 }
 
-// validName refuses what cannot be one segment of an API path.
+// validName rejects a name that is not valid as one segment of an API path.
 func validName(what, name string) error {
 	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/%") {
 		return fmt.Errorf("%q is not the name of a %s; give a name as 'kubectl get' prints it", name, what)

@@ -12,10 +12,10 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// viewFlags are those of every command that judges a node's headroom.
+// viewFlags are the flags of every command that computes a node's headroom.
 type viewFlags struct {
 	options nodeview.Options
-	// amounts are the flags that take an amount of the resource in question.
+	// amounts are the flags whose unit depends on --resource.
 	amounts []*parsedValue
 }
 
@@ -27,7 +27,7 @@ func (f *viewFlags) registerThresholds(command *cobra.Command) {
 }
 
 func (f *viewFlags) registerWarn(command *cobra.Command) {
-	f.takesAmount(levelFlag(command.Flags(), &f.options.Warn, "warn",
+	f.addAmountFlag(levelFlag(command.Flags(), &f.options.Warn, "warn",
 		"A node is tight under this headroom: a size, or a share of its capacity (default 10% of memory, 5% of the rest)"))
 }
 
@@ -38,8 +38,8 @@ func (f *viewFlags) registerAll(command *cobra.Command) {
 	choiceFlag(command, command.Flags(), &f.options.Resource, "resource", "The shortage in question", eviction.Resources()...)
 }
 
-// takesAmount has toOptions check a flag's unit against the resource.
-func (f *viewFlags) takesAmount(flag *parsedValue) { f.amounts = append(f.amounts, flag) }
+// addAmountFlag registers a flag whose unit toOptions checks against --resource.
+func (f *viewFlags) addAmountFlag(flag *parsedValue) { f.amounts = append(f.amounts, flag) }
 
 func (f *viewFlags) toOptions() (nodeview.Options, error) {
 	for _, flag := range f.amounts {
@@ -50,15 +50,16 @@ func (f *viewFlags) toOptions() (nodeview.Options, error) {
 	return f.options, nil
 }
 
-// checkUnit refuses a size where the resource is counted, and a size whose unit must have been left off.
-func checkUnit(flag *parsedValue, shortage eviction.Resource) error {
+// checkUnit rejects a size for a resource that is counted (inodes, PIDs). For other resources it rejects a plain number under 1Mi, because
+// the user probably forgot the unit.
+func checkUnit(flag *parsedValue, resource eviction.Resource) error {
 	text := strings.TrimSpace(flag.text)
 	number, err := strconv.ParseFloat(text, 64)
 	tooFewBytes := err == nil && number > 0 && number < float64(units.Mi)
 	switch {
-	case shortage.Counted() && strings.HasSuffix(text, "i"):
-		return fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000", flag.name, text, shortage)
-	case !shortage.Counted() && tooFewBytes:
+	case resource.Counted() && strings.HasSuffix(text, "i"):
+		return fmt.Errorf("--%s %s is a size, but %s are counted; give a number such as 1000", flag.name, text, resource)
+	case !resource.Counted() && tooFewBytes:
 		return fmt.Errorf("--%s: that is %s bytes; give a unit, as in %[2]sMi", flag.name, text)
 	}
 	return nil

@@ -21,11 +21,11 @@ func (f *watchFlags) register(command *cobra.Command) {
 	command.Flags().DurationVar(&f.interval, "interval", 10*time.Second, "With --watch: the time between rounds")
 }
 
-// run answers a query until the command is interrupted: in the live view on a terminal, and otherwise round after round.
+// run repeats a query until the command is interrupted. On a terminal it shows the live view. Otherwise it prints each round.
 func (f *watchFlags) run(ctx context.Context, env environment, s *session, query engine.Watchable) error {
-	watch := s.engine.Watch(query, s.isScreen())
+	watch := s.engine.Watch(query, s.isInteractive())
 	switch {
-	case watch.Unchanging != nil && !s.isScreen():
+	case watch.Unchanging != nil && !s.isInteractive():
 		return watch.Unchanging
 	case s.printer.Format.Metrics():
 		return errors.New("-o prometheus is one set of samples; leave out --watch, and run it on a timer")
@@ -38,7 +38,7 @@ func (f *watchFlags) run(ctx context.Context, env environment, s *session, query
 	switch {
 	case err != nil:
 		return err
-	case s.isScreen():
+	case s.isInteractive():
 		return liveView{session: s, query: query}.run(ctx, env, first, later, f.interval)
 	}
 	if ended, err := s.printRound(first); ended {
@@ -52,7 +52,8 @@ func (f *watchFlags) run(ctx context.Context, env environment, s *session, query
 	return ctx.Err()
 }
 
-// printRound reports a failed CI check and goes on, because a later round may pass.
+// printRound prints one round and reports whether the watch has ended. A failed CI check does not end the watch, because a later round may
+// pass.
 func (s *session) printRound(round engine.Round) (ended bool, err error) {
 	s.printer.NextRound()
 	if round.Lost != nil {

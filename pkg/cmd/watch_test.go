@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -12,12 +13,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 	"github.com/kubectl-headroom/kubectl-headroom/test/apiserver"
 )
 
-// The first request of a list, as against its later pages and a watch.
+// listRequest matches the first request of a list, but not its later pages or a watch.
 const listRequest = `/(nodes|pods)\?limit=`
 
 func (b *bubble) watchJSON(args ...string) *runningWatch {
@@ -35,7 +37,7 @@ func (b *bubble) addPod() *corev1.Pod {
 	return pod
 }
 
-// evicted returns a pod as the kubelet left it later in the recording. The kubelet's log has low-under second in the queue.
+// evicted returns a pod as the kubelet left it later in the recording. The kubelet's log ranks low-under second.
 func (b *bubble) evicted(name string) *corev1.Pod {
 	b.t.Helper()
 	return newBubble(b.t, "memory/after").pod("default", name)
@@ -159,7 +161,7 @@ func TestWatchListsAgainAfterA410(t *testing.T) {
 	}
 }
 
-func TestWatchRidesOutARestart(t *testing.T) {
+func TestWatchSurvivesAnAPIServerRestart(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		w := b.watchJSON("pods", "-n", "shop")
 		// Long enough for a growing backoff to overshoot the first round after it.
@@ -185,7 +187,7 @@ func TestWatchRidesOutARestart(t *testing.T) {
 	})
 }
 
-func TestWatchBlamesNoKubeletForAFailingServer(t *testing.T) {
+func TestWatchReportsNoKubeletErrorWhenTheAPIServerFails(t *testing.T) {
 	for name, inMidRound := range map[string]bool{"between rounds": false, "in mid-round": true} {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
@@ -206,60 +208,69 @@ func TestWatchBlamesNoKubeletForAFailingServer(t *testing.T) {
 	}
 }
 
-func TestWatchAnnouncesADeathOnceWithItsRank(t *testing.T) {
-	deaths := map[string]func(*bubble, *corev1.Pod){
-		"the pod stays": func(b *bubble, dead *corev1.Pod) { b.must(b.server.Put(dead)) },
-		"it is deleted before the next round": func(b *bubble, dead *corev1.Pod) {
-			b.must(b.server.Put(dead))
-			b.must(b.server.Delete(dead))
+var lowUnder = report.Ref{Namespace: "default", Name: "low-under"}
+
+// evictionNote returns the text that announces the eviction of low-under, with the rank from the kubelet's log.
+func evictionNote(at time.Time) string {
+	return message.TerminatedInWatch(lowUnder, "reserved", at, string(report.CauseMemoryPressure), 2).Text
+}
+
+func TestWatchAnnouncesAnEvictionOnceWithItsRank(t *testing.T) {
+	evictions := map[string]func(*bubble, *corev1.Pod){
+		"the pod stays": func(b *bubble, evicted *corev1.Pod) { b.must(b.server.Put(evicted)) },
+		"it is deleted before the next round": func(b *bubble, evicted *corev1.Pod) {
+			b.must(b.server.Put(evicted))
+			b.must(b.server.Delete(evicted))
 		},
-		"only its deletion tells": func(b *bubble, dead *corev1.Pod) { b.must(b.server.Delete(dead)) },
-		"it is deleted, and then the watch expires": func(b *bubble, dead *corev1.Pod) {
-			b.must(b.server.Delete(dead))
+		"only its deletion tells": func(b *bubble, evicted *corev1.Pod) { b.must(b.server.Delete(evicted)) },
+		"it is deleted, and then the watch expires": func(b *bubble, evicted *corev1.Pod) {
+			b.must(b.server.Delete(evicted))
 			synctest.Wait()
 			b.server.Expire(apiserver.AsEvent)
 		},
-		"it comes and goes while the server is cut off": func(b *bubble, dead *corev1.Pod) {
+		"it comes and goes while the server is cut off": func(b *bubble, evicted *corev1.Pod) {
 			b.server.CutOff(3 * time.Second)
 			synctest.Wait()
-			b.must(b.server.Put(dead))
-			b.must(b.server.Delete(dead))
+			b.must(b.server.Put(evicted))
+			b.must(b.server.Delete(evicted))
 		},
-		"it is missing from a new list": func(b *bubble, dead *corev1.Pod) {
-			b.must(b.server.Put(dead))
+		"it is missing from a new list": func(b *bubble, evicted *corev1.Pod) {
+			b.must(b.server.Put(evicted))
 			synctest.Wait()
 			b.server.HoldEvents()
-			b.must(b.server.Delete(dead))
+			b.must(b.server.Delete(evicted))
 			b.server.Expire(apiserver.AsEvent)
 		},
-		"a new list has a namesake in its place": func(b *bubble, dead *corev1.Pod) {
-			successor := b.pod(dead.Namespace, dead.Name)
+		"a new list has a namesake in its place": func(b *bubble, evicted *corev1.Pod) {
+			successor := b.pod(evicted.Namespace, evicted.Name)
 			successor.UID = "successor"
-			b.must(b.server.Put(dead))
+			b.must(b.server.Put(evicted))
 			synctest.Wait()
 			b.server.HoldEvents()
-			b.must(b.server.Delete(dead))
+			b.must(b.server.Delete(evicted))
 			b.must(b.server.Put(successor))
 			b.server.Expire(apiserver.AsEvent)
 		},
 	}
-	for name, die := range deaths {
+	for name, evict := range evictions {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 				w := b.watch("nodes")
-				die(b, b.evicted("low-under"))
+				evict(b, b.evicted("low-under"))
 				_, stderr := w.next()
-				expectMatches(t, stderr, 1, `default/low-under died on reserved \(\w*Memory\w*\); it was 2nd in the queue`)
+				atAnyTime := strings.Replace(regexp.QuoteMeta(evictionNote(time.Time{})), "00:00:00", `[\d:]{8}`, 1)
+				expectMatches(t, stderr, 1, atAnyTime)
 				for range 3 {
-					_, stderr = w.next()
-					expectMatches(t, stderr, 0, "died")
+					if _, stderr = w.next(); stderr != "" {
+						t.Errorf("a later round printed %q", stderr)
+					}
 				}
 			})
 		})
 	}
 }
 
-func TestWatchTakesNoDeletionForADeath(t *testing.T) {
+func TestWatchDoesNotReportADeletionAsATermination(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		w := b.watch("pods", "-A")
 		b.must(b.server.Delete(b.pod("default", "low-under")))
@@ -269,37 +280,49 @@ func TestWatchTakesNoDeletionForADeath(t *testing.T) {
 	})
 }
 
-func TestWatchOfOnePodGoesOnThroughItsDeath(t *testing.T) {
+func TestWatchOfOnePodContinuesAfterItsEviction(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
-		w := b.watch("pod", "low-under")
-		expectMatches(t, w.stdout.take(), 1, `default/low-under is shielded .* is 2nd of 5 to be evicted from reserved`)
+		w := b.watchJSON("pod", "low-under")
+		pod := parseDocument[report.Pod](t, w.stdout.take())
+		if pod.Exposure != report.Shielded || pod.Rank != 2 || pod.QueueLength != 5 || pod.Node != "reserved" {
+			t.Errorf("before the eviction: %+v", pod)
+		}
 		b.expectRequests(0, "aks-like|"+listRequest)
 
 		successor := b.pod("default", "low-under")
-		dead := b.evicted("low-under")
-		b.must(b.server.Put(dead))
-		stdout, stderr := w.next()
-		expectMatches(t, stderr, 1, `default/low-under died on reserved .* it was 2nd in the queue`)
-		expectMatches(t, stdout, 0, `to be evicted from`)
-		expectMatches(t, stdout, 1, `^default/low-under was evicted because its node was low on memory`)
+		evicted := b.evicted("low-under")
+		b.must(b.server.Put(evicted))
+		pod = nextDocument[report.Pod](w)
+		if pod.Rank != 0 || pod.Death == nil || pod.Death.Cause != report.CauseMemoryPressure {
+			t.Errorf("after the eviction: %+v with %+v", pod, pod.Death)
+		}
+		isAnnouncement := func(note report.Note) bool {
+			return note.ID == "death: default/low-under MemoryPressure" && note.Message == evictionNote(pod.ObservedAt)
+		}
+		if !slices.ContainsFunc(pod.Notes, isAnnouncement) {
+			t.Errorf("no note announces the eviction: %+v", pod.Notes)
+		}
 
-		// Once the object is gone, its events still tell what happened.
+		// After the pod is deleted, its events still show what happened.
 		b.server.SetFile("events.json", newBubble(t, "memory/after").server.File("events.json"))
-		b.must(b.server.Delete(dead))
+		b.must(b.server.Delete(evicted))
 		w.next()
-		stdout, _ = w.next()
-		expectMatches(t, stdout, 1, `^default/low-under was evicted because its node was low on memory`)
+		found := nextDocument[report.DeathList](w).Items
+		if len(found) != 1 || found[0].Metadata.Ref() != lowUnder || found[0].Cause != report.CauseMemoryPressure {
+			t.Errorf("after the deletion: %+v", found)
+		}
 
-		// As in a StatefulSet, the name comes back on another node.
+		// As in a StatefulSet, a pod with the same name starts on another node.
 		successor.UID = "successor"
 		successor.Spec.NodeName = "aks-like"
 		b.must(b.server.Put(successor))
-		stdout, _ = w.next()
-		expectMatches(t, stdout, 1, `default/low-under is .* of 7 to be evicted from aks-like`)
+		if pod = nextDocument[report.Pod](w); pod.Rank == 0 || pod.QueueLength != 7 || pod.Node != "aks-like" {
+			t.Errorf("the new pod: %+v", pod)
+		}
 	})
 }
 
-func TestWatchForetellsALeak(t *testing.T) {
+func TestWatchForecastsALeak(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		const podsSample = `(?s)("name": ?"pods".*?)"memory": ?\{\s*"time": ?"[^"]*",\s*"availableBytes": ?\d+`
 		w := b.watchJSON("nodes", "reserved")
@@ -397,7 +420,7 @@ type closedPipe struct{}
 
 func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
 
-func TestAWatchThatLosesItsReaderEndsWithItsGate(t *testing.T) {
+func TestWatchExitsWithItsCICheckWhenThePipeCloses(t *testing.T) {
 	for line, want := range map[string]int{
 		"nodes -w":                                  ExitOK,
 		"nodes -w --fail-below 100Mi --strict":      ExitOK,

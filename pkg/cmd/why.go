@@ -6,10 +6,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
-
 	"github.com/spf13/cobra"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/textfile"
@@ -17,7 +16,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// maxMessageBytes holds the whole of a kernel's ring buffer, or days of a kubelet's log.
+// maxMessageBytes is large enough for a kernel's whole ring buffer, or for days of a kubelet's log.
 const maxMessageBytes = 8 << 20
 
 type whyFlags struct {
@@ -57,7 +56,7 @@ With --prometheus it also finds the deaths that the cluster has forgotten, and n
   cat describe.txt dmesg.txt | kubectl headroom why --message -`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
-		RunE:              global.spellingOut(f.run),
+		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
@@ -95,7 +94,7 @@ func (f *whyFlags) run(command *cobra.Command, args []string) error {
 	default:
 		s.layout.terminations = render.Collapsed
 	}
-	return s.deliver(s.engine.Why(command.Context(), query))
+	return s.printResult(s.engine.Why(command.Context(), query))
 }
 
 // explainText answers --message, with no cluster.
@@ -103,13 +102,13 @@ func (f *whyFlags) explainText(args []string) error {
 	if len(args) > 0 && args[0] != "-" {
 		return errors.New("--message takes one argument and no pod; put the text in quotes")
 	}
-	s, err := f.global.toOffline(f.output)
+	s, err := f.global.toOfflineSession(f.output)
 	if err != nil {
 		return err
 	}
 	s.layout.terminations = render.InFull
 	if f.message != "-" && len(args) == 0 {
-		return s.deliver(s.engine.WhyText(f.message))
+		return s.printResult(s.engine.WhyText(f.message))
 	}
 	text, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(f.global.env.streams.In), maxMessageBytes+1))
 	if err != nil {
@@ -118,5 +117,5 @@ func (f *whyFlags) explainText(args []string) error {
 	if len(text) > maxMessageBytes {
 		return errors.New("the text is over 8Mi; cut it down first, as with grep -iE 'evict|oom|memory|killed'")
 	}
-	return s.deliver(s.engine.WhyText(string(text)))
+	return s.printResult(s.engine.WhyText(string(text)))
 }

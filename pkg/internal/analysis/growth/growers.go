@@ -11,82 +11,83 @@ import (
 )
 
 const (
-	// noise is a change that means nothing, on any node.
-	noise = 4 * units.Mi
-	// approachShare is the part of a node's memory whose filling is the approach to a death.
-	approachShare = 10
-	// A grower is named if it has this part of the largest one's growth: on the approach, and in all.
-	recentShare, wholeShare = 3, 5
+	// noiseFloor is the largest change in usage that is ignored, on a node of any size.
+	noiseFloor = 4 * units.Mi
+	// The window before a termination is the time in which the node's usage rose by the last 1/windowDivisor of its capacity.
+	windowDivisor = 10
+	// A grower is reported if it grew at least 1/recentDivisor as much as the top grower in the window, and at least 1/totalDivisor as
+	// much in total.
+	recentDivisor, totalDivisor = 3, 5
 )
 
-// Rest is the name of the grower that is whatever a node uses outside its pods and its known daemons.
+// Rest is the Grower name for the memory that a node uses outside its pods and its known daemons.
 const Rest = "system"
 
-// Grower is a pod, or a daemon with no namespace, that grew on the approach to a death.
+// Grower is a pod or a system daemon whose usage grew in the window before a termination. A daemon has no namespace.
 type Grower struct {
 	snapshot.Ref
 	Series snapshot.Series
-	// From is where its climb began, and To where it had got to.
+	// From and To are the samples at the start and the end of the growth.
 	From, To snapshot.Sample
 
-	// recent is its growth on the approach.
+	// recent is the growth within the window.
 	recent int64
 }
 
-// Grew returns the size of the whole climb.
+// Grew returns the total growth in bytes.
 func (g Grower) Grew() int64 { return g.To.Bytes - g.From.Bytes }
 
-// Scene is what is known of a node at its last sample before a death.
+// Scene is the state of a node at its last sample before a termination.
 type Scene struct {
 	Time     time.Time
 	Capacity int64
-	// Room is what was still left then. Where that is much, the growth came between two scrapes or is not all seen.
+	// Room is the headroom at that sample. If it is large, the growth happened between two scrapes or was only partly measured.
 	Room int64
-	// PodsOnly is true when it was the pods' own cgroup that filled, of which no daemon takes a byte.
+	// PodsOnly is true if the pods cgroup ran out of memory. Daemons are outside that cgroup, so they cannot be the cause.
 	PodsOnly bool
 }
 
-// Growers returns who used up a node's memory, likeliest first. It takes the last tenth of the node to fill,
-// finds who filled that, and then follows each of them back to where its own climb began.
-func Growers(leadUp *snapshot.UsageHistory, scene Scene) []Grower {
-	curves := consumers(leadUp, scene.PodsOnly)
+// Growers returns the pods and daemons that used up a node's memory, most probable first. It finds the window in which the last tenth of
+// the node's memory was filled, and selects those that grew in that window. It then finds when each of them started to grow.
+func Growers(history *snapshot.UsageHistory, scene Scene) []Grower {
+	curves := consumers(history, scene.PodsOnly)
 	line := newTimeline(curves)
 	if len(line.times) == 0 {
 		return nil
 	}
-	approach := line.approach(curves, scene.Time, scene.Capacity/approachShare)
-	seen := scene.Room < scene.Capacity/approachShare
+	windowStart := line.windowStart(curves, scene.Time, scene.Capacity/windowDivisor)
+	isFillObserved := scene.Room < scene.Capacity/windowDivisor
 
 	var growers []Grower
 	for _, curve := range curves {
-		top := snapshot.Sample{Time: scene.Time, Bytes: line.level(curve, scene.Time)}
-		if !seen {
+		top := snapshot.Sample{Time: scene.Time, Bytes: line.usageAt(curve, scene.Time)}
+		if !isFillObserved {
 			top = highestAfter(curve, top)
 		}
-		grower := Grower{Ref: curve.Ref, Series: curve.Series, To: top, recent: top.Bytes - line.level(curve, approach)}
-		if usual := line.predecessorsLevel(curve, curves, approach); usual > 0 {
+		grower := Grower{Ref: curve.Ref, Series: curve.Series, To: top, recent: top.Bytes - line.usageAt(curve, windowStart)}
+		if usual := line.predecessorUsage(curve, curves, windowStart); usual > 0 {
 			grower.recent = min(grower.recent, top.Bytes-usual-usual/10)
 		}
-		lately := scene.Time.Add(-max(line.slack, scene.Time.Sub(approach)/4))
-		// With much still left, only one that was still growing, and fast enough, can have used that up.
-		couldFill := top.Bytes-line.level(curve, lately) > noise && grower.recent > scene.Room/recentShare
-		if grower.recent > noise && (seen || couldFill) {
-			grower.From = line.climbStart(curve, approach, top)
+		recently := scene.Time.Add(-max(line.maxGap, scene.Time.Sub(windowStart)/4))
+		// If much headroom was left at the last sample, only a consumer that was still growing fast can have used it up.
+		couldFill := top.Bytes-line.usageAt(curve, recently) > noiseFloor && grower.recent > scene.Room/recentDivisor
+		if grower.recent > noiseFloor && (isFillObserved || couldFill) {
+			grower.From = line.growthStart(curve, windowStart, top)
 			growers = append(growers, grower)
 		}
 	}
-	return leading(growers)
+	return largestGrowers(growers)
 }
 
-// leading keeps those that grew about as much as the one that grew most.
-func leading(growers []Grower) []Grower {
+// largestGrowers sorts the growers, and drops those that grew much less than the top grower.
+func largestGrowers(growers []Grower) []Grower {
 	if len(growers) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(growers, func(a, b Grower) int { return cmp.Compare(b.recent, a.recent) })
 	first := growers[0]
 	return slices.DeleteFunc(growers, func(g Grower) bool {
-		return g.recent*recentShare < first.recent || g.Grew()*wholeShare < first.Grew()
+		return g.recent*recentDivisor < first.recent || g.Grew()*totalDivisor < first.Grew()
 	})
 }
 
@@ -100,22 +101,23 @@ func highestAfter(curve snapshot.Curve, top snapshot.Sample) snapshot.Sample {
 	return top
 }
 
-// consumers returns curves that add up to what the node used.
-func consumers(leadUp *snapshot.UsageHistory, podsOnly bool) []snapshot.Curve {
+// consumers returns one curve for each pod, each daemon and Rest, which add up to the node's usage. With podsOnly it returns only the
+// pods.
+func consumers(history *snapshot.UsageHistory, podsOnly bool) []snapshot.Curve {
 	if podsOnly {
-		return leadUp.Pods
+		return history.Pods
 	}
-	daemons := slices.DeleteFunc(slices.Clone(leadUp.Daemons), func(parent snapshot.Curve) bool {
-		return slices.ContainsFunc(leadUp.Daemons, func(c snapshot.Curve) bool { return strings.HasPrefix(c.Name, parent.Name+"/") })
+	daemons := slices.DeleteFunc(slices.Clone(history.Daemons), func(parent snapshot.Curve) bool {
+		return slices.ContainsFunc(history.Daemons, func(c snapshot.Curve) bool { return strings.HasPrefix(c.Name, parent.Name+"/") })
 	})
-	known := slices.Concat(leadUp.Pods, daemons)
-	if len(leadUp.Pods) == 0 {
-		return known // The rest would be the pods.
+	known := slices.Concat(history.Pods, daemons)
+	if len(history.Pods) == 0 {
+		return known // Without pod curves, Rest would include the pods' usage.
 	}
 	line := newTimeline(known)
 	rest := snapshot.Curve{Ref: snapshot.Ref{Name: Rest}}
-	for _, sample := range leadUp.Node.Samples {
-		if sample.Time.Sub(line.times[0]) >= line.slack {
+	for _, sample := range history.Node.Samples {
+		if sample.Time.Sub(line.times[0]) >= line.maxGap {
 			sample.Bytes = max(sample.Bytes-line.total(known, sample.Time), 0)
 			rest.Samples = append(rest.Samples, sample)
 		}
@@ -123,11 +125,12 @@ func consumers(leadUp *snapshot.UsageHistory, podsOnly bool) []snapshot.Curve {
 	if len(rest.Samples) == 0 {
 		return known
 	}
-	return append(known, steadied(rest))
+	return append(known, medianFiltered(rest))
 }
 
-// steadied takes the middle of each three samples. A difference of figures that were not sampled together jumps whenever a pod does.
-func steadied(curve snapshot.Curve) snapshot.Curve {
+// medianFiltered replaces each sample with the median of itself and its two neighbours. Rest is a difference of series that are sampled at
+// different times, so it has a false spike whenever a pod's usage jumps.
+func medianFiltered(curve snapshot.Curve) snapshot.Curve {
 	raw := curve.Samples
 	curve.Samples = slices.Clone(raw)
 	for i := 1; i < len(raw)-1; i++ {

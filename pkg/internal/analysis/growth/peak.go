@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// Usage within a fiftieth of a level counts as the same level, and only a quarter more counts as growth.
+	// Usage within 1/levelBand of a level counts as the same level. Usage more than 1/growthBand above a level counts as growth.
 	levelBand, growthBand = 50, 4
-	// A level is steady if usage stays there for sustained, and steadyFactor times as long as it took to cross the band below.
+	// A level is steady if usage stays there for the sustained duration, and for steadyFactor times as long as usage took to rise through
+	// the band just below the level.
 	sustained    = 2 * time.Minute
 	steadyFactor = 2
 )
@@ -26,22 +27,22 @@ type Run struct {
 	Ended bool
 }
 
-// HealthyPeak returns the highest usage that did no harm. That is all usage except a climb that is still
-// going on, or that was ended by an eviction, an OOM kill or the pod's deletion.
+// HealthyPeak returns the highest usage that was not part of a possible leak. It ignores growth that is still going on, or that was ended
+// by an eviction, an OOM kill or the pod's deletion.
 func (r Run) HealthyPeak() (peak int64) {
 	samples := r.Samples
 	for _, kill := range r.Kills {
-		if end := endOfLife(samples, kill); end > 0 {
+		if end := samplesBeforeKill(samples, kill); end > 0 {
 			peak = max(peak, settledPeak(samples[:end]))
 			samples = samples[end:]
 		}
 	}
 	// The cgroup of a pod that is being stopped is still sampled while it empties.
-	for n := len(samples); r.Ended && n > 1 && (samples[n-1].Bytes <= noise || samples[n-1].Bytes < samples[n-2].Bytes/2); n-- {
+	for n := len(samples); r.Ended && n > 1 && (samples[n-1].Bytes <= noiseFloor || samples[n-1].Bytes < samples[n-2].Bytes/2); n-- {
 		samples = samples[:n-1]
 	}
 	settled := settledPeak(samples)
-	if climb := Above(samples, settled); !r.Finite && len(climb) >= MinSamples {
+	if rising := Above(samples, settled); !r.Finite && len(rising) >= MinSamples {
 		return max(peak, settled)
 	}
 	for _, sample := range samples {
@@ -50,15 +51,15 @@ func (r Run) HealthyPeak() (peak int64) {
 	return peak
 }
 
-// endOfLife returns how many of the samples were taken before a kill, or zero if they do not show the kill.
-func endOfLife(samples []snapshot.Sample, kill time.Time) int {
+// samplesBeforeKill returns how many of the samples were taken before a kill, or zero if they do not show the kill.
+func samplesBeforeKill(samples []snapshot.Sample, kill time.Time) int {
 	for i, sample := range samples {
-		// Each sample is the highest value of a step, so a fall can show a whole step late.
-		slack := sustained
+		// Each sample is the maximum of one step, so a drop in usage can appear one step late.
+		tolerance := sustained
 		if i > 0 {
-			slack += sample.Time.Sub(samples[i-1].Time)
+			tolerance += sample.Time.Sub(samples[i-1].Time)
 		}
-		if sample.Time.Sub(kill).Abs() <= slack && (i == len(samples)-1 || samples[i+1].Bytes < sample.Bytes/2) {
+		if sample.Time.Sub(kill).Abs() <= tolerance && (i == len(samples)-1 || samples[i+1].Bytes < sample.Bytes/2) {
 			return i + 1
 		}
 	}
@@ -81,9 +82,9 @@ func settledPeak(samples []snapshot.Sample) (peak int64) {
 }
 
 // IsHigher reports whether a usage is far enough above a level to count as growth.
-func IsHigher(bytes, level int64) bool { return bytes > level+max(level/growthBand, noise) }
+func IsHigher(bytes, level int64) bool { return bytes > level+max(level/growthBand, noiseFloor) }
 
-func isOverLevel(bytes, level int64) bool { return bytes > level+max(level/levelBand, noise) }
+func isOverLevel(bytes, level int64) bool { return bytes > level+max(level/levelBand, noiseFloor) }
 
 // isSteady reports whether usage levelled off at a sample. A leak leaves each level about as fast as it reached it.
 func isSteady(samples []snapshot.Sample, i int) bool {
@@ -108,7 +109,7 @@ func IsRising(samples []snapshot.Sample) bool {
 	last := samples[len(samples)-1]
 	for _, sample := range slices.Backward(samples) {
 		if age := last.Time.Sub(sample.Time); age >= sustained {
-			return age < 2*sustained && last.Bytes > sample.Bytes+noise
+			return age < 2*sustained && last.Bytes > sample.Bytes+noiseFloor
 		}
 	}
 	return false

@@ -10,26 +10,26 @@ import (
 const (
 	// startUp is how long a new pod takes to reach its usual size.
 	startUp = 2 * time.Minute
-	// handOver is how far before its start a pod's predecessor is looked for.
-	handOver = 10 * time.Minute
+	// predecessorWindow is how long before a pod's start the usage of its predecessors is considered.
+	predecessorWindow = 10 * time.Minute
 )
 
-// predecessorsLevel returns what the pods that a new one replaces usually held, or zero if it is not new or replaces none.
-// It is their median, which for a leak is well under its top.
-func (l timeline) predecessorsLevel(curve snapshot.Curve, all []snapshot.Curve, approach time.Time) int64 {
-	born := l.lastStart(curve)
-	if curve.Namespace == "" || born.Before(approach.Add(-startUp)) {
+// predecessorUsage returns the median usage of the pods that a new pod replaces. It returns zero if the pod is not new or replaces no pod.
+// If the predecessors leaked, the median is well under their peak.
+func (l timeline) predecessorUsage(curve snapshot.Curve, all []snapshot.Curve, windowStart time.Time) int64 {
+	started := l.lastStart(curve)
+	if curve.Namespace == "" || started.Before(windowStart.Add(-startUp)) {
 		return 0
 	}
 	var levels []int64
 	for _, other := range all {
-		isReplaced := snapshot.NamedAsReplicas(other.Ref, curve.Ref) && l.hasEnded(other, born.Add(startUp))
+		isReplaced := snapshot.NamedAsReplicas(other.Ref, curve.Ref) && l.hasEnded(other, started.Add(startUp))
 		// A StatefulSet's pod keeps its name.
 		if !isReplaced && other.Ref != curve.Ref {
 			continue
 		}
 		for _, sample := range other.Samples {
-			if age := born.Sub(sample.Time); age > 0 && age <= handOver {
+			if age := started.Sub(sample.Time); age > 0 && age <= predecessorWindow {
 				levels = append(levels, sample.Bytes)
 			}
 		}
@@ -41,11 +41,11 @@ func (l timeline) predecessorsLevel(curve snapshot.Curve, all []snapshot.Curve, 
 	return levels[len(levels)/2]
 }
 
-// lastStart returns when a curve began, or came back after a break in which the others went on.
+// lastStart returns when a curve began, or when it last resumed after a gap during which other curves had samples.
 func (l timeline) lastStart(curve snapshot.Curve) (start time.Time) {
 	var last time.Time
 	for _, sample := range curve.Samples {
-		others, _ := slices.BinarySearchFunc(l.times, last.Add(l.slack), time.Time.Compare)
+		others, _ := slices.BinarySearchFunc(l.times, last.Add(l.maxGap), time.Time.Compare)
 		if last.IsZero() || others < len(l.times) && l.times[others].Before(sample.Time) {
 			start = sample.Time
 		}
@@ -54,11 +54,11 @@ func (l timeline) lastStart(curve snapshot.Curve) (start time.Time) {
 	return start
 }
 
-// hasEnded reports whether a curve stops before a time, and before the record does.
+// hasEnded reports whether a curve ends before the given time, and also before the end of the timeline.
 func (l timeline) hasEnded(curve snapshot.Curve, by time.Time) bool {
 	if len(curve.Samples) == 0 {
 		return false
 	}
 	last := curve.Samples[len(curve.Samples)-1].Time
-	return last.Before(by) && l.times[len(l.times)-1].Sub(last) > l.slack
+	return last.Before(by) && l.times[len(l.times)-1].Sub(last) > l.maxGap
 }

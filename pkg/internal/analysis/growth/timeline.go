@@ -7,16 +7,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// timeline reads curves that were not sampled at the same times.
+// timeline compares curves that were sampled at different times.
 type timeline struct {
-	// times are those at which any curve has a sample.
+	// times are the sorted times of the samples of all curves.
 	times []time.Time
-	// slack is how long a curve that goes on can be without one.
-	slack time.Duration
+	// maxGap is the longest time without a sample after which a curve still counts as continuing.
+	maxGap time.Duration
 }
 
 func newTimeline(curves []snapshot.Curve) timeline {
-	const leastSlack = 30 * time.Second
+	const lowerBound = 30 * time.Second
 	var line timeline
 	var gaps []time.Duration
 	for _, curve := range curves {
@@ -30,41 +30,44 @@ func newTimeline(curves []snapshot.Curve) timeline {
 	slices.SortFunc(line.times, time.Time.Compare)
 	line.times = slices.CompactFunc(line.times, time.Time.Equal)
 	slices.Sort(gaps)
-	line.slack = leastSlack
+	line.maxGap = lowerBound
 	if len(gaps) > 0 {
-		line.slack = max(gaps[len(gaps)/2]*3/2, leastSlack)
+		line.maxGap = max(gaps[len(gaps)/2]*3/2, lowerBound)
 	}
 	return line
 }
 
-// level returns what a curve used at a time. That is nothing before it starts, unless it is the record that starts there.
-func (l timeline) level(curve snapshot.Curve, at time.Time) int64 {
-	place, exact := slices.BinarySearchFunc(curve.Samples, at, func(s snapshot.Sample, at time.Time) int { return s.Time.Compare(at) })
+// usageAt returns a curve's usage at a time. The usage is zero after the curve has ended. It is also zero before the first sample, unless
+// the curve existed from the start of the timeline.
+func (l timeline) usageAt(curve snapshot.Curve, at time.Time) int64 {
+	index, exact := slices.BinarySearchFunc(curve.Samples, at, func(s snapshot.Sample, at time.Time) int { return s.Time.Compare(at) })
 	switch {
 	case exact:
-		return curve.Samples[place].Bytes
-	case place == 0 && l.isFromStart(curve):
+		return curve.Samples[index].Bytes
+	case index == 0 && l.isFromStart(curve):
 		return curve.Samples[0].Bytes
-	case place == 0, place == len(curve.Samples) && at.Sub(curve.Samples[place-1].Time) > l.slack:
+	case index == 0, index == len(curve.Samples) && at.Sub(curve.Samples[index-1].Time) > l.maxGap:
 		return 0
 	}
-	return curve.Samples[place-1].Bytes
+	return curve.Samples[index-1].Bytes
 }
 
-// isFromStart is true of every daemon, which may be sampled late but does not start with nothing.
+// isFromStart reports whether a pod or daemon already existed at the start of the timeline. A daemon always did, even if its first sample
+// is late.
 func (l timeline) isFromStart(curve snapshot.Curve) bool {
-	return curve.Namespace == "" || curve.Samples[0].Time.Sub(l.times[0]) <= l.slack
+	return curve.Namespace == "" || curve.Samples[0].Time.Sub(l.times[0]) <= l.maxGap
 }
 
 func (l timeline) total(curves []snapshot.Curve, at time.Time) (sum int64) {
 	for _, curve := range curves {
-		sum += l.level(curve, at)
+		sum += l.usageAt(curve, at)
 	}
 	return sum
 }
 
-// approach returns the last time at which the curves together were this much under their level at the end, or else their lowest.
-func (l timeline) approach(curves []snapshot.Curve, end time.Time, fall int64) time.Time {
+// windowStart returns the last time at which the total usage was lower than at end by at least fall. If there is no such time, it returns
+// the time of the lowest total.
+func (l timeline) windowStart(curves []snapshot.Curve, end time.Time, fall int64) time.Time {
 	top := l.total(curves, end)
 	lowest, lowestAt := top, end
 	for _, at := range slices.Backward(l.times) {
@@ -81,8 +84,9 @@ func (l timeline) approach(curves []snapshot.Curve, end time.Time, fall int64) t
 	return lowestAt
 }
 
-// climbStart follows a curve back from a time in its climb, for as long as it keeps getting lower.
-func (l timeline) climbStart(curve snapshot.Curve, within time.Time, top snapshot.Sample) snapshot.Sample {
+// growthStart returns the sample at which a curve started to grow. It searches backwards from top while the usage keeps getting lower, and
+// at least as far back as within.
+func (l timeline) growthStart(curve snapshot.Curve, within time.Time, top snapshot.Sample) snapshot.Sample {
 	samples := curve.Samples
 	if !l.isFromStart(curve) {
 		samples = slices.Insert(slices.Clone(samples), 0, snapshot.Sample{Time: samples[0].Time})
@@ -92,35 +96,35 @@ func (l timeline) climbStart(curve snapshot.Curve, within time.Time, top snapsho
 		if !sample.Time.Before(top.Time) {
 			continue
 		}
-		if sample.Bytes < start.Bytes-noise/2 {
+		if sample.Bytes < start.Bytes-noiseFloor/2 {
 			start = sample
 			continue
 		}
-		// A pause of half the climb's length ends it.
-		if start.Time.Sub(sample.Time) > max(top.Time.Sub(start.Time)/2, 2*l.slack) && !sample.Time.After(within) {
+		// Stop at a pause that is longer than half the duration of the growth found so far.
+		if start.Time.Sub(sample.Time) > max(top.Time.Sub(start.Time)/2, 2*l.maxGap) && !sample.Time.After(within) {
 			break
 		}
 	}
 	return start
 }
 
-// LastWhole returns the time of a pod's last sample from before it was killed, or else the time of its death.
-// A cgroup that is being emptied may be sampled once more.
-func LastWhole(leadUp *snapshot.UsageHistory, victim snapshot.Ref, death time.Time) time.Time {
+// LastWhole returns the time of a pod's last sample before it was killed, or the termination time if there is no such sample. It skips a
+// sample that was taken while the pod's cgroup was being emptied.
+func LastWhole(history *snapshot.UsageHistory, pod snapshot.Ref, terminatedAt time.Time) time.Time {
 	const longestStop = 5 * time.Minute
-	place := slices.IndexFunc(leadUp.Pods, func(curve snapshot.Curve) bool { return curve.Ref == victim })
-	if place < 0 {
-		return death
+	index := slices.IndexFunc(history.Pods, func(curve snapshot.Curve) bool { return curve.Ref == pod })
+	if index < 0 {
+		return terminatedAt
 	}
 	var last snapshot.Sample
-	for _, sample := range leadUp.Pods[place].Samples {
-		lately := !sample.Time.After(death) && death.Sub(sample.Time) <= longestStop
-		if lately && sample.Bytes >= last.Bytes/2 {
+	for _, sample := range history.Pods[index].Samples {
+		isRecent := !sample.Time.After(terminatedAt) && terminatedAt.Sub(sample.Time) <= longestStop
+		if isRecent && sample.Bytes >= last.Bytes/2 {
 			last = sample
 		}
 	}
 	if !last.Known() {
-		return death
+		return terminatedAt
 	}
 	return last.Time
 }

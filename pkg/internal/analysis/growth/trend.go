@@ -1,4 +1,5 @@
-// Package growth fits a line to a node's recent headroom, where one fits.
+// Package growth analyses usage over time: the trend of a node's headroom, the pods that grew before a termination, and a container's
+// normal peak.
 package growth
 
 import (
@@ -10,24 +11,25 @@ import (
 )
 
 const (
-	// Kept is how many samples a series holds, which keeps a long watch's memory flat.
+	// Kept is the maximum number of samples in a series. It bounds the memory of a long watch.
 	Kept = 30
 
-	// MinSamples is how many a steady rate takes.
+	// MinSamples is the number of samples that a steady rate needs.
 	MinSamples = 5
 	minSpan    = 30 * time.Second
 	// minFit is the share of the variance that the line must explain.
 	minFit = 0.93
-	// minPace is the share of the line's slope that the last paceSamples must keep up.
+	// minPace is the fraction of the line's slope that the last paceSamples samples must still have.
 	minPace     = 0.25
 	paceSamples = 3
-	// roughSpread is how far the two paces of a rough rate may differ. More is one jump, as when a pod starts.
+	// roughSpread is the largest factor by which the two steps of a rough rate may differ. A larger difference is a single jump, such as a
+	// pod that starts.
 	roughSpread = 4
-	// MinBytes is the smallest change that is not a quiet node's drift.
+	// MinBytes is the smallest change that counts as a trend. An idle node varies by less.
 	MinBytes = 16 * units.Mi
 )
 
-// Sample is a figure at the time that its source took it.
+// Sample is a value and the time at which its source measured it.
 type Sample struct {
 	Time  time.Time
 	Value int64
@@ -36,7 +38,8 @@ type Sample struct {
 // Series is the latest samples, oldest first.
 type Series []Sample
 
-// Add ignores a sample that has been seen: sources refresh less often than they may be asked.
+// Add appends a sample and keeps the latest kept samples. It ignores a sample that is not newer than the last, because a source can be
+// polled more often than it refreshes.
 func (s Series) Add(sample Sample, kept int) Series {
 	seen := len(s) > 0 && !sample.Time.After(s.last().Time)
 	if seen || sample.Time.IsZero() {
@@ -49,24 +52,26 @@ func (s Series) Add(sample Sample, kept int) Series {
 
 func (s Series) last() Sample { return s[len(s)-1] }
 
-// Rate returns the change a second over the longest recent stretch that is steady, if one is.
-func (s Series) Rate(least int64) (perSecond float64, steady bool) {
+// Rate returns the change per second over the longest recent range of samples that is steady. The total change in that range must be at
+// least minChange.
+func (s Series) Rate(minChange int64) (perSecond float64, steady bool) {
 	for stretch := s; len(stretch) >= MinSamples; stretch = stretch[1:] {
-		if slope, ok := stretch.steadySlope(least); ok {
+		if slope, ok := stretch.steadySlope(minChange); ok {
 			return slope, true
 		}
 	}
 	return 0, false
 }
 
-// RoughFall returns the fall a second over the last three samples, if each is well under the one before.
-func (s Series) RoughFall(least int64) (perSecond float64, falling bool) {
+// RoughFall returns the decrease per second over the last three samples. falling is true if both steps decrease by at least minChange and
+// at a similar rate.
+func (s Series) RoughFall(minChange int64) (perSecond float64, falling bool) {
 	if len(s) < paceSamples {
 		return 0, false
 	}
 	last := s.Last(paceSamples)
 	earlier, later := -last[:2].Pace(), -last[1:].Pace()
-	largeEnough := last[0].Value-last[1].Value >= least && last[1].Value-last[2].Value >= least
+	largeEnough := last[0].Value-last[1].Value >= minChange && last[1].Value-last[2].Value >= minChange
 	alike := max(earlier, later) <= roughSpread*min(earlier, later)
 	return -last.Pace(), largeEnough && alike
 }
@@ -79,7 +84,7 @@ func (s Series) Change() int64 {
 	return s.last().Value - s[0].Value
 }
 
-// Pace returns that change a second. It is zero with fewer than two samples.
+// Pace returns Change per second. It is zero with fewer than two samples.
 func (s Series) Pace() float64 {
 	if len(s) < 2 {
 		return 0
@@ -87,7 +92,8 @@ func (s Series) Pace() float64 {
 	return float64(s.Change()) / s.last().Time.Sub(s[0].Time).Seconds()
 }
 
-// KeptPace is Pace, but at most twice that of either of the last two steps, so that a jump or a climb that is over counts for little.
+// KeptPace returns Pace, capped at twice the pace of each of the last two steps. So a single jump, or growth that has stopped, gives a low
+// value.
 func (s Series) KeptPace() float64 {
 	if len(s) < paceSamples {
 		return 0
@@ -96,10 +102,10 @@ func (s Series) KeptPace() float64 {
 	return min(s.Pace(), 2*last[:2].Pace(), 2*last[1:].Pace())
 }
 
-// Last returns the latest samples, up to that many.
+// Last returns at most count of the latest samples.
 func (s Series) Last(count int) Series { return s[max(len(s)-count, 0):] }
 
-// After returns the series with the samples of another that are older than its own put first.
+// After returns the series, preceded by those samples of older that are before its first sample.
 func (s Series) After(older Series) (joined Series) {
 	for _, sample := range older {
 		if len(s) == 0 || sample.Time.Before(s[0].Time) {
@@ -112,17 +118,18 @@ func (s Series) After(older Series) (joined Series) {
 	return joined
 }
 
-// steadySlope returns the slope of the whole series, and whether it is a trend that moves by least or more.
-func (s Series) steadySlope(least int64) (slope float64, steady bool) {
+// steadySlope returns the slope of the whole series, and whether the series is a continuing linear trend that changes by at least
+// minChange.
+func (s Series) steadySlope(minChange int64) (slope float64, steady bool) {
 	span := s.last().Time.Sub(s[0].Time)
 	slope, fit := s.line()
 	recentSlope, _ := s.Last(paceSamples).line()
 
 	longEnough := span >= minSpan
-	largeEnough := math.Abs(slope*span.Seconds()) >= float64(least)
+	largeEnough := math.Abs(slope*span.Seconds()) >= float64(minChange)
 	straight := fit >= minFit
-	underWay := recentSlope/slope > minPace
-	return slope, longEnough && largeEnough && straight && underWay
+	continues := recentSlope/slope > minPace
+	return slope, longEnough && largeEnough && straight && continues
 }
 
 // line returns the least-squares slope and its R squared.

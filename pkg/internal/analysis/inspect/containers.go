@@ -6,24 +6,24 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Containers lists the picked pods' containers in the likely order of the OOM killer, worst node first.
+// Containers lists the containers of the selected pods in the probable order of the OOM killer, worst node first.
 func Containers(input Input, query PodQuery) (*report.ContainerList, error) {
-	q := newInquiry(input)
-	picked, err := query.pick(q.snap)
+	b := newBuilder(input)
+	selected, err := query.selectPods(b.snap)
 	if err != nil {
 		return nil, err
 	}
 	var views []*nodeview.View
-	for _, name := range picked.nodes {
+	for _, name := range selected.nodes {
 		views = append(views, input.Views.Node(name))
 	}
-	q.sortWorstFirst(views)
+	b.sortWorstFirst(views)
 
 	items := []report.Container{}
 	for _, view := range views {
-		q.notes.Add(view.Notes...)
+		b.notes.Add(view.Notes...)
 		for _, candidate := range view.OOMOrder() {
-			if picked.active[ref(candidate.Pod)] {
+			if selected.active[ref(candidate.Pod)] {
 				item := describeContainer(candidate)
 				usage := &view.Pod(candidate.Pod).Usage
 				item.Sample = describeSample(usage.Sample, usage.Basis)
@@ -31,8 +31,8 @@ func Containers(input Input, query PodQuery) (*report.ContainerList, error) {
 			}
 		}
 	}
-	q.notes.Add(message.OOMOrderIsEstimate())
-	return &report.ContainerList{TypeMeta: report.Type("ContainerOOMList"), Context: q.context(), Items: items}, nil
+	b.notes.Add(message.OOMOrderIsEstimate())
+	return &report.ContainerList{TypeMeta: report.Type("ContainerOOMList"), Context: b.context(), Items: items}, nil
 }
 
 func describeContainer(c nodeview.OOMCandidate) report.Container {

@@ -11,8 +11,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// failBelow returns the CI check of --fail-below, and the nodes that do not pass it. It returns nothing without a level.
-func (q *inquiry) failBelow(nodes []*report.Node, level *units.Level) (failing []string, _ []coverage.Check) {
+// failBelow returns the nodes that fail --fail-below, and the CI check for that flag. Both are nil if level is nil.
+func (b *builder) failBelow(nodes []*report.Node, level *units.Level) (failing []string, _ []coverage.Check) {
 	if level == nil {
 		return nil, nil
 	}
@@ -20,23 +20,23 @@ func (q *inquiry) failBelow(nodes []*report.Node, level *units.Level) (failing [
 		Flag:  "--fail-below",
 		Needs: []coverage.Input{coverage.WholeCluster, coverage.KubeletConfig, coverage.NodeUsage, coverage.History},
 	}
-	if failure := q.snap.Partial(); failure != nil {
+	if failure := b.snap.Partial(); failure != nil {
 		whole := coverage.Gap{Input: coverage.WholeCluster, Coverage: failure.Coverage(), Reason: message.IncompleteDump(failure)}
-		q.gaps = slices.Insert(q.gaps, 0, whole)
+		b.gaps = slices.Insert(b.gaps, 0, whole)
 	}
-	undecided := map[string]bool{}
-	for _, gap := range q.gaps.Blocking(check.Needs...) {
-		undecided[gap.Node] = true
+	hasGap := map[string]bool{}
+	for _, gap := range b.gaps.Blocking(check.Needs...) {
+		hasGap[gap.Node] = true
 	}
 	var below []string
 	for _, node := range nodes {
 		name := node.Metadata.Name
-		isJudged := node.NotApplicable == "" && !node.Gone
-		isLow := isJudged && isBelow(node, *level)
+		isChecked := node.NotApplicable == "" && !node.Gone
+		isLow := isChecked && isBelow(node, *level)
 		if isLow {
 			below = append(below, name)
 		}
-		if isLow || isJudged && undecided[name] {
+		if isLow || isChecked && hasGap[name] {
 			failing = append(failing, name)
 		}
 	}
@@ -49,14 +49,15 @@ func (q *inquiry) failBelow(nodes []*report.Node, level *units.Level) (failing [
 	return failing, []coverage.Check{check}
 }
 
-// isBelow reports whether a node's headroom is under a level or is unknown, now or in its history.
+// isBelow reports whether a node's headroom is under a level or is unknown, now or in its history. Stale metrics count as unknown. A node
+// that reports pressure is always below.
 func isBelow(node *report.Node, level units.Level) bool {
 	gauge := node.Focus()
 	if gauge.Room() == nil || gauge.UnderPressure || node.Stale {
 		return true
 	}
-	least := level.Of(gauge.Capacity)
-	// An eviction shows that the headroom ran out, whatever the samples say.
-	wasBelow := node.History != nil && (node.Lowest == nil || *lowestRoom(node) < least || ptr.Deref(node.Evictions, 0) > 0)
-	return *gauge.Room() < least || wasBelow
+	minimum := level.Of(gauge.Capacity)
+	// An eviction shows that the headroom ran out, even if no sample does.
+	wasBelow := node.History != nil && (node.Lowest == nil || *lowestHeadroom(node) < minimum || ptr.Deref(node.Evictions, 0) > 0)
+	return *gauge.Room() < minimum || wasBelow
 }

@@ -29,7 +29,7 @@ func describeGauge(g *nodeview.Gauge) report.Gauge {
 	return gauge
 }
 
-// hardThreshold returns the one on the limiting signal: zero for none, nil for unknown.
+// hardThreshold returns the hard threshold of the limiting signal. It is zero if there is none, and nil if it is unknown.
 func hardThreshold(g *nodeview.Gauge) *int64 {
 	limiting := g.Nearest().Name
 	for i := range g.Signals {

@@ -8,37 +8,37 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// nodeGrowth says who goes if the node's pods grow between them.
-// It is nil when nothing was asked, or when the headroom or the queue is unknown.
+// nodeGrowth returns which pods are evicted if the node's pods together grow by an amount. It returns nil if the amount is zero, or if the
+// headroom or the eviction order is unknown.
 func nodeGrowth(view *nodeview.View, by int64) *report.NodeGrowth {
 	focus := view.Focus()
 	if by == 0 || !focus.Known() || !view.Order.Ranked {
 		return nil
 	}
-	victims, growerGoes := view.Victims(by)
-	if growerGoes {
-		return &report.NodeGrowth{By: by, Evicted: refs(victims), GrowerGoes: true}
+	evicted, growerIsEvicted := view.Victims(by)
+	if growerIsEvicted {
+		return &report.NodeGrowth{By: by, Evicted: refs(evicted), GrowerGoes: true}
 	}
-	kept := by - eviction.Freed(victims)
-	growth := &report.NodeGrowth{By: by, Evicted: refs(victims), Exhausted: kept > *focus.Left}
-	growth.ReclaimMaySave = growth.Exhausted && reclaimMayCover(view, kept)
+	netGrowth := by - eviction.Freed(evicted)
+	growth := &report.NodeGrowth{By: by, Evicted: refs(evicted), Exhausted: netGrowth > *focus.Left}
+	growth.ReclaimMaySave = growth.Exhausted && reclaimMayCover(view, netGrowth)
 	if focus.Headroom != nil {
-		growth.HeadroomAfter = new(*focus.LeastHeadroom() - kept)
+		growth.HeadroomAfter = new(*focus.LeastHeadroom() - netGrowth)
 	}
 	return growth
 }
 
-// podGrowth says what follows if one pod grows at once, as far as its own ceiling lets it.
-func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, own *ceiling) *report.PodGrowth {
+// podGrowth returns what happens if one pod grows suddenly by an amount. own is the bound from the pod's own limits, or nil.
+func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, own *growthBound) *report.PodGrowth {
 	growth := &report.PodGrowth{By: by, Reached: by, Evicted: []report.Ref{}}
 	exhausted := report.NodeOutOfMemory
 	if view.Resource != eviction.Memory {
 		exhausted = report.NodeExhausted
 	}
-	rise := by
+	increase := by
 	if own != nil {
-		rise = min(by, own.rise)
-		own.stop(growth)
+		increase = min(by, own.maxIncrease)
+		own.applyTo(growth)
 	}
 	if !view.Order.Ranked || !pod.Rankable {
 		return growth
@@ -46,41 +46,41 @@ func podGrowth(view *nodeview.View, pod *nodeview.Pod, by int64, own *ceiling) *
 
 	grown := pod.Candidate
 	grown.NoStats = false
-	grown.Usage += rise
-	queue := view.Order.With(grown)
-	growth.Rank = queue.Rank(pod.Pod)
+	grown.Usage += increase
+	order := view.Order.With(grown)
+	growth.Rank = order.Rank(pod.Pod)
 	focus := view.Focus()
 	if !focus.Known() {
 		return growth
 	}
 
-	victims := queue.Victims(rise)
-	growth.Evicted = refs(victims)
-	kept := rise - eviction.Freed(victims)
+	evicted := order.Victims(increase)
+	growth.Evicted = refs(evicted)
+	netGrowth := increase - eviction.Freed(evicted)
 	switch {
 	case slices.Contains(growth.Evicted, ref(pod.Pod)):
 		growth.Outcome = report.Evicted
 		growth.ReclaimMaySave = false
-	case kept > *focus.Left:
+	case netGrowth > *focus.Left:
 		growth.Outcome = exhausted
-		growth.ReclaimMaySave = reclaimMayCover(view, kept)
-	case pod.ChargeIsPartial && len(victims) > 0:
-		// Some pod is evicted, and the memory that was not measured may put this one first.
+		growth.ReclaimMaySave = reclaimMayCover(view, netGrowth)
+	case pod.ChargeIsPartial && len(evicted) > 0:
+		// The outcome is unknown. Some pod is evicted, and this pod's unmeasured memory may put it first in the eviction order.
 	case growth.Outcome == "" && !growth.ReclaimMaySave:
 		growth.Outcome = report.Survives
 	}
-	growth.KernelMayWin = view.Resource == eviction.Memory && growth.Outcome != exhausted && rise > *focus.Left
+	growth.KernelMayWin = view.Resource == eviction.Memory && growth.Outcome != exhausted && increase > *focus.Left
 	return growth
 }
 
-// stop gives the growth its outcome if it meets the ceiling.
-func (c *ceiling) stop(growth *report.PodGrowth) {
+// applyTo sets the outcome of the growth if the growth reaches the bound.
+func (c *growthBound) applyTo(growth *report.PodGrowth) {
 	if growth.By <= c.low {
 		return
 	}
 	growth.Outcome = c.outcome
 	if growth.By <= c.high {
-		growth.Outcome = c.between
+		growth.Outcome = c.outcomeInRange
 		growth.ReclaimMaySave = true
 	}
 	if growth.Outcome != "" {

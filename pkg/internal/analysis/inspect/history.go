@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
-
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
@@ -18,7 +17,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Past is what Prometheus holds of the time that --since asks about. A question has only the parts that it needs.
+// Past is the history from Prometheus for the period of --since. Only the fields that the query needs are set.
 type Past struct {
 	Nodes        *snapshot.NodeHistory
 	Terminations *snapshot.TerminationHistory
@@ -29,44 +28,45 @@ type Past struct {
 }
 
 // addHistory adds a node's lowest headroom and its evictions. It records a gap if the node's history is incomplete.
-func (q *inquiry) addHistory(node *report.Node) {
-	past := q.input.Past
+func (b *builder) addHistory(node *report.Node) {
+	past := b.input.Past
 	if past == nil || node.NotApplicable != "" {
 		return
 	}
 	name := node.Metadata.Name
 	steps := past.Nodes.Steps[name]
-	levels, gaps := q.input.Views.HeadroomOverTime(name, steps)
-	q.notes.Add(gaps...)
+	levels, gaps := b.input.Views.HeadroomOverTime(name, steps)
+	b.notes.Add(gaps...)
 	node.History = Timeline(past.Nodes, levels)
 	node.Lowest = Lowest(levels)
 	if node.Lowest == nil {
-		q.notes.Add(message.NodeHistoryUnknown().On(name))
+		b.notes.Add(message.NodeHistoryUnknown().On(name))
 	} else if hasGaps(steps, levels) {
-		q.notes.Add(message.NodeHistoryHasGaps().On(name))
+		b.notes.Add(message.NodeHistoryHasGaps().On(name))
 	}
 	if steps != nil {
 		node.Evictions = termination.Evictions(past.Terminations, name)
 	}
 	if steps != nil && node.Evictions == nil {
-		q.notes.Add(message.EvictionsUnknown().On(name))
+		b.notes.Add(message.EvictionsUnknown().On(name))
 	}
 	if reason := past.whyIncomplete(steps, levels); !node.Gone && !reason.IsZero() {
-		q.gaps.Add(coverage.Gap{Input: coverage.History, Coverage: snapshot.Partial, Node: name, Reason: reason})
+		b.gaps.Add(coverage.Gap{Input: coverage.History, Coverage: snapshot.Partial, Node: name, Reason: reason})
 	}
 }
 
-// whyIncomplete says which time is covered, if Prometheus starts too late or has a long gap in the life of a node that still exists.
+// whyIncomplete returns a message with the time ranges that have data, if the history starts too late or has a long gap after the node
+// joined. It returns a zero message if the history is complete.
 func (p *Past) whyIncomplete(steps []snapshot.Step, levels []nodeview.Level) message.Message {
 	joined := slices.IndexFunc(steps, func(step snapshot.Step) bool { return step.Listed })
-	covered, lastEnd, isBroken := []snapshot.Interval(nil), time.Time{}, false
+	covered, lastEnd, hasLongGap := []snapshot.Interval(nil), time.Time{}, false
 	for i, step := range steps {
 		if levels[i].Room == nil {
 			continue
 		}
 		from := step.End.Add(-p.Nodes.Step)
 		if covered == nil || from.Sub(lastEnd) > coverage.LongestGap {
-			isBroken = covered != nil || joined >= 0 && from.Sub(steps[joined].End) > coverage.LongestGap
+			hasLongGap = covered != nil || joined >= 0 && from.Sub(steps[joined].End) > coverage.LongestGap
 			covered = append(covered, snapshot.Interval{From: from})
 		}
 		lastEnd = step.End
@@ -75,12 +75,12 @@ func (p *Past) whyIncomplete(steps []snapshot.Step, levels []nodeview.Level) mes
 	if covered == nil {
 		return message.NodeHistoryUnknown()
 	}
-	// A gap in all of Prometheus shows even where it is shorter than one step of the node's history.
-	inLife := func(gap snapshot.Interval) bool { return gap.To.Sub(covered[0].From) > coverage.LongestGap }
+	// A gap in all of Prometheus' data counts even if it is shorter than one step of the node's history.
+	whileNodeExisted := func(gap snapshot.Interval) bool { return gap.To.Sub(covered[0].From) > coverage.LongestGap }
 	switch all := p.Terminations; {
-	case len(all.Covered) > 0 && (coverage.StartsLate(all, coverage.LongestGap) || slices.ContainsFunc(coverage.HistoryGaps(all, coverage.LongestGap), inLife)):
+	case len(all.Covered) > 0 && (coverage.StartsLate(all, coverage.LongestGap) || slices.ContainsFunc(coverage.HistoryGaps(all, coverage.LongestGap), whileNodeExisted)):
 		return message.HistoryCovers(all.Covered, all.From, all.To)
-	case isBroken || p.Nodes.To.Sub(lastEnd) > coverage.LongestGap:
+	case hasLongGap || p.Nodes.To.Sub(lastEnd) > coverage.LongestGap:
 		return message.HistoryCovers(covered, p.Nodes.From, p.Nodes.To)
 	}
 	return message.Message{}
@@ -95,7 +95,7 @@ func Timeline(span *snapshot.NodeHistory, levels []nodeview.Level) *report.Timel
 	return line
 }
 
-// headroomOf is the distance to the OOM killer on a node with no threshold.
+// headroomOf returns the headroom or, on a node with no threshold, the distance to the OOM killer.
 func headroomOf(level nodeview.Level) *int64 { return cmp.Or(level.Headroom, level.Room) }
 
 // Lowest returns the least headroom among the levels, or nil.
@@ -106,8 +106,8 @@ func Lowest(levels []nodeview.Level) *report.Lowest {
 		if headroom == nil {
 			continue
 		}
-		asLow := lowest != nil && *headroom == lowest.HeadroomBytes && level.Time.Before(lowest.Time)
-		if lowest == nil || *headroom < lowest.HeadroomBytes || asLow {
+		isEarlierTie := lowest != nil && *headroom == lowest.HeadroomBytes && level.Time.Before(lowest.Time)
+		if lowest == nil || *headroom < lowest.HeadroomBytes || isEarlierTie {
 			lowest = &report.Lowest{
 				HeadroomBytes:    *headroom,
 				HeadroomLowBytes: level.Low,
@@ -120,47 +120,49 @@ func Lowest(levels []nodeview.Level) *report.Lowest {
 	return lowest
 }
 
-// hasGaps leaves aside the steps at either end of a node's life, in which it may just not have been scraped yet.
+// hasGaps reports whether a step has no headroom while the node existed. It ignores the node's first and last two minutes, in which
+// Prometheus may not have scraped the node.
 func hasGaps(steps []snapshot.Step, levels []nodeview.Level) bool {
-	const settling = 2 * time.Minute
+	const margin = 2 * time.Minute
 	listed := slices.DeleteFunc(slices.Clone(steps), func(step snapshot.Step) bool { return !step.Listed })
 	if len(listed) == 0 {
 		return false
 	}
 	for i, step := range steps {
-		inLife := step.End.Sub(listed[0].End) > settling && listed[len(listed)-1].End.Sub(step.End) > settling
-		if inLife && levels[i].Room == nil {
+		whileNodeExisted := step.End.Sub(listed[0].End) > margin && listed[len(listed)-1].End.Sub(step.End) > margin
+		if whileNodeExisted && levels[i].Room == nil {
 			return true
 		}
 	}
 	return false
 }
 
-// goneNodes returns a row for each node that only the store has.
-func (q *inquiry) goneNodes() []*report.Node {
-	if q.input.Past == nil {
+// deletedNodes returns a row for each node that is in the history but not in the snapshot.
+func (b *builder) deletedNodes() []*report.Node {
+	if b.input.Past == nil {
 		return nil
 	}
 	var rows []*report.Node
-	for _, name := range slices.Sorted(maps.Keys(q.input.Past.Nodes.Steps)) {
-		if q.snap.Node(name) == nil {
-			rows = append(rows, q.goneNode(name))
+	for _, name := range slices.Sorted(maps.Keys(b.input.Past.Nodes.Steps)) {
+		if b.snap.Node(name) == nil {
+			rows = append(rows, b.deletedNode(name))
 		}
 	}
 	return rows
 }
 
-func (q *inquiry) goneNode(name string) *report.Node {
-	row := q.describeNode(q.input.Views.Node(name))
-	row.Gone = q.snap.Failure(snapshot.ReadNodes) == nil
+func (b *builder) deletedNode(name string) *report.Node {
+	row := b.describeNode(b.input.Views.Node(name))
+	row.Gone = b.snap.Failure(snapshot.ReadNodes) == nil
 	if row.Gone {
-		row.Reason = message.NodeIsGone().Text
+		reason := message.NodeIsGone()
+		row.Reason, row.ReasonID = reason.Text, reason.ID
 	}
-	q.addHistory(row)
+	b.addHistory(row)
 	return row
 }
 
-// lowestFirst puts the unknown first, and then those that evicted, whatever their samples say.
+// lowestFirst orders nodes by their history: first unknown history, then nodes that evicted pods, then the lowest headroom.
 func lowestFirst(a, b *report.Node) int {
 	group := func(node *report.Node) int {
 		switch {
@@ -173,27 +175,27 @@ func lowestFirst(a, b *report.Node) int {
 		}
 		return 2
 	}
-	return cmp.Or(cmp.Compare(group(a), group(b)), units.CompareKnown(lowestRoom(a), lowestRoom(b)), worstFirst(a, b))
+	return cmp.Or(cmp.Compare(group(a), group(b)), units.CompareKnown(lowestHeadroom(a), lowestHeadroom(b)), worstFirst(a, b))
 }
 
-func lowestRoom(node *report.Node) *int64 {
+func lowestHeadroom(node *report.Node) *int64 {
 	if node.Lowest == nil {
 		return nil
 	}
 	return cmp.Or(node.Lowest.HeadroomLowBytes, &node.Lowest.HeadroomBytes)
 }
 
-// addPeaks gives each pod the most that it used, which is no less than it uses now.
-func (q *inquiry) addPeaks(rows []report.Pod) {
-	if q.input.Past == nil {
+// addPeaks sets each pod's peak usage. The peak is never lower than the current usage.
+func (b *builder) addPeaks(rows []report.Pod) {
+	if b.input.Past == nil {
 		return
 	}
 	peaks := map[snapshot.Ref][]snapshot.Peak{}
-	for _, peak := range q.input.Past.Peaks {
+	for _, peak := range b.input.Past.Peaks {
 		peaks[peak.Ref] = append(peaks[peak.Ref], peak)
 	}
 	pods := map[snapshot.Ref]*snapshot.Pod{}
-	for _, pod := range q.snap.Pods {
+	for _, pod := range b.snap.Pods {
 		pods[pod.Ref()] = pod
 	}
 	for i := range rows {
@@ -201,25 +203,26 @@ func (q *inquiry) addPeaks(rows []report.Pod) {
 		pod := pods[snapshot.Ref(row.Metadata.Ref())]
 		for _, peak := range peaks[pod.Ref()] {
 			if isPeakOf(peak, pod) {
-				q.setPeak(row, peak)
+				b.setPeak(row, peak)
 			}
 		}
 		if row.PeakBytes == nil && row.UsageBytes != nil {
-			q.notes.Add(message.PeakUnknown(ref(pod)).On(pod.Node))
+			b.notes.Add(message.PeakUnknown(ref(pod)).On(pod.Node))
 		}
 	}
 }
 
-// isPeakOf tells a pod from an earlier pod of the same name, where the series has a UID.
+// isPeakOf reports whether a peak belongs to a pod. If the series has a UID, an earlier pod with the same name does not match. A static
+// pod matches by name only.
 func isPeakOf(peak snapshot.Peak, pod *snapshot.Pod) bool {
 	return peak.Ref == pod.Ref() && (peak.UID == "" || peak.UID == pod.UID || pod.Static)
 }
 
-func (q *inquiry) setPeak(row *report.Pod, peak snapshot.Peak) {
+func (b *builder) setPeak(row *report.Pod, peak snapshot.Peak) {
 	row.PeakBytes = new(max(peak.Bytes, ptr.Deref(row.PeakBytes, 0), ptr.Deref(row.UsageBytes, 0)))
 	row.PeakBasis = report.Measured
 	if peak.Series != snapshot.OwnCgroup {
 		row.PeakBasis = report.Estimated
-		q.notes.Add(message.PeakSummed())
+		b.notes.Add(message.PeakSummed())
 	}
 }

@@ -1,24 +1,23 @@
-// Package inspect describes a cluster as it stands.
-// It has no clock and no client: the same snapshot always gives the same answer.
+// Package inspect builds the reports of `nodes` and `pods` from a snapshot. It has no clock and no client, so the same snapshot always
+// gives the same report.
 package inspect
 
 import (
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
-
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Input is what an answer is made from.
+// Input is the data from which a report is built.
 type Input struct {
 	Views *nodeview.Views
-	// Trends, by node, the pods' Growth a minute and News are given during a watch.
+	// Trends (by node), Growth (per pod and minute) and News (recent terminations) are set only during a watch.
 	Trends map[string]*report.Trend
 	Growth map[snapshot.Ref]int64
 	News   []report.Note
@@ -28,45 +27,46 @@ type Input struct {
 	Notes []message.Message
 }
 
-// inquiry is one question being answered. It gathers the notes of the nodes that are looked at.
-type inquiry struct {
+// builder builds one report. It collects the notes and coverage gaps of the nodes that the report uses.
+type builder struct {
 	input Input
 	snap  *snapshot.Snapshot
 	notes message.List
 	gaps  coverage.Record
 }
 
-func newInquiry(input Input) *inquiry {
-	return &inquiry{input: input, snap: input.Views.Snapshot()}
+func newBuilder(input Input) *builder {
+	return &builder{input: input, snap: input.Views.Snapshot()}
 }
 
-func (q *inquiry) view(name string) *nodeview.View {
-	view := q.input.Views.Node(name)
-	q.notes.Add(view.Notes...)
+func (b *builder) view(name string) *nodeview.View {
+	view := b.input.Views.Node(name)
+	b.notes.Add(view.Notes...)
 	return view
 }
 
-// noteUndumpedPods keeps an empty list of pods, in which no node is viewed, from being read as the whole truth.
-func (q *inquiry) noteUndumpedPods() {
-	if failure := q.snap.Failure(snapshot.ReadPods); failure.MissingFromDump() {
-		q.notes.Add(nodeview.PodsUndumped(failure))
+// notePodsMissingFromDump adds a note if the dump lacks pods. A node's view has the same note, but an empty pod list uses no view and
+// would look complete.
+func (b *builder) notePodsMissingFromDump() {
+	if failure := b.snap.Failure(snapshot.ReadPods); failure.MissingFromDump() {
+		b.notes.Add(nodeview.PodsUndumped(failure))
 	}
 }
 
-// noteSelector says what a selector misses in the past.
-func (q *inquiry) noteSelector(selector labels.Selector) {
-	if q.snap.IsPast() && selector != nil && !selector.Empty() {
-		q.notes.Add(message.LabelsFromToday())
+// noteSelector warns that a selector for a past time is matched against today's labels.
+func (b *builder) noteSelector(selector labels.Selector) {
+	if b.snap.IsPast() && selector != nil && !selector.Empty() {
+		b.notes.Add(message.LabelsFromToday())
 	}
 }
 
-func (q *inquiry) context() report.Context {
-	past := q.input.Past
+func (b *builder) context() report.Context {
+	past := b.input.Past
 	if past != nil {
-		q.notes.Add(coverage.HistoryNotes(past.Terminations)...)
+		b.notes.Add(coverage.HistoryNotes(past.Terminations)...)
 	}
-	q.notes.Add(q.input.Notes...)
-	context := nodeview.ContextOf(q.snap, slices.Concat(q.input.News, q.notes.Report()))
+	b.notes.Add(b.input.Notes...)
+	context := nodeview.ContextOf(b.snap, slices.Concat(b.input.News, b.notes.Report()))
 	if past != nil {
 		context.Since = past.Since
 		context.Store = past.Server
@@ -76,38 +76,38 @@ func (q *inquiry) context() report.Context {
 
 // Gaps returns a note for each thing that the snapshot lacks.
 func Gaps(views *nodeview.Views) []report.Note {
-	q := newInquiry(Input{Views: views})
-	for _, node := range q.snap.Nodes {
-		q.view(node.Name)
+	b := newBuilder(Input{Views: views})
+	for _, node := range b.snap.Nodes {
+		b.view(node.Name)
 	}
-	if q.snap.Dump != nil {
-		q.noteUndumpedKinds()
-		return q.notes.Report()
+	if b.snap.Dump != nil {
+		b.noteKindsMissingFromDump()
+		return b.notes.Report()
 	}
-	for _, failure := range q.snap.Failures {
+	for _, failure := range b.snap.Failures {
 		switch failure.Read {
 		case snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadNodeMetrics, snapshot.ReadPodMetrics, snapshot.ReadPrometheus:
-			// The views speak of these, where they matter.
+			// The node views add notes for these reads where they matter.
 		case snapshot.ReadVerticalAutoscalers:
-			// Advice does.
+			// Package advice adds the note for this read.
 		default:
-			q.notes.Add(message.SnapshotLacks(string(failure.Read), failure.Message).About(string(failure.Read)))
+			b.notes.Add(message.SnapshotLacks(string(failure.Read), failure.Message).About(string(failure.Read)))
 		}
 	}
-	return q.notes.Report()
+	return b.notes.Report()
 }
 
-// noteUndumpedKinds gives them one note, as a dump can lack twenty.
-func (q *inquiry) noteUndumpedKinds() {
-	q.noteUndumpedPods()
+// noteKindsMissingFromDump adds one note for all missing kinds, because a dump can lack twenty of them.
+func (b *builder) noteKindsMissingFromDump() {
+	b.notePodsMissingFromDump()
 	var lacking []string
 	for _, read := range slices.Concat([]snapshot.Read{snapshot.ReadNodes, snapshot.ReadEvents}, snapshot.PolicyReads()) {
-		if q.snap.Failure(read) != nil {
+		if b.snap.Failure(read) != nil {
 			lacking = append(lacking, string(read))
 		}
 	}
 	if lacking != nil {
-		q.notes.Add(message.SnapshotOfDumpLacks(lacking))
+		b.notes.Add(message.SnapshotOfDumpLacks(lacking))
 	}
 }
 

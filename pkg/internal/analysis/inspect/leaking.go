@@ -4,17 +4,17 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
-
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// warmUp is the age under which three samples cannot tell a leak from a pod that is starting.
+// warmUp is the pod age below which three samples cannot distinguish a leak from normal startup.
 const warmUp = 5 * time.Minute
 
-// Leaking returns the pod that a watch sees taking a node to its threshold within minutes, if that pod is over its request.
+// Leaking returns the pod whose growth, as seen by a watch, will bring the node to its eviction threshold within minutes. It returns nil
+// if there is no such pod, or if the pod is within its request.
 func Leaking(input Input, node string) []termination.Culprit {
 	trend := input.Trends[node]
 	if trend == nil || !trend.Imminent || trend.Fastest == nil {

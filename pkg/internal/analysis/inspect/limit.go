@@ -59,50 +59,50 @@ func describeStorageLimits(view *nodeview.View, pod *nodeview.Pod) []report.Stor
 	return all
 }
 
-// ceiling is how far a pod's own limits let it grow.
-type ceiling struct {
-	// rise is the most that the kubelet's figure can go up. Past that, the kernel reclaims as much as the pod takes.
-	rise int64
-	// The pod is stopped somewhere from low to high, with this outcome.
+// growthBound says how much a pod can grow before it reaches its own limits.
+type growthBound struct {
+	// maxIncrease is the most that the usage seen by the kubelet can rise. Beyond that, the kernel reclaims as much as the pod allocates.
+	maxIncrease int64
+	// The pod is stopped after growing by an amount between low and high. outcome says how it is stopped.
 	low, high int64
 	outcome   report.Outcome
-	// between is the outcome of growth from low to high. It is empty when the figures show that it can go either way.
-	between report.Outcome
+	// outcomeInRange is the outcome of growth between low and high. It is empty if the pod may or may not survive.
+	outcomeInRange report.Outcome
 }
 
-func hardCeiling(room int64, outcome report.Outcome) *ceiling {
-	return &ceiling{rise: room, low: room, high: room, outcome: outcome}
+func exactBound(room int64, outcome report.Outcome) *growthBound {
+	return &growthBound{maxIncrease: room, low: room, high: room, outcome: outcome}
 }
 
-// ownCeiling is for the resource in question, and is nil if there is none.
-func ownCeiling(view *nodeview.View, pod *nodeview.Pod) *ceiling {
+// boundFromLimits returns the bound for the selected resource, or nil if there is none.
+func boundFromLimits(view *nodeview.View, pod *nodeview.Pod) *growthBound {
 	switch view.Resource {
 	case eviction.Memory:
-		return memoryCeiling(view, pod)
+		return memoryBound(view, pod)
 	case eviction.Disk:
-		return storageCeiling(view, pod)
+		return storageBound(view, pod)
 	}
 	return nil
 }
 
-func memoryCeiling(view *nodeview.View, pod *nodeview.Pod) *ceiling {
+func memoryBound(view *nodeview.View, pod *nodeview.Pod) *growthBound {
 	limit := view.LikeliestLimit(pod)
 	switch {
 	case limit == nil, limit.Used == nil:
 		return nil
 	case view.Node.Windows():
-		return hardCeiling(*limit.Room(), report.AllocationsFail)
+		return exactBound(*limit.Room(), report.AllocationsFail)
 	}
 	low, high := limit.OOMRoom()
-	own := &ceiling{rise: *limit.Room(), low: low, high: high, outcome: report.OOMKilled}
+	own := &growthBound{maxIncrease: *limit.Room(), low: low, high: high, outcome: report.OOMKilled}
 	if limit.Cache == nil {
-		own.between = report.OOMKilled
+		own.outcomeInRange = report.OOMKilled
 	}
 	return own
 }
 
-// storageCeiling takes growth on disk to be where a limit is nearest.
-func storageCeiling(view *nodeview.View, pod *nodeview.Pod) *ceiling {
+// storageBound assumes that the pod writes where the least space is left under a storage limit.
+func storageBound(view *nodeview.View, pod *nodeview.Pod) *growthBound {
 	var rooms []int64
 	for _, limit := range view.StorageLimits(pod) {
 		if limit.Usage != nil {
@@ -112,5 +112,5 @@ func storageCeiling(view *nodeview.View, pod *nodeview.Pod) *ceiling {
 	if len(rooms) == 0 {
 		return nil
 	}
-	return hardCeiling(slices.Min(rooms), report.OverStorageLimit)
+	return exactBound(slices.Min(rooms), report.OverStorageLimit)
 }

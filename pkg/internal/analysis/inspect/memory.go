@@ -12,7 +12,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// describeMemory accounts for the node's capacity and for its usage.
+// describeMemory breaks down the node's memory capacity and usage.
 func describeMemory(view *nodeview.View) report.NodeMemory {
 	m := describeReservations(view)
 	usage := view.Usage
@@ -48,7 +48,8 @@ func describeMemory(view *nodeview.View) report.NodeMemory {
 	return m
 }
 
-// mostStalled is worth naming, as one pod at its own limit makes a node with room to spare stall.
+// mostStalled returns the pod with the highest memory stall (PSI), if that is at least 1%. One pod at its own limit can cause stalls on a
+// node that has free memory.
 func mostStalled(view *nodeview.View) (worst *report.Ref) {
 	most := 1.0
 	for i := range view.Pods {
@@ -102,8 +103,8 @@ func requested(view *nodeview.View) (total int64) {
 	return total
 }
 
-// usageParts splits the node's usage only as far as the figures add up. On some hosts the kubelet's
-// cgroup is the root, or holds the runtime's, and summing them would count memory twice.
+// usageParts splits the node's usage into parts, but only if the parts add up. On some hosts the kubelet's cgroup is the root cgroup or
+// contains the runtime's cgroup, and a sum would count memory twice.
 func usageParts(usage nodeview.Usage) []report.MemoryPart {
 	if usage.WorkingSet == nil {
 		return nil

@@ -4,36 +4,35 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Node answers for one node, with its pods in eviction order. Of the query, only Grow and FailBelow apply.
+// Node returns the report for one node, with its pods in eviction order. It uses only Grow and FailBelow from the query.
 func Node(input Input, name string, query NodeQuery) (coverage.Answer[*report.Node], error) {
-	q := newInquiry(input)
+	b := newBuilder(input)
 	var node *report.Node
-	switch _, err := lookup.Node(q.snap, name); {
+	switch _, err := lookup.Node(b.snap, name); {
 	case err == nil:
-		view := q.view(name)
-		node = q.nodeRow(view, query.Grow)
-		node.Queue = queueRows(view, q.input.Growth)
+		view := b.view(name)
+		node = b.nodeRow(view, query.Grow)
+		node.Queue = evictionOrderRows(view, b.input.Growth)
 	case input.Past != nil && input.Past.Nodes.Steps[name] != nil:
-		node = q.goneNode(name)
+		node = b.deletedNode(name)
 	default:
 		return coverage.Answer[*report.Node]{}, err
 	}
-	node.Context = q.context()
-	_, checks := q.failBelow([]*report.Node{node}, query.FailBelow)
-	return coverage.Answer[*report.Node]{Report: node, Coverage: q.gaps, Checks: checks}, nil
+	node.Context = b.context()
+	_, checks := b.failBelow([]*report.Node{node}, query.FailBelow)
+	return coverage.Answer[*report.Node]{Report: node, Coverage: b.gaps, Checks: checks}, nil
 }
 
-func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
+func (b *builder) describeNode(view *nodeview.View) *report.Node {
 	memory := view.Gauge(eviction.Memory)
 	node := &report.Node{
 		TypeMeta:         report.Type("NodeHeadroom"),
@@ -57,7 +56,7 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 		Pressure:         describePressure(view),
 		KubeletVersion:   view.Node.KubeletVersion,
 		Memory:           describeMemory(view),
-		Trend:            q.input.Trends[view.Node.Name],
+		Trend:            b.input.Trends[view.Node.Name],
 	}
 	for i := range view.Gauges {
 		node.Resources = append(node.Resources, describeGauge(&view.Gauges[i]))
@@ -84,7 +83,7 @@ func (q *inquiry) describeNode(view *nodeview.View) *report.Node {
 	return node
 }
 
-// oomVictim is given only where the kubelet will not act first.
+// oomVictim returns the pod that the OOM killer would probably kill first. It returns nil if the node has a memory eviction threshold.
 func oomVictim(view *nodeview.View) *report.Ref {
 	if view.Resource != eviction.Memory || !view.Focus().NoThreshold() {
 		return nil

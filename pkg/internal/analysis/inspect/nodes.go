@@ -3,67 +3,66 @@ package inspect
 import (
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// NodeQuery picks and arranges the rows of `nodes`.
+// NodeQuery selects and sorts the rows of `nodes`.
 type NodeQuery struct {
 	Selector labels.Selector
 	States   []report.State
 	GroupBy  string
-	// Grow asks who goes if each node's pods grow by this much. Zero asks nothing.
+	// Grow is the value of --grow: the amount by which the pods on each node are assumed to grow. It is zero if not given.
 	Grow int64
-	// FailBelow asks which nodes are not known to have this much room.
+	// FailBelow is the value of --fail-below, or nil.
 	FailBelow *units.Level
 	// SortBy is a key of NodeOrders, or empty for worst first.
 	SortBy string
-	// SoonestFirst moves up the nodes that will evict within minutes, where no other order is asked for.
+	// SoonestFirst puts first the nodes that will evict within minutes. It is ignored if SortBy is set.
 	SoonestFirst bool
 }
 
-// Nodes answers for every node that the query picks.
+// Nodes returns the report for all nodes that the query selects.
 func Nodes(input Input, query NodeQuery) (coverage.Answer[*report.NodeList], error) {
-	q := newInquiry(input)
+	b := newBuilder(input)
 	var nodes []*report.Node
-	for _, node := range q.snap.Nodes {
+	for _, node := range b.snap.Nodes {
 		if query.Selector == nil || query.Selector.Matches(node.Labels) {
-			view := q.view(node.Name)
-			nodes = append(nodes, q.nodeRow(view, query.Grow))
+			view := b.view(node.Name)
+			nodes = append(nodes, b.nodeRow(view, query.Grow))
 		}
 	}
-	if err := lookup.NodesUnread(q.snap); err != nil && len(nodes) == 0 {
+	if err := lookup.NodesUnread(b.snap); err != nil && len(nodes) == 0 {
 		return coverage.Answer[*report.NodeList]{}, err
 	}
 	slices.SortFunc(nodes, worstFirst)
-	q.noteSelector(query.Selector)
-	var gone []*report.Node
+	b.noteSelector(query.Selector)
+	var deleted []*report.Node
 	if query.Selector == nil || query.Selector.Empty() {
-		gone = q.goneNodes()
+		deleted = b.deletedNodes()
 	}
 	list := &report.NodeList{
 		TypeMeta: report.Type("NodeHeadroomList"),
-		Context:  q.context(),
+		Context:  b.context(),
 		Tally:    tally(nodes),
 		GroupBy:  query.GroupBy,
 	}
 	var checks []coverage.Check
-	list.Below, checks = q.failBelow(nodes, query.FailBelow)
+	list.Below, checks = b.failBelow(nodes, query.FailBelow)
 	if len(query.States) > 0 {
-		gone = nil
+		deleted = nil
 		nodes = slices.DeleteFunc(nodes, func(n *report.Node) bool { return !inStates(n, query.States) })
 	}
 	if query.GroupBy != "" {
 		list.Groups = groups(nodes, query.GroupBy)
 	}
 	if input.Past != nil {
-		nodes = append(nodes, gone...)
+		nodes = append(nodes, deleted...)
 		slices.SortFunc(nodes, lowestFirst)
 	}
 	if order := NodeOrders()[query.SortBy]; order != nil {
@@ -75,19 +74,20 @@ func Nodes(input Input, query NodeQuery) (coverage.Answer[*report.NodeList], err
 	for i, node := range nodes {
 		list.Items[i] = *node
 	}
-	return coverage.Answer[*report.NodeList]{Report: list, Coverage: q.gaps, Checks: checks}, nil
+	return coverage.Answer[*report.NodeList]{Report: list, Coverage: b.gaps, Checks: checks}, nil
 }
 
-// nodeRow describes one node, and records what its headroom lacks.
-func (q *inquiry) nodeRow(view *nodeview.View, growth int64) *report.Node {
-	row := q.describeNode(view)
+// nodeRow describes one node, and records which inputs of its headroom could not be read.
+func (b *builder) nodeRow(view *nodeview.View, growth int64) *report.Node {
+	row := b.describeNode(view)
 	row.Growth = nodeGrowth(view, growth)
-	q.gaps = append(q.gaps, view.HeadroomGaps()...)
-	q.addHistory(row)
+	b.gaps = append(b.gaps, view.HeadroomGaps()...)
+	b.addHistory(row)
 	return row
 }
 
-// inStates lets a silent kubelet, or one that reports pressure, through to whoever looks for trouble, whatever its figures say.
+// inStates reports whether a node matches --state. A node whose kubelet cannot be read matches unknown, evicting and tight, and nothing
+// else. A node with a pressure condition also matches tight and evicting. So a search for problems does not miss these nodes.
 func inStates(node *report.Node, states []report.State) bool {
 	if node.KubeletError != "" {
 		return slices.ContainsFunc(states, func(s report.State) bool { return s != report.OK && s != report.NoEviction })

@@ -11,7 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// byRequests is the one order of nodes that rests on their pods.
+// byRequests is the only sort key of nodes that needs their pods.
 const byRequests = "requests"
 
 // NodeOrders returns the orders of --sort-by. Each puts the nodes of most concern first.
@@ -19,7 +19,7 @@ func NodeOrders() map[string]func(a, b *report.Node) int {
 	return map[string]func(a, b *report.Node) int{
 		"state":    worstFirst,
 		"name":     func(a, b *report.Node) int { return cmp.Compare(a.Metadata.Name, b.Metadata.Name) },
-		"headroom": leastRoomFirst,
+		"headroom": leastHeadroomFirst,
 		"available": func(a, b *report.Node) int {
 			return units.CompareKnown(a.Memory.AvailableBytes, b.Memory.AvailableBytes)
 		},
@@ -28,16 +28,16 @@ func NodeOrders() map[string]func(a, b *report.Node) int {
 	}
 }
 
-// worstFirst orders nodes by how urgently they need a look.
+// worstFirst orders nodes by urgency, then by least headroom, then by name.
 func worstFirst(a, b *report.Node) int {
-	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), leastRoomFirst(a, b), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
+	return cmp.Or(cmp.Compare(urgency(a), urgency(b)), leastHeadroomFirst(a, b), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
 }
 
 func soonestFirst(a, b *report.Node) int {
 	return cmp.Compare(secondsToEviction(a), secondsToEviction(b))
 }
 
-// secondsToEviction is the same for every node that has more than minutes.
+// secondsToEviction returns the forecast time until a node evicts. All nodes without an imminent eviction get the same, largest value.
 func secondsToEviction(node *report.Node) int64 {
 	switch {
 	case node.State == report.Evicting:
@@ -48,7 +48,7 @@ func secondsToEviction(node *report.Node) int64 {
 	return math.MaxInt64
 }
 
-// urgency is lowest for the worst.
+// urgency returns a lower number for a more urgent node. A kubelet that cannot be read is the most urgent.
 func urgency(node *report.Node) int {
 	switch {
 	case node.KubeletError != "" && node.State == report.Unknown:
@@ -61,10 +61,12 @@ func urgency(node *report.Node) int {
 	return slices.Index(report.States(), node.State)
 }
 
-func leastRoomFirst(a, b *report.Node) int { return units.CompareKnown(room(a), room(b)) }
+func leastHeadroomFirst(a, b *report.Node) int {
+	return units.CompareKnown(headroomOfNode(a), headroomOfNode(b))
+}
 
-// room is the distance to whatever takes a pod first.
-func room(node *report.Node) *int64 { return node.Focus().Room() }
+// headroomOfNode returns the distance to the eviction threshold or to the OOM killer, whichever is nearer.
+func headroomOfNode(node *report.Node) *int64 { return node.Focus().Room() }
 
 // PodOrders returns the orders of --sort-by. Each puts the pods of most concern first.
 func PodOrders() map[string]func(a, b report.Pod) int {

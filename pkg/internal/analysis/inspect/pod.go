@@ -5,17 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
-
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// RecentRestart is how long a container's restart is mentioned in the answer about its pod.
+// RecentRestart is how long a pod's report mentions a restart of one of its containers.
 const RecentRestart = 24 * time.Hour
 
 // LastRestart returns when a container of a pod last restarted or failed, or zero if that was not recent.
@@ -51,27 +50,27 @@ func NeedsAdvice(input Input, pod *snapshot.Pod, wasOOMKilled bool) bool {
 	return ranked.Exposure == report.Exposed || wasOOMKilled || wasOver
 }
 
-// PodExtras is what the answer about one pod holds beyond the snapshot. Each part may be empty.
+// PodExtras are the inputs of one pod's report that do not come from the snapshot. Each field is optional.
 type PodExtras struct {
 	// Grow asks what happens if the pod grows by this much.
 	Grow int64
-	// Termination is that of the pod itself, and LastKill that of one of its containers.
+	// Termination is the termination of the pod. LastKill is the latest termination of one of its containers.
 	Termination, LastKill *report.Death
-	// FirstStep goes with Termination.
+	// FirstStep is the first thing to do about Termination. It requires Termination to be set.
 	FirstStep *report.FirstStep
 	Advisor   *advice.Advisor
 }
 
-// Pod explains one pod's place in its node's eviction order.
+// Pod explains one pod's rank in its node's eviction order.
 func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
-	q := newInquiry(input)
-	rows := []report.Pod{outOfQueue(pod)}
+	b := newBuilder(input)
+	rows := []report.Pod{describeInactivePod(pod)}
 	detail := &report.PodDetail{}
 	if pod.Active() {
-		view := q.view(pod.Node)
-		detail = explainPlace(view, view.Pod(pod), extras.Grow)
-		detail.Host = q.describeNode(view)
-		detail.Host.Queue = queueRows(view, q.input.Growth)
+		view := b.view(pod.Node)
+		detail = explainRank(view, view.Pod(pod), extras.Grow)
+		detail.Host = b.describeNode(view)
+		detail.Host.Queue = evictionOrderRows(view, b.input.Growth)
 		rows[0] = detail.Host.Queue[slices.IndexFunc(detail.Host.Queue, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
 		if extras.Advisor != nil {
 			detail.Fixes = extras.Advisor.Fixes(view, view.Pod(pod))
@@ -80,22 +79,22 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 			detail.Advice = extras.Advisor.For(ref(pod), (*report.Workload)(pod.Controller())).Report()
 		}
 	}
-	q.addPeaks(rows)
+	b.addPeaks(rows)
 	detail.Reason, detail.Message = status(pod)
 	detail.Recreated = pod.Static || pod.Controller() != nil
 	detail.Resize = describeResize(pod.PendingResize())
-	detail.Aftermath = aftermath(pod)
+	detail.Aftermath = afterEviction(pod)
 	detail.Death, detail.LastKill = extras.Termination, extras.LastKill
 	if extras.FirstStep != nil {
 		detail.Advice = &report.Advice{First: extras.FirstStep, Remedy: detail.Death.Remedy, Changes: detail.Death.Changes}
 	}
 	answer := rows[0]
 	answer.PodDetail = detail
-	answer.Context = q.context()
+	answer.Context = b.context()
 	return &answer
 }
 
-// status returns the cluster's own account of a pod that is not simply running.
+// status returns the reason and message from the pod's status, for a pod that is unscheduled, waiting or failed.
 func status(pod *snapshot.Pod) (reason, message string) {
 	if pod.Node == "" && !pod.Finished() {
 		scheduled := pod.Condition(corev1.PodScheduled)
@@ -114,7 +113,7 @@ func status(pod *snapshot.Pod) (reason, message string) {
 	return reason, pod.Message
 }
 
-func aftermath(pod *snapshot.Pod) report.Aftermath {
+func afterEviction(pod *snapshot.Pod) report.Aftermath {
 	owner := pod.Controller()
 	switch {
 	case pod.Terminating():
@@ -156,7 +155,7 @@ func describeResize(resize *snapshot.Resize) *report.Resize {
 	return described
 }
 
-func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.PodDetail {
+func explainRank(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.PodDetail {
 	detail := &report.PodDetail{StorageLimits: describeStorageLimits(view, pod)}
 	if view.Resource == eviction.Memory {
 		detail.Request = requestOrigin(pod.Pod, view.Rules)
@@ -171,7 +170,7 @@ func explainPlace(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.
 		}
 	}
 	if growth > 0 {
-		detail.Growth = podGrowth(view, pod, growth, ownCeiling(view, pod))
+		detail.Growth = podGrowth(view, pod, growth, boundFromLimits(view, pod))
 	}
 	rank := view.Order.Rank(pod.Pod)
 	if rank == 0 {
@@ -206,7 +205,7 @@ func decidingKey(ahead, behind eviction.Candidate, resource eviction.Resource) s
 	return report.ByChance
 }
 
-// requestOrigin is nil when the request is the plain sum over the containers.
+// requestOrigin explains how the pod's request is calculated. It returns nil if the request is just the sum over the containers.
 func requestOrigin(pod *snapshot.Pod, rules eviction.Rules) *report.RequestOrigin {
 	request := eviction.PodRequest(pod, corev1.ResourceMemory, rules)
 	origin := report.RequestOrigin{

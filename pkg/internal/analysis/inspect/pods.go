@@ -9,95 +9,95 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// PodQuery picks and arranges the rows of `pods`. It filters after ranking.
+// PodQuery selects and sorts the rows of `pods`. The selection does not change the ranks.
 type PodQuery struct {
 	Pods snapshot.PodQuery
 	Node string
-	// ByQOS lists each node's pods by QoS class and overage. Their ranks stay the kubelet's.
+	// ByQOS sorts each node's pods by QoS class and overage. The ranks still follow the kubelet's order.
 	ByQOS bool
-	// SortBy is a key of PodOrders, or empty for node by node.
+	// SortBy is a key of PodOrders. If it is empty, the pods are listed node by node.
 	SortBy string
 	// GroupBy is ByWorkload, or empty.
 	GroupBy string
 }
 
-// selection is the pods that a query picks.
+// selection holds the pods that a query selects.
 type selection struct {
-	// active are those that hold resources, on nodes.
+	// active are the pods that are scheduled and not finished. nodes are their nodes.
 	active map[report.Ref]bool
 	nodes  []string
-	// outOfQueue are a workload's finished and unscheduled pods.
-	outOfQueue []*snapshot.Pod
+	// inactive are a workload's finished and unscheduled pods.
+	inactive []*snapshot.Pod
 }
 
-func (query PodQuery) pick(snap *snapshot.Snapshot) (selection, error) {
+func (query PodQuery) selectPods(snap *snapshot.Snapshot) (selection, error) {
 	if query.Node != "" {
 		if _, err := lookup.Node(snap, query.Node); err != nil {
 			return selection{}, err
 		}
 	}
 	isWorkload := query.Pods.Workload != snapshot.Owner{}
-	picked := selection{active: map[report.Ref]bool{}}
+	selected := selection{active: map[report.Ref]bool{}}
 	for _, pod := range snap.Pods {
 		if !query.Pods.Matches(pod) || query.Node != "" && pod.Node != query.Node {
 			continue
 		}
 		if pod.Active() {
-			picked.active[ref(pod)] = true
-			picked.nodes = append(picked.nodes, pod.Node)
+			selected.active[ref(pod)] = true
+			selected.nodes = append(selected.nodes, pod.Node)
 		} else if isWorkload {
-			picked.outOfQueue = append(picked.outOfQueue, pod)
+			selected.inactive = append(selected.inactive, pod)
 		}
 	}
-	found := len(picked.active)+len(picked.outOfQueue) > 0
+	found := len(selected.active)+len(selected.inactive) > 0
 	if isWorkload && !found && query.Pods.Selector == nil && query.Node == "" {
 		return selection{}, lookup.WorkloadNotFound(snap, query.Pods)
 	}
-	slices.Sort(picked.nodes)
-	picked.nodes = slices.Compact(picked.nodes)
-	return picked, nil
+	slices.Sort(selected.nodes)
+	selected.nodes = slices.Compact(selected.nodes)
+	return selected, nil
 }
 
 // sortWorstFirst puts views in the order of the rows of `nodes`.
-func (q *inquiry) sortWorstFirst(views []*nodeview.View) {
+func (b *builder) sortWorstFirst(views []*nodeview.View) {
 	rows := make(map[*nodeview.View]*report.Node, len(views))
 	for _, view := range views {
-		rows[view] = q.describeNode(view)
+		rows[view] = b.describeNode(view)
 	}
 	slices.SortFunc(views, func(a, b *nodeview.View) int { return worstFirst(rows[a], rows[b]) })
 }
 
-// Pods gives the queues of the nodes that the picked pods are on, worst node first.
+// Pods returns the selected pods in eviction order, node by node, worst node first.
 func Pods(input Input, query PodQuery) (*report.PodList, error) {
-	q := newInquiry(input)
-	picked, err := query.pick(q.snap)
+	b := newBuilder(input)
+	selected, err := query.selectPods(b.snap)
 	if err != nil {
 		return nil, err
 	}
-	q.noteUndumpedPods()
+	b.notePodsMissingFromDump()
 	var views []*nodeview.View
-	for _, name := range picked.nodes {
-		views = append(views, q.view(name))
+	for _, name := range selected.nodes {
+		views = append(views, b.view(name))
 	}
-	q.sortWorstFirst(views)
+	b.sortWorstFirst(views)
 
-	items := make([]report.Pod, 0, len(picked.active)+len(picked.outOfQueue))
+	items := make([]report.Pod, 0, len(selected.active)+len(selected.inactive))
 	for _, view := range views {
-		rows := slices.DeleteFunc(queueRows(view, q.input.Growth), func(p report.Pod) bool { return !picked.active[p.Metadata.Ref()] })
+		rows := slices.DeleteFunc(evictionOrderRows(view, b.input.Growth), func(p report.Pod) bool { return !selected.active[p.Metadata.Ref()] })
 		if query.ByQOS {
 			slices.SortStableFunc(rows, byQOS)
 		}
 		items = append(items, rows...)
 	}
-	for _, pod := range picked.outOfQueue {
-		items = append(items, outOfQueue(pod))
+	for _, pod := range selected.inactive {
+		items = append(items, describeInactivePod(pod))
 	}
-	q.noteSelector(query.Pods.Selector)
-	q.addPeaks(items)
+	b.noteSelector(query.Pods.Selector)
+	b.addPeaks(items)
 	if order := PodOrders()[query.SortBy]; order != nil {
 		slices.SortStableFunc(items, order)
 	}
-	list := &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: q.context(), Items: items, GroupBy: query.GroupBy}
+	list := &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: b.context(), Items: items, GroupBy: query.GroupBy}
 	if query.GroupBy != "" {
 		list.Groups = groupByWorkload(items)
 	}

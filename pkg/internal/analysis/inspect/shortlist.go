@@ -8,14 +8,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Shortlist says whose pods are needed to give the first rows of Nodes, with the tally, notes and gate of them all.
+// Shortlist finds the nodes whose pods must be listed for `nodes --top`. The pods of the other nodes do not affect the first rows, the
+// tally, the notes or the CI check.
 type Shortlist struct {
 	Query   NodeQuery
 	Viewing nodeview.Options
 	Rows    int
 }
 
-// Suits is false where the rows are groups, where their order rests on pods, and where some node is sure to need its own.
+// Suits reports whether a shortlist can be used. It cannot if the rows are groups, if the sort order depends on pods, or if some node's
+// kubelet version always requires its pods.
 func (s Shortlist) Suits(nodes []*snapshot.Node) bool {
 	if s.Query.GroupBy != "" || s.Query.SortBy == byRequests {
 		return false
@@ -24,8 +26,8 @@ func (s Shortlist) Suits(nodes []*snapshot.Node) bool {
 	return !slices.ContainsFunc(nodes, needsPods)
 }
 
-// Pick names the nodes that cannot be judged without their pods, and the first of the others.
-// Wherever the former turn out to belong, the first rows are among these.
+// Pick returns the nodes whose state depends on their pods, plus the first Rows of the other nodes. The final first rows are always among
+// these nodes.
 func (s Shortlist) Pick(snap *snapshot.Snapshot) []string {
 	views := nodeview.All(snap, s.Viewing)
 	answer, err := Nodes(Input{Views: views}, s.Query)

@@ -38,7 +38,7 @@ func tally(nodes []*report.Node) report.Tally {
 	return t
 }
 
-// groups splits nodes that are sorted worst first by a label, which leaves the groups worst first too.
+// groups groups nodes by the value of a label. The nodes must be sorted worst first, and the groups are then in that order too.
 func groups(nodes []*report.Node, label string) []report.Group {
 	var values []string
 	members := map[string][]*report.Node{}
@@ -51,18 +51,18 @@ func groups(nodes []*report.Node, label string) []report.Group {
 	}
 	all := make([]report.Group, len(values))
 	for i, value := range values {
-		all[i] = sumUp(value, members[value])
+		all[i] = summarizeGroup(value, members[value])
 	}
 	return all
 }
 
-func sumUp(value string, members []*report.Node) report.Group {
+func summarizeGroup(value string, members []*report.Node) report.Group {
 	group := report.Group{Value: value, State: members[0].State, Tally: tally(members)}
 	for _, node := range members {
 		if node.NotApplicable == "" && nodeview.Worse(node.State, group.State) {
 			group.State = node.State
 		}
-		least := room(node)
+		least := headroomOfNode(node)
 		if least == nil || group.LeastHeadroom != nil && *least >= *group.LeastHeadroom {
 			continue
 		}

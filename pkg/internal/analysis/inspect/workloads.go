@@ -9,22 +9,22 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// ByWorkload is the one value of `pods --group-by`.
+// ByWorkload is the only value of `pods --group-by`.
 const ByWorkload = "workload"
 
 // groupByWorkload gives each workload one entry, the most at risk first.
 func groupByWorkload(pods []report.Pod) (groups []report.WorkloadGroup) {
-	places := map[snapshot.Subject]int{}
+	indexes := map[snapshot.Subject]int{}
 	for _, pod := range pods {
 		subject := snapshot.Subject{Kind: snapshot.KindPod, Namespace: pod.Metadata.Namespace, Name: pod.Metadata.Name}
 		if pod.Workload != nil {
 			subject.Kind, subject.Name = pod.Workload.Kind, pod.Workload.Name
 		}
-		if _, seen := places[subject]; !seen {
-			places[subject] = len(groups)
+		if _, seen := indexes[subject]; !seen {
+			indexes[subject] = len(groups)
 			groups = append(groups, report.WorkloadGroup{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Worst: pod})
 		}
-		addToGroup(&groups[places[subject]], pod)
+		addToGroup(&groups[indexes[subject]], pod)
 	}
 	slices.SortStableFunc(groups, func(a, b report.WorkloadGroup) int { return byRisk(a.Worst, b.Worst) })
 	return groups
@@ -48,7 +48,8 @@ func addToGroup(group *report.WorkloadGroup, pod report.Pod) {
 	}
 }
 
-// byRisk puts a running pod of unknown exposure after the exposed, as it may be one, and those that do not run last.
+// byRisk orders pods by eviction risk: over their request, unknown, within their request, never evicted, and last the finished or
+// unscheduled pods. Unknown comes second because such a pod may be over its request.
 func byRisk(a, b report.Pod) int {
 	class := func(pod *report.Pod) int {
 		if pod.Unranked == report.Finished || pod.Unranked == report.Unscheduled {

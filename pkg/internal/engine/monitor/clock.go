@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// lagAllowed is the most that the freshest of a kubelet's samples trails by with every clock right.
-	lagAllowed = 45 * time.Second
-	// minReadings is how many new samples show a clock that runs behind, and not a kubelet that is stuck.
+	// maxSampleLag is how old a kubelet's newest sample can be when all clocks are correct.
+	maxSampleLag = 45 * time.Second
+	// minReadings is the number of new samples needed to distinguish a clock that is behind from a kubelet that is stuck.
 	minReadings = 3
 )
 
-// clocks learns how far each node's clock is off, from the times on its samples.
+// clocks estimates the offset of each node's clock from the timestamps of its samples.
 type clocks map[string]clock
 
 type clock struct {
@@ -25,8 +25,9 @@ type clock struct {
 	leads []time.Duration
 }
 
-// read takes in a snapshot, and returns the nodes whose clock has been set, which breaks their series.
-func (c *clocks) read(snap *snapshot.Snapshot) (reset []string) {
+// update records the sample times of a snapshot. It returns the nodes whose clock has jumped, because their earlier samples can no longer
+// be used.
+func (c *clocks) update(snap *snapshot.Snapshot) (reset []string) {
 	next := make(clocks, len(snap.Nodes))
 	for _, node := range snap.Nodes {
 		known := (*c)[node.Name]
@@ -46,12 +47,12 @@ func (c *clocks) read(snap *snapshot.Snapshot) (reset []string) {
 	return reset
 }
 
-// wasSet reports whether a sample's time has jumped, either way, by more than samples differ.
+// wasSet reports whether the node's clock has jumped forwards or backwards by more than maxSampleLag.
 func (c clock) wasSet(sampled time.Time, lead time.Duration) bool {
-	return len(c.leads) > 0 && (c.latest.Sub(sampled) > lagAllowed || lead-slices.Max(c.leads) > lagAllowed)
+	return len(c.leads) > 0 && (c.latest.Sub(sampled) > maxSampleLag || lead-slices.Max(c.leads) > maxSampleLag)
 }
 
-// leads returns the offsets of the clocks that are off. The freshest sample is taken to have had no age.
+// leads returns the offset of each clock that is wrong. It assumes that the freshest sample was read at the moment it was taken.
 func (c clocks) leads(snap *snapshot.Snapshot) map[string]time.Duration {
 	off := map[string]time.Duration{}
 	for name, known := range c {
@@ -59,7 +60,7 @@ func (c clocks) leads(snap *snapshot.Snapshot) map[string]time.Duration {
 			continue
 		}
 		lead := slices.Max(known.leads)
-		if lead > nodeview.LeadAllowed(snap) || lead < -lagAllowed && len(known.leads) >= minReadings {
+		if lead > nodeview.LeadAllowed(snap) || lead < -maxSampleLag && len(known.leads) >= minReadings {
 			off[name] = lead
 		}
 	}

@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// horizon is as far ahead as a few minutes of samples can speak for.
+	// horizon is the longest forecast that is made from a few minutes of samples.
 	horizon = 24 * time.Hour
-	// imminent is the time left under which a node needs someone now. A rough rate speaks for no longer.
+	// imminent is the time left below which a node needs immediate attention. It is also the longest forecast from a rough rate.
 	imminent = 10 * time.Minute
-	// minCount is for inodes and PIDs what growth.MinBytes is for sizes.
+	// minCount is the smallest change in inodes or PIDs that counts as a trend, like growth.MinBytes for sizes.
 	minCount = 20
 )
 
@@ -25,19 +25,19 @@ func (h *history) trends(views *nodeview.Views) map[string]*report.Trend {
 	warnings := map[string]warning{}
 	for _, node := range snap.Nodes {
 		view := views.Node(node.Name)
-		var heading *report.Trend
-		var named *grower
-		if last, stands := h.standing(view, snap.TakenAt); stands {
-			heading, named = h.countDown(node.Name, last, snap.TakenAt)
+		var trend *report.Trend
+		var cause *grower
+		if last, repeats := h.warningToRepeat(view, snap.TakenAt); repeats {
+			trend, cause = h.countDown(node.Name, last, snap.TakenAt)
 			warnings[node.Name] = last
-		} else if heading, named = h.trendOf(view); heading.Imminent {
-			warnings[node.Name] = newWarning(heading, snap.TakenAt)
+		} else if trend, cause = h.trendOf(view); trend.Imminent {
+			warnings[node.Name] = newWarning(trend, snap.TakenAt)
 		}
-		if named != nil {
-			heading.Fastest = new(report.Ref(named.pod))
-			growers[node.Name] = *named
+		if cause != nil {
+			trend.Fastest = new(report.Ref(cause.pod))
+			growers[node.Name] = *cause
 		}
-		trends[node.Name] = heading
+		trends[node.Name] = trend
 	}
 	h.growers, h.warnings = growers, warnings
 	return trends
@@ -51,31 +51,31 @@ func samplesOf(series growth.Series) *report.Trend {
 	return result
 }
 
-// trendOf says where the node is heading, and who takes it there.
+// trendOf returns the trend of a node's headroom, and the pod that probably causes a decrease.
 func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 	series := h.headroom[view.Node.Name]
 	result := samplesOf(series)
-	if len(series) == 0 || h.isBlind(view) {
+	if len(series) == 0 || h.lacksFreshMetrics(view) {
 		return result, nil
 	}
 
-	named := h.stillGrowing(view)
-	rate, steady := series.Rate(leastChange(view))
-	fall, isRough := series.RoughFall(leastChange(view))
-	// A slow leak that has turned fast still fits its old line for a while.
+	cause := h.stillGrowing(view)
+	rate, steady := series.Rate(noiseFloor(view))
+	fall, isRough := series.RoughFall(noiseFloor(view))
+	// A slow leak that has become fast still fits its old line for a while, so prefer the recent rate.
 	if isRough && fall > -2*rate && timeLeft(view, fall, 0) <= imminent {
 		rate, result.Rough = -fall, true
 	}
 	if !steady && !result.Rough {
-		standIn := h.standIn(view, named)
-		if standIn == nil {
-			return result, named
+		fallback := h.fallbackGrower(view, cause)
+		if fallback == nil {
+			return result, cause
 		}
-		named, rate, result.Rough = standIn, -standIn.pace, true
+		cause, rate, result.Rough = fallback, -fallback.pace, true
 	}
 	result.PerMinute = new(int64(rate * 60))
 	if rate >= 0 {
-		return result, named
+		return result, cause
 	}
 
 	left := h.timeLeftWithLimits(view, -rate)
@@ -84,19 +84,19 @@ func (h *history) trendOf(view *nodeview.View) (*report.Trend, *grower) {
 		result.SecondsLeft = new(int64(max(left-sinceSample, 0).Seconds()))
 		result.Imminent = left-sinceSample <= imminent
 	}
-	return result, cmp.Or(h.fastest(view, -rate), named)
+	return result, cmp.Or(h.fastest(view, -rate), cause)
 }
 
-// leastChange is the smallest that is not a quiet node's drift.
-func leastChange(view *nodeview.View) int64 {
+// noiseFloor returns the smallest change in the selected resource that counts as a trend.
+func noiseFloor(view *nodeview.View) int64 {
 	if view.Resource.Counted() {
 		return minCount
 	}
 	return growth.MinBytes
 }
 
-// timeLeft lets each threshold be reached in its own time, and a soft one then wait out its grace.
-// The headroom is first changed by gain.
+// timeLeft returns the time until the first threshold triggers an eviction, if the headroom decreases by fall per second. A soft threshold
+// adds its grace period. gain is added to the headroom first.
 func timeLeft(view *nodeview.View, fall float64, gain int64) time.Duration {
 	gauge := view.Focus()
 	left := horizon.Seconds()

@@ -7,23 +7,24 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// longestGap is how long a node's samples speak for it once its figures have stopped.
+// longestGap is how long a node's samples stay valid after its metrics have stopped arriving.
 const longestGap = 90 * time.Second
 
 func isMeasured(view *nodeview.View) bool { return view.Usage.Sample.Source == snapshot.Kubelet }
 
-// awaitsKubelet is true in a gap in the kubelet's answers. An estimate among those would make a step.
+// awaitsKubelet reports whether a kubelet that answered recently has not answered in this round. An estimate from another source is not
+// recorded then, because it would look like a jump in the series.
 func (h *history) awaitsKubelet(view *nodeview.View) bool {
 	_, wasMeasured := h.measuredAt[view.Node.Name]
 	return wasMeasured && !isMeasured(view)
 }
 
-func (h *history) isBlind(view *nodeview.View) bool {
+func (h *history) lacksFreshMetrics(view *nodeview.View) bool {
 	return !view.Focus().Known() || view.Usage.Sample.Stale || h.awaitsKubelet(view)
 }
 
-// followSources starts a node's samples afresh when its kubelet is given up for estimates, and when it is back.
-func (h *history) followSources(views *nodeview.Views) {
+// resetOnSourceChange discards a node's samples when their source changes from the kubelet to estimates, or back.
+func (h *history) resetOnSourceChange(views *nodeview.Views) {
 	snap := views.Snapshot()
 	measuredAt := make(map[string]time.Time, len(snap.Nodes))
 	for _, node := range snap.Nodes {
@@ -37,7 +38,7 @@ func (h *history) followSources(views *nodeview.Views) {
 			measuredAt[node.Name] = last
 		}
 		if staysMeasured != wasMeasured {
-			h.restartWithPods(view)
+			h.resetNodeAndPods(view)
 		}
 	}
 	h.measuredAt = measuredAt

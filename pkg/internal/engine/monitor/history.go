@@ -19,34 +19,35 @@ type history struct {
 	pods     map[snapshot.Ref]podTrack
 	growers  map[string]grower
 	warnings map[string]warning
-	// freed is the most that a death may have given back, on each node whose samples since are too few for a rate.
+	// freed is the most that a terminated pod may have freed on each node. It is kept until the node has enough new samples for a rate.
 	freed map[string]int64
-	// measuredAt is when the kubelet last answered, for each node whose samples are its kubelet's.
+	// measuredAt is when the kubelet last answered, for each node whose samples come from its kubelet.
 	measuredAt map[string]time.Time
 }
 
 type podTrack struct {
 	uid   types.UID
 	usage growth.Series
-	// rank is zero while the pod has had none.
+	// rank is the pod's last known eviction rank, or zero.
 	rank int
 	peak int64
-	// wasKilled is true once the watch has seen the pod, or a container of it, die.
+	// wasKilled is true once the watch has seen a termination of the pod or of one of its containers.
 	wasKilled bool
 }
 
-// restartAfter starts a node's samples afresh, as what a death frees breaks the trend.
-func (h *history) restartAfter(death *termination.Termination) {
-	pod := snapshot.Ref(death.Metadata.Ref())
+// resetAfterTermination discards a node's samples, because the memory that a termination frees breaks the trend.
+func (h *history) resetAfterTermination(t *termination.Termination) {
+	pod := snapshot.Ref(t.Metadata.Ref())
 	track := h.pods[pod]
 	track.wasKilled = true
 	h.pods[pod] = track
-	h.freed[death.Node] = max(h.freed[death.Node], track.peak)
-	delete(h.headroom, death.Node)
+	h.freed[t.Node] = max(h.freed[t.Node], track.peak)
+	delete(h.headroom, t.Node)
 }
 
-// restartWithPods is for a change of clock or source, after which no sample compares with an earlier one.
-func (h *history) restartWithPods(view *nodeview.View) {
+// resetNodeAndPods discards the samples of a node and its pods. After a change of clock or source, new samples cannot be compared with
+// earlier samples.
+func (h *history) resetNodeAndPods(view *nodeview.View) {
 	delete(h.headroom, view.Node.Name)
 	for i := range view.Pods {
 		pod := view.Pods[i].Pod.Ref()
@@ -57,22 +58,23 @@ func (h *history) restartWithPods(view *nodeview.View) {
 	}
 }
 
-// recall puts a store's samples before the watch's own. A range would make a step where the two meet.
-func (h *history) recall(views *nodeview.Views, span *snapshot.NodeHistory) {
+// prependHistory puts samples from Prometheus before the watch's own samples. It skips a headroom that is known only as a range, which
+// would look like a jump where the two series meet.
+func (h *history) prependHistory(views *nodeview.Views, span *snapshot.NodeHistory) {
 	for node, series := range h.headroom {
 		levels, _ := views.HeadroomOverTime(node, span.Steps[node])
-		var stored growth.Series
+		var past growth.Series
 		for _, level := range levels {
 			if level.Room != nil && level.Low == nil {
-				stored = stored.Add(growth.Sample{Time: level.Time, Value: *level.Room}, growth.Kept)
+				past = past.Add(growth.Sample{Time: level.Time, Value: *level.Room}, growth.Kept)
 			}
 		}
-		h.headroom[node] = series.After(stored)
+		h.headroom[node] = series.After(past)
 	}
 }
 
 func (h *history) record(views *nodeview.Views) {
-	h.followSources(views)
+	h.resetOnSourceChange(views)
 	nodes := views.Snapshot().Nodes
 	headroom := make(map[string]growth.Series, len(nodes))
 	pods := make(map[snapshot.Ref]podTrack, len(h.pods))
@@ -88,13 +90,13 @@ func (h *history) record(views *nodeview.Views) {
 			freed[node.Name] = h.freed[node.Name]
 		}
 		for i := range view.Pods {
-			pods[view.Pods[i].Pod.Ref()] = h.extend(view, &view.Pods[i])
+			pods[view.Pods[i].Pod.Ref()] = h.updatedTrack(view, &view.Pods[i])
 		}
 	}
 	h.headroom, h.pods, h.freed = headroom, pods, freed
 }
 
-func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
+func (h *history) updatedTrack(view *nodeview.View, pod *nodeview.Pod) podTrack {
 	track := h.pods[pod.Pod.Ref()]
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
@@ -111,11 +113,11 @@ func (h *history) extend(view *nodeview.View, pod *nodeview.Pod) podTrack {
 
 func (t *podTrack) sample(pod *nodeview.Pod) {
 	if pod.Charge == nil {
-		t.usage = nil // Its last pace would go on speaking for a pod that no longer runs.
+		t.usage = nil // Otherwise a pod that no longer runs would keep its last growth rate.
 		return
 	}
 	if last := len(t.usage) - 1; last >= 0 && *pod.Charge < t.usage[last].Value/2 {
-		t.usage = nil // It has restarted.
+		t.usage = nil // Usage has halved, so a container has probably restarted.
 	}
 	t.usage = t.usage.Add(growth.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
 	t.peak = max(t.peak, *pod.Charge)

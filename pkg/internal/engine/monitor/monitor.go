@@ -1,4 +1,4 @@
-// Package monitor follows a cluster over time.
+// Package monitor reads a cluster repeatedly for --watch. It tracks trends, forecasts evictions and records terminations.
 package monitor
 
 import (
@@ -19,30 +19,30 @@ type Round struct {
 	Views *nodeview.Views
 	// Trends has an entry for each node.
 	Trends map[string]*report.Trend
-	// Growth is each pod's change a minute, where that is known.
+	// Growth is each pod's change in usage per minute, where that is known.
 	Growth map[snapshot.Ref]int64
-	// Deaths are all that are known, latest first, with repeats folded.
+	// Deaths are all known terminations, latest first. Repeated terminations are merged into one entry.
 	Deaths []termination.Termination
-	// News announces the recent deaths, latest first.
+	// News has a note for each recent termination, latest first.
 	News []report.Note
-	// Lost is why this round could not be read. Views then has the last figures, aged and marked stale.
+	// Lost is the error if this round could not be read. Views then has the last known values, marked as stale.
 	Lost error
 }
 
-// Monitor takes rounds. It remembers only what still exists, so its memory stays flat.
+// Monitor produces the rounds of a watch. It keeps samples only for nodes and pods that still exist, so its memory use is bounded.
 type Monitor struct {
 	feed    source.Feed
 	options nodeview.Options
 
 	last *snapshot.Snapshot
-	// lastAt is when last came, by our own clock.
-	lastAt  time.Time
-	history history
-	deaths  obituaries
-	clocks  clocks
+	// lastAt is when the last snapshot was received, by the local clock.
+	lastAt       time.Time
+	history      history
+	terminations terminationLog
+	clocks       clocks
 }
 
-// Start takes the first round, without which there is nothing to follow.
+// Start reads the first round. An error in the first round is returned, and a later error only sets Round.Lost.
 func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Monitor, Round, error) {
 	snap, err := feed.Next(ctx)
 	if err != nil {
@@ -52,23 +52,23 @@ func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Mo
 	return m, m.observe(snap), nil
 }
 
-// Still is the one round of a record that does not change. It has no trends.
+// Still returns the only round of a saved snapshot or dump. The round has no trends.
 func Still(snap *snapshot.Snapshot, options nodeview.Options) Round {
-	var deaths obituaries
-	deaths.notice(snap, &history{})
-	return Round{Views: nodeview.All(snap, options), Deaths: deaths.roll}
+	var log terminationLog
+	log.record(snap, &history{})
+	return Round{Views: nodeview.All(snap, options), Deaths: log.list}
 }
 
-// RecallFor is how much of a store's history starts the trends.
+// RecallFor is how much history is read from Prometheus to start the trends.
 const RecallFor = 10 * time.Minute
 
-// Recall gives the latest round again, with memory trends that start from a store's history.
+// Recall recomputes the latest round, with memory trends that include the history from Prometheus.
 func (m *Monitor) Recall(latest Round, span *snapshot.NodeHistory) Round {
-	m.history.recall(latest.Views, span)
+	m.history.prependHistory(latest.Views, span)
 	return m.roundOf(latest.Views)
 }
 
-// Every yields the further rounds until ctx ends.
+// Every yields a new round at each interval until ctx ends.
 func (m *Monitor) Every(ctx context.Context, interval time.Duration) iter.Seq[Round] {
 	return func(yield func(Round) bool) {
 		ticker := time.NewTicker(interval)
@@ -90,21 +90,21 @@ func (m *Monitor) Every(ctx context.Context, interval time.Duration) iter.Seq[Ro
 func (m *Monitor) next(ctx context.Context) Round {
 	snap, err := m.feed.Next(ctx)
 	if err != nil {
-		return m.withoutNews(err)
+		return m.staleRound(err)
 	}
 	return m.observe(snap)
 }
 
 func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 	m.last, m.lastAt = snap, time.Now()
-	for _, death := range m.deaths.notice(snap, &m.history) {
-		m.history.restartAfter(&death)
+	for _, t := range m.terminations.record(snap, &m.history) {
+		m.history.resetAfterTermination(&t)
 	}
-	withSetClock := m.clocks.read(snap)
+	withClockJump := m.clocks.update(snap)
 	m.options.ClockLeads = m.clocks.leads(snap)
 	views := nodeview.All(snap, m.options)
-	for _, node := range withSetClock {
-		m.history.restartWithPods(views.Node(node))
+	for _, node := range withClockJump {
+		m.history.resetNodeAndPods(views.Node(node))
 	}
 	m.history.record(views)
 	return m.roundOf(views)
@@ -115,13 +115,13 @@ func (m *Monitor) roundOf(views *nodeview.Views) Round {
 		Views:  views,
 		Trends: m.history.trends(views),
 		Growth: m.history.growth(views),
-		Deaths: slices.Clone(m.deaths.roll),
-		News:   m.deaths.notes(),
+		Deaths: slices.Clone(m.terminations.list),
+		News:   m.terminations.notes(),
 	}
 }
 
-// withoutNews makes a round of the last snapshot, as old as it is by now.
-func (m *Monitor) withoutNews(cause error) Round {
+// staleRound builds a round from the last snapshot after a failed read. The age of the samples includes the time since then.
+func (m *Monitor) staleRound(cause error) Round {
 	aged := *m.last
 	aged.TakenAt = aged.TakenAt.Add(time.Since(m.lastAt))
 	options := m.options

@@ -19,7 +19,7 @@ type fixedFeed struct{ snap *snapshot.Snapshot }
 
 func (f fixedFeed) Next(context.Context) (*snapshot.Snapshot, error) { return f.snap, nil }
 
-func TestAStoresHistoryGivesATimeInTheFirstRound(t *testing.T) {
+func TestPrometheusHistoryGivesAForecastInTheFirstRound(t *testing.T) {
 	file, err := os.Open("../../../../test/testdata/snapshots/leak-tight.json.gz")
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +34,7 @@ func TestAStoresHistoryGivesATimeInTheFirstRound(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	// The pods on the first node have grown by 1Mi a second, and the store also has a sample that is newer than the kubelet's.
+	// The pods on the first node have grown by 1Mi a second, and Prometheus also has a sample that is newer than the kubelet's.
 	node := snap.Node("ip-10-0-123-45.eu-central-1.compute.internal")
 	span := &snapshot.NodeHistory{Steps: map[string][]snapshot.Step{}}
 	for ago := int64(300); ago >= -30; ago -= 30 {
@@ -56,8 +56,8 @@ func TestAStoresHistoryGivesATimeInTheFirstRound(t *testing.T) {
 	}
 }
 
-func TestTheRollFoldsAWorkloadsLikeDeaths(t *testing.T) {
-	var r roll
+func TestRepeatedTerminationsOfAWorkloadAreMerged(t *testing.T) {
+	var r terminationList
 	for _, d := range []struct {
 		pod, node string
 		cause     report.Cause

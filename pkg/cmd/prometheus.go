@@ -17,34 +17,35 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// The environment's part in choosing a store.
+// The environment variables that select a Prometheus server and authenticate to it.
 const (
-	storeVariable = "HEADROOM_PROMETHEUS"
-	tokenVariable = "HEADROOM_PROMETHEUS_TOKEN"
+	prometheusVariable = "HEADROOM_PROMETHEUS"
+	tokenVariable      = "HEADROOM_PROMETHEUS_TOKEN"
 )
 
-// storeFlags say which store to ask, and about when. They are plain strings, as pflag would quote a bad value, secret and all.
-type storeFlags struct {
+// prometheusFlags select the Prometheus server and the time to query. The connection flags are parsed later, and not by pflag, because
+// pflag's error would print an invalid value with any secret in it.
+type prometheusFlags struct {
 	settings prometheus.Settings
 	// at and since are zero unless given.
 	at    units.Moment
 	since time.Duration
 }
 
-func (f *storeFlags) register(root *cobra.Command) {
+func (f *prometheusFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&f.settings.Where, "prometheus", "",
-		"Ask this `store` too: a URL, NAMESPACE/SERVICE[:PORT], or auto to find one; or set "+storeVariable)
-	details := storeDetails(&f.settings)
+		"Ask this `store` too: a URL, NAMESPACE/SERVICE[:PORT], or auto to find one; or set "+prometheusVariable)
+	details := prometheusConnectionFlags(&f.settings)
 	details.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	flags.AddFlagSet(details)
-	completeFlag(root, "prometheus", words(prometheus.Auto))
+	completeFlag(root, "prometheus", completeWords(prometheus.Auto))
 	_ = root.MarkPersistentFlagFilename("prometheus-ca") // Both flags exist.
 	_ = root.MarkPersistentFlagFilename("prometheus-token-file")
 }
 
-// storeDetails are listed by the options command.
-func storeDetails(settings *prometheus.Settings) *pflag.FlagSet {
+// prometheusConnectionFlags returns the --prometheus-* flags. They are hidden in --help, and the options command lists them.
+func prometheusConnectionFlags(settings *prometheus.Settings) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.StringVar(&settings.CAFile, "prometheus-ca", "", "Trust the certificates in this `file` for the URL of --prometheus")
 	flags.StringArrayVar(&settings.Headers, "prometheus-header", nil, "Send this `header` to the store, as 'NAME: VALUE'")
@@ -54,14 +55,14 @@ func storeDetails(settings *prometheus.Settings) *pflag.FlagSet {
 	return flags
 }
 
-func (f *storeFlags) registerAt(command *cobra.Command) {
+func (f *prometheusFlags) registerAt(command *cobra.Command) {
 	command.Flags().Var(&parsedValue{kind: "time", parse: func(text string) (err error) {
 		f.at, err = units.ParseMoment(text, time.Local)
 		return err
 	}}, "at", "Answer for this past moment, from Prometheus: 03:12, '2026-12-24 03:12', RFC 3339, or 2h for that long ago")
 }
 
-func (f *storeFlags) registerSince(command *cobra.Command, usage string) {
+func (f *prometheusFlags) registerSince(command *cobra.Command, usage string) {
 	command.Flags().Var(&parsedValue{kind: "duration", parse: func(text string) (err error) {
 		f.since, err = units.ParseDuration(text)
 		if err == nil && f.since < time.Minute {
@@ -71,19 +72,19 @@ func (f *storeFlags) registerSince(command *cobra.Command, usage string) {
 	}}, "since", usage)
 }
 
-// checkSince refuses the flags that --since leaves nothing to do.
-func (f *storeFlags) checkSince(command *cobra.Command, viewing nodeview.Options, idle ...string) error {
+// checkSince rejects the flags that cannot be combined with --since.
+func (f *prometheusFlags) checkSince(command *cobra.Command, viewing nodeview.Options, conflicting ...string) error {
 	switch {
 	case f.since == 0:
 		return nil
 	case viewing.Resource != eviction.Memory:
 		return errors.New("--since is about memory; leave out --resource")
 	}
-	return refuseFlags(command, "does not go with --since; give only one", idle...)
+	return refuseFlags(command, "does not go with --since; give only one", conflicting...)
 }
 
-// implying names the flag that needs a store, or returns "".
-func (f *storeFlags) implying(usage snapshot.Source) string {
+// flagThatNeedsPrometheus returns a given flag that cannot work without Prometheus, or "" if there is none.
+func (f *prometheusFlags) flagThatNeedsPrometheus(usage snapshot.Source) string {
 	switch {
 	case f.at != nil:
 		return "--at"
@@ -95,34 +96,35 @@ func (f *storeFlags) implying(usage snapshot.Source) string {
 	return ""
 }
 
-// toAddress returns nil when no store is to be asked.
-func (f *storeFlags) toAddress(usage snapshot.Source) (*prometheus.Address, error) {
+// toAddress returns the Prometheus server to query, or nil if Prometheus is not used.
+func (f *prometheusFlags) toAddress(usage snapshot.Source) (*prometheus.Address, error) {
 	if f.at != nil && !usage.Allows(snapshot.Prometheus) {
 		return nil, errors.New("--at answers from Prometheus; leave out --source")
 	}
 	settings := f.settings
-	settings.Where = cmp.Or(settings.Where, os.Getenv(storeVariable))
+	settings.Where = cmp.Or(settings.Where, os.Getenv(prometheusVariable))
 	settings.Token = os.Getenv(tokenVariable)
-	if settings.Where == "" && f.implying(usage) != "" {
+	if settings.Where == "" && f.flagThatNeedsPrometheus(usage) != "" {
 		settings.Where = prometheus.Auto
 	}
-	detailed := settings.CAFile != "" || settings.TokenFile != "" || settings.Headers != nil || settings.Labels != nil
+	hasConnectionFlags := settings.CAFile != "" || settings.TokenFile != "" || settings.Headers != nil || settings.Labels != nil
 	switch {
-	case settings.Where == "" && detailed:
+	case settings.Where == "" && hasConnectionFlags:
 		return nil, errors.New("the --prometheus-* flags need a store; add --prometheus")
 	case settings.Where == "":
 		return nil, nil
 	}
 	address, err := prometheus.ParseAddress(settings)
 	if err != nil && f.settings.Where == "" && settings.Where != prometheus.Auto {
-		return nil, fmt.Errorf("%w (it is from %s)", err, storeVariable)
+		return nil, fmt.Errorf("%w (it is from %s)", err, prometheusVariable)
 	}
 	return &address, err
 }
 
-// checkReplay lets --source prometheus pass, as a snapshot may hold a store's samples.
-func (f *storeFlags) checkReplay() error {
-	if flag := f.implying(snapshot.Auto); flag != "" {
+// checkOffline rejects the Prometheus flags together with --from or --demo. It allows --source prometheus, because a snapshot may contain
+// samples from Prometheus.
+func (f *prometheusFlags) checkOffline() error {
+	if flag := f.flagThatNeedsPrometheus(snapshot.Auto); flag != "" {
 		return errors.New("a snapshot holds one moment, and " + flag + " needs a cluster with a Prometheus; leave out one of them")
 	}
 	if f.settings.Where != "" {
@@ -131,8 +133,8 @@ func (f *storeFlags) checkReplay() error {
 	return nil
 }
 
-// repeated returns what another command needs to ask the same store, less the headers, which may be secret.
-func (f *storeFlags) repeated(address *prometheus.Address) (flags []string) {
+// flagsToRepeat returns the flags that a printed command needs to query the same Prometheus. It omits the headers, which may be secret.
+func (f *prometheusFlags) flagsToRepeat(address *prometheus.Address) (flags []string) {
 	if f.settings.Where != "" {
 		flags = []string{"--prometheus", address.String()}
 	}

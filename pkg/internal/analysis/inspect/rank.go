@@ -11,47 +11,48 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// queueRows returns every active pod on the node: the queue, then the pods that cannot be ranked, then the exempt.
-func queueRows(view *nodeview.View, growth map[snapshot.Ref]int64) []report.Pod {
-	queue := view.Order.Candidates
-	places := make(map[*snapshot.Pod]int, len(queue))
-	for place, candidate := range queue {
-		places[candidate.Pod] = place
+// evictionOrderRows returns a row for every active pod on the node: first the ranked pods in eviction order, then the pods that cannot be
+// ranked, then the pods that are never evicted.
+func evictionOrderRows(view *nodeview.View, growth map[snapshot.Ref]int64) []report.Pod {
+	order := view.Order.Candidates
+	indexes := make(map[*snapshot.Pod]int, len(order))
+	for index, candidate := range order {
+		indexes[candidate.Pod] = index
 	}
-	rows := make([]report.Pod, len(queue), len(view.Pods))
-	var exempt []report.Pod
+	rows := make([]report.Pod, len(order), len(view.Pods))
+	var neverEvicted []report.Pod
 	for i := range view.Pods {
 		pod := &view.Pods[i]
 		row := describeUsage(view, pod)
 		if perMinute, known := growth[pod.Pod.Ref()]; known {
 			row.GrowthPerMinute = new(perMinute)
 		}
-		if place, ranked := places[pod.Pod]; ranked {
-			rows[place] = row
+		if index, ranked := indexes[pod.Pod]; ranked {
+			rows[index] = row
 			continue
 		}
 		row.Unranked = whyUnranked(view, pod.Pod)
 		row.Exempt = row.Unranked == report.StaticPod || row.Unranked == report.CriticalPriority
 		if row.Exempt {
-			exempt = append(exempt, row)
+			neverEvicted = append(neverEvicted, row)
 		} else {
 			rows = append(rows, row)
 		}
 	}
 	addRanks(view, rows)
-	return append(rows, exempt...)
+	return append(rows, neverEvicted...)
 }
 
-// addRanks completes the rows, whose first are those of the queue.
+// addRanks sets the rank and related fields. The rows must start with the ranked pods, in eviction order.
 func addRanks(view *nodeview.View, rows []report.Pod) {
-	queue := view.Order.Candidates
+	order := view.Order.Candidates
 	var freed int64
-	for i, candidate := range queue {
+	for i, candidate := range order {
 		row := &rows[i]
 		row.Rank = i + 1
-		row.QueueLength = len(queue)
+		row.QueueLength = len(order)
 		row.Rule = ruleOf(view, candidate)
-		if i > 0 && eviction.NearTie(queue[i-1], candidate, eviction.Drift(view.Resource)) {
+		if i > 0 && eviction.NearTie(order[i-1], candidate, eviction.Drift(view.Resource)) {
 			rows[i-1].NearTie = true
 			row.NearTie = true
 		}
@@ -116,8 +117,8 @@ func describeUsage(view *nodeview.View, pod *nodeview.Pod) report.Pod {
 	return row
 }
 
-// outOfQueue describes a pod that is finished or has no node.
-func outOfQueue(pod *snapshot.Pod) report.Pod {
+// describeInactivePod describes a pod that is finished or has no node.
+func describeInactivePod(pod *snapshot.Pod) report.Pod {
 	row := describePod(pod)
 	row.RequestBytes = new(pod.Reserves(corev1.ResourceMemory))
 	row.Unranked = report.Unscheduled
@@ -147,7 +148,7 @@ func metadataOf(pod *snapshot.Pod) report.Metadata {
 
 // LargestPods returns the rows of the pods that use most of a node's resource, including those that are never evicted.
 func LargestPods(view *nodeview.View, count int) []report.Pod {
-	rows := slices.DeleteFunc(queueRows(view, nil), func(row report.Pod) bool { return row.UsageBytes == nil && row.UsageCount == nil })
+	rows := slices.DeleteFunc(evictionOrderRows(view, nil), func(row report.Pod) bool { return row.UsageBytes == nil && row.UsageCount == nil })
 	slices.SortStableFunc(rows, byUsage)
 	return rows[:min(len(rows), count)]
 }
