@@ -94,7 +94,7 @@ func TestOneSampleGivesNoDeletionAndNoLimit(t *testing.T) {
 func TestAPodThatMayLeakIsNotMovedBehindItsNeighbours(t *testing.T) {
 	for _, snapshot := range []string{"leak-tight", "resize-deferred"} {
 		pod := answer[report.Pod](t, "pod", indexerPod, saved(snapshot))
-		if len(pod.Advice.Changes) > 0 || len(pod.Fixes) > 0 || !strings.Contains(pod.Advice.Remedy, "needs history") {
+		if len(pod.Advice.Changes) > 0 || len(pod.Fixes) > 0 || pod.Advice.RemedyID != "needs-history" {
 			t.Errorf("%s: got %+v, and the fixes %+v", snapshot, pod.Advice, pod.Fixes)
 		}
 	}

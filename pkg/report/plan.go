@@ -20,6 +20,8 @@ type Plan struct {
 
 // FirstStep buys time on a node that is tight now.
 type FirstStep struct {
+	// ID is stable, and says which kind of step this is.
+	ID      string `json:"id"`
 	Node    string `json:"node"`
 	Message string `json:"message"`
 	Command string `json:"command,omitempty"`
@@ -31,6 +33,7 @@ type Held struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Reason    string `json:"reason"`
+	ReasonID  string `json:"reasonId"`
 }
 
 // ChangeKind says what a change sets.
@@ -87,11 +90,14 @@ type Change struct {
 	Pattern          Pattern `json:"pattern,omitempty"`
 	HealthyPeakBytes *int64  `json:"healthyPeakBytes,omitempty"`
 	Reason           string  `json:"reason"`
+	ReasonID         string  `json:"reasonId"`
 	// QOSClass is the pods' new class, if that changes.
 	QOSClass string   `json:"qosClass,omitempty"`
 	Cautions []string `json:"cautions,omitempty"`
 	// Unproved says what could not be tried on a copy, and why.
 	Unproved []string `json:"unproved,omitempty"`
+	// Warnings has Cautions and then Unproved, with ids. The single caution of a workload's capacity item is split into its parts.
+	Warnings []Note `json:"warnings,omitempty"`
 	// Command makes them all in one rollout, and can be run twice. Patch is the same as a strategic merge patch, in JSON.
 	Command string      `json:"command,omitempty"`
 	Patch   string      `json:"patch,omitempty"`
@@ -139,6 +145,7 @@ type NodeOutlook struct {
 type Advice struct {
 	First *FirstStep `json:"first,omitempty"`
 	// Remedy is the changes in a sentence, or why there are none.
-	Remedy  string   `json:"remedy"`
-	Changes []Change `json:"changes,omitempty"`
+	Remedy   string   `json:"remedy"`
+	RemedyID string   `json:"remedyId,omitempty"`
+	Changes  []Change `json:"changes,omitempty"`
 }

@@ -48,6 +48,10 @@ type Recommendation struct {
 	// Remedy is the changes in words, or why there are none.
 	Remedy  message.Message
 	Changes []report.Change
+
+	// resizes are the values behind Changes, and command applies them. Both are empty if no change can be made.
+	resizes []resize
+	command string
 }
 
 // Report returns the recommendation as it is printed, or nil for nil.
@@ -55,7 +59,7 @@ func (r *Recommendation) Report() *report.Advice {
 	if r == nil {
 		return nil
 	}
-	return &report.Advice{First: r.First, Remedy: r.Remedy.Text, Changes: r.Changes}
+	return &report.Advice{First: r.First, Remedy: r.Remedy.Text, RemedyID: r.Remedy.ID, Changes: r.Changes}
 }
 
 // Advisor advises on one snapshot.
@@ -136,12 +140,19 @@ func (a *Advisor) advise(w *workload) *Recommendation {
 		return nil
 	}
 	if p.options == nil && w.blame == nil {
-		return &Recommendation{Remedy: message.Message{Text: p.held}}
+		return &Recommendation{Remedy: p.held}
 	}
 	s := a.settlePart([]*proposal{p}, a.tightestOf(w.nodes()))
 	a.cautionOfTightNodes(s)
-	changes := a.describe(p)
-	return &Recommendation{First: a.firstStep(s), Changes: changes, Remedy: message.Message{Text: remedyOf(p, changes)}}
+	return a.recommend(p, a.firstStep(s))
+}
+
+func (a *Advisor) recommend(p *proposal, first *report.FirstStep) *Recommendation {
+	r := &Recommendation{First: first, Changes: a.describe(p), Remedy: a.remedyOf(p)}
+	if p.accepted() {
+		r.resizes, r.command = p.edit().resizes, a.commandFor(p)
+	}
+	return r
 }
 
 // ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.
@@ -151,8 +162,7 @@ func (a *Advisor) ForAll(namespace string) map[snapshot.Subject]*report.Advice {
 	a.cautionOfTightNodes(a.settleIn(scope, proposals, ""))
 	all := map[snapshot.Subject]*report.Advice{}
 	for _, p := range proposals {
-		changes := a.describe(p)
-		advice := &report.Advice{Changes: changes, Remedy: remedyOf(p, changes)}
+		advice := a.recommend(p, nil).Report()
 		for _, pod := range p.workload.pods {
 			all[pod.Subject()] = advice
 		}

@@ -32,6 +32,13 @@ func outline(plan *report.Plan) string {
 	return strings.Join(changes, ", ")
 }
 
+func warningIDs(change report.Change) (ids []string) {
+	for _, warning := range change.Warnings {
+		ids = append(ids, warning.ID)
+	}
+	return ids
+}
+
 func mostPerContainer(mib int64) func(*snapshot.Policies) {
 	return func(p *snapshot.Policies) {
 		item := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer, Max: memory(mib)}
@@ -89,7 +96,8 @@ func TestWhatAPlanChanges(t *testing.T) {
 
 func TestAShortageHasItsSize(t *testing.T) {
 	snap := clusterOf([]int64{4000}, app{name: "web", request: 100, uses: 400, on: []int{0}}, app{name: "db", request: 3600, uses: 10, on: []int{0}})
-	if item := planOf(t, snap, History{}).Items[0]; item.Command != "" || *item.ShortBytes != (424-300)*mi {
+	if item := planOf(t, snap, History{}).Items[0]; item.Command != "" || *item.ShortBytes != (424-300)*mi ||
+		len(item.Cautions) != 1 || !slices.Equal(warningIDs(item), []string{"request-rejected", "would-stay-pending", "memory-short"}) {
 		t.Errorf("got %+v", item)
 	}
 }
@@ -154,7 +162,7 @@ func TestANeighbourOutsideThePlanIsNotCovered(t *testing.T) {
 	snap := clusterOf([]int64{1400, 4000},
 		app{name: "big", request: 100, uses: 1100, on: []int{0, 1}}, app{name: "web", request: 100, uses: 185, on: []int{0}})
 	advice := New(nodeview.Of(snap, nodeview.Options{}), History{}).For(report.Ref{Namespace: namespace, Name: firstPodOf("big")}, nil)
-	if advice.Changes != nil || !strings.Contains(advice.Remedy, "needs history") {
+	if advice.Changes != nil || advice.Remedy.ID != "needs-history" {
 		t.Errorf("got %+v", advice)
 	}
 }
@@ -196,7 +204,7 @@ func TestALimitIsUnprovedWhereTheHeadroomIsUnknown(t *testing.T) {
 		if len(plan.Items) == 0 || !plan.Items[0].Culprit {
 			t.Fatalf("measured %v: got %q, want a limit", measured, outline(plan))
 		}
-		if unproved := strings.Join(plan.Items[0].Unproved, ""); strings.Contains(unproved, "headroom is unknown") == measured {
+		if unproved := warningIDs(plan.Items[0]); slices.Contains(unproved, "unchecked-limit") == measured {
 			t.Errorf("measured %v: what is unproved is %q", measured, unproved)
 		}
 	}
@@ -207,7 +215,7 @@ func TestACulpritAtItsLimitIsNotToldToRaiseIt(t *testing.T) {
 	kill := termination.Termination{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}
 	kill.Metadata = report.Metadata{Namespace: namespace, Name: snap.Pods[0].Name}
 	plan := planOf(t, snap, History{Deaths: []termination.Termination{kill}})
-	if len(plan.Items) > 0 || len(plan.Held) != 1 || !strings.HasPrefix(plan.Held[0].Reason, "find why it grows") {
+	if len(plan.Items) > 0 || len(plan.Held) != 1 || plan.Held[0].ReasonID != "oomkilled-at-limit" {
 		t.Errorf("got %+v", plan)
 	}
 }
@@ -215,8 +223,8 @@ func TestACulpritAtItsLimitIsNotToldToRaiseIt(t *testing.T) {
 func TestAutoscalersAreFlagged(t *testing.T) {
 	web := snapshot.Owner{Kind: snapshot.KindDeployment, Name: "web"}
 	for want, policies := range map[string]snapshot.Policies{
-		"VPA": {VerticalAutoscalers: []snapshot.VerticalAutoscaler{{Namespace: namespace, Target: web}}},
-		"HPA": {Autoscalers: []snapshot.Autoscaler{{Namespace: namespace, Target: web, Min: 1, Max: 2, OnMemory: true}}},
+		"vpa-overrides": {VerticalAutoscalers: []snapshot.VerticalAutoscaler{{Namespace: namespace, Target: web}}},
+		"hpa-on-memory": {Autoscalers: []snapshot.Autoscaler{{Namespace: namespace, Target: web, Min: 1, Max: 2, OnMemory: true}}},
 		"": {
 			VerticalAutoscalers: []snapshot.VerticalAutoscaler{{Namespace: namespace, Target: web, UpdateMode: "Off"}},
 			Autoscalers:         []snapshot.Autoscaler{{Namespace: namespace, Target: web, Min: 1, Max: 2}},
@@ -224,7 +232,7 @@ func TestAutoscalersAreFlagged(t *testing.T) {
 	} {
 		snap := clusterOf([]int64{4000}, app{name: "web", request: 100, uses: 400, on: []int{0}})
 		snap.Policies.Autoscalers, snap.Policies.VerticalAutoscalers = policies.Autoscalers, policies.VerticalAutoscalers
-		if got := strings.Join(planOf(t, snap, History{}).Items[0].Cautions, ""); !strings.Contains(got, want) || want == "" && got != "" {
+		if got := strings.Join(warningIDs(planOf(t, snap, History{}).Items[0]), " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

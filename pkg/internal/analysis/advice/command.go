@@ -145,6 +145,3 @@ func (a *Advisor) planCommand(w *workload) string {
 	}
 	return a.aim.HeadroomCommand("plan", message.SafeName(w.newest().Name), "-n", w.subject.Namespace)
 }
-
-// planOf is that command, quoted for a sentence.
-func (a *Advisor) planOf(w *workload) string { return "'" + a.planCommand(w) + "'" }

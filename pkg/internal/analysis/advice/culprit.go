@@ -2,7 +2,6 @@ package advice
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -152,21 +151,20 @@ func (a *Advisor) unexplained(view *nodeview.View, at time.Time) int64 {
 
 // mayHaveBurst says why an evicted workload may be no victim, or is empty. The kubelet's figure for a container
 // trails, so what has gone from the node unexplained may have been its own, if its limit allowed that much.
-func (a *Advisor) mayHaveBurst(w *workload) string {
+func (a *Advisor) mayHaveBurst(w *workload) message.Message {
 	if len(w.evictions) == 0 {
-		return ""
+		return message.Message{}
 	}
 	death := w.evictions[len(w.evictions)-1]
 	if death.UsageBytes == nil || death.Culprits != nil || a.Culprits(death) != nil {
-		return ""
+		return message.Message{}
 	}
 	container, limit := blamedIn(death), a.limitAtDeath(death)
 	missing := a.unexplained(a.view(death.Node), death.Earliest())
 	if missing < *death.UsageBytes || *death.UsageBytes+missing > limit || a.holds(w, container, limit) {
-		return ""
+		return message.Message{}
 	}
-	return "find whether it grows: far more memory left " + death.Node + " with it than it was last seen to use, and its limit of " +
-		units.Bytes(limit) + " is more than the node can hold"
+	return message.AdviceMayHaveBurst(w.subject, death.Node, limit)
 }
 
 func (a *Advisor) liveSuspects(view *nodeview.View, at time.Time) (suspects []suspect) {
@@ -248,17 +246,14 @@ func (a *Advisor) requestAtDeath(death *termination.Termination) int64 {
 }
 
 func (s suspect) describe() termination.Culprit {
-	who := "it"
-	if s.container != "" {
-		who = "container " + s.container
-	}
-	limit := "no limit"
-	if s.limit > 0 {
-		limit = "a limit that the node could not hold"
-	}
-	evidence := fmt.Sprintf("%s has %s, and uses %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
-	if !s.died.IsZero() {
-		evidence = fmt.Sprintf("%s had %s, and died with %s, %s over its request", who, limit, units.Bytes(s.usage), units.Bytes(s.overage()))
+	evidence := message.AdviceLargestOverage
+	switch {
+	case !s.died.IsZero() && s.limit > 0:
+		evidence = message.AdviceLargestOverageEvictedLimited
+	case !s.died.IsZero():
+		evidence = message.AdviceLargestOverageEvicted
+	case s.limit > 0:
+		evidence = message.AdviceLargestOverageLimited
 	}
 	return termination.Culprit{
 		Kind:         report.PodCulprit,
@@ -267,7 +262,7 @@ func (s suspect) describe() termination.Culprit {
 		Workload:     s.owner,
 		Container:    s.container,
 		Weak:         true,
-		Evidence:     message.Message{Text: evidence + ", the largest overage on the node in one sample"},
+		Evidence:     evidence(s.container, s.usage, s.overage()),
 		UsageBytes:   &s.usage,
 		RequestBytes: &s.request,
 		Basis:        s.basis,

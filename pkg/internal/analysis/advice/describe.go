@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -17,8 +18,8 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		SizedFrom:   p.sizing,
 		Basis:       report.Estimated,
 		Culprit:     w.blame != nil,
-		Reason:      p.reason,
-		Unproved:    p.unproved,
+		Reason:      p.reason.Text,
+		ReasonID:    p.reason.ID,
 	}
 	if w.growth != nil {
 		common.Pattern = report.Growing
@@ -31,25 +32,18 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 	case p.options == nil:
 		return nil
 	case !p.accepted():
-		shortage := p.shortage(common)
-		if p.ifALeak != nil {
-			a.describeLeak(&shortage, p.ifALeak)
-		}
-		return []report.Change{shortage}
+		return []report.Change{a.describeShortage(p, common)}
 	}
 	a.addCommands(p, &common)
-	common.Cautions = slices.Concat(p.cautions, a.cautionsOn(p))
-	model := a.modelOf(w)
-	if class := p.edit().onPod(model).QOS; class != model.ComputeQOS() {
-		common.QOSClass = string(class)
-	}
+	setWarnings(&common, slices.Concat(p.cautions, a.cautionsOn(p)), p.unproved)
+	common.QOSClass = a.newQOSClass(p)
 	for _, r := range p.edit().resizes {
 		common.Container = r.container
 		common.UsageBytes = nonZero(r.used)
 		request, limit := common, common
 		request.Change, request.FromBytes, request.ToBytes = report.ChangeRequest, nonZero(r.from.request), nonZero(r.to.request)
 		limit.Change, limit.FromBytes, limit.ToBytes = report.ChangeLimit, nonZero(r.from.limit), nonZero(r.to.limit)
-		request.RaiseLimit = r.from.limit > 0 && r.to.limit > r.from.limit
+		request.RaiseLimit = r.raisesLimit()
 		both := []report.Change{request, limit}
 		if w.growth != nil {
 			slices.Reverse(both)
@@ -66,43 +60,86 @@ func nonZero(bytes int64) *int64 {
 	return &bytes
 }
 
-// shortage is the item that stands in for a change that cannot be made.
-func (p *proposal) shortage(item report.Change) report.Change {
+func setWarnings(change *report.Change, cautions, unproved []message.Message) {
+	change.Cautions, change.Unproved = message.Texts(cautions), message.Texts(unproved)
+	change.Warnings = message.Notes(slices.Concat(cautions, unproved))
+}
+
+// newQOSClass returns the QoS class that an accepted proposal gives the pods, or "" if the class stays the same.
+func (a *Advisor) newQOSClass(p *proposal) string {
+	model := a.modelOf(p.workload)
+	if class := p.edit().onPod(model).QOS; class != model.ComputeQOS() {
+		return string(class)
+	}
+	return ""
+}
+
+// describeShortage returns the capacity item that is reported in place of a change that cannot be made.
+func (a *Advisor) describeShortage(p *proposal, item report.Change) report.Change {
 	item.Change = report.ChangeCapacity
 	item.Container = p.limited
-	wanted := "a limit above its usage and its healthy peak"
 	if len(p.options) > 0 {
 		least := p.options[len(p.options)-1].resizes[0]
 		item.Container = least.container
 		item.UsageBytes = nonZero(least.used)
 	}
-	if p.limited == "" {
-		wanted = "a request that covers its usage"
-		if len(p.options) > 0 && p.setback.refused {
-			wanted = "a request of " + units.Exact(p.options[len(p.options)-1].resizes[0].to.request) + " to cover its usage"
-		}
-	} else if len(p.options) > 0 {
-		wanted = "a limit of " + units.Exact(p.options[0].resizes[0].to.limit)
+	if s := p.setback; s.missing() > 0 {
+		item.FromBytes, item.ToBytes, item.ShortBytes = &s.free, &s.needed, new(s.missing())
 	}
-	item.Cautions = []string{wanted + " cannot be rolled out: " + p.setback.reason}
-	if s := p.setback; s.needed > s.free {
-		item.FromBytes, item.ToBytes = &s.free, &s.needed
-		item.ShortBytes = new(s.needed - s.free)
+	explanation := p.explainShortage()
+	setWarnings(&item, explanation, p.unproved)
+	item.Cautions = []string{message.Paragraph(explanation...).Text}
+	if leak := p.ifALeak; leak != nil && leak.accepted() {
+		item.IfALeak = a.describe(leak)
+		for i := range item.IfALeak {
+			item.IfALeak[i].UsageBytes = nonZero(a.presentUse(leak.workload, leak.limited))
+		}
 	}
 	return item
 }
 
-func (a *Advisor) addCommands(p *proposal, item *report.Change) {
-	w := p.workload
+// explainShortage says which change cannot be made, why, and how much memory is missing.
+func (p *proposal) explainShortage() []message.Message {
+	var rejected message.Message
+	switch {
+	case p.limited != "" && len(p.options) > 0:
+		rejected = message.AdviceLimitRejected(p.options[0].resizes[0].to.limit)
+	case p.limited != "":
+		rejected = message.AdviceNoLimitFits()
+	case len(p.options) > 0 && p.setback.refused:
+		rejected = message.AdviceRequestRejected(p.options[len(p.options)-1].resizes[0].to.request)
+	default:
+		rejected = message.AdviceNoRequestFits()
+	}
+	explanation := []message.Message{rejected, p.setback.reason}
+	if missing := p.setback.missing(); missing > 0 {
+		explanation = append(explanation, message.AdviceMemoryShort(missing))
+	}
+	if p.ifALeak != nil && !p.ifALeak.accepted() {
+		explanation = append(explanation, p.ifALeak.held)
+	}
+	return explanation
+}
+
+// commandFor returns the command that applies an accepted proposal, or "" if there is none.
+func (a *Advisor) commandFor(p *proposal) string {
 	switch {
 	case p.withheld, a.snap.IsPast():
-	case w.rolls():
-		item.Command = a.rolloutCommand(w.subject, p.edit())
-		item.Patch = p.edit().document(w.subject)
-		if p.inPlace != nil {
-			item.InPlace = &report.InPlace{Pod: p.inPlace.Name, Command: a.resizeCommand(p.inPlace, p.edit())}
-		}
+	case p.workload.rolls():
+		return a.rolloutCommand(p.workload.subject, p.edit())
 	case p.inPlace != nil:
-		item.Command = a.resizeCommand(p.inPlace, p.edit())
+		return a.resizeCommand(p.inPlace, p.edit())
+	}
+	return ""
+}
+
+func (a *Advisor) addCommands(p *proposal, item *report.Change) {
+	item.Command = a.commandFor(p)
+	if p.withheld || a.snap.IsPast() || !p.workload.rolls() {
+		return
+	}
+	item.Patch = p.edit().document(p.workload.subject)
+	if p.inPlace != nil {
+		item.InPlace = &report.InPlace{Pod: p.inPlace.Name, Command: a.resizeCommand(p.inPlace, p.edit())}
 	}
 }

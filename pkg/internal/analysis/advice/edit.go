@@ -44,6 +44,9 @@ func unchanged(c *snapshot.Container, used int64) resize {
 	return resize{container: c.Name, role: c.Role, from: now, to: now, used: used}
 }
 
+// raisesLimit reports whether the resize raises a limit that is already set.
+func (r resize) raisesLimit() bool { return r.from.limit > 0 && r.to.limit > r.from.limit }
+
 func (r resize) name() corev1.ResourceName { return cmp.Or(r.resource, corev1.ResourceMemory) }
 
 // written returns what a patch sets. With a limit goes the request, or the API server would make that as large.

@@ -7,8 +7,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -48,9 +48,14 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 	if node == "" {
 		return nil
 	}
-	step := &report.FirstStep{Node: node, Message: node + " " + standing(memoryOf(a.view(node)))}
-	if p := s.urgent(); p != nil && !p.withheld && a.buyTime(step, s, p) {
-		return step
+	step := func(advice message.Message, command string) *report.FirstStep {
+		return &report.FirstStep{ID: advice.ID, Node: node, Message: advice.Text, Command: command}
+	}
+	state := standing(node, memoryOf(a.view(node)))
+	if p := s.urgent(); p != nil && !p.withheld {
+		if advice, command := a.buyTime(state, s, p); command != "" {
+			return step(advice, command)
+		}
 	}
 	isLive := func(c termination.Culprit) bool {
 		pod := a.snap.Pod(snapshot.Ref(c.Ref()))
@@ -61,55 +66,48 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 		culprits = []termination.Culprit{p.workload.blame.culprit}
 	}
 	switch i := slices.IndexFunc(culprits, isLive); {
+	case i >= 0 && s.wholeNode:
+		return step(message.AdviceFirstNamesCause(state, culprits[i].Ref()), "")
 	case i >= 0:
-		step.Message += ". The probable cause is " + culprits[i].Ref().String()
-		if !s.wholeNode {
-			step.Message += ". Plan for the whole node"
-			step.Command = a.aim.HeadroomCommand("plan", "node/"+node)
-		}
+		return step(message.AdviceFirstPlanNode(state, culprits[i].Ref()), a.aim.HeadroomCommand("plan", "node/"+node))
 	case len(culprits) > 0 && culprits[0].Kind == report.PodCulprit:
 		return nil // It has been evicted, and the node's figures trail.
-	default:
-		step.Message += ". A larger request frees no memory, so the node needs fewer pods or more capacity"
 	}
-	return step
+	return step(message.AdviceFirstAddCapacity(state), "")
 }
 
 // standing says how tight a node is, and how sure that is.
-func standing(memory *nodeview.Gauge) string {
-	left := units.Bytes(*memory.Room())
+func standing(node string, memory *nodeview.Gauge) message.Message {
+	left := *memory.Room()
 	switch {
 	case memory.HeadroomLow != nil && (*memory.Headroom >= memory.Warn || *memory.Room() < 0 && *memory.Headroom >= 0):
-		return "may be tight, with an estimated " + left + " to " + units.Bytes(*memory.Headroom) + " left"
+		return message.AdviceNodeMayBeTight(node, left, *memory.Headroom)
 	case *memory.Room() < 0 && memory.Basis == report.Estimated:
-		return "may be evicting"
+		return message.AdviceNodeMayBeEvicting(node)
 	case *memory.Room() < 0:
-		return "is evicting"
+		return message.AdviceNodeIsEvicting(node)
 	case memory.Basis == report.Estimated:
-		return "is tight, with an estimated " + left + " left"
+		return message.AdviceNodeIsTightEstimated(node, left)
 	}
-	return "is tight, with " + left + " left"
+	return message.AdviceNodeIsTight(node, left)
 }
 
 // buyTime reports whether there is a command for it. A deletion frees memory, where a resize only stops the growth.
-func (a *Advisor) buyTime(step *report.FirstStep, s *settlement, p *proposal) bool {
+func (a *Advisor) buyTime(state message.Message, s *settlement, p *proposal) (advice message.Message, command string) {
 	pod := a.worthRestarting(p.workload)
 	switch {
 	case p.accepted() && p.edit().restart != nil, !p.accepted() && pod != nil && a.canRestart(s.stage, pod):
-		used := a.useOf(pod, "")
-		step.Message += ". Delete pod " + pod.Key() + ", which is growing, to free up to " + units.Bytes(used) + " until its replacement has grown too"
+		advice = message.AdviceFirstDeletePod(state, pod.Key(), a.useOf(pod, ""))
 		if len(p.workload.running()) == 1 {
-			step.Message += ". Warning: it is the only replica, so " + p.workload.String() + " is down until the new pod is ready"
+			advice = message.AdviceFirstDeleteOnlyReplica(advice, p.workload.subject)
 		}
-		step.Command = a.restartCommand(pod)
+		return advice, a.restartCommand(pod)
 	case p.accepted() && p.inPlace != nil:
-		step.Message += ". Limit " + p.inPlace.Key() + " in place to stop its growth"
-		step.Command = a.resizeCommand(p.inPlace, p.edit())
+		return message.AdviceFirstLimitInPlace(state, p.inPlace.Key()), a.resizeCommand(p.inPlace, p.edit())
 	case !p.accepted() && pod != nil && len(p.options) > 0 && a.grants(pod, p.options[0], s.room):
-		step.Message += ". Limit " + pod.Key() + " in place to stop its growth, for as long as that pod lives"
-		step.Command = a.resizeCommand(pod, p.options[0])
+		return message.AdviceFirstLimitOnePod(state, pod.Key()), a.resizeCommand(pod, p.options[0])
 	}
-	return step.Command != ""
+	return message.Message{}, ""
 }
 
 // canRestart reports whether a pod's replacement would preempt nobody.

@@ -39,15 +39,15 @@ func (a *Advisor) memoryFix(view *nodeview.View, pod *nodeview.Pod) []report.Fix
 	var e edit
 	var fix report.Fix
 	var largest int64
-	for _, change := range advice.Changes {
-		if change.Change != report.ChangeRequest {
+	for _, r := range advice.resizes {
+		if r.to.request == r.from.request {
 			continue
 		}
-		e.resizes = append(e.resizes, resize{container: change.Container, to: figures{request: *change.ToBytes}})
-		fix.RaiseLimit = fix.RaiseLimit || change.RaiseLimit
-		if *change.ToBytes > largest {
-			largest = *change.ToBytes
-			fix.Container, fix.ContainerBytes, fix.Command = change.Container, change.ToBytes, change.Command
+		e.resizes = append(e.resizes, resize{container: r.container, to: figures{request: r.to.request}})
+		fix.RaiseLimit = fix.RaiseLimit || r.raisesLimit()
+		if r.to.request > largest {
+			largest = r.to.request
+			fix.Container, fix.ContainerBytes, fix.Command = r.container, new(largest), advice.command
 		}
 	}
 	if e.resizes == nil {

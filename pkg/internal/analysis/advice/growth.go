@@ -172,11 +172,11 @@ func (a *Advisor) nodeFilledBy(w *workload, ref snapshot.Ref, grew snapshot.Inte
 }
 
 func (g *measuredGrowth) describe() termination.Culprit {
-	evidence := "container " + g.container + " of pod " + g.pod.Name + " grew to " + units.Bytes(g.top)
+	evidence := message.AdviceGrew(g.pod.Name, g.container, g.top)
 	if g.healthyPeak > 0 {
-		evidence += ", from a healthy peak of " + units.Bytes(g.healthyPeak)
+		evidence = message.AdviceGrewPastPeak(g.pod.Name, g.container, g.top, g.healthyPeak)
 	}
-	return termination.Culprit{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: message.Message{Text: evidence}}
+	return termination.Culprit{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: evidence}
 }
 
 // runOf adds what the cluster knows to a curve: the container's usage now, and when it was killed.

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/undo"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
@@ -101,7 +102,7 @@ func (a *Advisor) takeBackResize(p *proposal, r *room) bool {
 		return false
 	}
 	p.inPlace = pod
-	p.cautions = append(p.cautions, "run the in-place resize first: it replaces a pending resize that holds room which the rollout needs")
+	p.cautions = append(p.cautions, message.AdviceResizeFirst())
 	return true
 }
 
@@ -128,7 +129,7 @@ func (a *Advisor) settleAlone(p *proposal, r *room) {
 	for p.chosen = 0; p.accepted(); p.chosen++ {
 		p.setback = a.obstacleTo(w, p.edit().onPod(model), r)
 		if p.setback == nil {
-			p.unproved = append(p.unproved, "that it schedules when it is made anew, beyond that a node has the room")
+			p.unproved = append(p.unproved, message.AdviceUncheckedScheduling())
 			return
 		}
 	}
@@ -136,7 +137,7 @@ func (a *Advisor) settleAlone(p *proposal, r *room) {
 
 func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *room) *setback {
 	if refusal := a.refusalOf(pod); refusal != "" {
-		return &setback{reason: refusal, refused: true}
+		return &setback{reason: message.SimPodRefused(refusal), refused: true}
 	}
 	if a.realism() == roomy || a.snap.Excerpt != nil {
 		return nil
@@ -150,8 +151,7 @@ func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *room) *setback {
 		most = max(most, free)
 	}
 	if needed := pod.Reserves(corev1.ResourceMemory); needed > most {
-		text := "it would request " + units.Bytes(needed) + ", and no node has more than " + units.Bytes(most) + " free"
-		return &setback{reason: text, free: most, needed: needed}
+		return &setback{reason: message.AdviceTooLittleFree(needed, most), free: most, needed: needed}
 	}
 	return nil
 }

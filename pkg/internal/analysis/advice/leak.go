@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // healthyUse returns the most that a container uses in the replicas that are not blamed.
@@ -30,12 +29,12 @@ func (a *Advisor) leakLimit(w *workload, container string, request int64, room s
 }
 
 // leakHint gives that limit in words, where a command would lower a limit or undo another command.
-func (a *Advisor) leakHint(w *workload, container string, request int64, room spare) string {
+func (a *Advisor) leakHint(w *workload, container string, request int64, room spare) message.Message {
 	limit := a.leakLimit(w, container, request, room)
 	if limit == 0 {
-		return ""
+		return message.Message{}
 	}
-	return ". If that is a leak, a limit of " + units.Exact(limit) + " would stop it"
+	return message.AdviceLeakLimitHint(limit)
 }
 
 // proposeIfALeak is for a culprit that has outgrown its node. It returns nil if no limit would do.
@@ -61,7 +60,7 @@ func (a *Advisor) settleLeaks(s *settlement) {
 			continue
 		}
 		p.ifALeak.options = nil
-		p.ifALeak.held = a.planOf(p.workload) + " looks for a lower limit that would hold it"
+		p.ifALeak.held = message.AdviceLeakLimitNotTried(a.planCommand(p.workload))
 	}
 }
 
@@ -74,16 +73,16 @@ func (a *Advisor) settleLeak(s settlement, p *proposal) {
 	a.followFirstStep(&s, leak)
 	a.admit(&s, []*proposal{leak})
 	if !leak.accepted() {
-		leak.held = "a limit of " + units.Exact(wanted) + " would hold it, but " + leak.setback.reason
+		leak.held = message.AdviceLeakLimitRejected(wanted, leak.setback.reason)
 		if len(s.rolling) > 0 || a.snap.Excerpt != nil {
-			leak.held += "; " + a.planOf(p.workload) + " tries it alone, on the whole cluster"
+			leak.held = message.Paragraph(leak.held, message.AdviceLeakLimitTryAlone(a.planCommand(p.workload)))
 		}
 		return
 	}
 	a.refit(&s, []*proposal{leak})
 	a.noteProof(&s, []*proposal{leak})
 	if node := a.tightestFor(leak, a.worlds(&s)); node != p.workload.blame.node {
-		leak.cautions = append(leak.cautions, "the limit is sized for "+node+", where it may run too; check that it is enough to start on")
+		leak.cautions = append(leak.cautions, message.AdviceLimitSizedForNode(node))
 	}
 }
 
@@ -103,16 +102,4 @@ func (a *Advisor) followFirstStep(s *settlement, leak *proposal) {
 	pod := a.worthRestarting(leak.workload)
 	restarts := pod != nil && s.urgent() == leak && !pod.Resizing() && a.canRestart(s.stage, pod)
 	leak.options = slices.DeleteFunc(leak.options, func(e edit) bool { return (e.restart != nil) != restarts })
-}
-
-// describeLeak adds to a culprit's shortage what can be done if it leaks, or why nothing can.
-func (a *Advisor) describeLeak(shortage *report.Change, leak *proposal) {
-	if !leak.accepted() {
-		shortage.Cautions[0] += ". If that is a leak, " + leak.held
-		return
-	}
-	shortage.IfALeak = a.describe(leak)
-	for i := range shortage.IfALeak {
-		shortage.IfALeak[i].UsageBytes = nonZero(a.presentUse(leak.workload, leak.limited))
-	}
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,8 +10,14 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
+
+// warnsOf reports whether a change has the warning with this id, and whether that warning names the object.
+func warnsOf(change report.Change, id, object string) bool {
+	return slices.ContainsFunc(change.Warnings, func(n report.Note) bool { return n.ID == id && strings.Contains(n.Message, object) })
+}
 
 // outgrown has a node of 1400Mi with 5Mi left, on which the neighbour uses 185Mi.
 func outgrown(leakerRequest int64) *snapshot.Snapshot {
@@ -49,7 +56,7 @@ func TestACulpritThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
 		if short.Change != report.ChangeCapacity || short.Command != "" || short.Patch != "" || (short.IfALeak == nil) != (c.most == 0) {
 			t.Errorf("%s: got %+v", name, short)
 		}
-		if c.most == 0 && !strings.Contains(short.Cautions[0], "would hold it, but") {
+		if c.most == 0 && !slices.Contains(warningIDs(short), "leak-limit-rejected") {
 			t.Errorf("%s: no reason is given in %q", name, short.Cautions)
 		}
 		for _, leak := range short.IfALeak {
@@ -72,11 +79,12 @@ func TestALimitForALeakSuitsTheNodeThatItMovesTo(t *testing.T) {
 	snap := clusterOf([]int64{3000, 1000},
 		app{name: "leaker", request: 100, uses: 2985, on: []int{0}}, app{name: "db", request: 2850, uses: 10, on: []int{0}})
 	planned := planForLeaks(t, snap, "leaker").Items[0].IfALeak
-	if len(planned) != 1 || *planned[0].ToBytes >= 1000*mi || !strings.Contains(strings.Join(planned[0].Cautions, ""), "sized for n1") {
+	if len(planned) != 1 || *planned[0].ToBytes >= 1000*mi || !warnsOf(planned[0], "limit-sized-for-other-node", "n1") {
 		t.Fatalf("got %+v", planned)
 	}
 	alone := New(nodeview.Of(snap, nodeview.Options{}), leaksIn(snap, firstPodOf("leaker"))).For(report.Ref{Namespace: namespace, Name: "leaker-5d4f8b7c9-00000"}, nil)
-	if got := alone.Changes[0].IfALeak[0].Command; got != planned[0].Command || !strings.Contains(alone.Remedy, "If that is a leak") {
+	if got := alone.Changes[0].IfALeak[0].Command; got != planned[0].Command ||
+		alone.Remedy.ID != "find-growth-or-add-capacity" || !strings.Contains(alone.Remedy.Text, units.Exact(*planned[0].ToBytes)) {
 		t.Errorf("for the pod alone, got %q and %q", alone.Remedy, got)
 	}
 }
@@ -86,7 +94,7 @@ func TestALimitDoesNotHoldAPodFromBeforeIt(t *testing.T) {
 	snap := outgrown(100)
 	mostPerContainer(700)(snap.Policies)
 	plan := planForLeaks(t, snap, "leaker")
-	if len(plan.Held) != 1 || !strings.Contains(plan.Held[0].Reason, "are replaced: leaker-5d4f8b7c9-00000") {
+	if len(plan.Held) != 1 || plan.Held[0].ReasonID != "limit-awaits-new-pods" || !strings.Contains(plan.Held[0].Reason, "leaker-5d4f8b7c9-00000") {
 		t.Errorf("got %+v", plan.Held)
 	}
 	if !strings.Contains(plan.First.Command, "delete pod/leaker-5d4f8b7c9-00000") {
@@ -111,7 +119,7 @@ func TestOnlyOneOfTwoLeaksGetsACommand(t *testing.T) {
 	snap := clusterOf([]int64{1400, 1400, 8000, 8000},
 		app{name: "a", request: 100, uses: 1395, on: []int{0}}, app{name: "b", request: 100, uses: 1390, on: []int{1}})
 	items := planForLeaks(t, snap, "a", "b").Items
-	if items[0].IfALeak == nil || items[1].IfALeak != nil || !strings.Contains(items[1].Cautions[0], "plan deployment/b") {
+	if items[0].IfALeak == nil || items[1].IfALeak != nil || !warnsOf(items[1], "leak-limit-not-tried", "plan deployment/b") {
 		t.Errorf("got %+v", items)
 	}
 }
@@ -120,7 +128,7 @@ func TestOnlyTheFirstStepDeletesAPod(t *testing.T) {
 	snap := clusterOf([]int64{1400, 1400, 8000, 8000},
 		app{name: "a", request: 100, uses: 1300, on: []int{0}}, app{name: "b", request: 100, uses: 1250, on: []int{1}})
 	plan := planForLeaks(t, snap, "a", "b")
-	if !strings.HasPrefix(plan.First.Command, "kubectl delete pod/a-") || !strings.Contains(plan.First.Message, "only replica") {
+	if !strings.HasPrefix(plan.First.Command, "kubectl delete pod/a-") || plan.First.ID != "delete-only-replica" {
 		t.Errorf("the first step is %+v", plan.First)
 	}
 	if got := outline(plan); !strings.HasPrefix(got, "a limit") || !strings.Contains(got, "b limit") {
@@ -140,7 +148,7 @@ func TestANodeThatCannotHoldAHealthyPeakIsOvercommitted(t *testing.T) {
 	history := leaksIn(snap, firstPodOf("leaker"))
 	history.Curves[snap.Pods[0].Subject()][0].Samples[5].Bytes = 1000 * mi
 	item := planOf(t, snap, history).Items[0]
-	if item.Change != report.ChangeCapacity || item.IfALeak != nil || !strings.Contains(item.Cautions[0], "overcommitted") {
+	if item.Change != report.ChangeCapacity || item.IfALeak != nil || !warnsOf(item, "node-overcommitted", "n0") {
 		t.Errorf("got %+v", item)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -25,7 +26,7 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 		workload: w,
 		sizing:   report.PeakUsage,
 		limited:  c.Name,
-		reason:   "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence.Text,
+		reason:   w.probableCause(),
 	}
 	had := limitOn(model, c.Name)
 	present := a.presentUse(w, c.Name)
@@ -36,13 +37,13 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 
 	switch {
 	case had > 0 && spare.node == "":
-		p.held = "find why it grows. The headroom of its nodes is unknown, so its limit of " + units.Bytes(had) + " could not be checked"
+		p.held = message.AdviceLimitNotChecked(w.subject, had)
 	case had > 0 && a.holds(w, c.Name, had):
-		p.held = "find why it grows. " + w.heldBy(c.Name, had)
+		p.held = w.heldBy(c.Name, had)
 	case had > 0 && (limit == 0 || limit >= had || c.Limits.Memory == 0):
-		p.held = "find why it grows. Its limit of " + units.Bytes(had) + " is more than " + spare.node + " can hold" + a.leakHint(w, c.Name, c.Requests.Memory, spare)
+		p.held = message.Paragraph(message.AdviceLimitExceedsNode(w.subject, had, spare.node), a.leakHint(w, c.Name, c.Requests.Memory, spare))
 	case !w.owns(c.Name):
-		p.held = "limit container " + c.Name + " where it is injected, as the template does not have it, and find why it grows"
+		p.held = message.AdviceLimitInjectedContainer(w.target(c.Name))
 	case limit == 0:
 		p.setback = spare.shortfall(c, max(needed, c.Requests.Memory))
 		p.options = []edit{}
@@ -50,14 +51,14 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 	default:
 		a.offerLimits(p, unchanged(c, present), limit)
 		if spare.node == "" {
-			p.unproved = append(p.unproved, "that this limit is low enough to spare its neighbours, as the node's headroom is unknown")
+			p.unproved = append(p.unproved, message.AdviceUncheckedLimit())
 		}
 	}
 	return p
 }
 
 // heldBy tells of a limit that is low enough. One that a template or a LimitRange sets does not reach the pods from before it.
-func (w *workload) heldBy(container string, limit int64) string {
+func (w *workload) heldBy(container string, limit int64) message.Message {
 	var older []string
 	for _, pod := range w.running() {
 		if own := limitOn(pod, container); containerOf(pod, container) != nil && (own == 0 || own > limit) {
@@ -65,9 +66,9 @@ func (w *workload) heldBy(container string, limit int64) string {
 		}
 	}
 	if older != nil {
-		return "A limit of " + units.Bytes(limit) + " will stop it short of its neighbours once the pods from before it are replaced: " + units.Names(older)
+		return message.AdviceLimitAwaitsNewPods(w.subject, limit, older)
 	}
-	return "Its limit of " + units.Bytes(limit) + " now stops it short of its neighbours, and a higher one may not"
+	return message.AdviceLimitProtects(w.subject, limit)
 }
 
 // offerLimits has each limit with a restart first, where that buys time. The lower ones are for a LimitRange or a quota.
@@ -153,8 +154,8 @@ func roundDown(bytes, floor int64) int64 {
 }
 
 func (s spare) shortfall(c *snapshot.Container, needed int64) *setback {
-	text := "node " + s.node + " is overcommitted, and cannot give container " + c.Name + " " + units.Bytes(needed) + " beside its neighbours"
-	return &setback{reason: text, free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
+	reason := message.AdviceNodeOvercommitted(s.node, needed, c.Name)
+	return &setback{reason: reason, free: max(s.bytes, 0), needed: snug(needed)*s.replicas + leastMargin}
 }
 
 // spareFor looks at the nodes that the workload is on in a world, and at the one that it filled.
@@ -214,14 +215,11 @@ func (a *Advisor) refitLimits(proposals []*proposal, worlds []*world) (lowered b
 			}
 		}
 		if tightest.node != "" {
-			p.cautions = append(p.cautions, crowdedOut(tightest.node)+a.leakHint(p.workload, p.limited, r.to.request, tightest))
+			hint := a.leakHint(p.workload, p.limited, r.to.request, tightest)
+			p.cautions = append(p.cautions, message.Paragraph(message.AdviceEvictedBeforeLimit(tightest.node), hint))
 		}
 		p.options = slices.Insert(p.options, p.chosen, edit{resizes: []resize{r}, restart: p.edit().restart})
 		p.countIn(worlds)
 	}
 	return lowered
-}
-
-func crowdedOut(node string) string {
-	return "with the new pods that may land on " + node + ", it could be evicted there before it reaches this limit"
 }

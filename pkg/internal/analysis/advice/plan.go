@@ -59,7 +59,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	s.wholeNode = s.tightest == "" || a.coversNode(scope, s.tightest)
 	plan := &report.Plan{
 		TypeMeta: report.Type("Plan"),
-		Warnings: a.warnOfTightNodes(s),
+		Warnings: message.Notes(a.warnOfTightNodes(s)),
 		First:    a.firstStep(s),
 		Items:    []report.Change{},
 		Checked:  len(workloads),
@@ -75,7 +75,9 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	for _, p := range proposals {
 		plan.Items = append(plan.Items, a.describe(p)...)
 		if subject := p.workload.subject; p.options == nil {
-			plan.Held = append(plan.Held, report.Held{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Reason: p.held})
+			plan.Held = append(plan.Held, report.Held{
+				Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Reason: p.held.Text, ReasonID: p.held.ID,
+			})
 		}
 	}
 
@@ -136,16 +138,16 @@ func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *message.List
 		gaps.Add(a.view(node).Notes...)
 	}
 	if failure := a.snap.Failure(snapshot.ReadEvents); failure != nil {
-		gaps.Add(message.Caveat("events-unread", "pods that were evicted and are gone cannot be seen, as events could not be listed: "+failure.Message))
+		gaps.Add(message.AdviceEventsUnread(failure.Message))
 	}
 	if len(plan.Items) == 0 {
 		return
 	}
 	if a.snap.Failure(snapshot.ReadVerticalAutoscalers) != nil || !a.snap.Has(snapshot.ReadAutoscalers) {
-		gaps.Add(message.Remark("autoscalers-unread", "a VPA or an HPA that manages a workload may be unseen, as they could not all be listed"))
+		gaps.Add(message.AdviceAutoscalersUnread())
 	}
-	if caution := a.aim.Caution(); caution != "" {
-		gaps.Add(message.Remark("commands-from-snapshot", "check each command before you run it: "+caution))
+	if cluster := a.aim.ClusterWarning(); !cluster.IsZero() {
+		gaps.Add(message.AdviceCommandsFromSnapshot(cluster))
 	}
 }
 

@@ -53,7 +53,7 @@ func (a *Advisor) pools(nodes []string, gaps *message.List) (pools []pool) {
 			pools = append(pools, pool{name: cmp.Or(strings.ReplaceAll(views[0].Node.Pool(), " ", "/"), views[0].Node.Name), views: views})
 		}
 		if keys[node] == "" && a.view(node).Node.Serverless() == "" {
-			gaps.Add(message.Caveat("pool-unplanned", "the kubelet's settings are not planned; that needs Linux, and its /configz").On(node))
+			gaps.Add(message.AdvicePoolConfigUnknown().On(node))
 		}
 	}
 	return pools
@@ -65,6 +65,11 @@ type tuning struct {
 	// config has only the maps that are written.
 	config  snapshot.KubeletConfig
 	changes []report.Change
+}
+
+func (t *tuning) add(reason message.Message, change report.Change) {
+	change.Reason, change.ReasonID = reason.Text, reason.ID
+	t.changes = append(t.changes, change)
 }
 
 // planPools adds the changes to the kubelets' settings to a plan.
@@ -82,7 +87,9 @@ func (a *Advisor) planPools(plan *report.Plan, nodes []string, after *world, gap
 		for _, view := range p.views {
 			var own report.PoolChange
 			if t.addCost(&own, view, after); changes[0].Pool != nil && own.HeadroomAfterBytes != nil {
-				plan.Warnings = append(plan.Warnings, a.warnIfWorse(view.Node.Name, *after.headroom(view.Node.Name, nil), *own.HeadroomAfterBytes, "the new kubelet settings")...)
+				node := view.Node.Name
+				warnings := a.warnIfWorse(node, *after.headroom(node, nil), *own.HeadroomAfterBytes, message.AdviceSettingsReduceHeadroom)
+				plan.Warnings = append(plan.Warnings, message.Notes(warnings)...)
 			}
 		}
 	}
@@ -106,7 +113,7 @@ func (a *Advisor) reserve(t *tuning, gaps *message.List) {
 			most = max(most, peak)
 			sizing = report.PeakUsage
 		} else if view.SystemUsage() == nil {
-			gaps.Add(message.Caveat("pool-unplanned", "its reservation is not checked, as the usage outside its pods is unknown").On(view.Node.Name))
+			gaps.Add(message.AdvicePoolUsageUnknown().On(view.Node.Name))
 		}
 	}
 	policy := t.pool.policy()
@@ -123,14 +130,16 @@ func (a *Advisor) reserve(t *tuning, gaps *message.List) {
 	} else {
 		t.config.KubeReserved = with(config.KubeReserved, corev1.ResourceMemory, units.Exact(units.RoundUp(from+lacking, units.Mi)))
 	}
-	t.changes = append(t.changes, report.Change{
+	reason := message.AdviceReserveMore(most, policy.Reserved(), key)
+	if policy.Reserved() == 0 {
+		reason = message.AdviceReserveSome(most, key)
+	}
+	t.add(reason, report.Change{
 		Change:     report.ChangeReservation,
 		FromBytes:  nonZero(from),
 		ToBytes:    new(units.RoundUp(from+lacking, units.Mi)),
 		UsageBytes: &most,
 		SizedFrom:  sizing,
-		Reason: fmt.Sprintf("up to %s is used outside the pods and %s is reserved, so without more %s even a shielded pod can be evicted",
-			units.Bytes(most), cmp.Or(strings.TrimPrefix(units.Bytes(policy.Reserved()), "0"), "nothing"), key),
 	})
 }
 
@@ -160,12 +169,12 @@ func (a *Advisor) raiseThreshold(t *tuning, after *world) int64 {
 	if now > defaultThreshold || now == defaultThreshold && !troubled || now >= sound {
 		return now
 	}
-	reason := "only " + units.Bytes(now) + " lies between eviction and the OOM killer, and the kubelet looks every 10s"
+	reason := message.AdviceThresholdTooLow(now)
 	if now == 0 {
-		reason = "the kubelet has no hard memory threshold, so the kernel kills or the node freezes"
+		reason = message.AdviceNoHardThreshold()
 	}
 	t.config.EvictionHard = with(t.config.EvictionHard, eviction.MemoryAvailable, units.Exact(sound))
-	t.changes = append(t.changes, report.Change{Change: report.ChangeThreshold, FromBytes: nonZero(now), ToBytes: &sound, Reason: reason})
+	t.add(reason, report.Change{Change: report.ChangeThreshold, FromBytes: nonZero(now), ToBytes: &sound})
 	return sound
 }
 
@@ -181,11 +190,5 @@ func (t *tuning) coverHugepages(margin int64) {
 	level := units.RoundUp(hugepages+margin, units.Mi)
 	t.config.EvictionSoft = with(view.Node.Config.EvictionSoft, eviction.MemoryAvailable, units.Exact(level))
 	t.config.EvictionSoftGracePeriod = with(view.Node.Config.EvictionSoftGracePeriod, eviction.MemoryAvailable, "0s")
-	t.changes = append(t.changes, report.Change{
-		Change:    report.ChangeThreshold,
-		FromBytes: nonZero(now),
-		ToBytes:   &level,
-		Reason: "the kubelet counts " + units.Bytes(hugepages) + " of hugepages as free. A soft threshold with no grace covers them " +
-			"and costs no allocatable; take it out at 1.37",
-	})
+	t.add(message.AdviceHugepagesCountedFree(hugepages), report.Change{Change: report.ChangeThreshold, FromBytes: nonZero(now), ToBytes: &level})
 }

@@ -9,31 +9,30 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/provider"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 func (t *tuning) describe(after *world) []report.Change {
 	cost := t.cost(after)
-	var cautions []string
+	var cautions []message.Message
 	switch {
 	case cost.AllocatableAfterBytes <= 0:
 		// A kubelet that reserves more than it has does not start (validateNodeAllocatable), so no settings are given.
-		cautions = []string{"sound settings would leave the pods nothing: find what uses the memory outside them, or take larger nodes"}
-		t.changes = []report.Change{{Change: report.ChangeCapacity, Reason: t.changes[0].Reason}}
+		cautions = append(cautions, message.AdvicePoolNothingLeft(-cost.AllocatableAfterBytes))
+		t.changes = []report.Change{{Change: report.ChangeCapacity, Reason: t.changes[0].Reason, ReasonID: t.changes[0].ReasonID}}
 		cost = nil
 	case cost.PodsFit != nil && !*cost.PodsFit:
-		cautions = []string{"add capacity first: a node's pods request more than it would have, and a kubelet that restarts refuses the excess"}
+		cautions = append(cautions, message.AdvicePoolPodsDoNotFit())
 	case cost.HeadroomAfterBytes != nil && *cost.HeadroomAfterBytes < 0:
-		cautions = []string{"add capacity first: a node's pods would be " + units.Bytes(-*cost.HeadroomAfterBytes) + " past its new threshold"}
+		cautions = append(cautions, message.AdvicePoolWouldEvict(-*cost.HeadroomAfterBytes))
 	case t.leavesTight(cost):
-		cautions = []string{"a node would be tight, with about " + units.Bytes(*cost.HeadroomAfterBytes) + " left"}
+		cautions = append(cautions, message.AdvicePoolWouldBeTight(*cost.HeadroomAfterBytes))
 	}
 	if total := t.newReservedMemory(); cost != nil && total > 0 {
 		cost.KubeletConfig = ""
-		cautions = append(cautions, "no kubelet configuration is given, because memoryManagerPolicy is Static. The kubelet starts only if "+
-			"reservedMemory adds up to the new total of "+units.Exact(total)+". Drain each node, set both, and remove /var/lib/kubelet/memory_manager_state")
+		cautions = append(cautions, message.AdvicePoolStaticMemoryManager(total))
 	}
 	for i := range t.changes {
 		change := &t.changes[i]
@@ -41,7 +40,7 @@ func (t *tuning) describe(after *world) []report.Change {
 		change.Metadata = report.Metadata{Name: t.pool.name}
 		change.SubjectKind = "Pool"
 		change.Basis = report.Estimated
-		change.Cautions = cautions
+		setWarnings(change, cautions, nil)
 		change.Pool = cost
 	}
 	return t.changes

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -17,8 +18,8 @@ type proposal struct {
 	workload *workload
 	// options are best first. With none, held says why.
 	options []edit
-	held    string
-	reason  string
+	held    message.Message
+	reason  message.Message
 	sizing  report.Sizing
 	// limited is the container that a culprit's limit is on.
 	limited string
@@ -29,8 +30,8 @@ type proposal struct {
 	chosen   int
 	setback  *setback
 	inPlace  *snapshot.Pod
-	cautions []string
-	unproved []string
+	cautions []message.Message
+	unproved []message.Message
 	// withheld is true when too little was read to stand behind a command.
 	withheld bool
 }

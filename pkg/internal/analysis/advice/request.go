@@ -2,7 +2,6 @@ package advice
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -32,12 +32,11 @@ func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 		return a.awaitReplacement(w)
 	}
 	p := &proposal{workload: w, sizing: seen.sizing(), reason: a.exposure(w)}
-	if p.held = a.mayHaveBurst(w); p.held != "" {
+	if p.held = a.mayHaveBurst(w); !p.held.IsZero() {
 		return p
 	}
 	if a.isSettling(w, seen) {
-		p.held = "it is over its request, but was rolled out in the last half hour with a limit that its nodes can hold. " +
-			"If it settles, ask again; if it is OOM-killed, find why it grows"
+		p.held = message.AdviceRecentlyRolledOut(w.subject)
 		return p
 	}
 	roomy := a.cover(w, seen, eviction.SuggestRequest)
@@ -66,7 +65,7 @@ func (a *Advisor) awaitReplacement(w *workload) *proposal {
 	for _, pod := range w.running() {
 		sample := a.sampleOf(pod)
 		if w.spec != nil && !pod.Terminating() && sample.Exposure == report.Exposed && !sample.Usage.NoStats && sample.Candidate.Overage() > 0 {
-			return &proposal{workload: w, held: "its template requests enough, but pod " + pod.Name + " is from before that, and is exposed until it is replaced"}
+			return &proposal{workload: w, held: message.AdviceOldPodOverRequest(w.subject, pod.Name)}
 		}
 	}
 	return nil
@@ -199,7 +198,7 @@ func (w *workload) wasRolledOut() bool {
 }
 
 // exposure says how a workload stands.
-func (a *Advisor) exposure(w *workload) string {
+func (a *Advisor) exposure(w *workload) message.Message {
 	var exposed []*snapshot.Pod
 	for _, pod := range w.running() {
 		if sample := a.sampleOf(pod); sample.Exposure == report.Exposed && !sample.Usage.NoStats {
@@ -208,37 +207,29 @@ func (a *Advisor) exposure(w *workload) string {
 	}
 	switch {
 	case len(w.evictions) > 0:
-		return "it has lost " + units.Count(len(w.evictions), "pod") + " to a full node, last on " + w.evictions[len(w.evictions)-1].Node
+		return message.AdvicePodsWereEvicted(len(w.evictions), w.evictions[len(w.evictions)-1].Node)
 	case len(exposed) == 0 && len(w.peaks) > 0:
-		return "it has been over its request in the last " + units.Age(a.history.Covered)
+		return message.AdviceWasOverRequest(a.history.Covered)
 	case len(exposed) == 0:
-		return "its template requests less than its pods use"
+		return message.AdviceTemplateRequestsTooLittle()
 	}
 	rankOf := func(pod *snapshot.Pod) int { return a.view(pod.Node).Order.Rank(pod) }
 	first := slices.MinFunc(exposed, func(x, y *snapshot.Pod) int {
 		return cmp.Or(cmp.Compare(rankOf(x), rankOf(y)), units.CompareKnown(memoryOf(a.view(x.Node)).Room(), memoryOf(a.view(y.Node)).Room()))
 	})
-	text := "it is over its request"
+	over := message.AdvicePodOverRequest()
 	if count := len(w.running()); count > 1 {
-		text = fmt.Sprintf("%d of its %d pods are over their request", len(exposed), count)
+		over = message.AdvicePodsOverRequest(len(exposed), count)
 	}
 	if rankOf(first) == 0 {
-		return text
+		return over
 	}
-	place := units.Ordinal(rankOf(first)) + " to go on " + first.Node
-	if len(exposed) > 1 {
-		place = "one is " + place
-	}
-	return text + ", and " + place
+	return message.Paragraph(over, message.AdviceEvictionRank(first.Name, rankOf(first), first.Node))
 }
 
 // proposeAfterKill raises a limit only on the evidence of a replica that lives on more. Any other may be holding a leak.
 func (a *Advisor) proposeAfterKill(w *workload, kill *termination.Termination) *proposal {
 	limit := *kill.LimitBytes
-	at := "its limit of " + units.Bytes(limit)
-	if kill.Container != "" {
-		at = "the limit of " + units.Bytes(limit) + " on container " + kill.Container
-	}
 	living := a.presentUsage(slices.DeleteFunc(slices.Clone(w.pods), func(pod *snapshot.Pod) bool { return !pod.Active() }))
 	if needed := living.of(kill.Container); needed > limit {
 		if peak := w.highestPeak(kill.Container); peak > 0 {
@@ -246,20 +237,20 @@ func (a *Advisor) proposeAfterKill(w *workload, kill *termination.Termination) *
 			living.fromPeaks = true
 		}
 		p := &proposal{workload: w, sizing: living.sizing()}
-		p.reason = "it is OOM-killed at " + at + ", and a replica from before that limit uses " + units.Bytes(needed)
+		p.reason = message.AdviceLimitIsTooLow(limit, kill.Container, needed)
 		p.offer(a.cover(w, living, eviction.SuggestRequest))
 		p.offer(a.cover(w, living, snug))
 		return p
 	}
-	held := "find why it grows: it is OOM-killed at " + at + ", and a leak would fill a higher one too"
-	if raised := eviction.SuggestRequest(max(limit, w.highestPeak(kill.Container))); !kill.AtStart && a.holds(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
-		held += ". If it only needs more, its nodes can hold a limit of " + units.Exact(raised)
-	} else if kill.AtStart {
-		held = kill.Remedy.Text
-	} else {
-		held += ". There is no room to raise it to " + units.Exact(raised)
+	if kill.AtStart {
+		return &proposal{workload: w, held: message.AdviceKilledAtStart(limit, w.target(kill.Container), kill.Remedy)}
 	}
-	return &proposal{workload: w, held: held}
+	raised := eviction.SuggestRequest(max(limit, w.highestPeak(kill.Container)))
+	higherLimit := message.AdviceHigherLimitDoesNotFit(raised)
+	if a.holds(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
+		higherLimit = message.AdviceHigherLimitFits(raised)
+	}
+	return &proposal{workload: w, held: message.Paragraph(message.AdviceKilledAtLimit(w.target(kill.Container), limit), higherLimit)}
 }
 
 func (a *Advisor) admitsLimit(w *workload, container string, limit int64) bool {

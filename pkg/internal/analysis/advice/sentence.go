@@ -1,64 +1,64 @@
 package advice
 
 import (
-	"strings"
+	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// remedyOf puts a proposal in a sentence.
-func remedyOf(p *proposal, changes []report.Change) string {
-	if len(changes) == 0 {
+// remedyOf describes a proposal's changes, or says why there are none. The result always names the workload.
+func (a *Advisor) remedyOf(p *proposal) message.Message {
+	switch {
+	case p.options == nil:
+		return p.held
+	case !p.accepted():
+		return p.remedyForShortage()
+	case !slices.ContainsFunc(p.edit().resizes, func(r resize) bool { return r.to != r.from }):
 		return p.held
 	}
-	first := changes[0]
-	of := p.workload.String()
-	switch {
-	case first.ShortBytes != nil && p.limited != "":
-		return "find why " + of + " grows, or add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short, so " + first.Cautions[0] + leakRemedy(p)
-	case first.ShortBytes != nil:
-		return "add capacity: the cluster is " + units.Bytes(*first.ShortBytes) + " short for " + of + ", so " + first.Cautions[0]
-	case first.Change == report.ChangeCapacity:
-		return "for " + of + ", " + first.Cautions[0]
-	}
-	var parts []string
+	var sentences []message.Message
 	for _, r := range p.edit().resizes {
-		parts = append(parts, r.words(p.limited != ""))
+		sentences = append(sentences, p.instructionFor(r))
 	}
-	sizing := "its peak"
-	if first.SizedFrom == report.OneSample {
-		sizing = "one sample"
+	if p.sizing == report.OneSample {
+		sentences = append(sentences, message.AdviceSizedFromSample())
+	} else {
+		sentences = append(sentences, message.AdviceSizedFromPeak())
 	}
-	text := "in " + of + ", " + strings.Join(parts, ", and ") + " (sized from " + sizing + ")"
-	if first.QOSClass != "" {
-		text += ", which makes it " + first.QOSClass
+	if class := a.newQOSClass(p); class != "" {
+		sentences = append(sentences, message.AdviceNewQOSClass(class))
 	}
 	if p.limited != "" {
-		text += ". It is then OOM-killed instead of its neighbours, so find why it grows"
+		sentences = append(sentences, message.AdviceKilledInsteadOfNeighbours())
 	}
-	return text
+	return message.Paragraph(sentences...)
 }
 
-func leakRemedy(p *proposal) string {
-	if p.ifALeak == nil || !p.ifALeak.accepted() {
-		return ""
-	}
-	return ". If that is a leak, " + p.ifALeak.edit().resizes[0].words(true) + "; a pod that needs more is then OOM-killed again and again"
-}
-
-func (r resize) words(culprit bool) string {
-	what := "container " + r.container
-	if r.container == "" {
-		what = "the pod's own resources"
-	}
+func (p *proposal) remedyForShortage() message.Message {
+	explanation := message.Paragraph(p.explainShortage()...)
 	switch {
-	case culprit && r.to.request != r.from.request:
-		return "limit " + what + " to " + units.Exact(r.to.limit) + ", with a request of " + units.Exact(r.to.request)
-	case culprit:
-		return "limit " + what + " to " + units.Exact(r.to.limit)
-	case r.to.limit > r.from.limit:
-		return "request " + units.Exact(r.to.request) + " for " + what + ", and raise its limit to match"
+	case p.setback.missing() <= 0:
+		return message.Paragraph(message.AdviceChangeIsBlocked(p.workload.subject), explanation)
+	case p.limited == "":
+		return message.Paragraph(message.AdviceAddCapacity(p.workload.subject), explanation)
 	}
-	return "request " + units.Exact(r.to.request) + " for " + what
+	var ifALeak message.Message
+	if leak := p.ifALeak; leak != nil && leak.accepted() {
+		ifALeak = message.AdviceIfALeak(leak.instructionFor(leak.edit().resizes[0]))
+	}
+	return message.Paragraph(message.AdviceFindGrowthOrAddCapacity(p.workload.subject), explanation, ifALeak)
+}
+
+func (p *proposal) instructionFor(r resize) message.Message {
+	target := p.workload.target(r.container)
+	switch {
+	case p.limited != "" && r.to.request != r.from.request:
+		return message.AdviceSetLimitAndRequest(target, r.to.limit, r.to.request)
+	case p.limited != "":
+		return message.AdviceSetLimit(target, r.to.limit)
+	case r.to.limit > r.from.limit:
+		return message.AdviceSetRequestAndLimit(target, r.to.request, r.to.limit)
+	}
+	return message.AdviceSetRequest(target, r.to.request)
 }

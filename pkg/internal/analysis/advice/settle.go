@@ -2,14 +2,13 @@ package advice
 
 import (
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // mostWork bounds the pods that are played to try proposals one at a time, after they have failed together.
@@ -133,7 +132,7 @@ func (a *Advisor) admitOne(s *settlement, p *proposal) {
 	isVast := s.proof != nil && len(s.proof.stories) > 0 && len(s.proof.stories[0].Pods) > mostWork/4
 	if (isVast || s.work > mostWork) && p.setback != nil {
 		p.chosen = len(p.options)
-		p.unproved = append(p.unproved, "that no smaller change fits; "+a.planOf(p.workload)+" tries each")
+		p.unproved = append(p.unproved, message.AdviceUncheckedSmallerChange(a.planCommand(p.workload)))
 		return
 	}
 	for ; p.accepted(); p.chosen++ {
@@ -182,12 +181,11 @@ func (a *Advisor) settleUnseen(unseen []*proposal) {
 			if refusal == "" {
 				break
 			}
-			p.setback = &setback{reason: refusal, refused: true}
+			p.setback = &setback{reason: message.SimPodRefused(refusal), refused: true}
 			p.chosen++
 		}
 		p.withheld = true
-		p.unproved = append(p.unproved, "that it suits every replica and schedules, as only "+units.Count(len(a.snap.Nodes), "node")+
-			" of the cluster were read; "+a.planOf(p.workload)+" proves it, and gives the command")
+		p.unproved = append(p.unproved, message.AdviceUncheckedOtherNodes(len(a.snap.Nodes), a.planCommand(p.workload)))
 	}
 }
 
@@ -229,7 +227,7 @@ func (a *Advisor) refit(s *settlement, proposals []*proposal) {
 	}
 	for _, p := range limited {
 		p.chosen++
-		p.cautions = append(p.cautions, crowdedOut("its node"))
+		p.cautions = append(p.cautions, message.AdviceEvictedBeforeLimitAnywhere())
 	}
 }
 
@@ -246,21 +244,21 @@ func (a *Advisor) noteProof(s *settlement, proposals []*proposal) {
 		w := p.workload
 		record := records[w.subject]
 		if record == nil {
-			p.unproved = append(p.unproved, "that it schedules, as the nodes or the other pods on them could not be listed")
+			p.unproved = append(p.unproved, message.AdviceUncheckedUnlisted())
 		} else if record.ReadyBefore > 0 && record.LeastReady == 0 && w.subject.Kind != snapshot.KindCronJob {
-			p.cautions = append(p.cautions, "it has no ready pod for a while")
+			p.cautions = append(p.cautions, message.AdviceDowntime())
 		}
 		if a.surgesPastHeadroom(p) {
-			p.cautions = append(p.cautions, "its new pod may start beside the old one on "+w.blame.node+", which can evict until the old one has gone")
+			p.cautions = append(p.cautions, message.AdviceSurgeMayEvict(w.blame.node))
 		}
 		if w.spec == nil {
-			p.unproved = append(p.unproved, "its template and strategy, for which its newest pod and the defaults stand in; check that this lowers nothing there")
+			p.unproved = append(p.unproved, message.AdviceUncheckedTemplate())
 		}
-		if asks := scheduling.UnmodelledAsks(a.modelOf(w)); asks != nil {
-			p.unproved = append(p.unproved, "that it schedules, as its pods depend on "+asks[0])
+		if features := scheduling.UnmodelledAsks(a.modelOf(w)); features != nil {
+			p.unproved = append(p.unproved, message.AdviceUncheckedFeature(features[0]))
 		}
 		if unread != nil {
-			p.unproved = append(p.unproved, "what "+strings.Join(unread, " and ")+" allow, as they could not be listed")
+			p.unproved = append(p.unproved, message.AdviceUncheckedPolicies(unread))
 		}
 	}
 }
@@ -272,7 +270,7 @@ func (a *Advisor) unreadPolicies() (unread []string) {
 		unread = append(unread, "LimitRanges")
 	}
 	if !a.snap.Has(snapshot.ReadQuotas) && len(policies.Quotas) == 0 {
-		unread = append(unread, "quotas")
+		unread = append(unread, "ResourceQuotas")
 	}
 	return unread
 }

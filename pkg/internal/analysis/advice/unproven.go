@@ -7,8 +7,8 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -26,8 +26,7 @@ func (a *Advisor) proposeForUnproven(w *workload) *proposal {
 	case p == nil, p.options != nil && wasSeenGrowing:
 		return &proposal{workload: w, held: a.whyUnproven(w)}
 	case p.options != nil:
-		p.reason = "it is over its request. It may also be a leak, so its request is raised last, when every neighbour on " +
-			w.blame.node + " is within its own. A pod that leaks is then evicted first"
+		p.reason = message.AdviceRaisedLast(w.blame.node)
 	}
 	return p
 }
@@ -39,21 +38,21 @@ func (a *Advisor) isAtHealthyLevel(w *workload) bool {
 }
 
 // whyUnproven says what the evidence shows, and what it cannot show.
-func (a *Advisor) whyUnproven(w *workload) string {
-	text := "it is the probable cause on " + w.blame.node + ": " + w.blame.culprit.Evidence.Text + ". "
+func (a *Advisor) whyUnproven(w *workload) message.Message {
+	cause := w.probableCause()
 	container := w.mainContainer(a.modelOf(w), a.wholeUsage(w))
 	switch {
 	case w.healthyPeaks == nil && a.history.Window == 0:
-		return text + "It needs history to judge whether that is a leak; add --prometheus auto"
+		return message.AdviceNeedsHistory(cause)
 	case !a.isAtHealthyLevel(w):
-		return text + "It needs more history to judge whether that is a leak"
+		return message.AdviceNeedsMoreHistory(cause)
 	}
 	peak := w.healthyPeaks[container.Name]
-	text += "Its history shows no lasting growth above its healthy peak of " + units.Bytes(peak) + ", so it gets no limit"
+	noGrowth := message.AdviceNoLastingGrowth(cause, peak)
 	if room := a.spareFor(w, container.Name, a.baseline()); room.node != "" && room.each(leastMargin) < peak {
-		text += ". Node " + room.node + " is overcommitted: it cannot hold that peak beside its other pods"
+		return message.Paragraph(noGrowth, message.AdvicePeakDoesNotFit(room.node))
 	}
-	return text
+	return noGrowth
 }
 
 // admitUnproven adds the requests that leave no neighbour over its own. Each one that is withdrawn can uncover another.
@@ -67,7 +66,7 @@ func (a *Advisor) admitUnproven(s *settlement, candidates []*proposal) {
 		worlds, changed := a.worlds(&trial), trial.changed()
 		kept := slices.DeleteFunc(slices.Clone(candidates), func(p *proposal) bool {
 			if !p.accepted() {
-				a.leaveAlone(p, "A larger request cannot be rolled out: "+p.setback.reason)
+				a.leaveAlone(p, message.AdviceLargerRequestRejected(p.setback.reason))
 				return true
 			}
 			return a.withdrawIfUncovered(p, worlds, changed)
@@ -85,12 +84,12 @@ func (a *Advisor) withdrawIfUncovered(p *proposal, worlds []*world, changed map[
 	for _, in := range worlds {
 		for _, node := range in.nodesOf(p.workload) {
 			if !a.view(node).PodsKnown {
-				a.leaveAlone(p, "Its request is not raised, because its neighbours on "+node+" could not be checked")
+				a.leaveAlone(p, message.AdviceNeighboursUnknown(node))
 				return true
 			}
 			for _, r := range in.residents(node) {
 				if r.workload != p.workload && r.workload.growth == nil && !a.isCovered(r, node, changed[r.workload]) {
-					a.leaveAlone(p, "Its request is not raised, because pods such as those of "+r.workload.String()+" would then be evicted first")
+					a.leaveAlone(p, message.AdviceNeighbourEvictedFirst(r.workload.subject))
 					return true
 				}
 			}
@@ -116,6 +115,6 @@ func (a *Advisor) isCovered(r resident, node string, p *proposal) bool {
 	return used <= eviction.PodRequest(pod, corev1.ResourceMemory, a.view(node).Rules).Total
 }
 
-func (a *Advisor) leaveAlone(p *proposal, why string) {
-	*p = proposal{workload: p.workload, held: a.whyUnproven(p.workload) + ". " + why}
+func (a *Advisor) leaveAlone(p *proposal, why message.Message) {
+	*p = proposal{workload: p.workload, held: message.Paragraph(a.whyUnproven(p.workload), why)}
 }

@@ -3,24 +3,27 @@ package advice
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/simreason"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // setback is why a change cannot be made.
 type setback struct {
-	reason string
+	reason message.Message
 	// needed is zero unless it is memory that is short.
 	free, needed int64
 	// refused is true when it is admission or a quota that stands in the way, and not the nodes.
 	refused bool
 }
+
+// missing returns how much more memory the change needs. It is positive only if memory is what is lacking.
+func (s *setback) missing() int64 { return s.needed - s.free }
 
 // verdict is what came of rehearsing some proposals together.
 type verdict struct {
@@ -101,7 +104,7 @@ func (s *stage) judge(story *simulation.Result, v *verdict) {
 	for subject, anyway := range s.bound {
 		isChanged := func(w *simulation.Workload) bool { return w.Subject == subject && w.Applied }
 		if bound[subject] < anyway && !slices.ContainsFunc(story.Workloads, isChanged) {
-			v.blame(subject, &setback{reason: "it would take the room that a pod of " + subject.Kind + " " + subject.Name + " waits for"})
+			v.blame(subject, &setback{reason: message.AdviceTakesRoomOfPendingPod(subject)})
 		}
 	}
 }
@@ -109,7 +112,7 @@ func (s *stage) judge(story *simulation.Result, v *verdict) {
 func (s *stage) judgePreemptions(story *simulation.Result, v *verdict) {
 	for _, p := range story.Pods {
 		if len(p.Victims) > 0 && (p.New || !s.preempts[p.Workload.Subject]) {
-			v.blame(p.Workload.Subject, shortOfRoom(p, "a new pod would preempt "+p.Victims[0].Spec.Key()))
+			v.blame(p.Workload.Subject, shortOfRoom(p, message.AdviceWouldPreempt(p.Victims[0].Spec.Key())))
 		}
 	}
 }
@@ -119,8 +122,8 @@ func (s *stage) stallOf(w *simulation.Workload) *setback {
 	switch {
 	case !w.Applied:
 		return nil
-	case w.Refusal != "":
-		return &setback{reason: w.Refusal, refused: true}
+	case !w.Refused.IsZero():
+		return &setback{reason: simreason.Explain(w.Refused), refused: true}
 	}
 	var unmade bool
 	for _, p := range w.After {
@@ -129,23 +132,23 @@ func (s *stage) stallOf(w *simulation.Workload) *setback {
 		case s.realism == roomy, p.State == simulation.Pending && scheduling.UnmodelledAsks(p.Spec) != nil:
 			unmade = false
 		case p.State == simulation.Pending:
-			return shortOfRoom(p, "a pod would stay Pending")
+			return shortOfRoom(p, message.AdviceWouldStayPending())
 		case p.Disk != "":
-			return &setback{reason: "a new pod would wait for volume " + p.Disk + ", which the old one holds on another node"}
+			return &setback{reason: message.AdviceWouldWaitForVolume(p.Disk)}
 		}
 	}
 	isUnmade := func(p *simulation.Pod) bool { return p.State == simulation.Unmade }
 	switch {
-	case w.Blocker != "" && !w.WaitsForPod && slices.ContainsFunc(w.After, isUnmade):
-		return &setback{reason: w.Blocker, refused: true}
+	case !w.Blocked.IsZero() && !w.WaitsForPod && slices.ContainsFunc(w.After, isUnmade):
+		return &setback{reason: simreason.Explain(w.Blocked), refused: true}
 	case unmade && !slices.ContainsFunc(w.After, func(p *simulation.Pod) bool { return p.NotModelled != nil }):
-		return &setback{reason: "its rollout would stall on a pod that is not ready"}
+		return &setback{reason: message.AdviceWouldStall()}
 	}
 	return nil
 }
 
 // shortOfRoom gives the figures where memory is what the pod lacks.
-func shortOfRoom(p *simulation.Pod, what string) *setback {
+func shortOfRoom(p *simulation.Pod, what message.Message) *setback {
 	h := p.SchedulingFailure
 	if h == nil || len(h.Obstacles) == 0 {
 		return &setback{reason: what}
@@ -158,14 +161,13 @@ func shortOfRoom(p *simulation.Pod, what string) *setback {
 		}
 	}
 	if !slices.Contains(reasons, noMemory) || h.Smaller.Memory >= p.Request.Memory {
-		return &setback{reason: what + ", as no node fits it: " + strings.Join(reasons, ", ")}
+		return &setback{reason: message.Paragraph(what, message.SimNoNodeFits(reasons))}
 	}
-	free := "any memory"
+	why := message.AdviceNothingFree(p.Request.Memory)
 	if h.Smaller.Memory > 0 {
-		free = "more than " + units.Bytes(h.Smaller.Memory)
+		why = message.AdviceTooLittleFree(p.Request.Memory, h.Smaller.Memory)
 	}
-	text := what + ", as it requests " + units.Bytes(p.Request.Memory) + " and no node that can take it has " + free + " free by then"
-	return &setback{reason: text, free: h.Smaller.Memory, needed: p.Request.Memory}
+	return &setback{reason: message.Paragraph(what, why), free: h.Smaller.Memory, needed: p.Request.Memory}
 }
 
 // judgeLoad faults the pods that the scheduler puts on a node whose requests leave room, and whose usage does not.
@@ -177,7 +179,7 @@ func (a *Advisor) judgeLoad(story *simulation.Result, on *stage, v *verdict) {
 			continue
 		}
 		last := after.arrived[node][len(after.arrived[node])-1]
-		text := "a new pod would land on " + node + ", whose pods use more than they request, and the kubelet would evict there"
-		v.blame(last.workload.subject, &setback{reason: text, free: max(last.usage+*headroom, 0), needed: last.usage})
+		reason := message.AdviceWouldCauseEviction(node)
+		v.blame(last.workload.subject, &setback{reason: reason, free: max(last.usage+*headroom, 0), needed: last.usage})
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // warnOfTightNodes returns a warning for each node that the changes may leave in a worse state than it is in now.
 // It takes the worst of the simulated orders of events, with each growing workload at its limit.
-func (a *Advisor) warnOfTightNodes(s *settlement) (warnings []report.Note) {
+func (a *Advisor) warnOfTightNodes(s *settlement) (warnings []message.Message) {
 	changed := s.changed()
 	least := map[string]int64{}
 	for _, in := range a.worldsAtLimits(s) {
@@ -22,7 +22,7 @@ func (a *Advisor) warnOfTightNodes(s *settlement) (warnings []report.Note) {
 		}
 	}
 	for _, node := range slices.Sorted(maps.Keys(least)) {
-		warnings = append(warnings, a.warnIfWorse(node, *memoryOf(a.view(node)).Room(), least[node], "the changes to workloads")...)
+		warnings = append(warnings, a.warnIfWorse(node, *memoryOf(a.view(node)).Room(), least[node], message.AdviceWorkloadsReduceHeadroom)...)
 	}
 	return warnings
 }
@@ -36,15 +36,15 @@ func (a *Advisor) cautionOfTightNodes(s *settlement) {
 	worlds := a.worlds(s)
 	for w, p := range s.changed() {
 		for _, warning := range warnings {
-			if slices.ContainsFunc(worlds, func(in *world) bool { return slices.Contains(in.nodesOf(w), warning.Nodes[0]) }) {
-				p.cautions = append(p.cautions, warning.Message)
+			if slices.ContainsFunc(worlds, func(in *world) bool { return slices.Contains(in.nodesOf(w), warning.Node) }) {
+				p.cautions = append(p.cautions, warning)
 			}
 		}
 	}
 }
 
 // warnIfWorse goes by the user's --warn, because that decides which nodes the other commands show as tight.
-func (a *Advisor) warnIfWorse(node string, before, after int64, changes string) []report.Note {
+func (a *Advisor) warnIfWorse(node string, before, after int64, wording func(node, state string, before, after int64) message.Message) []message.Message {
 	warn := memoryOf(a.shown.Node(node)).Warn
 	var state report.State
 	switch {
@@ -55,10 +55,5 @@ func (a *Advisor) warnIfWorse(node string, before, after int64, changes string) 
 	default:
 		return nil
 	}
-	return []report.Note{{
-		ID: "plan-reduces-headroom",
-		Message: changes + " may leave " + node + " " + string(state) + ". Its headroom goes from " + units.Bytes(before) +
-			" to about " + units.Bytes(after) + ". Add capacity first",
-		Nodes: []string{node},
-	}}
+	return []message.Message{wording(node, string(state), before, after).On(node)}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -206,8 +207,13 @@ func (w *workload) isOnlyRemembered() bool {
 
 func (w *workload) isBare() bool { return w.subject.Kind == snapshot.KindPod && !w.pods[0].Static }
 
-func (w *workload) String() string {
-	return w.subject.Kind + " " + w.subject.Name + " in " + w.subject.Namespace
+func (w *workload) target(container string) message.AdviceTarget {
+	return message.AdviceTarget{Workload: w.subject, Container: container}
+}
+
+// probableCause gives the evidence against a workload that is the probable cause of a node's memory shortage.
+func (w *workload) probableCause() message.Message {
+	return message.AdviceProbableCause(w.subject, w.blame.node, w.blame.culprit.Evidence)
 }
 
 func containerOf(pod *snapshot.Pod, name string) *snapshot.Container {

@@ -3,6 +3,7 @@ package advice
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
@@ -60,15 +61,15 @@ func (a *Advisor) newWorld(story *simulation.Result) *world {
 // expectedUse is no more than its request for a workload that grows, whose usage is no guide.
 // Nor is the size at which a probable cause was evicted, because it may have leaked.
 func (a *Advisor) expectedUse(w *workload) int64 {
-	request := a.modelOf(w).Reserves("memory")
+	model := a.modelOf(w)
 	used := a.presentUsage(w.running()).pod
 	if used == 0 && len(w.evictions) > 0 && w.blame == nil {
 		used = ptr.Deref(w.evictions[len(w.evictions)-1].UsageBytes, 0)
 	}
-	if used == 0 || w.growth != nil && used > request {
-		return request
+	if w.growth != nil {
+		used = min(used, model.Reserves(corev1.ResourceMemory))
 	}
-	return used
+	return nodeview.NewPod{Spec: model, Observed: used}.ExpectedUsage()
 }
 
 // baseline is the world with no change: the pods that wait have come, and those that are leaving have gone.

@@ -86,7 +86,7 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 	detail.Aftermath = afterEviction(pod)
 	detail.Death, detail.LastKill = extras.Termination, extras.LastKill
 	if extras.FirstStep != nil {
-		detail.Advice = &report.Advice{First: extras.FirstStep, Remedy: detail.Death.Remedy, Changes: detail.Death.Changes}
+		detail.Advice = &report.Advice{First: extras.FirstStep, Remedy: detail.Death.Remedy, RemedyID: detail.Death.RemedyID, Changes: detail.Death.Changes}
 	}
 	answer := rows[0]
 	answer.PodDetail = detail

@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/simreason"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -40,13 +41,13 @@ func fateOf(p *simulation.Pod) podFate {
 	case last.Deletion == nil:
 		e.fate = report.Replaced
 	case w.Failed:
-		e.fate, e.reason = report.Lost, explainReason(w.Blocked)
+		e.fate, e.reason = report.Lost, simreason.Explain(w.Blocked)
 	case staysTerminating && w.WaitsUntilGone && w.Subject.Kind == snapshot.KindJob:
 		e.fate, e.reason = report.Stuck, message.SimJobWaitsForFailure()
 	case staysTerminating && w.WaitsUntilGone:
 		e.fate, e.reason = report.Stuck, message.SimStatefulSetWaits()
 	case !w.Blocked.IsZero():
-		e.reason, e.refused = explainReason(w.Blocked), true
+		e.reason, e.refused = simreason.Explain(w.Blocked), true
 	case w.Ready >= w.Replicas && w.Ready > 0:
 		e.fate, e.reason = report.Replaced, message.SimEnoughPods()
 	default:

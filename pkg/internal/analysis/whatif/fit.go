@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/simreason"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -164,7 +165,7 @@ func (f *fitter) noteRefusals(input *snapshot.Manifests, result *simulation.Resu
 	}
 	for _, claim := range result.ClaimRefusals {
 		// The released id includes the refusal.
-		f.noteUndecided(explainReason(claim).About("claim " + claim.Name + " is refused, as " + claim.Refusal))
+		f.noteUndecided(simreason.Explain(claim).About("claim " + claim.Name + " is refused, as " + claim.Refusal))
 	}
 }
 

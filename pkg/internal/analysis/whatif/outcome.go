@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/simreason"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
@@ -66,7 +67,7 @@ func unmodelledIn(w *simulation.Workload) string {
 
 func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, message.Message) {
 	if stalls(w) {
-		return report.Stalls, cmp.Or(explainReason(w.Refused), whyItStalls(w))
+		return report.Stalls, cmp.Or(simreason.Explain(w.Refused), whyItStalls(w))
 	}
 	created := 0
 	for _, p := range w.After {
@@ -159,9 +160,9 @@ func whyNotUp(p *simulation.Pod) message.Message {
 	case w.WaitsForPod && w.Rolls && firstUnready >= 0 && w.After[firstUnready].Outdated:
 		return message.FitWaitsForOldPod(w.After[firstUnready].Spec.Name)
 	case p.State == simulation.Unmade:
-		return explainReason(p.NotCreated)
+		return simreason.Explain(p.NotCreated)
 	case p.State == simulation.Pending && !w.WaitsForPod:
-		return message.Paragraph(whyUnschedulable(p, message.SimNoNodeFits), explainReason(w.Blocked))
+		return message.Paragraph(whyUnschedulable(p, message.SimNoNodeFits), simreason.Explain(w.Blocked))
 	case p.State == simulation.Pending:
 		return whyUnschedulable(p, message.SimNoNodeFits)
 	case p.State == simulation.Waiting:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/simreason"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -12,7 +13,7 @@ import (
 
 // describePod gives the verdict on one new pod.
 func (f *fitter) describePod(p *simulation.Pod) report.Fit {
-	spec, refusal := p.Spec, explainReason(p.NotCreated)
+	spec, refusal := p.Spec, simreason.Explain(p.NotCreated)
 	item := report.Fit{
 		TypeMeta:          report.Type("PodFit"),
 		Metadata:          report.Metadata{Namespace: spec.Namespace, Name: spec.Name},

@@ -1,7 +1,5 @@
 package simulation
 
-import "fmt"
-
 // Reason says why an object was refused, or why a controller creates no more pods. Its zero value means that there is no reason.
 type Reason struct {
 	Kind ReasonKind
@@ -55,32 +53,4 @@ func refusedAs(kind ReasonKind, refusal string) Reason {
 		return Reason{}
 	}
 	return Reason{Kind: kind, Refusal: refusal}
-}
-
-// text describes the reason for Workload.Blocker and Workload.Refusal.
-func (r Reason) text() string {
-	switch r.Kind {
-	case ClaimRefused:
-		return "claim " + r.Name + " is refused, as " + r.Refusal
-	case ReplicaSetRefused:
-		return "its new ReplicaSet is refused, as " + r.Refusal
-	case WaitsForEarlierPod:
-		return "its StatefulSet waits for " + r.Name + " to be ready"
-	case JobFailedByPolicy:
-		return "its Job fails, by its podFailurePolicy"
-	case JobFailedByIndex:
-		return "its Job fails, with a backoffLimitPerIndex of 0"
-	case JobPastBackoffLimit:
-		return fmt.Sprintf("its Job fails, past its backoffLimit of %d", r.BackoffLimit)
-	case ImmutableField:
-		return "its " + r.Name + " cannot be changed"
-	}
-	return r.Refusal
-}
-
-// fillTexts sets Workload.Blocker and Workload.Refusal.
-func (r *Result) fillTexts() {
-	for _, w := range r.Workloads {
-		w.Blocker, w.Refusal = w.Blocked.text(), w.Refused.text()
-	}
 }

@@ -49,14 +49,10 @@ type Workload struct {
 	Autoscaler string
 	// Refused says why the API server would refuse the object, or the Jobs of a CronJob.
 	Refused Reason
-	// Refusal is Refused as text. Only analysis/advice reads it; other code should use Refused.
-	Refusal string
 	// NamesAccount is true if the pod template names a ServiceAccount other than the default.
 	NamesAccount bool
 	// Blocked says why the controller does not create the pods that are missing.
 	Blocked Reason
-	// Blocker is Blocked as text. Only analysis/advice reads it; other code should use Blocked.
-	Blocker string
 	// WaitsForPod is true if a StatefulSet is waiting for one of its earlier pods to become ready.
 	WaitsForPod bool
 	// Failed is true for a Job that has failed, and for a standalone pod that could not be created.

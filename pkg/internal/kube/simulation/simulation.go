@@ -126,7 +126,6 @@ func (c *ControlPlane) simulate(explain bool, begin func(*run)) *Result {
 		r.runUntilStable()
 	}
 	r.finish()
-	r.result.fillTexts()
 	return r.result
 }
 
