@@ -126,7 +126,7 @@ func TestWarnChangesNoAdvice(t *testing.T) {
 	}
 }
 
-func TestAnEvictedLeakerIsItsOwnCulprit(t *testing.T) {
+func TestAnEvictedLeakIsItsOwnProbableCause(t *testing.T) {
 	death := answer[report.DeathList](t, "why", indexerPod, saved("leaker-evicted")).Items[0]
 	if death.Culprits[0].Ref().String() != indexerPod || len(changesTo("indexer", death.Changes)) > 0 {
 		t.Errorf("got %+v and %+v", death.Culprits, death.Changes)
@@ -148,7 +148,7 @@ func TestManyEvictionsTakeLinearTime(t *testing.T) {
 	}
 }
 
-func TestWhySendsNobodyToABystander(t *testing.T) {
+func TestWhyNamesOnlyThePodThatLeaked(t *testing.T) {
 	for _, snapshot := range []string{"leaker-evicted", "pods-deleted"} {
 		for _, target := range []string{"node/" + leakingNode, "deploy/indexer"} {
 			list := answer[report.DeathList](t, "why", target, "-n", "search", saved(snapshot))
@@ -189,7 +189,7 @@ func TestOnePodGetsOneAnswer(t *testing.T) {
 }
 
 // db-0, which ranked 4th, was then grown, and it alone was evicted.
-func TestRightSizedPodsAreNoVictims(t *testing.T) {
+func TestPodsWithinTheirRequestAreNotEvicted(t *testing.T) {
 	node := answer[report.Node](t, "nodes", leakingNode, "--grow=800Mi", saved("right-sized"))
 	if node.FirstToGoExposure != report.Shielded || len(node.Growth.Evicted) > 0 || !node.Growth.GrowerGoes {
 		t.Errorf("the first to go is %s, and growth gives %+v", node.FirstToGoExposure, node.Growth)

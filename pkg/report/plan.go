@@ -10,15 +10,15 @@ type Plan struct {
 	Items    []Change   `json:"items"`
 	// Held are the workloads that are at risk and are left unchanged.
 	Held []Held `json:"held,omitempty"`
-	// Nodes are those that the changes bear on, with the least headroom first.
+	// Nodes are the nodes that the changes affect, with the least headroom first.
 	Nodes []NodeOutlook `json:"nodes,omitempty"`
 	// Checked counts the workloads that were looked at.
 	Checked int `json:"checked"`
-	// Unsized counts those of them that run, and have no usage figure to size on.
+	// Unsized counts the checked workloads that are running but have no usage metrics, so that no size can be recommended.
 	Unsized int `json:"unsized,omitempty"`
 }
 
-// FirstStep buys time on a node that is tight now.
+// FirstStep is what to do right now to delay evictions on a node that is tight.
 type FirstStep struct {
 	// ID is stable, and says which kind of step this is.
 	ID      string `json:"id"`
@@ -27,7 +27,7 @@ type FirstStep struct {
 	Command string `json:"command,omitempty"`
 }
 
-// Held is a workload that is left as it is.
+// Held is a workload that is at risk and gets no change.
 type Held struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
@@ -45,11 +45,11 @@ const (
 	ChangeLimit       ChangeKind = "limit"
 	ChangeReservation ChangeKind = "reservation"
 	ChangeThreshold   ChangeKind = "threshold"
-	// ChangeCapacity stands in for a change that the cluster or a quota has no room for.
+	// ChangeCapacity is reported in place of a change that the cluster or a ResourceQuota has no room for.
 	ChangeCapacity ChangeKind = "capacity"
 )
 
-// Sizing says what a figure was worked out from.
+// Sizing says which usage a new value is based on.
 type Sizing string
 
 // The sizings.
@@ -64,27 +64,27 @@ type Pattern string
 // Growing is usage that has stayed above every healthy peak of its workload.
 const Growing Pattern = "Growing"
 
-// Change is one figure to set. Metadata names the workload, the bare pod or the pool.
+// Change is one value to set. Metadata names the workload, the standalone pod or the node pool.
 type Change struct {
 	TypeMeta
 	Metadata    Metadata `json:"metadata"`
 	SubjectKind string   `json:"subjectKind"`
-	// Container is empty for a pod's own resources, and for a pool.
+	// Container is empty for pod-level resources, and for a node pool.
 	Container string     `json:"container,omitempty"`
 	Change    ChangeKind `json:"change"`
-	// FromBytes is absent where nothing is set. For capacity it is what is free, and ToBytes what is needed.
+	// FromBytes is absent if no value is set now. In a capacity item, FromBytes is the free memory and ToBytes is the needed memory.
 	FromBytes  *int64 `json:"fromBytes,omitempty"`
 	ToBytes    *int64 `json:"toBytes,omitempty"`
 	ShortBytes *int64 `json:"shortBytes,omitempty"`
-	// RaiseLimit is true of a request that takes its limit up with it. The limit is then an item too.
+	// RaiseLimit is true for a request whose limit is raised too. The limit then has its own item.
 	RaiseLimit bool `json:"raiseLimit,omitempty"`
 
-	// UsageBytes is what the figure is sized on. Basis is measured only for a peak of the kubelet's own figures.
+	// UsageBytes is the usage that the new value is based on. Basis is "measured" only for a peak of the kubelet's own metrics.
 	UsageBytes *int64 `json:"usageBytes,omitempty"`
 	SizedFrom  Sizing `json:"sizedFrom,omitempty"`
 	Basis      Basis  `json:"basis"`
 
-	// The rest is the same for all the changes to one subject.
+	// The remaining fields are the same in all the changes to one workload.
 	Culprit bool `json:"culprit,omitempty"`
 	// Pattern is set for a workload whose growth was measured. Its limit is above HealthyPeakBytes.
 	Pattern          Pattern `json:"pattern,omitempty"`
@@ -94,36 +94,38 @@ type Change struct {
 	// QOSClass is the pods' new class, if that changes.
 	QOSClass string   `json:"qosClass,omitempty"`
 	Cautions []string `json:"cautions,omitempty"`
-	// Unproved says what could not be tried on a copy, and why.
+	// Unproved says what could not be simulated, and why. Each entry starts with "Not checked".
 	Unproved []string `json:"unproved,omitempty"`
 	// Warnings has Cautions and then Unproved, with ids. The single caution of a workload's capacity item is split into its parts.
 	Warnings []Note `json:"warnings,omitempty"`
-	// Command makes them all in one rollout, and can be run twice. Patch is the same as a strategic merge patch, in JSON.
+	// Command applies all the workload's changes in one rollout, and is safe to run twice. Patch has the same changes as a strategic merge
+	// patch, in JSON.
 	Command string      `json:"command,omitempty"`
 	Patch   string      `json:"patch,omitempty"`
 	InPlace *InPlace    `json:"inPlace,omitempty"`
 	Pool    *PoolChange `json:"pool,omitempty"`
-	// IfALeak is on a culprit's capacity item. It has a limit under the present usage, which kills a pod that needs that much.
+	// IfALeak is set on the capacity item of a growing workload. It has a limit below the current usage, so a pod that really needs that much
+	// memory is OOMKilled.
 	IfALeak []Change `json:"ifALeak,omitempty"`
 }
 
-// InPlace resizes the one pod that is most at risk, with no restart. It must come before the change's own command.
+// InPlace resizes the pod that is most at risk, without a restart. Its command must run before the command of the Change.
 type InPlace struct {
 	Pod     string `json:"pod"`
 	Command string `json:"command"`
 }
 
-// PoolChange is what a change to some kubelets costs. Its figures are of the node that is left with least.
+// PoolChange is the effect of new kubelet settings on a node pool. Each value is that of the worst affected node.
 type PoolChange struct {
 	Nodes []string `json:"nodes"`
-	// KubeletConfig is YAML with every key of each map that it sets. Where says where the provider takes it.
-	// It is empty where these settings alone would stop the kubelet from starting.
+	// KubeletConfig is YAML that includes every key of each map that it sets. It is empty if these settings alone would stop the kubelet from
+	// starting. Where says how to apply the settings with this provider.
 	KubeletConfig string `json:"kubeletConfig"`
 	Where         string `json:"where"`
 
 	AllocatableBytes      int64 `json:"allocatableBytes"`
 	AllocatableAfterBytes int64 `json:"allocatableAfterBytes"`
-	// PodsFit is whether the pods' requests, after the plan, still fit. It is absent when some pods are unseen.
+	// PodsFit says whether the pods' requests still fit after the plan. It is absent if the pods could not be listed.
 	PodsFit            *bool  `json:"podsFit,omitempty"`
 	HeadroomAfterBytes *int64 `json:"headroomAfterBytes,omitempty"`
 }
@@ -132,19 +134,19 @@ type PoolChange struct {
 type NodeOutlook struct {
 	Name          string `json:"name"`
 	HeadroomBytes *int64 `json:"headroomBytes,omitempty"`
-	// HeadroomAfterBytes is with each culprit at its new limit, and the new pods where they are likeliest to land.
+	// HeadroomAfterBytes counts each growing workload at its new limit, and each new pod on its most likely node.
 	HeadroomAfterBytes *int64 `json:"headroomAfterBytes,omitempty"`
 	RequestsBytes      int64  `json:"requestsBytes"`
 	RequestsAfterBytes int64  `json:"requestsAfterBytes"`
-	// Exposed counts the pods that are over their request. ExposedAfter leaves out the culprits, which a limit holds.
+	// Exposed counts the pods that are over their request. ExposedAfter leaves out the growing workloads that get a limit.
 	Exposed      int `json:"exposed"`
 	ExposedAfter int `json:"exposedAfter"`
 }
 
-// Advice is what to do about one workload. It is what `plan` says of it.
+// Advice is what to do about one workload. It agrees with what `plan` recommends for that workload.
 type Advice struct {
 	First *FirstStep `json:"first,omitempty"`
-	// Remedy is the changes in a sentence, or why there are none.
+	// Remedy describes the changes, or says why there are none.
 	Remedy   string   `json:"remedy"`
 	RemedyID string   `json:"remedyId,omitempty"`
 	Changes  []Change `json:"changes,omitempty"`

@@ -1,7 +1,7 @@
-// Package advice is the one place that proposes a change, and it proves each on a copy of the cluster first.
+// Package advice recommends changes to requests, limits and kubelet settings. It simulates each change on a copy of the cluster first.
 //
-// A workload gets a request, unless its growth has been measured: then it gets a limit. Each workload has a list of options, best first. settle keeps
-// for each the best that rolls out together with the others.
+// A workload gets a larger request, unless its growth has been measured: then it gets a limit. Each workload has a list of options, best
+// first. selectOptions keeps for each workload the best option that rolls out together with the others.
 package advice
 
 import (
@@ -17,23 +17,24 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// History is what a store or a watch adds. Its zero value is none.
+// History is the data that Prometheus or a watch adds to a snapshot. The zero value means that there is no history.
 type History struct {
-	// Window is how far back Prometheus was asked, and Covered how much of that it has samples of.
+	// Window is the period that was requested from Prometheus. Covered is the part of that period that has samples.
 	Window, Covered time.Duration
-	// Notes say what Prometheus lacks. With any, a peak in it may not be the true peak.
+	// Notes say what data Prometheus lacks. If there are any, the values in Peaks may be lower than the true peaks.
 	Notes []message.Message
 	Peaks []snapshot.Peak
-	// Deaths have their culprits, and Growers are who is filling each node that is tight, or soon will be.
+	// Deaths are past terminations, with their probable causes. Growers lists, by node, the pods that are using up the memory of a node that
+	// is tight or soon will be.
 	Deaths  []termination.Termination
 	Growers map[string][]termination.Culprit
-	// Curves are the usage over time of the workloads that Suspects names.
+	// Curves holds the usage over time of the workloads that Suspects returns.
 	Curves map[snapshot.Subject][]snapshot.ContainerCurve
-	// Span is read only for a plan that covers pools.
+	// Span is the usage of the nodes over time. It is read only for a plan that covers node pools.
 	Span *snapshot.NodeHistory
 }
 
-// WithGrowers returns the history with some growers in place of its own on their nodes.
+// WithGrowers returns a copy of the history in which these growers replace the earlier ones for the same nodes.
 func (h History) WithGrowers(growers map[string][]termination.Culprit) History {
 	all := map[string][]termination.Culprit{}
 	maps.Copy(all, h.Growers)
@@ -45,7 +46,7 @@ func (h History) WithGrowers(growers map[string][]termination.Culprit) History {
 // Recommendation is what to do about one workload.
 type Recommendation struct {
 	First *report.FirstStep
-	// Remedy is the changes in words, or why there are none.
+	// Remedy describes the changes, or says why there are none. It always names the workload.
 	Remedy  message.Message
 	Changes []report.Change
 
@@ -62,46 +63,46 @@ func (r *Recommendation) Report() *report.Advice {
 	return &report.Advice{First: r.First, Remedy: r.Remedy.Text, RemedyID: r.Remedy.ID, Changes: r.Changes}
 }
 
-// Advisor advises on one snapshot.
+// Advisor makes recommendations for the workloads of one snapshot.
 type Advisor struct {
 	snap *snapshot.Snapshot
-	// views call a node tight at the default level, so that --warn changes no advice. shown follow --warn.
-	views, shown *nodeview.Views
-	history      History
-	aim          message.Target
+	// views use the default level for "tight", so that --warn changes no advice. userViews use the level from --warn.
+	views, userViews *nodeview.Views
+	history          History
+	kubectl          message.Target
 
-	// evictions are the deaths for want of each node's memory, oldest first.
+	// evictions holds, by node, the terminations that the node's lack of memory caused, oldest first.
 	evictions map[string][]*termination.Termination
 	workloads map[snapshot.Subject]*workload
 
-	// These are worked out when they are first needed.
-	nodes  map[string]*nodeview.View
-	logs   map[string]*evictionLog
-	stages map[realism]*stage
-	given  map[snapshot.Subject]*Recommendation
-	limits map[*workload]int64
+	// These are caches, which are filled on first use.
+	nodes           map[string]*nodeview.View
+	logs            map[string]*evictionLog
+	simulators      map[scenario]*simulator
+	recommendations map[snapshot.Subject]*Recommendation
+	limits          map[*workload]int64
 }
 
-// New prepares to advise. The views must be about memory.
+// New returns an Advisor. The views must be for memory, not for disk or PIDs.
 func New(views *nodeview.Views, history History) *Advisor {
 	snap := views.Snapshot()
 	a := &Advisor{
-		snap:      snap,
-		views:     views.WithDefaultWarn(),
-		shown:     views,
-		logs:      map[string]*evictionLog{},
-		history:   history,
-		aim:       message.TargetOf(snap),
-		evictions: map[string][]*termination.Termination{},
-		workloads: map[snapshot.Subject]*workload{},
-		nodes:     map[string]*nodeview.View{},
-		stages:    map[realism]*stage{},
-		given:     map[snapshot.Subject]*Recommendation{},
+		snap:            snap,
+		views:           views.WithDefaultWarn(),
+		userViews:       views,
+		logs:            map[string]*evictionLog{},
+		history:         history,
+		kubectl:         message.TargetOf(snap),
+		evictions:       map[string][]*termination.Termination{},
+		workloads:       map[snapshot.Subject]*workload{},
+		nodes:           map[string]*nodeview.View{},
+		simulators:      map[scenario]*simulator{},
+		recommendations: map[snapshot.Subject]*Recommendation{},
 	}
 	a.gatherWorkloads()
-	a.fileDeaths(slices.Concat(history.Deaths, termination.Find(snap, "")))
-	a.filePeaks()
-	a.markCulprits()
+	a.indexTerminations(slices.Concat(history.Deaths, termination.Find(snap, "")))
+	a.indexPeaks()
+	a.markProbableCauses()
 	a.measureGrowth()
 	return a
 }
@@ -115,21 +116,22 @@ func (a *Advisor) view(node string) *nodeview.View {
 
 func memoryOf(view *nodeview.View) *nodeview.Gauge { return view.Gauge(eviction.Memory) }
 
-// For returns the advice on a pod's workload, or nil if that needs none. The pod may be gone, and its owner unknown.
+// For returns the recommendation for a pod's workload, or nil if the workload needs no change. The pod may have been deleted, and owner may be
+// nil.
 func (a *Advisor) For(pod report.Ref, owner *report.Workload) *Recommendation {
 	w := a.workloadOf(snapshot.Ref(pod), owner)
 	if w == nil {
 		return nil
 	}
-	advice, known := a.given[w.subject]
+	advice, known := a.recommendations[w.subject]
 	if !known {
 		advice = a.advise(w)
-		a.given[w.subject] = advice
+		a.recommendations[w.subject] = advice
 	}
 	return advice
 }
 
-// Knows reports whether a pod's workload is still there to be advised on.
+// Knows reports whether a pod's workload still exists in the snapshot.
 func (a *Advisor) Knows(pod report.Ref, owner *report.Workload) bool {
 	return a.workloadOf(snapshot.Ref(pod), owner) != nil
 }
@@ -139,10 +141,10 @@ func (a *Advisor) advise(w *workload) *Recommendation {
 	if p == nil {
 		return nil
 	}
-	if p.options == nil && w.blame == nil {
+	if p.options == nil && w.cause == nil {
 		return &Recommendation{Remedy: p.held}
 	}
-	s := a.settlePart([]*proposal{p}, a.tightestOf(w.nodes()))
+	s := a.selectForSubset([]*proposal{p}, a.tightestOf(w.nodes()))
 	a.cautionOfTightNodes(s)
 	return a.recommend(p, a.firstStep(s))
 }
@@ -155,11 +157,12 @@ func (a *Advisor) recommend(p *proposal, first *report.FirstStep) *Recommendatio
 	return r
 }
 
-// ForAll returns the advice on each workload of a namespace, or of all, as one plan for them gives it.
+// ForAll returns the advice for each workload in a namespace, or in all namespaces if namespace is empty. The changes are simulated together,
+// as in a plan.
 func (a *Advisor) ForAll(namespace string) map[snapshot.Subject]*report.Advice {
 	scope := Scope{Pods: snapshot.PodQuery{Namespace: namespace}}
 	proposals := a.proposeAll(scope)
-	a.cautionOfTightNodes(a.settleIn(scope, proposals, ""))
+	a.cautionOfTightNodes(a.selectForScope(scope, proposals, ""))
 	all := map[snapshot.Subject]*report.Advice{}
 	for _, p := range proposals {
 		advice := a.recommend(p, nil).Report()

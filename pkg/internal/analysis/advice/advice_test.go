@@ -111,7 +111,7 @@ func TestAPeakSizesEveryReplica(t *testing.T) {
 	}
 }
 
-func TestWithHistoryTheCulpritIsWhoGrew(t *testing.T) {
+func TestWithHistoryTheProbableCauseIsThePodThatGrew(t *testing.T) {
 	snap := clusterOf([]int64{4000, 4000},
 		app{name: "big", request: 100, uses: 2800, on: []int{0}}, app{name: "small", request: 100, uses: 900, on: []int{0}})
 	if first := planForLeaks(t, snap, "small").Items[0]; !first.Culprit || first.Metadata.Name != "small" || first.Change != report.ChangeLimit {
@@ -144,16 +144,16 @@ func TestOneSampleRaisesTheLargestOverageLast(t *testing.T) {
 	}
 }
 
-// On the lab, the leak's replacement was expected to use as much as the leak at once, which left its victims no room.
+// On the lab, the leak's replacement was expected to use as much as the leak at once, which left no room for the pods that it had evicted.
 func TestTheReplacementOfAnEvictedLeakStartsSmall(t *testing.T) {
 	snap := clusterOf([]int64{1400}, app{name: "leaker", request: 64, on: []int{0}}, app{name: "web", request: 100, uses: 185, on: []int{0}})
 	snap.Pods[0].Node, snap.Pods[0].Phase = "", corev1.PodPending
 	snap.Nodes[0].Summary.Pods = snap.Nodes[0].Summary.Pods[1:]
-	death := termination.Termination{
+	terminated := termination.Termination{
 		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
 		Cause: report.CauseMemoryPressure, Time: now.Add(-2 * time.Minute), UsageBytes: new(1250 * mi), RequestBytes: new(64 * mi),
 	}
-	if plan := planOf(t, snap, History{Deaths: []termination.Termination{death}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
+	if plan := planOf(t, snap, History{Deaths: []termination.Termination{terminated}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
 		t.Errorf("got %q and %+v", outline(plan), plan.Nodes)
 	}
 }
@@ -193,7 +193,7 @@ func TestALimitIsNotRaisedToUnderAPeak(t *testing.T) {
 	}
 }
 
-func TestALimitIsUnprovedWhereTheHeadroomIsUnknown(t *testing.T) {
+func TestALimitIsNotCheckedWhereTheHeadroomIsUnknown(t *testing.T) {
 	for _, measured := range []bool{true, false} {
 		snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, uses: 900, on: []int{0}})
 		history := leaksIn(snap, firstPodOf("leaker"))
@@ -210,7 +210,7 @@ func TestALimitIsUnprovedWhereTheHeadroomIsUnknown(t *testing.T) {
 	}
 }
 
-func TestACulpritAtItsLimitIsNotToldToRaiseIt(t *testing.T) {
+func TestALimitThatMayStopALeakIsNotRaised(t *testing.T) {
 	snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, limit: 3000, uses: 500, on: []int{0}})
 	kill := termination.Termination{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}
 	kill.Metadata = report.Metadata{Namespace: namespace, Name: snap.Pods[0].Name}
@@ -307,8 +307,8 @@ func checkChanges(t *rapid.T, was app, changes []report.Change) {
 	}
 }
 
-// On the lab, a leaker was evicted short of its new limit, and the neighbour that it had evicted before was then blamed.
-func TestALeakerThatIsEvictedShortOfItsLimitIsNoVictim(t *testing.T) {
+// On the lab, a leaker was evicted short of its new limit, and the neighbour that it had evicted before was then named as the cause.
+func TestALeakEvictedBelowItsLimitGetsNoLargerRequest(t *testing.T) {
 	evicted := func(workload string, uses int64) termination.Termination {
 		return termination.Termination{
 			Metadata: report.Metadata{Namespace: namespace, Name: workload + "-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
@@ -322,7 +322,7 @@ func TestALeakerThatIsEvictedShortOfItsLimitIsNoVictim(t *testing.T) {
 	}
 }
 
-func TestACulpritWithNoRequestIsNotShieldedByItsLimit(t *testing.T) {
+func TestAGrowingPodWithNoRequestGetsASmallOne(t *testing.T) {
 	snap := clusterOf([]int64{1400, 1400}, app{name: "leaker", uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
 	plan := planForLeaks(t, snap, "leaker")
 	if len(plan.Items) != 2 || plan.Items[1].Change != report.ChangeRequest || *plan.Items[1].ToBytes > 64*mi {
@@ -330,7 +330,7 @@ func TestACulpritWithNoRequestIsNotShieldedByItsLimit(t *testing.T) {
 	}
 }
 
-func TestALimitBeyondTheNodeMakesNoVictimOfALeaker(t *testing.T) {
+func TestALeakWithALimitAboveTheNodeIsStillTheProbableCause(t *testing.T) {
 	snap := clusterOf([]int64{1400, 4000},
 		app{name: "leaker", request: 100, limit: 4096, uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
 	if plan := planOf(t, snap, History{}); len(plan.Items) != 1 || !plan.Items[0].Culprit {
@@ -350,7 +350,7 @@ func TestAnOrdinaryRolloutHoldsNoAdviceBack(t *testing.T) {
 	}
 }
 
-func TestAPodFromBeforeItsTemplateIsStillToldOf(t *testing.T) {
+func TestAPodOlderThanItsTemplateIsReported(t *testing.T) {
 	snap := clusterOf([]int64{1400}, app{name: "db", request: 20, uses: 51, on: []int{0}})
 	snap.Policies.Workloads[0] = clusterOf([]int64{1400}, app{name: "db", request: 64, on: []int{0}}).Policies.Workloads[0]
 	if plan := planOf(t, snap, History{}); len(plan.Items) > 0 || len(plan.Held) != 1 {
@@ -358,16 +358,16 @@ func TestAPodFromBeforeItsTemplateIsStillToldOf(t *testing.T) {
 	}
 }
 
-// The figures are those of a real incident, in which the kubelet's message trailed the leak by 900Mi.
-func TestALeakerThatBurstUnseenIsNoVictim(t *testing.T) {
-	death := termination.Termination{
+// The values are from a real incident, in which the kubelet's message was 900Mi behind the leak.
+func TestAPodThatMayHaveGrownUnmeasuredIsLeftUnchanged(t *testing.T) {
+	terminated := termination.Termination{
 		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
 		Cause: report.CauseMemoryPressure, Time: now.Add(-time.Minute), UsageBytes: new(244 * mi), RequestBytes: new(62 * mi),
 	}
 	for limit, held := range map[int64]int{1200: 1, 400: 0} {
 		snap := clusterOf([]int64{1400},
 			app{name: "leaker", request: 62, limit: limit, uses: 30, on: []int{0}}, app{name: "web", request: 448, uses: 330, on: []int{0}})
-		if plan := planOf(t, snap, History{Deaths: []termination.Termination{death}}); len(plan.Held) != held || len(plan.Items) != 1-held {
+		if plan := planOf(t, snap, History{Deaths: []termination.Termination{terminated}}); len(plan.Held) != held || len(plan.Items) != 1-held {
 			t.Errorf("with a limit of %dMi: got %q, and held %v", limit, outline(plan), plan.Held)
 		}
 	}

@@ -56,7 +56,7 @@ func curvesUntil(series []stores.Sample, workload snapshot.Subject, end time.Tim
 	return curves
 }
 
-// The search for a cause can be wrong, so each running pod is blamed in turn. Only session-api and ledger leak.
+// The search for a cause can be wrong, so each running pod is named as the cause in turn. Only session-api and ledger leak.
 func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 	series, err := stores.Load(busyDay + "series.txt.gz")
 	if err != nil {

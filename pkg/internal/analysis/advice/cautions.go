@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// cautionsOn says what else follows from an accepted change, and what may undo it.
+// cautionsOn returns the side effects of an accepted change, and warnings about what may undo the change.
 func (a *Advisor) cautionsOn(p *proposal) (cautions []message.Message) {
 	add := func(applies bool, caution message.Message) {
 		if applies {
@@ -20,8 +20,8 @@ func (a *Advisor) cautionsOn(p *proposal) (cautions []message.Message) {
 	first := p.edit().resizes[0]
 	add(p.limited != "" && first.to.request == 0, message.AdviceRequestFollowsLimit())
 	add(a.snap.IsPast(), message.AdviceChangeIsForThePast())
-	add(!w.rolls(), howToApply(p))
-	add(w.rolls() && slices.ContainsFunc(w.nodes(), func(node string) bool { return isPressed(a.view(node).Node) }),
+	add(!w.canRollOut(), howToApply(p))
+	add(w.canRollOut() && slices.ContainsFunc(w.nodes(), func(node string) bool { return hasPressureTaint(a.view(node).Node) }),
 		message.AdviceMemoryPressureDelays())
 	if w.spec != nil {
 		add(w.spec.Owner.Name != "", message.AdviceOwnerMayUndo(w.spec.Owner.Kind, w.spec.Owner.Name))
@@ -43,7 +43,7 @@ func howToApply(p *proposal) message.Message {
 	switch {
 	case p.inPlace != nil:
 		return message.AdviceResizesInPlace()
-	case w.isBare():
+	case w.isStandalonePod():
 		return message.AdviceRecreatePod()
 	case w.subject.Kind == snapshot.KindPod:
 		return message.AdviceEditStaticPod()

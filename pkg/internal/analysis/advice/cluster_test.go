@@ -118,7 +118,7 @@ func grow(snap *snapshot.Snapshot, pod string, mib int64) {
 	summary := snap.Nodes[0].Summary
 	for _, stats := range summary.Pods {
 		if string(stats.UID) == pod {
-			*stats.WorkingSet += mib * mi // Its container shares the figure.
+			*stats.WorkingSet += mib * mi // Its container shares this value.
 		}
 	}
 	for _, cgroup := range []*snapshot.Memory{summary.Node, summary.PodsCgroup} {

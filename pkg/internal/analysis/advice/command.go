@@ -24,7 +24,7 @@ func rolledKinds() map[string]string {
 	}
 }
 
-// patch is a strategic merge patch. The API's own types would write empty fields, which delete.
+// patch is a strategic merge patch. The types of k8s.io/api are not used, because they write empty fields, which would delete values.
 type patch struct {
 	APIVersion string         `json:"apiVersion,omitempty"`
 	Kind       string         `json:"kind,omitempty"`
@@ -92,7 +92,7 @@ func (e edit) workloadPatch(kind string) patch {
 	return whole
 }
 
-// document is the patch with the name of its object, as kustomize wants it.
+// document returns the patch with the kind and name of its object, as kustomize requires.
 func (e edit) document(subject snapshot.Subject) string {
 	named := e.workloadPatch(subject.Kind)
 	named.APIVersion = rolledKinds()[subject.Kind]
@@ -105,11 +105,11 @@ func objectOf(subject snapshot.Subject) []string {
 	return []string{strings.ToLower(subject.Kind) + "/" + subject.Name, "-n", subject.Namespace}
 }
 
-// rolloutCommand is one command, as two would start two rollouts. 'set resources' reads best, but takes one set of
-// figures, and in older releases no sidecar.
+// rolloutCommand returns a single command, because two commands would start two rollouts. 'kubectl set resources' is the easiest to read, but
+// it takes only one set of values, and older releases cannot change a sidecar. Other cases use 'kubectl patch'.
 func (a *Advisor) rolloutCommand(subject snapshot.Subject, e edit) string {
 	if len(e.resizes) != 1 || e.resizes[0].container == "" || e.resizes[0].role != snapshot.App || subject.Kind == snapshot.KindCronJob {
-		return a.aim.ChangeCommand(slices.Concat([]string{"patch"}, objectOf(subject), []string{"-p", e.workloadPatch(subject.Kind).String()})...)
+		return a.kubectl.ChangeCommand(slices.Concat([]string{"patch"}, objectOf(subject), []string{"-p", e.workloadPatch(subject.Kind).String()})...)
 	}
 	r := e.resizes[0]
 	args := slices.Concat([]string{"set", "resources"}, objectOf(subject), []string{"-c", r.container})
@@ -119,18 +119,18 @@ func (a *Advisor) rolloutCommand(subject snapshot.Subject, e edit) string {
 	if limit := r.written().limit; limit > 0 {
 		args = append(args, "--limits", string(r.name())+"="+units.Exact(limit))
 	}
-	return a.aim.ChangeCommand(args...)
+	return a.kubectl.ChangeCommand(args...)
 }
 
 func (a *Advisor) resizeCommand(pod *snapshot.Pod, e edit) string {
-	return a.aim.ChangeCommand("patch", "pod/"+pod.Name, "-n", pod.Namespace, "--subresource", "resize", "-p", e.podPatch().String())
+	return a.kubectl.ChangeCommand("patch", "pod/"+pod.Name, "-n", pod.Namespace, "--subresource", "resize", "-p", e.podPatch().String())
 }
 
-func (a *Advisor) restartCommand(pod *snapshot.Pod) string {
-	return a.aim.ChangeCommand("delete", "pod/"+pod.Name, "-n", pod.Namespace, "--ignore-not-found", "--wait=false")
+func (a *Advisor) deleteCommand(pod *snapshot.Pod) string {
+	return a.kubectl.ChangeCommand("delete", "pod/"+pod.Name, "-n", pod.Namespace, "--ignore-not-found", "--wait=false")
 }
 
-// PlanCommand returns the command that plans for a pod's workload, or "" if that is gone.
+// PlanCommand returns the plan command for a pod's workload, or "" if the workload no longer exists.
 func (a *Advisor) PlanCommand(pod snapshot.Ref) string {
 	w := a.workloadOf(pod, nil)
 	if w == nil {
@@ -141,7 +141,7 @@ func (a *Advisor) PlanCommand(pod snapshot.Ref) string {
 
 func (a *Advisor) planCommand(w *workload) string {
 	if _, builtIn := rolledKinds()[w.subject.Kind]; builtIn && w.subject.Kind != snapshot.KindReplicationController || len(w.pods) == 0 {
-		return a.aim.HeadroomCommand(slices.Concat([]string{"plan"}, objectOf(w.subject))...)
+		return a.kubectl.HeadroomCommand(slices.Concat([]string{"plan"}, objectOf(w.subject))...)
 	}
-	return a.aim.HeadroomCommand("plan", message.SafeName(w.newest().Name), "-n", w.subject.Namespace)
+	return a.kubectl.HeadroomCommand("plan", message.SafeName(w.newest().Name), "-n", w.subject.Namespace)
 }

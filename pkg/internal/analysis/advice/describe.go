@@ -8,7 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// describe returns a proposal's items: a limit before a request for a growing workload, and after it for any other.
+// describe returns the report items for a proposal. The limit comes first for a growing workload, and the request for any other.
 func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 	w := p.workload
 	common := report.Change{
@@ -17,7 +17,7 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		SubjectKind: w.subject.Kind,
 		SizedFrom:   p.sizing,
 		Basis:       report.Estimated,
-		Culprit:     w.blame != nil,
+		Culprit:     w.cause != nil,
 		Reason:      p.reason.Text,
 		ReasonID:    p.reason.ID,
 	}
@@ -35,7 +35,7 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		return []report.Change{a.describeShortage(p, common)}
 	}
 	a.addCommands(p, &common)
-	setWarnings(&common, slices.Concat(p.cautions, a.cautionsOn(p)), p.unproved)
+	setWarnings(&common, slices.Concat(p.cautions, a.cautionsOn(p)), p.notChecked)
 	common.QOSClass = a.newQOSClass(p)
 	for _, r := range p.edit().resizes {
 		common.Container = r.container
@@ -60,14 +60,14 @@ func nonZero(bytes int64) *int64 {
 	return &bytes
 }
 
-func setWarnings(change *report.Change, cautions, unproved []message.Message) {
-	change.Cautions, change.Unproved = message.Texts(cautions), message.Texts(unproved)
-	change.Warnings = message.Notes(slices.Concat(cautions, unproved))
+func setWarnings(change *report.Change, cautions, notChecked []message.Message) {
+	change.Cautions, change.Unproved = message.Texts(cautions), message.Texts(notChecked)
+	change.Warnings = message.Notes(slices.Concat(cautions, notChecked))
 }
 
 // newQOSClass returns the QoS class that an accepted proposal gives the pods, or "" if the class stays the same.
 func (a *Advisor) newQOSClass(p *proposal) string {
-	model := a.modelOf(p.workload)
+	model := a.templatePod(p.workload)
 	if class := p.edit().onPod(model).QOS; class != model.ComputeQOS() {
 		return string(class)
 	}
@@ -83,11 +83,11 @@ func (a *Advisor) describeShortage(p *proposal, item report.Change) report.Chang
 		item.Container = least.container
 		item.UsageBytes = nonZero(least.used)
 	}
-	if s := p.setback; s.missing() > 0 {
+	if s := p.rejection; s.missing() > 0 {
 		item.FromBytes, item.ToBytes, item.ShortBytes = &s.free, &s.needed, new(s.missing())
 	}
 	explanation := p.explainShortage()
-	setWarnings(&item, explanation, p.unproved)
+	setWarnings(&item, explanation, p.notChecked)
 	item.Cautions = []string{message.Paragraph(explanation...).Text}
 	if leak := p.ifALeak; leak != nil && leak.accepted() {
 		item.IfALeak = a.describe(leak)
@@ -106,13 +106,13 @@ func (p *proposal) explainShortage() []message.Message {
 		rejected = message.AdviceLimitRejected(p.options[0].resizes[0].to.limit)
 	case p.limited != "":
 		rejected = message.AdviceNoLimitFits()
-	case len(p.options) > 0 && p.setback.refused:
+	case len(p.options) > 0 && p.rejection.refused:
 		rejected = message.AdviceRequestRejected(p.options[len(p.options)-1].resizes[0].to.request)
 	default:
 		rejected = message.AdviceNoRequestFits()
 	}
-	explanation := []message.Message{rejected, p.setback.reason}
-	if missing := p.setback.missing(); missing > 0 {
+	explanation := []message.Message{rejected, p.rejection.reason}
+	if missing := p.rejection.missing(); missing > 0 {
 		explanation = append(explanation, message.AdviceMemoryShort(missing))
 	}
 	if p.ifALeak != nil && !p.ifALeak.accepted() {
@@ -125,7 +125,7 @@ func (p *proposal) explainShortage() []message.Message {
 func (a *Advisor) commandFor(p *proposal) string {
 	switch {
 	case p.withheld, a.snap.IsPast():
-	case p.workload.rolls():
+	case p.workload.canRollOut():
 		return a.rolloutCommand(p.workload.subject, p.edit())
 	case p.inPlace != nil:
 		return a.resizeCommand(p.inPlace, p.edit())
@@ -135,7 +135,7 @@ func (a *Advisor) commandFor(p *proposal) string {
 
 func (a *Advisor) addCommands(p *proposal, item *report.Change) {
 	item.Command = a.commandFor(p)
-	if p.withheld || a.snap.IsPast() || !p.workload.rolls() {
+	if p.withheld || a.snap.IsPast() || !p.workload.canRollOut() {
 		return
 	}
 	item.Patch = p.edit().document(p.workload.subject)

@@ -11,36 +11,36 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// edit is one option for a workload.
+// edit is one possible change to a workload.
 type edit struct {
 	resizes []resize
 	// class is a new PriorityClass, or "".
 	class string
-	// restart is a pod that is deleted first, or nil.
-	restart *snapshot.Pod
+	// podToDelete is a pod that is deleted before the rollout, or nil.
+	podToDelete *snapshot.Pod
 }
 
-// resize gives new figures to a container or, with no name, to the pod's own resources.
+// resize sets a new request and limit for a container or, if container is empty, for the pod-level resources.
 type resize struct {
 	container string
 	role      snapshot.Role
 	// resource is empty for memory.
 	resource corev1.ResourceName
-	from, to figures
-	// used is what they are sized on.
+	from, to requestAndLimit
+	// used is the usage that the new values are based on.
 	used int64
 }
 
-// figures are zero where they are not set.
-type figures struct{ request, limit int64 }
+// requestAndLimit has zero for a value that is not set.
+type requestAndLimit struct{ request, limit int64 }
 
-func figuresOf(set snapshot.Requirements, name corev1.ResourceName) figures {
-	return figures{request: set.Requests.Get(name), limit: set.Limits.Get(name)}
+func requestAndLimitOf(set snapshot.Requirements, name corev1.ResourceName) requestAndLimit {
+	return requestAndLimit{request: set.Requests.Get(name), limit: set.Limits.Get(name)}
 }
 
 // unchanged returns the resize that leaves a container's memory as it is.
 func unchanged(c *snapshot.Container, used int64) resize {
-	now := figures{request: c.Requests.Memory, limit: c.Limits.Memory}
+	now := requestAndLimit{request: c.Requests.Memory, limit: c.Limits.Memory}
 	return resize{container: c.Name, role: c.Role, from: now, to: now, used: used}
 }
 
@@ -49,10 +49,11 @@ func (r resize) raisesLimit() bool { return r.from.limit > 0 && r.to.limit > r.f
 
 func (r resize) name() corev1.ResourceName { return cmp.Or(r.resource, corev1.ResourceMemory) }
 
-// written returns what a patch sets. With a limit goes the request, or the API server would make that as large.
-func (r resize) written() figures {
+// written returns the values that a patch sets. A patch that sets a limit also sets the request, because the API server would otherwise
+// default the request to the limit.
+func (r resize) written() requestAndLimit {
 	if r.to.limit == r.from.limit {
-		return figures{request: r.to.request}
+		return requestAndLimit{request: r.to.request}
 	}
 	return r.to
 }
@@ -88,7 +89,7 @@ func (e edit) onTemplate(from *snapshot.Template) *snapshot.Template {
 	return &template
 }
 
-// onPod returns the pod as it would be with the new figures in force.
+// onPod returns a copy of the pod with the new values applied.
 func (e edit) onPod(from *snapshot.Pod) *snapshot.Pod {
 	pod := *from
 	pod.Containers = slices.Clone(from.Containers)
@@ -102,7 +103,7 @@ func (e edit) onPod(from *snapshot.Pod) *snapshot.Pod {
 			pod.PodLevelAllocated = nil
 		}
 	}
-	pod.Conditions = nil // They would tell of an earlier resize.
+	pod.Conditions = nil // The conditions may describe an earlier resize.
 	pod.QOS = pod.ComputeQOS()
 	return &pod
 }
@@ -115,5 +116,5 @@ func (r resize) on(set snapshot.Requirements) snapshot.Requirements {
 }
 
 func (e edit) sameAs(other edit) bool {
-	return slices.Equal(e.resizes, other.resizes) && e.class == other.class && e.restart == other.restart
+	return slices.Equal(e.resizes, other.resizes) && e.class == other.class && e.podToDelete == other.podToDelete
 }

@@ -8,9 +8,9 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// evictionLog answers questions about a node's evictions since any time without going through them again.
+// evictionLog holds running totals of a node's evictions, so that a question about the evictions since some time needs no loop.
 type evictionLog struct {
-	// times has the time of each eviction, oldest first. since has one more entry, for the time after the last.
+	// times has the time of each eviction, oldest first. since[i] sums up eviction i and all later ones, and ends with an empty entry.
 	times []time.Time
 	since []evicted
 	// justFreed is the usage of the pods that were evicted in the last minute.
@@ -20,7 +20,7 @@ type evictionLog struct {
 // evicted sums up some evictions.
 type evicted struct {
 	usage int64
-	// These have the largest overage among the containers with a limit and among those without. They may be nil.
+	// These are the containers with the largest overage, among those with a limit and among those without. Either may be nil.
 	limited, unlimited *suspect
 }
 
@@ -28,18 +28,18 @@ func (a *Advisor) logOf(node string) *evictionLog {
 	if a.logs[node] != nil {
 		return a.logs[node]
 	}
-	deaths := a.evictions[node]
-	log := &evictionLog{times: make([]time.Time, len(deaths)), since: make([]evicted, len(deaths)+1)}
-	for i, death := range slices.Backward(deaths) {
+	terminations := a.evictions[node]
+	log := &evictionLog{times: make([]time.Time, len(terminations)), since: make([]evicted, len(terminations)+1)}
+	for i, terminated := range slices.Backward(terminations) {
 		sum := log.since[i+1]
-		sum.usage += ptr.Deref(death.UsageBytes, 0)
-		if a.snap.TakenAt.Sub(death.Time) < time.Minute {
-			log.justFreed += ptr.Deref(death.UsageBytes, 0)
+		sum.usage += ptr.Deref(terminated.UsageBytes, 0)
+		if a.snap.TakenAt.Sub(terminated.Time) < time.Minute {
+			log.justFreed += ptr.Deref(terminated.UsageBytes, 0)
 		}
-		if death.UsageBytes != nil {
-			sum.include(a.suspectOf(death))
+		if terminated.UsageBytes != nil {
+			sum.include(a.suspectOf(terminated))
 		}
-		log.times[i], log.since[i] = death.Earliest(), sum
+		log.times[i], log.since[i] = terminated.Earliest(), sum
 	}
 	a.logs[node] = log
 	return log
@@ -55,9 +55,9 @@ func (e *evicted) include(s suspect) {
 	}
 }
 
-// sinceIncident sums up the evictions from the start of the incident that was under way at a time.
+// sinceIncident sums up the evictions from incidentWindow before a given time until now.
 func (l *evictionLog) sinceIncident(at time.Time) evicted {
-	return l.since[sort.Search(len(l.times), func(i int) bool { return !l.times[i].Before(at.Add(-oneIncident)) })]
+	return l.since[sort.Search(len(l.times), func(i int) bool { return !l.times[i].Before(at.Add(-incidentWindow)) })]
 }
 
 func (e evicted) suspects() (suspects []suspect) {

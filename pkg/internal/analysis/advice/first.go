@@ -23,27 +23,27 @@ func (a *Advisor) tightestOf(nodes []string) string {
 	})
 }
 
-// urgent returns the proposal that the first step is about, or nil: that of the first growing workload on the tightest node.
-func (s *settlement) urgent() *proposal {
-	i := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.workload.growth != nil && p.workload.blame.node == s.tightest })
+// urgent returns the proposal for the first growing workload on the tightest node, or nil. The first step is about that workload.
+func (s *selection) urgent() *proposal {
+	i := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.workload.growth != nil && p.workload.cause.node == s.tightest })
 	if i < 0 {
 		return nil
 	}
 	return s.proposals[i]
 }
 
-// allowOneDeletion drops the options that rest on a deletion other than the first step's, which is the only one that is printed.
-func (s *settlement) allowOneDeletion() {
+// allowOneDeletion drops the options that delete a pod, except for the urgent proposal. Only the first step prints a delete command.
+func (s *selection) allowOneDeletion() {
 	urgent := s.urgent()
 	for _, each := range s.proposals {
 		if p := each.orIfALeak(); each != urgent && p.options != nil {
-			p.options = slices.DeleteFunc(p.options, func(e edit) bool { return e.restart != nil })
+			p.options = slices.DeleteFunc(p.options, func(e edit) bool { return e.podToDelete != nil })
 		}
 	}
 }
 
-// firstStep is for the tightest node, and is nil if no node is tight.
-func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
+// firstStep returns what to do right now about the tightest node, or nil if no node is tight.
+func (a *Advisor) firstStep(s *selection) *report.FirstStep {
 	node := s.tightest
 	if node == "" {
 		return nil
@@ -51,9 +51,9 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 	step := func(advice message.Message, command string) *report.FirstStep {
 		return &report.FirstStep{ID: advice.ID, Node: node, Message: advice.Text, Command: command}
 	}
-	state := standing(node, memoryOf(a.view(node)))
+	state := describeTightNode(node, memoryOf(a.view(node)))
 	if p := s.urgent(); p != nil && !p.withheld {
-		if advice, command := a.buyTime(state, s, p); command != "" {
+		if advice, command := a.stopGrowthNow(state, s, p); command != "" {
 			return step(advice, command)
 		}
 	}
@@ -61,23 +61,23 @@ func (a *Advisor) firstStep(s *settlement) *report.FirstStep {
 		pod := a.snap.Pod(snapshot.Ref(c.Ref()))
 		return pod != nil && pod.Active() && !pod.Terminating()
 	}
-	culprits := a.Filling(node)
+	causes := a.Filling(node)
 	if p := s.urgent(); p != nil {
-		culprits = []termination.Culprit{p.workload.blame.culprit}
+		causes = []termination.Culprit{p.workload.cause.probableCause}
 	}
-	switch i := slices.IndexFunc(culprits, isLive); {
+	switch i := slices.IndexFunc(causes, isLive); {
 	case i >= 0 && s.wholeNode:
-		return step(message.AdviceFirstNamesCause(state, culprits[i].Ref()), "")
+		return step(message.AdviceFirstNamesCause(state, causes[i].Ref()), "")
 	case i >= 0:
-		return step(message.AdviceFirstPlanNode(state, culprits[i].Ref()), a.aim.HeadroomCommand("plan", "node/"+node))
-	case len(culprits) > 0 && culprits[0].Kind == report.PodCulprit:
-		return nil // It has been evicted, and the node's figures trail.
+		return step(message.AdviceFirstPlanNode(state, causes[i].Ref()), a.kubectl.HeadroomCommand("plan", "node/"+node))
+	case len(causes) > 0 && causes[0].Kind == report.PodCulprit:
+		return nil // The probable cause is already evicted, and the node's metrics lag behind.
 	}
 	return step(message.AdviceFirstAddCapacity(state), "")
 }
 
-// standing says how tight a node is, and how sure that is.
-func standing(node string, memory *nodeview.Gauge) message.Message {
+// describeTightNode says how tight a node is, and whether that is an estimate.
+func describeTightNode(node string, memory *nodeview.Gauge) message.Message {
 	left := *memory.Room()
 	switch {
 	case memory.HeadroomLow != nil && (*memory.Headroom >= memory.Warn || *memory.Room() < 0 && *memory.Headroom >= 0):
@@ -92,27 +92,28 @@ func standing(node string, memory *nodeview.Gauge) message.Message {
 	return message.AdviceNodeIsTight(node, left)
 }
 
-// buyTime reports whether there is a command for it. A deletion frees memory, where a resize only stops the growth.
-func (a *Advisor) buyTime(state message.Message, s *settlement, p *proposal) (advice message.Message, command string) {
-	pod := a.worthRestarting(p.workload)
+// stopGrowthNow returns a step that delays evictions, with an empty command if there is no such step. It prefers deleting the pod, which frees
+// memory, to a resize, which only stops the growth.
+func (a *Advisor) stopGrowthNow(state message.Message, s *selection, p *proposal) (advice message.Message, command string) {
+	pod := a.podWorthDeleting(p.workload)
 	switch {
-	case p.accepted() && p.edit().restart != nil, !p.accepted() && pod != nil && a.canRestart(s.stage, pod):
+	case p.accepted() && p.edit().podToDelete != nil, !p.accepted() && pod != nil && a.canDelete(s.simulator, pod):
 		advice = message.AdviceFirstDeletePod(state, pod.Key(), a.useOf(pod, ""))
 		if len(p.workload.running()) == 1 {
 			advice = message.AdviceFirstDeleteOnlyReplica(advice, p.workload.subject)
 		}
-		return advice, a.restartCommand(pod)
+		return advice, a.deleteCommand(pod)
 	case p.accepted() && p.inPlace != nil:
 		return message.AdviceFirstLimitInPlace(state, p.inPlace.Key()), a.resizeCommand(p.inPlace, p.edit())
-	case !p.accepted() && pod != nil && len(p.options) > 0 && a.grants(pod, p.options[0], s.room):
+	case !p.accepted() && pod != nil && len(p.options) > 0 && a.tryResize(pod, p.options[0], s.ledger):
 		return message.AdviceFirstLimitOnePod(state, pod.Key()), a.resizeCommand(pod, p.options[0])
 	}
 	return message.Message{}, ""
 }
 
-// canRestart reports whether a pod's replacement would preempt nobody.
-func (a *Advisor) canRestart(on *stage, pod *snapshot.Pod) bool {
-	v := &verdict{setbacks: map[snapshot.Subject]*setback{}}
-	on.judgePreemptions(on.plane.RollOut([]*snapshot.Pod{pod}, nil, simulation.AtOnce), v)
-	return v.clean()
+// canDelete reports whether the replacement of a deleted pod would preempt no other pod.
+func (a *Advisor) canDelete(on *simulator, pod *snapshot.Pod) bool {
+	v := &trialResult{rejections: map[snapshot.Subject]*rejection{}}
+	on.checkPreemptions(on.plane.RollOut([]*snapshot.Pod{pod}, nil, simulation.AtOnce), v)
+	return v.succeeded()
 }

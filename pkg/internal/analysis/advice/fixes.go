@@ -12,13 +12,14 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Fixes returns what moves a pod back in a queue, which may be of any resource. For memory the request is that of its advice.
+// Fixes returns the changes that move a pod later in the eviction order for the view's resource. For memory, the new request is the one that
+// For recommends.
 func (a *Advisor) Fixes(view *nodeview.View, pod *nodeview.Pod) (fixes []report.Fix) {
 	w := a.workloadOf(pod.Pod.Ref(), (*report.Workload)(pod.Pod.Controller()))
 	rank := view.Order.Rank(pod.Pod)
 	isMemory := view.Resource == eviction.Memory
-	// A culprit that is moved back takes its neighbours down before it.
-	if w == nil || rank == 0 || pod.Candidate.NoStats || isMemory && (w.blame != nil || pod.Exposure != report.Exposed) {
+	// If the probable cause moved later in the eviction order, the other pods on its node would be evicted before it.
+	if w == nil || rank == 0 || pod.Candidate.NoStats || isMemory && (w.cause != nil || pod.Exposure != report.Exposed) {
 		return nil
 	}
 	switch view.Resource {
@@ -43,7 +44,7 @@ func (a *Advisor) memoryFix(view *nodeview.View, pod *nodeview.Pod) []report.Fix
 		if r.to.request == r.from.request {
 			continue
 		}
-		e.resizes = append(e.resizes, resize{container: r.container, to: figures{request: r.to.request}})
+		e.resizes = append(e.resizes, resize{container: r.container, to: requestAndLimit{request: r.to.request}})
 		fix.RaiseLimit = fix.RaiseLimit || r.raisesLimit()
 		if r.to.request > largest {
 			largest = r.to.request
@@ -60,19 +61,19 @@ func (a *Advisor) memoryFix(view *nodeview.View, pod *nodeview.Pod) []report.Fix
 	return []report.Fix{fix}
 }
 
-// diskFix puts the request on the first container, as volumes belong to none.
+// diskFix puts the ephemeral-storage request on the first container, because volumes belong to no container.
 func (a *Advisor) diskFix(w *workload, view *nodeview.View, pod *nodeview.Pod) []report.Fix {
 	changed := pod.Candidate
-	main := w.mainContainer(a.modelOf(w), newUsage())
+	main := w.mainContainer(a.templatePod(w), newUsage())
 	if changed.Group() != eviction.OverRequest || main == nil {
 		return nil
 	}
 	changed.Request = eviction.SuggestRequest(changed.Usage)
-	now := figuresOf(snapshot.Requirements{Requests: main.Requests, Limits: main.Limits}, corev1.ResourceEphemeralStorage)
+	now := requestAndLimitOf(snapshot.Requirements{Requests: main.Requests, Limits: main.Limits}, corev1.ResourceEphemeralStorage)
 	r := resize{container: main.Name, resource: corev1.ResourceEphemeralStorage, from: now, to: now}
 	r = requesting(r, now.request+changed.Request-pod.Candidate.Request)
-	command, holds := a.prove(w, edit{resizes: []resize{r}})
-	if !holds {
+	command, ok := a.simulateAlone(w, edit{resizes: []resize{r}})
+	if !ok {
 		return nil
 	}
 	return []report.Fix{{
@@ -85,7 +86,8 @@ func (a *Advisor) diskFix(w *workload, view *nodeview.View, pod *nodeview.Pod) [
 	}}
 }
 
-// priorityFix takes the lowest class there is that moves the pod back, and preempts nobody as it rolls out.
+// priorityFix picks the lowest existing PriorityClass that moves the pod later in the eviction order. It returns nil if the rollout with that
+// class fails in the simulation, for example by preempting a pod.
 func (a *Advisor) priorityFix(w *workload, view *nodeview.View, pod *nodeview.Pod) []report.Fix {
 	classes := slices.Clone(a.policies().PriorityClasses)
 	slices.SortFunc(classes, func(x, y snapshot.PriorityClass) int {
@@ -100,8 +102,8 @@ func (a *Advisor) priorityFix(w *workload, view *nodeview.View, pod *nodeview.Po
 		if class.Value >= eviction.CriticalPriority || newRank <= rank {
 			continue
 		}
-		command, holds := a.prove(w, edit{class: class.Name})
-		if !holds {
+		command, ok := a.simulateAlone(w, edit{class: class.Name})
+		if !ok {
 			return nil
 		}
 		fix := report.Fix{Priority: &class.Value, PriorityClass: class.Name, Rank: newRank, Command: command}
@@ -113,11 +115,12 @@ func (a *Advisor) priorityFix(w *workload, view *nodeview.View, pod *nodeview.Po
 	return nil
 }
 
-// prove rehearses one edit on its own. There is no command for a workload that cannot be rolled out, or is not all seen.
-func (a *Advisor) prove(w *workload, e edit) (command string, holds bool) {
-	if !w.rolls() || !a.seesAllOf(w) || a.snap.IsPast() {
-		return "", a.refusalOf(e.onPod(a.modelOf(w))) == ""
+// simulateAlone simulates one edit, and reports whether it succeeds. If the workload cannot be rolled out, is only partly read, or is from the
+// past, only admission is checked and there is no command.
+func (a *Advisor) simulateAlone(w *workload, e edit) (command string, ok bool) {
+	if !w.canRollOut() || !a.seesAllOf(w) || a.snap.IsPast() {
+		return "", a.refusalOf(e.onPod(a.templatePod(w))) == ""
 	}
 	p := &proposal{workload: w, options: []edit{e}}
-	return a.rolloutCommand(w.subject, e), a.rehearse(a.stage(a.realism()), []*proposal{p}).clean()
+	return a.rolloutCommand(w.subject, e), a.simulate(a.simulator(a.scenario()), []*proposal{p}).succeeded()
 }

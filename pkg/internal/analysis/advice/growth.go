@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// A climb that begins in a workload's first minutes may be its start-up, until the workload is half an hour old.
+	// Growth that begins within firstMinutes of a workload's start may be normal start-up, until longestStartUp has passed.
 	firstMinutes, longestStartUp = 5 * time.Minute, 30 * time.Minute
-	// mostCurves bounds the workloads whose curves are read. The others get no limit.
-	mostCurves = 24
+	// maxCurves is the most workloads whose usage curves are read. Other workloads get no limit.
+	maxCurves = 24
 )
 
 // measuredGrowth is the evidence that a container has stayed above every healthy peak of its workload.
@@ -31,10 +31,10 @@ type measuredGrowth struct {
 	// healthyPeak is zero if the container has only ever grown.
 	healthyPeak int64
 	top         int64
-	// pod is the replica that grew, on node.
+	// pod is the replica that grew, and node is where it ran.
 	pod  snapshot.Ref
 	node string
-	// ongoing is true if the pod that grew is still rising.
+	// ongoing is true if the usage of that pod is still rising.
 	ongoing bool
 }
 
@@ -51,10 +51,10 @@ func (a *Advisor) Suspects() (subjects []snapshot.Subject) {
 				overages[w.subject] = max(overages[w.subject], a.sampleOf(pod).Candidate.Overage())
 			}
 		}
-		for _, death := range w.evictions {
-			overages[w.subject] = max(overages[w.subject], ptr.Deref(death.UsageBytes, 0)-ptr.Deref(death.RequestBytes, 0), 1)
+		for _, terminated := range w.evictions {
+			overages[w.subject] = max(overages[w.subject], ptr.Deref(terminated.UsageBytes, 0)-ptr.Deref(terminated.RequestBytes, 0), 1)
 		}
-		if w.blame != nil {
+		if w.cause != nil {
 			overages[w.subject] += units.Most
 		}
 		if overages[w.subject] > 0 {
@@ -62,16 +62,16 @@ func (a *Advisor) Suspects() (subjects []snapshot.Subject) {
 		}
 	}
 	slices.SortStableFunc(subjects, func(x, y snapshot.Subject) int { return cmp.Compare(overages[y], overages[x]) })
-	return subjects[:min(len(subjects), mostCurves)]
+	return subjects[:min(len(subjects), maxCurves)]
 }
 
-// measureGrowth sets the curves of each suspect against the healthy peaks of its workload. Growth outweighs any other evidence:
-// a pod that only spiked to its usual peak beside a growing one is not the cause.
+// measureGrowth compares the usage curves of each suspect with the healthy peaks of its workload. Measured growth outweighs all other
+// evidence: a pod that only reached its usual peak next to a growing pod is not the cause.
 func (a *Advisor) measureGrowth() {
 	explained := map[string]bool{}
 	for subject, curves := range a.history.Curves {
 		w := a.workloads[subject]
-		if w == nil || a.modelOf(w) == nil {
+		if w == nil || a.templatePod(w) == nil {
 			continue
 		}
 		for _, found := range a.growthOf(w, curves) {
@@ -81,17 +81,17 @@ func (a *Advisor) measureGrowth() {
 			}
 		}
 		if w.growth != nil {
-			w.blame = &blame{node: w.growth.node, culprit: w.growth.describe()}
+			w.cause = &causeEvidence{node: w.growth.node, probableCause: w.growth.describe()}
 		}
 	}
 	for subject := range a.history.Curves {
-		if w := a.workloads[subject]; w != nil && w.mayBeALeak() && explained[w.blame.node] && a.isAtHealthyLevel(w) {
-			w.blame = nil
+		if w := a.workloads[subject]; w != nil && w.mayBeALeak() && explained[w.cause.node] && a.isAtHealthyLevel(w) {
+			w.cause = nil
 		}
 	}
 }
 
-// compareUrgency puts growth that is filling a tight node now above any other, and then goes by size.
+// compareUrgency ranks growth that continues on a tight node highest. Otherwise the larger growth ranks higher.
 func (a *Advisor) compareUrgency(x, y *measuredGrowth) int {
 	urgency := func(g *measuredGrowth) int64 {
 		if g.ongoing && a.isTight(g.node) {
@@ -108,8 +108,8 @@ func (a *Advisor) growthOf(w *workload, curves []snapshot.ContainerCurve) (all [
 	firstSeen := a.snap.TakenAt
 	var own []snapshot.ContainerCurve
 	for _, curve := range curves {
-		// The query picks pods by the start of their names. A pod of unknown owner may be this workload's,
-		// so its peak is respected, but it is no evidence of growth.
+		// The query matches pods by name prefix. A pod whose owner is unknown may belong to this workload, so its peak counts as a healthy
+		// peak, but its growth does not count as evidence.
 		owner := a.workloadOf(curve.Ref, nil)
 		if owner == w || owner == nil {
 			w.healthyPeaks[curve.Container] = max(w.healthyPeaks[curve.Container], a.runOf(w, curve).HealthyPeak())
@@ -127,9 +127,9 @@ func (a *Advisor) growthOf(w *workload, curves []snapshot.ContainerCurve) (all [
 	return all
 }
 
-// growthIn returns nil unless a curve shows growth past the container's request that has helped to fill a node.
+// growthIn returns the growth in a curve if it went past the container's request and helped to fill a node. Otherwise it returns nil.
 func (a *Advisor) growthIn(w *workload, curve snapshot.ContainerCurve, firstSeen time.Time) *measuredGrowth {
-	c := containerOf(a.modelOf(w), curve.Container)
+	c := containerOf(a.templatePod(w), curve.Container)
 	run := a.runOf(w, curve)
 	healthy := w.healthyPeaks[curve.Container]
 	above := growth.Above(run.Samples, healthy)
@@ -152,19 +152,19 @@ func (a *Advisor) growthIn(w *workload, curve snapshot.ContainerCurve, firstSeen
 	return found
 }
 
-// nodeFilledBy returns a pod's node if that evicted or was tight while the pod grew, and otherwise "".
+// nodeFilledBy returns a pod's node if the node evicted or was tight while the pod grew. Otherwise it returns "".
 func (a *Advisor) nodeFilledBy(w *workload, ref snapshot.Ref, grew snapshot.Interval) string {
-	if w.blame != nil && snapshot.Ref(w.blame.culprit.Ref()) == ref {
-		return w.blame.node
+	if w.cause != nil && snapshot.Ref(w.cause.probableCause.Ref()) == ref {
+		return w.cause.node
 	}
-	if i := slices.IndexFunc(w.evictions, func(death *termination.Termination) bool { return snapshot.Ref(death.Metadata.Ref()) == ref }); i >= 0 {
+	if i := slices.IndexFunc(w.evictions, func(terminated *termination.Termination) bool { return snapshot.Ref(terminated.Metadata.Ref()) == ref }); i >= 0 {
 		return w.evictions[i].Node
 	}
 	pod := a.snap.Pod(ref)
 	if pod == nil || pod.Node == "" {
 		return ""
 	}
-	meanwhile := func(at time.Time) bool { return grew.Near(at, oneIncident) }
+	meanwhile := func(at time.Time) bool { return grew.Near(at, incidentWindow) }
 	if a.isTight(pod.Node) && meanwhile(a.snap.TakenAt) || slices.ContainsFunc(a.logOf(pod.Node).times, meanwhile) {
 		return pod.Node
 	}
@@ -181,7 +181,7 @@ func (g *measuredGrowth) describe() termination.Culprit {
 
 // runOf adds what the cluster knows to a curve: the container's usage now, and when it was killed.
 func (a *Advisor) runOf(w *workload, curve snapshot.ContainerCurve) growth.Run {
-	policy := a.modelOf(w).RestartPolicy
+	policy := a.templatePod(w).RestartPolicy
 	run := growth.Run{
 		Samples: curve.Samples,
 		Finite:  policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure,
@@ -193,9 +193,9 @@ func (a *Advisor) runOf(w *workload, curve snapshot.ContainerCurve) growth.Run {
 			run.Samples = append(slices.Clip(curve.Samples), snapshot.Sample{Time: a.snap.TakenAt, Bytes: used})
 		}
 	}
-	for _, death := range slices.Concat(w.evictions, w.kills) {
-		if snapshot.Ref(death.Metadata.Ref()) == curve.Ref {
-			run.Kills = append(run.Kills, death.Earliest())
+	for _, terminated := range slices.Concat(w.evictions, w.kills) {
+		if snapshot.Ref(terminated.Metadata.Ref()) == curve.Ref {
+			run.Kills = append(run.Kills, terminated.Earliest())
 		}
 	}
 	slices.SortFunc(run.Kills, time.Time.Compare)

@@ -15,25 +15,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// The minor versions from which a pod can be resized, and from which that can add or lower a limit with no restart.
+// resizesSince is the first Kubernetes minor version that resizes pods in place. From limitsFallSince, a resize can also add or lower a memory
+// limit without a restart.
 const (
 	resizesSince    = 33
 	limitsFallSince = 34
 )
 
-// room follows what is free on the nodes and in the quotas as resizes are granted.
-type room struct {
+// resizeLedger tracks how much of each node and ResourceQuota the accepted in-place resizes take.
+type resizeLedger struct {
 	taken  map[string]int64
 	quotas *admission.Ledger
 }
 
-func (a *Advisor) newRoom() *room {
+func (a *Advisor) newResizeLedger() *resizeLedger {
 	none := func(string) []admission.Usage { return nil }
-	return &room{taken: map[string]int64{}, quotas: admission.NewLedger(a.policies().Quotas, none, &undo.Log{})}
+	return &resizeLedger{taken: map[string]int64{}, quotas: admission.NewLedger(a.policies().Quotas, none, &undo.Log{})}
 }
 
-// freeOn returns what is not requested on a node.
-func (a *Advisor) freeOn(node string, r *room) int64 {
+// freeOn returns a node's allocatable memory that no pod or accepted resize requests.
+func (a *Advisor) freeOn(node string, r *resizeLedger) int64 {
 	view := a.view(node)
 	free := view.Node.Allocatable.Memory - r.taken[node]
 	for i := range view.Pods {
@@ -47,9 +48,9 @@ func (a *Advisor) refusalOf(pod *snapshot.Pod) string {
 	return admission.ResourcesRefusal(pod, a.policies().LimitRanges)
 }
 
-// grants reports whether the API server and the kubelet would resize a pod at once and, if so, sets the room aside.
+// tryResize reports whether the API server and the kubelet would resize a pod immediately. If so, it records the added memory in the ledger.
 // It mirrors ValidatePodResize and allocation.canResizePod.
-func (a *Advisor) grants(pod *snapshot.Pod, e edit, r *room) bool {
+func (a *Advisor) tryResize(pod *snapshot.Pod, e edit, r *resizeLedger) bool {
 	resized := e.onPod(pod)
 	growth := resized.Reserves(corev1.ResourceMemory) - pod.Reserves(corev1.ResourceMemory)
 	lowers := resized.Reserves(corev1.ResourceMemory) < pod.Unresized().Reserves(corev1.ResourceMemory)
@@ -66,8 +67,8 @@ func (a *Advisor) grants(pod *snapshot.Pod, e edit, r *room) bool {
 	return true
 }
 
-// canResize reports whether a pod can be resized with no restart.
-// It leaves out Guaranteed pods and nodes that swap, where it turns on settings that are not read.
+// canResize reports whether a pod can be resized without a restart. It returns false for Guaranteed pods and on nodes with swap, where the
+// answer depends on settings that this tool does not read.
 func (a *Advisor) canResize(pod *snapshot.Pod, e edit) bool {
 	view := a.view(pod.Node)
 	swaps := view.Node.Config != nil && view.Node.Config.MemorySwap.SwapBehavior == eviction.LimitedSwap
@@ -89,16 +90,17 @@ func (a *Advisor) canResize(pod *snapshot.Pod, e edit) bool {
 	})
 }
 
-// isBeingApplied is false of a resize that the kubelet has put off or refused, which a new one replaces.
+// isBeingApplied reports whether a resize is in progress. A Deferred or Infeasible resize does not count, because a new resize replaces it.
 func isBeingApplied(pod *snapshot.Pod) bool {
 	resize := pod.PendingResize()
 	return resize != nil && resize.State != corev1.PodReasonDeferred && resize.State != corev1.PodReasonInfeasible
 }
 
-// takeBackResize has a culprit's limit replace a resize that waits, and so holds room that the rollout may need.
-func (a *Advisor) takeBackResize(p *proposal, r *room) bool {
-	pod := a.worstPod(p)
-	if pod == nil || !pod.Resizing() || !a.grants(pod, p.edit(), r) {
+// replacePendingResize offers a growing pod's new limit as an in-place resize, if the pod has a pending resize. The pending resize holds
+// memory that the rollout may need.
+func (a *Advisor) replacePendingResize(p *proposal, r *resizeLedger) bool {
+	pod := a.podToResize(p)
+	if pod == nil || !pod.Resizing() || !a.tryResize(pod, p.edit(), r) {
 		return false
 	}
 	p.inPlace = pod
@@ -114,32 +116,33 @@ func minorOf(text string) uint {
 	return parsed.Minor()
 }
 
-// settleAlone is for a workload that no command rolls out: its pod is resized, or has to be made anew.
-func (a *Advisor) settleAlone(p *proposal, r *room) {
+// selectWithoutRollout picks an option for a workload whose rollout cannot be simulated. Its pod is resized in place, or must be created
+// again.
+func (a *Advisor) selectWithoutRollout(p *proposal, r *resizeLedger) {
 	w := p.workload
-	model := a.modelOf(w)
-	if running := w.running(); w.isBare() && len(running) == 1 {
+	model := a.templatePod(w)
+	if running := w.running(); w.isStandalonePod() && len(running) == 1 {
 		for p.chosen = range p.options {
-			if a.grants(running[0], p.edit(), r) {
+			if a.tryResize(running[0], p.edit(), r) {
 				p.inPlace = running[0]
 				return
 			}
 		}
 	}
 	for p.chosen = 0; p.accepted(); p.chosen++ {
-		p.setback = a.obstacleTo(w, p.edit().onPod(model), r)
-		if p.setback == nil {
-			p.unproved = append(p.unproved, message.AdviceUncheckedScheduling())
+		p.rejection = a.obstacleTo(w, p.edit().onPod(model), r)
+		if p.rejection == nil {
+			p.notChecked = append(p.notChecked, message.AdviceUncheckedScheduling())
 			return
 		}
 	}
 }
 
-func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *room) *setback {
+func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *resizeLedger) *rejection {
 	if refusal := a.refusalOf(pod); refusal != "" {
-		return &setback{reason: message.SimPodRefused(refusal), refused: true}
+		return &rejection{reason: message.SimPodRefused(refusal), refused: true}
 	}
-	if a.realism() == roomy || a.snap.Excerpt != nil {
+	if a.scenario() == unlimitedCapacity || a.snap.Excerpt != nil {
 		return nil
 	}
 	var most int64
@@ -151,29 +154,31 @@ func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *room) *setback {
 		most = max(most, free)
 	}
 	if needed := pod.Reserves(corev1.ResourceMemory); needed > most {
-		return &setback{reason: message.AdviceTooLittleFree(needed, most), free: most, needed: needed}
+		return &rejection{reason: message.AdviceTooLittleFree(needed, most), free: most, needed: needed}
 	}
 	return nil
 }
 
-// offerResizes offers each workload's worst pod a resize, if the rollouts still go through with the room that those take.
-func (a *Advisor) offerResizes(s *settlement, resized []*proposal) {
+// offerResizes adds an in-place resize for each workload's most endangered pod, if the rollouts still succeed with the memory that the resizes
+// take.
+func (a *Advisor) offerResizes(s *selection, resized []*proposal) {
 	var offered []*proposal
 	for _, p := range s.rolling {
-		if pod := a.worstPod(p); pod != nil && p.inPlace == nil && !p.workload.mayBeALeak() && p.edit().restart == nil && p.edit().class == "" && a.grants(pod, p.edit(), s.room) {
+		isEligible := p.inPlace == nil && !p.workload.mayBeALeak() && p.edit().podToDelete == nil && p.edit().class == ""
+		if pod := a.podToResize(p); pod != nil && isEligible && a.tryResize(pod, p.edit(), s.ledger) {
 			p.inPlace = pod
 			offered = append(offered, p)
 		}
 	}
-	a.keepResizesSure(s)
+	a.protectResizes(s)
 	offered = slices.DeleteFunc(offered, func(p *proposal) bool { return p.inPlace == nil })
-	// The less urgent half gives way, twice at most.
+	// If the simulation fails, drop the less urgent half of the resizes and try again. After the third failure, drop them all.
 	for tries := 0; len(offered) > 0; tries++ {
-		if a.rehearse(a.newStage(s.stage.realism, slices.Concat(resized, offered)), s.rolling).clean() {
+		if a.simulate(a.newSimulator(s.simulator.scenario, slices.Concat(resized, offered)), s.rolling).succeeded() {
 			return
 		}
 		kept := len(offered) / 2
-		if tries == 2 || s.proof.work > mostWork/4 {
+		if tries == 2 || s.lastSuccess.simulatedPods > maxSimulatedPods/4 {
 			kept = 0
 		}
 		for _, p := range offered[kept:] {
@@ -183,12 +188,13 @@ func (a *Advisor) offerResizes(s *settlement, resized []*proposal) {
 	}
 }
 
-// worstPod returns a culprit's own pod, or else the pod that is over its request on the tightest node, or nil.
-func (a *Advisor) worstPod(p *proposal) (worst *snapshot.Pod) {
+// podToResize returns the growing pod of a workload that gets a limit. For another workload, it returns the pod that is over its request on
+// the node with the least headroom. It returns nil if there is no such pod.
+func (a *Advisor) podToResize(p *proposal) (worst *snapshot.Pod) {
 	w := p.workload
 	roomOn := func(pod *snapshot.Pod) int64 { return *cmp.Or(memoryOf(a.view(pod.Node)).Room(), new(units.Most)) }
 	for _, pod := range w.running() {
-		if p.limited != "" && pod.Ref() == snapshot.Ref(w.blame.culprit.Ref()) {
+		if p.limited != "" && pod.Ref() == snapshot.Ref(w.cause.probableCause.Ref()) {
 			return pod
 		}
 		if p.limited == "" && a.sampleOf(pod).Candidate.Overage() > 0 && (worst == nil || roomOn(pod) < roomOn(worst)) {

@@ -9,26 +9,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// healthyUse returns the most that a container uses in the replicas that are not blamed.
+// healthyUse returns the highest usage of a container in the replicas other than the probable cause.
 func (a *Advisor) healthyUse(w *workload, container string) (most int64) {
 	for _, pod := range w.running() {
-		if pod.Ref() != snapshot.Ref(w.blame.culprit.Ref()) {
+		if pod.Ref() != snapshot.Ref(w.cause.probableCause.Ref()) {
 			most = max(most, a.useOf(pod, container))
 		}
 	}
 	return most
 }
 
-// leakLimit returns the limit that a node could hold if the container started afresh, and that is above
-// its healthy peak and its other replicas' usage. It returns zero if there is none.
+// leakLimit returns a limit that fits the node once the container has restarted, and that is above both the healthy peak and the usage of the
+// other replicas. It returns zero if there is no such limit.
 func (a *Advisor) leakLimit(w *workload, container string, request int64, room spare) int64 {
-	if !w.rolls() || room.node == "" {
+	if !w.canRollOut() || room.node == "" {
 		return 0
 	}
-	return room.choose(math.MaxInt64, max(snug(a.healthyUse(w, container)), request, leastMargin, w.growth.leastLimit()))
+	return room.choose(math.MaxInt64, max(minimalRequest(a.healthyUse(w, container)), request, leastMargin, w.growth.leastLimit()))
 }
 
-// leakHint gives that limit in words, where a command would lower a limit or undo another command.
+// leakHint mentions leakLimit in a sentence. It is used where a command would lower an existing limit or undo another command.
 func (a *Advisor) leakHint(w *workload, container string, request int64, room spare) message.Message {
 	limit := a.leakLimit(w, container, request, room)
 	if limit == 0 {
@@ -37,7 +37,8 @@ func (a *Advisor) leakHint(w *workload, container string, request int64, room sp
 	return message.AdviceLeakLimitHint(limit)
 }
 
-// proposeIfALeak is for a culprit that has outgrown its node. It returns nil if no limit would do.
+// proposeIfALeak proposes a limit below the current usage, for a growing workload that no longer fits its node. It returns nil if no limit
+// fits.
 func (a *Advisor) proposeIfALeak(p *proposal, c *snapshot.Container, room spare) *proposal {
 	limit := a.leakLimit(p.workload, c.Name, c.Requests.Memory, room)
 	if limit == 0 {
@@ -48,15 +49,16 @@ func (a *Advisor) proposeIfALeak(p *proposal, c *snapshot.Container, room spare)
 	return leak
 }
 
-// orIfALeak returns the proposal that has a culprit's limit.
+// orIfALeak returns the alternative proposal for a leak if there is one, and otherwise p.
 func (p *proposal) orIfALeak() *proposal { return cmp.Or(p.ifALeak, p) }
 
-// settleLeaks tries only the most urgent. Each is the reader's own choice, and two would have to hold in every mix.
-func (a *Advisor) settleLeaks(s *settlement) {
+// selectLeakLimits simulates the limit for a leak only for the most urgent workload. The user decides whether to apply each such limit, so
+// with several limits every combination would have to be simulated.
+func (a *Advisor) selectLeakLimits(s *selection) {
 	leaking := slices.DeleteFunc(slices.Clone(s.proposals), func(p *proposal) bool { return p.ifALeak == nil })
 	for i, p := range leaking {
 		if i == 0 && a.seesAllOf(p.workload) {
-			a.settleLeak(*s, p)
+			a.selectLeakLimit(*s, p)
 			continue
 		}
 		p.ifALeak.options = nil
@@ -64,32 +66,32 @@ func (a *Advisor) settleLeaks(s *settlement) {
 	}
 }
 
-// settleLeak proves the limit on a copy of the settlement, which then holds with it and without.
-func (a *Advisor) settleLeak(s settlement, p *proposal) {
+// selectLeakLimit simulates the limit on a copy of the selection, so that the plan is valid both with and without this limit.
+func (a *Advisor) selectLeakLimit(s selection, p *proposal) {
 	leak := p.ifALeak
 	wanted := leak.edit().resizes[0].to.limit
 	s.proposals = slices.Clone(s.proposals)
 	s.proposals[slices.Index(s.proposals, p)] = leak
 	a.followFirstStep(&s, leak)
-	a.admit(&s, []*proposal{leak})
+	a.accept(&s, []*proposal{leak})
 	if !leak.accepted() {
-		leak.held = message.AdviceLeakLimitRejected(wanted, leak.setback.reason)
+		leak.held = message.AdviceLeakLimitRejected(wanted, leak.rejection.reason)
 		if len(s.rolling) > 0 || a.snap.Excerpt != nil {
 			leak.held = message.Paragraph(leak.held, message.AdviceLeakLimitTryAlone(a.planCommand(p.workload)))
 		}
 		return
 	}
 	a.refit(&s, []*proposal{leak})
-	a.noteProof(&s, []*proposal{leak})
-	if node := a.tightestFor(leak, a.worlds(&s)); node != p.workload.blame.node {
+	a.noteSimulation(&s, []*proposal{leak})
+	if node := a.tightestFor(leak, a.placements(&s)); node != p.workload.cause.node {
 		leak.cautions = append(leak.cautions, message.AdviceLimitSizedForNode(node))
 	}
 }
 
-// tightestFor returns the node that can give a culprit least, in any of the worlds.
-func (a *Advisor) tightestFor(p *proposal, worlds []*world) string {
+// tightestFor returns the node that has the least memory for a growing workload, in any of the placements.
+func (a *Advisor) tightestFor(p *proposal, placements []*placement) string {
 	least := a.spareFor(p.workload, p.limited, a.baseline())
-	for _, in := range worlds {
+	for _, in := range placements {
 		if here := a.spareFor(p.workload, p.limited, in); here.node != "" && here.each(0) < least.each(0) {
 			least = here
 		}
@@ -97,9 +99,9 @@ func (a *Advisor) tightestFor(p *proposal, worlds []*world) string {
 	return least.node
 }
 
-// followFirstStep keeps the options that restart the pod only if the step that buys time would.
-func (a *Advisor) followFirstStep(s *settlement, leak *proposal) {
-	pod := a.worthRestarting(leak.workload)
-	restarts := pod != nil && s.urgent() == leak && !pod.Resizing() && a.canRestart(s.stage, pod)
-	leak.options = slices.DeleteFunc(leak.options, func(e edit) bool { return (e.restart != nil) != restarts })
+// followFirstStep keeps the options that delete the pod if the first step deletes it, and otherwise the options that do not.
+func (a *Advisor) followFirstStep(s *selection, leak *proposal) {
+	pod := a.podWorthDeleting(leak.workload)
+	deletes := pod != nil && s.urgent() == leak && !pod.Resizing() && a.canDelete(s.simulator, pod)
+	leak.options = slices.DeleteFunc(leak.options, func(e edit) bool { return (e.podToDelete != nil) != deletes })
 }

@@ -25,7 +25,7 @@ func outgrown(leakerRequest int64) *snapshot.Snapshot {
 		app{name: "leaker", request: leakerRequest, uses: 1210, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
 }
 
-func TestACulpritThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
+func TestAPodThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
 	mostPerPod := func(p *snapshot.Policies) {
 		item := corev1.LimitRangeItem{Type: corev1.LimitTypePod, Max: memory(700)}
 		p.LimitRanges = append(p.LimitRanges, snapshot.NewLimitRange(&corev1.LimitRange{
@@ -67,7 +67,7 @@ func TestACulpritThatHasOutgrownItsNodeGetsACommandForALeak(t *testing.T) {
 	}
 }
 
-func TestALimitForALeakDoesNotShieldIt(t *testing.T) {
+func TestALimitForALeakComesWithASmallRequest(t *testing.T) {
 	leak := planForLeaks(t, outgrown(0), "leaker").Items[0].IfALeak
 	if len(leak) != 2 || leak[1].Change != report.ChangeRequest || *leak[1].ToBytes > 64*mi || leak[1].QOSClass != "Burstable" {
 		t.Errorf("got %+v", leak)

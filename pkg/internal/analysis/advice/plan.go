@@ -17,7 +17,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Scope picks the workloads that have, or have lost, a pod that matches. With a node or with every namespace, it has pools too.
+// Scope selects the workloads that have, or had, a matching pod. A scope for a node or for all namespaces also covers node pools.
 type Scope struct {
 	Pods snapshot.PodQuery
 	Node string
@@ -39,23 +39,23 @@ func (s Scope) has(w *workload) bool {
 	matches := func(pod *snapshot.Pod) bool {
 		return s.Pods.Matches(pod) && (s.Node == "" || pod.Active() && pod.Node == s.Node)
 	}
-	diedThere := func(death *termination.Termination) bool { return death.Node == s.Node }
-	filledIt := w.blame != nil && w.blame.node == s.Node
-	return slices.ContainsFunc(w.pods, matches) || unselected && (filledIt || slices.ContainsFunc(w.evictions, diedThere))
+	evictedThere := func(terminated *termination.Termination) bool { return terminated.Node == s.Node }
+	filledIt := w.cause != nil && w.cause.node == s.Node
+	return slices.ContainsFunc(w.pods, matches) || unselected && (filledIt || slices.ContainsFunc(w.evictions, evictedThere))
 }
 
-// Plan returns the fewest changes that make a scope safe, proved together.
+// Plan returns the fewest changes that make a scope safe. The changes are simulated together.
 func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	workloads := a.inScope(scope)
 	if err := a.checkScope(scope, workloads); err != nil {
 		return nil, err
 	}
-	// A bare pod that has finished is no longer there to be made safe.
+	// A standalone pod that has finished needs no change.
 	proposals := slices.DeleteFunc(a.proposeAll(scope), func(p *proposal) bool {
-		return !p.workload.rolls() && len(p.workload.running()) == 0
+		return !p.workload.canRollOut() && len(p.workload.running()) == 0
 	})
 	nodes := a.nodesOf(scope, workloads)
-	s := a.settleIn(scope, proposals, a.tightestOf(nodes))
+	s := a.selectForScope(scope, proposals, a.tightestOf(nodes))
 	s.wholeNode = s.tightest == "" || a.coversNode(scope, s.tightest)
 	plan := &report.Plan{
 		TypeMeta: report.Type("Plan"),
@@ -81,7 +81,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		}
 	}
 
-	after := a.worldsAtLimits(s)[0]
+	after := a.placementsAtLimits(s)[0]
 	plan.Nodes = a.outlooks(after, s.changed())
 	var gaps message.List
 	if scope.HasPools() {
@@ -96,7 +96,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	return plan, nil
 }
 
-// coversNode reports whether a scope has every workload on a node that the kubelet can evict.
+// coversNode reports whether a scope includes every evictable workload on a node.
 func (a *Advisor) coversNode(scope Scope, node string) bool {
 	return !slices.ContainsFunc(a.view(node).Pods, func(pod nodeview.Pod) bool {
 		return !eviction.Critical(pod.Pod) && !scope.has(a.workloadOf(pod.Pod.Ref(), nil))
@@ -132,7 +132,7 @@ func (a *Advisor) nodesOf(scope Scope, workloads []*workload) (names []string) {
 	return slices.Compact(names)
 }
 
-// noteGaps keeps an empty plan from being read as safety where figures are missing.
+// noteGaps adds notes about missing data, so that an empty plan is not mistaken for a safe cluster.
 func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *message.List) {
 	for _, node := range nodes {
 		gaps.Add(a.view(node).Notes...)
@@ -146,13 +146,13 @@ func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *message.List
 	if a.snap.Failure(snapshot.ReadVerticalAutoscalers) != nil || !a.snap.Has(snapshot.ReadAutoscalers) {
 		gaps.Add(message.AdviceAutoscalersUnread())
 	}
-	if cluster := a.aim.ClusterWarning(); !cluster.IsZero() {
+	if cluster := a.kubectl.ClusterWarning(); !cluster.IsZero() {
 		gaps.Add(message.AdviceCommandsFromSnapshot(cluster))
 	}
 }
 
-// nodesTouched returns the nodes that a changed workload is on, before or after, if their pods are known.
-func (a *Advisor) nodesTouched(after *world, changed map[*workload]*proposal) []string {
+// nodesTouched returns the nodes that a changed workload runs on before or after the plan. It leaves out nodes whose pods are unknown.
+func (a *Advisor) nodesTouched(after *placement, changed map[*workload]*proposal) []string {
 	touched := sets.New[string]()
 	for w := range changed {
 		touched.Insert(after.nodesOf(w)...)
@@ -160,7 +160,7 @@ func (a *Advisor) nodesTouched(after *world, changed map[*workload]*proposal) []
 	return slices.DeleteFunc(sets.List(touched), func(node string) bool { return !a.view(node).PodsKnown })
 }
 
-func (a *Advisor) outlooks(after *world, changed map[*workload]*proposal) (all []report.NodeOutlook) {
+func (a *Advisor) outlooks(after *placement, changed map[*workload]*proposal) (all []report.NodeOutlook) {
 	for _, node := range a.nodesTouched(after, changed) {
 		all = append(all, a.outlook(node, after, changed))
 	}
@@ -168,7 +168,7 @@ func (a *Advisor) outlooks(after *world, changed map[*workload]*proposal) (all [
 	return all
 }
 
-func (a *Advisor) outlook(node string, after *world, changed map[*workload]*proposal) report.NodeOutlook {
+func (a *Advisor) outlook(node string, after *placement, changed map[*workload]*proposal) report.NodeOutlook {
 	view := a.view(node)
 	outlook := report.NodeOutlook{Name: node, HeadroomBytes: memoryOf(view).Room(), HeadroomAfterBytes: after.headroom(node, nil)}
 	for i := range view.Pods {
@@ -177,7 +177,7 @@ func (a *Advisor) outlook(node string, after *world, changed map[*workload]*prop
 			outlook.Exposed++
 		}
 	}
-	for _, r := range after.residents(node) {
+	for _, r := range after.podsOn(node) {
 		pod := r.pod
 		p := cmp.Or(changed[r.workload], &proposal{})
 		if p.inPlace == pod {

@@ -19,15 +19,15 @@ import (
 )
 
 const (
-	// defaultThreshold is the kubelet's own, which pods can cross between two of its checks.
+	// defaultThreshold is the kubelet's default for memory.available. Pods can use this much between two of the kubelet's checks.
 	defaultThreshold = 100 * units.Mi
-	// soundThreshold is about what pods can allocate between two checks. A small node gets a fifth of itself.
-	soundThreshold = 500 * units.Mi
-	// daemonsDrift is the least that a reservation leaves over. Small daemons differ by half from one boot to the next.
-	daemonsDrift = 64 * units.Mi
+	// safeThreshold is about what pods can allocate between two checks. A small node gets a fifth of its capacity instead.
+	safeThreshold = 500 * units.Mi
+	// daemonsMargin is the least that a reservation adds to the measured usage. The usage of small daemons can differ by 50% between boots.
+	daemonsMargin = 64 * units.Mi
 )
 
-// pool is some nodes that are alike, and whose kubelets are set up alike.
+// pool is a group of nodes with the same node pool, size and kubelet configuration.
 type pool struct {
 	name  string
 	views []*nodeview.View
@@ -35,7 +35,8 @@ type pool struct {
 
 func (p pool) policy() *eviction.Policy { return p.views[0].Thresholds.Policy }
 
-// pools returns those of some nodes, each with all of its members. A kubelet whose configuration is unknown is in none.
+// pools returns the pools that the given nodes belong to, each with all its nodes. A node whose kubelet configuration is unknown is in no
+// pool.
 func (a *Advisor) pools(nodes []string, gaps *message.List) (pools []pool) {
 	members := map[string][]*nodeview.View{}
 	keys := map[string]string{}
@@ -59,23 +60,23 @@ func (a *Advisor) pools(nodes []string, gaps *message.List) (pools []pool) {
 	return pools
 }
 
-// tuning is a pool's new settings.
-type tuning struct {
+// poolSettings holds the new kubelet settings for a pool.
+type poolSettings struct {
 	pool pool
 	// config has only the maps that are written.
 	config  snapshot.KubeletConfig
 	changes []report.Change
 }
 
-func (t *tuning) add(reason message.Message, change report.Change) {
+func (t *poolSettings) add(reason message.Message, change report.Change) {
 	change.Reason, change.ReasonID = reason.Text, reason.ID
 	t.changes = append(t.changes, change)
 }
 
 // planPools adds the changes to the kubelets' settings to a plan.
-func (a *Advisor) planPools(plan *report.Plan, nodes []string, after *world, gaps *message.List) {
+func (a *Advisor) planPools(plan *report.Plan, nodes []string, after *placement, gaps *message.List) {
 	for _, p := range a.pools(nodes, gaps) {
-		t := &tuning{pool: p, config: snapshot.KubeletConfig{EvictionHard: p.views[0].Node.Config.EvictionHard}}
+		t := &poolSettings{pool: p, config: snapshot.KubeletConfig{EvictionHard: p.views[0].Node.Config.EvictionHard}}
 		a.reserve(t, gaps)
 		margin := a.raiseThreshold(t, after)
 		t.coverHugepages(margin)
@@ -95,7 +96,8 @@ func (a *Advisor) planPools(plan *report.Plan, nodes []string, after *world, gap
 	}
 }
 
-// with returns a copy of a map with one more entry, as a map in a kubelet's configuration replaces the whole default.
+// with returns a copy of a map with one entry set. The other entries are kept, because a map in a kubelet's configuration replaces the whole
+// default map.
 func with[Key comparable](settings map[Key]snapshot.Setting, key Key, value string) map[Key]snapshot.Setting {
 	changed := map[Key]snapshot.Setting{}
 	maps.Copy(changed, settings)
@@ -103,8 +105,8 @@ func with[Key comparable](settings map[Key]snapshot.Setting, key Key, value stri
 	return changed
 }
 
-// reserve covers the most that any of the nodes uses outside its pods.
-func (a *Advisor) reserve(t *tuning, gaps *message.List) {
+// reserve raises the memory reservation to cover the highest usage outside the pods on any node of the pool.
+func (a *Advisor) reserve(t *poolSettings, gaps *message.List) {
 	var most int64
 	sizing := report.OneSample
 	for _, view := range t.pool.views {
@@ -121,7 +123,7 @@ func (a *Advisor) reserve(t *tuning, gaps *message.List) {
 		return
 	}
 	config := t.pool.views[0].Node.Config
-	wanted := max(eviction.SuggestRequest(most), units.RoundUp(most+daemonsDrift, 16*units.Mi))
+	wanted := max(eviction.SuggestRequest(most), units.RoundUp(most+daemonsMargin, 16*units.Mi))
 	lacking := wanted - policy.Reserved()
 	key, from := "kubeReserved", policy.KubeReserved
 	if policy.KubeReserved == 0 && policy.SystemReserved > 0 {
@@ -143,7 +145,8 @@ func (a *Advisor) reserve(t *tuning, gaps *message.List) {
 	})
 }
 
-// daemonsPeak is zero without a store. The two figures of a step may peak apart, so it can fall short.
+// daemonsPeak returns a node's highest usage outside its pods, or zero without Prometheus. The result can be too low, because the node's usage
+// and the pods' usage may peak at different times within one step.
 func (a *Advisor) daemonsPeak(node string) (peak int64) {
 	if a.history.Span == nil {
 		return 0
@@ -156,31 +159,31 @@ func (a *Advisor) daemonsPeak(node string) (peak int64) {
 	return peak
 }
 
-// raiseThreshold lets the default stand on a pool that has had no trouble, and gets none from its new reservation.
-// It returns the threshold, new or not.
-func (a *Advisor) raiseThreshold(t *tuning, after *world) int64 {
+// raiseThreshold raises a hard memory threshold that is too low, and returns the threshold that then applies. The default is kept if no node
+// of the pool is tight, has evicted, or becomes tight with the new reservation.
+func (a *Advisor) raiseThreshold(t *poolSettings, after *placement) int64 {
 	capacity := t.pool.views[0].Node.Capacity.Memory
 	now := t.pool.policy().HardMemory.Of(capacity)
 	troubled := slices.ContainsFunc(t.pool.views, func(view *nodeview.View) bool {
 		return memoryOf(view).TightOrEvicting() || len(a.evictions[view.Node.Name]) > 0
 	})
 	troubled = troubled || t.changes != nil && t.leavesTight(t.cost(after))
-	sound := max(min(soundThreshold, capacity/5/(50*units.Mi)*50*units.Mi), defaultThreshold)
-	if now > defaultThreshold || now == defaultThreshold && !troubled || now >= sound {
+	safe := max(min(safeThreshold, capacity/5/(50*units.Mi)*50*units.Mi), defaultThreshold)
+	if now > defaultThreshold || now == defaultThreshold && !troubled || now >= safe {
 		return now
 	}
 	reason := message.AdviceThresholdTooLow(now)
 	if now == 0 {
 		reason = message.AdviceNoHardThreshold()
 	}
-	t.config.EvictionHard = with(t.config.EvictionHard, eviction.MemoryAvailable, units.Exact(sound))
-	t.add(reason, report.Change{Change: report.ChangeThreshold, FromBytes: nonZero(now), ToBytes: &sound})
-	return sound
+	t.config.EvictionHard = with(t.config.EvictionHard, eviction.MemoryAvailable, units.Exact(safe))
+	t.add(reason, report.Change{Change: report.ChangeThreshold, FromBytes: nonZero(now), ToBytes: &safe})
+	return safe
 }
 
-// coverHugepages uses a soft threshold with no grace. That acts as a hard one, but is not taken out of allocatable,
-// which has lost the hugepages already.
-func (t *tuning) coverHugepages(margin int64) {
+// coverHugepages adds a soft threshold with no grace period for a kubelet that counts hugepages as available. It acts like a hard threshold,
+// but is not subtracted from allocatable, which already excludes the hugepages.
+func (t *poolSettings) coverHugepages(margin int64) {
 	view := t.pool.views[0]
 	hugepages := view.Node.Capacity.Hugepages()
 	now := t.pool.policy().PromptMemory(view.Node.Capacity.Memory)

@@ -14,7 +14,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-func (t *tuning) describe(after *world) []report.Change {
+func (t *poolSettings) describe(after *placement) []report.Change {
 	cost := t.cost(after)
 	var cautions []message.Message
 	switch {
@@ -47,7 +47,7 @@ func (t *tuning) describe(after *world) []report.Change {
 }
 
 // newReservedMemory returns what reservedMemory must add up to, or zero if it need not change (memorymanager.validateReservedMemory).
-func (t *tuning) newReservedMemory() int64 {
+func (t *poolSettings) newReservedMemory() int64 {
 	node := t.pool.views[0].Node
 	total := func(p *eviction.Policy) int64 { return p.Reserved() + p.HardMemory.Of(node.Capacity.Memory) }
 	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
@@ -60,7 +60,7 @@ func (t *tuning) newReservedMemory() int64 {
 // kubeletConfigHeader starts every file that a kubelet reads. Without it the kubelet does not start.
 const kubeletConfigHeader = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 
-func (t *tuning) cost(after *world) *report.PoolChange {
+func (t *poolSettings) cost(after *placement) *report.PoolChange {
 	fragment, _ := yaml.Marshal(t.config) // It holds only strings.
 	place := provider.WhereToSet(t.pool.views[0].Node)
 	cost := &report.PoolChange{KubeletConfig: string(fragment), Where: configInstructions(place).Text}
@@ -74,12 +74,12 @@ func (t *tuning) cost(after *world) *report.PoolChange {
 	return cost
 }
 
-func (t *tuning) leavesTight(cost *report.PoolChange) bool {
+func (t *poolSettings) leavesTight(cost *report.PoolChange) bool {
 	return cost.HeadroomAfterBytes != nil && *cost.HeadroomAfterBytes < memoryOf(t.pool.views[0]).Warn
 }
 
-// addCost works a node's figures out from the new settings, as its kubelet would.
-func (t *tuning) addCost(cost *report.PoolChange, view *nodeview.View, after *world) {
+// addCost calculates a node's allocatable and headroom from the new settings, as its kubelet would. cost keeps the lowest values of the pool.
+func (t *poolSettings) addCost(cost *report.PoolChange, view *nodeview.View, after *placement) {
 	node := view.Node
 	policy, _ := eviction.ParsePolicy(t.applied(node.Config), node) // The old settings parsed, and the new ones are ours.
 	capacity := node.Capacity.Memory
@@ -91,7 +91,7 @@ func (t *tuning) addCost(cost *report.PoolChange, view *nodeview.View, after *wo
 		return
 	}
 	var requests int64
-	for _, r := range after.residents(node.Name) {
+	for _, r := range after.podsOn(node.Name) {
 		requests += r.pod.Reserves(corev1.ResourceMemory)
 	}
 	cost.PodsFit = new(requests <= allocatable && *cmp.Or(cost.PodsFit, new(true)))
@@ -107,7 +107,7 @@ func (t *tuning) addCost(cost *report.PoolChange, view *nodeview.View, after *wo
 	}
 }
 
-func (t *tuning) applied(old *snapshot.KubeletConfig) *snapshot.KubeletConfig {
+func (t *poolSettings) applied(old *snapshot.KubeletConfig) *snapshot.KubeletConfig {
 	config := *old
 	config.EvictionHard = t.config.EvictionHard
 	if t.config.KubeReserved != nil {

@@ -13,26 +13,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// proposal is what might be done about one workload, and what came of trying it.
+// proposal holds the possible changes to one workload, and the result of simulating them.
 type proposal struct {
 	workload *workload
-	// options are best first. With none, held says why.
+	// options are ordered best first. If options is nil, held says why the workload is left unchanged.
 	options []edit
 	held    message.Message
 	reason  message.Message
 	sizing  report.Sizing
-	// limited is the container that a culprit's limit is on.
+	// limited is the name of the growing container that gets a limit, or "".
 	limited string
-	// ifALeak has a limit under a culprit's usage, where none above it has room.
+	// ifALeak proposes a limit below the current usage. It is set only if no limit above the usage fits.
 	ifALeak *proposal
 
-	// chosen is the place of the option being tried. Once it is past the last, setback says what stopped them.
-	chosen   int
-	setback  *setback
-	inPlace  *snapshot.Pod
-	cautions []message.Message
-	unproved []message.Message
-	// withheld is true when too little was read to stand behind a command.
+	// chosen is the index of the current option. It is len(options) when all were rejected, and rejection then says why.
+	chosen     int
+	rejection  *rejection
+	inPlace    *snapshot.Pod
+	cautions   []message.Message
+	notChecked []message.Message
+	// withheld is true if no command is given, because too little of the cluster was read to simulate the change.
 	withheld bool
 }
 
@@ -56,23 +56,23 @@ func (a *Advisor) propose(w *workload) *proposal {
 	case w.growth != nil:
 		return a.proposeLimit(w)
 	case w.mayBeALeak():
-		return a.proposeForUnproven(w)
+		return a.proposeForPossibleLeak(w)
 	}
-	return a.proposeForVictim(w)
+	return a.proposeWithoutGrowth(w)
 }
 
-func (a *Advisor) proposeForVictim(w *workload) *proposal {
+func (a *Advisor) proposeWithoutGrowth(w *workload) *proposal {
 	if kill := a.lastKill(w); kill != nil {
 		return a.proposeAfterKill(w, kill)
 	}
-	return a.proposeRequest(w, a.wholeUsage(w))
+	return a.proposeRequest(w, a.highestUsage(w))
 }
 
-// lastKill returns the latest OOM kill within a day at a limit that the workload still has, or nil.
+// lastKill returns the latest OOM kill of the last 24 hours that happened at a limit the workload still has, or nil.
 func (a *Advisor) lastKill(w *workload) *termination.Termination {
 	for _, kill := range slices.Backward(w.kills) {
 		recent := a.snap.TakenAt.Sub(kill.Earliest()) < 24*time.Hour
-		if recent && kill.LimitBytes != nil && *kill.LimitBytes == limitOn(a.modelOf(w), kill.Container) {
+		if recent && kill.LimitBytes != nil && *kill.LimitBytes == limitOn(a.templatePod(w), kill.Container) {
 			return kill
 		}
 	}
@@ -83,16 +83,16 @@ func (a *Advisor) lastKill(w *workload) *termination.Termination {
 func (a *Advisor) proposeAll(scope Scope) (proposals []*proposal) {
 	type urgent struct {
 		*proposal
-		turn int64
+		untilEviction int64
 	}
 	var all []urgent
 	for _, w := range a.inScope(scope) {
 		if p := a.propose(w); p != nil {
-			all = append(all, urgent{p, a.turnOf(w)})
+			all = append(all, urgent{p, a.growthUntilEviction(w)})
 		}
 	}
 	slices.SortStableFunc(all, func(x, y urgent) int {
-		return cmp.Or(cmp.Compare(x.workload.gravity(), y.workload.gravity()), cmp.Compare(x.turn, y.turn))
+		return cmp.Or(cmp.Compare(x.workload.urgencyClass(), y.workload.urgencyClass()), cmp.Compare(x.untilEviction, y.untilEviction))
 	})
 	for _, each := range all {
 		proposals = append(proposals, each.proposal)
@@ -114,8 +114,8 @@ func compareSubjects(x, y snapshot.Subject) int {
 	return cmp.Or(cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Kind, y.Kind))
 }
 
-// gravity is lowest for a workload that grows, and then for one that has lost a pod. One that may be a leak comes last.
-func (w *workload) gravity() int {
+// urgencyClass orders the workloads, lowest first: those that grow, those that lost a pod, the others, and those that may leak.
+func (w *workload) urgencyClass() int {
 	switch {
 	case w.growth != nil:
 		return 0
@@ -127,9 +127,9 @@ func (w *workload) gravity() int {
 	return 2
 }
 
-// turnOf returns the least growth of a node that would take one of its pods.
-func (a *Advisor) turnOf(w *workload) int64 {
-	turn := int64(math.MaxInt64)
+// growthUntilEviction returns the smallest growth in a node's usage at which one of the workload's pods is evicted.
+func (a *Advisor) growthUntilEviction(w *workload) int64 {
+	untilEviction := int64(math.MaxInt64)
 	for _, pod := range w.running() {
 		view := a.view(pod.Node)
 		room := memoryOf(view).Room()
@@ -140,7 +140,7 @@ func (a *Advisor) turnOf(w *workload) int64 {
 		for _, ahead := range view.Order.Candidates[:max(view.Order.Rank(pod)-1, 0)] {
 			growth += ahead.Usage
 		}
-		turn = min(turn, growth)
+		untilEviction = min(untilEviction, growth)
 	}
-	return turn
+	return untilEviction
 }

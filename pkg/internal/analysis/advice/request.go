@@ -15,37 +15,37 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// settling is how long after a rollout one sample says too little of a container that its limit holds.
-const settling = 30 * time.Minute
+// warmUp is the time after a rollout during which one measurement of a container with a limit is not enough to size its request.
+const warmUp = 30 * time.Minute
 
-// snug is the least that is worth requesting for a usage, where there is no room for a quarter more.
-func snug(used int64) int64 { return units.RoundUp(used+used/20+2*units.Mi, 4*units.Mi) }
+// minimalRequest is the usage plus about 5%. It is used if the usual request, the usage plus 25%, does not fit.
+func minimalRequest(used int64) int64 { return units.RoundUp(used+used/20+2*units.Mi, 4*units.Mi) }
 
-// proposeRequest shields a workload whose pods use more than they would request.
+// proposeRequest proposes a larger request for a workload whose pods use more than its template requests.
 func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 	if seen.pod == 0 || !a.mayBeOver(w, seen) {
 		return a.awaitReplacement(w)
 	}
-	model := a.modelOf(w)
+	model := a.templatePod(w)
 	requested := a.kubeletRequest(w, model).Total
 	if eviction.Critical(model) || seen.pod <= requested {
 		return a.awaitReplacement(w)
 	}
-	p := &proposal{workload: w, sizing: seen.sizing(), reason: a.exposure(w)}
+	p := &proposal{workload: w, sizing: seen.sizing(), reason: a.describeRisk(w)}
 	if p.held = a.mayHaveBurst(w); !p.held.IsZero() {
 		return p
 	}
-	if a.isSettling(w, seen) {
+	if a.isWarmingUp(w, seen) {
 		p.held = message.AdviceRecentlyRolledOut(w.subject)
 		return p
 	}
-	roomy := a.cover(w, seen, eviction.SuggestRequest)
-	if a.limitsAreHeld(w, roomy) {
-		p.offer(roomy)
+	generous := a.cover(w, seen, eviction.SuggestRequest)
+	if a.raisedLimitsFit(w, generous) {
+		p.offer(generous)
 	}
-	p.offer(withinLimits(roomy))
-	p.offer(withinLimits(a.cover(w, seen, snug)))
-	p.offer(a.cover(w, seen, snug))
+	p.offer(withinLimits(generous))
+	p.offer(withinLimits(a.cover(w, seen, minimalRequest)))
+	p.offer(a.cover(w, seen, minimalRequest))
 	p.options = slices.DeleteFunc(p.options, func(option edit) bool {
 		return a.kubeletRequest(w, option.onPod(model)).Total < seen.pod || w.setsLimitUnderPeak(option)
 	})
@@ -55,12 +55,13 @@ func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
 	return p
 }
 
-// setsLimitUnderPeak reports whether an edit writes a limit under a peak in Prometheus, which may have been a healthy one.
+// setsLimitUnderPeak reports whether an edit sets a limit below a peak that Prometheus recorded. That peak may have been healthy.
 func (w *workload) setsLimitUnderPeak(e edit) bool {
 	return slices.ContainsFunc(e.resizes, func(r resize) bool { return r.to.limit != r.from.limit && r.to.limit < w.highestPeak(r.container) })
 }
 
-// awaitReplacement is for a workload whose template needs nothing. It is nil unless a pod from before that is still exposed.
+// awaitReplacement is for a workload whose template needs no change. It returns nil unless a pod that is older than the template is still over
+// its request.
 func (a *Advisor) awaitReplacement(w *workload) *proposal {
 	for _, pod := range w.running() {
 		sample := a.sampleOf(pod)
@@ -71,7 +72,7 @@ func (a *Advisor) awaitReplacement(w *workload) *proposal {
 	return nil
 }
 
-// mayBeOver spares most workloads the making of a model.
+// mayBeOver is a quick check of the template's requests. It avoids the cost of templatePod for most workloads.
 func (a *Advisor) mayBeOver(w *workload, seen usage) bool {
 	if w.spec == nil {
 		return true
@@ -85,7 +86,7 @@ func (a *Advisor) mayBeOver(w *workload, seen usage) bool {
 	return seen.pod > requested || w.spec.Template.PodLevel != nil
 }
 
-// kubeletRequest follows the kubelet, of those that run the workload, that counts least.
+// kubeletRequest returns a pod's request as the kubelet counts it. If the workload's kubelets differ, it uses the rules that count least.
 func (a *Advisor) kubeletRequest(w *workload, pod *snapshot.Pod) eviction.Request {
 	rules := eviction.RulesFor(&snapshot.Node{}, a.snap.ServerVersion)
 	for _, node := range w.nodes() {
@@ -96,12 +97,12 @@ func (a *Advisor) kubeletRequest(w *workload, pod *snapshot.Pod) eviction.Reques
 	return eviction.PodRequest(pod, corev1.ResourceMemory, rules)
 }
 
-// cover raises the request of each container that is over its own. What they leave uncovered, such as a tmpfs or
-// a container that the template lacks, goes on the largest.
+// cover raises the request of each container that is over its request. Any remaining usage of the pod, such as a tmpfs or an injected
+// container, is added to the request of the largest container.
 func (a *Advisor) cover(w *workload, seen usage, size func(int64) int64) edit {
-	model := a.modelOf(w)
+	model := a.templatePod(w)
 	if a.kubeletRequest(w, model).PodLevel {
-		now := figuresOf(*model.PodLevel, corev1.ResourceMemory)
+		now := requestAndLimitOf(*model.PodLevel, corev1.ResourceMemory)
 		return edit{resizes: []resize{requesting(resize{from: now, to: now, used: seen.pod}, size(seen.pod))}}
 	}
 	var e edit
@@ -114,7 +115,7 @@ func (a *Advisor) cover(w *workload, seen usage, size func(int64) int64) edit {
 
 	request := a.kubeletRequest(w, e.onPod(model))
 	main := w.mainContainer(model, seen)
-	if request.Total >= snug(seen.pod) || main == nil {
+	if request.Total >= minimalRequest(seen.pod) || main == nil {
 		return e
 	}
 	place := slices.IndexFunc(e.resizes, func(r resize) bool { return r.container == main.Name })
@@ -128,11 +129,11 @@ func (a *Advisor) cover(w *workload, seen usage, size func(int64) int64) edit {
 	}
 	topped := &e.resizes[place]
 	topped.used = max(topped.used, seen.pod-(counted-topped.to.request))
-	*topped = requesting(*topped, max(size(topped.used), units.RoundUp(topped.to.request+snug(seen.pod)-counted, 4*units.Mi)))
+	*topped = requesting(*topped, max(size(topped.used), units.RoundUp(topped.to.request+minimalRequest(seen.pod)-counted, 4*units.Mi)))
 	return e
 }
 
-// requesting takes the limit up with the request, as the API server refuses a request above it.
+// requesting sets the request and, if necessary, raises the limit to match, because the API server refuses a request above the limit.
 func requesting(r resize, request int64) resize {
 	r.to.request = max(request, r.from.request)
 	if r.from.limit > 0 {
@@ -141,12 +142,12 @@ func requesting(r resize, request int64) resize {
 	return r
 }
 
-// withinLimits returns the edit with each request cut to the limit that there is.
+// withinLimits returns the edit with each request capped at the existing limit, if the usage is within that limit.
 func withinLimits(e edit) edit {
 	var within edit
 	for _, r := range e.resizes {
 		if r.to.limit > r.from.limit && r.used <= r.from.limit {
-			r.to = figures{request: r.from.limit, limit: r.from.limit}
+			r.to = requestAndLimit{request: r.from.limit, limit: r.from.limit}
 		}
 		if r.to != r.from {
 			within.resizes = append(within.resizes, r)
@@ -155,8 +156,8 @@ func withinLimits(e edit) edit {
 	return within
 }
 
-// limitsAreHeld reports whether the workload's nodes are known to have room for it to reach each limit that an edit raises.
-func (a *Advisor) limitsAreHeld(w *workload, e edit) bool {
+// raisedLimitsFit reports whether the workload's nodes are known to have room for each limit that an edit raises.
+func (a *Advisor) raisedLimitsFit(w *workload, e edit) bool {
 	return !slices.ContainsFunc(e.resizes, func(r resize) bool {
 		if r.to.limit <= r.from.limit {
 			return false
@@ -166,60 +167,60 @@ func (a *Advisor) limitsAreHeld(w *workload, e edit) bool {
 	})
 }
 
-// isSettling recognises a culprit that has just been given its limit, which nothing else records.
-func (a *Advisor) isSettling(w *workload, seen usage) bool {
-	model := a.modelOf(w)
+// isWarmingUp guesses whether a workload has just been given a limit to stop a leak. The cluster keeps no record of why a limit was set.
+func (a *Advisor) isWarmingUp(w *workload, seen usage) bool {
+	model := a.templatePod(w)
 	main := w.mainContainer(model, seen)
 	if main == nil || seen.fromPeaks || len(w.evictions) > 0 {
 		return false
 	}
 	limit := limitOn(model, main.Name)
-	isOld := func(pod *snapshot.Pod) bool { return a.snap.TakenAt.Sub(pod.Created) > settling }
+	isOld := func(pod *snapshot.Pod) bool { return a.snap.TakenAt.Sub(pod.Created) > warmUp }
 	if limit == 0 || seen.of(main.Name) > limit || slices.ContainsFunc(w.running(), isOld) {
 		return false
 	}
-	// Such a limit was sized on a leak that has since been restarted, or is on a node that has been in trouble.
+	// Such a limit is far above the usage of the restarted pod, or the pod's node has recently been short of memory.
 	const farBelow = 4
 	inTrouble := func(node string) bool {
-		return len(a.evictions[node]) > 0 || a.isTight(node) || isPressed(a.view(node).Node)
+		return len(a.evictions[node]) > 0 || a.isTight(node) || hasPressureTaint(a.view(node).Node)
 	}
 	mayHaveLeaked := farBelow*seen.of(main.Name) <= limit || slices.ContainsFunc(w.nodes(), inTrouble)
-	return mayHaveLeaked && w.wasRolledOut() && a.holds(w, main.Name, limit)
+	return mayHaveLeaked && w.wasRolledOut() && a.limitFits(w, main.Name, limit)
 }
 
 func (w *workload) wasRolledOut() bool {
 	if w.spec == nil {
 		return false
 	}
-	if w.spec.Stateful != nil { // Its revisions are not numbered, but its pods are then younger than it.
-		return w.newest().Created.Sub(w.spec.Created) > settling
+	if w.spec.Stateful != nil { // A StatefulSet has no revision number, but after a rollout its pods are newer than the StatefulSet.
+		return w.newest().Created.Sub(w.spec.Created) > warmUp
 	}
 	return !slices.Contains([]string{"", "1"}, w.spec.Revision)
 }
 
-// exposure says how a workload stands.
-func (a *Advisor) exposure(w *workload) message.Message {
-	var exposed []*snapshot.Pod
+// describeRisk says why a workload needs a larger request.
+func (a *Advisor) describeRisk(w *workload) message.Message {
+	var overRequest []*snapshot.Pod
 	for _, pod := range w.running() {
 		if sample := a.sampleOf(pod); sample.Exposure == report.Exposed && !sample.Usage.NoStats {
-			exposed = append(exposed, pod)
+			overRequest = append(overRequest, pod)
 		}
 	}
 	switch {
 	case len(w.evictions) > 0:
 		return message.AdvicePodsWereEvicted(len(w.evictions), w.evictions[len(w.evictions)-1].Node)
-	case len(exposed) == 0 && len(w.peaks) > 0:
+	case len(overRequest) == 0 && len(w.peaks) > 0:
 		return message.AdviceWasOverRequest(a.history.Covered)
-	case len(exposed) == 0:
+	case len(overRequest) == 0:
 		return message.AdviceTemplateRequestsTooLittle()
 	}
 	rankOf := func(pod *snapshot.Pod) int { return a.view(pod.Node).Order.Rank(pod) }
-	first := slices.MinFunc(exposed, func(x, y *snapshot.Pod) int {
+	first := slices.MinFunc(overRequest, func(x, y *snapshot.Pod) int {
 		return cmp.Or(cmp.Compare(rankOf(x), rankOf(y)), units.CompareKnown(memoryOf(a.view(x.Node)).Room(), memoryOf(a.view(y.Node)).Room()))
 	})
 	over := message.AdvicePodOverRequest()
 	if count := len(w.running()); count > 1 {
-		over = message.AdvicePodsOverRequest(len(exposed), count)
+		over = message.AdvicePodsOverRequest(len(overRequest), count)
 	}
 	if rankOf(first) == 0 {
 		return over
@@ -227,19 +228,20 @@ func (a *Advisor) exposure(w *workload) message.Message {
 	return message.Paragraph(over, message.AdviceEvictionRank(first.Name, rankOf(first), first.Node))
 }
 
-// proposeAfterKill raises a limit only on the evidence of a replica that lives on more. Any other may be holding a leak.
+// proposeAfterKill raises the limit of an OOMKilled container only if a running replica uses more than that limit. Without this evidence, the
+// limit may be stopping a leak.
 func (a *Advisor) proposeAfterKill(w *workload, kill *termination.Termination) *proposal {
 	limit := *kill.LimitBytes
 	living := a.presentUsage(slices.DeleteFunc(slices.Clone(w.pods), func(pod *snapshot.Pod) bool { return !pod.Active() }))
 	if needed := living.of(kill.Container); needed > limit {
 		if peak := w.highestPeak(kill.Container); peak > 0 {
-			living.see(kill.Container, peak)
+			living.record(kill.Container, peak)
 			living.fromPeaks = true
 		}
 		p := &proposal{workload: w, sizing: living.sizing()}
 		p.reason = message.AdviceLimitIsTooLow(limit, kill.Container, needed)
 		p.offer(a.cover(w, living, eviction.SuggestRequest))
-		p.offer(a.cover(w, living, snug))
+		p.offer(a.cover(w, living, minimalRequest))
 		return p
 	}
 	if kill.AtStart {
@@ -247,14 +249,14 @@ func (a *Advisor) proposeAfterKill(w *workload, kill *termination.Termination) *
 	}
 	raised := eviction.SuggestRequest(max(limit, w.highestPeak(kill.Container)))
 	higherLimit := message.AdviceHigherLimitDoesNotFit(raised)
-	if a.holds(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
+	if a.limitFits(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
 		higherLimit = message.AdviceHigherLimitFits(raised)
 	}
 	return &proposal{workload: w, held: message.Paragraph(message.AdviceKilledAtLimit(w.target(kill.Container), limit), higherLimit)}
 }
 
 func (a *Advisor) admitsLimit(w *workload, container string, limit int64) bool {
-	model := a.modelOf(w)
+	model := a.templatePod(w)
 	c := containerOf(model, container)
 	if c == nil {
 		return true

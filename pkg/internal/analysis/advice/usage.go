@@ -17,14 +17,14 @@ import (
 type usage struct {
 	pod        int64
 	containers map[string]int64
-	// fromPeaks is true when a store had its pods.
+	// fromPeaks is true if the usage includes peaks from Prometheus.
 	fromPeaks bool
 }
 
 func newUsage() usage { return usage{containers: map[string]int64{}} }
 
-// see takes in a figure of one container or, with no name, of a whole pod.
-func (u *usage) see(container string, bytes int64) {
+// record adds a measurement of one container or, if container is empty, of a whole pod.
+func (u *usage) record(container string, bytes int64) {
 	u.pod = max(u.pod, bytes)
 	if container != "" {
 		u.containers[container] = max(u.containers[container], bytes)
@@ -47,54 +47,55 @@ func (u *usage) sizing() report.Sizing {
 
 func (a *Advisor) sampleOf(pod *snapshot.Pod) *nodeview.Pod { return a.view(pod.Node).Pod(pod) }
 
-// presentUsage is that of the pods as they are now.
+// presentUsage returns the highest current usage among the pods.
 func (a *Advisor) presentUsage(pods []*snapshot.Pod) usage {
 	seen := newUsage()
 	for _, pod := range pods {
 		sample := a.sampleOf(pod)
-		seen.see("", ptr.Deref(sample.Usage.WorkingSet, 0))
+		seen.record("", ptr.Deref(sample.Usage.WorkingSet, 0))
 		for i := range pod.Containers {
-			seen.see(pod.Containers[i].Name, sample.UsageOf(&pod.Containers[i]))
+			seen.record(pod.Containers[i].Name, sample.UsageOf(&pod.Containers[i]))
 		}
 	}
 	return seen
 }
 
-// wholeUsage adds the deaths and the peaks. It leaves out what today's limits would not allow, which is from before them.
-func (a *Advisor) wholeUsage(w *workload) usage {
+// highestUsage combines the current usage with the usage at evictions and the peaks from Prometheus. It ignores values above today's limits,
+// because they were measured before those limits were set.
+func (a *Advisor) highestUsage(w *workload) usage {
 	seen := a.presentUsage(w.running())
 	if len(w.evictions)+len(w.peaks) == 0 {
 		return seen
 	}
-	model := a.modelOf(w)
+	model := a.templatePod(w)
 	outdated := map[snapshot.Ref]bool{}
 	for _, peak := range w.peaks {
 		outdated[peak.Ref] = outdated[peak.Ref] || exceedsLimit(model, peak.Container, peak.Bytes)
 	}
 	for _, peak := range w.peaks {
 		if !outdated[peak.Ref] {
-			seen.see(peak.Container, peak.Bytes)
+			seen.record(peak.Container, peak.Bytes)
 			seen.fromPeaks = true
 		}
 	}
-	for _, death := range w.evictions {
-		container, bytes := blamedIn(death), ptr.Deref(death.UsageBytes, 0)
+	for _, terminated := range w.evictions {
+		container, bytes := containerNamedIn(terminated), ptr.Deref(terminated.UsageBytes, 0)
 		if !exceedsLimit(model, container, bytes) {
-			seen.see(container, bytes)
+			seen.record(container, bytes)
 		}
 	}
 	return seen
 }
 
-// blamedIn returns the one container whose usage a death gives, or "" if that is of several or of the pod.
-func blamedIn(death *termination.Termination) string {
-	if strings.Contains(death.Container, ",") {
+// containerNamedIn returns the container whose usage a termination reports, or "" if the usage is of several containers or of the pod.
+func containerNamedIn(terminated *termination.Termination) string {
+	if strings.Contains(terminated.Container, ",") {
 		return ""
 	}
-	return death.Container
+	return terminated.Container
 }
 
-// limitOn returns the limit that holds a container or, with no name, the pod. It is zero if none does.
+// limitOn returns the memory limit that applies to a container or, if container is empty, to the pod. It returns zero if there is none.
 func limitOn(pod *snapshot.Pod, container string) int64 {
 	if c := containerOf(pod, container); c != nil && c.InForce().Limits.Memory > 0 {
 		return c.InForce().Limits.Memory

@@ -10,10 +10,10 @@ import (
 
 // warnOfTightNodes returns a warning for each node that the changes may leave in a worse state than it is in now.
 // It takes the worst of the simulated orders of events, with each growing workload at its limit.
-func (a *Advisor) warnOfTightNodes(s *settlement) (warnings []message.Message) {
+func (a *Advisor) warnOfTightNodes(s *selection) (warnings []message.Message) {
 	changed := s.changed()
 	least := map[string]int64{}
-	for _, in := range a.worldsAtLimits(s) {
+	for _, in := range a.placementsAtLimits(s) {
 		for _, node := range a.nodesTouched(in, changed) {
 			before, seen := least[node]
 			if headroom := in.headroom(node, nil); headroom != nil && (!seen || *headroom < before) {
@@ -27,25 +27,26 @@ func (a *Advisor) warnOfTightNodes(s *settlement) (warnings []message.Message) {
 	return warnings
 }
 
-// cautionOfTightNodes gives those warnings to the changes themselves, for an answer that is not a plan.
-func (a *Advisor) cautionOfTightNodes(s *settlement) {
+// cautionOfTightNodes adds the warnings of warnOfTightNodes to the proposals, for reports that have no plan-level warnings.
+func (a *Advisor) cautionOfTightNodes(s *selection) {
 	warnings := a.warnOfTightNodes(s)
 	if warnings == nil {
 		return
 	}
-	worlds := a.worlds(s)
+	placements := a.placements(s)
 	for w, p := range s.changed() {
 		for _, warning := range warnings {
-			if slices.ContainsFunc(worlds, func(in *world) bool { return slices.Contains(in.nodesOf(w), warning.Node) }) {
+			if slices.ContainsFunc(placements, func(in *placement) bool { return slices.Contains(in.nodesOf(w), warning.Node) }) {
 				p.cautions = append(p.cautions, warning)
 			}
 		}
 	}
 }
 
-// warnIfWorse goes by the user's --warn, because that decides which nodes the other commands show as tight.
+// warnIfWorse returns a warning if a node becomes tight or starts to evict. It uses the level from --warn, because that level decides which
+// nodes the other commands show as tight.
 func (a *Advisor) warnIfWorse(node string, before, after int64, wording func(node, state string, before, after int64) message.Message) []message.Message {
-	warn := memoryOf(a.shown.Node(node)).Warn
+	warn := memoryOf(a.userViews.Node(node)).Warn
 	var state report.State
 	switch {
 	case after < 0 && before >= 0:

@@ -14,19 +14,19 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// workload is what a user would edit, with all that is known of its pods.
+// workload is the object that a user would edit, with everything that is known about its pods.
 type workload struct {
 	subject snapshot.Subject
-	// spec is nil for a bare pod, and where the object could not be read.
+	// spec is nil for a standalone pod, and if the object could not be read.
 	spec *snapshot.Workload
 	// pods include the finished ones.
 	pods []*snapshot.Pod
-	// evictions are for want of a node's memory, and kills at a limit of its own.
+	// evictions are terminations caused by a node's lack of memory. kills are OOM kills at the workload's own limit.
 	evictions, kills []*termination.Termination
 	peaks            []snapshot.Peak
-	// blame is set for a culprit.
-	blame *blame
-	// healthyPeaks has each container of a workload whose curves were read. growth is set if they show that it grows.
+	// cause is set if the workload is the probable cause of a node's memory shortage.
+	cause *causeEvidence
+	// healthyPeaks is set, by container, if the workload's usage curves were read. growth is set if the curves show growth.
 	healthyPeaks map[string]int64
 	growth       *measuredGrowth
 
@@ -44,7 +44,7 @@ func (a *Advisor) gatherWorkloads() {
 		specs[spec.Subject()] = spec
 	}
 	add := func(subject snapshot.Subject) *workload {
-		// The template of a Job or of a ReplicaSet is its owner's.
+		// A Job or a ReplicaSet gets its template from its owner, so the owner is the object to edit.
 		if spec := specs[subject]; spec != nil {
 			owner := snapshot.Subject{Kind: spec.Owner.Kind, Namespace: spec.Namespace, Name: spec.Owner.Name}
 			if specs[owner] != nil {
@@ -72,7 +72,8 @@ func (a *Advisor) named(subject snapshot.Subject, spec *snapshot.Workload) *work
 	return a.workloads[subject]
 }
 
-// workloadOf goes by its name for a pod that is gone. It returns nil if the workload is gone too.
+// workloadOf returns a pod's workload, or nil if the workload no longer exists. For a deleted pod it uses owner, or else guesses from the
+// pod's name.
 func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload {
 	if found := a.snap.Pod(pod); found != nil {
 		return a.workloads[simulation.SubjectOf(found)]
@@ -90,37 +91,37 @@ func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload
 	return nil
 }
 
-// fileDeaths keeps the first account of a death that two tell of.
-func (a *Advisor) fileDeaths(deaths []termination.Termination) {
-	slices.SortStableFunc(deaths, func(x, y termination.Termination) int { return x.Earliest().Compare(y.Earliest()) })
+// indexTerminations records each termination under its node and its workload. If two sources report the same eviction, the first is kept.
+func (a *Advisor) indexTerminations(terminations []termination.Termination) {
+	slices.SortStableFunc(terminations, func(x, y termination.Termination) int { return x.Earliest().Compare(y.Earliest()) })
 	type identity struct {
 		node string
 		pod  report.Ref
 		time int64
 	}
-	filed := map[identity]bool{}
-	for i := range deaths {
-		death := &deaths[i]
-		w := cmp.Or(a.workloadOf(snapshot.Ref(death.Metadata.Ref()), death.Workload), &workload{})
-		id := identity{death.Node, death.Metadata.Ref(), death.Earliest().UnixNano()}
+	indexed := map[identity]bool{}
+	for i := range terminations {
+		terminated := &terminations[i]
+		w := cmp.Or(a.workloadOf(snapshot.Ref(terminated.Metadata.Ref()), terminated.Workload), &workload{})
+		id := identity{terminated.Node, terminated.Metadata.Ref(), terminated.Earliest().UnixNano()}
 		switch {
-		case death.Cause == report.CauseOOMKilled:
-			w.kills = append(w.kills, death)
-		case !RanOutOfMemory(death), filed[id]:
+		case terminated.Cause == report.CauseOOMKilled:
+			w.kills = append(w.kills, terminated)
+		case !RanOutOfMemory(terminated), indexed[id]:
 		default:
-			filed[id] = true
-			a.evictions[death.Node] = append(a.evictions[death.Node], death)
-			w.evictions = append(w.evictions, death)
+			indexed[id] = true
+			a.evictions[terminated.Node] = append(a.evictions[terminated.Node], terminated)
+			w.evictions = append(w.evictions, terminated)
 		}
 	}
 }
 
-// RanOutOfMemory reports whether a pod died for want of its node's memory.
-func RanOutOfMemory(death *termination.Termination) bool {
-	return death.Node != "" && (death.Cause == report.CauseMemoryPressure || death.Cause == report.CauseNodeOOM)
+// RanOutOfMemory reports whether a pod was terminated because its node ran out of memory.
+func RanOutOfMemory(terminated *termination.Termination) bool {
+	return terminated.Node != "" && (terminated.Cause == report.CauseMemoryPressure || terminated.Cause == report.CauseNodeOOM)
 }
 
-func (a *Advisor) filePeaks() {
+func (a *Advisor) indexPeaks() {
 	for _, peak := range a.history.Peaks {
 		if w := a.workloadOf(peak.Ref, nil); w != nil {
 			w.peaks = append(w.peaks, peak)
@@ -128,24 +129,24 @@ func (a *Advisor) filePeaks() {
 	}
 }
 
-// running returns the pods that are on a node, and are to stay.
+// running returns the pods that are on a node and are not terminating.
 func (w *workload) running() []*snapshot.Pod {
 	return slices.DeleteFunc(slices.Clone(w.pods), func(pod *snapshot.Pod) bool { return !pod.Active() || pod.Terminating() })
 }
 
-// nodes returns those that it runs on, and those that it has filled.
+// nodes returns the nodes that the workload runs on, and the node whose memory it used up.
 func (w *workload) nodes() (names []string) {
 	for _, pod := range w.running() {
 		names = append(names, pod.Node)
 	}
-	if w.blame != nil {
-		names = append(names, w.blame.node)
+	if w.cause != nil {
+		names = append(names, w.cause.node)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// newest prefers a pod that has not finished, as that is what its controller makes now. It is nil if there is none.
+// newest returns the workload's newest pod, or nil. It prefers a pod that has not finished, which shows best what the controller creates now.
 func (w *workload) newest() (newest *snapshot.Pod) {
 	for _, pod := range w.pods {
 		switch {
@@ -158,15 +159,16 @@ func (w *workload) newest() (newest *snapshot.Pod) {
 	return newest
 }
 
-// modelOf returns the pod that the workload would get now: its template's, with what webhooks gave the newest.
-func (a *Advisor) modelOf(w *workload) *snapshot.Pod {
+// templatePod returns the pod that the workload would create now: its template, plus the containers that webhooks injected into its newest
+// pod.
+func (a *Advisor) templatePod(w *workload) *snapshot.Pod {
 	if w.model == nil && w.spec == nil && len(w.pods) > 0 {
 		w.model = w.newest().Unresized()
 	}
 	if w.model != nil || w.spec == nil {
 		return w.model
 	}
-	admitted, _ := admission.Admit(w.subject.Namespace, w.spec.Template, a.snap) // The rehearsal tells of a missing class.
+	admitted, _ := admission.Admit(w.subject.Namespace, w.spec.Template, a.snap) // The simulation reports a missing PriorityClass.
 	w.model = admitted.Pod
 	for _, container := range ptr.Deref(w.newest(), snapshot.Pod{}).Containers {
 		if !w.owns(container.Name) && a.isInjected(w, container.Name) {
@@ -176,7 +178,8 @@ func (a *Advisor) modelOf(w *workload) *snapshot.Pod {
 	return w.model
 }
 
-// isInjected tells a webhook's container from one that a rollout is taking away.
+// isInjected reports whether a webhook added a container. It returns false for a container that an older template had and a rollout is
+// removing.
 func (a *Advisor) isInjected(w *workload, container string) bool {
 	pod := w.newest()
 	return !slices.ContainsFunc(a.policies().Workloads, func(set snapshot.Workload) bool {
@@ -185,7 +188,7 @@ func (a *Advisor) isInjected(w *workload, container string) bool {
 	})
 }
 
-// owns reports whether a container is in the template, as far as that is known.
+// owns reports whether a container is in the template. It returns true if the template is unknown.
 func (w *workload) owns(container string) bool {
 	return w.spec == nil || container == "" || hasContainer(w.spec.Template, container)
 }
@@ -194,26 +197,28 @@ func hasContainer(template *snapshot.Template, name string) bool {
 	return slices.ContainsFunc(template.Containers, func(c snapshot.ContainerTemplate) bool { return c.Name == name })
 }
 
-// rolls reports whether a built-in controller makes its pods from a template that can be changed.
-func (w *workload) rolls() bool {
+// canRollOut reports whether a built-in controller creates the workload's pods from a template that can be changed.
+func (w *workload) canRollOut() bool {
 	_, known := rolledKinds()[w.subject.Kind]
 	return known && !slices.ContainsFunc(w.pods, simulation.HasForeignOwner)
 }
 
-// isOnlyRemembered is true when all that is known of it is its dead pods, so that no rollout can be played.
-func (w *workload) isOnlyRemembered() bool {
+// hasOnlyFinishedPods reports whether the workload is known only from finished pods. Its rollout cannot be simulated then.
+func (w *workload) hasOnlyFinishedPods() bool {
 	return w.spec == nil && !slices.ContainsFunc(w.pods, func(pod *snapshot.Pod) bool { return !pod.Finished() })
 }
 
-func (w *workload) isBare() bool { return w.subject.Kind == snapshot.KindPod && !w.pods[0].Static }
+func (w *workload) isStandalonePod() bool {
+	return w.subject.Kind == snapshot.KindPod && !w.pods[0].Static
+}
 
 func (w *workload) target(container string) message.AdviceTarget {
 	return message.AdviceTarget{Workload: w.subject, Container: container}
 }
 
-// probableCause gives the evidence against a workload that is the probable cause of a node's memory shortage.
-func (w *workload) probableCause() message.Message {
-	return message.AdviceProbableCause(w.subject, w.blame.node, w.blame.culprit.Evidence)
+// describeCause gives the evidence against a workload that is the probable cause of a node's memory shortage.
+func (w *workload) describeCause() message.Message {
+	return message.AdviceProbableCause(w.subject, w.cause.node, w.cause.probableCause.Evidence)
 }
 
 func containerOf(pod *snapshot.Pod, name string) *snapshot.Container {

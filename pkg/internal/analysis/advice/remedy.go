@@ -38,7 +38,7 @@ func (a *Advisor) remedyOf(p *proposal) message.Message {
 func (p *proposal) remedyForShortage() message.Message {
 	explanation := message.Paragraph(p.explainShortage()...)
 	switch {
-	case p.setback.missing() <= 0:
+	case p.rejection.missing() <= 0:
 		return message.Paragraph(message.AdviceChangeIsBlocked(p.workload.subject), explanation)
 	case p.limited == "":
 		return message.Paragraph(message.AdviceAddCapacity(p.workload.subject), explanation)

@@ -4,22 +4,22 @@ import (
 	"slices"
 )
 
-func (a *Advisor) settleIn(scope Scope, proposals []*proposal, tightest string) *settlement {
+func (a *Advisor) selectForScope(scope Scope, proposals []*proposal, tightest string) *selection {
 	if scope.HasPools() && scope.Node == "" {
-		return a.settle(proposals, tightest)
+		return a.selectOptions(proposals, tightest)
 	}
-	return a.settlePart(proposals, tightest)
+	return a.selectForSubset(proposals, tightest)
 }
 
-// settlePart is settle for some of the workloads. A culprit gets no higher limit than the plan for all gives it:
-// its neighbours will follow their own advice too, and their new pods may land beside it.
-func (a *Advisor) settlePart(proposals []*proposal, tightest string) *settlement {
+// selectForSubset is selectOptions for only some of the workloads. A growing workload gets no higher limit than the plan for the whole cluster
+// gives it, because the other workloads will follow their advice too, and their new pods may be scheduled to its node.
+func (a *Advisor) selectForSubset(proposals []*proposal, tightest string) *selection {
 	for _, p := range proposals {
 		if p := p.orIfALeak(); p.limited != "" && p.accepted() && a.snap.Excerpt == nil {
 			p.lowerTo(a.limitsOfFullPlan()[p.workload])
 		}
 	}
-	return a.settle(proposals, tightest)
+	return a.selectOptions(proposals, tightest)
 }
 
 func (a *Advisor) limitsOfFullPlan() map[*workload]int64 {
@@ -27,7 +27,7 @@ func (a *Advisor) limitsOfFullPlan() map[*workload]int64 {
 		return a.limits
 	}
 	a.limits = map[*workload]int64{}
-	s := a.settle(a.proposeAll(Scope{}), a.tightestOf(a.snap.NodeNames()))
+	s := a.selectOptions(a.proposeAll(Scope{}), a.tightestOf(a.snap.NodeNames()))
 	for _, p := range s.proposals {
 		if p := p.orIfALeak(); p.limited != "" && s.carriesOut(p) {
 			a.limits[p.workload] = p.edit().resizes[0].to.limit
@@ -36,7 +36,7 @@ func (a *Advisor) limitsOfFullPlan() map[*workload]int64 {
 	return a.limits
 }
 
-// lowerTo caps the limit of each option, unless the cap is zero.
+// lowerTo lowers the limit of each option to at most limit. It does nothing if limit is zero.
 func (p *proposal) lowerTo(limit int64) {
 	if limit == 0 {
 		return
