@@ -12,9 +12,9 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
 
-// TestReleases asks fit and outage about generated upgrades and drains, and then plays them on the real controllers.
+// TestReleases asks fit and outage about generated upgrades and drains, and then runs them on the real controllers.
 func TestReleases(t *testing.T) {
-	// Left to itself, a full cluster ends differently from one play to the next in about a quarter of these cases.
+	// Unless the controllers take turns, about a quarter of these cases end differently from one run to the next.
 	pace := played.InTurns
 	if os.Getenv("HEADROOM_PACE") == "free" {
 		pace = played.Freely
@@ -39,7 +39,7 @@ func TestReleases(t *testing.T) {
 		})
 	}
 	t.Log(&tally)
-	// Among a few cases one race is chance, and a busy machine makes more of them.
+	// A small sample can have a race by chance, and a busy machine causes more races.
 	repeatable := pace == played.InTurns && luck == scenario.WithoutLuck
 	if repeatable && tally.Cases >= 200 && tally.Agreed*100 < tally.Cases*98 {
 		t.Errorf("fewer than 98%% agree")
@@ -61,7 +61,7 @@ func releaseSeeds(t *testing.T) []uint64 {
 	return seeds
 }
 
-// playAgainIfInDoubt plays a case that disagrees until the cluster disagrees with itself, or has had its chances.
+// playAgainIfInDoubt repeats a case until one run matches the prediction, or until it has run HEADROOM_PLAYS times.
 func playAgainIfInDoubt(t *testing.T, cluster *played.Cluster, s *scenario.Scenario, first *played.Play) *playback.Comparison {
 	t.Helper()
 	comparison := compare(t, first)

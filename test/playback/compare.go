@@ -11,30 +11,33 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/scenario"
 )
 
-// Comparison sets the plugin's answer beside what the cluster did.
+// Comparison holds the plugin's prediction and what the cluster did.
 type Comparison struct {
 	recording *Recording
-	act       scenario.Act
 	answer    *answer
 
 	observed, predicted facts
 }
 
-// Compare judges what the recording's command printed with -o json.
+// Compare compares a recording with what its command printed with -o json.
 func Compare(r *Recording, printed []byte) (*Comparison, error) {
-	c := &Comparison{recording: r, act: scenario.ActOf(r.Command), answer: &answer{}}
-	if err := json.Unmarshal(printed, c.answer); err != nil {
+	a := &answer{}
+	if err := json.Unmarshal(printed, a); err != nil {
 		return nil, fmt.Errorf("reading the plugin's answer: %w", err)
 	}
-	c.observed = observed(c.act, &r.Result, c.answer)
-	c.predicted = predicted(c.act, r, c.answer)
+	return compare(r, a), nil
+}
+
+func compare(r *Recording, a *answer) *Comparison {
+	act := scenario.ActOf(r.Command)
+	c := &Comparison{recording: r, answer: a, observed: observed(act, &r.Result, a), predicted: predicted(act, r, a)}
 	for _, workload := range r.NotModelled {
 		c.excuse(workload)
 	}
-	return c, nil
+	return c
 }
 
-// excuse asks only that the plugin says of a workload that it is not modelled.
+// excuse replaces all facts about a workload with one: the plugin must say that the workload is not modelled.
 func (c *Comparison) excuse(workload string) {
 	said := c.predicted[fact{workload, "outcome"}] == NotModelled
 	for _, item := range c.answer.Items {
@@ -57,25 +60,13 @@ func (c *Comparison) excuse(workload string) {
 // Agrees is true if both sides state the same facts.
 func (c *Comparison) Agrees() bool { return len(differences(c.observed, c.predicted)) == 0 }
 
-// IsRace is true if the cluster itself, played again, gave another value for a fact on which the two sides differ.
+// IsRace is true if the recorded run differs from the prediction, but a repeated run matches the prediction in every fact.
+// Runs that only differ from each other are not enough, because the prediction may be wrong for all of them.
 func (c *Comparison) IsRace() bool {
-	for _, again := range c.recording.Again {
-		other := observed(c.act, &again, c.answer)
-		for _, f := range differences(c.observed, c.predicted) {
-			if other[f] != c.observed[f] {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// AgreesWithAnother is true if one of the further plays went wholly as the plugin said.
-func (c *Comparison) AgreesWithAnother() bool {
-	return slices.ContainsFunc(c.recording.Again, func(again Result) bool {
-		other := *c.recording
-		other.Result = again
-		return len(differences(observed(c.act, &again, c.answer), predicted(c.act, &other, c.answer))) == 0
+	return !c.Agrees() && slices.ContainsFunc(c.recording.Again, func(again Result) bool {
+		repeated := *c.recording
+		repeated.Result = again
+		return compare(&repeated, c.answer).Agrees()
 	})
 }
 

@@ -1,4 +1,4 @@
-// Package playback holds what a real control plane did, serves the moment before it, and judges the plugin's answer.
+// Package playback records what a real control plane did, serves the cluster's earlier state, and compares the plugin's prediction with the result.
 package playback
 
 import (
@@ -22,21 +22,21 @@ const Extension = ".json.gz"
 // InputName is the file that Args writes the input to.
 const InputName = "input.yaml"
 
-// Recording is one play of a scenario.
+// Recording is one run of a scenario.
 type Recording struct {
 	Name        string   `json:"name"`
 	Command     []string `json:"command"`
 	Input       string   `json:"input,omitempty"`
 	NotModelled []string `json:"notModelled,omitempty"`
 
-	// Served holds the API's answers at Time, just before the act, by the names of test/apiserver's files.
+	// Served holds the API's answers at Time, just before the scenario's action, by the names of test/apiserver's files.
 	Time   time.Time                  `json:"time"`
 	Served map[string]json.RawMessage `json:"served"`
 	// Owners gives the workload of each pod that was served.
 	Owners map[string]string `json:"owners"`
 
 	Result Result `json:"result"`
-	// Again holds further plays from the same placement, which show whether the result is a matter of chance.
+	// Again holds the results of repeated runs from the same placement of pods. They show whether the result depends on timing.
 	Again []Result `json:"again,omitempty"`
 }
 
@@ -85,7 +85,7 @@ func (r *Recording) Serve() *apiserver.Server {
 	return server
 }
 
-// Args writes the input into a folder, and returns the plugin's arguments less the format.
+// Args writes the input into a folder, and returns the plugin's arguments without -o.
 func (r *Recording) Args(folder string) ([]string, error) {
 	args := slices.Concat(r.Command, []string{"--source", "metrics-server"})
 	at := slices.Index(args, scenario.InputFile)

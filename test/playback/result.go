@@ -17,7 +17,7 @@ const (
 	Stuck              = "Stuck"
 	Stays              = "Stays"
 	Lost               = "Lost"
-	// ReplacedOrPending is for a workload that both lost a node and was preempted: no pod is the heir of any one other.
+	// ReplacedOrPending is for a workload that both lost a node and was preempted: a new pod cannot be matched to the pod that it replaces.
 	ReplacedOrPending = "ReplacedOrPending"
 
 	Drained    = "Drained"
@@ -29,7 +29,7 @@ type Result struct {
 	// InTurns is true if the controllers, the scheduler and the kubelets were made to wait for each other.
 	InTurns   bool       `json:"inTurns,omitempty"`
 	Workloads []Workload `json:"workloads"`
-	// DrainBlocked is true if the drain stood before pods that could not be evicted, with nothing left to change.
+	// DrainBlocked is true if some pods could not be evicted and the cluster had stopped changing.
 	DrainBlocked bool `json:"drainBlocked,omitempty"`
 	// DrainFlags are those without which kubectl refuses to start.
 	DrainFlags []string `json:"drainFlags,omitempty"`

@@ -8,12 +8,9 @@ import (
 // Tally sums up the comparisons of many generated cases.
 type Tally struct {
 	Cases, Agreed int
-	// Races disagree on something that the cluster itself does not always do alike.
-	Races []string
-	// RacesForetold counts the races of which another play went wholly as the plugin said.
-	RacesForetold int
-	Wrong         []string
-	// Surprises counts the workloads that stalled although they were to come up, and Warned those of them that the plugin named as races.
+	// Races names the cases in which only a repeated run matched the prediction. In the Wrong cases, no run matched.
+	Races, Wrong []string
+	// Surprises counts the workloads that stalled against the prediction. Warned counts those for which the plugin warned of a race.
 	Surprises, Warned int
 }
 
@@ -33,9 +30,6 @@ func (t *Tally) Add(c *Comparison) {
 		t.Agreed++
 	case c.IsRace():
 		t.Races = append(t.Races, c.recording.Name)
-		if c.AgreesWithAnother() {
-			t.RacesForetold++
-		}
 	default:
 		t.Wrong = append(t.Wrong, c.recording.Name)
 	}
@@ -43,6 +37,6 @@ func (t *Tally) Add(c *Comparison) {
 
 func (t *Tally) String() string {
 	return fmt.Sprintf("%d of %d agree; %d workloads stalled unforeseen, %d of them with a warning; "+
-		"%d are races, of which %d went as predicted in another play %v; %d are wrong %v",
-		t.Agreed, t.Cases, t.Surprises, t.Warned, len(t.Races), t.RacesForetold, t.Races, len(t.Wrong), t.Wrong)
+		"%d are races, in which a repeated run matched the prediction %v; %d are wrong %v",
+		t.Agreed, t.Cases, t.Surprises, t.Warned, len(t.Races), t.Races, len(t.Wrong), t.Wrong)
 }
