@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -26,13 +27,16 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/test/seeded"
 )
 
-// failingGate is a command that does not pass on a recording, for as few reasons as can be.
-type failingGate struct {
+// failingCheck is a CI check that fails on a recording, for as few reasons as possible.
+type failingCheck struct {
+	// recording is a folder in test/recordings, or a file in test/recordings/controllers, whose own command goes before line.
 	recording string
 	prepare   func(*bubble)
 	line      string
+	// prometheus names a file of recorded answers in test/testdata/stores.
+	prometheus string
 
-	// answers holds what the command is told when nothing is broken, by URI.
+	// answers holds the server's answer to each URI when nothing is broken.
 	uris    []string
 	answers map[string]*httptest.ResponseRecorder
 }
@@ -43,7 +47,7 @@ func only(id string) string {
 	return "check --fail-on note --ignore " + strings.Join(others, ",")
 }
 
-func failingGates() []*failingGate {
+func failingChecks() []*failingCheck {
 	noProxy := failing("/proxy/", "403", "forbidden")
 	noConfigz := func(b *bubble) { b.server.SetFile("kubelets/aks-like/configz.json", nil) }
 	oneNamespace := failing("^/api/v1/pods", "403", "forbidden")
@@ -60,7 +64,7 @@ func failingGates() []*failingGate {
 "metadata":{"name":"q","namespace":"default"},"spec":{"hard":{"requests.memory":"1Mi"}}}]}`))
 	}
 	// The kubelet of reserved has 517Mi of headroom, and metrics-server makes that 519Mi.
-	return []*failingGate{
+	return []*failingCheck{
 		{recording: "memory/before", line: "nodes --fail-below 518Mi"},
 		{recording: "memory/before", line: "nodes reserved --fail-below 518Mi"},
 		{recording: "memory/before", line: "nodes reserved --fail-below 530Mi --source metrics-server"},
@@ -87,16 +91,38 @@ func failingGates() []*failingGate {
 		{recording: "limits/before", line: only("cache-at-limit")},
 		{recording: "memory/before", line: "fit --requests memory=1Gi"},
 		{recording: "memory/before", line: "fit --requests memory=10Mi", prepare: quota},
+		{recording: "memory/before", line: "fit --requests memory=10Mi --fail-on pending", prepare: quota},
+		{recording: "memory/before", line: "plan -A --strict", prepare: noConfigz},
+		{recording: "memory/before", line: "plan node/aks-like --strict", prepare: noConfigz},
+		{recording: "memory/before", line: "plan -n shop --strict", prepare: noProxy},
 	}
 }
 
-// passes runs the command. For fit, to pass is to give any verdict but Pending.
-func (g *failingGate) passes(b *bubble, flags ...string) (passed bool, said string) {
-	if g.prepare != nil {
-		g.prepare(b)
+// start serves the recording, and returns the arguments of the command.
+func (c *failingCheck) start(t *testing.T, broken ...apiserver.Fault) (b *bubble, args []string) {
+	if strings.HasPrefix(c.recording, "controllers/") {
+		b, args = bubbleOnScenario(t, c.recording)
+	} else {
+		b = newBubble(t, c.recording)
 	}
-	args := slices.Concat(strings.Fields(g.line), flags)
-	if args[0] == "fit" {
+	// The server applies the first fault that matches, so the broken answer is added before all others.
+	for _, fault := range broken {
+		b.server.Fail(fault)
+	}
+	if c.prepare != nil {
+		c.prepare(b)
+	}
+	args = append(args, strings.Fields(c.line)...)
+	if c.prometheus != "" {
+		c.servePrometheus(b)
+		args = append(args, "--prometheus", prometheusService)
+	}
+	return b, args
+}
+
+// passes runs a command. Without --fail-on, fit passes if it gives any verdict but Pending.
+func passes(b *bubble, args []string) (passed bool, said string) {
+	if args[0] == "fit" && !slices.Contains(args, "--fail-on") {
 		args = append(args, "-o", "jsonpath={.items[*].verdict}")
 	}
 	var stdout, stderr bytes.Buffer
@@ -104,30 +130,29 @@ func (g *failingGate) passes(b *bubble, flags ...string) (passed bool, said stri
 	return status == ExitOK && stdout.String() != "Pending", fmt.Sprintf("status %d\n%s%s", status, &stdout, &stderr)
 }
 
-// learn runs the command with nothing broken.
-func (g *failingGate) learn(t *testing.T) {
-	b := newBubble(t, g.recording)
-	if passed, said := g.passes(b); passed || strings.HasPrefix(said, "status 1") {
-		t.Fatalf("%s should be answered and fail, but gave %s", g.line, said)
+// learn runs the command with nothing broken, and saves the server's answers.
+func (c *failingCheck) learn(t *testing.T) {
+	b, args := c.start(t)
+	if passed, said := passes(b, args); passed || strings.HasPrefix(said, "status 1") {
+		t.Fatalf("%s on %s should be answered and fail, but gave %s", c.line, c.recording, said)
 	}
-	g.answers = map[string]*httptest.ResponseRecorder{}
+	answers := map[string]*httptest.ResponseRecorder{}
 	for _, request := range b.server.Requests() {
 		uri := strings.TrimPrefix(request, "GET ")
 		answer := httptest.NewRecorder()
 		b.server.ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, uri, nil))
-		g.answers[uri] = answer
-		g.uris = append(g.uris, uri)
+		answers[uri] = answer
 	}
-	slices.Sort(g.uris)
+	c.answers, c.uris = answers, slices.Sorted(maps.Keys(answers))
 }
 
 // breakage is what happens to one answer.
 type breakage struct {
 	name  string
 	fault apiserver.Fault
-	// isAccessLevel marks an answer that a cluster gives for good to a user with fewer rights, or when it lacks
-	// an optional API. No gate but --strict fails on that.
-	isAccessLevel bool
+	// isMissingAccess marks the normal answer to a user with fewer permissions, or of a cluster without an optional API.
+	// Only --strict has to fail on such an answer.
+	isMissingAccess bool
 }
 
 func exactly(uri string) *regexp.Regexp { return regexp.MustCompile("^" + regexp.QuoteMeta(uri) + "$") }
@@ -137,34 +162,42 @@ func withBody(name, uri string, body []byte) breakage {
 	return breakage{name: name, fault: apiserver.Fault{Match: exactly(uri), Handler: write}}
 }
 
-func drawStatus(t *rapid.T, _ *failingGate, uri string) breakage {
+func drawStatus(t *rapid.T, c *failingCheck, uri string) breakage {
 	form := rapid.SampledFrom([]string{"", "plain", "html"}).Draw(t, "form")
 	code := rapid.SampledFrom([]int{204, 302, 400, 401, 403, 404, 410, 429, 500, 502, 503}).Draw(t, "code")
 	message := rapid.SampledFrom([]string{
 		"injected", "error trying to reach service: No agent available", "the server could not find the requested resource",
 	}).Draw(t, "message")
-	optional := regexp.MustCompile(`configz|^/apis/|quotas`).MatchString(uri)
 	action := form + strconv.Itoa(code)
+	isOptional := regexp.MustCompile(`configz|^/apis/|quotas`).MatchString(uri)
+	// fit --fail-on and outage --fail-on must fail when a list is forbidden. So must a check that was told to use Prometheus.
+	isSimulation := strings.Contains(c.line, "--fail-on") && !strings.HasPrefix(c.line, "check")
+	isUsage := regexp.MustCompile(`/proxy/|metrics\.k8s\.io`).MatchString(uri)
+	mayBeForbidden := !isPrometheusQuery(uri) && (isUsage || !isSimulation)
 	return breakage{
-		name:          action + " " + message,
-		fault:         apiserver.Fault{Match: exactly(uri), Action: action, Message: message},
-		isAccessLevel: action == "403" || optional && (action == "404" || action == "plain404"),
+		name:            action + " " + message,
+		fault:           apiserver.Fault{Match: exactly(uri), Action: action, Message: message},
+		isMissingAccess: mayBeForbidden && action == "403" || isOptional && (action == "404" || action == "plain404"),
 	}
 }
 
-func drawSilence(t *rapid.T, _ *failingGate, uri string) breakage {
+func drawSilence(t *rapid.T, _ *failingCheck, uri string) breakage {
 	action := rapid.SampledFrom([]string{"hang", "drop"}).Draw(t, "action")
 	return breakage{name: action, fault: apiserver.Fault{Match: exactly(uri), Action: action}}
 }
 
-func drawWrongBody(t *rapid.T, _ *failingGate, uri string) breakage {
-	body := rapid.SampledFrom([]string{
+func drawWrongBody(t *rapid.T, _ *failingCheck, uri string) breakage {
+	bodies := []string{
 		`{"error":"session expired"}`, `{}`, `null`, ``, `[]`, `<html>Sign in</html>`, `{"items":null}`,
 		`{"kind":"Status","apiVersion":"v1","status":"Failure","code":500}`,
 		`{"kind":"SecretList","apiVersion":"v1","metadata":{},"items":[]}`,
 		"k8s\x00\x0a\x0c\x0a\x02v1\x12\x06Status\x12\x02\x0a\x00",
 		`{"node":{}}`, `{"kubeletconfig":{}}`,
-	}).Draw(t, "body")
+	}
+	if isPrometheusQuery(uri) {
+		bodies = append(bodies, wrongPrometheusBodies()...)
+	}
+	body := rapid.SampledFrom(bodies).Draw(t, "body")
 	return withBody(strconv.Quote(body), uri, []byte(body))
 }
 
@@ -185,8 +218,8 @@ func asProtobuf(body []byte) []byte {
 	return encoded
 }
 
-func drawCut(t *rapid.T, g *failingGate, uri string) breakage {
-	body := g.answers[uri].Body.Bytes()
+func drawCut(t *rapid.T, c *failingCheck, uri string) breakage {
+	body := c.answers[uri].Body.Bytes()
 	ends := rapid.IntRange(0, len(body)-1)
 	if encoded := asProtobuf(body); encoded != nil && rapid.Bool().Draw(t, "protobuf") {
 		body = encoded
@@ -197,29 +230,32 @@ func drawCut(t *rapid.T, g *failingGate, uri string) breakage {
 	return withBody(fmt.Sprintf("%.4q cut at %d", body, end), uri, body[:end])
 }
 
-// drawAnotherNode sends both of a kubelet's calls astray for /configz, which alone names no node.
-func drawAnotherNode(t *rapid.T, g *failingGate, uri string) breakage {
+// drawAnotherNode answers with another node's data. /configz names no node, so the Summary is misrouted together with it.
+func drawAnotherNode(t *rapid.T, c *failingCheck, uri string) breakage {
 	nodes := []string{"aks-like", "reserved"}
-	if g.recording == "edges/before" {
+	switch c.recording {
+	case "edges/before":
 		nodes = []string{"disk", "no-threshold", "soft"}
+	case "preemption/before", "node-loss/before":
+		nodes = []string{"worker-a", "worker-b"}
 	}
 	at := slices.IndexFunc(nodes, func(node string) bool { return strings.Contains(uri, node) })
 	if at < 0 {
-		return drawWrongBody(t, g, uri)
+		return drawWrongBody(t, c, uri)
 	}
 	from := nodes[at]
 	to := rapid.SampledFrom(slices.Delete(nodes, at, at+1)).Draw(t, "node")
 	match := exactly(uri)
 	if strings.HasSuffix(uri, "/configz") {
-		if strings.Contains(g.line, "--source metrics-server") {
-			return drawWrongBody(t, g, uri)
+		if strings.Contains(c.line, "--source metrics-server") {
+			return drawWrongBody(t, c, uri)
 		}
 		match = regexp.MustCompile(from + "/proxy/")
 	}
 	return breakage{name: "the answer of " + to, fault: apiserver.Fault{Match: match, Handler: misrouted(from, to)}}
 }
 
-func drawTime(t *rapid.T, g *failingGate, uri string) breakage {
+func drawTime(t *rapid.T, c *failingCheck, uri string) breakage {
 	shifts := []time.Duration{2 * time.Minute, 10 * time.Minute, 2 * time.Hour, 9000 * time.Hour}
 	shift := rapid.SampledFrom(shifts).Draw(t, "shift")
 	if rapid.Bool().Draw(t, "old") {
@@ -228,7 +264,7 @@ func drawTime(t *rapid.T, g *failingGate, uri string) breakage {
 	inHeader := rapid.Bool().Draw(t, "in the Date header")
 	timestamp := regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
 	shifted := func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
-		body := g.answers[uri].Body.Bytes()
+		body := c.answers[uri].Body.Bytes()
 		if inHeader {
 			now, _ := http.ParseTime(w.Header().Get("Date"))
 			w.Header().Set("Date", now.Add(shift).Format(http.TimeFormat))
@@ -238,43 +274,44 @@ func drawTime(t *rapid.T, g *failingGate, uri string) breakage {
 				return []byte(then.Add(shift).Format(time.RFC3339))
 			})
 		}
-		w.WriteHeader(g.answers[uri].Code)
+		w.WriteHeader(c.answers[uri].Code)
 		_, _ = w.Write(body)
 	}
 	return breakage{name: "times off by " + shift.String(), fault: apiserver.Fault{Match: exactly(uri), Handler: shifted}}
 }
 
-func TestNoBrokenAnswerPassesAGate(t *testing.T) {
-	gates := failingGates()
-	for _, g := range gates {
-		synctest.Test(t, g.learn)
+func TestNoBrokenAnswerPassesACICheck(t *testing.T) { breakOneAnswer(t, failingChecks()) }
+
+// breakOneAnswer runs randomly chosen checks, each with one broken answer, and expects that none passes.
+func breakOneAnswer(t *testing.T, checks []*failingCheck) {
+	for _, c := range checks {
+		synctest.Test(t, c.learn)
 	}
-	ways := []func(*rapid.T, *failingGate, string) breakage{
+	ways := []func(*rapid.T, *failingCheck, string) breakage{
 		drawStatus, drawWrongBody, drawCut, drawAnotherNode, drawTime, drawSilence,
 	}
 	seeded.Check(t, func(rt *rapid.T) {
-		g := gates[evenly(rt, "gate", len(gates))]
-		uri := g.uris[evenly(rt, "answer", len(g.uris))]
-		broken := ways[evenly(rt, "way", len(ways))](rt, g, uri)
+		c := checks[evenly(rt, "check", len(checks))]
+		uri := c.uris[evenly(rt, "answer", len(c.uris))]
+		broken := ways[evenly(rt, "way", len(ways))](rt, c, uri)
 		var flags []string
-		if broken.isAccessLevel {
+		if broken.isMissingAccess {
 			flags = []string{"--strict"}
 		}
 
 		var passed bool
 		var said string
 		synctest.Test(t, func(t *testing.T) {
-			b := newBubble(t, g.recording)
-			b.server.Fail(broken.fault)
-			passed, said = g.passes(b, flags...)
+			b, args := c.start(t, broken.fault)
+			passed, said = passes(b, append(args, flags...))
 		})
 		if passed {
-			rt.Fatalf("%s passed on %s when %s gave %s:\n%s", g.line, g.recording, uri, broken.name, said)
+			rt.Fatalf("%s passed on %s when %s gave %s:\n%s", c.line, c.recording, uri, broken.name, said)
 		}
 	})
 }
 
-// evenly draws an index without rapid's liking for small numbers.
+// evenly draws an index with equal chances, because rapid's integers favour small numbers.
 func evenly(t *rapid.T, label string, count int) int {
 	index := 0
 	for _, set := range rapid.SliceOfN(rapid.Bool(), 10, 10).Draw(t, label) {
