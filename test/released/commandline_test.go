@@ -55,13 +55,9 @@ func TestCommandsAndAliases(t *testing.T) {
 // listedFlag is a flag as the help shows it. A switch has no valueType.
 type listedFlag struct{ short, long, valueType string }
 
-// flagsOf returns the flags in a command's help. The bare command also has those that `options` lists.
+// flagsOf returns the flags in a command's help, and those that `options` lists for every command.
 func flagsOf(t *testing.T, command string) []listedFlag {
-	help := helpOf(t, command)
-	text := section(help, "Flags") + "\n" + section(help, "Global flags")
-	if command == program {
-		text += "\n" + run(t, "options").stdout
-	}
+	text := helpOf(t, command) + run(t, "options").stdout
 	var flags []listedFlag
 	listing := regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)(?: (\S+))?  `)
 	for _, match := range listing.FindAllStringSubmatch(text, -1) {
@@ -85,29 +81,7 @@ func wordsOf(t *testing.T, command string, flag listedFlag) []string {
 	return words
 }
 
-func TestFlagsKeepTheirNamesTypesAndWords(t *testing.T) {
-	t.Parallel()
-	var today []string
-	for _, command := range commands(t) {
-		for _, flag := range flagsOf(t, command) {
-			name := command + " " + flag.long
-			if flag.valueType == "" {
-				today = append(today, name+" is a switch")
-			} else {
-				today = append(today, name+" takes "+flag.valueType)
-			}
-			if flag.short != "" {
-				today = append(today, name+" is also "+flag.short)
-			}
-			for _, word := range wordsOf(t, command, flag) {
-				today = append(today, name+" offers "+word)
-			}
-		}
-	}
-	keep(t, "flags.txt", today)
-}
-
-// The help hides some flags, and the name of a type does not say what it accepts, so these lines are tried.
+// Each line gives one flag to one command, in one spelling. The wording of the help is not frozen.
 func TestCommandLinesStillParse(t *testing.T) {
 	t.Parallel()
 	lines := promised(t, "command-lines.txt")
@@ -136,20 +110,12 @@ func TestCommandLinesStillParse(t *testing.T) {
 	keep(t, "command-lines.txt", today)
 }
 
-// candidateLines gives each command its own flags, and then every other command's, which finds the hidden ones.
+// candidateLines gives each command every flag that is listed for it. A flag that no help lists is not frozen.
 func candidateLines(t *testing.T) []string {
 	var lines []string
 	for _, command := range commands(t) {
-		own := flagsOf(t, command)
-		for _, flag := range own {
+		for _, flag := range flagsOf(t, command) {
 			lines = append(lines, spellings(command, flag, wordsOf(t, command, flag))...)
-		}
-		for _, other := range commands(t) {
-			for _, flag := range flagsOf(t, other) {
-				if !slices.ContainsFunc(own, func(f listedFlag) bool { return f.long == flag.long }) {
-					lines = append(lines, spellings(command, flag, nil)...)
-				}
-			}
 		}
 	}
 	return lines
@@ -191,8 +157,10 @@ func examplesOf(flag listedFlag) []string {
 		return []string{"3"}
 	case "float":
 		return []string{"0.5", "1"}
+	case "time":
+		return []string{"03:12", "2026-12-24T03:12:00Z", "2h"}
 	case "duration":
-		return []string{"1m30s"}
+		return []string{"1m30s", "7d"}
 	case "size":
 		return []string{"2Gi", "1.5Gi", "8148456Ki", "500M", "2147483648"}
 	case "size|%":
@@ -221,13 +189,15 @@ func TestExitCodes(t *testing.T) {
 		"nodes --fail-below 1Mi -l no=match", "nodes --strict", "nodes --strict --source metrics-server",
 		"nodes node/app-1", "nodes -w",
 		"nodes -o wide", "nodes -o yaml", "nodes -o name", "nodes -o jsonpath={.kind}", "nodes -o go-template={{.kind}}",
-		"nodes -o custom-columns=KIND:.kind", "nodes -A", "check -A -l pool=general",
+		"nodes -o custom-columns=KIND:.kind", "check -l pool=general", "check -o prometheus",
 		"check", "check --ignore no-memory-threshold", "check --ignore no-memory-threshold --fail-on warning",
 		"pod report", "pod pod/report", "pod default/report", "pod no-such-pod", "pods -n empty", "pods node/app-1",
 		"pods deploy/api -n shop", "pods sts/postgres -n data", "pods ds/agent -n kube-system", "pods job/reindex -n data",
 		"pods rs/api-69d6ddd67d -n shop", "why -A", "why data/export",
 		"fit", "fit --requests memory=1Mi", "fit --requests memory=1Ti",
 		"outage", "outage app-1", "outage app-1 --drain", "outage --each", "size", "size --memory 8Gi",
+		"fit --requests memory=1Mi --fail-on pending", "fit --requests memory=1Ti --fail-on pending", "outage app-1 --fail-on pending",
+		"plan", "plan -A", "plan node/app-1", "plan deploy/api -n shop", "plan -n shop -o patch", "plan no-such-pod",
 		"snapshot", "snapshot -", "version", "--version", "options", "help nodes",
 	}
 	var today []string

@@ -3,6 +3,7 @@ package released
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -25,7 +26,7 @@ func TestCSVColumns(t *testing.T) {
 	onDemo := serve(t, releasedDemo)
 	record(onDemo, "nodes", "nodes app-1", "nodes --resource disk", "nodes --resource pids", "nodes --grow 1Gi",
 		"pods -A", "pod report", "pods -A --resource inodes", "pods -A --order oom", "why -A", "why data/export", "check",
-		"fit --requests memory=1Gi", "outage app-1", "outage app-1 --drain", "outage --each", "size --memory 8Gi")
+		"fit --requests memory=1Gi", "outage app-1", "outage app-1 --drain", "outage --each", "size --memory 8Gi", "plan -A")
 	record(serve(t, "memory/before", quietWatch()), "nodes -w", "nodes reserved -w", "pods -A -w", "pods -A --order oom -w")
 	record(onDemo, "nodes -L a,b -L c", "pods -A -L a,b -L c")
 	keep(t, "csv.txt", today)
@@ -38,7 +39,8 @@ func TestMetrics(t *testing.T) {
 	sample := regexp.MustCompile(`(?m)^(\w+)(?:\{(.*)\})? \S+$`)
 	label := regexp.MustCompile(`(\w+)="([^"]*)"`)
 	var today []string
-	for _, line := range []string{"nodes", "nodes soft"} {
+	namesAnObject := []string{"node", "namespace", "name", "pod", "pool"}
+	for _, line := range []string{"nodes", "nodes soft", "check"} {
 		text := serve(t, "edges/before", pidThreshold())(line + " -o prometheus").stdout
 		for _, match := range family.FindAllStringSubmatch(text, -1) {
 			today = append(today, fmt.Sprintf("%s: %s is a %s", line, match[1], match[2]))
@@ -46,8 +48,8 @@ func TestMetrics(t *testing.T) {
 		for _, match := range sample.FindAllStringSubmatch(text, -1) {
 			var labels []string
 			for _, pair := range label.FindAllStringSubmatch(match[2], -1) {
-				if pair[1] == "node" {
-					labels = append(labels, "node")
+				if slices.Contains(namesAnObject, pair[1]) {
+					labels = append(labels, pair[1])
 				} else {
 					labels = append(labels, pair[0])
 				}

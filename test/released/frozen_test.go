@@ -1,4 +1,5 @@
-// Package released holds the plugin to what its releases promised.
+// Package released checks that what the user docs of a release show keeps working: commands, flags, exit codes, JSON fields,
+// CSV columns, metrics, note and finding ids, and the types of pkg/report. Nothing else is frozen.
 //
 // Each file in testdata is a list of promises, one a line. A test works out the same lines from today's
 // code, and fails for each that is gone. New lines pass. To add those of a release, run this on its commit:

@@ -66,15 +66,15 @@ const (
 	releasedDemo = "../../pkg/internal/source/snapfile/testdata/version-1.json.gz"
 )
 
-// serve starts a recording and returns what runs a command line on it.
+// serve starts a recording, or opens a snapshot file, and returns a function that runs a command line on it.
 func serve(t *testing.T, recording string, changes ...change) func(line string) result {
 	t.Helper()
 	var flags []string
-	switch recording {
-	case demo:
+	switch {
+	case recording == demo:
 		flags = []string{"--demo", "--kubeconfig", os.DevNull}
-	case releasedDemo:
-		flags = []string{"--from", releasedDemo, "--kubeconfig", os.DevNull}
+	case strings.HasSuffix(recording, ".json.gz"):
+		flags = []string{"--from", recording, "--kubeconfig", os.DevNull}
 	default:
 		flags = []string{"--kubelet-timeout", "1h", "--kubeconfig", startServer(t, recording, changes)}
 	}

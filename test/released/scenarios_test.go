@@ -17,7 +17,7 @@ type scenario struct {
 }
 
 func scenarios() []scenario {
-	return slices.Concat(recorded(), edited(), faulty())
+	return slices.Concat(recorded(), saved(), edited(), faulty())
 }
 
 func recorded() []scenario {
@@ -30,19 +30,19 @@ func recorded() []scenario {
 			"fit -f testdata/overcommits.yaml", "fit --requests memory=10Mi", "fit --requests memory=1Ti,cpu=100m",
 			"fit --requests memory=2Gi --replicas 2 --priority-class system-cluster-critical",
 			"outage app-1", "outage app-1 app-2 --drain", "outage --each", "outage --each=zone",
-			"size --memory 8Gi --cpu 2 --request 512Mi", "size --memory 8Gi --provider eks",
+			"size --memory 8Gi --cpu 2 --request 512Mi", "size --memory 8Gi --provider eks", "plan -A", "plan node/app-1",
 		}},
 		{name: "before evictions", recording: "memory/before", changes: []change{quietWatch()}, lines: []string{
 			"pod big-init", "pod with-sidecar", "pod pod-level", "nodes -w", "nodes reserved -w", "nodes --source metrics-server",
 		}},
 		{name: "after evictions", recording: "memory/after", lines: []string{
-			"nodes", "nodes reserved", "why -A", "pod big-init", "check",
+			"nodes", "nodes reserved", "why -A", "pod big-init", "check", "plan -A",
 		}},
 		{name: "odd kubelets", recording: "edges/before", lines: []string{
 			"nodes", "nodes soft", "pods -A", "pod never-pulls", "check",
 		}},
 		{name: "before a preemption", recording: "preemption/before", lines: []string{
-			"fit -f testdata/workloads.yaml", "fit --requests memory=400Mi --replicas 4",
+			"fit -f testdata/workloads.yaml", "fit -f testdata/unusual.yaml", "fit --requests memory=400Mi --replicas 4",
 			"fit -f ../recordings/preemption/incoming.json",
 		}},
 		{name: "before a node is lost", recording: "node-loss/before", lines: []string{
@@ -52,6 +52,19 @@ func recorded() []scenario {
 			"nodes --group-by kubernetes.io/os", "nodes worker-b", "pods -A", "pod db-0", "why -A",
 			"fit too-big-85c4df4859-vj58w", "outage worker-b",
 		}},
+	}
+}
+
+// saved has snapshots that lead to the less common kinds of advice.
+func saved() []scenario {
+	from := func(name string, lines ...string) scenario {
+		return scenario{name: name, recording: "../testdata/snapshots/" + name + ".json.gz", lines: lines}
+	}
+	return []scenario{
+		from("being-evicted", "check", "plan -A", "pod monitoring/node-agent-8brv5"),
+		from("grower-evicted", "plan -A", "why -A"),
+		from("victim-evicted", "pod shop/checkout-api-payments-gateway-reconciler-eu-6bddfcdcf6-ww7vp"),
+		from("evicted-2000", "check"),
 	}
 }
 
@@ -104,7 +117,7 @@ func edited() []scenario {
 		{name: "a pod that is being resized", recording: "memory/before", lines: []string{"pod over-a-little"}, changes: []change{
 			edit("pods.json", `("allocatedResources":\{[^}]*"memory":)"\w+"`, `$1"1Gi"`),
 		}},
-		{name: "deaths for want of inodes", recording: "memory/after", lines: []string{"why -A"}, changes: []change{
+		{name: "evictions for inodes", recording: "memory/after", lines: []string{"why -A"}, changes: []change{
 			edit("pods.json", `resource: memory. Threshold quantity: \w+, available: \w+`,
 				`resource: inodes. Threshold quantity: 900, available: 800`),
 		}},

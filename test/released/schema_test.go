@@ -15,9 +15,9 @@ func TestJSONSchema(t *testing.T) {
 	typeOfKind := map[string]string{
 		"NodeHeadroomList": "NodeList", "NodeHeadroom": "Node", "PodHeadroomList": "PodList", "PodHeadroom": "Pod",
 		"ContainerOOMList": "ContainerList", "PodDeathList": "DeathList", "FindingList": "FindingList", "PodFitList": "FitList",
-		"PodOutageList": "OutageList", "OutageScenarioList": "ScenarioList", "NodeSizeList": "SizeList",
+		"PodOutageList": "OutageList", "OutageScenarioList": "ScenarioList", "NodeSizeList": "SizeList", "Plan": "Plan",
 	}
-	scope := loadSource(t).packages[ours+"report"].Scope()
+	scope := loadReport(t)
 	var s schema
 	for kind, name := range typeOfKind {
 		if object := scope.Lookup(name); object != nil {

@@ -2,39 +2,62 @@ package released
 
 import (
 	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
 	"go/types"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
-func TestGoAPI(t *testing.T) {
+// The types of pkg/report are frozen with their fields, methods and constants. No other Go API is frozen.
+func TestReportTypes(t *testing.T) {
 	t.Parallel()
 	var today []string
-	for _, name := range []string{"cmd", "report"} {
-		scope := loadSource(t).packages[ours+name].Scope()
-		for _, member := range scope.Names() {
-			if object := scope.Lookup(member); object.Exported() {
-				today = append(today, describe(name+"."+member, object)...)
-			}
+	scope := loadReport(t)
+	for _, member := range scope.Names() {
+		if !token.IsExported(member) {
+			continue
+		}
+		name := "report." + member
+		switch object := scope.Lookup(member).(type) {
+		case *types.Const:
+			today = append(today, fmt.Sprintf("%s const %s = %s", name, spell(object.Type()), object.Val().ExactString()))
+		case *types.TypeName:
+			today = append(today, describeShape(name, object.Type())...)
+			today = append(today, describeMethods(name, object.Type())...)
 		}
 	}
-	keep(t, "go-api.txt", today)
+	keep(t, "report-types.txt", today)
 }
 
-func describe(name string, object types.Object) []string {
-	switch object := object.(type) {
-	case *types.Const:
-		return []string{fmt.Sprintf("%s const %s = %s", name, spell(object.Type()), object.Val().ExactString())}
-	case *types.Func:
-		return []string{name + " " + spell(object.Type())}
-	case *types.TypeName:
-		return append(describeShape(name, object.Type()), describeMethods(name, object.Type())...)
+// loadReport type-checks pkg/report, and returns its declarations.
+func loadReport(t *testing.T) *types.Scope {
+	t.Helper()
+	paths, _ := filepath.Glob("../../pkg/report/*.go")
+	positions := token.NewFileSet()
+	var files []*ast.File
+	for _, path := range paths {
+		if strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		file, err := parser.ParseFile(positions, path, nil, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files = append(files, file)
 	}
-	return []string{name + " var " + spell(object.Type())}
+	report, err := (&types.Config{Importer: importer.Default()}).Check("report", positions, files, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report.Scope()
 }
 
 // describeShape gives a struct a line for each field.
-// An interface is one line, as a further method breaks what implements it.
+// An interface is one line, because a new method would break the types that implement it.
 func describeShape(name string, typ types.Type) []string {
 	structure, isStruct := typ.Underlying().(*types.Struct)
 	if !isStruct {
@@ -74,7 +97,7 @@ func spell(typ types.Type) string {
 		results := unnamed(signature.Results())
 		typ = types.NewSignatureType(nil, nil, nil, params, results, signature.Variadic())
 	}
-	return types.TypeString(typ, func(p *types.Package) string { return strings.TrimPrefix(p.Path(), ours) })
+	return types.TypeString(typ, (*types.Package).Path)
 }
 
 func unnamed(tuple *types.Tuple) *types.Tuple {
