@@ -77,7 +77,7 @@ func (f *fitFlags) run(command *cobra.Command, args []string) error {
 	}
 	query.Namespace = cmp.Or(query.Namespace, s.engine.Source.Namespace())
 	if query.Input != nil {
-		query.Input.DefaultTo(query.Namespace)
+		query.Input.SetDefaultNamespace(query.Namespace)
 	}
 	query.FailOn = whatif.FailOn(f.failOn)
 	return s.printResult(s.engine.Fit(command.Context(), query))

@@ -42,15 +42,15 @@ func (v liveView) run(ctx context.Context, env environment, first engine.Round, 
 
 func (v liveView) frameOf(ctx context.Context, round engine.Round) tui.Frame {
 	return tui.Frame{
-		Answer:  v.pageOf(round),
-		Gate:    round.FailedCheck,
-		Lost:    round.Lost,
-		Cluster: round.Cluster,
-		At:      round.At,
-		Names:   toNames(round.Names()),
-		Deaths:  round.Terminations,
-		Notes:   round.Notes,
-		Answers: roundPages{ctx: ctx, round: round},
+		Answer:       v.pageOf(round),
+		CheckErr:     round.FailedCheck,
+		ReadErr:      round.Lost,
+		Cluster:      round.Cluster,
+		At:           round.At,
+		Names:        toNames(round.Names()),
+		Terminations: round.Terminations,
+		Notes:        round.Notes,
+		Answers:      roundPages{ctx: ctx, round: round},
 	}
 }
 

@@ -64,7 +64,7 @@ func (f *sizeFlags) run(*cobra.Command, []string) error {
 	case f.query.Capacity > f.query.Memory:
 		return errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
 	}
-	if err := units.NeedsUnit(f.query.Request); err != nil {
+	if err := units.CheckHasUnit(f.query.Request); err != nil {
 		return fmt.Errorf("--request: %w", err)
 	}
 	s, err := f.global.toOfflineSession(f.output)

@@ -112,25 +112,11 @@ func (in *incident) livePods() (pods []*corev1.Pod, _ error) {
 
 // awaitRest returns the pods once every rollout is over, and the kubelets' figures show what each holds.
 func (in *incident) awaitRest(t *testing.T) (pods []*corev1.Pod) {
-	harness.Await(t, "the rollouts", func() error {
-		list, err := harness.Get[appsv1.DeploymentList](in.lab, "/apis/apps/v1/namespaces/"+in.namespace+"/deployments")
-		if err != nil {
+	// A pod may be evicted and replaced during the wait, so each try lists the pods again.
+	harness.Await(t, "the rollouts to end and the kubelets to measure the pods at rest", func() (err error) {
+		if pods, err = in.rolledOutPods(); err != nil {
 			return err
 		}
-		var wanted int
-		for _, d := range list.Items {
-			replicas, status := *d.Spec.Replicas, d.Status
-			wanted += int(replicas)
-			if status.ObservedGeneration != d.Generation || status.UpdatedReplicas != replicas || status.ReadyReplicas != replicas {
-				return fmt.Errorf("%s has %+v", d.Name, status)
-			}
-		}
-		if pods, err = in.livePods(); err == nil && len(pods) != wanted {
-			return fmt.Errorf("there are %d pods, not %d", len(pods), wanted)
-		}
-		return err
-	})
-	harness.Await(t, "the kubelets to measure the pods at rest", func() error {
 		for _, node := range in.nodes {
 			if err := measuresAtRest(node, pods); err != nil {
 				return err
@@ -139,6 +125,27 @@ func (in *incident) awaitRest(t *testing.T) (pods []*corev1.Pod) {
 		return nil
 	})
 	return pods
+}
+
+// rolledOutPods returns the live pods, or an error while a rollout is under way.
+func (in *incident) rolledOutPods() ([]*corev1.Pod, error) {
+	list, err := harness.Get[appsv1.DeploymentList](in.lab, "/apis/apps/v1/namespaces/"+in.namespace+"/deployments")
+	if err != nil {
+		return nil, err
+	}
+	var wanted int
+	for _, d := range list.Items {
+		replicas, status := *d.Spec.Replicas, d.Status
+		wanted += int(replicas)
+		if status.ObservedGeneration != d.Generation || status.UpdatedReplicas != replicas || status.ReadyReplicas != replicas {
+			return nil, fmt.Errorf("%s has %+v", d.Name, status)
+		}
+	}
+	pods, err := in.livePods()
+	if err == nil && len(pods) != wanted {
+		err = fmt.Errorf("there are %d pods, not %d", len(pods), wanted)
+	}
+	return pods, err
 }
 
 func measuresAtRest(node *harness.Node, pods []*corev1.Pod) error {

@@ -105,7 +105,8 @@ func obey(t *testing.T, in *incident) {
 		leakUntilItIsEvicted(t, in, leaker)
 	}
 	for _, key := range in.evicted(t) {
-		if !slices.Contains(evictedBefore, key) && (key != keyOf(leaker) || !mayBeEvicted) {
+		isLeaker := strings.HasPrefix(key, in.namespace+"/"+leakerName+"-")
+		if !slices.Contains(evictedBefore, key) && (!isLeaker || !mayBeEvicted) {
 			t.Errorf("%s was evicted", key)
 		}
 	}

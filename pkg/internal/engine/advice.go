@@ -31,7 +31,7 @@ type historyQuery struct {
 	// terminations is nil unless they have been read already.
 	terminations []termination.Termination
 	// growers are the growing pods that a watch has seen, by node.
-	growers map[string][]termination.Culprit
+	growers map[string][]termination.ProbableCause
 }
 
 // Plan answers `plan`. since is zero for the default.
@@ -126,7 +126,7 @@ func (q *inquiry) readHistory(ctx context.Context, views *nodeview.Views, wanted
 		return advice.History{}, nil
 	}
 	defer q.reading()()
-	history = advice.History{Window: cmp.Or(wanted.since, defaultSizing), Deaths: wanted.terminations}
+	history = advice.History{Window: cmp.Or(wanted.since, defaultSizing), Terminations: wanted.terminations}
 	history.Peaks, err = server.WorkloadPeaks(ctx, wanted.namespace, history.Window, snap.TakenAt)
 	if err == nil {
 		err = q.addTerminations(ctx, snap, &history)
@@ -138,7 +138,7 @@ func (q *inquiry) readHistory(ctx context.Context, views *nodeview.Views, wanted
 		history.Curves, err = curvesOfSuspects(ctx, server, views, history.WithGrowers(wanted.growers))
 	}
 	if err == nil && wanted.nodePools {
-		history.Span, err = server.NodeHistory(ctx, nil, history.Window, snap.TakenAt)
+		history.NodeUsage, err = server.NodeHistory(ctx, nil, history.Window, snap.TakenAt)
 	}
 	if err != nil {
 		return advice.History{}, err
@@ -151,7 +151,7 @@ func (q *inquiry) readHistory(ctx context.Context, views *nodeview.Views, wanted
 // It leaves the history as it is if the terminations are known already, because the answer then has its own notes on that.
 func (q *inquiry) addTerminations(ctx context.Context, snap *snapshot.Snapshot, history *advice.History) error {
 	history.Covered = history.Window
-	if history.Deaths != nil {
+	if history.Terminations != nil {
 		return nil
 	}
 	var nodes []string
@@ -170,13 +170,13 @@ func (q *inquiry) addTerminations(ctx context.Context, snap *snapshot.Snapshot, 
 	if err != nil {
 		return err
 	}
-	history.Deaths = found.Terminations
+	history.Terminations = found.Terminations
 	return q.examine(ctx, found)
 }
 
 // growersOnTightNodes has an entry for each tight node whose pods Prometheus has samples of.
-func growersOnTightNodes(ctx context.Context, server *source.Prometheus, views *nodeview.Views) (map[string][]termination.Culprit, error) {
-	growers := map[string][]termination.Culprit{}
+func growersOnTightNodes(ctx context.Context, server *source.Prometheus, views *nodeview.Views) (map[string][]termination.ProbableCause, error) {
+	growers := map[string][]termination.ProbableCause{}
 	for _, view := range incident.TightestNodes(views) {
 		usage, err := server.UsageHistory(ctx, view.Node.Name, views.Snapshot().TakenAt)
 		if err != nil {
@@ -194,7 +194,7 @@ func curvesOfSuspects(ctx context.Context, server *source.Prometheus, views *nod
 	map[snapshot.Subject][]snapshot.ContainerCurve, error,
 ) {
 	curves := map[snapshot.Subject][]snapshot.ContainerCurve{}
-	for _, workload := range advice.New(views, history).Suspects() {
+	for _, workload := range advice.New(views, history).WorkloadsNeedingCurves() {
 		read, err := server.WorkloadCurves(ctx, workload, history.Window, views.Snapshot().TakenAt)
 		if err != nil {
 			return nil, err

@@ -61,7 +61,7 @@ func (query NodesQuery) nodesIn(snap *snapshot.Snapshot) []string {
 }
 
 // nodesPast reads how full some nodes have been, and their evictions.
-func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, nodes []string, since time.Duration) (*inspect.Past, error) {
+func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, nodes []string, since time.Duration) (*inspect.History, error) {
 	defer q.reading()()
 	server := q.Source.Prometheus()
 	usage, err := server.NodeHistory(ctx, nodes, since, snap.TakenAt)
@@ -70,5 +70,5 @@ func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, nodes 
 	}
 	evictions, err := server.TerminationHistory(ctx, nodes, since, snap.TakenAt, prometheus.Evictions)
 	q.usedPrometheus = true
-	return &inspect.Past{Nodes: usage, Terminations: evictions, Since: snap.TakenAt.Add(-since), Server: server.Name()}, err
+	return &inspect.History{Nodes: usage, Terminations: evictions, Since: snap.TakenAt.Add(-since), Server: server.Name()}, err
 }

@@ -59,7 +59,7 @@ func (query PodsQuery) answer(ctx context.Context, q *inquiry, input inspect.Inp
 }
 
 // podsPast reads the peak usage of the pods on a snapshot's nodes.
-func (q *inquiry) podsPast(ctx context.Context, snap *snapshot.Snapshot, since time.Duration) (*inspect.Past, error) {
+func (q *inquiry) podsPast(ctx context.Context, snap *snapshot.Snapshot, since time.Duration) (*inspect.History, error) {
 	defer q.reading()()
 	server := q.Source.Prometheus()
 	peaks, err := server.Peaks(ctx, snap.NodeNames(), since, snap.TakenAt)
@@ -68,7 +68,7 @@ func (q *inquiry) podsPast(ctx context.Context, snap *snapshot.Snapshot, since t
 	}
 	covered, err := server.TerminationHistory(ctx, nil, since, snap.TakenAt, prometheus.Coverage)
 	q.usedPrometheus = true
-	return &inspect.Past{Peaks: peaks, Terminations: covered, Since: snap.TakenAt.Add(-since), Server: server.Name()}, err
+	return &inspect.History{Peaks: peaks, Terminations: covered, Since: snap.TakenAt.Add(-since), Server: server.Name()}, err
 }
 
 // onePod explains a pod's place in the eviction order or, if the pod has ended or is gone, what terminated it.
@@ -152,7 +152,7 @@ func (q *inquiry) lastKill(ctx context.Context, pod *snapshot.Pod, now time.Time
 func (q *inquiry) advisorOnPod(ctx context.Context, pod *snapshot.Pod, input inspect.Input, since time.Duration) *advice.Advisor {
 	wanted := historyQuery{since: since, namespace: pod.Namespace}
 	if leaking := inspect.Leaking(input, pod.Node); leaking != nil {
-		wanted.growers = map[string][]termination.Culprit{pod.Node: leaking}
+		wanted.growers = map[string][]termination.ProbableCause{pod.Node: leaking}
 	}
 	if q.pod.savesReads() {
 		return q.advisorWithoutReads(input.Views.Snapshot(), wanted)

@@ -126,7 +126,7 @@ func (w *Watch) readFirst(ctx context.Context) (first monitor.Round, err error) 
 	if err != nil {
 		return first, err
 	}
-	return monitor.Still(snap, w.engine.Viewing), nil
+	return monitor.SingleRound(snap, w.engine.Viewing), nil
 }
 
 // withHistory starts the trends from the last minutes in Prometheus. Without those, the trends only take longer to appear.
@@ -139,33 +139,33 @@ func (w *Watch) withHistory(ctx context.Context, first monitor.Round) monitor.Ro
 	if len(snap.Nodes) <= source.MostShortlisted {
 		nodes = snap.NodeNames()
 	}
-	history, err := w.engine.Source.Prometheus().NodeHistory(ctx, nodes, monitor.RecallFor, snap.TakenAt)
+	history, err := w.engine.Source.Prometheus().NodeHistory(ctx, nodes, monitor.HistoryWindow, snap.TakenAt)
 	if err != nil {
 		w.notes = []report.Note{message.TrendsStartNow(err.Error()).Note()}
 		return first
 	}
-	return w.monitor.Recall(first, history)
+	return w.monitor.WithHistory(first, history)
 }
 
 func (w *Watch) answer(ctx context.Context, read monitor.Round) Round {
 	snap := read.Views.Snapshot()
 	round := Round{
-		Lost:    read.Lost,
+		Lost:    read.ReadErr,
 		Cluster: snap.Cluster,
 		At:      snap.TakenAt,
 		Notes:   w.notes,
 		watch:   w,
 		input:   inspect.Input{Views: read.Views, Trends: read.Trends, Growth: read.Growth},
 	}
-	for i := range read.Deaths {
-		round.Terminations = append(round.Terminations, read.Deaths[i].Report())
+	for i := range read.Terminations {
+		round.Terminations = append(round.Terminations, read.Terminations[i].Report())
 	}
 	input := round.input
 	if !w.onScreen {
-		input.News = read.News
+		input.TerminationNotes = read.TerminationNotes
 	}
 	q := &inquiry{Engine: w.engine, pod: &w.asked}
-	q.learnFrom(snap, asksForAllNodes(w.query.request(w.engine)), read.Deaths)
+	q.learnFrom(snap, asksForAllNodes(w.query.request(w.engine)), read.Terminations)
 	round.Result, round.Err = w.query.answer(ctx, q, input)
 	round.Names = q.names
 	return round

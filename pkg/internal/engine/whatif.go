@@ -3,10 +3,8 @@ package engine
 import (
 	"context"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/whatif"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // Fit answers `fit`.
@@ -21,7 +19,7 @@ func (e Engine) Fit(ctx context.Context, query whatif.FitQuery) (Result, error) 
 		return Result{}, err
 	}
 	answer, err := whatif.Fit(views, query)
-	return finish(q, coverage.Answer[*report.FitList](answer), err)
+	return finish(q, answer, err)
 }
 
 // Outage answers `outage`. each is "node" or "zone" to lose them one at a time, and empty to lose the nodes together.
@@ -33,10 +31,10 @@ func (e Engine) Outage(ctx context.Context, query whatif.OutageQuery, each strin
 	}
 	if each != "" {
 		answer, err := whatif.Scenarios(views, each, query)
-		return finish(q, coverage.Answer[*report.ScenarioList](answer), err)
+		return finish(q, answer, err)
 	}
 	answer, err := whatif.Outage(views, query)
-	return finish(q, coverage.Answer[*report.OutageList](answer), err)
+	return finish(q, answer, err)
 }
 
 // Size answers `size`, with no cluster.

@@ -122,7 +122,7 @@ var (
 
 // Notes on usage from Prometheus.
 var (
-	UsagePrometheusFailed   = define1(caveat, "store-failed", "No usage could be read from Prometheus: {error}.", cited("error"))
+	UsagePrometheusFailed   = define1(caveat, "store-failed/usage", "No usage could be read from Prometheus: {error}.", cited("error"))
 	UsagePrometheusNotSaved = define0(caveat, "store-not-saved", "The snapshot was taken without --prometheus. Leave out --source.")
 	UsagePrometheusStale    = define0(caveat, "store-unsampled/pods", "Prometheus has no recent samples of the node's pods.")
 	UsagePrometheusNoNode   = define1(caveat, "store-unsampled/node",

@@ -66,17 +66,6 @@ func (t Target) ChangeCommand(args ...string) string {
 	return command
 }
 
-// Caution says which cluster a command is for, where that is not the one that the user is looking at.
-func (t Target) Caution() string {
-	switch {
-	case !t.access.Replay:
-		return ""
-	case t.cluster == "":
-		return "this snapshot does not name its cluster: put that cluster's context in place of " + unknownContext
-	}
-	return "it is for " + t.cluster + ", the cluster of this snapshot"
-}
-
 // SafeName prevents kubectl from reading an object's name as a flag. Real names never start with a dash, but names in a file can.
 func SafeName(name string) string {
 	if strings.HasPrefix(name, "-") {
@@ -112,11 +101,6 @@ func DumpCommand(reads ...snapshot.Read) string {
 		resources[i] = string(read)
 	}
 	return joinWords([]string{"kubectl", "get", strings.Join(resources, ","), "-A", "-o", "yaml"})
-}
-
-// DumpLacks says what a dump lacks of the nodes, pods or events, and how to get them.
-func DumpLacks(failure *snapshot.Failure) string {
-	return failure.Message + "; '" + DumpCommand(snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadEvents) + "' dumps them all"
 }
 
 // ClusterWarning says which cluster the printed commands are for. It is zero unless the answer is from a file.

@@ -77,7 +77,7 @@ func TestAPrefixThatEndsInMidNumberIsASibling(t *testing.T) {
 		"api-7 api-79c6b5f48-ww7vp":                 false,
 	} {
 		typed, name, _ := strings.Cut(pair, " ")
-		if IsSibling(typed, name) != want {
+		if OnlyAddsDigits(typed, name) != want {
 			t.Errorf("%s: not %v", pair, want)
 		}
 	}

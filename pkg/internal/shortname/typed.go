@@ -45,9 +45,9 @@ func Expand(typed string, names []string) []string {
 	return slices.Compact(meant)
 }
 
-// IsSibling reports whether name only adds digits to a typed name that ends in a digit, as worker-10 does to worker-1.
+// OnlyAddsDigits reports whether name only adds digits to a typed name that ends in a digit, as worker-10 does to worker-1.
 // The user then probably means a different object that no longer exists, and not a prefix of name.
-func IsSibling(typed, name string) bool {
+func OnlyAddsDigits(typed, name string) bool {
 	rest, isPrefix := strings.CutPrefix(withoutDomain(name), typed)
 	return isPrefix && typed != "" && isNumber(typed[len(typed)-1:]) && isNumber(rest)
 }

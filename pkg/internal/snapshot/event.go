@@ -139,8 +139,12 @@ func (e *Event) CancelsDeletion() bool { return strings.HasPrefix(e.Message, "Ca
 // placeholderUIDPrefix is a prefix that no real UID has.
 const placeholderUIDPrefix = "pasted-"
 
-// StandInUID returns a placeholder UID, to distinguish pods in pasted text that has no UIDs.
-func StandInUID(number int) types.UID { return types.UID(placeholderUIDPrefix + strconv.Itoa(number)) }
+// PlaceholderUID returns a placeholder UID, to distinguish pods in pasted text that has no UIDs.
+func PlaceholderUID(number int) types.UID {
+	return types.UID(placeholderUIDPrefix + strconv.Itoa(number))
+}
 
-// IsStandIn reports whether a UID was made by StandInUID.
-func IsStandIn(uid types.UID) bool { return strings.HasPrefix(string(uid), placeholderUIDPrefix) }
+// IsPlaceholderUID reports whether a UID was made by StandInUID.
+func IsPlaceholderUID(uid types.UID) bool {
+	return strings.HasPrefix(string(uid), placeholderUIDPrefix)
+}

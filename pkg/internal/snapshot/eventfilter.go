@@ -24,8 +24,8 @@ var rejectionReasons = []string{
 	"InitContainerRestartPolicyForbidden", "SupplementalGroupsPolicyNotSupported",
 }
 
-// IsRefusal reports whether the reason of a pod or an event means that the kubelet rejected the pod at admission.
-func IsRefusal(reason string) bool {
+// IsKubeletRejection reports whether the reason of a pod or an event means that the kubelet rejected the pod at admission.
+func IsKubeletRejection(reason string) bool {
 	return strings.HasPrefix(reason, "OutOf") || slices.Contains(rejectionReasons, reason)
 }
 
@@ -55,7 +55,7 @@ func relevantMessage(event *corev1.Event) (message string, relevant bool) {
 	case "FailedScheduling", "NotTriggerScaleUp":
 		return "", false
 	}
-	if slices.Contains(reasonsKept, event.Reason) || IsRefusal(event.Reason) {
+	if slices.Contains(reasonsKept, event.Reason) || IsKubeletRejection(event.Reason) {
 		return event.Message, true
 	}
 	return event.Message, isPodRemovalEvent(event)

@@ -29,13 +29,13 @@ type TerminationHistory struct {
 	// counter. The reason series and the counter do not exist until a pod has been terminated.
 	HasPods, HasReasons, HasConditions, HasCounter bool
 
-	Ends      []PodEnd
-	Evictions []Eviction
-	Pressures []Pressure
+	Terminations []PodTermination
+	Evictions    []Eviction
+	Pressures    []Pressure
 }
 
-// PodEnd is a pod's failure, or a container's OOM kill, as kube-state-metrics showed it.
-type PodEnd struct {
+// PodTermination is a pod's failure, or a container's OOM kill, as kube-state-metrics showed it.
+type PodTermination struct {
 	// Pod has only its name, UID, node and owner. The UID is empty if Prometheus drops that label.
 	Pod *Pod
 	// Reason comes from the pod's status or its DisruptionTarget condition, or is OOMKilled.
@@ -57,9 +57,9 @@ type Eviction struct {
 	Signal Signal
 	// Time is when the higher count first appears. If samples are missing just before Time, NotBefore is the start of that gap.
 	Time, NotBefore time.Time
-	// Vanished are the pods that were deleted from the node at about that time.
+	// DeletedPods are the pods that were deleted from the node at about that time.
 	// They are queried only if the pods with the reason Evicted are too few to explain the counter.
-	Vanished []*Pod
+	DeletedPods []*Pod
 }
 
 // Pressure is a period in which a node's pressure condition was true.
@@ -80,7 +80,7 @@ type NodeHistory struct {
 // Step is a node's peak usage within one step of a range query.
 // The node's highest samples have their exact times. All other samples have the time at which the step ends.
 type Step struct {
-	StoredNode
+	PrometheusNodeUsage
 	End time.Time
 	// Listed is true if the Node existed. Capacity and Allocatable are zero if Prometheus has no series for them.
 	Listed                bool

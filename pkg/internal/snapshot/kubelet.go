@@ -68,17 +68,17 @@ type Summary struct {
 
 // Usable reports whether the Summary exists and its memory values for the node are plausible.
 func (s *Summary) Usable(node *Node) bool {
-	if s == nil || s.Node == nil || s.Node.WorkingSet == nil || !node.CanHold(*s.Node.WorkingSet) {
+	if s == nil || s.Node == nil || s.Node.WorkingSet == nil || !node.IsPlausibleUsage(*s.Node.WorkingSet) {
 		return false
 	}
-	if available := s.Node.Available; !node.Windows() && (available == nil || *available > 0 && !node.CanHold(*available)) {
+	if available := s.Node.Available; !node.Windows() && (available == nil || *available > 0 && !node.IsPlausibleUsage(*available)) {
 		return false
 	}
 	if s.Node.impliesNegativeLimit() || s.PodsCgroup.impliesNegativeLimit() {
 		return false
 	}
 	pods := s.PodsCgroup
-	return pods == nil || pods.WorkingSet == nil || *pods.WorkingSet == 0 || node.CanHold(*pods.WorkingSet)
+	return pods == nil || pods.WorkingSet == nil || *pods.WorkingSet == 0 || node.IsPlausibleUsage(*pods.WorkingSet)
 }
 
 // Memory is a sample of one cgroup. Available is negative when the cgroup is over its limit.

@@ -67,16 +67,16 @@ func (m *Manifests) MakesPods() bool {
 	return len(m.Workloads)+len(m.Custom)+len(m.Policies.Autoscalers) > 0
 }
 
-// LeansOnServiceAccounts reports whether a workload names a ServiceAccount that is not in the manifests.
-func (m *Manifests) LeansOnServiceAccounts() bool {
+// NeedsExistingServiceAccounts reports whether a workload names a ServiceAccount that is not in the manifests.
+func (m *Manifests) NeedsExistingServiceAccounts() bool {
 	return slices.ContainsFunc(m.Workloads, func(w ManifestWorkload) bool {
 		account := ServiceAccount{Namespace: w.Spec.Namespace, Name: w.Spec.Template.ServiceAccount}
 		return account.Name != "" && !slices.Contains(m.Policies.ServiceAccounts, account)
 	})
 }
 
-// DefaultTo sets the namespace of every namespaced object that has none.
-func (m *Manifests) DefaultTo(namespace string) {
+// SetDefaultNamespace sets the namespace of every namespaced object that has none.
+func (m *Manifests) SetDefaultNamespace(namespace string) {
 	p := &m.Policies
 	fillEach(m.Workloads, namespace, func(w *ManifestWorkload) *string { return &w.Spec.Namespace })
 	fillEach(m.Custom, namespace, func(c *CustomResource) *string { return &c.Namespace })
@@ -160,7 +160,7 @@ func (w *ManifestWorkload) HasTemplateOf(live runtime.Object) bool {
 // LooksLike reports whether the workload's template equals another template in all the fields that a snapshot keeps.
 func (w *ManifestWorkload) LooksLike(other *Template) bool {
 	a, b := *w.Spec.Template, *other
-	a.Whole, b.Whole = nil, nil
+	a.Untrimmed, b.Untrimmed = nil, nil
 	// Security is not compared, because only the live template has the API server's defaults.
 	a.Security = b.Security
 	a.Labels = withoutControllerLabels(a.Labels)

@@ -34,11 +34,11 @@ type Node struct {
 	// Autoscaled is true if the node has an annotation of the cluster autoscaler.
 	Autoscaled bool `json:"autoscaled,omitzero"`
 
-	Config   *KubeletConfig `json:"config,omitzero"`
-	Summary  *Summary       `json:"summary,omitzero"`
-	Metrics  *Metrics       `json:"metrics,omitzero"`
-	Stored   *StoredNode    `json:"stored,omitzero"`
-	Failures []Failure      `json:"failures,omitempty"`
+	Config     *KubeletConfig       `json:"config,omitzero"`
+	Summary    *Summary             `json:"summary,omitzero"`
+	Metrics    *Metrics             `json:"metrics,omitzero"`
+	Prometheus *PrometheusNodeUsage `json:"stored,omitzero"`
+	Failures   []Failure            `json:"failures,omitempty"`
 }
 
 // Condition is a condition of a node or a pod.
@@ -101,11 +101,11 @@ func (n *Node) Unreachable() bool {
 	return n.Condition(corev1.NodeReady).Status == corev1.ConditionUnknown
 }
 
-// CanHold reports whether a working set of this size is plausible on the node.
+// IsPlausibleUsage reports whether a working set of this size is plausible on the node.
 // The kernel's accounting can exceed the node's capacity slightly, so up to 25% more is accepted.
-func (n *Node) CanHold(workingSet int64) bool {
+func (n *Node) IsPlausibleUsage(workingSet int64) bool {
 	if n.Capacity.Memory == 0 {
-		return workingSet > 0 && workingSet < units.Most
+		return workingSet > 0 && workingSet < units.MaxAmount
 	}
 	return workingSet > 0 && workingSet <= n.Capacity.Memory+n.Capacity.Memory/4
 }

@@ -55,8 +55,8 @@ type Pod struct {
 	ReadySince time.Time          `json:"readySince,omitzero"`
 	Conditions []Condition        `json:"conditions,omitempty"`
 
-	Metrics *Metrics   `json:"metrics,omitzero"`
-	Stored  *StoredPod `json:"stored,omitzero"`
+	Metrics    *Metrics            `json:"metrics,omitzero"`
+	Prometheus *PrometheusPodUsage `json:"stored,omitzero"`
 	// PriorityUnknown is true for a pod that was rebuilt from Prometheus and whose PriorityClass no longer exists.
 	PriorityUnknown bool `json:"priorityUnknown,omitzero"`
 }

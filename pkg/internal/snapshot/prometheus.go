@@ -45,16 +45,16 @@ type SourcedSample struct {
 	Series Series `json:"series"`
 }
 
-// StoredNode is a node's memory usage according to Prometheus.
-type StoredNode struct {
+// PrometheusNodeUsage is a node's memory usage according to Prometheus.
+type PrometheusNodeUsage struct {
 	Usage SourcedSample `json:"usage,omitzero"`
 	// Pods is the usage of the pods cgroup. In a Step it can be a sum of pods or containers instead. PodsLimit is zero if unknown.
 	Pods      SourcedSample `json:"pods,omitzero"`
 	PodsLimit int64         `json:"podsLimit,omitzero"`
 }
 
-// StoredPod is a pod's memory usage according to Prometheus.
-type StoredPod struct {
+// PrometheusPodUsage is a pod's memory usage according to Prometheus.
+type PrometheusPodUsage struct {
 	Usage      SourcedSample    `json:"usage,omitzero"`
 	Containers []ContainerStats `json:"containers,omitempty"`
 }

@@ -28,8 +28,8 @@ type Resize struct {
 	Held Resources
 }
 
-// HoldsRoom reports whether the resize reserves CPU or memory that other pods could otherwise use.
-func (r *Resize) HoldsRoom() bool { return r.Held.Memory > 0 || r.Held.CPU > 0 }
+// ReservesExtra reports whether the resize reserves CPU or memory that other pods could otherwise use.
+func (r *Resize) ReservesExtra() bool { return r.Held.Memory > 0 || r.Held.CPU > 0 }
 
 // PendingResize returns the pod's unfinished resize, or nil.
 func (p *Pod) PendingResize() *Resize {
@@ -50,15 +50,15 @@ func (p *Pod) PendingResize() *Resize {
 		// The kubelet has already allocated any increase, so only a decrease that is not yet applied counts as held.
 		resize.Held.CPU = max(resize.Granted.CPU-resize.Wanted.CPU, 0)
 		resize.Held.Memory = max(resize.Granted.Memory-resize.Wanted.Memory, 0)
-		if applying.Status == corev1.ConditionTrue || resize.HoldsRoom() {
+		if applying.Status == corev1.ConditionTrue || resize.ReservesExtra() {
 			return resize
 		}
 	}
 	return nil
 }
 
-// Unresized returns the pod with the requests and limits that it currently runs with, instead of those of an unfinished resize.
-func (p *Pod) Unresized() *Pod {
+// BeforeResize returns the pod with the requests and limits that it currently runs with, instead of those of an unfinished resize.
+func (p *Pod) BeforeResize() *Pod {
 	if !p.Resizing() {
 		return p
 	}

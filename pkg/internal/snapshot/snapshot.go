@@ -61,8 +61,8 @@ type Snapshot struct {
 // Excerpt says which part of a cluster a snapshot has.
 type Excerpt struct {
 	// Namespace is the namespace whose policies were read. Whole lists the workloads in it for which every pod was read.
-	Namespace string
-	Whole     sets.Set[Subject]
+	Namespace         string
+	CompleteWorkloads sets.Set[Subject]
 }
 
 // Access records how this run got its snapshot, so that printed commands can use the same cluster or file.
@@ -162,8 +162,8 @@ const (
 	Skipped Cause = "skipped"
 	// NotSaved means that the snapshot file has an older format version, which did not include this kind.
 	NotSaved Cause = "not-saved"
-	// NotStored means that Prometheus lacks the series that the message names.
-	NotStored Cause = "not-stored"
+	// NotInPrometheus means that Prometheus lacks the series that the message names.
+	NotInPrometheus Cause = "not-stored"
 	// NotDumped means that a dump has no objects of this kind. PartlyDumped means that some may be missing.
 	NotDumped    Cause = "not-dumped"
 	PartlyDumped Cause = "partly-dumped"

@@ -29,8 +29,8 @@ type Template struct {
 	Placement       Placement `json:"placement,omitzero"`
 	Security        Security  `json:"security,omitzero"`
 
-	// Whole is the untrimmed template. It is set only if Workload.Object is set, and is never saved.
-	Whole *corev1.PodTemplateSpec `json:"-"`
+	// Untrimmed is the untrimmed template. It is set only if Workload.Object is set, and is never saved.
+	Untrimmed *corev1.PodTemplateSpec `json:"-"`
 }
 
 // ContainerTemplate keeps full resource lists, because admission treats a request of zero differently from no request.

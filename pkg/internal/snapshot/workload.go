@@ -52,10 +52,10 @@ type Workload struct {
 	Object runtime.Object `json:"-"`
 }
 
-// Keep attaches the untrimmed object to a workload. Call it only while the snapshot is being built.
-func (w *Workload) Keep(object runtime.Object) {
+// AttachObject attaches the untrimmed object to a workload. Call it only while the snapshot is being built.
+func (w *Workload) AttachObject(object runtime.Object) {
 	w.Object = object
-	w.Template.Whole = TemplateOf(object)
+	w.Template.Untrimmed = TemplateOf(object)
 }
 
 // Subject returns the workload's kind, namespace and name.

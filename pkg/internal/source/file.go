@@ -23,7 +23,7 @@ func File(path string, stdin io.Reader, namespace string) (Source, error) {
 	snap := facts.Snapshot
 	snap.Access = snapshot.Access{Replay: true, Flags: []string{"--from", path}}
 	s := newSaved(snap, namespace, labelOf(snap))
-	s.keeping = facts.Keeping
+	s.keeping = facts.WithUntrimmed
 	return s, nil
 }
 

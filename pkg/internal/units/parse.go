@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Most is the maximum of every amount. It is far larger than any machine, and small enough that sums cannot overflow.
-const Most int64 = 1 << 52
+// MaxAmount is the maximum of every amount. It is far larger than any machine, and small enough that sums cannot overflow.
+const MaxAmount int64 = 1 << 52
 
 const maxQuantityLength = 64
 
@@ -23,16 +23,16 @@ var (
 
 // Value returns a quantity as a whole number between 0 and Most.
 func Value(q resource.Quantity) int64 {
-	if q.AsApproximateFloat64() >= float64(Most) {
-		return Most
+	if q.AsApproximateFloat64() >= float64(MaxAmount) {
+		return MaxAmount
 	}
 	return max(q.Value(), 0)
 }
 
 // Millis returns a CPU quantity in millicores, between 0 and Most.
 func Millis(q resource.Quantity) int64 {
-	if q.AsApproximateFloat64() >= float64(Most/1000) {
-		return Most
+	if q.AsApproximateFloat64() >= float64(MaxAmount/1000) {
+		return MaxAmount
 	}
 	return max(q.MilliValue(), 0)
 }
@@ -68,7 +68,7 @@ func ParseSize(text string) (int64, error) {
 	text = strings.TrimSpace(text)
 	q, err := ParseQuantity(text)
 	if err == nil && !strings.HasSuffix(text, "m") {
-		if Value(q) == Most {
+		if Value(q) == MaxAmount {
 			return 0, fmt.Errorf("%q is larger than any machine", text)
 		}
 		return Value(q), nil
@@ -111,8 +111,8 @@ func (l Level) String() string {
 	return Exact(l.Amount)
 }
 
-// NeedsUnit returns an error for a size so small that the user probably forgot the unit.
-func NeedsUnit(bytes int64) error {
+// CheckHasUnit returns an error for a size so small that the user probably forgot the unit.
+func CheckHasUnit(bytes int64) error {
 	if bytes > 0 && bytes < 64*Ki {
 		return fmt.Errorf("that is %d bytes; give a unit, as in %dMi", bytes, bytes)
 	}

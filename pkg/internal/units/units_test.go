@@ -58,7 +58,7 @@ func FuzzParseLevel(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if level, err := ParseLevel(text); err == nil && (level.Of(Ti) < 0 || level.Of(Ti) > Most) {
+		if level, err := ParseLevel(text); err == nil && (level.Of(Ti) < 0 || level.Of(Ti) > MaxAmount) {
 			t.Errorf("%q is out of range: %d", text, level.Of(Ti))
 		}
 	})

@@ -24,19 +24,19 @@ type History struct {
 	// Notes say what data Prometheus lacks. If there are any, the values in Peaks may be lower than the true peaks.
 	Notes []message.Message
 	Peaks []snapshot.Peak
-	// Deaths are past terminations, with their probable causes. Growers lists, by node, the pods that are using up the memory of a node that
+	// Terminations are past terminations, with their probable causes. Growers lists, by node, the pods that are using up the memory of a node that
 	// is tight or soon will be.
-	Deaths  []termination.Termination
-	Growers map[string][]termination.Culprit
+	Terminations []termination.Termination
+	Growers      map[string][]termination.ProbableCause
 	// Curves holds the usage over time of the workloads that Suspects returns.
 	Curves map[snapshot.Subject][]snapshot.ContainerCurve
-	// Span is the usage of the nodes over time. It is read only for a plan that covers node pools.
-	Span *snapshot.NodeHistory
+	// NodeUsage is the usage of the nodes over time. It is read only for a plan that covers node pools.
+	NodeUsage *snapshot.NodeHistory
 }
 
 // WithGrowers returns a copy of the history in which these growers replace the earlier ones for the same nodes.
-func (h History) WithGrowers(growers map[string][]termination.Culprit) History {
-	all := map[string][]termination.Culprit{}
+func (h History) WithGrowers(growers map[string][]termination.ProbableCause) History {
+	all := map[string][]termination.ProbableCause{}
 	maps.Copy(all, h.Growers)
 	maps.Copy(all, growers)
 	h.Growers = all
@@ -100,7 +100,7 @@ func New(views *nodeview.Views, history History) *Advisor {
 		recommendations: map[snapshot.Subject]*Recommendation{},
 	}
 	a.gatherWorkloads()
-	a.indexTerminations(slices.Concat(history.Deaths, termination.Find(snap, "")))
+	a.indexTerminations(slices.Concat(history.Terminations, termination.Find(snap, "")))
 	a.indexPeaks()
 	a.markProbableCauses()
 	a.measureGrowth()

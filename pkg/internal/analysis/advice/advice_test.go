@@ -153,7 +153,7 @@ func TestTheReplacementOfAnEvictedLeakStartsSmall(t *testing.T) {
 		Metadata: report.Metadata{Namespace: namespace, Name: "leaker-6c7d8f9bb-x2x4q"}, Node: "n0", Container: "app",
 		Cause: report.CauseMemoryPressure, Time: now.Add(-2 * time.Minute), UsageBytes: new(1250 * mi), RequestBytes: new(64 * mi),
 	}
-	if plan := planOf(t, snap, History{Deaths: []termination.Termination{terminated}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
+	if plan := planOf(t, snap, History{Terminations: []termination.Termination{terminated}}); outline(plan) != "web request 240" || plan.Nodes[0].HeadroomAfterBytes == nil || *plan.Nodes[0].HeadroomAfterBytes < 1000*mi {
 		t.Errorf("got %q and %+v", outline(plan), plan.Nodes)
 	}
 }
@@ -214,7 +214,7 @@ func TestALimitThatMayStopALeakIsNotRaised(t *testing.T) {
 	snap := clusterOf([]int64{4000}, app{name: "leaker", request: 100, limit: 3000, uses: 500, on: []int{0}})
 	kill := termination.Termination{Cause: report.CauseOOMKilled, Time: now, Container: "app", LimitBytes: new(3000 * mi)}
 	kill.Metadata = report.Metadata{Namespace: namespace, Name: snap.Pods[0].Name}
-	plan := planOf(t, snap, History{Deaths: []termination.Termination{kill}})
+	plan := planOf(t, snap, History{Terminations: []termination.Termination{kill}})
 	if len(plan.Items) > 0 || len(plan.Held) != 1 || plan.Held[0].ReasonID != "oomkilled-at-limit" {
 		t.Errorf("got %+v", plan)
 	}
@@ -317,7 +317,7 @@ func TestALeakEvictedBelowItsLimitGetsNoLargerRequest(t *testing.T) {
 	}
 	snap := clusterOf([]int64{1400},
 		app{name: "leaker", request: 100, limit: 1300, uses: 30, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
-	if got := outline(planOf(t, snap, History{Deaths: []termination.Termination{evicted("web", 185), evicted("leaker", 1250)}})); got != "" {
+	if got := outline(planOf(t, snap, History{Terminations: []termination.Termination{evicted("web", 185), evicted("leaker", 1250)}})); got != "" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -367,7 +367,7 @@ func TestAPodThatMayHaveGrownUnmeasuredIsLeftUnchanged(t *testing.T) {
 	for limit, held := range map[int64]int{1200: 1, 400: 0} {
 		snap := clusterOf([]int64{1400},
 			app{name: "leaker", request: 62, limit: limit, uses: 30, on: []int{0}}, app{name: "web", request: 448, uses: 330, on: []int{0}})
-		if plan := planOf(t, snap, History{Deaths: []termination.Termination{terminated}}); len(plan.Held) != held || len(plan.Items) != 1-held {
+		if plan := planOf(t, snap, History{Terminations: []termination.Termination{terminated}}); len(plan.Held) != held || len(plan.Items) != 1-held {
 			t.Errorf("with a limit of %dMi: got %q, and held %v", limit, outline(plan), plan.Held)
 		}
 	}

@@ -71,10 +71,10 @@ func TestOnlyTheLeaksOfABusyDayGetALimit(t *testing.T) {
 				continue
 			}
 			views := nodeview.Of(snap, nodeview.Options{})
-			blamed := termination.Culprit{Kind: report.PodCulprit, Namespace: pod.Namespace, Name: pod.Name}
-			history := History{Window: time.Hour, Growers: map[string][]termination.Culprit{pod.Node: {blamed}}}
+			blamed := termination.ProbableCause{Kind: report.PodCulprit, Namespace: pod.Namespace, Name: pod.Name}
+			history := History{Window: time.Hour, Growers: map[string][]termination.ProbableCause{pod.Node: {blamed}}}
 			history.Curves = map[snapshot.Subject][]snapshot.ContainerCurve{}
-			for _, workload := range New(views, history).Suspects() {
+			for _, workload := range New(views, history).WorkloadsNeedingCurves() {
 				history.Curves[workload] = curvesUntil(series, workload, snap.TakenAt)
 			}
 			plan, err := New(views, history).Plan(Scope{})

@@ -22,7 +22,7 @@ const incidentWindow = 2 * time.Minute
 // causeEvidence says why a workload is the probable cause of a node's memory shortage.
 type causeEvidence struct {
 	node          string
-	probableCause termination.Culprit
+	probableCause termination.ProbableCause
 }
 
 // suspect is a container that is over its request, or was over its request when it was terminated.
@@ -44,9 +44,9 @@ func (s suspect) overage() int64 { return s.usage - s.request }
 // preferred to evidence from past evictions.
 func (a *Advisor) markProbableCauses() {
 	for _, node := range a.snap.Nodes {
-		causes := a.Filling(node.Name)
+		causes := a.ProbableCausesOn(node.Name)
 		for _, terminated := range slices.Backward(a.evictions[node.Name]) {
-			causes = append(causes, a.Culprits(terminated)...)
+			causes = append(causes, a.ProbableCauses(terminated)...)
 		}
 		for _, probableCause := range append(causes, a.overlookedOverage(node.Name)...) {
 			w := a.workloadOf(snapshot.Ref(probableCause.Ref()), probableCause.Workload)
@@ -60,7 +60,7 @@ func (a *Advisor) markProbableCauses() {
 // overlookedOverage returns the container with the largest overage on a node that is tight or has evicted, if other rules may have missed it.
 // That happens when its limit is too high to prevent an eviction, or when Prometheus pointed to another pod. The container may still have a
 // leak.
-func (a *Advisor) overlookedOverage(node string) []termination.Culprit {
+func (a *Advisor) overlookedOverage(node string) []termination.ProbableCause {
 	if !a.isTight(node) && len(a.evictions[node]) == 0 {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (a *Advisor) overlookedOverage(node string) []termination.Culprit {
 	if isJudgedAlready || isStopped || worst.overage() < leastOverage(view.Node) {
 		return nil
 	}
-	return []termination.Culprit{worst.describe()}
+	return []termination.ProbableCause{worst.describe()}
 }
 
 // leastOverage is the smallest overage for which a pod is suspected.
@@ -86,8 +86,8 @@ func leastOverage(node *snapshot.Node) int64 {
 
 func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).TightOrEvicting() }
 
-// Filling returns the probable causes for a node that is tight now, or soon will be.
-func (a *Advisor) Filling(node string) []termination.Culprit {
+// ProbableCausesOn returns the probable causes for a node that is tight now, or soon will be.
+func (a *Advisor) ProbableCausesOn(node string) []termination.ProbableCause {
 	growers, looked := a.history.Growers[node]
 	switch {
 	case looked:
@@ -98,8 +98,8 @@ func (a *Advisor) Filling(node string) []termination.Culprit {
 	return a.largestOverage(a.view(node), a.snap.TakenAt, 0)
 }
 
-// Culprits returns the probable causes of a termination: the pods that grew or, without history, the pod with the largest overage.
-func (a *Advisor) Culprits(terminated *termination.Termination) []termination.Culprit {
+// ProbableCauses returns the probable causes of a termination: the pods that grew or, without history, the pod with the largest overage.
+func (a *Advisor) ProbableCauses(terminated *termination.Termination) []termination.ProbableCause {
 	if terminated.Culprits != nil || !RanOutOfMemory(terminated) {
 		return terminated.Culprits
 	}
@@ -110,7 +110,7 @@ func (a *Advisor) Culprits(terminated *termination.Termination) []termination.Cu
 
 // largestOverage returns the container with the largest overage at a given time. It returns nil if that overage is below leastOverage, or is
 // smaller than the amount of memory whose user is unknown (unexplained).
-func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []termination.Culprit {
+func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained int64) []termination.ProbableCause {
 	reachesLimit := func(s suspect) bool { return s.limit > 0 && s.limit < view.Node.Allocatable.Memory }
 	suspects := slices.Concat(slices.DeleteFunc(a.liveSuspects(view, at), reachesLimit), a.logOf(view.Node.Name).sinceIncident(at).suspects())
 	suspects = dropLimitedSuspects(suspects, view.Node)
@@ -121,7 +121,7 @@ func (a *Advisor) largestOverage(view *nodeview.View, at time.Time, unexplained 
 	if worst.overage() < max(leastOverage(view.Node), unexplained) {
 		return nil
 	}
-	return []termination.Culprit{worst.describe()}
+	return []termination.ProbableCause{worst.describe()}
 }
 
 // dropLimitedSuspects removes the suspects that have a limit. Such a suspect stays only if its overage is at least a quarter of the node's
@@ -160,7 +160,7 @@ func (a *Advisor) mayHaveBurst(w *workload) message.Message {
 		return message.Message{}
 	}
 	terminated := w.evictions[len(w.evictions)-1]
-	if terminated.UsageBytes == nil || terminated.Culprits != nil || a.Culprits(terminated) != nil {
+	if terminated.UsageBytes == nil || terminated.Culprits != nil || a.ProbableCauses(terminated) != nil {
 		return message.Message{}
 	}
 	container, limit := containerNamedIn(terminated), a.limitAtTermination(terminated)
@@ -245,13 +245,13 @@ func (a *Advisor) limitAtTermination(terminated *termination.Termination) int64 
 func (a *Advisor) requestAtTermination(terminated *termination.Termination) int64 {
 	if pod := a.snap.Pod(snapshot.Ref(terminated.Metadata.Ref())); pod != nil && !terminated.Deleted {
 		if c := containerOf(pod, containerNamedIn(terminated)); c != nil {
-			return min(requestOf(pod, c), ptr.Deref(terminated.RequestBytes, units.Most))
+			return min(requestOf(pod, c), ptr.Deref(terminated.RequestBytes, units.MaxAmount))
 		}
 	}
 	return ptr.Deref(terminated.RequestBytes, 0)
 }
 
-func (s suspect) describe() termination.Culprit {
+func (s suspect) describe() termination.ProbableCause {
 	evidence := message.AdviceLargestOverage
 	switch {
 	case !s.terminatedAt.IsZero() && s.limit > 0:
@@ -261,7 +261,7 @@ func (s suspect) describe() termination.Culprit {
 	case s.limit > 0:
 		evidence = message.AdviceLargestOverageLimited
 	}
-	return termination.Culprit{
+	return termination.ProbableCause{
 		Kind:         report.PodCulprit,
 		Namespace:    s.pod.Namespace,
 		Name:         s.pod.Name,

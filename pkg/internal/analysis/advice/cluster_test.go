@@ -130,14 +130,14 @@ func grow(snap *snapshot.Snapshot, pod string, mib int64) {
 // leaksIn returns a history in which each named pod was steady at 40Mi, and then grew for twenty minutes to its usage now.
 // Its other replicas have always used what they do now.
 func leaksIn(snap *snapshot.Snapshot, pods ...string) History {
-	history := History{Window: time.Hour, Growers: map[string][]termination.Culprit{}, Curves: map[snapshot.Subject][]snapshot.ContainerCurve{}}
+	history := History{Window: time.Hour, Growers: map[string][]termination.ProbableCause{}, Curves: map[snapshot.Subject][]snapshot.ContainerCurve{}}
 	views := nodeview.Of(snap, nodeview.Options{})
 	for _, pod := range snap.Pods {
 		used := *views.Node(pod.Node).Pod(pod).Usage.WorkingSet
 		before := used
 		if slices.Contains(pods, pod.Name) {
 			before = 40 * mi
-			history.Growers[pod.Node] = append(history.Growers[pod.Node], termination.Culprit{Kind: report.PodCulprit, Namespace: namespace, Name: pod.Name})
+			history.Growers[pod.Node] = append(history.Growers[pod.Node], termination.ProbableCause{Kind: report.PodCulprit, Namespace: namespace, Name: pod.Name})
 		}
 		curve := snapshot.ContainerCurve{Ref: pod.Ref(), Container: "app"}
 		for ago := int64(60); ago > 0; ago-- {

@@ -57,13 +57,13 @@ func (a *Advisor) firstStep(s *selection) *report.FirstStep {
 			return step(advice, command)
 		}
 	}
-	isLive := func(c termination.Culprit) bool {
+	isLive := func(c termination.ProbableCause) bool {
 		pod := a.snap.Pod(snapshot.Ref(c.Ref()))
 		return pod != nil && pod.Active() && !pod.Terminating()
 	}
-	causes := a.Filling(node)
+	causes := a.ProbableCausesOn(node)
 	if p := s.urgent(); p != nil {
-		causes = []termination.Culprit{p.workload.cause.probableCause}
+		causes = []termination.ProbableCause{p.workload.cause.probableCause}
 	}
 	switch i := slices.IndexFunc(causes, isLive); {
 	case i >= 0 && s.wholeNode:

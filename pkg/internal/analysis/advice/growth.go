@@ -41,9 +41,9 @@ type measuredGrowth struct {
 // leastLimit leaves a margin over the healthy peak, because the true peak usually falls between two samples.
 func (g *measuredGrowth) leastLimit() int64 { return eviction.SuggestRequest(g.healthyPeak) }
 
-// Suspects returns the workloads whose curves are needed to tell growth from a healthy peak: the probable causes, and
+// WorkloadsNeedingCurves returns the workloads whose curves are needed to tell growth from a healthy peak: the probable causes, and
 // then the others that are over their request on a node that is tight or has evicted, largest overage first.
-func (a *Advisor) Suspects() (subjects []snapshot.Subject) {
+func (a *Advisor) WorkloadsNeedingCurves() (subjects []snapshot.Subject) {
 	overages := map[snapshot.Subject]int64{}
 	for _, w := range a.inScope(Scope{}) {
 		for _, pod := range w.running() {
@@ -55,7 +55,7 @@ func (a *Advisor) Suspects() (subjects []snapshot.Subject) {
 			overages[w.subject] = max(overages[w.subject], ptr.Deref(terminated.UsageBytes, 0)-ptr.Deref(terminated.RequestBytes, 0), 1)
 		}
 		if w.cause != nil {
-			overages[w.subject] += units.Most
+			overages[w.subject] += units.MaxAmount
 		}
 		if overages[w.subject] > 0 {
 			subjects = append(subjects, w.subject)
@@ -95,7 +95,7 @@ func (a *Advisor) measureGrowth() {
 func (a *Advisor) compareUrgency(x, y *measuredGrowth) int {
 	urgency := func(g *measuredGrowth) int64 {
 		if g.ongoing && a.isTight(g.node) {
-			return units.Most + g.top - g.healthyPeak
+			return units.MaxAmount + g.top - g.healthyPeak
 		}
 		return g.top - g.healthyPeak
 	}
@@ -171,12 +171,12 @@ func (a *Advisor) nodeFilledBy(w *workload, ref snapshot.Ref, grew snapshot.Inte
 	return ""
 }
 
-func (g *measuredGrowth) describe() termination.Culprit {
+func (g *measuredGrowth) describe() termination.ProbableCause {
 	evidence := message.AdviceGrew(g.pod.Name, g.container, g.top)
 	if g.healthyPeak > 0 {
 		evidence = message.AdviceGrewPastPeak(g.pod.Name, g.container, g.top, g.healthyPeak)
 	}
-	return termination.Culprit{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: evidence}
+	return termination.ProbableCause{Kind: report.PodCulprit, Namespace: g.pod.Namespace, Name: g.pod.Name, Evidence: evidence}
 }
 
 // runOf adds what the cluster knows to a curve: the container's usage now, and when it was killed.

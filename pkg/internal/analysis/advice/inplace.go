@@ -53,7 +53,7 @@ func (a *Advisor) refusalOf(pod *snapshot.Pod) string {
 func (a *Advisor) tryResize(pod *snapshot.Pod, e edit, r *resizeLedger) bool {
 	resized := e.onPod(pod)
 	growth := resized.Reserves(corev1.ResourceMemory) - pod.Reserves(corev1.ResourceMemory)
-	lowers := resized.Reserves(corev1.ResourceMemory) < pod.Unresized().Reserves(corev1.ResourceMemory)
+	lowers := resized.Reserves(corev1.ResourceMemory) < pod.BeforeResize().Reserves(corev1.ResourceMemory)
 	if !a.canResize(pod, e) || resized.QOS != pod.ComputeQOS() || lowers || growth > max(a.freeOn(pod.Node, r), 0) || a.refusalOf(resized) != "" {
 		return false
 	}
@@ -192,7 +192,7 @@ func (a *Advisor) offerResizes(s *selection, resized []*proposal) {
 // the node with the least headroom. It returns nil if there is no such pod.
 func (a *Advisor) podToResize(p *proposal) (worst *snapshot.Pod) {
 	w := p.workload
-	roomOn := func(pod *snapshot.Pod) int64 { return *cmp.Or(memoryOf(a.view(pod.Node)).Room(), new(units.Most)) }
+	roomOn := func(pod *snapshot.Pod) int64 { return *cmp.Or(memoryOf(a.view(pod.Node)).Room(), new(units.MaxAmount)) }
 	for _, pod := range w.running() {
 		if p.limited != "" && pod.Ref() == snapshot.Ref(w.cause.probableCause.Ref()) {
 			return pod

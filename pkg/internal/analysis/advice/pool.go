@@ -148,10 +148,10 @@ func (a *Advisor) reserve(t *poolSettings, gaps *message.List) {
 // daemonsPeak returns a node's highest usage outside its pods, or zero without Prometheus. The result can be too low, because the node's usage
 // and the pods' usage may peak at different times within one step.
 func (a *Advisor) daemonsPeak(node string) (peak int64) {
-	if a.history.Span == nil {
+	if a.history.NodeUsage == nil {
 		return 0
 	}
-	for _, step := range a.history.Span.Steps[node] {
+	for _, step := range a.history.NodeUsage.Steps[node] {
 		if step.Usage.Known() && step.Pods.Known() {
 			peak = max(peak, step.Usage.Bytes-step.Pods.Bytes)
 		}
@@ -186,7 +186,7 @@ func (a *Advisor) raiseThreshold(t *poolSettings, after *placement) int64 {
 func (t *poolSettings) coverHugepages(margin int64) {
 	view := t.pool.views[0]
 	hugepages := view.Node.Capacity.Hugepages()
-	now := t.pool.policy().PromptMemory(view.Node.Capacity.Memory)
+	now := t.pool.policy().HardMemoryLevel(view.Node.Capacity.Memory)
 	if hugepages == 0 || view.Rules.HugepagesUnavailable || max(now, margin) > hugepages {
 		return
 	}

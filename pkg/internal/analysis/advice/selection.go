@@ -165,7 +165,7 @@ func (a *Advisor) try(s *selection, more ...*proposal) *trialResult {
 // seesAllOf returns false if the snapshot is an excerpt that lacks some of the workload's pods or its namespace's policies.
 func (a *Advisor) seesAllOf(w *workload) bool {
 	excerpt := a.snap.Excerpt
-	return excerpt == nil || !slices.ContainsFunc(w.pods, func(pod *snapshot.Pod) bool { return !excerpt.Whole.Has(pod.Subject()) })
+	return excerpt == nil || !slices.ContainsFunc(w.pods, func(pod *snapshot.Pod) bool { return !excerpt.CompleteWorkloads.Has(pod.Subject()) })
 }
 
 // beyondExcerpt returns the proposals that did not fit on the nodes of an excerpt. They may fit on the nodes that were not read.
@@ -254,7 +254,7 @@ func (a *Advisor) noteSimulation(s *selection, proposals []*proposal) {
 		if w.spec == nil {
 			p.notChecked = append(p.notChecked, message.AdviceUncheckedTemplate())
 		}
-		if features := scheduling.UnmodelledAsks(a.templatePod(w)); features != nil {
+		if features := scheduling.UnmodelledFeatures(a.templatePod(w)); features != nil {
 			p.notChecked = append(p.notChecked, message.AdviceUncheckedFeature(features[0]))
 		}
 		if unread != nil {

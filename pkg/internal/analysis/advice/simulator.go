@@ -104,7 +104,7 @@ func withoutPressure(node *snapshot.Node) *snapshot.Node {
 }
 
 func withRoom(node *snapshot.Node) *snapshot.Node {
-	const plenty = units.Most / 1024
+	const plenty = units.MaxAmount / 1024
 	room := snapshot.Resources{CPU: plenty, Memory: plenty, Storage: plenty}
 	room.Set(corev1.ResourcePods, snapshot.MaxPods)
 	return &snapshot.Node{Name: node.Name, Labels: node.Labels, Allocatable: room}

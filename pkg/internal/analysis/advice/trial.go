@@ -83,7 +83,7 @@ func (a *Advisor) simulateAtPace(pace simulation.Pace, on *simulator, proposals 
 	if !v.succeeded() {
 		return
 	}
-	for _, result := range on.plane.OtherOrders(usual, rollOut) {
+	for _, result := range on.plane.RandomOrders(usual, rollOut) {
 		on.checkResult(result, v)
 		v.results = append(v.results, result)
 	}
@@ -127,9 +127,9 @@ func (s *simulator) stallOf(w *simulation.Workload) *rejection {
 	}
 	var notCreated bool
 	for _, p := range w.After {
-		notCreated = notCreated || p.State == simulation.Unmade
+		notCreated = notCreated || p.State == simulation.NotCreated
 		switch {
-		case s.scenario == unlimitedCapacity, p.State == simulation.Pending && scheduling.UnmodelledAsks(p.Spec) != nil:
+		case s.scenario == unlimitedCapacity, p.State == simulation.Pending && scheduling.UnmodelledFeatures(p.Spec) != nil:
 			notCreated = false
 		case p.State == simulation.Pending:
 			return schedulingRejection(p, message.AdviceWouldStayPending())
@@ -137,7 +137,7 @@ func (s *simulator) stallOf(w *simulation.Workload) *rejection {
 			return &rejection{reason: message.AdviceWouldWaitForVolume(p.Disk)}
 		}
 	}
-	isNotCreated := func(p *simulation.Pod) bool { return p.State == simulation.Unmade }
+	isNotCreated := func(p *simulation.Pod) bool { return p.State == simulation.NotCreated }
 	switch {
 	case !w.Blocked.IsZero() && !w.WaitsForPod && slices.ContainsFunc(w.After, isNotCreated):
 		return &rejection{reason: simreason.Explain(w.Blocked), refused: true}

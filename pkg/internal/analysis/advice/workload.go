@@ -163,7 +163,7 @@ func (w *workload) newest() (newest *snapshot.Pod) {
 // pod.
 func (a *Advisor) templatePod(w *workload) *snapshot.Pod {
 	if w.model == nil && w.spec == nil && len(w.pods) > 0 {
-		w.model = w.newest().Unresized()
+		w.model = w.newest().BeforeResize()
 	}
 	if w.model != nil || w.spec == nil {
 		return w.model

@@ -37,7 +37,7 @@ func (c *checker) checkNode(view *nodeview.View) {
 	default:
 		c.checkMargin(view)
 		c.checkDaemons(view)
-		c.checkHugepages(view, policy.PromptMemory(view.Node.Capacity.Memory), message.FindingHugepages)
+		c.checkHugepages(view, policy.HardMemoryLevel(view.Node.Capacity.Memory), message.FindingHugepages)
 	}
 }
 

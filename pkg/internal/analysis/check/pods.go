@@ -56,7 +56,7 @@ func (c *checker) checkRequest(pod *nodeview.Pod) {
 // checkResize ignores a resize that the kubelet has not accepted or applied yet, because the kubelet does so within seconds.
 func (c *checker) checkResize(pod *snapshot.Pod) {
 	resize := pod.PendingResize()
-	if resize == nil || !resize.HoldsRoom() {
+	if resize == nil || !resize.ReservesExtra() {
 		return
 	}
 	var describe func(pod, from, to string) message.Message

@@ -20,8 +20,8 @@ const (
 	recentDivisor, totalDivisor = 3, 5
 )
 
-// Rest is the Grower name for the memory that a node uses outside its pods and its known daemons.
-const Rest = "system"
+// OtherSystemUsage is the Grower name for the memory that a node uses outside its pods and its known daemons.
+const OtherSystemUsage = "system"
 
 // Grower is a pod or a system daemon whose usage grew in the window before a termination. A daemon has no namespace.
 type Grower struct {
@@ -37,8 +37,8 @@ type Grower struct {
 // Grew returns the total growth in bytes.
 func (g Grower) Grew() int64 { return g.To.Bytes - g.From.Bytes }
 
-// Scene is the state of a node at its last sample before a termination.
-type Scene struct {
+// NodeState is the state of a node at its last sample before a termination.
+type NodeState struct {
 	Time     time.Time
 	Capacity int64
 	// Room is the headroom at that sample. If it is large, the growth happened between two scrapes or was only partly measured.
@@ -49,7 +49,7 @@ type Scene struct {
 
 // Growers returns the pods and daemons that used up a node's memory, most probable first. It finds the window in which the last tenth of
 // the node's memory was filled, and selects those that grew in that window. It then finds when each of them started to grow.
-func Growers(history *snapshot.UsageHistory, scene Scene) []Grower {
+func Growers(history *snapshot.UsageHistory, scene NodeState) []Grower {
 	curves := consumers(history, scene.PodsOnly)
 	line := newTimeline(curves)
 	if len(line.times) == 0 {
@@ -101,7 +101,7 @@ func highestAfter(curve snapshot.Curve, top snapshot.Sample) snapshot.Sample {
 	return top
 }
 
-// consumers returns one curve for each pod, each daemon and Rest, which add up to the node's usage. With podsOnly it returns only the
+// consumers returns one curve for each pod, each daemon and OtherSystemUsage, which add up to the node's usage. With podsOnly it returns only the
 // pods.
 func consumers(history *snapshot.UsageHistory, podsOnly bool) []snapshot.Curve {
 	if podsOnly {
@@ -112,10 +112,10 @@ func consumers(history *snapshot.UsageHistory, podsOnly bool) []snapshot.Curve {
 	})
 	known := slices.Concat(history.Pods, daemons)
 	if len(history.Pods) == 0 {
-		return known // Without pod curves, Rest would include the pods' usage.
+		return known // Without pod curves, OtherSystemUsage would include the pods' usage.
 	}
 	line := newTimeline(known)
-	rest := snapshot.Curve{Ref: snapshot.Ref{Name: Rest}}
+	rest := snapshot.Curve{Ref: snapshot.Ref{Name: OtherSystemUsage}}
 	for _, sample := range history.Node.Samples {
 		if sample.Time.Sub(line.times[0]) >= line.maxGap {
 			sample.Bytes = max(sample.Bytes-line.total(known, sample.Time), 0)
@@ -128,7 +128,7 @@ func consumers(history *snapshot.UsageHistory, podsOnly bool) []snapshot.Curve {
 	return append(known, medianFiltered(rest))
 }
 
-// medianFiltered replaces each sample with the median of itself and its two neighbours. Rest is a difference of series that are sampled at
+// medianFiltered replaces each sample with the median of itself and its two neighbours. OtherSystemUsage is a difference of series that are sampled at
 // different times, so it has a false spike whenever a pod's usage jumps.
 func medianFiltered(curve snapshot.Curve) snapshot.Curve {
 	raw := curve.Samples

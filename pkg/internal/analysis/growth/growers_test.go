@@ -72,7 +72,7 @@ func TestGrowers(t *testing.T) {
 			return sum
 		})
 		var got []string
-		for _, g := range Growers(leadUp, Scene{Time: death, Capacity: 4000 * units.Mi, Room: c.room * units.Mi, PodsOnly: c.podsOnly}) {
+		for _, g := range Growers(leadUp, NodeState{Time: death, Capacity: 4000 * units.Mi, Room: c.room * units.Mi, PodsOnly: c.podsOnly}) {
 			got = append(got, fmt.Sprintf("%s +%d %d", g.Name, (g.Grew()/units.Mi+5)/10*10, int(g.From.Time.Sub(death).Minutes())))
 		}
 		if !slices.Equal(got, c.want) {
@@ -106,7 +106,7 @@ func TestAReplacementIsNoGrower(t *testing.T) {
 		"in a StatefulSet":    {[]snapshot.Curve{leaker, comesBack}, "indexer"},
 		"unless it leaks too": {[]snapshot.Curve{curve("api-7c-old", -60, -20, leakFrom(-60, 24)), curve("api-7c-new", -12, 0, leakFrom(-12, 75))}, "api-7c-new"},
 	} {
-		growers := Growers(&snapshot.UsageHistory{Pods: c.pods}, Scene{Time: death, Capacity: 2300 * units.Mi, PodsOnly: true})
+		growers := Growers(&snapshot.UsageHistory{Pods: c.pods}, NodeState{Time: death, Capacity: 2300 * units.Mi, PodsOnly: true})
 		if len(growers) != 1 || growers[0].Name != c.want {
 			t.Errorf("%s: %+v", name, growers)
 		}

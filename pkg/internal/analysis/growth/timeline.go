@@ -108,9 +108,9 @@ func (l timeline) growthStart(curve snapshot.Curve, within time.Time, top snapsh
 	return start
 }
 
-// LastWhole returns the time of a pod's last sample before it was killed, or the termination time if there is no such sample. It skips a
+// LastSampleBeforeKill returns the time of a pod's last sample before it was killed, or the termination time if there is no such sample. It skips a
 // sample that was taken while the pod's cgroup was being emptied.
-func LastWhole(history *snapshot.UsageHistory, pod snapshot.Ref, terminatedAt time.Time) time.Time {
+func LastSampleBeforeKill(history *snapshot.UsageHistory, pod snapshot.Ref, terminatedAt time.Time) time.Time {
 	const longestStop = 5 * time.Minute
 	index := slices.IndexFunc(history.Pods, func(curve snapshot.Curve) bool { return curve.Ref == pod })
 	if index < 0 {

@@ -55,9 +55,9 @@ func (in *Incident) LastSampleTime(t *termination.Termination, usage *snapshot.U
 	if t.FromStore {
 		latest = latest.Add(-stillRunning)
 	}
-	at := growth.LastWhole(usage, snapshot.Ref(t.Metadata.Ref()), latest)
+	at := growth.LastSampleBeforeKill(usage, snapshot.Ref(t.Metadata.Ref()), latest)
 	for _, pod := range in.possiblyEvicted(t) {
-		if own := growth.LastWhole(usage, pod.Ref(), latest); own.Before(at) {
+		if own := growth.LastSampleBeforeKill(usage, pod.Ref(), latest); own.Before(at) {
 			at = own
 		}
 	}
@@ -73,7 +73,7 @@ func (in *Incident) Examine(t *termination.Termination, before *snapshot.Snapsho
 		return // The eviction may have been for the disk.
 	}
 
-	growers := growth.Growers(usage, growth.Scene{
+	growers := growth.Growers(usage, growth.NodeState{
 		Time:     before.TakenAt,
 		Capacity: view.Node.Capacity.Memory,
 		Room:     ptr.Deref(view.Focus().Room(), 0),
@@ -86,7 +86,7 @@ func (in *Incident) Examine(t *termination.Termination, before *snapshot.Snapsho
 	case len(growers) > 0:
 		in.orderCommands[t] = message.TargetOf(before).HeadroomCommand("pods", "node/"+t.Node)
 		in.firstOrderCommand = cmp.Or(in.firstOrderCommand, in.orderCommands[t])
-	case slices.ContainsFunc(before.Pods, func(pod *snapshot.Pod) bool { return pod.Stored != nil }):
+	case slices.ContainsFunc(before.Pods, func(pod *snapshot.Pod) bool { return pod.Prometheus != nil }):
 		in.Note(message.WhyNoGrowthSeen().On(t.Node))
 	default:
 		in.Note(message.WhyNoPodSamples().On(t.Node))
@@ -113,8 +113,8 @@ func TightestNodes(views *nodeview.Views) (tight []*nodeview.View) {
 }
 
 // Filling returns the pods and daemons that have been filling a tight node until now. It leaves out pods that are within their request.
-func Filling(view *nodeview.View, now *snapshot.Snapshot, usage *snapshot.UsageHistory) (culprits []termination.Culprit) {
-	for _, grower := range growth.Growers(usage, growth.Scene{Time: now.TakenAt, Capacity: view.Node.Capacity.Memory}) {
+func Filling(view *nodeview.View, now *snapshot.Snapshot, usage *snapshot.UsageHistory) (culprits []termination.ProbableCause) {
+	for _, grower := range growth.Growers(usage, growth.NodeState{Time: now.TakenAt, Capacity: view.Node.Capacity.Memory}) {
 		culprit := culpritOf(grower, now)
 		withinRequest := culprit.RequestBytes != nil && *culprit.UsageBytes <= *culprit.RequestBytes
 		if !withinRequest && len(culprits) < mostCauses {
@@ -124,8 +124,8 @@ func Filling(view *nodeview.View, now *snapshot.Snapshot, usage *snapshot.UsageH
 	return culprits
 }
 
-func culpritOf(grower growth.Grower, snap *snapshot.Snapshot) termination.Culprit {
-	culprit := termination.Culprit{
+func culpritOf(grower growth.Grower, snap *snapshot.Snapshot) termination.ProbableCause {
+	culprit := termination.ProbableCause{
 		Kind:       report.PodCulprit,
 		Namespace:  grower.Namespace,
 		Name:       grower.Name,
@@ -139,7 +139,7 @@ func culpritOf(grower growth.Grower, snap *snapshot.Snapshot) termination.Culpri
 	}
 	from, to, took := grower.From.Bytes, grower.To.Bytes, grower.To.Time.Sub(grower.From.Time)
 	switch {
-	case grower.Namespace == "" && grower.Name == growth.Rest:
+	case grower.Namespace == "" && grower.Name == growth.OtherSystemUsage:
 		culprit.Kind = report.DaemonCulprit
 		culprit.Evidence = message.GrewOutsidePods(from, to, took)
 	case grower.Namespace == "":
@@ -157,7 +157,7 @@ func culpritOf(grower growth.Grower, snap *snapshot.Snapshot) termination.Culpri
 	return culprit
 }
 
-func addResources(culprit *termination.Culprit, pod *snapshot.Pod) {
+func addResources(culprit *termination.ProbableCause, pod *snapshot.Pod) {
 	culprit.Workload = (*report.Workload)(pod.Controller())
 	culprit.RequestBytes = new(pod.Reserves(corev1.ResourceMemory))
 	limit := eviction.ImpliedPodLimit(pod)

@@ -101,7 +101,7 @@ func (in *Incident) seriesGaps(history *snapshot.TerminationHistory) (gaps []mes
 	case history.HasCounter:
 	case in.has(func(t termination.Termination) bool { return t.Cause == report.CauseMemoryPressure && t.Signal == "" }):
 		gaps = append(gaps, message.WhySignalNotStored())
-	case hadPressure && !history.HasReasons && len(history.Ends) == 0:
+	case hadPressure && !history.HasReasons && len(history.Terminations) == 0:
 		gaps = append(gaps, message.EvictionsUnknown())
 	}
 	return gaps

@@ -126,7 +126,7 @@ func (in *Incident) notFound() error {
 	if pods.Name == "" {
 		return nil
 	}
-	if err := lookup.AbbreviatesLivingOrDead(in.snap, pods.Namespace, pods.Name); err != nil {
+	if err := lookup.AbbreviatesAnyPod(in.snap, pods.Namespace, pods.Name); err != nil {
 		return err
 	}
 	missing := lookup.PodNotFound(in.snap, pods.Namespace, pods.Name)
@@ -140,7 +140,7 @@ func (in *Incident) notFound() error {
 	case !in.hasEvents():
 		return fmt.Errorf("the events that might mention it could not be read, and %w", missing)
 	case in.canAddPrometheus():
-		return fmt.Errorf("no event mentions it, and %w; if it is gone, try --prometheus auto", missing)
+		return fmt.Errorf("no event mentions it (--prometheus auto looks further back), and %w", missing)
 	}
 	return fmt.Errorf("no event mentions it, and %w", missing)
 }

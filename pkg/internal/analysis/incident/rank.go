@@ -15,7 +15,7 @@ import (
 func (in *Incident) possiblyEvicted(t *termination.Termination) []*snapshot.Pod {
 	for _, counted := range in.snap.TerminationHistory.Evictions {
 		if t.Metadata.Name == "" && counted.Node == t.Node && counted.Time.Equal(t.Time) {
-			return counted.Vanished
+			return counted.DeletedPods
 		}
 	}
 	return nil

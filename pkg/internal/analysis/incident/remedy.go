@@ -24,7 +24,7 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 		}
 		return t.Report(), nil
 	}
-	t.Culprits = advisor.Culprits(&t)
+	t.Culprits = advisor.ProbableCauses(&t)
 	own := advisor.For(t.Metadata.Ref(), t.Workload)
 
 	// The advice on the probable cause comes first, and then that on the terminated pod's own workload.

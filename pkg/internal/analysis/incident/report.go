@@ -150,7 +150,7 @@ func nextCommand(views *nodeview.Views, view *nodeview.View) string {
 	target := message.TargetOf(views.Snapshot())
 	args := []string{"nodes", message.SafeName(view.Node.Name)}
 	if view.Resource == eviction.Memory {
-		if filling := advice.New(views, advice.History{}).Filling(view.Node.Name); len(filling) > 0 {
+		if filling := advice.New(views, advice.History{}).ProbableCausesOn(view.Node.Name); len(filling) > 0 {
 			args = []string{"pod", message.SafeName(filling[0].Name), "-n", filling[0].Namespace}
 		}
 		return target.HeadroomCommand(args...)

@@ -17,8 +17,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Past is the history from Prometheus for the period of --since. Only the fields that the query needs are set.
-type Past struct {
+// History is the history from Prometheus for the period of --since. Only the fields that the query needs are set.
+type History struct {
 	Nodes        *snapshot.NodeHistory
 	Terminations *snapshot.TerminationHistory
 	Peaks        []snapshot.Peak
@@ -57,7 +57,7 @@ func (b *builder) addHistory(node *report.Node) {
 
 // whyIncomplete returns a message with the time ranges that have data, if the history starts too late or has a long gap after the node
 // joined. It returns a zero message if the history is complete.
-func (p *Past) whyIncomplete(steps []snapshot.Step, levels []nodeview.Level) message.Message {
+func (p *History) whyIncomplete(steps []snapshot.Step, levels []nodeview.HeadroomAtStep) message.Message {
 	joined := slices.IndexFunc(steps, func(step snapshot.Step) bool { return step.Listed })
 	covered, lastEnd, hasLongGap := []snapshot.Interval(nil), time.Time{}, false
 	for i, step := range steps {
@@ -87,7 +87,7 @@ func (p *Past) whyIncomplete(steps []snapshot.Step, levels []nodeview.Level) mes
 }
 
 // Timeline returns a node's headroom at each step of its history.
-func Timeline(span *snapshot.NodeHistory, levels []nodeview.Level) *report.Timeline {
+func Timeline(span *snapshot.NodeHistory, levels []nodeview.HeadroomAtStep) *report.Timeline {
 	line := &report.Timeline{From: span.From, To: span.To, StepSeconds: int64(span.Step.Seconds()), Steps: []report.Step{}}
 	for i, level := range levels {
 		line.Steps = append(line.Steps, report.Step{End: span.From.Add(time.Duration(i+1) * span.Step), HeadroomBytes: headroomOf(level)})
@@ -96,10 +96,10 @@ func Timeline(span *snapshot.NodeHistory, levels []nodeview.Level) *report.Timel
 }
 
 // headroomOf returns the headroom or, on a node with no threshold, the distance to the OOM killer.
-func headroomOf(level nodeview.Level) *int64 { return cmp.Or(level.Headroom, level.Room) }
+func headroomOf(level nodeview.HeadroomAtStep) *int64 { return cmp.Or(level.Headroom, level.Room) }
 
 // Lowest returns the least headroom among the levels, or nil.
-func Lowest(levels []nodeview.Level) *report.Lowest {
+func Lowest(levels []nodeview.HeadroomAtStep) *report.Lowest {
 	var lowest *report.Lowest
 	for _, level := range levels {
 		headroom := headroomOf(level)
@@ -122,7 +122,7 @@ func Lowest(levels []nodeview.Level) *report.Lowest {
 
 // hasGaps reports whether a step has no headroom while the node existed. It ignores the node's first and last two minutes, in which
 // Prometheus may not have scraped the node.
-func hasGaps(steps []snapshot.Step, levels []nodeview.Level) bool {
+func hasGaps(steps []snapshot.Step, levels []nodeview.HeadroomAtStep) bool {
 	const margin = 2 * time.Minute
 	listed := slices.DeleteFunc(slices.Clone(steps), func(step snapshot.Step) bool { return !step.Listed })
 	if len(listed) == 0 {

@@ -17,12 +17,12 @@ import (
 // Input is the data from which a report is built.
 type Input struct {
 	Views *nodeview.Views
-	// Trends (by node), Growth (per pod and minute) and News (recent terminations) are set only during a watch.
-	Trends map[string]*report.Trend
-	Growth map[snapshot.Ref]int64
-	News   []report.Note
+	// Trends (by node), Growth (per pod and minute) and TerminationNotes are set only during a watch.
+	Trends           map[string]*report.Trend
+	Growth           map[snapshot.Ref]int64
+	TerminationNotes []report.Note
 	// Past is given with --since.
-	Past *Past
+	Past *History
 	// Notes are about further reads that the engine made for this answer.
 	Notes []message.Message
 }
@@ -49,7 +49,7 @@ func (b *builder) view(name string) *nodeview.View {
 // would look complete.
 func (b *builder) notePodsMissingFromDump() {
 	if failure := b.snap.Failure(snapshot.ReadPods); failure.MissingFromDump() {
-		b.notes.Add(nodeview.PodsUndumped(failure))
+		b.notes.Add(nodeview.PodsNotDumpedNote(failure))
 	}
 }
 
@@ -66,7 +66,7 @@ func (b *builder) context() report.Context {
 		b.notes.Add(coverage.HistoryNotes(past.Terminations)...)
 	}
 	b.notes.Add(b.input.Notes...)
-	context := nodeview.ContextOf(b.snap, slices.Concat(b.input.News, b.notes.Report()))
+	context := nodeview.ContextOf(b.snap, slices.Concat(b.input.TerminationNotes, b.notes.Report()))
 	if past != nil {
 		context.Since = past.Since
 		context.Store = past.Server

@@ -15,7 +15,7 @@ const warmUp = 5 * time.Minute
 
 // Leaking returns the pod whose growth, as seen by a watch, will bring the node to its eviction threshold within minutes. It returns nil
 // if there is no such pod, or if the pod is within its request.
-func Leaking(input Input, node string) []termination.Culprit {
+func Leaking(input Input, node string) []termination.ProbableCause {
 	trend := input.Trends[node]
 	if trend == nil || !trend.Imminent || trend.Fastest == nil {
 		return nil
@@ -32,7 +32,7 @@ func Leaking(input Input, node string) []termination.Culprit {
 	if mayBeStarting || growth <= 0 || pod.Candidate.Overage() <= 0 {
 		return nil
 	}
-	return []termination.Culprit{{
+	return []termination.ProbableCause{{
 		Kind:         report.PodCulprit,
 		Namespace:    spec.Namespace,
 		Name:         spec.Name,

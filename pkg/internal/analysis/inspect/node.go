@@ -119,7 +119,7 @@ func describePressure(view *nodeview.View) []report.Pressure {
 		}
 		pressure := report.Pressure{Condition: condition.Type, Since: condition.Since}
 		if view.Thresholds.Read() {
-			pressure.LingersSeconds = int64(view.Thresholds.Policy.PressureLingers.Seconds())
+			pressure.LingersSeconds = int64(view.Thresholds.Policy.PressureTransitionPeriod.Seconds())
 		}
 		all = append(all, pressure)
 	}

@@ -146,7 +146,7 @@ func describeResize(resize *snapshot.Resize) *report.Resize {
 		GrantedBytes:      resize.Granted.Memory,
 		RequestMillicores: resize.Wanted.CPU,
 		GrantedMillicores: resize.Granted.CPU,
-		HoldsRoom:         resize.HoldsRoom(),
+		HoldsRoom:         resize.ReservesExtra(),
 	}
 	if resize.WantedLimit != resize.GrantedLimit {
 		described.LimitBytes = resize.WantedLimit
@@ -166,7 +166,7 @@ func explainRank(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.P
 	if view.Resource == eviction.Memory && pod.Exposure == report.Shielded {
 		detail.ReachedBy = view.Threats()
 		if view.Order.Ranked {
-			detail.SlackBytes = new(view.Order.Slack())
+			detail.SlackBytes = new(view.Order.UnusedRequests())
 		}
 	}
 	if growth > 0 {
@@ -180,7 +180,7 @@ func explainRank(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.P
 	ahead := view.Order.Candidates[:rank-1]
 	detail.FreedAhead = eviction.Freed(ahead)
 	if room := view.Focus().LeastHeadroom(); room != nil && len(view.Order.Margins) > 0 {
-		turn := eviction.Turn(view.Order.Margins, detail.FreedAhead)
+		turn := eviction.GrowthUntilEvicted(view.Order.Margins, detail.FreedAhead)
 		detail.MinimumReclaim = max(*room+detail.FreedAhead-turn, 0)
 	}
 	if len(ahead) > 0 {

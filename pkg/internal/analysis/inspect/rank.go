@@ -58,7 +58,7 @@ func addRanks(view *nodeview.View, rows []report.Pod) {
 		}
 		// A pod that uses more than was measured may be evicted before the pods that are ranked ahead of it.
 		if len(view.Order.Margins) > 0 && (i == 0 || !row.UsageIsPartial) {
-			if turn := eviction.Turn(view.Order.Margins, freed); view.Reaches(candidate, turn) {
+			if turn := eviction.GrowthUntilEvicted(view.Order.Margins, freed); view.CanEvict(candidate, turn) {
 				row.Turn = &turn
 			}
 		}

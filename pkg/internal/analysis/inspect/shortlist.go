@@ -16,13 +16,15 @@ type Shortlist struct {
 	Rows    int
 }
 
-// Suits reports whether a shortlist can be used. It cannot if the rows are groups, if the sort order depends on pods, or if some node's
+// Applies reports whether a shortlist can be used. It cannot if the rows are groups, if the sort order depends on pods, or if some node's
 // kubelet version always requires its pods.
-func (s Shortlist) Suits(nodes []*snapshot.Node) bool {
+func (s Shortlist) Applies(nodes []*snapshot.Node) bool {
 	if s.Query.GroupBy != "" || s.Query.SortBy == byRequests {
 		return false
 	}
-	needsPods := func(node *snapshot.Node) bool { return !nodeview.MayStandAlone(eviction.RulesFor(node, "")) }
+	needsPods := func(node *snapshot.Node) bool {
+		return !nodeview.MayBeIndependentOfOtherPods(eviction.RulesFor(node, ""))
+	}
 	return !slices.ContainsFunc(nodes, needsPods)
 }
 
@@ -34,7 +36,7 @@ func (s Shortlist) Pick(snap *snapshot.Snapshot) []string {
 	if err != nil {
 		return snap.NodeNames()
 	}
-	standsAlone := func(name string) bool { return views.Node(name).StandsAlone() }
+	standsAlone := func(name string) bool { return views.Node(name).IndependentOfOtherPods() }
 	picked := slices.DeleteFunc(snap.NodeNames(), standsAlone)
 	wanted := len(picked) + s.Rows
 	for i := 0; i < len(answer.Report.Items) && len(picked) < wanted; i++ {

@@ -25,14 +25,14 @@ func Abbreviates(kind, typed string, names []string) error {
 	switch {
 	case len(meant) > 1:
 		return fmt.Errorf("%s %q could be %s; give more of its name", kind, typed, units.Names(meant))
-	case len(meant) == 0, meant[0] == typed, shortname.IsSibling(typed, meant[0]):
+	case len(meant) == 0, meant[0] == typed, shortname.OnlyAddsDigits(typed, meant[0]):
 		return nil
 	}
 	return Abbreviation{Typed: typed, Whole: meant[0]}
 }
 
-// AbbreviatesLivingOrDead calls Abbreviates with the names of the existing and the terminated pods of a namespace.
-func AbbreviatesLivingOrDead(snap *snapshot.Snapshot, namespace, typed string) error {
+// AbbreviatesAnyPod calls Abbreviates with the names of the existing and the terminated pods of a namespace.
+func AbbreviatesAnyPod(snap *snapshot.Snapshot, namespace, typed string) error {
 	var names []string
 	for _, pod := range snap.Pods {
 		if pod.Namespace == namespace {

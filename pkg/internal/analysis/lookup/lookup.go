@@ -21,7 +21,7 @@ func NodesUnread(snap *snapshot.Snapshot) error {
 	case failure == nil:
 		return nil
 	case failure.MissingFromDump():
-		return errors.New(message.DumpLacks(failure))
+		return errors.New(lackOfDump(failure))
 	case failure.Cause == snapshot.Forbidden:
 		return fmt.Errorf("you may not read nodes; ask for 'get' and 'list' on nodes, or try '%s'",
 			message.TargetOf(snap).HeadroomCommand("pods", "-n", "NAMESPACE"))
@@ -49,7 +49,7 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 		return node, nil
 	}
 	if failure := snap.Failure(snapshot.ReadNodes); failure.MissingFromDump() {
-		return nil, fmt.Errorf("node %q not found, and %s", name, message.DumpLacks(failure))
+		return nil, fmt.Errorf("node %q not found, and %s", name, lackOfDump(failure))
 	}
 	if err := NodesUnread(snap); err != nil {
 		return nil, err
@@ -62,6 +62,11 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 		return nil, fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
 	return nil, fmt.Errorf("%s; '%s' lists them", missing, message.TargetOf(snap).HeadroomCommand("nodes"))
+}
+
+// lackOfDump is the part of an error that says which nodes, pods or events a dump lacks, and how to get them.
+func lackOfDump(failure *snapshot.Failure) string {
+	return fmt.Sprintf("%s; '%s' dumps them all", failure.Message, message.DumpCommand(snapshot.ReadNodes, snapshot.ReadPods, snapshot.ReadEvents))
 }
 
 // timeSuffix returns " at TIME" for a snapshot of the past, and "" otherwise.
@@ -99,7 +104,7 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 		return fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
 	if failure := snap.Within(namespace).Failure(snapshot.ReadPods); failure.MissingFromDump() {
-		return fmt.Errorf("%s, but %s", missing, message.DumpLacks(failure))
+		return fmt.Errorf("%s, but %s", missing, lackOfDump(failure))
 	}
 	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, message.TargetOf(snap).HeadroomCommand("pods", "-A"))
 }
@@ -125,7 +130,7 @@ func WorkloadNotFound(snap *snapshot.Snapshot, query snapshot.PodQuery) error {
 		return fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
 	if failure := snap.Within(query.Namespace).Failure(snapshot.ReadPods); failure.MissingFromDump() {
-		return fmt.Errorf("%s, but %s", missing, message.DumpLacks(failure))
+		return fmt.Errorf("%s, but %s", missing, lackOfDump(failure))
 	}
 	return fmt.Errorf("%s; check the name, the namespace (-n) and that it is not scaled to zero", missing)
 }

@@ -23,9 +23,9 @@ func NodeTime(node *snapshot.Node) time.Time {
 	return latest
 }
 
-// LeadAllowed returns how much later than the snapshot a sample can be even if all clocks are correct.
+// MaxSampleLead returns how much later than the snapshot a sample can be even if all clocks are correct.
 // The snapshot's time comes from the API server, and the kubelets are read afterwards, which takes longer with more nodes.
-func LeadAllowed(snap *snapshot.Snapshot) time.Duration {
+func MaxSampleLead(snap *snapshot.Snapshot) time.Duration {
 	return 30*time.Second + time.Duration(len(snap.Nodes))*10*time.Millisecond
 }
 
@@ -35,7 +35,7 @@ func clockLead(snap *snapshot.Snapshot, node *snapshot.Node, options Options) ti
 	if lead, watched := options.ClockLeads[node.Name]; watched {
 		return lead
 	}
-	if lead := NodeTime(node).Sub(snap.TakenAt); lead > LeadAllowed(snap) {
+	if lead := NodeTime(node).Sub(snap.TakenAt); lead > MaxSampleLead(snap) {
 		return lead
 	}
 	return 0

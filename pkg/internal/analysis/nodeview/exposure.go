@@ -30,18 +30,18 @@ func exposureOf(f facts, pod *snapshot.Pod, usage *PodUsage) report.Exposure {
 	return report.Shielded
 }
 
-// Slack returns the total unused requests of the evictable pods. If they grow by more than this, another pod must go over its request.
-func (q EvictionOrder) Slack() (slack int64) {
+// UnusedRequests returns the total unused requests of the evictable pods. If they grow by more than this, another pod must go over its request.
+func (q EvictionOrder) UnusedRequests() (slack int64) {
 	for _, candidate := range q.Candidates {
 		slack += max(-candidate.Overage(), 0)
 	}
 	return slack
 }
 
-// Reaches reports whether the candidate can be evicted when the node's pods grow by the given amount.
+// CanEvict reports whether the candidate can be evicted when the node's pods grow by the given amount.
 // If the growth is more than the Slack, the growing pod is over its request, so it is evicted before any pod that is within its request.
-func (v *View) Reaches(candidate eviction.Candidate, growth int64) bool {
-	return v.Resource != eviction.Memory || candidate.Group() != eviction.WithinRequest || growth <= v.Order.Slack() ||
+func (v *View) CanEvict(candidate eviction.Candidate, growth int64) bool {
+	return v.Resource != eviction.Memory || candidate.Group() != eviction.WithinRequest || growth <= v.Order.UnusedRequests() ||
 		v.Pod(candidate.Pod).ChargeIsPartial
 }
 
@@ -49,7 +49,7 @@ func (v *View) Reaches(candidate eviction.Candidate, growth int64) bool {
 // It also reports whether the pod that grew is evicted after them.
 func (v *View) Victims(growth int64) (victims []eviction.Candidate, growingPodEvicted bool) {
 	victims = v.Order.Victims(growth)
-	firstSpared := slices.IndexFunc(victims, func(c eviction.Candidate) bool { return !v.Reaches(c, growth) })
+	firstSpared := slices.IndexFunc(victims, func(c eviction.Candidate) bool { return !v.CanEvict(c, growth) })
 	if firstSpared < 0 {
 		return victims, false
 	}

@@ -56,7 +56,7 @@ func summaryOfPod(f facts, pod *snapshot.Pod, stats *snapshot.PodStats) (PodUsag
 		}
 		return usage, nil
 	}
-	if used := ptr.Deref(stats.WorkingSet, 0); used != 0 && !f.node.CanHold(used) {
+	if used := ptr.Deref(stats.WorkingSet, 0); used != 0 && !f.node.IsPlausibleUsage(used) {
 		return usage, f.onNode(message.SummaryPodImpossible(pod.Key()))
 	}
 

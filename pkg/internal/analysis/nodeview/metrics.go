@@ -33,7 +33,7 @@ func readMetrics(f facts) (reading, bool) {
 // isUsableMetrics reports whether a sample may be used. A stale sample is used and shown with its age, unless the kubelet is failing.
 // In that case the sample is from before the failure, and would hide it.
 func isUsableMetrics(f facts, sample *snapshot.Metrics) bool {
-	if sample == nil || f.node.Unreachable() || !f.node.CanHold(sample.WorkingSet) {
+	if sample == nil || f.node.Unreachable() || !f.node.IsPlausibleUsage(sample.WorkingSet) {
 		return false
 	}
 	return !f.isStale(sample.Time) || f.kubeletFailure() == nil
@@ -57,7 +57,7 @@ func metricsOfPod(f facts, pod *snapshot.Pod) (PodUsage, []message.Message) {
 	switch {
 	case sample == nil || f.node.Unreachable():
 		return PodUsage{}, nil
-	case !f.node.CanHold(sample.WorkingSet):
+	case !f.node.IsPlausibleUsage(sample.WorkingSet):
 		return PodUsage{}, f.onNode(message.MetricsServerPodImpossible(pod.Key(), sample.WorkingSet))
 	case !isUsableMetrics(f, sample) || sample.Time.Add(-f.clockLead).Before(pod.Created):
 		return PodUsage{}, f.onNode(message.MetricsServerPodOutdated(pod.Key(), f.age(sample.Time)))

@@ -24,7 +24,7 @@ type NewPod struct {
 func (p NewPod) ExpectedUsage() int64 {
 	request := p.Spec.Reserves(corev1.ResourceMemory)
 	if p.NewVersion {
-		return max(request, min(p.Observed, cmp.Or(eviction.PodLimit(p.Spec), units.Most)))
+		return max(request, min(p.Observed, cmp.Or(eviction.PodLimit(p.Spec), units.MaxAmount)))
 	}
 	return cmp.Or(p.Observed, request)
 }

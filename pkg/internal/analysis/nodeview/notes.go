@@ -33,8 +33,8 @@ func notesOf(f facts, read reading, usage Usage, thresholds Thresholds, focus *G
 	return slices.Concat(all, usageNotes(f, read, usage), clockNotes(f), thresholdNotes(f, thresholds), ruleNotes(f, focus))
 }
 
-// PodsUndumped returns the note on a dump that lacks some or all pods.
-func PodsUndumped(failure *snapshot.Failure) message.Message {
+// PodsNotDumpedNote returns the note on a dump that lacks some or all pods.
+func PodsNotDumpedNote(failure *snapshot.Failure) message.Message {
 	return message.RanksPodsNotDumped(message.IncompleteDump(failure))
 }
 
@@ -44,8 +44,8 @@ func podListNotes(f facts) []message.Message {
 	case failure == nil:
 		return nil
 	case failure.MissingFromDump():
-		return []message.Message{PodsUndumped(failure)}
-	case failure.Cause == snapshot.NotStored:
+		return []message.Message{PodsNotDumpedNote(failure)}
+	case failure.Cause == snapshot.NotInPrometheus:
 		return []message.Message{message.RanksPodsNotStored(failure.Message)}
 	case failure.Cause == snapshot.Forbidden:
 		return []message.Message{message.RanksPodsForbidden()}

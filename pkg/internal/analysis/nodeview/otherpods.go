@@ -7,14 +7,14 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// StandsAlone reports whether the node's gauges, state and notes would stay the same if more of its pods were listed.
+// IndependentOfOtherPods reports whether the node's gauges, state and notes would stay the same if more of its pods were listed.
 // If so, `nodes --top` need not list them. The eviction order and the sums over pods always depend on all pods.
-func (v *View) StandsAlone() bool {
+func (v *View) IndependentOfOtherPods() bool {
 	if v.Node.Serverless() != "" {
 		return v.Node.Summary == nil
 	}
 	summary := v.Usage.Summary
-	if summary == nil || v.Usage.Summed || !MayStandAlone(v.Rules) {
+	if summary == nil || v.Usage.Summed || !MayBeIndependentOfOtherPods(v.Rules) {
 		return false
 	}
 	// If the Summary lists none of the known pods, a full pod list could still show that it came from another machine.
@@ -22,10 +22,10 @@ func (v *View) StandsAlone() bool {
 	return listsOwnPod && !slices.ContainsFunc(summary.Pods, v.needsPodNote)
 }
 
-// MayStandAlone is false for kubelet versions on which StandsAlone is never true, because ruleNotes must inspect every pod.
-func MayStandAlone(rules eviction.Rules) bool { return !rules.AllocatedPodLevel }
+// MayBeIndependentOfOtherPods is false for kubelet versions on which StandsAlone is never true, because ruleNotes must inspect every pod.
+func MayBeIndependentOfOtherPods(rules eviction.Rules) bool { return !rules.AllocatedPodLevel }
 
 // needsPodNote reports whether summaryOfPod would write a note about a pod with these statistics.
 func (v *View) needsPodNote(stats snapshot.PodStats) bool {
-	return stats.WorkingSet == nil || *stats.WorkingSet != 0 && !v.Node.CanHold(*stats.WorkingSet)
+	return stats.WorkingSet == nil || *stats.WorkingSet != 0 && !v.Node.IsPlausibleUsage(*stats.WorkingSet)
 }

@@ -33,7 +33,7 @@ func readPrometheus(f facts) (reading, bool) {
 }
 
 func isSummed(pod *snapshot.Pod) bool {
-	return pod.Stored != nil && pod.Stored.Usage.Series != snapshot.OwnCgroup
+	return pod.Prometheus != nil && pod.Prometheus.Usage.Series != snapshot.OwnCgroup
 }
 
 // prefersPrometheus reports whether to use the reading from Prometheus rather than metrics-server.
@@ -55,7 +55,7 @@ func isUsableSample(f facts, sample snapshot.SourcedSample) bool {
 }
 
 func prometheusOfNode(f facts) Usage {
-	stored := ptr.Deref(f.node.Stored, snapshot.StoredNode{})
+	stored := ptr.Deref(f.node.Prometheus, snapshot.PrometheusNodeUsage{})
 	whole := stored.Usage
 	if !isUsableSample(f, whole) && f.options.Source.Allows(snapshot.MetricsServer) && isUsableMetrics(f, f.node.Metrics) {
 		// metrics-server can fill in for the node, because its node sample is the kubelet's own value.
@@ -86,8 +86,8 @@ func prometheusOfNode(f facts) Usage {
 
 // withPodsLimit adds the signal of the pods cgroup if Prometheus has that cgroup's limit. The threshold can be inferred from the limit.
 func withPodsLimit(f facts, read reading) eviction.Observations {
-	limit := ptr.Deref(f.node.Stored, snapshot.StoredNode{}).PodsLimit
-	if read.source != snapshot.Prometheus || !read.node.Known() || !f.node.CanHold(limit) || f.node.Windows() {
+	limit := ptr.Deref(f.node.Prometheus, snapshot.PrometheusNodeUsage{}).PodsLimit
+	if read.source != snapshot.Prometheus || !read.node.Known() || !f.node.IsPlausibleUsage(limit) || f.node.Windows() {
 		return read.node.Signals
 	}
 	seen := maps.Clone(read.node.Signals)
@@ -99,18 +99,18 @@ func withPodsLimit(f facts, read reading) eviction.Observations {
 func prometheusOfPod(f facts, pod *snapshot.Pod, basis report.Basis) PodUsage {
 	// As with metrics-server, only the pod's own status can show that the kubelet had no stats.
 	if pod.Idle() {
-		return PodUsage{Known: f.node.Stored != nil, NoStats: f.node.Stored != nil, Basis: report.Estimated}
+		return PodUsage{Known: f.node.Prometheus != nil, NoStats: f.node.Prometheus != nil, Basis: report.Estimated}
 	}
-	if pod.Stored == nil || !isUsableSample(f, pod.Stored.Usage) {
+	if pod.Prometheus == nil || !isUsableSample(f, pod.Prometheus.Usage) {
 		return PodUsage{}
 	}
 	return PodUsage{
-		Sample:         f.sample(snapshot.Prometheus, pod.Stored.Usage.Time),
+		Sample:         f.sample(snapshot.Prometheus, pod.Prometheus.Usage.Time),
 		Basis:          basis,
 		Known:          true,
-		WorkingSet:     &pod.Stored.Usage.Bytes,
-		ContainersOnly: pod.Stored.Usage.Series == snapshot.SumOfContainers,
-		Containers:     pod.Stored.Containers,
+		WorkingSet:     &pod.Prometheus.Usage.Bytes,
+		ContainersOnly: pod.Prometheus.Usage.Series == snapshot.SumOfContainers,
+		Containers:     pod.Prometheus.Containers,
 	}
 }
 

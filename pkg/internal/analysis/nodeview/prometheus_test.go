@@ -29,7 +29,7 @@ func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 			Name:        "a",
 			Capacity:    snapshot.Resources{Memory: 4000 * units.Mi},
 			Allocatable: snapshot.Resources{Memory: 2000 * units.Mi},
-			Stored:      &snapshot.StoredNode{Usage: sample(1500, snapshot.OwnCgroup)},
+			Prometheus:  &snapshot.PrometheusNodeUsage{Usage: sample(1500, snapshot.OwnCgroup)},
 		}
 		container := snapshot.Container{Name: "app"}
 		container.Requests.Memory = 1200 * units.Mi
@@ -37,7 +37,7 @@ func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 			Name: "cache", Node: "a", Phase: corev1.PodRunning,
 			Containers: []snapshot.Container{container},
 			Volumes:    []snapshot.Volume{{Source: snapshot.EmptyDir, Medium: corev1.StorageMediumMemory}},
-			Stored:     &snapshot.StoredPod{Usage: sample(1000, series)},
+			Prometheus: &snapshot.PrometheusPodUsage{Usage: sample(1000, series)},
 		}
 		snap := &snapshot.Snapshot{TakenAt: now, Prometheus: &snapshot.PrometheusServer{}, Nodes: []*snapshot.Node{node}, Pods: []*snapshot.Pod{pod}}
 		hard := map[eviction.Signal]snapshot.Setting{eviction.MemoryAvailable: "100Mi"}
@@ -49,7 +49,7 @@ func TestOnlyASumOfContainersFromPrometheusGivesARange(t *testing.T) {
 			t.Errorf("%s: got a headroom of %d and the exposure %q, want %v", series, *room, view.Pods[0].Exposure, want)
 		}
 
-		step := snapshot.Step{End: now, Capacity: node.Capacity, Allocatable: node.Allocatable, StoredNode: *node.Stored}
+		step := snapshot.Step{End: now, Capacity: node.Capacity, Allocatable: node.Allocatable, PrometheusNodeUsage: *node.Prometheus}
 		step.Pods = sample(1000, series)
 		if levels, _ := views.HeadroomOverTime("a", []snapshot.Step{step}); *levels[0].Room != want.room {
 			t.Errorf("%s: got a past headroom of %d, want %d", series, *levels[0].Room, want.room)

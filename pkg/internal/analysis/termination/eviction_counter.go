@@ -56,7 +56,7 @@ func indexOfCounted(counted snapshot.Eviction, candidates []conclusion, slack ti
 	for i, c := range candidates {
 		distance := distanceFrom(counted, c.observation.when, slack)
 		refused := c.observation.cause == report.CauseRefusedUnderPressure
-		if distance > slack || refused && (!c.observation.fromPrometheus || len(counted.Vanished) > 0) {
+		if distance > slack || refused && (!c.observation.fromPrometheus || len(counted.DeletedPods) > 0) {
 			continue
 		}
 		if !refused && !c.observation.mayShareCause(observeSignal(counted.Signal)) {
@@ -133,7 +133,7 @@ func (obs *observation) inferResourceFromCondition(node string, past *snapshot.T
 // conclusionFromCount returns an eviction for an increase of the counter that no known termination explains.
 // It names the pod only if exactly one pod was deleted from the node at that time.
 func conclusionFromCount(counted snapshot.Eviction, known []conclusion) conclusion {
-	vanished := slices.DeleteFunc(slices.Clone(counted.Vanished), func(pod *snapshot.Pod) bool {
+	vanished := slices.DeleteFunc(slices.Clone(counted.DeletedPods), func(pod *snapshot.Pod) bool {
 		return slices.ContainsFunc(known, func(c conclusion) bool {
 			isSamePod := c.record.ref == report.Ref(pod.Ref()) && c.observation.container == ""
 			return isSamePod && c.observation.cause != report.CauseUnknown && near(c.observation.when.time, counted.Time, countLag, countLag)

@@ -205,7 +205,7 @@ func unreclaimableOf(killedLine *match) *int64 {
 // kibibytes converts a matched number of KiB to bytes. It returns nil if there is no number, or for the huge value that means "no limit".
 func kibibytes(m *match, group string) *int64 {
 	amount := m.amount(group)
-	if amount == nil || *amount >= units.Most/units.Ki {
+	if amount == nil || *amount >= units.MaxAmount/units.Ki {
 		return nil
 	}
 	return new(*amount * units.Ki)

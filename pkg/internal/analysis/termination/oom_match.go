@@ -81,7 +81,7 @@ func assignPastedKills(kills []*oomKill, candidates []*podRecord) {
 	record := candidates[0]
 	uid := kills[0].podUID()
 	ofOnePod := !slices.ContainsFunc(kills, func(kill *oomKill) bool { return kill.podUID() != uid })
-	ofAnotherPod := uid != "" && !snapshot.IsStandIn(record.uid)
+	ofAnotherPod := uid != "" && !snapshot.IsPlaceholderUID(record.uid)
 	if ofOnePod && !ofAnotherPod && sameNode(kills[0].node, record.node()) {
 		record.kills = kills
 	}

@@ -175,7 +175,7 @@ func (ix *index) usePodRequest(obs *observation, pod *snapshot.Pod) {
 		}
 		obs.usage.partial = true
 		obs.usage.othersAtMost += container.Requests.Get(name)
-		if container.Role == snapshot.Sidecar && !rules.SidecarsBlamed {
+		if container.Role == snapshot.Sidecar && !rules.SidecarsNamedInMessage {
 			obs.usage.othersUnbounded = true
 		}
 	}

@@ -17,7 +17,7 @@ const prometheusLag = 15 * time.Minute
 
 // addPrometheusEnds adds each termination from Prometheus to the record of its pod.
 // It adds a record for a pod that is gone and has no events left.
-func (ix *index) addPrometheusEnds(ends []snapshot.PodEnd) {
+func (ix *index) addPrometheusEnds(ends []snapshot.PodTermination) {
 	for i := range ends {
 		end := &ends[i]
 		record := ix.recordOfEnd(end)
@@ -30,7 +30,7 @@ func (ix *index) addPrometheusEnds(ends []snapshot.PodEnd) {
 }
 
 // recordOfEnd returns the record of the terminated pod, or nil. It matches by name and time if Prometheus or the record has no UID.
-func (ix *index) recordOfEnd(end *snapshot.PodEnd) *podRecord {
+func (ix *index) recordOfEnd(end *snapshot.PodTermination) *podRecord {
 	if record := ix.recordWithUID(end.Pod.UID); record != nil {
 		return record
 	}
@@ -59,7 +59,7 @@ func prometheusTerminations(record *podRecord) []*observation {
 	return observations
 }
 
-func observePodEnd(end *snapshot.PodEnd) *observation {
+func observePodEnd(end *snapshot.PodTermination) *observation {
 	obs := &observation{confidence: report.Certain}
 	switch end.Reason {
 	case "Evicted":
@@ -125,7 +125,7 @@ func Evictions(past *snapshot.TerminationHistory, node string) *int {
 			counted++
 		}
 	}
-	for _, end := range past.Ends {
+	for _, end := range past.Terminations {
 		if end.Pod.Node == node && end.Reason == "Evicted" && end.Ran {
 			shown++
 		}

@@ -140,7 +140,7 @@ func readReasonAndMessage(reason, text string) []*observation {
 		observations = readReason(reason)
 	}
 	for _, obs := range observations {
-		if obs.cause == report.CauseRefused && snapshot.IsRefusal(reason) {
+		if obs.cause == report.CauseRefused && snapshot.IsKubeletRejection(reason) {
 			obs.reason = reason
 		}
 	}
@@ -167,7 +167,7 @@ func readReason(reason string) []*observation {
 	case outOfRoom:
 		obs.cause = report.CauseDidNotFit
 		obs.resource = resource
-	case snapshot.IsRefusal(reason):
+	case snapshot.IsKubeletRejection(reason):
 		obs.cause = report.CauseRefused
 	case obs.cause == "":
 		return nil

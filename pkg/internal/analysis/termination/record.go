@@ -25,7 +25,7 @@ type podRecord struct {
 	kills []*oomKill
 	// prometheusPod is the pod as Prometheus shows it, and prometheusEnds are the terminations that Prometheus shows.
 	prometheusPod  *snapshot.Pod
-	prometheusEnds []*snapshot.PodEnd
+	prometheusEnds []*snapshot.PodTermination
 }
 
 // isNameless reports whether the record comes from a pasted text that names no pod.

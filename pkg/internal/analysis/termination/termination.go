@@ -17,7 +17,7 @@ import (
 func Find(snap *snapshot.Snapshot, asked string) []Termination {
 	ix := newIndex(snap)
 	if snap.TerminationHistory != nil {
-		ix.addPrometheusEnds(snap.TerminationHistory.Ends)
+		ix.addPrometheusEnds(snap.TerminationHistory.Terminations)
 	}
 	conclusions := ix.conclusions(func(record *podRecord) bool { return asked != "" && record.ref.Name == asked })
 	return ix.toTerminations(ix.withEvictionCounts(conclusions))

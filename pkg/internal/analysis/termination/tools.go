@@ -113,7 +113,7 @@ var (
 
 // reportsNoRemoval reports whether a tool's event is about a removal that failed, was blocked or was only planned.
 func reportsNoRemoval(event *snapshot.Event) bool {
-	if event.FromKubelet() || snapshot.IsRefusal(event.Reason) {
+	if event.FromKubelet() || snapshot.IsKubeletRejection(event.Reason) {
 		return false
 	}
 	if event.Reason == "Evicted" {

@@ -34,7 +34,7 @@ type Termination struct {
 	RankBasis                report.Basis
 	Cgroup                   report.Cgroup
 	// Culprits are the probable causes that Prometheus shows, most likely first.
-	Culprits []Culprit
+	Culprits []ProbableCause
 
 	Resource                             string
 	ThresholdBytes, AvailableBytes       *int64
@@ -58,7 +58,7 @@ func (t *Termination) Report() report.Death {
 		Evidence: t.Evidence.Text, EvidenceID: t.Evidence.ID,
 		Correction: t.Correction.Text, CorrectionID: t.Correction.ID,
 		Remedy: t.Remedy.Text, RemedyID: t.Remedy.ID,
-		Culprits: ReportCulprits(t.Culprits),
+		Culprits: ReportProbableCauses(t.Culprits),
 		Metadata: t.Metadata, Cause: t.Cause, Confidence: t.Confidence, Message: t.Message,
 		Time: t.Time, NotBefore: t.NotBefore, NotAfter: t.NotAfter, PastedTime: t.PastedTime,
 		UnderWay: t.UnderWay, AtStart: t.AtStart, Times: t.Times, Node: t.Node,
@@ -71,8 +71,8 @@ func (t *Termination) Report() report.Death {
 	}
 }
 
-// Culprit is a probable cause of a node's memory pressure. The fields have the same meaning as in report.Culprit.
-type Culprit struct {
+// ProbableCause is a probable cause of a node's memory pressure. The fields have the same meaning as in report.Culprit.
+type ProbableCause struct {
 	Kind                       report.CulpritKind
 	Namespace, Name, Container string
 	Workload                   *report.Workload
@@ -85,10 +85,12 @@ type Culprit struct {
 }
 
 // Ref returns the namespace and name.
-func (obs Culprit) Ref() report.Ref { return report.Ref{Namespace: obs.Namespace, Name: obs.Name} }
+func (obs ProbableCause) Ref() report.Ref {
+	return report.Ref{Namespace: obs.Namespace, Name: obs.Name}
+}
 
-// ReportCulprits returns probable causes as they are printed.
-func ReportCulprits(culprits []Culprit) (all []report.Culprit) {
+// ReportProbableCauses returns probable causes as they are printed.
+func ReportProbableCauses(culprits []ProbableCause) (all []report.Culprit) {
 	for _, obs := range culprits {
 		all = append(all, report.Culprit{
 			Kind: obs.Kind, Namespace: obs.Namespace, Name: obs.Name, Container: obs.Container, Workload: obs.Workload,

@@ -21,7 +21,7 @@ func (q *question) observe(result *simulation.Result, deps *dependencies) {
 		}
 	}
 	for _, w := range result.Workloads {
-		affected := (w.Applied || w.Disrupted) && !w.Foreign && w.Subject.Kind != snapshot.KindPod
+		affected := (w.Applied || w.Disrupted) && !w.CustomController && w.Subject.Kind != snapshot.KindPod
 		deps.inferred = deps.inferred || affected && w.Inferred
 		deps.refused = deps.refused || !w.Blocked.IsZero()
 		deps.accounts = deps.accounts || w.Disrupted && !w.Applied && w.NamesAccount
@@ -29,7 +29,7 @@ func (q *question) observe(result *simulation.Result, deps *dependencies) {
 			deps.kinds = append(deps.kinds, w.Subject.Kind)
 		}
 	}
-	if result.Unsettled {
+	if result.HitPodLimit {
 		q.noteUndecided(message.SimUnsettled(snapshot.MaxPods))
 	}
 }

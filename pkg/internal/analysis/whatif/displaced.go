@@ -105,9 +105,9 @@ func (o *outage) lastingHarm(p *simulation.Pod) message.Message {
 
 func unmodelledOf(p *simulation.Pod, e podFate) []string {
 	switch {
-	case p.Workload.Foreign:
+	case p.Workload.CustomController:
 		return []string{"the controller of " + p.Spec.Owner.Kind + " " + p.Spec.Owner.Name}
-	case e.last.Choice != nil && e.last.Choice.DeadCandidate && !e.last.OnDeadNode:
+	case e.last.Choice != nil && e.last.Choice.FailedNodeFits && !e.last.OnFailedNode:
 		return append(slices.Clip(e.last.NotModelled), "whether a pod that tolerates the taint is scheduled to the lost node")
 	}
 	return e.last.NotModelled

@@ -5,16 +5,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
-
-// Answer is a report with what coverage.Evaluate needs to decide --fail-on.
-type Answer[R report.Document] struct {
-	Report   R
-	Coverage coverage.Record
-	// Checks is empty if the query has no FailOn.
-	Checks []coverage.Check
-}
 
 // FailOn is a level of --fail-on. Each level includes the levels before it.
 type FailOn string

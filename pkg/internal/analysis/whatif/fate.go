@@ -26,13 +26,13 @@ func fateOf(p *simulation.Pod) podFate {
 	switch {
 	case p.Spec.Controller() == nil:
 		e.fate, e.reason = report.Lost, message.SimNoController()
-	case w.Foreign && staysTerminating:
+	case w.CustomController && staysTerminating:
 		e.fate, e.reason = report.Stuck, message.SimOwnerMayWait(p.Spec.Owner.Kind)
-	case w.Foreign:
+	case w.CustomController:
 		e.fate, e.reason = report.Lost, message.SimOwnerMayNotReplace(p.Spec.Owner.Kind)
 	case last.Deletion == nil && last.State == simulation.Pending:
 		e.reason = whyUnschedulable(last, message.SimReplacementCannotFit)
-	case last.Deletion == nil && last.OnDeadNode:
+	case last.Deletion == nil && last.OnFailedNode:
 		e.reason = message.SimReturnsToLostNode()
 	case last.Deletion == nil && last.State == simulation.Waiting:
 		e.reason = message.SimVolumeStaysAttached(last.Disk, last.DiskHolder.Node)

@@ -34,13 +34,13 @@ func TestTheFateOfADeletedPod(t *testing.T) {
 		reasonID string
 	}{
 		{"a bare pod", deletedPod("", workload{}, gone, nil), report.Lost, "no-controller"},
-		{"an operator's pod that is gone", deletedPod("Agent", workload{Foreign: true}, gone, nil), report.Lost, "owner-may-not-replace"},
-		{"an operator's Terminating pod", deletedPod("Agent", workload{Foreign: true}, terminating, nil), report.Stuck, "owner-may-wait"},
+		{"an operator's pod that is gone", deletedPod("Agent", workload{CustomController: true}, gone, nil), report.Lost, "owner-may-not-replace"},
+		{"an operator's Terminating pod", deletedPod("Agent", workload{CustomController: true}, terminating, nil), report.Stuck, "owner-may-wait"},
 		{"a ready replacement", replacedBy(pod{State: simulation.Ready}), report.Replaced, ""},
 		{"an unready replacement", replacedBy(pod{State: simulation.Unready}), report.Replaced, "replacement-not-ready"},
 		{"no room", replacedBy(pod{State: simulation.Pending, SchedulingFailure: noRoom}), report.ReplacementPending, "no-node-fits"},
 		{
-			"a replacement on the lost node", replacedBy(pod{State: simulation.Waiting, OnDeadNode: true}),
+			"a replacement on the lost node", replacedBy(pod{State: simulation.Waiting, OnFailedNode: true}),
 			report.ReplacementPending, "returns-to-lost-node",
 		},
 		{

@@ -30,7 +30,7 @@ type FitQuery struct {
 }
 
 // Fit says whether each workload would start, where each new pod would be scheduled, and which pods it would preempt.
-func Fit(views *nodeview.Views, query FitQuery) (answer Answer[*report.FitList], err error) {
+func Fit(views *nodeview.Views, query FitQuery) (answer coverage.Answer[*report.FitList], err error) {
 	q, err := newQuestion(views)
 	if err != nil {
 		return answer, err
@@ -58,7 +58,7 @@ func Fit(views *nodeview.Views, query FitQuery) (answer Answer[*report.FitList],
 	f.list.Undecided, f.list.UndecidedIDs = listGaps(q.gaps, coverage.Simulation)
 	f.list.UncheckedRisks, f.list.UncheckedRiskIDs = listGaps(q.gaps, coverage.SimulatedUsage)
 	f.list.Context = q.context()
-	return Answer[*report.FitList]{Report: f.list, Coverage: q.gaps, Checks: f.found.checks(query.FailOn)}, nil
+	return coverage.Answer[*report.FitList]{Report: f.list, Coverage: q.gaps, Checks: f.found.checks(query.FailOn)}, nil
 }
 
 // fitter builds the answer of `fit` from one simulation.
@@ -141,7 +141,7 @@ func (f *fitter) fitInput(query FitQuery) error {
 	for _, custom := range input.Custom {
 		f.addCustom(custom)
 	}
-	others := plane.OtherOrders(result, func() *simulation.Result { return plane.Apply(release.changes) })
+	others := plane.RandomOrders(result, func() *simulation.Result { return plane.Apply(release.changes) })
 	for _, race := range findRaces(result, others) {
 		f.list.Races = append(f.list.Races, race.report())
 		f.found.add(OnRisk, race.message())
@@ -149,7 +149,7 @@ func (f *fitter) fitInput(query FitQuery) error {
 	f.noteRefusals(input, result)
 	f.noteMissingNamespaces(input)
 	scalable := func(change simulation.Change) bool { return change.Workload.Kind != snapshot.KindPod }
-	f.finish(result, dependencies{manifests: slices.ContainsFunc(release.changes, scalable), accounts: input.LeansOnServiceAccounts()})
+	f.finish(result, dependencies{manifests: slices.ContainsFunc(release.changes, scalable), accounts: input.NeedsExistingServiceAccounts()})
 	return nil
 }
 

@@ -90,7 +90,7 @@ func (l *load) leastUsage(p *simulation.Pod) int64 {
 	if !p.New || !p.Workload.Applied {
 		return 0
 	}
-	return min(l.usageOfReplicas(p.Workload), cmp.Or(eviction.PodLimit(p.Spec), units.Most))
+	return min(l.usageOfReplicas(p.Workload), cmp.Or(eviction.PodLimit(p.Spec), units.MaxAmount))
 }
 
 // growthBefore returns the usage that each node has gained before a pod arrives or preempts.

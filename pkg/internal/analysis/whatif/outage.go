@@ -20,7 +20,7 @@ import (
 )
 
 // Outage simulates the loss of the nodes that the query selects.
-func Outage(views *nodeview.Views, query OutageQuery) (answer Answer[*report.OutageList], err error) {
+func Outage(views *nodeview.Views, query OutageQuery) (answer coverage.Answer[*report.OutageList], err error) {
 	o, lost, err := newOutage(views, query)
 	if err != nil {
 		return answer, err
@@ -29,7 +29,7 @@ func Outage(views *nodeview.Views, query OutageQuery) (answer Answer[*report.Out
 	loss := o.simulate(lost, explain)
 	list, result := loss.list, loss.result
 
-	others := o.plane.OtherOrders(result, func() *simulation.Result { return o.run(lost, false) })
+	others := o.plane.RandomOrders(result, func() *simulation.Result { return o.run(lost, false) })
 	for _, race := range findRaces(result, others) {
 		list.Races = append(list.Races, race.report())
 	}
@@ -45,7 +45,7 @@ func Outage(views *nodeview.Views, query OutageQuery) (answer Answer[*report.Out
 	list.Context = o.context()
 	list.UncheckedRisks, list.UncheckedRiskIDs = listGaps(loss.usageGaps, coverage.SimulatedUsage)
 	gaps := slices.Concat(o.gaps, loss.usageGaps)
-	return Answer[*report.OutageList]{Report: list, Coverage: gaps, Checks: loss.found.checks(query.FailOn)}, nil
+	return coverage.Answer[*report.OutageList]{Report: list, Coverage: gaps, Checks: loss.found.checks(query.FailOn)}, nil
 }
 
 func isPending(item report.Displaced) bool {
@@ -90,7 +90,7 @@ func (o *outage) run(lost []*snapshot.Node, explain bool) *simulation.Result {
 	case o.query.Mode == Drain:
 		return o.plane.Drain(lost, explain)
 	}
-	return o.plane.Lose(simulation.Loss{Nodes: lost, Deleted: o.query.Mode == Deleted, Timings: o.query.Timings}, explain)
+	return o.plane.FailNodes(simulation.NodeFailure{Nodes: lost, Deleted: o.query.Mode == Deleted, Timings: o.query.Timings}, explain)
 }
 
 // loss is the outcome of losing one set of nodes.
@@ -129,7 +129,7 @@ func (o *outage) simulate(lost []*snapshot.Node, explain bool) loss {
 		for _, gap := range item.NotModelled {
 			o.leaveUndecided(message.SimNotModelled(gap))
 		}
-		if p.Workload.Foreign && !item.TiedToNode {
+		if p.Workload.CustomController && !item.TiedToNode {
 			o.foreign.Insert(p.Spec.Owner.Kind)
 		}
 	}
@@ -220,7 +220,7 @@ func (o *outage) survivors(result *simulation.Result, explain bool) (survivors [
 }
 
 func isReplacementArriving(move simulation.Move) bool {
-	return move.Arrives && move.Pod.Predecessor != nil && !move.Pod.OnDeadNode
+	return move.Arrives && move.Pod.Predecessor != nil && !move.Pod.OnFailedNode
 }
 
 func (o *outage) usageGaps(result *simulation.Result, survivors []report.Survivor) (gaps coverage.Record) {

@@ -16,7 +16,7 @@ import (
 func (f *fitter) addWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 	fit := report.WorkloadFit{Kind: w.Subject.Kind, Namespace: w.Subject.Namespace, Name: w.Subject.Name}
 	outcome, reason := report.NotModelled, message.FitCustomController()
-	if !w.Foreign {
+	if !w.CustomController {
 		for _, p := range w.After {
 			if isIncoming(p) {
 				f.add(p, f.describePod(p))
@@ -41,7 +41,7 @@ func (f *fitter) addWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 
 // isIncoming reports whether a pod has the release's template and is not running yet.
 func isIncoming(p *simulation.Pod) bool {
-	if p.Outdated && p.Workload.Rolls && p.Workload.Held == "" {
+	if p.Outdated && p.Workload.Rolls && p.Workload.PausedBy == "" {
 		return false
 	}
 	return p.New || p.Choice != nil || isStuck(p)
@@ -49,7 +49,7 @@ func isIncoming(p *simulation.Pod) bool {
 
 // isStuck reports whether a pod never starts: it is not created, is not scheduled, waits for a volume, or is on a lost node.
 func isStuck(p *simulation.Pod) bool {
-	return p.State <= simulation.Pending || p.Disk != "" || p.OnDeadNode
+	return p.State <= simulation.Pending || p.Disk != "" || p.OnFailedNode
 }
 
 // isNotUp reports whether a pod is stuck, or is a new pod that starts and does not become ready.
@@ -58,7 +58,7 @@ func isNotUp(p *simulation.Pod) bool { return isStuck(p) || p.New && p.State != 
 // unmodelledIn returns a scheduling feature that the workload's new pods use and that is not modelled, or "".
 func unmodelledIn(w *simulation.Workload) string {
 	for _, p := range w.After {
-		if features := scheduling.UnmodelledAsks(p.Spec); features != nil && isIncoming(p) {
+		if features := scheduling.UnmodelledFeatures(p.Spec); features != nil && isIncoming(p) {
 			return features[0]
 		}
 	}
@@ -78,10 +78,10 @@ func outcomeOf(w *simulation.Workload) (report.WorkloadOutcome, message.Message)
 	switch {
 	case w.Subject.Kind == snapshot.KindDaemonSet && w.Replicas == 0 && w.Rolls:
 		return report.Completes, message.FitMatchesNoNode()
-	case w.Held != "" && w.Subject.Kind == snapshot.KindJob && len(w.Before) > 0:
-		return report.Completes, message.FitJobSuspended(w.Held, len(w.Before))
-	case w.Held != "" && created == 0 && !w.Scales && w.Rolls:
-		return report.Unchanged, message.FitRolloutHeld(w.Held)
+	case w.PausedBy != "" && w.Subject.Kind == snapshot.KindJob && len(w.Before) > 0:
+		return report.Completes, message.FitJobSuspended(w.PausedBy, len(w.Before))
+	case w.PausedBy != "" && created == 0 && !w.Scales && w.Rolls:
+		return report.Unchanged, message.FitRolloutHeld(w.PausedBy)
 	case !w.Existed || w.Rolls || w.Scales || w.Resumes && created > 0:
 		return report.Completes, message.Paragraph(describeChange(w, created), heldByAutoscaler(w))
 	case w.Ready < len(w.After):
@@ -142,11 +142,11 @@ func whyItStalls(w *simulation.Workload) message.Message {
 // causeRank is lowest for the pod that best explains a stall.
 func causeRank(p *simulation.Pod) int {
 	switch {
-	case p.State != simulation.Unmade && !p.Outdated:
+	case p.State != simulation.NotCreated && !p.Outdated:
 		return 0
-	case p.State == simulation.Unmade && !p.Workload.Blocked.IsZero() && !p.Workload.WaitsForPod:
+	case p.State == simulation.NotCreated && !p.Workload.Blocked.IsZero() && !p.Workload.WaitsForPod:
 		return 1
-	case p.State != simulation.Unmade:
+	case p.State != simulation.NotCreated:
 		return 2
 	}
 	return 3
@@ -159,7 +159,7 @@ func whyNotUp(p *simulation.Pod) message.Message {
 	switch {
 	case w.WaitsForPod && w.Rolls && firstUnready >= 0 && w.After[firstUnready].Outdated:
 		return message.FitWaitsForOldPod(w.After[firstUnready].Spec.Name)
-	case p.State == simulation.Unmade:
+	case p.State == simulation.NotCreated:
 		return simreason.Explain(p.NotCreated)
 	case p.State == simulation.Pending && !w.WaitsForPod:
 		return message.Paragraph(whyUnschedulable(p, message.SimNoNodeFits), simreason.Explain(w.Blocked))
@@ -182,12 +182,12 @@ func (f *fitter) noteWorkload(w *simulation.Workload, mayBeUnchanged bool) {
 		f.notes.Add(message.FitDeletedFirst(name).About(name))
 	case mayBeUnchanged && !changesResources(w):
 		f.notes.Add(message.FitRolloutAssumed(name).About(name))
-		if w.TroubledBefore {
+		if w.HadUnreadyPod {
 			f.leaveUndecided(message.FitMayStayUnready(name))
 		}
 	}
-	if w.Held != "" && w.Rolls {
-		f.notes.Add(message.FitHeld(name, w.Held).About(name))
+	if w.PausedBy != "" && w.Rolls {
+		f.notes.Add(message.FitHeld(name, w.PausedBy).About(name))
 	}
 	if matchesNoNode(w) {
 		f.notes.Add(message.FitNoNode(name).About(name))

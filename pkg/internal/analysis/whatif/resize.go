@@ -14,7 +14,7 @@ import (
 // pendingResizes returns the resources that pending in-place resizes reserve, largest first.
 func pendingResizes(snap *snapshot.Snapshot) (all []report.HeldRoom) {
 	for _, pod := range snap.Pods {
-		if resize := pod.PendingResize(); resize != nil && resize.HoldsRoom() {
+		if resize := pod.PendingResize(); resize != nil && resize.ReservesExtra() {
 			all = append(all, report.HeldRoom{
 				Ref:            report.Ref(pod.Ref()),
 				Node:           pod.Node,

@@ -15,7 +15,7 @@ import (
 )
 
 // Scenarios simulates the loss of each selected node, or of each zone, separately. The worst result comes first.
-func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer Answer[*report.ScenarioList], err error) {
+func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer coverage.Answer[*report.ScenarioList], err error) {
 	o, picked, err := newOutage(views, query)
 	if err != nil {
 		return answer, err
@@ -53,7 +53,7 @@ func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer An
 		Items:    scenarios,
 	}
 	list.Undecided, list.UndecidedIDs = listGaps(o.gaps, coverage.Simulation)
-	return Answer[*report.ScenarioList]{Report: list, Coverage: o.gaps, Checks: worst.checks(query.FailOn)}, nil
+	return coverage.Answer[*report.ScenarioList]{Report: list, Coverage: o.gaps, Checks: worst.checks(query.FailOn)}, nil
 }
 
 // groupLosses returns the nodes that are lost together, under each scenario's name.

@@ -33,7 +33,7 @@ func (f *fitter) describePod(p *simulation.Pod) report.Fit {
 	}
 	f.describeSchedulingFailure(&item, p)
 	switch {
-	case p.State == simulation.Unmade:
+	case p.State == simulation.NotCreated:
 	case p.State == simulation.Pending:
 		item.Autoscaler = f.autoscaler()
 	case isStuck(p):

@@ -60,7 +60,7 @@ func (c clocks) leads(snap *snapshot.Snapshot) map[string]time.Duration {
 			continue
 		}
 		lead := slices.Max(known.leads)
-		if lead > nodeview.LeadAllowed(snap) || lead < -maxSampleLag && len(known.leads) >= minReadings {
+		if lead > nodeview.MaxSampleLead(snap) || lead < -maxSampleLag && len(known.leads) >= minReadings {
 			off[name] = lead
 		}
 	}

@@ -21,12 +21,12 @@ type Round struct {
 	Trends map[string]*report.Trend
 	// Growth is each pod's change in usage per minute, where that is known.
 	Growth map[snapshot.Ref]int64
-	// Deaths are all known terminations, latest first. Repeated terminations are merged into one entry.
-	Deaths []termination.Termination
-	// News has a note for each recent termination, latest first.
-	News []report.Note
-	// Lost is the error if this round could not be read. Views then has the last known values, marked as stale.
-	Lost error
+	// Terminations are all known terminations, latest first. Repeated terminations are merged into one entry.
+	Terminations []termination.Termination
+	// TerminationNotes has a note for each recent termination, latest first.
+	TerminationNotes []report.Note
+	// ReadErr is the error if this round could not be read. Views then has the last known values, marked as stale.
+	ReadErr error
 }
 
 // Monitor produces the rounds of a watch. It keeps samples only for nodes and pods that still exist, so its memory use is bounded.
@@ -42,7 +42,7 @@ type Monitor struct {
 	clocks       clocks
 }
 
-// Start reads the first round. An error in the first round is returned, and a later error only sets Round.Lost.
+// Start reads the first round. An error in the first round is returned, and a later error only sets Round.ReadErr.
 func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Monitor, Round, error) {
 	snap, err := feed.Next(ctx)
 	if err != nil {
@@ -52,18 +52,18 @@ func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Mo
 	return m, m.observe(snap), nil
 }
 
-// Still returns the only round of a saved snapshot or dump. The round has no trends.
-func Still(snap *snapshot.Snapshot, options nodeview.Options) Round {
+// SingleRound returns the only round of a saved snapshot or dump. The round has no trends.
+func SingleRound(snap *snapshot.Snapshot, options nodeview.Options) Round {
 	var log terminationLog
 	log.record(snap, &history{})
-	return Round{Views: nodeview.All(snap, options), Deaths: log.list}
+	return Round{Views: nodeview.All(snap, options), Terminations: log.list}
 }
 
-// RecallFor is how much history is read from Prometheus to start the trends.
-const RecallFor = 10 * time.Minute
+// HistoryWindow is how much history is read from Prometheus to start the trends.
+const HistoryWindow = 10 * time.Minute
 
-// Recall recomputes the latest round, with memory trends that include the history from Prometheus.
-func (m *Monitor) Recall(latest Round, span *snapshot.NodeHistory) Round {
+// WithHistory recomputes the latest round, with memory trends that include the history from Prometheus.
+func (m *Monitor) WithHistory(latest Round, span *snapshot.NodeHistory) Round {
 	m.history.prependHistory(latest.Views, span)
 	return m.roundOf(latest.Views)
 }
@@ -112,11 +112,11 @@ func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 
 func (m *Monitor) roundOf(views *nodeview.Views) Round {
 	return Round{
-		Views:  views,
-		Trends: m.history.trends(views),
-		Growth: m.history.growth(views),
-		Deaths: slices.Clone(m.terminations.list),
-		News:   m.terminations.notes(),
+		Views:            views,
+		Trends:           m.history.trends(views),
+		Growth:           m.history.growth(views),
+		Terminations:     slices.Clone(m.terminations.list),
+		TerminationNotes: m.terminations.notes(),
 	}
 }
 
@@ -127,6 +127,6 @@ func (m *Monitor) staleRound(cause error) Round {
 	options := m.options
 	options.Outdated = true
 	round := m.roundOf(nodeview.All(&aged, options))
-	round.Lost = cause
+	round.ReadErr = cause
 	return round
 }

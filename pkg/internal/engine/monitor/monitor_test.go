@@ -44,7 +44,7 @@ func TestPrometheusHistoryGivesAForecastInTheFirstRound(t *testing.T) {
 		step.Pods.Sample = snapshot.Sample{Time: at, Bytes: *node.Summary.PodsCgroup.WorkingSet - ago<<20}
 		span.Steps[node.Name] = append(span.Steps[node.Name], step)
 	}
-	trends := m.Recall(first, span).Trends
+	trends := m.WithHistory(first, span).Trends
 
 	room := *first.Views.Node(node.Name).Focus().Room()
 	got := trends[node.Name]

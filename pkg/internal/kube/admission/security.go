@@ -30,7 +30,7 @@ func checkServiceAccount(namespace, name string, snap *snapshot.Snapshot) (refus
 // checkPodSecurity mirrors the PodSecurity admission plugin. Its cluster-wide defaults and exemptions cannot be read.
 func checkPodSecurity(namespace string, template *snapshot.Template, snap *snapshot.Snapshot) (refusal string) {
 	enforced := enforcedIn(namespace, snap.Policies.Namespaces)
-	fromFlags := template.Whole == nil && template.Security.Containers == nil // The pod comes from --requests.
+	fromFlags := template.Untrimmed == nil && template.Security.Containers == nil // The pod comes from --requests.
 	if enforced.Level == securityapi.LevelPrivileged || fromFlags {
 		return ""
 	}
@@ -55,8 +55,8 @@ var evaluator = sync.OnceValue(func() securitypolicy.Evaluator {
 // podForSecurityCheck returns the pod that the PodSecurity plugin would see.
 // If the complete template is not available, it rebuilds the pod from the security fields that a snapshot keeps.
 func podForSecurityCheck(template *snapshot.Template) *corev1.PodTemplateSpec {
-	if template.Whole != nil {
-		pod := *template.Whole
+	if template.Untrimmed != nil {
+		pod := *template.Untrimmed
 		// Defaulting turns a volume without a source into an emptyDir, which every level allows.
 		sourceless := func(volume corev1.Volume) bool { return volume.VolumeSource == corev1.VolumeSource{} }
 		pod.Spec.Volumes = slices.DeleteFunc(slices.Clone(pod.Spec.Volumes), sourceless)

@@ -35,7 +35,7 @@ func ParseHard(text string) (map[Signal]snapshot.Setting, error) {
 		}
 		level, err := units.ParseLevel(value)
 		if resource := ResourceOf(signal); err == nil && (resource == Memory || resource == Disk) {
-			err = units.NeedsUnit(level.Amount)
+			err = units.CheckHasUnit(level.Amount)
 		}
 		if err != nil {
 			return nil, err

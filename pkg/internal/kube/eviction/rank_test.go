@@ -80,8 +80,8 @@ func TestVictimsAndTurnFollowTheKubeletsLoop(t *testing.T) {
 		}
 		var ahead int64
 		for place, c := range queue {
-			if due := growth > Turn(margins, ahead); due != (place < evicted) {
-				t.Fatalf("pod %d has turn %d, and the loop evicts %d", place, Turn(margins, ahead), evicted)
+			if due := growth > GrowthUntilEvicted(margins, ahead); due != (place < evicted) {
+				t.Fatalf("pod %d has turn %d, and the loop evicts %d", place, GrowthUntilEvicted(margins, ahead), evicted)
 			}
 			ahead += c.Usage
 		}

@@ -17,9 +17,9 @@ func Victims(ranked []Candidate, margins []Margin, growth int64) (count int) {
 	return count
 }
 
-// Turn returns how much usage can grow before a pod is evicted. freedAhead is what evicting all earlier pods frees.
+// GrowthUntilEvicted returns how much usage can grow before a pod is evicted. freedAhead is what evicting all earlier pods frees.
 // The result is negative if the pod would be evicted now. margins must not be empty.
-func Turn(margins []Margin, freedAhead int64) int64 {
+func GrowthUntilEvicted(margins []Margin, freedAhead int64) int64 {
 	turn := int64(math.MaxInt64)
 	for _, m := range margins {
 		turn = min(turn, m.Headroom+max(freedAhead-m.MinReclaim, 0))

@@ -46,8 +46,8 @@ func TestFeatureGatesOverrideTheVersion(t *testing.T) {
 	for version, want := range map[string]Rules{
 		"v1.29.0": {},
 		"v1.31.0": {SwapShares: true},
-		"v1.32.0": {SidecarsBlamed: true, AllocatedRequests: true, SidecarsOutliveApps: true, SwapShares: true},
-		"v1.34.0": {SidecarsBlamed: true, AllocatedRequests: true, SidecarsAddUp: true, SidecarsOutliveApps: true, SwapShares: true},
+		"v1.32.0": {SidecarsNamedInMessage: true, AllocatedRequests: true, SidecarsOutliveApps: true, SwapShares: true},
+		"v1.34.0": {SidecarsNamedInMessage: true, AllocatedRequests: true, SidecarsAddUp: true, SidecarsOutliveApps: true, SwapShares: true},
 	} {
 		if got := RulesFor(&snapshot.Node{KubeletVersion: version, Config: config}, ""); got != want {
 			t.Errorf("%s: got %+v, want %+v", version, got, want)

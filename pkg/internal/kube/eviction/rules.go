@@ -12,8 +12,8 @@ import (
 type Rules struct {
 	// SidecarsAddUp: a sidecar's request adds to the pod's. Before, it counted as a plain init container.
 	SidecarsAddUp bool
-	// SidecarsBlamed: an eviction message names a sidecar that is over its request. Before, it named no init container.
-	SidecarsBlamed bool
+	// SidecarsNamedInMessage: an eviction message names a sidecar that is over its request. Before, it named no init container.
+	SidecarsNamedInMessage bool
 	// PodLevelResources: spec.resources replaces the containers' requests.
 	PodLevelResources bool
 	// AllocatedRequests: a pod that is being resized is ranked by its allocated requests, not by its spec.
@@ -47,17 +47,17 @@ func RulesFor(node *snapshot.Node, serverVersion string) Rules {
 		return minor >= onFrom
 	}
 	return Rules{
-		SidecarsAddUp:        minor >= 34,
-		SidecarsBlamed:       minor >= 32,
-		PodLevelResources:    featureGate("PodLevelResources", 34, 34),
-		AllocatedRequests:    featureGate("InPlacePodVerticalScaling", 32, 33),
-		AllocatedPodLevel:    featureGate("InPlacePodLevelResourcesVerticalScaling", 36, 36),
-		SidecarStorageLimits: minor >= 37,
-		PodLevelOOMShare:     featureGate("PodLevelResources", 32, 34),
-		SidecarsOutliveApps:  minor >= 32,
-		CommitMemory:         node.Windows() && minor >= 31,
-		HugepagesUnavailable: featureGate("HugepageAwareEviction", 37, 37),
-		SwapShares:           featureGate("NodeSwap", 28, 30),
+		SidecarsAddUp:          minor >= 34,
+		SidecarsNamedInMessage: minor >= 32,
+		PodLevelResources:      featureGate("PodLevelResources", 34, 34),
+		AllocatedRequests:      featureGate("InPlacePodVerticalScaling", 32, 33),
+		AllocatedPodLevel:      featureGate("InPlacePodLevelResourcesVerticalScaling", 36, 36),
+		SidecarStorageLimits:   minor >= 37,
+		PodLevelOOMShare:       featureGate("PodLevelResources", 32, 34),
+		SidecarsOutliveApps:    minor >= 32,
+		CommitMemory:           node.Windows() && minor >= 31,
+		HugepagesUnavailable:   featureGate("HugepageAwareEviction", 37, 37),
+		SwapShares:             featureGate("NodeSwap", 28, 30),
 	}
 }
 

@@ -65,21 +65,21 @@ type Policy struct {
 	HardMemory Value
 	// PodsEnforced is true if the pods cgroup is limited to the capacity minus the reservations.
 	PodsEnforced bool
-	// PressureLingers is how long a pressure condition stays True after its threshold has cleared.
-	PressureLingers time.Duration
+	// PressureTransitionPeriod is how long a pressure condition stays True after its threshold has cleared.
+	PressureTransitionPeriod time.Duration
 }
 
-// DefaultPressureLingers is the default evictionPressureTransitionPeriod.
-const DefaultPressureLingers = 5 * time.Minute
+// DefaultPressureTransitionPeriod is the default evictionPressureTransitionPeriod.
+const DefaultPressureTransitionPeriod = 5 * time.Minute
 
 // ParsePolicy mirrors ParseThresholdConfig. It adds no defaults, as /configz already holds them.
 func ParsePolicy(config *snapshot.KubeletConfig, node *snapshot.Node) (Policy, error) {
 	policy := Policy{
-		PodsEnforced:    slices.Contains(config.EnforceNodeAllocatable, "pods") && !node.Windows(),
-		PressureLingers: DefaultPressureLingers,
+		PodsEnforced:             slices.Contains(config.EnforceNodeAllocatable, "pods") && !node.Windows(),
+		PressureTransitionPeriod: DefaultPressureTransitionPeriod,
 	}
 	if period, err := time.ParseDuration(string(config.PressureTransitionPeriod)); err == nil && period > 0 {
-		policy.PressureLingers = period
+		policy.PressureTransitionPeriod = period
 	}
 	var err error
 	policy.KubeReserved, err = reservedMemory(config.KubeReserved)
@@ -210,8 +210,8 @@ func Gap(node *snapshot.Node) int64 {
 	return node.Capacity.Memory - node.Capacity.Hugepages() - node.Allocatable.Memory
 }
 
-// PromptMemory returns the highest memory.available threshold that has no grace period.
-func (p *Policy) PromptMemory(capacity int64) (level int64) {
+// HardMemoryLevel returns the highest memory.available threshold that has no grace period.
+func (p *Policy) HardMemoryLevel(capacity int64) (level int64) {
 	for _, t := range p.Thresholds {
 		if t.Signal == MemoryAvailable && t.Hard() {
 			level = max(level, t.Value.Of(capacity))

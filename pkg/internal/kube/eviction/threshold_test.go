@@ -87,7 +87,7 @@ func FuzzParsePolicy(f *testing.F) {
 			EvictionSoftGracePeriod: settings{MemoryAvailable: snapshot.Setting(grace)},
 		}, nodeOf(gi, gi))
 		for _, threshold := range policy.Thresholds {
-			if level := threshold.Value.Of(gi); level < 0 || level > units.Most {
+			if level := threshold.Value.Of(gi); level < 0 || level > units.MaxAmount {
 				t.Errorf("%q is out of range: %d", threshold.Setting, level)
 			}
 		}

@@ -93,8 +93,8 @@ func nonZeroRequestOf(pod *snapshot.Pod, request snapshot.Resources) snapshot.Re
 	return snapshot.Resources{CPU: max(request.CPU, cpu), Memory: max(request.Memory, memory)}
 }
 
-// UnmodelledAsks names the scheduling features that a pod uses and this package does not simulate. NotModelled adds those for volumes.
-func UnmodelledAsks(pod *snapshot.Pod) (features []string) {
+// UnmodelledFeatures names the scheduling features that a pod uses and this package does not simulate. NotModelled adds those for volumes.
+func UnmodelledFeatures(pod *snapshot.Pod) (features []string) {
 	placement := &pod.Placement
 	if placement.Scheduler != "" {
 		features = append(features, "scheduler "+placement.Scheduler)

@@ -138,7 +138,7 @@ func (s *Storage) exceedsAttachLimit(claims []*ClaimInfo, node *NodeInfo, remove
 func (c *Cluster) NotModelled(pod *snapshot.Pod) []string {
 	const attachLimits = "volume attach limits"
 	s := c.Storage
-	gaps := UnmodelledAsks(pod)
+	gaps := UnmodelledFeatures(pod)
 	for _, volume := range pod.Volumes {
 		if volume.Claim == "" {
 			continue

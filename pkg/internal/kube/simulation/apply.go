@@ -100,7 +100,7 @@ func (r *run) markApplied(spec *snapshot.Workload) *workload {
 	record.Applied = true
 	record.Existed = exists
 	for _, p := range w.pods {
-		record.TroubledBefore = record.TroubledBefore || p.active() && p.state != Ready
+		record.HadUnreadyPod = record.HadUnreadyPod || p.active() && p.state != Ready
 		if p.state.Started() {
 			record.Before = append(record.Before, p.info.Pod)
 		}
@@ -119,8 +119,8 @@ func (r *run) apply(w *workload, change *Change) {
 		spec.Replicas = w.spec.Replicas
 	}
 	record.Refused = r.refusalOf(w, &spec)
-	record.Foreign = spec.Job != nil && isManagedElsewhere(spec.Job)
-	if !record.Refused.IsZero() || record.Foreign {
+	record.CustomController = spec.Job != nil && isManagedElsewhere(spec.Job)
+	if !record.Refused.IsZero() || record.CustomController {
 		record.Replicas = replicasOf(&spec)
 		return
 	}
@@ -141,8 +141,8 @@ func (r *run) apply(w *workload, change *Change) {
 
 	recreated := spec.Job != nil && record.Rolls
 	record.Scales = record.Existed && replicasOf(before) != w.replicas() && !recreated
-	record.Held = pauseSetting(&spec)
-	record.Resumes = record.Held == "" && (pauseSetting(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
+	record.PausedBy = pauseSetting(&spec)
+	record.Resumes = record.PausedBy == "" && (pauseSetting(before) != "" || spec.Strategy.Partition < before.Strategy.Partition)
 	r.adjustExpected(r.admit(w, w.current).Pod, w.replicas()-replicasOf(before))
 	r.enqueue(w)
 }

@@ -157,7 +157,7 @@ func (c *ControlPlane) isInProgress(p *pod) bool {
 	spec := p.info.Pod
 	switch p.state {
 	case Pending:
-		return scheduling.UnmodelledAsks(spec) == nil
+		return scheduling.UnmodelledFeatures(spec) == nil
 	case Terminating:
 		return c.snap.TakenAt.Sub(spec.Deleted) < stopsWithin
 	case Waiting:

@@ -10,17 +10,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-// Loss is the sudden failure of some nodes.
-type Loss struct {
+// NodeFailure is the sudden failure of some nodes.
+type NodeFailure struct {
 	Nodes []*snapshot.Node
 	// Deleted is true when their Node objects go too, as soon as they are NotReady.
 	Deleted bool
 	Timings nodelifecycle.Timings
 }
 
-// Lose simulates a node failure. Times count from the moment of the failure.
+// FailNodes simulates a node failure. Times count from the moment of the failure.
 // If explain is false, the simulation is faster and the result does not say why pods stay Pending.
-func (c *ControlPlane) Lose(loss Loss, explain bool) *Result {
+func (c *ControlPlane) FailNodes(loss NodeFailure, explain bool) *Result {
 	return c.simulate(explain, func(r *run) {
 		r.now = loss.Timings.Grace
 		r.result.ControlPlaneLoses = c.components.Loses(loss.Nodes)
@@ -52,7 +52,7 @@ func (r *run) taint(node *scheduling.NodeInfo, key string, effect corev1.TaintEf
 }
 
 // handleFailedNode mirrors what the nodelifecycle, tainteviction and podgc controllers do with the pods of a failed node.
-func (r *run) handleFailedNode(node *scheduling.NodeInfo, loss Loss) {
+func (r *run) handleFailedNode(node *scheduling.NodeInfo, loss NodeFailure) {
 	taintedAt, tainted := r.result.TaintTimes[node.Name()]
 	collectedAt := loss.Timings.Grace + nodelifecycle.PodGCDelay
 	if tainted && !loss.Deleted {

@@ -47,7 +47,7 @@ func (r *run) setState(p *pod, state State) {
 	w := p.workload
 	record := r.podRecord(p).Workload
 	readyDelta := oneIf(state == Ready) - oneIf(p.state == Ready)
-	activeDelta := oneIf(state < Terminating) - oneIf(p.state != Unmade && p.active())
+	activeDelta := oneIf(state < Terminating) - oneIf(p.state != NotCreated && p.active())
 	undo.Set(r.log, &p.state, state)
 	if activeDelta != 0 {
 		undo.Set(r.log, &p.revision.active, p.revision.active+activeDelta)
@@ -83,7 +83,7 @@ func oneIf(condition bool) int {
 func (r *run) create(w *workload, from *revision, slot string) bool {
 	record := r.workloadRecord(w)
 	if r.created >= maxPods {
-		r.result.Unsettled = true
+		r.result.HitPodLimit = true
 		return false
 	}
 	named, namedOld := record.named, record.namedOld

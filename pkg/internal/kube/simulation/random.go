@@ -11,9 +11,9 @@ const (
 	maxWork   = 300_000
 )
 
-// OtherOrders repeats a simulation several times. As in a real cluster, the components act in a random order and the scheduler breaks
+// RandomOrders repeats a simulation several times. As in a real cluster, the components act in a random order and the scheduler breaks
 // ties at random. A larger simulation is repeated fewer times. The seeds are fixed, so the results are reproducible.
-func (c *ControlPlane) OtherOrders(defaultOrder *Result, simulate func() *Result) (results []*Result) {
+func (c *ControlPlane) RandomOrders(defaultOrder *Result, simulate func() *Result) (results []*Result) {
 	made := 0
 	for _, p := range defaultOrder.Pods {
 		made += oneIf(p.New)

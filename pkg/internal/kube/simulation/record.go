@@ -15,14 +15,14 @@ func (r *run) workloadRecord(w *workload) *Workload {
 		return w.record
 	}
 	undo.Set(r.log, &w.record, &Workload{
-		Subject:        w.spec.Subject(),
-		Existed:        true,
-		Inferred:       w.inferred,
-		Foreign:        w.foreign,
-		NamesAccount:   w.spec.Template != nil && w.spec.Template.ServiceAccount != "",
-		ReplicasBefore: w.replicas(),
-		ReadyBefore:    w.ready,
-		LeastReady:     w.ready,
+		Subject:          w.spec.Subject(),
+		Existed:          true,
+		Inferred:         w.inferred,
+		CustomController: w.foreign,
+		NamesAccount:     w.spec.Template != nil && w.spec.Template.ServiceAccount != "",
+		ReplicasBefore:   w.replicas(),
+		ReadyBefore:      w.ready,
+		LeastReady:       w.ready,
 	})
 	r.result.Workloads = append(r.result.Workloads, w.record)
 	return w.record
@@ -75,7 +75,7 @@ func (r *run) finishWorkload(w *workload, explained map[equivalenceClass]*Schedu
 			r.finishPod(p.record, explained)
 		}
 	}
-	if record.Applied && record.Refused.IsZero() && !record.Foreign && w.current != nil {
+	if record.Applied && record.Refused.IsZero() && !record.CustomController && w.current != nil {
 		r.listMissingPods(w)
 	}
 }
@@ -99,7 +99,7 @@ func (r *run) listMissingPods(w *workload) {
 			Request:    scheduling.RequestOf(spec),
 			Workload:   record,
 			New:        true,
-			State:      Unmade,
+			State:      NotCreated,
 			NotCreated: cmp.Or(record.Blocked, Reason{Kind: RolloutStalled}),
 		})
 	}
@@ -123,7 +123,7 @@ func (r *run) finishPod(record *Pod, explained map[equivalenceClass]*SchedulingF
 	}
 	switch {
 	case p.state == Waiting:
-		record.OnDeadNode = !r.hasKubelet(p.node)
+		record.OnFailedNode = !r.hasKubelet(p.node)
 		if claim, holder := r.diskElsewhere(p); holder != nil {
 			record.Disk = claim
 			record.DiskHolder = r.podRecord(holder)

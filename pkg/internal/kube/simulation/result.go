@@ -14,8 +14,8 @@ type Result struct {
 	// Pods are in the order in which something first happened to them.
 	Pods  []*Pod
 	Moves []Move
-	// Unsettled is true if the simulation stopped at maxPods while the controllers were still creating pods.
-	Unsettled bool
+	// HitPodLimit is true if the simulation stopped at maxPods while the controllers were still creating pods.
+	HitPodLimit bool
 	// ClaimRefusals has a reason for each PersistentVolumeClaim in the manifests that the API server would refuse.
 	ClaimRefusals []Reason
 
@@ -41,8 +41,8 @@ type Workload struct {
 	// Applied is true if the workload is in the manifests, and Existed if it was already in the cluster.
 	// Rolls is true if its pod template changes, and Scales if its number of replicas changes.
 	Applied, Existed, Rolls, Scales bool
-	// Held names the setting that stops the controller from rolling out, such as "paused: true".
-	Held string
+	// PausedBy names the setting that stops the controller from rolling out, such as "paused: true".
+	PausedBy string
 	// Resumes is true if the manifest removes a setting that paused the rollout, or lowers a StatefulSet's partition.
 	Resumes bool
 	// Autoscaler names the HorizontalPodAutoscaler that overrode the number of replicas, if any.
@@ -59,15 +59,15 @@ type Workload struct {
 	Failed bool
 	// Inferred is true if the workload's object is not in the snapshot, so that only its pods are known.
 	// Foreign is true if its controller is not built into Kubernetes.
-	Inferred, Foreign bool
+	Inferred, CustomController bool
 	// WaitsUntilGone is true if the controller replaces a pod only after the Pod object has been removed.
 	WaitsUntilGone bool
 	// Injected names the containers that are in the running pods but not in the template. A webhook probably adds them.
 	Injected []string
 	// Enlarged is true if the running pods request more memory than the template does.
 	Enlarged bool
-	// TroubledBefore is true if a workload from the manifests had a pod that was not ready before the simulation.
-	TroubledBefore bool
+	// HadUnreadyPod is true if a workload from the manifests had a pod that was not ready before the simulation.
+	HadUnreadyPod bool
 	// Disrupted is true if the workload lost a pod to preemption, eviction or node failure.
 	Disrupted bool
 
@@ -104,8 +104,8 @@ type State int
 
 // The states, in order.
 const (
-	// Unmade is a pod that should be created, and is not.
-	Unmade State = iota
+	// NotCreated is a pod that should be created, and is not.
+	NotCreated State = iota
 	// Pending is a pod that has no node.
 	Pending
 	// Waiting is a pod that has a node, but has not started.
@@ -169,8 +169,8 @@ type Pod struct {
 	DiskHolder *Pod
 	// SharedDisk names a claim that the pod can use only because it was scheduled to the node where the volume is already attached.
 	SharedDisk string
-	// OnDeadNode is true if the pod cannot start because its node has no working kubelet.
-	OnDeadNode bool
+	// OnFailedNode is true if the pod cannot start because its node has no working kubelet.
+	OnFailedNode bool
 	// Provisioned is true if a volume has to be provisioned for the pod.
 	Provisioned bool
 	// NotModelled names the scheduling features that the pod uses and that are not simulated.
@@ -195,8 +195,8 @@ type Choice struct {
 	BudgetViolations int
 	// Sampled is true if preemption is possible on more nodes than the scheduler examines.
 	Sampled bool
-	// DeadCandidate is true if the scheduler could have chosen a failed node.
-	DeadCandidate bool
+	// FailedNodeFits is true if the scheduler could have chosen a failed node.
+	FailedNodeFits bool
 }
 
 // Alternative is another preemption that the scheduler could choose, because it breaks ties at random.

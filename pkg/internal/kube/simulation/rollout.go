@@ -36,7 +36,7 @@ func (c *ControlPlane) Unchanged(subject snapshot.Subject) (Change, bool) {
 
 // templateOf turns a pod back into a template, by removing the labels and the node affinity that its controller added.
 func templateOf(pod *snapshot.Pod) *snapshot.Template {
-	template := pod.Unresized().AsTemplate()
+	template := pod.BeforeResize().AsTemplate()
 	template.Labels = maps.Clone(template.Labels)
 	for _, label := range []string{
 		appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel,

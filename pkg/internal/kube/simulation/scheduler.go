@@ -90,7 +90,7 @@ func (r *run) recordChoice(p *pod, d *scheduling.Decision, search scheduling.Sea
 	record.Choice = &Choice{Node: d.Node.Name(), BudgetViolations: d.BudgetViolations, Sampled: d.Sampled}
 	if len(r.failed) > 0 && scheduling.ToleratesUnreachable(record.Spec) {
 		hasFailed := func(node *scheduling.NodeInfo) bool { return r.failed.Has(node.Name()) }
-		record.Choice.DeadCandidate = slices.ContainsFunc(d.Feasible, hasFailed)
+		record.Choice.FailedNodeFits = slices.ContainsFunc(d.Feasible, hasFailed)
 	}
 	if r.sampled && len(d.Victims) > 0 && !record.Workload.preempted {
 		record.Workload.preempted = true

@@ -112,7 +112,7 @@ func requireInvariants(t *rapid.T, snap *snapshot.Snapshot, result *Result) {
 			t.Fatalf("%s preempts a pod without a lower priority", p.Spec.Name)
 		}
 	}
-	if result.Unsettled {
+	if result.HitPodLimit {
 		t.Fatal("the simulation did not reach a stable state")
 	}
 }
@@ -124,11 +124,11 @@ func TestSimulationsKeepInvariantsAndAreUndone(t *testing.T) {
 		for _, w := range workloads {
 			changes = append(changes, Change{Workload: redraw(t, w)})
 		}
-		loss := Loss{Nodes: snap.Nodes[:1], Deleted: rapid.Bool().Draw(t, "deleted"), Timings: nodelifecycle.DefaultTimings()}
+		loss := NodeFailure{Nodes: snap.Nodes[:1], Deleted: rapid.Bool().Draw(t, "deleted"), Timings: nodelifecycle.DefaultTimings()}
 		used := New(snap, snapshot.Policies{})
 		for _, simulate := range []func(*ControlPlane) *Result{
 			func(c *ControlPlane) *Result { return c.Upgrade(snap.Nodes, 1) },
-			func(c *ControlPlane) *Result { return c.Lose(loss, true) },
+			func(c *ControlPlane) *Result { return c.FailNodes(loss, true) },
 			func(c *ControlPlane) *Result { return c.Apply(changes) },
 			func(c *ControlPlane) *Result { return c.Drain(snap.Nodes[1:2], true) },
 		} {
@@ -136,7 +136,7 @@ func TestSimulationsKeepInvariantsAndAreUndone(t *testing.T) {
 			if fresh := describe(simulate(New(snap, snapshot.Policies{}))); describe(result) != fresh {
 				t.Fatalf("after other simulations:\n%s\nand on a fresh copy:\n%s", describe(result), fresh)
 			}
-			for _, each := range append(used.OtherOrders(result, func() *Result { return simulate(used) }), result) {
+			for _, each := range append(used.RandomOrders(result, func() *Result { return simulate(used) }), result) {
 				requireInvariants(t, snap, each)
 			}
 		}
@@ -164,7 +164,7 @@ func TestARolloutKeepsItsMinimum(t *testing.T) {
 		}}}
 		c := New(snap, snapshot.Policies{})
 		defaultOrder := c.Apply(changes)
-		for _, result := range append(c.OtherOrders(defaultOrder, func() *Result { return c.Apply(changes) }), defaultOrder) {
+		for _, result := range append(c.RandomOrders(defaultOrder, func() *Result { return c.Apply(changes) }), defaultOrder) {
 			w := result.Workloads[0]
 			stale := slices.ContainsFunc(w.After, func(p *Pod) bool { return !p.New })
 			if w.LeastReady != max(replicas-unavailable.IntValue(), 0) || w.Ready != replicas || stale {

@@ -23,7 +23,7 @@ func (r *reading) nodesNear(ctx context.Context, near *Near) (nodeSet, error) {
 	if small || err != nil && !isForbidden(err) {
 		return everyNode(), err
 	}
-	excerpt := &snapshot.Excerpt{Namespace: r.request.Namespace, Whole: sets.New[snapshot.Subject]()}
+	excerpt := &snapshot.Excerpt{Namespace: r.request.Namespace, CompleteWorkloads: sets.New[snapshot.Subject]()}
 	r.snap.Excerpt = excerpt
 	names := sets.New(near.Nodes[:min(len(near.Nodes), fewNodes)]...)
 	if len(near.Workloads) == 0 {
@@ -36,7 +36,7 @@ func (r *reading) nodesNear(ctx context.Context, near *Near) (nodeSet, error) {
 		more := names.Clone().Insert(hostsOf(replicas).names...)
 		if workload.Namespace == excerpt.Namespace && more.Len() <= fewNodes {
 			names = more
-			excerpt.Whole.Insert(workload)
+			excerpt.CompleteWorkloads.Insert(workload)
 			r.found = append(r.found, replicas...)
 		}
 	}

@@ -93,7 +93,7 @@ func keepingWanted[Item any, P interface {
 	return func(from *Item) snapshot.Workload {
 		w := trim(from)
 		if w.PartOf(wanted) {
-			w.Keep(P(from).DeepCopyObject())
+			w.AttachObject(P(from).DeepCopyObject())
 		}
 		return w
 	}

@@ -19,8 +19,8 @@ const manyNodes = 2 * fewNodes
 
 // Shortlist avoids listing all pods of a large cluster when a command needs the pods of only a few nodes.
 type Shortlist interface {
-	// Suits reports whether a shortlist can be used for these nodes.
-	Suits(nodes []*snapshot.Node) bool
+	// Applies reports whether a shortlist can be used for these nodes.
+	Applies(nodes []*snapshot.Node) bool
 	// Pick returns the nodes whose pods are needed. The snapshot has the data of every kubelet, but only the pods of kube-system.
 	Pick(snap *snapshot.Snapshot) []string
 }
@@ -43,7 +43,7 @@ func (r *reading) readShortlisted(ctx context.Context, nodes nodeSet) error {
 	if !found {
 		return r.readPods(ctx, nodes)
 	}
-	if len(r.snap.Nodes) <= manyNodes || !r.request.Shortlist.Suits(r.snap.Nodes) {
+	if len(r.snap.Nodes) <= manyNodes || !r.request.Shortlist.Applies(r.snap.Nodes) {
 		var calls errgroup.Group
 		calls.Go(func() error { return r.readPods(ctx, nodes) })
 		r.askKubelets(ctx)

@@ -53,7 +53,9 @@ func (v *coverage) addList(list listing) {
 	}
 }
 
-func (v *coverage) addProblem(problem string) { v.problem = cmp.Or(v.problem, kubeapi.OneLine(problem)) }
+func (v *coverage) addProblem(problem string) {
+	v.problem = cmp.Or(v.problem, kubeapi.OneLine(problem))
+}
 
 // builtInNamespaces exist in every cluster. kube-public and kube-node-lease have no pods, so only a dump of all namespaces lists them.
 func builtInNamespaces() sets.Set[string] {

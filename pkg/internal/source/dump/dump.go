@@ -77,8 +77,8 @@ func decode(r io.Reader, maximum limits) (*Dump, error) {
 	return found.finish()
 }
 
-// Keeping returns the snapshot with the untrimmed objects attached to the wanted workloads, as a read from a live cluster does.
-func (d *Dump) Keeping(wanted sets.Set[snapshot.Subject]) *snapshot.Snapshot {
+// WithUntrimmed returns the snapshot with the untrimmed objects attached to the wanted workloads, as a read from a live cluster does.
+func (d *Dump) WithUntrimmed(wanted sets.Set[snapshot.Subject]) *snapshot.Snapshot {
 	if wanted.Len() == 0 || len(d.untrimmed) == 0 {
 		return d.Snapshot
 	}
@@ -89,7 +89,7 @@ func (d *Dump) Keeping(wanted sets.Set[snapshot.Subject]) *snapshot.Snapshot {
 		object, held := d.untrimmed[w.Subject()]
 		if held && w.PartOf(wanted) {
 			w.Template = new(*w.Template)
-			w.Keep(object)
+			w.AttachObject(object)
 		}
 	}
 	kept := *d.Snapshot

@@ -50,7 +50,7 @@ type meter struct {
 	limits                               limits
 	textBytes, recordBytes, skippedBytes int64
 	records, values, containers          int
-	aliases                              textfile.Budget
+	aliases                              textfile.AliasLimit
 }
 
 // addText counts text that is to be parsed.

@@ -135,7 +135,7 @@ func (s *yamlSplitter) endDocument() error {
 }
 
 func (s *yamlSplitter) toJSON(text []byte) (jsontext.Value, error) {
-	if err := s.into.meter.aliases.Charge(text); err != nil {
+	if err := s.into.meter.aliases.Add(text); err != nil {
 		return nil, err
 	}
 	object, err := yaml.YAMLToJSON(text)

@@ -35,7 +35,7 @@ type boundedDisk struct {
 	filesys.FileSystem
 
 	bytes   int64
-	aliases textfile.Budget
+	aliases textfile.AliasLimit
 	// refusal is the first error. It is stored here because kustomize reports any read error as a missing file.
 	refusal error
 }
@@ -79,7 +79,7 @@ func (d *boundedDisk) read(path string, info os.FileInfo) ([]byte, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	if err := d.aliases.Charge(content); err != nil {
+	if err := d.aliases.Add(content); err != nil {
 		return nil, err
 	}
 	return content, nil

@@ -23,7 +23,7 @@ type Reader struct {
 	snapshot.Manifests
 
 	named   sets.Set[snapshot.Subject]
-	aliases textfile.Budget
+	aliases textfile.AliasLimit
 	// mayBeTruncated is true while reading a document that would still parse if the end of the file were missing.
 	mayBeTruncated bool
 }

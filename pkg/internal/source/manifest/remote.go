@@ -121,7 +121,7 @@ func (s *remoteScanner) pluginText(root filesys.ConfirmedDir, entry string) []by
 }
 
 func (s *remoteScanner) scanPlugins(file string, text []byte) error {
-	if err := s.disk.aliases.Charge(text); err != nil {
+	if err := s.disk.aliases.Add(text); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	configs, _ := provider.NewDefaultDepProvider().GetResourceFactory().SliceFromBytes(text)
@@ -139,7 +139,7 @@ func (s *remoteScanner) scanSources(namedBy string, sources []string) error {
 		if remoteFile.MatchString(source) {
 			return notFetched(namedBy, source)
 		}
-		if err := s.disk.aliases.Charge([]byte(source)); err != nil {
+		if err := s.disk.aliases.Add([]byte(source)); err != nil {
 			return fmt.Errorf("%s: %w", namedBy, err)
 		}
 	}

@@ -53,7 +53,7 @@ func parseAmount(name, value string) (resource.Quantity, error) {
 		if err != nil {
 			return resource.Quantity{}, err
 		}
-		if err := units.NeedsUnit(size); err != nil {
+		if err := units.CheckHasUnit(size); err != nil {
 			return resource.Quantity{}, err
 		}
 	}

@@ -66,7 +66,7 @@ func (in *Reader) addYAML(name string, content []byte) error {
 		if err != nil {
 			return syntaxError(name, number, document, err)
 		}
-		if err := in.aliases.Charge(document); err != nil {
+		if err := in.aliases.Add(document); err != nil {
 			return fmt.Errorf("%s: document %d: %w", name, number, err)
 		}
 		object, err := yaml.YAMLToJSON(document)

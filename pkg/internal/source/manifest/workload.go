@@ -51,7 +51,7 @@ func readerOf[Typed any, P interface {
 			return snapshot.Workload{}, err
 		}
 		spec := trim(typed)
-		spec.Keep(P(typed))
+		spec.AttachObject(P(typed))
 		// The API server ignores the status and the deletionTimestamp in a manifest.
 		spec.Deleted = false
 		if job := spec.Job; job != nil {

@@ -23,7 +23,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, d := range termination.Explain(Read(text)) {
-			if d.Cause == "" || d.Confidence == "" || d.Evidence.IsZero() || d.Remedy == "" {
+			if d.Cause == "" || d.Confidence == "" || d.Evidence.IsZero() || d.Remedy.IsZero() {
 				t.Errorf("got %+v", d)
 			}
 		}

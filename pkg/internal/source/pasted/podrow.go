@@ -57,7 +57,7 @@ func readStatusColumn(status string, pod *snapshot.Pod, container *snapshot.Cont
 	default:
 		container.Waiting = status
 	}
-	if snapshot.IsRefusal(status) {
+	if snapshot.IsKubeletRejection(status) {
 		pod.Phase = corev1.PodFailed
 		pod.Reason = status
 	}

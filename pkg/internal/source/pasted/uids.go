@@ -54,7 +54,7 @@ func (r *reader) assignUIDs(pods []*snapshot.Pod) {
 	placeholders := 0
 	newUID := func() types.UID {
 		placeholders++
-		return snapshot.StandInUID(placeholders)
+		return snapshot.PlaceholderUID(placeholders)
 	}
 	byName := map[snapshot.Ref]*podEvents{}
 	var order []snapshot.Ref

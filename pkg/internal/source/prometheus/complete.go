@@ -57,8 +57,8 @@ func prioritiesOf(today *snapshot.Snapshot) map[string]int32 {
 // inferContainers takes the running containers from the usage samples if Prometheus has no container states. It also marks sidecars, which old
 // versions of kube-state-metrics do not.
 func (pl *podList) inferContainers(pod *snapshot.Pod) {
-	if pod.Stored != nil && !pl.hasRunning {
-		for _, sampled := range pod.Stored.Containers {
+	if pod.Prometheus != nil && !pl.hasRunning {
+		for _, sampled := range pod.Prometheus.Containers {
 			containerOf(pod, sampled.Name, snapshot.App).Running = true
 		}
 	}

@@ -136,7 +136,7 @@ func (r reader) addDeletedPods(ctx context.Context, history *snapshot.Terminatio
 	queries := newQueryGroup(ctx)
 	for _, eviction := range latestUnaccounted(history) {
 		queries.do(func(ctx context.Context) (err error) {
-			eviction.Vanished, err = r.forNodes(eviction.Node).readDeletedPods(ctx, eviction.Time, history.Resolution)
+			eviction.DeletedPods, err = r.forNodes(eviction.Node).readDeletedPods(ctx, eviction.Time, history.Resolution)
 			return err
 		})
 	}
@@ -167,7 +167,7 @@ func isAccountedFor(eviction *snapshot.Eviction, history *snapshot.TerminationHi
 			unexplained++
 		}
 	}
-	for _, end := range history.Ends {
+	for _, end := range history.Terminations {
 		if end.Pod.Node == eviction.Node && end.Reason == evicted && end.Ran && around.Near(end.Time, slack) {
 			unexplained--
 		}

@@ -32,7 +32,7 @@ func (s scope) failing(window time.Duration) expr {
 }
 
 // readFailures finds the step in which each pod failed, and then queries those steps again for the exact time.
-func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
+func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodTermination, error) {
 	rows, err := r.eachStep(r.scope.failing(r.period.step))(ctx)
 	if err != nil {
 		return nil, err
@@ -55,18 +55,18 @@ func (r reader) readFailures(ctx context.Context, covered []snapshot.Interval) (
 			}
 		}
 	}
-	return inEachStep(ctx, r, appeared, func(ctx context.Context, step reader, failed []labels) ([]snapshot.PodEnd, error) {
+	return inEachStep(ctx, r, appeared, func(ctx context.Context, step reader, failed []labels) ([]snapshot.PodTermination, error) {
 		return step.describeFailures(ctx, failed, covered)
 	})
 }
 
 // inEachStep calls look concurrently for some steps of the period, and joins the results. The keys of items are the ends of those steps.
 func inEachStep[Item any](
-	ctx context.Context, r reader, items map[time.Time][]Item, look func(context.Context, reader, []Item) ([]snapshot.PodEnd, error),
-) ([]snapshot.PodEnd, error) {
+	ctx context.Context, r reader, items map[time.Time][]Item, look func(context.Context, reader, []Item) ([]snapshot.PodTermination, error),
+) ([]snapshot.PodTermination, error) {
 	const parts = 300
 	var mu sync.Mutex
-	var ends []snapshot.PodEnd
+	var ends []snapshot.PodTermination
 	queries := newQueryGroup(ctx)
 	for _, end := range slices.SortedFunc(maps.Keys(items), time.Time.Compare) {
 		queries.do(func(ctx context.Context) error {
@@ -82,7 +82,7 @@ func inEachStep[Item any](
 }
 
 // describeFailures finds the time of each failure, and the node and the owner of the pod.
-func (r reader) describeFailures(ctx context.Context, failed []labels, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
+func (r reader) describeFailures(ctx context.Context, failed []labels, covered []snapshot.Interval) ([]snapshot.PodTermination, error) {
 	queryFirsts := r.firstTimes(r.scope.failing)
 	r.period.to = r.period.to.Add(r.period.step)
 	length, step := r.period.length(), r.period.step
@@ -106,9 +106,9 @@ func (r reader) describeFailures(ctx context.Context, failed []labels, covered [
 		ran[each.Labels.pod()] = true
 	}
 	pods := podsIn(info)
-	var ends []snapshot.PodEnd
+	var ends []snapshot.PodTermination
 	for _, each := range failed {
-		end := snapshot.PodEnd{Pod: cmp.Or(pods[each.pod()], each.newPod()), Reason: each.Reason, Ran: ran[each.pod()]}
+		end := snapshot.PodTermination{Pod: cmp.Or(pods[each.pod()], each.newPod()), Reason: each.Reason, Ran: ran[each.pod()]}
 		if !setEndTime(&end, cmp.Or(seen[each], r.period.to), covered, step) {
 			continue
 		}
@@ -127,7 +127,7 @@ func (r reader) firstTimes(within func(window time.Duration) expr) func(context.
 
 // setEndTime sets end.Time to when the termination was first seen. After a gap in the data, it sets end.NotBefore to the start of the gap instead. It
 // returns false if the termination is older than the first data in Prometheus.
-func setEndTime(end *snapshot.PodEnd, seen time.Time, covered []snapshot.Interval, slack time.Duration) bool {
+func setEndTime(end *snapshot.PodTermination, seen time.Time, covered []snapshot.Interval, slack time.Duration) bool {
 	scraped, last := scrapedBefore(covered, seen, slack)
 	if scraped {
 		end.Time = seen

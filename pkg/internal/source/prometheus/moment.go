@@ -93,7 +93,7 @@ func (m *Moment) Read(ctx context.Context, nodes []string, today *snapshot.Snaps
 		snap.Pods = listed.pods
 	} else {
 		snap.Pods = r.livePodsThatExisted(today)
-		snap.Failures = []snapshot.Failure{{Read: snapshot.ReadPods, Cause: snapshot.NotStored, Message: missing}}
+		snap.Failures = []snapshot.Failure{{Read: snapshot.ReadPods, Cause: snapshot.NotInPrometheus, Message: missing}}
 	}
 	used.addTo(snap)
 	if missing == "" {

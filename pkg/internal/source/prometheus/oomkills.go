@@ -31,7 +31,7 @@ func (s scope) killed(window time.Duration) expr {
 }
 
 // readOOMKills finds each container's last OOM kill. The reason stays until the next exit, so repeated kills show only as restarts.
-func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
+func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) ([]snapshot.PodTermination, error) {
 	step := r.period.step
 	var killed, restarts []row
 	queries := newQueryGroup(ctx)
@@ -58,12 +58,12 @@ func (r reader) readOOMKills(ctx context.Context, covered []snapshot.Interval) (
 		kill := oomKill{labels: each.Labels, count: int32(max(len(times)-1, 1)), first: len(times) == 1}
 		lasts[last] = append(lasts[last], kill)
 	}
-	return inEachStep(ctx, r, lasts, func(ctx context.Context, step reader, kills []oomKill) ([]snapshot.PodEnd, error) {
+	return inEachStep(ctx, r, lasts, func(ctx context.Context, step reader, kills []oomKill) ([]snapshot.PodTermination, error) {
 		return step.describeKills(ctx, kills, covered)
 	})
 }
 
-func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []snapshot.Interval) ([]snapshot.PodEnd, error) {
+func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []snapshot.Interval) ([]snapshot.PodTermination, error) {
 	window := r.period.length() + time.Minute
 	killed := r.scope.killed(window)
 	ofKilled := func(metrics ...metric) expr {
@@ -86,11 +86,11 @@ func (r reader) describeKills(ctx context.Context, kills []oomKill, covered []sn
 
 	timeOf, firstOf, limitOf := byContainerKey(times), byContainerKey(firsts), byContainerKey(limits)
 	pods := podsIn(info)
-	var ends []snapshot.PodEnd
+	var ends []snapshot.PodTermination
 	for _, kill := range kills {
 		key := kill.labels.containerKey()
 		pod := cmp.Or(pods[key.pod], kill.labels.newPod())
-		end := snapshot.PodEnd{Pod: pod, Reason: oomKilled, Container: key.name, Kills: kill.count, Ran: true, Time: timeOf[key].asTime()}
+		end := snapshot.PodTermination{Pod: pod, Reason: oomKilled, Container: key.name, Kills: kill.count, Ran: true, Time: timeOf[key].asTime()}
 		// kube-state-metrics exports the time of the kill since 2.12, and only after the container has restarted.
 		seen := firstOf[key].asTime()
 		switch {

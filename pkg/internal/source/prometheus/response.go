@@ -91,7 +91,7 @@ func (p *point) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 
 // isInvalid reports whether the value is NaN, infinite, too large or negative. No metric that we query can have such a value.
 func (p point) isInvalid() bool {
-	possible := p.value >= 0 && p.value <= float64(units.Most)
+	possible := p.value >= 0 && p.value <= float64(units.MaxAmount)
 	return !possible
 }
 

@@ -30,7 +30,7 @@ func (s *Client) TerminationHistory(ctx context.Context, nodes []string, length 
 		return history, err
 	}
 
-	var failures, oomKills []snapshot.PodEnd
+	var failures, oomKills []snapshot.PodTermination
 	queries := newQueryGroup(ctx)
 	queries.do(func(ctx context.Context) error { return r.readAvailableMetrics(ctx, history) })
 	queries.do(func(ctx context.Context) error { return fine.readEvictions(ctx, history) })
@@ -48,10 +48,10 @@ func (s *Client) TerminationHistory(ctx context.Context, nodes []string, length 
 	if err := queries.wait(); err != nil {
 		return nil, err
 	}
-	history.Ends = slices.DeleteFunc(slices.Concat(failures, oomKills), func(e snapshot.PodEnd) bool {
+	history.Terminations = slices.DeleteFunc(slices.Concat(failures, oomKills), func(e snapshot.PodTermination) bool {
 		return cmp.Or(e.Time, e.NotBefore).Before(history.From) || r.scope.wanted != nil && !r.scope.has(e.Pod.Node)
 	})
-	slices.SortFunc(history.Ends, func(a, b snapshot.PodEnd) int {
+	slices.SortFunc(history.Terminations, func(a, b snapshot.PodTermination) int {
 		return cmp.Or(a.Time.Compare(b.Time), snapshot.ComparePods(a.Pod, b.Pod), cmp.Compare(a.Container, b.Container))
 	})
 	if depth == Terminations {

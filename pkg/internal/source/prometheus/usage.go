@@ -35,7 +35,7 @@ func (s *Client) AddUsage(ctx context.Context, snap *snapshot.Snapshot, nodes []
 
 // usage is the newest samples of some nodes.
 type usage struct {
-	nodes map[string]*snapshot.StoredNode
+	nodes map[string]*snapshot.PrometheusNodeUsage
 	pods  map[placedPod]*podRows
 }
 
@@ -102,7 +102,7 @@ func (r reader) readUsage(ctx context.Context) (usage, error) {
 		return usage{}, err
 	}
 
-	u := usage{nodes: map[string]*snapshot.StoredNode{}, pods: map[placedPod]*podRows{}}
+	u := usage{nodes: map[string]*snapshot.PrometheusNodeUsage{}, pods: map[placedPod]*podRows{}}
 	for _, each := range slices.Concat(own, root) {
 		keepBetter(&u.node(r, each).Usage, each, snapshot.OwnCgroup)
 	}
@@ -151,10 +151,10 @@ func (r reader) innermost(rows []timedSample) []timedSample {
 	return slices.DeleteFunc(rows, func(each timedSample) bool { return len(each.labels.Cgroup) < longest[nodeOf(each)] })
 }
 
-func (u usage) node(r reader, each timedSample) *snapshot.StoredNode {
+func (u usage) node(r reader, each timedSample) *snapshot.PrometheusNodeUsage {
 	name := r.nodeOf(&each.labels, each.sample.Time)
 	if u.nodes[name] == nil {
-		u.nodes[name] = &snapshot.StoredNode{}
+		u.nodes[name] = &snapshot.PrometheusNodeUsage{}
 	}
 	return u.nodes[name]
 }
@@ -169,18 +169,18 @@ func (u usage) pod(r reader, each timedSample) *podRows {
 
 func (u usage) addTo(snap *snapshot.Snapshot) {
 	for _, node := range snap.Nodes {
-		node.Stored = u.nodes[node.Name]
+		node.Prometheus = u.nodes[node.Name]
 	}
 	for _, pod := range snap.Pods {
 		if rows := u.pods[placedPod{node: pod.Node, ref: pod.Ref()}]; rows != nil && pod.Active() {
-			pod.Stored = rows.of(pod)
+			pod.Prometheus = rows.of(pod)
 		}
 	}
 }
 
 // of returns the pod's usage, or nil if none of the samples belongs to this pod.
-func (rows *podRows) of(pod *snapshot.Pod) *snapshot.StoredPod {
-	stored := &snapshot.StoredPod{}
+func (rows *podRows) of(pod *snapshot.Pod) *snapshot.PrometheusPodUsage {
+	stored := &snapshot.PrometheusPodUsage{}
 	for _, each := range rows.cgroups {
 		if uid, part := each.labels.cgroupUID(); !part && belongsTo(pod, uid, each.sample) {
 			keepBetter(&stored.Usage, each, snapshot.OwnCgroup)

@@ -15,14 +15,14 @@ const (
 	valueBytes = 32
 )
 
-// Budget limits the total size to which the YAML aliases of an input expand. The YAML parsers limit only the number of values.
-type Budget struct {
+// AliasLimit limits the total size to which the YAML aliases of an input expand. The YAML parsers limit only the number of values.
+type AliasLimit struct {
 	spent int64
 }
 
-// Charge adds the expanded size of the aliases in text, without expanding them, and returns an error if the total is too large.
+// Add adds the expanded size of the aliases in text, without expanding them, and returns an error if the total is too large.
 // It ignores syntax errors, which the caller's parser reports.
-func (b *Budget) Charge(text []byte) error {
+func (b *AliasLimit) Add(text []byte) error {
 	if !bytes.ContainsRune(text, '&') || !bytes.ContainsRune(text, '*') {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (b *Budget) Charge(text []byte) error {
 }
 
 // measure returns the expanded size of a node, and adds the size of its aliases to the total. It records the size of each anchor.
-func (b *Budget) measure(node *yaml.Node, anchors map[*yaml.Node]int64) int64 {
+func (b *AliasLimit) measure(node *yaml.Node, anchors map[*yaml.Node]int64) int64 {
 	if b.spent > maxAliasBytes {
 		return 0
 	}

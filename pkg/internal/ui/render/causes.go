@@ -114,7 +114,7 @@ func (p *page) probableCauses(list *report.DeathList) {
 func (p *page) growthTable(list *report.DeathList, all []probableCause) {
 	columns := []column[probableCause]{
 		col("CULPRIT", func(c *probableCause) string { return causeName(c.cause) }).tinted(func(*probableCause) tint { return red }),
-		col("NODE", func(c *probableCause) string { return c.termination.Node }).spared(1),
+		col("NODE", func(c *probableCause) string { return c.termination.Node }).optional(1),
 		col("GREW", func(c *probableCause) string { return approx("+"+size(c.cause.GrewBytes), c.cause.Basis) }),
 		col("SINCE", func(c *probableCause) string { return c.cause.Since.Format(time.RFC3339) }),
 		col("REQUEST", func(c *probableCause) string {
@@ -122,9 +122,9 @@ func (p *page) growthTable(list *report.DeathList, all []probableCause) {
 				return none
 			}
 			return size(c.cause.RequestBytes)
-		}).spared(3),
-		col("LIMIT", func(c *probableCause) string { return causeLimit(c.cause) }).spared(2),
-		col("DEATHS", func(c *probableCause) string { return strconv.Itoa(c.terminations) }).spared(4),
+		}).optional(3),
+		col("LIMIT", func(c *probableCause) string { return causeLimit(c.cause) }).optional(2),
+		col("DEATHS", func(c *probableCause) string { return strconv.Itoa(c.terminations) }).optional(4),
 	}
 	if list.History != nil {
 		columns = slices.Delete(columns, 1, 2)
@@ -179,8 +179,8 @@ func incidentColumns() []column[terminationRow] {
 				return none
 			}
 			return approx(strconv.Itoa(d.termination.Rank), d.termination.RankBasis)
-		}).spared(2),
-		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).spared(1),
+		}).optional(2),
+		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(1),
 	}
 }
 

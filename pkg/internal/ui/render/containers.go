@@ -39,7 +39,7 @@ func containerColumns(items []report.Container) []column[report.Container] {
 		}),
 		col("POD", func(c *report.Container) string { return c.Metadata.Ref().String() }),
 		col("CONTAINER", func(c *report.Container) string { return c.Container }),
-		col("QOS", func(c *report.Container) string { return c.QOSClass }).spared(1),
+		col("QOS", func(c *report.Container) string { return c.QOSClass }).optional(1),
 		col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
 		oomSizeColumn(items),
 		col("LIMIT", func(c *report.Container) string {
@@ -47,7 +47,7 @@ func containerColumns(items []report.Container) []column[report.Container] {
 				return "none"
 			}
 			return units.Bytes(c.LimitBytes)
-		}).spared(2),
+		}).optional(2),
 	}
 }
 

@@ -57,7 +57,7 @@ func (p *page) fitTable(fits []report.Fit) {
 		col("POD", func(f *report.Fit) string { return f.Metadata.Ref().String() }),
 		col("VERDICT", func(f *report.Fit) string { return string(f.Verdict) }).tinted(verdictTint),
 		col("NODE", func(f *report.Fit) string { return approx(cmp.Or(f.Node, none), f.Basis) }),
-		col("CANDIDATES", func(f *report.Fit) string { return strconv.Itoa(len(f.Candidates)) }).spared(1),
+		col("CANDIDATES", func(f *report.Fit) string { return strconv.Itoa(len(f.Candidates)) }).optional(1),
 		col("NOTE", p.fitNote),
 	}, fits)
 	if p.noHeaders {

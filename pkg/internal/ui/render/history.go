@@ -32,14 +32,14 @@ func historyColumns() []column[report.Node] {
 			return n.Lowest.Time.Format(time.RFC3339)
 		}),
 		col("EVICTIONS", evictions).tinted(lowestTint),
-		col("HISTORY", historyLine).spared(1),
+		col("HISTORY", historyLine).optional(1),
 		col("NOW", func(n *report.Node) string {
 			if n.Gone {
 				return none
 			}
 			return headroom(n)
-		}).spared(2),
-		col("STATE", stateCell).tinted(nodeTint).spared(3),
+		}).optional(2),
+		col("STATE", stateCell).tinted(nodeTint).optional(3),
 	}
 }
 

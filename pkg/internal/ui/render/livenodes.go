@@ -35,11 +35,11 @@ func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 	if hasTrend {
 		// The padded headers reserve the full width, so that the layout does not change when values appear.
 		columns = append(columns,
-			col("TREND     ", sparkline).spared(1),
-			col("RATE       ", rate).spared(2),
+			col("TREND     ", sparkline).optional(1),
+			col("RATE       ", rate).optional(2),
 			col("TIME-LEFT", timeLeft).tinted(timeLeftTint))
 	} else {
-		columns = append(columns, col("LIMITED-BY", limitedBy).spared(1))
+		columns = append(columns, col("LIMITED-BY", limitedBy).optional(1))
 	}
 	if oneLine && hasTrend {
 		columns = append(columns, col("GROWING", fastestGrowingPod))

@@ -42,7 +42,7 @@ func (p *page) livePodColumns(rows Rows[report.Pod], namespace string, growthDro
 	if columns[index-1].header == "NOTE" {
 		index--
 	}
-	return slices.Insert(columns, index, col("GROWTH", growth).tinted(growthTint).spared(growthDropOrder))
+	return slices.Insert(columns, index, col("GROWTH", growth).tinted(growthTint).optional(growthDropOrder))
 }
 
 func growth(pod *report.Pod) string {
@@ -84,7 +84,7 @@ func (c Canvas) Terminations(rows Rows[report.Death], now time.Time) Table {
 				return unknown
 			}
 			return strconv.Itoa(d.Rank)
-		}).spared(1),
-		col("NODE", func(d *report.Death) string { return cmp.Or(d.Node, unknown) }).spared(2),
+		}).optional(1),
+		col("NODE", func(d *report.Death) string { return cmp.Or(d.Node, unknown) }).optional(2),
 	}, rows)
 }

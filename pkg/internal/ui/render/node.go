@@ -252,7 +252,7 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 			}
 			return approx(text, n.ThresholdBasis)
 		}),
-		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), n.UsageBasis) }).spared(2),
+		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), n.UsageBasis) }).optional(2),
 		col("HEADROOM", func(s *report.Signal) string {
 			return approx(amountRange(s.Resource, s.HeadroomLow, s.Headroom), n.Basis)
 		}).
@@ -267,6 +267,6 @@ func signalColumns(n *report.Node) []column[report.Signal] {
 				return "implied"
 			}
 			return s.Origin
-		}).spared(1),
+		}).optional(1),
 	}
 }

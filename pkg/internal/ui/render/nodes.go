@@ -78,7 +78,7 @@ func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool) []column[report
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
 		col("STATE", stateCell).tinted(nodeTint),
 		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
-		col("LIMITED-BY", limitedBy).spared(1),
+		col("LIMITED-BY", limitedBy).optional(1),
 	}
 	switch {
 	case hasHistory:
@@ -89,8 +89,8 @@ func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool) []column[report
 		columns = append(columns[:len(columns)-1], trendColumns()...)
 	default:
 		columns = append(columns,
-			col("AVAILABLE", available).spared(2),
-			col("EVICTION-HARD", evictionHard).spared(3),
+			col("AVAILABLE", available).optional(2),
+			col("EVICTION-HARD", evictionHard).optional(3),
 			col("FIRST-TO-GO", evictedFirst))
 	}
 	if p.wide {
@@ -232,8 +232,8 @@ func groupColumns(label, resource string) []column[report.Group] {
 		count("UNKNOWN", func(t report.Tally) int { return t.Unknown }),
 		count("EVICTING", func(t report.Tally) int { return t.Evicting }),
 		count("TIGHT", func(t report.Tally) int { return t.Tight }),
-		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }).spared(1),
-		count("OK", func(t report.Tally) int { return t.OK }).spared(2),
+		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }).optional(1),
+		count("OK", func(t report.Tally) int { return t.OK }).optional(2),
 		col("LEAST-HEADROOM", func(g *report.Group) string {
 			if g.LeastHeadroom == nil && g.Tally.Unknown == 0 {
 				return none

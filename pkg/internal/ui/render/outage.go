@@ -272,7 +272,7 @@ func (p *page) displacedColumns(list *report.OutageList) []column[report.Displac
 		}),
 	}
 	if len(list.Nodes) > 1 {
-		columns = slices.Insert(columns, 2, col("NODE", func(d *report.Displaced) string { return d.Node }).spared(1))
+		columns = slices.Insert(columns, 2, col("NODE", func(d *report.Displaced) string { return d.Node }).optional(1))
 	}
 	return columns
 }
@@ -280,7 +280,7 @@ func (p *page) displacedColumns(list *report.OutageList) []column[report.Displac
 func (p *page) survivors(all []report.Survivor) {
 	shown := all
 	if !p.wide {
-		shown = all[:min(len(all), queueRows)]
+		shown = all[:min(len(all), detailRows)]
 	}
 	table(p, []column[report.Survivor]{
 		col("SURVIVOR", func(s *report.Survivor) string { return s.Name }),

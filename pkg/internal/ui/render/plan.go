@@ -275,7 +275,7 @@ func (p *page) nodeEffects(nodes []report.NodeOutlook) {
 		}),
 		col("REQUESTS", func(n *report.NodeOutlook) string {
 			return units.Bytes(n.RequestsBytes) + " -> ~" + units.Bytes(n.RequestsAfterBytes)
-		}).spared(1),
+		}).optional(1),
 	}, shown)
 	if len(shown) < len(nodes) {
 		p.say(faint, fmt.Sprintf("%d more; -o wide shows them all.", len(nodes)-len(shown)))

@@ -11,8 +11,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// queueRows is the most rows of a list in a detail view, so that the answer above the list stays on the screen.
-const queueRows = 12
+// detailRows is the most rows of a list in a detail view, so that the answer above the list stays on the screen.
+const detailRows = 12
 
 func podFields() []string {
 	return []string{
@@ -95,10 +95,10 @@ func (p *page) evictionOrder(node *report.Node, self report.Ref) {
 	}
 	isSelf := func(pod report.Pod) bool { return pod.Metadata.Ref() == self }
 	rows := node.Queue
-	if !p.wide && len(rows) > queueRows {
+	if !p.wide && len(rows) > detailRows {
 		// Show the first pods, and self with the two pods before and after it.
-		end := max(min(slices.IndexFunc(rows, isSelf)+3, len(rows)), queueRows)
-		rows = slices.Concat(rows[:queueRows-5], rows[end-5:end])
+		end := max(min(slices.IndexFunc(rows, isSelf)+3, len(rows)), detailRows)
+		rows = slices.Concat(rows[:detailRows-5], rows[end-5:end])
 	}
 	name := col("POD", func(pod *report.Pod) string {
 		if isSelf(*pod) {
@@ -128,7 +128,7 @@ func (p *page) podColumns(name column[report.Pod], pods []*report.Pod) []column[
 				return unknown
 			}
 			return strconv.Itoa(int(pod.Priority))
-		}).spared(1),
+		}).optional(1),
 	}
 	if isCountedResource(pods[0].Resource) {
 		header := "INODES"
@@ -138,8 +138,8 @@ func (p *page) podColumns(name column[report.Pod], pods []*report.Pod) []column[
 		columns = append(columns, col(header, func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageCount, "") }))
 	} else {
 		columns = append(columns,
-			col("USAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageBytes, "") }).spared(2),
-			col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).spared(3),
+			col("USAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageBytes, "") }).optional(2),
+			col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).optional(3),
 			col("OVERAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.OverageBytes, "+") }).tinted(overageTint),
 		)
 	}

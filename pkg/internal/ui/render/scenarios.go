@@ -36,11 +36,11 @@ func scenarioColumns(each string) []column[report.Scenario] {
 	return []column[report.Scenario]{
 		col(strings.ToUpper(each), func(s *report.Scenario) string { return s.Metadata.Name }),
 		col("RECOVERS", recovers).tinted(recoveryTint),
-		number("REPLACED", func(s *report.Scenario) int { return s.Replaced }).spared(2),
+		number("REPLACED", func(s *report.Scenario) int { return s.Replaced }).optional(2),
 		number("PENDING", func(s *report.Scenario) int { return s.Pending }),
 		number("STUCK+STAYS", func(s *report.Scenario) int { return s.Stuck }),
 		number("LOST", func(s *report.Scenario) int { return s.Lost }),
-		number("PREEMPTED", func(s *report.Scenario) int { return s.Preempted }).spared(1),
+		number("PREEMPTED", func(s *report.Scenario) int { return s.Preempted }).optional(1),
 		number("DOWN", func(s *report.Scenario) int { return s.WorkloadsDown }),
 		col("LEAST-HEADROOM", func(s *report.Scenario) string {
 			if s.Replaced == 0 && s.LeastHeadroomBytes == nil {

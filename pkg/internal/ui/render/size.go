@@ -94,7 +94,7 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 	if first.AllocatableMillicores != nil {
 		columns = append(columns, col("CPU", func(s *report.Size) string { return fmt.Sprintf("%dm", *s.AllocatableMillicores) }))
 	}
-	return append(columns, col("APPLIES-TO", appliesTo).spared(1))
+	return append(columns, col("APPLIES-TO", appliesTo).optional(1))
 }
 
 func appliesTo(s *report.Size) string {

@@ -29,8 +29,8 @@ func (c column[Row]) tinted(t func(*Row) tint) column[Row] {
 	return c
 }
 
-// spared makes the column optional on a narrow terminal.
-func (c column[Row]) spared(order int) column[Row] {
+// optional makes the column optional on a narrow terminal.
+func (c column[Row]) optional(order int) column[Row] {
 	c.dropOrder = order
 	return c
 }

@@ -66,11 +66,11 @@ func fastestGrowingPod(n *report.Node) string {
 
 func trendColumns() []column[report.Node] {
 	return []column[report.Node]{
-		col("TREND", sparkline).spared(2),
-		col("RATE", rate).spared(1),
+		col("TREND", sparkline).optional(2),
+		col("RATE", rate).optional(1),
 		col("TIME-LEFT", timeLeft).tinted(timeLeftTint),
 		col("GROWING", fastestGrowingPod),
-		col("FIRST-TO-GO", evictedFirst).spared(3),
+		col("FIRST-TO-GO", evictedFirst).optional(3),
 	}
 }
 

@@ -163,7 +163,7 @@ func (p *page) terminationTable(list *report.DeathList, view TerminationLayout) 
 		col("POD", rowName),
 		col("NODE", func(d *terminationRow) string { return cmp.Or(d.termination.Node, unknown) }),
 		causeColumn(),
-		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).spared(1),
+		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(1),
 	}
 	if list.Pasted {
 		columns = slices.Delete(columns, 0, 1)

@@ -18,20 +18,20 @@ func workloadColumns(list *report.PodList, namespace string) []column[report.Wor
 			}
 			return g.Namespace + "/" + g.Name
 		}),
-		col("KIND", func(g *group) string { return g.Kind }).spared(3),
+		col("KIND", func(g *group) string { return g.Kind }).optional(3),
 		col("PODS", func(g *group) string { return strconv.Itoa(g.Pods) }),
 		col("EXPOSURE", groupExposure).tinted(func(g *group) tint { return exposureTint(g.Worst.Exposure) }),
 		col("RANK", func(g *group) string { return rank(&g.Worst) }),
 		col("USAGE", func(g *group) string {
 			return podUsageValue(&g.Worst, cmp.Or(g.Worst.UsageBytes, g.Worst.UsageCount), "")
-		}).spared(2),
-		col("REQUEST", func(g *group) string { return size(g.Worst.RequestBytes) }).spared(4),
+		}).optional(2),
+		col("REQUEST", func(g *group) string { return size(g.Worst.RequestBytes) }).optional(4),
 		col("OVERAGE", func(g *group) string { return podUsageValue(&g.Worst, g.Worst.OverageBytes, "+") }),
 	}
 	if !list.Since.IsZero() {
 		columns = append(columns, col("PEAK", func(g *group) string { return approx(size(g.PeakBytes), g.Worst.PeakBasis) }))
 	}
-	return append(columns, col("WORST-ON", func(g *group) string { return cmp.Or(g.Worst.Node, none) }).spared(5))
+	return append(columns, col("WORST-ON", func(g *group) string { return cmp.Or(g.Worst.Node, none) }).optional(5))
 }
 
 func groupExposure(g *report.WorkloadGroup) string {

@@ -48,7 +48,7 @@ func secondsLeft(n *report.Node) *int64 {
 
 // compareOrLast sorts in ascending order, with nil last.
 func compareOrLast(a, b *int64) int {
-	return cmp.Compare(*cmp.Or(a, new(units.Most)), *cmp.Or(b, new(units.Most)))
+	return cmp.Compare(*cmp.Or(a, new(units.MaxAmount)), *cmp.Or(b, new(units.MaxAmount)))
 }
 
 func (p *nodesPage) title() string { return "Nodes" }

@@ -16,7 +16,7 @@ type podList struct{ list[report.Pod] }
 
 func podRowType() rowType[report.Pod] {
 	mostFirst := func(name string, value func(*report.Pod) *int64) sortOrder[report.Pod] {
-		least := new(-units.Most)
+		least := new(-units.MaxAmount)
 		return sortOrder[report.Pod]{name, func(a, b *report.Pod) int { return cmp.Compare(*cmp.Or(value(b), least), *cmp.Or(value(a), least)) }}
 	}
 	return rowType[report.Pod]{

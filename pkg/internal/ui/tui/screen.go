@@ -68,11 +68,11 @@ func leftAndRight(left, right string, width int) string {
 }
 
 func (m *model) alarms(c render.Canvas) (lines []string) {
-	if m.frame.Lost != nil {
-		lines = append(lines, c.Alarm("Retrying: "+m.frame.Lost.Error()))
+	if m.frame.ReadErr != nil {
+		lines = append(lines, c.Alarm("Retrying: "+m.frame.ReadErr.Error()))
 	}
-	if m.frame.Gate != nil {
-		lines = append(lines, c.Alarm(m.frame.Gate.Error()))
+	if m.frame.CheckErr != nil {
+		lines = append(lines, c.Alarm(m.frame.CheckErr.Error()))
 	}
 	return lines
 }
@@ -103,8 +103,8 @@ func (m *model) notes() []report.Note { return slices.Concat(m.frame.Notes, m.pa
 
 func (m *model) terminationsPane(c render.Canvas) []string {
 	var recent []*report.Death
-	for i := range m.frame.Deaths {
-		if termination := &m.frame.Deaths[i]; m.frame.At.Sub(termination.Earliest()) < terminationPaneAge {
+	for i := range m.frame.Terminations {
+		if termination := &m.frame.Terminations[i]; m.frame.At.Sub(termination.Earliest()) < terminationPaneAge {
 			recent = append(recent, termination)
 		}
 	}
@@ -113,7 +113,7 @@ func (m *model) terminationsPane(c render.Canvas) []string {
 	}
 	shown := recent[:min(len(recent), c.Height/8)]
 	label := "── Deaths "
-	if more := len(m.frame.Deaths) - len(shown); more > 0 {
+	if more := len(m.frame.Terminations) - len(shown); more > 0 {
 		label += fmt.Sprintf("(d: %d more) ", more)
 	}
 	rule := c.Faint(label + strings.Repeat("─", max(c.Width-ansi.StringWidth(label), 0)))

@@ -33,7 +33,7 @@ func (p *terminationsPage) hidesPanes() bool { return true }
 
 func (p *terminationsPage) show(frame *Frame) tea.Cmd {
 	p.now = frame.At
-	p.set(frame.Deaths, nil, "None of these pods is known to have died. The why command also looks among the events.")
+	p.set(frame.Terminations, nil, "None of these pods is known to have died. The why command also looks among the events.")
 	return nil
 }
 

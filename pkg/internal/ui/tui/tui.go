@@ -38,15 +38,15 @@ type Answer struct {
 // Frame holds the data from one round of the watch.
 type Frame struct {
 	// Answer is the answer to the command line. Gate is why a CI check such as --fail-below failed, or nil.
-	Answer Answer
-	Gate   error
-	// Lost is why the cluster could not be read in this round. The frame then has the values of an earlier round.
-	Lost    error
+	Answer   Answer
+	CheckErr error
+	// ReadErr is why the cluster could not be read in this round. The frame then has the values of an earlier round.
+	ReadErr error
 	Cluster string
 	At      time.Time
 	Names   render.Names
-	// Deaths are the terminations, latest first. Repeated terminations of a pod are merged into one item.
-	Deaths []report.Death
+	// Terminations are the terminations, latest first. Repeated terminations of a pod are merged into one item.
+	Terminations []report.Death
 	// Notes are about the round as a whole. Each answer has its own notes too.
 	Notes   []report.Note
 	Answers Answers
@@ -116,7 +116,7 @@ func Run(ctx context.Context, terminal Terminal, view View) error {
 	if m.interrupted {
 		return ErrInterrupted
 	}
-	return m.frame.Gate
+	return m.frame.CheckErr
 }
 
 // watchTerminal sends the program a message when the window's size changes, and when ctx ends.
