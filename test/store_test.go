@@ -101,7 +101,7 @@ func TestHistoryThroughTheProxy(t *testing.T) {
 	refuse(server, "/services", "403")
 	expect(1, "needs 'list' on services", "nodes", moment)
 	expect(1, "ask for 'get' on services/proxy, or run 'kubectl port-forward", "nodes", moment, "--prometheus", "monitoring/main:9090")
-	expect(0, "Note: cannot read Prometheus at monitoring/main:9090", "why", "-A", "--prometheus", "monitoring/main:9090")
+	expect(0, "Note: The answer has no history: cannot read Prometheus at monitoring/main:9090", "why", "-A", "--prometheus", "monitoring/main:9090")
 }
 
 // The kubelet's own Summary, recorded at the same moment, says what is right.
