@@ -14,8 +14,9 @@ type AdviceTarget struct {
 	Container string
 }
 
-// adviceTarget is written as in `container "app" of Deployment shop/web`.
-func adviceTarget(name string) param[AdviceTarget] {
+// adviceTarget fills {target}, and is written as in `container "app" of Deployment shop/web`.
+func adviceTarget() param[AdviceTarget] {
+	const name = "target"
 	return param[AdviceTarget]{name, func(t AdviceTarget) string {
 		return adviceContainer(name).format(t.Container) + " of " + namespacedWorkload(name).format(t.Workload)
 	}}
@@ -45,9 +46,9 @@ var (
 
 // The first step for the tightest node.
 var (
-	AdviceFirstNamesCause = define2(statement, "probable-cause-on-node", "{state} The probable cause is pod {pod}.", sentence("state"), pod("pod"))
+	AdviceFirstNamesCause = define2(statement, "probable-cause-on-node", "{state} The probable cause is pod {pod}.", sentence("state"), pod())
 	AdviceFirstPlanNode   = define2(statement, "plan-whole-node",
-		"{state} The probable cause is pod {pod}. Make a plan for the whole node.", sentence("state"), pod("pod"))
+		"{state} The probable cause is pod {pod}. Make a plan for the whole node.", sentence("state"), pod())
 	AdviceFirstAddCapacity = define1(statement, "node-needs-capacity",
 		"{state} A larger request frees no memory, so the node needs fewer pods or more capacity.", sentence("state"))
 	AdviceFirstDeletePod = define3(statement, "delete-growing-pod",
@@ -133,9 +134,9 @@ var (
 			"it is replaced.", namespacedWorkload("workload"), text("pod"))
 	AdviceKilledAtLimit = define2(statement, "oomkilled-at-limit",
 		"Find out why {target} grows. It is OOMKilled at its limit of {limit}, and a leak would reach a higher limit too.",
-		adviceTarget("target"), bytes("limit"))
+		adviceTarget(), bytes("limit"))
 	AdviceKilledAtStart = define3(statement, "oomkilled-at-start/advice",
-		"The limit of {limit} is too low for {target} to start. {remedy}", bytes("limit"), adviceTarget("target"), sentence("remedy"))
+		"The limit of {limit} is too low for {target} to start. {remedy}", bytes("limit"), adviceTarget(), sentence("remedy"))
 	AdviceHigherLimitFits = define1(statement, "higher-limit-fits",
 		"If the workload only needs more memory, its nodes have room for a limit of {limit}.", exact("limit"))
 	AdviceHigherLimitDoesNotFit = define1(statement, "higher-limit-does-not-fit", "There is no room to raise the limit to {limit}.", exact("limit"))
@@ -153,20 +154,20 @@ var (
 		namespacedWorkload("workload"), bytes("limit"), text("node"))
 	AdviceLimitInjectedContainer = define1(statement, "limit-injected-container",
 		"Find out why {target} grows. The pod template does not have this container, so set its memory limit where it is injected.",
-		adviceTarget("target"))
+		adviceTarget())
 	AdviceLeakLimitHint = define1(statement, "leak-limit-hint", "If the growth is a leak, a limit of {limit} would stop it.", exact("limit"))
 )
 
 // Remedies that describe a workload's changes.
 var (
 	AdviceSetRequest = define2(statement, "set-request",
-		"Set the memory request of {target} to {request}.", adviceTarget("target"), exact("request"))
+		"Set the memory request of {target} to {request}.", adviceTarget(), exact("request"))
 	AdviceSetRequestAndLimit = define3(statement, "set-request/with-limit",
 		"Set the memory request of {target} to {request}, and raise the limit to {limit}.",
-		adviceTarget("target"), exact("request"), exact("limit"))
-	AdviceSetLimit           = define2(statement, "set-limit", "Limit {target} to {limit}.", adviceTarget("target"), exact("limit"))
+		adviceTarget(), exact("request"), exact("limit"))
+	AdviceSetLimit           = define2(statement, "set-limit", "Limit {target} to {limit}.", adviceTarget(), exact("limit"))
 	AdviceSetLimitAndRequest = define3(statement, "set-limit/with-request",
-		"Limit {target} to {limit}, with a request of {request}.", adviceTarget("target"), exact("limit"), exact("request"))
+		"Limit {target} to {limit}, with a request of {request}.", adviceTarget(), exact("limit"), exact("request"))
 	AdviceSizedFromPeak             = define0(statement, "sized-from-peak", "The size is based on peak usage.")
 	AdviceSizedFromSample           = define0(statement, "sized-from-sample", "The size is based on one measurement.")
 	AdviceNewQOSClass               = define1(statement, "new-qos-class", "The QoS class becomes {class}.", text("class"))

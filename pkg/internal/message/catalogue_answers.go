@@ -18,9 +18,9 @@ var (
 // Terminations that happen during a watch.
 var (
 	TerminatedInWatch = define5(remark, "death", "Pod {pod} was terminated on {node} at {time} ({cause}). It was {rank} in the eviction order.",
-		pod("pod"), text("node"), timeOfDay("time"), text("cause"), ordinal("rank"))
+		pod(), text("node"), timeOfDay("time"), text("cause"), ordinal("rank"))
 	TerminatedInWatchUnranked = define4(remark, "death/unranked", "Pod {pod} was terminated on {node} at {time} ({cause}). It had no rank.",
-		pod("pod"), text("node"), timeOfDay("time"), text("cause"))
+		pod(), text("node"), timeOfDay("time"), text("cause"))
 	TerminatedAgain = define1(statement, "terminated-again", "That has happened {times} times in a row.", number("times"))
 )
 
@@ -35,9 +35,9 @@ var (
 	InexactOOM        = define1(statement, "inexact-oom", "The distance to the OOM killer on {node} is an estimate.", text("node"))
 	InexactSignal     = define2(statement, "inexact-signal", "The value of {signal} on {node} is unknown.", text("signal"), text("node"))
 	InexactDisk       = define1(statement, "inexact-disk", "The disk usage of {node} is unknown.", text("node"))
-	InexactPod        = define1(statement, "inexact-pod", "The usage or rank of {pod} is estimated or unknown.", pod("pod"))
+	InexactPod        = define1(statement, "inexact-pod", "The usage or rank of {pod} is estimated or unknown.", pod())
 	InexactCause      = define1(statement, "inexact-cause", "The cause of a termination is {confidence}, and not certain.", text("confidence"))
-	InexactSimulation = define1(statement, "inexact-simulation", "Part of what pod {pod} depends on is not simulated.", pod("pod"))
+	InexactSimulation = define1(statement, "inexact-simulation", "Part of what pod {pod} depends on is not simulated.", pod())
 	InexactSize       = define0(statement, "inexact-size", "The values come from a formula, and not from a node.")
 	InexactChange     = define1(statement, "inexact-change", "The change to {name} has an estimated size, or was not fully simulated.", text("name"))
 )

@@ -65,7 +65,7 @@ var (
 		text("claim"), text("node"), text("pod"))
 
 	FitMayCauseEviction = define2(statement, "may-cause-eviction",
-		"Pod {pod} may push {node} past its eviction threshold.", pod("pod"), text("node"))
+		"Pod {pod} may push {node} past its eviction threshold.", pod(), text("node"))
 
 	FitContainerOverLimit = define3(statement, "over-new-limit/container",
 		`Container "{container}" uses {usage} now, which is over its new limit of {limit}.`,
@@ -86,9 +86,9 @@ var (
 
 	FitWorkloadNotModelled = define1(statement, "workload-not-modelled", "{workload} is not modelled.", namespacedWorkload("workload"))
 
-	FitPodStaysPending = define1(statement, "pod-stays-pending", "Pod {pod} stays Pending.", pod("pod"))
+	FitPodStaysPending = define1(statement, "pod-stays-pending", "Pod {pod} stays Pending.", pod())
 
-	FitPodPreempted = define1(statement, "pod-is-preempted", "Pod {pod} is preempted.", pod("pod"))
+	FitPodPreempted = define1(statement, "pod-is-preempted", "Pod {pod} is preempted.", pod())
 
 	FitWorkloadAtRisk = define2(statement, "workload-at-risk",
 		"{workload} is at risk. {risk}", namespacedWorkload("workload"), sentence("risk"))
@@ -138,7 +138,7 @@ var (
 	FitPreemptionSampled = define0(caveat, "preemption-sampled",
 		"Preemption is possible on so many nodes that the scheduler examines only a random sample of them.")
 
-	FitFurtherPreemption = define1(remark, "knock-on", "Other pods also cause preemptions. The first preempted pod is {pod}.", pod("pod"))
+	FitFurtherPreemption = define1(remark, "knock-on", "Other pods also cause preemptions. The first preempted pod is {pod}.", pod())
 )
 
 // Notes on the answer of `size`.

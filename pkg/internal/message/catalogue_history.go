@@ -22,7 +22,7 @@ var (
 	NodeHistoryHasGaps = define0(caveat, "history-gaps", "Some of that time has no samples, and the headroom may have been lower then.")
 	EvictionsUnknown   = define0(caveat, "evictions-unknown",
 		"Evictions cannot be seen, because Prometheus has neither kubelet_evictions nor kube_pod_status_reason.")
-	PeakUnknown = define1(caveat, "peak-unknown", "Prometheus has no sample of some pods, such as {pod}.", pod("pod"))
+	PeakUnknown = define1(caveat, "peak-unknown", "Prometheus has no sample of some pods, such as {pod}.", pod())
 	PeakSummed  = define0(caveat, "peak-summed", "Prometheus lacks the pods' own cgroups, so a peak marked ~ is the sum of the containers.")
 
 	LabelsFromToday = define0(caveat, "labels-borrowed", "The selector uses today's labels, so it misses the nodes and pods that are gone.")

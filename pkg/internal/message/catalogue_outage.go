@@ -43,11 +43,11 @@ var (
 var (
 	OutageControlPlaneLoses = define1(statement, "control-plane-loses", "The control plane loses {component}.", text("component"))
 
-	OutagePodBlocksDrain = define2(statement, "pod-blocks-drain", "Pod {pod} blocks the drain. {reason}", pod("pod"), sentence("reason"))
+	OutagePodBlocksDrain = define2(statement, "pod-blocks-drain", "Pod {pod} blocks the drain. {reason}", pod(), sentence("reason"))
 
-	OutagePodNotReplaced = define1(statement, "pod-not-replaced", "Pod {pod} does not come back.", pod("pod"))
+	OutagePodNotReplaced = define1(statement, "pod-not-replaced", "Pod {pod} does not come back.", pod())
 
-	OutageVictimNotReplaced = define1(statement, "preempted-pod-not-replaced", "Pod {pod} is preempted and does not come back.", pod("pod"))
+	OutageVictimNotReplaced = define1(statement, "preempted-pod-not-replaced", "Pod {pod} is preempted and does not come back.", pod())
 
 	OutageDrainDoesNotFinish = define0(statement, "drain-does-not-finish", "The drain does not finish.")
 

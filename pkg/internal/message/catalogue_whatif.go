@@ -111,7 +111,7 @@ var (
 
 	SimHeadroomUnknown = define1(statement, "headroom-unknown/simulation", "The headroom of {node} is unknown.", text("node"))
 
-	SimUsageUnknown = define1(statement, "usage-unknown/simulation", "The memory usage of pod {pod} is unknown.", pod("pod"))
+	SimUsageUnknown = define1(statement, "usage-unknown/simulation", "The memory usage of pod {pod} is unknown.", pod())
 )
 
 // Notes on what a simulation assumed.

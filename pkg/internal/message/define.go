@@ -76,10 +76,3 @@ func define5[A, B, C, D, E any](l level, key, template string, a param[A], b par
 		return m.fill(a.format(vA), b.format(vB), c.format(vC), d.format(vD), e.format(vE))
 	}
 }
-
-func define6[A, B, C, D, E, F any](l level, key, template string, a param[A], b param[B], c param[C], d param[D], e param[E], f param[F]) func(A, B, C, D, E, F) Message {
-	m := register(l, key, template, a.name, b.name, c.name, d.name, e.name, f.name)
-	return func(vA A, vB B, vC C, vD D, vE E, vF F) Message {
-		return m.fill(a.format(vA), b.format(vB), c.format(vC), d.format(vD), e.format(vE), f.format(vF))
-	}
-}

@@ -34,7 +34,8 @@ func sentence(name string) param[Message] { return param[Message]{name, Message.
 // names lists the first few, and counts the rest.
 func names(name string) param[[]string] { return param[[]string]{name, units.Names} }
 
-func pod(name string) param[report.Ref] { return param[report.Ref]{name, report.Ref.String} }
+// pod fills {pod}.
+func pod() param[report.Ref] { return param[report.Ref]{"pod", report.Ref.String} }
 
 func number(name string) param[int] { return param[int]{name, strconv.Itoa} }
 

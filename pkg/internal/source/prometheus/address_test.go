@@ -13,7 +13,6 @@ import (
 func TestValidAddresses(t *testing.T) {
 	for where, want := range map[string]string{
 		"auto":                                  "auto",
-		" monitoring/main ":                     "monitoring/main",
 		"monitoring/main:9090":                  "monitoring/main:9090",
 		"monitoring/svc/main:web":               "monitoring/main:web",
 		"monitoring/services/main/":             "monitoring/main",
@@ -21,8 +20,10 @@ func TestValidAddresses(t *testing.T) {
 		"http://prometheus.invalid:9090/":       "http://prometheus.invalid:9090",
 		"https://me:secret@mimir.invalid/prom":  "https://mimir.invalid/prom",
 	} {
-		if address, err := ParseAddress(Settings{Where: where}); err != nil || address.String() != want {
-			t.Errorf("%q: got %s, want %s; error: %v", where, address, want, err)
+		for _, typed := range []string{where, " " + where + " "} {
+			if address, err := ParseAddress(Settings{Where: typed}); err != nil || address.String() != want {
+				t.Errorf("%q: got %s, want %s; error: %v", typed, address, want, err)
+			}
 		}
 	}
 }
