@@ -117,8 +117,11 @@ func TestASnapshotOfADumpAnswersAsTheDumpDoes(t *testing.T) {
 			if got = strings.ReplaceAll(got, file, filepath.Join("testdata", "dumps", name)); got != want || status != wantStatus {
 				t.Errorf("%s from the snapshot of %s gives %d and\n%s\nwant %d and\n%s", command, name, status, got, wantStatus, want)
 			}
-			for _, phrase := range []string{"forbidden", "permission", "that needs", "not reached", "try again", "not installed"} {
-				if strings.Contains(want+said, phrase) {
+			for _, phrase := range []string{
+				"forbidden", "permission", "that needs", "need 'get", "needs 'get", "need 'list", "needs 'list",
+				"not reached", "try again", "not installed",
+			} {
+				if strings.Contains(strings.ToLower(want+said), phrase) {
 					t.Errorf("%s from %s reports a problem with the cluster, with %q:\n%s%s", command, name, phrase, want, said)
 				}
 			}

@@ -219,7 +219,7 @@ func TestEventsThatFailAreNotSaidToBeAbsent(t *testing.T) {
 		said := b.run(ExitOK, "why", "-A").stdout
 		expectMatches(t, said, 1, `The events could not be read`)
 		expectMatches(t, said, 0, `There are no events`)
-		expectMatches(t, b.run(ExitError, "why", "gone").stderr, 1, `the events that might remember it could not be read`)
+		expectMatches(t, b.run(ExitError, "why", "gone").stderr, 1, `the events that might mention it could not be read`)
 	})
 }
 

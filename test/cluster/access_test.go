@@ -58,12 +58,12 @@ func TestAccessAndFaults(t *testing.T) {
 	}
 
 	says("measured figures with no metrics-server", patiently("pod", "big", "--as", "headroom-measured", "--strict"), "is 1st of 2", "uses 8")
-	says("no usage from anywhere", patiently("--as", "headroom-estimated"), "3 unknown", "nodes/proxy", "install it")
+	says("no usage from anywhere", patiently("--as", "headroom-estimated"), "3 unknown", "nodes/proxy", "Install it")
 	says("an inferred threshold", patiently("nodes", "no-configz", "--as", "headroom-measured"), "an estimated", "419430400 (400Mi)", "summary")
 
 	lab.StartMetricsServer(t)
 	says("the order without nodes/proxy", patiently("pod", "big", "--as", "headroom-estimated"), "estimated to be 1st of 2", "uses ~8", "nodes/proxy")
-	says("the order without nodes", patiently("pod", "big", "--as", "view"), "estimated to be 1st of 2", "no headroom is given")
+	says("the order without nodes", patiently("pod", "big", "--as", "view"), "estimated to be 1st of 2", "Headroom is unknown")
 	says("a pod in one namespace", patiently("pod", "big", "--as", "tenant"), "unknown rank", "over its 20Mi request", "'list pods' in all namespaces")
 	for _, name := range []string{"reserved", "plain"} {
 		harness.Await(t, "the estimate of "+name+" to come within 16Mi", func() error {
@@ -89,7 +89,7 @@ func TestAccessAndFaults(t *testing.T) {
 	start := time.Now()
 	out := lab.TryHeadroom(t, "nodes")
 	t.Logf("two frozen kubelets took %s, with a timeout of 5s\n%s%s", time.Since(start), out.Stdout, out.Stderr)
-	if !strings.Contains(out.Stdout, "2 silent kubelets") || !strings.Contains(out.Stderr, "plain, reserved: the kubelet gave no answer") {
+	if !strings.Contains(out.Stdout, "2 silent kubelets") || !strings.Contains(out.Stderr, "plain, reserved: The kubelet timed out") {
 		t.Error("the frozen kubelets are not reported")
 	}
 }

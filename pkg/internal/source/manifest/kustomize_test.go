@@ -120,10 +120,10 @@ func TestKustomizationsAreBounded(t *testing.T) {
 		files tree
 		want  string
 	}{
-		"aliases in a resource":   {tree{top: "resources: [a.yaml]", "a.yaml": bomb}, "limit of 16Mi"},
-		"aliases in itself":       {tree{top: bomb}, "limit of 16Mi"},
-		"aliases in a patch":      {tree{top: fmt.Sprintf("patches: [{patch: %q}]", bomb)}, "limit of 16Mi"},
-		"aliases in a plugin":     {tree{top: fmt.Sprintf("transformers: [%q]", bomb)}, "limit of 16Mi"},
+		"aliases in a resource":   {tree{top: "resources: [a.yaml]", "a.yaml": bomb}, "maximum of 16Mi"},
+		"aliases in itself":       {tree{top: bomb}, "maximum of 16Mi"},
+		"aliases in a patch":      {tree{top: fmt.Sprintf("patches: [{patch: %q}]", bomb)}, "maximum of 16Mi"},
+		"aliases in a plugin":     {tree{top: fmt.Sprintf("transformers: [%q]", bomb)}, "maximum of 16Mi"},
 		"a cycle":                 {tree{top: "resources: [a]", "a/" + top: "transformers: [..]"}, "cycle"},
 		"overlays that double up": {doubling, "limit of 10000 files"},
 	} {

@@ -26,9 +26,9 @@ func TestEveryQuantityIsChecked(t *testing.T) {
 		for amount, want := range map[string]string{
 			`-4`:                          "is negative",
 			`" -0.5Gi"`:                   "is negative",
-			`"1e-999999999"`:              "limit of 2 digits",
-			`1e999999999`:                 "limit of 2 digits",
-			strings.Repeat("9", 1000_000): "limit of 64 characters",
+			`"1e-999999999"`:              "at most 2 digits",
+			`1e999999999`:                 "at most 2 digits",
+			strings.Repeat("9", 1000_000): "at most 64 characters",
 		} {
 			err := new(Reader).Add("f", strings.NewReader(podWith(fmt.Sprintf(spec, amount))))
 			if err == nil || !strings.Contains(err.Error(), field+": ") || !strings.Contains(err.Error(), want) {
@@ -66,7 +66,7 @@ func TestAliasesAreBounded(t *testing.T) {
 		"nested":         nested,
 		"its own anchor": "kind: A\na: &a [*a]\n",
 	} {
-		if err := new(Reader).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "limit of 16Mi") {
+		if err := new(Reader).Add("f", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), "maximum of 16Mi") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
