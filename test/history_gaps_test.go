@@ -73,7 +73,7 @@ func TestHistoryOfAKubeletsCount(t *testing.T) {
 			t.Errorf("%d deaths", len(list.Items))
 		}
 		for _, note := range list.Notes {
-			if strings.Contains(note.Message, "nobody growing") {
+			if strings.Contains(note.Message, "show no growth") {
 				t.Errorf("with no samples, it says: %s", note.Message)
 			}
 		}
