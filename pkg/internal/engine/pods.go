@@ -81,7 +81,7 @@ func (q *inquiry) onePod(ctx context.Context, query PodsQuery, input inspect.Inp
 	extras := inspect.PodExtras{Grow: query.Grow}
 	var lastKill *termination.Termination
 	if pod.Finished() || pod.Terminating() {
-		if found := q.terminationsOf(ctx, pod); found != nil && !found.Terminations[0].Deleted {
+		if found, _ := q.terminationsOf(ctx, pod); found != nil && !found.Terminations[0].Deleted {
 			found.KeepLatest()
 			described, first := incident.Describe(found.Terminations[0], q.advisorFor(ctx, found))
 			extras.Termination, extras.FirstStep = &described, first
@@ -120,15 +120,17 @@ func (q *inquiry) gonePod(ctx context.Context, query PodsQuery, snap *snapshot.S
 }
 
 // terminationsOf returns what the events show about a pod that exists, or nil if they show no termination.
-func (q *inquiry) terminationsOf(ctx context.Context, pod *snapshot.Pod) *incident.Incident {
+// If the events cannot be read, it adds a note and returns false.
+func (q *inquiry) terminationsOf(ctx context.Context, pod *snapshot.Pod) (_ *incident.Incident, wasRead bool) {
 	found, err := q.findIncident(ctx, incident.Query{Pods: snapshot.PodQuery{Namespace: pod.Namespace, Name: pod.Name}}, false)
 	if unread, isUnread := errors.AsType[readError](err); isUnread {
 		q.notes = append(q.notes, message.PodEventsUnread(unread.Error()))
+		return nil, false
 	}
 	if err != nil || len(found.Terminations) == 0 {
-		return nil
+		return nil, true
 	}
-	return found
+	return found, true
 }
 
 // lastKill returns the cause of a pod's last restart, if that was a recent kill. A watch reads the events once for each restart.
@@ -138,13 +140,17 @@ func (q *inquiry) lastKill(ctx context.Context, pod *snapshot.Pod, now time.Time
 	if restart.Equal(known.restart) {
 		return known.kill
 	}
-	known.restart, known.kill = restart, nil
-	if restart.IsZero() {
-		return nil
+	known.kill = nil
+	if !restart.IsZero() {
+		found, wasRead := q.terminationsOf(ctx, pod)
+		if !wasRead {
+			return nil // The next round tries again.
+		}
+		if found != nil {
+			known.kill = found.RecentKill()
+		}
 	}
-	if found := q.terminationsOf(ctx, pod); found != nil {
-		known.kill = found.RecentKill()
-	}
+	known.restart = restart
 	return known.kill
 }
 

@@ -97,6 +97,8 @@ var (
 		"Pods over their memory request: {over} of {all}.", number("over"), number("all"))
 	AdviceEvictionRank = define3(statement, "eviction-rank/advice",
 		"Pod {pod} is {rank} in the eviction order on {node}.", text("pod"), ordinal("rank"), text("node"))
+	AdviceOnlyPodOverRequest = define2(statement, "over-request/advice-ranked",
+		"The pod is over its memory request, and is {rank} in the eviction order on {node}.", ordinal("rank"), text("node"))
 	AdviceRaisedLast = define1(statement, "request-raised-last",
 		"The workload is over its memory request, and may have a leak. Its request is raised last, when every other pod on {node} is "+
 			"within its request. A pod that leaks is then evicted first.", text("node"))
@@ -136,7 +138,7 @@ var (
 		"Find out why {target} grows. It is OOMKilled at its limit of {limit}, and a leak would reach a higher limit too.",
 		adviceTarget(), bytes("limit"))
 	AdviceKilledAtStart = define3(statement, "oomkilled-at-start/advice",
-		"The limit of {limit} is too low for {target} to start. {remedy}", bytes("limit"), adviceTarget(), sentence("remedy"))
+		"With a limit of {limit}, {target} is OOMKilled as it starts. {remedy}", bytes("limit"), adviceTarget(), sentence("remedy"))
 	AdviceHigherLimitFits = define1(statement, "higher-limit-fits",
 		"If the workload only needs more memory, its nodes have room for a limit of {limit}.", exact("limit"))
 	AdviceHigherLimitDoesNotFit = define1(statement, "higher-limit-does-not-fit", "There is no room to raise the limit to {limit}.", exact("limit"))

@@ -78,7 +78,7 @@ var (
 
 	SimJobWaitsForFailure = define0(statement, "job-waits-for-failure", "The Job replaces only pods that have failed.")
 
-	SimStatefulSetWaits = define0(statement, "statefulset-waits", "The StatefulSet waits for it.")
+	SimStatefulSetWaits = define0(statement, "statefulset-waits", "The StatefulSet awaits the node.")
 
 	SimEnoughPods = define0(statement, "enough-pods", "The workload has enough pods without this one.")
 
@@ -144,7 +144,7 @@ var (
 			"so the answer may differ where they apply.")
 
 	SimPoliciesNotDumped = define2(caveat, "policies-not-dumped/simulation",
-		"The dump may lack {resources}, so the answer may differ where they apply. Run {command} to dump them.",
+		"The dump may lack these kinds: {resources}. The answer may differ where they apply. Run {command} to dump them.",
 		everyName("resources"), command("command"))
 
 	SimNodesNotDumped = define1(caveat, "nodes-not-dumped/simulation",

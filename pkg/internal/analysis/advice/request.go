@@ -225,6 +225,9 @@ func (a *Advisor) describeRisk(w *workload) message.Message {
 	if rankOf(first) == 0 {
 		return over
 	}
+	if len(w.running()) == 1 {
+		return message.AdviceOnlyPodOverRequest(rankOf(first), first.Node)
+	}
 	return message.Paragraph(over, message.AdviceEvictionRank(first.Name, rankOf(first), first.Node))
 }
 

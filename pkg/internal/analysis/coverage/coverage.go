@@ -1,7 +1,7 @@
 // Package coverage records what an answer could not read, and decides CI checks on that record.
 //
 // Every question returns a Record beside its report. Every CI check is a Check, which declares the inputs that it needs.
-// Evaluate is the only place that lets a check pass, so no check can pass on input that was not read.
+// Evaluate is the only place that lets a check pass. A partial or failed input fails the check, and a denied input does not.
 package coverage
 
 import (

@@ -42,7 +42,10 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 	}
 
 	var all advice.Recommendation
-	for _, part := range parts {
+	for i, part := range parts {
+		if i > 0 {
+			all.Remedy = message.Paragraph(all.Remedy, message.RemedyForTerminatedPod())
+		}
 		all.First = cmp.Or(all.First, part.First)
 		all.Remedy = message.Paragraph(all.Remedy, part.Remedy)
 		all.Changes = slices.Concat(all.Changes, part.Changes)

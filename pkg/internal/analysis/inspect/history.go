@@ -50,9 +50,19 @@ func (b *builder) addHistory(node *report.Node) {
 	if steps != nil && node.Evictions == nil {
 		b.notes.Add(message.EvictionsUnknown().On(name))
 	}
-	if reason := past.whyIncomplete(steps, levels); !node.Gone && !reason.IsZero() {
+	reason := past.whyIncomplete(steps, levels)
+	if reason.IsZero() && past.mayHideEvictions(node) {
+		reason = message.EvictionsUnknown()
+	}
+	if !node.Gone && !reason.IsZero() {
 		b.gaps.Add(coverage.Gap{Input: coverage.History, Coverage: snapshot.Partial, Node: name, Reason: reason})
 	}
+}
+
+// mayHideEvictions reports whether a node was under pressure at a time when its evictions cannot be counted.
+func (p *History) mayHideEvictions(node *report.Node) bool {
+	isOnNode := func(pressure snapshot.Pressure) bool { return pressure.Node == node.Metadata.Name }
+	return node.Evictions == nil && slices.ContainsFunc(p.Terminations.Pressures, isOnNode)
 }
 
 // whyIncomplete returns a message with the time ranges that have data, if the history starts too late or has a long gap after the node

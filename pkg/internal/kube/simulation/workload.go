@@ -44,7 +44,7 @@ type workload struct {
 
 // revision is one template of a workload: a ReplicaSet, or a ControllerRevision.
 type revision struct {
-	// name is the ReplicaSet's, or the hash in the pods' label.
+	// name is the name of the ReplicaSet, or else the revision hash in the pods' labels.
 	name  string
 	owner snapshot.Owner
 	// template is nil if only the pods are known. examplePod is one of the revision's pods, or nil.

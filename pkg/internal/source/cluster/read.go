@@ -111,7 +111,7 @@ func (r *reading) readObjects(ctx context.Context) error {
 		return nil
 	}
 	if narrows(r.request.NodeSelector) {
-		// A node selector needs the Node objects, because pods do not have the labels of their nodes.
+		// The nodes could not be listed. They can be inferred from the pods, but pods lack their nodes' labels, so a selector fails.
 		byAPIServer := refusal.Cause == snapshot.Forbidden
 		return &kubeapi.StatusError{Code: http.StatusForbidden, Message: refusal.Message, FromAPIServer: byAPIServer}
 	}

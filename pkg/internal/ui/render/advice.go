@@ -56,9 +56,9 @@ func requestsEffect(pod *report.Pod) string {
 	case len(pod.Fixes) == 0 || pod.Fixes[0].RequestBytes == nil:
 		return ""
 	case pod.Fixes[0].Rank > pod.Rank:
-		return " That shields it, and" + describeRankChange(pod, pod.Fixes[0]) + "."
+		return " The new request covers its usage, and" + describeRankChange(pod, pod.Fixes[0]) + "."
 	}
-	return " That shields it."
+	return " The new request covers its usage."
 }
 
 func describeRankChange(pod *report.Pod, fix report.Fix) string {

@@ -110,7 +110,7 @@ func (p *page) plan(plan *report.Plan, namespace string) {
 		p.blank()
 	}
 	for _, held := range plan.Held {
-		p.say(plain, "No change for "+held.Kind+" "+held.Name+" in "+held.Namespace+". "+held.Reason)
+		p.say(plain, "No change for "+held.Kind+" "+held.Namespace+"/"+held.Name+". "+held.Reason)
 		p.blank()
 	}
 	if len(plan.Nodes) > 0 {
