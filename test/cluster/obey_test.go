@@ -54,20 +54,19 @@ func obeyAll(t *testing.T, lab *harness.Lab, incidents int, withHistory bool) {
 	}
 }
 
-func obey(t *testing.T, in *incident) {
-	in.start(t)
-	leaked := leakUntilEviction(t, in)
-
+// runPlan runs every command of a plan, and returns its changes and the pods at rest. A change that had no room is noted as postponed.
+func runPlan(t *testing.T, in *incident) (changes []report.Change, pods []*corev1.Pod, hasWarned bool) {
 	plan, printed := askForPlan(t, in)
-	evictedBefore := in.evicted(t)
 	for _, line := range printed {
 		in.lab.RunLine(t, line)
 	}
-	// While the leak holds the memory of its node, a workload that runs elsewhere must not be rolled out onto it.
-	changes := changesOf(&plan)
+	// While the leak holds the memory of its node, a workload must not be rolled out onto that node.
+	changes = changesOf(&plan)
 	in.postponed = map[string]bool{}
 	for _, change := range changes {
-		in.postponed[change.Metadata.Name] = change.Change == report.ChangeCapacity && !in.withHistory
+		if change.Change == report.ChangeCapacity && !in.withHistory {
+			in.postponed[change.Metadata.Name] = true
+		}
 	}
 	changes = slices.DeleteFunc(changes, func(c report.Change) bool { return in.postponed[c.Metadata.Name] })
 	for _, change := range changes {
@@ -79,10 +78,25 @@ func obey(t *testing.T, in *incident) {
 	if !in.withHistory && strings.Contains(strings.Join(printed, "\n"), "kubectl delete") {
 		t.Errorf("one sample gives %q", printed)
 	}
-
-	pods := in.awaitRest(t)
+	pods = in.awaitRest(t)
 	checkChanged(t, changes, pods)
-	if len(plan.Warnings) > 0 {
+	return changes, pods, len(plan.Warnings) > 0
+}
+
+func obey(t *testing.T, in *incident) {
+	in.start(t)
+	leaked := leakUntilEviction(t, in)
+
+	evictedBefore := in.evicted(t)
+	changes, pods, hasWarned := runPlan(t, in)
+	if len(in.postponed) > 0 {
+		// The plan says to run it again for these.
+		t.Logf("the plan had no room for %v", in.postponed)
+		var hasWarnedAgain bool
+		_, pods, hasWarnedAgain = runPlan(t, in)
+		hasWarned = hasWarned || hasWarnedAgain
+	}
+	if hasWarned {
 		// The plan said first that its rollouts have no room beside the leak.
 		t.Logf("the rollouts evicted %d pods", len(in.evicted(t))-len(evictedBefore))
 		evictedBefore = in.evicted(t)

@@ -213,7 +213,8 @@ var (
 		"A new pod would wait for volume {volume}, which the old pod holds on another node.", text("volume"))
 	AdviceWouldStall         = define0(warning, "would-stall", "The rollout would stall on a pod that is not ready.")
 	AdviceWouldCauseEviction = define1(warning, "would-cause-eviction",
-		"A new pod would be scheduled to {node}, whose pods use more than they request. The kubelet would then evict pods there.",
+		"A new pod would be scheduled to {node}, whose pods use more than they request. The kubelet would then evict pods there. "+
+			"Run this command again when the node has more headroom.",
 		text("node"))
 	AdviceTooLittleFree = define2(warning, "too-little-free-memory",
 		"The pod would request {request}, and no suitable node would have more than {free} free.", bytes("request"), bytes("free"))
