@@ -21,7 +21,15 @@ const cleanupTime = time.Second
 
 func main() {
 	tuneGC(os.Args)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	ctx, interrupt := cmd.WithInterrupt(ctx)
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	go func() {
+		for range interrupts {
+			interrupt()
+		}
+	}()
 	signal.Ignore(syscall.SIGPIPE) // Writing to a closed pipe then returns an error, and the command ends quietly.
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 

@@ -29,6 +29,7 @@ type globalFlags struct {
 	connection *genericclioptions.ConfigFlags
 
 	prometheus prometheusFlags
+	observe    observeFlag
 	// toSource opens the source on its first call only, because standard input cannot be read twice.
 	toSource func() (source.Source, error)
 

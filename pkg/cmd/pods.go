@@ -86,6 +86,7 @@ A rank counts every pod on the node; -n and -l only choose the rows that are sho
 	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
 	choiceFlag(command, flags, &f.groupBy, "group-by", "One row for each", inspect.ByWorkload)
 	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(inspect.PodOrders())))
+	global.observe.register(command)
 	global.prometheus.registerAt(command)
 	global.prometheus.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
 	return command
@@ -126,10 +127,13 @@ func (f *podsFlags) run(command *cobra.Command, args []string) error {
 		Since:      f.global.prometheus.since,
 	}
 	s.layout = layout{rows: f.rows, namespace: query.Pods.Namespace, terminations: render.InFull}
-	if f.watch.on {
+	if f.watch.on && f.global.observe.length == 0 {
 		return f.watch.run(command.Context(), f.global.env, s, query)
 	}
-	return s.printResult(s.engine.Pods(command.Context(), query))
+	observed := engine.ObserveQuery{Length: f.global.observe.length, Pods: &query.Pods}
+	return s.printResult(s.answerAfterObserving(command, observed, func() (engine.Result, error) {
+		return s.engine.Pods(command.Context(), query)
+	}))
 }
 
 func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodeview.Options) error {
@@ -142,6 +146,8 @@ func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodev
 		return errors.New("--order oom lists containers, and --since gives the peaks of pods; give only one")
 	case f.sortBy == "peak" && f.global.prometheus.since == 0:
 		return errors.New("--sort-by peak needs a time to look over, such as --since 7d")
+	case f.global.observe.length > 0 && named.pods.Name == "":
+		return errors.New("--observe needs the name of a pod; to look for leaks in all pods, use 'kubectl headroom check --observe'")
 	case f.groupBy != "" && named.pods.Name == "":
 		return refuseFlags(command, "acts on rows of pods, and --group-by prints rows of workloads; give only one",
 			"grow", "order", "sort-by", "label-columns")

@@ -30,6 +30,7 @@ commands, arguments or annotations.`,
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),
 		RunE:              global.saveSnapshot,
 	}
+	global.observe.register(command)
 	global.prometheus.registerAt(command)
 	return command
 }
@@ -42,7 +43,9 @@ func (g *globalFlags) saveSnapshot(command *cobra.Command, args []string) error 
 	if err != nil {
 		return err
 	}
-	result, err := s.engine.Snapshot(command.Context())
+	result, err := s.answerAfterObserving(command, engine.ObserveQuery{Length: g.observe.length}, func() (engine.Result, error) {
+		return s.engine.Snapshot(command.Context())
+	})
 	if err != nil {
 		return err
 	}

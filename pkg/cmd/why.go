@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/textfile"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
@@ -66,6 +67,7 @@ With --prometheus it also finds the deaths that the cluster has forgotten, and n
 		f.since, err = units.ParseDuration(text)
 		return err
 	}}, "since", "Only the deaths within this time, such as 30m or 7d; Prometheus is otherwise read back 24h")
+	global.observe.register(command)
 	flags.StringVar(&f.message, "message", "", "Explain the deaths in this `text` (- for standard input), with no cluster")
 	return command
 }
@@ -94,13 +96,19 @@ func (f *whyFlags) run(command *cobra.Command, args []string) error {
 	default:
 		s.layout.terminations = render.Collapsed
 	}
-	return s.printResult(s.engine.Why(command.Context(), query))
+	observed := engine.ObserveQuery{Length: f.global.observe.length, Node: query.Node}
+	return s.printResult(s.answerAfterObserving(command, observed, func() (engine.Result, error) {
+		return s.engine.Why(command.Context(), query)
+	}))
 }
 
 // explainText answers --message, with no cluster.
 func (f *whyFlags) explainText(args []string) error {
 	if len(args) > 0 && args[0] != "-" {
 		return errors.New("--message takes one argument and no pod; put the text in quotes")
+	}
+	if f.global.observe.length > 0 {
+		return errors.New("--message explains a text with no cluster; leave out --observe")
 	}
 	s, err := f.global.toOfflineSession(f.output)
 	if err != nil {

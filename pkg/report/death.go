@@ -152,6 +152,10 @@ type Death struct {
 	// Command shows the node's eviction order at the time of the termination.
 	Culprits []Culprit `json:"culprits,omitempty"`
 	Command  string    `json:"command,omitempty"`
+	// Trigger is the last spike before the termination, if that was not a cause.
+	Trigger *Culprit `json:"trigger,omitempty"`
+	// Overcommitted is true if there is no cause, because every workload on the node was at a level that is normal for it.
+	Overcommitted bool `json:"overcommitted,omitempty"`
 	// FromStore is true if only Prometheus shows the termination. Time is then the time of the first sample that shows it.
 	FromStore bool `json:"fromStore,omitempty"`
 

@@ -53,4 +53,7 @@ type Finding struct {
 	Changes []Change `json:"changes,omitempty"`
 	// Basis is estimated when the evidence rests on an estimate.
 	Basis Basis `json:"basis,omitempty"`
+	// Behaviour and SecondsLeft are set for a memory-leak. SecondsLeft is the time until a pod reaches its limit or its node evicts.
+	Behaviour
+	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 }

@@ -55,6 +55,9 @@ type Culprit struct {
 	RequestBytes *int64    `json:"requestBytes,omitempty"`
 	LimitBytes   *int64    `json:"limitBytes,omitempty"`
 	Basis        Basis     `json:"basis"`
+	// Replicas is the number of the workload's pods on the node that GrewBytes sums up, if there are several.
+	Replicas int `json:"replicas,omitempty"`
+	Behaviour
 }
 
 // Ref returns the namespace and name.

@@ -303,10 +303,12 @@ type Trend struct {
 	// SecondsLeft is an estimate of the time until the kubelet evicts or, with no threshold, the resource runs out.
 	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	Fastest     *Ref   `json:"fastest,omitempty"`
-	// Rough is true if the forecast is less reliable. Either it is based on only three samples, or it is based on one growing pod just
-	// after a termination or a jump in usage, or the node's metrics have stopped and the last forecast is being counted down.
+	// Resource is the resource that the rate and the time are about. It is disk if the disk runs out before the memory does.
+	Resource string `json:"resource,omitempty"`
+	// Rough is true if the forecast is less reliable. Either it is based on only three samples, or the node's metrics have stopped and the
+	// last forecast is being counted down.
 	Rough bool `json:"rough,omitempty"`
-	// Imminent is true when ten minutes or less are left.
+	// Imminent is true when ten minutes or less are left. For a rise that may be a start-up or a first cycle, that is two minutes.
 	Imminent bool `json:"imminent,omitempty"`
 }
 

@@ -45,6 +45,9 @@ const (
 	ChangeLimit       ChangeKind = "limit"
 	ChangeReservation ChangeKind = "reservation"
 	ChangeThreshold   ChangeKind = "threshold"
+	// ChangeSizeLimit sets the sizeLimit of an emptyDir, and ChangeStorageLimit sets a container's limit of ephemeral-storage.
+	ChangeSizeLimit    ChangeKind = "sizeLimit"
+	ChangeStorageLimit ChangeKind = "storageLimit"
 	// ChangeCapacity is reported in place of a change that the cluster or a ResourceQuota has no room for.
 	ChangeCapacity ChangeKind = "capacity"
 )
@@ -58,20 +61,16 @@ const (
 	PeakUsage Sizing = "peak"
 )
 
-// Pattern says how a workload's usage moves over time.
-type Pattern string
-
-// Growing is usage that has stayed above every healthy peak of its workload.
-const Growing Pattern = "Growing"
-
 // Change is one value to set. Metadata names the workload, the standalone pod or the node pool.
 type Change struct {
 	TypeMeta
 	Metadata    Metadata `json:"metadata"`
 	SubjectKind string   `json:"subjectKind"`
 	// Container is empty for pod-level resources, and for a node pool.
-	Container string     `json:"container,omitempty"`
-	Change    ChangeKind `json:"change"`
+	Container string `json:"container,omitempty"`
+	// Volume is set for a sizeLimit.
+	Volume string     `json:"volume,omitempty"`
+	Change ChangeKind `json:"change"`
 	// FromBytes is absent if no value is set now. In a capacity item, FromBytes is the free memory and ToBytes is the needed memory.
 	FromBytes  *int64 `json:"fromBytes,omitempty"`
 	ToBytes    *int64 `json:"toBytes,omitempty"`
@@ -86,11 +85,9 @@ type Change struct {
 
 	// The remaining fields are the same in all the changes to one workload.
 	Culprit bool `json:"culprit,omitempty"`
-	// Pattern is set for a workload whose growth was measured. Its limit is above HealthyPeakBytes.
-	Pattern          Pattern `json:"pattern,omitempty"`
-	HealthyPeakBytes *int64  `json:"healthyPeakBytes,omitempty"`
-	Reason           string  `json:"reason"`
-	ReasonID         string  `json:"reasonId"`
+	Behaviour
+	Reason   string `json:"reason"`
+	ReasonID string `json:"reasonId"`
 	// QOSClass is the pods' new class, if that changes.
 	QOSClass string   `json:"qosClass,omitempty"`
 	Cautions []string `json:"cautions,omitempty"`
@@ -104,8 +101,8 @@ type Change struct {
 	Patch   string      `json:"patch,omitempty"`
 	InPlace *InPlace    `json:"inPlace,omitempty"`
 	Pool    *PoolChange `json:"pool,omitempty"`
-	// IfALeak is set on the capacity item of a growing workload. It has a limit below the current usage, so a pod that really needs that much
-	// memory is OOMKilled.
+	// IfALeak is set on the capacity item of a workload that has only ever grown, so that its healthy peak is unknown.
+	// It has a limit below the current usage, so a pod that really needs that much memory is OOMKilled.
 	IfALeak []Change `json:"ifALeak,omitempty"`
 }
 

@@ -62,9 +62,9 @@ type Pod struct {
 	Turn *int64 `json:"turn,omitempty"`
 	// GrowthPerMinute is set in watch mode, from the pod's last few samples. It is zero if the change is only noise.
 	GrowthPerMinute *int64 `json:"growthPerMinute,omitempty"`
-	// PeakBytes is the pod's highest memory usage in the period of --since.
-	PeakBytes *int64 `json:"peakBytes,omitempty"`
-	PeakBasis Basis  `json:"peakBasis,omitempty"`
+	// Behaviour has only PeakBytes in a list of pods. That is the highest memory usage in the period of --since.
+	Behaviour
+	PeakBasis Basis `json:"peakBasis,omitempty"`
 
 	// PodDetail is set only in a report on a single pod.
 	*PodDetail
@@ -123,6 +123,8 @@ type PodDetail struct {
 	Recreated bool       `json:"recreated"`
 	Aftermath Aftermath  `json:"aftermath,omitempty"`
 	Growth    *PodGrowth `json:"growth,omitempty"`
+	// History is the pod's usage over time, if there are samples.
+	History *UsageTimeline `json:"history,omitempty"`
 	// Host is the pod's node, with its eviction order.
 	Host *Node `json:"host,omitempty"`
 }

@@ -23,17 +23,26 @@ func (e Engine) Check(ctx context.Context, query check.Query, withAdvice bool) (
 	if err != nil {
 		return Result{}, err
 	}
-	findings, err := check.Run(views, query)
+	wanted := historyQuery{namespace: query.Namespace, nodeUsage: true}
+	var advisor *advice.Advisor
+	var past check.History
+	if q.hasHistory(views.Snapshot()) {
+		history := q.optionalHistory(ctx, views, wanted)
+		advisor = advice.New(views, history)
+		past = check.History{Usage: advisor.Usage, Nodes: history.NodeUsage, Unread: q.history.err}
+	}
+	findings, err := check.Run(views, past, query)
 	if err != nil {
 		return Result{}, err
 	}
 
 	var advised map[snapshot.Subject]*report.Advice
-	wanted := historyQuery{namespace: query.Namespace}
 	switch workloads := findings.NeedsAdvice(); {
 	case workloads == nil || !withAdvice:
+	case readsAll && advisor != nil:
+		advised = advisor.ForAll(query.Namespace)
 	case readsAll:
-		advised = advice.New(views, q.optionalHistory(ctx, views, wanted)).ForAll(query.Namespace)
+		advised = advice.New(views, advice.History{}).ForAll(query.Namespace)
 	default:
 		near := source.Near{Nodes: views.Snapshot().NodeNames(), Workloads: workloads}
 		advised = q.advisorNear(ctx, near, views.Snapshot(), wanted).ForAll(query.Namespace)

@@ -23,6 +23,8 @@ type Engine struct {
 	Viewing nodeview.Options
 	// Strict adds the CI check of --strict to every answer.
 	Strict bool
+	// Observation is the usage that was sampled before the query, or nil.
+	Observation *Observation
 	// Progress is called at the start of each slow read, and the function that it returns at the end. It may be nil.
 	Progress func() (done func())
 }
@@ -46,6 +48,7 @@ type inquiry struct {
 	names func() Names
 	// usedPrometheus is true once Prometheus has given something that the answer rests on.
 	usedPrometheus bool
+	history        keptHistory
 	// pod is what a watch remembers about the pod in question. It is nil outside a watch.
 	pod *podMemory
 }

@@ -89,7 +89,9 @@ func (q *inquiry) onePod(ctx context.Context, query PodsQuery, input inspect.Inp
 	} else {
 		lastKill = q.lastKill(ctx, pod, snap.TakenAt)
 	}
-	if extras.Termination == nil && inspect.NeedsAdvice(input, pod, lastKill != nil && lastKill.Cause == report.CauseOOMKilled) {
+	// Only its history can show that a pod within its request is growing.
+	hasHistory := pod.Active() && q.hasHistory(snap)
+	if extras.Termination == nil && (hasHistory || inspect.NeedsAdvice(input, pod, lastKill != nil && lastKill.Cause == report.CauseOOMKilled)) {
 		extras.Advisor = q.advisorOnPod(ctx, pod, input, query.Since)
 	}
 	if lastKill != nil {
@@ -156,13 +158,10 @@ func (q *inquiry) lastKill(ctx context.Context, pod *snapshot.Pod, now time.Time
 
 // advisorOnPod reads what advice on a pod needs, except in a watch whose rounds must stay cheap.
 func (q *inquiry) advisorOnPod(ctx context.Context, pod *snapshot.Pod, input inspect.Input, since time.Duration) *advice.Advisor {
-	wanted := historyQuery{since: since, namespace: pod.Namespace}
-	if leaking := inspect.Leaking(input, pod.Node); leaking != nil {
-		wanted.growers = map[string][]termination.ProbableCause{pod.Node: leaking}
-	}
 	if q.pod.savesReads() {
-		return q.advisorWithoutReads(input.Views.Snapshot(), wanted)
+		return q.advisorWithoutReads(input.Views.Snapshot())
 	}
+	wanted := historyQuery{since: since, namespace: pod.Namespace, workloads: []snapshot.Subject{pod.Subject()}}
 	near := source.Near{Nodes: []string{pod.Node}, Workloads: []snapshot.Subject{pod.Subject()}}
 	return q.advisorNear(ctx, near, input.Views.Snapshot(), wanted)
 }

@@ -28,7 +28,8 @@ func (e Engine) Snapshot(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	snap := views.Snapshot()
+	snap := new(*views.Snapshot())
+	snap.Observation = q.samplesFor(snap)
 	return finishReport(q, &Capture{Context: report.Context{Notes: inspect.Gaps(views)}, Nodes: len(snap.Nodes), Pods: len(snap.Pods), snap: snap}, nil)
 }
 

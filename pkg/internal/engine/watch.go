@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine/monitor"
@@ -14,8 +14,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
+
+// deletedPodsKept is long enough for a watch to know the last run of an hourly CronJob.
+const deletedPodsKept = 90 * time.Minute
 
 // Watchable is a query that can be answered once, or again for each round of a watch: a NodesQuery or a PodsQuery.
 type Watchable interface {
@@ -41,8 +45,7 @@ type podMemory struct {
 	restart time.Time
 	kill    *termination.Termination
 
-	history       advice.History
-	historyReadAt time.Time
+	history keptHistory
 }
 
 // savesReads reports whether advice must do without reads of its own.
@@ -84,6 +87,8 @@ type Round struct {
 
 	watch *Watch
 	input inspect.Input
+	// engine has the samples of the watch up to this round.
+	engine Engine
 }
 
 // Watch prepares a watch. It reads nothing yet.
@@ -119,7 +124,7 @@ func (w *Watch) Start(ctx context.Context, interval time.Duration) (Round, iter.
 func (w *Watch) readFirst(ctx context.Context) (first monitor.Round, err error) {
 	defer w.engine.newInquiry().reading()()
 	if w.Unchanging == nil {
-		w.monitor, first, err = monitor.Start(ctx, w.feed, w.engine.Viewing)
+		w.monitor, first, err = monitor.Start(ctx, w.feed, w.engine.Viewing, deletedPodsKept)
 		return first, err
 	}
 	snap, err := w.engine.Source.Read(ctx, w.query.request(w.engine))
@@ -129,8 +134,9 @@ func (w *Watch) readFirst(ctx context.Context) (first monitor.Round, err error) 
 	return monitor.SingleRound(snap, w.engine.Viewing), nil
 }
 
-// withHistory starts the trends from the last minutes in Prometheus. Without those, the trends only take longer to appear.
+// withHistory starts the trends from Prometheus, with the usage on the fullest nodes. Without that, the trends only take longer to appear.
 func (w *Watch) withHistory(ctx context.Context, first monitor.Round) monitor.Round {
+	const headroomLength, usageLength = 10 * time.Minute, 90 * time.Minute
 	// A slow Prometheus must not hold up the second round.
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
@@ -139,12 +145,23 @@ func (w *Watch) withHistory(ctx context.Context, first monitor.Round) monitor.Ro
 	if len(snap.Nodes) <= source.MostShortlisted {
 		nodes = snap.NodeNames()
 	}
-	history, err := w.engine.Source.Prometheus().NodeHistory(ctx, nodes, monitor.HistoryWindow, snap.TakenAt)
+	server := w.engine.Source.Prometheus()
+	headroom, err := server.NodeHistory(ctx, nodes, headroomLength, snap.TakenAt)
 	if err != nil {
 		w.notes = []report.Note{message.TrendsStartNow(err.Error()).Note()}
 		return first
 	}
-	return w.monitor.WithHistory(first, history)
+	past := prometheus.Past{Interval: snapshot.Interval{From: snap.TakenAt.Add(-usageLength), To: snap.TakenAt}, Moments: []time.Time{snap.TakenAt}}
+	var usage []snapshot.Curve
+	for _, view := range incident.FullestNodes(first.Views) {
+		curves, err := server.NodeCurves(ctx, view.Node.Name, past)
+		if err != nil {
+			w.notes = []report.Note{message.TrendsStartNow(err.Error()).Note()}
+			break
+		}
+		usage = append(usage, curves...)
+	}
+	return w.monitor.WithHistory(first, headroom, usage)
 }
 
 func (w *Watch) answer(ctx context.Context, read monitor.Round) Round {
@@ -155,7 +172,11 @@ func (w *Watch) answer(ctx context.Context, read monitor.Round) Round {
 		At:      snap.TakenAt,
 		Notes:   w.notes,
 		watch:   w,
+		engine:  w.engine,
 		input:   inspect.Input{Views: read.Views, Trends: read.Trends, Growth: read.Growth},
+	}
+	if read.Curves != nil {
+		round.engine.Observation = &Observation{samples: &snapshot.Observation{Curves: read.Curves}}
 	}
 	for i := range read.Terminations {
 		round.Terminations = append(round.Terminations, read.Terminations[i].Report())
@@ -164,7 +185,7 @@ func (w *Watch) answer(ctx context.Context, read monitor.Round) Round {
 	if !w.onScreen {
 		input.TerminationNotes = read.TerminationNotes
 	}
-	q := &inquiry{Engine: w.engine, pod: &w.asked}
+	q := &inquiry{Engine: round.engine, pod: &w.asked}
 	q.learnFrom(snap, asksForAllNodes(w.query.request(w.engine)), read.Terminations)
 	round.Result, round.Err = w.query.answer(ctx, q, input)
 	round.Names = q.names
@@ -194,7 +215,7 @@ func (r Round) Advise(ctx context.Context, ref report.Ref) (Result, error) {
 	if w.opened == nil || w.opened.ref != ref {
 		w.opened = &podMemory{ref: ref}
 	}
-	q := &inquiry{Engine: w.engine, pod: w.opened}
+	q := &inquiry{Engine: r.engine, pod: w.opened}
 	return q.onePod(ctx, w.queryOn(ref), r.input)
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
@@ -96,7 +95,7 @@ func (q *inquiry) findIncident(ctx context.Context, query incident.Query, withPr
 	}
 	q.learnFrom(snap, false, found.Terminations)
 	if withPrometheus && unread == nil {
-		unread = q.examine(ctx, found)
+		unread = q.examine(ctx, found, snap.TakenAt)
 	}
 	if unread != nil {
 		found.Note(message.PrometheusFailed(unread.Error()))
@@ -114,24 +113,4 @@ func (q *inquiry) withTerminationHistory(ctx context.Context, snap *snapshot.Sna
 	extended := *snap
 	extended.TerminationHistory, extended.Prometheus = history, &snapshot.PrometheusServer{Name: server.Name()}
 	return &extended, nil
-}
-
-// examine reads from Prometheus how each node looked just before its terminations.
-func (q *inquiry) examine(ctx context.Context, found *incident.Incident) error {
-	server := q.Source.Prometheus()
-	for _, t := range found.WorthExamining() {
-		usage, err := server.UsageHistory(ctx, t.Node, t.Time)
-		if err != nil {
-			return err
-		}
-		before, err := server.NodeAt(ctx, t.Node, found.LastSampleTime(t, usage))
-		if _, unsampled := errors.AsType[prometheus.UnsampledError](err); unsampled {
-			continue // The notes on the gaps in Prometheus cover this.
-		}
-		if err != nil {
-			return err
-		}
-		found.Examine(t, before, usage)
-	}
-	return nil
 }

@@ -51,6 +51,8 @@ var (
 		"{state} The probable cause is pod {pod}. Make a plan for the whole node.", sentence("state"), pod())
 	AdviceFirstAddCapacity = define1(statement, "node-needs-capacity",
 		"{state} A larger request frees no memory, so the node needs fewer pods or more capacity.", sentence("state"))
+	AdviceFirstOvercommitted = define1(statement, "node-needs-capacity/overcommitted",
+		"{state} The node is overcommitted: every workload is at a level that is normal for it. It needs fewer pods or more capacity.", sentence("state"))
 	AdviceFirstDeletePod = define3(statement, "delete-growing-pod",
 		"{state} Pod {pod} is growing. Delete the pod to free up to {usage}, until its replacement has grown too.",
 		sentence("state"), text("pod"), bytes("usage"))
@@ -66,21 +68,9 @@ var (
 
 // The evidence that a workload is the probable cause of a node's memory shortage.
 var (
-	AdviceLargestOverage = define3(statement, "largest-overage/no-limit",
-		"In one measurement, {who} has the largest overage on the node. It uses {usage}, which is {overage} over its request, and has "+
-			"no limit.", adviceContainer("who"), bytes("usage"), bytes("overage"))
-	AdviceLargestOverageLimited = define3(statement, "largest-overage/high-limit",
-		"In one measurement, {who} has the largest overage on the node. It uses {usage}, which is {overage} over its request, and its "+
-			"limit is more than the node can provide.", adviceContainer("who"), bytes("usage"), bytes("overage"))
-	AdviceLargestOverageEvicted = define3(statement, "largest-overage/terminated-no-limit",
-		"In one measurement, {who} had the largest overage on the node. It was terminated at {usage}, which is {overage} over its "+
-			"request, and had no limit.", adviceContainer("who"), bytes("usage"), bytes("overage"))
-	AdviceLargestOverageEvictedLimited = define3(statement, "largest-overage/terminated-high-limit",
-		"In one measurement, {who} had the largest overage on the node. It was terminated at {usage}, which is {overage} over its "+
-			"request, and its limit was more than the node could provide.", adviceContainer("who"), bytes("usage"), bytes("overage"))
-	AdviceGrew         = define3(statement, "container-grew", "In pod {pod}, {who} grew to {top}.", text("pod"), adviceContainer("who"), bytes("top"))
-	AdviceGrewPastPeak = define4(statement, "container-grew/past-peak",
-		"In pod {pod}, {who} grew to {top}, from a healthy peak of {peak}.", text("pod"), adviceContainer("who"), bytes("top"), bytes("peak"))
+	AdviceGrowing   = define2(statement, "workload-growing", "{workload} is growing. {evidence}", namespacedWorkload("workload"), sentence("evidence"))
+	AdviceFillsDisk = define3(statement, "probable-cause/disk",
+		"{workload} probably fills the disk of {node}. {evidence}", namespacedWorkload("workload"), text("node"), sentence("evidence"))
 	AdviceProbableCause = define3(statement, "probable-cause/advice",
 		"{workload} is the probable cause of the memory shortage on {node}. {evidence}",
 		namespacedWorkload("workload"), text("node"), sentence("evidence"))
@@ -99,38 +89,28 @@ var (
 		"Pod {pod} is {rank} in the eviction order on {node}.", text("pod"), ordinal("rank"), text("node"))
 	AdviceOnlyPodOverRequest = define2(statement, "over-request/advice-ranked",
 		"The pod is over its memory request, and is {rank} in the eviction order on {node}.", ordinal("rank"), text("node"))
-	AdviceRaisedLast = define1(statement, "request-raised-last",
-		"The workload is over its memory request, and may have a leak. Its request is raised last, when every other pod on {node} is "+
-			"within its request. A pod that leaks is then evicted first.", text("node"))
 	AdviceLimitIsTooLow = define3(statement, "limit-too-low",
-		"At its limit of {limit}, {who} is OOMKilled. A replica that was created before this limit uses {usage}.",
+		"At its limit of {limit}, {who} is OOMKilled. It has needed {usage} when it was healthy.",
 		bytes("limit"), adviceContainer("who"), bytes("usage"))
 )
 
 // Why a workload that is at risk gets no change. These are also remedies, so each paragraph names its workload.
 var (
 	AdviceNeedsHistory = define1(statement, "needs-history",
-		"{cause} The tool needs history to tell a leak from normal usage. Add --prometheus auto.", sentence("cause"))
+		"{cause} One measurement cannot tell a leak from normal usage, and a larger request would protect a leak. Add --prometheus auto, "+
+			"or --observe 10m.", sentence("cause"))
+	AdviceNeedsObservation = define1(statement, "needs-history/disk",
+		"{cause} One measurement cannot tell whether it still grows, and a larger request would get other pods evicted first. Add "+
+			"--observe 3m.", sentence("cause"))
 	AdviceNeedsMoreHistory = define1(statement, "needs-more-history",
-		"{cause} The tool needs more history to tell a leak from normal usage.", sentence("cause"))
-	AdviceNoLastingGrowth = define2(statement, "no-lasting-growth",
-		"{cause} The history shows no lasting growth above the healthy peak of {peak}, so no limit is recommended.",
-		sentence("cause"), bytes("peak"))
-	AdvicePeakDoesNotFit = define1(statement, "node-overcommitted/peak",
-		"Node {node} is overcommitted: it has no room for this peak beside its other pods.", text("node"))
-	AdviceLargerRequestRejected = define1(statement, "larger-request-rejected",
-		"A larger request cannot be rolled out. {reason}", sentence("reason"))
-	AdviceNeighboursUnknown = define1(statement, "neighbours-unknown",
-		"The request is not raised, because the other pods on {node} could not be checked.", text("node"))
-	AdviceNeighbourEvictedFirst = define1(statement, "neighbour-evicted-first",
-		"The request is not raised, because other pods, such as those of {workload}, would then be evicted first.",
-		namespacedWorkload("workload"))
+		"{cause} The samples do not show yet whether this is a leak, and a larger request would protect a leak. Ask again later, or "+
+			"add --observe 30m.", sentence("cause"))
+	AdviceNoLastingGrowth = define1(statement, "no-lasting-growth",
+		"{cause} The usage does not keep growing, so no limit is recommended. Find out what changed. If the workload needs this much "+
+			"memory, raise its request.", sentence("cause"))
 	AdviceMayHaveBurst = define3(statement, "may-have-burst",
 		"Check whether {workload} grows. The eviction of its pod freed far more memory on {node} than the pod was last seen to use. "+
 			"The pod's limit of {limit} is more than the node can provide.", namespacedWorkload("workload"), text("node"), bytes("limit"))
-	AdviceRecentlyRolledOut = define1(statement, "recently-rolled-out",
-		"{workload} is over its memory request, but was rolled out in the last half hour with a limit that fits its nodes. Run this "+
-			"command again when its usage is stable. If a container is OOMKilled, find out why it grows.", namespacedWorkload("workload"))
 	AdviceOldPodOverRequest = define2(statement, "old-pod-over-request",
 		"The pod template of {workload} requests enough memory. Pod {pod} is older than the template, and stays over its request until "+
 			"it is replaced.", namespacedWorkload("workload"), text("pod"))
@@ -170,6 +150,11 @@ var (
 	AdviceSetLimit           = define2(statement, "set-limit", "Limit {target} to {limit}.", adviceTarget(), exact("limit"))
 	AdviceSetLimitAndRequest = define3(statement, "set-limit/with-request",
 		"Limit {target} to {limit}, with a request of {request}.", adviceTarget(), exact("limit"), exact("request"))
+	AdviceSetSizeLimit = define3(statement, "set-size-limit",
+		"Set the sizeLimit of emptyDir {volume} in {workload} to {limit}.", quoted("volume"), namespacedWorkload("workload"), exact("limit"))
+	AdviceSetStorageLimit            = define2(statement, "set-storage-limit", "Set the ephemeral-storage limit of {target} to {limit}.", adviceTarget(), exact("limit"))
+	AdviceEvictedInsteadOfNeighbours = define0(statement, "evicted-instead-of-neighbours",
+		"At this limit the pod is evicted before the disk is full. Find out why its files grow.")
 	AdviceSizedFromPeak             = define0(statement, "sized-from-peak", "The size is based on peak usage.")
 	AdviceSizedFromSample           = define0(statement, "sized-from-sample", "The size is based on one measurement.")
 	AdviceNewQOSClass               = define1(statement, "new-qos-class", "The QoS class becomes {class}.", text("class"))
@@ -194,8 +179,6 @@ var (
 	AdviceLeakLimitRejected = define2(warning, "leak-limit-rejected",
 		"If the growth is a leak, a limit of {limit} would stop it, but this limit cannot be rolled out either. {reason}",
 		exact("limit"), sentence("reason"))
-	AdviceLeakLimitTryAlone = define1(warning, "leak-limit-try-alone",
-		"Run {command} to simulate this limit alone, on the whole cluster.", command("command"))
 	AdviceLeakLimitNotTried = define1(warning, "leak-limit-not-tried",
 		"If the growth is a leak, run {command} to look for a lower limit that stops it.", command("command"))
 )
@@ -335,6 +318,8 @@ var (
 		"No kubelet settings are recommended. This needs a Linux node whose /configz can be read.")
 	AdvicePoolUsageUnknown = define0(caveat, "pool-unplanned/usage",
 		"The memory reservation was not checked, because the usage outside the pods is unknown.")
+	AdvicePoolInIncident = define0(remark, "pool-unplanned/incident",
+		"The memory reservation was not checked, because one measurement just after an eviction does not show lasting usage.")
 )
 
 // Notes on a plan's commands.

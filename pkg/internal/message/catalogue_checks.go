@@ -161,3 +161,14 @@ var (
 	UncheckedHiddenNamespace = define1(caveat, "namespace-empty/unlisted",
 		"No pod in namespace {namespace} could be listed, so no pod was checked.", text("namespace"))
 )
+
+// Findings that need history.
+var (
+	FindingFixLeak = define0(statement, "fix-memory-leak",
+		"Find out why the workload grows. Until then, a memory limit above its healthy peak protects the other pods on its nodes.")
+	FindingOftenTight = define3(statement, "often-tight",
+		"The node was tight on {count} separate occasions in the last {period}. Its lowest headroom was {lowest}.",
+		number("count"), age("period"), bytes("lowest"))
+	FindingFixOftenTight = define0(statement, "fix-often-tight",
+		"An ordinary peak can make this node evict without warning. Raise the requests to cover the peaks, or add capacity.")
+)

@@ -37,21 +37,12 @@ var (
 	WhyRankedFirst = define0(statement, "ranked-first", "This pod was first in the eviction order.")
 )
 
-// The evidence for a probable cause, from Prometheus.
-var (
-	GrewOutsidePods = define3(statement, "grew-outside-pods", "The node's usage outside its pods grew from {from} to {to} in {time}.",
-		bytes("from"), bytes("to"), age("time"))
-	GrewInCgroup = define4(statement, "grew-in-cgroup", "The cgroup {cgroup} grew from {from} to {to} in {time}.",
-		text("cgroup"), bytes("from"), bytes("to"), age("time"))
-	GrewInContainers = define3(statement, "grew-in-containers", "Its containers grew from {from} to {to} in {time}.", bytes("from"), bytes("to"), age("time"))
-	GrewInPod        = define3(statement, "grew-in-pod", "Its working set grew from {from} to {to} in {time}.", bytes("from"), bytes("to"), age("time"))
-	GrowsInWatch     = define1(statement, "grows-in-watch", "It is growing by {rate} a minute, which is the fastest on the node.", bytes("rate"))
-)
-
 // Remedies that rest on a probable cause.
 var (
 	RemedyForDaemon = define1(statement, "remedy-daemon",
 		"Find out why {daemon} grew on the node, and cover what it needs with the kubelet's kubeReserved or systemReserved.", text("daemon"))
+	RemedyOvercommitted = define1(statement, "node-overcommitted/remedy",
+		"Node {node} was overcommitted: every workload was at a level that is normal for it. Add capacity, or move pods away.", text("node"))
 	RemedyForOwnGrowth = define0(statement, "remedy-own-growth",
 		"Find out whether this pod leaks. It probably used up the node itself, so a larger request would only delay the eviction.")
 	RemedyForGoneCause = define1(statement, "remedy-gone-cause",

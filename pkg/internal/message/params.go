@@ -18,6 +18,9 @@ type param[Value any] struct {
 // text is a name, or words that come from the cluster. It is never a piece of a sentence of ours.
 func text(name string) param[string] { return param[string]{name, func(s string) string { return s }} }
 
+// quoted is a name in double quotes.
+func quoted(name string) param[string] { return param[string]{name, strconv.Quote} }
+
 // cited is an error or a message from elsewhere, without a full stop of its own.
 func cited(name string) param[string] {
 	return param[string]{name, func(s string) string { return strings.TrimSuffix(strings.TrimSpace(s), ".") }}

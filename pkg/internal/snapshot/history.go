@@ -94,26 +94,7 @@ type Peak struct {
 	Container string
 	UID       types.UID
 	Bytes     int64
-	Series    Series
-}
-
-// Curve is what one pod or daemon used over time, oldest first.
-type Curve struct {
-	// For a system daemon, Ref has no namespace, and the name is the daemon's cgroup.
-	Ref
-	Series  Series
-	Samples []Sample
-}
-
-// UsageHistory is the memory usage of a node, its pods and its system daemons, from a day before a termination to just after it.
-type UsageHistory struct {
-	Node          Curve
-	Pods, Daemons []Curve
-}
-
-// ContainerCurve is what one container used over time, oldest first.
-type ContainerCurve struct {
-	Ref
-	Container string
-	Samples   []Sample
+	// Mean is the average usage. It is read only for recommendations.
+	Mean   int64
+	Series Series
 }

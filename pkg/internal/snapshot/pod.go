@@ -220,3 +220,11 @@ func (q PodQuery) Matches(p *Pod) bool {
 		(q.Workload == Owner{} || q.Workload == p.Workload() || q.Workload == p.Owner) &&
 		(q.Selector == nil || q.Selector.Matches(p.Labels))
 }
+
+// Container returns the container with that name, or nil.
+func (p *Pod) Container(name string) *Container {
+	if i := slices.IndexFunc(p.Containers, func(c Container) bool { return c.Name == name }); i >= 0 {
+		return &p.Containers[i]
+	}
+	return nil
+}

@@ -63,9 +63,17 @@ func TemplateHash(replicaSet string) string {
 	return strings.TrimPrefix(templateHashSuffix.FindString(replicaSet), "-")
 }
 
-// NamedAsReplicas reports whether two pods probably have the same direct controller: their names are equal up to the last dash.
-// Pods from two revisions of a Deployment have different ReplicaSets, so they do not match.
-func NamedAsReplicas(a, b Ref) bool {
-	prefix := func(name string) string { return name[:strings.LastIndex(name, "-")+1] }
-	return a.Namespace == b.Namespace && prefix(a.Name) != "" && prefix(a.Name) == prefix(b.Name)
+// scheduledTimeSuffix matches the minutes since 1970 that cronjob.getJobName adds.
+var scheduledTimeSuffix = regexp.MustCompile(`-\d{8,}$`)
+
+// Family returns the workload whose pods behave like those of this workload, by names alone.
+// That is the Deployment of a ReplicaSet, the CronJob of a Job, and otherwise the workload itself.
+func (s Subject) Family() Subject {
+	if deployment, found := DeploymentOf(s.Name); s.Kind == KindReplicaSet && found {
+		s.Kind, s.Name = deployment.Kind, deployment.Name
+	}
+	if s.Kind == KindJob && scheduledTimeSuffix.MatchString(s.Name) {
+		s.Kind, s.Name = KindCronJob, scheduledTimeSuffix.ReplaceAllString(s.Name, "")
+	}
+	return s
 }

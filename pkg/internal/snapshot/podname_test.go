@@ -39,19 +39,15 @@ func TestDeploymentOf(t *testing.T) {
 	}
 }
 
-func TestNamedAsReplicas(t *testing.T) {
-	for _, test := range []struct {
-		a, b Ref
-		want bool
-	}{
-		{Ref{"shop", "api-c4fcc5fbb-g6582"}, Ref{"shop", "api-c4fcc5fbb-phdj7"}, true},
-		{Ref{"shop", "db-0"}, Ref{"shop", "db-1"}, true},
-		{Ref{"shop", "api-c4fcc5fbb-g6582"}, Ref{"shop", "api-7779b9dcd6-kvzxw"}, false},
-		{Ref{"shop", "db-0"}, Ref{"data", "db-1"}, false},
-		{Ref{"shop", "export"}, Ref{"shop", "import"}, false},
+func TestFamily(t *testing.T) {
+	for workload, want := range map[Subject]Subject{
+		{Kind: KindJob, Name: "report-29876543"}:      {Kind: KindCronJob, Name: "report"},
+		{Kind: KindJob, Name: "migrate-2"}:            {Kind: KindJob, Name: "migrate-2"},
+		{Kind: KindReplicaSet, Name: "api-5d4f8b7c9"}: {Kind: KindDeployment, Name: "api"},
+		{Kind: KindStatefulSet, Name: "db-5d4f8b7c9"}: {Kind: KindStatefulSet, Name: "db-5d4f8b7c9"},
 	} {
-		if got := NamedAsReplicas(test.a, test.b); got != test.want {
-			t.Errorf("NamedAsReplicas(%v, %v) = %t, want %t", test.a, test.b, got, test.want)
+		if got := workload.Family(); got != want {
+			t.Errorf("%v belongs to %v, not %v", workload, want, got)
 		}
 	}
 }

@@ -54,6 +54,8 @@ type Snapshot struct {
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
 	History *History `json:"history,omitzero"`
+	// Observation is set only if usage was sampled for a while before the snapshot was taken.
+	Observation *Observation `json:"observation,omitzero"`
 	// TerminationHistory is set only if Prometheus was queried for terminations.
 	TerminationHistory *TerminationHistory `json:"-"`
 }

@@ -1,14 +1,18 @@
-// Package advice recommends changes to requests, limits and kubelet settings. It simulates each change on a copy of the cluster first.
+// Package advice recommends changes to requests, limits and kubelet settings. It works in three stages, and each stage returns values:
 //
-// A workload gets a larger request, unless its growth has been measured: then it gets a limit. Each workload has a list of options, best
-// first. selectOptions keeps for each workload the best option that rolls out together with the others.
+//  1. candidatesIn gives each workload a candidate: its options, best first. A growing workload gets a limit, a probable cause that is
+//     not shown to grow gets no change, and any other workload gets a request.
+//  2. validate simulates the options together on a copy of the cluster, and returns a decision for each candidate.
+//  3. describe turns a decision into the items of a report.
 package advice
 
 import (
-	"maps"
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
@@ -17,31 +21,22 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// History is the data that Prometheus or a watch adds to a snapshot. The zero value means that there is no history.
+// History is what Prometheus, --observe or a watch adds to a snapshot. The zero value means that there is no history.
 type History struct {
 	// Window is the period that was requested from Prometheus. Covered is the part of that period that has samples.
 	Window, Covered time.Duration
-	// Notes say what data Prometheus lacks. If there are any, the values in Peaks may be lower than the true peaks.
+	// Notes say what data is lacking. If there are any, the peaks may be lower than the true peaks.
 	Notes []message.Message
-	Peaks []snapshot.Peak
-	// Terminations are past terminations, with their probable causes. Growers lists, by node, the pods that are using up the memory of a node that
-	// is tight or soon will be.
+	// Peaks are those of every workload, and Curves may be of only the workloads that are worth a closer look.
+	Peaks  []snapshot.Peak
+	Curves []snapshot.Curve
+	// Terminations are past terminations, with the explanations that Prometheus gave.
 	Terminations []termination.Termination
-	Growers      map[string][]termination.ProbableCause
-	// Curves holds the usage over time of the workloads that Suspects returns.
-	Curves map[snapshot.Subject][]snapshot.ContainerCurve
-	// NodeUsage is the usage of the nodes over time. It is read only for a plan that covers node pools.
+	// NodeUsage is the usage of the nodes over time. It is read only where the answer needs it.
 	NodeUsage *snapshot.NodeHistory
 }
 
-// WithGrowers returns a copy of the history in which these growers replace the earlier ones for the same nodes.
-func (h History) WithGrowers(growers map[string][]termination.ProbableCause) History {
-	all := map[string][]termination.ProbableCause{}
-	maps.Copy(all, h.Growers)
-	maps.Copy(all, growers)
-	h.Growers = all
-	return h
-}
+func (h History) isComplete() bool { return h.Notes == nil && h.Window-h.Covered <= h.Window/10 }
 
 // Recommendation is what to do about one workload.
 type Recommendation struct {
@@ -65,19 +60,19 @@ func (r *Recommendation) Report() *report.Advice {
 
 // Advisor makes recommendations for the workloads of one snapshot.
 type Advisor struct {
-	snap *snapshot.Snapshot
-	// views use the default level for "tight", so that --warn changes no advice. userViews use the level from --warn.
-	views, userViews *nodeview.Views
-	history          History
-	kubectl          message.Target
+	// Usage is nil if there are no samples.
+	Usage  *growth.History
+	Causes *cause.Finder
 
-	// evictions holds, by node, the terminations that the node's lack of memory caused, oldest first.
-	evictions map[string][]*termination.Termination
+	snap *snapshot.Snapshot
+	// userViews use the level from --warn. That level changes no advice, so everything else uses the views of Causes.
+	userViews *nodeview.Views
+	history   History
+	kubectl   message.Target
+	owners    *lookup.Owners
 	workloads map[snapshot.Subject]*workload
 
 	// These are caches, which are filled on first use.
-	nodes           map[string]*nodeview.View
-	logs            map[string]*evictionLog
 	simulators      map[scenario]*simulator
 	recommendations map[snapshot.Subject]*Recommendation
 	limits          map[*workload]int64
@@ -86,35 +81,33 @@ type Advisor struct {
 // New returns an Advisor. The views must be for memory, not for disk or PIDs.
 func New(views *nodeview.Views, history History) *Advisor {
 	snap := views.Snapshot()
+	terminations := slices.Concat(history.Terminations, termination.Find(snap, ""))
+	distinct := distinctTerminations(terminations)
+	usage := growth.New(snap, history.Curves, cause.KillsIn(terminations))
 	a := &Advisor{
+		Usage:           usage,
+		Causes:          cause.New(views, usage, distinct),
 		snap:            snap,
-		views:           views.WithDefaultWarn(),
 		userViews:       views,
-		logs:            map[string]*evictionLog{},
 		history:         history,
 		kubectl:         message.TargetOf(snap),
-		evictions:       map[string][]*termination.Termination{},
+		owners:          lookup.NewOwners(snap),
 		workloads:       map[snapshot.Subject]*workload{},
-		nodes:           map[string]*nodeview.View{},
 		simulators:      map[scenario]*simulator{},
 		recommendations: map[snapshot.Subject]*Recommendation{},
 	}
 	a.gatherWorkloads()
-	a.indexTerminations(slices.Concat(history.Terminations, termination.Find(snap, "")))
-	a.indexPeaks()
-	a.markProbableCauses()
-	a.measureGrowth()
+	a.addTerminations(distinct)
+	a.addCauses()
+	a.addUsage()
 	return a
 }
 
-func (a *Advisor) view(node string) *nodeview.View {
-	if a.nodes[node] == nil {
-		a.nodes[node] = a.views.Node(node)
-	}
-	return a.nodes[node]
-}
+func (a *Advisor) view(node string) *nodeview.View { return a.Causes.View(node) }
 
 func memoryOf(view *nodeview.View) *nodeview.Gauge { return view.Gauge(eviction.Memory) }
+
+func (a *Advisor) isTight(node string) bool { return memoryOf(a.view(node)).TightOrEvicting() }
 
 // For returns the recommendation for a pod's workload, or nil if the workload needs no change. The pod may have been deleted, and owner may be
 // nil.
@@ -125,7 +118,7 @@ func (a *Advisor) For(pod report.Ref, owner *report.Workload) *Recommendation {
 	}
 	advice, known := a.recommendations[w.subject]
 	if !known {
-		advice = a.advise(w)
+		advice = a.advise(w, a.memoryCandidate(w))
 		a.recommendations[w.subject] = advice
 	}
 	return advice
@@ -136,23 +129,21 @@ func (a *Advisor) Knows(pod report.Ref, owner *report.Workload) bool {
 	return a.workloadOf(snapshot.Ref(pod), owner) != nil
 }
 
-func (a *Advisor) advise(w *workload) *Recommendation {
-	p := a.propose(w)
-	if p == nil {
+func (a *Advisor) advise(w *workload, c *candidate) *Recommendation {
+	switch {
+	case c == nil:
 		return nil
+	case c.isHeld() && w.cause == nil:
+		return &Recommendation{Remedy: c.held}
 	}
-	if p.options == nil && w.cause == nil {
-		return &Recommendation{Remedy: p.held}
-	}
-	s := a.selectForSubset([]*proposal{p}, a.tightestOf(w.nodes()))
-	a.cautionOfTightNodes(s)
-	return a.recommend(p, a.firstStep(s))
+	result := a.validate(a.withinFullPlan([]candidate{*c}), a.tightestOf(w.nodes()))
+	return a.recommend(result.withWarnings(result.decisions[0]), a.firstStep(result, false))
 }
 
-func (a *Advisor) recommend(p *proposal, first *report.FirstStep) *Recommendation {
-	r := &Recommendation{First: first, Changes: a.describe(p), Remedy: a.remedyOf(p)}
-	if p.accepted() {
-		r.resizes, r.command = p.edit().resizes, a.commandFor(p)
+func (a *Advisor) recommend(d decision, first *report.FirstStep) *Recommendation {
+	r := &Recommendation{First: first, Changes: a.describe(&d), Remedy: a.remedyOf(&d)}
+	if d.accepted() && !d.isOptional {
+		r.resizes, r.command = d.edit().resizes, a.commandFor(&d)
 	}
 	return r
 }
@@ -161,12 +152,12 @@ func (a *Advisor) recommend(p *proposal, first *report.FirstStep) *Recommendatio
 // as in a plan.
 func (a *Advisor) ForAll(namespace string) map[snapshot.Subject]*report.Advice {
 	scope := Scope{Pods: snapshot.PodQuery{Namespace: namespace}}
-	proposals := a.proposeAll(scope)
-	a.cautionOfTightNodes(a.selectForScope(scope, proposals, ""))
+	result := a.validate(a.withinFullPlanUnless(scope, a.candidatesIn(scope)), "")
 	all := map[snapshot.Subject]*report.Advice{}
-	for _, p := range proposals {
-		advice := a.recommend(p, nil).Report()
-		for _, pod := range p.workload.pods {
+	for _, d := range result.decisions {
+		advice := a.recommend(result.withWarnings(d), nil).Report()
+		all[d.workload.subject] = advice
+		for _, pod := range d.workload.pods {
 			all[pod.Subject()] = advice
 		}
 	}

@@ -5,12 +5,14 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // cautionsOn returns the side effects of an accepted change, and warnings about what may undo the change.
-func (a *Advisor) cautionsOn(p *proposal) (cautions []message.Message) {
+func (a *Advisor) cautionsOn(p *decision) (cautions []message.Message) {
 	add := func(applies bool, caution message.Message) {
 		if applies {
 			cautions = append(cautions, caution)
@@ -38,7 +40,7 @@ func (a *Advisor) cautionsOn(p *proposal) (cautions []message.Message) {
 	return append(cautions, a.autoscalersOf(w)...)
 }
 
-func howToApply(p *proposal) message.Message {
+func howToApply(p *decision) message.Message {
 	w := p.workload
 	switch {
 	case p.inPlace != nil:
@@ -68,4 +70,62 @@ func (a *Advisor) autoscalersOf(w *workload) (cautions []message.Message) {
 		}
 	}
 	return cautions
+}
+
+// noteSimulation adds to each decision the side effects that the simulation showed, and what the simulation could not check.
+func (a *Advisor) noteSimulation(s *selection, decisions []*decision) {
+	records := map[snapshot.Subject]*simulation.Workload{}
+	if s.lastSuccess != nil && len(s.lastSuccess.results) > 0 {
+		for _, record := range s.lastSuccess.results[0].Workloads {
+			records[record.Subject] = record
+		}
+	}
+	unread := a.unreadPolicies()
+	for _, p := range decisions {
+		w := p.workload
+		record := records[w.subject]
+		if record == nil {
+			p.notChecked = append(p.notChecked, message.AdviceUncheckedUnlisted())
+		} else if record.ReadyBefore > 0 && record.LeastReady == 0 && w.subject.Kind != snapshot.KindCronJob {
+			p.cautions = append(p.cautions, message.AdviceDowntime())
+		}
+		if a.surgesPastHeadroom(p) {
+			p.cautions = append(p.cautions, message.AdviceSurgeMayEvict(w.growth.pod.Node))
+		}
+		if p.limited != "" && a.spareFor(w, p.limited, a.baseline()).node == "" {
+			p.notChecked = append(p.notChecked, message.AdviceUncheckedLimit())
+		}
+		if w.spec == nil {
+			p.notChecked = append(p.notChecked, message.AdviceUncheckedTemplate())
+		}
+		if features := scheduling.UnmodelledFeatures(a.templatePod(w)); features != nil {
+			p.notChecked = append(p.notChecked, message.AdviceUncheckedFeature(features[0]))
+		}
+		if unread != nil {
+			p.notChecked = append(p.notChecked, message.AdviceUncheckedPolicies(unread))
+		}
+	}
+}
+
+// unreadPolicies returns the kinds of policy that could not be listed. A kind counts as listed if some objects were read in the user's
+// namespace, even if the cluster-wide list was forbidden.
+func (a *Advisor) unreadPolicies() (unread []string) {
+	policies := a.policies()
+	if !a.snap.Has(snapshot.ReadLimitRanges) && len(policies.LimitRanges) == 0 {
+		unread = append(unread, "LimitRanges")
+	}
+	if !a.snap.Has(snapshot.ReadQuotas) && len(policies.Quotas) == 0 {
+		unread = append(unread, "ResourceQuotas")
+	}
+	return unread
+}
+
+// surgesPastHeadroom reports whether a growing workload's new pod may use more than the node's headroom while the old pod still runs.
+func (a *Advisor) surgesPastHeadroom(p *decision) bool {
+	w := p.workload
+	if p.limited == "" || p.edit().podToDelete != nil || w.subject.Kind != snapshot.KindDeployment || a.podWorthDeleting(w) == nil {
+		return false
+	}
+	recreates := w.spec != nil && w.spec.Strategy.Type == string(appsv1.RecreateDeploymentStrategyType)
+	return !recreates && a.expectedUse(w) > *memoryOf(a.view(a.podWorthDeleting(w).Node)).Room()
 }

@@ -2,6 +2,7 @@ package advice
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,6 +46,14 @@ type patchSpec struct {
 	Resources      *patchResources  `json:"resources,omitempty"`
 	InitContainers []patchContainer `json:"initContainers,omitempty"`
 	Containers     []patchContainer `json:"containers,omitempty"`
+	Volumes        []patchVolume    `json:"volumes,omitempty"`
+}
+
+type patchVolume struct {
+	Name     string `json:"name"`
+	EmptyDir struct {
+		SizeLimit string `json:"sizeLimit"`
+	} `json:"emptyDir"`
 }
 
 type patchContainer struct {
@@ -55,6 +64,15 @@ type patchContainer struct {
 type patchResources struct {
 	Requests map[corev1.ResourceName]string `json:"requests,omitempty"`
 	Limits   map[corev1.ResourceName]string `json:"limits,omitempty"`
+}
+
+func (r patchResources) and(more patchResources) patchResources {
+	both := patchResources{Requests: map[corev1.ResourceName]string{}, Limits: map[corev1.ResourceName]string{}}
+	for _, each := range []patchResources{r, more} {
+		maps.Copy(both.Requests, each.Requests)
+		maps.Copy(both.Limits, each.Limits)
+	}
+	return both
 }
 
 func (p patch) String() string {
@@ -72,13 +90,26 @@ func (e edit) podPatch() patch {
 			return map[corev1.ResourceName]string{r.name(): units.Exact(bytes)}
 		}
 		resources := patchResources{Requests: only(r.written().request), Limits: only(r.written().limit)}
+		// One container can have a resize for memory and another for disk, and a patch may name it only once.
+		with := func(containers []patchContainer) []patchContainer {
+			i := slices.IndexFunc(containers, func(c patchContainer) bool { return c.Name == r.container })
+			if i < 0 {
+				i, containers = len(containers), append(containers, patchContainer{Name: r.container})
+			}
+			containers[i].Resources = containers[i].Resources.and(resources)
+			return containers
+		}
 		switch {
+		case r.volume != "":
+			volume := patchVolume{Name: r.volume}
+			volume.EmptyDir.SizeLimit = units.Exact(r.to.limit)
+			spec.Volumes = append(spec.Volumes, volume)
 		case r.container == "":
 			spec.Resources = &resources
 		case r.role == snapshot.App:
-			spec.Containers = append(spec.Containers, patchContainer{Name: r.container, Resources: resources})
+			spec.Containers = with(spec.Containers)
 		default:
-			spec.InitContainers = append(spec.InitContainers, patchContainer{Name: r.container, Resources: resources})
+			spec.InitContainers = with(spec.InitContainers)
 		}
 	}
 	return patch{Spec: spec}

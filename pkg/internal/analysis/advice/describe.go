@@ -1,15 +1,19 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// describe returns the report items for a proposal. The limit comes first for a growing workload, and the request for any other.
-func (a *Advisor) describe(p *proposal) (changes []report.Change) {
+// describe returns the report items for a decision. The limit comes first for a growing workload, and the request for any other.
+func (a *Advisor) describe(p *decision) []report.Change {
 	w := p.workload
 	common := report.Change{
 		TypeMeta:    report.Type("Change"),
@@ -21,19 +25,25 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		Reason:      p.reason.Text,
 		ReasonID:    p.reason.ID,
 	}
-	if w.growth != nil {
+	common.Behaviour = w.usage.Whole().Behaviour()
+	if p.limited != "" {
+		common.Behaviour = w.growth.Behaviour()
 		common.Pattern = report.Growing
-		common.HealthyPeakBytes = nonZero(w.growth.healthyPeak)
 	}
-	if p.sizing == report.PeakUsage && a.history.Notes == nil {
+	if p.sizing == report.PeakUsage && a.history.isComplete() {
 		common.Basis = report.Measured
 	}
 	switch {
-	case p.options == nil:
+	case p.isHeld():
 		return nil
-	case !p.accepted():
+	case !p.accepted() || p.isOptional:
 		return []report.Change{a.describeShortage(p, common)}
 	}
+	return a.describeChanges(p, common)
+}
+
+// describeChanges returns an item for each value that an accepted decision sets.
+func (a *Advisor) describeChanges(p *decision, common report.Change) (changes []report.Change) {
 	a.addCommands(p, &common)
 	setWarnings(&common, slices.Concat(p.cautions, a.cautionsOn(p)), p.notChecked)
 	common.QOSClass = a.newQOSClass(p)
@@ -44,13 +54,26 @@ func (a *Advisor) describe(p *proposal) (changes []report.Change) {
 		request.Change, request.FromBytes, request.ToBytes = report.ChangeRequest, nonZero(r.from.request), nonZero(r.to.request)
 		limit.Change, limit.FromBytes, limit.ToBytes = report.ChangeLimit, nonZero(r.from.limit), nonZero(r.to.limit)
 		request.RaiseLimit = r.raisesLimit()
+		if r.resource == corev1.ResourceEphemeralStorage {
+			changes = append(changes, a.describeDiskLimit(p.workload, r, limit))
+			continue
+		}
 		both := []report.Change{request, limit}
-		if w.growth != nil {
+		if p.limited != "" {
 			slices.Reverse(both)
 		}
 		changes = append(changes, slices.DeleteFunc(both, func(c report.Change) bool { return units.CompareKnown(c.FromBytes, c.ToBytes) == 0 })...)
 	}
 	return changes
+}
+
+func (a *Advisor) describeDiskLimit(w *workload, r resize, item report.Change) report.Change {
+	item.Change, item.Volume, item.Culprit = report.ChangeStorageLimit, r.volume, false
+	if r.volume != "" {
+		item.Change = report.ChangeSizeLimit
+	}
+	item.Behaviour = a.Usage.Of(w.subject, snapshot.DiskResource).Grower().Behaviour()
+	return item
 }
 
 func nonZero(bytes int64) *int64 {
@@ -65,8 +88,8 @@ func setWarnings(change *report.Change, cautions, notChecked []message.Message) 
 	change.Warnings = message.Notes(slices.Concat(cautions, notChecked))
 }
 
-// newQOSClass returns the QoS class that an accepted proposal gives the pods, or "" if the class stays the same.
-func (a *Advisor) newQOSClass(p *proposal) string {
+// newQOSClass returns the QoS class that an accepted decision gives the pods, or "" if the class stays the same.
+func (a *Advisor) newQOSClass(p *decision) string {
 	model := a.templatePod(p.workload)
 	if class := p.edit().onPod(model).QOS; class != model.ComputeQOS() {
 		return string(class)
@@ -75,7 +98,11 @@ func (a *Advisor) newQOSClass(p *proposal) string {
 }
 
 // describeShortage returns the capacity item that is reported in place of a change that cannot be made.
-func (a *Advisor) describeShortage(p *proposal, item report.Change) report.Change {
+func (a *Advisor) describeShortage(p *decision, item report.Change) report.Change {
+	notChecked := p.notChecked
+	if p.accepted() {
+		item.IfALeak, notChecked = a.describeChanges(p, item), nil
+	}
 	item.Change = report.ChangeCapacity
 	item.Container = p.limited
 	if len(p.options) > 0 {
@@ -83,46 +110,47 @@ func (a *Advisor) describeShortage(p *proposal, item report.Change) report.Chang
 		item.Container = least.container
 		item.UsageBytes = nonZero(least.used)
 	}
-	if s := p.rejection; s.missing() > 0 {
+	if s := p.obstacle(); s.missing() > 0 {
 		item.FromBytes, item.ToBytes, item.ShortBytes = &s.free, &s.needed, new(s.missing())
 	}
-	explanation := p.explainShortage()
-	setWarnings(&item, explanation, p.notChecked)
+	explanation := a.explainShortage(p)
+	setWarnings(&item, explanation, notChecked)
 	item.Cautions = []string{message.Paragraph(explanation...).Text}
-	if leak := p.ifALeak; leak != nil && leak.accepted() {
-		item.IfALeak = a.describe(leak)
-		for i := range item.IfALeak {
-			item.IfALeak[i].UsageBytes = nonZero(a.presentUse(leak.workload, leak.limited))
-		}
-	}
 	return item
 }
 
+// obstacle returns why a decision is no part of the plan.
+func (p *decision) obstacle() *rejection { return cmp.Or(p.shortage, p.rejection) }
+
 // explainShortage says which change cannot be made, why, and how much memory is missing.
-func (p *proposal) explainShortage() []message.Message {
+func (a *Advisor) explainShortage(p *decision) []message.Message {
 	var rejected message.Message
 	switch {
-	case p.limited != "" && len(p.options) > 0:
-		rejected = message.AdviceLimitRejected(p.options[0].resizes[0].to.limit)
-	case p.limited != "":
+	case p.shortage != nil:
 		rejected = message.AdviceNoLimitFits()
-	case len(p.options) > 0 && p.rejection.refused:
+	case p.limited != "" || p.options[0].resizes[0].resource != "":
+		rejected = message.AdviceLimitRejected(p.options[0].resizes[0].to.limit)
+	case p.rejection.refused:
 		rejected = message.AdviceRequestRejected(p.options[len(p.options)-1].resizes[0].to.request)
 	default:
 		rejected = message.AdviceNoRequestFits()
 	}
-	explanation := []message.Message{rejected, p.rejection.reason}
-	if missing := p.rejection.missing(); missing > 0 {
+	explanation := []message.Message{rejected, p.obstacle().reason}
+	if missing := p.obstacle().missing(); missing > 0 {
 		explanation = append(explanation, message.AdviceMemoryShort(missing))
 	}
-	if p.ifALeak != nil && !p.ifALeak.accepted() {
-		explanation = append(explanation, p.ifALeak.held)
+	switch {
+	case !p.isOptional || p.accepted():
+	case p.rejection != nil:
+		explanation = append(explanation, message.AdviceLeakLimitRejected(p.options[0].resizes[0].to.limit, p.rejection.reason))
+	default:
+		explanation = append(explanation, message.AdviceLeakLimitNotTried(a.planCommand(p.workload)))
 	}
 	return explanation
 }
 
-// commandFor returns the command that applies an accepted proposal, or "" if there is none.
-func (a *Advisor) commandFor(p *proposal) string {
+// commandFor returns the command that applies an accepted decision, or "" if there is none.
+func (a *Advisor) commandFor(p *decision) string {
 	switch {
 	case p.withheld, a.snap.IsPast():
 	case p.workload.canRollOut():
@@ -133,7 +161,7 @@ func (a *Advisor) commandFor(p *proposal) string {
 	return ""
 }
 
-func (a *Advisor) addCommands(p *proposal, item *report.Change) {
+func (a *Advisor) addCommands(p *decision, item *report.Change) {
 	item.Command = a.commandFor(p)
 	if p.withheld || a.snap.IsPast() || !p.workload.canRollOut() {
 		return

@@ -24,6 +24,8 @@ type edit struct {
 type resize struct {
 	container string
 	role      snapshot.Role
+	// volume is set for the sizeLimit of an emptyDir, which is the limit in from and to.
+	volume string
 	// resource is empty for memory.
 	resource corev1.ResourceName
 	from, to requestAndLimit
@@ -71,11 +73,16 @@ func (r resize) onLists(requests, limits corev1.ResourceList) (corev1.ResourceLi
 	return with(requests, r.written().request), with(limits, r.written().limit)
 }
 
+// ofResources leaves out the sizeLimits, which affect neither admission nor scheduling.
+func (e edit) ofResources() []resize {
+	return slices.DeleteFunc(slices.Clone(e.resizes), func(r resize) bool { return r.volume != "" })
+}
+
 func (e edit) onTemplate(from *snapshot.Template) *snapshot.Template {
 	template := *from
 	template.PriorityClass = cmp.Or(e.class, from.PriorityClass)
 	template.Containers = slices.Clone(from.Containers)
-	for _, r := range e.resizes {
+	for _, r := range e.ofResources() {
 		if r.container == "" && from.PodLevel != nil {
 			template.PodLevel = &corev1.ResourceRequirements{}
 			template.PodLevel.Requests, template.PodLevel.Limits = r.onLists(from.PodLevel.Requests, from.PodLevel.Limits)
@@ -93,8 +100,8 @@ func (e edit) onTemplate(from *snapshot.Template) *snapshot.Template {
 func (e edit) onPod(from *snapshot.Pod) *snapshot.Pod {
 	pod := *from
 	pod.Containers = slices.Clone(from.Containers)
-	for _, r := range e.resizes {
-		if c := containerOf(&pod, r.container); c != nil {
+	for _, r := range e.ofResources() {
+		if c := pod.Container(r.container); c != nil {
 			set := r.on(snapshot.Requirements{Requests: c.Requests, Limits: c.Limits})
 			c.Requests, c.Limits = set.Requests, set.Limits
 			c.Allocated, c.Applied = nil, nil

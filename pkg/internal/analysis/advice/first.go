@@ -23,28 +23,62 @@ func (a *Advisor) tightestOf(nodes []string) string {
 	})
 }
 
-// urgent returns the proposal for the first growing workload on the tightest node, or nil. The first step is about that workload.
-func (s *selection) urgent() *proposal {
-	i := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.workload.growth != nil && p.workload.cause.node == s.tightest })
+// urgent returns the decision for the first workload that grows on the tightest node, or nil. The first step is about that workload.
+func (s *selection) urgent() *decision {
+	i := slices.IndexFunc(s.decisions, func(p *decision) bool { return p.workload.growth != nil && p.workload.growth.pod.Node == s.tightest })
 	if i < 0 {
 		return nil
 	}
-	return s.proposals[i]
+	return s.decisions[i]
 }
 
-// allowOneDeletion drops the options that delete a pod, except for the urgent proposal. Only the first step prints a delete command.
+// allowOneDeletion drops the options that delete a pod, except for the urgent decision. Only the first step prints a delete command.
 func (s *selection) allowOneDeletion() {
 	urgent := s.urgent()
-	for _, each := range s.proposals {
-		if p := each.orIfALeak(); each != urgent && p.options != nil {
-			p.options = slices.DeleteFunc(p.options, func(e edit) bool { return e.podToDelete != nil })
+	for _, p := range s.decisions {
+		if p != urgent {
+			p.remaining = withoutDeletions(p.remaining)
 		}
 	}
 }
 
+func withoutDeletions(options []edit) []edit {
+	return slices.DeleteFunc(slices.Clone(options), func(e edit) bool { return e.podToDelete != nil })
+}
+
+// stopgap delays the evictions on a node by stopping one growing pod.
+type stopgap struct {
+	workload *workload
+	pod      *snapshot.Pod
+	// limit is set in place. If it is nil, the pod is deleted.
+	limit *edit
+	// isLost is true if no rollout makes the limit last.
+	isLost bool
+}
+
+// stopgapOf returns a step that delays evictions on the tightest node, or nil. It prefers deleting the pod, which frees memory, to a
+// resize, which only stops the growth.
+func (a *Advisor) stopgapOf(s *selection) *stopgap {
+	p := s.urgent()
+	if p == nil || p.withheld {
+		return nil
+	}
+	pod, isPlanned := a.podWorthDeleting(p.workload), p.accepted() && !p.isOptional
+	switch {
+	case isPlanned && p.edit().podToDelete != nil, !isPlanned && pod != nil && a.canDelete(s.simulator, pod):
+		return &stopgap{workload: p.workload, pod: pod}
+	case isPlanned && p.inPlace != nil:
+		return &stopgap{workload: p.workload, pod: p.inPlace, limit: new(p.edit())}
+	case !isPlanned && pod != nil && len(p.options) > 0 && a.tryResize(pod, p.options[0], s.ledger):
+		return &stopgap{workload: p.workload, pod: pod, limit: &p.options[0], isLost: true}
+	}
+	return nil
+}
+
 // firstStep returns what to do right now about the tightest node, or nil if no node is tight.
-func (a *Advisor) firstStep(s *selection) *report.FirstStep {
-	node := s.tightest
+// coversNode is true if the decisions are for every workload on that node.
+func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep {
+	node := result.tightest
 	if node == "" {
 		return nil
 	}
@@ -52,26 +86,23 @@ func (a *Advisor) firstStep(s *selection) *report.FirstStep {
 		return &report.FirstStep{ID: advice.ID, Node: node, Message: advice.Text, Command: command}
 	}
 	state := describeTightNode(node, memoryOf(a.view(node)))
-	if p := s.urgent(); p != nil && !p.withheld {
-		if advice, command := a.stopGrowthNow(state, s, p); command != "" {
-			return step(advice, command)
-		}
+	if result.stopgap != nil {
+		return step(a.describeStopgap(state, result.stopgap))
 	}
 	isLive := func(c termination.ProbableCause) bool {
 		pod := a.snap.Pod(snapshot.Ref(c.Ref()))
 		return pod != nil && pod.Active() && !pod.Terminating()
 	}
-	causes := a.ProbableCausesOn(node)
-	if p := s.urgent(); p != nil {
-		causes = []termination.ProbableCause{p.workload.cause.probableCause}
-	}
-	switch i := slices.IndexFunc(causes, isLive); {
-	case i >= 0 && s.wholeNode:
-		return step(message.AdviceFirstNamesCause(state, causes[i].Ref()), "")
+	found := a.Causes.Now(node)
+	switch i := slices.IndexFunc(found.Culprits, isLive); {
+	case i >= 0 && coversNode:
+		return step(message.AdviceFirstNamesCause(state, found.Culprits[i].Ref()), "")
 	case i >= 0:
-		return step(message.AdviceFirstPlanNode(state, causes[i].Ref()), a.kubectl.HeadroomCommand("plan", "node/"+node))
-	case len(causes) > 0 && causes[0].Kind == report.PodCulprit:
+		return step(message.AdviceFirstPlanNode(state, found.Culprits[i].Ref()), a.kubectl.HeadroomCommand("plan", "node/"+node))
+	case len(found.Culprits) > 0 && found.Culprits[0].Kind == report.PodCulprit:
 		return nil // The probable cause is already evicted, and the node's metrics lag behind.
+	case found.Overcommitted:
+		return step(message.AdviceFirstOvercommitted(state), "")
 	}
 	return step(message.AdviceFirstAddCapacity(state), "")
 }
@@ -92,23 +123,18 @@ func describeTightNode(node string, memory *nodeview.Gauge) message.Message {
 	return message.AdviceNodeIsTight(node, left)
 }
 
-// stopGrowthNow returns a step that delays evictions, with an empty command if there is no such step. It prefers deleting the pod, which frees
-// memory, to a resize, which only stops the growth.
-func (a *Advisor) stopGrowthNow(state message.Message, s *selection, p *proposal) (advice message.Message, command string) {
-	pod := a.podWorthDeleting(p.workload)
-	switch {
-	case p.accepted() && p.edit().podToDelete != nil, !p.accepted() && pod != nil && a.canDelete(s.simulator, pod):
-		advice = message.AdviceFirstDeletePod(state, pod.Key(), a.useOf(pod, ""))
-		if len(p.workload.running()) == 1 {
-			advice = message.AdviceFirstDeleteOnlyReplica(advice, p.workload.subject)
-		}
-		return advice, a.deleteCommand(pod)
-	case p.accepted() && p.inPlace != nil:
-		return message.AdviceFirstLimitInPlace(state, p.inPlace.Key()), a.resizeCommand(p.inPlace, p.edit())
-	case !p.accepted() && pod != nil && len(p.options) > 0 && a.tryResize(pod, p.options[0], s.ledger):
-		return message.AdviceFirstLimitOnePod(state, pod.Key()), a.resizeCommand(pod, p.options[0])
+func (a *Advisor) describeStopgap(state message.Message, step *stopgap) (advice message.Message, command string) {
+	switch pod := step.pod; {
+	case step.isLost:
+		return message.AdviceFirstLimitOnePod(state, pod.Key()), a.resizeCommand(pod, *step.limit)
+	case step.limit != nil:
+		return message.AdviceFirstLimitInPlace(state, pod.Key()), a.resizeCommand(pod, *step.limit)
 	}
-	return message.Message{}, ""
+	advice = message.AdviceFirstDeletePod(state, step.pod.Key(), a.useOf(step.pod, ""))
+	if len(step.workload.running()) == 1 {
+		advice = message.AdviceFirstDeleteOnlyReplica(advice, step.workload.subject)
+	}
+	return advice, a.deleteCommand(step.pod)
 }
 
 // canDelete reports whether the replacement of a deleted pod would preempt no other pod.

@@ -19,7 +19,10 @@ func (a *Advisor) Fixes(view *nodeview.View, pod *nodeview.Pod) (fixes []report.
 	rank := view.Order.Rank(pod.Pod)
 	isMemory := view.Resource == eviction.Memory
 	// If the probable cause moved later in the eviction order, the other pods on its node would be evicted before it.
-	if w == nil || rank == 0 || pod.Candidate.NoStats || isMemory && (w.cause != nil || pod.Exposure != report.Exposed) {
+	if w == nil || rank == 0 || pod.Candidate.NoStats || isMemory && (w.cause != nil || w.growth != nil || pod.Exposure != report.Exposed) {
+		return nil
+	}
+	if view.Resource == eviction.Disk && a.ForDisk(report.Ref(pod.Pod.Ref()), nil) != nil {
 		return nil
 	}
 	switch view.Resource {
@@ -121,6 +124,6 @@ func (a *Advisor) simulateAlone(w *workload, e edit) (command string, ok bool) {
 	if !w.canRollOut() || !a.seesAllOf(w) || a.snap.IsPast() {
 		return "", a.refusalOf(e.onPod(a.templatePod(w))) == ""
 	}
-	p := &proposal{workload: w, options: []edit{e}}
-	return a.rolloutCommand(w.subject, e), a.simulate(a.simulator(a.scenario()), []*proposal{p}).succeeded()
+	p := &decision{candidate: candidate{workload: w}, remaining: []edit{e}}
+	return a.rolloutCommand(w.subject, e), a.simulate(a.simulator(a.scenario()), []*decision{p}).succeeded()
 }

@@ -80,13 +80,13 @@ func (a *Advisor) canResize(pod *snapshot.Pod, e edit) bool {
 		return false
 	}
 	return !slices.ContainsFunc(e.resizes, func(r resize) bool {
-		c := containerOf(pod, r.container)
+		c := pod.Container(r.container)
 		if c == nil || !c.Running || c.RestartsOnMemoryResize || r.resource != "" {
 			return true
 		}
 		limit := r.written().limit
 		falls := limit > 0 && (c.Limits.Memory == 0 || limit < c.Limits.Memory)
-		return falls && minor < limitsFallSince
+		return falls && (minor < limitsFallSince || limit <= a.useOf(pod, r.container))
 	})
 }
 
@@ -98,14 +98,11 @@ func isBeingApplied(pod *snapshot.Pod) bool {
 
 // replacePendingResize offers a growing pod's new limit as an in-place resize, if the pod has a pending resize. The pending resize holds
 // memory that the rollout may need.
-func (a *Advisor) replacePendingResize(p *proposal, r *resizeLedger) bool {
-	pod := a.podToResize(p)
-	if pod == nil || !pod.Resizing() || !a.tryResize(pod, p.edit(), r) {
-		return false
+func (a *Advisor) replacePendingResize(p *decision, r *resizeLedger) {
+	if pod := a.podToResize(p); pod != nil && pod.Resizing() && a.tryResize(pod, p.edit(), r) {
+		p.inPlace = pod
+		p.cautions = append(p.cautions, message.AdviceResizeFirst())
 	}
-	p.inPlace = pod
-	p.cautions = append(p.cautions, message.AdviceResizeFirst())
-	return true
 }
 
 func minorOf(text string) uint {
@@ -118,23 +115,22 @@ func minorOf(text string) uint {
 
 // selectWithoutRollout picks an option for a workload whose rollout cannot be simulated. Its pod is resized in place, or must be created
 // again.
-func (a *Advisor) selectWithoutRollout(p *proposal, r *resizeLedger) {
+func (a *Advisor) selectWithoutRollout(p *decision, r *resizeLedger) {
 	w := p.workload
 	model := a.templatePod(w)
 	if running := w.running(); w.isStandalonePod() && len(running) == 1 {
-		for p.chosen = range p.options {
-			if a.tryResize(running[0], p.edit(), r) {
-				p.inPlace = running[0]
-				return
-			}
+		if i := slices.IndexFunc(p.remaining, func(e edit) bool { return a.tryResize(running[0], e, r) }); i >= 0 {
+			p.remaining, p.inPlace = p.remaining[i:], running[0]
+			return
 		}
 	}
-	for p.chosen = 0; p.accepted(); p.chosen++ {
-		p.rejection = a.obstacleTo(w, p.edit().onPod(model), r)
-		if p.rejection == nil {
+	for p.accepted() {
+		obstacle := a.obstacleTo(w, p.edit().onPod(model), r)
+		if obstacle == nil {
 			p.notChecked = append(p.notChecked, message.AdviceUncheckedScheduling())
 			return
 		}
+		p.reject(obstacle)
 	}
 }
 
@@ -161,17 +157,17 @@ func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *resizeLedger) *r
 
 // offerResizes adds an in-place resize for each workload's most endangered pod, if the rollouts still succeed with the memory that the resizes
 // take.
-func (a *Advisor) offerResizes(s *selection, resized []*proposal) {
-	var offered []*proposal
+func (a *Advisor) offerResizes(s *selection, resized []*decision) {
+	var offered []*decision
 	for _, p := range s.rolling {
-		isEligible := p.inPlace == nil && !p.workload.mayBeALeak() && p.edit().podToDelete == nil && p.edit().class == ""
+		isEligible := p.inPlace == nil && p.edit().podToDelete == nil && p.edit().class == ""
 		if pod := a.podToResize(p); pod != nil && isEligible && a.tryResize(pod, p.edit(), s.ledger) {
 			p.inPlace = pod
 			offered = append(offered, p)
 		}
 	}
 	a.protectResizes(s)
-	offered = slices.DeleteFunc(offered, func(p *proposal) bool { return p.inPlace == nil })
+	offered = slices.DeleteFunc(offered, func(p *decision) bool { return p.inPlace == nil })
 	// If the simulation fails, drop the less urgent half of the resizes and try again. After the third failure, drop them all.
 	for tries := 0; len(offered) > 0; tries++ {
 		if a.simulate(a.newSimulator(s.simulator.scenario, slices.Concat(resized, offered)), s.rolling).succeeded() {
@@ -190,11 +186,11 @@ func (a *Advisor) offerResizes(s *selection, resized []*proposal) {
 
 // podToResize returns the growing pod of a workload that gets a limit. For another workload, it returns the pod that is over its request on
 // the node with the least headroom. It returns nil if there is no such pod.
-func (a *Advisor) podToResize(p *proposal) (worst *snapshot.Pod) {
+func (a *Advisor) podToResize(p *decision) (worst *snapshot.Pod) {
 	w := p.workload
 	roomOn := func(pod *snapshot.Pod) int64 { return *cmp.Or(memoryOf(a.view(pod.Node)).Room(), new(units.MaxAmount)) }
 	for _, pod := range w.running() {
-		if p.limited != "" && pod.Ref() == snapshot.Ref(w.cause.probableCause.Ref()) {
+		if p.limited != "" && pod.Ref() == w.growth.pod.Ref() {
 			return pod
 		}
 		if p.limited == "" && a.sampleOf(pod).Candidate.Overage() > 0 && (worst == nil || roomOn(pod) < roomOn(worst)) {

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -19,44 +20,71 @@ const leastMargin = 16 * units.Mi
 // evicted first.
 const smallRequest = 32 * units.Mi
 
-// proposeLimit proposes a limit that stops a growing workload before other pods are evicted. The request is not raised, because the other pods
-// would then be evicted first.
-func (a *Advisor) proposeLimit(w *workload) *proposal {
+// limitCandidate proposes a limit that stops a growing workload before other pods are evicted. The request is not raised, because the other
+// pods would then be evicted first.
+func (a *Advisor) limitCandidate(w *workload) *candidate {
 	model := a.templatePod(w)
-	c := containerOf(model, w.growth.container)
-	p := &proposal{
-		workload: w,
-		sizing:   report.PeakUsage,
-		limited:  c.Name,
-		reason:   w.describeCause(),
+	container := a.growingContainer(w)
+	if container == nil {
+		return hold(w, a.describeGrowth(w, w.growth))
 	}
-	had := limitOn(model, c.Name)
-	present := a.presentUse(w, c.Name)
-	needed := max(present, w.growth.leastLimit())
-	wanted := eviction.SuggestRequest(max(present, w.growth.top))
-	spare := a.spareFor(w, c.Name, a.baseline())
-	limit := spare.choose(max(wanted, c.Requests.Memory), max(needed, c.Requests.Memory-1))
+	had, present := eviction.LimitOn(model, container.Name), a.presentUse(w, container.Name)
+	spare := a.spareFor(w, container.Name, a.baseline())
+	least := max(a.leastLimit(w, container.Name), container.Requests.Memory-1)
 
+	// A limit that is higher than necessary does no harm, and it is safe if the growth turns out to be healthy.
+	limit := spare.choose(max(eviction.SuggestRequest(3*max(present, w.growth.pod.Top)/2), container.Requests.Memory), max(least, present))
+	isUnderUsage := limit == 0 && w.canRollOut()
+	if isUnderUsage {
+		limit = spare.choose(units.MaxAmount, least)
+	}
 	switch {
 	case had > 0 && spare.node == "":
-		p.held = message.AdviceLimitNotChecked(w.subject, had)
-	case had > 0 && a.limitFits(w, c.Name, had):
-		p.held = w.describeExistingLimit(c.Name, had)
-	case had > 0 && (limit == 0 || limit >= had || c.Limits.Memory == 0):
-		p.held = message.Paragraph(message.AdviceLimitExceedsNode(w.subject, had, spare.node), a.leakHint(w, c.Name, c.Requests.Memory, spare))
-	case !w.owns(c.Name):
-		p.held = message.AdviceLimitInjectedContainer(w.target(c.Name))
-	case limit == 0:
-		p.rejection = spare.shortfall(c, max(needed, c.Requests.Memory))
-		p.options = []edit{}
-		p.ifALeak = a.proposeIfALeak(p, c, spare)
-	default:
-		a.offerLimits(p, unchanged(c, present), limit)
-		if spare.node == "" {
-			p.notChecked = append(p.notChecked, message.AdviceUncheckedLimit())
+		return hold(w, message.AdviceLimitNotChecked(w.subject, had))
+	case had > 0 && a.limitFits(w, container.Name, had):
+		return hold(w, w.describeExistingLimit(container.Name, had))
+	case had > 0 && (limit == 0 || container.Limits.Memory == 0):
+		return hold(w, message.AdviceLimitExceedsNode(w.subject, had, spare.node))
+	case !w.owns(container.Name):
+		return hold(w, message.AdviceLimitInjectedContainer(w.target(container.Name)))
+	}
+
+	c := &candidate{workload: w, sizing: report.PeakUsage, limited: container.Name, reason: a.describeGrowth(w, w.growth)}
+	c.isOptional = limit > 0 && isUnderUsage && w.growth.HealthyPeak == 0
+	if limit == 0 || c.isOptional {
+		c.shortage = spare.shortfall(container, max(least, present))
+	}
+	if limit > 0 && !isUnderUsage {
+		least = max(least, minimalRequest(present))
+	}
+	if limit > 0 {
+		a.offerLimits(c, unchanged(container, present), limit, least)
+	}
+	return c
+}
+
+// growingContainer returns the container that grows. If only the whole pod is seen to grow, as through a tmpfs, it returns the largest.
+func (a *Advisor) growingContainer(w *workload) *snapshot.Container {
+	model := a.templatePod(w)
+	if w.growth.Part.Container == "" {
+		return w.mainContainer(model, a.highestUsage(w))
+	}
+	if c := model.Container(w.growth.Part.Container); c != nil && c.Role != snapshot.Init {
+		return c
+	}
+	return nil
+}
+
+// leastLimit returns the lowest limit that is safe for a growing container: above every healthy peak, and above each replica that is not
+// growing.
+func (a *Advisor) leastLimit(w *workload, container string) int64 {
+	least := max(w.growth.leastLimit(), leastMargin)
+	for _, pod := range w.running() {
+		if !slices.ContainsFunc(w.growth.Growths, func(g growth.Growth) bool { return g.Ref() == pod.Ref() }) {
+			least = max(least, minimalRequest(a.useOf(pod, container)))
 		}
 	}
-	return p
+	return least
 }
 
 // describeExistingLimit explains that an existing limit is low enough. A limit from a template or a LimitRange does not apply to pods that
@@ -64,7 +92,7 @@ func (a *Advisor) proposeLimit(w *workload) *proposal {
 func (w *workload) describeExistingLimit(container string, limit int64) message.Message {
 	var older []string
 	for _, pod := range w.running() {
-		if own := limitOn(pod, container); containerOf(pod, container) != nil && (own == 0 || own > limit) {
+		if own := eviction.LimitOn(pod, container); pod.Container(container) != nil && (own == 0 || own > limit) {
 			older = append(older, pod.Name)
 		}
 	}
@@ -74,10 +102,10 @@ func (w *workload) describeExistingLimit(container string, limit int64) message.
 	return message.AdviceLimitProtects(w.subject, limit)
 }
 
-// offerLimits adds up to three limits as options, highest first. The lower limits are in case a LimitRange or a ResourceQuota refuses the
-// highest. If deleting the growing pod helps, each limit is first offered together with that deletion.
-func (a *Advisor) offerLimits(p *proposal, r resize, limit int64) {
-	least := max(minimalRequest(r.used), r.from.request, limit/4, p.workload.growth.leastLimit())
+// offerLimits adds up to three limits as options, from the highest down to least. The lower limits are in case a LimitRange or a
+// ResourceQuota refuses the highest. If deleting the growing pod helps, each limit is first offered together with that deletion.
+func (a *Advisor) offerLimits(c *candidate, r resize, limit, least int64) {
+	least = max(units.RoundUp(least, units.Mi), limit/4)
 	for _, r.to.limit = range []int64{limit, min(roundDown((limit+least)/2, least), limit), min(least, limit)} {
 		requests := []int64{r.from.request}
 		if quarter := roundDown(r.to.limit/4, 0); r.from.request == 0 {
@@ -86,10 +114,10 @@ func (a *Advisor) offerLimits(p *proposal, r resize, limit int64) {
 			requests = []int64{min(smallRequest, quarter), quarter, 0}
 		}
 		for _, r.to.request = range requests {
-			if pod := a.podWorthDeleting(p.workload); pod != nil && !pod.Resizing() {
-				p.offer(edit{resizes: []resize{r}, podToDelete: pod})
+			if pod := a.podWorthDeleting(c.workload); pod != nil && !pod.Resizing() {
+				c.offer(edit{resizes: []resize{r}, podToDelete: pod})
 			}
-			p.offer(edit{resizes: []resize{r}})
+			c.offer(edit{resizes: []resize{r}})
 		}
 	}
 }
@@ -97,9 +125,9 @@ func (a *Advisor) offerLimits(p *proposal, r resize, limit int64) {
 // podWorthDeleting returns the pod that grew, if it is still growing, its node is tight and a controller would replace it. Otherwise it
 // returns nil.
 func (a *Advisor) podWorthDeleting(w *workload) *snapshot.Pod {
-	pod := a.snap.Pod(snapshot.Ref(w.cause.probableCause.Ref()))
+	pod := a.snap.Pod(w.growth.pod.Ref())
 	replaced := w.canRollOut() && w.subject.Kind != snapshot.KindCronJob
-	if pod == nil || !replaced || !w.growth.ongoing || !pod.Active() || pod.Terminating() || !a.isTight(pod.Node) {
+	if pod == nil || !replaced || !w.growth.pod.Ongoing || !pod.Active() || pod.Terminating() || !a.isTight(pod.Node) {
 		return nil
 	}
 	return pod
@@ -115,118 +143,8 @@ func (a *Advisor) presentUse(w *workload, container string) (most int64) {
 
 func (a *Advisor) useOf(pod *snapshot.Pod, container string) int64 {
 	sample := a.sampleOf(pod)
-	if c := containerOf(pod, container); c != nil {
+	if c := pod.Container(container); c != nil {
 		return sample.UsageOf(c)
 	}
 	return ptr.Deref(sample.Usage.WorkingSet, 0)
-}
-
-// spare is the memory that a workload's tightest node has for one container, summed over the replicas on that node.
-type spare struct {
-	// node is empty when no headroom is known.
-	node     string
-	bytes    int64
-	replicas int64
-	// warn is the headroom under which that node is tight.
-	warn int64
-}
-
-func (s spare) each(margin int64) int64 { return (s.bytes - margin) / s.replicas }
-
-// choose returns the limit closest to wanted that is above floor and leaves headroom, or zero if there is none. If possible, the limit keeps
-// the node from being tight. Otherwise the container and the node each get half of the memory above floor.
-func (s spare) choose(wanted, floor int64) int64 {
-	if s.node == "" {
-		return wanted
-	}
-	most := s.each(s.warn)
-	if most < floor+floor/10 {
-		most = min((floor+s.each(0))/2, s.each(leastMargin))
-	}
-	if limit := min(wanted, roundDown(most, floor)); limit > floor {
-		return limit
-	}
-	return 0
-}
-
-// roundDown rounds down to a multiple of 16Mi or 4Mi if the result stays above floor, and otherwise to a multiple of 1Mi.
-func roundDown(bytes, floor int64) int64 {
-	for _, step := range []int64{16 * units.Mi, 4 * units.Mi} {
-		if round := bytes / step * step; round > floor {
-			return round
-		}
-	}
-	return bytes / units.Mi * units.Mi
-}
-
-func (s spare) shortfall(c *snapshot.Container, needed int64) *rejection {
-	reason := message.AdviceNodeOvercommitted(s.node, needed, c.Name)
-	return &rejection{reason: reason, free: max(s.bytes, 0), needed: minimalRequest(needed)*s.replicas + leastMargin}
-}
-
-// spareFor returns the least spare memory among the workload's nodes in a placement, including the node that the workload filled.
-func (a *Advisor) spareFor(w *workload, container string, in *placement) (least spare) {
-	present := a.presentUse(w, container)
-	for _, node := range in.nodesOf(w) {
-		headroom := in.headroom(node, w)
-		if headroom == nil {
-			continue
-		}
-		here := spare{node: node, bytes: *headroom, warn: memoryOf(a.view(node)).Warn}
-		for _, r := range in.podsOn(node) {
-			if r.workload == w {
-				here.replicas++
-				here.bytes += a.shareOf(r, container, present)
-			}
-		}
-		here.replicas = max(here.replicas, 1)
-		if least.node == "" || here.each(leastMargin) < least.each(leastMargin) {
-			least = here
-		}
-	}
-	return least
-}
-
-// shareOf returns the part of a placed pod's usage that belongs to one container.
-func (a *Advisor) shareOf(r placedPod, container string, present int64) int64 {
-	if !r.arrived && !a.sampleOf(r.pod).Usage.NoStats {
-		return a.useOf(r.pod, container)
-	}
-	others := max(a.presentUsage(r.workload.running()).pod-present, 0)
-	return max(r.usage-others, 0)
-}
-
-// limitFits reports whether the workload's nodes keep some headroom when every replica reaches the limit. It returns true if the headroom is
-// unknown.
-func (a *Advisor) limitFits(w *workload, container string, limit int64) bool {
-	least := a.spareFor(w, container, a.baseline())
-	return least.node == "" || limit <= least.each(0)
-}
-
-// lowerLimitsToFit lowers the limit of a growing workload if the plan's other changes, or its move to another node, leave it less memory. It
-// reports whether it lowered any limit.
-func (a *Advisor) lowerLimitsToFit(proposals []*proposal, placements []*placement) (lowered bool) {
-	for _, p := range proposals {
-		r := p.edit().resizes[0]
-		var tightest spare
-		for _, in := range placements {
-			spare := a.spareFor(p.workload, p.limited, in)
-			if spare.node == "" || r.to.limit <= spare.each(leastMargin) {
-				continue
-			}
-			if limit := spare.choose(r.to.limit, max(r.used, r.to.request-1, p.workload.growth.leastLimit())); limit > 0 {
-				r.to.limit = limit
-				lowered = true
-			} else if tightest.node == "" || spare.each(0) < tightest.each(0) {
-				tightest = spare
-			}
-		}
-		if tightest.node != "" {
-			hint := a.leakHint(p.workload, p.limited, r.to.request, tightest)
-			p.cautions = append(p.cautions, message.Paragraph(message.AdviceEvictedBeforeLimit(tightest.node), hint))
-		}
-		p.options = slices.Insert(p.options, p.chosen, edit{resizes: []resize{r}, podToDelete: p.edit().podToDelete})
-		p.countAtLimit(placements)
-	}
-	return lowered
 }

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,7 +20,7 @@ type placement struct {
 	// newNodes holds the nodes on which each workload gets a new pod.
 	newNodes map[*workload][]string
 	// limits holds the growing workloads that are counted at their new limit.
-	limits map[*workload]*proposal
+	limits map[*workload]*decision
 }
 
 // placedPod is a pod on a node. arrived is true if the simulation put it there.
@@ -37,7 +38,7 @@ func (a *Advisor) newPlacement(result *simulation.Result) *placement {
 		left:     map[snapshot.Ref]bool{},
 		arrived:  map[string][]placedPod{},
 		newNodes: map[*workload][]string{},
-		limits:   map[*workload]*proposal{},
+		limits:   map[*workload]*decision{},
 	}
 	expected := map[*workload]int64{}
 	for _, p := range result.Pods {
@@ -58,8 +59,8 @@ func (a *Advisor) newPlacement(result *simulation.Result) *placement {
 	return in
 }
 
-// expectedUse returns how much memory a new pod of the workload will use. For a growing workload this is at most the request, because the
-// current usage includes the growth. For the same reason, the usage at which a probable cause was evicted is ignored.
+// expectedUse returns how much memory a new pod of the workload will use. For a growing workload this is its usual usage or
+// its request, because the current usage includes the growth. For the same reason, the usage at which a probable cause was evicted is ignored.
 func (a *Advisor) expectedUse(w *workload) int64 {
 	model := a.templatePod(w)
 	used := a.presentUsage(w.running()).pod
@@ -67,7 +68,7 @@ func (a *Advisor) expectedUse(w *workload) int64 {
 		used = ptr.Deref(w.evictions[len(w.evictions)-1].UsageBytes, 0)
 	}
 	if w.growth != nil {
-		used = min(used, model.Reserves(corev1.ResourceMemory))
+		used = cmp.Or(w.usage.Parts[0].Usual, min(used, model.Reserves(corev1.ResourceMemory)))
 	}
 	return nodeview.NewPod{Spec: model, Observed: used}.ExpectedUsage()
 }
@@ -75,12 +76,10 @@ func (a *Advisor) expectedUse(w *workload) int64 {
 // baseline returns the placement without any change, after Pending pods have been scheduled and terminating pods are gone.
 func (a *Advisor) baseline() *placement { return a.simulator(a.scenario()).baseline }
 
-func (in *placement) limit(p *proposal) { in.limits[p.workload] = p }
-
-// countAtLimit makes the placements count the proposal's workload at its new limit.
-func (p *proposal) countAtLimit(placements []*placement) {
+// countAtLimit makes the placements count the decision's workload at its new limit.
+func (p *decision) countAtLimit(placements []*placement) {
 	for _, in := range placements {
-		in.limit(p)
+		in.limits[p.workload] = p
 	}
 }
 
@@ -134,5 +133,5 @@ func (a *Advisor) lingering(view *nodeview.View) int64 {
 	for i := range view.Pods {
 		unowned -= ptr.Deref(view.Pods[i].Usage.WorkingSet, 0)
 	}
-	return min(max(unowned, 0), a.logOf(view.Node.Name).justFreed)
+	return min(max(unowned, 0), a.Causes.JustFreed(view.Node.Name))
 }

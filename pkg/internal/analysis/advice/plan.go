@@ -40,7 +40,7 @@ func (s Scope) has(w *workload) bool {
 		return s.Pods.Matches(pod) && (s.Node == "" || pod.Active() && pod.Node == s.Node)
 	}
 	evictedThere := func(terminated *termination.Termination) bool { return terminated.Node == s.Node }
-	filledIt := w.cause != nil && w.cause.node == s.Node
+	filledIt := w.cause != nil && w.cause.node == s.Node || w.growth != nil && w.growth.pod.Node == s.Node
 	return slices.ContainsFunc(w.pods, matches) || unselected && (filledIt || slices.ContainsFunc(w.evictions, evictedThere))
 }
 
@@ -51,16 +51,15 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		return nil, err
 	}
 	// A standalone pod that has finished needs no change.
-	proposals := slices.DeleteFunc(a.proposeAll(scope), func(p *proposal) bool {
-		return !p.workload.canRollOut() && len(p.workload.running()) == 0
+	candidates := slices.DeleteFunc(a.candidatesIn(scope), func(c candidate) bool {
+		return !c.workload.canRollOut() && len(c.workload.running()) == 0
 	})
 	nodes := a.nodesOf(scope, workloads)
-	s := a.selectForScope(scope, proposals, a.tightestOf(nodes))
-	s.wholeNode = s.tightest == "" || a.coversNode(scope, s.tightest)
+	result := a.validate(a.withinFullPlanUnless(scope, candidates), a.tightestOf(nodes))
 	plan := &report.Plan{
 		TypeMeta: report.Type("Plan"),
-		Warnings: message.Notes(a.warnOfTightNodes(s)),
-		First:    a.firstStep(s),
+		Warnings: message.Notes(result.warnings),
+		First:    a.firstStep(result, result.tightest != "" && a.coversNode(scope, result.tightest)),
 		Items:    []report.Change{},
 		Checked:  len(workloads),
 	}
@@ -72,17 +71,17 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 			plan.Unsized++
 		}
 	}
-	for _, p := range proposals {
-		plan.Items = append(plan.Items, a.describe(p)...)
-		if subject := p.workload.subject; p.options == nil {
+	for _, p := range result.decisions {
+		plan.Items = append(plan.Items, a.describe(&p)...)
+		if subject := p.workload.subject; p.isHeld() {
 			plan.Held = append(plan.Held, report.Held{
 				Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Reason: p.held.Text, ReasonID: p.held.ID,
 			})
 		}
 	}
 
-	after := a.placementsAtLimits(s)[0]
-	plan.Nodes = a.outlooks(after, s.changed())
+	after := result.placements[0]
+	plan.Nodes = a.outlooks(after, result.changed())
 	var gaps message.List
 	if scope.HasPools() {
 		a.planPools(plan, nodes, after, &gaps)
@@ -152,7 +151,7 @@ func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *message.List
 }
 
 // nodesTouched returns the nodes that a changed workload runs on before or after the plan. It leaves out nodes whose pods are unknown.
-func (a *Advisor) nodesTouched(after *placement, changed map[*workload]*proposal) []string {
+func (a *Advisor) nodesTouched(after *placement, changed map[*workload]*decision) []string {
 	touched := sets.New[string]()
 	for w := range changed {
 		touched.Insert(after.nodesOf(w)...)
@@ -160,7 +159,7 @@ func (a *Advisor) nodesTouched(after *placement, changed map[*workload]*proposal
 	return slices.DeleteFunc(sets.List(touched), func(node string) bool { return !a.view(node).PodsKnown })
 }
 
-func (a *Advisor) outlooks(after *placement, changed map[*workload]*proposal) (all []report.NodeOutlook) {
+func (a *Advisor) outlooks(after *placement, changed map[*workload]*decision) (all []report.NodeOutlook) {
 	for _, node := range a.nodesTouched(after, changed) {
 		all = append(all, a.outlook(node, after, changed))
 	}
@@ -168,7 +167,7 @@ func (a *Advisor) outlooks(after *placement, changed map[*workload]*proposal) (a
 	return all
 }
 
-func (a *Advisor) outlook(node string, after *placement, changed map[*workload]*proposal) report.NodeOutlook {
+func (a *Advisor) outlook(node string, after *placement, changed map[*workload]*decision) report.NodeOutlook {
 	view := a.view(node)
 	outlook := report.NodeOutlook{Name: node, HeadroomBytes: memoryOf(view).Room(), HeadroomAfterBytes: after.headroom(node, nil)}
 	for i := range view.Pods {
@@ -179,7 +178,7 @@ func (a *Advisor) outlook(node string, after *placement, changed map[*workload]*
 	}
 	for _, r := range after.podsOn(node) {
 		pod := r.pod
-		p := cmp.Or(changed[r.workload], &proposal{})
+		p := cmp.Or(changed[r.workload], &decision{})
 		if p.inPlace == pod {
 			pod = p.edit().onPod(pod)
 		}

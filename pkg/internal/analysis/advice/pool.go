@@ -105,17 +105,20 @@ func with[Key comparable](settings map[Key]snapshot.Setting, key Key, value stri
 	return changed
 }
 
-// reserve raises the memory reservation to cover the highest usage outside the pods on any node of the pool.
+// reserve raises the memory reservation to cover the lasting usage outside the pods on any node of the pool.
 func (a *Advisor) reserve(t *poolSettings, gaps *message.List) {
 	var most int64
 	sizing := report.OneSample
 	for _, view := range t.pool.views {
-		most = max(most, *cmp.Or(view.SystemUsage(), new(int64)))
-		if peak := a.daemonsPeak(view.Node.Name); peak > 0 {
-			most = max(most, peak)
-			sizing = report.PeakUsage
-		} else if view.SystemUsage() == nil {
+		switch lasting := a.lastingSystemUsage(view.Node.Name); {
+		case lasting > 0:
+			most, sizing = max(most, lasting), report.PeakUsage
+		case view.SystemUsage() == nil:
 			gaps.Add(message.AdvicePoolUsageUnknown().On(view.Node.Name))
+		case a.Causes.JustFreed(view.Node.Name) > 0:
+			gaps.Add(message.AdvicePoolInIncident().On(view.Node.Name))
+		default:
+			most = max(most, *view.SystemUsage())
 		}
 	}
 	policy := t.pool.policy()
@@ -145,18 +148,23 @@ func (a *Advisor) reserve(t *poolSettings, gaps *message.List) {
 	})
 }
 
-// daemonsPeak returns a node's highest usage outside its pods, or zero without Prometheus. The result can be too low, because the node's usage
-// and the pods' usage may peak at different times within one step.
-func (a *Advisor) daemonsPeak(node string) (peak int64) {
+// lastingSystemUsage returns the usage outside the pods that a node reaches for a quarter of the time, or zero without samples.
+// One incident does not move it.
+func (a *Advisor) lastingSystemUsage(node string) int64 {
 	if a.history.NodeUsage == nil {
-		return 0
+		return a.Usage.OutsidePods(node)
 	}
+	var values []int64
 	for _, step := range a.history.NodeUsage.Steps[node] {
 		if step.Usage.Known() && step.Pods.Known() {
-			peak = max(peak, step.Usage.Bytes-step.Pods.Bytes)
+			values = append(values, step.Usage.Bytes-step.Pods.Bytes)
 		}
 	}
-	return peak
+	if values == nil {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)*3/4]
 }
 
 // raiseThreshold raises a hard memory threshold that is too low, and returns the threshold that then applies. The default is kept if no node
@@ -165,7 +173,7 @@ func (a *Advisor) raiseThreshold(t *poolSettings, after *placement) int64 {
 	capacity := t.pool.views[0].Node.Capacity.Memory
 	now := t.pool.policy().HardMemory.Of(capacity)
 	troubled := slices.ContainsFunc(t.pool.views, func(view *nodeview.View) bool {
-		return memoryOf(view).TightOrEvicting() || len(a.evictions[view.Node.Name]) > 0
+		return memoryOf(view).TightOrEvicting() || len(a.Causes.EvictionsOn(view.Node.Name)) > 0
 	})
 	troubled = troubled || t.changes != nil && t.leavesTight(t.cost(after))
 	safe := max(min(safeThreshold, capacity/5/(50*units.Mi)*50*units.Mi), defaultThreshold)

@@ -3,11 +3,10 @@ package advice
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -15,58 +14,77 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// warmUp is the time after a rollout during which one measurement of a container with a limit is not enough to size its request.
-const warmUp = 30 * time.Minute
-
-// minimalRequest is the usage plus about 5%. It is used if the usual request, the usage plus 25%, does not fit.
+// minimalRequest is the usage plus about 5%. It is used if a request with the usual margin does not fit.
 func minimalRequest(used int64) int64 { return units.RoundUp(used+used/20+2*units.Mi, 4*units.Mi) }
 
-// proposeRequest proposes a larger request for a workload whose pods use more than its template requests.
-func (a *Advisor) proposeRequest(w *workload, seen usage) *proposal {
+// requestCandidate proposes a larger request for a workload whose pods use more than its template requests.
+func (a *Advisor) requestCandidate(w *workload) *candidate {
+	seen := a.highestUsage(w)
 	if seen.pod == 0 || !a.mayBeOver(w, seen) {
 		return a.awaitReplacement(w)
 	}
 	model := a.templatePod(w)
-	requested := a.kubeletRequest(w, model).Total
-	if eviction.Critical(model) || seen.pod <= requested {
+	if eviction.Critical(model) || seen.pod <= a.kubeletRequest(w, model).Total {
 		return a.awaitReplacement(w)
 	}
-	p := &proposal{workload: w, sizing: seen.sizing(), reason: a.describeRisk(w)}
-	if p.held = a.mayHaveBurst(w); !p.held.IsZero() {
-		return p
+	if doubt := a.mayHaveBurst(w); !doubt.IsZero() {
+		return hold(w, doubt)
 	}
-	if a.isWarmingUp(w, seen) {
-		p.held = message.AdviceRecentlyRolledOut(w.subject)
-		return p
-	}
-	generous := a.cover(w, seen, eviction.SuggestRequest)
+	c := &candidate{workload: w, sizing: seen.sizing(), reason: a.describeRisk(w)}
+	generous := a.cover(w, seen, w.requestSize(seen))
 	if a.raisedLimitsFit(w, generous) {
-		p.offer(generous)
+		c.offer(generous)
 	}
-	p.offer(withinLimits(generous))
-	p.offer(withinLimits(a.cover(w, seen, minimalRequest)))
-	p.offer(a.cover(w, seen, minimalRequest))
-	p.options = slices.DeleteFunc(p.options, func(option edit) bool {
+	c.offer(withinLimits(generous))
+	c.offer(withinLimits(a.cover(w, seen, minimalRequest)))
+	c.offer(a.cover(w, seen, minimalRequest))
+	c.options = slices.DeleteFunc(c.options, func(option edit) bool {
 		return a.kubeletRequest(w, option.onPod(model)).Total < seen.pod || w.setsLimitUnderPeak(option)
 	})
-	if len(p.options) == 0 {
+	if len(c.options) == 0 {
 		return nil
 	}
-	return p
+	return c
 }
 
-// setsLimitUnderPeak reports whether an edit sets a limit below a peak that Prometheus recorded. That peak may have been healthy.
+// requestSize returns the function that adds a margin to a usage. With samples, the margin follows their spread and their length.
+func (w *workload) requestSize(seen usage) func(used int64) int64 {
+	if !seen.fromPeaks {
+		return eviction.SuggestRequest
+	}
+	usualShare := float64(seen.usual) / float64(seen.pod)
+	return func(used int64) int64 { return growth.Request(used, int64(float64(used)*usualShare), w.seenFor) }
+}
+
+// mayHaveBurst returns a reason if an evicted workload may have caused its own eviction, and otherwise the zero message. The kubelet's usage
+// metric for a container lags behind, so memory that no pod explains may have been this container's, if its limit allowed that much.
+func (a *Advisor) mayHaveBurst(w *workload) message.Message {
+	if len(w.evictions) == 0 {
+		return message.Message{}
+	}
+	t := w.evictions[len(w.evictions)-1]
+	if t.UsageBytes == nil || a.Causes.Of(t).IsExplained() {
+		return message.Message{}
+	}
+	limit, missing := eviction.LimitOn(a.templatePod(w), t.OneContainer()), a.Causes.Unexplained(t)
+	if missing < *t.UsageBytes || *t.UsageBytes+missing > limit || a.limitFits(w, t.OneContainer(), limit) {
+		return message.Message{}
+	}
+	return message.AdviceMayHaveBurst(w.subject, t.Node, limit)
+}
+
+// setsLimitUnderPeak reports whether an edit sets a limit below a peak in the samples. That peak may have been healthy.
 func (w *workload) setsLimitUnderPeak(e edit) bool {
 	return slices.ContainsFunc(e.resizes, func(r resize) bool { return r.to.limit != r.from.limit && r.to.limit < w.highestPeak(r.container) })
 }
 
 // awaitReplacement is for a workload whose template needs no change. It returns nil unless a pod that is older than the template is still over
 // its request.
-func (a *Advisor) awaitReplacement(w *workload) *proposal {
+func (a *Advisor) awaitReplacement(w *workload) *candidate {
 	for _, pod := range w.running() {
 		sample := a.sampleOf(pod)
 		if w.spec != nil && !pod.Terminating() && sample.Exposure == report.Exposed && !sample.Usage.NoStats && sample.Candidate.Overage() > 0 {
-			return &proposal{workload: w, held: message.AdviceOldPodOverRequest(w.subject, pod.Name)}
+			return hold(w, message.AdviceOldPodOverRequest(w.subject, pod.Name))
 		}
 	}
 	return nil
@@ -167,37 +185,6 @@ func (a *Advisor) raisedLimitsFit(w *workload, e edit) bool {
 	})
 }
 
-// isWarmingUp guesses whether a workload has just been given a limit to stop a leak. The cluster keeps no record of why a limit was set.
-func (a *Advisor) isWarmingUp(w *workload, seen usage) bool {
-	model := a.templatePod(w)
-	main := w.mainContainer(model, seen)
-	if main == nil || seen.fromPeaks || len(w.evictions) > 0 {
-		return false
-	}
-	limit := limitOn(model, main.Name)
-	isOld := func(pod *snapshot.Pod) bool { return a.snap.TakenAt.Sub(pod.Created) > warmUp }
-	if limit == 0 || seen.of(main.Name) > limit || slices.ContainsFunc(w.running(), isOld) {
-		return false
-	}
-	// Such a limit is far above the usage of the restarted pod, or the pod's node has recently been short of memory.
-	const farBelow = 4
-	inTrouble := func(node string) bool {
-		return len(a.evictions[node]) > 0 || a.isTight(node) || hasPressureTaint(a.view(node).Node)
-	}
-	mayHaveLeaked := farBelow*seen.of(main.Name) <= limit || slices.ContainsFunc(w.nodes(), inTrouble)
-	return mayHaveLeaked && w.wasRolledOut() && a.limitFits(w, main.Name, limit)
-}
-
-func (w *workload) wasRolledOut() bool {
-	if w.spec == nil {
-		return false
-	}
-	if w.spec.Stateful != nil { // A StatefulSet has no revision number, but after a rollout its pods are newer than the StatefulSet.
-		return w.newest().Created.Sub(w.spec.Created) > warmUp
-	}
-	return !slices.Contains([]string{"", "1"}, w.spec.Revision)
-}
-
 // describeRisk says why a workload needs a larger request.
 func (a *Advisor) describeRisk(w *workload) message.Message {
 	var overRequest []*snapshot.Pod
@@ -210,7 +197,7 @@ func (a *Advisor) describeRisk(w *workload) message.Message {
 	case len(w.evictions) > 0:
 		return message.AdvicePodsWereEvicted(len(w.evictions), w.evictions[len(w.evictions)-1].Node)
 	case len(overRequest) == 0 && len(w.peaks) > 0:
-		return message.AdviceWasOverRequest(a.history.Covered)
+		return message.AdviceWasOverRequest(w.seenFor)
 	case len(overRequest) == 0:
 		return message.AdviceTemplateRequestsTooLittle()
 	}
@@ -229,42 +216,4 @@ func (a *Advisor) describeRisk(w *workload) message.Message {
 		return message.AdviceOnlyPodOverRequest(rankOf(first), first.Node)
 	}
 	return message.Paragraph(over, message.AdviceEvictionRank(first.Name, rankOf(first), first.Node))
-}
-
-// proposeAfterKill raises the limit of an OOMKilled container only if a running replica uses more than that limit. Without this evidence, the
-// limit may be stopping a leak.
-func (a *Advisor) proposeAfterKill(w *workload, kill *termination.Termination) *proposal {
-	limit := *kill.LimitBytes
-	living := a.presentUsage(slices.DeleteFunc(slices.Clone(w.pods), func(pod *snapshot.Pod) bool { return !pod.Active() }))
-	if needed := living.of(kill.Container); needed > limit {
-		if peak := w.highestPeak(kill.Container); peak > 0 {
-			living.record(kill.Container, peak)
-			living.fromPeaks = true
-		}
-		p := &proposal{workload: w, sizing: living.sizing()}
-		p.reason = message.AdviceLimitIsTooLow(limit, kill.Container, needed)
-		p.offer(a.cover(w, living, eviction.SuggestRequest))
-		p.offer(a.cover(w, living, minimalRequest))
-		return p
-	}
-	if kill.AtStart {
-		return &proposal{workload: w, held: message.AdviceKilledAtStart(limit, w.target(kill.Container), kill.Remedy)}
-	}
-	raised := eviction.SuggestRequest(max(limit, w.highestPeak(kill.Container)))
-	higherLimit := message.AdviceHigherLimitDoesNotFit(raised)
-	if a.limitFits(w, kill.Container, raised) && a.admitsLimit(w, kill.Container, raised) {
-		higherLimit = message.AdviceHigherLimitFits(raised)
-	}
-	return &proposal{workload: w, held: message.Paragraph(message.AdviceKilledAtLimit(w.target(kill.Container), limit), higherLimit)}
-}
-
-func (a *Advisor) admitsLimit(w *workload, container string, limit int64) bool {
-	model := a.templatePod(w)
-	c := containerOf(model, container)
-	if c == nil {
-		return true
-	}
-	raised := unchanged(c, 0)
-	raised.to.limit = limit
-	return a.refusalOf(edit{resizes: []resize{raised}}.onPod(model)) == ""
 }

@@ -8,17 +8,17 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
 )
 
-// resizesAtRisk returns the proposals whose in-place resize may fail, because rollouts that are printed earlier may still be running and take
+// resizesAtRisk returns the decisions whose in-place resize may fail, because rollouts that are printed earlier may still be running and take
 // the memory. It assumes the worst case: every new pod has been created, and no old pod is gone yet.
-func (a *Advisor) resizesAtRisk(s *selection) map[*proposal]bool {
-	atRisk := map[*proposal]bool{}
+func (a *Advisor) resizesAtRisk(s *selection) map[*decision]bool {
+	atRisk := map[*decision]bool{}
 	busy := a.newResizeLedger()
 	full := map[string]bool{}
-	rolling := map[*proposal]bool{}
+	rolling := map[*decision]bool{}
 	for _, p := range s.rolling {
 		rolling[p] = true
 	}
-	for _, p := range s.proposals {
+	for _, p := range s.decisions {
 		namespace := p.workload.subject.Namespace
 		if p.inPlace != nil && p.limited == "" && p.accepted() {
 			atRisk[p] = full[namespace] || !a.tryResize(p.inPlace, p.edit(), busy) || !rolling[p] && a.mayFill(s, p)
@@ -35,7 +35,7 @@ func (a *Advisor) resizesAtRisk(s *selection) map[*proposal]bool {
 }
 
 // mayFill reports whether new pods may leave too little memory on a standalone pod's node for its resize.
-func (a *Advisor) mayFill(s *selection, p *proposal) bool {
+func (a *Advisor) mayFill(s *selection, p *decision) bool {
 	if s.lastSuccess == nil {
 		return false
 	}
@@ -58,8 +58,8 @@ func (a *Advisor) mayFill(s *selection, p *proposal) bool {
 // start of the plan.
 func (a *Advisor) protectResizes(s *selection) {
 	atRisk := a.resizesAtRisk(s)
-	var first, rest []*proposal
-	for _, p := range s.proposals {
+	var first, rest []*decision
+	for _, p := range s.decisions {
 		if atRisk[p] && p.workload.canRollOut() {
 			p.inPlace = nil
 		}
@@ -69,5 +69,5 @@ func (a *Advisor) protectResizes(s *selection) {
 			rest = append(rest, p)
 		}
 	}
-	copy(s.proposals, slices.Concat(first, rest))
+	copy(s.decisions, slices.Concat(first, rest))
 }

@@ -48,8 +48,8 @@ func (a *Advisor) simulator(r scenario) *simulator {
 	return a.simulators[r]
 }
 
-// newSimulator copies the cluster for a scenario, and applies the in-place resizes of the given proposals.
-func (a *Advisor) newSimulator(r scenario, resized []*proposal) *simulator {
+// newSimulator copies the cluster for a scenario, and applies the in-place resizes of the given decisions.
+func (a *Advisor) newSimulator(r scenario, resized []*decision) *simulator {
 	copied := *a.snap
 	copied.Nodes = slices.Clone(a.snap.Nodes)
 	copied.Pods = slices.Clone(a.snap.Pods)
@@ -118,7 +118,7 @@ func withoutConditions(pod *snapshot.Pod) *snapshot.Pod {
 }
 
 // applyResizes resizes the pods in a copied snapshot. It clears the usage of the ResourceQuotas, so that the simulation counts it again.
-func applyResizes(copied *snapshot.Snapshot, resized []*proposal) {
+func applyResizes(copied *snapshot.Snapshot, resized []*decision) {
 	if len(resized) == 0 {
 		return
 	}
@@ -137,11 +137,11 @@ func applyResizes(copied *snapshot.Snapshot, resized []*proposal) {
 	copied.Policies = &policies
 }
 
-// rollOut simulates the rollouts of the proposals, in their order.
-func (s *simulator) rollOut(proposals []*proposal, pace simulation.Pace) *simulation.Result {
+// rollOut simulates the rollouts of the decisions, in their order.
+func (s *simulator) rollOut(decisions []*decision, pace simulation.Pace) *simulation.Result {
 	var deletions []*snapshot.Pod
 	var changes []simulation.Change
-	for _, p := range proposals {
+	for _, p := range decisions {
 		change, exists := s.plane.Unchanged(p.workload.subject)
 		if !exists {
 			continue

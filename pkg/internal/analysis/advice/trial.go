@@ -25,7 +25,7 @@ type rejection struct {
 // missing returns how much more memory the change needs. It is positive only if memory is what is lacking.
 func (s *rejection) missing() int64 { return s.needed - s.free }
 
-// trialResult is the result of simulating some proposals together.
+// trialResult is the result of simulating some decisions together.
 type trialResult struct {
 	// rejections holds each rejection under the workload that met or caused it. That workload may be one that is not changed.
 	rejections map[snapshot.Subject]*rejection
@@ -51,22 +51,22 @@ func (v *trialResult) rejectionFor(subject snapshot.Subject) *rejection {
 	return v.rejections[slices.MinFunc(slices.Collect(maps.Keys(v.rejections)), compareSubjects)]
 }
 
-// simulate rolls the proposals out all at once and, if that succeeds, one after another. While a node has MemoryPressure, new pods may wait
+// simulate rolls the decisions out all at once and, if that succeeds, one after another. While a node has MemoryPressure, new pods may wait
 // for that node, but must not preempt pods on other nodes.
-func (a *Advisor) simulate(on *simulator, proposals []*proposal) *trialResult {
+func (a *Advisor) simulate(on *simulator, decisions []*decision) *trialResult {
 	v := &trialResult{rejections: map[snapshot.Subject]*rejection{}}
 	if on.scenario == unlimitedCapacity {
-		on.checkResult(on.rollOut(proposals, simulation.AtOnce), v)
+		on.checkResult(on.rollOut(decisions, simulation.AtOnce), v)
 		return v
 	}
-	a.simulateAtPace(simulation.AtOnce, on, proposals, v)
+	a.simulateAtPace(simulation.AtOnce, on, decisions, v)
 	// If the cluster is too large to simulate other orders of events, this second pace is skipped too.
-	if v.succeeded() && len(proposals) > 1 && len(v.results) > 1 {
-		a.simulateAtPace(simulation.InTurn, on, proposals, v)
+	if v.succeeded() && len(decisions) > 1 && len(v.results) > 1 {
+		a.simulateAtPace(simulation.InTurn, on, decisions, v)
 	}
 	if v.succeeded() && slices.ContainsFunc(a.snap.Nodes, hasPressureTaint) {
 		now := a.simulator(underPressure)
-		result := now.rollOut(proposals, simulation.AtOnce)
+		result := now.rollOut(decisions, simulation.AtOnce)
 		now.checkPreemptions(result, v)
 		v.results = append(v.results, result)
 	}
@@ -74,8 +74,8 @@ func (a *Advisor) simulate(on *simulator, proposals []*proposal) *trialResult {
 }
 
 // simulateAtPace simulates the usual order of events and, if that succeeds, other orders.
-func (a *Advisor) simulateAtPace(pace simulation.Pace, on *simulator, proposals []*proposal, v *trialResult) {
-	rollOut := func() *simulation.Result { return on.rollOut(proposals, pace) }
+func (a *Advisor) simulateAtPace(pace simulation.Pace, on *simulator, decisions []*decision, v *trialResult) {
+	rollOut := func() *simulation.Result { return on.rollOut(decisions, pace) }
 	usual := rollOut()
 	on.checkResult(usual, v)
 	a.checkUsage(usual, on, v)

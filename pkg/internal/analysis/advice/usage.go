@@ -2,12 +2,10 @@ package advice
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -17,8 +15,9 @@ import (
 type usage struct {
 	pod        int64
 	containers map[string]int64
-	// fromPeaks is true if the usage includes peaks from Prometheus.
+	// fromPeaks is true if the usage includes peaks from samples. usual is then the usual usage of a pod.
 	fromPeaks bool
+	usual     int64
 }
 
 func newUsage() usage { return usage{containers: map[string]int64{}} }
@@ -31,14 +30,14 @@ func (u *usage) record(container string, bytes int64) {
 	}
 }
 
-func (u *usage) of(container string) int64 {
+func (u usage) of(container string) int64 {
 	if container == "" {
 		return u.pod
 	}
 	return u.containers[container]
 }
 
-func (u *usage) sizing() report.Sizing {
+func (u usage) sizing() report.Sizing {
 	if u.fromPeaks {
 		return report.PeakUsage
 	}
@@ -60,7 +59,7 @@ func (a *Advisor) presentUsage(pods []*snapshot.Pod) usage {
 	return seen
 }
 
-// highestUsage combines the current usage with the usage at evictions and the peaks from Prometheus. It ignores values above today's limits,
+// highestUsage combines the current usage with the usage at evictions and the peaks in the samples. It ignores values above today's limits,
 // because they were measured before those limits were set.
 func (a *Advisor) highestUsage(w *workload) usage {
 	seen := a.presentUsage(w.running())
@@ -75,36 +74,20 @@ func (a *Advisor) highestUsage(w *workload) usage {
 	for _, peak := range w.peaks {
 		if !outdated[peak.Ref] {
 			seen.record(peak.Container, peak.Bytes)
-			seen.fromPeaks = true
+			seen.fromPeaks, seen.usual = true, max(seen.usual, peak.Mean)
 		}
 	}
 	for _, terminated := range w.evictions {
-		container, bytes := containerNamedIn(terminated), ptr.Deref(terminated.UsageBytes, 0)
-		if !exceedsLimit(model, container, bytes) {
+		container, bytes := terminated.OneContainer(), ptr.Deref(terminated.UsageBytes, 0)
+		if !exceedsLimit(model, container, bytes) && (w.usage == nil || w.usage.Grower() == nil) {
 			seen.record(container, bytes)
 		}
 	}
 	return seen
 }
 
-// containerNamedIn returns the container whose usage a termination reports, or "" if the usage is of several containers or of the pod.
-func containerNamedIn(terminated *termination.Termination) string {
-	if strings.Contains(terminated.Container, ",") {
-		return ""
-	}
-	return terminated.Container
-}
-
-// limitOn returns the memory limit that applies to a container or, if container is empty, to the pod. It returns zero if there is none.
-func limitOn(pod *snapshot.Pod, container string) int64 {
-	if c := containerOf(pod, container); c != nil && c.InForce().Limits.Memory > 0 {
-		return c.InForce().Limits.Memory
-	}
-	return eviction.PodLimit(pod)
-}
-
 func exceedsLimit(pod *snapshot.Pod, container string, bytes int64) bool {
-	limit := limitOn(pod, container)
+	limit := eviction.LimitOn(pod, container)
 	return limit > 0 && bytes > limit+eviction.Drift(eviction.Memory)
 }
 

@@ -10,10 +10,10 @@ import (
 
 // warnOfTightNodes returns a warning for each node that the changes may leave in a worse state than it is in now.
 // It takes the worst of the simulated orders of events, with each growing workload at its limit.
-func (a *Advisor) warnOfTightNodes(s *selection) (warnings []message.Message) {
-	changed := s.changed()
+func (a *Advisor) warnOfTightNodes(result validated) (warnings []message.Message) {
+	changed := result.changed()
 	least := map[string]int64{}
-	for _, in := range a.placementsAtLimits(s) {
+	for _, in := range result.placements {
 		for _, node := range a.nodesTouched(in, changed) {
 			before, seen := least[node]
 			if headroom := in.headroom(node, nil); headroom != nil && (!seen || *headroom < before) {
@@ -27,20 +27,15 @@ func (a *Advisor) warnOfTightNodes(s *selection) (warnings []message.Message) {
 	return warnings
 }
 
-// cautionOfTightNodes adds the warnings of warnOfTightNodes to the proposals, for reports that have no plan-level warnings.
-func (a *Advisor) cautionOfTightNodes(s *selection) {
-	warnings := a.warnOfTightNodes(s)
-	if warnings == nil {
-		return
-	}
-	placements := a.placements(s)
-	for w, p := range s.changed() {
-		for _, warning := range warnings {
-			if slices.ContainsFunc(placements, func(in *placement) bool { return slices.Contains(in.nodesOf(w), warning.Node) }) {
-				p.cautions = append(p.cautions, warning)
-			}
+// withWarnings returns a decision with the warnings about its workload's nodes, for reports that have no place for a plan's warnings.
+func (v validated) withWarnings(d decision) decision {
+	for _, warning := range v.warnings {
+		runsThere := func(in *placement) bool { return slices.Contains(in.nodesOf(d.workload), warning.Node) }
+		if d.isCarriedOut() && slices.ContainsFunc(v.placements, runsThere) {
+			d.cautions = append(slices.Clip(d.cautions), warning)
 		}
 	}
+	return d
 }
 
 // warnIfWorse returns a warning if a node becomes tight or starts to evict. It uses the level from --warn, because that level decides which

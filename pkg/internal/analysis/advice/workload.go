@@ -3,9 +3,11 @@ package advice
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/admission"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
@@ -23,12 +25,14 @@ type workload struct {
 	pods []*snapshot.Pod
 	// evictions are terminations caused by a node's lack of memory. kills are OOM kills at the workload's own limit.
 	evictions, kills []*termination.Termination
-	peaks            []snapshot.Peak
+	// peaks are from samples, which cover seenFor.
+	peaks   []snapshot.Peak
+	seenFor time.Duration
 	// cause is set if the workload is the probable cause of a node's memory shortage.
 	cause *causeEvidence
-	// healthyPeaks is set, by container, if the workload's usage curves were read. growth is set if the curves show growth.
-	healthyPeaks map[string]int64
-	growth       *measuredGrowth
+	// usage is set if the workload's curves were read, and growth if they show growth.
+	usage  *growth.Workload
+	growth *measuredGrowth
 
 	model *snapshot.Pod
 }
@@ -44,14 +48,9 @@ func (a *Advisor) gatherWorkloads() {
 		specs[spec.Subject()] = spec
 	}
 	add := func(subject snapshot.Subject) *workload {
-		// A Job or a ReplicaSet gets its template from its owner, so the owner is the object to edit.
-		if spec := specs[subject]; spec != nil {
-			owner := snapshot.Subject{Kind: spec.Owner.Kind, Namespace: spec.Namespace, Name: spec.Owner.Name}
-			if specs[owner] != nil {
-				a.workloads[subject] = a.named(owner, specs[owner])
-			}
-		}
-		return a.named(subject, specs[subject])
+		editable := a.owners.Editable(subject)
+		a.workloads[subject] = a.named(editable, specs[editable])
+		return a.workloads[subject]
 	}
 	for _, pod := range a.snap.Pods {
 		w := add(simulation.SubjectOf(pod))
@@ -75,58 +74,26 @@ func (a *Advisor) named(subject snapshot.Subject, spec *snapshot.Workload) *work
 // workloadOf returns a pod's workload, or nil if the workload no longer exists. For a deleted pod it uses owner, or else guesses from the
 // pod's name.
 func (a *Advisor) workloadOf(pod snapshot.Ref, owner *report.Workload) *workload {
-	if found := a.snap.Pod(pod); found != nil {
-		return a.workloads[simulation.SubjectOf(found)]
-	}
-	if owner != nil {
-		if w := a.workloads[snapshot.Subject{Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name}]; w != nil {
-			return w
-		}
-	}
-	for _, guess := range snapshot.PossibleOwners(pod.Name) {
-		if w := a.workloads[snapshot.Subject{Kind: guess.Kind, Namespace: pod.Namespace, Name: guess.Name}]; w != nil {
-			return w
-		}
-	}
-	return nil
+	subject, _ := a.owners.Of(pod, snapshot.Owner(ptr.Deref(owner, report.Workload{})))
+	return a.workloads[subject]
 }
 
-// indexTerminations records each termination under its node and its workload. If two sources report the same eviction, the first is kept.
-func (a *Advisor) indexTerminations(terminations []termination.Termination) {
-	slices.SortStableFunc(terminations, func(x, y termination.Termination) int { return x.Earliest().Compare(y.Earliest()) })
-	type identity struct {
-		node string
-		pod  report.Ref
-		time int64
+// profileOf returns what the samples show about a container. If only the whole pod has samples, those stand in for a pod's only container.
+func (w *workload) profileOf(container string) *growth.Profile {
+	if own := w.usage.Part(snapshot.Part{Container: container}); own != nil || w.usage == nil || len(w.usage.Parts) > 1 {
+		return own
 	}
-	indexed := map[identity]bool{}
-	for i := range terminations {
-		terminated := &terminations[i]
-		w := cmp.Or(a.workloadOf(snapshot.Ref(terminated.Metadata.Ref()), terminated.Workload), &workload{})
-		id := identity{terminated.Node, terminated.Metadata.Ref(), terminated.Earliest().UnixNano()}
-		switch {
-		case terminated.Cause == report.CauseOOMKilled:
-			w.kills = append(w.kills, terminated)
-		case !RanOutOfMemory(terminated), indexed[id]:
-		default:
-			indexed[id] = true
-			a.evictions[terminated.Node] = append(a.evictions[terminated.Node], terminated)
-			w.evictions = append(w.evictions, terminated)
-		}
-	}
+	return w.usage.Whole()
 }
 
-// RanOutOfMemory reports whether a pod was terminated because its node ran out of memory.
-func RanOutOfMemory(terminated *termination.Termination) bool {
-	return terminated.Node != "" && (terminated.Cause == report.CauseMemoryPressure || terminated.Cause == report.CauseNodeOOM)
-}
-
-func (a *Advisor) indexPeaks() {
-	for _, peak := range a.history.Peaks {
-		if w := a.workloadOf(peak.Ref, nil); w != nil {
-			w.peaks = append(w.peaks, peak)
+// highestPeak returns the most that samples show a container to have used, or zero.
+func (w *workload) highestPeak(container string) (most int64) {
+	for _, peak := range w.peaks {
+		if peak.Container == container {
+			most = max(most, peak.Bytes)
 		}
 	}
+	return most
 }
 
 // running returns the pods that are on a node and are not terminating.
@@ -141,6 +108,9 @@ func (w *workload) nodes() (names []string) {
 	}
 	if w.cause != nil {
 		names = append(names, w.cause.node)
+	}
+	if w.growth != nil {
+		names = append(names, w.growth.pod.Node)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -214,16 +184,4 @@ func (w *workload) isStandalonePod() bool {
 
 func (w *workload) target(container string) message.AdviceTarget {
 	return message.AdviceTarget{Workload: w.subject, Container: container}
-}
-
-// describeCause gives the evidence against a workload that is the probable cause of a node's memory shortage.
-func (w *workload) describeCause() message.Message {
-	return message.AdviceProbableCause(w.subject, w.cause.node, w.cause.probableCause.Evidence)
-}
-
-func containerOf(pod *snapshot.Pod, name string) *snapshot.Container {
-	if i := slices.IndexFunc(pod.Containers, func(c snapshot.Container) bool { return c.Name == name }); i >= 0 {
-		return &pod.Containers[i]
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -32,7 +33,12 @@ func (q Query) ignores(r *rule) bool { return slices.Contains(q.Ignore, r.id) }
 // checker collects findings while it visits the nodes.
 type checker struct {
 	Findings
-	target message.Target
+	target  message.Target
+	views   *nodeview.Views
+	history History
+	// leaks holds one finding for each workload that is growing, and rising those that may be.
+	leaks  map[snapshot.Subject]finding
+	rising map[snapshot.Subject]time.Duration
 	// defaultNodes have enough headroom, but still use the kubelet's default threshold or reserve no memory.
 	defaultNodes     []string
 	defaultsInferred bool
@@ -43,7 +49,7 @@ type checker struct {
 }
 
 // Run applies every rule to the selected nodes and their pods. The views must be about memory.
-func Run(views *nodeview.Views, query Query) (Findings, error) {
+func Run(views *nodeview.Views, history History, query Query) (Findings, error) {
 	snap := views.Snapshot()
 	if err := lookup.NodesUnread(snap); err != nil && len(snap.Nodes) == 0 {
 		return Findings{}, err
@@ -51,6 +57,10 @@ func Run(views *nodeview.Views, query Query) (Findings, error) {
 	c := &checker{
 		Findings: Findings{snap: snap, query: query},
 		target:   message.TargetOf(snap),
+		views:    views,
+		history:  history,
+		leaks:    map[snapshot.Subject]finding{},
+		rising:   map[snapshot.Subject]time.Duration{},
 		pools:    map[string][]poolMember{},
 		grouped:  map[groupKey]*group{},
 		replicas: countReplicas(snap),
@@ -72,6 +82,7 @@ func Run(views *nodeview.Views, query Query) (Findings, error) {
 		}
 		c.checkNode(view)
 		c.checkPods(view)
+		c.checkHistory(view)
 		c.addGaps(view.Coverage...)
 		if noPodVisible {
 			c.addGaps(coverage.Gap{Input: coverage.PodList, Coverage: snapshot.Failed, Node: node.Name, Reason: message.GapNoPodVisible()})
@@ -86,6 +97,7 @@ func Run(views *nodeview.Views, query Query) (Findings, error) {
 	}
 	c.checkPools()
 	c.addGroups()
+	c.addLeaks()
 	c.addDefaults()
 	c.sort()
 	return c.Findings, nil

@@ -2,7 +2,10 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"slices"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
@@ -30,6 +33,9 @@ type finding struct {
 	subject  snapshot.Subject
 	evidence evidence
 	remedy   message.Message
+	// behaviour and secondsLeft are set for a leak.
+	behaviour   report.Behaviour
+	secondsLeft *int64
 }
 
 // undecided is a rule that cannot be ruled out on some nodes, for one reason.
@@ -85,6 +91,8 @@ func (f finding) report(advice *report.Advice) report.Finding {
 		Evidence:    f.evidence.message.Text,
 		Basis:       f.evidence.basis,
 		Remedy:      f.remedy.Text,
+		Behaviour:   f.behaviour,
+		SecondsLeft: f.secondsLeft,
 	}
 	if advice != nil && f.rule.adviceReplacesRemedy {
 		item.Remedy, item.Changes, item.Advised = advice.Remedy, advice.Changes, true
@@ -158,6 +166,7 @@ func (f *Findings) sort() {
 			cmp.Compare(severity(b.level), severity(a.level)),
 			compareRules(a.rule, b.rule),
 			cmp.Compare(a.remedy.Text, b.remedy.Text),
+			cmp.Compare(ptr.Deref(a.secondsLeft, math.MaxInt64), ptr.Deref(b.secondsLeft, math.MaxInt64)),
 			cmp.Compare(name(a.subject), name(b.subject)),
 			cmp.Compare(a.evidence.message.Text, b.evidence.message.Text),
 		)

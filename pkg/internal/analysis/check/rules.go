@@ -68,6 +68,14 @@ var (
 		id: "low-headroom", level: report.LevelWarning, remedy: message.FindingFixLowHeadroom(),
 		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
 	})
+	memoryLeak = define(rule{
+		id: "memory-leak", level: report.LevelWarning, remedy: message.FindingFixLeak(), adviceReplacesRemedy: true,
+		needs: inputs{podList, coverage.History},
+	})
+	oftenTight = define(rule{
+		id: "often-tight", level: report.LevelWarning, remedy: message.FindingFixOftenTight(),
+		needs: inputs{kubeletConfig, nodeObjects, coverage.History},
+	})
 	singleReplicaEvictedFirst = define(rule{
 		id: "fragile-first-to-go", level: report.LevelWarning, remedy: message.FindingFixSingleReplica(), adviceReplacesRemedy: true,
 		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, podList, podUsage},

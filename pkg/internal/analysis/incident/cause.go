@@ -2,13 +2,12 @@ package incident
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
@@ -19,11 +18,8 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-const (
-	// MostExamined bounds the terminations and nodes whose past is read from Prometheus, because each takes about fifty queries.
-	MostExamined = 12
-	mostCauses   = 3
-)
+// MostExamined bounds the terminations and nodes whose past is read from Prometheus, because each takes about a hundred queries.
+const MostExamined = 12
 
 // mayBeAboutMemory includes an eviction whose resource is unknown.
 func mayBeAboutMemory(t *termination.Termination) bool {
@@ -48,24 +44,61 @@ func (in *Incident) WorthExamining() (all []*termination.Termination) {
 }
 
 // LastSampleTime returns when a termination's node was last sampled with the pod still running on it.
-func (in *Incident) LastSampleTime(t *termination.Termination, usage *snapshot.UsageHistory) time.Time {
+func (in *Incident) LastSampleTime(t *termination.Termination, curves []snapshot.Curve) time.Time {
 	// Prometheus dates a termination at the end of the step in which the pod was first seen as Failed.
 	const stillRunning = 10 * time.Second
-	latest := t.Time
+	at := t.DecidedAt()
 	if t.FromStore {
-		latest = latest.Add(-stillRunning)
+		at = at.Add(-stillRunning)
 	}
-	at := growth.LastSampleBeforeKill(usage, snapshot.Ref(t.Metadata.Ref()), latest)
+	pods := []snapshot.Ref{t.Pod()}
 	for _, pod := range in.possiblyEvicted(t) {
-		if own := growth.LastSampleBeforeKill(usage, pod.Ref(), latest); own.Before(at) {
-			at = own
+		pods = append(pods, pod.Ref())
+	}
+	latest := at
+	for i := range curves {
+		if curve := &curves[i]; curve.Container == "" && slices.Contains(pods, curve.Ref()) {
+			at = slices.MinFunc([]time.Time{at, lastSampleBeforeKill(curve, latest)}, time.Time.Compare)
 		}
 	}
 	return at
 }
 
-// Examine gives a termination its pod's rank and its probable causes, from a snapshot of the node just before it.
-func (in *Incident) Examine(t *termination.Termination, before *snapshot.Snapshot, usage *snapshot.UsageHistory) {
+// lastSampleBeforeKill returns the time of a pod's last sample before a kill, or the time of the kill if there is no such sample.
+// It skips a sample that was taken while the pod's cgroup was being emptied.
+func lastSampleBeforeKill(curve *snapshot.Curve, killed time.Time) time.Time {
+	const longestStop = 5 * 60
+	at, usage := killed, int64(0)
+	for _, span := range curve.Spans {
+		if span.To <= killed.Unix() && killed.Unix()-span.To <= longestStop && span.Low >= usage/2 {
+			at, usage = time.Unix(span.To, 0).UTC(), span.Low
+		}
+	}
+	return at
+}
+
+// Suspects returns the workloads that the curves point to as causes of a termination. Their pods on other nodes may show that their usage
+// was normal after all.
+func (in *Incident) Suspects(t *termination.Termination, before *snapshot.Snapshot, curves []snapshot.Curve) (workloads []snapshot.Subject) {
+	for _, excess := range growth.New(before, curves, cause.KillsIn(in.Terminations)).Explain(shortageAt(t, before)).Causes {
+		// A DaemonSet's pod has its own past on this node, and there may be thousands of others.
+		if excess.Curve.Pod != "" && excess.Workload.Kind != snapshot.KindDaemonSet {
+			workloads = append(workloads, excess.Workload)
+		}
+	}
+	return workloads
+}
+
+// shortageAt returns the shortage that caused a termination, as of a snapshot of the node just before it.
+func shortageAt(t *termination.Termination, before *snapshot.Snapshot) growth.Shortage {
+	view := nodeview.Of(before, nodeview.Options{}).Node(t.Node)
+	shortage := cause.ShortageOf(t, view.Node)
+	shortage.Time, shortage.Room = before.TakenAt, ptr.Deref(view.Focus().Room(), 0)
+	return shortage
+}
+
+// Examine explains a termination from the usage on its node, and from a snapshot of the node just before it.
+func (in *Incident) Examine(t *termination.Termination, before *snapshot.Snapshot, curves []snapshot.Curve) {
 	view := nodeview.Of(before, nodeview.Options{}).Node(t.Node)
 	in.Note(slices.DeleteFunc(slices.Clone(view.Notes), func(note message.Message) bool { return !affectsRanks(note) })...)
 	in.addRank(t, view)
@@ -73,17 +106,9 @@ func (in *Incident) Examine(t *termination.Termination, before *snapshot.Snapsho
 		return // The eviction may have been for the disk.
 	}
 
-	growers := growth.Growers(usage, growth.NodeState{
-		Time:     before.TakenAt,
-		Capacity: view.Node.Capacity.Memory,
-		Room:     ptr.Deref(view.Focus().Room(), 0),
-		PodsOnly: t.Signal == string(eviction.AllocatableMemoryAvailable) || t.Cgroup == report.CgroupPods,
-	})
-	for _, grower := range growers[:min(len(growers), mostCauses)] {
-		t.Culprits = append(t.Culprits, culpritOf(grower, before))
-	}
+	t.Explanation = cause.FromSamples(growth.New(before, curves, cause.KillsIn(in.Terminations)), before, shortageAt(t, before))
 	switch {
-	case len(growers) > 0:
+	case t.IsExplained():
 		in.orderCommands[t] = message.TargetOf(before).HeadroomCommand("pods", "node/"+t.Node)
 		in.firstOrderCommand = cmp.Or(in.firstOrderCommand, in.orderCommands[t])
 	case slices.ContainsFunc(before.Pods, func(pod *snapshot.Pod) bool { return pod.Prometheus != nil }):
@@ -98,73 +123,22 @@ func affectsRanks(note message.Message) bool {
 	return slices.Contains([]string{"store-containers-summed", "priority-unknown", "pod-unsampled", "pods-not-stored"}, note.ID)
 }
 
-// TightestNodes returns the nodes that are short of memory now and are worth examining, least headroom first.
-func TightestNodes(views *nodeview.Views) (tight []*nodeview.View) {
+// FullestNodes returns the nodes that are most worth examining, least memory headroom first.
+func FullestNodes(views *nodeview.Views) (fullest []*nodeview.View) {
 	views = views.WithDefaultWarn()
 	for _, node := range views.Snapshot().Nodes {
-		if view := views.Node(node.Name); view.Gauge(eviction.Memory).TightOrEvicting() {
-			tight = append(tight, view)
+		if view := views.Node(node.Name); view.Gauge(eviction.Memory).Known() {
+			fullest = append(fullest, view)
 		}
 	}
-	slices.SortStableFunc(tight, func(a, b *nodeview.View) int {
-		return units.CompareKnown(a.Gauge(eviction.Memory).Room(), b.Gauge(eviction.Memory).Room())
+	isTight := func(view *nodeview.View) int {
+		if view.Gauge(eviction.Memory).TightOrEvicting() {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(fullest, func(a, b *nodeview.View) int {
+		return cmp.Or(cmp.Compare(isTight(b), isTight(a)), units.CompareKnown(a.Gauge(eviction.Memory).Room(), b.Gauge(eviction.Memory).Room()))
 	})
-	return tight[:min(len(tight), MostExamined)]
-}
-
-// Filling returns the pods and daemons that have been filling a tight node until now. It leaves out pods that are within their request.
-func Filling(view *nodeview.View, now *snapshot.Snapshot, usage *snapshot.UsageHistory) (culprits []termination.ProbableCause) {
-	for _, grower := range growth.Growers(usage, growth.NodeState{Time: now.TakenAt, Capacity: view.Node.Capacity.Memory}) {
-		culprit := culpritOf(grower, now)
-		withinRequest := culprit.RequestBytes != nil && *culprit.UsageBytes <= *culprit.RequestBytes
-		if !withinRequest && len(culprits) < mostCauses {
-			culprits = append(culprits, culprit)
-		}
-	}
-	return culprits
-}
-
-func culpritOf(grower growth.Grower, snap *snapshot.Snapshot) termination.ProbableCause {
-	culprit := termination.ProbableCause{
-		Kind:       report.PodCulprit,
-		Namespace:  grower.Namespace,
-		Name:       grower.Name,
-		GrewBytes:  new(grower.Grew()),
-		Since:      grower.From.Time,
-		UsageBytes: new(grower.To.Bytes),
-		Basis:      report.Estimated,
-	}
-	if grower.Series == snapshot.OwnCgroup {
-		culprit.Basis = report.Measured
-	}
-	from, to, took := grower.From.Bytes, grower.To.Bytes, grower.To.Time.Sub(grower.From.Time)
-	switch {
-	case grower.Namespace == "" && grower.Name == growth.OtherSystemUsage:
-		culprit.Kind = report.DaemonCulprit
-		culprit.Evidence = message.GrewOutsidePods(from, to, took)
-	case grower.Namespace == "":
-		culprit.Kind = report.DaemonCulprit
-		culprit.Name = path.Base(grower.Name)
-		culprit.Evidence = message.GrewInCgroup(grower.Name, from, to, took)
-	case grower.Series == snapshot.SumOfContainers:
-		culprit.Evidence = message.GrewInContainers(from, to, took)
-	default:
-		culprit.Evidence = message.GrewInPod(from, to, took)
-	}
-	if i := slices.IndexFunc(snap.Pods, func(pod *snapshot.Pod) bool { return pod.Ref() == grower.Ref }); i >= 0 {
-		addResources(&culprit, snap.Pods[i])
-	}
-	return culprit
-}
-
-func addResources(culprit *termination.ProbableCause, pod *snapshot.Pod) {
-	culprit.Workload = (*report.Workload)(pod.Controller())
-	culprit.RequestBytes = new(pod.Reserves(corev1.ResourceMemory))
-	limit := eviction.ImpliedPodLimit(pod)
-	if pod.PodLevel != nil {
-		limit = cmp.Or(pod.PodLevel.Limits.Memory, limit)
-	}
-	if limit > 0 {
-		culprit.LimitBytes = &limit
-	}
+	return fullest[:min(len(fullest), MostExamined)]
 }

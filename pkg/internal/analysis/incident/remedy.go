@@ -12,7 +12,7 @@ import (
 
 // NeedsAdvice reports whether the advisor can say more about a termination than its own evidence does.
 func NeedsAdvice(t *termination.Termination) bool {
-	return advice.RanOutOfMemory(t) || t.Cause == report.CauseOOMKilled && t.LimitBytes != nil && !t.AtStart
+	return t.RanOutOfMemory() || t.RanOutOfDisk() || t.Cause == report.CauseOOMKilled && t.LimitBytes != nil && !t.AtStart
 }
 
 // Describe returns a termination as it is printed, and the step that buys time on its node, if there is one.
@@ -24,7 +24,10 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 		}
 		return t.Report(), nil
 	}
-	t.Culprits = advisor.ProbableCauses(&t)
+	t.Explanation = advisor.Causes.Of(&t)
+	if t.RanOutOfDisk() {
+		return describeDiskEviction(&t, advisor), nil
+	}
 	own := advisor.For(t.Metadata.Ref(), t.Workload)
 
 	// The advice on the probable cause comes first, and then that on the terminated pod's own workload.
@@ -36,6 +39,8 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 			forCause = &advice.Recommendation{Remedy: remedyForCause(&t)}
 		}
 		parts = append(parts, forCause)
+	} else if t.Overcommitted {
+		parts = append(parts, &advice.Recommendation{Remedy: message.RemedyOvercommitted(t.Node)})
 	}
 	if own != nil && !slices.Contains(parts, own) {
 		parts = append(parts, own)
@@ -58,6 +63,19 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 	described := t.Report()
 	described.Changes = all.Changes
 	return described, all.First
+}
+
+// describeDiskEviction keeps the general remedy, unless samples show which limit the probable cause needs.
+func describeDiskEviction(t *termination.Termination, advisor *advice.Advisor) report.Death {
+	var changes []report.Change
+	if len(t.Culprits) > 0 {
+		if forCause := advisor.ForDisk(t.Culprits[0].Ref(), t.Culprits[0].Workload); forCause != nil && forCause.Changes != nil {
+			t.Remedy, changes = forCause.Remedy, forCause.Changes
+		}
+	}
+	described := t.Report()
+	described.Changes = changes
+	return described
 }
 
 // remedyForCause is for a probable cause that the advisor has nothing on, such as a daemon or a deleted workload.

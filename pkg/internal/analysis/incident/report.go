@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
@@ -117,10 +118,10 @@ func (in *Incident) listTerminations(advisor *advice.Advisor) *report.DeathList 
 		list.Items = append(list.Items, item)
 		list.First = cmp.Or(first, list.First)
 		switch {
-		case advisor == nil || !NeedsAdvice(t):
+		case advisor == nil || !NeedsAdvice(t) || t.RanOutOfDisk() && item.Changes == nil:
 		case len(item.Culprits) > 0 && list.Command == "":
 			list.Command = advisor.PlanCommand(snapshot.Ref(item.Culprits[0].Ref()))
-		case len(item.Culprits) == 0 && advice.RanOutOfMemory(t) && !saidWhyNoCause:
+		case len(item.Culprits) == 0 && !item.Overcommitted && t.RanOutOfMemory() && !saidWhyNoCause:
 			in.Note(message.WhyNoCauseLeft().On(t.Node))
 		}
 	}
@@ -150,7 +151,7 @@ func nextCommand(views *nodeview.Views, view *nodeview.View) string {
 	target := message.TargetOf(views.Snapshot())
 	args := []string{"nodes", message.SafeName(view.Node.Name)}
 	if view.Resource == eviction.Memory {
-		if filling := advice.New(views, advice.History{}).ProbableCausesOn(view.Node.Name); len(filling) > 0 {
+		if filling := cause.New(views, nil, nil).Now(view.Node.Name).Culprits; len(filling) > 0 {
 			args = []string{"pod", message.SafeName(filling[0].Name), "-n", filling[0].Namespace}
 		}
 		return target.HeadroomCommand(args...)

@@ -75,11 +75,13 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 		if extras.Advisor != nil {
 			detail.Fixes = extras.Advisor.Fixes(view, view.Pod(pod))
 		}
-		if extras.Advisor != nil && view.Resource == eviction.Memory {
-			detail.Advice = extras.Advisor.For(ref(pod), (*report.Workload)(pod.Controller())).Report()
-		}
+		detail.Advice = adviceOn(pod, view.Resource, extras.Advisor).Report()
 	}
 	b.addPeaks(rows)
+	if extras.Advisor != nil && pod.Active() {
+		usage := extras.Advisor.Usage.Of(pod.Subject(), snapshot.Resource(rows[0].Resource))
+		detail.History = addBehaviour(&rows[0], pod, usage)
+	}
 	detail.Reason, detail.Message = status(pod)
 	detail.Recreated = pod.Static || pod.Controller() != nil
 	detail.Resize = describeResize(pod.PendingResize())

@@ -62,3 +62,12 @@ func useOf(pod *snapshot.Pod, usage *PodUsage, layout eviction.Layout, signal ev
 	}
 	return usage.Stats.Processes
 }
+
+// UseOf returns a pod's usage of the resource of any gauge of this view, or nil if that is unknown.
+func (v *View) UseOf(pod *Pod, gauge *Gauge) *int64 {
+	signal := gauge.Resource.MainSignal()
+	if nearest := gauge.Nearest(); nearest != nil {
+		signal = nearest.Name
+	}
+	return useOf(pod.Pod, &pod.Usage, v.Layout, signal)
+}

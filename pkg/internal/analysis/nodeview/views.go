@@ -99,3 +99,13 @@ func (v *Views) Node(name string) *View {
 		podsUnlisted:         v.snap.LeavesOutPodsOn(name),
 	})
 }
+
+// About returns the views of the same snapshot for a resource, with the default level of --warn unless they are about it already.
+func (v *Views) About(resource eviction.Resource) *Views {
+	if v.options.Resource == resource {
+		return v
+	}
+	changed := *v
+	changed.options.Resource, changed.options.Warn, changed.built = resource, nil, nil
+	return &changed
+}

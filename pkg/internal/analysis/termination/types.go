@@ -33,8 +33,8 @@ type Termination struct {
 	Rank                     int
 	RankBasis                report.Basis
 	Cgroup                   report.Cgroup
-	// Culprits are the probable causes that Prometheus shows, most likely first.
-	Culprits []ProbableCause
+	// Explanation is what usage samples show about the cause.
+	Explanation
 
 	Resource                             string
 	ThresholdBytes, AvailableBytes       *int64
@@ -58,7 +58,7 @@ func (t *Termination) Report() report.Death {
 		Evidence: t.Evidence.Text, EvidenceID: t.Evidence.ID,
 		Correction: t.Correction.Text, CorrectionID: t.Correction.ID,
 		Remedy: t.Remedy.Text, RemedyID: t.Remedy.ID,
-		Culprits: ReportProbableCauses(t.Culprits),
+		Culprits: reportProbableCauses(t.Culprits), Trigger: t.Trigger.report(), Overcommitted: t.Overcommitted,
 		Metadata: t.Metadata, Cause: t.Cause, Confidence: t.Confidence, Message: t.Message,
 		Time: t.Time, NotBefore: t.NotBefore, NotAfter: t.NotAfter, PastedTime: t.PastedTime,
 		UnderWay: t.UnderWay, AtStart: t.AtStart, Times: t.Times, Node: t.Node,
@@ -69,34 +69,4 @@ func (t *Termination) Report() report.Death {
 		AvailableBytes: t.AvailableBytes, Threshold: t.Threshold, Available: t.Available, Request: t.Request,
 		UsageBytes: t.UsageBytes, UsageIsPartial: t.UsageIsPartial, RequestBytes: t.RequestBytes, LimitBytes: t.LimitBytes,
 	}
-}
-
-// ProbableCause is a probable cause of a node's memory pressure. The fields have the same meaning as in report.Culprit.
-type ProbableCause struct {
-	Kind                       report.CulpritKind
-	Namespace, Name, Container string
-	Workload                   *report.Workload
-	Evidence                   message.Message
-	// Weak is true if the evidence is one sample.
-	Weak                                            bool
-	Since                                           time.Time
-	GrewBytes, UsageBytes, RequestBytes, LimitBytes *int64
-	Basis                                           report.Basis
-}
-
-// Ref returns the namespace and name.
-func (obs ProbableCause) Ref() report.Ref {
-	return report.Ref{Namespace: obs.Namespace, Name: obs.Name}
-}
-
-// ReportProbableCauses returns probable causes as they are printed.
-func ReportProbableCauses(culprits []ProbableCause) (all []report.Culprit) {
-	for _, obs := range culprits {
-		all = append(all, report.Culprit{
-			Kind: obs.Kind, Namespace: obs.Namespace, Name: obs.Name, Container: obs.Container, Workload: obs.Workload,
-			Evidence: obs.Evidence.Text, Weak: obs.Weak, Since: obs.Since, Basis: obs.Basis,
-			GrewBytes: obs.GrewBytes, UsageBytes: obs.UsageBytes, RequestBytes: obs.RequestBytes, LimitBytes: obs.LimitBytes,
-		})
-	}
-	return all
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
@@ -39,7 +38,7 @@ func (c *clocks) update(snap *snapshot.Snapshot) (reset []string) {
 		}
 		if node.Summary != nil && sampled.After(known.latest) {
 			known.latest = sampled
-			known.leads = append(known.leads[max(len(known.leads)+1-growth.Kept, 0):], lead)
+			known.leads = append(known.leads[max(len(known.leads)+1-samplesKept, 0):], lead)
 		}
 		next[node.Name] = known
 	}

@@ -1,99 +1,90 @@
 package monitor
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-const podSamplesKept = 5
+// samplesKept is the number of headroom samples that a trend shows.
+const samplesKept = 30
 
-// history is the recent samples of the nodes and pods that still exist.
+// history is what a watch remembers about the nodes and pods.
 type history struct {
-	headroom map[string]growth.Series
+	usage    recorder
+	headroom map[string][]snapshot.Sample
 	pods     map[snapshot.Ref]podTrack
-	growers  map[string]grower
 	warnings map[string]warning
-	// freed is the most that a terminated pod may have freed on each node. It is kept until the node has enough new samples for a rate.
-	freed map[string]int64
 	// measuredAt is when the kubelet last answered, for each node whose samples come from its kubelet.
 	measuredAt map[string]time.Time
 }
 
 type podTrack struct {
-	uid   types.UID
-	usage growth.Series
+	uid types.UID
 	// rank is the pod's last known eviction rank, or zero.
 	rank int
-	peak int64
-	// wasKilled is true once the watch has seen a termination of the pod or of one of its containers.
-	wasKilled bool
-}
-
-// resetAfterTermination discards a node's samples, because the memory that a termination frees breaks the trend.
-func (h *history) resetAfterTermination(t *termination.Termination) {
-	pod := snapshot.Ref(t.Metadata.Ref())
-	track := h.pods[pod]
-	track.wasKilled = true
-	h.pods[pod] = track
-	h.freed[t.Node] = max(h.freed[t.Node], track.peak)
-	delete(h.headroom, t.Node)
 }
 
 // resetNodeAndPods discards the samples of a node and its pods. After a change of clock or source, new samples cannot be compared with
 // earlier samples.
 func (h *history) resetNodeAndPods(view *nodeview.View) {
-	delete(h.headroom, view.Node.Name)
-	for i := range view.Pods {
-		pod := view.Pods[i].Pod.Ref()
-		if track, found := h.pods[pod]; found {
-			track.usage = nil
-			h.pods[pod] = track
-		}
+	if _, isKnown := h.headroom[view.Node.Name]; isKnown {
+		delete(h.headroom, view.Node.Name)
+		h.usage.forget(func(curve *snapshot.Curve) bool { return curve.Node == view.Node.Name })
 	}
 }
 
-// prependHistory puts samples from Prometheus before the watch's own samples. It skips a headroom that is known only as a range, which
+// prependHeadroom puts samples from Prometheus before the watch's own samples. It skips a headroom that is known only as a range, which
 // would look like a jump where the two series meet.
-func (h *history) prependHistory(views *nodeview.Views, span *snapshot.NodeHistory) {
-	for node, series := range h.headroom {
+func (h *history) prependHeadroom(views *nodeview.Views, span *snapshot.NodeHistory) {
+	for node, own := range h.headroom {
 		levels, _ := views.HeadroomOverTime(node, span.Steps[node])
-		var past growth.Series
+		var joined []snapshot.Sample
 		for _, level := range levels {
-			if level.Room != nil && level.Low == nil {
-				past = past.Add(growth.Sample{Time: level.Time, Value: *level.Room}, growth.Kept)
+			if level.Room != nil && level.Low == nil && (len(own) == 0 || level.Time.Before(own[0].Time)) {
+				joined = withSample(joined, snapshot.Sample{Time: level.Time, Bytes: *level.Room})
 			}
 		}
-		h.headroom[node] = series.After(past)
+		for _, sample := range own {
+			joined = withSample(joined, sample)
+		}
+		h.headroom[node] = joined
 	}
+}
+
+// withSample appends a sample, unless it is not newer than the last.
+func withSample(samples []snapshot.Sample, next snapshot.Sample) []snapshot.Sample {
+	if !next.Known() || len(samples) > 0 && !next.Time.After(samples[len(samples)-1].Time) {
+		return samples
+	}
+	return append(slices.Delete(samples, 0, max(len(samples)+1-samplesKept, 0)), next)
 }
 
 func (h *history) record(views *nodeview.Views) {
 	h.resetOnSourceChange(views)
-	nodes := views.Snapshot().Nodes
-	headroom := make(map[string]growth.Series, len(nodes))
+	snap := views.Snapshot()
+	headroom := make(map[string][]snapshot.Sample, len(snap.Nodes))
 	pods := make(map[snapshot.Ref]podTrack, len(h.pods))
-	freed := map[string]int64{}
-	for _, node := range nodes {
+	for _, node := range snap.Nodes {
 		view := views.Node(node.Name)
-		series := h.headroom[node.Name]
+		headroom[node.Name] = h.headroom[node.Name]
 		if room := view.Focus().Room(); room != nil && !h.awaitsKubelet(view) {
-			series = series.Add(growth.Sample{Time: view.Usage.TimeOf(view.Limiting), Value: *room}, growth.Kept)
+			headroom[node.Name] = withSample(headroom[node.Name], snapshot.Sample{Time: view.Usage.TimeOf(view.Limiting), Bytes: *room})
 		}
-		headroom[node.Name] = series
-		if len(series) < growth.MinSamples {
-			freed[node.Name] = h.freed[node.Name]
+		if !h.awaitsKubelet(view) {
+			h.usage.record(view, snap.TakenAt)
 		}
 		for i := range view.Pods {
 			pods[view.Pods[i].Pod.Ref()] = h.updatedTrack(view, &view.Pods[i])
 		}
 	}
-	h.headroom, h.pods, h.freed = headroom, pods, freed
+	h.headroom, h.pods = headroom, pods
+	oldest := snap.TakenAt.Add(-h.usage.keepFor).Unix()
+	h.usage.forget(func(curve *snapshot.Curve) bool { return curve.Spans[len(curve.Spans)-1].To < oldest })
 }
 
 func (h *history) updatedTrack(view *nodeview.View, pod *nodeview.Pod) podTrack {
@@ -101,26 +92,9 @@ func (h *history) updatedTrack(view *nodeview.View, pod *nodeview.Pod) podTrack 
 	if track.uid != pod.Pod.UID {
 		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
 	}
-	if !h.awaitsKubelet(view) {
-		track.sample(pod)
-	}
 	// A pod that is being killed loses its statistics, and would seem to have ranked first.
 	if !pod.Usage.NoStats || track.rank == 0 {
 		track.rank = view.Order.Rank(pod.Pod)
 	}
 	return track
 }
-
-func (t *podTrack) sample(pod *nodeview.Pod) {
-	if pod.Charge == nil {
-		t.usage = nil // Otherwise a pod that no longer runs would keep its last growth rate.
-		return
-	}
-	if last := len(t.usage) - 1; last >= 0 && *pod.Charge < t.usage[last].Value/2 {
-		t.usage = nil // Usage has halved, so a container has probably restarted.
-	}
-	t.usage = t.usage.Add(growth.Sample{Time: pod.Usage.Sample.Time, Value: *pod.Charge}, podSamplesKept)
-	t.peak = max(t.peak, *pod.Charge)
-}
-
-func (h *history) usageOf(pod *nodeview.Pod) growth.Series { return h.pods[pod.Pod.Ref()].usage }

@@ -1,4 +1,4 @@
-// Package monitor reads a cluster repeatedly for --watch. It tracks trends, forecasts evictions and records terminations.
+// Package monitor reads a cluster repeatedly, for --watch and --observe. It records usage, forecasts evictions and records terminations.
 package monitor
 
 import (
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -21,6 +23,8 @@ type Round struct {
 	Trends map[string]*report.Trend
 	// Growth is each pod's change in usage per minute, where that is known.
 	Growth map[snapshot.Ref]int64
+	// Curves are the usage of the pods and nodes so far.
+	Curves []snapshot.Curve
 	// Terminations are all known terminations, latest first. Repeated terminations are merged into one entry.
 	Terminations []termination.Termination
 	// TerminationNotes has a note for each recent termination, latest first.
@@ -29,7 +33,7 @@ type Round struct {
 	ReadErr error
 }
 
-// Monitor produces the rounds of a watch. It keeps samples only for nodes and pods that still exist, so its memory use is bounded.
+// Monitor produces the rounds of a watch. It merges old samples and forgets deleted pods, so its memory use is bounded.
 type Monitor struct {
 	feed    source.Feed
 	options nodeview.Options
@@ -43,12 +47,14 @@ type Monitor struct {
 }
 
 // Start reads the first round. An error in the first round is returned, and a later error only sets Round.ReadErr.
-func Start(ctx context.Context, feed source.Feed, options nodeview.Options) (*Monitor, Round, error) {
+// The usage of a deleted pod is remembered for keepFor.
+func Start(ctx context.Context, feed source.Feed, options nodeview.Options, keepFor time.Duration) (*Monitor, Round, error) {
 	snap, err := feed.Next(ctx)
 	if err != nil {
 		return nil, Round{}, err
 	}
 	m := &Monitor{feed: feed, options: options}
+	m.history.usage = recorder{tracks: map[snapshot.Consumer]*track{}, keepFor: keepFor}
 	return m, m.observe(snap), nil
 }
 
@@ -59,12 +65,10 @@ func SingleRound(snap *snapshot.Snapshot, options nodeview.Options) Round {
 	return Round{Views: nodeview.All(snap, options), Terminations: log.list}
 }
 
-// HistoryWindow is how much history is read from Prometheus to start the trends.
-const HistoryWindow = 10 * time.Minute
-
-// WithHistory recomputes the latest round, with memory trends that include the history from Prometheus.
-func (m *Monitor) WithHistory(latest Round, span *snapshot.NodeHistory) Round {
-	m.history.prependHistory(latest.Views, span)
+// WithHistory recomputes the latest round, with the nodes' headroom and the pods' usage from Prometheus before the watch's own.
+func (m *Monitor) WithHistory(latest Round, headroom *snapshot.NodeHistory, usage []snapshot.Curve) Round {
+	m.history.prependHeadroom(latest.Views, headroom)
+	m.history.usage.prepend(usage)
 	return m.roundOf(latest.Views)
 }
 
@@ -97,9 +101,7 @@ func (m *Monitor) next(ctx context.Context) Round {
 
 func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 	m.last, m.lastAt = snap, time.Now()
-	for _, t := range m.terminations.record(snap, &m.history) {
-		m.history.resetAfterTermination(&t)
-	}
+	m.terminations.record(snap, &m.history)
 	withClockJump := m.clocks.update(snap)
 	m.options.ClockLeads = m.clocks.leads(snap)
 	views := nodeview.All(snap, m.options)
@@ -111,22 +113,24 @@ func (m *Monitor) observe(snap *snapshot.Snapshot) Round {
 }
 
 func (m *Monitor) roundOf(views *nodeview.Views) Round {
+	curves := m.history.usage.curves()
 	return Round{
 		Views:            views,
-		Trends:           m.history.trends(views),
-		Growth:           m.history.growth(views),
+		Trends:           m.history.trends(views, growth.New(views.Snapshot(), curves, cause.KillsIn(m.terminations.list))),
+		Growth:           m.history.growthRates(views),
+		Curves:           curves,
 		Terminations:     slices.Clone(m.terminations.list),
 		TerminationNotes: m.terminations.notes(),
 	}
 }
 
 // staleRound builds a round from the last snapshot after a failed read. The age of the samples includes the time since then.
-func (m *Monitor) staleRound(cause error) Round {
+func (m *Monitor) staleRound(readErr error) Round {
 	aged := *m.last
 	aged.TakenAt = aged.TakenAt.Add(time.Since(m.lastAt))
 	options := m.options
 	options.Outdated = true
 	round := m.roundOf(nodeview.All(&aged, options))
-	round.ReadErr = cause
+	round.ReadErr = readErr
 	return round
 }

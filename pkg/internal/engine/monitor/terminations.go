@@ -28,8 +28,8 @@ type announcement struct {
 	note      message.Message
 }
 
-// record adds the new terminations in a snapshot to the log. It returns those of pods that the previous round saw running.
-func (l *terminationLog) record(snap *snapshot.Snapshot, before *history) (fresh []termination.Termination) {
+// record adds the new terminations in a snapshot to the log.
+func (l *terminationLog) record(snap *snapshot.Snapshot, before *history) {
 	l.recent = slices.DeleteFunc(l.recent, func(a announcement) bool { return snap.TakenAt.Sub(a.at) > announceFor })
 	known := map[string]bool{}
 	for _, t := range termination.Find(snap, "") {
@@ -49,10 +49,8 @@ func (l *terminationLog) record(snap *snapshot.Snapshot, before *history) (fresh
 		}
 		l.list.add(t)
 		l.add(announce(&t, track.rank, snap.TakenAt))
-		fresh = append(fresh, t)
 	}
 	l.known = known
-	return fresh
 }
 
 // add appends an announcement, and removes an earlier announcement of the same crash loop.

@@ -57,3 +57,11 @@ func PodLimit(pod *snapshot.Pod) int64 {
 	}
 	return ImpliedPodLimit(pod)
 }
+
+// LimitOn returns the memory limit that applies to a container or, if container is empty, to the pod. It returns zero if there is none.
+func LimitOn(pod *snapshot.Pod, container string) int64 {
+	if c := pod.Container(container); c != nil && c.InForce().Limits.Memory > 0 {
+		return c.InForce().Limits.Memory
+	}
+	return PodLimit(pod)
+}

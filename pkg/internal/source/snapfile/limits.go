@@ -89,6 +89,7 @@ func (m *meter) options(readers ...*json.Unmarshalers) json.Options {
 		countRecords[snapshot.Pod](m, m.limits.objects, "pods"),
 		countRecords[snapshot.Container](m, m.limits.containers, "containers"),
 		countRecords[snapshot.PodStats](m, m.limits.containers, "samples of pods"),
+		countRecords[snapshot.Curve](m, m.limits.containers, "usage curves"),
 		countRecords[snapshot.Event](m, m.limits.objects, "events"),
 		countRecords[snapshot.Namespace](m, m.limits.objects, "namespaces"),
 		countRecords[snapshot.PriorityClass](m, m.limits.objects, "priority classes"),

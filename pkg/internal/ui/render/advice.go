@@ -16,7 +16,7 @@ func (p *page) podAdvice(pod *report.Pod) {
 			p.field("First", advice.First.Message)
 			p.command(advice.First.Command)
 		}
-		if len(advice.Changes) > 0 && advice.Changes[0].Culprit {
+		if len(advice.Changes) > 0 && (advice.Changes[0].Culprit || advice.Changes[0].Pattern == report.Growing) {
 			p.field("Blame", advice.Changes[0].Reason)
 		}
 		p.field(label, advice.Remedy+requestsEffect(pod))

@@ -89,9 +89,23 @@ func describeCause(c report.Culprit) string {
 	return text
 }
 
+// describeTrigger names the last spike before a termination.
+func describeTrigger(d *report.Death) string {
+	if d.Trigger == nil {
+		return ""
+	}
+	return causeName(*d.Trigger) + " had the last spike, and is not the cause. " + d.Trigger.Evidence
+}
+
 func (p *page) probableCauses(list *report.DeathList) {
 	all := probableCauses(list.Items)
 	if len(all) == 0 {
+		if i := slices.IndexFunc(list.Items, func(d report.Death) bool { return d.Overcommitted }); i >= 0 {
+			p.blank()
+			p.field("Trigger", describeTrigger(&list.Items[i]))
+			p.field("Fix", list.Items[i].Remedy)
+			p.remedyCommands(list.Items[i].Changes)
+		}
 		return
 	}
 	p.blank()
@@ -104,6 +118,7 @@ func (p *page) probableCauses(list *report.DeathList) {
 			p.field("Culprit", "likely "+describeCause(c.cause))
 		}
 	}
+	p.field("Trigger", describeTrigger(all[0].termination))
 	p.field("Fix", all[0].termination.Remedy)
 	p.remedyCommands(all[0].termination.Changes)
 	if list.History == nil && len(list.Pressures) > 0 {
@@ -116,6 +131,7 @@ func (p *page) growthTable(list *report.DeathList, all []probableCause) {
 		col("CULPRIT", func(c *probableCause) string { return causeName(c.cause) }).tinted(func(*probableCause) tint { return red }),
 		col("NODE", func(c *probableCause) string { return c.termination.Node }).optional(1),
 		col("GREW", func(c *probableCause) string { return approx("+"+size(c.cause.GrewBytes), c.cause.Basis) }),
+		col("PATTERN", func(c *probableCause) string { return cmp.Or(string(c.cause.Pattern), none) }).optional(5),
 		col("SINCE", func(c *probableCause) string { return c.cause.Since.Format(time.RFC3339) }),
 		col("REQUEST", func(c *probableCause) string {
 			if c.cause.RequestBytes == nil {
@@ -204,7 +220,9 @@ func incidentSummary(list *report.DeathList) string {
 	}
 	if all := probableCauses(list.Items); len(all) > 0 {
 		cause := all[0].cause
-		text += " The likely culprit is " + causeName(cause) + ". " + cause.Evidence
+		text += " The probable cause is " + causeName(cause) + ". " + cause.Evidence
+	} else if slices.ContainsFunc(list.Items, func(d report.Death) bool { return d.Overcommitted }) {
+		text += " The node was overcommitted."
 	}
 	return text
 }

@@ -179,7 +179,7 @@ func (p *page) changes(changes []report.Change, commandLabel string) {
 		p.field(label, describeChange(&changes[i]))
 		label = ""
 	}
-	if first.Pattern == report.Growing {
+	if first.Pattern == report.Growing && first.Change == report.ChangeLimit {
 		p.field("Effect", "at that limit it is OOM-killed instead of its neighbours, so find why it grows")
 	}
 	if first.QOSClass != "" {
@@ -214,6 +214,10 @@ func describeChange(c *report.Change) string {
 	what := string(c.Change)
 	switch {
 	case c.Pool != nil:
+	case c.Change == report.ChangeSizeLimit:
+		what += " of emptyDir " + c.Volume
+	case c.Change == report.ChangeStorageLimit:
+		what = "ephemeral-storage limit of container " + c.Container
 	case c.Container == "":
 		what = "the pod's own " + what
 	default:
@@ -226,7 +230,7 @@ func describeChange(c *report.Change) string {
 	text := what + ": " + from + " -> " + units.Exact(*c.ToBytes)
 	isGrowing := c.Pattern == report.Growing
 	switch {
-	case c.Change == report.ChangeLimit && !isGrowing:
+	case c.Change == report.ChangeLimit && !isGrowing && c.ReasonID != "limit-too-low":
 		return text + ", as a request cannot be above it"
 	case c.Change == report.ChangeLimit && c.HealthyPeakBytes != nil:
 		return text + " (its healthy peak is " + size(c.HealthyPeakBytes) + ")"

@@ -43,6 +43,7 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("Trend", describeTrend(pod.Host))
 	p.field("Grow", describePodGrowth(pod))
 	p.field("Why", describeRank(pod))
+	p.field("Pattern", describePattern(pod))
 	p.field("Peak", describePeak(pod))
 	p.field("Request", requestOrigin(pod))
 	p.field("Resize", describeResize(pod))
@@ -59,6 +60,7 @@ func (p *page) pod(pod *report.Pod) {
 	if !pod.Exempt && pod.Unranked != report.NotApplicable {
 		p.field("Then", describeAfterEviction(pod))
 	}
+	p.usageChart(pod)
 	if pod.Unranked != report.OtherPodsUnknown {
 		p.evictionOrder(pod.Host, pod.Metadata.Ref())
 	}

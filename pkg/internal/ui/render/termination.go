@@ -23,6 +23,7 @@ func (p *page) termination(d *report.Death, now time.Time) {
 		p.field(label, describeCause(cause))
 		label = "and"
 	}
+	p.field("Trigger", describeTrigger(d))
 	p.field("Note", d.Correction)
 	p.field("Verdict", string(d.Cause)+" ("+string(d.Confidence)+"): "+d.Evidence)
 	p.field("Fix", d.Remedy)

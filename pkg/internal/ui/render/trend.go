@@ -30,9 +30,17 @@ func rate(n *report.Node) string {
 	case n.Trend == nil || n.Trend.PerMinute == nil:
 		return none
 	case n.Trend.Rough:
-		return approx(perMinute(n.Resource, *n.Trend.PerMinute), report.Estimated)
+		return approx(perMinute(n.Trend.Resource, *n.Trend.PerMinute), report.Estimated) + otherResource(n)
 	}
-	return perMinute(n.Resource, *n.Trend.PerMinute)
+	return perMinute(n.Trend.Resource, *n.Trend.PerMinute) + otherResource(n)
+}
+
+// otherResource names the resource of a trend, if that is not the resource of the screen.
+func otherResource(n *report.Node) string {
+	if n.Trend.Resource == n.Resource {
+		return ""
+	}
+	return " " + n.Trend.Resource
 }
 
 func perMinute(resource string, change int64) string {

@@ -1,0 +1,148 @@
+package growth
+
+// climb is a period in which the floor of a run rose steadily.
+type climb struct {
+	from, to seconds
+	// base and top are the floor at the start and at the end. held is the level that usage kept for the last eighth of the climb.
+	base, top, held int64
+	// ongoing is false if usage has stopped rising, but not yet for long enough to count as its new level.
+	ongoing bool
+}
+
+func (c *climb) length() seconds { return c.to - c.from }
+
+func (c *climb) rise() int64 { return c.top - c.base }
+
+func (c *climb) perSecond() float64 { return float64(c.rise()) / float64(c.length()) }
+
+const (
+	quarters = 4
+	// A level counts as held if usage stays there for this fraction of a climb.
+	holdDivisor = 8
+	// The floor pauses for as long as it needs to rise by this fraction of a climb.
+	pauseDivisor = 20
+)
+
+// floor is the lowest usage from each time until the end of a run.
+type floor struct {
+	spans  spans
+	levels []int64
+}
+
+func floorOf(s spans) floor { return floor{spans: s, levels: s.floors()} }
+
+func (f floor) at(t seconds) int64 { return f.levels[min(f.spans.indexAt(t), len(f.levels)-1)] }
+
+// finalClimb returns the climb at the end of some spans, or nil if usage does not rise or has settled.
+func (p policy) finalClimb(s spans) *climb {
+	if len(s) <= quarters || s.last().Low-s.lowest() < p.noise {
+		return nil
+	}
+	f := floorOf(s)
+	last := len(s) - 1
+	found := p.longestClimb(f, last)
+	if level := f.firstReaching(f.levels[last] - p.noise/4); found == nil && level < last {
+		found = p.longestClimb(f, level)
+	}
+	if found == nil {
+		return nil
+	}
+
+	// Usage has stopped rising if it pauses for longer than it did within the climb.
+	band := found.rise() / pauseDivisor
+	reached := f.firstReaching(f.at(s.end()-found.length()/(2*holdDivisor)) - band)
+	pause := s.end() - s[reached].To
+	_, longest := f.longestPause(s.indexAt(found.from), reached, band)
+	found.ongoing = pause <= max(2*longest, found.length()/5)
+	if !found.ongoing && pause >= min(max(found.length()/2, p.settling), p.proof) {
+		return nil
+	}
+	return found
+}
+
+func (f floor) firstReaching(level int64) int {
+	first := len(f.levels) - 1
+	for first > 0 && f.levels[first-1] >= level {
+		first--
+	}
+	return first
+}
+
+// longestClimb returns the longest climb that ends at a span, or nil.
+func (p policy) longestClimb(f floor, last int) *climb {
+	for first := 0; first+quarters <= last; first++ {
+		if p.steadyRise(f, first, last) == 0 {
+			continue
+		}
+		// The period may begin with a start-up and a time at the usual level. The climb then begins at the end of that long pause.
+		band := (f.levels[last] - f.levels[first]) / pauseDivisor
+		end, length := f.longestPause(first, f.spans.indexAt((f.spans[first].To+f.spans[last].To)/2), band)
+		if _, later := f.longestPause(end+1, last, band); length > 2*later && end+quarters <= last {
+			first = end
+		}
+		return f.climbBetween(first, last)
+	}
+	return nil
+}
+
+func (f floor) climbBetween(first, last int) *climb {
+	from, to := f.spans[first].To, f.spans[last].To
+	return &climb{from: from, to: to, base: f.levels[first], top: f.levels[last], held: f.at(to - (to-from)/holdDivisor), ongoing: true}
+}
+
+// steadyRise returns how much the floor rises from one span to another, or zero unless it rises in each quarter of that time.
+func (p policy) steadyRise(f floor, first, last int) int64 {
+	from, length := f.spans[first].To, f.spans[last].To-f.spans[first].To
+	// The last moments are left out, so that a spike at the end neither makes a climb nor hides one.
+	length -= length / (2 * holdDivisor)
+	rise := f.at(from+length) - f.levels[first]
+	if rise < p.noise {
+		return 0
+	}
+	for quarter := range seconds(quarters) {
+		if f.at(from+length*(quarter+1)/quarters)-f.at(from+length*quarter/quarters) < scaled(rise, p.steadyShare) {
+			return 0
+		}
+	}
+	return rise
+}
+
+// longestPause finds the longest time in which the floor rose by no more than band. It looks at the pauses that begin from the span first
+// up to the span last, and returns the index of the last span of the longest.
+func (f floor) longestPause(first, last int, band int64) (end int, length seconds) {
+	next := first
+	for i := first; i < last; i++ {
+		for next = max(next, i); next < len(f.levels) && f.levels[next] <= f.levels[i]+band; {
+			next++
+		}
+		if next < len(f.levels) && f.spans[next].To-f.spans[i].To > length {
+			end, length = next-1, f.spans[next].To-f.spans[i].To
+		}
+	}
+	return end, length
+}
+
+// suddenClimb returns a fast rise in the last three spans, or nil. It is for a warning before there are enough samples for finalClimb.
+func (p policy) suddenClimb(s spans) *climb {
+	const count = 3
+	if len(s) < count {
+		return nil
+	}
+	f := floorOf(s[len(s)-count:])
+	earlier, later := f.climbBetween(0, 1), f.climbBetween(1, 2)
+	alike := max(earlier.perSecond(), later.perSecond()) <= quarters*min(earlier.perSecond(), later.perSecond())
+	if min(earlier.rise(), later.rise()) < p.noise || !alike {
+		return nil
+	}
+	return f.climbBetween(0, 2)
+}
+
+// largestClimb returns the largest steady rise that some spans show within a period of the given length.
+func (p policy) largestClimb(s spans, length seconds) (largest int64) {
+	for end := s.end(); end-length >= s.start(); end -= length / holdDivisor {
+		if part := s.until(end).since(end - length); len(part) > quarters {
+			largest = max(largest, p.steadyRise(floorOf(part), 0, len(part)-1))
+		}
+	}
+	return largest
+}

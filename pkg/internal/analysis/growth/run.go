@@ -1,0 +1,158 @@
+package growth
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// run is the usage of one consumer from a start to a restart, to its end, or until now.
+type run struct {
+	curve *snapshot.Curve
+	spans spans
+	// started is when the container started. If that is unknown, it is the time of the first span.
+	started seconds
+	// running is true if the run goes on. completed is true if it ended with a Job's success.
+	running, completed, isFinite bool
+
+	// climb is the climb at the end of the run, or nil.
+	climb *climb
+	// settled is the part of the run that shows normal usage: all of it, but for a climb or a jump at its end.
+	settled spans
+	// isGrowth is true if the climb goes beyond the workload's past.
+	isGrowth bool
+}
+
+// life is what is known about a curve's pod, apart from its usage.
+type life struct {
+	// starts and kills are the times at which the pod or a container started, and at which it was evicted or OOMKilled.
+	starts, kills []seconds
+	running       bool
+	// isFinite is true for a pod that is meant to end, such as a Job's.
+	isFinite bool
+	// diskClimb is the climb of the disk of the pod's node, for a curve of disk usage.
+	diskClimb *climb
+}
+
+const (
+	// A restart is reported up to restartLag after usage falls, because of the kubelet's back-off.
+	// An eviction is reported up to stopLag before usage falls, because the pod takes time to stop.
+	restartLag, stopLag = 6 * minute, minute
+)
+
+// runsOf cuts a curve at each restart. A fall in usage that no restart explains stays within its run: it is a fall by itself.
+func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run) {
+	marks := slices.Concat(pod.starts, pod.kills)
+	if !pod.running {
+		marks = append(marks, rest.end())
+	}
+	slices.Sort(marks)
+	started := rest.start()
+	for _, mark := range marks {
+		if len(runs) == 0 && mark <= rest[0].To {
+			started = mark
+		} else if fall := p.fallNear(rest, mark); fall > 0 {
+			var before spans
+			before, rest = p.cutAt(rest, fall)
+			runs = append(runs, &run{curve: curve, spans: before, started: started})
+			if len(rest) == 0 {
+				break
+			}
+			started = rest.start()
+		}
+	}
+	// The cgroup of a pod that has stopped is still sampled while it is empty.
+	if len(rest) > 0 && (pod.running || len(runs) == 0 || rest.peak() > p.noise) {
+		runs = append(runs, &run{curve: curve, spans: rest, started: started, running: pod.running})
+	}
+	runs[len(runs)-1].completed = pod.isFinite && !pod.running && len(pod.kills) == 0
+	for _, r := range runs {
+		r.isFinite = pod.isFinite
+		if !r.completed {
+			r.climb = cmp.Or(p.finalClimb(r.spans), shareOf(pod.diskClimb, r))
+		}
+		p.settle(r)
+	}
+	return runs
+}
+
+// fallNear returns the index of the span in which usage fell because of a restart at about this time, or zero if there is none.
+func (p policy) fallNear(s spans, at seconds) int {
+	first, last := max(s.indexAt(at-restartLag), 1), min(s.indexAt(at+stopLag), len(s)-1)
+	fall := func(i int) int64 { return s[i-1].High - s[i].Low }
+	var largest int64
+	for i := first; i <= last; i++ {
+		largest = max(largest, fall(i))
+	}
+	nearest := 0
+	distance := func(i int) seconds { return max(s[i-1].To-at, at-s[i].To, 0) }
+	for i := first; i <= last; i++ {
+		if fall(i) > max(p.noise, largest/2) && (nearest == 0 || distance(i) < distance(nearest)) {
+			nearest = i
+		}
+	}
+	return nearest
+}
+
+// cutAt splits spans at a fall. If the span with the fall also has the peak before it, that peak goes to the earlier part.
+func (p policy) cutAt(s spans, fall int) (before, after spans) {
+	mixed := s[fall]
+	if mixed.High <= mixed.Low+p.noise {
+		return s[:fall], s[fall:]
+	}
+	mixed.Low = min(mixed.High, s[fall-1].High)
+	return append(slices.Clip(s[:fall]), mixed), s[fall+1:]
+}
+
+// shareOf returns a run's part in the climb of its node's disk, or nil if it has no large part in it.
+// The kubelet measures a pod's disk only every one or two minutes, so for a while the pod's own curve shows only steps.
+func shareOf(disk *climb, r *run) *climb {
+	if disk == nil || r.spans.end() < disk.to-stopLag {
+		return nil
+	}
+	own := *disk
+	own.from = max(disk.from, r.spans.start())
+	own.base, own.top, own.held = floorOf(r.spans).at(own.from), r.spans.last().Low, r.spans.last().Low
+	if own.rise() < disk.rise()/quarters || own.length() <= 0 {
+		return nil
+	}
+	return &own
+}
+
+// settle finds the part of the run that shows normal usage.
+func (p policy) settle(r *run) {
+	if r.completed {
+		r.settled = r.spans
+		return
+	}
+	r.settled = r.spans.until(r.spans.end() - p.settling)
+	switch {
+	case r.climb == nil || !p.isAbove(r.climb.top, r.climb.base):
+	case p.climbsFromStart(r):
+		r.settled = nil
+	default:
+		r.settled = r.settled.until(r.climb.from)
+	}
+	if r.climb == nil && r.settled.peak()+p.noise >= r.spans.peak() {
+		r.settled = r.spans
+	}
+}
+
+func (p policy) climbsFromStart(r *run) bool {
+	return r.climb != nil && r.climb.from-r.started < p.startUp
+}
+
+// healthyPeak returns the highest usage of a run that has settled, or from which usage fell by itself.
+func (p policy) healthyPeak(r *run) int64 {
+	peak := r.settled.peak()
+	if r.isGrowth {
+		return peak
+	}
+	for i, lowestLater := range r.spans.floors()[1:] {
+		if high := r.spans[i].High; high > peak && p.isAbove(high, lowestLater) {
+			peak = high
+		}
+	}
+	return peak
+}
