@@ -168,7 +168,7 @@ func TestWhyNamesOnlyThePodThatLeaked(t *testing.T) {
 func TestOnePodGetsOneAnswer(t *testing.T) {
 	var inCheck []report.Change
 	for _, finding := range answer[report.FindingList](t, "check", "-n", "shop", saved("steady")).Items {
-		if finding.ID == "exposed-first-to-go" && finding.Level == "warning" {
+		if finding.ID == "exposed-first-to-go" && finding.Level == report.LevelNote {
 			inCheck = append(inCheck, finding.Changes...)
 		}
 	}

@@ -110,7 +110,11 @@ func (c *checker) checkFirstOverRequest(view *nodeview.View) {
 	pod := view.Pod(first)
 	if overage := pod.Candidate.Overage(); overage > 0 && pod.Candidate.Request > 0 {
 		seen := message.FindingFirstOverRequest(size(overage, pod.Usage.Basis), pod.Candidate.Request, view.Node.Name)
-		c.addPod(overRequestEvictedFirst, first, overage, observed(pod.Usage.Basis, seen))
+		level := report.LevelNote // Some pod is first on every node, which matters only when an eviction is near.
+		if view.Gauge(eviction.Memory).TightOrEvicting() {
+			level = report.LevelWarning
+		}
+		c.addPodAtLevel(overRequestEvictedFirst, level, first, overage, observed(pod.Usage.Basis, seen))
 	}
 }
 

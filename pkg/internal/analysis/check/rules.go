@@ -74,7 +74,7 @@ var (
 	})
 	overRequestEvictedFirst = define(rule{
 		id: "exposed-first-to-go", level: report.LevelWarning, remedy: message.FindingFixEvictedFirst(), adviceReplacesRemedy: true,
-		needs: inputs{nodeUsage, podList, podUsage},
+		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, podList, podUsage},
 	})
 	criticalWithoutLimit = define(rule{
 		id: "exempt-pod-unlimited", level: report.LevelWarning, remedy: message.FindingFixCriticalUnlimited(), adviceReplacesRemedy: true,
