@@ -114,6 +114,8 @@ type PodDetail struct {
 	SlackBytes *int64   `json:"slackBytes,omitempty"`
 	// Advice holds the memory recommendations for the pod's workload. Fixes repeats those that give this pod a later eviction rank.
 	Advice *Advice `json:"advice,omitempty"`
+	// CacheBytes is the most of the pod's usage that may be page cache. It is set only if that is a large part of the usage.
+	CacheBytes int64 `json:"cacheBytes,omitempty"`
 	// StallPercent is the share of the last minute for which some task of the pod waited for memory.
 	StallPercent *float64 `json:"stallPercent,omitempty"`
 	// Death is set for a pod that was terminated, for example evicted or OOMKilled.

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -161,6 +162,7 @@ func explainRank(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.P
 		detail.Request = requestOrigin(pod.Pod, view.Rules)
 		detail.Limit = describeLimit(view, pod)
 		detail.MemoryVolumes = describeMemoryVolumes(pod)
+		detail.CacheBytes = largeCache(view, pod)
 		detail.StallPercent = pod.Usage.Stall
 	}
 	if view.Resource == eviction.Memory && pod.Exposure == report.Shielded {
@@ -190,6 +192,15 @@ func explainRank(view *nodeview.View, pod *nodeview.Pod, growth int64) *report.P
 		detail.DecidedBy = decidingKey(previous, pod.Candidate, view.Resource)
 	}
 	return detail
+}
+
+// largeCache returns how much of a pod's usage may be page cache, or zero unless that is at least 32Mi and a quarter of the usage.
+func largeCache(view *nodeview.View, pod *nodeview.Pod) int64 {
+	cache := view.PodCache(pod)
+	if cache == nil || *cache < max(32*units.Mi, *pod.Usage.WorkingSet/4) {
+		return 0
+	}
+	return *cache
 }
 
 func decidingKey(ahead, behind eviction.Candidate, resource eviction.Resource) string {

@@ -111,6 +111,11 @@ func (v *View) newLimit(pod *Pod, bytes int64, used *int64, rss int64) *Limit {
 	return limit
 }
 
+// PodCache returns an upper bound on the page cache in a pod's working set, or nil if its RSS is unknown.
+func (v *View) PodCache(pod *Pod) *int64 {
+	return v.newLimit(pod, 0, pod.Usage.WorkingSet, pod.Usage.RSS).Cache
+}
+
 // statsOf returns a container's statistics. If a running container has no measurement, it is assumed to use all of the pod's memory that
 // the other containers do not account for.
 func (p *Pod) statsOf(container *snapshot.Container) snapshot.ContainerStats {

@@ -75,6 +75,14 @@ func describePodOOM(pod *report.Pod) string {
 	return "after growth of " + growthUntilOOMKill(pod) + ": " + strings.Join(reasons, "; ")
 }
 
+// describePodCache is empty if describePodOOM already mentions the page cache.
+func describePodCache(pod *report.Pod) string {
+	if pod.CacheBytes == 0 || pod.Limit != nil && ptr.Deref(pod.Limit.CacheBytes, 0) > 0 {
+		return ""
+	}
+	return "up to " + units.Bytes(pod.CacheBytes) + " of the usage may be page cache, which the kernel can free"
+}
+
 func describePodStall(pod *report.Pod) string {
 	if ptr.Deref(pod.StallPercent, 0) < 1 {
 		return ""

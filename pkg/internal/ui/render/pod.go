@@ -49,6 +49,7 @@ func (p *page) pod(pod *report.Pod) {
 	p.field("When", describeEvictionTime(pod))
 	p.field("Still", describeRemainingRisks(pod))
 	if isMemory(pod.Resource) {
+		p.field("Cache", describePodCache(pod))
 		p.field("Limit", describePodLimit(pod))
 		p.field("OOM", describePodOOM(pod))
 		p.field("Stall", describePodStall(pod))
