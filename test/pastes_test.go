@@ -89,10 +89,10 @@ var pastes = map[string][]string{
 	"probe.txt":               {"ProbeFailed certain container=app reason=liveness"},
 	"rejected.txt":            {"Refused certain reason=NodeAffinity"},
 	"pending.txt":             nil,
-	"disk-bystander.txt":      {"DiskPressure certain container=app threshold=31457280 available=24094024 used=2456 atLeast=true request=0"},
+	"disk-bystander.txt":      {"DiskPressure certain container=app rank=1 threshold=31457280 available=24094024 used=2456 atLeast=true request=0"},
 
 	"describe-oom.txt": {checkout + " OOMKilled likely container=app request=262144 limit=524288 restarts=21"},
-	"describe-evicted.txt": {"search/indexer-8596659f96-m9bxw MemoryPressure certain container=app " +
+	"describe-evicted.txt": {"search/indexer-8596659f96-m9bxw MemoryPressure certain container=app rank=1 " +
 		"threshold=768000 available=760780 used=154132 atLeast=true request=71680"},
 	"pod.json":    {"shop/api-7d9c6b5f48-x2x4q OOMKilled likely container=app request=262144 limit=524288 restarts=7"},
 	"status.yaml": {"OOMKilled likely container=app restarts=3"},
@@ -100,13 +100,13 @@ var pastes = map[string][]string{
 		"shop/agent-x7k2p DidNotFit certain",
 		"shop/api-1 EvictionAPI certain actor=vpa-updater reason=EvictedByVPA",
 		"shop/batch-1 Preempted certain",
-		"shop/db-0 MemoryPressure certain container=db used=204800 request=0",
-		"shop/db-0 MemoryPressure certain container=db used=97280 request=0",
+		"shop/db-0 MemoryPressure certain container=db rank=1 used=204800 request=0",
+		"shop/db-0 MemoryPressure certain container=db rank=1 used=97280 request=0",
 		"shop/spot-1 EvictionAPI certain actor=aws-node-termination-handler reason=PodEviction",
 	},
 	"events-wide.txt": {
 		"api-1 ProbeFailed certain container=app reason=startup times=4",
-		"job-1 MemoryPressure certain container=app used=97280 request=0",
+		"job-1 MemoryPressure certain container=app rank=1 used=97280 request=0",
 		"web-1 EvictionAPI certain actor=acme-rebalancer reason=Rebalanced",
 	},
 	"pods.txt": {
@@ -156,7 +156,7 @@ func TestEveryTerminationInAPastedText(t *testing.T) {
 func TestTextsFromARealCluster(t *testing.T) {
 	stated := []string{
 		"default/late DeadlineExceeded certain reason=Pod", "DeadlineExceeded certain reason=Job",
-		"default/leaker MemoryPressure certain", "default/misplaced Refused certain reason=NodeAffinity",
+		"default/leaker MemoryPressure certain rank=1", "default/misplaced Refused certain reason=NodeAffinity",
 		"default/probed ProbeFailed certain container=app reason=liveness", "default/reader NodeRebooted certain",
 		"default/too-small OOMKilled certain",
 	}

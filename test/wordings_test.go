@@ -88,7 +88,7 @@ func TestTextsWithoutATerminationListNothing(t *testing.T) {
 }
 
 func TestAMessageMayBeBrokenAnywhere(t *testing.T) {
-	want := []string{"MemoryPressure certain container=app threshold=768000 available=760780 used=154132 request=51200"}
+	want := []string{"MemoryPressure certain container=app rank=1 threshold=768000 available=760780 used=154132 request=51200"}
 	seeded.Check(t, func(r *rapid.T) {
 		width := rapid.IntRange(1, 120).Draw(r, "width")
 		lineBreak := rapid.SampledFrom([]string{"\n", "\r\n", "\n      ", "\n> "}).Draw(r, "break")

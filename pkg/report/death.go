@@ -120,6 +120,11 @@ type Death struct {
 	NotBefore  time.Time `json:"notBefore,omitzero"`
 	NotAfter   time.Time `json:"notAfter,omitzero"`
 	PastedTime string    `json:"pastedTime,omitempty"`
+	// DecidedAt is when the kubelet decided to evict the pod, and EndedAt is when the pod was seen to have stopped. They can be minutes apart.
+	// DecidedAtBasis is Estimated if the time is the first sample of the kubelet's eviction counter, which follows the decision.
+	DecidedAt      time.Time `json:"decidedAt,omitzero"`
+	DecidedAtBasis Basis     `json:"decidedAtBasis,omitempty"`
+	EndedAt        time.Time `json:"endedAt,omitzero"`
 	// UnderWay is true while the kubelet is still stopping the pod. AtStart is true if the container was killed before it ran.
 	UnderWay bool `json:"underWay,omitempty"`
 	AtStart  bool `json:"atStart,omitempty"`
@@ -143,10 +148,11 @@ type Death struct {
 	Actor  string `json:"actor,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	// Signal is the eviction signal that crossed its threshold. Rank is the pod's place in the eviction order at that time.
+	// It is 1 for a node-pressure eviction, because the kubelet evicts the first pod that it can. Other terminations have no rank.
 	Signal string `json:"signal,omitempty"`
 	Rank   int    `json:"rank,omitempty"`
 	Cgroup Cgroup `json:"cgroup,omitempty"`
-	// RankBasis is set if the rank was computed from the last samples in Prometheus.
+	// RankBasis is Estimated if the cause or the pod is inferred, and otherwise Measured if only Prometheus shows the eviction.
 	RankBasis Basis `json:"rankBasis,omitempty"`
 	// Culprits are the probable causes of the node's memory pressure, most likely first.
 	// Command shows the node's eviction order at the time of the termination.

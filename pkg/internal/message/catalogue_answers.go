@@ -19,7 +19,7 @@ var (
 var (
 	TerminatedInWatch = define5(remark, "death", "Pod {pod} was terminated on {node} at {time} ({cause}). It was {rank} in the eviction order.",
 		pod(), text("node"), timeOfDay("time"), text("cause"), ordinal("rank"))
-	TerminatedInWatchUnranked = define4(remark, "death/unranked", "Pod {pod} was terminated on {node} at {time} ({cause}). It had no rank.",
+	TerminatedInWatchUnranked = define4(remark, "death/unranked", "Pod {pod} was terminated on {node} at {time} ({cause}).",
 		pod(), text("node"), timeOfDay("time"), text("cause"))
 	TerminatedAgain = define1(statement, "terminated-again", "That has happened {times} times in a row.", number("times"))
 )

@@ -149,6 +149,10 @@ var (
 		"The node was {shortfall} below its threshold, which the {usage} in the kubelet's message cannot explain. The message does not count volumes.",
 		bytes("shortfall"), bytes("usage"))
 
+	CorrectionVolumesNotCounted = define1(statement, "volumes-not-counted",
+		"The {usage} in the kubelet's message is only container files and logs. The message leaves out emptyDir volumes, "+
+			"so the pod may have used much more.", bytes("usage"))
+
 	CorrectionWithinPodLevelRequest = define0(statement, "within-pod-level-request",
 		`The kubelet's message says "larger consumption", but the pod was within its pod-level request.`)
 

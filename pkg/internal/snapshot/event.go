@@ -49,10 +49,11 @@ type Pasted struct {
 	// Age is Stamp as a duration. Clock is Stamp as a time in UTC, with the year 0 if Stamp has no year. Each is zero if unknown.
 	Age   time.Duration
 	Clock time.Time
-	// Resource, Signal and Rank come from the log lines of the eviction manager that led to this eviction.
+	// Resource, Signal and Ranked come from the log lines of the eviction manager that led to this eviction.
 	Resource string
 	Signal   string
-	Rank     int
+	// Ranked is true if the log shows the pod in an eviction order, which the kubelet makes only under node pressure.
+	Ranked bool
 }
 
 // Form says what kind of line a pasted event was.

@@ -21,19 +21,14 @@ func (in *Incident) possiblyEvicted(t *termination.Termination) []*snapshot.Pod 
 	return nil
 }
 
-// addRank gives a termination the rank and the usage that its pod had in a view of the node just before it.
+// addRank completes a termination from a view of the node just before it. The eviction order may identify the pod, and the view has its usage.
 func (in *Incident) addRank(t *termination.Termination, view *nodeview.View) {
-	order := in.orderAt(t, view)
-	identifyEvicted(t, order, in.possiblyEvicted(t))
-	isTerminated := func(pod *snapshot.Pod) bool { return pod.Ref() == snapshot.Ref(t.Metadata.Ref()) }
-	i := slices.IndexFunc(view.Pods, func(pod nodeview.Pod) bool { return isTerminated(pod.Pod) })
+	identifyEvicted(t, in.orderAt(t, view), in.possiblyEvicted(t))
+	i := slices.IndexFunc(view.Pods, func(pod nodeview.Pod) bool { return pod.Pod.Ref() == snapshot.Ref(t.Metadata.Ref()) })
 	if i < 0 {
 		return
 	}
 	pod := &view.Pods[i]
-	if rank := 1 + slices.IndexFunc(order, isTerminated); rank > 0 && t.Rank == 0 && t.Cause != report.CauseNodeOOM {
-		t.Rank, t.RankBasis = rank, pod.Usage.Basis
-	}
 	if t.UsageBytes == nil && t.Message == "" && t.Container == "" {
 		t.UsageBytes, t.RequestBytes = pod.Charge, new(pod.Candidate.Request)
 		t.UsageIsPartial = pod.Rankable && pod.Usage.Basis == report.Estimated && pod.Charge != nil
@@ -41,14 +36,15 @@ func (in *Incident) addRank(t *termination.Termination, view *nodeview.View) {
 }
 
 // orderAt returns the eviction order that the kubelet saw. It leaves out pods that were already evicted, because their status lags.
-// It also leaves out other pods that had just started, because the kubelet's statistics lag behind those in Prometheus.
+// It also leaves out pods that had just started, because the kubelet's statistics lag behind those in Prometheus.
 func (in *Incident) orderAt(t *termination.Termination, view *nodeview.View) (order []*snapshot.Pod) {
 	for _, candidate := range view.Order.Candidates {
 		ref := report.Ref(candidate.Pod.Ref())
 		wasEvicted := in.has(func(other termination.Termination) bool {
-			return other.Metadata.Ref() == ref && other.Signal != "" && other.Time.Before(t.Time) && t.Time.Sub(other.Time) < time.Minute
+			isStopping := t.Time.Sub(other.Time) < time.Minute || other.Ended.After(t.Time)
+			return other.Metadata.Ref() == ref && other.Signal != "" && other.DecidedAt().Before(t.Time) && isStopping
 		})
-		if ref == t.Metadata.Ref() || !wasEvicted && t.Time.Sub(candidate.Pod.Created) >= time.Minute {
+		if !wasEvicted && t.Time.Sub(candidate.Pod.Created) >= time.Minute {
 			order = append(order, candidate.Pod)
 		}
 	}
@@ -69,5 +65,8 @@ func identifyEvicted(t *termination.Termination, order, possible []*snapshot.Pod
 	t.Workload = (*report.Workload)(order[0].Controller())
 	t.Deleted = true
 	t.Confidence = report.Likely
+	if t.Rank > 0 {
+		t.RankBasis = report.Estimated
+	}
 	t.Evidence = message.Paragraph(t.Evidence, message.WhyRankedFirst())
 }

@@ -24,7 +24,6 @@ func (ix *index) terminationOf(c conclusion) Termination {
 		UnderWay:   obs.underWay,
 		AtStart:    obs.atStart,
 		Restarts:   obs.restarts,
-		Rank:       obs.rank,
 		Resource:   obs.resource,
 		Signal:     obs.signal,
 		Cgroup:     obs.cgroup,
@@ -44,6 +43,8 @@ func (ix *index) terminationOf(c conclusion) Termination {
 	}
 	ix.addPodIdentity(&t, c)
 	addQuantities(&t, obs)
+	addEvictionTimes(&t, obs)
+	addRank(&t, obs)
 	return t
 }
 
@@ -63,6 +64,36 @@ func (ix *index) addPodIdentity(t *Termination, c conclusion) {
 	}
 	if record.isNameless() {
 		t.PodUID = string(c.observation.podUID)
+	}
+}
+
+// addEvictionTimes sets when the kubelet decided to evict, and when the pod ended.
+// Without an event, the counter dates the decision, but only if it rose before anything else showed the eviction.
+func addEvictionTimes(t *Termination, obs *observation) {
+	if !obs.isEviction() {
+		return
+	}
+	t.Ended = obs.ended
+	switch {
+	case !obs.decided.IsZero():
+		t.Decided, t.DecidedBasis = obs.decided, report.Measured
+	case !obs.counted.IsZero() && (t.Time.IsZero() || obs.counted.Before(t.Time)):
+		t.Decided, t.DecidedBasis = obs.counted, report.Estimated
+	}
+}
+
+// addRank gives rank 1 to a node-pressure eviction. In each round, the kubelet's synchronize ranks the pods anew,
+// and evicts only the first pod that is not critical.
+func addRank(t *Termination, obs *observation) {
+	if !obs.isPressure() && (!obs.ranked || obs.cause != report.CauseKubeletEviction) {
+		return
+	}
+	t.Rank = 1
+	switch {
+	case obs.confidence != report.Certain:
+		t.RankBasis = report.Estimated
+	case obs.fromPrometheus:
+		t.RankBasis = report.Measured
 	}
 }
 

@@ -19,6 +19,8 @@ func (obs *observation) correction() message.Message {
 		return message.CorrectionNoContainerNamed()
 	case obs.usedTooLittleToMatter():
 		return message.CorrectionUsageTooSmall(*obs.threshold-*obs.available, obs.usage.bytes)
+	case obs.usage.omitsVolumes:
+		return message.CorrectionVolumesNotCounted(obs.usage.bytes)
 	case obs.overRequest():
 		return message.Message{}
 	case obs.usage.podLevel:

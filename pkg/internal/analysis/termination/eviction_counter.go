@@ -15,7 +15,7 @@ import (
 )
 
 // countLag is how long after an eviction the kubelet's eviction counter may rise in Prometheus.
-// The kubelet counts an eviction only when the pod has stopped, and Prometheus sees the counter at the next scrape.
+// The kubelet counts an eviction when the pod has stopped or the wait for that has timed out. Prometheus sees the counter at the next scrape.
 const countLag = 3 * time.Minute
 
 // withEvictionCounts uses the kubelets' eviction counters in Prometheus.
@@ -31,15 +31,15 @@ func (ix *index) withEvictionCounts(conclusions []conclusion) []conclusion {
 			waiting[c.record.node()] = append(waiting[c.record.node()], c)
 		}
 	}
-	for _, counted := range past.Evictions {
-		candidates := waiting[counted.Node]
-		i := indexOfCounted(counted, candidates, countLag+past.Resolution)
-		if i >= 0 {
-			candidates[i].observation.applyCount(counted)
-			waiting[counted.Node] = slices.Delete(candidates, i, i+1)
-		} else {
-			conclusions = append(conclusions, conclusionFromCount(counted, conclusions))
-		}
+	// Slow evictions are matched last, so that they cannot take the count of an eviction that is close to it in time.
+	unmatched := applyCounts(past.Evictions, waiting, func(counted snapshot.Eviction, candidates []conclusion) int {
+		return indexOfCounted(counted, candidates, countLag+past.Resolution)
+	})
+	unmatched = applyCounts(unmatched, waiting, func(counted snapshot.Eviction, candidates []conclusion) int {
+		return indexOfSlowEviction(counted, candidates, past)
+	})
+	for _, counted := range unmatched {
+		conclusions = append(conclusions, conclusionFromCount(counted, conclusions))
 	}
 	for _, uncounted := range waiting {
 		for _, c := range uncounted {
@@ -47,6 +47,44 @@ func (ix *index) withEvictionCounts(conclusions []conclusion) []conclusion {
 		}
 	}
 	return conclusions
+}
+
+// applyCounts gives each count to the candidate on its node that pick chooses, and removes that candidate from waiting.
+// It returns the counts for which pick returned -1.
+func applyCounts(counts []snapshot.Eviction, waiting map[string][]conclusion, pick func(snapshot.Eviction, []conclusion) int) (unmatched []snapshot.Eviction) {
+	for _, counted := range counts {
+		candidates := waiting[counted.Node]
+		i := pick(counted, candidates)
+		if i < 0 {
+			unmatched = append(unmatched, counted)
+			continue
+		}
+		candidates[i].observation.applyCount(counted)
+		waiting[counted.Node] = slices.Delete(candidates, i, i+1)
+	}
+	return unmatched
+}
+
+// indexOfSlowEviction returns the index of a candidate that may have been stopping when the counter rose, or -1.
+// A long grace period puts the count minutes after the decision, and a starved kubelet puts the end minutes after the count.
+func indexOfSlowEviction(counted snapshot.Eviction, candidates []conclusion, past *snapshot.TerminationHistory) int {
+	return slices.IndexFunc(candidates, func(c conclusion) bool {
+		obs := c.observation
+		if !obs.isEviction() || obs.when.time.IsZero() || !obs.mayShareCause(observeSignal(counted.Signal)) {
+			return false
+		}
+		if pod := c.record.pod; pod != nil && pod.Created.After(counted.Time) {
+			return false
+		}
+		if !obs.decided.IsZero() {
+			return near(counted.Time, obs.decided, slowestEviction, 0) && near(counted.Time, obs.ended, countLag+past.Resolution, slowestEviction)
+		}
+		// The count of a pod that has just ended may not have been scraped yet, so a deleted pod explains this count better.
+		if len(counted.DeletedPods) > 0 && past.To.Sub(obs.when.time) < countLag {
+			return false
+		}
+		return near(counted.Time, obs.when.time, 0, slowestEviction)
+	})
 }
 
 // indexOfCounted returns the index of the candidate that an increase of the counter belongs to, or -1. The kubelet never counts a rejected pod.
@@ -105,6 +143,9 @@ func (obs *observation) applyCount(counted snapshot.Eviction) {
 		obs.addEvidence(message.EvidenceEvictionCounter(fromCounter.signal))
 	}
 	obs.signal = fromCounter.signal
+	if counted.NotBefore.IsZero() {
+		obs.counted = counted.Time
+	}
 }
 
 // inferResourceFromCondition takes the resource from the node's pressure condition, for an eviction that no counter shows.

@@ -3,6 +3,7 @@ package termination
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -42,7 +43,11 @@ type observation struct {
 	atStart  bool
 	times    int32
 	restarts int32
-	rank     int
+	// ranked is true if the kubelet's log shows that the pod was evicted from an eviction order, whatever the resource.
+	ranked bool
+	// These are set only for an eviction by the kubelet. decided is the time of its event, counted is when Prometheus first saw the
+	// kubelet count it, and ended is when the pod was seen to have stopped.
+	decided, counted, ended time.Time
 
 	// Which resource ran out.
 	resource string
@@ -73,6 +78,8 @@ type usage struct {
 	// othersAtMost is the most that the containers that are not named can have used. If othersUnbounded is true, no such bound is known.
 	othersAtMost    int64
 	othersUnbounded bool
+	// omitsVolumes is true if the pod may have had data in an emptyDir on the disk, which an eviction message does not count.
+	omitsVolumes bool
 	// containersLimit is the total of the limits of the named containers. It is zero if any of them has no limit.
 	containersLimit int64
 }
@@ -101,6 +108,11 @@ func (obs *observation) isByKubelet() bool {
 		return true
 	}
 	return false
+}
+
+// isEviction reports whether the kubelet's eviction manager stopped a pod that it had admitted.
+func (obs *observation) isEviction() bool {
+	return obs.isByKubelet() && obs.cause != report.CauseRefusedUnderPressure
 }
 
 // inBytes reports whether the resource that ran short is counted in bytes.
@@ -177,7 +189,9 @@ func (obs *observation) merge(other *observation) {
 	obs.when.stamp = cmp.Or(obs.when.stamp, other.when.stamp)
 	obs.when.age = cmp.Or(obs.when.age, other.when.age)
 	obs.node = cmp.Or(obs.node, other.node)
-	obs.rank = cmp.Or(obs.rank, other.rank)
+	obs.ranked = obs.ranked || other.ranked
+	obs.decided = earlier(obs.decided, other.decided)
+	obs.ended = cmp.Or(obs.ended, other.ended)
 	obs.resource = cmp.Or(obs.resource, other.resource)
 	obs.signal = cmp.Or(obs.signal, other.signal)
 	obs.emptyDir = cmp.Or(obs.emptyDir, other.emptyDir)
@@ -200,9 +214,9 @@ func mergeDuplicates(observations []*observation) []*observation {
 
 // mergeIntoFirstMatch merges next into the first observation that agrees with it, and reports whether there was such an observation.
 func mergeIntoFirstMatch(merged []*observation, next *observation) bool {
-	for _, earlier := range merged {
-		if earlier.agreesWith(next) {
-			earlier.merge(next)
+	for _, known := range merged {
+		if known.agreesWith(next) {
+			known.merge(next)
 			return true
 		}
 	}

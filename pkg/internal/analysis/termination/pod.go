@@ -101,6 +101,9 @@ func (ix *index) addDetails(obs *observation, record *podRecord) {
 	if obs.when.time.IsZero() && record.pod != nil {
 		obs.when.time, obs.when.notBefore = stoppedAt(record.pod)
 	}
+	if obs.isEviction() && obs.ended.IsZero() && !obs.underWay {
+		obs.ended = evictionEnd(record, obs.decided)
+	}
 	switch obs.cause {
 	case report.CausePreempted:
 		if preemptor := ix.recordWithUID(types.UID(obs.preemptor)); preemptor != nil {
@@ -113,6 +116,21 @@ func (ix *index) addDetails(obs *observation, record *podRecord) {
 	case report.CauseMemoryPressure, report.CauseDiskPressure:
 		ix.usePodRequest(obs, record.pod)
 	}
+}
+
+// evictionEnd returns when an evicted pod that has no DisruptionTarget condition was seen to have stopped, or zero.
+func evictionEnd(record *podRecord, decided time.Time) time.Time {
+	if record.pod != nil {
+		if stopped, _ := stoppedAt(record.pod); !stopped.IsZero() && !stopped.Before(decided) {
+			return stopped
+		}
+	}
+	for _, end := range record.prometheusEnds {
+		if end.Container == "" && !end.Time.Before(decided) {
+			return end.Time
+		}
+	}
+	return time.Time{}
 }
 
 // stoppedAt returns when the pod's last container stopped, which is zero if the status does not say.
@@ -168,6 +186,8 @@ func (ix *index) usePodRequest(obs *observation, pod *snapshot.Pod) {
 	if obs.usage == nil {
 		return
 	}
+	isOnDisk := func(volume snapshot.Volume) bool { return volume.Source == "emptyDir" && !volume.Tmpfs() }
+	obs.usage.omitsVolumes = obs.usage.omitsVolumes && (ix.pasted() || slices.ContainsFunc(pod.Volumes, isOnDisk))
 	for i := range pod.Containers {
 		container := &pod.Containers[i]
 		if container.Role == snapshot.Init || slices.Contains(obs.usage.containers, container.Name) {

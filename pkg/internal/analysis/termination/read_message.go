@@ -102,6 +102,7 @@ func (obs *observation) readQuantities(rest compactText) {
 		// The kubelet's evictionMessage counts a container's own files and logs, but not its volumes.
 		obs.usage.partial = true
 		obs.usage.othersUnbounded = true
+		obs.usage.omitsVolumes = true
 	}
 }
 

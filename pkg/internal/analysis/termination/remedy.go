@@ -96,7 +96,7 @@ func (obs *observation) memoryRemedy() message.Message {
 
 func (obs *observation) diskRemedy(target message.Target) message.Message {
 	find := message.PreventDiskPressure(target.HeadroomCommand("pods", "-A", "--resource", "disk"))
-	if !obs.overRequest() || obs.usedTooLittleToMatter() {
+	if !obs.overRequest() || obs.usedTooLittleToMatter() || obs.usage.omitsVolumes {
 		return find
 	}
 	return message.Paragraph(find, message.PreventByStorageRequest(eviction.SuggestRequest(obs.usage.bytes)))

@@ -75,6 +75,9 @@ func observeConditions(record *podRecord) []*observation {
 		}
 		for _, obs := range found {
 			obs.when.time = condition.Since
+			if obs.isEviction() { // The kubelet holds this condition back until the containers have stopped.
+				obs.ended = condition.Since
+			}
 			observations = append(observations, obs.withEvidence(message.EvidencePodCondition(string(kind)), condition.Message))
 		}
 	}
@@ -96,12 +99,15 @@ func observePodEvent(event *snapshot.Event) []*observation {
 	for _, obs := range observations {
 		obs.fromEvent = true
 		obs.when = momentOf(event)
+		if obs.isEviction() && !event.Is(snapshot.KubeletLog) { // The kubelet records the event before it stops the pod.
+			obs.decided = event.Time
+		}
 		obs.withEvidence(cmp.Or(obs.evidence, eventEvidence(event, obs)), event.Message)
 		if obs.cause == report.CausePreempted {
 			obs.preemptor = cmp.Or(event.Related, obs.preemptor)
 		}
 		if event.Pasted != nil {
-			obs.rank = event.Pasted.Rank
+			obs.ranked = event.Pasted.Ranked
 			obs.signal = cmp.Or(event.Pasted.Signal, obs.signal)
 		}
 	}

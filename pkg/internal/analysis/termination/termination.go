@@ -68,6 +68,6 @@ func (ix *index) toTerminations(conclusions []conclusion) []Termination {
 		t.Remedy = c.observation.remedy(target, t.Metadata.Ref())
 		terminations = append(terminations, t)
 	}
-	slices.SortStableFunc(terminations, func(a, b Termination) int { return a.Earliest().Compare(b.Earliest()) })
+	slices.SortStableFunc(terminations, func(a, b Termination) int { return a.DecidedAt().Compare(b.DecidedAt()) })
 	return terminations
 }

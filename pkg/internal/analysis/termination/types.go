@@ -19,9 +19,12 @@ type Termination struct {
 	Evidence, Correction, Remedy message.Message
 
 	Time, NotBefore, NotAfter time.Time
-	PastedTime                string
-	UnderWay, AtStart         bool
-	Times                     int32
+	// Decided is report.Death's DecidedAt, and Ended is its EndedAt.
+	Decided, Ended    time.Time
+	DecidedBasis      report.Basis
+	PastedTime        string
+	UnderWay, AtStart bool
+	Times             int32
 
 	Node, Container          string
 	Workload                 *report.Workload
@@ -51,6 +54,15 @@ func (t *Termination) Earliest() time.Time {
 	return t.Time
 }
 
+// DecidedAt returns the best known time at which the kubelet decided to evict the pod. For other terminations, it returns Earliest.
+// Unless DecidedBasis is Measured, the decision may have been earlier.
+func (t *Termination) DecidedAt() time.Time {
+	if t.Decided.IsZero() {
+		return t.Earliest()
+	}
+	return t.Decided
+}
+
 // Report returns the termination as it is printed, with no advice.
 func (t *Termination) Report() report.Death {
 	return report.Death{
@@ -61,6 +73,7 @@ func (t *Termination) Report() report.Death {
 		Culprits: ReportProbableCauses(t.Culprits),
 		Metadata: t.Metadata, Cause: t.Cause, Confidence: t.Confidence, Message: t.Message,
 		Time: t.Time, NotBefore: t.NotBefore, NotAfter: t.NotAfter, PastedTime: t.PastedTime,
+		DecidedAt: t.Decided, DecidedAtBasis: t.DecidedBasis, EndedAt: t.Ended,
 		UnderWay: t.UnderWay, AtStart: t.AtStart, Times: t.Times, Node: t.Node,
 		Workload: t.Workload, Container: t.Container, Restarts: t.Restarts, Process: t.Process,
 		PodUID: t.PodUID, Deleted: t.Deleted, Preemptor: t.Preemptor, Actor: t.Actor,

@@ -28,9 +28,7 @@ type history struct {
 type podTrack struct {
 	uid   types.UID
 	usage growth.Series
-	// rank is the pod's last known eviction rank, or zero.
-	rank int
-	peak int64
+	peak  int64
 	// wasKilled is true once the watch has seen a termination of the pod or of one of its containers.
 	wasKilled bool
 }
@@ -103,10 +101,6 @@ func (h *history) updatedTrack(view *nodeview.View, pod *nodeview.Pod) podTrack 
 	}
 	if !h.awaitsKubelet(view) {
 		track.sample(pod)
-	}
-	// A pod that is being killed loses its statistics, and would seem to have ranked first.
-	if !pod.Usage.NoStats || track.rank == 0 {
-		track.rank = view.Order.Rank(pod.Pod)
 	}
 	return track
 }

@@ -35,7 +35,7 @@ func (l *terminationLog) record(snap *snapshot.Snapshot, before *history) (fresh
 	for _, t := range termination.Find(snap, "") {
 		key := keyOf(&t)
 		known[key] = true
-		track, watched := before.pods[snapshot.Ref(t.Metadata.Ref())]
+		_, watched := before.pods[snapshot.Ref(t.Metadata.Ref())]
 		if l.known[key] || t.Cause == report.CauseUnknown {
 			continue
 		}
@@ -43,12 +43,11 @@ func (l *terminationLog) record(snap *snapshot.Snapshot, before *history) (fresh
 			l.list.add(t) // The pod was terminated before the watch began, or existed only between two rounds.
 			continue
 		}
-		t.Rank = track.rank
 		if t.Earliest().IsZero() {
 			t.Time = snap.TakenAt
 		}
 		l.list.add(t)
-		l.add(announce(&t, track.rank, snap.TakenAt))
+		l.add(announce(&t, snap.TakenAt))
 		fresh = append(fresh, t)
 	}
 	l.known = known
@@ -74,10 +73,10 @@ func keyOf(t *termination.Termination) string {
 	return key
 }
 
-func announce(t *termination.Termination, rank int, at time.Time) announcement {
+func announce(t *termination.Termination, at time.Time) announcement {
 	note := message.TerminatedInWatchUnranked(t.Metadata.Ref(), t.Node, at, string(t.Cause))
-	if rank > 0 {
-		note = message.TerminatedInWatch(t.Metadata.Ref(), t.Node, at, string(t.Cause), rank)
+	if t.Rank > 0 {
+		note = message.TerminatedInWatch(t.Metadata.Ref(), t.Node, at, string(t.Cause), t.Rank)
 	}
 	loop := t.Metadata.Ref().String() + " " + t.Container + " " + string(t.Cause)
 	return announcement{at: at, crashLoop: loop, kills: 1, note: note.About(keyOf(t)).On(t.Node)}

@@ -128,7 +128,7 @@ func (e *evictionRound) rank(pods []mention) {
 	}
 }
 
-// recordEviction returns the resource, signal and rank of an evicted pod. It returns none of them if the pod was not next in the ranking:
+// recordEviction returns what the round says about an evicted pod. It returns nothing if the pod was not next in the ranking:
 // such a pod exceeded a storage limit, or was evicted in a round that was not pasted.
 func (e *evictionRound) recordEviction(pod snapshot.Ref) snapshot.Pasted {
 	place := slices.Index(e.ranking, pod)
@@ -136,7 +136,7 @@ func (e *evictionRound) recordEviction(pod snapshot.Ref) snapshot.Pasted {
 	if !isNext {
 		return snapshot.Pasted{}
 	}
-	details := snapshot.Pasted{Resource: e.resource, Rank: place + 1}
+	details := snapshot.Pasted{Resource: e.resource, Ranked: place >= 0}
 	if len(e.signals) == 1 {
 		details.Signal = e.signals[0]
 	}

@@ -141,7 +141,7 @@ func (p *page) incidentReport(list *report.DeathList) {
 	marks := make([]chartMark, len(rows))
 	for i := range rows {
 		rows[i].letter = chartLetter(i)
-		marks[i] = chartMark{time: rows[i].termination.Earliest(), letter: chartLetter(i)}
+		marks[i] = chartMark{time: cmp.Or(decisionTime(rows[i].termination), rows[i].termination.NotBefore), letter: chartLetter(i)}
 	}
 	p.chart(list.History, marks)
 	if len(rows) > 0 {
@@ -165,8 +165,8 @@ func incidentColumns() []column[terminationRow] {
 		col("MARK", func(d *terminationRow) string { return string(d.letter) }).tinted(func(*terminationRow) tint { return red }),
 		col("TIME", func(d *terminationRow) string {
 			switch {
-			case !d.termination.Time.IsZero():
-				return d.termination.Time.Format(time.RFC3339)
+			case !decisionTime(d.termination).IsZero():
+				return decisionTime(d.termination).Format(time.RFC3339)
 			case !d.termination.NotBefore.IsZero():
 				return ">" + d.termination.NotBefore.Format(time.RFC3339)
 			}
@@ -190,7 +190,7 @@ func incidentSummary(list *report.DeathList) string {
 		return "No death is on record for " + list.Node + "."
 	}
 	text := list.Node + " had " + units.Count(len(list.Items), "death")
-	first, last := list.Items[0].Time, list.Items[len(list.Items)-1].Time
+	first, last := decisionTime(&list.Items[0]), decisionTime(&list.Items[len(list.Items)-1])
 	switch {
 	case first.IsZero() || last.IsZero():
 	case first.Equal(last):

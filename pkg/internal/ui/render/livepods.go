@@ -81,7 +81,7 @@ func (c Canvas) Terminations(rows Rows[report.Death], now time.Time) Table {
 		}),
 		col("RANK", func(d *report.Death) string {
 			if d.Rank == 0 {
-				return unknown
+				return none
 			}
 			return strconv.Itoa(d.Rank)
 		}).optional(1),

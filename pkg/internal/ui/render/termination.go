@@ -13,7 +13,8 @@ import (
 func (p *page) termination(d *report.Death, now time.Time) {
 	p.say(bold, terminationHeadline(d)+".")
 	p.field("When", whenAndWhere(d, now))
-	if d.Time.IsZero() || d.PodUID != "" {
+	p.field("Ended", endOfEviction(d))
+	if decisionTime(d).IsZero() || d.PodUID != "" {
 		p.field("Where", terminationPlace(d))
 	}
 	p.field("Node", nodeAtTermination(d))
@@ -57,24 +58,53 @@ func podName(d *report.Death) string {
 }
 
 func whenAndWhere(d *report.Death, now time.Time) string {
+	at := decisionTime(d)
 	switch {
+	case !at.IsZero():
 	case d.PastedTime != "":
 		return d.PastedTime
 	case !d.NotAfter.IsZero():
 		return "before " + d.NotAfter.Format(time.RFC3339) + ", when it started again"
 	case !d.NotBefore.IsZero():
 		return "unknown, but not before " + d.NotBefore.Format(time.RFC3339)
-	case d.Time.IsZero():
+	default:
 		return ""
 	}
-	text := "at " + d.Time.Format(time.RFC3339)
+	text := "at " + at.Format(time.RFC3339)
+	if d.DecidedAtBasis == report.Estimated {
+		text = "shortly before " + at.Format(time.RFC3339)
+	}
 	if !now.IsZero() {
-		text = units.Age(now.Sub(d.Time)) + " ago, " + text
+		text = units.Age(now.Sub(at)) + " ago, " + text
 	}
 	if d.Node != "" && d.PodUID == "" {
 		text += ", on " + d.Node
 	}
 	return text
+}
+
+// decisionTime returns when the kubelet decided to evict or, if that is unknown or does not apply, the time of the termination.
+func decisionTime(d *report.Death) time.Time {
+	if d.DecidedAt.IsZero() {
+		return d.Time
+	}
+	return d.DecidedAt
+}
+
+// stopDuration returns the time from the kubelet's decision to the end of the pod, or zero if either is unknown.
+func stopDuration(d *report.Death) time.Duration {
+	if d.DecidedAt.IsZero() || d.EndedAt.IsZero() {
+		return 0
+	}
+	return d.EndedAt.Sub(d.DecidedAt)
+}
+
+func endOfEviction(d *report.Death) string {
+	if stopDuration(d) < time.Second {
+		return ""
+	}
+	took := approx(units.Age(stopDuration(d)), d.DecidedAtBasis)
+	return "at " + d.EndedAt.Format(time.RFC3339) + ", " + took + " after the kubelet decided to evict the pod"
 }
 
 func terminationPlace(d *report.Death) string {
@@ -117,7 +147,7 @@ func podAtTermination(d *report.Death) string {
 		facts = append(facts, "requested "+countOf(d.Resource, d.Request))
 	}
 	if d.Rank > 0 {
-		facts = append(facts, "was "+likely(units.Ordinal(d.Rank), d.RankBasis)+" in the queue")
+		facts = append(facts, "was "+likely(units.Ordinal(d.Rank), d.RankBasis)+" in the eviction order")
 	}
 	switch {
 	case d.Restarts > 0:
@@ -128,8 +158,16 @@ func podAtTermination(d *report.Death) string {
 	return strings.Join(facts, ", ")
 }
 
+// omitsVolumes reports whether the usage comes from the kubelet's message about a disk, which counts only container files and logs.
+func omitsVolumes(d *report.Death) bool {
+	return d.UsageIsPartial && d.Cause == report.CauseDiskPressure
+}
+
 func usedPrefix(d *report.Death) string {
-	if d.UsageIsPartial {
+	switch {
+	case omitsVolumes(d):
+		return "had container files and logs of "
+	case d.UsageIsPartial:
 		return "used at least "
 	}
 	return "used "

@@ -207,8 +207,8 @@ func rowName(row *terminationRow) string {
 
 func ago(d *report.Death, now time.Time) string {
 	switch {
-	case !d.Time.IsZero():
-		return units.Age(now.Sub(d.Time))
+	case !decisionTime(d).IsZero():
+		return units.Age(now.Sub(decisionTime(d)))
 	case !d.NotBefore.IsZero():
 		return "<" + units.Age(now.Sub(d.NotBefore))
 	}
@@ -223,6 +223,7 @@ func terminationDetail(d *report.Death) string {
 		}
 	}
 	add(d.UnderWay, "under way")
+	add(stopDuration(d) >= time.Minute, "ended "+approx(units.Age(stopDuration(d)), d.DecidedAtBasis)+" later")
 	add(d.AtStart, "at start")
 	add(d.Preemptor != "", "by "+d.Preemptor)
 	add(d.Actor != "", "by "+d.Actor+inBrackets(d.Reason))
@@ -240,6 +241,8 @@ func keyAmounts(d *report.Death) string {
 	switch {
 	case d.LimitBytes != nil && d.Cause != report.CauseNodeOOM:
 		return "limit " + size(d.LimitBytes)
+	case omitsVolumes(d):
+		return size(d.UsageBytes) + " without volumes"
 	case d.UsageBytes != nil && d.RequestBytes != nil:
 		return usedPrefix(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
 	case d.UsageBytes != nil:
