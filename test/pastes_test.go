@@ -156,7 +156,7 @@ func TestEveryTerminationInAPastedText(t *testing.T) {
 func TestTextsFromARealCluster(t *testing.T) {
 	stated := []string{
 		"default/late DeadlineExceeded certain reason=Pod", "DeadlineExceeded certain reason=Job",
-		"default/leaker MemoryPressure certain rank=1", "default/misplaced Refused certain reason=NodeAffinity",
+		"default/leaker MemoryPressure certain", "default/misplaced Refused certain reason=NodeAffinity",
 		"default/probed ProbeFailed certain container=app reason=liveness", "default/reader NodeRebooted certain",
 		"default/too-small OOMKilled certain",
 	}
