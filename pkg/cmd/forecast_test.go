@@ -32,7 +32,7 @@ func TestTheGrowingPodIsStillNamedAfterAnEviction(t *testing.T) {
 			b.leak(w, 1, 20)
 			w.expect(`growing default/product-\S+m9bxw`, `EvictsSoon`)
 		}
-		w.expect(`^DIED +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1 +2\b`)
+		w.expect(`^DIED +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1 +1\b`)
 
 		b.leak(w, 3, 0)
 		w.expectNo(`growing|EvictsSoon`)

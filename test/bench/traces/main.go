@@ -25,9 +25,16 @@ type test struct {
 
 func tests() []test {
 	return []test{
+		{"cause", scoreCauses},
+		{"no-leak", scoreEvictionsWithoutLeak},
+		{"limits", scoreLimits},
+		{"requests", scoreRequests},
+		{"check", scoreCheck},
 		{"alerts", scoreAlerts},
 	}
 }
+
+var keep = flag.String("keep", "", "save the snapshot of each wrong answer in this folder")
 
 func main() {
 	tune := flag.Bool("tune", false, "use the half of the series that is for tuning, and not the half that is held out")

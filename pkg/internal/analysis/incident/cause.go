@@ -31,12 +31,12 @@ func (in *Incident) WorthExamining() (all []*termination.Termination) {
 	history := in.snap.TerminationHistory
 	for i := range in.Terminations {
 		t := &in.Terminations[i]
-		isCovered := slices.ContainsFunc(history.Covered, func(c snapshot.Interval) bool { return c.Near(t.Time, time.Minute+history.Resolution) })
-		if mayBeAboutMemory(t) && t.Node != "" && isCovered {
+		isCovered := slices.ContainsFunc(history.Covered, func(c snapshot.Interval) bool { return c.Near(t.DecidedAt(), time.Minute+history.Resolution) })
+		if mayBeAboutMemory(t) && t.Node != "" && !t.Time.IsZero() && isCovered {
 			all = append(all, t)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *termination.Termination) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(all, func(a, b *termination.Termination) int { return a.DecidedAt().Compare(b.DecidedAt()) })
 	if len(all) > MostExamined {
 		in.Note(message.WhyCausesSkipped(MostExamined))
 	}
@@ -101,7 +101,7 @@ func shortageAt(t *termination.Termination, before *snapshot.Snapshot) growth.Sh
 func (in *Incident) Examine(t *termination.Termination, before *snapshot.Snapshot, curves []snapshot.Curve) {
 	view := nodeview.Of(before, nodeview.Options{}).Node(t.Node)
 	in.Note(slices.DeleteFunc(slices.Clone(view.Notes), func(note message.Message) bool { return !affectsRanks(note) })...)
-	in.addRank(t, view)
+	in.addUsage(t, view)
 	if t.Cause == report.CauseKubeletEviction && !view.Focus().TightOrEvicting() {
 		return // The eviction may have been for the disk.
 	}

@@ -54,7 +54,7 @@ func (in *Incident) ChartInterval() (snapshot.Interval, bool) {
 	whole := snapshot.Interval{From: in.historyStart(), To: in.snap.TerminationHistory.To}
 	var times []time.Time
 	for i := range in.Terminations {
-		times = append(times, in.Terminations[i].Earliest())
+		times = append(times, in.Terminations[i].DecidedAt(), in.Terminations[i].Earliest())
 		for _, culprit := range in.Terminations[i].Culprits {
 			times = append(times, culprit.Since)
 		}

@@ -83,6 +83,3 @@ func (t *Termination) OneContainer() string {
 	}
 	return t.Container
 }
-
-// DecidedAt is a stand-in.
-func (t *Termination) DecidedAt() time.Time { return t.Earliest() }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -17,16 +17,11 @@ const samplesKept = 30
 type history struct {
 	usage    recorder
 	headroom map[string][]snapshot.Sample
-	pods     map[snapshot.Ref]podTrack
+	// pods are the active pods of the last round.
+	pods     sets.Set[snapshot.Ref]
 	warnings map[string]warning
 	// measuredAt is when the kubelet last answered, for each node whose samples come from its kubelet.
 	measuredAt map[string]time.Time
-}
-
-type podTrack struct {
-	uid types.UID
-	// rank is the pod's last known eviction rank, or zero.
-	rank int
 }
 
 // resetNodeAndPods discards the samples of a node and its pods. After a change of clock or source, new samples cannot be compared with
@@ -68,7 +63,7 @@ func (h *history) record(views *nodeview.Views) {
 	h.resetOnSourceChange(views)
 	snap := views.Snapshot()
 	headroom := make(map[string][]snapshot.Sample, len(snap.Nodes))
-	pods := make(map[snapshot.Ref]podTrack, len(h.pods))
+	pods := make(sets.Set[snapshot.Ref], len(h.pods))
 	for _, node := range snap.Nodes {
 		view := views.Node(node.Name)
 		headroom[node.Name] = h.headroom[node.Name]
@@ -79,22 +74,10 @@ func (h *history) record(views *nodeview.Views) {
 			h.usage.record(view, snap.TakenAt)
 		}
 		for i := range view.Pods {
-			pods[view.Pods[i].Pod.Ref()] = h.updatedTrack(view, &view.Pods[i])
+			pods.Insert(view.Pods[i].Pod.Ref())
 		}
 	}
 	h.headroom, h.pods = headroom, pods
 	oldest := snap.TakenAt.Add(-h.usage.keepFor).Unix()
 	h.usage.forget(func(curve *snapshot.Curve) bool { return curve.Spans[len(curve.Spans)-1].To < oldest })
-}
-
-func (h *history) updatedTrack(view *nodeview.View, pod *nodeview.Pod) podTrack {
-	track := h.pods[pod.Pod.Ref()]
-	if track.uid != pod.Pod.UID {
-		track = podTrack{uid: pod.Pod.UID} // A StatefulSet reuses names.
-	}
-	// A pod that is being killed loses its statistics, and would seem to have ranked first.
-	if !pod.Usage.NoStats || track.rank == 0 {
-		track.rank = view.Order.Rank(pod.Pod)
-	}
-	return track
 }
