@@ -212,7 +212,7 @@ var lowUnder = report.Ref{Namespace: "default", Name: "low-under"}
 
 // evictionNote returns the text that announces the eviction of low-under, with the rank from the kubelet's log.
 func evictionNote(at time.Time) string {
-	return message.TerminatedInWatch(lowUnder, "reserved", at, string(report.CauseMemoryPressure), 2).Text
+	return message.TerminatedInWatch(lowUnder, "reserved", at, string(report.CauseMemoryPressure), 1).Text
 }
 
 func TestWatchAnnouncesAnEvictionOnceWithItsRank(t *testing.T) {

@@ -13,7 +13,7 @@ type spare struct {
 	node     string
 	bytes    int64
 	replicas int64
-	// warn is the headroom under which that node is tight.
+	// warn is the headroom that the node should keep: enough not to be tight when each cyclic neighbour is at the top of its cycle.
 	warn int64
 }
 
@@ -51,7 +51,6 @@ func (s spare) shortfall(c *snapshot.Container, needed int64) *rejection {
 }
 
 // spareFor returns the least spare memory among the workload's nodes in a placement, including the node that the workload filled.
-// It counts each cyclic neighbour at the top of its cycle.
 func (a *Advisor) spareFor(w *workload, container string, in *placement) (least spare) {
 	present := a.presentUse(w, container)
 	for _, node := range in.nodesOf(w) {
@@ -65,7 +64,7 @@ func (a *Advisor) spareFor(w *workload, container string, in *placement) (least 
 				here.replicas++
 				here.bytes += a.shareOf(r, container, present)
 			} else if whole := r.workload.usage.Whole(); whole != nil && whole.Pattern == report.Cyclic {
-				here.bytes -= max(whole.HealthyPeak-r.usage, 0)
+				here.warn += max(whole.HealthyPeak-r.usage, 0)
 			}
 		}
 		here.replicas = max(here.replicas, 1)

@@ -122,7 +122,7 @@ func (p policy) excessOf(r *run, earlier past, top int64) Excess {
 	e := Excess{Curve: r.curve, To: top, IsGrowth: r.isGrowth}
 	if r.isGrowth {
 		e.From, e.Since = r.climb.base, timeOf(r.climb.from)
-		e.score = scaled(r.climb.rise(), p.unusualFactor)
+		e.score = scaled(r.climb.held-r.climb.base, p.unusualFactor)
 		return e
 	}
 	const usualShare = 0.95
@@ -130,7 +130,7 @@ func (p policy) excessOf(r *run, earlier past, top int64) Excess {
 	if len(earlier) == 0 {
 		// With no past, only the rise that was seen counts.
 		usual = r.spans.lowest()
-		if r.spans.start()-r.started < p.startUp {
+		if r.started < r.spans.start() && r.spans.start()-r.started < p.startUp {
 			usual = 0
 		}
 		peak = usual

@@ -40,9 +40,9 @@ func (p policy) finalClimb(s spans) *climb {
 	}
 	f := floorOf(s)
 	last := len(s) - 1
-	found := p.longestClimb(f, last)
+	found := p.bestClimb(f, last)
 	if level := f.firstReaching(f.levels[last] - p.noise/4); found == nil && level < last {
-		found = p.longestClimb(f, level)
+		found = p.bestClimb(f, level)
 	}
 	if found == nil {
 		return nil
@@ -53,7 +53,7 @@ func (p policy) finalClimb(s spans) *climb {
 	reached := f.firstReaching(f.at(s.end()-found.length()/(2*holdDivisor)) - band)
 	pause := s.end() - s[reached].To
 	_, longest := f.longestPause(s.indexAt(found.from), reached, band)
-	found.ongoing = pause <= max(2*longest, found.length()/5)
+	found.ongoing = pause <= min(max(2*longest, found.length()/5), found.length()/3)
 	if !found.ongoing && pause >= min(max(found.length()/2, p.settling), p.proof) {
 		return nil
 	}
@@ -68,21 +68,25 @@ func (f floor) firstReaching(level int64) int {
 	return first
 }
 
-// longestClimb returns the longest climb that ends at a span, or nil.
-func (p policy) longestClimb(f floor, last int) *climb {
-	for first := 0; first+quarters <= last; first++ {
-		if p.steadyRise(f, first, last) == 0 {
-			continue
+// bestClimb returns the climb that ends at a span and whose weakest quarter rises most, or nil.
+func (p policy) bestClimb(f floor, last int) *climb {
+	var first int
+	var most int64
+	for i := 0; i+quarters <= last; i++ {
+		if _, weakest := p.steadyRise(f, i, last); weakest > most {
+			first, most = i, weakest
 		}
-		// The period may begin with a start-up and a time at the usual level. The climb then begins at the end of that long pause.
-		band := (f.levels[last] - f.levels[first]) / pauseDivisor
-		end, length := f.longestPause(first, f.spans.indexAt((f.spans[first].To+f.spans[last].To)/2), band)
-		if _, later := f.longestPause(end+1, last, band); length > 2*later && end+quarters <= last {
-			first = end
-		}
-		return f.climbBetween(first, last)
 	}
-	return nil
+	if most == 0 {
+		return nil
+	}
+	// The period may begin with a start-up and a time at the usual level. The climb then begins at the end of that long pause.
+	band := (f.levels[last] - f.levels[first]) / pauseDivisor
+	end, length := f.longestPause(first, f.spans.indexAt((f.spans[first].To+f.spans[last].To)/2), band)
+	if _, later := f.longestPause(end+1, last, band); length > 2*later && end+quarters <= last {
+		first = end
+	}
+	return f.climbBetween(first, last)
 }
 
 func (f floor) climbBetween(first, last int) *climb {
@@ -90,21 +94,21 @@ func (f floor) climbBetween(first, last int) *climb {
 	return &climb{from: from, to: to, base: f.levels[first], top: f.levels[last], held: f.at(to - (to-from)/holdDivisor), ongoing: true}
 }
 
-// steadyRise returns how much the floor rises from one span to another, or zero unless it rises in each quarter of that time.
-func (p policy) steadyRise(f floor, first, last int) int64 {
+// steadyRise returns how much the floor rises from one span to another, and the least that it rises in a quarter of that time.
+// Both are zero unless the floor rises steadily.
+func (p policy) steadyRise(f floor, first, last int) (rise, weakest int64) {
 	from, length := f.spans[first].To, f.spans[last].To-f.spans[first].To
-	// The last moments are left out, so that a spike at the end neither makes a climb nor hides one.
+	// The last moments are left out, so that a spike at the end makes no climb.
 	length -= length / (2 * holdDivisor)
-	rise := f.at(from+length) - f.levels[first]
-	if rise < p.noise {
-		return 0
-	}
+	rise = f.at(from+length) - f.levels[first]
+	weakest = rise
 	for quarter := range seconds(quarters) {
-		if f.at(from+length*(quarter+1)/quarters)-f.at(from+length*quarter/quarters) < scaled(rise, p.steadyShare) {
-			return 0
-		}
+		weakest = min(weakest, f.at(from+length*(quarter+1)/quarters)-f.at(from+length*quarter/quarters))
 	}
-	return rise
+	if rise < p.noise || weakest < scaled(rise, p.steadyShare) {
+		return 0, 0
+	}
+	return rise, weakest
 }
 
 // longestPause finds the longest time in which the floor rose by no more than band. It looks at the pauses that begin from the span first
@@ -137,11 +141,15 @@ func (p policy) suddenClimb(s spans) *climb {
 	return f.climbBetween(0, 2)
 }
 
-// largestClimb returns the largest steady rise that some spans show within a period of the given length.
-func (p policy) largestClimb(s spans, length seconds) (largest int64) {
-	for end := s.end(); end-length >= s.start(); end -= length / holdDivisor {
-		if part := s.until(end).since(end - length); len(part) > quarters {
-			largest = max(largest, p.steadyRise(floorOf(part), 0, len(part)-1))
+// largestClimb returns the largest straight climb that some spans show within a period of the given length, or of half of it.
+func (p policy) largestClimb(s spans, longest seconds) (largest int64) {
+	for _, length := range []seconds{longest, longest / 2} {
+		for end := s.end(); end-length >= s.start(); end -= length / holdDivisor {
+			if part := s.until(end).since(end - length); len(part) > quarters {
+				if rise, _ := p.steadyRise(floorOf(part), 0, len(part)-1); rise > largest && part.straightness(part[0].To, part.end()) >= p.closeFit {
+					largest = rise
+				}
+			}
 		}
 	}
 	return largest

@@ -19,27 +19,54 @@ func pastOf(r *run, all []*run) (earlier past) {
 // isGrowth reports whether the climb at the end of a run goes beyond the workload's past.
 func (p policy) isGrowth(r *run, all []*run) bool {
 	c := r.climb
-	if c == nil || c.length() < p.settling || !p.isAbove(c.held, c.base) {
+	if c == nil || c.length() < p.settling || !p.looksLikeALeak(r) {
+		return false
+	}
+	// The floor of noisy usage always rises towards the end, because fewer and fewer samples can lower it. So the usage must rise too.
+	straightness := r.spans.straightness(c.from, c.to)
+	if straightness < p.looseFit {
 		return false
 	}
 	earlier := pastOf(r, all)
-	isProved := c.length() >= p.proof
-	switch {
-	case len(earlier) == 0 || len(earlier) == 1 && len(earlier[0]) == 1:
+	if c.length() < p.proof {
+		return p.isFarAbove(r, earlier)
+	}
+	// A past that is shorter than the climb says little, so the bursts during the first half of the climb count as normal usage too.
+	if earlier.length() < c.length()/2 && (straightness < p.closeFit || c.held <= r.spans.until(c.from+c.length()/2).since(c.from).peak()) {
+		return false
+	}
+	if len(earlier) == 0 {
 		// Many Jobs use more and more memory until they finish.
-		return isProved && c.rise() > c.base/quarters && !(r.isFinite && r.curve.Resource == snapshot.MemoryResource)
-	case !isProved && p.climbsFromStart(r):
-		// A new release often needs more than the last one.
-		return c.held > scaled(earlier.peak(), p.unusualFactor)+p.noise
-	case !isProved:
-		// A workload that has had bursts may be in a larger one.
-		peak := earlier.peak()
-		return p.isAbove(c.held, peak) && c.held-peak > scaled(peak-earlier.usual(), p.unusualFactor)
+		mayBeItsWork := r.isFinite && r.curve.Resource == snapshot.MemoryResource
+		return c.held > scaled(c.base, p.unusualFactor) && !mayBeItsWork
 	}
 	held := earlier.highestOf(func(s spans) int64 { return s.highestHeld(c.length() / holdDivisor) })
-	if p.isAbove(c.held, held) && c.held-held > c.rise()/quarters {
+	if p.isAbove(c.held, held) && c.held-held > c.rise()/holdDivisor {
 		return true
 	}
-	climbed := func(s spans) int64 { return p.largestClimb(s, c.length()) }
-	return c.length() >= p.longClimb && c.held-c.base > max(held/quarters, scaled(earlier.highestOf(climbed), p.unusualFactor))
+	// Under an earlier peak, only a long and straight climb that the workload has never made before is growth.
+	climbed := earlier.highestOf(func(s spans) int64 { return p.largestClimb(s, c.length()) })
+	return c.length() >= p.longClimb && straightness >= p.closeFit && c.held-c.base > max(held/quarters, scaled(climbed, p.unusualFactor))
+}
+
+// isFarAbove reports whether a short climb is too high to be a larger burst, or the start-up of a release that needs more than the last.
+func (p policy) isFarAbove(r *run, earlier past) bool {
+	peak := earlier.peak()
+	allowance := max(peak/2, scaled(peak-earlier.usual(), p.unusualFactor))
+	if p.climbsFromStart(r) || r.climb.length() < 2*p.startUp {
+		allowance = max(allowance, peak)
+	}
+	return len(earlier) > 0 && r.climb.held > peak+max(allowance, p.noise)
+}
+
+// looksLikeALeak reports whether the climb of a run is large enough and fast enough, whatever the workload did before.
+func (p policy) looksLikeALeak(r *run) bool {
+	const mostOfTheTime = 0.8
+	c, f := r.climb, floorOf(r.spans)
+	// Usage that drifts up for days is a workload that gets busier.
+	isFast := c.perSecond()*float64(24*hour) >= p.leastDailyRise*float64(c.base)
+	// After a large step, a cache or a heap goes on filling for a while.
+	step := c.base - f.at(min(max(c.from-c.length()/2, r.started+p.startUp), c.from))
+	swing := past{r.spans.since(c.from)}.percentile(mostOfTheTime, func(span snapshot.Span) int64 { return span.Low - f.at(span.To) })
+	return p.isAbove(c.held, c.base) && isFast && c.held-c.base > max(step, swing)
 }

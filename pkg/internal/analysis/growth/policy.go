@@ -30,6 +30,10 @@ type policy struct {
 	noise int64
 	// steadyShare is the part of a climb's rise that each quarter of the climb must have. A straight line has 0.25.
 	steadyShare float64
+	// looseFit is how straight every growth must be, and closeFit how straight it must be if its level alone proves nothing.
+	looseFit, closeFit float64
+	// leastDailyRise is the slowest growth, as a part of the usage at its start.
+	leastDailyRise float64
 	// margin is how far a climb must rise above the workload's past, as a part of that past level.
 	margin float64
 	// unusualFactor is how many times larger than usual something must be, where the level alone proves nothing.
@@ -55,19 +59,22 @@ type policy struct {
 
 func policyFor(resource snapshot.Resource) policy {
 	p := policy{
-		noise:         16 * units.Mi,
-		steadyShare:   0.1,
-		margin:        0.08,
-		unusualFactor: 2,
-		settling:      2 * minute,
-		startUp:       5 * minute,
-		proof:         30 * minute,
-		longClimb:     3 * hour,
-		leastCause:    0.01,
-		spikeWeight:   0.25,
-		requestMargin: 0.07,
-		spreadMargin:  0.2,
-		doubtMargin:   0.18,
+		noise:          16 * units.Mi,
+		steadyShare:    0.1,
+		looseFit:       0.7,
+		closeFit:       0.93,
+		leastDailyRise: 0.12,
+		margin:         0.08,
+		unusualFactor:  2,
+		settling:       2 * minute,
+		startUp:        5 * minute,
+		proof:          40 * minute,
+		longClimb:      50 * minute,
+		leastCause:     0.01,
+		spikeWeight:    0.25,
+		requestMargin:  0.07,
+		spreadMargin:   0.2,
+		doubtMargin:    0.18,
 	}
 	switch resource {
 	case snapshot.MemoryResource:

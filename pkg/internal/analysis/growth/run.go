@@ -133,6 +133,9 @@ func (p policy) settle(r *run) {
 		r.settled = nil
 	default:
 		r.settled = r.settled.until(r.climb.from)
+		if len(r.settled) == 1 {
+			r.settled = nil // The climb began before the first sample.
+		}
 	}
 	if r.climb == nil && r.settled.peak()+p.noise >= r.spans.peak() {
 		r.settled = r.spans

@@ -74,6 +74,13 @@ func (p past) highestOf(value func(spans) int64) (highest int64) {
 	return highest
 }
 
+func (p past) length() (total seconds) {
+	for _, s := range p {
+		total += s.end() - s.start()
+	}
+	return total
+}
+
 func (p past) peak() int64 { return p.highestOf(spans.peak) }
 
 // percentile returns the value that the spans are under for a share of the time.
@@ -104,3 +111,21 @@ func middle(span snapshot.Span) int64 { return (span.Low + span.High) / 2 }
 
 // usual returns the median usage.
 func (p past) usual() int64 { return p.percentile(0.5, middle) }
+
+// straightness returns how well a rising line fits the usage in a period, from 0 to 1. It is the R squared of the low values in each eighth
+// of the period, so that spikes and short dips do not count.
+func (s spans) straightness(from, to seconds) float64 {
+	const parts, lowShare = 8, 0.25
+	var n, sumX, sumY, sumXX, sumXY, sumYY float64
+	for part := range seconds(parts) {
+		if within := s.until(from + (to-from)*(part+1)/parts).since(from + (to-from)*part/parts); len(within) > 0 {
+			x, y := float64(part), float64(past{within}.percentile(lowShare, low))
+			n, sumX, sumY, sumXX, sumXY, sumYY = n+1, sumX+x, sumY+y, sumXX+x*x, sumXY+x*y, sumYY+y*y
+		}
+	}
+	covariance := n*sumXY - sumX*sumY
+	if covariance <= 0 {
+		return 0
+	}
+	return covariance * covariance / ((n*sumXX - sumX*sumX) * (n*sumYY - sumY*sumY))
+}
