@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -49,7 +48,34 @@ func readRules(path string) (rules []rule, _ error) {
 			rules = append(rules, each)
 		}
 	}
-	return rules, nil
+	return evictionRules(rules), nil
+}
+
+// The benchmark supplies the series of these two rules.
+const headroomRule, allocatableRule = "node:headroom_memory:bytes", "node:headroom_pods_room:bytes"
+
+// evictionRules returns the eviction alerts and the rules that lead to them from the supplied series, each after the rules that it reads.
+func evictionRules(all []rule) (ordered []rule) {
+	visited := make([]bool, len(all))
+	var visit func(int)
+	visit = func(i int) {
+		if visited[i] || all[i].Record == headroomRule || all[i].Record == allocatableRule {
+			return
+		}
+		visited[i] = true
+		for j, other := range all {
+			if other.Record != "" && strings.Contains(all[i].Expr, other.Record) {
+				visit(j)
+			}
+		}
+		ordered = append(ordered, all[i])
+	}
+	for i, each := range all {
+		if strings.HasPrefix(each.Alert, "NodeEvicts") {
+			visit(i)
+		}
+	}
+	return ordered
 }
 
 // engine is a real VictoriaMetrics. Unlike Prometheus, it quickly takes in weeks of past samples while it runs.
@@ -112,28 +138,29 @@ func (e *engine) post(path string, query url.Values, body []byte) ([]byte, error
 		return nil, err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+	var answer bytes.Buffer
+	_, err = answer.ReadFrom(response.Body)
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return nil, fmt.Errorf("%s: %s: %s", path, response.Status, answer)
+		return nil, fmt.Errorf("%s: %s: %s", path, response.Status, &answer)
 	}
-	return answer, err
+	return answer.Bytes(), err
 }
 
 // stored is a series with its ticks in order. The values stay text, since only the engine computes with them.
 type stored struct {
 	labels map[string]string
 	ticks  []int
-	values [][]byte
+	// values has a comma after each value.
+	values []byte
 }
 
 func (s *stored) add(tick int, value []byte) {
-	s.ticks, s.values = append(s.ticks, tick), append(s.values, value)
+	s.ticks, s.values = append(s.ticks, tick), append(append(s.values, value...), ',')
 }
 
-// replay stores the episodes as the series of the headroom rules, and evaluates the other rules in the order of the file.
+// replay stores the episodes as the series of the headroom rules, and evaluates the other rules in turn.
 // Each rule is one range query, whose result is stored for the rules after it.
 func (e *engine) replay(rules []rule, all []episode) ([]firing, error) {
-	const headroomRule, allocatableRule = "node:headroom_memory:bytes", "node:headroom_pods_room:bytes"
 	e.start += int64(14 * day / time.Second)
 	inBytes := func(mib float64) []byte { return strconv.AppendInt(nil, int64(mib*(1<<20)), 10) }
 	var input []stored
@@ -155,15 +182,12 @@ func (e *engine) replay(rules []rule, all []episode) ([]firing, error) {
 	}
 
 	for _, each := range rules {
-		if each.Record == headroomRule || each.Record == allocatableRule {
-			continue
-		}
-		result, err := e.evaluate(each, length)
+		result, err := e.evaluate(each, length, neededEvery(each, rules))
 		switch {
 		case err != nil:
 		case each.Record != "":
 			err = e.store(result)
-		case strings.HasPrefix(each.Alert, "NodeEvicts"):
+		default:
 			err = markFiring(fired, result, ticks(each.For))
 		}
 		if err != nil {
@@ -171,6 +195,19 @@ func (e *engine) replay(rules []rule, all []episode) ([]firing, error) {
 		}
 	}
 	return fired, nil
+}
+
+// neededEvery returns the shortest interval at which the result of a rule is read.
+func neededEvery(r rule, rules []rule) (shortest time.Duration) {
+	if r.Alert != "" {
+		return tick
+	}
+	for _, other := range rules {
+		if strings.Contains(other.Expr, r.Record) {
+			shortest = min(cmp.Or(shortest, r.interval), other.interval)
+		}
+	}
+	return shortest
 }
 
 // markFiring applies an alert's "for": a series fires once it has been present for that many ticks.
@@ -189,8 +226,8 @@ func markFiring(fired []firing, result []stored, pending int) error {
 	return nil
 }
 
-// evaluate runs a rule at its interval. A result lasts until the rule's next evaluation.
-func (e *engine) evaluate(r rule, length int) (result []stored, _ error) {
+// evaluate runs a rule at its interval. Each result is repeated as often as it is needed until the next evaluation.
+func (e *engine) evaluate(r rule, length int, needed time.Duration) (result []stored, _ error) {
 	seconds := int64(tick / time.Second)
 	answer, err := e.post("/api/v1/query_range", url.Values{
 		"query": {r.Expr}, "step": {r.interval.String()},
@@ -215,7 +252,7 @@ func (e *engine) evaluate(r rule, length int) (result []stored, _ error) {
 			if err != nil {
 				return nil, err
 			}
-			for later := range ticks(r.interval) {
+			for later := 0; later < ticks(r.interval); later += ticks(needed) {
 				one.add(int((unix-e.start)/seconds)+later, value)
 			}
 		}
@@ -233,19 +270,21 @@ func (e *engine) store(all []stored) error {
 	if err != nil {
 		return err
 	}
-	var body []byte
-	var rows int
+	var rows, size int
+	for _, one := range all {
+		rows, size = rows+len(one.ticks), size+len(one.values)
+	}
+	body := make([]byte, 0, size+16*rows)
 	for _, one := range all {
 		labels, err := json.Marshal(one.labels)
 		if err != nil {
 			return err
 		}
-		body = fmt.Appendf(body, `{"metric":%s,"values":[%s],"timestamps":[`, labels, bytes.Join(one.values, []byte(",")))
+		body = fmt.Appendf(body, `{"metric":%s,"values":[%s],"timestamps":[`, labels, one.values[:len(one.values)-1])
 		for _, at := range one.ticks {
 			body = append(strconv.AppendInt(body, e.start*1000+int64(at)*tick.Milliseconds(), 10), ',')
 		}
 		body = append(body[:len(body)-1], "]}\n"...)
-		rows += len(one.ticks)
 	}
 	if _, err := e.post("/api/v1/import", nil, body); err != nil {
 		return err
