@@ -1,5 +1,6 @@
-# Headroom, and the time left until a node evicts, from the series of the kubelets and kube-state-metrics.
-# docs/history.md says what each rule needs.
+# These rules warn before a node evicts pods for memory or disk. They read the series of the kubelets and kube-state-metrics.
+# An alert needs two things: the headroom keeps falling, and it is far under the lowest that is usual for that node.
+# docs/history.md explains the rules and says what each one needs.
 groups:
   - name: kubectl-headroom
     interval: 15s
@@ -64,42 +65,104 @@ groups:
       - record: node:headroom_memory:bytes
         expr: min by (cluster, node) (node_signal:headroom_memory:bytes)
 
-      # A leak lowers the headroom in two stretches running. Pods that start lower it in one.
-      # With a scrape a minute, a stretch of 90s holds one new sample or two. So the rate is that of the whole,
+      # The kubelet's filesystem is the one whose size is the node's ephemeral-storage capacity.
+      - record: node:headroom_disk_size:bytes
+        expr: max by (cluster, node) (kube_node_status_capacity{resource="ephemeral_storage"})
+      # node-exporter's instance is the node's IP address or its name.
+      - record: node_host:headroom_disk_size:bytes
+        expr: |
+          topk by (cluster, host) (1, max by (cluster, node, host) (
+            label_replace(kube_node_info{internal_ip!=""}, "host", "$1", "internal_ip", "(.+)")
+            or label_replace(kube_node_info, "host", "$1", "node", "(.+)")
+          ) * on (cluster, node) group_left node:headroom_disk_size:bytes)
+      # cAdvisor is the second choice, because it counts the blocks that are reserved for root as available.
+      - record: node:headroom_disk_available:bytes
+        expr: |
+          min by (cluster, node) (
+            min by (cluster, host) (
+              label_replace(node_filesystem_avail_bytes, "host", "$1", "instance", "\\[?(.+?)\\]?(?::\\d+)?")
+              and (label_replace(node_filesystem_size_bytes, "host", "$1", "instance", "\\[?(.+?)\\]?(?::\\d+)?")
+                == on (cluster, host) group_left node_host:headroom_disk_size:bytes))
+            + on (cluster, host) group_right 0 * node_host:headroom_disk_size:bytes)
+          or min by (cluster, node) (
+            (max by (cluster, node, device) (container_fs_limit_bytes{id="/", node!=""}
+              or label_replace(container_fs_limit_bytes{id="/", node=""}, "node", "$1", "instance", "([^:]+).*"))
+              == on (cluster, node) group_left node:headroom_disk_size:bytes)
+            - max by (cluster, node, device) (container_fs_usage_bytes{id="/", node!=""}
+              or label_replace(container_fs_usage_bytes{id="/", node=""}, "node", "$1", "instance", "([^:]+).*")))
+      # No series has the disk threshold. This assumes the kubelet's default, nodefs.available<10%. Put yours in place of 0.10.
+      - record: node:headroom_disk:bytes
+        expr: node:headroom_disk_available:bytes - 0.10 * node:headroom_disk_size:bytes
+
+      # From here on, the same rules serve memory and disk.
+      - record: node_resource:headroom:bytes
+        expr: |
+          label_replace(node:headroom_memory:bytes, "resource", "memory", "", "")
+          or label_replace(node:headroom_disk:bytes, "resource", "disk", "", "")
+      - record: node_resource:headroom_size:bytes
+        expr: |
+          label_replace(node:headroom_pods_room:bytes, "resource", "memory", "", "")
+          or label_replace(node:headroom_disk_size:bytes, "resource", "disk", "", "")
+
+      # A leak lowers the headroom in two periods in a row. A pod that takes its memory at once lowers it in only one.
+      # With a scrape a minute, a period of 90s holds one new sample or two. So the rate is that of the whole,
       # up to twice that of either half.
-      - record: node:headroom_memory_fall:bytes_per_second
+      - record: node_resource:headroom_fall:bytes_per_second
         labels: {over: 3m}
         expr: |
           min without (part) (
-            label_replace(node:headroom_memory:bytes offset 3m - node:headroom_memory:bytes, "part", "whole", "", "")
-            or label_replace(4 * (node:headroom_memory:bytes offset 90s - node:headroom_memory:bytes), "part", "last", "", "")
-            or label_replace(4 * (node:headroom_memory:bytes offset 3m - node:headroom_memory:bytes offset 90s), "part", "first", "", "")
-          ) / 180 and node:headroom_memory:bytes offset 3m
-      - record: node:headroom_memory_fall:bytes_per_second
-        labels: {over: 1h}
+            label_replace(node_resource:headroom:bytes offset 3m - node_resource:headroom:bytes, "part", "whole", "", "")
+            or label_replace(4 * (node_resource:headroom:bytes offset 90s - node_resource:headroom:bytes), "part", "last", "", "")
+            or label_replace(4 * (node_resource:headroom:bytes offset 3m - node_resource:headroom:bytes offset 90s), "part", "first", "", "")
+          ) / 180 and node_resource:headroom:bytes offset 3m
+      # This sees a very fast leak sooner. It takes the slowest of three periods of 30s, so it needs a scrape at least that often.
+      - record: node_resource:headroom_fall:bytes_per_second
+        labels: {over: 90s}
         expr: |
-          min without (half) (
-            label_replace(node:headroom_memory:bytes offset 30m - node:headroom_memory:bytes, "half", "last", "", "")
-            or label_replace(node:headroom_memory:bytes offset 1h - node:headroom_memory:bytes offset 30m, "half", "first", "", "")
-          ) / 1800 and node:headroom_memory:bytes offset 1h
-      # Absent while the headroom is not falling.
-      - record: node:headroom_memory_time_left:seconds
-        expr: clamp_min(node:headroom_memory:bytes, 0) / (max without (over) (node:headroom_memory_fall:bytes_per_second) > 0)
+          min without (part) (
+            label_replace(node_resource:headroom:bytes offset 30s - node_resource:headroom:bytes, "part", "last", "", "")
+            or label_replace(node_resource:headroom:bytes offset 60s - node_resource:headroom:bytes offset 30s, "part", "middle", "", "")
+            or label_replace(node_resource:headroom:bytes offset 90s - node_resource:headroom:bytes offset 60s, "part", "first", "", "")
+          ) / 30 and node_resource:headroom:bytes offset 90s
 
+      # A pod is young for 10 minutes after it appears or one of its containers starts.
+      - record: node_pod:headroom_young:info
+        expr: |
+          group by (cluster, node, namespace, pod) (
+            (node_pod:headroom_pod_usage:bytes unless node_pod:headroom_pod_usage:bytes offset 10m)
+            or (node_pod:headroom_pod_usage:bytes and on (cluster, namespace, pod)
+              container_start_time_seconds{container!~"|POD"} > time() - 600))
+      # On a node with young pods, this is how fast the other pods have grown past their own recent peaks in the last 3 minutes.
+      - record: node_resource:headroom_older_pods_growth:bytes_per_second
+        labels: {resource: memory}
+        expr: |
+          sum by (cluster, node) (
+            0 * node_pod:headroom_young:info
+            or clamp_min(node_pod:headroom_pod_usage:bytes - max_over_time(node_pod:headroom_pod_usage:bytes[6m] offset 3m), 0)
+          ) / 180 and on (cluster, node) node_pod:headroom_young:info
+
+      # This is the time left, while there is a reason for the critical alert. There are two reasons:
+      # - The headroom runs out within 2 minutes, is under 90% of its usual floor, and is under 30% of the resource.
+      # - The headroom runs out within 10 minutes without the growth of young pods, and is under 60% of its usual floor.
+      - record: node_resource:headroom_fast_leak_time_left:seconds
+        expr: |
+          (
+            clamp_min(node_resource:headroom:bytes, 0) / (max without (over) (node_resource:headroom_fall:bytes_per_second) > 0) < 120
+            unless node_resource:headroom:bytes > ignoring (edge) 0.9 * node_resource:headroom_usual:bytes{edge="floor"}
+            unless node_resource:headroom:bytes > 0.3 * node_resource:headroom_size:bytes
+          ) or (
+            clamp_min(node_resource:headroom:bytes, 0) / (min without (over) (
+              node_resource:headroom_fall:bytes_per_second{over="3m"} or node_resource:headroom_older_pods_growth:bytes_per_second) > 0) < 600
+            unless node_resource:headroom:bytes > ignoring (edge) 0.6 * node_resource:headroom_usual:bytes{edge="floor"}
+          )
+
+      # The alert stays for 10 minutes after its last reason, so a garbage collection or an eviction does not resolve it.
       - alert: NodeEvictsWithinMinutes
-        expr: node:headroom_memory_time_left:seconds < 600
-        for: 1m
+        expr: last_over_time(node_resource:headroom_fast_leak_time_left:seconds[10m])
         labels: {severity: critical}
         annotations:
-          summary: "At this rate {{ $labels.node }} evicts a pod in {{ $value | humanizeDuration }}"
-          description: "'kubectl headroom nodes {{ $labels.node }} -w' shows who is growing, and who goes first."
-      - alert: NodeEvictsWithinHours
-        expr: node:headroom_memory_time_left:seconds < 4 * 3600
-        for: 15m
-        labels: {severity: warning}
-        annotations:
-          summary: "At this rate {{ $labels.node }} evicts a pod in {{ $value | humanizeDuration }}"
-          description: "'kubectl headroom pods node/{{ $labels.node }}' shows who goes first."
+          summary: "At this rate {{ $labels.node }} evicts a pod for {{ $labels.resource }} in {{ $value | humanizeDuration }}"
+          description: "'kubectl headroom pods node/{{ $labels.node }} --resource {{ $labels.resource }}' shows the usage and the eviction order."
       - alert: NodeHeadroomNotRecorded
         expr: |
           max by (cluster, node) (kube_node_status_condition{condition="Ready", status="true"}) == 1
@@ -108,3 +171,84 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "No memory series of {{ $labels.node }} are found, so nothing will warn of its evictions"
+
+      # This is for dashboards. It follows every fall, usual or not, and is absent while the headroom is not falling.
+      - record: node:headroom_memory_time_left:seconds
+        expr: |
+          clamp_min(node:headroom_memory:bytes, 0) / (max by (cluster, node) (
+            node_resource:headroom_fall:bytes_per_second{resource="memory", over="3m"}
+            or node_resource:headroom_edge_fall:bytes_per_second{resource="memory"}) > 0)
+
+  # These rules read a day of samples, so they run less often.
+  - name: kubectl-headroom-history
+    interval: 2m
+    rules:
+      # The floor is the lowest headroom of the last 30 minutes, and the ceiling is the highest.
+      # A shorter cycle moves between the two and changes neither. A leak lowers both.
+      - record: node_resource:headroom_edge:bytes
+        expr: |
+          label_replace(min_over_time(node_resource:headroom:bytes[30m]), "edge", "floor", "", "")
+          or label_replace(max_over_time(node_resource:headroom:bytes[30m]), "edge", "ceiling", "", "")
+
+      # These are present if the kubelet evicted a pod in the last day, or the headroom was under 2% of the resource.
+      # The kubelet's counter does not exist before the first eviction.
+      - record: node_signal:headroom_evicted:info
+        expr: changes(kubelet_evictions[25h]) > 0 or (kubelet_evictions unless kubelet_evictions offset 25h)
+      - record: node_resource:headroom_ran_out:info
+        expr: |
+          group by (cluster, node, resource) (
+            min_over_time(node_resource:headroom_edge:bytes{edge="floor"}[25h]) < ignoring (edge) 0.02 * node_resource:headroom_size:bytes
+            or label_replace(label_replace(
+              node_signal:headroom_evicted:info{node!=""}
+              or label_replace(node_signal:headroom_evicted:info{node=""}, "node", "$1", "instance", "([^:]+).*"),
+              "resource", "memory", "eviction_signal", ".*[mM]emory.available"),
+              "resource", "disk", "eviction_signal", ".*fs.available"))
+
+      # The usual floor and ceiling are the lowest of the last day, or of the life of a younger node. 25 hours cover a daily job.
+      # A low that ended in an eviction was not safe, and must not hide the next leak. After one, the day's average is used.
+      - record: node_resource:headroom_usual:bytes
+        expr: |
+          (min_over_time(node_resource:headroom_edge:bytes[25h] offset 5m) unless ignoring (edge) node_resource:headroom_ran_out:info)
+          or avg_over_time(node_resource:headroom_edge:bytes[25h] offset 5m)
+      # This is how far each edge is under what was usual 4 hours ago, or as long ago as a younger node allows.
+      - record: node_resource:headroom_lost:bytes
+        expr: |
+          (node_resource:headroom_usual:bytes offset 4h or node_resource:headroom_usual:bytes offset 2h or node_resource:headroom_usual:bytes offset 1h)
+          - node_resource:headroom_edge:bytes
+
+      # An edge must fall in two periods in a row, so one step is not a leak. Periods of an hour catch a leak that grows in hourly steps.
+      - record: node_resource:headroom_edge_fall:bytes_per_second
+        labels: {over: 1h}
+        expr: |
+          min without (half) (
+            label_replace(node_resource:headroom_edge:bytes offset 30m - node_resource:headroom_edge:bytes, "half", "last", "", "")
+            or label_replace(node_resource:headroom_edge:bytes offset 1h - node_resource:headroom_edge:bytes offset 30m, "half", "first", "", "")
+          ) / 1800 and node_resource:headroom_edge:bytes offset 1h
+      - record: node_resource:headroom_edge_fall:bytes_per_second
+        labels: {over: 2h}
+        expr: |
+          min without (half) (
+            label_replace(node_resource:headroom_edge:bytes offset 1h - node_resource:headroom_edge:bytes, "half", "last", "", "")
+            or label_replace(node_resource:headroom_edge:bytes offset 2h - node_resource:headroom_edge:bytes offset 1h, "half", "first", "", "")
+          ) / 3600 and node_resource:headroom_edge:bytes offset 2h
+
+      # This is the time left, while there is a reason for the warning. An edge has lost more than the floor has left,
+      # and at the rate of that edge the floor reaches zero within 4 hours.
+      - record: node_resource:headroom_slow_leak_time_left:seconds
+        expr: |
+          min without (edge, over) (
+            clamp_min(node_resource:headroom_edge:bytes{edge="floor"}, 0)
+            / ignoring (edge, over) group_right () (
+              node_resource:headroom_edge_fall:bytes_per_second > 0
+              and ignoring (over) node_resource:headroom_lost:bytes > ignoring (edge) group_left node_resource:headroom_edge:bytes{edge="floor"})
+          ) < 4 * 3600
+
+      # The alert stays for 2 hours after its last reason, so a pause in a leak does not resolve it. It ends sooner if the headroom is back.
+      - alert: NodeEvictsWithinHours
+        expr: |
+          last_over_time(node_resource:headroom_slow_leak_time_left:seconds[2h])
+          and ignoring (edge) node_resource:headroom_lost:bytes > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "At this rate {{ $labels.node }} evicts a pod for {{ $labels.resource }} in {{ $value | humanizeDuration }}"
+          description: "'kubectl headroom pods node/{{ $labels.node }} --resource {{ $labels.resource }}' shows the usage and the eviction order."

@@ -1,7 +1,9 @@
 # promtool test rules alerts/rules_test.yaml
 # Each node has 4000 bytes, of which 3000 are allocatable. 600 are reserved, and the threshold is 400.
+# rules_slow_test.yaml has the cases that last for hours or days.
 rule_files: [rules.yaml]
 evaluation_interval: 15s
+group_eval_order: [kubectl-headroom, kubectl-headroom-history]
 tests:
   - name: every way to the headroom
     interval: 1m
@@ -76,10 +78,10 @@ tests:
       - alertname: NodeEvictsWithinMinutes
         eval_time: 10m
         exp_alerts:
-          - exp_labels: {node: leak, severity: critical}
+          - exp_labels: {node: leak, resource: memory, severity: critical}
             exp_annotations:
-              summary: At this rate leak evicts a pod in 5m 0s
-              description: "'kubectl headroom nodes leak -w' shows who is growing, and who goes first."
+              summary: At this rate leak evicts a pod for memory in 5m 0s
+              description: "'kubectl headroom pods node/leak --resource memory' shows the usage and the eviction order."
 
   - name: a slow leak, and a node without series
     interval: 1m
@@ -93,13 +95,130 @@ tests:
       - alertname: NodeEvictsWithinHours
         eval_time: 2h
         exp_alerts:
-          - exp_labels: {node: slow, severity: warning}
+          - exp_labels: {node: slow, resource: memory, severity: warning}
             exp_annotations:
-              summary: At this rate slow evicts a pod in 1h 0m 0s
-              description: "'kubectl headroom pods node/slow' shows who goes first."
+              summary: At this rate slow evicts a pod for memory in 1h 0m 0s
+              description: "'kubectl headroom pods node/slow --resource memory' shows the usage and the eviction order."
       - alertname: NodeHeadroomNotRecorded
         eval_time: 20m
         exp_alerts:
           - exp_labels: {node: blind, severity: warning}
             exp_annotations:
               summary: No memory series of blind are found, so nothing will warn of its evictions
+
+  - name: a sawtooth and a CronJob that have been seen before are quiet, on a node that is an hour old
+    interval: 1m
+    input_series:
+      # Each cycle takes the headroom from 1500 to 300 at a rate that would evict a minute later.
+      - {series: 'kube_node_status_allocatable{node="sawtooth", resource="memory"}', values: 3000x60}
+      - {series: 'container_memory_working_set_bytes{node="sawtooth", id="/kubepods"}', values: 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4 1500+300x4}
+      - {series: 'kube_node_status_allocatable{node="cron", resource="memory"}', values: 3000x60}
+      - {series: 'container_memory_working_set_bytes{node="cron", id="/kubepods"}', values: 1500+400x3 1500x10 1500+400x3 1500x10 1500+400x3 1500x10 1500+400x3 1500x10}
+    promql_expr_test:
+      # The first two cycles cannot be told from a leak, and their alert is over by 20m.
+      - expr: max by (node) (max_over_time(ALERTS[40m]))
+        eval_time: 1h
+        exp_samples: []
+
+  - name: the critical alert holds for a fast leak beside a sawtooth
+    interval: 1m
+    input_series:
+      # The leak starts at 21m, and a peak reaches the threshold at 35m.
+      - {series: 'kube_node_status_allocatable{node="beside", resource="memory"}', values: 3000x35}
+      - {series: 'container_memory_working_set_bytes{node="beside", id="/kubepods"}', values: 1200+150x2 1200+150x2 1200+150x2 1200+150x2 1200+150x2 1200+150x2 1200+150x2 1500+250x2 1800+250x2 2100+250x2 2400+250x2 2700+250x2}
+    promql_expr_test:
+      - expr: max by (node) (max_over_time(ALERTS[20m]))
+        eval_time: 20m
+        exp_samples: []
+      - expr: min by (node) (count_over_time(ALERTS{alertname="NodeEvictsWithinMinutes"}[5m:1m] offset 1s))
+        eval_time: 35m
+        exp_samples:
+          - {labels: '{node="beside"}', value: 5}
+
+  - name: a young container raises the critical alert only with under two minutes left
+    interval: 1m
+    input_series:
+      # On each node one pod gains 200 a minute from 20m, and the headroom of 2000 is gone at 30m. Only its age differs.
+      - {series: 'kube_node_status_allocatable{node="old", resource="memory"}', values: 3000x30}
+      - {series: 'container_memory_working_set_bytes{node="old", id="/kubepods"}', values: 1000x20 1200+200x9}
+      - {series: 'container_memory_working_set_bytes{node="old", namespace="n", pod="a"}', values: 100x20 300+200x9}
+      - {series: 'kube_node_status_allocatable{node="new-pod", resource="memory"}', values: 3000x30}
+      - {series: 'container_memory_working_set_bytes{node="new-pod", id="/kubepods"}', values: 1000x20 1200+200x9}
+      - {series: 'container_memory_working_set_bytes{node="new-pod", namespace="n", pod="b"}', values: _x21 200+200x9}
+      - {series: 'kube_node_status_allocatable{node="restarted", resource="memory"}', values: 3000x30}
+      - {series: 'container_memory_working_set_bytes{node="restarted", id="/kubepods"}', values: 1000x20 1200+200x9}
+      - {series: 'container_memory_working_set_bytes{node="restarted", namespace="n", pod="c"}', values: 100x20 300+200x9}
+      - {series: 'container_start_time_seconds{node="restarted", namespace="n", pod="c", container="app"}', values: 0x19 1200x10}
+      # A young pod does not hide the leak of an old one.
+      - {series: 'kube_node_status_allocatable{node="both", resource="memory"}', values: 3000x30}
+      - {series: 'container_memory_working_set_bytes{node="both", id="/kubepods"}', values: 1000x20 1200+200x9}
+      - {series: 'container_memory_working_set_bytes{node="both", namespace="n", pod="d"}', values: 100x20 300+200x9}
+      - {series: 'container_memory_working_set_bytes{node="both", namespace="n", pod="e"}', values: _x21 0x9}
+    promql_expr_test:
+      - expr: max by (node) (max_over_time(ALERTS{alertname="NodeEvictsWithinMinutes"}[1h]))
+        eval_time: 28m
+        exp_samples:
+          - {labels: '{node="old"}', value: 1}
+          - {labels: '{node="both"}', value: 1}
+      - expr: max by (node) (max_over_time(ALERTS{alertname="NodeEvictsWithinMinutes"}[1h]))
+        eval_time: 29m
+        exp_samples:
+          - {labels: '{node="old"}', value: 1}
+          - {labels: '{node="both"}', value: 1}
+          - {labels: '{node="new-pod"}', value: 1}
+          - {labels: '{node="restarted"}', value: 1}
+
+  - name: a low that ended in an eviction does not hide the next leak
+    interval: 1m
+    input_series:
+      # Each node has a low at 39m, and falls again from 60m.
+      - {series: 'kube_node_status_allocatable{node="survived", resource="memory"}', values: 3000x70}
+      - {series: 'container_memory_working_set_bytes{node="survived", id="/kubepods"}', values: 1000x30 1200+200x8 1000x20 1200+200x8}
+      - {series: 'kube_node_status_allocatable{node="counted", resource="memory"}', values: 3000x70}
+      - {series: 'container_memory_working_set_bytes{node="counted", id="/kubepods"}', values: 1000x30 1200+200x8 1000x20 1200+200x8}
+      - {series: 'kubelet_evictions{instance="counted", eviction_signal="allocatableMemory.available"}', values: _x40 1x30}
+      - {series: 'kube_node_status_allocatable{node="ran-out", resource="memory"}', values: 3000x70}
+      - {series: 'container_memory_working_set_bytes{node="ran-out", id="/kubepods"}', values: 1000x30 1200+200x7 2990 1000x20 1200+200x8}
+    promql_expr_test:
+      - expr: max by (node) (max_over_time(ALERTS{alertname="NodeEvictsWithinMinutes"}[10m]))
+        eval_time: 68m
+        exp_samples:
+          - {labels: '{node="counted"}', value: 1}
+          - {labels: '{node="ran-out"}', value: 1}
+
+  - name: every way to the disk headroom, and a disk that fills
+    interval: 1m
+    input_series:
+      # node-exporter is preferred to cAdvisor, and a full filesystem that is not the kubelet's is ignored.
+      - {series: 'kube_node_status_capacity{node="by-ip", resource="ephemeral_storage"}', values: 10000x20}
+      - {series: 'kube_node_info{node="by-ip", internal_ip="10.0.0.3"}', values: 1x20}
+      - {series: 'node_filesystem_size_bytes{instance="10.0.0.3:9100", mountpoint="/"}', values: 500x20}
+      - {series: 'node_filesystem_avail_bytes{instance="10.0.0.3:9100", mountpoint="/"}', values: 0x20}
+      - {series: 'node_filesystem_size_bytes{instance="10.0.0.3:9100", mountpoint="/var"}', values: 10000x20}
+      - {series: 'node_filesystem_avail_bytes{instance="10.0.0.3:9100", mountpoint="/var"}', values: 6000x10 5500-500x9}
+      - {series: 'container_fs_limit_bytes{node="by-ip", id="/", device="/dev/b"}', values: 10000x20}
+      - {series: 'container_fs_usage_bytes{node="by-ip", id="/", device="/dev/b"}', values: 1x20}
+      - {series: 'kube_node_status_capacity{node="by-name", resource="ephemeral_storage"}', values: 10000x20}
+      - {series: 'kube_node_info{node="by-name", internal_ip="10.0.0.4"}', values: 1x20}
+      - {series: 'node_filesystem_size_bytes{instance="by-name", mountpoint="/"}', values: 10000x20}
+      - {series: 'node_filesystem_avail_bytes{instance="by-name", mountpoint="/"}', values: 4000x20}
+      - {series: 'kube_node_status_capacity{node="cadvisor", resource="ephemeral_storage"}', values: 10000x20}
+      - {series: 'container_fs_limit_bytes{instance="cadvisor", id="/", device="/dev/a"}', values: 10000x20}
+      - {series: 'container_fs_usage_bytes{instance="cadvisor", id="/", device="/dev/a"}', values: 7000x20}
+      - {series: 'container_fs_limit_bytes{instance="cadvisor", id="/", device="/run"}', values: 300x20}
+      - {series: 'container_fs_usage_bytes{instance="cadvisor", id="/", device="/run"}', values: 300x20}
+    promql_expr_test:
+      - expr: node:headroom_disk:bytes + 0
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{node="by-ip"}', value: 5000}
+          - {labels: '{node="by-name"}', value: 3000}
+          - {labels: '{node="cadvisor"}', value: 2000}
+    alert_rule_test:
+      - alertname: NodeEvictsWithinMinutes
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {node: by-ip, resource: disk, severity: critical}
+            exp_annotations:
+              summary: At this rate by-ip evicts a pod for disk in 5m 0s
+              description: "'kubectl headroom pods node/by-ip --resource disk' shows the usage and the eviction order."

@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -69,4 +70,75 @@ func TestHistoryAlertsOnEachStack(t *testing.T) {
 			)
 		})
 	}
+}
+
+// Healthy pods start, collect garbage and run Jobs until 05:42, when the leaks start. recordings/README.md has the workloads.
+func TestHistoryAlertsOnABusyDay(t *testing.T) {
+	const nodeA, nodeB = "ip-10-0-41-117.eu-west-1.compute.internal", "ip-10-0-87-203.eu-west-1.compute.internal"
+	at := func(clock string) time.Time {
+		parsed, err := time.Parse(time.DateTime, "2027-01-01 "+clock)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return parsed
+	}
+	firesThroughout := func(node, from, eviction string) (claims []stores.Claim) {
+		for now := at(from); !now.After(at(eviction)); now = now.Add(5 * time.Second) {
+			claims = append(claims, stores.Claim{At: now, Query: fmt.Sprintf(`ALERTS{alertname="NodeEvictsWithinMinutes", alertstate="firing", node=%q}`, node)})
+		}
+		return claims
+	}
+	// The alert still holds from the leak before, so the later leaks must also give it a new reason.
+	hasReason := func(node, by string) stores.Claim {
+		return stores.Claim{At: at(by), Query: fmt.Sprintf(`last_over_time(node_resource:headroom_fast_leak_time_left:seconds{node=%q}[30s])`, node)}
+	}
+	claims := slices.Concat(
+		[]stores.Claim{
+			{At: at("05:42:09"), Query: `count(node:headroom_memory:bytes) == 2`},
+			{At: at("05:42:09"), Query: `absent_over_time(ALERTS[1h])`},
+			hasReason(nodeA, "06:00:10"), hasReason(nodeB, "06:06:25"),
+		},
+		firesThroughout(nodeA, "05:47:15", "05:52:02"), firesThroughout(nodeB, "05:48:00", "05:50:30"),
+		firesThroughout(nodeA, "06:00:10", "06:01:22"), firesThroughout(nodeB, "06:06:25", "06:07:26"),
+	)
+	for name, steps := range map[string][]stores.Relabel{
+		"every series":          nil,
+		"kube-prometheus-stack": {stores.KubePrometheusStack()},
+	} {
+		t.Run(name, func(t *testing.T) {
+			stores.CheckRules(t, "../alerts/rules.yaml", func() []stores.Sample {
+				all, err := stores.Load("recordings/busy-day/series.txt.gz")
+				if err != nil {
+					t.Fatal(err)
+				}
+				return stores.Apply(all, steps...)
+			}, claims...)
+		})
+	}
+}
+
+// The rules on the output of -o prometheus are quiet for a fall that has been seen before, and warn of memory and disk.
+func TestHistoryAlertsOnTheGauges(t *testing.T) {
+	samples := func() (all []stores.Sample) {
+		for minute := range 180 {
+			add := func(name string, value int, labels ...string) {
+				sample := stores.Sample{Name: name, Labels: map[string]string{}, Value: fmt.Sprint(value), Time: float64(60 * minute)}
+				all = append(all, sample.With(labels...))
+			}
+			add("headroom_node_memory_bytes", 1000-10*(minute%90), "node", "cycle")
+			add("headroom_node_memory_bytes", 2000-10*minute, "node", "leak")
+			add("headroom_signal_bytes", 2000-10*minute, "node", "logs", "signal", "nodefs.available", "kind", "hard")
+		}
+		return all
+	}
+	end := time.Unix(179*60, 0)
+	stores.CheckRules(t, "../docs/alerts.yaml", samples,
+		stores.Claim{At: end, Query: `absent(ALERTS{node="cycle"})`},
+		stores.Claim{At: end, Query: `ALERTS{alertname="NodeWillEvictSoon", node="leak", resource="memory"}`},
+		stores.Claim{At: end, Query: `ALERTS{alertname="NodeWillEvictSoon", node="logs", resource="disk"}`},
+	)
+}
+
+func TestHistoryAlertsOverHoursAndDays(t *testing.T) {
+	stores.CheckRuleTests(t, "../alerts/rules.yaml", "../alerts/rules_slow_test.yaml")
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -22,10 +23,7 @@ type Claim struct {
 // CheckRules has the real promtool evaluate a rule file over the samples. Without it, the test is skipped.
 func CheckRules(t *testing.T, rules string, samples func() []Sample, claims ...Claim) {
 	t.Helper()
-	folder := os.Getenv(folderVariable)
-	if folder == "" {
-		t.Skip("needs promtool; set " + folderVariable)
-	}
+	promtool := findPromtool(t)
 	// It is read here, so that go test does not take a result from before it changed.
 	written, err := os.ReadFile(rules)
 	must(t, err)
@@ -43,14 +41,38 @@ func CheckRules(t *testing.T, rules string, samples func() []Sample, claims ...C
 	text, err := json.Marshal(map[string]any{
 		"rule_files":          []string{"rules.yaml"},
 		"evaluation_interval": "15s",
+		"group_eval_order":    []string{"kubectl-headroom", "kubectl-headroom-history"},
 		"tests":               []any{map[string]any{"interval": "1s", "input_series": series, "promql_expr_test": checks}},
 	})
 	must(t, err)
 	file := filepath.Join(work, "test.yaml")
 	must(t, os.WriteFile(file, text, 0o600))
-	if out, err := exec.Command(filepath.Join(folder, "promtool"), "test", "rules", file).CombinedOutput(); err != nil {
+	if out, err := exec.Command(promtool, "test", "rules", file).CombinedOutput(); err != nil {
 		t.Errorf("promtool: %v: %s", err, out)
 	}
+}
+
+// CheckRuleTests has the real promtool run a file of rule tests. Without it, the test is skipped.
+func CheckRuleTests(t *testing.T, rules, tests string) {
+	t.Helper()
+	promtool := findPromtool(t)
+	// They are read here, so that go test does not take a result from before they changed.
+	for _, path := range []string{rules, tests} {
+		_, err := os.ReadFile(path)
+		must(t, err)
+	}
+	if out, err := exec.Command(promtool, "test", "rules", tests).CombinedOutput(); err != nil {
+		t.Errorf("promtool: %v: %s", err, out)
+	}
+}
+
+func findPromtool(t *testing.T) string {
+	t.Helper()
+	folder := os.Getenv(folderVariable)
+	if folder == "" {
+		t.Skip("needs promtool; set " + folderVariable)
+	}
+	return filepath.Join(folder, "promtool")
 }
 
 // ruleInput writes each series as promtool takes it, with a value or a blank for each second from the start.
@@ -67,6 +89,10 @@ func ruleInput(samples []Sample) (start int64, input []map[string]string) {
 			values[series] = append(values[series], "_")
 		}
 		values[series][second] = sample.Value
+		// promtool's clock starts at zero, so a value that is a time moves with it.
+		if unix, err := strconv.ParseFloat(sample.Value, 64); err == nil && sample.Name == "container_start_time_seconds" {
+			values[series][second] = fmt.Sprint(int64(unix) - start)
+		}
 	}
 	for _, series := range slices.Sorted(maps.Keys(values)) {
 		input = append(input, map[string]string{"series": series, "values": strings.Join(values[series], " ")})
