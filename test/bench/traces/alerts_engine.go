@@ -84,6 +84,8 @@ type engine struct {
 	process   *exec.Cmd
 	// start is the Unix time of the first tick of the current replay. Each replay has its own weeks.
 	start int64
+	// rows is the number of samples of each metric in the current replay.
+	rows map[string]int
 }
 
 func startEngine(folder string) (*engine, error) {
@@ -119,7 +121,7 @@ func (e *engine) stop() {
 }
 
 func await(check func() error) (err error) {
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if err = check(); err == nil {
 			return nil
 		}
@@ -161,9 +163,9 @@ func (s *stored) add(tick int, value []byte) {
 // replay stores the episodes as the series of the headroom rules, and evaluates the other rules in turn.
 // Each rule is one range query, whose result is stored for the rules after it.
 func (e *engine) replay(rules []rule, all []episode) ([]firing, error) {
-	e.start += int64(14 * day / time.Second)
+	e.start, e.rows = e.start+int64(14*day/time.Second), map[string]int{}
 	inBytes := func(mib float64) []byte { return strconv.AppendInt(nil, int64(mib*(1<<20)), 10) }
-	var input []stored
+	var headrooms, allocatables []stored
 	var length int
 	fired := make([]firing, len(all))
 	for i, node := range all {
@@ -174,10 +176,10 @@ func (e *engine) replay(rules []rule, all []episode) ([]firing, error) {
 			headroom.add(at, inBytes(mib))
 			allocatable.add(at, size)
 		}
-		input = append(input, headroom, allocatable)
+		headrooms, allocatables = append(headrooms, headroom), append(allocatables, allocatable)
 		fired[i], length = make(firing, len(node.headroom)), max(length, len(node.headroom))
 	}
-	if err := e.store(input); err != nil {
+	if err := errors.Join(e.store(headrooms), e.store(allocatables)); err != nil {
 		return nil, err
 	}
 
@@ -261,14 +263,10 @@ func (e *engine) evaluate(r rule, length int, needed time.Duration) (result []st
 	return result, nil
 }
 
-// store returns when queries can see the series.
+// store takes series of one metric, and returns when queries can see them.
 func (e *engine) store(all []stored) error {
 	if len(all) == 0 {
 		return nil
-	}
-	before, err := e.storedRows()
-	if err != nil {
-		return err
 	}
 	var rows, size int
 	for _, one := range all {
@@ -289,25 +287,21 @@ func (e *engine) store(all []stored) error {
 	if _, err := e.post("/api/v1/import", nil, body); err != nil {
 		return err
 	}
-	if err := await(func() error {
-		now, err := e.storedRows()
-		if err == nil && now-before != rows {
-			return fmt.Errorf("the engine stored %d of %d samples", now-before, rows)
-		}
-		return err
-	}); err != nil {
-		return err
-	}
-	_, err = e.post("/internal/force_flush", nil, nil)
-	return err
+	name := all[0].labels["__name__"]
+	e.rows[name] += rows
+	return await(func() error { return e.checkVisible(name) })
 }
 
-func (e *engine) storedRows() (rows int, _ error) {
-	metrics, err := e.post("/metrics", nil, nil)
-	if err != nil {
-		return 0, err
+// checkVisible counts the samples of a metric. The engine imports in the background, and a rule that ran too early would silently miss some.
+func (e *engine) checkVisible(name string) error {
+	if _, err := e.post("/internal/force_flush", nil, nil); err != nil {
+		return err
 	}
-	_, value, _ := bytes.Cut(metrics, []byte("\nvm_rows_added_to_storage_total "))
-	_, err = fmt.Sscan(string(value), &rows)
-	return rows, err
+	answer, err := e.post("/api/v1/query", url.Values{
+		"query": {fmt.Sprintf("sum(count_over_time(%s[13d]))", name)}, "time": {fmt.Sprint(e.start + int64(12*day/time.Second))},
+	}, nil)
+	if err == nil && !bytes.Contains(answer, fmt.Appendf(nil, `,"%d"]`, e.rows[name])) {
+		return fmt.Errorf("the engine does not have %d samples of %s: %s", e.rows[name], name, answer)
+	}
+	return err
 }
