@@ -144,6 +144,7 @@ groups:
       # This is the time left, while there is a reason for the critical alert. There are two reasons:
       # - The headroom runs out within 2 minutes, is under 90% of its usual floor, and is under 30% of the resource.
       # - The headroom runs out within 10 minutes without the growth of young pods, and is under 60% of its usual floor.
+      #   It must also be 5% of the resource under that floor, because any small change is a large share of a full node's headroom.
       - record: node_resource:headroom_fast_leak_time_left:seconds
         expr: |
           (
@@ -154,6 +155,7 @@ groups:
             clamp_min(node_resource:headroom:bytes, 0) / (min without (over) (
               node_resource:headroom_fall:bytes_per_second{over="3m"} or node_resource:headroom_older_pods_growth:bytes_per_second) > 0) < 600
             unless node_resource:headroom:bytes > ignoring (edge) 0.6 * node_resource:headroom_usual:bytes{edge="floor"}
+            unless node_resource:headroom_usual:bytes{edge="floor"} - ignoring (edge) node_resource:headroom:bytes < 0.05 * node_resource:headroom_size:bytes
           )
 
       # The alert stays for 10 minutes after its last reason, so a garbage collection or an eviction does not resolve it.
@@ -177,7 +179,7 @@ groups:
         expr: |
           clamp_min(node:headroom_memory:bytes, 0) / (max by (cluster, node) (
             node_resource:headroom_fall:bytes_per_second{resource="memory", over="3m"}
-            or node_resource:headroom_edge_fall:bytes_per_second{resource="memory"}) > 0)
+            or node_resource:headroom_ceiling_fall:bytes_per_second{resource="memory"}) > 0)
 
   # These rules read a day of samples, so they run less often.
   - name: kubectl-headroom-history
@@ -216,32 +218,30 @@ groups:
           (node_resource:headroom_usual:bytes offset 4h or node_resource:headroom_usual:bytes offset 2h or node_resource:headroom_usual:bytes offset 1h)
           - node_resource:headroom_edge:bytes
 
-      # An edge must fall in two periods in a row, so one step is not a leak. Periods of an hour catch a leak that grows in hourly steps.
-      - record: node_resource:headroom_edge_fall:bytes_per_second
+      # A spike lowers only the floor, so the rate of a leak is that of the ceiling. The ceiling must fall in two periods in a row,
+      # so one step is not a leak. Periods of an hour catch a leak that grows in hourly steps.
+      - record: node_resource:headroom_ceiling_fall:bytes_per_second
         labels: {over: 1h}
         expr: |
-          min without (half) (
-            label_replace(node_resource:headroom_edge:bytes offset 30m - node_resource:headroom_edge:bytes, "half", "last", "", "")
-            or label_replace(node_resource:headroom_edge:bytes offset 1h - node_resource:headroom_edge:bytes offset 30m, "half", "first", "", "")
-          ) / 1800 and node_resource:headroom_edge:bytes offset 1h
-      - record: node_resource:headroom_edge_fall:bytes_per_second
+          min without (edge, half) (
+            label_replace(node_resource:headroom_edge:bytes offset 30m - node_resource:headroom_edge:bytes{edge="ceiling"}, "half", "last", "", "")
+            or label_replace(node_resource:headroom_edge:bytes offset 1h - node_resource:headroom_edge:bytes{edge="ceiling"} offset 30m, "half", "first", "", "")
+          ) / 1800 and ignoring (edge) node_resource:headroom_edge:bytes offset 1h
+      - record: node_resource:headroom_ceiling_fall:bytes_per_second
         labels: {over: 2h}
         expr: |
-          min without (half) (
-            label_replace(node_resource:headroom_edge:bytes offset 1h - node_resource:headroom_edge:bytes, "half", "last", "", "")
-            or label_replace(node_resource:headroom_edge:bytes offset 2h - node_resource:headroom_edge:bytes offset 1h, "half", "first", "", "")
-          ) / 3600 and node_resource:headroom_edge:bytes offset 2h
+          min without (edge, half) (
+            label_replace(node_resource:headroom_edge:bytes offset 1h - node_resource:headroom_edge:bytes{edge="ceiling"}, "half", "last", "", "")
+            or label_replace(node_resource:headroom_edge:bytes offset 2h - node_resource:headroom_edge:bytes{edge="ceiling"} offset 1h, "half", "first", "", "")
+          ) / 3600 and ignoring (edge) node_resource:headroom_edge:bytes offset 2h
 
-      # This is the time left, while there is a reason for the warning. An edge has lost more than the floor has left,
-      # and at the rate of that edge the floor reaches zero within 4 hours.
+      # This is the time left, while there is a reason for the warning. The floor reaches zero within 4 hours at the rate of the ceiling,
+      # and one of the two has lost more than the floor has left.
       - record: node_resource:headroom_slow_leak_time_left:seconds
         expr: |
-          min without (edge, over) (
-            clamp_min(node_resource:headroom_edge:bytes{edge="floor"}, 0)
-            / ignoring (edge, over) group_right () (
-              node_resource:headroom_edge_fall:bytes_per_second > 0
-              and ignoring (over) node_resource:headroom_lost:bytes > ignoring (edge) group_left node_resource:headroom_edge:bytes{edge="floor"})
-          ) < 4 * 3600
+          clamp_min(node_resource:headroom_edge:bytes{edge="floor"}, 0)
+          / ignoring (edge) (max without (over) (node_resource:headroom_ceiling_fall:bytes_per_second) > 0) < 4 * 3600
+          and max without (edge) (node_resource:headroom_lost:bytes) > ignoring (edge) node_resource:headroom_edge:bytes{edge="floor"}
 
       # The alert stays for 2 hours after its last reason, so a pause in a leak does not resolve it. It ends sooner if the headroom is back.
       - alert: NodeEvictsWithinHours

@@ -54,3 +54,13 @@ tests:
         eval_time: 4h
         exp_samples:
           - {labels: '{node="logs", resource="disk"}', value: 1}
+
+  - name: spikes that end by themselves raise no warning, though each is deeper than the one before
+    interval: 5m
+    input_series:
+      - {series: 'kube_node_status_allocatable{node="spikes", resource="memory"}', values: 3000x84}
+      - {series: 'container_memory_working_set_bytes{node="spikes", id="/kubepods"}', values: 1000x60 1600 1000x4 2100 1000x4 2600 1000x10}
+    promql_expr_test:
+      - expr: max by (node) (max_over_time(ALERTS[7h]))
+        eval_time: 7h
+        exp_samples: []

@@ -222,3 +222,13 @@ tests:
             exp_annotations:
               summary: At this rate by-ip evicts a pod for disk in 5m 0s
               description: "'kubectl headroom pods node/by-ip --resource disk' shows the usage and the eviction order."
+
+  - name: a small ramp on a nearly full node raises no critical alert while minutes are left
+    interval: 1m
+    input_series:
+      - {series: 'kube_node_status_allocatable{node="full", resource="memory"}', values: 3000x30}
+      - {series: 'container_memory_working_set_bytes{node="full", id="/kubepods"}', values: 2800x15 2820+20x4 2900x9}
+    promql_expr_test:
+      - expr: max by (node) (max_over_time(ALERTS[30m]))
+        eval_time: 30m
+        exp_samples: []
