@@ -27,9 +27,11 @@ type History struct {
 	now    seconds
 	kills  map[snapshot.Ref][]seconds
 
-	curves   map[family][]*snapshot.Curve
-	onNode   map[string][]*snapshot.Curve
-	profiles map[family]*Workload
+	curves map[family][]*snapshot.Curve
+	onNode map[string][]*snapshot.Curve
+	// containers holds the usage of the containers of each whole pod.
+	containers map[snapshot.Consumer][]spans
+	profiles   map[family]*Workload
 }
 
 // family is the consumers that behave alike: the pods of one workload, or one daemon of one node.
@@ -44,13 +46,14 @@ func New(snap *snapshot.Snapshot, curves []snapshot.Curve, kills []Kill) *Histor
 		return nil
 	}
 	h := &History{
-		snap:     snap,
-		owners:   lookup.NewOwners(snap),
-		now:      snap.TakenAt.Unix(),
-		kills:    map[snapshot.Ref][]seconds{},
-		curves:   map[family][]*snapshot.Curve{},
-		onNode:   map[string][]*snapshot.Curve{},
-		profiles: map[family]*Workload{},
+		snap:       snap,
+		owners:     lookup.NewOwners(snap),
+		now:        snap.TakenAt.Unix(),
+		kills:      map[snapshot.Ref][]seconds{},
+		curves:     map[family][]*snapshot.Curve{},
+		onNode:     map[string][]*snapshot.Curve{},
+		containers: map[snapshot.Consumer][]spans{},
+		profiles:   map[family]*Workload{},
 	}
 	for _, kill := range kills {
 		h.kills[kill.Pod] = append(h.kills[kill.Pod], kill.Time.Unix())
@@ -60,6 +63,10 @@ func New(snap *snapshot.Snapshot, curves []snapshot.Curve, kills []Kill) *Histor
 			key := h.familyOf(curve)
 			h.curves[key] = append(h.curves[key], curve)
 			h.onNode[curve.Node] = append(h.onNode[curve.Node], curve)
+			if pod := curve.Consumer; pod.Container != "" {
+				pod.Container = ""
+				h.containers[pod] = append(h.containers[pod], curve.Spans)
+			}
 		}
 	}
 	return h
@@ -143,6 +150,9 @@ func (h *History) lifeOf(curve *snapshot.Curve, workload snapshot.Subject) life 
 		running:  h.now-h.spansOf(curve).end() <= longestSilence,
 		isFinite: workload.Kind == snapshot.KindJob || workload.Kind == snapshot.KindCronJob,
 	}
+	if curve.Part == (snapshot.Part{}) {
+		known.initialised = initialisedAt(h.containers[curve.Consumer])
+	}
 	if curve.Resource == snapshot.DiskResource && curve.Pod != "" {
 		known.diskClimb = h.diskClimbOf(curve.Node)
 	}
@@ -163,6 +173,18 @@ func (h *History) lifeOf(curve *snapshot.Curve, workload snapshot.Subject) life 
 		known.running = known.running && pod.Active()
 	}
 	return known
+}
+
+// initialisedAt returns when the last of a pod's init containers ended, or zero. An init container ends before another container starts.
+func initialisedAt(containers []spans) (last seconds) {
+	for _, one := range containers {
+		if slices.ContainsFunc(containers, func(other spans) bool {
+			return other.start() > one.start() && other.start() >= one.end()-stopLag && other.end() > one.end()
+		}) {
+			last = max(last, one.end())
+		}
+	}
+	return last
 }
 
 func (h *History) diskClimbOf(node string) *climb {

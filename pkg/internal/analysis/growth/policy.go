@@ -6,6 +6,7 @@
 package growth
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -95,10 +96,10 @@ func (p policy) isAbove(usage, level int64) bool {
 func scaled(amount int64, factor float64) int64 { return int64(float64(amount) * factor) }
 
 // Request returns the memory request for a workload with a peak and a usual usage, which were seen over some time.
-// The margin over the peak is larger if usage varies more, and if the history is shorter.
+// A usual usage of zero is unknown. The margin over the peak is larger if usage varies more, and if the history is shorter.
 func Request(peak, usual int64, seenFor time.Duration) int64 {
 	p := policyFor(snapshot.MemoryResource)
-	spread := float64(max(peak-usual, 0)) / float64(max(peak, 1))
+	spread := 1 - float64(min(cmp.Or(usual, peak), peak))/float64(max(peak, 1))
 	doubt := 1 / (1 + seenFor.Hours())
 	request := peak + scaled(peak, p.requestMargin+p.spreadMargin*spread+p.doubtMargin*doubt)
 	if request > 4*units.Gi {

@@ -81,26 +81,22 @@ const calmAfter = 30 * minute
 func (p policy) patternOf(profile *Profile, healthy past, now seconds) report.Pattern {
 	// A restart empties a leak, so a workload counts as growing until it has been calm for as long as it grew.
 	isRecent := func(g Growth) bool { return timeOf(now).Sub(g.To) <= max(g.To.Sub(g.From), durationOf(calmAfter)) }
-	isStarting := func(r *run) bool {
-		return r.running && now-r.started < p.proof && len(r.settled) == 0 && (r.climb == nil || r.climb.ongoing)
-	}
+	running := keep(profile.runs, func(r *run) bool { return r.running })
+	hasStarted := func(r *run) bool { return now-r.started >= p.proof || len(r.settled) > 0 }
+
+	// Usage is between bottom and top nearly all the time. Start-ups are under that range, and bursts are above it.
+	bottom, top := healthy.percentile(0.1, low), healthy.percentile(0.8, middle)
+	band := max(profile.Usual/quarters, p.noise)
 	switch {
 	case slices.ContainsFunc(profile.Growths, isRecent):
 		return report.Growing
 	case slices.ContainsFunc(profile.runs, func(r *run) bool { return r.completed }):
 		return report.Burst
-	case !slices.ContainsFunc(profile.runs, func(r *run) bool { return r.running && !isStarting(r) }) && slices.ContainsFunc(profile.runs, isStarting):
-		return report.Starting
-	case profile.HealthyPeak == 0 || profile.SeenFor < durationOf(p.settling):
-		return report.UnknownPattern
-	}
-
-	// The band is the range in which usage is nearly all the time. Start-ups are under it, and bursts are above it.
-	bottom, top := healthy.percentile(0.1, low), healthy.percentile(0.8, middle)
-	switch band := max(profile.Usual/quarters, p.noise); {
 	case top-bottom > band && slices.ContainsFunc(profile.runs, func(r *run) bool { return r.spans.falls(bottom, top) >= 2 }):
 		return report.Cyclic
-	case len(profile.Rising) > 0:
+	case len(running) > 0 && !slices.ContainsFunc(running, hasStarted):
+		return report.Starting
+	case profile.HealthyPeak == 0 || profile.SeenFor < durationOf(p.settling) || len(profile.Rising) > 0:
 		return report.UnknownPattern
 	case profile.Highest-top > band:
 		return report.Burst

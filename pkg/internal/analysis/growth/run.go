@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // run is the usage of one consumer from a start to a restart, to its end, or until now.
@@ -31,6 +32,8 @@ type life struct {
 	running       bool
 	// isFinite is true for a pod that is meant to end, such as a Job's.
 	isFinite bool
+	// initialised is when the last init container ended, or zero.
+	initialised seconds
 	// diskClimb is the climb of the disk of the pod's node, for a curve of disk usage.
 	diskClimb *climb
 }
@@ -68,6 +71,7 @@ func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run
 	}
 	runs[len(runs)-1].completed = pod.isFinite && !pod.running && len(pod.kills) == 0
 	for _, r := range runs {
+		r.skipWait(pod.initialised)
 		r.isFinite = pod.isFinite
 		if !r.completed {
 			r.climb = cmp.Or(p.finalClimb(r.spans), shareOf(pod.diskClimb, r))
@@ -75,6 +79,16 @@ func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run
 		p.settle(r)
 	}
 	return runs
+}
+
+// skipWait drops the time before a pod's containers ran, in which it pulled images or ran init containers.
+// That time would look like the pod's usual level.
+func (r *run) skipWait(initialised seconds) {
+	const sandbox = 2 * units.Mi
+	first := slices.IndexFunc(r.spans, func(span snapshot.Span) bool { return span.High > sandbox && span.To > initialised })
+	if first > 0 && r.curve.Pod != "" && r.curve.Resource == snapshot.MemoryResource {
+		r.started, r.spans = r.spans[first-1].To, r.spans[first:]
+	}
 }
 
 // fallNear returns the index of the span in which usage fell because of a restart at about this time, or zero if there is none.
