@@ -62,9 +62,11 @@ type Pod struct {
 	Turn *int64 `json:"turn,omitempty"`
 	// GrowthPerMinute is set in watch mode, from the pod's last few samples. It is zero if the change is only noise.
 	GrowthPerMinute *int64 `json:"growthPerMinute,omitempty"`
-	// Behaviour has only PeakBytes in a list of pods. That is the highest memory usage in the period of --since.
+	// Behaviour is set in a report on a single pod that has samples. It is that of the pod's workload, with the pod's own rate.
 	Behaviour
-	PeakBasis Basis `json:"peakBasis,omitempty"`
+	// PeakBytes is the pod's own highest usage, in the period of --since or in its samples.
+	PeakBytes *int64 `json:"peakBytes,omitempty"`
+	PeakBasis Basis  `json:"peakBasis,omitempty"`
 
 	// PodDetail is set only in a report on a single pod.
 	*PodDetail

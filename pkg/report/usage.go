@@ -21,10 +21,10 @@ const (
 	UnknownPattern Pattern = "Unknown"
 )
 
-// Behaviour is what the samples of a pod or a workload show. It is empty if there are no samples.
+// Behaviour is what the samples of a workload show. It is empty if there are no samples.
 type Behaviour struct {
 	Pattern Pattern `json:"pattern,omitempty"`
-	// PeakBytes is the highest usage of the pod or, for a workload, of any of its replicas.
+	// PeakBytes is the highest usage of any replica.
 	PeakBytes *int64 `json:"peakBytes,omitempty"`
 	// UsualBytes is the median usage of one replica, and HealthyPeakBytes is the highest. Both leave out growth.
 	UsualBytes       *int64 `json:"usualBytes,omitempty"`

@@ -2,7 +2,10 @@ package snapshot
 
 import (
 	"cmp"
+	"math"
 	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // Observation is the usage that --observe sampled.
@@ -63,6 +66,21 @@ type Curve struct {
 	Starts []int64 `json:"starts,omitempty"`
 	// Spans are oldest first, and do not overlap.
 	Spans []Span `json:"spans"`
+}
+
+// IsPlausible reports whether the spans are in order, and have possible times and values.
+func (c *Curve) IsPlausible() bool {
+	var last int64
+	for _, span := range c.Spans {
+		if span.From < last || span.To <= last || span.To < span.From || span.To > math.MaxUint32 {
+			return false
+		}
+		if span.Low < 0 || span.High < span.Low || span.High > units.MaxAmount {
+			return false
+		}
+		last = span.To
+	}
+	return true
 }
 
 // Span is the lowest and the highest usage between two Unix times. For a single measurement, both times and both values are equal.

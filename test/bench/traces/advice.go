@@ -94,7 +94,7 @@ func scoreRequests(set *traceSet, _ *rand.Rand) ([]score, error) {
 func scoreCheck(set *traceSet, random *rand.Rand) ([]score, error) {
 	const length = 6 * time.Hour
 	counts := tally{}
-	for i := range incidents {
+	for i := range trials {
 		n := nodeOf(set.draw(random, 10))
 		earliest := min(day, set.known/2)
 		start := earliest + time.Duration(random.Int64N(int64(set.series[0].length()-length-earliest)))
@@ -127,6 +127,6 @@ func scoreCheck(set *traceSet, random *rand.Rand) ([]score, error) {
 	}
 	return []score{
 		{"Precision of memory-leak", share(counts["right"], counts["right"]+counts["wrong"])},
-		{"Recall of memory-leak", share(counts["right"], incidents)},
+		{"Recall of memory-leak", share(counts["right"], trials)},
 	}, nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	incidents = 160
+	trials = 160
 	// askAfter is how long after an eviction `why` is asked.
 	askAfter = 2 * time.Minute
 	leaker   = "leaker"
@@ -102,7 +102,7 @@ func hasChange(plan report.Plan, workload string, kind report.ChangeKind) bool {
 
 func scoreCauses(set *traceSet, random *rand.Rand) ([]score, error) {
 	counts := tally{}
-	for i := range incidents {
+	for i := range trials {
 		n := leakingNode(set, random)
 		causes, err := causesOn(n, true)
 		weak, weakErr := causesOn(n, false)
@@ -131,18 +131,18 @@ func scoreCauses(set *traceSet, random *rand.Rand) ([]score, error) {
 		}
 	}
 	return []score{
-		{"The first cause is the leak", share(counts["first"], incidents)},
-		{"The same from one sample", share(counts["one sample"], incidents)},
-		{"Baseline: the largest growth in an hour", share(counts["baseline"], incidents)},
-		{"The leak is Growing", share(counts["growing"], incidents)},
+		{"The first cause is the leak", share(counts["first"], trials)},
+		{"The same from one sample", share(counts["one sample"], trials)},
+		{"Baseline: the largest growth in an hour", share(counts["baseline"], trials)},
+		{"The leak is Growing", share(counts["growing"], trials)},
 		{"It gets a limit, where the node can hold one", share(counts["limited"], counts["can hold"])},
-		{"It gets a larger request", share(counts["larger request"], incidents)},
+		{"It gets a larger request", share(counts["larger request"], trials)},
 	}, nil
 }
 
 func scoreEvictionsWithoutLeak(set *traceSet, random *rand.Rand) ([]score, error) {
 	counts := tally{}
-	for i := 0; i < incidents; {
+	for i := 0; i < trials; {
 		n, start := fullNode(set, random, 0.90, 1, time.Hour)
 		if !n.evictBetween(start, min(start+3*day, set.series[0].length()-time.Hour)) {
 			continue
@@ -162,7 +162,7 @@ func scoreEvictionsWithoutLeak(set *traceSet, random *rand.Rand) ([]score, error
 		counts.count("no cause", len(causes) == 0)
 	}
 	return []score{
-		{"Evictions that call a workload Growing", share(counts["growing"], incidents)},
-		{"Evictions with no probable cause", share(counts["no cause"], incidents)},
+		{"Evictions that call a workload Growing", share(counts["growing"], trials)},
+		{"Evictions with no probable cause", share(counts["no cause"], trials)},
 	}, nil
 }

@@ -119,28 +119,15 @@ func TestWithHistoryTheProbableCauseIsThePodThatGrew(t *testing.T) {
 	}
 }
 
-// In each case the node is tight, and big has the largest overage.
-func TestOneSampleRaisesTheLargestOverageLast(t *testing.T) {
-	big := app{name: "big", request: 100, uses: 1100, on: []int{0}}
-	for name, c := range map[string]struct {
-		neighbour app
-		policy    func(*snapshot.Policies)
-		want      string
-	}{
-		"the neighbour is within its request": {neighbour: app{name: "web", request: 240, uses: 185, on: []int{0}}, want: "big request 1536"},
-		"the plan covers the neighbour":       {neighbour: app{name: "web", request: 100, uses: 185, on: []int{0}}, want: "web request 240, big request 1536"},
-		"the neighbour cannot be covered": {
-			neighbour: app{name: "web", request: 100, uses: 185, on: []int{0}}, policy: quotaOf(200, 200), want: "web capacity",
-		},
-	} {
-		snap := clusterOf([]int64{1400, 4000}, big, c.neighbour)
-		if c.policy != nil {
-			c.policy(snap.Policies)
-		}
-		plan := planOf(t, snap, History{})
-		if got := outline(plan); got != c.want || (len(plan.Held) == 1) == strings.Contains(got, "big") {
-			t.Errorf("%s: got %q, want %q; held %v", name, got, c.want, plan.Held)
-		}
+// The node is tight, and big has the largest overage.
+func TestTheLargestOverageGetsARequestOnlyOnceItIsSeenToBeSteady(t *testing.T) {
+	snap := clusterOf([]int64{1400, 4000}, app{name: "big", request: 100, uses: 1100, on: []int{0}}, app{name: "web", request: 100, uses: 185, on: []int{0}})
+	if plan := planOf(t, snap, History{}); outline(plan) != "web request 240" || len(plan.Held) != 1 || plan.Held[0].ReasonID != "needs-history" {
+		t.Errorf("from one sample, got %q, and held %v", outline(plan), plan.Held)
+	}
+	plan := planOf(t, snap, leaksIn(snap))
+	if !strings.HasPrefix(outline(plan), "big request") || plan.Items[0].Pattern != report.Steady || plan.First.ID != "node-needs-capacity" {
+		t.Errorf("with steady samples, got %q, and the first step %+v", outline(plan), plan.First)
 	}
 }
 
@@ -201,7 +188,7 @@ func TestALimitIsNotCheckedWhereTheHeadroomIsUnknown(t *testing.T) {
 			snap.Nodes[0].Summary = nil
 		}
 		plan := planOf(t, snap, history)
-		if len(plan.Items) == 0 || !plan.Items[0].Culprit {
+		if len(plan.Items) == 0 || plan.Items[0].Change != report.ChangeLimit {
 			t.Fatalf("measured %v: got %q, want a limit", measured, outline(plan))
 		}
 		if unproved := warningIDs(plan.Items[0]); slices.Contains(unproved, "unchecked-limit") == measured {
@@ -333,7 +320,7 @@ func TestAGrowingPodWithNoRequestGetsASmallOne(t *testing.T) {
 func TestALeakWithALimitAboveTheNodeIsStillTheProbableCause(t *testing.T) {
 	snap := clusterOf([]int64{1400, 4000},
 		app{name: "leaker", request: 100, limit: 4096, uses: 1100, on: []int{0}}, app{name: "web", request: 240, uses: 185, on: []int{0}})
-	if plan := planOf(t, snap, History{}); len(plan.Items) != 1 || !plan.Items[0].Culprit {
+	if plan := planOf(t, snap, History{}); len(plan.Items) != 0 || len(plan.Held) != 1 || plan.Held[0].Name != "leaker" {
 		t.Errorf("from one sample, got %+v", plan.Items)
 	}
 	if plan := planForLeaks(t, snap, "leaker"); len(plan.Items) != 1 || plan.Items[0].Change != report.ChangeLimit || *plan.Items[0].ToBytes > 1400*mi {

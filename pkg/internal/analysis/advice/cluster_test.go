@@ -12,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -127,24 +126,41 @@ func grow(snap *snapshot.Snapshot, pod string, mib int64) {
 	}
 }
 
-// leaksIn returns a history in which each named pod was steady at 40Mi, and then grew for twenty minutes to its usage now.
-// Its other replicas have always used what they do now.
+// leaksIn returns a history in which each named pod was steady at 40Mi for ten minutes, and then grew for twenty minutes to its usage now.
+// Every other pod has always used what it does now.
 func leaksIn(snap *snapshot.Snapshot, pods ...string) History {
-	history := History{Window: time.Hour, Growers: map[string][]termination.ProbableCause{}, Curves: map[snapshot.Subject][]snapshot.ContainerCurve{}}
+	history := History{Window: time.Hour, Covered: time.Hour}
 	views := nodeview.Of(snap, nodeview.Options{})
 	for _, pod := range snap.Pods {
 		used := *views.Node(pod.Node).Pod(pod).Usage.WorkingSet
 		before := used
 		if slices.Contains(pods, pod.Name) {
 			before = 40 * mi
-			history.Growers[pod.Node] = append(history.Growers[pod.Node], termination.ProbableCause{Kind: report.PodCulprit, Namespace: namespace, Name: pod.Name})
 		}
-		curve := snapshot.ContainerCurve{Ref: pod.Ref(), Container: "app"}
-		for ago := int64(60); ago > 0; ago-- {
-			bytes := used - (used-before)*min(ago, 40)/40
-			curve.Samples = append(curve.Samples, snapshot.Sample{Time: now.Add(-time.Duration(ago) * 30 * time.Second), Bytes: bytes})
+		curve := curveOf(pod.Name, pod.Node)
+		for ago := int64(60); ago >= 0; ago-- {
+			curve.Spans = append(curve.Spans, snapshot.Measurement(now.Add(-time.Duration(ago)*30*time.Second), used-(used-before)*min(ago, 40)/40))
 		}
-		history.Curves[pod.Subject()] = append(history.Curves[pod.Subject()], curve)
+		history.Curves = append(history.Curves, curve)
+	}
+	return history
+}
+
+func curveOf(pod, node string) snapshot.Curve {
+	return snapshot.Curve{Consumer: snapshot.Consumer{Node: node, Resource: snapshot.MemoryResource, Namespace: namespace, Pod: pod}}
+}
+
+// leaksFromTheStart returns a history in which the first replica of each named app has grown for two hours, and was never seen healthy.
+func leaksFromTheStart(snap *snapshot.Snapshot, apps ...string) History {
+	history := leaksIn(snap)
+	for i := range history.Curves {
+		if curve := &history.Curves[i]; slices.ContainsFunc(apps, func(app string) bool { return firstPodOf(app) == curve.Pod }) {
+			used := curve.Spans[0].High
+			curve.Spans = nil
+			for ago := int64(120); ago >= 0; ago-- {
+				curve.Spans = append(curve.Spans, snapshot.Measurement(now.Add(-time.Duration(ago)*time.Minute), used-used*ago/130))
+			}
+		}
 	}
 	return history
 }

@@ -17,13 +17,13 @@ type corner struct {
 }
 
 // curveThrough samples a line with the steps that Prometheus is asked for.
-func curveThrough(pod string, corners ...corner) snapshot.ContainerCurve {
-	curve := snapshot.ContainerCurve{Ref: snapshot.Ref{Namespace: namespace, Name: pod}, Container: "app"}
+func curveThrough(pod string, corners ...corner) snapshot.Curve {
+	curve := curveOf(pod, "n0")
 	for i, from := range corners[:len(corners)-1] {
 		to := corners[i+1]
 		for ago := from.ago; ago > to.ago && !from.beforeGap; {
 			bytes := from.mib*mi + int64(float64((to.mib-from.mib)*mi)*float64(from.ago-ago)/float64(from.ago-to.ago))
-			curve.Samples = append(curve.Samples, snapshot.Sample{Time: now.Add(-ago), Bytes: bytes})
+			curve.Spans = append(curve.Spans, snapshot.Measurement(now.Add(-ago), bytes))
 			switch {
 			case ago > 25*time.Hour:
 				ago -= 30 * time.Minute
@@ -37,18 +37,18 @@ func curveThrough(pod string, corners ...corner) snapshot.ContainerCurve {
 	return curve
 }
 
-// In each case the pod now uses 1500Mi on a tight node, and Prometheus has named it as the cause.
+// In each case the pod now uses 1500Mi on a tight node.
 func TestWhichCurvesGetALimit(t *testing.T) {
 	const m, h = time.Minute, time.Hour
 	const earlierPod, hook = "big-6c7d8f9bb-x2x4q", "big-migrate-x7k2p"
 	leak := []corner{{ago: 5 * h, mib: 600}, {ago: 20 * m, mib: 600}}
 	for name, c := range map[string]struct {
 		corners          []corner
-		other            snapshot.ContainerCurve
+		other            snapshot.Curve
 		limited, deleted bool
 	}{
 		"a fast leak":                    {corners: leak, limited: true, deleted: true},
-		"a leak over four days":          {corners: []corner{{ago: 120 * h, mib: 300}, {ago: 96 * h, mib: 300}}, limited: true},
+		"a leak over four days":          {corners: []corner{{ago: 120 * h, mib: 300}, {ago: 96 * h, mib: 300}}, limited: true, deleted: true},
 		"flat after a gap":               {corners: []corner{{ago: 40 * h, mib: 600}, {16 * h, 600, true}, {ago: 10 * h, mib: 1500}}},
 		"flat after a short gap":         {corners: []corner{{ago: 5 * h, mib: 600}, {65 * m, 600, true}, {ago: 45 * m, mib: 1500}}},
 		"a cache that has filled":        {corners: []corner{{ago: 108 * h, mib: 100}, {ago: 12 * h, mib: 1500}}},
@@ -62,7 +62,8 @@ func TestWhichCurvesGetALimit(t *testing.T) {
 	} {
 		snap := clusterOf([]int64{4096, 4096}, app{name: "big", request: 512, uses: 1500, on: []int{0}}, app{name: "web", request: 2500, uses: 2400, on: []int{0}})
 		history := leaksIn(snap, firstPodOf("big"))
-		history.Curves[snap.Pods[0].Subject()] = []snapshot.ContainerCurve{curveThrough(firstPodOf("big"), append(c.corners, corner{mib: 1500})...), c.other}
+		history.Curves = append(history.Curves[1:], curveThrough(firstPodOf("big"), append(c.corners, corner{mib: 1500})...), c.other)
+		snap.Pods[0].Created = now.Add(-c.corners[0].ago)
 		plan := planOf(t, snap, history)
 		limited := len(plan.Items) > 0 && plan.Items[0].Pattern == report.Growing
 		if deleted := strings.Contains(plan.First.Command, "delete"); limited != c.limited || deleted != c.deleted {

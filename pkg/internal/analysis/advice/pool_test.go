@@ -98,3 +98,22 @@ func TestAPoolIsNeverToldToReserveAllThatItHas(t *testing.T) {
 		t.Errorf("got %+v, want a shortage with no settings", plan.Items)
 	}
 }
+
+// On the lab, the memory of evicted pods was counted outside the pods for five minutes, and the plan reserved that for good.
+func TestAReservationRestsOnLastingUsage(t *testing.T) {
+	for steps, isRaised := range map[int]bool{8: false, 30: true} {
+		snap := clusterOf([]int64{4000})
+		history := History{NodeUsage: &snapshot.NodeHistory{Steps: map[string][]snapshot.Step{"n0": make([]snapshot.Step, 60)}}}
+		for i := range history.NodeUsage.Steps["n0"] {
+			step := &history.NodeUsage.Steps["n0"][i]
+			step.Pods.Sample, step.Usage.Sample = snapshot.Sample{Time: now, Bytes: 1000 * mi}, snapshot.Sample{Time: now, Bytes: 1200 * mi}
+			if i < steps {
+				step.Usage.Bytes = 1600 * mi
+			}
+		}
+		plan, err := New(nodeview.Of(snap, nodeview.Options{}), history).Plan(Scope{})
+		if err != nil || (len(plan.Items) > 0) != isRaised {
+			t.Errorf("with 600Mi outside the pods in %d of 60 steps, got %q and the error %v", steps, outline(plan), err)
+		}
+	}
+}

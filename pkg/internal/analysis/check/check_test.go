@@ -127,7 +127,7 @@ func TestEachFinding(t *testing.T) {
 	found := func(apply change) []report.Finding {
 		snap := healthyCluster()
 		apply(snap.Nodes[0], snap.Pods[0])
-		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), Query{})
+		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), History{}, Query{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -138,6 +138,9 @@ func TestEachFinding(t *testing.T) {
 		t.Errorf("a sound cluster has findings: %+v", all)
 	}
 	for _, id := range IDs() {
+		if slices.Contains([]string{"memory-leak", "often-tight"}, id) {
+			continue // history_test.go has these.
+		}
 		is := func(f report.Finding) bool { return f.ID == id }
 		if fires, spared := slices.ContainsFunc(found(cases[id].fires), is), !slices.ContainsFunc(found(cases[id].spares), is); !fires || !spared {
 			t.Errorf("%s: fires %v, spares the near miss %v", id, fires, spared)
@@ -173,7 +176,7 @@ func TestOnlyMissingInputThatARuleNeedsFailsTheCheck(t *testing.T) {
 	} {
 		snap := healthyCluster()
 		c.change(snap)
-		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), c.query)
+		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), History{}, c.query)
 		if err != nil {
 			t.Fatal(err)
 		}

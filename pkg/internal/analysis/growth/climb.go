@@ -5,6 +5,8 @@ type climb struct {
 	from, to seconds
 	// base and top are the floor at the start and at the end. held is the level that usage kept for the last eighth of the climb.
 	base, top, held int64
+	// perSecond is the rate without the first quarter, which may include a start-up, and without a spike at the end.
+	perSecond float64
 	// ongoing is false if usage has stopped rising, but not yet for long enough to count as its new level.
 	ongoing bool
 }
@@ -12,8 +14,6 @@ type climb struct {
 func (c *climb) length() seconds { return c.to - c.from }
 
 func (c *climb) rise() int64 { return c.top - c.base }
-
-func (c *climb) perSecond() float64 { return float64(c.rise()) / float64(c.length()) }
 
 const (
 	quarters = 4
@@ -57,6 +57,12 @@ func (p policy) finalClimb(s spans) *climb {
 	if !found.ongoing && pause >= min(max(found.length()/2, p.settling), p.proof) {
 		return nil
 	}
+	// After a smooth climb of days, a few hours at exactly one level are enough to show that it is over.
+	band /= quarters
+	reached = f.firstReaching(f.levels[last] - band)
+	if _, longest = f.longestPause(s.indexAt(found.from), reached, band); s.end()-s[reached].To >= max(quarters*longest, p.proof) {
+		return nil
+	}
 	return found
 }
 
@@ -91,7 +97,12 @@ func (p policy) bestClimb(f floor, last int) *climb {
 
 func (f floor) climbBetween(first, last int) *climb {
 	from, to := f.spans[first].To, f.spans[last].To
-	return &climb{from: from, to: to, base: f.levels[first], top: f.levels[last], held: f.at(to - (to-from)/holdDivisor), ongoing: true}
+	later := max(f.spans.indexAt(from+(to-from)/quarters+1)-1, first)
+	ending := max(f.spans.indexAt(to-(to-from)/(2*holdDivisor)+1)-1, later+1)
+	return &climb{
+		from: from, to: to, base: f.levels[first], top: f.levels[last], held: f.at(to - (to-from)/holdDivisor), ongoing: true,
+		perSecond: float64(f.levels[ending]-f.levels[later]) / float64(f.spans[ending].To-f.spans[later].To),
+	}
 }
 
 // steadyRise returns how much the floor rises from one span to another, and the least that it rises in a quarter of that time.
@@ -134,7 +145,7 @@ func (p policy) suddenClimb(s spans) *climb {
 	}
 	f := floorOf(s[len(s)-count:])
 	earlier, later := f.climbBetween(0, 1), f.climbBetween(1, 2)
-	alike := max(earlier.perSecond(), later.perSecond()) <= quarters*min(earlier.perSecond(), later.perSecond())
+	alike := max(earlier.perSecond, later.perSecond) <= quarters*min(earlier.perSecond, later.perSecond)
 	if min(earlier.rise(), later.rise()) < p.noise || !alike {
 		return nil
 	}
@@ -144,11 +155,15 @@ func (p policy) suddenClimb(s spans) *climb {
 // largestClimb returns the largest straight climb that some spans show within a period of the given length, or of half of it.
 func (p policy) largestClimb(s spans, longest seconds) (largest int64) {
 	for _, length := range []seconds{longest, longest / 2} {
-		for end := s.end(); end-length >= s.start(); end -= length / holdDivisor {
-			if part := s.until(end).since(end - length); len(part) > quarters {
+		for end := s.end(); end-length/2 >= s.start(); end -= length / holdDivisor {
+			switch part := s.until(end).since(end - length); {
+			case len(part) > quarters:
 				if rise, _ := p.steadyRise(floorOf(part), 0, len(part)-1); rise > largest && part.straightness(part[0].To, part.end()) >= p.closeFit {
 					largest = rise
 				}
+			case len(part) > 0 && part[0].To-part[0].From > hour:
+				// A long watch has merged these samples, so any rise in them may have been a climb.
+				largest = max(largest, part.peak()-part.lowest())
 			}
 		}
 	}

@@ -89,7 +89,7 @@ func (h *History) Forecast(node string, resource snapshot.Resource, roomUnderLim
 func (p policy) riseOf(r *run, profile *Profile, allowsRough bool) (found rise, isRising bool) {
 	c := r.climb
 	// A leak that has become faster still fits its old climb for a while.
-	if sudden := p.suddenClimb(r.spans); allowsRough && sudden != nil && (c == nil || !c.ongoing || sudden.perSecond() > p.unusualFactor*c.perSecond()) {
+	if sudden := p.suddenClimb(r.spans); allowsRough && sudden != nil && (c == nil || !c.ongoing || sudden.perSecond > p.unusualFactor*c.perSecond) {
 		if p.isAbove(sudden.top, profile.HealthyPeak) {
 			c, found.isRough = sudden, true
 		}
@@ -97,7 +97,7 @@ func (p policy) riseOf(r *run, profile *Profile, allowsRough bool) (found rise, 
 	if c == nil || !c.ongoing || !r.isGrowth && !p.isAbove(c.top, profile.HealthyPeak) {
 		return found, false
 	}
-	found.perSecond = c.perSecond()
+	found.perSecond = c.perSecond
 	found.isLasting = r.isGrowth || c.length() >= p.settling && c.to-r.started >= p.startUp
 	return found, true
 }

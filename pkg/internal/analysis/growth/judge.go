@@ -41,11 +41,12 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 		return c.held > scaled(c.base, p.unusualFactor) && !mayBeItsWork
 	}
 	held := earlier.highestOf(func(s spans) int64 { return s.highestHeld(c.length() / holdDivisor) })
-	if p.isAbove(c.held, held) && c.held-held > c.rise()/holdDivisor {
+	climbed := earlier.highestOf(func(s spans) int64 { return p.largestClimb(s, c.length()) })
+	// A workload that has made such a climb before, as in a daily wave, must go well beyond it.
+	if p.isAbove(c.held, held) && c.held-held > max(c.rise()/holdDivisor, climbed/2) {
 		return true
 	}
 	// Under an earlier peak, only a long and straight climb that the workload has never made before is growth.
-	climbed := earlier.highestOf(func(s spans) int64 { return p.largestClimb(s, c.length()) })
 	return c.length() >= p.longClimb && straightness >= p.closeFit && c.held-c.base > max(held/quarters, scaled(climbed, p.unusualFactor))
 }
 
@@ -64,7 +65,7 @@ func (p policy) looksLikeALeak(r *run) bool {
 	const mostOfTheTime = 0.8
 	c, f := r.climb, floorOf(r.spans)
 	// Usage that drifts up for days is a workload that gets busier.
-	isFast := c.perSecond()*float64(24*hour) >= p.leastDailyRise*float64(c.base)
+	isFast := c.perSecond*float64(24*hour) >= p.leastDailyRise*float64(c.base)
 	// After a large step, a cache or a heap goes on filling for a while.
 	step := c.base - f.at(min(max(c.from-c.length()/2, r.started+p.startUp), c.from))
 	swing := past{r.spans.since(c.from)}.percentile(mostOfTheTime, func(span snapshot.Span) int64 { return span.Low - f.at(span.To) })

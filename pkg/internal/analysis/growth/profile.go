@@ -43,7 +43,7 @@ func growthOf(r *run) Growth {
 		Consumer: r.curve.Consumer,
 		From:     timeOf(c.from), To: timeOf(c.to),
 		Base: c.base, Top: c.top,
-		PerHour: int64(c.perSecond() * float64(hour)),
+		PerHour: int64(c.perSecond * float64(hour)),
 		Ongoing: r.running && c.ongoing,
 	}
 }

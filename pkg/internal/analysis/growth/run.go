@@ -57,7 +57,7 @@ func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run
 			started = mark
 		} else if fall := p.fallNear(rest, mark); fall > 0 {
 			var before spans
-			before, rest = p.cutAt(rest, fall)
+			before, rest = cutAt(rest, fall)
 			runs = append(runs, &run{curve: curve, spans: before, started: started})
 			if len(rest) == 0 {
 				break
@@ -110,13 +110,13 @@ func (p policy) fallNear(s spans, at seconds) int {
 }
 
 // cutAt splits spans at a fall. If the span with the fall also has the peak before it, that peak goes to the earlier part.
-func (p policy) cutAt(s spans, fall int) (before, after spans) {
-	mixed := s[fall]
-	if mixed.High <= mixed.Low+p.noise {
-		return s[:fall], s[fall:]
+func cutAt(s spans, fall int) (before, after spans) {
+	if mixed := s[fall]; mixed.High-mixed.Low > (s[fall-1].High-mixed.Low)/2 {
+		before = slices.Clone(s[:fall])
+		before[fall-1].High = max(before[fall-1].High, mixed.High)
+		return before, s[fall+1:]
 	}
-	mixed.Low = min(mixed.High, s[fall-1].High)
-	return append(slices.Clip(s[:fall]), mixed), s[fall+1:]
+	return s[:fall], s[fall:]
 }
 
 // shareOf returns a run's part in the climb of its node's disk, or nil if it has no large part in it.
@@ -131,28 +131,30 @@ func shareOf(disk *climb, r *run) *climb {
 	if own.rise() < disk.rise()/quarters || own.length() <= 0 {
 		return nil
 	}
+	own.perSecond = min(disk.perSecond, float64(own.rise())/float64(own.length()))
 	return &own
 }
 
-// settle finds the part of the run that shows normal usage.
+// settle finds the part of a run that shows normal usage.
 func (p policy) settle(r *run) {
-	if r.completed {
-		r.settled = r.spans
-		return
-	}
-	r.settled = r.spans.until(r.spans.end() - p.settling)
+	// A level has settled if usage has been no higher since, for longer than a spike lasts.
+	earlier := r.spans[:len(r.spans)-1].until(r.spans.end() - p.settling)
+	end := r.spans.end()
 	switch {
-	case r.climb == nil || !p.isAbove(r.climb.top, r.climb.base):
-	case p.climbsFromStart(r):
-		r.settled = nil
-	default:
-		r.settled = r.settled.until(r.climb.from)
-		if len(r.settled) == 1 {
-			r.settled = nil // The climb began before the first sample.
-		}
+	case r.completed:
+	case r.climb != nil && p.isAbove(r.climb.top, r.climb.base):
+		end = r.climb.from
+	case len(earlier) == 0:
+		return
+	case p.isAbove(r.spans.peak(), earlier.peak()):
+		// The run ends in a rise that is no steady climb. That rise began at the end of the longest pause.
+		f := floorOf(r.spans)
+		last, _ := f.longestPause(0, len(earlier), (r.spans.last().High-f.levels[0])/pauseDivisor)
+		end = min(r.spans[last].To, earlier.end())
 	}
-	if r.climb == nil && r.settled.peak()+p.noise >= r.spans.peak() {
-		r.settled = r.spans
+	// What comes before a rise is no level if it is the container's start, or only the first sample.
+	if isCut := end < r.spans.end(); !isCut || end-r.started >= p.startUp && end > r.spans[0].To {
+		r.settled = r.spans.until(end)
 	}
 }
 

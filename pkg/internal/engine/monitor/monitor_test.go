@@ -29,12 +29,12 @@ func TestPrometheusHistoryGivesAForecastInTheFirstRound(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, first, err := Start(t.Context(), fixedFeed{snap}, nodeview.Options{})
+	m, first, err := Start(t.Context(), fixedFeed{snap}, nodeview.Options{}, time.Hour)
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	// The pods on the first node have grown by 1Mi a second, and Prometheus also has a sample that is newer than the kubelet's.
+	// A pod on the first node has grown by 1Mi a second, and Prometheus also has a sample that is newer than the kubelet's.
 	node := snap.Node("ip-10-0-123-45.eu-central-1.compute.internal")
 	span := &snapshot.NodeHistory{Steps: map[string][]snapshot.Step{}}
 	for ago := int64(300); ago >= -30; ago -= 30 {
@@ -44,7 +44,12 @@ func TestPrometheusHistoryGivesAForecastInTheFirstRound(t *testing.T) {
 		step.Pods.Sample = snapshot.Sample{Time: at, Bytes: *node.Summary.PodsCgroup.WorkingSet - ago<<20}
 		span.Steps[node.Name] = append(span.Steps[node.Name], step)
 	}
-	trends := m.WithHistory(first, span).Trends
+	pod := first.Views.Node(node.Name).Pod(first.Views.Node(node.Name).EvictedFirst())
+	curve := snapshot.Curve{Consumer: podConsumer(pod.Pod, snapshot.MemoryResource)}
+	for ago := int64(300); ago >= -30; ago -= 30 {
+		curve.Spans = append(curve.Spans, snapshot.Measurement(pod.Usage.Sample.Time.Add(-time.Duration(ago)*time.Second), *pod.Charge-ago<<20))
+	}
+	trends := m.WithHistory(first, span, []snapshot.Curve{curve}).Trends
 
 	room := *first.Views.Node(node.Name).Focus().Room()
 	got := trends[node.Name]

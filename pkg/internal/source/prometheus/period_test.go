@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
@@ -82,26 +83,30 @@ func TestPieces(t *testing.T) {
 	}
 }
 
-func TestOlderPeriodsHaveLongerSteps(t *testing.T) {
-	type part struct{ length, step time.Duration }
-	lastHour := part{time.Hour, 15 * time.Second}
-	for length, want := range map[time.Duration][]part{
-		10 * time.Minute: {{10 * time.Minute, 15 * time.Second}},
-		time.Hour:        {lastHour},
-		6 * time.Hour:    {lastHour, {5 * time.Hour, 2 * time.Minute}},
-		7 * units.Day:    {lastHour, {units.Day, 2 * time.Minute}, {143 * time.Hour, 30 * time.Minute}},
+func TestStepsAreShortNearEachMomentAndLeaveNoGap(t *testing.T) {
+	end := testEnd.Add(7 * time.Second)
+	incident := end.Add(-3*units.Day - 17*time.Minute)
+	past := Past{Interval: snapshot.Interval{From: end.Add(-7 * units.Day), To: end}, Moments: []time.Time{incident, end}}
+	all := past.periods()
+	stepAt := func(at time.Time) time.Duration {
+		return all[slices.IndexFunc(all, func(p period) bool { return !p.to.Before(at) })].step
+	}
+	for at, want := range map[time.Time]time.Duration{
+		end: 15 * time.Second, end.Add(-29 * time.Minute): 15 * time.Second, end.Add(-3 * time.Hour): 2 * time.Minute,
+		end.Add(-25 * time.Hour): 10 * time.Minute, end.Add(-2 * units.Day): 30 * time.Minute,
+		incident.Add(time.Minute): 15 * time.Second, incident.Add(-time.Hour): 2 * time.Minute, incident.Add(time.Hour): 30 * time.Minute,
 	} {
-		var got []part
-		end := testEnd
-		for _, each := range finerTowards(testEnd, length) {
-			if !each.to.Equal(end) {
-				t.Errorf("%s: a period ends at %s, want %s", length, each.to, end)
-			}
-			got, end = append(got, part{each.length(), each.step}), each.from
+		if got := stepAt(at); got != want {
+			t.Errorf("%s before the end, the step is %s, want %s", end.Sub(at), got, want)
 		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", length, got, want)
+	}
+	for i, each := range all {
+		if i > 0 && !each.from.Equal(all[i-1].to) || each.from.Unix()%int64(each.step.Seconds()) != 0 {
+			t.Errorf("period %d, %+v, does not follow the one before it at a multiple of its step", i, each)
 		}
+	}
+	if all[0].from.After(past.From) || all[len(all)-1].to.Sub(end) >= 15*time.Second {
+		t.Errorf("the periods cover %s to %s", all[0].from, all[len(all)-1].to)
 	}
 }
 

@@ -121,6 +121,8 @@ func (f *file) validate() error {
 		return errors.New("a node has no name")
 	case slices.ContainsFunc(f.Pods, func(p *snapshot.Pod) bool { return p == nil || p.Name == "" }):
 		return errors.New("a pod has no name")
+	case f.Observation != nil && slices.ContainsFunc(f.Observation.Curves, func(c snapshot.Curve) bool { return !c.IsPlausible() }):
+		return errors.New("the samples of a curve are out of order or out of range")
 	}
 	return nil
 }
