@@ -34,6 +34,9 @@ func TestTheGrowingPodIsStillNamedAfterAnEviction(t *testing.T) {
 		}
 		w.expect(`^DIED +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1 +1\b`)
 
+		// The warning outlasts a short pause, because a leak may grow in steps.
+		b.leak(w, 2, 0)
+		w.expect(`EvictsSoon`)
 		b.leak(w, 3, 0)
 		w.expectNo(`growing|EvictsSoon`)
 	})
@@ -87,7 +90,7 @@ func TestAPodThatIsSeenGrowingGetsNoRequestAndNoLimit(t *testing.T) {
 		w := b.open(120, 40, "pod", leaker, "-n", "default", "-w")
 		w.expect(`Fix .* request `)
 		b.leak(w, 6, 30)
-		w.expect(`growing\s+by\s+180Mi\s+a\s+minute`, `needs\s+history`)
+		w.expect(`rising\s+by\s+10.5Gi\s+an\s+hour`, `do\s+not\s+show\s+yet`)
 		w.expectNo(`Fix .* request |kubectl (set|patch|delete) `)
 	})
 }
@@ -102,7 +105,7 @@ func TestNoEvictionIsForecastForALeakThatALimitWillStop(t *testing.T) {
 	})
 }
 
-func TestNoOtherPodIsNamedAfterTheLeakingPodIsEvicted(t *testing.T) {
+func TestASlowLeakRaisesNoWarningJustAfterAFastOneIsEvicted(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.grow(w, 5, map[string]int64{victim: 95, leaker: 5})
@@ -113,7 +116,7 @@ func TestNoOtherPodIsNamedAfterTheLeakingPodIsEvicted(t *testing.T) {
 		b.dropStatistics(victim)
 		for _, freed := range []int64{0, 480, 0} {
 			b.grow(w, 1, map[string]int64{victim: -freed, leaker: 5})
-			w.expectNo(`EvictsSoon|growing`)
+			w.expectNo(`EvictsSoon|growing default/checkout`)
 		}
 	})
 }
@@ -188,5 +191,37 @@ func TestALeakInStepsIsNamed(t *testing.T) {
 			b.leak(w, 1, 60)
 		}
 		w.expect(`EvictsSoon`, `growing default/product`)
+	})
+}
+
+// The cycle would use up the headroom in three minutes, if it did not turn.
+func TestACycleThatHasBeenSeenRaisesNoWarningAndHidesNoLeak(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(80, 24, "nodes", "-w")
+		cycle := func(leak int64, check func()) {
+			for _, mib := range []int64{25, 25, 25, 25, 25, 25, 25, 25, -200} {
+				b.grow(w, 1, map[string]int64{victim: mib, leaker: leak})
+				check()
+			}
+		}
+		cycle(0, func() {})
+		for range 2 {
+			cycle(0, func() { w.expectNo(`EvictsSoon|growing`) })
+		}
+		for range 2 {
+			cycle(8, func() { w.expectNo(`growing default/checkout`) })
+		}
+		cycle(8, func() { w.expect(`EvictsSoon`, `growing default/product`) })
+	})
+}
+
+func TestTheDefaultViewWarnsOfADiskThatFills(t *testing.T) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
+		w := b.open(120, 24, "nodes", "-w")
+		for range 8 {
+			b.fillDisk(100)
+			b.leak(w, 1, 0)
+		}
+		w.expect(`EvictsSoon`, `-600Mi/min disk`, `(growing )?default/product`)
 	})
 }

@@ -147,3 +147,18 @@ func (b *bubble) oomKill(name string, at time.Time) {
 	}
 	b.must(b.server.Put(pod))
 }
+
+// fillDisk has the leaker write so many MiB to its container's filesystem.
+func (b *bubble) fillDisk(mib uint64) {
+	b.editSummary(nodeA, func(summary *stats.Summary) {
+		for _, fs := range []*stats.FsStats{summary.Node.Fs, summary.Node.Runtime.ImageFs, summary.Node.Runtime.ContainerFs} {
+			*fs.AvailableBytes -= mib << 20
+		}
+		for _, pod := range summary.Pods {
+			if pod.PodRef.Name == leaker {
+				*pod.Containers[0].Rootfs.UsedBytes += mib << 20
+				*pod.EphemeralStorage.UsedBytes += mib << 20
+			}
+		}
+	})
+}

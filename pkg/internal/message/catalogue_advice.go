@@ -68,8 +68,9 @@ var (
 
 // The evidence that a workload is the probable cause of a node's memory shortage.
 var (
-	AdviceGrowing   = define2(statement, "workload-growing", "{workload} is growing. {evidence}", namespacedWorkload("workload"), sentence("evidence"))
-	AdviceFillsDisk = define3(statement, "probable-cause/disk",
+	AdviceGrowing     = define2(statement, "workload-growing", "{workload} is growing. {evidence}", namespacedWorkload("workload"), sentence("evidence"))
+	AdviceStillRising = define2(statement, "still-rising", "The usage of {workload} is rising by {rate} an hour.", namespacedWorkload("workload"), bytes("rate"))
+	AdviceFillsDisk   = define3(statement, "probable-cause/disk",
 		"{workload} probably fills the disk of {node}. {evidence}", namespacedWorkload("workload"), text("node"), sentence("evidence"))
 	AdviceProbableCause = define3(statement, "probable-cause/advice",
 		"{workload} is the probable cause of the memory shortage on {node}. {evidence}",

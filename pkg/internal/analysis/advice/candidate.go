@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -54,7 +55,11 @@ func (a *Advisor) memoryCandidate(w *workload) *candidate {
 	case w.cause != nil:
 		return hold(w, a.explainCause(w))
 	}
-	return a.requestCandidate(w)
+	c := a.requestCandidate(w)
+	if whole := w.usage.Whole(); c != nil && whole != nil && whole.Rising != nil {
+		return hold(w, message.AdviceNeedsMoreHistory(message.AdviceStillRising(w.subject, growth.RateOf(whole.Rising))))
+	}
+	return c
 }
 
 // explainCause gives the evidence against a probable cause that is not shown to grow, and says how to get more.

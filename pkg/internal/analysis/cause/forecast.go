@@ -14,13 +14,16 @@ import (
 
 // ForecastOf returns how fast a node's consumers use up one of its resources.
 func ForecastOf(history *growth.History, view *nodeview.View, resource eviction.Resource) growth.Forecast {
-	return history.Forecast(view.Node.Name, snapshot.Resource(resource), func(ref snapshot.Ref) (room int64, isLimited bool) {
+	return history.Forecast(view.Node.Name, snapshot.Resource(resource), func(ref snapshot.Ref) (room int64, isRunning bool) {
 		i := slices.IndexFunc(view.Pods, func(pod nodeview.Pod) bool { return pod.Pod.Ref() == ref })
-		if i < 0 || resource != eviction.Memory {
-			return 0, false
+		if i < 0 {
+			return growth.Unlimited, true
 		}
-		limit := eviction.PodLimit(view.Pods[i].Pod)
-		return max(limit-ptr.Deref(view.Pods[i].Usage.WorkingSet, 0), 0), limit > 0
+		pod := &view.Pods[i]
+		if limit := eviction.PodLimit(pod.Pod); limit > 0 && resource == eviction.Memory {
+			return max(limit-ptr.Deref(pod.Usage.WorkingSet, 0), 0), !pod.Usage.NoStats
+		}
+		return growth.Unlimited, !pod.Usage.NoStats
 	})
 }
 

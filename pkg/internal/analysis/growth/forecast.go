@@ -25,6 +25,9 @@ type Forecast struct {
 	lingering int64
 }
 
+// Unlimited is the room of a consumer that has no limit.
+const Unlimited = math.MaxInt64
+
 // rise is one consumer whose usage is going up.
 type rise struct {
 	curve     *snapshot.Curve
@@ -37,8 +40,8 @@ type rise struct {
 }
 
 // Forecast follows each consumer on a node. A consumer that has been this high before is expected to turn at its earlier peak.
-// roomUnderLimit gives how much more a pod can use, and false if the pod has no limit.
-func (h *History) Forecast(node string, resource snapshot.Resource, roomUnderLimit func(snapshot.Ref) (int64, bool)) (f Forecast) {
+// roomOf gives how much more a pod can use under its limit, or Unlimited. It returns false for a pod in which no container runs.
+func (h *History) Forecast(node string, resource snapshot.Resource, roomOf func(snapshot.Ref) (int64, bool)) (f Forecast) {
 	if h == nil {
 		return f
 	}
@@ -52,16 +55,14 @@ func (h *History) Forecast(node string, resource snapshot.Resource, roomUnderLim
 	for _, curve := range curves {
 		key := h.familyOf(curve)
 		profile, r := h.latestRun(key, curve)
-		if r == nil || !r.running {
+		room, isRunning := roomOf(curve.Ref())
+		if r == nil || !r.running || !isRunning {
 			hasStopped = hasStopped || r != nil
 			continue
 		}
 		// The rest of a node's memory is a difference of values that are sampled at different times, so three samples of it prove nothing.
 		found, isRising := p.riseOf(r, profile, curve.Pod != "" || resource != snapshot.MemoryResource || len(curves) == 1)
-		found.curve, found.family, found.room = curve, key, math.MaxInt64
-		if room, isLimited := roomUnderLimit(curve.Ref()); isLimited {
-			found.room = room
-		}
+		found.curve, found.family, found.room = curve, key, room
 		if isRising && curve.Pod != "" {
 			pods = append(pods, found)
 		}
@@ -126,7 +127,7 @@ func fastestOf(pods []rise, total float64) snapshot.Ref {
 		if each.isLasting {
 			weight += 2
 		}
-		if each.room == math.MaxInt64 {
+		if each.room == Unlimited {
 			weight++
 		}
 		return weight

@@ -197,7 +197,7 @@ func TestANodeOfBusyNeighboursIsOvercommittedAndHasNoForecast(t *testing.T) {
 		if got := h.Explain(Shortage{Node: node, Resource: snapshot.MemoryResource, Time: timeOf(h.now), Capacity: 16 * units.Gi}); !got.Overcommitted {
 			t.Errorf("seed %d: got %+v", seed, got.Causes)
 		}
-		if got := h.Forecast(node, snapshot.MemoryResource, func(snapshot.Ref) (int64, bool) { return 0, false }); got.PerSecond > 0 {
+		if got := h.Forecast(node, snapshot.MemoryResource, func(snapshot.Ref) (int64, bool) { return Unlimited, true }); got.PerSecond > 0 {
 			t.Errorf("seed %d: %s is expected to go on rising", seed, got.Fastest)
 		}
 	}

@@ -28,6 +28,8 @@ type track struct {
 	sampled  time.Time
 	uid      types.UID
 	restarts int32
+	// full is set for the rest of a node. It is the usage at which the node had no headroom left, by its first sample.
+	full int64
 }
 
 func podConsumer(pod *snapshot.Pod, resource snapshot.Resource) snapshot.Consumer {
@@ -86,13 +88,13 @@ func (r *recorder) record(view *nodeview.View, now time.Time) {
 
 // addMemory adds each pod, the containers of pods that have several, and the rest of the node.
 func (s nodeSample) addMemory() {
-	rest := ptr.Deref(s.view.Usage.WorkingSet, 0)
+	var inPods int64
 	for i := range s.view.Pods {
 		pod := &s.view.Pods[i]
 		if pod.Usage.WorkingSet == nil {
 			continue
 		}
-		rest -= *pod.Usage.WorkingSet
+		inPods += *pod.Usage.WorkingSet
 		s.addPod(pod, snapshot.MemoryResource, snapshot.Part{}, *pod.Usage.WorkingSet)
 		for _, container := range pod.Usage.Containers {
 			if len(pod.Pod.Containers) > 1 && container.WorkingSet != nil {
@@ -100,8 +102,17 @@ func (s nodeSample) addMemory() {
 			}
 		}
 	}
-	if s.view.Usage.WorkingSet != nil {
-		s.add(snapshot.Consumer{Node: s.view.Node.Name, Resource: snapshot.MemoryResource}, s.view.Usage.Sample.Time, max(rest, 0))
+	room := s.view.Gauge(eviction.Memory).Room()
+	if room == nil || s.view.Usage.WorkingSet == nil {
+		return
+	}
+	// The rest follows the headroom, so that every fall in the headroom belongs to some curve.
+	rest, full := snapshot.Consumer{Node: s.view.Node.Name, Resource: snapshot.MemoryResource}, *s.view.Usage.WorkingSet+*room
+	if known := s.recorder.tracks[rest]; known != nil {
+		full = known.full
+	}
+	if t := s.add(rest, s.view.Usage.TimeOf(s.view.Limiting), max(full-*room-inPods, 0)); t != nil {
+		t.full = full
 	}
 }
 
