@@ -40,9 +40,9 @@ func (o *observation) rounds(count int, mib map[string]int64, change func()) {
 	}
 }
 
-// leak is one steady minute, and then three in which the leaker gains 360Mi.
+// leak is six steady minutes, and then three in which the leaker gains 360Mi.
 func (o *observation) leak() {
-	o.rounds(6, nil, func() {})
+	o.rounds(36, nil, func() {})
 	o.rounds(18, map[string]int64{leaker: 20}, func() {})
 }
 
@@ -65,12 +65,12 @@ func leaksIn(t *testing.T, answer string) (names []string) {
 
 func TestCheckFindsALeakByObserving(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		o := b.observe("check", "--observe", "4m", "-o", "json")
+		o := b.observe("check", "--observe", "9m", "-o", "json")
 		o.leak()
 		if leaks := leaksIn(t, o.answer()); len(leaks) != 1 || !strings.HasPrefix(leaker, leaks[0]) {
 			t.Errorf("the leaks are %v", leaks)
 		}
-		expectMatches(t, o.stderr.take(), 1, `^Observing usage for 4m`)
+		expectMatches(t, o.stderr.take(), 1, `^Observing usage for 9m`)
 	})
 }
 
@@ -117,7 +117,7 @@ func TestObserveFailsAtOnceOnAMistake(t *testing.T) {
 			"pods --observe 10m":                 "needs the name of a pod",
 			"pod " + leaker + " -w --observe 1m": "leave out either it or --watch",
 			"check --demo --observe 10m":         "leave out either it or --demo",
-			"plan --observe 10":                  "unit",
+			"plan --observe 10":                  "write a duration such as",
 			"plan --observe 1s":                  "from 10s to 24h",
 			"why --message x --observe 1m":       "leave out --observe",
 		} {

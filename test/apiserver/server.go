@@ -211,6 +211,8 @@ func (s *Server) serveRecording(w http.ResponseWriter, r *http.Request) {
 // serveKubelet answers as the recorded kubelet did: one that gave no Summary hung.
 func (s *Server) serveKubelet(w http.ResponseWriter, r *http.Request, node, endpoint string) {
 	switch content := s.File("kubelets/" + node + "/" + endpoint + ".json"); {
+	case content != nil && r.FormValue("only_cpu_and_memory") == "true":
+		_, _ = w.Write(onlyCPUAndMemory(content))
 	case content != nil:
 		_, _ = w.Write(content)
 	case s.File("kubelets/"+node+"/summary.json") != nil, !s.hasKubelets():

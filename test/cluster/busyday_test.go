@@ -52,7 +52,7 @@ func TestBusyDay(t *testing.T) {
 			day.checkDisk()
 
 			day.checkNoHealthyPodWasOOMKilled()
-			if err := watch.Interrupt(); err != nil {
+			if err := watch.Interrupt(130); err != nil {
 				t.Errorf("the watch: %v", err)
 			}
 		})
@@ -402,7 +402,7 @@ func (d *busyDay) observe(name string) busyObserver {
 	path := filepath.Join(d.folder, name+".json.gz")
 	process := d.lab.StartHeadroom(d.t, filepath.Join(d.t.TempDir(), "output"), patiently("snapshot", path, "--observe", "1h")...)
 	return func() [][]string {
-		if err := process.Interrupt(); err != nil {
+		if err := process.Interrupt(0); err != nil {
 			d.t.Errorf("snapshot %s --observe: %v", name, err)
 			return [][]string{busyPrometheus()}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -17,7 +18,7 @@ import (
 // Plan answers `plan`. since is zero for the default.
 func (e Engine) Plan(ctx context.Context, scope advice.Scope, since time.Duration) (Result, error) {
 	q := e.newInquiry()
-	views, err := q.read(ctx, forAdvice(source.Request{AllPods: true}))
+	views, err := q.read(ctx, q.forAdvice(source.Request{AllPods: true}, nil))
 	if err != nil {
 		return Result{}, err
 	}
@@ -29,8 +30,10 @@ func (e Engine) Plan(ctx context.Context, scope advice.Scope, since time.Duratio
 	return finishReport(q, plan, err)
 }
 
-// forAdvice adds to a request what advice needs.
-func forAdvice(request source.Request) source.Request {
+// forAdvice adds to a request what advice needs. Disk metrics are needed if a disk is in question, or if samples may show one to fill up.
+func (q *inquiry) forAdvice(request source.Request, terminations []termination.Termination) source.Request {
+	ranOutOfDisk := slices.ContainsFunc(terminations, func(t termination.Termination) bool { return t.RanOutOfDisk() })
+	request.FullSummary = request.FullSummary || ranOutOfDisk || q.Viewing.Resource == eviction.Disk || q.Observation != nil
 	request.Policies = true
 	request.Evictions = true
 	return request
@@ -63,7 +66,7 @@ func (q *inquiry) advisorFor(ctx context.Context, found *incident.Incident) *adv
 
 // advisorNear reads what advice on a few workloads needs. If that read fails, it notes the error and uses the snapshot at hand.
 func (q *inquiry) advisorNear(ctx context.Context, near source.Near, atHand *snapshot.Snapshot, wanted historyQuery) *advice.Advisor {
-	views, err := q.readAbout(ctx, eviction.Memory, forAdvice(source.Request{Near: &near}))
+	views, err := q.readAbout(ctx, eviction.Memory, q.forAdvice(source.Request{Near: &near}, wanted.terminations))
 	if err != nil {
 		q.notes = append(q.notes, message.AdviceReadFailed(err.Error()))
 		return q.advisorWithoutReads(atHand)

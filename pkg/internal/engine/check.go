@@ -17,7 +17,7 @@ func (e Engine) Check(ctx context.Context, query check.Query, withAdvice bool) (
 	request := source.Request{NodeSelector: query.Selector, FullSummary: true, AllPods: true}
 	readsAll := withAdvice && !narrows(query.Selector)
 	if readsAll {
-		request = forAdvice(request)
+		request = q.forAdvice(request, nil)
 	}
 	views, err := q.read(ctx, request)
 	if err != nil {

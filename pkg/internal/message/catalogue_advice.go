@@ -212,7 +212,7 @@ var (
 		"The container has no memory request, so its request becomes as large as its limit.")
 	AdviceChangeIsForThePast   = define0(warning, "change-for-the-past", "These values are for a time in the past, so no command is given.")
 	AdviceMemoryPressureDelays = define0(warning, "memory-pressure-delays-pods",
-		"A node has the MemoryPressure taint, which keeps new pods off that node for some minutes.")
+		"A node has the taint for memory or disk pressure, which keeps new pods off that node for some minutes.")
 	AdviceOwnerMayUndo = define2(warning, "owner-may-undo",
 		"The workload belongs to {kind} {name}, which may undo this change. Make the change there instead.", text("kind"), text("name"))
 	AdvicePaused    = define0(warning, "workload-paused/advice", "The workload is paused, so its pods do not change until it is resumed.")

@@ -59,8 +59,8 @@ func (b *Background) signal(signal syscall.Signal) bool {
 	}
 }
 
-// Interrupt sends SIGINT and waits. It returns an error unless the process was still running, and then exited with 0.
-func (b *Background) Interrupt() error {
+// Interrupt sends SIGINT and waits. It returns an error unless the process was still running, and then exited with wantCode.
+func (b *Background) Interrupt(wantCode int) error {
 	wasRunning := b.signal(syscall.SIGINT)
 	select {
 	case <-b.done:
@@ -70,7 +70,7 @@ func (b *Background) Interrupt() error {
 	switch code := b.cmd.ProcessState.ExitCode(); {
 	case !wasRunning:
 		return fmt.Errorf("the process had already exited with %d: %s", code, &b.stderr)
-	case code != 0:
+	case code != wantCode:
 		return fmt.Errorf("the process exited with %d after SIGINT: %s", code, &b.stderr)
 	}
 	return nil

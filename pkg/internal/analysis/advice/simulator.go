@@ -14,9 +14,9 @@ import (
 type scenario int
 
 const (
-	// afterPressure is the cluster after the MemoryPressure taints have been removed.
+	// afterPressure is the cluster after the kubelets have ended their memory and disk pressure, which removes those taints.
 	afterPressure scenario = iota
-	// underPressure is the cluster as it is, where MemoryPressure taints keep new pods off some nodes.
+	// underPressure is the cluster as it is, where those taints keep new pods off some nodes.
 	underPressure
 	// unlimitedCapacity gives every node room for any pod, so only admission and ResourceQuotas are checked.
 	unlimitedCapacity
@@ -91,7 +91,9 @@ func boundIn(result *simulation.Result) map[snapshot.Subject]int {
 	return bound
 }
 
-func isPressureTaint(taint corev1.Taint) bool { return taint.Key == corev1.TaintNodeMemoryPressure }
+func isPressureTaint(taint corev1.Taint) bool {
+	return taint.Key == corev1.TaintNodeMemoryPressure || taint.Key == corev1.TaintNodeDiskPressure
+}
 
 func hasPressureTaint(node *snapshot.Node) bool {
 	return slices.ContainsFunc(node.Taints, isPressureTaint)

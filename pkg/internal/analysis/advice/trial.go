@@ -51,7 +51,7 @@ func (v *trialResult) rejectionFor(subject snapshot.Subject) *rejection {
 	return v.rejections[slices.MinFunc(slices.Collect(maps.Keys(v.rejections)), compareSubjects)]
 }
 
-// simulate rolls the decisions out all at once and, if that succeeds, one after another. While a node has MemoryPressure, new pods may wait
+// simulate rolls the decisions out all at once and, if that succeeds, one after another. While a node is under pressure, new pods may wait
 // for that node, but must not preempt pods on other nodes.
 func (a *Advisor) simulate(on *simulator, decisions []*decision) *trialResult {
 	v := &trialResult{rejections: map[snapshot.Subject]*rejection{}}

@@ -20,10 +20,13 @@ func ForecastOf(history *growth.History, view *nodeview.View, resource eviction.
 			return growth.Unlimited, true
 		}
 		pod := &view.Pods[i]
-		if limit := eviction.PodLimit(pod.Pod); limit > 0 && resource == eviction.Memory {
-			return max(limit-ptr.Deref(pod.Usage.WorkingSet, 0), 0), !pod.Usage.NoStats
+		limit := eviction.PodLimit(pod.Pod)
+		room = max(limit-ptr.Deref(pod.Usage.WorkingSet, 0), 0)
+		// A limit that is further away than the eviction stops nothing.
+		if limit == 0 || resource != eviction.Memory || room > ptr.Deref(view.Gauge(resource).Room(), room) {
+			room = growth.Unlimited
 		}
-		return growth.Unlimited, !pod.Usage.NoStats
+		return room, !pod.Usage.NoStats
 	})
 }
 

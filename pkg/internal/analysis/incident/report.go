@@ -159,7 +159,7 @@ func nextCommand(views *nodeview.Views, view *nodeview.View) string {
 	var worst *nodeview.Pod
 	for i := range view.Pods {
 		pod := &view.Pods[i]
-		if !view.Resource.Counted() && pod.Candidate.Overage() > 0 && (worst == nil || pod.Candidate.Overage() > worst.Candidate.Overage()) {
+		if !view.Resource.Counted() && pod.Candidate.Overage() > eviction.Drift(view.Resource) && (worst == nil || pod.Candidate.Overage() > worst.Candidate.Overage()) {
 			worst = pod
 		}
 	}
