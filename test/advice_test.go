@@ -202,8 +202,8 @@ func TestPodsWithinTheirRequestAreNotEvicted(t *testing.T) {
 		t.Errorf("the plan has %+v", plan.Items)
 	}
 	death := answer[report.DeathList](t, "why", "shop/db-0", saved("grower-evicted")).Items[0]
-	if change := onlyChange(t, "db", death.Changes); change.Change != report.ChangeRequest || !change.Culprit {
-		t.Errorf("the grower gets %+v", change)
+	if death.Changes != nil || death.RemedyID != "needs-history" || death.Culprits[0].Name != "db-0" {
+		t.Errorf("from one measurement, the pod that grew must get no larger request: %+v", death)
 	}
 }
 

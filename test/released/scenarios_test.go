@@ -65,6 +65,9 @@ func saved() []scenario {
 		from("grower-evicted", "plan -A", "why -A"),
 		from("victim-evicted", "pod shop/checkout-api-payments-gateway-reconciler-eu-6bddfcdcf6-ww7vp"),
 		from("evicted-2000", "check"),
+		{name: "observed leaks", recording: "../recordings/observed/3-evicted.json.gz", lines: []string{
+			"check", "plan -A", "why -A", "pod shop/session-api-659cd8f66b-9jwkj",
+		}},
 	}
 }
 

@@ -111,7 +111,7 @@ func (h *History) analyse(key family) *Workload {
 	p := policyFor(key.resource)
 	runs := map[snapshot.Part][]*run{}
 	for _, curve := range h.curves[key] {
-		if seen := h.spansOf(curve); len(seen) > 0 {
+		if seen := h.until(p.withoutLongSpans(h.spansOf(curve))); len(seen) > 0 {
 			runs[curve.Part] = append(runs[curve.Part], p.runsOf(curve, seen, h.lifeOf(curve, key.workload))...)
 		}
 	}
@@ -129,9 +129,10 @@ func (h *History) analyse(key family) *Workload {
 	return w
 }
 
-// spansOf returns the spans of a curve that began before the moment of the history.
-func (h *History) spansOf(curve *snapshot.Curve) spans {
-	seen := spans(curve.Spans)
+func (h *History) spansOf(curve *snapshot.Curve) spans { return h.until(curve.Spans) }
+
+// until returns the spans that began before the moment of the history.
+func (h *History) until(seen spans) spans {
 	count := seen.indexAt(h.now + 1)
 	if count < len(seen) && seen[count].From < h.now {
 		count++

@@ -36,11 +36,10 @@ const mostSpans = 96
 
 // Add returns a copy of a curve's spans with a new measurement. Measurements that hardly differ share a span, and so do old ones.
 func Add(recorded []snapshot.Span, resource snapshot.Resource, next snapshot.Span) []snapshot.Span {
-	const leastChange = 16
 	s := append(spans(slices.Clip(recorded)), next)
 	// The first and the last measurement stay as they are.
 	if n := len(s); n > 3 && s[n-2].From-s[n-3].To <= minute {
-		if both := s[n-3].Join(s[n-2]); both.High-both.Low <= policyFor(resource).noise/leastChange {
+		if both := s[n-3].Join(s[n-2]); policyFor(resource).isFlat(both) {
 			s = slices.Replace(s, n-3, n-1, both)
 		}
 	}
@@ -55,6 +54,32 @@ func Add(recorded []snapshot.Span, resource snapshot.Resource, next snapshot.Spa
 		}
 	}
 	return slices.Replace(s, finest, finest+2, s[finest].Join(s[finest+1]))
+}
+
+func (p policy) isFlat(span snapshot.Span) bool {
+	const leastChange = 16
+	return span.High-span.Low <= p.noise/leastChange
+}
+
+// withoutLongSpans splits each long, flat span that Add has made, so that a period never has to begin or end in the middle of one.
+// The parts are shortest at the two ends of the span.
+func (p policy) withoutLongSpans(s spans) spans {
+	const shortest, divisor = 20, 8
+	isLong := func(span snapshot.Span) bool { return span.To-span.From > minute && p.isFlat(span) }
+	if !slices.ContainsFunc(s, isLong) {
+		return s
+	}
+	var split spans
+	for _, span := range s {
+		part := span
+		for isLong(span) && span.To-part.From > 2*shortest {
+			part.To = part.From + max(min(part.From-span.From, span.To-part.From)/divisor, shortest)
+			split = append(split, part)
+			part.From, part.To = part.To, span.To
+		}
+		split = append(split, part)
+	}
+	return split
 }
 
 // RecentRate returns the change in a second over the last 40 seconds of some spans, and false if there are too few.

@@ -2,6 +2,7 @@ package growth
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -38,6 +39,17 @@ func fromWatch(samples []shapes.Sample, _ time.Duration) (all []snapshot.Span) {
 		all = Add(all, snapshot.MemoryResource, spanOf(sample))
 	}
 	return all
+}
+
+// fromQuietWatch removes the noise, as in a program that allocates nothing while it is idle. A watch then joins many samples into one span.
+func fromQuietWatch(samples []shapes.Sample, now time.Duration) []snapshot.Span {
+	samples = slices.Clone(samples)
+	for i := 1; i < len(samples); i++ {
+		if last := samples[i-1].MiB; math.Abs(samples[i].MiB-last) < 0.03*last {
+			samples[i].MiB = last
+		}
+	}
+	return fromWatch(samples, now)
 }
 
 func fromPrometheus(samples []shapes.Sample, now time.Duration) (all []snapshot.Span) {
@@ -104,7 +116,7 @@ func profileOf(read source, w shapes.Workload) *Profile {
 // eachShape calls judge for many workloads of each shape, from each source. It allows 5% of them to be wrong, and none to be harmful.
 func eachShape(t *testing.T, all map[string]shapes.Draw, judge func(shapes.Workload, *Profile) (wrong, harmful string)) {
 	for name, draw := range all {
-		for from, read := range map[string]source{"a watch": fromWatch, "Prometheus": fromPrometheus} {
+		for from, read := range map[string]source{"a watch": fromWatch, "a quiet watch": fromQuietWatch, "Prometheus": fromPrometheus} {
 			t.Run(name+" from "+from, func(t *testing.T) {
 				t.Parallel()
 				var mistakes []string

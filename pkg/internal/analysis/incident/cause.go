@@ -57,7 +57,7 @@ func (in *Incident) LastSampleTime(t *termination.Termination, curves []snapshot
 	}
 	latest := at
 	for i := range curves {
-		if curve := &curves[i]; curve.Container == "" && slices.Contains(pods, curve.Ref()) {
+		if curve := &curves[i]; curve.Pod != "" && curve.Container == "" && slices.Contains(pods, curve.Ref()) {
 			at = slices.MinFunc([]time.Time{at, lastSampleBeforeKill(curve, latest)}, time.Time.Compare)
 		}
 	}
@@ -69,8 +69,9 @@ func (in *Incident) LastSampleTime(t *termination.Termination, curves []snapshot
 func lastSampleBeforeKill(curve *snapshot.Curve, killed time.Time) time.Time {
 	const longestStop = 5 * 60
 	at, usage := killed, int64(0)
-	for _, span := range curve.Spans {
-		if span.To <= killed.Unix() && killed.Unix()-span.To <= longestStop && span.Low >= usage/2 {
+	for i, span := range curve.Spans {
+		isRunning := span.Low >= usage/2 || span.Low > curve.Spans[i-1].High
+		if span.To <= killed.Unix() && killed.Unix()-span.To <= longestStop && isRunning {
 			at, usage = time.Unix(span.To, 0).UTC(), span.Low
 		}
 	}
