@@ -95,7 +95,7 @@ func TestCheckNamesTheLeaksOfABusyDay(t *testing.T) {
 	leaks := []string{"ledger", "session-api"}
 	for from, want := range map[string][]string{
 		withSeries(t, "1-healthy"): nil, withSeries(t, "2-leaking"): leaks, withSeries(t, "3-evicted"): leaks,
-		observed("2-leaking"): leaks, observed("3-evicted"): leaks,
+		observed("1-healthy"): nil, observed("2-leaking"): leaks, observed("3-evicted"): leaks,
 	} {
 		var got []string
 		for _, finding := range answer[report.FindingList](t, "check", from).Items {
@@ -132,9 +132,10 @@ func TestEveryQuestionGetsTheSameCauseOnABusyDay(t *testing.T) {
 }
 
 func TestOnlyTheLeaksOfABusyDayGetALowerLimit(t *testing.T) {
-	leaks := []string{"ledger", "session-api"}
+	// ledger has a limit already. In two snapshots its kubelet timed out, so nothing shows that the limit is too high.
 	for from, want := range map[string][]string{
-		withSeries(t, "1-healthy"): nil, withSeries(t, "2-leaking"): leaks, withSeries(t, "3-evicted"): leaks, observed("3-evicted"): leaks,
+		withSeries(t, "1-healthy"): nil, withSeries(t, "2-leaking"): {"session-api"}, withSeries(t, "3-evicted"): {"session-api"},
+		observed("1-healthy"): nil, observed("2-leaking"): {"ledger", "session-api"}, observed("3-evicted"): {"ledger", "session-api"},
 	} {
 		var limited []string
 		for _, change := range answer[report.Plan](t, "plan", "-A", from).Items {

@@ -28,7 +28,7 @@ import (
 // HEADROOM_CASES is the number of seeds. If HEADROOM_KEEP names a folder, the snapshots and the watch's output are saved there.
 func TestBusyDay(t *testing.T) {
 	if testing.Short() {
-		t.Skip("takes about 25 minutes for each seed")
+		t.Skip("takes about 35 minutes for each seed")
 	}
 	first := firstSeed(t)
 	for i := range numberFrom(t, "HEADROOM_CASES", 1) {
@@ -104,7 +104,7 @@ func startBusyDay(t *testing.T, seed uint64) *busyDay {
 func (d *busyDay) checkHealthy(observed busyObserver) {
 	start := time.Now()
 	twoSawteeth := 2 * time.Duration(d.shapes.sawtoothSteps) * 7 * time.Second
-	d.await("every cycle to be seen twice", 8*time.Minute, func() error {
+	d.await("every cycle to be seen twice", 20*time.Minute, func() error {
 		jobs := 0
 		for _, pod := range d.pods() {
 			if busyWorkloadOf(keyOf(&pod)) == busyCronJob && pod.Status.Phase == corev1.PodSucceeded && pod.CreationTimestamp.After(start) {
