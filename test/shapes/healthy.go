@@ -124,3 +124,31 @@ func dailyWave(random *rand.Rand) Workload {
 	w.Length = w.Pods[0].Samples[len(w.Pods[0].Samples)-1].At
 	return w
 }
+
+// refill is a cache that takes hours to fill again after a rollout. Its earlier filling is older than the history.
+func refill(random *rand.Rand) Workload {
+	s := newSource(random)
+	start, rise := s.minutes(200, 600), s.minutes(60, 240)
+	w := Workload{Length: start + time.Duration(float64(rise)*s.between(0.5, 1)), HealthyPeak: 4 * s.base}
+	w.Patterns = patterns(report.Starting, report.Steady)
+	w.Pods = []Pod{
+		s.pod(longAgo, start, func(time.Duration) float64 { return 4 * s.base }),
+		s.pod(start, w.Length, func(at time.Duration) float64 { return s.base * (0.5 + 3.5*ramp(at-start, rise)) }),
+	}
+	return w
+}
+
+// heavierRelease needs up to three times as much as the release before it, and is levelling off.
+func heavierRelease(random *rand.Rand) Workload {
+	s := newSource(random)
+	start, constant, more := s.minutes(30, 300), s.minutes(4, 15), s.between(2, 3)
+	w := Workload{Length: start + time.Duration(float64(constant)*s.between(1.5, 3)), HealthyPeak: s.base}
+	w.Patterns = patterns(report.Starting, report.Burst, report.UnknownPattern)
+	w.Pods = []Pod{
+		s.pod(longAgo, start, func(time.Duration) float64 { return s.base }),
+		s.pod(start, w.Length, func(at time.Duration) float64 {
+			return s.base * more * (1 - 0.9*math.Exp(-float64(at-start)/float64(constant)))
+		}),
+	}
+	return w
+}

@@ -91,3 +91,30 @@ func leakInNewRelease(random *rand.Rand) Workload {
 	}
 	return w
 }
+
+// leakWithBurst has one burst while it leaks, which is far above anything before it and ends by itself.
+func leakWithBurst(random *rand.Rand) Workload {
+	s := newSource(random)
+	l := leak{start: s.minutes(200, 400), length: s.minutes(240, 480), mib: s.base*s.between(1, 2) + 50}
+	w, burst, height := l.workload(s, 1), l.start+time.Duration(float64(l.length)*s.between(0.2, 0.8)), s.base*s.between(4, 6)
+	w.HealthyPeak += height
+	w.Pods = []Pod{s.pod(longAgo, w.Length, func(at time.Duration) float64 {
+		if at > burst && at < burst+10*time.Minute {
+			return s.base + l.at(at) + height
+		}
+		return s.base + l.at(at)
+	})}
+	return w
+}
+
+// leakWithPlateau stays under its limit for over an hour before each OOM kill, and is seen just after the second kill.
+func leakWithPlateau(random *rand.Rand) Workload {
+	s := newSource(random)
+	l := leak{start: s.minutes(200, 400), length: s.minutes(100, 240), mib: s.base*s.between(2, 4) + 50}
+	w, life := l.workload(s, 1), l.length+s.minutes(60, 90)
+	w.Length = l.start + 2*life + 2*time.Minute
+	pod := s.pod(longAgo, w.Length, func(at time.Duration) float64 { return s.base + l.at(l.start+max(at-l.start, 0)%life) })
+	pod.Restarts = []time.Duration{l.start + life, l.start + 2*life}
+	w.Pods = []Pod{pod}
+	return w
+}

@@ -44,6 +44,7 @@ func Healthy() map[string]Draw {
 	return map[string]Draw{
 		"steady": steady, "sawtooth": sawtooth, "start-up": startUp, "slow image pull": slowPull, "cron burst": cronBurst, "spikes": spikes,
 		"page cache": pageCache, "step": step, "rollout": rollout, "crash loop": crashLoop, "daily wave": dailyWave,
+		"refill": refill, "heavier release": heavierRelease,
 	}
 }
 
@@ -51,7 +52,8 @@ func Healthy() map[string]Draw {
 func Leaks() map[string]Draw {
 	return map[string]Draw{
 		"linear": linearLeak, "stepwise": stepwiseLeak, "over replicas": leakOverReplicas, "under a sawtooth": leakUnderSawtooth,
-		"across restarts": leakAcrossRestarts, "in a new release": leakInNewRelease,
+		"across restarts": leakAcrossRestarts, "in a new release": leakInNewRelease, "with a burst": leakWithBurst,
+		"with a plateau": leakWithPlateau,
 	}
 }
 

@@ -73,7 +73,7 @@ var (
 	AdviceFillsDisk   = define3(statement, "probable-cause/disk",
 		"{workload} probably fills the disk of {node}. {evidence}", namespacedWorkload("workload"), text("node"), sentence("evidence"))
 	AdviceProbableCause = define3(statement, "probable-cause/advice",
-		"{workload} is the probable cause of the memory shortage on {node}. {evidence}",
+		"{workload} is a probable cause of the memory shortage on {node}. {evidence}",
 		namespacedWorkload("workload"), text("node"), sentence("evidence"))
 )
 
@@ -105,10 +105,10 @@ var (
 			"--observe 3m.", sentence("cause"))
 	AdviceNeedsMoreHistory = define1(statement, "needs-more-history",
 		"{cause} The samples do not show yet whether this is a leak, and a larger request would protect a leak. Ask again later, or "+
-			"add --observe 30m.", sentence("cause"))
+			"observe for longer, such as with --observe 1h.", sentence("cause"))
 	AdviceNoLastingGrowth = define1(statement, "no-lasting-growth",
-		"{cause} The usage does not keep growing, so no limit is recommended. Find out what changed. If the workload needs this much "+
-			"memory, raise its request.", sentence("cause"))
+		"{cause} The rise is not fast and steady enough to count as a leak, so no limit is recommended. Find out what changed. If the "+
+			"workload needs this much memory, raise its request.", sentence("cause"))
 	AdviceMayHaveBurst = define3(statement, "may-have-burst",
 		"Check whether {workload} grows. The eviction of its pod freed far more memory on {node} than the pod was last seen to use. "+
 			"The pod's limit of {limit} is more than the node can provide.", namespacedWorkload("workload"), text("node"), bytes("limit"))
@@ -210,6 +210,8 @@ var (
 var (
 	AdviceRequestFollowsLimit = define0(warning, "request-follows-limit",
 		"The container has no memory request, so its request becomes as large as its limit.")
+	AdviceOtherContainerGrows = define1(warning, "other-container-grows",
+		"Container {container} is growing too, and has no limit. Run the plan again after this change to get a limit for it.", quoted("container"))
 	AdviceChangeIsForThePast   = define0(warning, "change-for-the-past", "These values are for a time in the past, so no command is given.")
 	AdviceMemoryPressureDelays = define0(warning, "memory-pressure-delays-pods",
 		"A node has the taint for memory or disk pressure, which keeps new pods off that node for some minutes.")

@@ -34,6 +34,8 @@ var (
 var (
 	PodGrew = define4(statement, "container-grew", "Pod {pod} grew steadily from {from} to {to} in {time}.",
 		text("pod"), bytes("from"), bytes("to"), age("time"))
+	ContainerGrew = define5(statement, "container-grew/named", "Container {container} of pod {pod} grew steadily from {from} to {to} in {time}.",
+		quoted("container"), text("pod"), bytes("from"), bytes("to"), age("time"))
 	ReplicasGrow  = define2(statement, "replicas-grow", "{count} replicas grow, together by {rate} an hour.", number("count"), bytes("rate"))
 	GrowsAt       = define1(statement, "grows-at", "That is {rate} an hour.", bytes("rate"))
 	GrowthEnded   = define1(statement, "growth-ended", "That growth stopped {time} ago.", age("time"))
@@ -45,7 +47,7 @@ var (
 // Notes on usage samples.
 var (
 	GrowthUndecided = define2(remark, "growth-undecided",
-		"Usage has been rising for only {time} in {workloads}. That may be a start-up, a cycle or a leak. Ask again later, or add --observe 30m.",
+		"Usage has been rising for {time} in {workloads}. That may be a start-up, a cycle or a leak. Ask again later, or observe for longer.",
 		age("time"), names("workloads"))
 	GrowthNotExamined = define1(caveat, "growth-not-examined",
 		"Of the workloads that are above their average usage, the {count} with the smallest rise were not examined for leaks. Ask about "+

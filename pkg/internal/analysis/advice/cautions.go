@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
@@ -21,6 +22,11 @@ func (a *Advisor) cautionsOn(p *decision) (cautions []message.Message) {
 	w := p.workload
 	first := p.edit().resizes[0]
 	add(p.limited != "" && first.to.request == 0, message.AdviceRequestFollowsLimit())
+	if p.limited != "" {
+		for _, other := range w.growth.others {
+			add(eviction.LimitOn(a.templatePod(w), other.Part.Container) == 0, message.AdviceOtherContainerGrows(other.Part.Container))
+		}
+	}
 	add(a.snap.IsPast(), message.AdviceChangeIsForThePast())
 	add(!w.canRollOut(), howToApply(p))
 	add(w.canRollOut() && slices.ContainsFunc(w.nodes(), func(node string) bool { return hasPressureTaint(a.view(node).Node) }),

@@ -28,6 +28,8 @@ type measuredGrowth struct {
 	*growth.Profile
 	// pod is the growth of the replica that is most urgent.
 	pod growth.Growth
+	// others are the workload's other containers that are growing.
+	others []*growth.Profile
 }
 
 // leastLimit leaves a margin over the healthy peak, because the true peak usually falls between two samples.
@@ -108,7 +110,13 @@ func (a *Advisor) addUsage() {
 
 // growthOf returns the growth of a workload that is growing, or that was growing when it caused an eviction. Otherwise it returns nil.
 func (a *Advisor) growthOf(w *workload, usage *growth.Workload) *measuredGrowth {
+	// Of several growing containers, one that has no limit yet comes first.
+	others := slices.DeleteFunc(usage.Growers(), func(p *growth.Profile) bool { return p.Pattern != report.Growing || p.Part.Container == "" })
 	grower := usage.Grower()
+	if i := slices.IndexFunc(others, func(p *growth.Profile) bool { return eviction.LimitOn(a.templatePod(w), p.Part.Container) == 0 }); i >= 0 {
+		grower = others[i]
+	}
+	others = slices.DeleteFunc(others, func(p *growth.Profile) bool { return p == grower })
 	wasCause := w.cause != nil && w.cause.Behaviour.Pattern == report.Growing
 	if grower == nil || grower.Pattern != report.Growing && !wasCause {
 		return nil
@@ -120,7 +128,7 @@ func (a *Advisor) growthOf(w *workload, usage *growth.Workload) *measuredGrowth 
 		return g.Top
 	}
 	worst := slices.MaxFunc(grower.Current(), func(x, y growth.Growth) int { return cmp.Compare(urgency(x), urgency(y)) })
-	return &measuredGrowth{Profile: grower, pod: worst}
+	return &measuredGrowth{Profile: grower, pod: worst, others: others}
 }
 
 // describeGrowth gives the evidence against a growing workload.

@@ -32,8 +32,9 @@ func (a *Advisor) limitCandidate(w *workload) *candidate {
 	spare := a.spareFor(w, container.Name, a.baseline())
 	least := max(a.leastLimit(w, container.Name), container.Requests.Memory-1)
 
-	// A limit that is higher than necessary does no harm, and it is safe if the growth turns out to be healthy.
-	limit := spare.choose(max(eviction.SuggestRequest(3*max(present, w.growth.pod.Top)/2), container.Requests.Memory), max(least, present))
+	// A limit that is higher than necessary does no harm, and it is safe if this growth, or an earlier one, turns out to be healthy.
+	highest := max(3*max(present, w.growth.pod.Top)/2, *w.growth.Behaviour().PeakBytes)
+	limit := spare.choose(max(eviction.SuggestRequest(highest), container.Requests.Memory), max(least, present))
 	isUnderUsage := limit == 0 && w.canRollOut()
 	if isUnderUsage {
 		limit = spare.choose(units.MaxAmount, least)

@@ -107,6 +107,9 @@ func DescribeGrowth(profile *growth.Profile, now time.Time) message.Message {
 	current := profile.Current()
 	worst := slices.MaxFunc(current, func(a, b growth.Growth) int { return cmp.Compare(a.Top-a.Base, b.Top-b.Base) })
 	evidence := []message.Message{message.PodGrew(worst.Pod, worst.Base, worst.Top, worst.To.Sub(worst.From)), message.GrowsAt(worst.PerHour)}
+	if worst.Container != "" {
+		evidence[0] = message.ContainerGrew(worst.Container, worst.Pod, worst.Base, worst.Top, worst.To.Sub(worst.From))
+	}
 	switch {
 	case len(current) > 1:
 		evidence[1] = message.ReplicasGrow(len(current), growth.RateOf(current))

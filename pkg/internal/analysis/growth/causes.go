@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -62,7 +65,7 @@ func (h *History) Explain(s Shortage) (explanation Explanation) {
 	p, then := policyFor(s.Resource), h.asOf(s.Time.Unix())
 	excesses, spikes := map[family]*Excess{}, map[family]*Excess{}
 	var unknown int64
-	var sampled bool
+	sampled := sets.New[snapshot.Ref]()
 	for _, curve := range h.onNode[s.Node] {
 		// For other resources than memory, the curve of the node includes its pods.
 		isLeftOut := curve.Pod == "" && (s.PodsOnly || s.Resource != snapshot.MemoryResource)
@@ -74,7 +77,9 @@ func (h *History) Explain(s Shortage) (explanation Explanation) {
 		if r == nil {
 			continue
 		}
-		sampled = sampled || curve.Pod != ""
+		if curve.Pod != "" {
+			sampled.Insert(curve.Ref())
+		}
 		recent := r.spans.since(r.spans.end() - p.settling)
 		top := max(r.spans.since(r.spans.end()-scrapeLag).peak(), spans(curve.Spans).since(then.now).until(then.now+2*scrapeLag).peak())
 		earlier := pastOf(r, profile.runs)
@@ -97,7 +102,12 @@ func (h *History) Explain(s Shortage) (explanation Explanation) {
 	}
 	const fullDivisor = 10
 	wasFull := s.Room-lastSpike < s.Capacity/fullDivisor
-	explanation.Overcommitted = sampled && len(explanation.Causes) == 0 && wasFull && unknown < s.Capacity/fullDivisor
+	lacksSamples := func(pod *snapshot.Pod) bool {
+		wasRunning := pod.Node == s.Node && pod.Phase == corev1.PodRunning && pod.Created.Unix() < then.now-longestSilence
+		return wasRunning && !sampled.Has(pod.Ref())
+	}
+	explanation.Overcommitted = len(sampled) > 0 && len(explanation.Causes) == 0 && wasFull && unknown < s.Capacity/fullDivisor &&
+		!slices.ContainsFunc(h.snap.Pods, lacksSamples)
 	return explanation
 }
 
@@ -140,7 +150,11 @@ func (p policy) excessOf(r *run, earlier past, top int64) Excess {
 	if r.climb != nil && r.climb.length() >= p.startUp {
 		lasting = r.climb.held
 	}
-	e.score = max(lasting-usual, 0) + scaled(max(top-max(peak, lasting), 0), p.spikeWeight)
+	e.score = max(lasting-usual, 0)
+	if c := r.climb; len(earlier) > 0 && c != nil && c.ongoing && c.length() >= p.proof && r.spans.straightness(c.from, c.to) >= p.looseFit {
+		e.score = scaled(e.score, p.unusualFactor)
+	}
+	e.score += scaled(max(top-max(peak, lasting), 0), p.spikeWeight)
 	since := max(f.firstReaching(usual+p.noise)-1, 0)
 	e.From, e.Since = min(f.levels[since], usual), timeOf(r.spans[since].To)
 	return e

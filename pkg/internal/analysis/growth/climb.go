@@ -66,6 +66,29 @@ func (p policy) finalClimb(s spans) *climb {
 	return found
 }
 
+// climbBeforePlateau returns the climb that led to the level at which some spans end, unless that level lasted much longer than the climb.
+// A leak can stay just under its limit for a while, because its runtime collects garbage more and more often.
+func (p policy) climbBeforePlateau(s spans) *climb {
+	const longestPlateau = 3
+	f := floorOf(s)
+	top := f.at(s.end() - p.settling)
+	found := p.finalClimb(s[:f.firstReaching(top-(top-f.levels[0])/pauseDivisor)+1])
+	if found == nil || s.end()-found.to > longestPlateau*found.length() {
+		return nil
+	}
+	found.ongoing = false
+	return found
+}
+
+// levelsOff reports whether usage has risen less and less between two times, as when a cache fills.
+func (f floor) levelsOff(from, to seconds) bool {
+	const clearlyLess = 0.65
+	rise := func(quarter seconds) int64 {
+		return f.at(from+(to-from)*(quarter+1)/quarters) - f.at(from+(to-from)*quarter/quarters)
+	}
+	return rise(1) < rise(0) && rise(2) < rise(1) && rise(3) < scaled(rise(1), clearlyLess)
+}
+
 func (f floor) firstReaching(level int64) int {
 	first := len(f.levels) - 1
 	for first > 0 && f.levels[first-1] >= level {

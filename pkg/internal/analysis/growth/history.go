@@ -222,16 +222,13 @@ func (w *Workload) Whole() *Profile {
 	return w.Parts[0]
 }
 
-// Grower returns the container or volume that grew most, and prefers one that is still growing. If the growth is in no single part, it
-// returns the whole pod. It returns nil if the samples show no growth.
-func (w *Workload) Grower() *Profile {
+// Growers returns the containers and volumes that have grown, and then the whole pod if it has. Those that are still growing come first,
+// and then those that grew most.
+func (w *Workload) Growers() []*Profile {
 	if w == nil {
 		return nil
 	}
 	grown := keep(w.Parts, func(p *Profile) bool { return p.Growths != nil })
-	if len(grown) == 0 {
-		return nil
-	}
 	weight := func(p *Profile) (weight int) {
 		if p.Pattern == report.Growing {
 			weight += 2
@@ -241,10 +238,14 @@ func (w *Workload) Grower() *Profile {
 		}
 		return weight
 	}
-	return slices.MaxFunc(grown, func(a, b *Profile) int {
-		return cmp.Or(cmp.Compare(weight(a), weight(b)), cmp.Compare(a.Growths[0].Top-a.Growths[0].Base, b.Growths[0].Top-b.Growths[0].Base))
+	slices.SortStableFunc(grown, func(a, b *Profile) int {
+		return cmp.Or(cmp.Compare(weight(b), weight(a)), cmp.Compare(b.Growths[0].Top-b.Growths[0].Base, a.Growths[0].Top-a.Growths[0].Base))
 	})
+	return grown
 }
+
+// Grower returns the first of Growers, or nil if the samples show no growth.
+func (w *Workload) Grower() *Profile { return cmp.Or(w.Growers()...) }
 
 // OutsidePods returns the usual usage of a node's memory outside its pods, or zero if that is unknown.
 func (h *History) OutsidePods(node string) (usual int64) {

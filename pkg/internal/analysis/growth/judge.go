@@ -28,6 +28,9 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 		return false
 	}
 	earlier := pastOf(r, all)
+	if p.mayBeWarmingUp(r, earlier) {
+		return false
+	}
 	if c.length() < p.proof {
 		return p.isFarAbove(r, earlier)
 	}
@@ -37,8 +40,7 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 	}
 	if len(earlier) == 0 {
 		// Many Jobs use more and more memory until they finish.
-		mayBeItsWork := r.isFinite && r.curve.Resource == snapshot.MemoryResource
-		return c.held > scaled(c.base, p.unusualFactor) && !mayBeItsWork
+		return r.curve.Resource == snapshot.DiskResource || c.held > scaled(c.base, p.unusualFactor) && !r.isFinite
 	}
 	held := earlier.highestOf(func(s spans) int64 { return s.highestHeld(c.length() / holdDivisor) })
 	climbed := earlier.highestOf(func(s spans) int64 { return p.largestClimb(s, c.length()) })
@@ -48,6 +50,29 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 	}
 	// Under an earlier peak, only a long and straight climb that the workload has never made before is growth.
 	return c.length() >= p.longClimb && straightness >= p.closeFit && c.held-c.base > max(held/quarters, scaled(climbed, p.unusualFactor))
+}
+
+// mayBeWarmingUp reports whether a climb looks like a cache or a heap that fills. Such a climb only returns to a level that the workload
+// used to hold, or it slows down soon after the container's start.
+func (p policy) mayBeWarmingUp(r *run, earlier past) bool {
+	if r.curve.Resource != snapshot.MemoryResource {
+		return false
+	}
+	c := r.climb
+	if c.from-r.started >= max(p.startUp, c.length()) {
+		return !p.isAbove(c.held, earlier.usual())
+	}
+	lasting := earlier.highestOf(func(s spans) int64 { return s.highestHeld(p.proof) })
+	return !p.isAbove(c.held, lasting) || floorOf(r.spans).levelsOff(r.spans.start(), c.to)
+}
+
+// isUndecided reports whether the climb of a run that is no growth goes on, and may yet turn out to be a leak.
+func (p policy) isUndecided(r *run, all []*run) bool {
+	c, earlier := r.climb, pastOf(r, all)
+	if c == nil || !r.running || !c.ongoing || c.top <= earlier.peak()+p.noise {
+		return false
+	}
+	return c.length() < p.proof || p.looksLikeALeak(r) && r.spans.straightness(c.from, c.to) >= p.looseFit
 }
 
 // isFarAbove reports whether a short climb is too high to be a larger burst, or the start-up of a release that needs more than the last.

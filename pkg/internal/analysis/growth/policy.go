@@ -73,7 +73,7 @@ func policyFor(resource snapshot.Resource) policy {
 		longClimb:      50 * minute,
 		leastCause:     0.01,
 		spikeWeight:    0.25,
-		requestMargin:  0.07,
+		requestMargin:  0.09,
 		spreadMargin:   0.2,
 		doubtMargin:    0.18,
 	}

@@ -21,7 +21,7 @@ type Profile struct {
 	SeenFor time.Duration
 	// Growths has the growth of each run, latest first.
 	Growths []Growth
-	// Rising has the climbs that go on, and are too short to tell from a start-up or a cycle.
+	// Rising has the climbs that go on, and cannot be told from a start-up or a cycle yet.
 	Rising []Growth
 
 	runs []*run
@@ -65,7 +65,7 @@ func (p policy) profileOf(part snapshot.Part, runs []*run, now seconds) *Profile
 		profile.Highest = max(profile.Highest, r.spans.peak())
 	}
 	for _, r := range runs {
-		if !r.isGrowth && r.running && r.climb != nil && r.climb.ongoing && r.climb.length() < p.proof && r.climb.top > pastOf(r, runs).peak()+p.noise {
+		if !r.isGrowth && p.isUndecided(r, runs) {
 			profile.Rising = append(profile.Rising, growthOf(r))
 		}
 	}
@@ -80,18 +80,29 @@ const calmAfter = 30 * minute
 
 func (p policy) patternOf(profile *Profile, healthy past, now seconds) report.Pattern {
 	// A restart empties a leak, so a workload counts as growing until it has been calm for as long as it grew.
-	isRecent := func(g Growth) bool { return timeOf(now).Sub(g.To) <= max(g.To.Sub(g.From), durationOf(calmAfter)) }
+	isRecent := func(r *run) bool {
+		end := r.spans.end()
+		if r.isGrowth && r.running {
+			end = r.climb.to
+		}
+		return r.isGrowth && now-end <= max(r.climb.length(), calmAfter)
+	}
 	running := keep(profile.runs, func(r *run) bool { return r.running })
-	hasStarted := func(r *run) bool { return now-r.started >= p.proof || len(r.settled) > 0 }
+	hasStarted := func(r *run) bool {
+		return len(r.settled) > 0 || now-r.started >= p.proof && (r.climb == nil || !r.climb.ongoing)
+	}
+	isCurrent := func(r *run) bool { return now-r.spans.end() <= p.proof }
 
 	// Usage is between bottom and top nearly all the time. Start-ups are under that range, and bursts are above it.
 	bottom, top := healthy.percentile(0.1, low), healthy.percentile(0.8, middle)
 	band := max(profile.Usual/quarters, p.noise)
 	switch {
-	case slices.ContainsFunc(profile.Growths, isRecent):
+	case slices.ContainsFunc(profile.runs, isRecent):
 		return report.Growing
 	case slices.ContainsFunc(profile.runs, func(r *run) bool { return r.completed }):
 		return report.Burst
+	case !slices.ContainsFunc(profile.runs, isCurrent):
+		return report.UnknownPattern
 	case top-bottom > band && slices.ContainsFunc(profile.runs, func(r *run) bool { return r.spans.falls(bottom, top) >= 2 }):
 		return report.Cyclic
 	case len(running) > 0 && !slices.ContainsFunc(running, hasStarted):

@@ -76,7 +76,15 @@ func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run
 		if !r.completed {
 			r.climb = cmp.Or(p.finalClimb(r.spans), shareOf(pod.diskClimb, r))
 		}
+		// Kubernetes keeps only a container's last termination, so the earlier restarts are taken to be kills too.
+		if r.climb == nil && !r.running && len(pod.kills) > 0 {
+			r.climb = p.climbBeforePlateau(r.spans)
+		}
 		p.settle(r)
+	}
+	// If the samples begin shortly before a kill, they show only the level at which the container was killed.
+	if first := runs[0]; len(runs) > 2 && len(pod.kills) > 0 && first.climb == nil && first.spans.end()-first.spans.start() < runs[1].spans.end()-runs[1].started {
+		first.settled = nil
 	}
 	return runs
 }
@@ -163,15 +171,18 @@ func (p policy) climbsFromStart(r *run) bool {
 }
 
 // healthyPeak returns the highest usage of a run that has settled, or from which usage fell by itself.
+// A peak during growth counts without the growth under it.
 func (p policy) healthyPeak(r *run) int64 {
 	peak := r.settled.peak()
-	if r.isGrowth {
-		return peak
-	}
 	for i, lowestLater := range r.spans.floors()[1:] {
-		if high := r.spans[i].High; high > peak && p.isAbove(high, lowestLater) {
-			peak = high
+		high := r.spans[i].High
+		if !p.isAbove(high, lowestLater) {
+			continue
 		}
+		if r.isGrowth {
+			high -= max(lowestLater-r.climb.base, 0)
+		}
+		peak = max(peak, high)
 	}
 	return peak
 }
