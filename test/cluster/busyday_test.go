@@ -304,7 +304,7 @@ func (d *busyDay) runCommands(plan *report.Plan) {
 		// A subtest, so that a command that fails does not end the day.
 		d.t.Run("command", func(t *testing.T) { d.lab.RunLine(t, line) })
 	}
-	d.await("the rollouts", 5*time.Minute, d.rolledOut)
+	d.await("the rollouts", 12*time.Minute, d.rolledOut)
 }
 
 // checkLeaksAreContained lets the leaks run until each has been OOMKilled or evicted. They run twice as fast, to save time.

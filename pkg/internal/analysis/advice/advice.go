@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/lookup"
@@ -71,6 +73,8 @@ type Advisor struct {
 	kubectl   message.Target
 	owners    *lookup.Owners
 	workloads map[snapshot.Subject]*workload
+	// shortWithoutLeak has the nodes that are tight or have evicted, and on which no probable cause is growing.
+	shortWithoutLeak sets.Set[string]
 
 	// These are caches, which are filled on first use.
 	simulators      map[scenario]*simulator

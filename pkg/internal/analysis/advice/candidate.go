@@ -56,10 +56,19 @@ func (a *Advisor) memoryCandidate(w *workload) *candidate {
 		return hold(w, a.explainCause(w))
 	}
 	c := a.requestCandidate(w)
-	if whole := w.usage.Whole(); c != nil && whole != nil && whole.Rising != nil {
-		return hold(w, message.AdviceNeedsMoreHistory(message.AdviceStillRising(w.subject, growth.RateOf(whole.Rising))))
+	if rising := a.mayBeLeaking(w); c != nil && len(rising) > 0 {
+		return hold(w, message.AdviceNeedsMoreHistory(message.AdviceStillRising(w.subject, growth.RateOf(rising))))
 	}
 	return c
+}
+
+// mayBeLeaking returns the rises that may be a leak. On a node whose shortage no leak explains, any long climb may be one.
+func (a *Advisor) mayBeLeaking(w *workload) []growth.Growth {
+	whole := w.usage.Whole()
+	if whole == nil {
+		return nil
+	}
+	return slices.Concat(whole.Rising, slices.DeleteFunc(slices.Clone(whole.Climbing), func(g growth.Growth) bool { return !a.shortWithoutLeak.Has(g.Node) }))
 }
 
 // explainCause gives the evidence against a probable cause that is not shown to grow, and says how to get more.

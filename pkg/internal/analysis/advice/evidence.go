@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
@@ -69,10 +71,15 @@ func (a *Advisor) addTerminations(terminations []*termination.Termination) {
 // addCauses marks the workloads that used up the memory of a node that is tight or has evicted. It prefers evidence from the present,
 // and then from the latest eviction.
 func (a *Advisor) addCauses() {
+	a.shortWithoutLeak = sets.New[string]()
 	for _, node := range a.snap.Nodes {
 		causes := slices.Clip(a.Causes.Now(node.Name).Culprits)
 		for _, t := range slices.Backward(a.Causes.EvictionsOn(node.Name)) {
 			causes = append(causes, a.Causes.Of(t).Culprits...)
+		}
+		isGrowing := func(c termination.ProbableCause) bool { return c.Behaviour.Pattern == report.Growing }
+		if (a.isTight(node.Name) || a.Causes.EvictionsOn(node.Name) != nil) && !slices.ContainsFunc(causes, isGrowing) {
+			a.shortWithoutLeak.Insert(node.Name)
 		}
 		for _, found := range causes {
 			w := a.workloadOf(snapshot.Ref(found.Ref()), found.Workload)

@@ -137,21 +137,22 @@ func (p policy) excessOf(r *run, earlier past, top int64) Excess {
 	}
 	const usualShare = 0.95
 	usual, peak := earlier.percentile(usualShare, low), earlier.peak()
+	f := floorOf(r.spans)
+	dayBefore := r.spans.end() - 24*hour
 	if len(earlier) == 0 {
-		// With no past, only the rise that was seen counts.
-		usual = r.spans.lowest()
-		if r.started < r.spans.start() && r.spans.start()-r.started < p.startUp {
+		// With no past, only the rise that was seen in the last day counts.
+		usual = f.at(dayBefore)
+		if r.started > dayBefore && r.started < r.spans.start() && r.spans.start()-r.started < p.startUp {
 			usual = 0
 		}
 		peak = usual
 	}
-	f := floorOf(r.spans)
 	lasting := f.at(r.spans.end() - p.startUp)
 	if r.climb != nil && r.climb.length() >= p.startUp {
 		lasting = r.climb.held
 	}
 	e.score = max(lasting-usual, 0)
-	if c := r.climb; len(earlier) > 0 && c != nil && c.ongoing && c.length() >= p.proof && r.spans.straightness(c.from, c.to) >= p.looseFit {
+	if len(earlier) > 0 && p.keepsClimbing(r) {
 		e.score = scaled(e.score, p.unusualFactor)
 	}
 	e.score += scaled(max(top-max(peak, lasting), 0), p.spikeWeight)

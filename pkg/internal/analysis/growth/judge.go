@@ -66,13 +66,19 @@ func (p policy) mayBeWarmingUp(r *run, earlier past) bool {
 	return !p.isAbove(c.held, lasting) || floorOf(r.spans).levelsOff(r.spans.start(), c.to)
 }
 
+// keepsClimbing reports whether a run ends in a long and fairly straight climb, at whatever level and rate.
+func (p policy) keepsClimbing(r *run) bool {
+	c := r.climb
+	return c != nil && c.ongoing && c.length() >= p.proof && r.spans.straightness(c.from, c.to) >= p.looseFit
+}
+
 // isUndecided reports whether the climb of a run that is no growth goes on, and may yet turn out to be a leak.
 func (p policy) isUndecided(r *run, all []*run) bool {
 	c, earlier := r.climb, pastOf(r, all)
 	if c == nil || !r.running || !c.ongoing || c.top <= earlier.peak()+p.noise {
 		return false
 	}
-	return c.length() < p.proof || p.looksLikeALeak(r) && r.spans.straightness(c.from, c.to) >= p.looseFit
+	return c.length() < p.proof || p.looksLikeALeak(r) && p.keepsClimbing(r)
 }
 
 // isFarAbove reports whether a short climb is too high to be a larger burst, or the start-up of a release that needs more than the last.

@@ -23,6 +23,8 @@ type Profile struct {
 	Growths []Growth
 	// Rising has the climbs that go on, and cannot be told from a start-up or a cycle yet.
 	Rising []Growth
+	// Climbing has the long climbs that go on and are no growth, because they are slow or are under an earlier peak.
+	Climbing []Growth
 
 	runs []*run
 }
@@ -65,8 +67,12 @@ func (p policy) profileOf(part snapshot.Part, runs []*run, now seconds) *Profile
 		profile.Highest = max(profile.Highest, r.spans.peak())
 	}
 	for _, r := range runs {
-		if !r.isGrowth && p.isUndecided(r, runs) {
+		switch {
+		case r.isGrowth:
+		case p.isUndecided(r, runs):
 			profile.Rising = append(profile.Rising, growthOf(r))
+		case now-r.spans.end() <= calmAfter && p.keepsClimbing(r):
+			profile.Climbing = append(profile.Climbing, growthOf(r))
 		}
 	}
 	slices.SortStableFunc(profile.Growths, func(a, b Growth) int { return cmp.Or(b.To.Compare(a.To), cmp.Compare(b.Top, a.Top)) })
