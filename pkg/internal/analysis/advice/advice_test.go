@@ -106,7 +106,7 @@ func TestAPeakSizesEveryReplica(t *testing.T) {
 	snap := clusterOf([]int64{4000}, app{name: "web", request: 300, uses: 200, on: []int{0, 0}})
 	gone := snapshot.Ref{Namespace: namespace, Name: "web-6c7d8f9bb-x2x4q"}
 	history := History{Window: time.Hour, Peaks: []snapshot.Peak{{Ref: gone, Container: "app", Bytes: 640 * mi}}}
-	if plan := planOf(t, snap, history); outline(plan) != "web request 800" || plan.Items[0].SizedFrom != report.PeakUsage {
+	if plan := planOf(t, snap, history); outline(plan) != "web request 816" || plan.Items[0].SizedFrom != report.PeakUsage {
 		t.Errorf("got %+v", plan.Items)
 	}
 }

@@ -58,6 +58,7 @@ func TestWhichCurvesGetALimit(t *testing.T) {
 		"a start-up after another's pod": {corners: []corner{{ago: 5 * m, mib: 60}}, other: curveThrough(hook, corner{ago: h, mib: 50}, corner{ago: 50 * m, mib: 50})},
 		"a release that has warmed up":   {corners: []corner{{ago: 24 * m, mib: 100}, {ago: 4 * m, mib: 1500}}, other: curveThrough(earlierPod, corner{ago: 9 * h, mib: 1100}, corner{ago: 25 * m, mib: 1100})},
 		"under an earlier pod's plateau": {corners: leak, other: curveThrough(earlierPod, corner{ago: 110 * h, mib: 100}, corner{ago: 14 * h, mib: 2400}, corner{ago: 6 * h, mib: 2400})},
+		"more load, which levels off":    {corners: []corner{{ago: 5 * h, mib: 600}, {ago: 80 * m, mib: 600}, {ago: 60 * m, mib: 1200}}},
 		"a little above earlier cycles":  {corners: []corner{{ago: 36 * h, mib: 600}, {ago: 24 * h, mib: 1300}, {ago: 12 * h, mib: 600}}},
 	} {
 		snap := clusterOf([]int64{4096, 4096}, app{name: "big", request: 512, uses: 1500, on: []int{0}}, app{name: "web", request: 2500, uses: 2400, on: []int{0}})
@@ -79,5 +80,33 @@ func TestTheLargestOverageMayBeALeakUnderALimit(t *testing.T) {
 		app{name: "other", request: 1500, uses: 1450, on: []int{0}})
 	if plan := planOf(t, snap, History{}); strings.Contains(outline(plan), "leak") || len(plan.Held) != 1 || plan.Held[0].Name != "leak" {
 		t.Errorf("got %q, and held %v", outline(plan), plan.Held)
+	}
+}
+
+func TestAPodWithNoRecentSamplesIsNotTakenToBeNormal(t *testing.T) {
+	const h = time.Hour
+	for name, own := range map[string]snapshot.Curve{
+		"no samples":  {},
+		"old samples": curveThrough(firstPodOf("big"), corner{ago: 20 * h, mib: 400}, corner{ago: 7 * h, mib: 400}),
+	} {
+		snap := clusterOf([]int64{4096, 4096}, app{name: "big", request: 512, uses: 1500, on: []int{0}}, app{name: "web", request: 2500, uses: 2400, on: []int{0}})
+		for _, pod := range snap.Pods {
+			pod.Created = now.Add(-20 * h)
+		}
+		web := curveThrough(firstPodOf("web"), corner{ago: 20 * h, mib: 2400}, corner{mib: 2400})
+		if plan := planOf(t, snap, History{Curves: []snapshot.Curve{own, web}}); len(plan.Held) != 1 || plan.Held[0].Name != "big" {
+			t.Errorf("%s: got %q, and held %v", name, outline(plan), plan.Held)
+		}
+	}
+}
+
+func TestAPodThatStillRisesGetsNoRequestHoweverLongItWasObserved(t *testing.T) {
+	for _, observed := range []time.Duration{10 * time.Minute, 39 * time.Minute, 41 * time.Minute, 3 * time.Hour} {
+		snap := clusterOf([]int64{16384}, app{name: "big", request: 512, uses: 3800, on: []int{0}})
+		snap.Pods[0].Created = now.Add(-48 * time.Hour)
+		rising := curveThrough(firstPodOf("big"), corner{ago: observed, mib: 2600}, corner{mib: 3800})
+		if plan := planOf(t, snap, History{Curves: []snapshot.Curve{rising}}); strings.Contains(outline(plan), "request") || len(plan.Items)+len(plan.Held) != 1 {
+			t.Errorf("after %s: got %q, and held %v", observed, outline(plan), plan.Held)
+		}
 	}
 }

@@ -89,6 +89,14 @@ func (f floor) levelsOff(from, to seconds) bool {
 	return rise(1) < rise(0) && rise(2) < rise(1) && rise(3) < scaled(rise(1), clearlyLess)
 }
 
+// beganSteeply reports whether most of the rise between two times came early, as when a workload takes on more load.
+func (f floor) beganSteeply(from, to seconds) bool {
+	const most = 0.62
+	quarter := max(to-from, 0) / quarters
+	first, last := f.at(from+quarter)-f.at(from), f.at(to)-f.at(to-quarter)
+	return f.at(from+2*quarter)-f.at(from) > scaled(f.at(to)-f.at(from), most) && last < first/2
+}
+
 func (f floor) firstReaching(level int64) int {
 	first := len(f.levels) - 1
 	for first > 0 && f.levels[first-1] >= level {

@@ -53,17 +53,21 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 }
 
 // mayBeWarmingUp reports whether a climb looks like a cache or a heap that fills. Such a climb only returns to a level that the workload
-// used to hold, or it slows down soon after the container's start.
+// used to hold, or it slows down.
 func (p policy) mayBeWarmingUp(r *run, earlier past) bool {
 	if r.curve.Resource != snapshot.MemoryResource {
 		return false
 	}
-	c := r.climb
+	c, f, usual := r.climb, floorOf(r.spans), earlier.usual()
+	leftUsual := r.spans[max(f.firstReaching(usual+(c.top-usual)/pauseDivisor)-1, 0)].To
+	if !p.isAbove(c.held, usual) || f.beganSteeply(max(leftUsual, c.from-c.length(), r.started+p.startUp), c.to) {
+		return true
+	}
 	if c.from-r.started >= max(p.startUp, c.length()) {
-		return !p.isAbove(c.held, earlier.usual())
+		return false
 	}
 	lasting := earlier.highestOf(func(s spans) int64 { return s.highestHeld(p.proof) })
-	return !p.isAbove(c.held, lasting) || floorOf(r.spans).levelsOff(r.spans.start(), c.to)
+	return !p.isAbove(c.held, lasting) || f.levelsOff(r.spans.start(), c.to)
 }
 
 // keepsClimbing reports whether a run ends in a long and fairly straight climb, at whatever level and rate.
@@ -84,7 +88,7 @@ func (p policy) isUndecided(r *run, all []*run) bool {
 // isFarAbove reports whether a short climb is too high to be a larger burst, or the start-up of a release that needs more than the last.
 func (p policy) isFarAbove(r *run, earlier past) bool {
 	peak := earlier.peak()
-	allowance := max(peak/2, scaled(peak-earlier.usual(), p.unusualFactor))
+	allowance := max(peak*3/quarters, scaled(peak-earlier.usual(), p.unusualFactor))
 	if p.climbsFromStart(r) || r.climb.length() < 2*p.startUp {
 		allowance = max(allowance, peak)
 	}
