@@ -90,11 +90,12 @@ func (f floor) levelsOff(from, to seconds) bool {
 }
 
 // beganSteeply reports whether most of the rise between two times came early, as when a workload takes on more load.
+// A rise that goes on for hours is more than that.
 func (f floor) beganSteeply(from, to seconds) bool {
-	const most = 0.62
+	const most, longest = 0.62, 3 * hour
 	quarter := max(to-from, 0) / quarters
 	first, last := f.at(from+quarter)-f.at(from), f.at(to)-f.at(to-quarter)
-	return f.at(from+2*quarter)-f.at(from) > scaled(f.at(to)-f.at(from), most) && last < first/2
+	return to-from < longest && f.at(from+2*quarter)-f.at(from) > scaled(f.at(to)-f.at(from), most) && last < first/2
 }
 
 func (f floor) firstReaching(level int64) int {

@@ -60,7 +60,7 @@ func (p policy) mayBeWarmingUp(r *run, earlier past) bool {
 	}
 	c, f, usual := r.climb, floorOf(r.spans), earlier.usual()
 	leftUsual := r.spans[max(f.firstReaching(usual+(c.top-usual)/pauseDivisor)-1, 0)].To
-	if !p.isAbove(c.held, usual) || f.beganSteeply(max(leftUsual, c.from-c.length(), r.started+p.startUp), c.to) {
+	if c.held <= usual || f.beganSteeply(max(leftUsual, c.from-c.length(), r.started+p.startUp), c.to) {
 		return true
 	}
 	if c.from-r.started >= max(p.startUp, c.length()) {
