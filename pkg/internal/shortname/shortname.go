@@ -85,6 +85,16 @@ func withoutDomain(name string) string {
 	return host
 }
 
+// Host returns a host name without its domain, unless another name in the set starts in the same way.
+func (s *Set) Host(name string) string {
+	host := withoutDomain(name)
+	first, _ := slices.BinarySearch(s.names, host)
+	if first+1 < len(s.names) && strings.HasPrefix(s.names[first+1], host) {
+		return name
+	}
+	return host
+}
+
 // Has reports whether the name is in the set, which may be nil.
 func (s *Set) Has(name string) bool {
 	if s == nil {

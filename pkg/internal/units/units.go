@@ -20,7 +20,7 @@ const (
 	Ti
 )
 
-// Bytes rounds a size for reading: 517Mi, 1.5Gi, 128Gi.
+// Bytes rounds a size for reading: 517Mi, 1536Mi, 12.5Gi, 128Gi. It keeps Mi for up to four digits, so that sizes on a screen add up.
 func Bytes(n int64) string {
 	size := math.Abs(float64(n))
 	scaled := func(unit int64, decimals int) string {
@@ -31,7 +31,7 @@ func Bytes(n int64) string {
 		return strconv.FormatInt(n, 10)
 	case size < float64(Mi-Ki/2):
 		return scaled(Ki, 0) + "Ki"
-	case size < float64(Gi-Mi/2):
+	case size < float64(10_000*Mi-Mi/2):
 		return scaled(Mi, 0) + "Mi"
 	case size < float64(100*Gi):
 		return scaled(Gi, 1) + "Gi"
@@ -40,6 +40,9 @@ func Bytes(n int64) string {
 	}
 	return scaled(Ti, 1) + "Ti"
 }
+
+// NearestMi rounds a size as Bytes does when it writes Mi.
+func NearestMi(n int64) int64 { return int64(math.RoundToEven(float64(n)/float64(Mi))) * Mi }
 
 // Between writes a range of sizes, or one size if both ends round to it.
 func Between(low, high int64) string {

@@ -20,9 +20,11 @@ const maxTablewriterRows = 500
 type columnFormat struct {
 	widths []int
 	gap    string
-	// numbers is true if all columns after the first are aligned on the right.
-	numbers bool
+	// right says which columns are aligned on the right. It may be nil.
+	right []bool
 }
+
+func (f columnFormat) isRight(column int) bool { return f.right != nil && f.right[column] }
 
 // align returns one line for each row. Every table is printed through it.
 // Long tables and the live view, which is drawn again on each key press, get the same lines from padRows.
@@ -38,7 +40,7 @@ func (p *page) tablewriterRows(rows [][]cell, format columnFormat) (lines []stri
 	alignment := tw.MakeAlign(len(format.widths), tw.AlignLeft)
 	for i, width := range format.widths {
 		widths[i] = width
-		if format.numbers && i > 0 {
+		if format.isRight(i) {
 			alignment[i] = tw.AlignRight
 		}
 	}
@@ -77,7 +79,7 @@ func (p *page) padRows(rows [][]cell, format columnFormat) []string {
 		var line strings.Builder
 		for i, c := range row {
 			text, padding := p.paint(c.tint, c.text), strings.Repeat(" ", max(format.widths[i]-c.width, 0))
-			if format.numbers && i > 0 {
+			if format.isRight(i) {
 				text, padding = padding, text
 			}
 			line.WriteString(text)

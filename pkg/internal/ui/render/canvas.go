@@ -57,7 +57,7 @@ func (c Canvas) Text(printer Printer, answer func(*Printer) error) []string {
 	printer.Out, printer.OutScreen = out, c.Screen
 	printer.Err, printer.ErrScreen = notes, c.Screen
 	printer.Names = c.Names
-	printer.Origin = ""
+	printer.Origin, printer.All = "", true
 	if err := answer(&printer); err != nil {
 		return c.Paragraph(err.Error())
 	}
@@ -90,12 +90,4 @@ func (c Canvas) Alarm(text string) string { return c.page().paint(red, text) }
 func (c Canvas) Clip(line string) string { return ansi.Truncate(line, c.Width, "…") }
 
 // Shorten shortens the node and pod names in a text until it fits the width, or until they reach their minimum width.
-func (c Canvas) Shorten(text string, width int) string {
-	whole := newCell(text, plain)
-	whole.mentions = c.Names.mentions(text)
-	nameWidth := fullNameWidth
-	for nameWidth > minNameWidth && whole.shortenedWidth(nameWidth) > width {
-		nameWidth--
-	}
-	return c.Names.shorten(text, whole.mentions, nameWidth)
-}
+func (c Canvas) Shorten(text string, width int) string { return c.Names.shortenToFit(text, width) }

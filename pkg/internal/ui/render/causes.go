@@ -58,7 +58,7 @@ func probableCauses(terminations []report.Death) []probableCause {
 
 func causeName(c report.Culprit) string {
 	if c.Kind == report.DaemonCulprit {
-		return c.Name + " (no pod)"
+		return c.Name + " (not a pod)"
 	}
 	return c.Ref().String()
 }
@@ -75,84 +75,63 @@ func causeLimit(c report.Culprit) string {
 
 // describeCause names a probable cause, and gives the evidence for it.
 func describeCause(c report.Culprit) string {
-	text := causeName(c) + ": " + c.Evidence
-	if !c.Since.IsZero() {
-		text += " The growth began at " + c.Since.Format(time.RFC3339) + "."
-	}
-	switch {
-	case c.RequestBytes == nil || c.Weak:
-	case c.LimitBytes == nil:
-		text += " It requested " + size(c.RequestBytes) + ", with no limit."
-	default:
-		text += " It requested " + size(c.RequestBytes) + ", with a limit of " + size(c.LimitBytes) + "."
-	}
-	return text
+	return onlyIf(c.Weak, "Not known without history. The main suspect is ") + causeName(c) + ". " + c.Evidence
 }
 
-// describeTrigger names the last spike before a termination.
-func describeTrigger(d *report.Death) string {
-	if d.Trigger == nil {
-		return ""
-	}
-	return causeName(*d.Trigger) + " had the last spike, and is not the cause. " + d.Trigger.Evidence
-}
-
-func (p *page) probableCauses(list *report.DeathList) {
-	all := probableCauses(list.Items)
-	if len(all) == 0 {
-		if i := slices.IndexFunc(list.Items, func(d report.Death) bool { return d.Overcommitted }); i >= 0 {
-			p.blank()
-			p.field("Trigger", describeTrigger(&list.Items[i]))
-			p.field("Fix", list.Items[i].Remedy)
-			p.remedyCommands(list.Items[i].Changes)
+// causeFields name the probable causes of one termination, and its trigger.
+func causeFields(d *report.Death, leftOut int) (f fields) {
+	for i, cause := range d.Culprits {
+		switch {
+		case i == 0 && cause.Weak:
+			f.add("Cause", describeCause(cause))
+		case i == 0:
+			f.add("Probable cause", describeCause(cause))
+		case leftOut < 1:
+			f.add("Other cause", describeCause(cause))
 		}
-		return
 	}
-	p.blank()
-	if withGrowth := slices.DeleteFunc(slices.Clone(all), func(c probableCause) bool { return c.cause.Weak }); len(withGrowth) > 0 {
-		p.growthTable(list, withGrowth)
-		p.blank()
+	f.add("Cause", onlyIf(d.Overcommitted, "The node was overcommitted. Every workload was at a level that is normal for it."))
+	if d.Trigger != nil {
+		f.add("Trigger", causeName(*d.Trigger)+" had the last spike, but is not the cause.", onlyIf(leftOut < 2, d.Trigger.Evidence))
 	}
+	return f
+}
+
+// causesInList gives the causes that the table of growth does not have, and the trigger of the first.
+func causesInList(all []probableCause) (f fields) {
 	for _, c := range all {
-		if c.cause.Weak {
-			p.field("Culprit", "likely "+describeCause(c.cause))
-		}
+		f.add("Cause", onlyIf(c.cause.Weak, describeCause(c.cause)))
 	}
-	p.field("Trigger", describeTrigger(all[0].termination))
-	p.field("Fix", all[0].termination.Remedy)
-	p.remedyCommands(all[0].termination.Changes)
-	if list.History == nil && len(list.Pressures) > 0 {
-		p.blank()
-	}
+	return append(f, causeFields(&report.Death{Trigger: all[0].termination.Trigger}, 0)...)
 }
 
 func (p *page) growthTable(list *report.DeathList, all []probableCause) {
+	withGrowth := slices.DeleteFunc(slices.Clone(all), func(c probableCause) bool { return c.cause.Weak })
+	if len(withGrowth) == 0 {
+		return
+	}
 	columns := []column[probableCause]{
-		col("CULPRIT", func(c *probableCause) string { return causeName(c.cause) }).tinted(func(*probableCause) tint { return red }),
+		col("PROBABLE-CAUSE", func(c *probableCause) string { return causeName(c.cause) }).tinted(func(*probableCause) tint { return red }),
 		col("NODE", func(c *probableCause) string { return c.termination.Node }).optional(1),
-		col("GREW", func(c *probableCause) string { return approx("+"+size(c.cause.GrewBytes), c.cause.Basis) }),
-		col("PATTERN", func(c *probableCause) string { return cmp.Or(string(c.cause.Pattern), none) }).optional(5),
-		col("SINCE", func(c *probableCause) string { return c.cause.Since.Format(time.RFC3339) }),
-		col("REQUEST", func(c *probableCause) string {
-			if c.cause.RequestBytes == nil {
-				return none
-			}
-			return size(c.cause.RequestBytes)
-		}).optional(3),
-		col("LIMIT", func(c *probableCause) string { return causeLimit(c.cause) }).optional(2),
-		col("DEATHS", func(c *probableCause) string { return strconv.Itoa(c.terminations) }).optional(4),
+		number("GREW", func(c *probableCause) string { return approx("+"+size(c.cause.GrewBytes), c.cause.Basis) }),
+		col("PATTERN", func(c *probableCause) string { return cmp.Or(string(c.cause.Pattern), none) }),
+		col("SINCE", func(c *probableCause) string { return c.cause.Since.Format(time.RFC3339) }).optional(2),
+		number("REQUEST", func(c *probableCause) string { return cmp.Or(onlyIf(c.cause.RequestBytes != nil, size(c.cause.RequestBytes)), none) }).optional(3),
+		number("LIMIT", func(c *probableCause) string { return causeLimit(c.cause) }).optional(3),
+		number("TERMINATIONS", func(c *probableCause) string { return strconv.Itoa(c.terminations) }).optional(4),
 	}
 	if list.History != nil {
 		columns = slices.Delete(columns, 1, 2)
 	}
-	table(p, columns, all)
+	p.blank()
+	table(p, columns, withGrowth)
 }
 
-// incidentReport describes a node's terminations for pasting into a ticket: a summary, a chart, a table and the probable causes.
+// incidentReport describes a node's terminations for pasting into a ticket: a summary, a chart and a table.
 func (p *page) incidentReport(list *report.DeathList) {
 	p.say(bold, incidentSummary(list))
 	p.blank()
-	p.say(plain, "Headroom of "+list.Node+"; "+describeLowest(list.Lowest)+":")
+	p.say(plain, "Headroom over time ("+describeLowest(list.Lowest)+"):")
 	rows := p.terminationRows(list.Items, InOrder)
 	marks := make([]chartMark, len(rows))
 	for i := range rows {
@@ -164,8 +143,6 @@ func (p *page) incidentReport(list *report.DeathList) {
 		p.blank()
 		table(p, incidentColumns(), rows)
 	}
-	p.probableCauses(list)
-	p.blank()
 }
 
 func chartLetter(index int) rune {
@@ -190,12 +167,6 @@ func incidentColumns() []column[terminationRow] {
 		}),
 		col("POD", rowName),
 		causeColumn(),
-		col("RANK", func(d *terminationRow) string {
-			if d.termination.Rank == 0 {
-				return none
-			}
-			return approx(strconv.Itoa(d.termination.Rank), d.termination.RankBasis)
-		}).optional(2),
 		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(1),
 	}
 }
@@ -203,9 +174,9 @@ func incidentColumns() []column[terminationRow] {
 // incidentSummary describes a node's terminations in a few sentences.
 func incidentSummary(list *report.DeathList) string {
 	if len(list.Items) == 0 {
-		return "No death is on record for " + list.Node + "."
+		return "No termination was found on " + list.Node + "."
 	}
-	text := list.Node + " had " + units.Count(len(list.Items), "death")
+	text := "Node " + list.Node + " had " + units.Count(len(list.Items), "termination")
 	first, last := decisionTime(&list.Items[0]), decisionTime(&list.Items[len(list.Items)-1])
 	switch {
 	case first.IsZero() || last.IsZero():
@@ -216,7 +187,7 @@ func incidentSummary(list *report.DeathList) string {
 	}
 	text += "."
 	if signals := signalsOf(list.Items); signals != "" {
-		text += " Its kubelet evicted on " + signals + "."
+		text += " The kubelet evicted because of " + signals + "."
 	}
 	if all := probableCauses(list.Items); len(all) > 0 {
 		cause := all[0].cause

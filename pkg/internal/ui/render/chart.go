@@ -11,6 +11,8 @@ import (
 
 const (
 	chartRows  = 6
+	// lowChartRows is the height of a chart that shares a short screen with other parts of an answer.
+	lowChartRows = 4
 	chartWidth = 60
 	axisWidth  = 8
 )
@@ -38,7 +40,7 @@ func (p *page) chart(line *report.Timeline, marks []chartMark) {
 		}
 		var bars strings.Builder
 		for _, value := range values {
-			bars.WriteString(strings.Repeat(string(barAt(value, top, row)), stretch))
+			bars.WriteString(strings.Repeat(string(barAt(value, top, row, chartRows)), stretch))
 		}
 		fmt.Fprintf(p, "%*s │%s\n", axisWidth, label, p.paint(cyan, strings.TrimRight(bars.String(), " ")))
 	}
@@ -52,7 +54,7 @@ func (p *page) chart(line *report.Timeline, marks []chartMark) {
 }
 
 // barAt returns the character of a bar in one row of the chart. Row 0 is the bottom.
-func barAt(value *int64, top int64, row int) rune {
+func barAt(value *int64, top int64, row, rows int) rune {
 	parts := []rune(" ▁▂▃▄▅▆▇█")
 	eighths := len(parts) - 1
 	switch {
@@ -61,7 +63,7 @@ func barAt(value *int64, top int64, row int) rune {
 	case value == nil:
 		return ' '
 	}
-	height := max(int(float64(*value)/float64(top)*chartRows*float64(eighths)+0.5), 1)
+	height := max(int(float64(*value)/float64(top)*float64(rows*eighths)+0.5), 1)
 	return parts[min(max(height-row*eighths, 0), eighths)]
 }
 

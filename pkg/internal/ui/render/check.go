@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,17 +9,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
-
-// subjectsShown is the most objects listed for one finding, so that a finding on a thousand nodes does not hide the others.
-const subjectsShown = 5
-
-func subjectName(f *report.Finding) string {
-	name := strings.ToLower(f.SubjectKind) + "/" + f.Metadata.Name
-	if f.Metadata.Namespace != "" {
-		return name + " in " + f.Metadata.Namespace
-	}
-	return name
-}
 
 // Findings prints the answer of `check`.
 func (p *Printer) Findings(list *report.FindingList) error {
@@ -34,28 +24,77 @@ func (p *Printer) Findings(list *report.FindingList) error {
 	})
 }
 
+// findings writes each node or workload once, with all its findings. Those that are urgent come first.
 func (p *page) findings(list *report.FindingList) {
-	counts := map[report.Level]int{}
-	for rest := list.Items; len(rest) > 0; {
-		end := slices.IndexFunc(rest, func(f report.Finding) bool {
-			return f.ID != rest[0].ID || f.Level != rest[0].Level || f.Remedy != rest[0].Remedy && !f.Advised && !rest[0].Advised
-		})
-		if end < 0 {
-			end = len(rest)
+	subjects := findingsBySubject(list.Items)
+	p.say(bold, countFindings(list))
+	var t Table
+	for _, findings := range mayFit(p, subjects) {
+		t.Rows = append(t.Rows, p.draft(func(d *page) { d.subject(findings) }))
+	}
+	p.list(t, len(subjects), "object", func(d *page, shown int) {
+		d.say(faint, onlyIf(shown < len(subjects), "Their findings: "+countByID(slices.Concat(subjects[shown:]...))+"."))
+		d.nextStep(nil, list.Next)
+	})
+}
+
+// findingsBySubject keeps the order of the findings, except that urgent ones come first.
+func findingsBySubject(all []report.Finding) (subjects [][]*report.Finding) {
+	places := map[string]int{}
+	for _, isUrgent := range []bool{true, false} {
+		for _, finding := range pointers(all) {
+			if finding.Urgent != isUrgent {
+				continue
+			}
+			name := findingSubject(finding)
+			if _, isKnown := places[name]; !isKnown {
+				places[name], subjects = len(subjects), append(subjects, nil)
+			}
+			subjects[places[name]] = append(subjects[places[name]], finding)
 		}
-		p.finding(rest[:end])
-		counts[rest[0].Level] += end
-		rest = rest[end:]
 	}
-	checked := units.Count(list.Checked, "node") + " checked"
-	if slices.ContainsFunc(list.Notes, func(n report.Note) bool { return !n.Remark }) {
-		checked += ", not all in full"
+	return subjects
+}
+
+func findingSubject(f *report.Finding) string {
+	if f.SubjectKind == "Cluster" {
+		return f.SubjectKind
 	}
-	p.say(plain, fmt.Sprintf("%s: %s, %s, %s.", checked, units.Count(counts[report.LevelError], "error"),
-		units.Count(counts[report.LevelWarning], "warning"), units.Count(counts[report.LevelNote], "note")))
-	if list.Command != "" {
-		p.next(list.Command)
+	return objectName(f.SubjectKind, f.Metadata)
+}
+
+// objectName writes "Node worker-1" or "Deployment shop/api".
+func objectName(kind string, object report.Metadata) string {
+	return kind + " " + onlyIf(object.Namespace != "", object.Namespace+"/") + object.Name
+}
+
+func countFindings(list *report.FindingList) string {
+	var counts []string
+	for _, level := range slices.Backward(report.Levels()) {
+		if count := len(slices.DeleteFunc(pointers(list.Items), func(f *report.Finding) bool { return f.Level != level })); count > 0 {
+			counts = append(counts, units.Count(count, string(level)))
+		}
 	}
+	place := "on " + units.Count(list.Checked, "node")
+	if list.Namespace != "" {
+		place = "in namespace " + list.Namespace
+	}
+	isPartial := slices.ContainsFunc(list.Notes, func(n report.Note) bool { return !n.Remark })
+	return sentences("Found "+cmp.Or(inWords(counts), "no problems")+" "+place+".", onlyIf(isPartial, "Some checks were not possible: see the notes."))
+}
+
+func countByID(findings []*report.Finding) string {
+	counts := map[string]int{}
+	var ids []string
+	for _, finding := range findings {
+		if counts[finding.ID]++; counts[finding.ID] == 1 {
+			ids = append(ids, finding.ID)
+		}
+	}
+	for i, id := range ids {
+		ids[i] = fmt.Sprint(counts[id], " ", id)
+	}
+	return inWords(ids)
 }
 
 func levelTint(level report.Level) tint {
@@ -68,33 +107,18 @@ func levelTint(level report.Level) tint {
 	return cyan
 }
 
-func (p *page) finding(group []report.Finding) {
-	first := &group[0]
-	fmt.Fprintf(p, "%s %s\n", p.paint(levelTint(first.Level), string(first.Level)+":"), p.paint(bold, first.ID))
-	for i := range group {
-		if i == subjectsShown && !p.wide {
-			p.bullet(faint, fmt.Sprintf("%d more; -o wide shows them all", len(group)-i))
-			break
-		}
-		if group[i].SubjectKind == "Cluster" {
-			p.bullet(plain, group[i].Evidence)
-		} else {
-			p.bullet(plain, subjectName(&group[i])+": "+group[i].Evidence)
-		}
-		if group[i].Advised {
-			p.bullet(faint, "Fix: "+group[i].Remedy)
-		}
-	}
-	if i := slices.IndexFunc(group, func(f report.Finding) bool { return !f.Advised }); i >= 0 {
-		p.bullet(faint, "Fix: "+group[i].Remedy)
-	}
+// subject writes the findings of one object, and then each of their remedies once.
+func (p *page) subject(findings []*report.Finding) {
+	const indent = "    "
 	p.blank()
-}
-
-func (p *page) bullet(t tint, text string) {
-	indent := "  "
-	for _, line := range wrap(text, p.proseWidth()-4) {
-		fmt.Fprintln(p, indent+p.paint(t, line))
-		indent = "    "
+	p.say(bold, findingSubject(findings[0]))
+	var remedies []string
+	hasAdvice := slices.ContainsFunc(findings, func(f *report.Finding) bool { return f.Advised })
+	for _, f := range findings {
+		p.sayIndented("  "+p.paint(levelTint(f.Level), string(f.Level))+" ", indent, plain, f.ID+": "+f.Evidence)
+		if !slices.Contains(remedies, f.Remedy) && (f.Advised || !hasAdvice || p.wide) {
+			remedies = append(remedies, f.Remedy)
+		}
 	}
+	p.sayIndented("  ", indent, plain, "Recommended: "+sentences(remedies...))
 }

@@ -7,26 +7,15 @@ import (
 	"strings"
 )
 
-// command writes a command for the user to copy, indented like the text of a field.
-func (p *page) command(text string) {
-	if text != "" {
-		p.labelledCommand("", text)
+// next writes the command to run after reading this answer. It writes nothing for an empty command, or in the rounds of a watch.
+func (p *page) next(command string) {
+	if command != "" && !p.appending {
+		p.writeCommand(p.paint(bold, "Next:")+" ", cyan, command)
 	}
 }
 
-func (p *page) labelledCommand(label, text string) {
-	lead := fmt.Sprintf("  %s%*s", p.paint(bold, label), max(labelWidth-2-len(label), 1), "")
-	p.writeCommand(lead, cyan, text)
-}
-
-// next suggests the command to run after reading this answer.
-func (p *page) next(text string) { p.writeCommand("Next: ", bold, text) }
-
+// writeCommand writes a command for the user to copy.
 func (p *page) writeCommand(lead string, t tint, text string) {
-	if p.printedCommands == nil {
-		p.printedCommands = map[string]bool{}
-	}
-	p.printedCommands[text] = true
 	indent := displayWidth(lead)
 	lines := []string{Plain(text)}
 	// cmd.exe and PowerShell continue lines differently, so commands are not split on Windows.

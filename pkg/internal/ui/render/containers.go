@@ -11,7 +11,7 @@ import (
 // Containers prints the answer of `pods --order oom`.
 func (p *Printer) Containers(list *report.ContainerList) error {
 	return p.print(answer{
-		document: list, notes: list.Notes, at: list.ObservedAt, empty: "No running containers found; -A looks in all namespaces.",
+		document: list, notes: list.Notes, at: list.ObservedAt, empty: "No running containers found. Add -A for all namespaces.",
 		items: itemsOf(list.Items, func(c *report.Container) item { return item{"pod/" + c.Metadata.Name, c} }),
 		fields: []string{
 			"metadata.namespace", "metadata.name", "container", "node",
@@ -23,7 +23,8 @@ func (p *Printer) Containers(list *report.ContainerList) error {
 				return
 			}
 			labels := labelColumns(out, func(c *report.Container) report.Metadata { return c.Metadata })
-			table(out, append(containerColumns(list.Items), labels...), list.Items)
+			shown := mayFit(out, list.Items)
+			out.list(tableOf(out, append(containerColumns(shown), labels...), shown), len(list.Items), "container", nil)
 		},
 	})
 }
@@ -31,7 +32,7 @@ func (p *Printer) Containers(list *report.ContainerList) error {
 func containerColumns(items []report.Container) []column[report.Container] {
 	return []column[report.Container]{
 		col("NODE", func(c *report.Container) string { return c.Node }),
-		col("OOM", func(c *report.Container) string {
+		number("RANK", func(c *report.Container) string {
 			if c.OOMRank == 0 {
 				return unknown
 			}
@@ -40,9 +41,9 @@ func containerColumns(items []report.Container) []column[report.Container] {
 		col("POD", func(c *report.Container) string { return c.Metadata.Ref().String() }),
 		col("CONTAINER", func(c *report.Container) string { return c.Container }),
 		col("QOS", func(c *report.Container) string { return c.QOSClass }).optional(1),
-		col("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
+		number("OOM_SCORE_ADJ", func(c *report.Container) string { return count(c.OOMScoreAdj) }),
 		oomSizeColumn(items),
-		col("LIMIT", func(c *report.Container) string {
+		number("LIMIT", func(c *report.Container) string {
 			if c.LimitBytes == 0 {
 				return "none"
 			}
@@ -54,9 +55,9 @@ func containerColumns(items []report.Container) []column[report.Container] {
 // oomSizeColumn shows RSS plus swap, from which the kernel computes the OOM score. If no container's RSS is known, it shows usage.
 func oomSizeColumn(items []report.Container) column[report.Container] {
 	if !slices.ContainsFunc(items, func(c report.Container) bool { return c.RSSBytes > 0 }) {
-		return col("USAGE", func(c *report.Container) string { return approx(size(c.UsageBytes), c.UsageBasis) })
+		return number("USAGE", func(c *report.Container) string { return approx(size(c.UsageBytes), c.UsageBasis) })
 	}
-	return col("RSS+SWAP", func(c *report.Container) string {
+	return number("RSS+SWAP", func(c *report.Container) string {
 		if c.RSSBytes == 0 {
 			return approx(size(c.UsageBytes), report.Estimated)
 		}

@@ -2,16 +2,43 @@ package render
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// fate says how a pod was terminated. The caller puts the pod's name before it.
-func fate(d *report.Death) string {
-	evicted := "was evicted"
+// whatHappened says in one sentence how a pod or a container was terminated.
+func whatHappened(d *report.Death) string {
+	pod := "The pod"
+	switch {
+	case d.Metadata.Name != "":
+		pod = "Pod " + podName(d)
+	case d.Workload != nil:
+		pod = "A pod of " + d.Workload.String()
+	}
+	if outcome := podOutcome(d); outcome != "" {
+		return pod + " " + withConfidence(outcome, d) + "."
+	}
+	if d.Metadata.Name == "" && d.Workload == nil {
+		return killedPart(d) + " " + withConfidence(containerOutcome(d), d) + "."
+	}
+	return killedPart(d) + " of " + strings.ToLower(pod[:1]) + pod[1:] + " " + withConfidence(containerOutcome(d), d) + "."
+}
+
+// withConfidence puts "probably" after the first word of an outcome whose cause is inferred.
+func withConfidence(outcome string, d *report.Death) string {
+	if d.Confidence != report.Likely {
+		return outcome
+	}
+	return strings.Replace(outcome, " ", " probably ", 1)
+}
+
+// podOutcome is empty if only a container was terminated.
+func podOutcome(d *report.Death) string {
+	evicted := "was evicted by the kubelet"
 	if d.UnderWay {
-		evicted = "is being evicted"
+		evicted = "is being evicted by the kubelet"
 	}
 	switch d.Cause {
 	case report.CauseMemoryPressure:
@@ -21,27 +48,24 @@ func fate(d *report.Death) string {
 	case report.CausePIDPressure:
 		return evicted + " because its node was low on process IDs"
 	case report.CauseStorageLimit:
-		return evicted + " for passing a storage limit of its own"
+		return evicted + " because it exceeded its own storage limit"
 	case report.CauseKubeletEviction:
-		return evicted + " by the kubelet"
+		return evicted
 	case report.CauseRefusedUnderPressure:
-		return "never ran: the kubelet refused it under " + cmp.Or(d.Resource, "pressure")
+		return "was rejected by the kubelet because its node had " + cmp.Or(d.Resource, "a pressure condition")
 	case report.CauseDidNotFit:
 		if d.Resource == "pods" {
-			return "never ran: the kubelet refused it, as the node had all the pods that it takes"
+			return "was rejected by the kubelet because its node already ran its maximum number of pods"
 		}
-		return "never ran: its request for " + cmp.Or(d.Resource, "a resource") + " did not fit the node"
+		return "was rejected by the kubelet because its request for " + cmp.Or(d.Resource, "a resource") + " did not fit on the node"
 	case report.CauseRefused:
-		return "never ran: the kubelet refused it" + inBrackets(d.Reason)
+		return "was rejected by the kubelet" + inBrackets(d.Reason)
 	case report.CausePreempted:
 		return "was preempted by the scheduler to make room for " + cmp.Or(d.Preemptor, "a pod of higher priority")
 	case report.CausePreemptedByKubelet:
 		return "was preempted by the kubelet to admit a critical pod"
 	case report.CauseDeadlineExceeded:
-		if d.Reason == "Job" {
-			return "was stopped because its Job passed its deadline"
-		}
-		return "was stopped because it passed its deadline"
+		return "was stopped because " + cmp.Or(onlyIf(d.Reason == "Job", "its Job"), "it") + " passed its deadline"
 	case report.CauseNodeLost:
 		return "was deleted because its node was lost"
 	case report.CauseDeviceTainted:
@@ -51,56 +75,47 @@ func fate(d *report.Death) string {
 	case report.CauseNodeShutdown:
 		return "was stopped because its node shut down"
 	}
-	return containerFate(d)
+	return onlyIf(d.Cause == report.CauseUnknown && d.Container == "" && d.Process == "", "ended for an unknown reason")
 }
 
 func requested(d *report.Death) string {
 	switch d.Actor {
 	case "":
-		return "was evicted on request, as in a drain"
+		return "was evicted through the Eviction API, as in a drain"
 	case "drain":
 		return "was evicted in a drain of its node"
 	}
 	return "was evicted by " + d.Actor + inBrackets(d.Reason)
 }
 
-func containerFate(d *report.Death) string {
-	part := killedPart(d)
+func containerOutcome(d *report.Death) string {
 	switch {
-	case d.Cause == report.CauseOOMKilled, d.Cause == report.CauseNodeOOM:
-		return "had " + part + " " + oomKill(d)
 	case d.Cause == report.CauseProbeFailed:
-		return "had " + part + " restarted by its " + strings.ToLower(cmp.Or(d.Reason, "liveness")) + " probe"
+		return "was restarted because its " + strings.ToLower(cmp.Or(d.Reason, "liveness")) + " probe failed"
 	case d.Cause == report.CauseNodeRebooted:
-		return "lost " + part + " when its node restarted"
-	case d.Container != "":
-		return "lost " + part + " to no known cause"
-	}
-	return "ended for no known cause"
-}
-
-func oomKill(d *report.Death) string {
-	switch {
+		return "was stopped because its node restarted"
 	case d.Cause == report.CauseNodeOOM && d.Cgroup == report.CgroupPods:
-		return "OOM-killed because the node's pods together ran out of memory"
+		return "was OOMKilled because the node's pods together ran out of memory"
 	case d.Cause == report.CauseNodeOOM:
-		return "OOM-killed because its node ran out of memory"
+		return "was OOMKilled because its node ran out of memory"
+	case d.Cause != report.CauseOOMKilled:
+		return "ended for an unknown reason"
 	case d.AtStart:
-		return "OOM-killed as it started: its memory limit is too low to start"
+		return "was OOMKilled as it started, because its memory limit is too low"
 	case d.Metadata.Name == "" && d.Process != "" && d.Cgroup == "":
-		return "OOM-killed at a cgroup's memory limit"
+		return "was OOMKilled at a cgroup's memory limit"
 	}
-	return "OOM-killed at its own memory limit"
+	return "was OOMKilled at its own memory limit"
 }
 
 func killedPart(d *report.Death) string {
 	switch {
 	case d.Container != "":
-		return "container " + d.Container
+		return "Container " + strconv.Quote(d.Container)
 	case d.Process != "":
-		return "process " + d.Process
+		return "Process " + d.Process
 	}
-	return "a container"
+	return "A container"
 }
 
 func inBrackets(text string) string {

@@ -21,7 +21,7 @@ func (p *Printer) Fits(list *report.FitList) error {
 		human:      func(out *page) { out.fits(list) },
 	}
 	if len(list.Workloads) == 0 {
-		a.empty = "The input makes no pods."
+		a.empty = "The input creates no pods."
 	}
 	return p.print(a)
 }
@@ -29,7 +29,9 @@ func (p *Printer) Fits(list *report.FitList) error {
 func (p *page) fits(list *report.FitList) {
 	if !p.noHeaders {
 		p.outcomes(list.Workloads)
-		p.fields("Timing", describeRaces(list.Races))
+		var f fields
+		f.addList("Timing", p.firstFew(describeRaces(list.Races)))
+		p.describe(f)
 	}
 	if p.Len() > 0 && len(list.Items) > 0 {
 		p.blank()
@@ -53,11 +55,14 @@ func verdictTint(f *report.Fit) tint {
 }
 
 func (p *page) fitTable(fits []report.Fit) {
+	if !p.noHeaders {
+		p.say(bold, countVerdicts(fits))
+	}
 	table(p, []column[report.Fit]{
 		col("POD", func(f *report.Fit) string { return f.Metadata.Ref().String() }),
 		col("VERDICT", func(f *report.Fit) string { return string(f.Verdict) }).tinted(verdictTint),
-		col("NODE", func(f *report.Fit) string { return approx(cmp.Or(f.Node, none), f.Basis) }),
-		col("CANDIDATES", func(f *report.Fit) string { return strconv.Itoa(len(f.Candidates)) }).optional(1),
+		col("LIKELIEST-NODE", func(f *report.Fit) string { return cmp.Or(f.Node, none) }),
+		number("POSSIBLE-NODES", func(f *report.Fit) string { return strconv.Itoa(len(f.Candidates)) }).optional(1),
 		col("NOTE", p.fitNote),
 	}, fits)
 	if p.noHeaders {
@@ -67,13 +72,23 @@ func (p *page) fitTable(fits []report.Fit) {
 		p.blank()
 		p.fit(f)
 	}
+}
+
+func countVerdicts(fits []report.Fit) string {
 	counts := map[report.Verdict]int{}
 	for i := range fits {
 		counts[fits[i].Verdict]++
 	}
-	p.blank()
-	p.say(plain, fmt.Sprintf("%d pods: %d fit, %d preempt, %d pending.",
-		len(fits), counts[report.Fits], counts[report.Preempts], counts[report.Pending]))
+	var parts []string
+	add := func(verdict report.Verdict, one, several string) {
+		if count := counts[verdict]; count > 0 {
+			parts = append(parts, fmt.Sprint(count, " ", byCount(count, one, several)))
+		}
+	}
+	add(report.Fits, "fits", "fit")
+	add(report.Preempts, "preempts another pod", "preempt other pods")
+	add(report.Pending, "stays Pending", "stay Pending")
+	return "Of " + units.Count(len(fits), "new pod") + ", " + inWords(parts) + "."
 }
 
 func (p *page) fitNote(f *report.Fit) string {
@@ -81,7 +96,7 @@ func (p *page) fitNote(f *report.Fit) string {
 	case len(f.Victims) > 0:
 		return "preempts " + p.someNames(victimNames(f.Victims))
 	case f.Overcommits:
-		return "only " + approx(size(f.HeadroomBytes), f.HeadroomBasis) + " of real headroom"
+		return "only " + approx(size(f.HeadroomBytes), f.HeadroomBasis) + " of headroom"
 	case len(f.Obstacles) > 0:
 		return f.Obstacles[0].Reason
 	case f.Refused != "":

@@ -15,12 +15,15 @@ type Format struct {
 	columns  []pathColumn
 }
 
-// PatchFormat is the value of -o that only `plan` accepts.
-const PatchFormat = "patch"
+// The values of -o that only some commands accept.
+const (
+	PatchFormat   = "patch"
+	MetricsFormat = "prometheus"
+)
 
-// Formats returns the values of -o, for help and completion.
+// Formats returns the values of -o that every command accepts.
 func Formats() []string {
-	return []string{"wide", "json", "yaml", "name", "csv", "prometheus", "jsonpath=", "go-template=", "custom-columns="}
+	return []string{"wide", "json", "yaml", "name", "csv", "jsonpath=", "go-template=", "custom-columns="}
 }
 
 // ParseFormat reads the value of -o. Templates are compiled here, so that a bad one fails before any request.
@@ -29,7 +32,7 @@ func ParseFormat(text string) (Format, error) {
 	format := Format{name: name}
 	var err error
 	switch text {
-	case "", "wide", "json", "yaml", "name", "csv", "prometheus", PatchFormat:
+	case "", "wide", "json", "yaml", "name", "csv", MetricsFormat, PatchFormat:
 	case "jsonpath", "jsonpath=", "go-template", "go-template=":
 		err = fmt.Errorf("-o %s needs a template, "+
 			"as in -o jsonpath='{.items[*].metadata.name}' or -o go-template='{{len .items}}'", name)
@@ -55,7 +58,7 @@ func (f Format) Human() bool { return f.name == "" || f.name == "wide" }
 func (f Format) Wide() bool { return f.name == "wide" }
 
 // Metrics reports whether the format is Prometheus' text.
-func (f Format) Metrics() bool { return f.name == "prometheus" }
+func (f Format) Metrics() bool { return f.name == MetricsFormat }
 
 // Rows reports whether the format prints one row for each item, for scripts to read.
 func (f Format) Rows() bool { return f.name == "name" || f.name == "csv" || f.columns != nil }

@@ -24,22 +24,22 @@ func historyFields() []string {
 func historyColumns() []column[report.Node] {
 	return []column[report.Node]{
 		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
-		col("LOWEST", lowest).tinted(lowestTint),
+		number("LOWEST-HEADROOM", lowest).tinted(lowestTint),
 		col("WHEN", func(n *report.Node) string {
 			if n.Lowest == nil {
 				return missingHistoryValue(n)
 			}
 			return n.Lowest.Time.Format(time.RFC3339)
 		}),
-		col("EVICTIONS", evictions).tinted(lowestTint),
+		number("EVICTIONS", evictions).tinted(lowestTint),
 		col("HISTORY", historyLine).optional(1),
-		col("NOW", func(n *report.Node) string {
+		number("NOW", func(n *report.Node) string {
 			if n.Gone {
 				return none
 			}
-			return headroom(n)
+			return nearestLine(n).headroom
 		}).optional(2),
-		col("STATE", stateCell).tinted(nodeTint).optional(3),
+		col("STATE", StateOf).tinted(nodeTint).optional(3),
 	}
 }
 
@@ -112,7 +112,7 @@ func highest(values []*int64) int64 {
 // historySummary is the last line of `nodes --since`.
 func historySummary(list *report.NodeList) string {
 	return units.Count(len(list.Items), "node") + " over " + units.Age(list.ObservedAt.Sub(list.Since)) +
-		". LOWEST is the least headroom in any sample; between two it can be less."
+		". The headroom may have been lower between two samples."
 }
 
 func (p *page) nodeHistory(n *report.Node) {
@@ -120,12 +120,12 @@ func (p *page) nodeHistory(n *report.Node) {
 		return
 	}
 	p.blank()
-	counted := "Its evictions are unknown."
+	counted := "The number of evictions is unknown."
 	if n.Evictions != nil {
-		counted = "It had " + units.Count(*n.Evictions, "eviction") + "."
+		counted = "The node had " + units.Count(*n.Evictions, "eviction") + "."
 	}
 	if n.Lowest == nil {
-		p.say(plain, "Its headroom over the last "+units.Age(n.ObservedAt.Sub(n.Since))+" is unknown. "+counted)
+		p.say(plain, "The headroom over the last "+units.Age(n.ObservedAt.Sub(n.Since))+" is unknown. "+counted)
 		return
 	}
 	p.say(bold, "Over the last "+units.Age(n.ObservedAt.Sub(n.Since))+", "+describeLowest(n.Lowest)+". "+counted)
@@ -133,7 +133,7 @@ func (p *page) nodeHistory(n *report.Node) {
 }
 
 func describeLowest(low *report.Lowest) string {
-	return "its lowest sampled headroom was " + lowestAmount(low) + ", at " + low.Time.Format(time.RFC3339)
+	return "the lowest sampled headroom was " + lowestAmount(low) + ", at " + low.Time.Format(time.RFC3339)
 }
 
 func peak(pod *report.Pod) string { return approx(size(pod.PeakBytes), pod.PeakBasis) }
@@ -146,5 +146,5 @@ func describePeak(pod *report.Pod) string {
 	if pod.PeakBytes == nil {
 		return "unknown" + within
 	}
-	return peak(pod) + ", the most that it was seen to use" + within
+	return peak(pod) + within
 }

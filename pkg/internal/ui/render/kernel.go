@@ -10,27 +10,26 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// nodeKernel shows page cache, swap and memory stalls (PSI). They affect OOM kills, but not when the kubelet evicts.
-func (p *page) nodeKernel(m *report.NodeMemory) {
-	if cache := ptr.Deref(m.CacheBytes, 0); cache > 0 {
-		p.field("Cache", "up to "+units.Bytes(cache)+" of the usage may be page cache; the kubelet counts it all the same")
+// kernelFields show page cache, swap and memory stalls (PSI) where they are notable. They affect OOM kills, but not when the kubelet evicts.
+func (p *page) kernelFields(m *report.NodeMemory) (f fields) {
+	const notableDivisor = 10
+	if cache := ptr.Deref(m.CacheBytes, 0); cache > 0 && (p.wide || cache >= ptr.Deref(m.UsageBytes, 0)/notableDivisor) {
+		f.add("Page cache", "Up to "+units.Bytes(cache)+" of the usage. The kubelet counts it as used.")
 	}
 	if total := m.SwapBytes + m.SwapFreeBytes; total > 0 {
-		p.field("Swap", units.Bytes(m.SwapBytes)+" of "+units.Bytes(total)+" is used; it delays an OOM kill, and adds no headroom")
+		f.add("Swap", units.Bytes(m.SwapBytes)+" of "+units.Bytes(total)+" is used. Swap delays an OOM kill, but adds no headroom.")
 	}
-	switch {
-	case m.StallPercent == nil:
-	case *m.StallPercent < 1:
-		p.field("Stall", "tasks waited for memory for under 1% of the last minute")
-	case m.MostStalled != nil:
-		p.field("Stall", "some tasks "+waited(*m.StallPercent)+"; of the pods, "+m.MostStalled.String()+" waited most")
-	default:
-		p.field("Stall", "some tasks "+waited(*m.StallPercent))
+	if ptr.Deref(m.StallPercent, 0) >= 1 {
+		f.add("Memory stalls", "Some tasks "+waited(*m.StallPercent))
+		if m.MostStalled != nil {
+			f.add("", "Pod "+m.MostStalled.String()+" waited most.")
+		}
 	}
+	return f
 }
 
 func waited(percent float64) string {
-	return fmt.Sprintf("waited for memory for %.0f%% of the last minute", percent)
+	return fmt.Sprintf("waited for memory for %.0f%% of the last minute.", percent)
 }
 
 // oomDistance is how much the node's pods can grow before the OOM killer acts. It is a range if page cache or swap could be freed.
@@ -56,23 +55,13 @@ func describePodOOM(pod *report.Pod) string {
 	if limit == nil || limit.OOMRoomBytes == nil {
 		return ""
 	}
-	var reasons []string
-	switch {
-	case limit.CacheBytes == nil:
-		reasons = append(reasons, "any page cache in its usage is dropped first")
-	case *limit.CacheBytes > 0:
-		reasons = append(reasons, "up to "+size(limit.CacheBytes)+" may be page cache, which is dropped first (shared memory is not)")
-	}
-	if limit.TmpfsBytes >= units.Mi {
-		reasons = append(reasons, units.Bytes(limit.TmpfsBytes)+" is in memory-backed volumes, and cannot be dropped")
-	}
-	if share := limit.SwapBytes + limit.SwapFreeBytes; share > 0 {
-		reasons = append(reasons, "it has used "+units.Bytes(limit.SwapBytes)+" of its "+units.Bytes(share)+" share of swap")
-	}
-	if reasons == nil {
-		return ""
-	}
-	return "after growth of " + growthUntilOOMKill(pod) + ": " + strings.Join(reasons, "; ")
+	share := limit.SwapBytes + limit.SwapFreeBytes
+	reasons := sentences(
+		onlyIf(limit.CacheBytes == nil, "The kernel first frees any page cache."),
+		onlyIf(ptr.Deref(limit.CacheBytes, 0) > 0, "Up to "+size(limit.CacheBytes)+" may be page cache, which the kernel frees first. It cannot free shared memory."),
+		onlyIf(limit.TmpfsBytes >= units.Mi, "The kernel cannot free the "+units.Bytes(limit.TmpfsBytes)+" in memory-backed volumes."),
+		onlyIf(share > 0, "The pod has used "+units.Bytes(limit.SwapBytes)+" of its "+units.Bytes(share)+" of swap."))
+	return onlyIf(reasons != "", "After growth of "+growthUntilOOMKill(pod)+". "+reasons)
 }
 
 // describePodCache is empty if describePodOOM already mentions the page cache.
@@ -80,23 +69,20 @@ func describePodCache(pod *report.Pod) string {
 	if pod.CacheBytes == 0 || pod.Limit != nil && ptr.Deref(pod.Limit.CacheBytes, 0) > 0 {
 		return ""
 	}
-	return "up to " + units.Bytes(pod.CacheBytes) + " of the usage may be page cache, which the kernel can free"
+	return "Up to " + units.Bytes(pod.CacheBytes) + " of that may be page cache, which the kernel can free."
 }
 
 func describePodStall(pod *report.Pod) string {
 	if ptr.Deref(pod.StallPercent, 0) < 1 {
 		return ""
 	}
-	return "it " + waited(*pod.StallPercent)
+	return "The pod " + waited(*pod.StallPercent)
 }
 
 func memoryVolumes(pod *report.Pod) string {
 	var all []string
 	for _, volume := range pod.MemoryVolumes {
-		all = append(all, fmt.Sprintf("emptyDir %s holds %s of %s", volume.Name, size(volume.UsageBytes), units.Bytes(volume.LimitBytes)))
+		all = append(all, fmt.Sprintf("emptyDir %q holds %s, and writes fail at %s.", volume.Name, size(volume.UsageBytes), units.Bytes(volume.LimitBytes)))
 	}
-	if all == nil {
-		return ""
-	}
-	return strings.Join(all, "; ") + ". Past that writes fail, and nothing is evicted"
+	return sentences(all...)
 }

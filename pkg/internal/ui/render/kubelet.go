@@ -25,24 +25,23 @@ func kubeletCondition(cause report.KubeletCause) string {
 	return "KubeletSilent"
 }
 
-// kubeletHeadline says why the kubelet could not be read, for a node whose values come from another source.
-func kubeletHeadline(n *report.Node) string {
-	kubelet := "The kubelet of " + n.Metadata.Name
-	switch n.KubeletCause {
+// kubeletProblem says why a kubelet could not be read, for a node whose values come from another source.
+func kubeletProblem(cause report.KubeletCause) string {
+	switch cause {
 	case report.KubeletSlow:
-		return kubelet + " is up, but slow to give its figures."
+		return "The kubelet is running, but is slow to give its metrics."
 	case report.LoginRefused:
-		return kubelet + " was not read, as your credentials were refused."
+		return "The kubelet was not read, because your credentials were refused."
 	case report.KubeletRefused:
-		return kubelet + " refuses the API server's credentials."
+		return "The kubelet refuses the API server's credentials."
 	case report.NoRoute:
-		return kubelet + " cannot be reached from the API server."
+		return "The API server cannot reach the kubelet."
 	case report.Intercepted:
-		return kubelet + " was not read, as something else answered in its place."
+		return "The kubelet was not read, because something else answered in its place."
 	case report.Disconnected:
-		return kubelet + " was not read, as the connection to the API server broke."
+		return "The kubelet was not read, because the connection to the API server broke."
 	case report.WrongNode:
-		return kubelet + " was not read, as another machine's answered."
+		return "The kubelet was not read, because the kubelet of another node answered."
 	}
-	return kubelet + " is silent, so it may not evict in time."
+	return "The kubelet does not answer, so it may not evict in time."
 }

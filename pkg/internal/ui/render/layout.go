@@ -44,6 +44,8 @@ type grid struct {
 	rows [][]cell
 	// dropOrder has the dropOrder of each column.
 	dropOrder []int
+	// right says which columns are aligned on the right.
+	right []bool
 }
 
 // layout says what is left out of a grid so that it fits a terminal.
@@ -74,11 +76,11 @@ func (g *grid) layoutFor(width int) layout {
 		l.gap = gap[1:]
 	}
 	for g.width(l) > width {
-		next := slices.MaxFunc(l.columns, func(i, j int) int { return g.dropOrder[i] - g.dropOrder[j] })
-		if g.dropOrder[next] == 0 {
+		next := g.dropOrder[slices.MaxFunc(l.columns, func(i, j int) int { return g.dropOrder[i] - g.dropOrder[j] })]
+		if next == 0 {
 			break
 		}
-		l.columns = slices.DeleteFunc(l.columns, func(i int) bool { return i == next })
+		l.columns = slices.DeleteFunc(l.columns, func(i int) bool { return g.dropOrder[i] == next })
 	}
 	l.nameWidth = minNameWidth + sort.Search(fullNameWidth-minNameWidth, func(extra int) bool {
 		l.nameWidth = minNameWidth + extra + 1

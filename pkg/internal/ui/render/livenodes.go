@@ -7,45 +7,38 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-const (
-	// oneLineWidth is the narrowest screen on which each node takes only one line.
-	oneLineWidth        = 150
-	evictsSoonCondition = "EvictsSoon"
-)
+// oneLineWidth is the narrowest screen on which each node takes only one line.
+const oneLineWidth = 150
 
 // Nodes draws the node list of the live view. On a narrow screen, a node's conditions and pod names go on a second line.
 func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 	p := c.page()
 	hasTrend := rows.Shown[0].Trend != nil
 	oneLine := c.Width >= oneLineWidth
-	state := col("STATE", LiveState)
+	state := col("STATE", StateOf)
 	if !oneLine {
-		state.text = func(n *report.Node) string { return liveStateAndConditions(n)[0] }
+		state.text = func(n *report.Node) string { return stateAndConditions(n)[0] }
 	}
-	barWidth := min(max(c.Width/7, 8), 24)
-	if oneLine && hasTrend {
-		barWidth = min(c.Width/12, 24)
-	}
+	barWidth := min(max(c.Width/10, 8), 24)
+	signal := nearestSignalColumns()
 	columns := []column[report.Node]{
 		col("NODE", func(n *report.Node) string { return n.Metadata.Name }).tinted(rows.highlight),
-		state.tinted(liveTint),
-		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
-		col("USED", func(n *report.Node) string { return smallBar(n, barWidth) }).tinted(liveTint),
+		state.tinted(nodeTint),
+		signal[0].optional(4), signal[1].optional(4), signal[2].optional(4), signal[3],
+		col("USAGE", func(n *report.Node) string { return nodeBar(n, barWidth) }).tinted(nodeTint).optional(2),
 	}
 	if hasTrend {
 		// The padded headers reserve the full width, so that the layout does not change when values appear.
 		columns = append(columns,
 			col("TREND     ", sparkline).optional(1),
-			col("RATE       ", rate).optional(2),
-			col("TIME-LEFT", timeLeft).tinted(timeLeftTint))
-	} else {
-		columns = append(columns, col("LIMITED-BY", limitedBy).optional(1))
+			number("       RATE", rate).optional(3),
+			number("TIME-LEFT", timeLeft).tinted(timeLeftTint))
 	}
 	if oneLine && hasTrend {
 		columns = append(columns, col("GROWING", fastestGrowingPod))
 	}
 	if oneLine {
-		return liveTable(p, append(columns, col("FIRST-TO-GO", evictedFirst)), rows)
+		return liveTable(p, append(columns, col("EVICTED-FIRST", evictedFirst)), rows)
 	}
 	table := liveTable(p, columns, rows)
 	for i, node := range rows.Shown {
@@ -54,39 +47,14 @@ func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 	return table
 }
 
-func evictsSoon(n *report.Node) bool {
-	return n.Trend != nil && n.Trend.Imminent && n.State != report.Evicting
-}
-
-func liveStateAndConditions(n *report.Node) []string {
-	all := stateAndConditions(n)
-	switch {
-	case evictsSoon(n) && n.Focus().NoThreshold:
-		return slices.Insert(all, 1, "RunsOutSoon")
-	case evictsSoon(n):
-		return slices.Insert(all, 1, evictsSoonCondition)
-	}
-	return all
-}
-
-// LiveState returns a node's state and conditions, as the live view shows them.
-func LiveState(n *report.Node) string { return strings.Join(liveStateAndConditions(n), ",") }
-
-func liveTint(n *report.Node) tint {
-	if evictsSoon(n) {
-		return red
-	}
-	return nodeTint(n)
-}
-
 // secondLine shows a node's conditions, its fastest-growing pod and the pod that is evicted first. It wraps if they do not fit.
 func (c Canvas) secondLine(n *report.Node) []string {
 	const indent = "  "
 	p := c.page()
 	var pieces []string
-	conditions := strings.Join(liveStateAndConditions(n)[1:], ",")
+	conditions := strings.Join(stateAndConditions(n)[1:], ",")
 	if conditions != "" {
-		pieces = append(pieces, p.paint(liveTint(n), conditions)+gap)
+		pieces = append(pieces, p.paint(nodeTint(n), conditions)+gap)
 	}
 	width := c.Width - len(indent)
 	if fastestGrowingPod(n) != none {
@@ -96,10 +64,10 @@ func (c Canvas) secondLine(n *report.Node) []string {
 		if conditions == "" {
 			growingWidth, width = half, half
 		}
-		pieces = append(pieces, p.paint(yellow, c.Shorten("growing "+fastestGrowingPod(n), growingWidth))+gap)
+		pieces = append(pieces, p.paint(yellow, c.Shorten("Growing: "+fastestGrowingPod(n), growingWidth))+gap)
 	}
 	if evictedFirst(n) != none {
-		pieces = append(pieces, p.paint(faint, c.Shorten("first to go "+evictedFirst(n), width)))
+		pieces = append(pieces, p.paint(faint, c.Shorten("Evicted first: "+evictedFirst(n), width)))
 	}
 	if pieces != nil {
 		p.flow(indent, pieces)
@@ -107,61 +75,18 @@ func (c Canvas) secondLine(n *report.Node) []string {
 	return p.lines()
 }
 
-// smallBar draws the node's capacity, filled by its usage, with a line where evictions start.
-func smallBar(n *report.Node, width int) string {
-	capacity, used, line := barValues(n)
-	if used == nil || capacity <= 0 {
-		return missingValue(n)
-	}
-	position := func(amount int64) int {
-		return min(max(int(float64(amount)/float64(capacity)*float64(width)), 0), width)
-	}
-	filled := position(*used)
-	cells := slices.Repeat([]string{freeGlyph}, width)
-	for i := range filled {
-		cells[i] = "█"
-	}
-	if line != nil {
-		cells[min(position(*line), width-1)] = "┃"
-	}
-	return strings.Join(cells, "")
-}
-
-// barValues returns the node's capacity, its usage, and the usage at which evictions start.
-func barValues(n *report.Node) (capacity int64, used, line *int64) {
-	if m := &n.Memory; isMemory(n.Resource) && m.CapacityBytes != nil {
-		return *m.CapacityBytes, m.UsageBytes, m.EvictsAtBytes
-	}
-	g := n.Focus()
-	if g.Available == nil {
-		return 0, nil, nil
-	}
-	used = new(g.Capacity - *g.Available)
-	if g.Headroom != nil {
-		line = new(*used + *g.Headroom)
-	}
-	return g.Capacity, used, line
-}
-
 // Tally counts the nodes by state.
-func (c Canvas) Tally(tally report.Tally) string {
-	tally.Worst = c.Shorten(tally.Worst, preferredNameWidth)
-	return c.page().stateCounts(tally)
-}
+func (c Canvas) Tally(tally report.Tally) string { return c.page().stateCounts(tally) }
 
-// NodeSummary returns the lines above a node's eviction order. On a short screen it leaves out the usage bar.
+// NodeSummary returns the lines above a node's eviction order. On a short screen it leaves out the signals.
 func (c Canvas) NodeSummary(n *report.Node) []string {
+	const leastHeightForSignals = 24
 	p := c.page()
-	if n.KubeletError != "" && n.State != report.Unknown {
-		p.say(magenta, kubeletHeadline(n))
-	}
-	p.say(liveTint(n), nodeHeadline(n, "It"))
-	if conditions := liveStateAndConditions(n)[1:]; len(conditions) > 0 {
-		p.field("Status", strings.Join(conditions, ", "))
-	}
-	p.field("Trend", c.Shorten(describeTrend(n), p.proseWidth()-labelWidth))
-	if m := &n.Memory; isMemory(n.Resource) && m.UsageBytes != nil && m.CapacityBytes != nil && c.Height >= 20 {
-		p.bar(n)
+	summary := stateFields(n)
+	summary.add("Conditions", strings.Join(stateAndConditions(n)[1:], ", "))
+	p.describe(summary)
+	if c.Height >= leastHeightForSignals {
+		p.signals(n)
 	}
 	return p.lines()
 }

@@ -42,7 +42,7 @@ func (p *page) livePodColumns(rows Rows[report.Pod], namespace string, growthDro
 	if columns[index-1].header == "NOTE" {
 		index--
 	}
-	return slices.Insert(columns, index, col("GROWTH", growth).tinted(growthTint).optional(growthDropOrder))
+	return slices.Insert(columns, index, number("GROWTH", growth).tinted(growthTint).optional(growthDropOrder))
 }
 
 func growth(pod *report.Pod) string {
@@ -65,7 +65,7 @@ func growthTint(pod *report.Pod) tint {
 // Terminations draws a list in which repeated terminations of a pod are already merged into one item.
 func (c Canvas) Terminations(rows Rows[report.Death], now time.Time) Table {
 	return liveTable(c.page(), []column[report.Death]{
-		col("DIED", func(d *report.Death) string {
+		col("WHEN", func(d *report.Death) string {
 			if d.Time.IsZero() {
 				return unknown
 			}
@@ -73,18 +73,12 @@ func (c Canvas) Terminations(rows Rows[report.Death], now time.Time) Table {
 		}),
 		col("CAUSE", markedCause).tinted(func(*report.Death) tint { return red }),
 		col("POD", func(d *report.Death) string { return d.Metadata.Ref().String() }).tinted(rows.highlight),
-		col("TIMES", func(d *report.Death) string {
+		number("TIMES", func(d *report.Death) string {
 			if d.Restarts > d.Times { // The causes of the earlier restarts are unknown.
 				return strconv.Itoa(int(d.Times)) + "+"
 			}
 			return strconv.Itoa(int(d.Times))
 		}),
-		col("RANK", func(d *report.Death) string {
-			if d.Rank == 0 {
-				return none
-			}
-			return strconv.Itoa(d.Rank)
-		}).optional(1),
 		col("NODE", func(d *report.Death) string { return cmp.Or(d.Node, unknown) }).optional(2),
 	}, rows)
 }

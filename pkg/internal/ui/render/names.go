@@ -100,6 +100,17 @@ func (n Names) shorten(text string, mentions []mention, nameWidth int) string {
 	return out.String() + text[done:]
 }
 
+// shortenToFit shortens the names in a text until it fits the width, or until they reach their minimum width.
+func (n Names) shortenToFit(text string, width int) string {
+	whole := newCell(text, plain)
+	whole.mentions = n.mentions(text)
+	nameWidth := fullNameWidth
+	for nameWidth > minNameWidth && whole.shortenedWidth(nameWidth) > width {
+		nameWidth--
+	}
+	return n.shorten(text, whole.mentions, nameWidth)
+}
+
 // fitPod shortens "namespace/name". The namespace is shortened only if the name would otherwise get half of the width or less.
 func (n Names) fitPod(word string, nameWidth int) string {
 	namespace, name, found := strings.Cut(word, "/")

@@ -25,248 +25,196 @@ func (p *Printer) Node(node *report.Node) error {
 	})
 }
 
-func (p *page) node(node *report.Node) {
-	if node.KubeletError != "" && node.State != report.Unknown {
-		p.say(magenta, kubeletHeadline(node)+" By "+node.Source+"'s last sample:")
-	}
-	p.say(nodeTint(node), nodeHeadline(node, node.Metadata.Name))
-	if node.NotApplicable != "" {
+func (p *page) node(n *report.Node) {
+	summary := fields{{label: "Node", text: n.Metadata.Name}}
+	whole := *p
+	whole.names = Names{} // The first line has the whole name.
+	summary = append(summary, stateFields(n)...)
+	summary.add("If pods grow", describeGrowth(n))
+	summary.addList("Conditions", describeConditions(n))
+	p.writeLines(whole.draft(func(d *page) { d.describe(summary) }))
+	p.nodeHistory(n)
+	if n.NotApplicable != "" || n.Gone {
 		return
 	}
-	if node.Gone {
-		p.nodeHistory(node)
-		return
+	p.signals(n)
+	if isMemory(n.Resource) {
+		p.block(p.memoryFields(n))
 	}
-	p.nodeFacts(node)
-	p.nodeStatus(node)
-	p.nodeHistory(node)
-	if isMemory(node.Resource) {
-		p.allocatableSum(&node.Memory)
-		p.usage(node)
-	}
-	if len(node.Signals) > 0 {
+	p.evictionOrder(n, report.Ref{})
+	if n.Source != "" || n.Next != "" {
 		p.blank()
-		table(p, signalColumns(node), node.Signals)
 	}
-	p.evictionOrder(node, report.Ref{})
+	p.say(faint, onlyIf(n.Source != "", "Source: "+n.Source+", sampled "+age(n.Sample)+" ago"+onlyIf(n.Stale, ", which is stale")+"."))
+	p.next(n.Next)
 }
 
-// nodeHeadline says what state the node is in. name is the subject of the sentence.
-func nodeHeadline(n *report.Node, name string) string {
+// stateFields say what state a node is in, and what else is wrong with it.
+func stateFields(n *report.Node) (f fields) {
+	f.addTinted("State", nodeTint(n), stateAndConditions(n)[0]+".", stateReason(n))
+	if n.KubeletError != "" && n.State != report.Unknown {
+		f.addTinted("Warning", magenta, kubeletProblem(n.KubeletCause), "The values are from the last sample of "+n.Source+".")
+	}
+	if n.OOMComesFirst != "" {
+		f.warn("The kernel's OOM killer acts before the kubelet, after about "+size(n.OOMHeadroomBytes)+".", whyOOMComesFirst(n.OOMComesFirst))
+	}
+	f.add("Trend", describeTrend(n))
+	return f
+}
+
+// stateReason explains a node's state in whole sentences.
+func stateReason(n *report.Node) string {
 	switch {
-	case n.NotApplicable != "":
-		return name + " has no headroom to show. " + n.Reason
 	case n.Gone:
-		return name + " no longer exists."
-	case n.State == report.Unknown:
-		return name + " is unknown. " + n.Reason
+		return "The node no longer exists."
+	case n.NotApplicable != "", n.State == report.Unknown:
+		return n.Reason
+	}
+	var reasons []string
+	for _, g := range otherShortages(n) {
+		reasons = append(reasons, fmt.Sprintf("The node is %s on %s, with %s of headroom (see --resource %[2]s).",
+			g.State, g.Name, about(amount(g.Name, g.Room()), n.ThresholdBasis)))
 	}
 	g := n.Focus()
-	lead := name + " is " + string(n.State)
-	switch {
-	case g.UnderPressure && !g.Short():
-		lead += ", as its kubelet reports pressure"
-	case g.State != n.State:
-		lead = name + " is " + string(n.State) + ", though not on " + g.Name
-	case !isMemory(g.Name):
-		lead += " on " + g.Name
+	if g.UnderPressure && !g.Short() {
+		reasons = append(reasons, "The kubelet reports pressure.")
 	}
+	return sentences(append(reasons, describeHeadroom(n, reasons != nil))...)
+}
+
+// describeHeadroom names the resource if that is not memory, or if namesResource is true.
+func describeHeadroom(n *report.Node, namesResource bool) string {
+	g := n.Focus()
 	switch {
 	case g.NoThreshold && isMemory(g.Name):
-		lead += ", and"
-		if n.State == report.NoEviction {
-			lead = name
-		}
-		return lead + " has no memory threshold: the kubelet will not evict, " +
-			"and the kernel's OOM killer is an estimated " + oomDistance(n) + " away."
+		return "No memory threshold is set, so the kubelet never evicts. The kernel's OOM killer acts when pods use about " + oomDistance(n) + " more."
 	case g.NoThreshold:
-		return name + " has no threshold on " + g.Name + ", so the kubelet will not evict; " + amount(g.Name, g.Left) + " is left."
+		return "No threshold is set for " + g.Name + ", so the kubelet never evicts for " + g.Name + ". The node has " + amount(g.Name, g.Left) + " left."
+	case g.Headroom == nil:
+		return ""
 	case *g.Headroom < 0:
-		return lead + ": it is " + estimated(units.Amount(g.Name, -*g.Headroom), n.Basis) + " past a threshold."
-	}
-	distance := joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom)
-	return lead + ": its pods can grow by " + estimated(distance, n.Basis) + " before the kubelet evicts."
-}
-
-func estimated(value string, basis report.Basis) string {
-	if basis == report.Estimated {
-		return "an estimated " + value
-	}
-	return value
-}
-
-// likely puts "likely" before a statement that is based on an estimate.
-func likely(statement string, basis report.Basis) string {
-	if basis == report.Estimated {
-		return "likely " + statement
-	}
-	return statement
-}
-
-// byEstimate returns the opening words for a sentence that is based on an estimate.
-func byEstimate(basis report.Basis) string {
-	if basis == report.Estimated {
-		return "by estimate, "
-	}
-	return ""
-}
-
-func (p *page) nodeFacts(n *report.Node) {
-	p.field("Trend", describeTrend(n))
-	for _, g := range otherShortages(n) {
-		p.field("Alert", fmt.Sprintf("%s on %s, with %s of headroom; --resource %[2]s shows that queue",
-			g.State, g.Name, approx(amount(g.Name, g.Room()), n.ThresholdBasis)))
-	}
-	switch {
-	case n.FirstToGoExposure == report.Shielded:
-		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis)+", but it is shielded: whoever grows past its request goes ahead")
-	case n.FirstToGo != nil:
-		p.field("First", likely(n.FirstToGo.String(), n.UsageBasis))
-	case n.OOMVictim != nil:
-		p.field("First", "likely "+n.OOMVictim.String()+"; 'pods --order oom' shows the kernel's order")
-	}
-	p.field("Limit", describeLimit(n))
-	if n.OOMComesFirst != "" {
-		p.field("OOM", "the kernel runs out first, in an estimated "+size(n.OOMHeadroomBytes)+": "+whyOOMComesFirst(n.OOMComesFirst))
-	}
-	if growth := n.Growth; growth != nil {
-		text := byEstimate(n.Basis) + "if the pods grow by " + exactly(n.Resource, growth.By) + ", " + describeGrowth(n)
-		if len(growth.Evicted) > 0 && freedIsLowerBound(n.Resource) {
-			text += worstCaseRemark
+		acting := n.Acting()
+		text := acting.Name + " is " + about(units.Amount(g.Name, -*acting.Headroom), n.Basis) + " below its " + acting.Kind + " threshold."
+		if acting.Kind == report.Soft {
+			return "Signal " + text + " The kubelet evicts once that has lasted " + seconds(acting.GraceSeconds) + "."
 		}
-		p.field("Grow", text)
+		return "Signal " + text
 	}
+	distance := about(joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom), n.Basis)
+	return "The kubelet starts to evict when pods use " + distance + " more" + onlyIf(namesResource || !isMemory(g.Name), " "+g.Name) + "."
 }
 
-func (p *page) nodeStatus(n *report.Node) {
+func describeConditions(n *report.Node) (conditions []string) {
 	if n.Ready != nil && !*n.Ready {
-		p.field("Status", "NotReady")
+		conditions = append(conditions, "NotReady.")
 	}
 	if n.Cordoned {
-		p.field("Status", "cordoned: no new pods are scheduled here")
+		conditions = append(conditions, "Cordoned. No new pods are scheduled here.")
 	}
 	for _, pressure := range n.Pressure {
-		lingers := "5m by default"
+		lasts := "5m by default"
 		if pressure.LingersSeconds > 0 {
-			lingers = seconds(pressure.LingersSeconds)
+			lasts = seconds(pressure.LingersSeconds)
 		}
-		condition := pressure.Condition
-		if !pressure.Since.IsZero() {
-			condition += " for " + units.Age(n.ObservedAt.Sub(pressure.Since))
-		}
-		p.field("Status", fmt.Sprintf("%s: new pods are kept off unless they tolerate it. "+
-			"It lingers for %s after the last threshold clears",
-			condition, lingers))
+		since := onlyIf(!pressure.Since.IsZero(), " for "+units.Age(n.ObservedAt.Sub(pressure.Since)))
+		conditions = append(conditions, pressure.Condition+since+". New pods stay off the node unless they tolerate the taint. "+
+			"The condition lasts for "+lasts+" after the pressure ends.")
 	}
-	if n.Source != "" {
-		sampled := n.Source + ", sampled " + age(n.Sample) + " ago"
-		if n.Stale {
-			sampled += ", which is stale"
-		}
-		p.field("Source", sampled)
-	}
-}
-
-// describeLimit explains the eviction signal that is nearest to its threshold.
-func describeLimit(n *report.Node) string {
-	signal := n.Limiting()
-	if signal == nil {
-		return ""
-	}
-	if n.Focus().HeadroomLow != nil {
-		return "a range, because the threshold or some of the pods' usage is unknown"
-	}
-	var text string
-	switch {
-	case n.Resource == "pids":
-		text = signal.Name + ", which threads use up too"
-	case !isMemory(n.Resource):
-		text = signal.Name + "; the kubelet first removes what dead containers and unused images it can"
-	case strings.HasPrefix(signal.Name, "allocatable"):
-		text = signal.Name + ", the memory left in the pods' cgroup"
-	case n.Memory.CommitMemory:
-		text = signal.Name + ", which on Windows is the commit memory left"
-	default:
-		text = signal.Name + ", the memory left on the whole node"
-	}
-	if signal.Kind == report.Soft {
-		text += "; a soft threshold, which evicts once crossed for " + seconds(signal.GraceSeconds)
-	}
-	if acting := n.Acting(); acting != signal {
-		text += ". The hard threshold on " + acting.Name + " is crossed too, and evicts at once"
-	}
-	return text
+	return conditions
 }
 
 func whyOOMComesFirst(cause report.OOMCause) string {
 	switch cause {
 	case report.HugepagesCountedFree:
-		return "this kubelet counts hugepages as free"
+		return "This kubelet counts hugepages as free memory."
 	case report.OnlySoftThreshold:
-		return "a soft threshold does not guard the pods' cgroup, and there is no hard one"
+		return "There is no hard threshold, and a soft threshold does not apply to the pods' cgroup."
 	}
-	return "this kubelet has no threshold on the pods' cgroup"
+	return "This kubelet has no threshold on the pods' cgroup."
 }
 
 func describeGrowth(n *report.Node) string {
 	growth := n.Growth
-	text := "nothing is evicted"
-	if len(growth.Evicted) > 0 {
-		text = "the kubelet evicts " + strings.Join(refNames(growth.Evicted), ", ")
+	if growth == nil {
+		return ""
 	}
+	evicted := refNames(growth.Evicted)
+	if growth.GrowerGoes {
+		evicted = append(evicted, "the pod that grew, which is then over its request")
+	}
+	result := "With " + exactly(n.Resource, growth.By) + " more, the kubelet " + probably("evicts ", n.Basis) + cmp.Or(inWords(evicted), "nothing") + "."
+	var after string
 	switch {
-	case growth.GrowerGoes && len(growth.Evicted) == 0:
-		return "the kubelet evicts whoever grew, which is then over its request"
 	case growth.GrowerGoes:
-		return text + ", and then whoever grew"
 	case growth.Exhausted && !isMemory(n.Resource):
-		return text + ", and the node runs out of " + n.Resource
+		after = "The node runs out of " + n.Resource + "."
 	case growth.ReclaimMaySave:
-		return text + ", and the node runs out of memory unless page cache or swap makes room"
+		after = "The node runs out of memory, unless the kernel can free page cache or use swap."
 	case growth.Exhausted:
-		return text + ", and the node runs out of memory: the kernel's OOM killer acts"
+		after = "The node runs out of memory, and the kernel's OOM killer acts."
 	case growth.HeadroomAfter != nil && *growth.HeadroomAfter < 0:
-		return text + ", and the node stays under pressure"
+		after = "The node stays under pressure."
 	case growth.HeadroomAfter != nil:
-		return text + ", leaving " + approx(amount(n.Resource, growth.HeadroomAfter), n.Basis)
+		after = "The headroom is then " + about(amount(n.Resource, growth.HeadroomAfter), n.Basis) + "."
 	}
-	return text
+	return sentences(result, after, onlyIf(len(growth.Evicted) > 0 && freedIsLowerBound(n.Resource), worstCaseRemark))
 }
 
-func signalColumns(n *report.Node) []column[report.Signal] {
-	return []column[report.Signal]{
-		col("SIGNAL", func(s *report.Signal) string { return s.Name }),
-		col("KIND", func(s *report.Signal) string {
-			if s.Kind == report.Soft {
-				return s.Kind + " " + seconds(s.GraceSeconds)
-			}
-			return s.Kind
-		}),
-		col("THRESHOLD", func(s *report.Signal) string {
-			if s.Threshold == nil {
-				return cmp.Or(s.Setting, unknown)
-			}
-			text := strconv.FormatInt(*s.Threshold, 10)
-			if text != s.Setting {
-				text += " (" + s.Setting + ")"
-			}
-			return approx(text, n.ThresholdBasis)
-		}),
-		col("AVAILABLE", func(s *report.Signal) string { return approx(amount(s.Resource, s.Available), n.UsageBasis) }).optional(2),
-		col("HEADROOM", func(s *report.Signal) string {
-			return approx(amountRange(s.Resource, s.HeadroomLow, s.Headroom), n.Basis)
-		}).
-			tinted(func(s *report.Signal) tint {
-				if s == n.Limiting() {
-					return nodeTint(n)
-				}
-				return plain
-			}),
-		col("ORIGIN", func(s *report.Signal) string {
-			if s.Implicit && s.Origin == "configz" {
-				return "implied"
-			}
-			return s.Origin
-		}).optional(1),
+// signals writes the thresholds of the resource in question, nearest first. Those of another resource follow if it is short.
+func (p *page) signals(n *report.Node) {
+	const barWidth = 20
+	isShort := func(resource string) bool {
+		return slices.ContainsFunc(otherShortages(n), func(g report.Gauge) bool { return g.Name == resource })
 	}
+	shown := slices.DeleteFunc(slices.Clone(n.Signals), func(s report.Signal) bool { return !p.wide && s.Resource != n.Resource && !isShort(s.Resource) })
+	if len(shown) == 0 {
+		return
+	}
+	if i := slices.IndexFunc(shown, func(s report.Signal) bool { return s.Limiting && s.Resource == n.Resource }); i > 0 {
+		shown = slices.Concat(shown[i:i+1], shown[:i], shown[i+1:])
+	}
+	columns := []column[report.Signal]{col("SIGNAL", func(s *report.Signal) string { return s.Name + onlyIf(s.Kind == report.Soft, " (soft)") })}
+	if p.Terminal {
+		columns = append(columns, col("USAGE", func(s *report.Signal) string { return signalBar(s, barWidth) }).optional(2))
+	}
+	columns = append(columns,
+		number("USED", func(s *report.Signal) string { return approx(usedOf(s), n.UsageBasis) }).optional(1),
+		number("CAPACITY", func(s *report.Signal) string { return cmp.Or(onlyIf(s.Capacity > 0, units.Amount(s.Resource, s.Capacity)), unknown) }).optional(1),
+		number("AVAILABLE", func(s *report.Signal) string { return lineOf(n, s).available }),
+		number("THRESHOLD", func(s *report.Signal) string { return lineOf(n, s).threshold }),
+		number("HEADROOM", func(s *report.Signal) string { return lineOf(n, s).headroom }).tinted(func(s *report.Signal) tint {
+			return tint(onlyIf(s.Limiting && s.Resource == n.Resource, string(headroomTint(n))))
+		}))
+	if p.wide {
+		columns = append(columns,
+			col("SETTING", func(s *report.Signal) string { return cmp.Or(s.Setting, none) }),
+			col("GRACE-PERIOD", func(s *report.Signal) string { return cmp.Or(onlyIf(s.Kind == report.Soft, seconds(s.GraceSeconds)), none) }),
+			col("ORIGIN", func(s *report.Signal) string { return cmp.Or(onlyIf(s.Implicit && s.Origin == "configz", "implied"), s.Origin) }))
+	}
+	p.blank()
+	table(p, columns, shown)
+}
+
+// usedOf returns a signal's capacity less what is available, as those two are printed.
+func usedOf(s *report.Signal) string {
+	switch {
+	case s.Capacity <= 0 || s.Available == nil:
+		return unknown
+	case isCountedResource(s.Resource) || s.Threshold == nil || s.Headroom == nil:
+		return units.Amount(s.Resource, s.Capacity-*s.Available)
+	}
+	return units.Bytes(units.NearestMi(s.Capacity) - units.NearestMi(*s.Threshold) - units.NearestMi(*s.Headroom))
+}
+
+// memoryFields say where a node's memory went.
+func (p *page) memoryFields(n *report.Node) (f fields) {
+	const confusingPercent = 90
+	m := &n.Memory
+	f.add("Allocatable", p.allocatableSum(m))
+	f.add("", onlyIf(m.Formula != "", "The reservation follows the formula "+m.Formula+" of 'kubectl headroom size'."))
+	f.add("Used", p.usageSum(n))
+	if m.TopPercent != nil && (p.wide || *m.TopPercent >= confusingPercent) {
+		f.add("kubectl top", fmt.Sprintf("%d%%, because it divides the usage by allocatable, not by capacity.", *m.TopPercent))
+	}
+	return append(f, p.kernelFields(m)...)
 }

@@ -52,55 +52,79 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	}
 	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.Context) }
 	a.human = func(out *page) {
+		footer := func(d *page, shown int) { d.nodesFooter(list, shown) }
 		switch {
 		case len(list.Items) == 0:
+			out.list(Table{}, 0, "node", footer)
 		case list.GroupBy != "":
-			table(out, groupColumns(list.GroupBy, list.Items[0].Resource), list.Groups)
+			t := tableOf(out, groupColumns(list.GroupBy, list.Items[0].Resource), mayFit(out, list.Groups))
+			out.list(t, len(list.Groups), "group", footer)
+		case hasHistory || hasGrowth || list.Items[0].Trend != nil || !out.limitsWidth() || out.noHeaders:
+			columns := out.nodeColumns(hasGrowth, list.Items[0].Trend != nil, hasHistory, list.Items[0].Resource)
+			out.list(tableOf(out, withTimeColumn(out, list.ObservedAt, columns), mayFit(out, list.Items)), len(list.Items), "node", footer)
 		default:
-			table(out, withTimeColumn(out, list.ObservedAt, out.nodeColumns(hasGrowth, list.Items[0].Trend != nil, hasHistory)), list.Items)
-		}
-		if !out.noHeaders && !out.appending && list.Tally.Nodes > 0 {
-			if len(list.Items) > 0 {
-				out.blank()
-			}
-			if hasHistory {
-				out.say(plain, historySummary(list))
-			} else {
-				out.flow("", strings.SplitAfter(out.stateCounts(list.Tally), " "))
-			}
+			out.list(out.signalTable(mayFit(out, list.Items)), len(list.Items), "node", footer)
 		}
 	}
 	return p.print(a)
 }
 
-func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool) []column[report.Node] {
-	columns := []column[report.Node]{
-		col("NAME", func(n *report.Node) string { return n.Metadata.Name }),
-		col("STATE", stateCell).tinted(nodeTint),
-		col("HEADROOM", headroom).tinted(func(n *report.Node) tint { return stateTint(n.Focus().State) }),
-		col("LIMITED-BY", limitedBy).optional(1),
+// nodesFooter explains the rows that are shown, counts all nodes by state, and gives the next step.
+func (p *page) nodesFooter(list *report.NodeList, shown int) {
+	const mostExplained = 2
+	if list.Tally.Nodes == 0 {
+		return
 	}
+	if len(list.Items) > 0 {
+		p.blank()
+	}
+	if !list.Since.IsZero() {
+		p.say(plain, historySummary(list))
+		return
+	}
+	p.flow("", strings.SplitAfter(p.stateCounts(list.Tally), " "))
+	if list.GroupBy == "" {
+		explained := 0
+		for i := range list.Items[:shown] {
+			if n := &list.Items[i]; needsAttention(n) && explained < mostExplained {
+				p.sayIndented("", "  ", plain, n.Metadata.Name+": "+stateReason(n))
+				explained++
+			}
+		}
+		p.sayIndented("", "  ", faint, onlyIf(shown > 0 && list.Items[0].Growth == nil, explainSignals(list.Items[:shown])))
+	}
+	p.next(list.Next)
+}
+
+func needsAttention(n *report.Node) bool { return n.State != report.OK && n.NotApplicable == "" }
+
+// nodeColumns returns the columns of a table with one line for each node.
+func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool, resource string) []column[report.Node] {
+	columns := []column[report.Node]{col("NAME", func(n *report.Node) string { return n.Metadata.Name }), col("STATE", StateOf).tinted(nodeTint)}
 	switch {
 	case hasHistory:
 		columns = historyColumns()
 	case hasGrowth:
-		columns = append(columns, col("AFTER", headroomAfter), col("EVICTED", p.evictedByGrowth))
+		columns = append(columns, headroomColumn(), number("AFTER-GROWTH", headroomAfter), col("EVICTED", p.evictedByGrowth))
 	case hasTrend:
-		columns = append(columns[:len(columns)-1], trendColumns()...)
+		columns = slices.Concat(columns, []column[report.Node]{headroomColumn()}, trendColumns())
 	default:
-		columns = append(columns,
-			col("AVAILABLE", available).optional(2),
-			col("EVICTION-HARD", evictionHard).optional(3),
-			col("FIRST-TO-GO", evictedFirst))
+		columns = append(columns, nearestSignalColumns()...)
+		if isMemory(resource) {
+			columns = append(columns,
+				number("MEMORY-AVAILABLE", func(n *report.Node) string { return wholeNodeLine(n).available }),
+				number("EVICTION-HARD", func(n *report.Node) string { return wholeNodeLine(n).threshold }))
+		}
+		columns = append(columns, col("EVICTED-FIRST", evictedFirst))
 	}
 	if p.wide {
 		columns = append(columns,
-			col("CAPACITY", func(n *report.Node) string { return size(n.Memory.CapacityBytes) }),
-			col("KUBE-RESERVED", func(n *report.Node) string { return size(n.Memory.KubeReservedBytes) }),
-			col("SYSTEM-RESERVED", func(n *report.Node) string { return size(n.Memory.SystemReservedBytes) }),
-			col("ALLOCATABLE", func(n *report.Node) string { return size(n.Memory.AllocatableBytes) }),
-			col("USAGE", func(n *report.Node) string { return approx(size(n.Memory.UsageBytes), n.UsageBasis) }),
-			col("REQUESTS", func(n *report.Node) string { return size(n.Memory.RequestsBytes) }),
+			number("CAPACITY", func(n *report.Node) string { return size(n.Memory.CapacityBytes) }),
+			number("KUBE-RESERVED", func(n *report.Node) string { return size(n.Memory.KubeReservedBytes) }),
+			number("SYSTEM-RESERVED", func(n *report.Node) string { return size(n.Memory.SystemReservedBytes) }),
+			number("ALLOCATABLE", func(n *report.Node) string { return size(n.Memory.AllocatableBytes) }),
+			number("USAGE", func(n *report.Node) string { return approx(size(n.Memory.UsageBytes), n.UsageBasis) }),
+			number("REQUESTS", func(n *report.Node) string { return size(n.Memory.RequestsBytes) }),
 			col("PRESSURE", pressureNames),
 			col("SOURCE", func(n *report.Node) string { return cmp.Or(n.Source, none) }),
 			col("AGE", func(n *report.Node) string { return age(n.Sample) }),
@@ -109,17 +133,39 @@ func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool) []column[report
 	return append(columns, labelColumns(p, func(n *report.Node) report.Metadata { return n.Metadata })...)
 }
 
+func headroomColumn() column[report.Node] {
+	return number("HEADROOM", func(n *report.Node) string { return nearestLine(n).headroom }).tinted(headroomTint)
+}
+
+func nearestSignalColumns() []column[report.Node] {
+	return []column[report.Node]{
+		col("SIGNAL", func(n *report.Node) string { return nearestLine(n).name }),
+		number("AVAILABLE", func(n *report.Node) string { return nearestLine(n).available }),
+		number("THRESHOLD", func(n *report.Node) string { return nearestLine(n).threshold }),
+		headroomColumn(),
+	}
+}
+
+func headroomTint(n *report.Node) tint { return stateTint(n.Focus().State) }
+
 func nodeTint(n *report.Node) tint {
 	switch {
 	case n.NotApplicable != "", n.Gone:
 		return faint
+	case evictsSoon(n):
+		return red
 	case n.KubeletError != "":
 		return magenta
 	}
 	return stateTint(n.State)
 }
 
-func stateCell(n *report.Node) string { return strings.Join(stateAndConditions(n), ",") }
+func evictsSoon(n *report.Node) bool {
+	return n.Trend != nil && n.Trend.Imminent && n.State != report.Evicting
+}
+
+// StateOf returns a node's state and conditions, as a table shows them.
+func StateOf(n *report.Node) string { return strings.Join(stateAndConditions(n), ",") }
 
 // stateAndConditions returns the node's state and then its other problems, as kubectl adds SchedulingDisabled to Ready.
 func stateAndConditions(n *report.Node) []string {
@@ -139,6 +185,12 @@ func stateAndConditions(n *report.Node) []string {
 			names = append(names, g.Name)
 		}
 		conditions[0] += "(" + strings.Join(names, "+") + ")"
+	}
+	if soon := "EvictsSoon"; evictsSoon(n) {
+		if n.Focus().NoThreshold {
+			soon = "RunsOutSoon"
+		}
+		conditions = slices.DeleteFunc(slices.Insert(conditions, 0, soon), func(word string) bool { return word == string(report.OK) })
 	}
 	if n.KubeletError != "" {
 		conditions = append(conditions, kubeletCondition(n.KubeletCause))
@@ -168,12 +220,8 @@ func missingValue(n *report.Node) string {
 
 func evictedFirst(n *report.Node) string {
 	switch {
-	case n.FirstToGoExposure == report.Shielded:
-		return approx(n.FirstToGo.String(), n.UsageBasis) + " (shielded)"
 	case n.FirstToGo != nil:
-		return approx(n.FirstToGo.String(), n.UsageBasis)
-	case n.OOMVictim != nil:
-		return approx(n.OOMVictim.String(), report.Estimated)
+		return probably(n.FirstToGo.String(), n.UsageBasis) + onlyIf(n.FirstToGoExposure == report.Shielded && needsAttention(n), " (within request)")
 	case n.QueueLength == nil && n.NotApplicable == "":
 		return unknown
 	}
@@ -196,7 +244,7 @@ func headroomAfter(n *report.Node) string {
 	case n.Growth == nil, n.Growth.GrowerGoes:
 		return unknown
 	case n.Growth.Exhausted && isMemory(n.Resource):
-		return approx("OOM", n.Basis)
+		return probably("OOM", n.Basis)
 	case n.Growth.Exhausted:
 		return "full"
 	case n.Growth.HeadroomAfter == nil:
@@ -214,27 +262,27 @@ func (p *page) evictedByGrowth(n *report.Node) string {
 	names := p.someNames(refNames(n.Growth.Evicted))
 	switch {
 	case n.Growth.GrowerGoes && names == "":
-		names = "whoever grows"
+		names = "the pod that grows"
 	case n.Growth.GrowerGoes:
-		names += ", then whoever grows"
+		names += ", then the pod that grows"
 	}
-	return approx(cmp.Or(names, "none"), n.Basis)
+	return probably(cmp.Or(names, "none"), n.Basis)
 }
 
 func groupColumns(label, resource string) []column[report.Group] {
 	count := func(header string, n func(report.Tally) int) column[report.Group] {
-		return col(header, func(g *report.Group) string { return strconv.Itoa(n(g.Tally)) })
+		return number(header, func(g *report.Group) string { return strconv.Itoa(n(g.Tally)) })
 	}
 	return []column[report.Group]{
 		col(strings.ToUpper(path.Base(label)), func(g *report.Group) string { return cmp.Or(g.Value, "<none>") }),
 		count("NODES", func(t report.Tally) int { return t.Nodes }),
-		count("SILENT", func(t report.Tally) int { return t.Silent }),
+		count("UNREAD", func(t report.Tally) int { return t.Silent }),
 		count("UNKNOWN", func(t report.Tally) int { return t.Unknown }),
 		count("EVICTING", func(t report.Tally) int { return t.Evicting }),
 		count("TIGHT", func(t report.Tally) int { return t.Tight }),
 		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }).optional(1),
 		count("OK", func(t report.Tally) int { return t.OK }).optional(2),
-		col("LEAST-HEADROOM", func(g *report.Group) string {
+		number("LEAST-HEADROOM", func(g *report.Group) string {
 			if g.LeastHeadroom == nil && g.Tally.Unknown == 0 {
 				return none
 			}
@@ -245,28 +293,28 @@ func groupColumns(label, resource string) []column[report.Group] {
 	}
 }
 
-// stateCounts counts the nodes by state and names the worst one.
-// It is printed last, because the worst rows may have scrolled off the screen.
+// stateCounts counts the nodes by state.
 func (p *page) stateCounts(t report.Tally) string {
 	var counts []string
-	for i, count := range []int{t.Unknown, t.Evicting, t.Tight, t.NoEviction, t.OK} {
-		if state := report.States()[i]; count > 0 {
-			counts = append(counts, p.paint(stateTint(state), fmt.Sprintf("%d %s", count, state)))
+	add := func(count int, t tint, state string) {
+		if count > 0 {
+			counts = append(counts, p.paint(t, fmt.Sprintf("%d %s", count, state)))
 		}
 	}
-	if t.NotApplicable > 0 {
-		counts = append(counts, fmt.Sprintf("%d n/a", t.NotApplicable))
+	for i, count := range []int{t.Unknown, t.Evicting, t.Tight, t.NoEviction, t.OK - t.OKButImminent} {
+		state := report.States()[i]
+		add(count, stateTint(state), string(state))
+		if state == report.Evicting {
+			add(t.OKButImminent, red, "about to evict")
+		}
 	}
-	line := units.Count(t.Nodes, "node") + ": " + strings.Join(counts, ", ")
+	add(t.NotApplicable, plain, "n/a")
+	line := units.Count(t.Nodes, "node") + ": " + strings.Join(counts, ", ") + "."
 	if silent := t.Silent - t.NotReached; silent > 0 {
-		line += "; " + p.paint(magenta, units.Count(silent, "silent kubelet"))
+		line += " " + p.paint(magenta, units.Count(silent, "kubelet")+" did not answer.")
 	}
 	if t.NotReached > 0 {
-		line += "; " + p.paint(magenta, units.Count(t.NotReached, "kubelet")+" not reached")
-	}
-	line += "."
-	if t.Nodes > 1 && t.Silent+t.Unknown+t.Evicting+t.Tight > 0 {
-		line += " Worst: " + p.paint(bold, t.Worst)
+		line += " " + p.paint(magenta, units.Count(t.NotReached, "kubelet")+" could not be reached.")
 	}
 	return line
 }

@@ -59,16 +59,6 @@ func fateTint(fate report.Fate) tint {
 
 func (p *page) outageSummary(headline string, list *report.OutageList) {
 	p.say(bold, headline)
-	if list.ControlPlaneLoses != nil {
-		p.field("Stops", "the control plane loses "+strings.Join(list.ControlPlaneLoses, ", ")+
-			": nothing is tainted, deleted or replaced until it is back")
-	}
-	p.field("When", describeTimeline(list))
-	p.fields("Blocks", drainBlockers(list.Items))
-	p.field("Needs", describeDrainFlags(list.Items))
-	p.fields("Down", describeDowntime(list.Downtime))
-	p.fields("Short", describeShortfalls(list.Workloads))
-
 	var victims, unmodelled []string
 	for i := range list.Items {
 		d := &list.Items[i]
@@ -77,21 +67,28 @@ func (p *page) outageSummary(headline string, list *report.OutageList) {
 		}
 		unmodelled = append(unmodelled, d.NotModelled...)
 	}
-	p.fields("Victims", victims)
-	p.fields("Risk", describeEvictions(list.Survivors))
-	p.fields("Timing", describeRaces(list.Races))
-	p.recoveryCommands(list.Items)
-	if unmodelled != nil {
-		slices.Sort(unmodelled)
-		p.field("Unless", "not modelled: "+units.Names(slices.Compact(unmodelled)))
+	slices.Sort(unmodelled)
+
+	var f fields
+	f.warn(onlyIf(list.ControlPlaneLoses != nil, "The control plane loses "+inWords(list.ControlPlaneLoses)+
+		". Nothing is tainted, deleted or replaced until the control plane is back."))
+	f.addList("Drain blocked", p.firstFew(drainBlockers(list.Items)))
+	f.addList("Downtime", p.firstFew(describeDowntime(list.Downtime)))
+	f.addList("Fewer replicas", p.firstFew(describeShortfalls(list.Workloads)))
+	f.addList("Preempted", p.firstFew(victims))
+	f.addList("Evictions", p.firstFew(describeEvictions(list.Survivors)))
+	f.add("Drain flags", describeDrainFlags(list.Items))
+	f.add("Timeline", describeTimeline(list))
+	f.addList("Timing", p.firstFew(describeRaces(list.Races)))
+	f.add("Not simulated", units.Names(slices.Compact(unmodelled)))
+	if p.wide {
+		f.add("Assumptions", list.Assumptions...)
 	}
-	if list.Assumptions != nil && p.wide {
-		p.field("Assumes", strings.Join(list.Assumptions, " "))
-	}
+	p.block(append(f, p.recoveryCommands(list.Items)...))
 }
 
-// recoveryCommands writes each warning, and below it the commands that it applies to.
-func (p *page) recoveryCommands(items []report.Displaced) {
+// recoveryCommands gives each warning, and below it the commands that it applies to.
+func (p *page) recoveryCommands(items []report.Displaced) (f fields) {
 	var warnings []string
 	commands := map[string][]string{}
 	for i := range items {
@@ -105,9 +102,15 @@ func (p *page) recoveryCommands(items []report.Displaced) {
 		commands[d.Risk] = append(commands[d.Risk], d.Command)
 	}
 	for _, warning := range warnings {
-		p.field("Warning", warning)
-		p.commands("Run", commands[warning])
+		f.warn(warning)
+		all := commands[warning]
+		shown := all[:p.firstRows(len(all), linesShown)]
+		for i, command := range shown {
+			f.addCommand(onlyIf(i == 0, "Recovery"), command)
+		}
+		f.add("", onlyIf(len(shown) < len(all), moreInWide(len(all)-len(shown))))
 	}
+	return f
 }
 
 func outageHeadline(list *report.OutageList) string {
@@ -119,22 +122,27 @@ func outageHeadline(list *report.OutageList) string {
 	for i := range list.Items {
 		counts[list.Items[i].Fate]++
 	}
-	for _, fate := range []report.Fate{report.Replaced, report.ReplacementPending, report.Stuck, report.Lost, report.Stays} {
-		if counts[fate] > 0 {
-			fates = append(fates, fmt.Sprintf("%d %s", counts[fate], fate))
+	add := func(fate report.Fate, one, several string) {
+		if count := counts[fate]; count > 0 {
+			fates = append(fates, fmt.Sprint(count, onlyIf(fates == nil, byCount(count, " pod", " pods")), " ", byCount(count, one, several)))
 		}
 	}
-	return modeVerb(list.Mode) + " " + units.Names(names) + ": " + cmp.Or(strings.Join(fates, ", "), "no pods run there") + "."
+	add(report.Replaced, "is replaced", "are replaced")
+	add(report.ReplacementPending, "gets a replacement that stays Pending", "get replacements that stay Pending")
+	add(report.Stuck, "is stuck", "are stuck")
+	add(report.Lost, "is not replaced", "are not replaced")
+	add(report.Stays, "stays on the node", "stay on the node")
+	return "If " + units.Names(names) + " " + byCount(len(names), "is ", "are ") + modeVerb(list.Mode) + ", " + cmp.Or(inWords(fates), "no pod is affected") + "."
 }
 
 func modeVerb(mode string) string {
 	switch mode {
 	case "deleted":
-		return "Deleting"
+		return "deleted"
 	case "drain":
-		return "Draining"
+		return "drained"
 	}
-	return "Losing"
+	return "lost"
 }
 
 // drainBlockers names the pods that block the drain whatever its flags are.
@@ -164,7 +172,7 @@ func describeDrainFlags(items []report.Displaced) string {
 	slices.Sort(flags)
 	text := strings.Join(slices.Compact(flags), " ")
 	if forced != nil {
-		text += "; --force is for " + units.Names(forced)
+		text += " (--force deletes " + units.Names(forced) + " for good)"
 	}
 	return text
 }
@@ -173,7 +181,7 @@ func describeDrainFlags(items []report.Displaced) string {
 func describeShortfalls(workloads []report.TouchedWorkload) (lines []string) {
 	for _, w := range workloads {
 		if w.LeastReady > 0 && w.Ready < w.ReadyBefore && w.Kind != "DaemonSet" {
-			lines = append(lines, fmt.Sprintf("%s/%s is left with %d of %d ready", w.Namespace, w.Name, w.Ready, w.ReadyBefore))
+			lines = append(lines, fmt.Sprintf("%s/%s is left with %d of %d pods ready.", w.Namespace, w.Name, w.Ready, w.ReadyBefore))
 		}
 	}
 	return lines
@@ -181,15 +189,15 @@ func describeShortfalls(workloads []report.TouchedWorkload) (lines []string) {
 
 func describeDowntime(all []report.Downtime) (lines []string) {
 	for _, d := range all {
-		until := " until someone acts"
+		until := " is down until someone acts."
 		switch {
 		case d.UntilReturnOf != "":
-			until = " until " + d.UntilReturnOf + " is back"
+			until = " is down until " + d.UntilReturnOf + " is back."
 		case d.Seconds == nil:
 		case *d.Seconds == 0:
-			until = " while it restarts"
+			until = " is down while it restarts."
 		default:
-			until = " for " + seconds(*d.Seconds) + " and its start-up"
+			until = " is down for " + seconds(*d.Seconds) + ", plus its start-up."
 		}
 		lines = append(lines, d.Namespace+"/"+d.Workload.Name+until)
 	}
@@ -200,29 +208,12 @@ func describeEvictions(survivors []report.Survivor) (lines []string) {
 	for _, node := range survivors {
 		switch {
 		case len(node.Evicts) > 0:
-			lines = append(lines, node.Name+" passes its threshold, and evicts "+units.Names(refNames(node.Evicts)))
+			lines = append(lines, "The moved pods fill "+node.Name+", which evicts "+units.Names(refNames(node.Evicts))+".")
 		case node.Overcommitted:
-			lines = append(lines, "the moved pods push "+node.Name+" past the headroom")
+			lines = append(lines, "The moved pods use more than the headroom of "+node.Name+".")
 		}
 	}
 	return lines
-}
-
-// fields writes the first few lines under one label.
-func (p *page) fields(label string, lines []string) { p.firstFew(label, lines, p.field) }
-
-// commands is like fields, but does not wrap, so that each command can be pasted.
-func (p *page) commands(label string, lines []string) { p.firstFew(label, lines, p.labelledCommand) }
-
-func (p *page) firstFew(label string, lines []string, write func(label, line string)) {
-	for i, line := range lines {
-		if i == subjectsShown && len(lines) > i+1 && !p.wide {
-			p.field("", fmt.Sprintf("%d more; -o wide shows them all", len(lines)-i))
-			return
-		}
-		write(label, line)
-		label = ""
-	}
 }
 
 func describeTimeline(list *report.OutageList) string {
@@ -235,60 +226,51 @@ func describeTimeline(list *report.OutageList) string {
 			tainted = append(tainted, *node.TaintedAfterSeconds)
 		}
 	}
-	text := "NotReady after " + seconds(*list.Nodes[0].NotReadyAfterSeconds)
+	subject, verb := byCount(len(list.Nodes), "The node", "The nodes"), byCount(len(list.Nodes), " is", " are")
+	text := subject + verb + " NotReady after " + seconds(*list.Nodes[0].NotReadyAfterSeconds)
 	if len(tainted) > 0 {
-		text += ", tainted at " + seconds(slices.Min(tainted))
-		if slices.Max(tainted) > slices.Min(tainted) {
-			text += " to " + seconds(slices.Max(tainted)) + ", one node at a time"
-		}
+		text += ", and tainted after " + seconds(slices.Min(tainted))
+		text += onlyIf(slices.Max(tainted) > slices.Min(tainted), " to "+seconds(slices.Max(tainted))+", one at a time")
 	}
-	if held := len(list.Nodes) - len(tainted); held > 0 {
-		text += "; so much is down that the controller leaves " + units.Count(held, "node") + " untainted"
-	}
-	if list.Mode == "deleted" {
-		text += "; the Node then goes, and its pods about 50s later"
-	}
-	return text + " (assumed; -o wide shows the settings)"
+	untainted := len(list.Nodes) - len(tainted)
+	return sentences(text+".",
+		onlyIf(untainted > 0, "So many nodes are down that the controller leaves "+units.Count(untainted, "node")+" untainted."),
+		onlyIf(list.Mode == "deleted", "Each Node is then deleted, and its pods about 50s later."))
 }
 
 func (p *page) displacedColumns(list *report.OutageList) []column[report.Displaced] {
 	columns := []column[report.Displaced]{
-		col("DELETED", func(d *report.Displaced) string {
-			if d.DeletedAfterSeconds == nil {
-				return "never"
-			} else if list.Mode == "drain" {
-				return "evicted"
-			}
-			return approx(seconds(*d.DeletedAfterSeconds), report.Estimated)
-		}),
 		col("POD", func(d *report.Displaced) string { return d.Metadata.Ref().String() }),
-		col("FATE", func(d *report.Displaced) string { return string(d.Fate) }).
+		col("RESULT", func(d *report.Displaced) string { return string(d.Fate) }).
 			tinted(func(d *report.Displaced) tint { return fateTint(d.Fate) }),
 		col("DETAIL", func(d *report.Displaced) string {
 			if len(d.Victims) > 0 && d.ReplacementNode != "" {
-				return "~" + d.ReplacementNode + ", preempts " + p.someNames(victimNames(d.Victims))
+				return "on " + d.ReplacementNode + ", preempts " + p.someNames(victimNames(d.Victims))
 			}
-			return cmp.Or(d.Reason, "~"+d.ReplacementNode)
+			return cmp.Or(d.Reason, "on "+d.ReplacementNode)
 		}),
 	}
+	if list.Mode != "drain" {
+		columns = slices.Insert(columns, 1, number("DELETED-AFTER", func(d *report.Displaced) string {
+			if d.DeletedAfterSeconds == nil {
+				return "never"
+			}
+			return approx(seconds(*d.DeletedAfterSeconds), report.Estimated)
+		}).optional(1))
+	}
 	if len(list.Nodes) > 1 {
-		columns = slices.Insert(columns, 2, col("NODE", func(d *report.Displaced) string { return d.Node }).optional(1))
+		columns = slices.Insert(columns, 1, col("NODE", func(d *report.Displaced) string { return d.Node }).optional(2))
 	}
 	return columns
 }
 
 func (p *page) survivors(all []report.Survivor) {
-	shown := all
-	if !p.wide {
-		shown = all[:min(len(all), detailRows)]
-	}
+	shown := all[:p.firstRows(len(all), detailRows)]
 	table(p, []column[report.Survivor]{
-		col("SURVIVOR", func(s *report.Survivor) string { return s.Name }),
-		col("ARRIVALS", func(s *report.Survivor) string { return strconv.Itoa(s.Arrivals) }),
-		col("HEADROOM", func(s *report.Survivor) string { return approx(size(s.HeadroomBytes), s.HeadroomBasis) }),
-		col("AFTER", func(s *report.Survivor) string { return approx(size(s.HeadroomAfterBytes), report.Estimated) }),
+		col("RECEIVING-NODE", func(s *report.Survivor) string { return s.Name }),
+		number("NEW-PODS", func(s *report.Survivor) string { return strconv.Itoa(s.Arrivals) }),
+		number("HEADROOM-NOW", func(s *report.Survivor) string { return approx(size(s.HeadroomBytes), s.HeadroomBasis) }),
+		number("HEADROOM-AFTER", func(s *report.Survivor) string { return approx(size(s.HeadroomAfterBytes), report.Estimated) }),
 	}, shown)
-	if hidden := len(all) - len(shown); hidden > 0 {
-		p.say(faint, fmt.Sprintf("%d more with more room; -o wide shows them all.", hidden))
-	}
+	p.say(faint, onlyIf(len(shown) < len(all), moreInWide(len(all)-len(shown))))
 }

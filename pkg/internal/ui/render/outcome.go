@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -15,14 +16,14 @@ func (p *page) outcomes(workloads []report.WorkloadFit) {
 			continue
 		}
 		p.say(outcomeTint(w), describeOutcome(w))
-		label := "Risk"
+		var f fields
 		for _, risk := range w.Risks {
 			// An eviction risk is printed with its pod. A DaemonSet's lack of nodes is already in the line above.
 			if risk.ID != report.RiskEviction && (risk.ID != report.RiskNoNode || w.Outcome == report.Unchanged) {
-				p.field(label, risk.Message)
-				label = ""
+				f.warn(risk.Message)
 			}
 		}
+		p.describeIndented("  ", f)
 	}
 }
 
@@ -46,18 +47,22 @@ func describeOutcome(w *report.WorkloadFit) string {
 	case report.Unchanged:
 		text += " is unchanged"
 	case report.Completes:
-		text += " completes"
+		text += " rolls out"
 	case report.Stalls:
-		text += " stalls"
+		text += " does not finish its rollout"
 	case report.NotModelled:
-		text += " is not modelled"
+		text += " was not simulated"
 	}
 	text += "."
 	if w.Reason != "" {
 		text += " " + w.Reason
 	}
-	if w.Readiness != nil && w.ReadyBefore > 0 && (w.Outcome != report.Unchanged || w.LeastReady < w.ReadyBefore) {
-		text += fmt.Sprintf(" Fewest ready: %d of %d.", w.LeastReady, w.ReadyBefore)
+	switch {
+	case w.Readiness == nil || w.ReadyBefore == 0 || w.Outcome == report.Unchanged && w.LeastReady >= w.ReadyBefore:
+	case w.LeastReady == 0:
+		text += " For a while, no pod is ready."
+	default:
+		text += fmt.Sprintf(" At least %d of its %s ready throughout.", w.LeastReady, units.Count(w.ReadyBefore, "pod")+byCount(w.LeastReady, " stays", " stay"))
 	}
 	return text
 }

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // lineWidth is the width at which prose wraps, except on a terminal that is narrower.
 const lineWidth = 100
-
-const labelWidth = 10
 
 // Screen describes where output goes.
 type Screen struct {
@@ -61,6 +60,8 @@ type page struct {
 	Screen
 	bytes.Buffer
 	wide, noHeaders bool
+	// maxLines is the number of lines that a list may fill, with what follows it. It is zero if there is no bound.
+	maxLines int
 	// appending is true in a watch that adds to its earlier output.
 	appending bool
 	// live is true for the lists of the live view.
@@ -68,8 +69,6 @@ type page struct {
 	// labels are the label keys given with -L.
 	labels []string
 	names  Names
-	// printedCommands holds each command that is already on the page.
-	printedCommands map[string]bool
 }
 
 // paint escapes a text, and colours it if the screen has colour.
@@ -84,22 +83,48 @@ func (p *page) paint(t tint, text string) string {
 func (p *page) blank() { p.WriteByte('\n') }
 
 // say writes a wrapped paragraph.
-func (p *page) say(t tint, text string) {
-	for _, line := range wrap(text, p.proseWidth()) {
-		fmt.Fprintln(p, p.paint(t, line))
+func (p *page) say(t tint, text string) { p.sayIndented("", "", t, text) }
+
+// sayIndented writes a wrapped paragraph. lead starts the first line, and indent every other.
+func (p *page) sayIndented(lead, indent string, t tint, text string) {
+	for _, line := range wrap(p.withShortNodeNames(text), p.proseWidth()-max(displayWidth(lead), len(indent))) {
+		fmt.Fprintln(p, lead+p.paint(t, line))
+		lead = indent
 	}
 }
 
-// field writes a label with wrapped text beside it. It writes nothing for an empty text.
-func (p *page) field(label, text string) {
-	for _, line := range wrap(text, p.proseWidth()-labelWidth) {
-		p.labelled(label, line)
-		label = ""
+// withShortNodeNames leaves out the domain of each node name in a text for a terminal. Quoted commands keep their names whole.
+func (p *page) withShortNodeNames(text string) string {
+	if !p.limitsWidth() || !p.names.Known() {
+		return text
 	}
+	return wordOrCommand.ReplaceAllStringFunc(text, func(word string) string {
+		if name := strings.TrimRight(word, ".,:;)"); p.names.nodes.Has(name) {
+			return p.names.nodes.Host(name) + word[len(name):]
+		}
+		return word
+	})
 }
 
-func (p *page) labelled(label, line string) {
-	fmt.Fprintf(p, "  %s%*s%s\n", p.paint(bold, label), max(labelWidth-2-len(label), 1), "", p.paint(plain, line))
+// draft returns the lines that a function would write, and leaves the page as it is.
+func (p *page) draft(write func(*page)) []string {
+	other := *p
+	other.Buffer = bytes.Buffer{}
+	write(&other)
+	return other.lines()
+}
+
+// oneScreen is the most lines that the answer about one pod may take on a terminal of 24 lines, beside its source and the prompt.
+const oneScreen = 22
+
+// onOneScreen writes an answer with as many of its optional fields as fit. -o wide keeps all of them.
+func (p *page) onOneScreen(write func(p *page, leftOut int)) {
+	const mostLevels = 3
+	leftOut := 0
+	for !p.wide && leftOut < mostLevels && len(p.draft(func(d *page) { write(d, leftOut) })) > oneScreen {
+		leftOut++
+	}
+	write(p, leftOut)
 }
 
 // flow writes pieces that are already coloured. A pipe gets one line, and a terminal gets as many as it needs.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -26,194 +27,222 @@ func (p *Printer) Pod(pod *report.Pod) error {
 
 func (p *page) pod(pod *report.Pod) {
 	if pod.Death != nil {
+		var first *report.FirstStep
 		if pod.Advice != nil {
-			p.firstStep(pod.Advice.First)
-			p.blank()
+			first = pod.Advice.First
 		}
-		p.termination(pod.Death, pod.ObservedAt)
+		p.termination(pod.Death, pod.ObservedAt, first, pod.Next)
 		return
 	}
-	p.say(bold, podHeadline(pod))
+	p.onOneScreen(func(p *page, leftOut int) {
+		p.describe(p.podSummary(pod, leftOut))
+		if pod.Host == nil {
+			return
+		}
+		p.block(p.podResources(pod, leftOut))
+		p.usageChart(pod, leftOut > 1)
+		p.block(p.podAdvice(pod, leftOut))
+		if p.wide && pod.Unranked != report.OtherPodsUnknown {
+			p.evictionOrder(pod.Host, pod.Metadata.Ref())
+		}
+		p.next(pod.Next)
+	})
+}
+
+// podSummary says whether and when a pod would be evicted. Each level of leftOut drops the fields that matter least.
+func (p *page) podSummary(pod *report.Pod, leftOut int) (f fields) {
+	name := pod.Metadata.Ref().String()
+	if pod.Workload != nil && leftOut < 2 {
+		name += " (" + pod.Workload.String() + ")"
+	}
+	f.add("Pod", name)
 	if pod.Host == nil {
-		p.field("Reason", pod.Reason)
-		p.field("Detail", pod.Message)
-		return
+		f.add("Eviction risk", "none.", onlyIf(pod.Unranked == report.Finished, "The pod has finished ("+pod.Phase+")."),
+			onlyIf(pod.Unranked == report.Unscheduled, "The pod is not on a node yet."))
+		f.add("Reason", pod.Reason)
+		f.add("Message", pod.Message)
+		return f
 	}
-	p.field("Killed", lastKill(pod.LastKill, pod.ObservedAt))
-	p.field("Trend", describeTrend(pod.Host))
-	p.field("Grow", describePodGrowth(pod))
-	p.field("Why", describeRank(pod))
-	p.field("Pattern", describePattern(pod))
-	p.field("Peak", describePeak(pod))
-	p.field("Request", requestOrigin(pod))
-	p.field("Resize", describeResize(pod))
-	p.field("When", describeEvictionTime(pod))
-	p.field("Still", describeRemainingRisks(pod))
-	if isMemory(pod.Resource) {
-		p.field("Cache", describePodCache(pod))
-		p.field("Limit", describePodLimit(pod))
-		p.field("OOM", describePodOOM(pod))
-		p.field("Stall", describePodStall(pod))
-		p.field("Tmpfs", memoryVolumes(pod))
+	f.addTinted("Eviction risk", riskTint(pod.Risk), string(pod.Risk)+".", describeRisk(pod))
+	f.add("Eviction rank", describeRank(pod), onlyIf(leftOut < 1, describeOrderRule(pod)))
+	f.add("Evicted when", onlyIf(leftOut < 3, describeEvictionTime(pod)))
+	f.add("Other risks", onlyIf(leftOut < 1, describeRemainingRisks(pod)))
+	if !pod.Exempt && pod.Unranked != report.NotApplicable && leftOut < 2 {
+		f.add("If evicted", describeAfterEviction(pod))
 	}
-	p.field("Storage", storageLimits(pod))
-	p.podAdvice(pod)
-	if !pod.Exempt && pod.Unranked != report.NotApplicable {
-		p.field("Then", describeAfterEviction(pod))
+	f.add("If it grows", describePodGrowth(pod))
+	f.add("Node trend", describeTrend(pod.Host))
+	f.addTinted("Last restart", yellow, lastKill(pod.LastKill, pod.ObservedAt))
+	return f
+}
+
+func riskTint(risk report.EvictionRisk) tint {
+	switch risk {
+	case report.HighRisk:
+		return red
+	case report.MediumRisk:
+		return yellow
+	case report.UnknownRisk:
+		return magenta
 	}
-	p.usageChart(pod)
-	if pod.Unranked != report.OtherPodsUnknown {
-		p.evictionOrder(pod.Host, pod.Metadata.Ref())
+	return green
+}
+
+// describeRisk gives the reason for a pod's eviction risk.
+func describeRisk(pod *report.Pod) string {
+	switch g := pod.Host.Focus(); {
+	case pod.Unranked == report.StaticPod:
+		return "The kubelet never evicts a static pod."
+	case pod.Unranked == report.CriticalPriority:
+		return "The kubelet never evicts a pod of critical priority."
+	case pod.Unranked == report.NotApplicable:
+		return "The pod runs on " + pod.Host.NotApplicable + ", where the kubelet's eviction rules do not apply."
+	case g.NoThreshold:
+		return describeHeadroom(pod.Host, false)
+	case g.Headroom == nil:
+		return sentences(describeStanding(pod)+".", "The headroom of its node is unknown.")
+	case *g.Headroom < 0:
+		return describeStanding(pod) + ", and its node is " + probably("evicting pods.", pod.Host.Basis)
+	default:
+		headroom := about(joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom), pod.Host.Basis)
+		return describeStanding(pod) + ", and its node has " + headroom + " of headroom."
 	}
 }
 
-func podHeadline(pod *report.Pod) string {
-	name := pod.Metadata.Ref().String()
-	if isMemory(pod.Resource) && (pod.Exposure == report.Exposed || pod.Exposure == report.Shielded) {
-		name += " is " + likely(exposureWords(pod), pod.UsageBasis) + ", and"
+// describeStanding says whether a pod is over its request. The sentence has no full stop.
+func describeStanding(pod *report.Pod) string {
+	switch {
+	case pod.Rule == report.NoStats:
+		return "The kubelet has no metrics for the pod" + inBrackets(pod.Reason)
+	case isCountedResource(pod.Resource):
+		return "The pod uses " + count(pod.UsageCount) + " " + pod.Resource
+	case mayBeOverRequest(pod):
+		return "The pod may be over its " + pod.Resource + " request"
+	case pod.OverageBytes == nil:
+		return "The pod's usage is unknown"
+	case *pod.RequestBytes == 0:
+		return "The pod has no " + pod.Resource + " request"
+	case *pod.OverageBytes > 0:
+		return "The pod is " + probably("over", pod.UsageBasis) + " its " + pod.Resource + " request"
 	}
-	if mayBeOverRequest(pod) && !pod.Exempt {
-		name += " may be over its request, and"
-	}
-	switch pod.Unranked {
-	case report.Finished:
-		return fmt.Sprintf("%s has finished (%s), so it is in no queue.", name, pod.Phase)
-	case report.Unscheduled:
-		return name + " is on no node yet, so it is in no queue."
-	case report.StaticPod:
-		return name + " is exempt: the kubelet on " + pod.Node + " never evicts a static pod."
-	case report.CriticalPriority:
-		return name + " is exempt: the kubelet on " + pod.Node + " never evicts a pod of critical priority."
-	case report.NotApplicable:
-		return name + " runs on " + pod.Host.NotApplicable + ", where the kubelet's eviction rules do not apply."
-	case report.OtherPodsUnknown:
-		return name + " has an unknown rank on " + pod.Node + ": the other pods there could not be read."
-	case report.PriorityUnknown:
-		return name + " has an unknown rank on " + pod.Node + ": its PriorityClass " + pod.PriorityClass + " is gone."
-	case report.NoUsage:
-		return name + " has an unknown rank on " + pod.Node + ": there is no figure for its usage."
-	}
-	place := fmt.Sprintf("%s of %d", units.Ordinal(pod.Rank), pod.QueueLength)
-	if pod.Basis == report.Estimated {
-		place = "estimated to be " + place
-	}
-	if pod.Host.Focus().NoThreshold {
-		return name + " is " + place + " in the queue of " + pod.Node + ", which has no " + pod.Resource + " threshold."
-	}
-	if !isMemory(pod.Resource) {
-		return name + " is " + place + " to be evicted from " + pod.Node + " for " + pod.Resource + "."
-	}
-	return name + " is " + place + " to be evicted from " + pod.Node + "."
+	return "The pod is " + probably("within", pod.UsageBasis) + " its " + pod.Resource + " request"
 }
 
 // mayBeOverRequest reports whether the pod's measured usage is within its request, but a memory-backed volume was not measured.
 func mayBeOverRequest(pod *report.Pod) bool { return pod.UsageIsPartial && pod.OverageBytes == nil }
 
-func exposureWords(pod *report.Pod) string {
-	switch {
-	case pod.Exposure == report.Shielded:
-		return "shielded (within its request)"
-	case pod.UsageBytes == nil || pod.Rule == report.NoStats:
-		return "exposed (it has no statistics)"
-	}
-	return "exposed (over its request)"
-}
-
 func describeRank(pod *report.Pod) string {
-	usage := podUsageValue(pod, pod.UsageBytes, "")
-	var text string
-	switch {
-	case pod.Rule == report.NoStats:
-		text = "the kubelet has no statistics for it"
-		if pod.Reason != "" {
-			text = "no container runs (" + pod.Reason + ")"
-		}
-		text += ", and pods without statistics go first, whatever their priority"
-	case isCountedResource(pod.Resource):
-		text = "uses " + count(pod.UsageCount) + " " + pod.Resource
-	case pod.UsageBytes == nil:
-		text = "requests " + size(pod.RequestBytes) + "; usage unknown"
-	case mayBeOverRequest(pod):
-		text = "uses at least " + usage + " and requests " + size(pod.RequestBytes) + "; its memory-backed volume was not measured"
-	case *pod.RequestBytes == 0:
-		text = "uses " + usage + " and has no request, so all of it is overage"
-	case *pod.OverageBytes > 0:
-		text = fmt.Sprintf("uses %s, %s over its %s request", usage, podUsageValue(pod, pod.OverageBytes, ""), size(pod.RequestBytes))
-	default:
-		text = fmt.Sprintf("uses %s, within its %s request", usage, size(pod.RequestBytes))
+	unranked := "unknown on " + pod.Node + "."
+	switch pod.Unranked {
+	case "":
+		return fmt.Sprintf("%s of %d on %s.", approx(strconv.Itoa(pod.Rank), pod.Basis), pod.QueueLength, pod.Node)
+	case report.OtherPodsUnknown:
+		return unranked + " The other pods on the node could not be read."
+	case report.PriorityUnknown:
+		return unranked + " The pod's PriorityClass " + pod.PriorityClass + " no longer exists."
+	case report.NoUsage:
+		return unranked
 	}
-	return fmt.Sprintf("%s; priority %d; %s%s", text, pod.Priority, cmp.Or(pod.QOSClass, "QoS unknown"), describeOrderRule(pod))
+	return "none on " + pod.Node + "."
 }
 
 // describeOrderRule explains why the pod comes after the previous pod in the eviction order, or why it is first.
 func describeOrderRule(pod *report.Pod) string {
 	var text string
 	switch {
-	case pod.Rank == 0 || pod.QueueLength == 1 || pod.Rank == 1 && pod.Rule == report.NoStats:
-	case mayBeOverRequest(pod):
+	case pod.Rank == 0 || pod.QueueLength == 1 || mayBeOverRequest(pod):
+	case pod.Rule == report.NoStats:
+		text = "Pods without metrics are evicted first, whatever their priority."
 	case isCountedResource(pod.Resource):
-		text = ". The lowest priority goes first, then the largest user"
+		text = "The lowest priority is evicted first, then the largest usage."
 	case pod.Rank == 1 && pod.Rule == report.OverRequest:
-		text = ". Of the pods over their request, the lowest priority goes first, then the largest overage"
+		text = "Of the pods over their request, this pod has the lowest priority, and then the largest overage."
 	case pod.Rank == 1 && slices.ContainsFunc(pod.Host.Queue, func(other report.Pod) bool { return mayBeOverRequest(&other) }):
-		text = ". Another pod may be over its request, and would then be evicted first"
+		text = "Another pod may be over its request, and would then be evicted first."
 	case pod.Rank == 1:
-		text = ". No pod is over its request, so the lowest priority goes first, then the closest to its request"
+		text = "No pod is over its request now."
 	default:
-		text = fmt.Sprintf(". It follows %s, %s", pod.Behind, describeDecidingKey(pod))
+		text = fmt.Sprintf("It comes after %s, %s.", pod.Behind, describeDecidingKey(pod))
 	}
-	if pod.NearTie {
-		text += "; a near tie, so the order may swap"
-	}
-	return text
+	return sentences(text, onlyIf(pod.NearTie, "It is nearly tied with another pod, so the order may change."))
 }
 
 func describeDecidingKey(pod *report.Pod) string {
 	switch {
 	case pod.DecidedBy == report.ByRule && pod.BehindRule == report.NoStats:
-		return "which has no statistics"
+		return "which has no metrics"
 	case pod.DecidedBy == report.ByRule:
 		return "which is over its request"
 	case pod.DecidedBy == report.ByPriority:
-		return "whose priority is lower"
+		return "which has a lower priority"
 	case pod.DecidedBy == report.ByOverage && pod.Rule == report.WithinRequest:
 		return "which is closer to its request"
 	case pod.DecidedBy == report.ByOverage:
-		return "whose overage is larger"
+		return "which has a larger overage"
 	}
-	return "with which it ties"
+	return "with which it is tied"
 }
 
-func requestOrigin(pod *report.Pod) string {
-	r := pod.Request
+// podResources gives the values from which a pod's rank follows.
+func (p *page) podResources(pod *report.Pod, leftOut int) (f fields) {
+	usage := podUsageValue(pod, cmp.Or(pod.UsageBytes, pod.UsageCount), "")
+	if pod.UsageIsPartial {
+		usage = "at least " + usage + ". A memory-backed volume was not measured"
+	}
+	volumes, cache := memoryVolumes(pod), describePodCache(pod)
+	f.add("Usage", usage+onlyIf(pod.UsageIsPartial || volumes+cache != "", "."), volumes, cache)
+	f.add("Pattern", describePattern(pod))
+	f.add("Peak", describePeak(pod))
+	if !isCountedResource(pod.Resource) {
+		f.add("Request", describeRequest(pod))
+	}
+	if isMemory(pod.Resource) {
+		f.add("Limit", describePodLimit(pod))
+		f.add("OOM kill", onlyIf(leftOut < 3, describePodOOM(pod)))
+		f.add("Stalls", describePodStall(pod))
+	}
+	f.add("Resize", describeResize(pod))
+	f.add("Storage", storageLimits(pod))
+	if leftOut < 2 {
+		f.add("Priority", strconv.Itoa(int(pod.Priority))+inBrackets(pod.PriorityClass))
+		f.add("QoS class", cmp.Or(pod.QOSClass, "unknown"))
+	}
+	return f
+}
+
+func describeRequest(pod *report.Pod) string {
+	text := size(pod.RequestBytes)
+	if pod.RequestBytes != nil && *pod.RequestBytes == 0 {
+		text = "none"
+	}
+	if overage := overageOf(pod); overage != nil && *overage > 0 {
+		text += " (overage " + podUsageValue(pod, overage, "") + ")"
+	}
+	if origin := requestOrigin(pod.Request); origin != "" {
+		return text + ". " + origin
+	}
+	return text
+}
+
+func requestOrigin(r *report.RequestOrigin) string {
 	if r == nil {
 		return ""
 	}
-	containers := "containers' " + units.Bytes(r.ContainersBytes)
-	var text string
+	containers, sidecars := units.Bytes(r.ContainersBytes), units.Bytes(r.SidecarsBytes)
+	origin := "The containers request " + containers + "."
 	switch {
 	case r.PodLevel:
-		text = "set by the pod-level resources, which replace the containers' requests"
+		origin = "The pod-level resources replace the containers' requests."
 	case r.InitContainer != "":
-		text = "set by init container " + r.InitContainer + ", which needs more than the " + containers
+		origin = "Init container " + strconv.Quote(r.InitContainer) + " requests more than the containers' " + containers + "."
 	case r.SidecarsBytes > 0 && !r.SidecarsIgnored:
-		text = "the " + containers + " plus the sidecars' " + units.Bytes(r.SidecarsBytes)
-	default:
-		text = "the " + containers
+		origin = "The containers request " + containers + ", and the sidecars " + sidecars + "."
 	}
-	if r.OverheadBytes > 0 {
-		text += ", plus " + units.Bytes(r.OverheadBytes) + " of runtime overhead"
-	}
-	if r.SidecarsIgnored {
-		text += "; this kubelet does not add the sidecars' " + units.Bytes(r.SidecarsBytes) + " (from 1.34 it would)"
-	}
-	if r.PodLevelIgnored {
-		text += "; this kubelet does not rank by pod-level resources"
-	}
-	if r.Resizing {
-		text += "; a resize is pending, and the request granted so far counts"
-	}
-	return size(pod.RequestBytes) + ": " + text
+	return sentences(origin,
+		onlyIf(r.OverheadBytes > 0, "The runtime's overhead adds "+units.Bytes(r.OverheadBytes)+"."),
+		onlyIf(r.SidecarsIgnored, "Before 1.34, the kubelet does not count the sidecars' "+sidecars+"."),
+		onlyIf(r.PodLevelIgnored, "This kubelet does not rank by pod-level resources."),
+		onlyIf(r.Resizing, "Until the resize is done, the request that was granted counts."))
 }
 
 func describeResize(pod *report.Pod) string {
@@ -221,25 +250,17 @@ func describeResize(pod *report.Pod) string {
 	if r == nil {
 		return ""
 	}
-	text := r.State
-	if !r.Since.IsZero() {
-		text += " for " + units.Age(pod.ObservedAt.Sub(r.Since))
-	}
-	text += ": it asks for " + units.Requests(r.RequestBytes, r.RequestMillicores) +
-		", and has " + units.Requests(r.GrantedBytes, r.GrantedMillicores)
-	if r.LimitBytes > 0 && r.GrantedLimitBytes > 0 {
-		text += "; its limit is still " + units.Bytes(r.GrantedLimitBytes) + ", not " + units.Bytes(r.LimitBytes)
-	}
+	var outlook string
 	switch r.State {
 	case "Error":
-		text += ". The kubelet cannot apply it: " + strings.TrimSuffix(r.Message, ".")
+		outlook = "The kubelet cannot apply the resize: " + strings.TrimSuffix(r.Message, ".") + "."
 	case "Deferred":
-		text += ". The kubelet waits for room on the node"
+		outlook = "The kubelet waits for room on the node."
 	case "Infeasible":
-		text += ". The kubelet will never grant that"
+		outlook = "The kubelet will never grant the resize."
 	}
-	if r.HoldsRoom {
-		text += ". The scheduler already keeps other pods out of the difference"
-	}
-	return text
+	return sentences(r.State+onlyIf(!r.Since.IsZero(), " for "+units.Age(pod.ObservedAt.Sub(r.Since)))+".",
+		"The pod requests "+units.Requests(r.RequestBytes, r.RequestMillicores)+", and has "+units.Requests(r.GrantedBytes, r.GrantedMillicores)+".",
+		onlyIf(r.LimitBytes > 0 && r.GrantedLimitBytes > 0, "The limit is still "+units.Bytes(r.GrantedLimitBytes)+", not "+units.Bytes(r.LimitBytes)+"."),
+		outlook, onlyIf(r.HoldsRoom, "The scheduler already reserves the difference."))
 }

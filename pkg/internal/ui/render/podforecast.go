@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -14,110 +15,84 @@ import (
 // This is so for PIDs: the kubelet reports a pod's processes, but each thread uses a PID too.
 func freedIsLowerBound(resource string) bool { return resource == "pids" }
 
-const worstCaseRemark = ". That is at worst, as an eviction frees threads too"
+const worstCaseRemark = "That is the worst case, because an eviction frees threads too."
 
 func describeEvictionTime(pod *report.Pod) string {
-	node := pod.Host
+	node, gauge := pod.Host, pod.Host.Focus()
 	switch {
-	case pod.Rank == 0:
+	case pod.Rank == 0, gauge.NoThreshold:
 		return ""
-	case node.Focus().NoThreshold && !isMemory(pod.Resource):
-		return "never by the kubelet"
-	case node.Focus().NoThreshold:
-		return "never by the kubelet; the kernel's OOM killer acts after about " + oomDistance(node) + " of growth"
-	case pod.Turn == nil && pod.SlackBytes != nil && node.Focus().Headroom != nil:
-		least := cmp.Or(node.Focus().HeadroomLow, node.Focus().Headroom)
-		return "not for its neighbours' growth: the pods are " + approx(size(pod.SlackBytes), pod.Basis) + " within their requests together, " +
-			"so whoever uses up the " + approx(size(least), node.Basis) + " of headroom is over its own, and goes ahead of it"
-	case pod.Turn == nil && pod.UsageIsPartial && node.Focus().Headroom != nil:
-		return "unknown, because its volume was not measured. It may be evicted first, when the node's headroom of " +
-			approx(amountRange(pod.Resource, node.Focus().HeadroomLow, node.Focus().Headroom), node.Basis) + " is used up"
+	case pod.Turn == nil && pod.SlackBytes != nil && gauge.Headroom != nil:
+		return "The pod grows past its own request. If another pod fills the node, that pod is then over its request, and is evicted first."
+	case pod.Turn == nil && pod.UsageIsPartial && gauge.Headroom != nil:
+		return "Unknown. The pod may be evicted first, because its volume was not measured."
 	case pod.Turn == nil || node.State == report.Unknown:
-		return "unknown, as the node's headroom is unknown. " + node.Reason
-	case *pod.Turn < 0 && node.Focus().HeadroomLow != nil && *node.Focus().Headroom >= 0:
-		return "perhaps now: the node's headroom is a range, and its low end is past a threshold"
+		return sentences("Unknown.", node.Reason)
+	case *pod.Turn < 0 && gauge.HeadroomLow != nil && *gauge.Headroom >= 0:
+		return "Possibly now. The low end of the node's headroom is past a threshold."
 	case *pod.Turn < 0 && pod.Rank > 1 && freedIsLowerBound(pod.Resource):
-		return "perhaps now: a threshold is crossed, and the pods ahead of it may not free enough"
+		return "Possibly now. Evicting the pods before this pod may not free enough."
 	case *pod.Turn < 0 && node.Acting().Kind == report.Soft:
-		grace := seconds(node.Acting().GraceSeconds)
-		return likely("now", node.Basis) + ": a soft threshold is crossed, and evicts once it has been for " + grace
+		return "The node has been past its soft threshold for " + seconds(node.Acting().GraceSeconds) + "."
 	case *pod.Turn < 0:
-		return likely("now", node.Basis) + ": a threshold is crossed, and the pods ahead of it do not free enough"
+		return sentences(cmp.Or(onlyIf(node.Basis == report.Estimated, "Probably now."), "Now."),
+			onlyIf(pod.Rank > 1, "Evicting the pods before this pod does not free enough."))
 	}
-	format := func(n int64) string { return units.Amount(pod.Resource, n) }
-	growth := "about " + format(*pod.Turn)
-	gauge := node.Focus()
-	if gauge.HeadroomLow != nil || pod.Rank > 1 && freedIsLowerBound(pod.Resource) {
-		growth = "an estimated " + format(*pod.Turn) + " or more"
-	} else if node.Basis == report.Estimated {
-		growth = "an estimated " + format(*pod.Turn)
-	}
+	least, atLeast := cmp.Or(gauge.HeadroomLow, gauge.Headroom), gauge.HeadroomLow != nil || pod.Rank > 1 && freedIsLowerBound(pod.Resource)
+	growth := sum(pod.Resource, pod.Turn, least, new(*pod.Turn-*least))
+	text := "Pods on this node use " + cmp.Or(onlyIf(atLeast, "at least "), "about ") + growth + " more"
 	if pod.FreedAhead == 0 {
-		return "after pods on this node grow by " + growth + ", the node's headroom"
+		return text + "."
 	}
-	freed := approx(format(pod.FreedAhead), pod.Basis)
-	if freedIsLowerBound(pod.Resource) {
-		freed = "at least " + freed
-	}
-	least := cmp.Or(gauge.HeadroomLow, gauge.Headroom)
-	sum := approx(format(*least), node.Basis) + " headroom + " + freed + " freed ahead of it"
-	if pod.MinimumReclaim > 0 {
-		sum += " - " + format(pod.MinimumReclaim) + " minimum reclaim"
-	}
-	return "after pods on this node grow by " + growth + " (" + sum + ")"
+	evictions := units.Count(pod.Rank-1, "pod")
+	reclaim := onlyIf(pod.MinimumReclaim > 0, " - "+units.Amount(pod.Resource, pod.MinimumReclaim)+" minimum reclaim")
+	return text + " (" + amount(pod.Resource, least) + " headroom + " + units.Amount(pod.Resource, pod.FreedAhead) + " from evicting " + evictions + reclaim + ")."
 }
 
 func describePodLimit(pod *report.Pod) string {
 	limit := pod.Limit
 	if limit == nil {
-		return "none on its largest container, so nothing stops it short of the node's memory"
+		return "none"
 	}
-	text := units.Bytes(limit.LimitBytes) + " on the whole pod"
+	text := units.Bytes(limit.LimitBytes) + " for the whole pod"
 	if limit.Container != "" {
-		text = units.Bytes(limit.LimitBytes) + " on container " + limit.Container
+		text = units.Bytes(limit.LimitBytes) + " for container " + strconv.Quote(limit.Container)
 	}
-	if limit.RoomBytes != nil {
-		text += ", " + approx(size(limit.RoomBytes), pod.Basis) + " away"
-	}
+	text += onlyIf(limit.RoomBytes != nil, ", with "+approx(size(limit.RoomBytes), pod.Basis)+" left") + "."
 	switch {
 	case limit.ComesFirst == nil:
 		return text
 	case *limit.ComesFirst && limit.AllocationsFail:
-		return text + "; if it alone grows, that comes first and its allocations fail"
-	case *limit.ComesFirst && describePodOOM(pod) != "":
-		return text + "; if it alone grows, that comes before an eviction"
+		return text + " If the pod grows, its allocations fail before it is evicted."
 	case *limit.ComesFirst:
-		return text + "; if it alone grows, that comes first and it is OOM-killed"
+		return text + " If the pod grows, it reaches the limit before it is evicted."
 	}
-	return text + "; if it alone grows, the node runs short before that"
+	return text + " If the pod grows, the node runs out of headroom first."
 }
 
 func storageLimits(pod *report.Pod) string {
 	var all []string
 	for _, limit := range pod.StorageLimits {
 		where := strings.TrimSpace(limit.Kind + " " + limit.Name)
-		all = append(all, fmt.Sprintf("%s left of %s on %s", size(limit.RoomBytes), units.Bytes(limit.LimitBytes), where))
+		all = append(all, fmt.Sprintf("The %s has %s left of its %s limit.", where, size(limit.RoomBytes), units.Bytes(limit.LimitBytes)))
 	}
-	if all == nil {
-		return ""
-	}
-	return strings.Join(all, "; ") + ". Past that it is evicted at once"
+	return onlyIf(all != nil, sentences(append(all, "Past a storage limit, the pod is evicted at once.")...))
 }
 
 func describeAfterEviction(pod *report.Pod) string {
 	switch pod.Aftermath {
 	case report.AlreadyDeleted:
-		return "it is already being deleted"
+		return "The pod is already being deleted."
 	case report.NotRecreated:
-		return "it has no controller, so nothing recreates it"
+		return "The pod has no controller, so nothing creates it again."
 	case report.RecreatedInPlace:
-		return pod.Workload.String() + " recreates it on the same node"
+		return pod.Workload.String() + " creates a new pod on the same node."
 	case report.Retried:
-		return pod.Workload.String() + " starts it again from scratch, and counts a failure against its backoffLimit"
+		return pod.Workload.String() + " starts a new pod, and counts a failure against its backoffLimit."
 	case report.Recreated:
-		return pod.Workload.String() + " recreates it"
+		return pod.Workload.String() + " creates a new pod."
 	}
-	return "it is up to " + pod.Workload.String() + " to recreate it"
+	return pod.Workload.String() + " decides whether to create a new pod."
 }
 
 func describePodGrowth(pod *report.Pod) string {
@@ -125,28 +100,15 @@ func describePodGrowth(pod *report.Pod) string {
 	if growth == nil {
 		return ""
 	}
-	var others []string
-	for _, evicted := range growth.Evicted {
-		if evicted != pod.Metadata.Ref() {
-			others = append(others, evicted.String())
-		}
-	}
-	text := byEstimate(cmp.Or(pod.Host.Basis, pod.Basis)) + "if it grows by " + exactly(pod.Resource, growth.By) + " at once, it "
-	atOwnLimit := []report.Outcome{report.OOMKilled, report.AllocationsFail, report.OverStorageLimit}
-	if growth.Rank > 0 && !slices.Contains(atOwnLimit, growth.Outcome) {
-		text += "ranks " + units.Ordinal(growth.Rank) + " and "
-	}
-	text += describeGrowthOutcome(pod)
-	if len(others) > 0 {
-		text += "; the kubelet evicts " + strings.Join(others, ", ")
-	}
-	if len(others) > 0 && freedIsLowerBound(pod.Resource) {
-		text += worstCaseRemark
-	}
-	if growth.KernelMayWin {
-		text += ". That is more than the node has left, so the OOM killer may act before the kubelet"
-	}
-	return text
+	others := refNames(slices.DeleteFunc(slices.Clone(growth.Evicted), func(evicted report.Ref) bool { return evicted == pod.Metadata.Ref() }))
+	atOwnLimit := slices.Contains([]report.Outcome{report.OOMKilled, report.AllocationsFail, report.OverStorageLimit}, growth.Outcome)
+	outcome := "With " + exactly(pod.Resource, growth.By) + " more at once, " + describeGrowthOutcome(pod) + "."
+	return sentences(outcome,
+		onlyIf(growth.Rank > 0 && !atOwnLimit, "Its rank becomes "+strconv.Itoa(growth.Rank)+"."),
+		onlyIf(len(others) > 0, "The kubelet evicts "+inWords(others)+"."),
+		onlyIf(len(others) > 0 && freedIsLowerBound(pod.Resource), worstCaseRemark),
+		onlyIf(growth.KernelMayWin, "The node does not have that much left, so the OOM killer may act before the kubelet."),
+		onlyIf(cmp.Or(pod.Host.Basis, pod.Basis) == report.Estimated, "This is an estimate."))
 }
 
 func describeGrowthOutcome(pod *report.Pod) string {
@@ -155,37 +117,37 @@ func describeGrowthOutcome(pod *report.Pod) string {
 	}
 	switch pod.Growth.Outcome {
 	case report.Survives:
-		return "survives"
+		return "the pod keeps running"
 	case report.Evicted:
-		return "is evicted"
+		return "the pod is evicted"
 	case report.OOMKilled:
-		return "is OOM-killed at its own limit, after " + growthUntilOOMKill(pod)
+		return "the pod is OOMKilled at its own limit, after " + growthUntilOOMKill(pod)
 	case report.AllocationsFail:
-		return "meets its own limit within " + units.Bytes(pod.Growth.Reached) + ", and its allocations fail"
+		return "the pod reaches its own limit within " + units.Bytes(pod.Growth.Reached) + ", and its allocations fail"
 	case report.OverStorageLimit:
-		return "is evicted at its own storage limit, after " + units.Bytes(pod.Growth.Reached)
+		return "the pod is evicted at its own storage limit, after " + units.Bytes(pod.Growth.Reached)
 	case report.NodeExhausted:
-		return "runs the node out of " + pod.Resource
+		return "the node runs out of " + pod.Resource
 	case report.NodeOutOfMemory:
-		return "runs the node out of memory, so the kernel's OOM killer acts"
+		return "the node runs out of memory, and the kernel's OOM killer acts"
 	}
-	return "meets a fate that cannot be told from what could be read"
+	return "the outcome is unknown"
 }
 
 // describeUncertainOutcome is for growth that fits only if the kernel drops page cache or swaps memory out.
 func describeUncertainOutcome(pod *report.Pod) string {
 	switch pod.Growth.Outcome {
 	case report.NodeOutOfMemory:
-		return "runs the node out of memory, unless page cache or swap makes room"
+		return "the node runs out of memory, unless the kernel can free page cache or use swap"
 	case report.OOMKilled:
-		return "may be OOM-killed at its own limit, after " + growthUntilOOMKill(pod)
+		return "the pod may be OOMKilled at its own limit, after " + growthUntilOOMKill(pod)
 	}
 	needed := units.Bytes(pod.Growth.By - *pod.Limit.OOMRoomBytes)
 	switch {
 	case pod.Limit.SwapFreeBytes == 0:
-		return "survives if " + needed + " of its usage is page cache; if not, it is OOM-killed"
+		return "the pod is OOMKilled, unless " + needed + " of its usage is page cache"
 	case *pod.Limit.CacheBytes == 0:
-		return "survives if " + needed + " can be swapped out; the OOM kill can come well short of its share"
+		return "the pod is OOMKilled, unless the kernel swaps out " + needed + " in time"
 	}
-	return "survives if the kernel can drop or swap out " + needed + "; if not, it is OOM-killed"
+	return "the pod is OOMKilled, unless the kernel can free or swap out " + needed
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,7 @@ import (
 )
 
 // detailRows is the most rows of a list in a detail view, so that the answer above the list stays on the screen.
-const detailRows = 12
+const detailRows = 8
 
 func podFields() []string {
 	return []string{
@@ -40,12 +39,13 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	}
 	name := func(pod *report.Pod) string { return pod.Metadata.Ref().String() }
 	if namespace != "" {
-		a.empty = "No running pods found in namespace " + namespace + "; -A looks in all."
+		a.empty = "No running pods found in namespace " + namespace + ". Add -A for all namespaces."
 		name = func(pod *report.Pod) string { return pod.Metadata.Name }
 	}
 	a.human = func(out *page) {
 		if len(list.Groups) > 0 {
-			table(out, withTimeColumn(out, list.ObservedAt, workloadColumns(list, namespace)), list.Groups)
+			columns := withTimeColumn(out, list.ObservedAt, workloadColumns(list, namespace))
+			out.list(tableOf(out, columns, mayFit(out, list.Groups)), len(list.Groups), "workload", nil)
 		} else if len(list.Items) > 0 {
 			out.pods(list, col("POD", name))
 		}
@@ -53,99 +53,132 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	return p.print(a)
 }
 
-// pods writes the pod table. If the terminal is too narrow for a NODE column, each node's name becomes a heading.
+// pods writes the pod table. On a terminal, each node's pods stand under a heading with the node's state.
 func (p *page) pods(list *report.PodList, name column[report.Pod]) {
-	rows := pointers(list.Items)
-	columns := p.podColumns(name, rows)
+	shown := mayFit(p, list.Items)
+	columns := p.podColumns(name, pointers(shown))
 	if !list.Since.IsZero() {
 		usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
-		columns = slices.Insert(columns, usage+1, col("PEAK", peak))
+		columns = slices.Insert(columns, usage+1, number("PEAK", peak))
 	}
-	withNode := withTimeColumn(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", nodeName)}, columns))
-	if headings := nodeHeadings(rows); headings != nil && p.limitsWidth() && !p.noHeaders && p.isTooWide(newGrid(p, withNode, rows)) {
-		p.narrowTable(newGrid(p, columns, rows), headings)
-		return
+	var t Table
+	if p.limitsWidth() && !p.noHeaders && isGroupedByNode(list.Items) {
+		t = tableOf(p, columns, shown)
+		for i := range shown {
+			if i == 0 || shown[i-1].Node != shown[i].Node {
+				t.Rows[i] = append(p.draft(func(d *page) { d.nodeHeading(list, shown[i].Node) }), t.Rows[i]...)
+			}
+		}
+	} else {
+		t = tableOf(p, withTimeColumn(p, list.ObservedAt, slices.Concat([]column[report.Pod]{col("NODE", nodeName)}, columns)), shown)
 	}
-	table(p, withNode, list.Items)
+	p.list(t, len(list.Items), "pod", func(d *page, _ int) {
+		d.blank()
+		d.say(faint, onlyIf(!isCountedResource(shown[0].Resource), orderRule+" OVERAGE is USAGE less REQUEST."))
+		d.next(list.Next)
+	})
+}
+
+const orderRule = "Pods over their request are evicted first: lowest priority, then largest overage."
+
+func (p *page) nodeHeading(list *report.PodList, name string) {
+	p.blank()
+	i := slices.IndexFunc(list.Nodes, func(n report.NodeState) bool { return n.Name == name })
+	switch {
+	case name == "":
+		p.say(bold, "On no node")
+	case i < 0:
+		p.say(bold, "Node "+name)
+	case list.Nodes[i].Headroom == nil:
+		p.say(stateTint(list.Nodes[i].State), "Node "+name+": "+string(list.Nodes[i].State))
+	default:
+		n := list.Nodes[i]
+		headroom := approx(amount(list.Items[0].Resource, n.Headroom), n.Basis)
+		p.say(stateTint(n.State), "Node "+name+": "+string(n.State)+", with "+headroom+" of headroom")
+	}
 }
 
 func nodeName(pod *report.Pod) string { return cmp.Or(pod.Node, none) }
 
-// nodeHeadings maps the index of each node's first row to the node's name. It returns nil if the rows are not grouped by node.
-func nodeHeadings(rows []*report.Pod) map[int]string {
-	headings := map[int]string{}
+// isGroupedByNode reports whether the pods of each node are next to each other.
+func isGroupedByNode(pods []report.Pod) bool {
 	seen := map[string]bool{}
-	for i, pod := range rows {
-		if i > 0 && rows[i-1].Node == pod.Node {
-			continue
+	for i := range pods {
+		if node := pods[i].Node; i == 0 || pods[i-1].Node != node {
+			if seen[node] {
+				return false
+			}
+			seen[node] = true
 		}
-		if seen[pod.Node] {
-			return nil
-		}
-		seen[pod.Node] = true
-		headings[i] = cmp.Or(pod.Node, "On no node")
 	}
-	return headings
+	return true
 }
 
 // evictionOrder writes a node's eviction order under a detail view, and marks the pod self.
 func (p *page) evictionOrder(node *report.Node, self report.Ref) {
-	if len(node.Queue) == 0 {
-		return
-	}
-	isSelf := func(pod report.Pod) bool { return pod.Metadata.Ref() == self }
-	rows := node.Queue
-	if !p.wide && len(rows) > detailRows {
-		// Show the first pods, and self with the two pods before and after it.
-		end := max(min(slices.IndexFunc(rows, isSelf)+3, len(rows)), detailRows)
-		rows = slices.Concat(rows[:detailRows-5], rows[end-5:end])
-	}
-	name := col("POD", func(pod *report.Pod) string {
-		if isSelf(*pod) {
-			return self.String() + " <"
+	var rows []report.Pod
+	var neverEvicted []string
+	for _, pod := range node.Queue {
+		if pod.Exempt && !p.wide {
+			neverEvicted = append(neverEvicted, pod.Metadata.Ref().String())
+		} else {
+			rows = append(rows, pod)
 		}
-		return pod.Metadata.Ref().String()
-	}).tinted(func(pod *report.Pod) tint {
-		if isSelf(*pod) {
-			return bold
-		}
-		return plain
-	})
-	p.blank()
-	table(p, p.podColumns(name, pointers(rows)), rows)
-	if hidden := len(node.Queue) - len(rows); hidden > 0 {
-		p.say(faint, fmt.Sprintf("%d more; -o wide shows them all.", hidden))
 	}
+	isSelf := func(pod *report.Pod) bool { return pod.Metadata.Ref() == self }
+	name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() + onlyIf(isSelf(pod), " <") })
+	name = name.tinted(func(pod *report.Pod) tint { return tint(onlyIf(isSelf(pod), string(bold))) })
+	if len(node.Queue) > 0 {
+		p.blank()
+	}
+	if shown := p.firstRows(len(rows), detailRows); shown > 0 {
+		rule := "over request first, then lowest priority, then largest overage"
+		if isCountedResource(node.Resource) {
+			rule = "lowest priority first, then largest usage"
+		}
+		p.say(plain, "Eviction order ("+rule+"):")
+		table(p, p.podColumns(name, pointers(rows[:shown])), rows[:shown])
+		p.say(faint, onlyIf(shown < len(rows), moreInWide(len(rows)-shown)))
+	}
+	p.sayIndented("", "  ", plain, onlyIf(neverEvicted != nil, "Never evicted (static or critical): "+units.Names(neverEvicted)))
+}
+
+// firstRows returns how many rows of a list to show: at most some, unless -o wide is given.
+func (p *page) firstRows(count, most int) int {
+	if p.wide {
+		return count
+	}
+	return min(count, most)
 }
 
 func (p *page) podColumns(name column[report.Pod], pods []*report.Pod) []column[report.Pod] {
 	columns := []column[report.Pod]{
-		col("RANK", rank).tinted(rankTint),
+		number("RANK", rank).tinted(rankTint),
 		name,
 		col("QOS", func(pod *report.Pod) string { return cmp.Or(pod.QOSClass, unknown) }),
-		col("PRIORITY", func(pod *report.Pod) string {
+		number("PRIORITY", func(pod *report.Pod) string {
 			if pod.Unranked == report.PriorityUnknown {
 				return unknown
 			}
 			return strconv.Itoa(int(pod.Priority))
-		}).optional(1),
+		}).optional(2),
 	}
 	if isCountedResource(pods[0].Resource) {
 		header := "INODES"
 		if pods[0].Resource == "pids" {
 			header = "PROCESSES"
 		}
-		columns = append(columns, col(header, func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageCount, "") }))
+		columns = append(columns, number(header, func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageCount, "") }))
 	} else {
 		columns = append(columns,
-			col("USAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageBytes, "") }).optional(2),
-			col("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).optional(3),
-			col("OVERAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.OverageBytes, "+") }).tinted(overageTint),
+			number("USAGE", func(pod *report.Pod) string { return podUsageValue(pod, pod.UsageBytes, "") }).optional(1),
+			number("REQUEST", func(pod *report.Pod) string { return size(pod.RequestBytes) }).optional(1),
+			number("OVERAGE", func(pod *report.Pod) string { return podUsageValue(pod, overageOf(pod), "+") }).tinted(overageTint),
 		)
 	}
 	if p.wide {
 		columns = append(columns,
-			col("TURN", growthUntilEviction),
+			number("EVICTED-AFTER", growthUntilEviction),
 			col("WORKLOAD", func(pod *report.Pod) string {
 				if pod.Workload == nil {
 					return none
@@ -180,6 +213,14 @@ func rankTint(pod *report.Pod) tint {
 	return plain
 }
 
+// overageOf returns the difference of a pod's usage and its request, as those two are printed.
+func overageOf(pod *report.Pod) *int64 {
+	if pod.OverageBytes == nil || pod.UsageBytes == nil || max(*pod.OverageBytes, -*pod.OverageBytes) < units.Mi {
+		return pod.OverageBytes
+	}
+	return new(units.NearestMi(*pod.UsageBytes) - units.NearestMi(*pod.UsageBytes-*pod.OverageBytes))
+}
+
 func overageTint(pod *report.Pod) tint {
 	if pod.OverageBytes != nil && *pod.OverageBytes > 0 {
 		return yellow
@@ -202,7 +243,7 @@ func podUsageValue(pod *report.Pod, n *int64, sign string) string {
 func growthUntilEviction(pod *report.Pod) string {
 	switch {
 	case pod.Turn == nil && pod.Exposure == report.Shielded && pod.Rank > 0 && isMemory(pod.Resource):
-		return string(report.Shielded)
+		return "within-request"
 	case pod.Turn == nil:
 		return none
 	case pod.Rank > 1 && freedIsLowerBound(pod.Resource):
@@ -220,11 +261,11 @@ func remarks(pod *report.Pod) string {
 			all = append(all, remark)
 		}
 	}
-	add(pod.Exempt, "exempt")
+	add(pod.Exempt, "never evicted")
 	add(pod.Unranked == report.Finished, pod.Phase)
 	add(pod.Unranked == report.Unscheduled, "unscheduled")
 	add(pod.Unranked == report.NotApplicable, "n/a")
-	add(pod.Rule == report.NoStats, "no stats")
+	add(pod.Rule == report.NoStats, "no metrics")
 	add(pod.NearTie, "near tie")
 	add(pod.Terminating, "terminating")
 	if pod.Stale {

@@ -23,6 +23,8 @@ type Printer struct {
 	OutScreen, ErrScreen Screen
 	Format               Format
 	NoHeaders            bool
+	// All prints every row of a list, even if the terminal is too short for it.
+	All bool
 	Labels               []string
 	Names                Names
 	// Origin is a footer that says which snapshot the answer comes from. It is empty for a live cluster.
@@ -50,7 +52,7 @@ type answer struct {
 	// lastFields are CSV columns that come after those of -L, so that columns from earlier releases keep their positions.
 	lastFields []string
 	human      func(*page)
-	// metrics writes -o prometheus. It is nil if the command does not support that format.
+	// metrics writes -o prometheus. Only `nodes` and `check` set it.
 	metrics func(*page)
 	// patches writes -o patch. Only `plan` sets it.
 	patches func(*page) error
@@ -90,6 +92,10 @@ func (p *Printer) print(a answer) error {
 	default:
 		out.noHeaders = true
 	}
+	if p.OutScreen.Height > 0 && !p.All && !out.wide && !out.noHeaders && !out.appending {
+		const leastLines, prompt = 12, 1
+		out.maxLines = max(p.OutScreen.Height-p.heightOfNotes(a.notes)-prompt, leastLines)
+	}
 	if err := p.fill(out, a); err != nil {
 		return err
 	}
@@ -101,6 +107,16 @@ func (p *Printer) print(a answer) error {
 	}
 	p.Notes(a.notes)
 	return nil
+}
+
+// heightOfNotes returns the number of lines that the notes and Origin will take on the terminal.
+func (p *Printer) heightOfNotes(notes []report.Note) int {
+	var text bytes.Buffer
+	if draft := *p; p.ErrScreen.Terminal {
+		draft.Err = &text
+		draft.Notes(notes)
+	}
+	return bytes.Count(text.Bytes(), []byte("\n"))
 }
 
 // Notes writes the notes that the previous round did not have, and then Origin.
@@ -143,9 +159,7 @@ func (p *Printer) fill(out *page, a answer) error {
 		for _, item := range a.items {
 			fmt.Fprintln(out, Plain(item.name))
 		}
-	case p.Format.name == "prometheus" && a.metrics == nil:
-		return errors.New("-o prometheus is for 'kubectl headroom nodes' and 'check'; use -o json here")
-	case p.Format.name == "prometheus":
+	case p.Format.Metrics():
 		a.metrics(out)
 	case p.Format.name == PatchFormat:
 		return a.patches(out)

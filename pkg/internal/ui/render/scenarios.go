@@ -20,34 +20,36 @@ func (p *Printer) Scenarios(list *report.ScenarioList) error {
 			"workloadsDown", "leastHeadroomBytes",
 		},
 		human: func(out *page) {
-			table(out, scenarioColumns(list.Each), list.Items)
 			if !out.noHeaders {
+				out.say(bold, scenarioTally(list))
 				out.blank()
-				out.say(plain, scenarioTally(list))
 			}
+			out.list(tableOf(out, scenarioColumns(list.Each), mayFit(out, list.Items)), len(list.Items), list.Each, func(d *page, _ int) {
+				d.nextStep(nil, list.Next)
+			})
 		},
 	})
 }
 
 func scenarioColumns(each string) []column[report.Scenario] {
-	number := func(header string, n func(*report.Scenario) int) column[report.Scenario] {
-		return col(header, func(s *report.Scenario) string { return strconv.Itoa(n(s)) })
+	count := func(header string, n func(*report.Scenario) int) column[report.Scenario] {
+		return number(header, func(s *report.Scenario) string { return strconv.Itoa(n(s)) })
 	}
 	return []column[report.Scenario]{
 		col(strings.ToUpper(each), func(s *report.Scenario) string { return s.Metadata.Name }),
 		col("RECOVERS", recovers).tinted(recoveryTint),
-		number("REPLACED", func(s *report.Scenario) int { return s.Replaced }).optional(2),
-		number("PENDING", func(s *report.Scenario) int { return s.Pending }),
-		number("STUCK+STAYS", func(s *report.Scenario) int { return s.Stuck }),
-		number("LOST", func(s *report.Scenario) int { return s.Lost }),
-		number("PREEMPTED", func(s *report.Scenario) int { return s.Preempted }).optional(1),
-		number("DOWN", func(s *report.Scenario) int { return s.WorkloadsDown }),
-		col("LEAST-HEADROOM", func(s *report.Scenario) string {
+		count("REPLACED", func(s *report.Scenario) int { return s.Replaced }).optional(2),
+		count("PENDING", func(s *report.Scenario) int { return s.Pending }),
+		count("STUCK", func(s *report.Scenario) int { return s.Stuck }),
+		count("LOST", func(s *report.Scenario) int { return s.Lost }),
+		count("PREEMPTED", func(s *report.Scenario) int { return s.Preempted }).optional(1),
+		count("DOWNTIME", func(s *report.Scenario) int { return s.WorkloadsDown }),
+		number("LEAST-HEADROOM", func(s *report.Scenario) string {
 			if s.Replaced == 0 && s.LeastHeadroomBytes == nil {
 				return none
 			}
 			return approx(size(s.LeastHeadroomBytes), report.Estimated)
-		}),
+		}).optional(1),
 	}
 }
 
@@ -73,8 +75,7 @@ func scenarioTally(list *report.ScenarioList) string {
 		}
 	}
 	if harmful == 0 {
-		return "Any one " + list.Each + " can be lost: every pod finds a new place."
+		return "The cluster recovers from the loss of any one " + list.Each + "."
 	}
-	return fmt.Sprintf("%d of %s cannot be lost without lasting harm. Worst: %s",
-		harmful, units.Count(len(list.Items), list.Each), list.Items[0].Metadata.Name)
+	return fmt.Sprintf("For %d of %s, the cluster does not recover by itself from the loss.", harmful, units.Count(len(list.Items), list.Each))
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -31,38 +32,32 @@ func (p *Printer) Size(list *report.SizeList, detail bool) error {
 }
 
 func (p *page) sizeDetail(s *report.Size) {
-	p.say(bold, fmt.Sprintf("On %s (%s), pods get about %s of %s: %s is lost.",
-		s.Metadata.Name, appliesTo(s), size(s.AllocatableBytes), size(&s.CapacityBytes), lostPercent(s)))
-	if *s.AllocatableBytes == 0 {
-		p.field("Risk", "the reservation is more than the capacity, so nothing is left; check --max-pods and --memory")
+	p.say(bold, fmt.Sprintf("On %s (%s), pods can request about %s of %s. The other %s is not allocatable.", s.Metadata.Name, appliesTo(s),
+		joinRange("memory", s.AllocatableBytes, " to ", cmp.Or(s.AllocatableHighBytes, s.AllocatableBytes)), size(&s.CapacityBytes), lostPercent(s, " to ")))
+	var f fields
+	f.warn(onlyIf(*s.AllocatableBytes == 0, "The reservation is more than the capacity. Check --max-pods and --memory."))
+	f.warn(onlyIf(*s.EvictionHardBytes == 0, "There is no memory threshold, so the kubelet never evicts and the kernel's OOM killer acts."))
+	if s.AllocatableHighBytes != nil {
+		f.add("Recommended", "Add --max-pods with the instance type's number, such as 17 for a t3.medium. The reservation depends on that number.")
+		p.block(f)
+		return
 	}
-	if s.Provider == "eks" {
-		p.field("Assumes", fmt.Sprintf("%d pods are reserved for; give the instance type's number with --max-pods", s.MaxPods))
+	f.add("Allocatable", p.equation(*s.AllocatableBytes, "-", []term{
+		{"capacity", &s.CapacityBytes}, {"kube-reserved", &s.KubeReservedBytes}, {"system-reserved", &s.SystemReservedBytes}, {"eviction-hard", s.EvictionHardBytes},
+	}))
+	var bands []string
+	for _, band := range s.Bands {
+		bands = append(bands, fmt.Sprintf("%.5gMi: %s", float64(band.Bytes)/float64(units.Mi), band.Rule))
 	}
+	f.addList("Reserved", bands)
 	if s.PodsThatFit != nil {
-		text := fmt.Sprintf("%d that request %s each", *s.PodsThatFit, units.Exact(s.RequestBytes))
-		if *s.PodsThatFit == s.MaxPods {
-			text += ", limited by --max-pods"
-		}
-		p.field("Pods", text+", before DaemonSets")
+		f.add("Pods", fmt.Sprintf("%d with a request of %s each, before DaemonSets.", *s.PodsThatFit, units.Exact(s.RequestBytes)),
+			onlyIf(*s.PodsThatFit == s.MaxPods, "That is the maximum of --max-pods."))
 	}
 	if s.ReservedMillicores != nil {
-		p.field("CPU", fmt.Sprintf("%dm reserved, %dm allocatable", *s.ReservedMillicores, *s.AllocatableMillicores))
+		f.add("CPU", fmt.Sprintf("%dm is reserved, and %dm is allocatable.", *s.ReservedMillicores, *s.AllocatableMillicores))
 	}
-	if *s.EvictionHardBytes == 0 {
-		p.field("Risk", "there is no memory threshold, so the kernel's OOM killer acts and the kubelet never evicts")
-	}
-	p.sum([]term{
-		{"  capacity", &s.CapacityBytes}, {"- kubeReserved", &s.KubeReservedBytes}, {"- systemReserved", &s.SystemReservedBytes},
-		{"- eviction-hard", s.EvictionHardBytes}, {"= allocatable", s.AllocatableBytes},
-	})
-	if len(s.Bands) > 0 {
-		p.blank()
-		table(p, []column[report.Band]{
-			col("RESERVED", func(b *report.Band) string { return fmt.Sprintf("%.5gMi", float64(b.Bytes)/float64(units.Mi)) }),
-			col("BAND", func(b *report.Band) string { return b.Rule }),
-		}, s.Bands)
-	}
+	p.block(f)
 }
 
 func sizeColumns(first *report.Size) []column[report.Size] {
@@ -73,18 +68,26 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 			}
 			return plain
 		}),
-		col("RESERVED", func(s *report.Size) string { return units.Exact(s.KubeReservedBytes + s.SystemReservedBytes) }),
-		col("EVICTION-HARD", func(s *report.Size) string {
+		number("RESERVED", func(s *report.Size) string {
+			reserved := s.KubeReservedBytes + s.SystemReservedBytes
+			if s.AllocatableHighBytes == nil {
+				return units.Bytes(reserved)
+			}
+			return amountRange("memory", new(reserved-(*s.AllocatableHighBytes-*s.AllocatableBytes)), &reserved)
+		}),
+		number("EVICTION-HARD", func(s *report.Size) string {
 			if s.EvictionHardBytes != nil && *s.EvictionHardBytes == 0 {
 				return "none"
 			}
 			return size(s.EvictionHardBytes)
 		}),
-		col("ALLOCATABLE", func(s *report.Size) string { return size(s.AllocatableBytes) }),
-		col("LOST", lostPercent),
+		number("ALLOCATABLE", func(s *report.Size) string {
+			return amountRange("memory", s.AllocatableBytes, cmp.Or(s.AllocatableHighBytes, s.AllocatableBytes))
+		}),
+		number("OVERHEAD", func(s *report.Size) string { return lostPercent(s, "..") }),
 	}
 	if first.RequestBytes > 0 {
-		columns = append(columns, col("PODS", func(s *report.Size) string {
+		columns = append(columns, number("PODS", func(s *report.Size) string {
 			if s.PodsThatFit == nil {
 				return unknown
 			}
@@ -92,7 +95,7 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 		}))
 	}
 	if first.AllocatableMillicores != nil {
-		columns = append(columns, col("CPU", func(s *report.Size) string { return fmt.Sprintf("%dm", *s.AllocatableMillicores) }))
+		columns = append(columns, number("CPU", func(s *report.Size) string { return fmt.Sprintf("%dm", *s.AllocatableMillicores) }))
 	}
 	return append(columns, col("APPLIES-TO", appliesTo).optional(1))
 }
@@ -104,9 +107,12 @@ func appliesTo(s *report.Size) string {
 	return s.Applies
 }
 
-func lostPercent(s *report.Size) string {
-	if s.LostPercent == nil {
+func lostPercent(s *report.Size, separator string) string {
+	switch {
+	case s.LostPercent == nil:
 		return unknown
+	case s.AllocatableHighBytes != nil:
+		return fmt.Sprintf("%.0f%%%s%.0f%%", 100*float64(s.CapacityBytes-*s.AllocatableHighBytes)/float64(s.CapacityBytes), separator, *s.LostPercent)
 	}
 	return fmt.Sprintf("%.0f%%", *s.LostPercent)
 }

@@ -1,53 +1,47 @@
 package render
 
 import (
+	"cmp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// termination explains one termination in detail. now is zero if the termination comes from pasted text.
-func (p *page) termination(d *report.Death, now time.Time) {
-	p.say(bold, terminationHeadline(d)+".")
-	p.field("When", whenAndWhere(d, now))
-	p.field("Ended", endOfEviction(d))
-	if decisionTime(d).IsZero() || d.PodUID != "" {
-		p.field("Where", terminationPlace(d))
-	}
-	p.field("Node", nodeAtTermination(d))
-	p.field("Pod", podAtTermination(d))
-	label := "Culprit"
-	for _, cause := range d.Culprits {
-		p.field(label, describeCause(cause))
-		label = "and"
-	}
-	p.field("Trigger", describeTrigger(d))
-	p.field("Note", d.Correction)
-	p.field("Verdict", string(d.Cause)+" ("+string(d.Confidence)+"): "+d.Evidence)
-	p.field("Fix", d.Remedy)
-	p.remedyCommands(d.Changes)
-	if d.Command != "" {
-		p.labelledCommand("Next", d.Command)
-	}
-	needsOriginalMessage := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
-	if p.wide || needsOriginalMessage {
-		p.field("Message", d.Message)
-	}
+// termination explains one termination in detail. now is zero if it comes from pasted text. first and next may be empty.
+func (p *page) termination(d *report.Death, now time.Time, first *report.FirstStep, next string) {
+	p.onOneScreen(func(p *page, leftOut int) {
+		p.say(bold, whatHappened(d))
+		var f fields
+		f.add("Time", describeTime(d, now), onlyIf(leftOut < 2, endOfEviction(d)))
+		f.add("Node", nodeAtTermination(d))
+		f.add("Pod UID", d.PodUID)
+		f.add(cmp.Or(onlyIf(d.Rank > 0, "Why this pod"), "Pod"), podAtTermination(d))
+		f.add("Note", d.Correction)
+		f = append(f, causeFields(d, leftOut)...)
+		f.add("Evidence", onlyIf(p.wide || d.Confidence != report.Certain, d.Evidence))
+		needsOriginalMessage := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
+		f.add("Message", onlyIf(p.wide || needsOriginalMessage, d.Message))
+		f.add("Recommended", d.Remedy)
+		if p.wide {
+			f = append(f, sideEffects(d.Changes)...)
+			f.addCommand("Order then", d.Command)
+		}
+		p.block(f)
+		p.nextStep(first, next)
+	})
 }
 
-func terminationHeadline(d *report.Death) string {
-	switch {
-	case d.Metadata.Name != "":
-		return podName(d) + " " + fate(d)
-	case d.Workload != nil:
-		return "A pod of " + d.Workload.Kind + " " + d.Workload.Name + " " + fate(d)
-	case d.Process != "":
-		return "Process " + d.Process + " was " + oomKill(d)
+// nextStep ends an answer about terminations. It warns if their node is still tight.
+func (p *page) nextStep(first *report.FirstStep, next string) {
+	if first != nil || next != "" {
+		p.blank()
 	}
-	return "The pod " + fate(d)
+	if first != nil {
+		p.say(yellow, "Warning: "+first.Situation)
+	}
+	p.next(next)
 }
 
 // podName returns "namespace/name", or only the name if pasted text did not give the namespace.
@@ -58,30 +52,21 @@ func podName(d *report.Death) string {
 	return d.Metadata.Ref().String()
 }
 
-func whenAndWhere(d *report.Death, now time.Time) string {
+func describeTime(d *report.Death, now time.Time) string {
 	at := decisionTime(d)
 	switch {
 	case !at.IsZero():
 	case d.PastedTime != "":
 		return d.PastedTime
 	case !d.NotAfter.IsZero():
-		return "before " + d.NotAfter.Format(time.RFC3339) + ", when it started again"
+		return "Before " + d.NotAfter.Format(time.RFC3339) + ", when the container started again."
 	case !d.NotBefore.IsZero():
-		return "unknown, but not before " + d.NotBefore.Format(time.RFC3339)
+		return "Unknown, but not before " + d.NotBefore.Format(time.RFC3339) + "."
 	default:
 		return ""
 	}
-	text := "at " + at.Format(time.RFC3339)
-	if d.DecidedAtBasis == report.Estimated {
-		text = "shortly before " + at.Format(time.RFC3339)
-	}
-	if !now.IsZero() {
-		text = units.Age(now.Sub(at)) + " ago, " + text
-	}
-	if d.Node != "" && d.PodUID == "" {
-		text += ", on " + d.Node
-	}
-	return text
+	text := onlyIf(d.DecidedAtBasis == report.Estimated, "Shortly before ") + at.Format(time.RFC3339)
+	return text + onlyIf(!now.IsZero(), " ("+units.Age(now.Sub(at))+" ago)") + onlyIf(endOfEviction(d) != "", ".")
 }
 
 // decisionTime returns when the kubelet decided to evict or, if that is unknown or does not apply, the time of the termination.
@@ -104,37 +89,24 @@ func endOfEviction(d *report.Death) string {
 	if stopDuration(d) < time.Second {
 		return ""
 	}
-	took := approx(units.Age(stopDuration(d)), d.DecidedAtBasis)
-	return "at " + d.EndedAt.Format(time.RFC3339) + ", " + took + " after the kubelet decided to evict the pod"
-}
-
-func terminationPlace(d *report.Death) string {
-	var places []string
-	if d.Node != "" {
-		places = append(places, "on "+d.Node)
-	}
-	if d.PodUID != "" {
-		places = append(places, "in the pod with UID "+d.PodUID)
-	}
-	return strings.Join(places, ", ")
+	return "The pod had stopped at " + d.EndedAt.Format("15:04:05Z") + ", " + about(units.Age(stopDuration(d)), d.DecidedAtBasis) + " later."
 }
 
 func nodeAtTermination(d *report.Death) string {
-	var facts []string
-	switch {
+	var shortage string
+	switch signal := inBrackets(d.Signal); {
 	case d.ThresholdBytes != nil:
-		facts = append(facts, size(d.AvailableBytes)+" was available, against a threshold of "+size(d.ThresholdBytes))
+		shortage = "It had " + size(d.AvailableBytes) + " available, and the threshold is " + size(d.ThresholdBytes) + signal + "."
 	case d.Threshold != nil:
-		facts = append(facts, count(d.Available)+" "+d.Resource+" were available, against a threshold of "+count(d.Threshold))
+		shortage = "It had " + count(d.Available) + " " + d.Resource + " available, and the threshold is " + count(d.Threshold) + signal + "."
 	case d.AvailableBytes != nil:
-		facts = append(facts, "other pods' requests left "+size(d.AvailableBytes))
+		shortage = "The requests of other pods left " + size(d.AvailableBytes) + "."
 	case d.Available != nil:
-		facts = append(facts, "other pods' requests left "+countOf(d.Resource, d.Available))
+		shortage = "The requests of other pods left " + countOf(d.Resource, d.Available) + "."
+	case d.Signal != "":
+		shortage = "It was past the threshold of " + d.Signal + "."
 	}
-	if d.Signal != "" {
-		facts = append(facts, "the signal was "+d.Signal)
-	}
-	return strings.Join(facts, "; ")
+	return sentences(d.Node+onlyIf(d.Node != "" && shortage != "", "."), shortage)
 }
 
 func podAtTermination(d *report.Death) string {
@@ -147,16 +119,11 @@ func podAtTermination(d *report.Death) string {
 	if d.Request != nil {
 		facts = append(facts, "requested "+countOf(d.Resource, d.Request))
 	}
-	if d.Rank > 0 {
-		facts = append(facts, "was "+likely(units.Ordinal(d.Rank), d.RankBasis)+" in the eviction order")
-	}
-	switch {
-	case d.Restarts > 0:
-		facts = append(facts, "has had "+units.Count(int(d.Restarts), "restart"))
-	case d.Times > 0:
-		facts = append(facts, "was killed like this "+units.Count(int(d.Times), "time"))
-	}
-	return strings.Join(facts, ", ")
+	isOver := d.UsageBytes != nil && d.RequestBytes != nil && *d.UsageBytes > *d.RequestBytes
+	return sentences(onlyIf(facts != nil, "It "+inWords(facts)+"."),
+		onlyIf(d.Rank > 0, "It was "+probably("first", d.RankBasis)+" in the eviction order"+onlyIf(isOver, ", which starts with pods over their request")+"."),
+		onlyIf(d.Restarts > 0, "It has had "+units.Count(int(d.Restarts), "restart")+"."),
+		onlyIf(d.Restarts == 0 && d.Times > 0, "This happened "+units.Count(int(d.Times), "time")+"."))
 }
 
 // omitsVolumes reports whether the usage comes from the kubelet's message about a disk, which counts only container files and logs.
@@ -194,12 +161,7 @@ func lastKill(d *report.Death, now time.Time) string {
 	if d == nil {
 		return ""
 	}
-	line := units.Age(now.Sub(d.Time)) + " ago it " + fate(d)
-	if d.Confidence != report.Certain {
-		line += " (" + string(d.Confidence) + ")"
-	}
-	if detail := terminationDetail(d); detail != "" {
-		line += ": " + detail
-	}
-	return line
+	restarts := onlyIf(d.Restarts > 1, "It has had "+units.Count(int(d.Restarts), "restart")+".")
+	outcome := withConfidence(containerOutcome(d), d) + onlyIf(d.LimitBytes != nil && d.Cause == report.CauseOOMKilled, " of "+size(d.LimitBytes))
+	return sentences(units.Age(now.Sub(d.Time))+" ago.", killedPart(d)+" "+outcome+".", restarts)
 }

@@ -66,6 +66,40 @@ func exactly(resource string, n int64) string {
 	return units.Exact(n)
 }
 
+// probably puts "probably" before a name or a statement that is based on an estimate.
+func probably(text string, basis report.Basis) string {
+	return onlyIf(basis == report.Estimated, "probably ") + text
+}
+
+// about puts "about" before an estimated value in a sentence.
+func about(value string, basis report.Basis) string {
+	return onlyIf(basis == report.Estimated, "about ") + value
+}
+
+// sum formats an amount that is the sum of two others, so that the three add up after rounding. If either is unknown, it formats total.
+func sum(resource string, total, a, b *int64) string {
+	if total == nil || a == nil || b == nil || isCountedResource(resource) || *total < units.Mi {
+		return amount(resource, total)
+	}
+	return units.Bytes(units.NearestMi(*a) + units.NearestMi(*b))
+}
+
+// inWords joins items as a sentence does: "a, b and c".
+func inWords(items []string) string {
+	if last := len(items) - 1; last > 0 {
+		return strings.Join(items[:last], ", ") + " and " + items[last]
+	}
+	return strings.Join(items, "")
+}
+
+// byCount returns the first word for a count of one, and otherwise the second.
+func byCount(count int, one, several string) string {
+	if count == 1 {
+		return one
+	}
+	return several
+}
+
 // approx puts ~ before a value that is an estimate.
 func approx(value string, basis report.Basis) string {
 	if basis == report.Estimated && value != unknown && value != none {

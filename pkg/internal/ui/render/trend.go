@@ -75,35 +75,30 @@ func fastestGrowingPod(n *report.Node) string {
 func trendColumns() []column[report.Node] {
 	return []column[report.Node]{
 		col("TREND", sparkline).optional(2),
-		col("RATE", rate).optional(1),
-		col("TIME-LEFT", timeLeft).tinted(timeLeftTint),
+		number("RATE", rate).optional(1),
+		number("TIME-LEFT", timeLeft).tinted(timeLeftTint),
 		col("GROWING", fastestGrowingPod),
-		col("FIRST-TO-GO", evictedFirst).optional(3),
+		col("EVICTED-FIRST", evictedFirst).optional(3),
 	}
 }
 
 func describeTrend(n *report.Node) string {
-	if n.Trend == nil {
+	trend := n.Trend
+	switch {
+	case trend == nil:
 		return ""
+	case trend.PerMinute != nil:
+	case n.State == report.Unknown || n.Stale:
+		return sparkline(n) + " There are no recent metrics."
+	case len(trend.Headroom) < 3:
+		return sparkline(n) + " There are too few samples for a trend."
+	default:
+		return sparkline(n) + " No workload is rising beyond its normal usage."
 	}
-	text := sparkline(n) + " no steady trend"
-	if len(n.Trend.Headroom) < 3 {
-		text = sparkline(n) + " too early to tell"
+	falls := about(units.Amount(trend.Resource, -*trend.PerMinute), report.Basis(onlyIf(trend.Rough, string(report.Estimated))))
+	text := sparkline(n) + " The" + otherResource(n) + " headroom falls by " + falls + " a minute"
+	if trend.SecondsLeft != nil {
+		text += ", with " + timeLeft(n) + " left"
 	}
-	if n.State == report.Unknown || n.Stale {
-		text = sparkline(n) + " no fresh figures"
-	}
-	if n.Trend.PerMinute != nil {
-		text = sparkline(n) + " headroom " + rate(n)
-	}
-	if n.Trend.SecondsLeft != nil {
-		text += ", " + timeLeft(n) + " left"
-	}
-	if n.Trend.Rough {
-		text += " at a rough guess"
-	}
-	if n.Trend.Fastest != nil {
-		text += "; " + fastestGrowingPod(n) + " grows fastest"
-	}
-	return text
+	return sentences(text+".", onlyIf(trend.Fastest != nil, "Pod "+fastestGrowingPod(n)+" grows fastest."))
 }

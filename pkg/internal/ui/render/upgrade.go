@@ -15,7 +15,7 @@ func (p *page) upgrade(list *report.OutageList) {
 		p.blank()
 	}
 	count := func(header string, n func(*report.UpgradeStep) int) column[report.UpgradeStep] {
-		return col(header, func(step *report.UpgradeStep) string {
+		return number(header, func(step *report.UpgradeStep) string {
 			if step.Result == report.NotReached {
 				return none
 			}
@@ -35,10 +35,10 @@ func (p *page) upgrade(list *report.OutageList) {
 }
 
 func upgradeHeadline(list *report.OutageList) string {
-	upgrading := "Upgrading " + units.Count(len(list.Nodes), "node") + " one at a time"
+	upgrading := "An upgrade of " + units.Count(len(list.Nodes), "node") + ", one at a time,"
 	at := slices.IndexFunc(list.Steps, func(step report.UpgradeStep) bool { return step.Result == report.StuckOn })
 	if at >= 0 {
-		return upgrading + " sticks at the " + units.Ordinal(at+1) + ", " + list.StuckAt + "."
+		return upgrading + " gets stuck at the " + units.Ordinal(at+1) + " node, " + list.StuckAt + "."
 	}
 	notBack := 0
 	for i := range list.Items {
@@ -47,9 +47,9 @@ func upgradeHeadline(list *report.OutageList) string {
 		}
 	}
 	if notBack > 0 {
-		return upgrading + " goes through, with " + units.Count(notBack, "pod") + " not back at the end."
+		return upgrading + " finishes, but " + units.Count(notBack, "pod") + byCount(notBack, " is", " are") + " not replaced."
 	}
-	return upgrading + " goes through."
+	return upgrading + " finishes."
 }
 
 func stepTint(step *report.UpgradeStep) tint {

@@ -18,14 +18,15 @@ func describePattern(pod *report.Pod) string {
 	case "":
 		return ""
 	case report.UnknownPattern:
-		return "Unknown. There are too few samples to tell."
+		return "Unknown. The samples do not show yet how the usage moves."
 	case report.Starting:
 		return "Starting. The container is young, and its usage has not settled yet."
 	case report.Growing:
-		text = "Growing by " + size(pod.GrowthBytesPerHour) + " an hour."
+		text = "Growing by " + size(pod.GrowthBytesPerHour) + " an hour"
 		if pod.History != nil && !pod.History.GrowingSince.IsZero() {
-			text += " The growth began " + units.Age(pod.ObservedAt.Sub(pod.History.GrowingSince)) + " ago."
+			text += " for " + units.Age(pod.ObservedAt.Sub(pod.History.GrowingSince))
 		}
+		return sentences(text+".", onlyIf(pod.HealthyPeakBytes != nil, "The healthy peak is "+size(pod.HealthyPeakBytes)+"."))
 	default:
 		text = string(pod.Pattern) + "."
 	}
@@ -43,7 +44,7 @@ type level struct {
 
 // usageChart draws a pod's usage over time against its request and its limit. A solid bar reaches the lowest usage in a step, and a
 // shaded bar the highest.
-func (p *page) usageChart(pod *report.Pod) {
+func (p *page) usageChart(pod *report.Pod, isLow bool) {
 	const leastSteps, legendWidth = 6, 30
 	line := pod.History
 	if line == nil || len(line.Steps) < leastSteps {
@@ -57,20 +58,25 @@ func (p *page) usageChart(pod *report.Pod) {
 	}
 	levels, top := levelsOf(pod, max(highest(highs), units.Mi))
 	stretch := max(maxWidth/len(highs), 1)
-	p.blank()
-	for row := chartRows - 1; row >= 0; row-- {
+	rows := chartRows
+	if isLow {
+		rows = lowChartRows
+	} else {
+		p.blank()
+	}
+	for row := rows - 1; row >= 0; row-- {
 		var names []string
 		for _, each := range levels {
-			if rowOf(each.bytes, top) == row {
+			if rowOf(each.bytes, top, rows) == row {
 				names = append(names, each.name+" "+units.Bytes(each.bytes))
 			}
 		}
 		var bars strings.Builder
 		for i := range highs {
-			bars.WriteString(strings.Repeat(string(usageBarAt(lows[i], highs[i], top, row, names != nil)), stretch))
+			bars.WriteString(strings.Repeat(string(usageBarAt(lows[i], highs[i], top, row, rows, names != nil)), stretch))
 		}
 		label := ""
-		if row == chartRows-1 {
+		if row == rows-1 {
 			label = units.Bytes(top)
 		}
 		text := p.paint(cyan, strings.TrimRight(bars.String(), " "))
@@ -81,8 +87,7 @@ func (p *page) usageChart(pod *report.Pod) {
 	}
 	width := len(highs) * stretch
 	from := units.Age(pod.ObservedAt.Sub(line.From)) + " ago"
-	fmt.Fprintf(p, "%*s └%s\n", axisWidth, "0", strings.Repeat("─", width))
-	fmt.Fprintf(p, "%*s  %s%*s\n", axisWidth, "", from, max(width-len(from), len(" now")), "now")
+	fmt.Fprintf(p, "%*s └ %s %s now\n", axisWidth, "0", from, strings.Repeat("─", max(width-len(from)-len("   now"), 1)))
 }
 
 func rangeOf(steps []report.UsageStep) (low, high *int64) {
@@ -109,12 +114,12 @@ func levelsOf(pod *report.Pod, peak int64) (levels []level, top int64) {
 	return levels, top
 }
 
-func rowOf(bytes, top int64) int { return min(int((bytes-1)*chartRows/top), chartRows-1) }
+func rowOf(bytes, top int64, rows int) int { return min(int((max(bytes, 1)-1)*int64(rows)/top), rows-1) }
 
-func usageBarAt(low, high *int64, top int64, row int, hasLine bool) rune {
-	bar := barAt(low, top, row)
+func usageBarAt(low, high *int64, top int64, row, rows int, hasLine bool) rune {
+	bar := barAt(low, top, row, rows)
 	switch {
-	case high != nil && bar != '█' && rowOf(max(*high, 1), top) >= row && rowOf(max(*high, 1), top) > rowOf(max(*low, 1), top):
+	case high != nil && bar != '█' && rowOf(*high, top, rows) >= row && rowOf(*high, top, rows) > rowOf(*low, top, rows):
 		return '░'
 	case bar == ' ' && hasLine:
 		return '┄'

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,124 +10,99 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-func requests(bytes, millicores int64) string {
-	return fmt.Sprintf("%s of memory and %dm of CPU", units.Bytes(bytes), millicores)
-}
-
 // fit writes the verdict on one pod in full.
-func (p *page) fit(f *report.Fit) {
-	p.say(verdictTint(f), describeVerdict(f))
-	p.field("Asks", fmt.Sprintf("%s, at priority %d", requests(f.RequestBytes, f.RequestMillicores), f.Priority))
-	if f.Verdict == report.Pending && f.Replaces != "" {
-		p.field("Risk", "the running pod "+f.Replaces+" is deleted first, so a replica is lost")
+func (p *page) fit(pod *report.Fit) {
+	p.say(verdictTint(pod), describeVerdict(pod))
+	var f fields
+	f.add("Requests", units.Requests(pod.RequestBytes, pod.RequestMillicores)+onlyIf(pod.Priority != 0, fmt.Sprintf(", at priority %d", pod.Priority)))
+	f.warn(onlyIf(pod.Verdict == report.Pending && pod.Replaces != "", "The running pod "+pod.Replaces+" is deleted first, so a replica is lost."))
+	if pod.Overcommits {
+		f.warn(describeOvercommit(pod))
 	}
-	if f.Overcommits {
-		p.field("Risk", describeOvercommit(f))
-	}
-	if len(f.Candidates) > 1 {
-		p.field("Nodes", units.Names(f.Candidates))
-	}
-	p.preemption(f)
-	p.obstacles(f)
-	if f.SchedulerMessage != "" {
-		p.field("Today", "the scheduler says: "+f.SchedulerMessage)
-	}
-	p.field("Fix", describeWouldFit(f.WouldFit))
-	p.field("Fix", f.Remedy)
-	if f.Autoscaler != "" {
-		p.field("Maybe", "a node may be on its way, as "+f.Autoscaler+" runs here")
-	}
-	if f.NotModelled != nil {
-		p.field("Unless", "not modelled: "+strings.Join(slices.Compact(f.NotModelled), ", "))
-	}
+	f.add("Possible nodes", onlyIf(len(pod.Candidates) > 1, units.Names(pod.Candidates)))
+	f = slices.Concat(f, preemption(pod), p.obstacles(pod))
+	f.add("Scheduler", pod.SchedulerMessage)
+	f.add("Recommended", describeWouldFit(pod.WouldFit), pod.Remedy)
+	f.add("Autoscaler", onlyIf(pod.Autoscaler != "", "This cluster runs "+pod.Autoscaler+", which may add a node."))
+	f.add("Not simulated", strings.Join(slices.Compact(pod.NotModelled), ", "))
+	p.describeIndented("  ", f)
 }
 
 func describeWouldFit(smaller *report.WouldFit) string {
 	if smaller == nil {
 		return ""
 	}
-	text := fmt.Sprintf("%dMi of memory and %dm of CPU would fit on %s",
-		smaller.RequestBytes/units.Mi, smaller.RequestMillicores, smaller.Node)
-	if smaller.HeadroomBytes == nil {
-		text += ". Only requests were checked, because the node's headroom is unknown"
-	}
-	return text
+	request := units.Requests(smaller.RequestBytes/units.Mi*units.Mi, smaller.RequestMillicores)
+	return sentences("A request for "+request+" would fit on "+smaller.Node+".",
+		onlyIf(smaller.HeadroomBytes == nil, "Only requests were checked, because the node's headroom is unknown."))
 }
 
 func describeVerdict(f *report.Fit) string {
-	name := f.Metadata.Ref().String()
+	pod := "Pod " + f.Metadata.Ref().String()
 	switch {
 	case f.Refused != "":
-		return name + " is not created. " + f.Refused
+		return pod + " is not created. " + f.Refused
 	case f.Waits != "":
-		return name + " stays Pending. " + f.Waits
+		return pod + " stays Pending. " + f.Waits
 	case f.Verdict == report.Pending:
-		return name + " stays Pending: no node fits, and preemption does not help."
+		return pod + " stays Pending. No node fits, and preemption does not help."
 	case f.Verdict == report.Preempts:
-		return name + " preempts " + strings.Join(victimNames(f.Victims), ", ") + " on " + approx(f.Node, f.Basis) + "."
+		return pod + " " + probably("preempts ", f.Basis) + inWords(victimNames(f.Victims)) + " on " + f.Node + "."
 	case len(f.Candidates) <= 1:
-		return name + " fits on " + f.Node + " only."
+		return pod + " fits only on " + f.Node + "."
 	}
-	return fmt.Sprintf("%s fits on %d nodes, likeliest %s.", name, len(f.Candidates), approx(f.Node, f.Basis))
+	return fmt.Sprintf("%s fits on %d nodes. The likeliest is %s.", pod, len(f.Candidates), f.Node)
 }
 
 func describeOvercommit(f *report.Fit) string {
-	evicted := "pods are evicted"
-	if len(f.Evicts) > 0 {
-		evicted = "it evicts " + units.Names(refNames(f.Evicts))
-	}
-	uses := "what it asks for"
+	uses := "as much as it requests"
 	if f.ExpectedBytes > 0 {
-		uses = "the " + units.Bytes(f.ExpectedBytes) + " that its replicas do"
+		uses = units.Bytes(f.ExpectedBytes) + " as its replicas do"
 	}
-	room := approx(size(f.HeadroomBytes), f.HeadroomBasis)
-	return "it fits by requests, but " + f.Node + " has only " + room + " of real headroom: " + evicted + " if the pod uses " + uses
+	return "The request fits, but " + f.Node + " has only " + about(size(f.HeadroomBytes), f.HeadroomBasis) + " of headroom. " +
+		"If the pod uses " + uses + ", the kubelet evicts " + cmp.Or(units.Names(refNames(f.Evicts)), "pods") + "."
 }
 
-func (p *page) preemption(f *report.Fit) {
-	label := "Then"
-	for _, victim := range f.Victims {
-		p.field(label, victimFate(victim))
-		label = ""
+func preemption(pod *report.Fit) (f fields) {
+	var fates, others []string
+	for _, victim := range pod.Victims {
+		fates = append(fates, victimFate(victim))
 	}
-	if f.BudgetViolations > 0 {
-		p.field("Budget", "a PodDisruptionBudget is overridden for "+units.Count(f.BudgetViolations, "victim"))
+	for _, other := range pod.Alternatives {
+		others = append(others, inWords(refNames(other.Victims))+" on "+other.Node)
 	}
-	var others []string
-	for _, other := range f.Alternatives {
-		others = append(others, strings.Join(refNames(other.Victims), "+")+" on "+other.Node)
-	}
-	if others != nil {
-		p.field("Or", "by chance: "+units.Names(others))
-	}
+	f.addList("Preempted", fates)
+	f.warn(onlyIf(pod.BudgetViolations > 0, "The preemption of "+units.Count(pod.BudgetViolations, "pod")+" violates a PodDisruptionBudget."))
+	f.add("Equally likely", onlyIf(others != nil, "The scheduler preempts "+units.Names(others)+"."))
+	return f
 }
 
-func (p *page) obstacles(f *report.Fit) {
-	label := "Why"
-	for _, obstacle := range f.Obstacles {
+func (p *page) obstacles(pod *report.Fit) (f fields) {
+	var reasons, resizes []string
+	for _, obstacle := range pod.Obstacles {
 		nodes := units.Names(obstacle.Nodes)
 		if p.wide {
 			nodes = strings.Join(obstacle.Nodes, ", ")
 		}
-		p.field(label, obstacle.Reason+": "+nodes)
-		label = ""
+		reasons = append(reasons, obstacle.Reason+": "+nodes)
 	}
-	var resizes []string
-	for _, held := range f.Resizes {
-		resizes = append(resizes, fmt.Sprintf("the %s resize of %s holds %s on %s",
+	for _, held := range pod.Resizes {
+		resizes = append(resizes, fmt.Sprintf("The %s resize of %s reserves %s on %s.",
 			held.State, held.Ref, units.Requests(held.HeldBytes, held.HeldMillicores), held.Node))
 	}
-	p.field("Held", units.Names(resizes))
+	f.addList("Reasons", reasons)
+	f.addList("Resizes", p.firstFew(resizes))
+	return f
 }
 
 func victimFate(victim report.Victim) string {
 	switch {
 	case victim.Fate == report.Replaced && victim.ReplacementNode != "":
-		return victim.String() + " is replaced on " + approx(victim.ReplacementNode, report.Estimated) + "."
+		return victim.String() + " is replaced, probably on " + victim.ReplacementNode + "."
 	case victim.Fate == report.Replaced:
 		return victim.String() + " needs no replacement. " + victim.Reason
 	case victim.Fate == report.ReplacementPending:
-		return victim.String() + "'s replacement stays Pending. " + victim.Reason
+		return "The replacement of " + victim.String() + " stays Pending. " + victim.Reason
 	}
-	return victim.String() + " is lost. " + victim.Reason
+	return victim.String() + " is not replaced. " + victim.Reason
 }

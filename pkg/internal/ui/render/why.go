@@ -45,74 +45,87 @@ func (p *page) terminations(list *report.DeathList, view TerminationLayout) {
 	if list.Pasted && len(list.Items) > maxExplainedInFull && !p.wide {
 		view = Collapsed
 	}
-	if list.First != nil && !p.noHeaders {
-		p.firstStep(list.First)
-		p.blank()
-	}
 	if view == InFull && len(list.Items) > 0 {
-		for i := range list.Items {
-			if i > 0 {
-				p.blank()
-			}
-			p.termination(&list.Items[i], list.ObservedAt)
+		last := len(list.Items) - 1
+		for i := range list.Items[:last] {
+			p.termination(&list.Items[i], list.ObservedAt, nil, "")
+			p.blank()
 		}
+		p.termination(&list.Items[last], list.ObservedAt, list.First, list.Next)
 		return
 	}
-	charted := list.History != nil && !p.noHeaders
-	if charted {
+	switch {
+	case p.noHeaders:
+		p.terminationTable(list, view, nil)
+	case list.History != nil:
 		p.incidentReport(list)
-	} else if len(list.Items) > 0 {
-		p.terminationTable(list, view)
+		p.explainTerminations(list)
+	default:
+		p.say(bold, countTerminations(list))
+		p.terminationTable(list, view, func(d *page, _ int) { d.explainTerminations(list) })
 	}
-	if !p.noHeaders {
-		p.say(plain, describeSearchedPeriod(list, view))
-		if !charted {
-			p.probableCauses(list)
-		}
-		p.pressureChanges(list)
-		p.largestUsers(list)
+}
+
+// explainTerminations writes what follows a list of terminations.
+func (p *page) explainTerminations(list *report.DeathList) {
+	var f fields
+	if all := probableCauses(list.Items); len(all) > 0 {
+		p.growthTable(list, all)
+		f = causesInList(all)
+		f.add("Recommended", all[0].termination.Remedy)
+	} else if i := slices.IndexFunc(list.Items, func(d report.Death) bool { return d.Overcommitted }); i >= 0 {
+		f = causeFields(&list.Items[i], 0)
+		f.add("Recommended", list.Items[i].Remedy)
 	}
+	f.addList("Conditions", describePressureChanges(list))
+	f.add("Searched", describeSearchedPeriod(list))
+	p.block(f)
+	p.largestUsers(list)
+	p.nextStep(list.First, list.Next)
+}
+
+// countTerminations is the first line of a list. It names the namespace, because an empty answer is easily taken for the whole cluster.
+func countTerminations(list *report.DeathList) string {
+	found := cmp.Or(onlyIf(len(list.Items) == 0, "No termination"), units.Count(len(list.Items), "termination"))
+	found += " " + byCount(max(len(list.Items), 1), "was", "were") + " found"
+	switch {
+	case list.Pending:
+		return "The pod was not terminated. It is Pending, because the scheduler has found no node for it."
+	case list.Pasted && len(list.Items) == 0:
+		return found + " in that text. 'kubectl describe pod' shows the last termination of each container."
+	case list.Pasted:
+		return found + " in that text. Add -o wide to explain each."
+	case list.Namespace != "":
+		return found + " in namespace " + list.Namespace + "." + onlyIf(len(list.Items) == 0, " Add -A to search all namespaces.")
+	}
+	return found + "."
 }
 
 // describeSearchedPeriod says how far back the search went, so that an empty answer is not read as "no pod was ever terminated".
-func describeSearchedPeriod(list *report.DeathList, view TerminationLayout) string {
+func describeSearchedPeriod(list *report.DeathList) string {
 	switch {
-	case list.Pending:
-		return "That is no death: the pod is Pending, as the scheduler has found it no node."
-	case list.Pasted && len(list.Items) == 0:
-		return "No death is in that text. 'kubectl describe pod' shows the last one of each container."
-	case list.Pasted:
-		return units.Count(len(list.Items), "death") + " in that text. -o wide explains each."
+	case list.Pending, list.Pasted:
+		return ""
+	case !list.StoreSince.IsZero():
+		return "Prometheus, back to " + list.StoreSince.Format(time.RFC3339) + "."
+	case list.EventsUnread:
+		return "Only pods that still exist, because the events could not be read."
+	case list.EventsSince.IsZero():
+		return "Only pods that still exist, because there are no events."
 	}
-	found := units.Count(len(list.Items), "death") + " on record."
-	if len(list.Items) == 0 {
-		found = "No death is on record."
-	}
-	if list.Namespace != "" && len(list.Items) == 0 && view == Collapsed {
-		found += " That is for namespace " + list.Namespace + "; -A looks in all."
-	}
-	if !list.StoreSince.IsZero() {
-		return found + " Prometheus was read back to " + list.StoreSince.Format(time.RFC3339) + "."
-	}
-	if list.EventsUnread {
-		return found + " The events could not be read, so deleted pods are not seen."
-	}
-	if list.EventsSince.IsZero() {
-		return found + " There are no events, so deleted pods have left no trace."
-	}
-	span := units.Age(list.ObservedAt.Sub(list.EventsSince))
-	return found + " Events go back " + span + "; pods deleted before that have left no trace."
+	return "Pods that still exist, and the events of the last " + units.Age(list.ObservedAt.Sub(list.EventsSince)) + "."
 }
 
-func (p *page) pressureChanges(list *report.DeathList) {
+func describePressureChanges(list *report.DeathList) (lines []string) {
 	for _, change := range list.Pressures {
 		when := units.Age(list.ObservedAt.Sub(change.Time)) + " ago, at " + change.Time.Format(time.RFC3339)
 		if change.On {
-			p.say(yellow, "The node's "+change.Condition+" condition came on "+when+", and is still on.")
+			lines = append(lines, change.Condition+" began "+when+", and is still on.")
 		} else {
-			p.say(plain, "The node's "+change.Condition+" condition ended "+when+". It lingers 5m by default, so look before that.")
+			lines = append(lines, change.Condition+" ended "+when+". By default, the pressure itself ended 5m earlier.")
 		}
 	}
+	return lines
 }
 
 type terminationRow struct {
@@ -157,21 +170,30 @@ func (p *page) terminationRows(terminations []report.Death, view TerminationLayo
 	return rows
 }
 
-func (p *page) terminationTable(list *report.DeathList, view TerminationLayout) {
+// terminationTable cuts only a list that starts with the latest termination to the height of the screen.
+func (p *page) terminationTable(list *report.DeathList, view TerminationLayout, footer func(*page, int)) {
 	columns := []column[terminationRow]{
-		col("AGO", func(d *terminationRow) string { return ago(d.termination, list.ObservedAt) }),
+		number("AGO", func(d *terminationRow) string { return ago(d.termination, list.ObservedAt) }),
 		col("POD", rowName),
-		col("NODE", func(d *terminationRow) string { return cmp.Or(d.termination.Node, unknown) }),
 		causeColumn(),
-		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(1),
+		col("NODE", func(d *terminationRow) string { return cmp.Or(d.termination.Node, unknown) }).optional(1),
+		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(2),
 	}
 	if list.Pasted {
 		columns = slices.Delete(columns, 0, 1)
 	}
-	table(p, columns, p.terminationRows(list.Items, view))
-	if !p.noHeaders {
-		p.blank()
+	if view == InOrder {
+		p.maxLines = 0
 	}
+	rows := p.terminationRows(list.Items, view)
+	var t Table
+	if len(rows) > 0 {
+		t = tableOf(p, columns, mayFit(p, rows))
+		if t.Header != nil {
+			p.blank()
+		}
+	}
+	p.list(t, len(rows), "row", footer)
 }
 
 func causeColumn() column[terminationRow] {
@@ -181,7 +203,7 @@ func causeColumn() column[terminationRow] {
 
 func markedCause(d *report.Death) string {
 	if d.Confidence == report.Likely {
-		return "~" + string(d.Cause)
+		return "probably " + string(d.Cause)
 	}
 	return string(d.Cause)
 }
@@ -244,30 +266,26 @@ func keyAmounts(d *report.Death) string {
 	case omitsVolumes(d):
 		return size(d.UsageBytes) + " without volumes"
 	case d.UsageBytes != nil && d.RequestBytes != nil:
-		return usedPrefix(d) + size(d.UsageBytes) + ", asked " + size(d.RequestBytes)
+		return usedPrefix(d) + size(d.UsageBytes) + ", requested " + size(d.RequestBytes)
 	case d.UsageBytes != nil:
 		return usedPrefix(d) + size(d.UsageBytes)
 	case d.Cause != report.CauseDidNotFit:
 		return ""
 	case d.RequestBytes != nil:
-		return "asked " + size(d.RequestBytes) + " of " + size(d.AvailableBytes) + " left"
+		return "requested " + size(d.RequestBytes) + ", with " + size(d.AvailableBytes) + " left"
 	case d.Request != nil:
-		return d.Resource + ": asked " + countOf(d.Resource, d.Request) + " of " + countOf(d.Resource, d.Available) + " left"
+		return d.Resource + ": requested " + countOf(d.Resource, d.Request) + ", with " + countOf(d.Resource, d.Available) + " left"
 	}
 	return d.Resource
 }
 
-// largestUsers lists the pods that use the most on the node now, and then suggests the next command.
+// largestUsers lists the pods that use the most on the node now.
 func (p *page) largestUsers(list *report.DeathList) {
 	// If a probable cause is known, a list of the pods that are large now would only mislead.
 	if len(list.Holders) > 0 && len(probableCauses(list.Items)) == 0 {
 		p.blank()
-		p.say(bold, "Who holds the "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
+		p.say(plain, "The pods that use the most "+list.Holders[0].Resource+" on "+list.HoldersNode+" now:")
 		name := col("POD", func(pod *report.Pod) string { return pod.Metadata.Ref().String() })
 		table(p, p.podColumns(name, pointers(list.Holders)), list.Holders)
-	}
-	if list.Command != "" {
-		p.blank()
-		p.next(list.Command)
 	}
 }

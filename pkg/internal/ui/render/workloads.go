@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -19,33 +18,31 @@ func workloadColumns(list *report.PodList, namespace string) []column[report.Wor
 			return g.Namespace + "/" + g.Name
 		}),
 		col("KIND", func(g *group) string { return g.Kind }).optional(3),
-		col("PODS", func(g *group) string { return strconv.Itoa(g.Pods) }),
-		col("EXPOSURE", groupExposure).tinted(func(g *group) tint { return exposureTint(g.Worst.Exposure) }),
-		col("RANK", func(g *group) string { return rank(&g.Worst) }),
-		col("USAGE", func(g *group) string {
+		number("PODS", func(g *group) string { return strconv.Itoa(g.Pods) }),
+		number("OVER-REQUEST", podsOverRequest).tinted(func(g *group) tint { return exposureTint(g.Worst.Exposure) }),
+		number("RANK", func(g *group) string { return rank(&g.Worst) }),
+		number("USAGE", func(g *group) string {
 			return podUsageValue(&g.Worst, cmp.Or(g.Worst.UsageBytes, g.Worst.UsageCount), "")
 		}).optional(2),
-		col("REQUEST", func(g *group) string { return size(g.Worst.RequestBytes) }).optional(4),
-		col("OVERAGE", func(g *group) string { return podUsageValue(&g.Worst, g.Worst.OverageBytes, "+") }),
+		number("REQUEST", func(g *group) string { return size(g.Worst.RequestBytes) }).optional(4),
+		number("OVERAGE", func(g *group) string { return podUsageValue(&g.Worst, overageOf(&g.Worst), "+") }),
 	}
 	if !list.Since.IsZero() {
-		columns = append(columns, col("PEAK", func(g *group) string { return approx(size(g.PeakBytes), g.Worst.PeakBasis) }))
+		columns = append(columns, number("PEAK", func(g *group) string { return approx(size(g.PeakBytes), g.Worst.PeakBasis) }))
 	}
-	return append(columns, col("WORST-ON", func(g *group) string { return cmp.Or(g.Worst.Node, none) }).optional(5))
+	return append(columns, col("NODE", func(g *group) string { return cmp.Or(g.Worst.Node, none) }).optional(5))
 }
 
-func groupExposure(g *report.WorkloadGroup) string {
+func podsOverRequest(g *report.WorkloadGroup) string {
 	switch {
 	case g.Worst.Unranked == report.Finished, g.Worst.Unranked == report.Unscheduled, g.Worst.Unranked == report.NotApplicable:
 		return none
 	case g.Worst.Exposure == "":
 		return unknown
-	case g.Exposed > 0 && g.Exposed < g.Pods:
-		return approx(fmt.Sprintf("exposed(%d)", g.Exposed), g.Worst.UsageBasis)
 	case g.Worst.Exposure == report.Exempt:
-		return string(report.Exempt)
+		return none
 	}
-	return approx(string(g.Worst.Exposure), g.Worst.UsageBasis)
+	return approx(strconv.Itoa(g.Exposed), g.Worst.UsageBasis)
 }
 
 func exposureTint(exposure report.Exposure) tint {

@@ -11,23 +11,23 @@ const help = `Up, Down, j, k     Move
 PgUp, PgDn         Move a screen; Space and b do too
 Home, End, g, G    Go to the top or the bottom
 Left, Right        Move a wide text sideways
-Enter              Open a node's queue, or a pod with its advice
+Enter              Open a node's eviction order, or a pod
 Esc                Clear the filter, or go back
-/                  Filter by a name, a state, a QoS class or a death's cause
+/                  Filter by a name, a state, a QoS class or a cause
 s                  Sort by the next column
-p                  Pause, for instance to copy a command; and go on
-i                  All about the node: its thresholds, and where its memory is
-d                  The deaths
-n                  The notes
+p                  Pause or resume
+i                  Show the details of the node
+d                  Show the terminations
+n                  Show the notes
 q                  Quit
 
-HEADROOM    How much the node's pods can grow before the kubelet evicts
-USED        The node's capacity, filled by its usage; evictions start at ┃
-TREND       The last samples of the headroom
-EvictsSoon  At this rate it evicts within ten minutes, whatever its state
+HEADROOM    How much more the node's pods can use before the kubelet evicts
+USAGE       The node's capacity, filled by its usage. Evictions start at ┃
+TREND       The latest samples of the headroom
+EvictsSoon  At the present rate, the node evicts within ten minutes
 RunsOutSoon The same on a node with no threshold, where the kernel acts
-~ and ?     An estimate, and what is unknown
-…           A shortened name, which the other commands take as it is`
+~ and ?     An estimate, and an unknown value
+…           A shortened name. The other commands accept it as it is`
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	// When Esc and another key arrive together, as over a slow connection, they are read as Alt plus that key. Handle them as two keys.

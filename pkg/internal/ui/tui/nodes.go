@@ -34,7 +34,7 @@ func newNodesPage() *nodesPage {
 
 func nodeMatches(n *report.Node, filter string) bool {
 	return strings.Contains(n.Metadata.Name, filter) ||
-		strings.Contains(strings.ToLower(render.LiveState(n)), filter) ||
+		strings.Contains(strings.ToLower(render.StateOf(n)), filter) ||
 		n.FirstToGo != nil && refMatches(*n.FirstToGo, filter) ||
 		n.Trend != nil && n.Trend.Fastest != nil && refMatches(*n.Trend.Fastest, filter)
 }

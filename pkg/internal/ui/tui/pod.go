@@ -49,7 +49,7 @@ func (p *podPage) setAdvice(answer Answer, paused bool) {
 
 func (p *podPage) position() string {
 	if !p.hasAdvice {
-		return "proving the advice…"
+		return "simulating the advice…"
 	}
 	return p.text.position()
 }

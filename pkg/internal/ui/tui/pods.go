@@ -114,9 +114,9 @@ func (p *evictionOrderPage) show(frame *Frame) tea.Cmd {
 	case answer.Err != nil:
 		p.fail(answer.Err)
 	case p.node.QueueLength == nil:
-		p.set(p.node.Queue, p.node.Notes, "Its queue is unknown.")
+		p.set(p.node.Queue, p.node.Notes, "The eviction order is unknown.")
 	default:
-		p.set(p.node.Queue, p.node.Notes, "It runs no pods.")
+		p.set(p.node.Queue, p.node.Notes, "The node runs no pods.")
 	}
 	return nil
 }

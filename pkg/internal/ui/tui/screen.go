@@ -112,7 +112,7 @@ func (m *model) terminationsPane(c render.Canvas) []string {
 		return nil
 	}
 	shown := recent[:min(len(recent), c.Height/8)]
-	label := "── Deaths "
+	label := "── Terminations "
 	if more := len(m.frame.Terminations) - len(shown); more > 0 {
 		label += fmt.Sprintf("(d: %d more) ", more)
 	}
@@ -137,7 +137,7 @@ func (m *model) keysLine(c render.Canvas) string {
 	offer(isList, "/ filter")
 	offer(isList, "s sort")
 	offer(m.interval > 0 && !m.paused, "p pause")
-	offer(m.paused, "p go on")
+	offer(m.paused, "p resume")
 	keys = append(keys, "? keys", "q quit")
 
 	position := m.page().position()

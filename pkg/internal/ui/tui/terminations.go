@@ -28,12 +28,12 @@ func newTerminationsPage() *terminationsPage {
 	return p
 }
 
-func (p *terminationsPage) title() string    { return "Deaths" }
+func (p *terminationsPage) title() string    { return "Terminations" }
 func (p *terminationsPage) hidesPanes() bool { return true }
 
 func (p *terminationsPage) show(frame *Frame) tea.Cmd {
 	p.now = frame.At
-	p.set(frame.Terminations, nil, "None of these pods is known to have died. The why command also looks among the events.")
+	p.set(frame.Terminations, nil, "No termination was seen. 'kubectl headroom why -A' also searches the events.")
 	return nil
 }
 

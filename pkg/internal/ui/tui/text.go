@@ -89,7 +89,7 @@ func (p *textPage) show(frame *Frame) tea.Cmd {
 
 func newDetailsPage(node string) *textPage {
 	ask := func(frame *Frame) Answer { return frame.Answers.Node(node) }
-	return &textPage{answerFrom: ask, text: text{name: "All about " + node, fullScreen: true}}
+	return &textPage{answerFrom: ask, text: text{name: "Details of " + node, fullScreen: true}}
 }
 
 func newFullScreenPage(name string, write func(*render.Printer) error) *textPage {
@@ -107,7 +107,7 @@ func newHelpPage() *textPage {
 func newNotesPage(notes []report.Note) *textPage {
 	return newFullScreenPage("Notes", func(p *render.Printer) error {
 		if len(notes) == 0 {
-			p.Tell("There are none beside what that page shows.")
+			p.Tell("There are no notes.")
 		}
 		p.Notes(notes)
 		return nil

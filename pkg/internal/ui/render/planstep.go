@@ -1,0 +1,198 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// step is the changes to one workload, pod or node pool.
+type step struct {
+	number  int
+	changes []report.Change
+}
+
+// changeRow is one value of a step. number is empty for all but a step's first row.
+type changeRow struct {
+	*report.Change
+	number string
+}
+
+const stepIndent = "   "
+
+func changeSubject(c *report.Change) string {
+	if c.Pool != nil {
+		return "Node pool " + c.Metadata.Name
+	}
+	return objectName(c.SubjectKind, c.Metadata)
+}
+
+// changeTarget is a short form of changeSubject, for a table.
+func changeTarget(c *report.Change) string {
+	if c.Pool != nil {
+		return "node pool " + c.Metadata.Name
+	}
+	return c.Metadata.Ref().String()
+}
+
+func (p *page) changeTable(steps []step) {
+	var rows []changeRow
+	for _, each := range steps {
+		for i := range each.changes {
+			rows = append(rows, changeRow{Change: &each.changes[i], number: onlyIf(i == 0, strconv.Itoa(each.number))})
+		}
+	}
+	if rows == nil {
+		return
+	}
+	isPossible := func(r *changeRow) bool { return r.Change.Change != report.ChangeCapacity }
+	p.blank()
+	table(p, []column[changeRow]{
+		number("#", func(r *changeRow) string { return r.number }),
+		col("TARGET", func(r *changeRow) string { return onlyIf(r.number != "", changeTarget(r.Change)) }),
+		col("SETTING", func(r *changeRow) string { return settingOf(r.Change) }),
+		number("NOW", func(r *changeRow) string {
+			return cmp.Or(onlyIf(!isPossible(r), none), onlyIf(r.FromBytes == nil, "none"), size(r.FromBytes))
+		}),
+		number("NEW", func(r *changeRow) string {
+			if !isPossible(r) {
+				return none
+			}
+			return units.Exact(*r.ToBytes)
+		}).tinted(func(*changeRow) tint { return bold }),
+		number("USAGE", func(r *changeRow) string { return cmp.Or(onlyIf(r.UsageBytes != nil, size(r.UsageBytes)), none) }).optional(1),
+		col("SIDE-EFFECT", func(r *changeRow) string { return onlyIf(r.number != "", sideEffectOf(r.Change)) }),
+	}, rows)
+}
+
+func settingOf(c *report.Change) string {
+	switch c.Change {
+	case report.ChangeRequest, report.ChangeLimit:
+		return "memory " + string(c.Change)
+	case report.ChangeStorageLimit:
+		return "storage limit"
+	case report.ChangeThreshold:
+		return "eviction threshold"
+	case report.ChangeCapacity:
+		return "not possible"
+	}
+	return string(c.Change)
+}
+
+func warnsOf(c *report.Change, id string) bool {
+	return slices.ContainsFunc(c.Warnings, func(n report.Note) bool { return n.ID == id })
+}
+
+// sideEffectOf says in a few words what applying a change does to running pods.
+func sideEffectOf(c *report.Change) string {
+	switch {
+	case c.Change == report.ChangeCapacity:
+		return none
+	case c.Pool != nil:
+		return "kubelet restart"
+	case warnsOf(c, "rollout-downtime"):
+		return "downtime"
+	case warnsOf(c, "from-next-run"), warnsOf(c, "edit-next-job"):
+		return "from the next run"
+	case warnsOf(c, "resizes-in-place"):
+		return "none"
+	case c.Command == "", warnsOf(c, "changes-on-delete"):
+		return "manual restart"
+	}
+	return "rolling restart"
+}
+
+// step writes why a change is needed, its warnings, and then its commands.
+func (p *page) step(s step, first *report.FirstStep) {
+	c := &s.changes[0]
+	p.blank()
+	title := changeSubject(c)
+	if c.Pool != nil {
+		title += " (" + units.Count(len(c.Pool.Nodes), "node") + ")"
+	}
+	p.sayIndented(strconv.Itoa(s.number)+". ", stepIndent, bold, title)
+	var reasons []string
+	for i := range s.changes {
+		reasons = append(reasons, s.changes[i].Reason)
+	}
+	p.stepText(plain, slices.Compact(reasons)...)
+	if c.Change != report.ChangeCapacity {
+		p.apply(s.changes, first)
+		return
+	}
+	p.stepText(yellow, c.Cautions...)
+	if c.IfALeak != nil {
+		p.stepText(yellow, "Only if the growth is a leak: the next command sets a limit of "+units.Exact(*c.IfALeak[0].ToBytes)+
+			". A pod that needs more memory is then OOMKilled repeatedly.")
+		p.apply(c.IfALeak, first)
+	}
+}
+
+func (p *page) stepText(t tint, texts ...string) { p.sayIndented(stepIndent, stepIndent, t, sentences(texts...)) }
+
+func (p *page) indentedCommand(command string) {
+	if command != "" {
+		p.writeCommand(stepIndent, cyan, command)
+	}
+}
+
+// apply writes the warnings of some changes to one subject, and below them the commands.
+func (p *page) apply(changes []report.Change, first *report.FirstStep) {
+	c := &changes[0]
+	if c.Pattern == report.Growing && c.Change == report.ChangeLimit {
+		p.stepText(plain, "At the new limit, the container is OOMKilled before other pods are evicted. Find out why it grows.")
+	}
+	p.stepText(plain, onlyIf(c.QOSClass != "", "The QoS class becomes "+c.QOSClass+"."))
+	for _, caution := range c.Cautions {
+		p.stepText(yellow, "Warning:", caution)
+	}
+	for _, unchecked := range c.Unproved {
+		p.stepText(faint, unchecked)
+	}
+	if c.Pool != nil {
+		p.poolChange(c.Pool)
+		return
+	}
+	// A resize only gains time, so it is left out unless a node is tight or the rollout needs it.
+	if resize := c.InPlace; resize != nil && (p.wide || first != nil || warnsOf(c, "resize-first")) && (first == nil || first.Command != resize.Command) {
+		p.stepText(plain, "Resize pod "+resize.Pod+" in place, which takes effect at once:")
+		p.indentedCommand(resize.Command)
+		p.stepText(plain, onlyIf(c.Command != "", "Then change the pod template, so that new pods get the same values:"))
+	}
+	p.indentedCommand(c.Command)
+	for i := range changes {
+		if each := &changes[i]; c.Command == "" {
+			p.stepText(plain, fmt.Sprintf("Set the %s of %s to %s.", settingOf(each), changedPart(each), units.Exact(*each.ToBytes)))
+		}
+	}
+}
+
+func changedPart(c *report.Change) string {
+	switch {
+	case c.Volume != "":
+		return "emptyDir " + strconv.Quote(c.Volume)
+	case c.Container != "":
+		return "container " + strconv.Quote(c.Container)
+	}
+	return "the pod"
+}
+
+func (p *page) poolChange(pool *report.PoolChange) {
+	cost := "Allocatable stays " + units.Bytes(pool.AllocatableBytes) + "."
+	if lost := pool.AllocatableBytes - pool.AllocatableAfterBytes; lost != 0 {
+		cost = fmt.Sprintf("Allocatable falls by %s on each node, to %s.", units.Bytes(lost), units.Bytes(pool.AllocatableAfterBytes))
+	}
+	fit := "It is unknown whether the present pods still fit."
+	if pool.PodsFit != nil {
+		fit = cmp.Or(onlyIf(*pool.PodsFit, "The present pods still fit."), "The present pods would not fit.")
+	}
+	p.stepText(plain, cost, fit, onlyIf(pool.KubeletConfig != "", pool.Where))
+	for line := range strings.Lines(pool.KubeletConfig) {
+		fmt.Fprintln(p, stepIndent+p.paint(cyan, strings.TrimSuffix(line, "\n")))
+	}
+}
