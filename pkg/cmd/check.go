@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/check"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -16,30 +17,35 @@ type checkFlags struct {
 }
 
 func newCheckCommand(global *globalFlags) *cobra.Command {
-	f := &checkFlags{global: global, query: check.Query{FailOn: report.LevelError}}
+	f := &checkFlags{global: global, output: outputFlags{ownFormat: render.MetricsFormat}, query: check.Query{FailOn: report.LevelError}}
 	command := &cobra.Command{
 		Use:   "check",
-		Short: "Show what is set up to go wrong",
-		Long: `Looks at every node's eviction settings and every pod's requests and limits, and lists what is
-wrong, most serious first. It exits with 2 when a finding is at or above --fail-on, or
-when a read failed that could have shown one. With --prometheus or --observe, it also finds memory leaks.`,
-		Example: `  # What is set up to go wrong?
+		Short: "Find risky memory settings on nodes and pods",
+		Long: `Checks the eviction settings of every node, and the requests and limits of every
+pod. With --prometheus or --observe, it also finds memory leaks. With -n, it
+checks the pods of that namespace, and whether their nodes are evicting or
+cannot be read.
+
+It exits with 2 if a finding is at or above the level of --fail-on, or if a
+failed read could have hidden such a finding.`,
+		Example: `  # Check the cluster
   kubectl headroom check
 
-  # Which workloads leak? Without Prometheus, sample usage for ten minutes
+  # Find leaks with Prometheus, or by sampling usage for ten minutes
   kubectl headroom check --prometheus auto
   kubectl headroom check --observe 10m
 
-  # Gate a pipeline on one namespace's pods, but accept pods without requests
+  # In a pipeline: exit with 2 on a warning about the pods of one namespace
   kubectl headroom check -n shop --fail-on warning --ignore no-request`,
 		Args: atMost(0, "no arguments"),
 		RunE: f.run,
 	}
 	f.output.register(command)
+	f.output.registerAll(command)
 	f.view.registerThresholds(command)
 	f.view.registerWarn(command)
 	selectorFlag(command.Flags(), &f.query.Selector, "nodes")
-	choiceFlag(command, command.Flags(), &f.query.FailOn, "fail-on", "Exit with 2 at or above this level", report.Levels()...)
+	choiceFlag(command, command.Flags(), &f.query.FailOn, "fail-on", "Exit with 2 on a finding of this level or above", report.Levels()...)
 	choicesFlag(command, &f.query.Ignore, "ignore", "Leave out these findings", check.IDs()...)
 	global.observe.register(command)
 	global.prometheus.registerAt(command)

@@ -31,20 +31,22 @@ func newFitCommand(global *globalFlags) *cobra.Command {
 	f := &fitFlags{global: global}
 	command := &cobra.Command{
 		Use:   "fit (-f FILE | -k DIR | --requests LIST | POD)",
-		Short: "Show whether a release would come up, where, and whom it would preempt",
-		Long: `Plays the controllers, admission and the scheduler on a copy of the cluster, and changes nothing
-in it. Each workload is unchanged, completes or stalls. With a pod's name, it explains a Pending pod.`,
-		Example: `  # Will this fit, and whom would it preempt?
+		Short: "Simulate a rollout, or explain a Pending pod",
+		Long: `Simulates the controllers, admission and the scheduler on a copy of the cluster.
+It shows whether each workload rolls out, where its pods run, and which pods
+they preempt. With a pod's name, it explains why that pod is Pending. This
+command changes nothing in the cluster.`,
+		Example: `  # Simulate applying some manifests
   kubectl headroom fit -f deploy.yaml
   helm template shop ./chart | kubectl headroom fit -f -
 
-  # In a pipeline: exit with 2 unless every workload comes up and no pod is preempted or at risk
+  # In a pipeline: exit with 2 on a Pending pod, a preemption or any other risk
   kubectl headroom fit -f release/ --fail-on risk
 
-  # Is there room for three more of this size?
+  # Check whether three more pods of one size fit
   kubectl headroom fit --requests memory=2Gi,cpu=500m --replicas 3
 
-  # Why is this pod Pending?
+  # Explain why a pod is Pending
   kubectl headroom fit api-7d9c6b5f48-x2x4q -n shop`,
 		Args:              atMost(1, "at most one pod; files need -f"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
@@ -53,13 +55,13 @@ in it. Each workload is unchanged, completes or stalls. With a pod's name, it ex
 	flags := command.Flags()
 	f.output.register(command)
 	f.view.registerThresholds(command)
-	flags.StringSliceVarP(&f.files, "filename", "f", nil, "Manifests: `files`, folders, or - for standard input")
-	flags.BoolVarP(&f.recursive, "recursive", "R", false, "Read the folders of -f to any depth")
-	flags.StringVarP(&f.kustomize, "kustomize", "k", "", "A kustomization `folder`")
-	flags.StringVar(&f.requests, "requests", "", "One pod's requests, in place of a file: a `list` such as memory=2Gi,cpu=500m")
-	flags.StringVar(&f.priorityClass, "priority-class", "", "With --requests: the pod's PriorityClass")
-	countFlag(flags, &f.replicas, "replicas", "This many pods of each workload, in place of what the input says")
-	choiceFlag(command, flags, &f.failOn, "fail-on", "Exit 2 on this, or on a level before it",
+	flags.StringSliceVarP(&f.files, "filename", "f", nil, "The `files` or folders of the manifests. Use - for standard input")
+	flags.BoolVarP(&f.recursive, "recursive", "R", false, "Also read the subfolders of -f")
+	flags.StringVarP(&f.kustomize, "kustomize", "k", "", "The `folder` of a kustomization")
+	flags.StringVar(&f.requests, "requests", "", "Simulate a pod with this `list` of requests, such as memory=2Gi,cpu=500m")
+	flags.StringVar(&f.priorityClass, "priority-class", "", "The PriorityClass of the pod of --requests")
+	countFlag(flags, &f.replicas, "replicas", "Simulate this many pods of each workload")
+	choiceFlag(command, flags, &f.failOn, "fail-on", "Exit with 2 if a pod stays Pending (pending), also on preemption (preempts), or on any risk (risk). One of",
 		string(whatif.OnPending), string(whatif.OnPreempts), string(whatif.OnRisk))
 	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json") // Both flags exist.
 	_ = command.MarkFlagDirname("kustomize")

@@ -125,7 +125,7 @@ func selectorFlag(flags *pflag.FlagSet, target *labels.Selector, what string) {
 			return fmt.Errorf("%w; write it as key=value or 'key in (a,b)'", err)
 		}
 		return nil
-	}}, "selector", "l", "Only the "+what+" with these labels")
+	}}, "selector", "l", "Select the "+what+" by their labels")
 }
 
 // refuseFlags returns an error if one of the named flags was given, so that no flag is silently ignored.
@@ -136,4 +136,9 @@ func refuseFlags(command *cobra.Command, reason string, names ...string) error {
 		}
 	}
 	return nil
+}
+
+func anyChanged(flags *pflag.FlagSet) (isChanged bool) {
+	flags.VisitAll(func(flag *pflag.Flag) { isChanged = isChanged || flag.Changed })
+	return isChanged
 }

@@ -51,18 +51,18 @@ func (g *globalFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	g.connection.AddFlags(flags)
 	flags.VisitAll(func(f *pflag.Flag) { f.Hidden = f.Name != "namespace" && f.Name != "context" })
-	flags.Lookup("namespace").Usage = "The namespace of the pods in question"
+	flags.Lookup("namespace").Usage = "The namespace of the pods"
 	flags.Lookup("context").Usage = "The kubeconfig context to use"
 
 	flags.StringVar(&g.from, "from", "",
-		"Answer from this `file` or folder (- for standard input): a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle")
-	flags.BoolVar(&g.demo, "demo", false, "Answer from the built-in snapshot of a lab cluster")
-	choiceFlag(root, flags, &g.usage, "source", "Where usage comes from", nodeview.Sources()...)
+		"Read this `file` or folder instead of a cluster: a snapshot, kubectl's YAML or JSON, a cluster-info dump or a support bundle")
+	flags.BoolVar(&g.demo, "demo", false, "Read a built-in recording of a cluster")
+	choiceFlag(root, flags, &g.usage, "source", "The source of the usage metrics", nodeview.Sources()...)
 	g.prometheus.register(root)
 	flags.DurationVar(&g.kubeletTimeout.Linux, "kubelet-timeout", linuxKubeletTimeout,
-		"How long to wait for each kubelet; unless given, "+windowsKubeletTimeout.String()+" on Windows")
-	flags.IntVarP(&g.verbosity, "v", "v", 0, "Log `level`; 6 shows each request")
-	flags.BoolVar(&g.strict, "strict", false, "Exit with 2 when any figure is estimated or unknown")
+		"How long to wait for each kubelet. On Windows nodes the default is "+windowsKubeletTimeout.String())
+	flags.IntVarP(&g.verbosity, "v", "v", 0, "The log `level`. Level 6 shows each request")
+	flags.BoolVar(&g.strict, "strict", false, "Exit with 2 when any value is estimated or unknown")
 
 	completeFlag(root, "namespace", g.completeNames(source.Namespaces))
 	completeFlag(root, "context", g.completeContexts)
@@ -136,7 +136,7 @@ func newOptionsCommand(out io.Writer) *cobra.Command {
 			flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 			genericclioptions.NewConfigFlags(false).AddFlags(flags)
 			flags.AddFlagSet(prometheusConnectionFlags(&prometheus.Settings{}))
-			_, err := io.WriteString(out, flags.FlagUsagesWrapped(100))
+			_, err := io.WriteString(out, flags.FlagUsagesWrapped(80))
 			return err
 		},
 	}

@@ -99,7 +99,7 @@ func (r roundPages) Pod(ref report.Ref) tui.Answer {
 	pod := r.round.Pod(ref)
 	return tui.Answer{Print: func(p *render.Printer) error {
 		if pod == nil {
-			p.Tell(ref.String() + " is gone; looking for what killed it.")
+			p.Tell(ref.String() + " no longer exists. Looking for its termination.")
 			return nil
 		}
 		return p.Pod(pod)

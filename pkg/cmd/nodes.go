@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -23,38 +24,41 @@ type nodesFlags struct {
 }
 
 func newNodesCommand(global *globalFlags) *cobra.Command {
-	f := &nodesFlags{global: global}
+	f := &nodesFlags{global: global, output: outputFlags{ownFormat: render.MetricsFormat}}
 	command := &cobra.Command{
 		Use:     "nodes [NAME]",
 		Aliases: []string{"node", "no"},
 		Short:   "Show how far each node is from evicting pods",
-		Long: `Shows how much the pods on each node can grow before its kubelet evicts one, worst node first.
-With a name, it shows where that node's memory went, its thresholds and its queue.
+		Long: `Shows each node's headroom, worst node first. Headroom is how much more memory
+the node's pods can use before its kubelet evicts one of them. With a name, it
+shows that node's thresholds, its memory and its eviction order.
 
-LIMITED-BY is "node" for memory.available and "pods" for the same threshold on the pods' cgroup.
-"~" marks an estimate and "?" what is unknown.`,
-		Example: `  # Every node, worst first
+SIGNAL is the nearest threshold: "node" is memory.available, and "pods-cgroup"
+is allocatableMemory.available. "~" marks an estimate, and "?" an unknown value.`,
+		Example: `  # Show the nodes, worst first
   kubectl headroom nodes
 
-  # Where did this node's memory go, and who is in the queue?
+  # Show one node's memory and its eviction order
   kubectl headroom nodes worker-1
 
-  # Only the nodes in trouble; one row for each zone
+  # Show only the nodes with a problem, or one row for each zone
   kubectl headroom nodes --state tight,evicting,unknown
   kubectl headroom nodes --group-by topology.kubernetes.io/zone
 
-  # Who is evicted if the pods on each node grow by 1Gi?
+  # Show which pods are evicted if the pods on each node use 1Gi more
   kubectl headroom nodes --grow 1Gi
 
-  # Watch, with the time left until each node evicts
+  # Watch the nodes, with the time left until each one evicts
   kubectl headroom nodes -w
 
-  # From Prometheus: the nodes at 03:12; how close each came this week
+  # From Prometheus: show the nodes at 03:12, or their lowest headroom this week
   kubectl headroom nodes --at 03:12
   kubectl headroom nodes --since 7d
 
-  # Disk headroom; a gate for scripts
+  # Show the headroom on disk
   kubectl headroom nodes --resource disk
+
+  # In a pipeline: exit with 2 if a node has less than 500Mi of headroom
   kubectl headroom nodes --fail-below 500Mi`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Nodes)),
@@ -62,16 +66,17 @@ LIMITED-BY is "node" for memory.available and "pods" for the same threshold on t
 	}
 	flags := command.Flags()
 	f.output.register(command)
+	f.output.registerAll(command)
 	f.output.registerLabelColumns(command)
 	f.watch.register(command)
 	f.view.registerAll(command)
-	f.view.addAmountFlag(sizeFlag(flags, &f.query.Grow, "grow", "Show who is evicted if the pods on the node grow by this much"))
+	f.view.addAmountFlag(sizeFlag(flags, &f.query.Grow, "grow", "Show which pods are evicted if a node's pods use this much more"))
 	selectorFlag(flags, &f.query.Selector, "nodes")
-	choicesFlag(command, &f.query.States, "state", "Only the nodes in these states", report.States()...)
-	flags.StringVar(&f.query.GroupBy, "group-by", "", "One row for each value of this `label`, such as a pool or zone")
+	choicesFlag(command, &f.query.States, "state", "Show only the nodes in these states", report.States()...)
+	flags.StringVar(&f.query.GroupBy, "group-by", "", "Show one row for each value of this `label`, such as a node pool or a zone")
 	f.rows.register(command, &f.query.SortBy, slices.Sorted(maps.Keys(inspect.NodeOrders())))
 	f.view.addAmountFlag(levelFlag(flags, &f.query.FailBelow, "fail-below",
-		"Exit with 2 if a node has less headroom than this, or is unknown"))
+		"Exit with 2 if the headroom of a node is less than this, or is unknown"))
 	global.prometheus.registerAt(command)
 	global.prometheus.registerSince(command, "Show each node's lowest headroom and its evictions in this time, such as 7d, from Prometheus")
 	acceptAllNamespaces(command)
@@ -103,6 +108,10 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 		query.SoonestFirst = s.isInteractive()
 		return f.watch.run(command.Context(), f.global.env, s, query)
 	}
+	// A user who may not read nodes gets the pods of the namespace from the bare command.
+	if !command.HasParent() && !anyChanged(command.LocalNonPersistentFlags()) {
+		query.OrPods, s.layout.namespace = true, s.engine.Source.Namespace()
+	}
 	if f.rows.jsonPath == "" { // A JSONPath can sort by anything, so it needs every row.
 		query.Rows = f.rows.top
 	}
@@ -122,6 +131,6 @@ func (f *nodesFlags) nodeName(command *cobra.Command, args []string) (string, er
 	if err != nil {
 		return "", err
 	}
-	return name, refuseFlags(command, "picks among many nodes; leave out either it or the name",
+	return name, refuseFlags(command, "applies to a list of nodes; leave out either it or the name",
 		"selector", "state", "top", "group-by", "sort-by")
 }

@@ -24,7 +24,7 @@ func (f *observeFlag) register(command *cobra.Command) {
 			return errors.New("it must be from 10s to 24h, such as 10m")
 		}
 		return err
-	}}, "observe", "Sample usage for this long before answering, such as 10m, to tell a leak from normal usage; Ctrl-C answers early")
+	}}, "observe", "Sample usage for this long first, such as 10m, to tell a leak from normal usage. Ctrl-C ends the sampling early")
 }
 
 // answerAfterObserving returns the answer to a query, after sampling usage if --observe was given.

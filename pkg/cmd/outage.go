@@ -27,42 +27,46 @@ func newOutageCommand(global *globalFlags) *cobra.Command {
 	f := &outageFlags{global: global}
 	command := &cobra.Command{
 		Use:   "outage (NODE... | -l SELECTOR | --zone ZONE | --each)",
-		Short: "Show what happens, and when, if nodes are lost or drained",
-		Long: `Plays out a power cut on a copy of the cluster, and changes nothing in it: when each pod is
-deleted, where its replacement lands, and what is left with no ready replica.
-The control plane's timings cannot be read, so its defaults are assumed; flags change them.`,
-		Example: `  # What if this node dies? Or this zone?
+		Short: "Simulate losing or draining nodes",
+		Long: `Simulates a power cut on a copy of the cluster. It shows when each pod is
+deleted, where its replacement runs, and which workloads have no ready pod.
+This command changes nothing in the cluster.
+
+The control plane's timings cannot be read, so their defaults are assumed. The
+flags of kube-controller-manager below override them.`,
+		Example: `  # Simulate losing one node, or one zone
   kubectl headroom outage worker-1
   kubectl headroom outage --zone eu-west-1a
 
-  # What would block a drain?
+  # Find out what would block a drain
   kubectl headroom outage worker-1 --drain
 
-  # Would the pool's upgrade go through, with one spare node?
+  # Simulate the upgrade of a node pool, with one spare node
   kubectl headroom outage -l pool=web --drain --serial --surge 1
 
-  # Can we lose any one node? Any one zone?
+  # Simulate losing each node in turn, or each zone
   kubectl headroom outage --each
   kubectl headroom outage --each=zone
 
-  # In a pipeline: exit with 2 unless any one node can be lost without downtime or evictions
+  # In a pipeline: exit with 2 if losing a node causes downtime or evictions
   kubectl headroom outage --each --fail-on risk`,
 		ValidArgsFunction: global.completeNames(source.Nodes),
 		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
+	f.output.registerAll(command)
 	f.view.registerThresholds(command)
 	selectorFlag(flags, &f.query.Selector, "nodes")
-	flags.StringSliceVar(&f.query.Zones, "zone", nil, "Lose the nodes of these `zones`")
-	flags.BoolVar(&f.deleted, "deleted", false, "The machines are terminated or reclaimed, and their Nodes go")
-	flags.BoolVar(&f.drain, "drain", false, "The nodes are drained")
-	flags.BoolVar(&f.query.Serial, "serial", false, "With --drain: one node at a time, each returning empty, as in an upgrade")
-	flags.IntVar(&f.query.Surge, "surge", 0, "With --serial: this many spare nodes join first")
+	flags.StringSliceVar(&f.query.Zones, "zone", nil, "Simulate the loss of these `zones`")
+	flags.BoolVar(&f.deleted, "deleted", false, "Simulate terminated machines, whose Nodes are deleted")
+	flags.BoolVar(&f.drain, "drain", false, "Simulate kubectl drain")
+	flags.BoolVar(&f.query.Serial, "serial", false, "With --drain: drain one node at a time and bring it back empty, as an upgrade does")
+	flags.IntVar(&f.query.Surge, "surge", 0, "With --serial: add this many spare nodes first")
 	choiceFlag(command, flags, &f.failOn, "fail-on",
-		"Exit with 2 if a pod does not come back (pending), also on downtime, or also if a remaining node may evict (risk)",
+		"Exit with 2 if a pod is not replaced (pending), also on downtime (downtime), or also if a remaining node may evict (risk). One of",
 		string(whatif.OnPending), string(whatif.OnDowntime), string(whatif.OnRisk))
-	choiceFlag(command, flags, &f.each, "each", "Lose each in turn, worst first", "node", "zone")
+	choiceFlag(command, flags, &f.each, "each", "Simulate the loss of each of these in turn", "node", "zone")
 	flags.Lookup("each").NoOptDefVal = "node"
 	f.registerTimings(flags)
 	return command
@@ -72,13 +76,13 @@ func (f *outageFlags) registerTimings(flags *pflag.FlagSet) {
 	timings := &f.query.Timings
 	defaults := nodelifecycle.DefaultTimings()
 	flags.DurationVar(&timings.Grace, "node-monitor-grace-period", 0,
-		"Silence before a node is NotReady (default 50s; 40s before 1.32)")
+		"How long a node may be silent before it is NotReady (default 50s, or 40s before 1.32)")
 	flags.Float64Var(&timings.Rate, "node-eviction-rate", defaults.Rate,
-		"Nodes tainted a second in each zone")
+		"How many nodes of a zone are tainted in a second")
 	flags.Float64Var(&timings.SecondaryRate, "secondary-node-eviction-rate", defaults.SecondaryRate,
-		"The same in a large, unhealthy zone")
+		"How many nodes of a large, unhealthy zone are tainted in a second")
 	flags.Float64Var(&timings.UnhealthyZone, "unhealthy-zone-threshold", defaults.UnhealthyZone,
-		"The share of nodes down that makes a zone unhealthy")
+		"The share of NotReady nodes at which a zone is unhealthy")
 	flags.IntVar(&timings.LargeZone, "large-cluster-size-threshold", defaults.LargeZone,
 		"A zone with more nodes than this is large")
 }
@@ -110,9 +114,9 @@ func (f *outageFlags) validate(args []string) error {
 	case f.deleted && f.drain:
 		return errors.New("--deleted and --drain are different ways to lose a node; give only one")
 	case f.query.Serial && !f.drain:
-		return errors.New("--serial plays an upgrade, which drains its nodes; add --drain")
+		return errors.New("--serial simulates an upgrade, which drains its nodes; add --drain")
 	case f.query.Serial && f.each != "":
-		return errors.New("--serial drains each node from where the last left off, and --each from today; give only one")
+		return errors.New("--serial drains the nodes one after another, and --each simulates each node by itself; give only one")
 	case f.query.Surge != 0 && !f.query.Serial:
 		return errors.New("--surge adds spare nodes to an upgrade; add --drain --serial")
 	case f.query.Surge < 0:

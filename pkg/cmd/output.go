@@ -15,21 +15,24 @@ type outputFlags struct {
 	format    string
 	noHeaders bool
 	labels    []string
-	// allowsPatch is true for plan, the only command that supports -o patch.
-	allowsPatch bool
+	all       bool
+	// ownFormat is a format that only this command accepts, or "".
+	ownFormat string
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
-	flags := command.Flags()
-	usage := "The `format`: wide, json, yaml, name, csv, prometheus, jsonpath=, go-template= or custom-columns="
 	formats := render.Formats()
-	if f.allowsPatch {
-		usage = strings.Replace(usage, "prometheus", render.PatchFormat, 1)
-		formats[slices.Index(formats, "prometheus")] = render.PatchFormat
+	if f.ownFormat != "" {
+		formats = slices.Insert(formats, slices.Index(formats, "csv")+1, f.ownFormat)
 	}
-	flags.StringVarP(&f.format, "output", "o", "", usage)
-	flags.BoolVar(&f.noHeaders, "no-headers", false, "Print rows only")
+	command.Flags().StringVarP(&f.format, "output", "o", "", "The output `format`: "+strings.Join(formats, ", "))
+	command.Flags().BoolVar(&f.noHeaders, "no-headers", false, "Print only the rows")
 	completeFlag(command, "output", completeWords(formats...))
+}
+
+// registerAll adds --all to a command that prints a list, worst first.
+func (f *outputFlags) registerAll(command *cobra.Command) {
+	command.Flags().BoolVar(&f.all, "all", false, "Print every row, even if the terminal is too short for them")
 }
 
 func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
@@ -37,8 +40,12 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 }
 
 func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
-	if f.format == render.PatchFormat && !f.allowsPatch {
-		return nil, errors.New("-o patch is for 'kubectl headroom plan'; use -o json here")
+	switch {
+	case f.format == f.ownFormat:
+	case f.format == render.PatchFormat:
+		return nil, errors.New("only 'kubectl headroom plan' has -o patch; use -o json here")
+	case f.format == render.MetricsFormat:
+		return nil, errors.New("only 'kubectl headroom nodes' and 'check' have -o prometheus; use -o json here")
 	}
 	format, err := render.ParseFormat(f.format)
 	if err != nil {
@@ -52,6 +59,7 @@ func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
 		ErrScreen: g.env.screenOf(streams.ErrOut),
 		Format:    format,
 		NoHeaders: f.noHeaders,
+		All:       f.all,
 		Labels:    f.labels,
 	}, nil
 }

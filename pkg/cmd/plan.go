@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/ui/render"
 )
 
 type planFlags struct {
@@ -15,23 +16,26 @@ type planFlags struct {
 }
 
 func newPlanCommand(global *globalFlags) *cobra.Command {
-	f := &planFlags{global: global, output: outputFlags{allowsPatch: true}}
+	f := &planFlags{global: global, output: outputFlags{ownFormat: render.PatchFormat}}
 	command := &cobra.Command{
 		Use:   "plan [TYPE/NAME | POD]",
-		Short: "Show the fewest changes that make workloads safe",
-		Long: `Gives each workload a request that covers its usage, most urgent first, with the commands to paste.
-Only a workload that is seen to grow gets a limit. That needs --prometheus or --observe.
-They are tried together on a copy of the cluster first: no pod is left Pending, and none is preempted.
-With -A or a node it covers the kubelets' reservations and thresholds too. It changes nothing itself.`,
-		Example: `  # What should change in this namespace, in one workload, or on one node?
+		Short: "Recommend requests, limits and kubelet settings",
+		Long: `Recommends a request for each workload that uses more than it requests, and
+prints the commands. Only a workload that is seen to grow gets a limit, which
+needs --prometheus or --observe. With -A or a node, the plan also covers the
+kubelets' reservations and thresholds.
+
+The changes are simulated together first, so that no pod is left Pending or is
+preempted. This command changes nothing in the cluster.`,
+		Example: `  # Make a plan for one namespace, one workload or one node
   kubectl headroom plan -n shop
   kubectl headroom plan deploy/api -n shop
   kubectl headroom plan node/worker-1
 
-  # The whole cluster, sized on two weeks' peaks from Prometheus
+  # Make a plan for the whole cluster, from two weeks of usage in Prometheus
   kubectl headroom plan -A --since 14d
 
-  # As patches for kustomize
+  # Write the changes as patches for kustomize
   kubectl headroom plan -n shop -o patch >memory.yaml`,
 		Args: atMost(1, "at most one name"),
 		RunE: global.withNameExpansion(f.run),
@@ -40,9 +44,9 @@ With -A or a node it covers the kubelets' reservations and thresholds too. It ch
 	f.view.registerThresholds(command)
 	f.view.registerWarn(command)
 	selectorFlag(command.Flags(), &f.target.selector, "pods")
-	command.Flags().BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Plan for all namespaces, and for the pools")
+	command.Flags().BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Cover all namespaces and the node pools")
 	global.observe.register(command)
-	global.prometheus.registerSince(command, "Size on the peaks in this time, from Prometheus; 7d where a store is named")
+	global.prometheus.registerSince(command, "Use the usage of this period from Prometheus (default 7d with --prometheus)")
 	return command
 }
 

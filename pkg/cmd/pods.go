@@ -41,54 +41,72 @@ func newPodsCommand(global *globalFlags) *cobra.Command {
 	f := &podsFlags{global: global, order: kubeletOrder}
 	command := &cobra.Command{
 		Use:     "pods [NAME | TYPE/NAME]",
-		Aliases: []string{"pod", "po"},
-		Short:   "Show which pods are evicted first, and why",
-		Long: `Shows the order in which each kubelet evicts its pods: those without statistics, then those over
-their request, lowest priority first, then largest overage first. QoS class plays no part.
-With a name, it explains that pod's place and what would move it back.
+		Aliases: []string{"po"},
+		Short:   "Show the order in which pods are evicted",
+		Long: `Shows the order in which each kubelet evicts its pods. Pods without metrics come
+first, and then pods that use more than they request. Among those, the lowest
+priority comes first, and then the largest overage (usage less request). The QoS
+class does not decide the order.
 
-A rank counts every pod on the node; -n and -l only choose the rows that are shown.`,
-		Example: `  # The queue of every node, worst node first
+A rank counts every pod on the node. -n and -l only choose the rows to show.`,
+		Example: `  # Show the eviction order of every node, worst node first
   kubectl headroom pods -A
 
-  # Where is this pod in the queue, why, and what would move it back?
-  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop
+  # Show the pods of one workload, or of one node
+  kubectl headroom pods deploy/api -n shop
+  kubectl headroom pods node/worker-1
 
-  # One row for each workload, the most exposed first
+  # Show one row for each workload
   kubectl headroom pods -n shop --group-by workload
 
-  # What happens if it grows by 500Mi?
-  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop --grow 500Mi
-
-  # The order under disk pressure; the kernel's order, where QoS decides
+  # Show the order under disk pressure, or the order of the kernel's OOM killer
   kubectl headroom pods -A --resource disk
   kubectl headroom pods -A --order oom
 
-  # From Prometheus: the queue at 03:12; each pod's peak this week
+  # From Prometheus: show the order at 03:12, or each pod's peak this week
   kubectl headroom pods -A --at 03:12
-  kubectl headroom pods -n shop --since 7d
-
-  # The pods of a Deployment (or sts/, ds/, job/), or of a node
-  kubectl headroom pods deploy/api -n shop
-  kubectl headroom pods node/worker-1`,
+  kubectl headroom pods -n shop --since 7d`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
 		RunE:              global.withNameExpansion(f.run),
 	}
 	flags := command.Flags()
 	f.output.register(command)
+	f.output.registerAll(command)
 	f.output.registerLabelColumns(command)
 	f.watch.register(command)
 	f.view.registerAll(command)
-	f.view.addAmountFlag(sizeFlag(flags, &f.grow, "grow", "With a name: show what follows if that pod grows by this much"))
+	f.view.addAmountFlag(sizeFlag(flags, &f.grow, "grow", "Show what happens if the named pod uses this much more"))
 	selectorFlag(flags, &f.target.selector, "pods")
 	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the pods of all namespaces")
-	choiceFlag(command, flags, &f.order, "order", "List each node's pods by", kubeletOrder, qosOrder, oomOrder)
-	choiceFlag(command, flags, &f.groupBy, "group-by", "One row for each", inspect.ByWorkload)
+	choiceFlag(command, flags, &f.order, "order", "The order in which to list each node's pods", kubeletOrder, qosOrder, oomOrder)
+	choiceFlag(command, flags, &f.groupBy, "group-by", "Show one row for each", inspect.ByWorkload)
 	f.rows.register(command, &f.sortBy, slices.Sorted(maps.Keys(inspect.PodOrders())))
 	global.observe.register(command)
 	global.prometheus.registerAt(command)
 	global.prometheus.registerSince(command, "Show each pod's peak in this time, such as 7d, from Prometheus")
+	return command
+}
+
+// newPodCommand is `pods` with the help for one pod. As in kubectl, both words take the same arguments and flags.
+func newPodCommand(global *globalFlags) *cobra.Command {
+	command := newPodsCommand(global)
+	command.Use, command.Aliases = "pod NAME", nil
+	command.Short = "Show one pod's risk of eviction, and what to change"
+	command.Long = `Shows one pod's risk of eviction, its rank in the eviction order of its node,
+and what to change. With --prometheus or --observe, it also draws the pod's
+usage over time and says whether the pod leaks.`
+	command.Example = `  # Explain one pod. The start of its name is enough
+  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop
+
+  # Show what happens if the pod uses 500Mi more
+  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop --grow 500Mi
+
+  # Find out whether the pod leaks
+  kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop --prometheus auto`
+	for _, name := range []string{"all", "all-namespaces", "selector", "order", "group-by", "sort-by", "top", "label-columns"} {
+		command.Flags().Lookup(name).Hidden = true
+	}
 	return command
 }
 

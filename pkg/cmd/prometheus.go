@@ -35,7 +35,7 @@ type prometheusFlags struct {
 func (f *prometheusFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&f.settings.Where, "prometheus", "",
-		"Ask this `store` too: a URL, NAMESPACE/SERVICE[:PORT], or auto to find one; or set "+prometheusVariable)
+		"Read history from this Prometheus `server`: a URL, NAMESPACE/SERVICE[:PORT], or auto. The default is $"+prometheusVariable)
 	details := prometheusConnectionFlags(&f.settings)
 	details.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	flags.AddFlagSet(details)
@@ -48,10 +48,10 @@ func (f *prometheusFlags) register(root *cobra.Command) {
 func prometheusConnectionFlags(settings *prometheus.Settings) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.StringVar(&settings.CAFile, "prometheus-ca", "", "Trust the certificates in this `file` for the URL of --prometheus")
-	flags.StringArrayVar(&settings.Headers, "prometheus-header", nil, "Send this `header` to the store, as 'NAME: VALUE'")
+	flags.StringArrayVar(&settings.Headers, "prometheus-header", nil, "Send this `header` to Prometheus, as 'NAME: VALUE'")
 	flags.StringVar(&settings.TokenFile, "prometheus-token-file", "",
 		"Send the bearer token in this `file` to the URL of --prometheus; or set "+tokenVariable)
-	flags.StringArrayVar(&settings.Labels, "prometheus-label", nil, "In a store of several clusters, this one's `label`, as NAME=VALUE")
+	flags.StringArrayVar(&settings.Labels, "prometheus-label", nil, "The `label` of this cluster, as NAME=VALUE, if Prometheus holds several")
 	return flags
 }
 
@@ -59,7 +59,7 @@ func (f *prometheusFlags) registerAt(command *cobra.Command) {
 	command.Flags().Var(&parsedValue{kind: "time", parse: func(text string) (err error) {
 		f.at, err = units.ParseMoment(text, time.Local)
 		return err
-	}}, "at", "Answer for this past moment, from Prometheus: 03:12, '2026-12-24 03:12', RFC 3339, or 2h for that long ago")
+	}}, "at", "Show a past time from Prometheus, such as 03:12, '2026-12-24 03:12', an RFC 3339 time, or 2h for two hours ago")
 }
 
 func (f *prometheusFlags) registerSince(command *cobra.Command, usage string) {
@@ -80,7 +80,7 @@ func (f *prometheusFlags) checkSince(command *cobra.Command, viewing nodeview.Op
 	case viewing.Resource != eviction.Memory:
 		return errors.New("--since is about memory; leave out --resource")
 	}
-	return refuseFlags(command, "does not go with --since; give only one", conflicting...)
+	return refuseFlags(command, "cannot be combined with --since; give only one", conflicting...)
 }
 
 // flagThatNeedsPrometheus returns a given flag that cannot work without Prometheus, or "" if there is none.
@@ -110,7 +110,7 @@ func (f *prometheusFlags) toAddress(usage snapshot.Source) (*prometheus.Address,
 	hasConnectionFlags := settings.CAFile != "" || settings.TokenFile != "" || settings.Headers != nil || settings.Labels != nil
 	switch {
 	case settings.Where == "" && hasConnectionFlags:
-		return nil, errors.New("the --prometheus-* flags need a store; add --prometheus")
+		return nil, errors.New("the --prometheus-* flags need a server; add --prometheus")
 	case settings.Where == "":
 		return nil, nil
 	}
@@ -128,7 +128,7 @@ func (f *prometheusFlags) checkOffline() error {
 		return errors.New("a snapshot holds one moment, and " + flag + " needs a cluster with a Prometheus; leave out one of them")
 	}
 	if f.settings.Where != "" {
-		return errors.New("a snapshot is answered from itself alone; leave out --prometheus")
+		return errors.New("--from and --demo read only their snapshot; leave out --prometheus")
 	}
 	return nil
 }

@@ -73,12 +73,12 @@ func newRoot(env environment) *cobra.Command {
 	root.Aliases = nil
 	root.ValidArgsFunction = nil
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl headroom"}
-	root.Long = `Shows how far each node is from evicting pods, and which pods go first and why.
-With no command it runs "nodes". It only reads from the cluster.`
-	root.Example = `  # Which node evicts next, and how much room is left?
+	root.Long = `Shows how far each node is from evicting pods, which pods are evicted first, and
+why. With no command, it runs "nodes". It only reads from the cluster.`
+	root.Example = `  # Show how far each node is from evicting pods
   kubectl headroom
 
-  # Where is my pod in the queue, and what would move it back?
+  # Show one pod's risk of eviction, and what to change
   kubectl headroom pod api-7d9c6b5f48-x2x4q -n shop
 
   # Try it without a cluster
@@ -99,6 +99,7 @@ With no command it runs "nodes". It only reads from the cluster.`
 	root.AddCommand(
 		newNodesCommand(global),
 		newPodsCommand(global),
+		newPodCommand(global),
 		newWhyCommand(global),
 		newCheckCommand(global),
 		newPlanCommand(global),
@@ -148,13 +149,13 @@ Examples:
 {{.Example}}{{end}}{{if .HasAvailableSubCommands}}
 
 Commands:{{range .Commands}}{{if .IsAvailableCommand}}
-  {{rpad .Name .NamePadding}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
+  {{rpad .Name 9}} {{.Short}}{{end}}{{end}}{{end}}{{if .HasAvailableLocalFlags}}
 
 Flags:
-{{.LocalFlags.FlagUsagesWrapped 100 | trimTrailingWhitespaces}}{{end}}{{if .HasAvailableInheritedFlags}}
+{{.LocalFlags.FlagUsagesWrapped 80 | trimTrailingWhitespaces}}{{end}}{{if .HasAvailableInheritedFlags}}
 
 Global flags:
-{{.InheritedFlags.FlagUsagesWrapped 100 | trimTrailingWhitespaces}}{{end}}
+{{.InheritedFlags.FlagUsagesWrapped 80 | trimTrailingWhitespaces}}{{end}}
 
-kubectl's connection flags work too; "kubectl headroom options" lists them, and Prometheus' own.
+"kubectl headroom options" lists the connection flags of kubectl and Prometheus.
 `

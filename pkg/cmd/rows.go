@@ -30,7 +30,7 @@ func (f *rowFlags) register(command *cobra.Command, sortBy *string, keys []strin
 		return nil
 	}}, "sort-by", "Sort the rows by a JSONPath, or by: "+strings.Join(keys, ", "))
 	completeFlag(command, "sort-by", completeWords(keys...))
-	countFlag(command.Flags(), &f.top, "top", "Only the first N rows")
+	countFlag(command.Flags(), &f.top, "top", "Show only the first N rows")
 }
 
 // arrange returns a copy of a list with only the rows to print, in their order. It returns any other report as it is.

@@ -24,13 +24,13 @@ func newSizeCommand(global *globalFlags) *cobra.Command {
 	f := &sizeFlags{global: global}
 	command := &cobra.Command{
 		Use:   "size --memory SIZE",
-		Short: "Show how much of a VM pods get on AKS, EKS, GKE and others",
-		Long: `Applies a provider's reservation formula to a machine size. It needs no cluster.
-Without --provider it compares every known profile.`,
-		Example: `  # How much of an 8Gi VM do pods get on AKS 1.28, and how many 512Mi pods fit?
-  kubectl headroom size --provider aks --memory 8Gi --kubernetes 1.28 --request 512Mi
+		Short: "Show how much of a VM is allocatable on each provider",
+		Long: `Applies a provider's reservation formula to a machine size. Without --provider,
+it compares all known providers. It needs no cluster.`,
+		Example: `  # Show how much of an 8Gi VM is allocatable on AKS, and how many pods fit
+  kubectl headroom size --provider aks --memory 8Gi --request 512Mi
 
-  # A t3.medium on EKS
+  # Show a t3.medium on EKS
   kubectl headroom size --provider eks --memory 4Gi --max-pods 17
 
   # Compare the providers
@@ -40,9 +40,9 @@ Without --provider it compares every known profile.`,
 	}
 	flags := command.Flags()
 	f.output.register(command)
-	choiceFlag(command, flags, &f.query.Provider, "provider", "Whose formula to use", provider.Providers()...)
+	choiceFlag(command, flags, &f.query.Provider, "provider", "The provider", provider.Providers()...)
 	machineMemoryFlag(flags, &f.query.Memory, "memory", "The memory that the machine is advertised with")
-	machineMemoryFlag(flags, &f.query.Capacity, "capacity", "The capacity that its Node reports, for an exact figure")
+	machineMemoryFlag(flags, &f.query.Capacity, "capacity", "The capacity that its Node reports, for an exact result")
 	flags.Var(&parsedValue{kind: "version", parse: func(text string) error {
 		v, err := version.ParseGeneric(text)
 		if err != nil || v.Major() != 1 || v.Minor() == 0 {
@@ -51,7 +51,7 @@ Without --provider it compares every known profile.`,
 		f.query.Minor = v.Minor()
 		return nil
 	}}, "kubernetes", "The node's Kubernetes version (default the newest)")
-	countFlag(flags, &f.query.MaxPods, "max-pods", fmt.Sprintf("The number of pods reserved for (default %d)", whatif.DefaultMaxPods))
+	countFlag(flags, &f.query.MaxPods, "max-pods", fmt.Sprintf("The number of pods that memory is reserved for (default %d)", whatif.DefaultMaxPods))
 	countFlag(flags, &f.query.Cores, "cpu", "The machine's cores, to show the CPU reservation too")
 	sizeFlag(flags, &f.query.Request, "request", "Show how many pods with this memory request fit")
 	return command

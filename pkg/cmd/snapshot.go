@@ -14,17 +14,20 @@ import (
 func newSnapshotCommand(global *globalFlags) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "snapshot FILE",
-		Short: "Save the cluster's state, to look at later with --from",
-		Long: `Saves what every other command needs, so that --from FILE can answer later with no cluster.
-A name that ends in .gz is compressed, and - is standard output.
+		Short: "Save the cluster's state for --from",
+		Long: `Saves what the other commands need, so that --from FILE can answer later with no
+cluster. A name that ends in .gz is compressed, and - is standard output.
 
-The file holds names, labels, resources, statuses and usage. It holds no environment variables,
-commands, arguments or annotations.`,
-		Example: `  # Keep the state during an incident, and look at it afterwards
+The file holds names, labels, resources, statuses and usage. It holds no
+environment variables, commands, arguments or annotations.`,
+		Example: `  # Save the state during an incident, and look at it afterwards
   kubectl headroom snapshot incident.json.gz
   kubectl headroom nodes --from incident.json.gz
 
-  # Keep a past moment, before Prometheus forgets it
+  # Save ten minutes of usage too, so that leaks can be found in the file
+  kubectl headroom snapshot --observe 10m incident.json.gz
+
+  # Save a past moment from Prometheus
   kubectl headroom snapshot --at 03:12 night.json.gz`,
 		Args:              atMost(1, "one file"),
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)),

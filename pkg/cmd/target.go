@@ -17,7 +17,7 @@ import (
 func kinds() map[string]string {
 	return map[string]string{
 		"Pod": "po", "Node": "no",
-		"Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs", "Job": "job",
+		"Deployment": "deploy", "StatefulSet": "sts", "DaemonSet": "ds", "ReplicaSet": "rs", "Job": "job", "CronJob": "cj",
 	}
 }
 
@@ -52,8 +52,8 @@ func parseTarget(arg string) (target, error) {
 	case "Node":
 		t.node = name
 	case "":
-		if slices.Contains([]string{"cronjob", "cronjobs", "cj", "svc", "service"}, prefix) {
-			return t, fmt.Errorf("%q owns no pods itself; use deploy/, sts/, ds/, rs/ or job/, or select them with -l", arg)
+		if slices.Contains([]string{"svc", "service"}, prefix) {
+			return t, fmt.Errorf("%q owns no pods; name a workload, such as deploy/NAME, or select the pods with -l", arg)
 		}
 		t.pods = snapshot.PodQuery{Namespace: prefix, Name: name}
 		if err := validName("namespace", prefix); err != nil {

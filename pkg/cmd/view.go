@@ -20,22 +20,22 @@ type viewFlags struct {
 }
 
 func (f *viewFlags) registerThresholds(command *cobra.Command) {
-	command.Flags().Var(&parsedValue{kind: "thresholds", parse: func(text string) (err error) {
+	command.Flags().Var(&parsedValue{kind: "list", parse: func(text string) (err error) {
 		f.options.EvictionHard, err = eviction.ParseHard(text)
 		return err
-	}}, "eviction-hard", "Assume this where a kubelet's own cannot be read: 750Mi, or 'memory.available<750Mi'")
+	}}, "eviction-hard", "The thresholds to assume if a kubelet cannot be read, such as 750Mi or 'memory.available<750Mi'")
 }
 
 func (f *viewFlags) registerWarn(command *cobra.Command) {
 	f.addAmountFlag(levelFlag(command.Flags(), &f.options.Warn, "warn",
-		"A node is tight under this headroom: a size, or a share of its capacity (default 10% of memory, 5% of the rest)"))
+		"The headroom under which a node is tight, as a size or a share of its capacity (default 10% for memory, and 5% for other resources)"))
 }
 
 func (f *viewFlags) registerAll(command *cobra.Command) {
 	f.registerThresholds(command)
 	f.registerWarn(command)
 	f.options.Resource = eviction.Memory
-	choiceFlag(command, command.Flags(), &f.options.Resource, "resource", "The shortage in question", eviction.Resources()...)
+	choiceFlag(command, command.Flags(), &f.options.Resource, "resource", "The resource to show", eviction.Resources()...)
 }
 
 // addAmountFlag registers a flag whose unit toOptions checks against --resource.

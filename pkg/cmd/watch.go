@@ -17,8 +17,8 @@ type watchFlags struct {
 }
 
 func (f *watchFlags) register(command *cobra.Command) {
-	command.Flags().BoolVarP(&f.on, "watch", "w", false, "Keep answering, with each node's trend and time left; on a terminal, a view to walk through")
-	command.Flags().DurationVar(&f.interval, "interval", 10*time.Second, "With --watch: the time between rounds")
+	command.Flags().BoolVarP(&f.on, "watch", "w", false, "Watch, with each node's trend and time left. On a terminal, this opens the live view")
+	command.Flags().DurationVar(&f.interval, "interval", 10*time.Second, "The time between the updates of --watch")
 }
 
 // run repeats a query until the command is interrupted. On a terminal it shows the live view. Otherwise it prints each round.

@@ -32,28 +32,28 @@ func newWhyCommand(global *globalFlags) *cobra.Command {
 	f := &whyFlags{global: global}
 	command := &cobra.Command{
 		Use:   "why [POD | TYPE/NAME]",
-		Short: "Show what killed a pod",
-		Long: `Explains a death from the pod's status and events, even when the pod is already deleted.
-With no name it lists every death that the cluster still remembers. "~" marks a likely cause.
+		Short: "Explain why pods were evicted, OOMKilled or preempted",
+		Long: `Explains a pod's termination from its status and events, even if the pod has
+been deleted. With no name, it lists the terminations that the cluster still
+has a record of.
 
-With --prometheus it also finds the deaths that the cluster has forgotten, and names who grew.`,
-		Example: `  # What killed this pod?
+With --prometheus, it also finds older terminations, and names the workload
+that grew.`,
+		Example: `  # Explain why one pod was terminated
   kubectl headroom why api-7d9c6b5f48-x2x4q -n shop
 
-  # What died in the last half hour?
+  # List the terminations of the last half hour
   kubectl headroom why -A --since 30m
 
-  # The deaths on a node or in a workload, and who holds the memory now
+  # List the terminations on one node, or in one workload
   kubectl headroom why node/worker-1
   kubectl headroom why deploy/api -n shop
 
-  # A node's post-mortem, hours later, with the culprit
+  # Find out which workload filled a node, even hours later
   kubectl headroom why node/worker-1 --prometheus auto
 
-  # Explain a message from a ticket, with no cluster
+  # Explain a message or a log, with no cluster
   kubectl headroom why --message 'The node was low on resource: memory.'
-
-  # Or all that a description, events, a kubelet's log and a kernel's show
   cat describe.txt dmesg.txt | kubectl headroom why --message -`,
 		Args:              atMost(1, "at most one name"),
 		ValidArgsFunction: firstArgument(global.completeNames(source.Pods)),
@@ -61,14 +61,15 @@ With --prometheus it also finds the deaths that the cluster has forgotten, and n
 	}
 	flags := command.Flags()
 	f.output.register(command)
+	f.output.registerAll(command)
 	selectorFlag(flags, &f.target.selector, "pods that still exist")
-	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Show the deaths of all namespaces")
+	flags.BoolVarP(&f.target.allNamespaces, "all-namespaces", "A", false, "Search all namespaces")
 	flags.Var(&parsedValue{kind: "duration", parse: func(text string) (err error) {
 		f.since, err = units.ParseDuration(text)
 		return err
-	}}, "since", "Only the deaths within this time, such as 30m or 7d; Prometheus is otherwise read back 24h")
+	}}, "since", "Search only this far back, such as 30m or 7d. The default for Prometheus is 24h")
 	global.observe.register(command)
-	flags.StringVar(&f.message, "message", "", "Explain the deaths in this `text` (- for standard input), with no cluster")
+	flags.StringVar(&f.message, "message", "", "Explain the terminations in this `text`, with no cluster. Use - for standard input")
 	return command
 }
 

@@ -18,6 +18,8 @@ type FindingList struct {
 	TypeMeta
 	Context
 	Items []Finding `json:"items"`
+	// Namespace is set if only the pods of one namespace were checked.
+	Namespace string `json:"namespace,omitempty"`
 	// Checked counts the nodes that were looked at.
 	Checked int `json:"checked"`
 	// Undecided lists the findings that could not be ruled out because a read failed, most serious first. They also fail --fail-on.
@@ -48,6 +50,8 @@ type Finding struct {
 	Level    Level  `json:"level"`
 	Evidence string `json:"evidence"`
 	Remedy   string `json:"remedy"`
+	// Urgent is true for a problem that is happening now, and false for a risky setting.
+	Urgent bool `json:"urgent,omitempty"`
 	// Advised is true if Remedy was computed for this workload, and is not general advice. Changes are then the same as in `plan`.
 	Advised bool     `json:"advised,omitempty"`
 	Changes []Change `json:"changes,omitempty"`

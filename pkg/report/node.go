@@ -46,6 +46,8 @@ type Tally struct {
 	Tight      int `json:"tight"`
 	NoEviction int `json:"noEviction"`
 	OK         int `json:"ok"`
+	// OKButImminent counts the OK nodes that a watch expects to evict within minutes.
+	OKButImminent int `json:"okButImminent,omitempty"`
 	// NotApplicable counts the nodes to which kubelet eviction does not apply. Of the other counts, only Nodes includes them.
 	NotApplicable int `json:"notApplicable,omitempty"`
 	// Silent counts the nodes with a KubeletError, whatever their state.
@@ -212,7 +214,9 @@ type Signal struct {
 	Name     string `json:"name"`
 	Resource string `json:"resource"`
 	// Kind is hard or soft.
-	Kind      string `json:"kind"`
+	Kind string `json:"kind"`
+	// Capacity is what Available would be with no usage. It is zero if that is unknown.
+	Capacity  int64  `json:"capacity,omitempty"`
 	Available *int64 `json:"available,omitempty"`
 	Threshold *int64 `json:"threshold,omitempty"`
 	Headroom  *int64 `json:"headroom,omitempty"`

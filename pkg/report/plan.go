@@ -21,10 +21,12 @@ type Plan struct {
 // FirstStep is what to do right now to delay evictions on a node that is tight.
 type FirstStep struct {
 	// ID is stable, and says which kind of step this is.
-	ID      string `json:"id"`
-	Node    string `json:"node"`
-	Message string `json:"message"`
-	Command string `json:"command,omitempty"`
+	ID   string `json:"id"`
+	Node string `json:"node"`
+	// Situation is the first sentence of Message, which says how tight the node is.
+	Situation string `json:"situation"`
+	Message   string `json:"message"`
+	Command   string `json:"command,omitempty"`
 }
 
 // Held is a workload that is at risk and gets no change.

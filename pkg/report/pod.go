@@ -7,10 +7,36 @@ type PodList struct {
 	TypeMeta
 	Context
 	Items []Pod `json:"items"`
+	// Nodes has the state of each node that runs one of the pods.
+	Nodes []NodeState `json:"nodes,omitempty"`
 	// Groups are given with --group-by, the most at risk first.
 	GroupBy string          `json:"groupBy,omitempty"`
 	Groups  []WorkloadGroup `json:"groups,omitempty"`
 }
+
+// NodeState is how far a node is from evicting, for the resource in question.
+type NodeState struct {
+	Name  string `json:"name"`
+	State State  `json:"state"`
+	// Headroom is the low end of a range. It is absent if it is unknown, or if the node has no threshold.
+	Headroom *int64 `json:"headroom,omitempty"`
+	Basis    Basis  `json:"basis,omitempty"`
+}
+
+// EvictionRisk sums up how likely a pod is to be evicted by its kubelet.
+type EvictionRisk string
+
+// The levels of risk.
+const (
+	// HighRisk is for a pod that is evicted before others, on a node that is tight or evicting.
+	HighRisk EvictionRisk = "high"
+	// MediumRisk is for a pod over its request on a node with headroom, or within its request but first on a tight node.
+	MediumRisk EvictionRisk = "medium"
+	LowRisk    EvictionRisk = "low"
+	// NoRisk means that the kubelet never evicts the pod. The kernel may still kill it.
+	NoRisk      EvictionRisk = "none"
+	UnknownRisk EvictionRisk = "unknown"
+)
 
 // Rule is the group that a pod is in, which is the first sort key of the kubelet's eviction order.
 type Rule string
@@ -91,6 +117,8 @@ const (
 
 // PodDetail explains one pod's position in the eviction order.
 type PodDetail struct {
+	// Risk is set for a pod that runs on a node.
+	Risk EvictionRisk `json:"risk,omitempty"`
 	// Reason and Message come from the status of a pod that is finished, unscheduled or waiting.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`

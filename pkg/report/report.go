@@ -48,6 +48,8 @@ type Context struct {
 	Store string    `json:"store,omitempty"`
 	Since time.Time `json:"since,omitzero"`
 	Notes []Note    `json:"notes,omitempty"`
+	// Next is the command to run after reading this answer, if there is one. It only reads.
+	Next string `json:"next,omitempty"`
 }
 
 // Note says why a part of the answer is missing or estimated, and what to do about it.

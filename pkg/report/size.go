@@ -29,7 +29,10 @@ type Size struct {
 	AllocatableBytes  *int64   `json:"allocatableBytes,omitempty"`
 	LostPercent       *float64 `json:"lostPercent,omitempty"`
 
-	MaxPods int64 `json:"maxPods"`
+	// AllocatableHighBytes is set if the reservation depends on the instance type, and --max-pods was not given. It is the value for a
+	// small instance type. The other fields are then for MaxPods.
+	AllocatableHighBytes *int64 `json:"allocatableHighBytes,omitempty"`
+	MaxPods              int64  `json:"maxPods"`
 	// RequestBytes and PodsThatFit are set with --request. The two fields in millicores are set with --cpu.
 	RequestBytes          int64  `json:"requestBytes,omitempty"`
 	PodsThatFit           *int64 `json:"podsThatFit,omitempty"`

@@ -19,6 +19,8 @@ type NodesQuery struct {
 	Since time.Duration
 	// Rows is how many of the first rows will be shown, or zero for all. With few, the pods of most nodes need not be read.
 	Rows int
+	// OrPods asks for the pods of the default namespace if the user may not read nodes.
+	OrPods bool
 }
 
 // Nodes answers `nodes`.
@@ -35,6 +37,12 @@ func (query NodesQuery) request(Engine) source.Request {
 }
 
 func (query NodesQuery) answer(ctx context.Context, q *inquiry, input inspect.Input) (_ Result, err error) {
+	if snap := input.Views.Snapshot(); query.OrPods && snap.Dump == nil && snap.Coverage(snapshot.ReadNodes) == snapshot.Denied {
+		list, err := inspect.Pods(input, inspect.PodQuery{Pods: snapshot.PodQuery{Namespace: q.Source.Namespace()}})
+		if err != nil || len(list.Items) > 0 {
+			return finishReport(q, list, err)
+		}
+	}
 	if query.Since > 0 {
 		snap := input.Views.Snapshot()
 		if input.Past, err = q.nodesPast(ctx, snap, query.nodesIn(snap), query.Since); err != nil {

@@ -83,7 +83,8 @@ func (q *inquiry) onePod(ctx context.Context, query PodsQuery, input inspect.Inp
 	if pod.Finished() || pod.Terminating() {
 		if found, _ := q.terminationsOf(ctx, pod); found != nil && !found.Terminations[0].Deleted {
 			found.KeepLatest()
-			described, first := incident.Describe(found.Terminations[0], q.advisorFor(ctx, found))
+			extras.Advisor = q.advisorFor(ctx, found)
+			described, first := incident.Describe(found.Terminations[0], extras.Advisor)
 			extras.Termination, extras.FirstStep = &described, first
 		}
 	} else {

@@ -48,7 +48,7 @@ var (
 var (
 	AdviceFirstNamesCause = define2(statement, "probable-cause-on-node", "{state} The probable cause is pod {pod}.", sentence("state"), pod())
 	AdviceFirstPlanNode   = define2(statement, "plan-whole-node",
-		"{state} The probable cause is pod {pod}. Make a plan for the whole node.", sentence("state"), pod())
+		"{state} The probable cause is pod {pod}. This plan does not cover the whole node.", sentence("state"), pod())
 	AdviceFirstAddCapacity = define1(statement, "node-needs-capacity",
 		"{state} A larger request frees no memory, so the node needs fewer pods or more capacity.", sentence("state"))
 	AdviceFirstOvercommitted = define1(statement, "node-needs-capacity/overcommitted",
@@ -68,10 +68,11 @@ var (
 
 // The evidence that a workload is the probable cause of a node's memory shortage.
 var (
-	AdviceGrowing     = define2(statement, "workload-growing", "{workload} is growing. {evidence}", namespacedWorkload("workload"), sentence("evidence"))
-	AdviceStillRising = define2(statement, "still-rising", "The usage of {workload} is rising by {rate} an hour.", namespacedWorkload("workload"), bytes("rate"))
-	AdviceFillsDisk   = define3(statement, "probable-cause/disk",
-		"{workload} probably fills the disk of {node}. {evidence}", namespacedWorkload("workload"), text("node"), sentence("evidence"))
+	AdviceGrowing         = define2(statement, "workload-growing", "{workload} is growing. {evidence}", namespacedWorkload("workload"), sentence("evidence"))
+	AdviceStillRising     = define1(statement, "still-rising", "Its usage is rising by {rate} an hour.", bytes("rate"))
+	AdviceFillsDisk       = define2(statement, "probable-cause/disk", "It probably fills the disk of {node}. {evidence}", text("node"), sentence("evidence"))
+	AdviceIsProbableCause = define2(statement, "probable-cause/held",
+		"It may have caused the memory shortage on {node}. {evidence}", text("node"), sentence("evidence"))
 	AdviceProbableCause = define3(statement, "probable-cause/advice",
 		"{workload} is a probable cause of the memory shortage on {node}. {evidence}",
 		namespacedWorkload("workload"), text("node"), sentence("evidence"))
@@ -98,17 +99,17 @@ var (
 // Why a workload that is at risk gets no change. These are also remedies, so each paragraph names its workload.
 var (
 	AdviceNeedsHistory = define1(statement, "needs-history",
-		"{cause} One measurement cannot tell a leak from normal usage, and a larger request would protect a leak. Add --prometheus auto, "+
-			"or --observe 10m.", sentence("cause"))
+		"Find out whether {workload} leaks: add --prometheus auto or --observe 10m. Do not raise its request yet, because that would "+
+			"protect a leak.", namespacedWorkload("workload"))
 	AdviceNeedsObservation = define1(statement, "needs-history/disk",
-		"{cause} One measurement cannot tell whether it still grows, and a larger request would get other pods evicted first. Add "+
-			"--observe 3m.", sentence("cause"))
+		"Find out whether the files of {workload} still grow: add --observe 3m. Do not raise its request yet, because other pods would "+
+			"then be evicted first.", namespacedWorkload("workload"))
 	AdviceNeedsMoreHistory = define1(statement, "needs-more-history",
-		"{cause} The samples do not show yet whether this is a leak, and a larger request would protect a leak. Ask again later, or "+
-			"observe for longer, such as with --observe 1h.", sentence("cause"))
+		"The samples do not show yet whether {workload} leaks. Ask again later, or add --observe 1h. Do not raise its request yet, "+
+			"because that would protect a leak.", namespacedWorkload("workload"))
 	AdviceNoLastingGrowth = define1(statement, "no-lasting-growth",
-		"{cause} The rise is not fast and steady enough to count as a leak, so no limit is recommended. Find out what changed. If the "+
-			"workload needs this much memory, raise its request.", sentence("cause"))
+		"Find out what changed in {workload}. Its rise is not fast and steady enough to count as a leak, so it gets no limit. If the "+
+			"workload needs this much memory, raise its request.", namespacedWorkload("workload"))
 	AdviceMayHaveBurst = define3(statement, "may-have-burst",
 		"Check whether {workload} grows. The eviction of its pod freed far more memory on {node} than the pod was last seen to use. "+
 			"The pod's limit of {limit} is more than the node can provide.", namespacedWorkload("workload"), text("node"), bytes("limit"))

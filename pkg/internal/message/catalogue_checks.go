@@ -43,9 +43,6 @@ var (
 		"Set a memory request. A pod without a request is among the first to be evicted, and the scheduler reserves no memory for it.")
 	FindingFixDefaultKubelet = define0(statement, "fix-default-kubelet",
 		"Reserve memory for system daemons and raise the eviction threshold before the node fills up.")
-
-	FindingSeePlan  = define1(statement, "see-plan", "For the values, run {command}.", command("command"))
-	FindingSeeUsage = define1(statement, "see-usage", "To see what the node's pods use, run {command}.", command("command"))
 )
 
 // Why `check` does not pass, or cannot decide on a finding.
@@ -103,7 +100,7 @@ func kubeletSettings(name string) param[[]string] {
 // The evidence of findings about a pod.
 var (
 	FindingOnSeveralPods = define2(statement, "seen-on-several-pods",
-		"This applies to {count}, of which this is the worst. {evidence}", count("count", "pod"), sentence("evidence"))
+		"{evidence} This is the worst of {count}.", count("count", "pod"), sentence("evidence"))
 
 	FindingNoRequest         = define0(statement, "seen-no-request", "The pod has no memory request.")
 	FindingUsesWithNoRequest = define1(statement, "seen-no-request/usage", "The pod uses {usage} and has no memory request.", size("usage"))

@@ -47,7 +47,6 @@ var (
 		"Find out whether this pod leaks. It probably used up the node itself, so a larger request would only delay the eviction.")
 	RemedyForGoneCause = define1(statement, "remedy-gone-cause",
 		"Find out whether {cause} leaks. Give its neighbours requests that cover their usage, so that a leak is evicted first.", text("cause"))
-	RemedyForTerminatedPod = define0(statement, "remedy-for-terminated-pod", "The next advice is for the pod that was terminated.")
 
 	RemedyFindCause = define0(statement, "remedy-find-cause",
 		"Find the pod that filled the node. A larger request would not have saved this pod, or it has been given one since.")

@@ -217,8 +217,12 @@ type PodQuery struct {
 func (q PodQuery) Matches(p *Pod) bool {
 	return (q.Namespace == "" || q.Namespace == p.Namespace) &&
 		(q.Name == "" || q.Name == p.Name) &&
-		(q.Workload == Owner{} || q.Workload == p.Workload() || q.Workload == p.Owner) &&
+		(q.Workload == Owner{} || q.Workload == p.Workload() || q.Workload == p.Owner || q.isCronJobOf(p)) &&
 		(q.Selector == nil || q.Selector.Matches(p.Labels))
+}
+
+func (q PodQuery) isCronJobOf(p *Pod) bool {
+	return q.Workload.Kind == KindCronJob && p.Subject().Family() == Subject{Kind: KindCronJob, Namespace: p.Namespace, Name: q.Workload.Name}
 }
 
 // Container returns the container with that name, or nil.

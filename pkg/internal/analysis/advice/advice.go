@@ -44,8 +44,10 @@ func (h History) isComplete() bool { return h.Notes == nil && h.Window-h.Covered
 type Recommendation struct {
 	First *report.FirstStep
 	// Remedy describes the changes, or says why there are none. It always names the workload.
-	Remedy  message.Message
-	Changes []report.Change
+	Remedy message.Message
+	// Evidence says why the workload is a probable cause, if Remedy depends on that.
+	Evidence message.Message
+	Changes  []report.Change
 
 	// resizes are the values behind Changes, and command applies them. Both are empty if no change can be made.
 	resizes []resize
@@ -57,7 +59,7 @@ func (r *Recommendation) Report() *report.Advice {
 	if r == nil {
 		return nil
 	}
-	return &report.Advice{First: r.First, Remedy: r.Remedy.Text, RemedyID: r.Remedy.ID, Changes: r.Changes}
+	return &report.Advice{First: r.First, Remedy: message.Paragraph(r.Remedy, r.Evidence).Text, RemedyID: r.Remedy.ID, Changes: r.Changes}
 }
 
 // Advisor makes recommendations for the workloads of one snapshot.
@@ -145,7 +147,7 @@ func (a *Advisor) advise(w *workload, c *candidate) *Recommendation {
 }
 
 func (a *Advisor) recommend(d decision, first *report.FirstStep) *Recommendation {
-	r := &Recommendation{First: first, Changes: a.describe(&d), Remedy: a.remedyOf(&d)}
+	r := &Recommendation{First: first, Changes: a.describe(&d), Remedy: a.remedyOf(&d), Evidence: d.evidence}
 	if d.accepted() && !d.isOptional {
 		r.resizes, r.command = d.edit().resizes, a.commandFor(&d)
 	}

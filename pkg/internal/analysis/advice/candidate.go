@@ -16,8 +16,10 @@ import (
 type candidate struct {
 	workload *workload
 	// options are ordered best first. If there are none, either held or shortage says why.
-	options  []edit
-	held     message.Message
+	options []edit
+	held    message.Message
+	// evidence supports held, for a probable cause. An answer that has given the evidence already leaves it out.
+	evidence message.Message
 	shortage *rejection
 	reason   message.Message
 	sizing   report.Sizing
@@ -53,11 +55,11 @@ func (a *Advisor) memoryCandidate(w *workload) *candidate {
 	case kill != nil:
 		return hold(w, a.explainKill(w, kill))
 	case w.cause != nil:
-		return hold(w, a.explainCause(w))
+		return a.holdCause(w)
 	}
 	c := a.requestCandidate(w)
 	if rising := a.mayBeLeaking(w); c != nil && len(rising) > 0 {
-		return hold(w, message.AdviceNeedsMoreHistory(message.AdviceStillRising(w.subject, growth.RateOf(rising))))
+		return hold(w, message.Paragraph(message.AdviceNeedsMoreHistory(w.subject), message.AdviceStillRising(growth.RateOf(rising))))
 	}
 	return c
 }
@@ -71,16 +73,17 @@ func (a *Advisor) mayBeLeaking(w *workload) []growth.Growth {
 	return slices.Concat(whole.Rising, slices.DeleteFunc(slices.Clone(whole.Climbing), func(g growth.Growth) bool { return !a.shortWithoutLeak.Has(g.Node) }))
 }
 
-// explainCause gives the evidence against a probable cause that is not shown to grow, and says how to get more.
-func (a *Advisor) explainCause(w *workload) message.Message {
-	evidence := message.AdviceProbableCause(w.subject, w.cause.node, w.cause.Evidence)
+// holdCause leaves a probable cause that is not shown to grow unchanged, and says how to get more evidence.
+func (a *Advisor) holdCause(w *workload) *candidate {
+	c := hold(w, message.AdviceNoLastingGrowth(w.subject))
+	c.evidence = message.AdviceIsProbableCause(w.cause.node, w.cause.Evidence)
 	switch pattern := w.usage.Whole().Behaviour().Pattern; {
 	case w.usage == nil && a.history.Window == 0:
-		return message.AdviceNeedsHistory(evidence)
+		c.held = message.AdviceNeedsHistory(w.subject)
 	case w.cause.Weak || pattern == "" || pattern == report.UnknownPattern || pattern == report.Starting:
-		return message.AdviceNeedsMoreHistory(evidence)
+		c.held = message.AdviceNeedsMoreHistory(w.subject)
 	}
-	return message.AdviceNoLastingGrowth(evidence)
+	return c
 }
 
 // candidatesIn returns the candidates for a scope, most urgent first.

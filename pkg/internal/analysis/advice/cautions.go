@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/scheduling"
@@ -29,8 +30,7 @@ func (a *Advisor) cautionsOn(p *decision) (cautions []message.Message) {
 	}
 	add(a.snap.IsPast(), message.AdviceChangeIsForThePast())
 	add(!w.canRollOut(), howToApply(p))
-	add(w.canRollOut() && slices.ContainsFunc(w.nodes(), func(node string) bool { return hasPressureTaint(a.view(node).Node) }),
-		message.AdviceMemoryPressureDelays())
+	add(w.canRollOut() && a.waitsForPressureToEnd(w), message.AdviceMemoryPressureDelays())
 	if w.spec != nil {
 		add(w.spec.Owner.Name != "", message.AdviceOwnerMayUndo(w.spec.Owner.Kind, w.spec.Owner.Name))
 		add(w.spec.Paused && w.spec.Job == nil, message.AdvicePaused())
@@ -44,6 +44,16 @@ func (a *Advisor) cautionsOn(p *decision) (cautions []message.Message) {
 		add(true, message.AdviceFromNextRun())
 	}
 	return append(cautions, a.autoscalersOf(w)...)
+}
+
+// waitsForPressureToEnd reports whether a pressure taint keeps a workload's new pods off one of its nodes. The DaemonSet controller gives
+// its pods tolerations for those taints.
+func (a *Advisor) waitsForPressureToEnd(w *workload) bool {
+	return w.subject.Kind != snapshot.KindDaemonSet && slices.ContainsFunc(w.nodes(), func(node string) bool {
+		return slices.ContainsFunc(a.view(node).Node.Taints, func(taint corev1.Taint) bool {
+			return isPressureTaint(taint) && !scheduling.Tolerates(a.templatePod(w), &taint)
+		})
+	})
 }
 
 func howToApply(p *decision) message.Message {

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // rolledKinds gives the API version of each kind whose template can be changed. A Job's cannot.
@@ -168,6 +169,11 @@ func (a *Advisor) PlanCommand(pod snapshot.Ref) string {
 		return ""
 	}
 	return a.planCommand(w)
+}
+
+// PlanCommandFor returns the plan command for the subject of a change to a workload.
+func (a *Advisor) PlanCommandFor(change *report.Change) string {
+	return a.planCommand(a.workloads[snapshot.Subject{Kind: change.SubjectKind, Namespace: change.Metadata.Namespace, Name: change.Metadata.Name}])
 }
 
 func (a *Advisor) planCommand(w *workload) string {

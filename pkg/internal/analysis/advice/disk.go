@@ -77,11 +77,11 @@ func (a *Advisor) ForDisk(pod report.Ref, owner *report.Workload) *Recommendatio
 	}
 	if running := a.snap.Pod(snapshot.Ref(pod)); running != nil && running.Active() {
 		if causes := a.Causes.OnDiskNow(a.userViews.About(eviction.Disk).Node(running.Node)); causes != nil && causes[0].Ref() == pod {
-			evidence := message.AdviceFillsDisk(w.subject, running.Node, causes[0].Evidence)
+			advice := &Recommendation{Remedy: message.AdviceNeedsObservation(w.subject), Evidence: message.AdviceFillsDisk(running.Node, causes[0].Evidence)}
 			if a.Usage.Of(w.subject, snapshot.DiskResource) != nil {
-				return &Recommendation{Remedy: message.AdviceNeedsMoreHistory(evidence)}
+				advice.Remedy = message.AdviceNeedsMoreHistory(w.subject)
 			}
-			return &Recommendation{Remedy: message.AdviceNeedsObservation(evidence)}
+			return advice
 		}
 	}
 	return nil

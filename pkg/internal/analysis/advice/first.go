@@ -82,10 +82,10 @@ func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep
 	if node == "" {
 		return nil
 	}
-	step := func(advice message.Message, command string) *report.FirstStep {
-		return &report.FirstStep{ID: advice.ID, Node: node, Message: advice.Text, Command: command}
-	}
 	state := describeTightNode(node, memoryOf(a.view(node)))
+	step := func(advice message.Message, command string) *report.FirstStep {
+		return &report.FirstStep{ID: advice.ID, Node: node, Situation: state.Text, Message: advice.Text, Command: command}
+	}
 	if result.stopgap != nil {
 		return step(a.describeStopgap(state, result.stopgap))
 	}

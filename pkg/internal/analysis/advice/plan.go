@@ -75,7 +75,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 		plan.Items = append(plan.Items, a.describe(&p)...)
 		if subject := p.workload.subject; p.isHeld() {
 			plan.Held = append(plan.Held, report.Held{
-				Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Reason: p.held.Text, ReasonID: p.held.ID,
+				Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Reason: message.Paragraph(p.held, p.evidence).Text, ReasonID: p.held.ID,
 			})
 		}
 	}
@@ -89,6 +89,9 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	a.noteGaps(plan, nodes, &gaps)
 	gaps.Add(a.history.Notes...)
 	plan.Context = nodeview.ContextOf(a.snap, gaps.Report())
+	if plan.First != nil && plan.First.ID == message.AdviceFirstPlanNode(message.Message{}, report.Ref{}).ID {
+		plan.Next = plan.First.Command
+	}
 	if a.history.Window > 0 {
 		plan.Since = a.snap.TakenAt.Add(-a.history.Window)
 	}

@@ -20,7 +20,7 @@ import (
 type Query struct {
 	// Selector chooses nodes. Nil means all nodes.
 	Selector labels.Selector
-	// Namespace limits the findings about pods. Empty means all namespaces.
+	// Namespace limits the check to the pods of one namespace, and to the errors on their nodes that affect them now. Empty means all.
 	Namespace string
 	// Ignore has the IDs of the findings to leave out.
 	Ignore []string
@@ -28,7 +28,15 @@ type Query struct {
 	FailOn report.Level
 }
 
-func (q Query) ignores(r *rule) bool { return slices.Contains(q.Ignore, r.id) }
+func (q Query) ignores(r *rule) bool {
+	return slices.Contains(q.Ignore, r.id) || q.Namespace != "" && r.onlyForCluster
+}
+
+// leavesOut reports whether a node is known to run no pod of the namespace.
+func (q Query) leavesOut(view *nodeview.View) bool {
+	isInNamespace := func(pod nodeview.Pod) bool { return pod.Pod.Namespace == q.Namespace }
+	return q.Namespace != "" && view.PodsKnown && !slices.ContainsFunc(view.Pods, isInNamespace)
+}
 
 // checker collects findings while it visits the nodes.
 type checker struct {
@@ -76,6 +84,9 @@ func Run(views *nodeview.Views, history History, query Query) (Findings, error) 
 			continue
 		}
 		view := views.Node(node.Name)
+		if hasPods && query.leavesOut(view) {
+			continue
+		}
 		c.notes.Add(view.Notes...)
 		if node.Serverless() != "" {
 			continue
@@ -89,7 +100,7 @@ func Run(views *nodeview.Views, history History, query Query) (Findings, error) 
 		}
 		c.nodesChecked++
 	}
-	if c.nodesChecked == 0 && c.notes.Empty() {
+	if c.nodesChecked == 0 && c.notes.Empty() && (query.Namespace == "" || query.Selector != nil) {
 		return Findings{}, fmt.Errorf("there are no nodes to check; see '%s', and the selector if you gave one", c.target.HeadroomCommand("nodes"))
 	}
 	if query.Namespace != "" && !hasPods {
@@ -113,11 +124,7 @@ func (c *checker) noteEmptyNamespace() {
 
 // newFinding returns a finding with its rule's level and remedy.
 func (c *checker) newFinding(r *rule, subject snapshot.Subject, seen evidence) finding {
-	found := finding{rule: r, level: r.level, subject: subject, evidence: seen, remedy: r.remedy}
-	if r.planHasValues {
-		found.remedy = message.Paragraph(r.remedy, message.FindingSeePlan(c.target.HeadroomCommand("plan", "node/NAME")))
-	}
-	return found
+	return finding{rule: r, level: r.level, subject: subject, evidence: seen, remedy: r.remedy}
 }
 
 func (c *checker) onNode(r *rule, node string, seen evidence) finding {
@@ -135,4 +142,11 @@ func (c *checker) addNode(r *rule, node string, seen evidence) { c.add(c.onNode(
 // skip notes what could not be checked on a node, so that the absence of findings is not taken to mean that the node is healthy.
 func (c *checker) skip(view *nodeview.View, note message.Message) {
 	c.notes.Add(note.On(view.Node.Name))
+}
+
+// skipOnNode is skip for a rule about the node itself.
+func (c *checker) skipOnNode(view *nodeview.View, note message.Message) {
+	if c.query.Namespace == "" {
+		c.skip(view, note)
+	}
 }

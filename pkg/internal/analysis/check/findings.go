@@ -62,10 +62,11 @@ func (f Findings) NeedsAdvice() (workloads []snapshot.Subject) {
 func (f Findings) Answer(advice map[snapshot.Subject]*report.Advice, notes ...message.Message) (*report.FindingList, coverage.Record, []coverage.Check) {
 	f.notes.Add(notes...)
 	list := &report.FindingList{
-		TypeMeta: report.Type("FindingList"),
-		Context:  nodeview.ContextOf(f.snap, f.notes.Report()),
-		Items:    make([]report.Finding, len(f.found)),
-		Checked:  f.nodesChecked,
+		TypeMeta:  report.Type("FindingList"),
+		Context:   nodeview.ContextOf(f.snap, f.notes.Report()),
+		Items:     make([]report.Finding, len(f.found)),
+		Checked:   f.nodesChecked,
+		Namespace: f.query.Namespace,
 	}
 	for i, found := range f.found {
 		list.Items[i] = found.report(advice[found.subject])
@@ -73,6 +74,7 @@ func (f Findings) Answer(advice map[snapshot.Subject]*report.Advice, notes ...me
 			list.Command = f.planCommand()
 		}
 	}
+	list.Next = cmp.Or(f.commandForNode(list.Command), list.Command)
 	for _, u := range f.undecided {
 		list.Undecided = append(list.Undecided, report.Undecided{
 			ID: u.rule.id, Level: u.rule.level, Reason: u.reason.Text, ReasonID: u.reason.ID, Nodes: u.nodes,
@@ -91,6 +93,7 @@ func (f finding) report(advice *report.Advice) report.Finding {
 		Evidence:    f.evidence.message.Text,
 		Basis:       f.evidence.basis,
 		Remedy:      f.remedy.Text,
+		Urgent:      f.rule.isUrgent,
 		Behaviour:   f.behaviour,
 		SecondsLeft: f.secondsLeft,
 	}
@@ -98,6 +101,19 @@ func (f finding) report(advice *report.Advice) report.Finding {
 		item.Remedy, item.Changes, item.Advised = advice.Remedy, advice.Changes, true
 	}
 	return item
+}
+
+// commandForNode returns the command that shows the first node with an urgent finding. If there is none, and no plan is suggested yet, it
+// returns the plan for the first node whose kubelet needs other settings. Otherwise it returns "".
+func (f Findings) commandForNode(plan string) string {
+	target := message.TargetOf(f.snap)
+	if i := slices.IndexFunc(f.found, func(found finding) bool { return found.rule.isUrgent && found.subject.Kind == "Node" }); i >= 0 {
+		return target.HeadroomCommand("nodes", message.SafeName(f.found[i].subject.Name))
+	}
+	if i := slices.IndexFunc(f.found, func(found finding) bool { return found.rule.planHasValues }); i >= 0 && plan == "" {
+		return target.HeadroomCommand("plan", "node/"+f.found[i].subject.Name)
+	}
+	return ""
 }
 
 func (f Findings) planCommand() string {

@@ -23,14 +23,14 @@ func (c *checker) checkNode(view *nodeview.View) {
 		c.checkSoft(view)
 		c.addToPool(view)
 	} else {
-		c.skip(view, message.UncheckedConfig())
+		c.skipOnNode(view, message.UncheckedConfig())
 	}
 
 	policy := view.Thresholds.Policy
 	onMemory := func(t eviction.Threshold) bool { return eviction.ResourceOf(t.Signal) == eviction.Memory }
 	switch {
 	case policy == nil:
-		c.skip(view, message.UncheckedThreshold())
+		c.skipOnNode(view, message.UncheckedThreshold())
 		c.checkHugepages(view, eviction.Gap(view.Node), message.FindingHugepagesBound)
 	case !slices.ContainsFunc(policy.Thresholds, onMemory):
 		c.addNode(noThreshold, view.Node.Name, observed(view.Thresholds.Basis(), message.FindingNoThreshold()))
@@ -81,14 +81,12 @@ func (c *checker) checkHeadroom(view *nodeview.View) {
 			if g.State == report.Evicting && !c.query.ignores(evicting) {
 				broken = evicting
 			}
-			found := c.onNode(broken, view.Node.Name, describe(g))
-			found.remedy = message.Paragraph(found.remedy, message.FindingSeeUsage(c.target.HeadroomCommand("nodes", "NAME")))
-			c.add(found)
+			c.addNode(broken, view.Node.Name, describe(g))
 		case g.Known():
 		case g.Resource == eviction.Memory:
 			c.skip(view, message.UncheckedUsage())
 		default:
-			c.skip(view, message.UncheckedSignals())
+			c.skipOnNode(view, message.UncheckedSignals())
 		}
 	}
 }

@@ -17,6 +17,10 @@ type rule struct {
 	remedy message.Message
 	// adviceReplacesRemedy is true if the advice for the finding's workload is a better remedy, when there is any.
 	adviceReplacesRemedy bool
+	// isUrgent is true for a problem that is happening now.
+	isUrgent bool
+	// onlyForCluster is true for a rule about nodes that a check of one namespace leaves out.
+	onlyForCluster bool
 	// planHasValues is true if `plan node/NAME` computes the kubelet settings that the remedy asks for.
 	planHasValues bool
 }
@@ -45,36 +49,46 @@ func define(r rule) *rule {
 var (
 	kubeletSilent = define(rule{
 		id: "kubelet-silent", level: report.LevelError, remedy: message.FindingFixKubeletSilent(),
-		needs: inputs{coverage.KubeletHealth},
+		isUrgent: true,
+		needs:    inputs{coverage.KubeletHealth},
 	})
 	// This finding reports a failed read, so no failed read on a node can hide it. Its remedy depends on the error.
 	kubeletNotReached = define(rule{
 		id: "kubelet-not-reached", level: report.LevelError,
-		needs: inputs{coverage.WholeCluster},
+		isUrgent: true,
+		needs:    inputs{coverage.WholeCluster},
 	})
 	noThreshold = define(rule{
 		id: "no-memory-threshold", level: report.LevelError, remedy: message.FindingFixNoThreshold(), planHasValues: true,
-		needs: inputs{kubeletConfig, nodeObjects},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects},
 	})
 	evicting = define(rule{
 		id: "evicting", level: report.LevelError, remedy: message.FindingFixEvicting(),
-		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
+		isUrgent: true,
+		needs:    inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
 	})
 	underPressure = define(rule{
 		id: "under-pressure", level: report.LevelWarning, remedy: message.FindingFixUnderPressure(),
-		needs: inputs{nodeObjects},
+		onlyForCluster: true,
+		isUrgent:       true,
+		needs:          inputs{nodeObjects},
 	})
 	lowHeadroom = define(rule{
 		id: "low-headroom", level: report.LevelWarning, remedy: message.FindingFixLowHeadroom(),
-		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
+		onlyForCluster: true,
+		isUrgent:       true,
+		needs:          inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
 	})
 	memoryLeak = define(rule{
 		id: "memory-leak", level: report.LevelWarning, remedy: message.FindingFixLeak(), adviceReplacesRemedy: true,
-		needs: inputs{podList, coverage.History},
+		isUrgent: true,
+		needs:    inputs{podList, coverage.History},
 	})
 	oftenTight = define(rule{
 		id: "often-tight", level: report.LevelWarning, remedy: message.FindingFixOftenTight(),
-		needs: inputs{kubeletConfig, nodeObjects, coverage.History},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects, coverage.History},
 	})
 	singleReplicaEvictedFirst = define(rule{
 		id: "fragile-first-to-go", level: report.LevelWarning, remedy: message.FindingFixSingleReplica(), adviceReplacesRemedy: true,
@@ -90,31 +104,38 @@ var (
 	})
 	nearLimit = define(rule{
 		id: "near-limit", level: report.LevelWarning, remedy: message.FindingFixNearLimit(),
-		needs: inputs{nodeUsage, podList, podUsage},
+		isUrgent: true,
+		needs:    inputs{nodeUsage, podList, podUsage},
 	})
 	thrashing = define(rule{
 		id: "thrashing", level: report.LevelWarning, remedy: message.FindingFixThrashing(),
-		needs: inputs{nodeUsage, podList, podUsage},
+		isUrgent: true,
+		needs:    inputs{nodeUsage, podList, podUsage},
 	})
 	thinMargin = define(rule{
 		id: "thin-margin", level: report.LevelWarning, remedy: message.FindingFixThinMargin(), planHasValues: true,
-		needs: inputs{kubeletConfig, nodeObjects, nodeUsage},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects, nodeUsage},
 	})
 	daemonsOverReserved = define(rule{
 		id: "daemons-over-reserved", level: report.LevelWarning, remedy: message.FindingFixDaemons(), planHasValues: true,
-		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, podList, podUsage},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects, nodeUsage, podList, podUsage},
 	})
 	hugepagesCountedFree = define(rule{
 		id: "hugepages-counted-free", level: report.LevelWarning, remedy: message.FindingFixHugepages(), planHasValues: true,
-		needs: inputs{kubeletConfig, nodeObjects},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects},
 	})
 	softBehindHard = define(rule{
 		id: "soft-behind-hard", level: report.LevelWarning, remedy: message.FindingFixSoftThreshold(),
-		needs: inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects, nodeUsage, disksAndPIDs},
 	})
 	unlikePool = define(rule{
 		id: "unlike-pool", level: report.LevelWarning, remedy: message.FindingFixUnlikePool(),
-		needs: inputs{kubeletConfig, nodeObjects},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects},
 	})
 	resizePending = define(rule{
 		id: "resize-pending", level: report.LevelWarning, remedy: message.FindingFixResize(),
@@ -134,7 +155,8 @@ var (
 	})
 	defaultKubelet = define(rule{
 		id: "default-kubelet", level: report.LevelNote, remedy: message.FindingFixDefaultKubelet(),
-		needs: inputs{kubeletConfig, nodeObjects, nodeUsage},
+		onlyForCluster: true,
+		needs:          inputs{kubeletConfig, nodeObjects, nodeUsage},
 	})
 )
 

@@ -96,7 +96,7 @@ func FromText(snap *snapshot.Snapshot) (*report.DeathList, error) {
 			"the kubelet's log, and 'dmesg' or 'journalctl -k'")
 	}
 	list := in.listTerminations(nil)
-	list.Pasted = true
+	list.Pasted, list.Next = true, list.Command
 	return list, nil
 }
 

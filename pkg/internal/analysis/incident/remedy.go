@@ -47,10 +47,7 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 	}
 
 	var all advice.Recommendation
-	for i, part := range parts {
-		if i > 0 {
-			all.Remedy = message.Paragraph(all.Remedy, message.RemedyForTerminatedPod())
-		}
+	for _, part := range parts {
 		all.First = cmp.Or(all.First, part.First)
 		all.Remedy = message.Paragraph(all.Remedy, part.Remedy)
 		all.Changes = slices.Concat(all.Changes, part.Changes)

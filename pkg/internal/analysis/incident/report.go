@@ -94,10 +94,28 @@ func (in *Incident) Report(extras Extras) *report.DeathList {
 		in.addHolders(list, extras.Now, node)
 	}
 	list.Context = nodeview.ContextOf(in.snap, in.notes)
+	list.Next = in.next(list, extras.Advisor)
 	if history := in.snap.TerminationHistory; history != nil {
 		list.Since, list.StoreSince = history.From, in.historyStart()
 	}
 	return list
+}
+
+// next returns the command that follows an answer. A plan comes before another look at the past.
+func (in *Incident) next(list *report.DeathList, advisor *advice.Advisor) string {
+	target := message.TargetOf(in.snap)
+	changed := slices.IndexFunc(list.Items, func(item report.Death) bool { return item.Changes != nil })
+	switch {
+	case list.First != nil:
+		return target.HeadroomCommand("plan", "node/"+list.First.Node)
+	case changed >= 0 && list.Items[changed].Cause == report.CauseMemoryPressure && in.snap.Node(list.Items[changed].Node) != nil:
+		return target.HeadroomCommand("plan", "node/"+list.Items[changed].Node)
+	case changed >= 0:
+		return advisor.PlanCommandFor(&list.Items[changed].Changes[0])
+	case len(list.Items) == 0 && list.Namespace != "" && in.query.Pods.Name == "" && !in.query.InTimeOrder():
+		return target.HeadroomCommand("why", "-A")
+	}
+	return list.Command
 }
 
 // listTerminations starts the answer with the terminations, their advice and the next command.

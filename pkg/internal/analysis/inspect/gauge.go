@@ -40,7 +40,7 @@ func hardThreshold(g *nodeview.Gauge) *int64 {
 	return new(int64(0))
 }
 
-func describeSignals(g *nodeview.Gauge) []report.Signal {
+func describeSignals(view *nodeview.View, g *nodeview.Gauge) []report.Signal {
 	all := make([]report.Signal, len(g.Signals))
 	for i := range g.Signals {
 		signal := &g.Signals[i]
@@ -48,6 +48,7 @@ func describeSignals(g *nodeview.Gauge) []report.Signal {
 			Name:           string(signal.Name),
 			Resource:       string(g.Resource),
 			Kind:           report.Soft,
+			Capacity:       view.Usage.Signals[signal.Name].Capacity,
 			Available:      signal.Available,
 			Threshold:      signal.Threshold,
 			Headroom:       signal.Headroom,

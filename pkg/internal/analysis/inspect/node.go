@@ -28,6 +28,7 @@ func Node(input Input, name string, query NodeQuery) (coverage.Answer[*report.No
 		return coverage.Answer[*report.Node]{}, err
 	}
 	node.Context = b.context()
+	node.Next = b.afterNode(node)
 	_, checks := b.failBelow([]*report.Node{node}, query.FailBelow)
 	return coverage.Answer[*report.Node]{Report: node, Coverage: b.gaps, Checks: checks}, nil
 }
@@ -60,7 +61,7 @@ func (b *builder) describeNode(view *nodeview.View) *report.Node {
 	}
 	for i := range view.Gauges {
 		node.Resources = append(node.Resources, describeGauge(&view.Gauges[i]))
-		node.Signals = append(node.Signals, describeSignals(&view.Gauges[i])...)
+		node.Signals = append(node.Signals, describeSignals(view, &view.Gauges[i])...)
 	}
 	node.OOMHeadroomHighBytes = view.OOMHeadroomHigh()
 	node.LimitedBy = node.Focus().LimitedBy

@@ -52,6 +52,7 @@ func Nodes(input Input, query NodeQuery) (coverage.Answer[*report.NodeList], err
 		Tally:    tally(nodes),
 		GroupBy:  query.GroupBy,
 	}
+	list.Next = b.afterNodes(nodes)
 	var checks []coverage.Check
 	list.Below, checks = b.failBelow(nodes, query.FailBelow)
 	if len(query.States) > 0 {

@@ -73,10 +73,13 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 		detail.Host = b.describeNode(view)
 		detail.Host.Queue = evictionOrderRows(view, b.input.Growth)
 		rows[0] = detail.Host.Queue[slices.IndexFunc(detail.Host.Queue, func(row report.Pod) bool { return row.Metadata.Ref() == ref(pod) })]
-		if extras.Advisor != nil {
+		if extras.Advisor != nil && extras.Termination == nil {
 			detail.Fixes = extras.Advisor.Fixes(view, view.Pod(pod))
 		}
-		detail.Advice = adviceOn(pod, view.Resource, extras.Advisor).Report()
+		detail.Risk = riskOf(&rows[0], detail.Host)
+		if extras.Termination == nil {
+			detail.Advice = adviceOn(pod, view.Resource, extras.Advisor).Report()
+		}
 	}
 	b.addPeaks(rows)
 	if extras.Advisor != nil && pod.Active() {
@@ -94,7 +97,25 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 	answer := rows[0]
 	answer.PodDetail = detail
 	answer.Context = b.context()
+	answer.Next = b.afterPod(&answer, extras.Advisor)
 	return &answer
+}
+
+func riskOf(pod *report.Pod, node *report.Node) report.EvictionRisk {
+	gauge := node.Focus()
+	isShort := gauge.Short() || gauge.UnderPressure || node.Trend != nil && node.Trend.Imminent
+	isCovered := pod.Rule == report.WithinRequest
+	switch {
+	case pod.Exempt || pod.Unranked == report.NotApplicable || gauge.NoThreshold:
+		return report.NoRisk
+	case pod.Rule == "" && pod.Exposure != report.Shielded || gauge.Headroom == nil && pod.Exposure != report.Shielded:
+		return report.UnknownRisk
+	case isShort && (!isCovered && pod.Exposure != report.Shielded || pod.Turn != nil && *pod.Turn < 0):
+		return report.HighRisk
+	case isShort && pod.Turn != nil, pod.Rule == report.OverRequest && pod.Resource == string(eviction.Memory), pod.Rule == report.NoStats:
+		return report.MediumRisk
+	}
+	return report.LowRisk
 }
 
 // status returns the reason and message from the pod's status, for a pod that is unscheduled, waiting or failed.

@@ -98,6 +98,11 @@ func Pods(input Input, query PodQuery) (*report.PodList, error) {
 		slices.SortStableFunc(items, order)
 	}
 	list := &report.PodList{TypeMeta: report.Type("PodHeadroomList"), Context: b.context(), Items: items, GroupBy: query.GroupBy}
+	for _, view := range views {
+		state := report.NodeState{Name: view.Node.Name, State: view.State, Headroom: view.Focus().LeastHeadroom(), Basis: view.Basis}
+		list.Nodes = append(list.Nodes, state)
+	}
+	list.Next = b.afterPods(items)
 	if query.GroupBy != "" {
 		list.Groups = groupByWorkload(items)
 	}

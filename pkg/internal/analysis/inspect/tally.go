@@ -26,6 +26,9 @@ func tally(nodes []*report.Node) report.Tally {
 			t.NoEviction++
 		case report.OK:
 			t.OK++
+			if node.Trend != nil && node.Trend.Imminent {
+				t.OKButImminent++
+			}
 		}
 		t.Worst = cmp.Or(t.Worst, node.Metadata.Name)
 		if node.KubeletError != "" {

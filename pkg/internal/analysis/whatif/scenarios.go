@@ -52,6 +52,16 @@ func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer co
 		Each:     each,
 		Items:    scenarios,
 	}
+	if len(scenarios) > 0 && !scenarios[0].Survivable {
+		args := []string{"outage", message.SafeName(scenarios[0].Metadata.Name)}
+		if each == "zone" {
+			args = slices.Insert(args, 1, "--zone")
+		}
+		if query.Mode != PowerCut {
+			args = append(args, "--"+string(query.Mode))
+		}
+		list.Next = message.TargetOf(o.snap).HeadroomCommand(args...)
+	}
 	list.Undecided, list.UndecidedIDs = listGaps(o.gaps, coverage.Simulation)
 	return coverage.Answer[*report.ScenarioList]{Report: list, Coverage: o.gaps, Checks: worst.checks(query.FailOn)}, nil
 }

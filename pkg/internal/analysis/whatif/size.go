@@ -24,6 +24,9 @@ type SizeQuery struct {
 // DefaultMaxPods is the kubelet's default for maxPods.
 const DefaultMaxPods = 110
 
+// fewestEKSPods is the number of pods of the smallest instance types that EKS can use, such as t3.micro.
+const fewestEKSPods = 4
+
 // Size applies each of the provider's reservation profiles to a machine. Without a provider, it applies the profiles of all providers.
 func Size(query SizeQuery) *report.SizeList {
 	list := &report.SizeList{TypeMeta: report.Type("NodeSizeList")}
@@ -92,6 +95,12 @@ func size(profile provider.Profile, query SizeQuery) report.Size {
 	s.EvictionHardBytes = new(r.EvictionHard * units.Mi)
 	s.AllocatableBytes = &allocatable
 	s.LostPercent = new(math.Round(1000*float64(s.CapacityBytes-allocatable)/float64(s.CapacityBytes)) / 10)
+	if profile.Provider == provider.EKS && query.MaxPods == 0 {
+		query.MaxPods = fewestEKSPods
+		if high := size(profile, query).AllocatableBytes; *high > allocatable {
+			s.AllocatableHighBytes = high
+		}
+	}
 	if query.Request > 0 {
 		s.PodsThatFit = new(min(allocatable/query.Request, maxPods))
 	}

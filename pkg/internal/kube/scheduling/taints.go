@@ -8,24 +8,25 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
-func tolerates(pod *snapshot.Pod, taint *corev1.Taint) bool {
+// Tolerates reports whether one of a pod's tolerations matches a taint.
+func Tolerates(pod *snapshot.Pod, taint *corev1.Taint) bool {
 	return schedulinghelper.TolerationsTolerateTaint(klog.Logger{}, pod.Placement.Tolerations, taint, true)
 }
 
 func toleratesCordon(pod *snapshot.Pod) bool {
-	return tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	return Tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 }
 
 // ToleratesUnreachable reports whether the pod may be scheduled onto an unreachable node.
 func ToleratesUnreachable(pod *snapshot.Pod) bool {
-	return tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
+	return Tolerates(pod, &corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
 }
 
 // untoleratedTaint mirrors tainttoleration's Filter. It returns the first taint that keeps the pod off the node, or nil.
 func untoleratedTaint(pod *snapshot.Pod, node *snapshot.Node) *corev1.Taint {
 	for i := range node.Taints {
 		taint := &node.Taints[i]
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !tolerates(pod, taint) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !Tolerates(pod, taint) {
 			return taint
 		}
 	}
@@ -36,7 +37,7 @@ func untoleratedTaint(pod *snapshot.Pod, node *snapshot.Node) *corev1.Taint {
 func evictingTaint(pod *snapshot.Pod, node *snapshot.Node) *corev1.Taint {
 	for i := range node.Taints {
 		taint := &node.Taints[i]
-		if taint.Effect == corev1.TaintEffectNoExecute && !tolerates(pod, taint) {
+		if taint.Effect == corev1.TaintEffectNoExecute && !Tolerates(pod, taint) {
 			return taint
 		}
 	}
@@ -48,7 +49,7 @@ func countUntoleratedSoftTaints(pod *snapshot.Pod, node *snapshot.Node) int64 {
 	var count int64
 	for i := range node.Taints {
 		taint := &node.Taints[i]
-		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !tolerates(pod, taint) {
+		if taint.Effect == corev1.TaintEffectPreferNoSchedule && !Tolerates(pod, taint) {
 			count++
 		}
 	}

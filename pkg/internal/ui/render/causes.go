@@ -116,7 +116,9 @@ func (p *page) growthTable(list *report.DeathList, all []probableCause) {
 		number("GREW", func(c *probableCause) string { return approx("+"+size(c.cause.GrewBytes), c.cause.Basis) }),
 		col("PATTERN", func(c *probableCause) string { return cmp.Or(string(c.cause.Pattern), none) }),
 		col("SINCE", func(c *probableCause) string { return c.cause.Since.Format(time.RFC3339) }).optional(2),
-		number("REQUEST", func(c *probableCause) string { return cmp.Or(onlyIf(c.cause.RequestBytes != nil, size(c.cause.RequestBytes)), none) }).optional(3),
+		number("REQUEST", func(c *probableCause) string {
+			return cmp.Or(onlyIf(c.cause.RequestBytes != nil, size(c.cause.RequestBytes)), none)
+		}).optional(3),
 		number("LIMIT", func(c *probableCause) string { return causeLimit(c.cause) }).optional(3),
 		number("TERMINATIONS", func(c *probableCause) string { return strconv.Itoa(c.terminations) }).optional(4),
 	}

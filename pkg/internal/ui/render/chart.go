@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	chartRows  = 6
+	chartRows = 6
 	// lowChartRows is the height of a chart that shares a short screen with other parts of an answer.
 	lowChartRows = 4
-	chartWidth = 60
-	axisWidth  = 8
+	chartWidth   = 60
+	axisWidth    = 8
 )
 
 // chartMark is a letter under a chart's axis.

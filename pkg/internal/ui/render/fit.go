@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -57,6 +58,7 @@ func verdictTint(f *report.Fit) tint {
 func (p *page) fitTable(fits []report.Fit) {
 	if !p.noHeaders {
 		p.say(bold, countVerdicts(fits))
+		p.blank()
 	}
 	table(p, []column[report.Fit]{
 		col("POD", func(f *report.Fit) string { return f.Metadata.Ref().String() }),

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"

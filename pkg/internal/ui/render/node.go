@@ -3,8 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -179,7 +178,9 @@ func (p *page) signals(n *report.Node) {
 	}
 	columns = append(columns,
 		number("USED", func(s *report.Signal) string { return approx(usedOf(s), n.UsageBasis) }).optional(1),
-		number("CAPACITY", func(s *report.Signal) string { return cmp.Or(onlyIf(s.Capacity > 0, units.Amount(s.Resource, s.Capacity)), unknown) }).optional(1),
+		number("CAPACITY", func(s *report.Signal) string {
+			return cmp.Or(onlyIf(s.Capacity > 0, units.Amount(s.Resource, s.Capacity)), unknown)
+		}).optional(1),
 		number("AVAILABLE", func(s *report.Signal) string { return lineOf(n, s).available }),
 		number("THRESHOLD", func(s *report.Signal) string { return lineOf(n, s).threshold }),
 		number("HEADROOM", func(s *report.Signal) string { return lineOf(n, s).headroom }).tinted(func(s *report.Signal) tint {
@@ -188,8 +189,12 @@ func (p *page) signals(n *report.Node) {
 	if p.wide {
 		columns = append(columns,
 			col("SETTING", func(s *report.Signal) string { return cmp.Or(s.Setting, none) }),
-			col("GRACE-PERIOD", func(s *report.Signal) string { return cmp.Or(onlyIf(s.Kind == report.Soft, seconds(s.GraceSeconds)), none) }),
-			col("ORIGIN", func(s *report.Signal) string { return cmp.Or(onlyIf(s.Implicit && s.Origin == "configz", "implied"), s.Origin) }))
+			col("GRACE-PERIOD", func(s *report.Signal) string {
+				return cmp.Or(onlyIf(s.Kind == report.Soft, seconds(s.GraceSeconds)), none)
+			}),
+			col("ORIGIN", func(s *report.Signal) string {
+				return cmp.Or(onlyIf(s.Implicit && s.Origin == "configz", "implied"), s.Origin)
+			}))
 	}
 	p.blank()
 	table(p, columns, shown)

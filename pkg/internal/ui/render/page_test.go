@@ -25,12 +25,16 @@ func onScreen(t *testing.T, screen Screen, show func(*Printer) error) string {
 	return out.String()
 }
 
-// halfFull has 7200 bytes, so that each cell of the bar is 100.
+// halfFull has 7200 bytes, and evicts at 5000.
 func halfFull() report.Node {
 	n := func(n int64) *int64 { return &n }
 	return report.Node{
 		Metadata: report.Metadata{Name: "ip-10-0-123-45.eu-west-1.compute.internal"}, State: report.OK, HeadroomBytes: n(1400), OOMHeadroomBytes: n(3600),
 		Resource: "memory", Resources: []report.Gauge{{Name: "memory", State: report.OK, Headroom: n(1400), Left: n(3600)}},
+		Signals: []report.Signal{{
+			Name: "memory.available", Resource: "memory", Kind: report.Hard, Limiting: true,
+			Capacity: 7200, Available: n(3600), Threshold: n(2200), Headroom: n(1400),
+		}},
 		FirstToGo: &report.Ref{Namespace: "shop", Name: "web"},
 		Memory: report.NodeMemory{
 			CapacityBytes: n(7200), AllocatableBytes: n(5000), HugepagesBytes: n(0), UsageBytes: n(3600),
@@ -43,8 +47,8 @@ func halfFull() report.Node {
 func TestBarIsToScaleAndOnlyOnATerminal(t *testing.T) {
 	node := halfFull()
 	show := func(p *Printer) error { return p.Node(&node) }
-	want := strings.Repeat("█", 30) + strings.Repeat("░", 6) + strings.Repeat("·", 14) + "┃" + strings.Repeat("·", 21)
-	if got := onScreen(t, Screen{Terminal: true}, show); !strings.Contains(got, "  "+want+"\n") || strings.Contains(got, "\x1b") {
+	want := strings.Repeat("█", 10) + strings.Repeat("·", 3) + "┃" + strings.Repeat("·", 6)
+	if got := onScreen(t, Screen{Terminal: true}, show); !strings.Contains(got, " "+want+" ") || strings.Contains(got, "\x1b") {
 		t.Errorf("got\n%s", got)
 	}
 	if got := onScreen(t, Screen{}, show); strings.Contains(got, "█") {
@@ -54,11 +58,11 @@ func TestBarIsToScaleAndOnlyOnATerminal(t *testing.T) {
 
 func TestTablesFitTheTerminalAndColourTakesNoWidth(t *testing.T) {
 	show := func(p *Printer) error { return p.Nodes(&report.NodeList{Items: []report.Node{halfFull()}}) }
-	plain, coloured := onScreen(t, Screen{Width: 80}, show), onScreen(t, Screen{Width: 80, Color: true}, show)
+	plain, coloured := onScreen(t, Screen{Width: 100}, show), onScreen(t, Screen{Width: 100, Color: true}, show)
 	if stripped := regexp.MustCompile("\x1b[^m]*m").ReplaceAllString(coloured, ""); stripped != plain || stripped == coloured {
 		t.Errorf("got\n%s\nand\n%s", plain, coloured)
 	}
-	if header, _, _ := strings.Cut(plain, "\n"); utf8.RuneCountInString(header) > 80 || !strings.Contains(plain, "shop/web") {
+	if header, _, _ := strings.Cut(plain, "\n"); utf8.RuneCountInString(header) > 100 || !strings.Contains(plain, "shop/web") {
 		t.Errorf("got\n%s", plain)
 	}
 }

@@ -133,7 +133,9 @@ func (p *page) step(s step, first *report.FirstStep) {
 	}
 }
 
-func (p *page) stepText(t tint, texts ...string) { p.sayIndented(stepIndent, stepIndent, t, sentences(texts...)) }
+func (p *page) stepText(t tint, texts ...string) {
+	p.sayIndented(stepIndent, stepIndent, t, sentences(texts...))
+}
 
 func (p *page) indentedCommand(command string) {
 	if command != "" {
@@ -145,7 +147,13 @@ func (p *page) indentedCommand(command string) {
 func (p *page) apply(changes []report.Change, first *report.FirstStep) {
 	c := &changes[0]
 	if c.Pattern == report.Growing && c.Change == report.ChangeLimit {
-		p.stepText(plain, "At the new limit, the container is OOMKilled before other pods are evicted. Find out why it grows.")
+		p.stepText(plain, "At the new limit, the container is OOMKilled before other pods are evicted. Find out why it grows.",
+			onlyIf(units.CompareKnown(c.UsageBytes, c.ToBytes) > 0, "The limit is under the present usage, which the rollout frees."))
+	}
+	for i := range changes {
+		if each := &changes[i]; c.Command == "" && c.Pool == nil {
+			p.stepText(plain, fmt.Sprintf("Set the %s of %s to %s.", settingOf(each), changedPart(each), units.Exact(*each.ToBytes)))
+		}
 	}
 	p.stepText(plain, onlyIf(c.QOSClass != "", "The QoS class becomes "+c.QOSClass+"."))
 	for _, caution := range c.Cautions {
@@ -165,11 +173,6 @@ func (p *page) apply(changes []report.Change, first *report.FirstStep) {
 		p.stepText(plain, onlyIf(c.Command != "", "Then change the pod template, so that new pods get the same values:"))
 	}
 	p.indentedCommand(c.Command)
-	for i := range changes {
-		if each := &changes[i]; c.Command == "" {
-			p.stepText(plain, fmt.Sprintf("Set the %s of %s to %s.", settingOf(each), changedPart(each), units.Exact(*each.ToBytes)))
-		}
-	}
 }
 
 func changedPart(c *report.Change) string {

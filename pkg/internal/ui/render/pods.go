@@ -74,12 +74,12 @@ func (p *page) pods(list *report.PodList, name column[report.Pod]) {
 	}
 	p.list(t, len(list.Items), "pod", func(d *page, _ int) {
 		d.blank()
-		d.say(faint, onlyIf(!isCountedResource(shown[0].Resource), orderRule+" OVERAGE is USAGE less REQUEST."))
+		d.say(faint, onlyIf(!isCountedResource(shown[0].Resource), orderRule))
 		d.next(list.Next)
 	})
 }
 
-const orderRule = "Pods over their request are evicted first: lowest priority, then largest overage."
+const orderRule = "Pods over their request are evicted first: the lowest priority, and then the largest overage (usage less request)."
 
 func (p *page) nodeHeading(list *report.PodList, name string) {
 	p.blank()
@@ -191,7 +191,11 @@ func (p *page) podColumns(name column[report.Pod], pods []*report.Pod) []column[
 	}
 	columns = append(columns, labelColumns(p, func(pod *report.Pod) report.Metadata { return pod.Metadata })...)
 	if slices.ContainsFunc(pods, func(pod *report.Pod) bool { return remarks(pod) != "" }) {
-		columns = append(columns, col("NOTE", remarks).tinted(func(*report.Pod) tint { return faint }))
+		note := col("NOTE", remarks).tinted(func(*report.Pod) tint { return faint })
+		if !slices.ContainsFunc(pods, func(pod *report.Pod) bool { return remarks(pod) != "" && remarks(pod) != nearTie }) {
+			note = note.optional(3)
+		}
+		columns = append(columns, note)
 	}
 	return columns
 }
@@ -202,6 +206,8 @@ func rank(pod *report.Pod) string {
 		return approx(strconv.Itoa(pod.Rank), pod.Basis)
 	case report.NoUsage, report.OtherPodsUnknown, report.PriorityUnknown:
 		return unknown
+	case report.StaticPod, report.CriticalPriority:
+		return "never"
 	}
 	return none
 }
@@ -254,6 +260,8 @@ func growthUntilEviction(pod *report.Pod) string {
 	return approx(units.Amount(pod.Resource, *pod.Turn), report.Estimated)
 }
 
+const nearTie = "near tie"
+
 func remarks(pod *report.Pod) string {
 	var all []string
 	add := func(applies bool, remark string) {
@@ -261,12 +269,11 @@ func remarks(pod *report.Pod) string {
 			all = append(all, remark)
 		}
 	}
-	add(pod.Exempt, "never evicted")
 	add(pod.Unranked == report.Finished, pod.Phase)
 	add(pod.Unranked == report.Unscheduled, "unscheduled")
 	add(pod.Unranked == report.NotApplicable, "n/a")
 	add(pod.Rule == report.NoStats, "no metrics")
-	add(pod.NearTie, "near tie")
+	add(pod.NearTie, nearTie)
 	add(pod.Terminating, "terminating")
 	if pod.Stale {
 		all = append(all, age(pod.Sample)+" old")

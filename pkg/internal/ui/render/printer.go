@@ -5,7 +5,6 @@ package render
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -24,9 +23,9 @@ type Printer struct {
 	Format               Format
 	NoHeaders            bool
 	// All prints every row of a list, even if the terminal is too short for it.
-	All bool
-	Labels               []string
-	Names                Names
+	All    bool
+	Labels []string
+	Names  Names
 	// Origin is a footer that says which snapshot the answer comes from. It is empty for a live cluster.
 	Origin string
 
@@ -93,8 +92,9 @@ func (p *Printer) print(a answer) error {
 		out.noHeaders = true
 	}
 	if p.OutScreen.Height > 0 && !p.All && !out.wide && !out.noHeaders && !out.appending {
-		const leastLines, prompt = 12, 1
-		out.maxLines = max(p.OutScreen.Height-p.heightOfNotes(a.notes)-prompt, leastLines)
+		// One line is for the prompt, and one for a failed CI check or a completed name.
+		const leastLines, spare = 12, 2
+		out.maxLines = max(p.OutScreen.Height-p.heightOfNotes(a.notes)-spare, leastLines)
 	}
 	if err := p.fill(out, a); err != nil {
 		return err

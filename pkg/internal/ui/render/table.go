@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
@@ -98,7 +99,9 @@ func (p *page) limitsWidth() bool { return p.Width > 0 && !p.wide }
 func (p *page) isTooWide(g *grid) bool { return p.limitsWidth() && g.width(g.fullLayout()) > p.Width }
 
 // table writes rows in kubectl's style: no borders, and three spaces between columns.
-func table[Row any](p *page, columns []column[Row], rows []Row) { p.writeTable(tableOf(p, columns, rows)) }
+func table[Row any](p *page, columns []column[Row], rows []Row) {
+	p.writeTable(tableOf(p, columns, rows))
+}
 
 func (p *page) writeTable(t Table) {
 	p.writeLines(t.Header)

@@ -114,7 +114,9 @@ func levelsOf(pod *report.Pod, peak int64) (levels []level, top int64) {
 	return levels, top
 }
 
-func rowOf(bytes, top int64, rows int) int { return min(int((max(bytes, 1)-1)*int64(rows)/top), rows-1) }
+func rowOf(bytes, top int64, rows int) int {
+	return min(int((max(bytes, 1)-1)*int64(rows)/top), rows-1)
+}
 
 func usageBarAt(low, high *int64, top int64, row, rows int, hasLine bool) rune {
 	bar := barAt(low, top, row, rows)
