@@ -68,7 +68,7 @@ func TestATokenThatExpiresInMidRunIsReplaced(t *testing.T) {
 		}
 		recording(w, r)
 	}
-	expectMatches(t, runSignedIn(t, "/proxy/", expire, "nodes", "--strict"), 1, `^reserved +ok +517Mi `)
+	expectMatches(t, runSignedIn(t, "/proxy/", expire, "nodes", "--strict"), 1, `^reserved +ok +pods-cgroup +617Mi +100Mi +517Mi `)
 }
 
 func TestAnEchoedTokenIsNotSaved(t *testing.T) {

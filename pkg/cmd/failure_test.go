@@ -53,15 +53,15 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 		mark, note, headline, remedy string
 	}
 	var (
-		timedOut = naming{report.KubeletSilent, "KubeletSilent", "kubelet-silent", "is silent", "out of memory"}
-		slow     = naming{report.KubeletSlow, "KubeletSlow", "kubelet-slow", "is up, but slow", "Raise --kubelet-timeout"}
-		failed   = naming{report.KubeletFailed, "KubeletSilent", "kubelet-failed", "is silent", "the kubelet's log"}
+		timedOut = naming{report.KubeletSilent, "KubeletSilent", "kubelet-silent", "does not answer", "out of memory"}
+		slow     = naming{report.KubeletSlow, "KubeletSlow", "kubelet-slow", "is running, but is slow", "Raise --kubelet-timeout"}
+		failed   = naming{report.KubeletFailed, "KubeletSilent", "kubelet-failed", "does not answer", "the kubelet's log"}
 		login    = naming{report.LoginRefused, "LoginRefused", "login-refused", "your credentials", "Log in again"}
 		refused  = naming{report.KubeletRefused, "KubeletRefused", "kubelet-refused", "refuses", "client certificate"}
-		tunnel   = naming{report.NoRoute, "NoRoute", "kubelet-no-route", "cannot be reached", "Check the tunnel"}
+		tunnel   = naming{report.NoRoute, "NoRoute", "kubelet-no-route", "cannot reach", "Check the tunnel"}
 		gateway  = naming{report.Intercepted, "Intercepted", "kubelet-intercepted", "something else", "proxy or gateway"}
 		cut      = naming{report.Disconnected, "Disconnected", "connection-lost", "broke", "network or VPN"}
-		other    = naming{report.WrongNode, "WrongNode", "wrong-node", "another machine", "the Node's address"}
+		other    = naming{report.WrongNode, "WrongNode", "wrong-node", "another node", "the Node's address"}
 	)
 	for name, c := range map[string]struct {
 		fault func(*bubble)
@@ -92,11 +92,11 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 				b.run(ExitOK, "snapshot", file)
 				for _, from := range []string{"--from=", "--from=" + file} {
 					table := b.run(ExitOK, "nodes", from)
-					expectMatches(t, table.stdout, 1, `\ANAME.*\naks-like +ok,`+c.want.mark+` +~.*\nreserved +ok +517Mi`)
+					expectMatches(t, table.stdout, 1, `\ANAME.*\naks-like +ok,`+c.want.mark+` .* ~\S+\.\..*\nreserved +ok +pods-cgroup +617Mi +100Mi +517Mi`)
 					expectMatches(t, unwrapped(table.stderr), 1, `aks-like: .*`+c.want.remedy)
 				}
 				detail := b.run(ExitOK, "nodes", "aks-like")
-				expectMatches(t, unwrapped(detail.stdout), 1, `\AThe kubelet of aks-like[^.]*`+c.want.headline)
+				expectMatches(t, unwrapped(detail.stdout), 1, `Warning: The [^.]*`+c.want.headline)
 
 				node := parseDocument[report.Node](t, b.run(ExitOK, "nodes", "aks-like", "-o", "json").stdout)
 				if node.KubeletCause != c.want.cause || node.KubeletError == "" || node.Notes[0].ID != c.want.note {
@@ -104,7 +104,7 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 				}
 
 				checked := b.run(ExitGate, "check")
-				expectMatches(t, unwrapped(checked.stdout), 1, `\Aerror: kubelet-\S+ node/aks-like: .*? Fix: [^:]*`+c.want.remedy)
+				expectMatches(t, unwrapped(checked.stdout), 1, `notes\. Node aks-like error kubelet-\S+: .*? Recommended: [^:]*`+c.want.remedy)
 				if suspectsMemory := strings.Contains(checked.stdout+checked.stderr, "of memory"); suspectsMemory != (c.want == timedOut) {
 					t.Errorf("it said:\n%s%s", checked.stdout, checked.stderr)
 				}
@@ -116,8 +116,9 @@ func TestEachKubeletFailureHasItsOwnNameAndRemedy(t *testing.T) {
 func TestWhenAllKubeletsFailAlikeTheNetworkIsSuspected(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail("/proxy/", "hang", "", 0)
-		for _, said := range []string{b.run(ExitOK, "nodes").stderr, b.run(ExitGate, "check").stdout} {
-			expectMatches(t, unwrapped(said), 1, `All 2 kubelets failed in the same way. Check the tunnel`)
+		// check gives the remedy under each of the two nodes.
+		for said, count := range map[string]int{b.run(ExitOK, "nodes").stderr: 1, b.run(ExitGate, "check").stdout: 2} {
+			expectMatches(t, unwrapped(said), count, `All 2 kubelets failed in the same way. Check the tunnel`)
 			expectMatches(t, unwrapped(said), 0, `of memory`)
 		}
 	})
@@ -127,8 +128,8 @@ func TestKubeletsBehindABrokenTunnelAreNotCalledSilent(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail("/proxy/", "503", "error trying to reach service: No agent available", 0)
 		nodes := b.run(ExitOK, "nodes")
-		expectMatches(t, nodes.stdout, 1, `^2 nodes: 2 ok; 2 kubelets not reached`)
-		expectMatches(t, nodes.stdout+nodes.stderr, 0, `(?i)silent`)
+		expectMatches(t, nodes.stdout, 1, `^2 nodes: 2 ok. 2 kubelets could not be reached`)
+		expectMatches(t, nodes.stdout+nodes.stderr, 0, `KubeletSilent| silent|not answer`)
 	})
 }
 
@@ -150,7 +151,7 @@ func TestWindowsKubeletsGetALongerTimeout(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.must(b.server.Edit("nodes.json", `"operatingSystem":"linux"`, `"operatingSystem":"windows"`))
 		b.intercept("/proxy/stats", late(10*time.Second))
-		expectMatches(t, b.run(ExitOK, "nodes").stdout, 0, `Kubelet`)
+		expectMatches(t, b.run(ExitOK, "nodes").stdout, 0, `,Kubelet`)
 		expectMatches(t, b.run(ExitOK, "nodes", "--kubelet-timeout", "5s").stdout, 2, `KubeletSlow`)
 	})
 }
@@ -170,7 +171,7 @@ func TestACorrectSummaryIsNotIgnored(t *testing.T) {
 				for _, edit := range edits {
 					b.must(b.server.Edit(edit[0], edit[1], edit[2]))
 				}
-				expectMatches(t, b.run(ExitOK, "nodes").stdout, 1, `^reserved +ok +517Mi`)
+				expectMatches(t, b.run(ExitOK, "nodes").stdout, 1, `^reserved +ok +pods-cgroup +617Mi +100Mi +517Mi`)
 			})
 		})
 	}
@@ -217,8 +218,8 @@ func TestEventsThatFailAreNotSaidToBeAbsent(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail("events", "500", "etcd is down", 0)
 		said := b.run(ExitOK, "why", "-A").stdout
-		expectMatches(t, said, 1, `The events could not be read`)
-		expectMatches(t, said, 0, `There are no events`)
+		expectMatches(t, said, 1, `the events could not be read`)
+		expectMatches(t, said, 0, `there are no events`)
 		expectMatches(t, b.run(ExitError, "why", "gone").stderr, 1, `the events that might mention it could not be read`)
 	})
 }

@@ -15,11 +15,11 @@ func TestAFastLeakIsMarkedAndSortsUpFromItsThirdSample(t *testing.T) {
 		w.expectNo(`EvictsSoon`)
 		// 437Mi at 4Mi a second is 109s, minus the sample's age.
 		b.leak(w, 1, 40)
-		w.expect(`^  ip-10\S+ +ok\S* +437Mi .* ~(9\d|10\d)s`, `EvictsSoon`, `product-\S+m9bxw`, `(?s)ip-10.*\n> gke-prod`)
-		w.expect(`(?s)(FIRST-TO-GO|first to go).*\w/\w`)
+		w.expect(`^  ip-10\S+ +EvictsSoon .* 437Mi .* ~(9\d|10\d)s`, `1 about to evict, 1 ok`, `product-\S+m9bxw`, `(?s)ip-10.*\n> gke-prod`)
+		w.expect(`(?s)(EVICTED-FIRST|Evicted first).*\w/\w`)
 
 		w.press(up, enter)
-		w.expect(`^> 1 +default/product-\S+m9bxw .* \+240Mi/min`, `checkout\S+ww7vp .* steady`, `rough`)
+		w.expect(`^> +1 +default/product-\S+m9bxw .* \+240Mi/min`, `checkout\S+ww7vp .* steady`, `falls by about`)
 	})
 }
 
@@ -30,15 +30,15 @@ func TestTheGrowingPodIsStillNamedAfterAnEviction(t *testing.T) {
 		b.evictVictim()
 		for range 6 {
 			b.leak(w, 1, 20)
-			w.expect(`growing default/product-\S+m9bxw`, `EvictsSoon`)
+			w.expect(`Growing: default/product-\S+m9bxw`, `EvictsSoon`)
 		}
-		w.expect(`^DIED +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1 +1\b`)
+		w.expect(`^WHEN +CAUSE`, `MemoryPressure +default/checkout\S+ww7vp +1\b`)
 
 		// The warning outlasts a short pause, because a leak may grow in steps.
 		b.leak(w, 2, 0)
 		w.expect(`EvictsSoon`)
 		b.leak(w, 3, 0)
-		w.expectNo(`growing|EvictsSoon`)
+		w.expectNo(`Growing:|EvictsSoon`)
 	})
 }
 
@@ -51,12 +51,12 @@ func TestAWarningStaysWhenTheKubeletStopsAnswering(t *testing.T) {
 				b.leak(w, 6, 40)
 				b.fail(failing, "plain 502", "", 0)
 				b.leak(w, 3, 0)
-				w.expect(`^> ip-10.* ~[23]\ds`, `EvictsSoon,Kubelet`, `growing default/product\S+m9bxw`)
+				w.expect(`^> ip-10\S+ +EvictsSoon .* ~[23]\ds`, `^    (unknown,)?Kubelet`, `Growing: default/product\S+m9bxw`)
 
 				b.leak(w, 8, 0)
-				w.expectNo(`EvictsSoon|growing`)
+				w.expectNo(`EvictsSoon|Growing:`)
 				w.press(enter)
-				w.expectNo(`no steady trend`)
+				w.expectNo(`No workload is rising`)
 			})
 		})
 	}
@@ -71,7 +71,7 @@ func TestAWarningEndsWhenTheGrowingPodIsDeletedEvenWithoutTheKubelet(t *testing.
 		w.expect(`EvictsSoon`)
 		b.must(b.server.Delete(b.pod("default", leaker)))
 		b.leak(w, 2, 0)
-		w.expectNo(`EvictsSoon|growing`)
+		w.expectNo(`EvictsSoon|Growing:`)
 	})
 }
 
@@ -80,7 +80,7 @@ func TestACrashLoopDoesNotHideALeak(t *testing.T) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.crashLoop(w, victim, 5, 40)
 		// 317Mi at 4Mi a second is 79s, minus the sample's age.
-		w.expect(` ~[67]\ds$`, `EvictsSoon`, `growing default/`+leaker, `checkout\S+ww7vp +5\b`)
+		w.expect(` ~[67]\ds$`, `EvictsSoon`, `Growing: default/`+leaker, `checkout\S+ww7vp +5\b`)
 	})
 }
 
@@ -88,10 +88,10 @@ func TestACrashLoopDoesNotHideALeak(t *testing.T) {
 func TestAPodThatIsSeenGrowingGetsNoRequestAndNoLimit(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(120, 40, "pod", leaker, "-n", "default", "-w")
-		w.expect(`Fix .* request `)
+		w.expect(`Set the memory request `)
 		b.leak(w, 6, 30)
 		w.expect(`rising\s+by\s+10.5Gi\s+an\s+hour`, `do\s+not\s+show\s+yet`)
-		w.expectNo(`Fix .* request |kubectl (set|patch|delete) `)
+		w.expectNo(`Set the memory request |kubectl (set|patch|delete) `)
 	})
 }
 
@@ -100,7 +100,7 @@ func TestNoEvictionIsForecastForALeakThatALimitWillStop(t *testing.T) {
 		b.setLimit(leaker, "330Mi")
 		w := b.open(80, 24, "nodes", "-w")
 		b.leak(w, 6, 40)
-		w.expect(`growing default/product`)
+		w.expect(`Growing: default/product`)
 		w.expectNo(`EvictsSoon`)
 	})
 }
@@ -109,14 +109,14 @@ func TestASlowLeakRaisesNoWarningJustAfterAFastOneIsEvicted(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.grow(w, 5, map[string]int64{victim: 95, leaker: 5})
-		w.expect(`EvictsSoon`, `growing default/checkout`)
+		w.expect(`EvictsSoon`, `Growing: default/checkout`)
 
 		// The node's metrics show the memory that the eviction freed only one round later.
 		b.evictVictim()
 		b.dropStatistics(victim)
 		for _, freed := range []int64{0, 480, 0} {
 			b.grow(w, 1, map[string]int64{victim: -freed, leaker: 5})
-			w.expectNo(`EvictsSoon|growing default/checkout`)
+			w.expectNo(`EvictsSoon|Growing: default/checkout`)
 		}
 	})
 }
@@ -128,7 +128,7 @@ func TestAPodThatGrowsToItsLimitDoesNotHideALeak(t *testing.T) {
 		b.grow(w, 4, map[string]int64{victim: 50, leaker: 20})
 		// The headroom is 237Mi. The limited pod uses 90Mi more before it is OOMKilled.
 		// The leak uses the rest in 74s, minus the sample's age.
-		w.expect(` ~?[56]\ds$`, `EvictsSoon`, `growing default/product`)
+		w.expect(` ~?[56]\ds$`, `EvictsSoon`, `Growing: default/product`)
 	})
 }
 
@@ -141,7 +141,7 @@ func TestAStoppedPodIsNotNamedAsGrowing(t *testing.T) {
 		b.dropStatistics(victim)
 		for _, freed := range []int64{250, 0, 0} {
 			b.grow(w, 1, map[string]int64{victim: -freed})
-			w.expectNo(`EvictsSoon|growing`)
+			w.expectNo(`EvictsSoon|Growing:`)
 		}
 	})
 }
@@ -164,7 +164,7 @@ func TestOneJumpInAnotherPodChangesNeitherTheCauseNorTheWarning(t *testing.T) {
 		b.leak(w, 5, 20)
 		for _, jump := range []int64{200, 0, 0, 0, 0} {
 			b.grow(w, 1, map[string]int64{victim: jump, leaker: 20})
-			w.expect(`EvictsSoon`, `growing default/product`)
+			w.expect(`EvictsSoon`, `Growing: default/product`)
 		}
 	})
 }
@@ -177,7 +177,7 @@ func TestStartupGrowthIsNotNamedInsteadOfALeakWithALimit(t *testing.T) {
 		b.leak(w, 1, 25)
 		for range 3 {
 			b.leak(w, 1, 25)
-			w.expect(`growing default/product`)
+			w.expect(`Growing: default/product`)
 			w.expectNo(`EvictsSoon`)
 		}
 	})
@@ -190,7 +190,7 @@ func TestALeakInStepsIsNamed(t *testing.T) {
 			b.leak(w, 3, 0)
 			b.leak(w, 1, 60)
 		}
-		w.expect(`EvictsSoon`, `growing default/product`)
+		w.expect(`EvictsSoon`, `Growing: default/product`)
 	})
 }
 
@@ -206,12 +206,12 @@ func TestACycleThatHasBeenSeenRaisesNoWarningAndHidesNoLeak(t *testing.T) {
 		}
 		cycle(0, func() {})
 		for range 2 {
-			cycle(0, func() { w.expectNo(`EvictsSoon|growing`) })
+			cycle(0, func() { w.expectNo(`EvictsSoon|Growing:`) })
 		}
 		for range 2 {
-			cycle(8, func() { w.expectNo(`growing default/checkout`) })
+			cycle(8, func() { w.expectNo(`Growing: default/checkout`) })
 		}
-		cycle(8, func() { w.expect(`EvictsSoon`, `growing default/product`) })
+		cycle(8, func() { w.expect(`EvictsSoon`, `Growing: default/product`) })
 	})
 }
 
@@ -222,6 +222,6 @@ func TestTheDefaultViewWarnsOfADiskThatFills(t *testing.T) {
 			b.fillDisk(100)
 			b.leak(w, 1, 0)
 		}
-		w.expect(`EvictsSoon`, `-600Mi/min disk`, `(growing )?default/product`)
+		w.expect(`EvictsSoon`, `-600Mi/min disk`, `(Growing: )?default/product`)
 	})
 }

@@ -29,17 +29,17 @@ func atEachWidth(t *testing.T, test func(t *testing.T, b *bubble, width int)) {
 func TestKeysNavigateFromANodeToAPodsAdviceAndBack(t *testing.T) {
 	atEachWidth(t, func(_ *testing.T, b *bubble, width int) {
 		w := b.open(width, 24, "nodes", "-w", afternoon("victim-evicted"))
-		w.expect(`^> ip-10-0-123-45\S* +tight\S* +83Mi +█+[·]*┃·*`, `^  gke-prod\S+xyz9 +ok `, `MemoryPressure +shop/checkout\S+ww7vp`)
+		w.expect(`^> ip-10-0-123-45\S* +tight\S* .* 83Mi +█+[·]*┃·*`, `^  gke-prod\S+xyz9 +ok `, `MemoryPressure +shop/checkout\S+ww7vp`)
 		w.expectNo("TREND|TIME-LEFT")
 
 		w.press(enter)
-		w.expect(`^Node `+nodeA, `^> 1 +search/indexer\S+m9bxw +Burstable .*\+663Mi`, `^  2 +monitoring/node`)
+		w.expect(`^Node `+nodeA, `^> +1 +search/indexer\S+m9bxw +Burstable .*\+663Mi`, `^ +2 +monitoring/node`)
 		w.press(enter)
-		w.expect(`^Pod search/indexer-8596659f96-m9bxw`, `is exposed`, `kubectl headroom plan\s+(\\\s+)?node/ip-10-0-123-45`)
+		w.expect(`^Pod search/indexer-8596659f96-m9bxw`, `^Eviction risk: +high`, `kubectl headroom plan\s+(\\\s+)?node/ip-10-0-123-45`)
 		w.press(escape, "j", down, "k")
-		w.expect(`^> 2 +monitoring/node`)
+		w.expect(`^> +2 +monitoring/node`)
 		w.press(escape, down, enter)
-		w.expect(`^Node `+nodeB, `^> 1 +shop/checkout\S+k6wdq`)
+		w.expect(`^Node `+nodeB, `^> +1 +shop/checkout\S+k6wdq`)
 		w.press(enter, escape+escape)
 		w.expect(`^> gke-prod`)
 		w.press(escape + "q")
@@ -51,10 +51,10 @@ func TestALikelyCauseIsMarkedOnTheTerminationsPage(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(120, 24, "nodes", "-w", "--demo")
 		w.press("d")
-		w.expect(`~OOMKilled`)
+		w.expect(`probably OOMKilled`)
 		w.press("?")
 		w.resize(80, 24)
-		w.expect(`death's cause$`)
+		w.expect(`or a cause$`)
 	})
 }
 
@@ -103,12 +103,12 @@ func TestThePodListShowsOverageAtEveryWidth(t *testing.T) {
 func TestOneNodeShowsItsEvictionOrderAt80By24(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "ip-10", "-w")
-		w.expect(`can grow by 517Mi`, `^> 1 +default/`, `^  5 +default/`)
+		w.expect(`pods use 517Mi more`, `^> +1 +default/`, `^ +5 +default/`)
 		w.press("i")
 		w.expect(`(?i)capacity`, `lines 1-`)
-		w.expectNo(`^5 +default/`)
+		w.expectNo(`^ +5 +default/`)
 		w.press("G")
-		w.expect(`^5 +default/`)
+		w.expect(`^ +5 +default/`)
 		w.press("q")
 		w.expectEnd(ExitOK)
 	})
@@ -152,7 +152,7 @@ func TestPauseFreezesTheValues(t *testing.T) {
 func TestAPodsPageStaysOpenAfterItsEviction(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "pod", victim, "-n", "default", "-w")
-		w.expect(`is 2nd of 5`)
+		w.expect(`^Eviction rank: +2 of 5`)
 		b.evictVictim()
 		b.leak(w, 1, 0)
 		w.expect(`was\s+evicted`)

@@ -29,9 +29,9 @@ func TestOnlyAQuotedCommandIsWiderThanTheTerminal(t *testing.T) {
 func TestEightyColumnsKeepStateHeadroomAndOverage(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		nodes, _ := b.onTerminal(80, "nodes", afternoon("victim-evicted"))
-		expectMatches(t, nodes, 1, `^ip-10-0-123-45\S* +tight,MemoryPressure +83Mi .*search/\S+m9bxw$`)
+		expectMatches(t, nodes, 1, `^ip-10-0-123-45\S* +tight +pods-cgroup +283Mi +200Mi +83Mi\n +MemoryPressure +node +330Mi +200Mi +130Mi\n  Evicted first: search/\S+m9bxw$`)
 		pods, _ := b.onTerminal(80, "pods", "-A", afternoon("steady"))
-		expectMatches(t, pods, 1, `^`+nodeA+`\n1 +shop/checkout\S+ww7vp +Burstable .*\+95Mi`)
+		expectMatches(t, pods, 1, `^Node ip-10-0-123-45: ok, with \d+Mi of headroom\n +1 +shop/checkout\S+ww7vp +Burstable .*\+95Mi`)
 	})
 }
 
@@ -72,8 +72,8 @@ func TestATildeAloneIsQuotedInTheError(t *testing.T) {
 
 func TestAResizeSaysWhichReplicaItIsFor(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		stdout := b.run(ExitOK, "plan", "-n", "shop", afternoon("steady")).stdout
-		expectMatches(t, unwrapped(stdout), 1, `Now resize `+victim+` in place,[^:]*: kubectl patch pod/`+victim+` `)
+		stdout := b.run(ExitOK, "plan", "-n", "shop", "-o", "wide", afternoon("steady")).stdout
+		expectMatches(t, unwrapped(stdout), 1, `Resize pod `+victim+` in place,[^:]*: kubectl patch pod/`+victim+` `)
 	})
 }
 
@@ -81,12 +81,12 @@ func TestRoutineDrainFlagsAreNoBlockers(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		stdout, _ := b.onTerminal(80, "outage", nodeB, "--drain", afternoon("events-gone"))
 		expectMatches(t, stdout, 1, `--ignore-daemonsets`)
-		expectMatches(t, stdout, 1, `^  Needs +--ignore-daemonsets$`)
+		expectMatches(t, stdout, 1, `^Drain flags: +--ignore-daemonsets$`)
 		expectMatches(t, stdout, 0, `(?i)block`)
 
 		stdout, _ = b.onTerminal(80, "outage", nodeA, "--drain", afternoon("steady"))
 		expectMatches(t, stdout, 1, `--ignore-daemonsets`)
-		expectMatches(t, stdout, 1, `^  Blocks +shop/db-0: .*PodDisruptionBudget db allows no more\s+disruptions\.\n  Needs +--ignore-daemonsets$`)
+		expectMatches(t, stdout, 1, `^Drain blocked: +shop/db-0: [^:]*PodDisruptionBudget\s+db\s+allows\s+no\s+more\s+disruptions\.$`)
 	})
 }
 

@@ -127,7 +127,7 @@ func TestWithoutThePodsThereIsStillAHeadroom(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail("/pods", "500", "etcd is down", 0)
 		nodes := b.run(ExitOK, "nodes")
-		expectMatches(t, nodes.stdout, 1, `^reserved +ok +517Mi .* \?$`)
+		expectMatches(t, nodes.stdout, 1, `^reserved +ok +pods-cgroup +617Mi +100Mi +517Mi .* \?$`)
 		expectMatches(t, nodes.stderr, 1, `the pods could not be listed: etcd is down`)
 		b.expectRequests(1+3, "/v1/pods")
 	})

@@ -12,7 +12,7 @@ import (
 func TestBytes(t *testing.T) {
 	for n, want := range map[int64]string{
 		0: "0", 900: "900", 20 * Ki: "20Ki", Mi - 1: "1Mi", 517*Mi + 400*Ki: "517Mi", -83 * Mi: "-83Mi",
-		Gi - 1: "1.0Gi", 1536 * Mi: "1.5Gi", 128 * Gi: "128Gi", 2 * Ti: "2.0Ti",
+		Gi - 1: "1024Mi", 9999 * Mi: "9999Mi", 10_000*Mi - 1: "9.8Gi", 128 * Gi: "128Gi", 2 * Ti: "2.0Ti",
 	} {
 		if got := Bytes(n); got != want {
 			t.Errorf("Bytes(%d) = %s, want %s", n, got, want)

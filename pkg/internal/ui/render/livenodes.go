@@ -19,13 +19,12 @@ func (c Canvas) Nodes(rows Rows[report.Node]) Table {
 		state.text = func(n *report.Node) string { return stateAndConditions(n)[0] }
 	}
 	barWidth := min(max(c.Width/10, 8), 24)
-	signal := nearestSignalColumns()
 	columns := []column[report.Node]{
 		col("NODE", func(n *report.Node) string { return n.Metadata.Name }).tinted(rows.highlight),
 		state.tinted(nodeTint),
-		signal[0].optional(4), signal[1].optional(4), signal[2].optional(4), signal[3],
-		col("USAGE", func(n *report.Node) string { return nodeBar(n, barWidth) }).tinted(nodeTint).optional(2),
 	}
+	columns = append(columns, nearestSignalColumns(4)...)
+	columns = append(columns, col("USAGE", func(n *report.Node) string { return nodeBar(n, barWidth) }).tinted(nodeTint).optional(2))
 	if hasTrend {
 		// The padded headers reserve the full width, so that the layout does not change when values appear.
 		columns = append(columns,

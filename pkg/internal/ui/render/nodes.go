@@ -87,7 +87,8 @@ func (p *page) nodesFooter(list *report.NodeList, shown int) {
 	if list.GroupBy == "" {
 		explained := 0
 		for i := range list.Items[:shown] {
-			if n := &list.Items[i]; needsAttention(n) && explained < mostExplained {
+			// The notes say why a node is unknown.
+			if n := &list.Items[i]; needsAttention(n) && explained < mostExplained && (n.State != report.Unknown || list.Notes == nil) {
 				p.sayIndented("", "  ", plain, n.Metadata.Name+": "+stateReason(n))
 				explained++
 			}
@@ -110,13 +111,13 @@ func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool, resource string
 	case hasTrend:
 		columns = slices.Concat(columns, []column[report.Node]{headroomColumn()}, trendColumns())
 	default:
-		columns = append(columns, nearestSignalColumns()...)
+		columns = append(columns, nearestSignalColumns(1)...)
 		if isMemory(resource) {
 			columns = append(columns,
-				number("MEMORY-AVAILABLE", func(n *report.Node) string { return wholeNodeLine(n).available }),
-				number("EVICTION-HARD", func(n *report.Node) string { return wholeNodeLine(n).threshold }))
+				number("MEMORY-AVAILABLE", func(n *report.Node) string { return wholeNodeLine(n).available }).optional(3),
+				number("EVICTION-HARD", func(n *report.Node) string { return wholeNodeLine(n).threshold }).optional(3))
 		}
-		columns = append(columns, col("EVICTED-FIRST", evictedFirst))
+		columns = append(columns, col("EVICTED-FIRST", evictedFirst).optional(2))
 	}
 	if p.wide {
 		columns = append(columns,
@@ -138,11 +139,12 @@ func headroomColumn() column[report.Node] {
 	return number("HEADROOM", func(n *report.Node) string { return nearestLine(n).headroom }).tinted(headroomTint)
 }
 
-func nearestSignalColumns() []column[report.Node] {
+// nearestSignalColumns returns the headroom, after the columns that explain it. Those are optional.
+func nearestSignalColumns(dropOrder int) []column[report.Node] {
 	return []column[report.Node]{
-		col("SIGNAL", func(n *report.Node) string { return nearestLine(n).name }),
-		number("AVAILABLE", func(n *report.Node) string { return nearestLine(n).available }),
-		number("THRESHOLD", func(n *report.Node) string { return nearestLine(n).threshold }),
+		col("SIGNAL", func(n *report.Node) string { return nearestLine(n).name }).optional(dropOrder),
+		number("AVAILABLE", func(n *report.Node) string { return nearestLine(n).available }).optional(dropOrder),
+		number("THRESHOLD", func(n *report.Node) string { return nearestLine(n).threshold }).optional(dropOrder),
 		headroomColumn(),
 	}
 }

@@ -96,7 +96,8 @@ func TestPaddingGivesTheSameLinesAsTablewriter(t *testing.T) {
 	})
 	seeded.Check(t, func(t *rapid.T) {
 		rows := rapid.SliceOfN(rapid.SliceOfN(anyCell, 3, 3), 1, 5).Draw(t, "rows")
-		format := columnFormat{widths: widestCells(rows), gap: gap[rapid.IntRange(0, 2).Draw(t, "gap"):], numbers: rapid.Bool().Draw(t, "numbers")}
+		format := columnFormat{widths: widestCells(rows), gap: gap[rapid.IntRange(0, 2).Draw(t, "gap"):]}
+		format.right = rapid.SliceOfN(rapid.Bool(), len(format.widths), len(format.widths)).Draw(t, "right")
 		for i := range format.widths {
 			format.widths[i] = max(format.widths[i], rapid.IntRange(1, 12).Draw(t, "width"))
 		}
