@@ -143,7 +143,7 @@ func TestManyEvictionsTakeLinearTime(t *testing.T) {
 			t.Errorf("%v: five times the evictions take %.1f times the allocations", question, ratio)
 		}
 	}
-	if stdout, _, _ := run(t, "why", "-A", saved("evicted-2000")); strings.Count(stdout, "  Culprit ") != 1 {
+	if stdout, _, _ := run(t, "why", "-A", saved("evicted-2000")); strings.Count(stdout, "A possible cause") != 1 || strings.Count(stdout, "MemoryPressure") != 1 {
 		t.Errorf("one workload should have one line:\n%.2000s", stdout)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -363,7 +364,9 @@ func TestHistorySavesAndReplays(t *testing.T) {
 	for _, question := range [][]string{{"nodes", "-o", "json"}, {"pods", "-A", "-o", "wide"}, {"check", "-o", "prometheus"}} {
 		live, _, _ := run(t, append(question, cluster, store, at(known.RankedAt))...)
 		replayed, stderr, _ := run(t, append(question, "--from", file)...)
-		if live != replayed || live == "" || !strings.Contains(stderr, "as it was at 2026-12-25T14:24:10Z") {
+		// The next command repeats the flags that chose the input.
+		inputFlags := regexp.MustCompile(` --(at|from) [^"\n]*`)
+		if live, replayed = inputFlags.ReplaceAllString(live, ""), inputFlags.ReplaceAllString(replayed, ""); live != replayed || live == "" || !strings.Contains(stderr, "as it was at 2026-12-25T14:24:10Z") {
 			t.Errorf("%v:\n%s\nreplayed:\n%s%s", question, live, replayed, stderr)
 		}
 	}

@@ -51,14 +51,14 @@ func TestMain(m *testing.M) {
 //	advance DURATION                    move the server's clock on
 //	requests                            print the requests since the last time
 //	status CODE COMMAND...              like exec, expecting this exit status
-//	narrow                              check that stdout is within 100 columns, but for commands to paste
+//	narrow                              check that prose is within 100 columns; a pipe gets tables and commands whole
 func TestScripts(t *testing.T) {
 	here, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: *update,
+		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: *update, ContinueOnError: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTS", here)
 			env.Setenv("SHOP", filepath.Join(here, "../pkg/internal/source/snapfile/testdata/version-1.json.gz"))
@@ -123,8 +123,9 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func narrow(ts *testscript.TestScript, _ bool, _ []string) {
+	rowOrCommand := regexp.MustCompile(`\S   +\S.*   |kubectl `)
 	for line := range strings.SplitSeq(ts.ReadFile("stdout"), "\n") {
-		if width := utf8.RuneCountInString(line); width > 100 && !strings.Contains(line, " --context ") {
+		if width := utf8.RuneCountInString(line); width > 100 && !rowOrCommand.MatchString(line) {
 			ts.Fatalf("a line is %d columns wide: %s", width, line)
 		}
 	}

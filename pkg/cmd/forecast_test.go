@@ -80,7 +80,7 @@ func TestACrashLoopDoesNotHideALeak(t *testing.T) {
 		w := b.open(80, 24, "nodes", "-w")
 		b.crashLoop(w, victim, 5, 40)
 		// 317Mi at 4Mi a second is 79s, minus the sample's age.
-		w.expect(` ~[67]\ds$`, `EvictsSoon`, `Growing: default/`+leaker, `checkout\S+ww7vp +5\b`)
+		w.expect(` ~[67]\ds$`, `EvictsSoon`, `Growing: default/product\S+m9bxw`, `checkout\S+ww7vp +5\b`)
 	})
 }
 

@@ -83,9 +83,9 @@ func (g *globalFlags) register(root *cobra.Command) {
 func (g *globalFlags) validate() error {
 	switch {
 	case g.demo && g.from != "":
-		return errors.New("--demo and --from each name a snapshot; give only one")
+		return errors.New("--demo and --from cannot be used together; leave out one of them")
 	case shortname.IsShortened(*g.connection.Namespace):
-		return errors.New("-n takes a namespace's whole name, which -o wide shows; or name a pod as NAMESPACE/NAME, as it was shown")
+		return errors.New("-n needs the whole name of a namespace; add -o wide to see it, or name the pod as NAMESPACE/NAME")
 	case g.kubeletTimeout.Linux <= 0:
 		return errors.New("--kubelet-timeout must be above zero, such as 5s")
 	case g.demo || g.from != "":

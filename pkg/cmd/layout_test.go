@@ -41,7 +41,7 @@ func TestALongListShowsItsWorstRowsAndCountsTheRest(t *testing.T) {
 		row := `^ *(\d+|never) +\S+/`
 		shown := len(regexp.MustCompile("(?m)"+row).FindAllString(screen, -1))
 		expectMatches(t, screen, 1, `^… and `+strconv.Itoa(all-shown)+` more pods. Add --all`)
-		expectMatches(t, screen, 1, `\ARANK.*\n\nNode ip-10-0-123-45: tight`)
+		expectMatches(t, screen, 1, `\A *RANK.*\n\nNode ip-10-0-123-45: tight`)
 
 		screen, _ = b.onTerminal(80, "pods", "-A", "--demo", "--all")
 		expectMatches(t, screen, all, row)
@@ -102,12 +102,11 @@ func TestCheckOfOneNamespaceIsNotFailedByTheSettingsOfNodes(t *testing.T) {
 func TestAUserWithOneNamespaceGetsItsPodsAndTheirFindings(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail(`^/(api/v1|apis/[^/]+/[^/]+)/(namespaces(\?|/default$|/default\?)|[^n]|nodes)`, "403", "forbidden at the cluster scope", 0)
-		for line, want := range map[string]string{"-n default --all=false": `^reserved +unknown`, "-n default": `tmpfs-cache`, "check -n default": `no-request: The pod uses`} {
+		for line, want := range map[string]string{"--namespace=default": `tmpfs-cache +Burstable .*\+\d+Mi`, "check -n default": `no-request: The pod uses`} {
 			screen, notes := b.onTerminal(80, strings.Fields(line)...)
-			if !regexp.MustCompile("(?m)"+want).MatchString(screen) && !strings.Contains(line, "--all") || strings.Count(notes, "Note:") > 2 {
+			if !regexp.MustCompile(want).MatchString(screen) || strings.Count(notes, "Note:") != 1 {
 				t.Errorf("%s:\n%s%s", line, screen, notes)
 			}
-			t.Log(line, "\n", screen, notes)
 		}
 	})
 }
@@ -127,8 +126,9 @@ func TestWhyFindsThePodsOfACronJob(t *testing.T) {
 
 func TestPressureDoesNotDelayThePodsOfADaemonSet(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		for workload, count := range map[string]int{"ds/node-agent -n monitoring": 0, "-n shop": 1} {
-			said := b.run(ExitOK, append(strings.Fields("plan -o json "+workload), afternoon("victim-evicted"))...).stdout
+		// Each snapshot has a node with the taint.
+		for line, count := range map[string]int{"ds/node-agent -n monitoring " + afternoon("pods-deleted"): 0, "deploy/cart -n shop " + afternoon("leak-outgrown"): 1} {
+			said := b.run(ExitOK, strings.Fields("plan -o json "+line)...).stdout
 			expectMatches(t, said, count, `"id": "memory-pressure-delays-pods"`)
 			expectMatches(t, said, 1, `"change": "request"`)
 		}

@@ -41,7 +41,7 @@ func (g *globalFlags) withNameExpansion(run runFunc) runFunc {
 				return err
 			}
 			if !shortname.IsShortened(short.Typed) {
-				fmt.Fprintln(command.ErrOrStderr(), render.Plain("Taking "+short.Typed+" for "+short.Whole+"."))
+				fmt.Fprintln(command.ErrOrStderr(), render.Plain("Using "+short.Whole+"."))
 			}
 			args = expanded
 		}
@@ -100,5 +100,5 @@ func (g *globalFlags) checkFullNamespace(ctx context.Context, args []string) err
 	if err != nil {
 		return fmt.Errorf("cannot tell which namespace %q is (%w); give its whole name", namespace, err)
 	}
-	return cmp.Or(lookup.Abbreviates("namespace", namespace, names), fmt.Errorf("no namespace is like %q; give its whole name", namespace))
+	return cmp.Or(lookup.Abbreviates("namespace", namespace, names), fmt.Errorf("no namespace matches %q; give its whole name", namespace))
 }

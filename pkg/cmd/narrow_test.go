@@ -86,7 +86,7 @@ func TestRoutineDrainFlagsAreNoBlockers(t *testing.T) {
 
 		stdout, _ = b.onTerminal(80, "outage", nodeA, "--drain", afternoon("steady"))
 		expectMatches(t, stdout, 1, `--ignore-daemonsets`)
-		expectMatches(t, stdout, 1, `^Drain blocked: +shop/db-0: [^:]*PodDisruptionBudget\s+db\s+allows\s+no\s+more\s+disruptions\.$`)
+		expectMatches(t, stdout, 1, `^Drain blocked: +shop/db-0: (?s:.*?)PodDisruptionBudget\s+db\s+allows\s+no\s+more\s+disruptions\.$`)
 	})
 }
 

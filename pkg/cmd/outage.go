@@ -124,11 +124,11 @@ func (f *outageFlags) validate(args []string) error {
 	case f.each == "node" && len(args) == 1 && args[0] == "zone":
 		return errors.New("write --each=zone, with the equals sign")
 	case f.query.Selector != nil && f.query.Selector.Empty():
-		return errors.New("-l is empty, which would lose every node; give a label, as in -l pool=batch")
+		return errors.New("-l is empty, and would select every node; give a label, as in -l pool=batch")
 	case f.query.Zones != nil && (len(f.query.Zones) == 0 || slices.Contains(f.query.Zones, "")):
 		return errors.New("--zone is empty; give a zone's name, as in --zone eu-west-1a")
 	case f.each == "" && !f.query.Serial && len(args) == 0 && f.query.Selector == nil && f.query.Zones == nil:
-		return errors.New("outage needs the nodes to lose: names, -l SELECTOR, --zone ZONE or --each")
+		return errors.New("outage needs some nodes; give their names, -l SELECTOR, --zone ZONE or --each")
 	case t.Grace < 0 || min(t.Rate, t.SecondaryRate, t.UnhealthyZone) < 0:
 		return errors.New("the control plane's timings cannot be negative")
 	}

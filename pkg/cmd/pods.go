@@ -45,7 +45,7 @@ func newPodsCommand(global *globalFlags) *cobra.Command {
 		Short:   "Show the order in which pods are evicted",
 		Long: `Shows the order in which each kubelet evicts its pods. Pods without metrics come
 first, and then pods that use more than they request. Among those, the lowest
-priority comes first, and then the largest overage (usage less request). The QoS
+priority comes first, and then the largest overage (usage minus request). The QoS
 class does not decide the order.
 
 A rank counts every pod on the node. -n and -l only choose the rows to show.`,
@@ -157,13 +157,13 @@ func (f *podsFlags) run(command *cobra.Command, args []string) error {
 func (f *podsFlags) validate(command *cobra.Command, named target, viewing nodeview.Options) error {
 	switch {
 	case f.order == oomOrder && viewing.Resource != eviction.Memory:
-		return errors.New("--order oom is about memory; leave out --resource")
+		return errors.New("--order oom works only for memory; leave out --resource")
 	case f.order == oomOrder && f.sortBy != "":
 		return errors.New("--order oom lists containers, which --sort-by sorts only by a JSONPath such as .usageBytes")
 	case f.order == oomOrder && f.global.prometheus.since > 0:
 		return errors.New("--order oom lists containers, and --since gives the peaks of pods; give only one")
 	case f.sortBy == "peak" && f.global.prometheus.since == 0:
-		return errors.New("--sort-by peak needs a time to look over, such as --since 7d")
+		return errors.New("--sort-by peak needs a period; add --since, as in --since 7d")
 	case f.global.observe.length > 0 && named.pods.Name == "":
 		return errors.New("--observe needs the name of a pod; to look for leaks in all pods, use 'kubectl headroom check --observe'")
 	case f.groupBy != "" && named.pods.Name == "":

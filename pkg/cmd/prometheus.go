@@ -78,7 +78,7 @@ func (f *prometheusFlags) checkSince(command *cobra.Command, viewing nodeview.Op
 	case f.since == 0:
 		return nil
 	case viewing.Resource != eviction.Memory:
-		return errors.New("--since is about memory; leave out --resource")
+		return errors.New("--since works only for memory; leave out --resource")
 	}
 	return refuseFlags(command, "cannot be combined with --since; give only one", conflicting...)
 }

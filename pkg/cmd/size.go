@@ -62,7 +62,7 @@ func (f *sizeFlags) run(*cobra.Command, []string) error {
 	case f.query.Memory == 0:
 		return errors.New("size needs the machine's advertised memory, as in --memory 8Gi")
 	case f.query.Capacity > f.query.Memory:
-		return errors.New("--capacity is above --memory, but a node reports less than it is sold with; check both")
+		return errors.New("--capacity is above --memory, but the capacity of a node is less than its advertised memory; check both")
 	}
 	if err := units.CheckHasUnit(f.query.Request); err != nil {
 		return fmt.Errorf("--request: %w", err)
@@ -84,7 +84,7 @@ func machineMemoryFlag(flags *pflag.FlagSet, target *int64, name, usage string) 
 		case err != nil:
 			return err
 		case strings.ContainsAny(text[len(text)-1:], "MGT"):
-			return fmt.Errorf("%q is a decimal size, and machines come in binary ones; write %si", text, text)
+			return fmt.Errorf("%q is a decimal size, but the memory of a machine is in binary units; write %si", text, text)
 		case *target < 128*units.Mi:
 			return fmt.Errorf("%s is too small for a node; give a unit, as in 8Gi or 8148456Ki", units.Exact(*target))
 		}

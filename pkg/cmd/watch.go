@@ -28,7 +28,7 @@ func (f *watchFlags) run(ctx context.Context, env environment, s *session, query
 	case watch.Unchanging != nil && !s.isInteractive():
 		return watch.Unchanging
 	case s.printer.Format.Metrics():
-		return errors.New("-o prometheus is one set of samples; leave out --watch, and run it on a timer")
+		return errors.New("-o prometheus prints its samples once; leave out --watch, and run the command on a timer")
 	case f.interval < time.Second:
 		return errors.New("--interval must be at least 1s; a kubelet samples only every 10s")
 	}

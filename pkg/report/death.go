@@ -111,6 +111,8 @@ type Death struct {
 	EvidenceID   string `json:"evidenceId,omitempty"`
 	CorrectionID string `json:"correctionId,omitempty"`
 	RemedyID     string `json:"remedyId,omitempty"`
+	// Remedies are the parts of Remedy, if it is about several workloads.
+	Remedies []Note `json:"remedies,omitempty"`
 	// Changes are the changes that Remedy recommends, as `plan` gives them.
 	// Changes to the probable cause come before changes to the terminated pod.
 	Changes []Change `json:"changes,omitempty"`

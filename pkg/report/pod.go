@@ -28,7 +28,7 @@ type EvictionRisk string
 
 // The levels of risk.
 const (
-	// HighRisk is for a pod that is evicted before others, on a node that is tight or evicting.
+	// HighRisk is for a pod that is evicted before others, on a node that is tight or evicting, or that it fills within an hour.
 	HighRisk EvictionRisk = "high"
 	// MediumRisk is for a pod over its request on a node with headroom, or within its request but first on a tight node.
 	MediumRisk EvictionRisk = "medium"
@@ -119,6 +119,10 @@ const (
 type PodDetail struct {
 	// Risk is set for a pod that runs on a node.
 	Risk EvictionRisk `json:"risk,omitempty"`
+	// Forecast says when a growing pod reaches its limit or fills its node. SecondsLeft is that time.
+	Forecast    string `json:"forecast,omitempty"`
+	ForecastID  string `json:"forecastId,omitempty"`
+	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	// Reason and Message come from the status of a pod that is finished, unscheduled or waiting.
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`

@@ -49,7 +49,13 @@ func TestCommandsAndAliases(t *testing.T) {
 			}
 		}
 	}
-	keep(t, "commands.txt", today)
+	// pod has a help of its own, so its answers show that it is still a spelling of pods.
+	for _, arguments := range []string{" -A -o json", " deploy/api -n shop -o json", " report -o json"} {
+		if pod, pods := run(t, strings.Fields("pod --demo"+arguments)...), run(t, strings.Fields("pods --demo"+arguments)...); pod.stdout != pods.stdout || pod.status != 0 {
+			t.Fatalf("pod%s differs from pods:\n%s", arguments, pod.stdout)
+		}
+	}
+	keep(t, "commands.txt", append(today, program+" pod is "+program+" pods"))
 }
 
 // listedFlag is a flag as the help shows it. A switch has no valueType.

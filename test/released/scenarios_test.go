@@ -75,7 +75,7 @@ func edited() []scenario {
 	const configz, summary = "kubelets/reserved/configz.json", "kubelets/reserved/summary.json"
 	return []scenario{
 		{name: "ill-set thresholds", recording: "memory/before",
-			lines: []string{"nodes", "nodes reserved", "check -n empty"}, changes: []change{
+			lines: []string{"nodes", "nodes reserved", "check", "check -n empty"}, changes: []change{
 				edit(configz, `"memory.available":"100Mi"`, `"memory.available":"700Mi"`),
 				edit(configz, `"evictionHard"`, `"evictionSoft":{"memory.available":"50Mi"},`+
 					`"evictionSoftGracePeriod":{"memory.available":"1m"},`+

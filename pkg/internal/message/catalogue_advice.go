@@ -46,9 +46,11 @@ var (
 
 // The first step for the tightest node.
 var (
-	AdviceFirstNamesCause = define2(statement, "probable-cause-on-node", "{state} The probable cause is pod {pod}.", sentence("state"), pod())
+	AdviceProbableCauseIs = define1(statement, "probable-cause-is", "The probable cause is pod {pod}.", pod())
+	AdvicePossibleCauseIs = define1(statement, "possible-cause-is", "Pod {pod} has the largest overage, and may be the cause.", pod())
+	AdviceFirstNamesCause = define2(statement, "probable-cause-on-node", "{state} {cause}", sentence("state"), sentence("cause"))
 	AdviceFirstPlanNode   = define2(statement, "plan-whole-node",
-		"{state} The probable cause is pod {pod}. This plan does not cover the whole node.", sentence("state"), pod())
+		"{state} {cause} This plan does not cover the whole node.", sentence("state"), sentence("cause"))
 	AdviceFirstAddCapacity = define1(statement, "node-needs-capacity",
 		"{state} A larger request frees no memory, so the node needs fewer pods or more capacity.", sentence("state"))
 	AdviceFirstOvercommitted = define1(statement, "node-needs-capacity/overcommitted",
@@ -99,14 +101,14 @@ var (
 // Why a workload that is at risk gets no change. These are also remedies, so each paragraph names its workload.
 var (
 	AdviceNeedsHistory = define1(statement, "needs-history",
-		"Find out whether {workload} leaks: add --prometheus auto or --observe 10m. Do not raise its request yet, because that would "+
-			"protect a leak.", namespacedWorkload("workload"))
+		"Find out whether {workload} leaks: add --prometheus auto or --observe 10m. Do not raise its request yet, because other "+
+			"pods would then be evicted instead.", namespacedWorkload("workload"))
 	AdviceNeedsObservation = define1(statement, "needs-history/disk",
 		"Find out whether the files of {workload} still grow: add --observe 3m. Do not raise its request yet, because other pods would "+
 			"then be evicted first.", namespacedWorkload("workload"))
 	AdviceNeedsMoreHistory = define1(statement, "needs-more-history",
 		"The samples do not show yet whether {workload} leaks. Ask again later, or add --observe 1h. Do not raise its request yet, "+
-			"because that would protect a leak.", namespacedWorkload("workload"))
+			"because other pods would then be evicted instead.", namespacedWorkload("workload"))
 	AdviceNoLastingGrowth = define1(statement, "no-lasting-growth",
 		"Find out what changed in {workload}. Its rise is not fast and steady enough to count as a leak, so it gets no limit. If the "+
 			"workload needs this much memory, raise its request.", namespacedWorkload("workload"))
@@ -149,14 +151,14 @@ var (
 	AdviceSetRequestAndLimit = define3(statement, "set-request/with-limit",
 		"Set the memory request of {target} to {request}, and raise the limit to {limit}.",
 		adviceTarget(), exact("request"), exact("limit"))
-	AdviceSetLimit           = define2(statement, "set-limit", "Limit {target} to {limit}.", adviceTarget(), exact("limit"))
+	AdviceSetLimit           = define2(statement, "set-limit", "Set the memory limit of {target} to {limit}.", adviceTarget(), exact("limit"))
 	AdviceSetLimitAndRequest = define3(statement, "set-limit/with-request",
-		"Limit {target} to {limit}, with a request of {request}.", adviceTarget(), exact("limit"), exact("request"))
+		"Set the memory limit of {target} to {limit}, and the request to {request}.", adviceTarget(), exact("limit"), exact("request"))
 	AdviceSetSizeLimit = define3(statement, "set-size-limit",
 		"Set the sizeLimit of emptyDir {volume} in {workload} to {limit}.", quoted("volume"), namespacedWorkload("workload"), exact("limit"))
 	AdviceSetStorageLimit            = define2(statement, "set-storage-limit", "Set the ephemeral-storage limit of {target} to {limit}.", adviceTarget(), exact("limit"))
 	AdviceEvictedInsteadOfNeighbours = define0(statement, "evicted-instead-of-neighbours",
-		"At this limit the pod is evicted before the disk is full. Find out why its files grow.")
+		"The pod is then evicted before the disk is full. Find out why its files grow.")
 	AdviceSizedFromPeak             = define0(statement, "sized-from-peak", "The size is based on peak usage.")
 	AdviceSizedFromSample           = define0(statement, "sized-from-sample", "The size is based on one measurement.")
 	AdviceNewQOSClass               = define1(statement, "new-qos-class", "The QoS class becomes {class}.", text("class"))
@@ -175,7 +177,7 @@ var (
 	AdviceNoRequestFits   = define0(warning, "request-rejected", "A request that covers the usage cannot be rolled out.")
 	AdviceRequestRejected = define1(warning, "request-rejected/sized",
 		"A request of {request}, which covers the usage, cannot be rolled out.", exact("request"))
-	AdviceNoLimitFits       = define0(warning, "limit-rejected", "A limit above the usage and the healthy peak cannot be rolled out.")
+	AdviceNoLimitFits       = define0(warning, "limit-rejected", "A limit above the present and the highest normal usage cannot be rolled out.")
 	AdviceLimitRejected     = define1(warning, "limit-rejected/sized", "A limit of {limit} cannot be rolled out.", exact("limit"))
 	AdviceMemoryShort       = define1(warning, "memory-short", "The cluster needs {short} more memory for this change.", bytes("short"))
 	AdviceLeakLimitRejected = define2(warning, "leak-limit-rejected",
@@ -215,7 +217,7 @@ var (
 		"Container {container} is growing too, and has no limit. Run the plan again after this change to get a limit for it.", quoted("container"))
 	AdviceChangeIsForThePast   = define0(warning, "change-for-the-past", "These values are for a time in the past, so no command is given.")
 	AdviceMemoryPressureDelays = define0(warning, "memory-pressure-delays-pods",
-		"A node has the taint for memory or disk pressure, which keeps new pods off that node for some minutes.")
+		"New pods may stay Pending for some minutes, while a node has the taint for memory or disk pressure.")
 	AdviceOwnerMayUndo = define2(warning, "owner-may-undo",
 		"The workload belongs to {kind} {name}, which may undo this change. Make the change there instead.", text("kind"), text("name"))
 	AdvicePaused    = define0(warning, "workload-paused/advice", "The workload is paused, so its pods do not change until it is resumed.")

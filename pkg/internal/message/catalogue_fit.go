@@ -133,7 +133,7 @@ var (
 
 // Notes on the scheduler's choices.
 var (
-	FitLikeliestNode = define0(caveat, "likeliest-node", "A node marked with ~ is the likeliest node. The scheduler could choose another.")
+	FitLikeliestNode = define0(caveat, "likeliest-node", "The scheduler could choose other nodes than the likeliest.")
 
 	FitPreemptionSampled = define0(caveat, "preemption-sampled",
 		"Preemption is possible on so many nodes that the scheduler examines only a random sample of them.")

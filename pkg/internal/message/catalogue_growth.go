@@ -39,7 +39,7 @@ var (
 	ReplicasGrow  = define2(statement, "replicas-grow", "{count} replicas grow, together by {rate} an hour.", number("count"), bytes("rate"))
 	GrowsAt       = define1(statement, "grows-at", "That is {rate} an hour.", bytes("rate"))
 	GrowthEnded   = define1(statement, "growth-ended", "That growth stopped {time} ago.", age("time"))
-	HealthyPeakIs = define1(statement, "healthy-peak", "The healthy peak is {peak}.", bytes("peak"))
+	HealthyPeakIs = define1(statement, "healthy-peak", "Its highest normal usage was {peak}.", bytes("peak"))
 	ReachesLimit  = define2(statement, "reaches-limit", "At this rate it is OOMKilled at its limit of {limit} in about {time}.", bytes("limit"), age("time"))
 	FillsNode     = define2(statement, "fills-node", "At this rate {node} starts to evict pods in about {time}.", text("node"), age("time"))
 )

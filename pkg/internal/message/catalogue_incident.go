@@ -32,7 +32,8 @@ var (
 	WhyNoGrowthSeen = define0(caveat, "culprit-unknown", "The samples show no growth before a termination. A jump between two scrapes leaves no trace.")
 	WhyNoPodSamples = define0(caveat, "culprit-unknown/no-samples",
 		"The cause is unknown, because Prometheus has no samples of the node's pods from just before a termination.")
-	WhyNoCauseLeft = define0(remark, "culprit-unseen", "No pod or termination on the node points to a cause. The pod that grew may have gone or shrunk.")
+	WhyNoCauseLeft = define0(remark, "culprit-unseen",
+		"The cause of a memory shortage is unknown. The pod that grew may be gone, or may have shrunk.")
 
 	WhyRankedFirst = define0(statement, "ranked-first", "This pod was first in the eviction order.")
 )

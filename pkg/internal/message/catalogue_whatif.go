@@ -78,7 +78,7 @@ var (
 
 	SimJobWaitsForFailure = define0(statement, "job-waits-for-failure", "The Job replaces only pods that have failed.")
 
-	SimStatefulSetWaits = define0(statement, "statefulset-waits", "The StatefulSet awaits the node.")
+	SimStatefulSetWaits = define0(statement, "statefulset-waits", "It is replaced once the node is back or deleted.")
 
 	SimEnoughPods = define0(statement, "enough-pods", "The workload has enough pods without this one.")
 

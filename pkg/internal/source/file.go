@@ -60,7 +60,7 @@ func labelOf(snap *snapshot.Snapshot) string {
 	case snap.IsPast():
 		return "Snapshot of " + cmp.Or(snap.Cluster, "a cluster") + " as it was at " + at + ", by Prometheus at " + snap.Prometheus.Name + "."
 	case snap.Cluster != "":
-		return "Snapshot taken at " + at + ", of " + snap.Cluster + "."
+		return "Snapshot of cluster " + snap.Cluster + ", taken at " + at + "."
 	}
 	return "Snapshot taken at " + at + "."
 }

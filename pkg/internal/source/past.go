@@ -42,7 +42,7 @@ func (p *past) History(context.Context, string, string) (*snapshot.Snapshot, err
 }
 
 func (p *past) Follow(Request) (Feed, error) {
-	return nil, errors.New("the past does not change; leave out either --watch or --at")
+	return nil, errors.New("--watch and --at cannot be used together; leave out one of them")
 }
 
 func (p *past) Label() string {

@@ -10,7 +10,7 @@ spec:
       priorityClassName: business-critical
       nodeSelector: {pool: general}
       containers:
-      - {name: postgres, image: "lab.test/hog:1", args: ["790"], resources: {limits: {cpu: 400m, memory: 1Gi}}}
+      - {name: postgres, image: "lab.test/hog:1", args: ["300"], resources: {limits: {cpu: 300m, memory: 512Mi}}}
 ---
 # The init container fills the tmpfs, so the kubelet charges the pod for it and metrics-server does not.
 apiVersion: apps/v1
@@ -54,19 +54,32 @@ spec:
       containers:
       - {name: pay, image: "lab.test/hog:1", args: ["190"], resources: {requests: {cpu: 100m, memory: 192Mi}}}
 ---
-# Grown last, by whatever leaves the node tight.
+# The leak. It stays smaller than api, so one measurement points to the wrong workload.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: session-store, namespace: shop}
+spec:
+  replicas: 1
+  selector: {matchLabels: {app: session-store}}
+  template:
+    metadata: {labels: {app: session-store}}
+    spec:
+      nodeSelector: {pool: general}
+      containers:
+      - {name: sessions, image: "lab.test/hog:1", args: ["60"], resources: {requests: {memory: 128Mi}}}
+---
 apiVersion: v1
 kind: Pod
 metadata: {name: report, namespace: default, labels: {app: report}}
 spec:
   containers:
-  - {name: report, image: "lab.test/hog:1", args: ["20"]}
+  - {name: report, image: "lab.test/hog:1", args: ["182"]}
 ---
-# Grown until it is evicted. Its priority puts it first in the queue.
+# The leak evicts this pod. Its priority puts it first in the eviction order.
 apiVersion: v1
 kind: Pod
 metadata: {name: export, namespace: data, labels: {app: export}}
 spec:
   priorityClassName: background
   containers:
-  - {name: export, image: "lab.test/hog:1", args: ["160"], resources: {requests: {memory: 64Mi}}}
+  - {name: export, image: "lab.test/hog:1", args: ["290"], resources: {requests: {memory: 64Mi}}}

@@ -96,15 +96,22 @@ func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep
 	found := a.Causes.Now(node)
 	switch i := slices.IndexFunc(found.Culprits, isLive); {
 	case i >= 0 && coversNode:
-		return step(message.AdviceFirstNamesCause(state, found.Culprits[i].Ref()), "")
+		return step(message.AdviceFirstNamesCause(state, nameCause(found.Culprits[i])), "")
 	case i >= 0:
-		return step(message.AdviceFirstPlanNode(state, found.Culprits[i].Ref()), a.kubectl.HeadroomCommand("plan", "node/"+node))
+		return step(message.AdviceFirstPlanNode(state, nameCause(found.Culprits[i])), a.kubectl.HeadroomCommand("plan", "node/"+node))
 	case len(found.Culprits) > 0 && found.Culprits[0].Kind == report.PodCulprit:
 		return nil // The probable cause is already evicted, and the node's metrics lag behind.
 	case found.Overcommitted:
 		return step(message.AdviceFirstOvercommitted(state), "")
 	}
 	return step(message.AdviceFirstAddCapacity(state), "")
+}
+
+func nameCause(cause termination.ProbableCause) message.Message {
+	if cause.Weak {
+		return message.AdvicePossibleCauseIs(cause.Ref())
+	}
+	return message.AdviceProbableCauseIs(cause.Ref())
 }
 
 // describeTightNode says how tight a node is, and whether that is an estimate.

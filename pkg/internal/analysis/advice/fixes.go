@@ -31,7 +31,10 @@ func (a *Advisor) Fixes(view *nodeview.View, pod *nodeview.Pod) (fixes []report.
 	case eviction.Disk:
 		fixes = a.diskFix(w, view, pod)
 	}
-	fixes = append(fixes, a.priorityFix(w, view, pod)...)
+	// A priority does not prevent a kill at the pod's own limit, and the pod may leak.
+	if len(w.kills) == 0 {
+		fixes = append(fixes, a.priorityFix(w, view, pod)...)
+	}
 	return slices.DeleteFunc(fixes, func(fix report.Fix) bool { return fix.Rank <= rank && fix.RequestBytes == nil })
 }
 

@@ -89,7 +89,7 @@ func (a *Advisor) Plan(scope Scope) (*report.Plan, error) {
 	a.noteGaps(plan, nodes, &gaps)
 	gaps.Add(a.history.Notes...)
 	plan.Context = nodeview.ContextOf(a.snap, gaps.Report())
-	if plan.First != nil && plan.First.ID == message.AdviceFirstPlanNode(message.Message{}, report.Ref{}).ID {
+	if plan.First != nil && plan.First.ID == message.AdviceFirstPlanNode(message.Message{}, message.Message{}).ID {
 		plan.Next = plan.First.Command
 	}
 	if a.history.Window > 0 {

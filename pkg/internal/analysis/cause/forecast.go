@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
@@ -43,4 +44,35 @@ func TimeLeft(forecast growth.Forecast, gauge *nodeview.Gauge, lastingOnly bool)
 		}
 	}
 	return left
+}
+
+// Outlook says when a growing pod reaches its memory limit or fills its node, whichever comes first.
+type Outlook struct {
+	// Left is growth.Horizon, and Message is zero, if neither is in sight.
+	Left    time.Duration
+	Message message.Message
+	// FillsNode is true if the node evicts before the pod reaches its limit.
+	FillsNode bool
+}
+
+// OutlookOf returns the outlook of one pod of a growing workload.
+func OutlookOf(history *growth.History, view *nodeview.View, pod *snapshot.Pod, grower *growth.Profile) Outlook {
+	outlook := Outlook{Left: growth.Horizon}
+	i := slices.IndexFunc(grower.Growths, func(g growth.Growth) bool { return g.Ongoing && g.Ref() == pod.Ref() })
+	if i < 0 {
+		return outlook
+	}
+	if view.Focus().Known() {
+		if left := TimeLeft(ForecastOf(history, view, eviction.Memory), view.Focus(), true); left < growth.Horizon {
+			outlook = Outlook{Left: left, Message: message.FillsNode(view.Node.Name, left), FillsNode: true}
+		}
+	}
+	own := grower.Growths[i]
+	if limit := eviction.LimitOn(pod, own.Container); limit > 0 {
+		if hours := float64(max(limit-own.Top, 0)) / float64(own.PerHour); hours <= outlook.Left.Hours() {
+			left := time.Duration(hours * float64(time.Hour))
+			outlook = Outlook{Left: left, Message: message.ReachesLimit(limit, left)}
+		}
+	}
+	return outlook
 }

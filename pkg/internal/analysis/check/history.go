@@ -12,7 +12,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -80,8 +79,9 @@ func (c *checker) checkGrowth(view *nodeview.View, pod *nodeview.Pod) {
 		return
 	}
 	grower := usage.Grower()
-	left, outcome := c.timeLeft(view, pod, grower)
-	found := c.newFinding(memoryLeak, subject, observed(pod.Usage.Basis, cause.DescribeGrowth(grower, c.snap.TakenAt), outcome))
+	outlook := cause.OutlookOf(c.history.Usage, view, pod.Pod, grower)
+	left := outlook.Left
+	found := c.newFinding(memoryLeak, subject, observed(pod.Usage.Basis, cause.DescribeGrowth(grower, c.snap.TakenAt), outlook.Message))
 	found.behaviour = grower.Behaviour()
 	if left < growth.Horizon {
 		found.secondsLeft = new(int64(left.Seconds()))
@@ -89,28 +89,6 @@ func (c *checker) checkGrowth(view *nodeview.View, pod *nodeview.Pod) {
 	if other, isKnown := c.leaks[subject]; !isKnown || left < growth.Horizon && *found.secondsLeft < ptr.Deref(other.secondsLeft, math.MaxInt64) {
 		c.leaks[subject] = found
 	}
-}
-
-// timeLeft returns when a growing pod reaches its limit or fills its node, whichever comes first, and a message that says so.
-func (c *checker) timeLeft(view *nodeview.View, pod *nodeview.Pod, grower *growth.Profile) (time.Duration, message.Message) {
-	i := slices.IndexFunc(grower.Growths, func(g growth.Growth) bool { return g.Ongoing && g.Ref() == pod.Pod.Ref() })
-	if i < 0 {
-		return growth.Horizon, message.Message{}
-	}
-	own, left, outcome := grower.Growths[i], growth.Horizon, message.Message{}
-	if view.Focus().Known() {
-		left = cause.TimeLeft(cause.ForecastOf(c.history.Usage, view, eviction.Memory), view.Focus(), true)
-	}
-	if left < growth.Horizon {
-		outcome = message.FillsNode(view.Node.Name, left)
-	}
-	if limit := eviction.LimitOn(pod.Pod, own.Container); limit > 0 {
-		if hours := float64(max(limit-own.Top, 0)) / float64(own.PerHour); hours <= left.Hours() {
-			left = time.Duration(hours * float64(time.Hour))
-			outcome = message.ReachesLimit(limit, left)
-		}
-	}
-	return left, outcome
 }
 
 func (c *checker) addLeaks() {

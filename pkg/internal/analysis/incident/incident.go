@@ -91,7 +91,7 @@ func FromText(snap *snapshot.Snapshot) (*report.DeathList, error) {
 	case pending >= 0:
 		in.pending = snap.Pods[pending]
 	case !showsPods && !showsEvents:
-		return nil, errors.New("no termination is in that text; paste the Message line of the pod, or any mix of " +
+		return nil, errors.New("no termination was found in that text; paste the Message line of the pod, or any mix of " +
 			"'kubectl describe pod', the pod as YAML or JSON, lines of 'kubectl get events' or 'get pods', " +
 			"the kubelet's log, and 'dmesg' or 'journalctl -k'")
 	}
@@ -134,9 +134,9 @@ func (in *Incident) notFound() error {
 	case history != nil && since.IsZero():
 		return fmt.Errorf("there are no samples of the last %s in Prometheus, and %w", units.Age(history.To.Sub(history.From)), missing)
 	case history != nil && since.After(history.From):
-		return fmt.Errorf("no termination of it is in the last %s (all that Prometheus has), and %w", units.Age(history.To.Sub(since)), missing)
+		return fmt.Errorf("Prometheus has no termination of it in the last %s (its whole history), and %w", units.Age(history.To.Sub(since)), missing)
 	case history != nil:
-		return fmt.Errorf("no termination of it is in the last %s of Prometheus (--since looks further), and %w", units.Age(history.To.Sub(since)), missing)
+		return fmt.Errorf("Prometheus has no termination of it in the last %s (--since looks further back), and %w", units.Age(history.To.Sub(since)), missing)
 	case !in.hasEvents():
 		return fmt.Errorf("the events that might mention it could not be read, and %w", missing)
 	case in.canAddPrometheus():

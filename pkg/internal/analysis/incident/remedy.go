@@ -59,6 +59,11 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 	}
 	described := t.Report()
 	described.Changes = all.Changes
+	if len(parts) > 1 {
+		for _, part := range parts {
+			described.Remedies = append(described.Remedies, part.Remedy.Note())
+		}
+	}
 	return described, all.First
 }
 

@@ -129,6 +129,7 @@ func (in *Incident) listTerminations(advisor *advice.Advisor) *report.DeathList 
 		list.Pending, list.Command = true, message.TargetOf(in.snap).HeadroomCommand(args...)
 	}
 	saidWhyNoCause := slices.ContainsFunc(in.notes, func(note report.Note) bool { return note.ID == message.WhyNoGrowthSeen().ID })
+	var unexplained []string
 	for i := range in.Terminations {
 		t := &in.Terminations[i]
 		item, first := Describe(*t, advisor)
@@ -140,9 +141,14 @@ func (in *Incident) listTerminations(advisor *advice.Advisor) *report.DeathList 
 		case len(item.Culprits) > 0 && list.Command == "":
 			list.Command = advisor.PlanCommand(snapshot.Ref(item.Culprits[0].Ref()))
 		case len(item.Culprits) == 0 && !item.Overcommitted && t.RanOutOfMemory() && !saidWhyNoCause:
-			in.Note(message.WhyNoCauseLeft().On(t.Node))
+			unexplained = append(unexplained, t.Node)
 		}
 	}
+	var notes []message.Message
+	for _, node := range slices.Sorted(slices.Values(unexplained)) {
+		notes = append(notes, message.WhyNoCauseLeft().On(node))
+	}
+	in.Note(notes...)
 	return list
 }
 

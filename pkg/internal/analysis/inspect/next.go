@@ -73,6 +73,9 @@ func (b *builder) afterPod(pod *report.Pod, advisor *advice.Advisor) string {
 		return b.planForNode(pod.Advice.First.Node)
 	case advisor != nil && (pod.Advice != nil && pod.Advice.Changes != nil || pod.Death != nil && pod.Death.Changes != nil):
 		return advisor.PlanCommand(snapshot.Ref(pod.Metadata.Ref()))
+	case pod.LastKill != nil && pod.LastKill.Container != "":
+		return message.TargetOf(b.snap).ReadCommand("logs", message.SafeName(pod.Metadata.Name), "-n", pod.Metadata.Namespace,
+			"-c", message.SafeName(pod.LastKill.Container), "--previous")
 	}
 	return ""
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -76,7 +77,11 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 		if extras.Advisor != nil && extras.Termination == nil {
 			detail.Fixes = extras.Advisor.Fixes(view, view.Pod(pod))
 		}
-		detail.Risk = riskOf(&rows[0], detail.Host)
+		outlook := outlookOf(pod, view, extras.Advisor)
+		if detail.Forecast, detail.ForecastID = outlook.Message.Text, outlook.Message.ID; !outlook.Message.IsZero() {
+			detail.SecondsLeft = new(int64(outlook.Left.Seconds()))
+		}
+		detail.Risk = riskOf(&rows[0], detail.Host, outlook.FillsNode && outlook.Left < time.Hour)
 		if extras.Termination == nil {
 			detail.Advice = adviceOn(pod, view.Resource, extras.Advisor).Report()
 		}
@@ -101,9 +106,21 @@ func Pod(input Input, pod *snapshot.Pod, extras PodExtras) *report.Pod {
 	return &answer
 }
 
-func riskOf(pod *report.Pod, node *report.Node) report.EvictionRisk {
+// outlookOf returns the zero value unless samples show that the pod's memory is growing.
+func outlookOf(pod *snapshot.Pod, view *nodeview.View, advisor *advice.Advisor) cause.Outlook {
+	if advisor == nil || view.Resource != eviction.Memory {
+		return cause.Outlook{}
+	}
+	usage := advisor.Usage.Of(pod.Subject(), snapshot.MemoryResource)
+	if whole := usage.Whole(); whole == nil || whole.Pattern != report.Growing {
+		return cause.Outlook{}
+	}
+	return cause.OutlookOf(advisor.Usage, view, pod, usage.Grower())
+}
+
+func riskOf(pod *report.Pod, node *report.Node, fillsNodeSoon bool) report.EvictionRisk {
 	gauge := node.Focus()
-	isShort := gauge.Short() || gauge.UnderPressure || node.Trend != nil && node.Trend.Imminent
+	isShort := fillsNodeSoon || gauge.Short() || gauge.UnderPressure || node.Trend != nil && node.Trend.Imminent
 	isCovered := pod.Rule == report.WithinRequest
 	switch {
 	case pod.Exempt || pod.Unranked == report.NotApplicable || gauge.NoThreshold:

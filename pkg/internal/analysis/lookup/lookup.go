@@ -61,7 +61,7 @@ func Node(snap *snapshot.Snapshot, name string) (*snapshot.Node, error) {
 	if meant := closest(name, snap.NodeNames()); meant != "" {
 		return nil, fmt.Errorf("%s; did you mean %q?", missing, meant)
 	}
-	return nil, fmt.Errorf("%s; '%s' lists them", missing, message.TargetOf(snap).HeadroomCommand("nodes"))
+	return nil, fmt.Errorf("%s; list the nodes with '%s'", missing, message.TargetOf(snap).HeadroomCommand("nodes"))
 }
 
 // lackOfDump is the part of an error that says which nodes, pods or events a dump lacks, and how to get them.
@@ -106,7 +106,7 @@ func PodNotFound(snap *snapshot.Snapshot, namespace, name string) error {
 	if failure := snap.Within(namespace).Failure(snapshot.ReadPods); failure.MissingFromDump() {
 		return fmt.Errorf("%s, but %s", missing, lackOfDump(failure))
 	}
-	return fmt.Errorf("%s; choose another with -n, or list them all with '%s'", missing, message.TargetOf(snap).HeadroomCommand("pods", "-A"))
+	return fmt.Errorf("%s; choose another namespace with -n, or list all pods with '%s'", missing, message.TargetOf(snap).HeadroomCommand("pods", "-A"))
 }
 
 // WorkloadNotFound is the error for a workload of which the snapshot has no pod.

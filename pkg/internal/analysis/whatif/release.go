@@ -76,7 +76,7 @@ func newRelease(snap *snapshot.Snapshot, plane *simulation.ControlPlane, query F
 		overrideReplicas(&change, query.Replicas)
 		pods += plane.CountPods(&change)
 		if pods > snapshot.MaxManifestPods {
-			return nil, fmt.Errorf("%s: %s takes the input past the limit of %d pods; fit it in parts, or with fewer replicas",
+			return nil, fmt.Errorf("%s: %s brings the input to more than %d pods; split the input, or use fewer replicas",
 				w.File, kindAndName(w.Spec.Subject()), snapshot.MaxManifestPods)
 		}
 		r.changes = append(r.changes, change)

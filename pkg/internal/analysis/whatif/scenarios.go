@@ -22,7 +22,7 @@ func Scenarios(views *nodeview.Views, each string, query OutageQuery) (answer co
 	}
 	losses := groupLosses(picked, each)
 	if len(losses) == 0 {
-		return answer, errors.New("no node has the label topology.kubernetes.io/zone; use --each to lose nodes one by one")
+		return answer, errors.New("no node has the label topology.kubernetes.io/zone; use --each to simulate the loss of each node")
 	}
 
 	const explain = false

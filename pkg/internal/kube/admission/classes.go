@@ -23,7 +23,7 @@ func applyPriority(pod *corev1.Pod, listed []snapshot.PriorityClass) error {
 		if name == "" {
 			return nil
 		}
-		return fmt.Errorf("no PriorityClass %q can be seen; check its name, or put it in the input", name)
+		return fmt.Errorf("PriorityClass %q was not found; check its name, or add it to the input", name)
 	}
 	pod.Spec.PriorityClassName = class.Name
 	pod.Spec.Priority = &class.Value
@@ -57,7 +57,7 @@ func applyRuntimeClass(pod *corev1.Pod, classes []snapshot.RuntimeClass) error {
 	name := *pod.Spec.RuntimeClassName
 	i := slices.IndexFunc(classes, func(class snapshot.RuntimeClass) bool { return class.Name == name })
 	if i < 0 {
-		return fmt.Errorf("no RuntimeClass %q can be seen; check its name, or put it in the input", name)
+		return fmt.Errorf("RuntimeClass %q was not found; check its name, or add it to the input", name)
 	}
 	class := classes[i]
 	if class.Overhead != nil {

@@ -68,7 +68,7 @@ func (l *Ledger) Charge(namespace string, usage Usage) (refusal string) {
 		}
 		if cost := a.costOf(usage); cost > 0 && a.used+cost > a.hard {
 			hard := a.quota.Spec.Hard[a.entry]
-			refusal = fmt.Sprintf("ResourceQuota %s would pass its %s of %s", a.quota.Name, a.entry, &hard)
+			refusal = fmt.Sprintf("ResourceQuota %s would exceed its %s of %s", a.quota.Name, a.entry, &hard)
 			if strings.HasSuffix(string(a.entry), string(corev1.ResourceMemory)) {
 				refusal += " by " + units.Bytes(a.used+cost-a.hard)
 			}

@@ -71,9 +71,9 @@ func (d *boundedDisk) read(path string, info os.FileInfo) ([]byte, error) {
 	d.bytes += info.Size()
 	switch {
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file, so it might never end")
+		return nil, errors.New("it is not a regular file; use a copy of it")
 	case d.bytes > maxFileBytes:
-		return nil, fmt.Errorf("it takes the kustomization past the limit of %s", units.Exact(maxFileBytes))
+		return nil, fmt.Errorf("with this file, the kustomization is larger than the maximum of %s", units.Exact(maxFileBytes))
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {

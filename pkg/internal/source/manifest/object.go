@@ -34,7 +34,7 @@ func readHeader(text []byte) (header, error) {
 	}
 	err := json.Unmarshal(text, &h)
 	if h.Kind == "" {
-		return h, errors.New("it has no kind, so it is no Kubernetes object; if the file was cut short, get it again")
+		return h, errors.New("it has no kind, so it is not a Kubernetes object; if the file was cut short, get it again")
 	}
 	if err != nil && strings.Contains(err.Error(), "Metadata") {
 		return h, fmt.Errorf("a %s has a name or namespace that is not text; put it in quotes", h.Kind)

@@ -60,7 +60,7 @@ func (s *remoteScanner) scanFolder(path string) error {
 	}
 	entries, entered := s.entriesByFolder[root]
 	if entries == beingScanned {
-		return fmt.Errorf("%s takes in itself; remove the cycle", root)
+		return fmt.Errorf("%s includes itself; remove the cycle", root)
 	}
 	if entered {
 		s.entries += entries
@@ -96,7 +96,7 @@ func (s *remoteScanner) scanKustomization(root filesys.ConfirmedDir, file string
 		}
 		s.entries++
 		if s.entries > maxEntries {
-			return fmt.Errorf("%s takes the kustomization past the limit of %d files and folders", file, maxEntries)
+			return fmt.Errorf("with %s, the kustomization has more than the maximum of %d files and folders", file, maxEntries)
 		}
 	}
 	for _, entry := range plugins {

@@ -15,7 +15,7 @@ import (
 // validateRollout mirrors apps/validation, for the fields that affect a rollout.
 func validateRollout(spec *snapshot.Workload) error {
 	if err := cmp.Or(validateStrategy(spec), validateOrdinals(spec), validateRestartPolicy(spec)); err != nil {
-		return fmt.Errorf("the API server would refuse it, as %w", err)
+		return fmt.Errorf("the API server would refuse it, because %w", err)
 	}
 	return nil
 }
@@ -37,7 +37,7 @@ func validateStrategy(spec *snapshot.Workload) error {
 		}
 		return nil
 	}
-	return fmt.Errorf("%q is no strategy; write %s or %s", strategy.Type, rolling, other)
+	return fmt.Errorf("%q is not an update strategy; write %s or %s", strategy.Type, rolling, other)
 }
 
 func validateBounds(kind string, strategy snapshot.Strategy) error {

@@ -36,7 +36,7 @@ func (in *Reader) Add(name string, r io.Reader) error {
 func readText(r io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(textfile.AsUTF8(r), maxFileBytes))
 	if err != nil || int64(len(content)) == maxFileBytes {
-		return nil, errors.Join(err, errors.New("it is damaged, or past the limit of "+units.Exact(maxFileBytes)))
+		return nil, errors.Join(err, errors.New("it is damaged, or larger than the maximum of "+units.Exact(maxFileBytes)))
 	}
 	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))

@@ -85,7 +85,7 @@ func (in *Reader) addWorkload(o *object, read workloadReader) error {
 	}
 	in.replaceSameName(w.Spec.Subject())
 	if len(in.Workloads) == maxWorkloads {
-		return fmt.Errorf("the input is past the limit of %d workloads; fit it in parts", maxWorkloads)
+		return fmt.Errorf("the input has more than the maximum of %d workloads; split it into parts", maxWorkloads)
 	}
 	in.Workloads = append(in.Workloads, w)
 	return nil
@@ -125,7 +125,7 @@ func validate(spec *snapshot.Workload) error {
 			continue
 		}
 		if pods, err := intstr.GetScaledValueFromIntOrPercent(bound, 100, true); err != nil || pods < 0 {
-			return fmt.Errorf("%q is no maxSurge or maxUnavailable; give a number or a percentage", bound)
+			return fmt.Errorf("%q is not a valid maxSurge or maxUnavailable; give a number or a percentage", bound)
 		}
 	}
 	if err := validateRollout(spec); err != nil {

@@ -106,7 +106,7 @@ func (a *Address) setURL(where string, settings Settings) error {
 	parsed, err := url.Parse(where)
 	switch {
 	case err != nil, parsed.Host == "", parsed.Scheme != "http" && parsed.Scheme != "https":
-		return errors.New("--prometheus has no http or https URL; write it like https://prometheus.example.com")
+		return errors.New("--prometheus is not an http or https URL; write it like https://prometheus.example.com")
 	case strings.Contains(parsed.Path, "@"): // A slash in the password made url.Parse read the login as host and path.
 		return errors.New("--prometheus has an @ after a /; in a password, write / as %2F")
 	case parsed.RawQuery != "", parsed.Fragment != "":

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -44,7 +43,7 @@ func describeNewRank(pod *report.Pod) string {
 }
 
 func rankBecomes(pod *report.Pod, fix report.Fix) string {
-	return "The rank becomes " + approx(strconv.Itoa(fix.Rank), pod.Basis) + "."
+	return "The pod is then " + probably("evicted ", pod.Basis) + units.Ordinal(fix.Rank) + " instead of " + units.Ordinal(pod.Rank) + "."
 }
 
 func describeFix(pod *report.Pod, fix report.Fix) string {

@@ -1,9 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -15,28 +15,27 @@ type term struct {
 	bytes *int64
 }
 
-// equation writes a total as its terms, joined by an operator. It leaves out the terms that are zero. The first term takes up the error
+// equation writes a total as a sum or a difference of its terms. It leaves out the terms that are zero. The first term takes up the error
 // of rounding, so that the numbers add up. -o wide gives exact values.
-func (p *page) equation(total int64, operator string, terms []term) string {
+func (p *page) equation(total, sign int64, terms []term) string {
 	format, round := units.Bytes, units.NearestMi
 	if p.wide {
 		format, round = exactKi, func(bytes int64) int64 { return bytes }
 	}
-	first, parts := round(total), []string{""}
+	first, rest := round(total), ""
 	for _, t := range terms[1:] {
 		if t.bytes == nil || round(*t.bytes) == 0 {
 			continue
 		}
-		if operator == "-" {
-			first += round(*t.bytes)
-		} else {
-			first -= round(*t.bytes)
-		}
-		parts = append(parts, format(round(*t.bytes))+" "+t.label)
+		change := round(*t.bytes) * sign
+		first -= change
+		rest += cmp.Or(onlyIf(change < 0, " - "), " + ") + format(max(change, -change)) + " " + t.label
 	}
-	parts[0] = format(first) + " " + terms[0].label
-	return format(round(total)) + " = " + strings.Join(parts, " "+operator+" ")
+	return format(round(total)) + " = " + format(first) + " " + terms[0].label + rest
 }
+
+// The signs of the terms of an equation after the first.
+const plus, minus = 1, -1
 
 // exactKi uses Ki, as `kubectl describe` does, or bytes for a size that is not a whole number of Ki.
 func exactKi(bytes int64) string {
@@ -61,7 +60,7 @@ func (p *page) allocatableSum(m *report.NodeMemory) string {
 	default:
 		terms = append(terms, term{"reserved and eviction-hard", &m.UnexplainedBytes})
 	}
-	return p.equation(*m.AllocatableBytes, "-", append(terms, term{"hugepages", m.HugepagesBytes}))
+	return p.equation(*m.AllocatableBytes, minus, append(terms, term{"hugepages", m.HugepagesBytes}))
 }
 
 // usageSum shows what uses the node's memory.
@@ -73,9 +72,25 @@ func (p *page) usageSum(n *report.Node) string {
 	if len(m.Parts) < 2 {
 		return approx(size(m.UsageBytes), n.UsageBasis)
 	}
+	total := p.asInSignalTable(n, *m.UsageBytes)
 	var terms []term
-	for i, part := range m.Parts {
-		terms = append(terms, term{part.Name, &m.Parts[i].Bytes})
+	rest := total
+	for _, part := range m.Parts[:len(m.Parts)-1] {
+		bytes := p.asInSignalTable(n, part.Bytes)
+		terms, rest = append(terms, term{part.Name, &bytes}), rest-bytes
 	}
-	return approx(p.equation(*m.UsageBytes, "+", terms), n.UsageBasis)
+	return approx(p.equation(total, plus, append(terms, term{m.Parts[len(m.Parts)-1].Name, new(max(rest, 0))})), n.UsageBasis)
+}
+
+// asInSignalTable rounds a usage as the table of signals does, so that one value is not printed in two ways.
+func (p *page) asInSignalTable(n *report.Node, usage int64) int64 {
+	if p.wide {
+		return usage
+	}
+	for i := range n.Signals {
+		if s := &n.Signals[i]; s.Available != nil && s.Capacity-*s.Available == usage {
+			return *cmp.Or(usedOf(s), &usage)
+		}
+	}
+	return units.NearestMi(usage)
 }

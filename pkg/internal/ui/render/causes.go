@@ -57,8 +57,11 @@ func probableCauses(terminations []report.Death) []probableCause {
 }
 
 func causeName(c report.Culprit) string {
-	if c.Kind == report.DaemonCulprit {
+	switch {
+	case c.Kind == report.DaemonCulprit:
 		return c.Name + " (not a pod)"
+	case c.Replicas > 1 && c.Workload != nil:
+		return c.Namespace + "/" + c.Workload.Name + " (" + units.Count(c.Replicas, "pod") + ")"
 	}
 	return c.Ref().String()
 }
@@ -75,7 +78,7 @@ func causeLimit(c report.Culprit) string {
 
 // describeCause names a probable cause, and gives the evidence for it.
 func describeCause(c report.Culprit) string {
-	return onlyIf(c.Weak, "Not known without history. The main suspect is ") + causeName(c) + ". " + c.Evidence
+	return onlyIf(c.Weak, "Not known without history. A possible cause is ") + causeName(c) + ". " + c.Evidence
 }
 
 // causeFields name the probable causes of one termination, and its trigger.
@@ -92,15 +95,17 @@ func causeFields(d *report.Death, leftOut int) (f fields) {
 	}
 	f.add("Cause", onlyIf(d.Overcommitted, "The node was overcommitted. Every workload was at a level that is normal for it."))
 	if d.Trigger != nil {
-		f.add("Trigger", causeName(*d.Trigger)+" had the last spike, but is not the cause.", onlyIf(leftOut < 2, d.Trigger.Evidence))
+		f.add("Trigger", "A short spike in "+causeName(*d.Trigger)+" used the last of the headroom.", onlyIf(leftOut < 2, d.Trigger.Evidence))
 	}
 	return f
 }
 
 // causesInList gives the causes that the table of growth does not have, and the trigger of the first.
-func causesInList(all []probableCause) (f fields) {
+func causesInList(all []probableCause, hasSeveralTerminations bool) (f fields) {
 	for _, c := range all {
-		f.add("Cause", onlyIf(c.cause.Weak, describeCause(c.cause)))
+		if c.cause.Weak {
+			f.add("Cause", onlyIf(hasSeveralTerminations && c.termination.Node != "", "For the shortage on "+c.termination.Node+":"), describeCause(c.cause))
+		}
 	}
 	return append(f, causeFields(&report.Death{Trigger: all[0].termination.Trigger}, 0)...)
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func (p *page) findings(list *report.FindingList) {
 		t.Rows = append(t.Rows, p.draft(func(d *page) { d.subject(findings) }))
 	}
 	p.list(t, len(subjects), "object", func(d *page, shown int) {
-		d.say(faint, onlyIf(shown < len(subjects), "Their findings: "+countByID(slices.Concat(subjects[shown:]...))+"."))
+		d.say(faint, onlyIf(shown < len(subjects), "Not shown: "+subjectNames(subjects[shown:])+"."))
 		d.nextStep(nil, list.Next)
 	})
 }
@@ -80,21 +79,22 @@ func countFindings(list *report.FindingList) string {
 		place = "in namespace " + list.Namespace
 	}
 	isPartial := slices.ContainsFunc(list.Notes, func(n report.Note) bool { return !n.Remark })
-	return sentences("Found "+cmp.Or(inWords(counts), "no problems")+" "+place+".", onlyIf(isPartial, "Some checks were not possible: see the notes."))
+	return sentences("Found "+cmp.Or(inWords(counts), "no problems")+" "+place+".", onlyIf(len(list.Items) > 1, "The most urgent come first."),
+		onlyIf(isPartial, "Some checks were not possible: see the notes."))
 }
 
-func countByID(findings []*report.Finding) string {
-	counts := map[string]int{}
-	var ids []string
-	for _, finding := range findings {
-		if counts[finding.ID]++; counts[finding.ID] == 1 {
-			ids = append(ids, finding.ID)
+// subjectNames names some objects, and marks those that have an error.
+func subjectNames(subjects [][]*report.Finding) string {
+	var errors, others []string
+	for _, findings := range subjects {
+		name := cmp.Or(onlyIf(findings[0].Metadata.Namespace != "", findings[0].Metadata.Ref().String()), findingSubject(findings[0]))
+		if slices.ContainsFunc(findings, func(f *report.Finding) bool { return f.Level == report.LevelError }) {
+			errors = append(errors, name+" (error)")
+		} else {
+			others = append(others, name)
 		}
 	}
-	for i, id := range ids {
-		ids[i] = fmt.Sprint(counts[id], " ", id)
-	}
-	return inWords(ids)
+	return units.Names(append(errors, others...))
 }
 
 func levelTint(level report.Level) tint {

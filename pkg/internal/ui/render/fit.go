@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -62,7 +63,7 @@ func (p *page) fitTable(fits []report.Fit) {
 	}
 	table(p, []column[report.Fit]{
 		col("POD", func(f *report.Fit) string { return f.Metadata.Ref().String() }),
-		col("VERDICT", func(f *report.Fit) string { return string(f.Verdict) }).tinted(verdictTint),
+		col("VERDICT", func(f *report.Fit) string { return cmp.Or(onlyIf(f.Refused != "", "Refused"), string(f.Verdict)) }).tinted(verdictTint),
 		col("LIKELIEST-NODE", func(f *report.Fit) string { return cmp.Or(f.Node, none) }),
 		number("POSSIBLE-NODES", func(f *report.Fit) string { return strconv.Itoa(len(f.Candidates)) }).optional(1),
 		col("NOTE", p.fitNote),
@@ -77,20 +78,21 @@ func (p *page) fitTable(fits []report.Fit) {
 }
 
 func countVerdicts(fits []report.Fit) string {
-	counts := map[report.Verdict]int{}
-	for i := range fits {
-		counts[fits[i].Verdict]++
-	}
 	var parts []string
-	add := func(verdict report.Verdict, one, several string) {
-		if count := counts[verdict]; count > 0 {
+	countOf := func(matches func(*report.Fit) bool) int {
+		return len(slices.DeleteFunc(pointers(fits), func(f *report.Fit) bool { return !matches(f) }))
+	}
+	add := func(count int, one, several string) {
+		if count > 0 {
 			parts = append(parts, fmt.Sprint(count, " ", byCount(count, one, several)))
 		}
 	}
-	add(report.Fits, "fits", "fit")
-	add(report.Preempts, "preempts another pod", "preempt other pods")
-	add(report.Pending, "stays Pending", "stay Pending")
-	return "Of " + units.Count(len(fits), "new pod") + ", " + inWords(parts) + "."
+	add(countOf(func(f *report.Fit) bool { return f.Verdict == report.Fits }), "fits", "fit")
+	add(countOf(func(f *report.Fit) bool { return f.Verdict == report.Preempts }), "preempts another pod", "preempt other pods")
+	add(countOf(func(f *report.Fit) bool { return f.Verdict == report.Pending && f.Refused == "" }), "stays Pending", "stay Pending")
+	add(countOf(func(f *report.Fit) bool { return f.Refused != "" }), "is not created", "are not created")
+	risky := countOf(func(f *report.Fit) bool { return f.Overcommits })
+	return sentences("Of "+units.Count(len(fits), "new pod")+", "+inWords(parts)+".", onlyIf(risky > 0, units.Count(risky, "pod")+" can cause evictions."))
 }
 
 func (p *page) fitNote(f *report.Fit) string {

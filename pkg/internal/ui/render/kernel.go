@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/utils/ptr"
@@ -81,7 +82,8 @@ func describePodStall(pod *report.Pod) string {
 func memoryVolumes(pod *report.Pod) string {
 	var all []string
 	for _, volume := range pod.MemoryVolumes {
-		all = append(all, fmt.Sprintf("emptyDir %q holds %s, and writes fail at %s.", volume.Name, size(volume.UsageBytes), units.Bytes(volume.LimitBytes)))
+		holds := cmp.Or(onlyIf(volume.UsageBytes == nil, "can hold"), "holds "+size(volume.UsageBytes)+" of its")
+		all = append(all, fmt.Sprintf("The emptyDir %q %s %s.", volume.Name, holds, units.Bytes(volume.LimitBytes)))
 	}
 	return sentences(all...)
 }

@@ -10,7 +10,7 @@ import (
 const (
 	minNameWidth = 18
 	// Optional columns are dropped before names get less than preferredNameWidth.
-	preferredNameWidth = 27
+	preferredNameWidth = 24
 	longNameWidth      = 42
 	// fullNameWidth is more than any name needs, so nothing is shortened.
 	fullNameWidth = 400

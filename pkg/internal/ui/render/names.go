@@ -39,6 +39,19 @@ func NewNames(nodes []string, allNodes bool, pods []report.Ref) Names {
 // Known reports whether the value was made by NewNames.
 func (n Names) Known() bool { return n.nodes != nil }
 
+// withoutDomains leaves out the domain of each node name in a text. Quoted commands keep their names whole.
+func (n Names) withoutDomains(text string) string {
+	if !n.Known() {
+		return text
+	}
+	return wordOrCommand.ReplaceAllStringFunc(text, func(word string) string {
+		if name := strings.TrimRight(word, ".,:;)"); n.nodes.Has(name) {
+			return n.nodes.Host(name) + word[len(name):]
+		}
+		return word
+	})
+}
+
 // mention is the position of a node or pod name in a text.
 type mention struct {
 	start, end int

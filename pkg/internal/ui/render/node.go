@@ -55,7 +55,8 @@ func stateFields(n *report.Node) (f fields) {
 		f.addTinted("Warning", magenta, kubeletProblem(n.KubeletCause), "The values are from the last sample of "+n.Source+".")
 	}
 	if n.OOMComesFirst != "" {
-		f.warn("The kernel's OOM killer acts before the kubelet, after about "+size(n.OOMHeadroomBytes)+".", whyOOMComesFirst(n.OOMComesFirst))
+		isInState := limitedByKernel(n.Focus()) && n.State != report.Evicting
+		f.warn(onlyIf(!isInState, "The kernel's OOM killer acts before the kubelet, after about "+size(n.OOMHeadroomBytes)+"."), whyOOMComesFirst(n.OOMComesFirst))
 	}
 	f.add("Trend", describeTrend(n))
 	return f
@@ -98,6 +99,9 @@ func describeHeadroom(n *report.Node, namesResource bool) string {
 			return "Signal " + text + " The kubelet evicts once that has lasted " + seconds(acting.GraceSeconds) + "."
 		}
 		return "Signal " + text
+	}
+	if limitedByKernel(g) {
+		return "The kernel's OOM killer acts when pods use about " + size(g.Left) + " more, before the kubelet evicts."
 	}
 	distance := about(joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom), n.Basis)
 	return "The kubelet starts to evict when pods use " + distance + " more" + onlyIf(namesResource || !isMemory(g.Name), " "+g.Name) + "."
@@ -154,7 +158,7 @@ func describeGrowth(n *report.Node) string {
 	case growth.HeadroomAfter != nil && *growth.HeadroomAfter < 0:
 		after = "The node stays under pressure."
 	case growth.HeadroomAfter != nil:
-		after = "The headroom is then " + about(amount(n.Resource, growth.HeadroomAfter), n.Basis) + "."
+		after = "The headroom is then " + onlyIf(len(growth.Evicted) > 0 && freedIsLowerBound(n.Resource), "at least ") + about(amount(n.Resource, growth.HeadroomAfter), n.Basis) + "."
 	}
 	return sentences(result, after, onlyIf(len(growth.Evicted) > 0 && freedIsLowerBound(n.Resource), worstCaseRemark))
 }
@@ -177,7 +181,7 @@ func (p *page) signals(n *report.Node) {
 		columns = append(columns, col("USAGE", func(s *report.Signal) string { return signalBar(s, barWidth) }).optional(2))
 	}
 	columns = append(columns,
-		number("USED", func(s *report.Signal) string { return approx(usedOf(s), n.UsageBasis) }).optional(1),
+		number("USED", func(s *report.Signal) string { return approx(amount(s.Resource, usedOf(s)), n.UsageBasis) }).optional(1),
 		number("CAPACITY", func(s *report.Signal) string {
 			return cmp.Or(onlyIf(s.Capacity > 0, units.Amount(s.Resource, s.Capacity)), unknown)
 		}).optional(1),
@@ -200,15 +204,15 @@ func (p *page) signals(n *report.Node) {
 	table(p, columns, shown)
 }
 
-// usedOf returns a signal's capacity less what is available, as those two are printed.
-func usedOf(s *report.Signal) string {
+// usedOf returns a signal's capacity minus what is available, as those two are printed. It is nil if either is unknown.
+func usedOf(s *report.Signal) *int64 {
 	switch {
 	case s.Capacity <= 0 || s.Available == nil:
-		return unknown
-	case isCountedResource(s.Resource) || s.Threshold == nil || s.Headroom == nil:
-		return units.Amount(s.Resource, s.Capacity-*s.Available)
+		return nil
+	case isCountedResource(s.Resource):
+		return new(s.Capacity - *s.Available)
 	}
-	return units.Bytes(units.NearestMi(s.Capacity) - units.NearestMi(*s.Threshold) - units.NearestMi(*s.Headroom))
+	return new(units.NearestMi(s.Capacity) - units.NearestMi(*s.Available))
 }
 
 // memoryFields say where a node's memory went.
@@ -217,6 +221,10 @@ func (p *page) memoryFields(n *report.Node) (f fields) {
 	m := &n.Memory
 	f.add("Allocatable", p.allocatableSum(m))
 	f.add("", onlyIf(m.Formula != "", "The reservation follows the formula "+m.Formula+" of 'kubectl headroom size'."))
+	if i := slices.IndexFunc(n.Signals, func(s report.Signal) bool { return s.Implicit && s.Capacity > 0 }); i >= 0 && m.CapacityBytes != nil {
+		reserved := *m.CapacityBytes - n.Signals[i].Capacity
+		f.add("Pods' cgroup", onlyIf(reserved >= units.Mi, p.equation(n.Signals[i].Capacity, minus, []term{{"capacity", m.CapacityBytes}, {"reserved", &reserved}})))
+	}
 	f.add("Used", p.usageSum(n))
 	if m.TopPercent != nil && (p.wide || *m.TopPercent >= confusingPercent) {
 		f.add("kubectl top", fmt.Sprintf("%d%%, because it divides the usage by allocatable, not by capacity.", *m.TopPercent))

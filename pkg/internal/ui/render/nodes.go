@@ -58,7 +58,7 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 		case len(list.Items) == 0:
 			out.list(Table{}, 0, "node", footer)
 		case list.GroupBy != "":
-			t := tableOf(out, groupColumns(list.GroupBy, list.Items[0].Resource), mayFit(out, list.Groups))
+			t := tableOf(out, groupColumns(list), mayFit(out, list.Groups))
 			out.list(t, len(list.Groups), "group", footer)
 		case hasHistory || hasGrowth || list.Items[0].Trend != nil || !out.limitsWidth() || out.noHeaders:
 			columns := out.nodeColumns(hasGrowth, list.Items[0].Trend != nil, hasHistory, list.Items[0].Resource)
@@ -87,15 +87,23 @@ func (p *page) nodesFooter(list *report.NodeList, shown int) {
 	if list.GroupBy == "" {
 		explained := 0
 		for i := range list.Items[:shown] {
-			// The notes say why a node is unknown.
-			if n := &list.Items[i]; needsAttention(n) && explained < mostExplained && (n.State != report.Unknown || list.Notes == nil) {
-				p.sayIndented("", "  ", plain, n.Metadata.Name+": "+stateReason(n))
+			if text := explainRow(list, &list.Items[i]); text != "" && explained < mostExplained {
+				p.sayIndented("", "  ", plain, list.Items[i].Metadata.Name+": "+text)
 				explained++
 			}
 		}
 		p.sayIndented("", "  ", faint, onlyIf(shown > 0 && list.Items[0].Growth == nil, explainSignals(list.Items[:shown])))
 	}
 	p.next(list.Next)
+}
+
+// explainRow returns "" for a node that needs no explanation.
+func explainRow(list *report.NodeList, n *report.Node) string {
+	if growth := n.Growth; growth != nil {
+		return onlyIf(len(growth.Evicted) > 0 || growth.GrowerGoes || growth.Exhausted, describeGrowth(n))
+	}
+	// The notes say why a node is unknown.
+	return onlyIf(needsAttention(n) && (n.State != report.Unknown || list.Notes == nil), stateReason(n))
 }
 
 func needsAttention(n *report.Node) bool { return n.State != report.OK && n.NotApplicable == "" }
@@ -107,7 +115,7 @@ func (p *page) nodeColumns(hasGrowth, hasTrend, hasHistory bool, resource string
 	case hasHistory:
 		columns = historyColumns()
 	case hasGrowth:
-		columns = append(columns, headroomColumn(), number("AFTER-GROWTH", headroomAfter), col("EVICTED", p.evictedByGrowth))
+		columns = append(columns, headroomColumn(), col("WOULD-EVICT", p.evictedByGrowth), number("HEADROOM-AFTER", headroomAfter))
 	case hasTrend:
 		columns = slices.Concat(columns, []column[report.Node]{headroomColumn()}, trendColumns())
 	default:
@@ -272,9 +280,14 @@ func (p *page) evictedByGrowth(n *report.Node) string {
 	return probably(cmp.Or(names, "none"), n.Basis)
 }
 
-func groupColumns(label, resource string) []column[report.Group] {
+func groupColumns(list *report.NodeList) []column[report.Group] {
+	label, resource := list.GroupBy, list.Items[0].Resource
 	count := func(header string, n func(report.Tally) int) column[report.Group] {
-		return number(header, func(g *report.Group) string { return strconv.Itoa(n(g.Tally)) })
+		c := number(header, func(g *report.Group) string { return strconv.Itoa(n(g.Tally)) })
+		if n(list.Tally) == 0 {
+			return c.optional(2)
+		}
+		return c
 	}
 	return []column[report.Group]{
 		col(strings.ToUpper(path.Base(label)), func(g *report.Group) string { return cmp.Or(g.Value, "<none>") }),
@@ -283,8 +296,8 @@ func groupColumns(label, resource string) []column[report.Group] {
 		count("UNKNOWN", func(t report.Tally) int { return t.Unknown }),
 		count("EVICTING", func(t report.Tally) int { return t.Evicting }),
 		count("TIGHT", func(t report.Tally) int { return t.Tight }),
-		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }).optional(1),
-		count("OK", func(t report.Tally) int { return t.OK }).optional(2),
+		count("NO-EVICTION", func(t report.Tally) int { return t.NoEviction }),
+		count("OK", func(t report.Tally) int { return t.OK }).optional(1),
 		number("LEAST-HEADROOM", func(g *report.Group) string {
 			if g.LeastHeadroom == nil && g.Tally.Unknown == 0 {
 				return none

@@ -26,8 +26,7 @@ func (n Names) noteTexts(notes []report.Note) (texts []string) {
 	}
 	for i, first := range firsts {
 		if first.MessageWithoutNodes != "" {
-			nodes := units.Names(first.Nodes)
-			texts[i] += " This applies to " + n.shorten(nodes, n.mentions(nodes), longNameWidth) + "."
+			texts[i] += " This applies to " + n.withoutDomains(units.Names(first.Nodes)) + "."
 		}
 	}
 	return texts

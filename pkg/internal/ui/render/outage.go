@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,10 +78,11 @@ func (p *page) outageSummary(headline string, list *report.OutageList) {
 	f.addList("Fewer replicas", p.firstFew(describeShortfalls(list.Workloads)))
 	f.addList("Preempted", p.firstFew(victims))
 	f.addList("Evictions", p.firstFew(describeEvictions(list.Survivors)))
-	f.add("Drain flags", describeDrainFlags(list.Items))
+	f.addList("Drain flags", describeDrainFlags(list.Items))
 	f.add("Timeline", describeTimeline(list))
 	f.addList("Timing", p.firstFew(describeRaces(list.Races)))
 	f.add("Not simulated", units.Names(slices.Compact(unmodelled)))
+	f.add("Recommended", describeOutageRemedy(list))
 	if p.wide {
 		f.add("Assumptions", list.Assumptions...)
 	}
@@ -114,25 +116,40 @@ func (p *page) recoveryCommands(items []report.Displaced) (f fields) {
 }
 
 func outageHeadline(list *report.OutageList) string {
-	var names, fates []string
+	var names []string
 	for _, node := range list.Nodes {
 		names = append(names, node.Name)
 	}
-	counts := map[report.Fate]int{}
-	for i := range list.Items {
-		counts[list.Items[i].Fate]++
-	}
-	add := func(fate report.Fate, one, several string) {
-		if count := counts[fate]; count > 0 {
-			fates = append(fates, fmt.Sprint(count, onlyIf(fates == nil, byCount(count, " pod", " pods")), " ", byCount(count, one, several)))
+	return "If " + units.Names(names) + " " + byCount(len(names), "is ", "are ") + modeVerb(list.Mode) + ", " + describeHarm(list) + "."
+}
+
+// describeHarm sums up what goes wrong, as the end of a sentence.
+func describeHarm(list *report.OutageList) string {
+	var harms []string
+	add := func(count int, noun, one, several string) {
+		if count > 0 {
+			harms = append(harms, units.Count(count, noun)+" "+byCount(count, one, several))
 		}
 	}
-	add(report.Replaced, "is replaced", "are replaced")
-	add(report.ReplacementPending, "gets a replacement that stays Pending", "get replacements that stay Pending")
-	add(report.Stuck, "is stuck", "are stuck")
-	add(report.Lost, "is not replaced", "are not replaced")
-	add(report.Stays, "stays on the node", "stay on the node")
-	return "If " + units.Names(names) + " " + byCount(len(names), "is ", "are ") + modeVerb(list.Mode) + ", " + cmp.Or(inWords(fates), "no pod is affected") + "."
+	add(len(drainBlockers(list.Items)), "pod", "blocks the drain", "block the drain")
+	add(len(list.Downtime), "workload", "has downtime", "have downtime")
+	add(countFates(list, report.ReplacementPending, report.Stuck, report.Lost, report.Stays), "pod", "does not come back", "do not come back")
+	add(len(describeEvictions(list.Survivors)), "node", "then evicts pods", "then evict pods")
+	return cmp.Or(inWords(harms), "every workload stays up")
+}
+
+// countFates leaves out the pods that are tied to their node, and those that block a drain.
+func countFates(list *report.OutageList, fates ...report.Fate) int {
+	return len(slices.DeleteFunc(pointers(list.Items), func(d *report.Displaced) bool {
+		return d.TiedToNode || d.DrainBlockers != nil || !slices.Contains(fates, d.Fate)
+	}))
+}
+
+func describeOutageRemedy(list *report.OutageList) string {
+	return sentences(
+		onlyIf(drainBlockers(list.Items) != nil, "Resolve what blocks the drain."),
+		onlyIf(countFates(list, report.ReplacementPending) > 0 || describeEvictions(list.Survivors) != nil, "Add a node that can take these pods."),
+		onlyIf(list.Downtime != nil, "To avoid downtime, run at least two replicas on different nodes."))
 }
 
 func modeVerb(mode string) string {
@@ -160,21 +177,24 @@ func drainBlockers(items []report.Displaced) (blocks []string) {
 	return blocks
 }
 
-// describeDrainFlags gives the flags in one line. The pods that need --force are named, as they do not come back.
-func describeDrainFlags(items []report.Displaced) string {
-	var flags, forced []string
+// describeDrainFlags gives the flags in one line, and then what they delete.
+func describeDrainFlags(items []report.Displaced) (lines []string) {
+	pods := map[string][]string{}
 	for i := range items {
-		flags = append(flags, items[i].DrainFlags...)
-		if slices.Contains(items[i].DrainFlags, "--force") {
-			forced = append(forced, items[i].Metadata.Ref().String())
+		for _, flag := range items[i].DrainFlags {
+			pods[flag] = append(pods[flag], items[i].Metadata.Ref().String())
 		}
 	}
-	slices.Sort(flags)
-	text := strings.Join(slices.Compact(flags), " ")
-	if forced != nil {
-		text += " (--force deletes " + units.Names(forced) + " for good)"
+	if len(pods) > 0 {
+		lines = append(lines, strings.Join(slices.Sorted(maps.Keys(pods)), " "))
 	}
-	return text
+	if names := pods["--force"]; names != nil {
+		lines = append(lines, "--force deletes "+units.Names(names)+" permanently.")
+	}
+	if names := pods["--delete-emptydir-data"]; names != nil {
+		lines = append(lines, "The emptyDir data of "+units.Names(names)+" is lost.")
+	}
+	return lines
 }
 
 // describeShortfalls names the workloads that stay up, but end with fewer ready pods than they have now.
@@ -251,7 +271,7 @@ func (p *page) displacedColumns(list *report.OutageList) []column[report.Displac
 		}),
 	}
 	if list.Mode != "drain" {
-		columns = slices.Insert(columns, 1, number("DELETED-AFTER", func(d *report.Displaced) string {
+		columns = slices.Insert(columns, 1, number("TERMINATING-AFTER", func(d *report.Displaced) string {
 			if d.DeletedAfterSeconds == nil {
 				return "never"
 			}
@@ -270,7 +290,15 @@ func (p *page) survivors(all []report.Survivor) {
 		col("RECEIVING-NODE", func(s *report.Survivor) string { return s.Name }),
 		number("NEW-PODS", func(s *report.Survivor) string { return strconv.Itoa(s.Arrivals) }),
 		number("HEADROOM-NOW", func(s *report.Survivor) string { return approx(size(s.HeadroomBytes), s.HeadroomBasis) }),
-		number("HEADROOM-AFTER", func(s *report.Survivor) string { return approx(size(s.HeadroomAfterBytes), report.Estimated) }),
+		number("HEADROOM-AFTER", func(s *report.Survivor) string { return headroomLeft(s.HeadroomAfterBytes) }),
 	}, shown)
 	p.say(faint, onlyIf(len(shown) < len(all), moreInWide(len(all)-len(shown))))
+}
+
+// headroomLeft formats the estimated headroom of a node after pods have moved to it.
+func headroomLeft(bytes *int64) string {
+	if bytes != nil && *bytes < 0 {
+		return "~" + units.Bytes(-*bytes) + " short"
+	}
+	return approx(size(bytes), report.Estimated)
 }

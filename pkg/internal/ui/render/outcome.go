@@ -1,7 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -49,7 +51,7 @@ func describeOutcome(w *report.WorkloadFit) string {
 	case report.Completes:
 		text += " rolls out"
 	case report.Stalls:
-		text += " does not finish its rollout"
+		text += cmp.Or(onlyIf(strings.HasSuffix(w.Kind, "Job"), " cannot run"), " does not finish its rollout")
 	case report.NotModelled:
 		text += " was not simulated"
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -93,17 +92,12 @@ func (p *page) sayIndented(lead, indent string, t tint, text string) {
 	}
 }
 
-// withShortNodeNames leaves out the domain of each node name in a text for a terminal. Quoted commands keep their names whole.
+// withShortNodeNames shortens the node names in a text for a terminal.
 func (p *page) withShortNodeNames(text string) string {
-	if !p.limitsWidth() || !p.names.Known() {
+	if !p.limitsWidth() {
 		return text
 	}
-	return wordOrCommand.ReplaceAllStringFunc(text, func(word string) string {
-		if name := strings.TrimRight(word, ".,:;)"); p.names.nodes.Has(name) {
-			return p.names.nodes.Host(name) + word[len(name):]
-		}
-		return word
-	})
+	return p.names.withoutDomains(text)
 }
 
 // draft returns the lines that a function would write, and leaves the page as it is.

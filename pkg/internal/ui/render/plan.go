@@ -103,8 +103,9 @@ func (p *page) plan(plan *report.Plan, namespace string) {
 		p.sayIndented("", "   ", yellow, cmp.Or(onlyIf(first.Command != "" && first.Command != plan.Next, "Do this first: "), "Warning: ")+first.Message)
 		p.indentedCommand(onlyIf(first.Command != plan.Next, first.Command))
 	}
+	said := p.sharedWarnings(shown)
 	for _, each := range shown {
-		p.step(each, plan.First)
+		p.step(each, plan.First, said)
 	}
 	p.nextStep(nil, plan.Next)
 }
@@ -161,6 +162,8 @@ func (p *page) nodeEffects(plan *report.Plan) {
 		}).optional(1),
 	}, shown)
 	p.say(faint, onlyIf(len(shown) < len(plan.Nodes), moreInWide(len(plan.Nodes)-len(shown))))
+	moves := slices.ContainsFunc(shown, func(n report.NodeOutlook) bool { return size(n.HeadroomBytes) != size(n.HeadroomAfterBytes) })
+	p.say(faint, onlyIf(moves, "The headroom changes because pods are replaced, perhaps on other nodes."))
 }
 
 // unchanged gives the reason for each workload that is at risk and gets no change. Each reason names its workload.

@@ -25,6 +25,9 @@ type changeRow struct {
 
 const stepIndent = "   "
 
+// downtimeWarning is the id of the warning that a rollout leaves a workload with no ready pod.
+const downtimeWarning = "rollout-downtime"
+
 func changeSubject(c *report.Change) string {
 	if c.Pool != nil {
 		return "Node pool " + c.Metadata.Name
@@ -44,27 +47,21 @@ func (p *page) changeTable(steps []step) {
 	var rows []changeRow
 	for _, each := range steps {
 		for i := range each.changes {
-			rows = append(rows, changeRow{Change: &each.changes[i], number: onlyIf(i == 0, strconv.Itoa(each.number))})
+			if each.changes[i].Change != report.ChangeCapacity {
+				rows = append(rows, changeRow{Change: &each.changes[i], number: onlyIf(i == 0, strconv.Itoa(each.number))})
+			}
 		}
 	}
 	if rows == nil {
 		return
 	}
-	isPossible := func(r *changeRow) bool { return r.Change.Change != report.ChangeCapacity }
 	p.blank()
 	table(p, []column[changeRow]{
 		number("#", func(r *changeRow) string { return r.number }),
 		col("TARGET", func(r *changeRow) string { return onlyIf(r.number != "", changeTarget(r.Change)) }),
 		col("SETTING", func(r *changeRow) string { return settingOf(r.Change) }),
-		number("NOW", func(r *changeRow) string {
-			return cmp.Or(onlyIf(!isPossible(r), none), onlyIf(r.FromBytes == nil, "none"), size(r.FromBytes))
-		}),
-		number("NEW", func(r *changeRow) string {
-			if !isPossible(r) {
-				return none
-			}
-			return units.Exact(*r.ToBytes)
-		}).tinted(func(*changeRow) tint { return bold }),
+		number("NOW", func(r *changeRow) string { return cmp.Or(onlyIf(r.FromBytes == nil, "none"), size(r.FromBytes)) }),
+		number("NEW", func(r *changeRow) string { return units.Exact(*r.ToBytes) }).tinted(func(*changeRow) tint { return bold }),
 		number("USAGE", func(r *changeRow) string { return cmp.Or(onlyIf(r.UsageBytes != nil, size(r.UsageBytes)), none) }).optional(1),
 		col("SIDE-EFFECT", func(r *changeRow) string { return onlyIf(r.number != "", sideEffectOf(r.Change)) }),
 	}, rows)
@@ -78,8 +75,6 @@ func settingOf(c *report.Change) string {
 		return "storage limit"
 	case report.ChangeThreshold:
 		return "eviction threshold"
-	case report.ChangeCapacity:
-		return "not possible"
 	}
 	return string(c.Change)
 }
@@ -91,11 +86,9 @@ func warnsOf(c *report.Change, id string) bool {
 // sideEffectOf says in a few words what applying a change does to running pods.
 func sideEffectOf(c *report.Change) string {
 	switch {
-	case c.Change == report.ChangeCapacity:
-		return none
 	case c.Pool != nil:
 		return "kubelet restart"
-	case warnsOf(c, "rollout-downtime"):
+	case warnsOf(c, downtimeWarning):
 		return "downtime"
 	case warnsOf(c, "from-next-run"), warnsOf(c, "edit-next-job"):
 		return "from the next run"
@@ -107,29 +100,61 @@ func sideEffectOf(c *report.Change) string {
 	return "rolling restart"
 }
 
+// sharedWarnings writes, once, each warning that several steps have, and returns their texts. A warning of downtime stays with its command.
+func (p *page) sharedWarnings(steps []step) (said []string) {
+	for i, each := range steps {
+		c := &each.changes[0]
+		for _, warning := range c.Warnings {
+			var numbers []string
+			for _, other := range steps[i:] {
+				if o := &other.changes[0]; o.Change != report.ChangeCapacity && slices.Contains(noteMessages(o.Warnings), warning.Message) {
+					numbers = append(numbers, strconv.Itoa(other.number))
+				}
+			}
+			if len(numbers) > 1 && warning.ID != downtimeWarning && !slices.Contains(said, warning.Message) {
+				if said == nil {
+					p.blank()
+				}
+				said = append(said, warning.Message)
+				p.warnOf(c, "", "Steps "+inWords(numbers)+":", warning.Message)
+			}
+		}
+	}
+	return said
+}
+
+// warnOf writes one of a change's cautions, or one of the things that were not checked.
+func (p *page) warnOf(c *report.Change, lead, scope, text string) {
+	if slices.Contains(c.Cautions, text) {
+		p.sayIndented(lead, stepIndent, yellow, sentences("Warning:", scope, text))
+	} else {
+		p.sayIndented(lead, stepIndent, faint, sentences(scope, text))
+	}
+}
+
 // step writes why a change is needed, its warnings, and then its commands.
-func (p *page) step(s step, first *report.FirstStep) {
+func (p *page) step(s step, first *report.FirstStep, alreadySaid []string) {
 	c := &s.changes[0]
 	p.blank()
 	title := changeSubject(c)
 	if c.Pool != nil {
 		title += " (" + units.Count(len(c.Pool.Nodes), "node") + ")"
 	}
-	p.sayIndented(strconv.Itoa(s.number)+". ", stepIndent, bold, title)
+	p.sayIndented(strconv.Itoa(s.number)+". ", stepIndent, bold, title+onlyIf(c.Change == report.ChangeCapacity, " (cannot be changed now)"))
 	var reasons []string
 	for i := range s.changes {
 		reasons = append(reasons, s.changes[i].Reason)
 	}
 	p.stepText(plain, slices.Compact(reasons)...)
 	if c.Change != report.ChangeCapacity {
-		p.apply(s.changes, first)
+		p.apply(s.changes, first, alreadySaid)
 		return
 	}
 	p.stepText(yellow, c.Cautions...)
 	if c.IfALeak != nil {
 		p.stepText(yellow, "Only if the growth is a leak: the next command sets a limit of "+units.Exact(*c.IfALeak[0].ToBytes)+
 			". A pod that needs more memory is then OOMKilled repeatedly.")
-		p.apply(c.IfALeak, first)
+		p.apply(c.IfALeak, first, nil)
 	}
 }
 
@@ -144,11 +169,11 @@ func (p *page) indentedCommand(command string) {
 }
 
 // apply writes the warnings of some changes to one subject, and below them the commands.
-func (p *page) apply(changes []report.Change, first *report.FirstStep) {
+func (p *page) apply(changes []report.Change, first *report.FirstStep, alreadySaid []string) {
 	c := &changes[0]
 	if c.Pattern == report.Growing && c.Change == report.ChangeLimit {
 		p.stepText(plain, "At the new limit, the container is OOMKilled before other pods are evicted. Find out why it grows.",
-			onlyIf(units.CompareKnown(c.UsageBytes, c.ToBytes) > 0, "The limit is under the present usage, which the rollout frees."))
+			onlyIf(units.CompareKnown(c.UsageBytes, c.ToBytes) > 0, "Pods use up to "+size(c.UsageBytes)+" now. The rollout replaces them with new pods, which start small."))
 	}
 	for i := range changes {
 		if each := &changes[i]; c.Command == "" && c.Pool == nil {
@@ -156,11 +181,10 @@ func (p *page) apply(changes []report.Change, first *report.FirstStep) {
 		}
 	}
 	p.stepText(plain, onlyIf(c.QOSClass != "", "The QoS class becomes "+c.QOSClass+"."))
-	for _, caution := range c.Cautions {
-		p.stepText(yellow, "Warning:", caution)
-	}
-	for _, unchecked := range c.Unproved {
-		p.stepText(faint, unchecked)
+	for _, text := range slices.Concat(c.Cautions, c.Unproved) {
+		if !slices.Contains(alreadySaid, text) {
+			p.warnOf(c, stepIndent, "", text)
+		}
 	}
 	if c.Pool != nil {
 		p.poolChange(c.Pool)
@@ -168,7 +192,7 @@ func (p *page) apply(changes []report.Change, first *report.FirstStep) {
 	}
 	// A resize only gains time, so it is left out unless a node is tight or the rollout needs it.
 	if resize := c.InPlace; resize != nil && (p.wide || first != nil || warnsOf(c, "resize-first")) && (first == nil || first.Command != resize.Command) {
-		p.stepText(plain, "Resize pod "+resize.Pod+" in place, which takes effect at once:")
+		p.stepText(plain, cmp.Or(onlyIf(c.Command != "", "A rollout takes time, so first resize"), "Resize")+" pod "+resize.Pod+" in place:")
 		p.indentedCommand(resize.Command)
 		p.stepText(plain, onlyIf(c.Command != "", "Then change the pod template, so that new pods get the same values:"))
 	}
@@ -194,7 +218,7 @@ func (p *page) poolChange(pool *report.PoolChange) {
 	if pool.PodsFit != nil {
 		fit = cmp.Or(onlyIf(*pool.PodsFit, "The present pods still fit."), "The present pods would not fit.")
 	}
-	p.stepText(plain, cost, fit, onlyIf(pool.KubeletConfig != "", pool.Where))
+	p.stepText(plain, cost, fit, onlyIf(pool.KubeletConfig != "", pool.Where+" The other values below are the nodes' current ones."))
 	for line := range strings.Lines(pool.KubeletConfig) {
 		fmt.Fprintln(p, stepIndent+p.paint(cyan, strings.TrimSuffix(line, "\n")))
 	}

@@ -37,6 +37,7 @@ func (p *page) pod(pod *report.Pod) {
 	p.onOneScreen(func(p *page, leftOut int) {
 		p.describe(p.podSummary(pod, leftOut))
 		if pod.Host == nil {
+			p.nextStep(nil, pod.Next)
 			return
 		}
 		p.block(p.podResources(pod, leftOut))
@@ -63,7 +64,9 @@ func (p *page) podSummary(pod *report.Pod, leftOut int) (f fields) {
 		f.add("Message", pod.Message)
 		return f
 	}
+	f.addTinted("Last restart", yellow, lastKill(pod.LastKill, pod.ObservedAt))
 	f.addTinted("Eviction risk", riskTint(pod.Risk), string(pod.Risk)+".", describeRisk(pod))
+	f.addTinted("Forecast", red, onlyIf(pod.Forecast != "", "The pod keeps growing."), pod.Forecast)
 	f.add("Eviction rank", describeRank(pod), onlyIf(leftOut < 1, describeOrderRule(pod)))
 	f.add("Evicted when", onlyIf(leftOut < 3, describeEvictionTime(pod)))
 	f.add("Other risks", onlyIf(leftOut < 1, describeRemainingRisks(pod)))
@@ -72,7 +75,6 @@ func (p *page) podSummary(pod *report.Pod, leftOut int) (f fields) {
 	}
 	f.add("If it grows", describePodGrowth(pod))
 	f.add("Node trend", describeTrend(pod.Host))
-	f.addTinted("Last restart", yellow, lastKill(pod.LastKill, pod.ObservedAt))
 	return f
 }
 
@@ -203,10 +205,7 @@ func (p *page) podResources(pod *report.Pod, leftOut int) (f fields) {
 	}
 	f.add("Resize", describeResize(pod))
 	f.add("Storage", storageLimits(pod))
-	if leftOut < 2 {
-		f.add("Priority", strconv.Itoa(int(pod.Priority))+inBrackets(pod.PriorityClass))
-		f.add("QoS class", cmp.Or(pod.QOSClass, "unknown"))
-	}
+	f.add("QoS class", onlyIf(leftOut < 3, cmp.Or(pod.QOSClass, "unknown")+", with priority "+strconv.Itoa(int(pod.Priority))+inBrackets(pod.PriorityClass)))
 	return f
 }
 

@@ -23,7 +23,10 @@ func describeEvictionTime(pod *report.Pod) string {
 	case pod.Rank == 0, gauge.NoThreshold:
 		return ""
 	case pod.Turn == nil && pod.SlackBytes != nil && gauge.Headroom != nil:
-		return "The pod grows past its own request. If another pod fills the node, that pod is then over its request, and is evicted first."
+		if pod.Limit != nil && pod.Limit.LimitBytes == *pod.RequestBytes || pod.QOSClass == "Guaranteed" {
+			return "Not expected. Pods over their request are evicted first, and this pod's limit keeps it within its request."
+		}
+		return "This pod grows past its request. Until then, pods over their request are evicted first."
 	case pod.Turn == nil && pod.UsageIsPartial && gauge.Headroom != nil:
 		return "Unknown. The pod may be evicted first, because its volume was not measured."
 	case pod.Turn == nil || node.State == report.Unknown:
@@ -104,7 +107,7 @@ func describePodGrowth(pod *report.Pod) string {
 	atOwnLimit := slices.Contains([]report.Outcome{report.OOMKilled, report.AllocationsFail, report.OverStorageLimit}, growth.Outcome)
 	outcome := "With " + exactly(pod.Resource, growth.By) + " more at once, " + describeGrowthOutcome(pod) + "."
 	return sentences(outcome,
-		onlyIf(growth.Rank > 0 && !atOwnLimit, "Its rank becomes "+strconv.Itoa(growth.Rank)+"."),
+		onlyIf(growth.Rank > 0 && growth.Rank != pod.Rank && !atOwnLimit, "Its rank becomes "+strconv.Itoa(growth.Rank)+"."),
 		onlyIf(len(others) > 0, "The kubelet evicts "+inWords(others)+"."),
 		onlyIf(len(others) > 0 && freedIsLowerBound(pod.Resource), worstCaseRemark),
 		onlyIf(growth.KernelMayWin, "The node does not have that much left, so the OOM killer may act before the kubelet."),

@@ -45,7 +45,11 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 	a.human = func(out *page) {
 		if len(list.Groups) > 0 {
 			columns := withTimeColumn(out, list.ObservedAt, workloadColumns(list, namespace))
-			out.list(tableOf(out, columns, mayFit(out, list.Groups)), len(list.Groups), "workload", nil)
+			out.list(tableOf(out, columns, mayFit(out, list.Groups)), len(list.Groups), "workload", func(d *page, _ int) {
+				d.blank()
+				d.say(faint, "Each row has the rank and the usage of the workload's pod that is most at risk, on that pod's node.")
+				d.next(list.Next)
+			})
 		} else if len(list.Items) > 0 {
 			out.pods(list, col("POD", name))
 		}
@@ -74,12 +78,22 @@ func (p *page) pods(list *report.PodList, name column[report.Pod]) {
 	}
 	p.list(t, len(list.Items), "pod", func(d *page, _ int) {
 		d.blank()
-		d.say(faint, onlyIf(!isCountedResource(shown[0].Resource), orderRule))
+		d.say(faint, sentences(onlyIf(!isCountedResource(shown[0].Resource), orderRule),
+			onlyIf(skipsRanks(shown), "A rank also counts the pods that are not listed.")))
 		d.next(list.Next)
 	})
 }
 
-const orderRule = "Pods over their request are evicted first: the lowest priority, and then the largest overage (usage less request)."
+const orderRule = "Pods over their request are evicted first: the lowest priority, and then the largest overage (usage minus request)."
+
+// skipsRanks reports whether some pods of a node are listed without those that are evicted before them.
+func skipsRanks(pods []report.Pod) bool {
+	listed := map[string]int{}
+	for i := range pods {
+		listed[pods[i].Node]++
+	}
+	return slices.ContainsFunc(pods, func(pod report.Pod) bool { return pod.Rank > listed[pod.Node] })
+}
 
 func (p *page) nodeHeading(list *report.PodList, name string) {
 	p.blank()
@@ -260,7 +274,7 @@ func growthUntilEviction(pod *report.Pod) string {
 	return approx(units.Amount(pod.Resource, *pod.Turn), report.Estimated)
 }
 
-const nearTie = "near tie"
+const nearTie = "order may change"
 
 func remarks(pod *report.Pod) string {
 	var all []string

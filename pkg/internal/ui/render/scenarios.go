@@ -38,18 +38,19 @@ func scenarioColumns(each string) []column[report.Scenario] {
 	return []column[report.Scenario]{
 		col(strings.ToUpper(each), func(s *report.Scenario) string { return s.Metadata.Name }),
 		col("RECOVERS", recovers).tinted(recoveryTint),
-		count("REPLACED", func(s *report.Scenario) int { return s.Replaced }).optional(2),
-		count("PENDING", func(s *report.Scenario) int { return s.Pending }),
-		count("STUCK", func(s *report.Scenario) int { return s.Stuck }),
-		count("LOST", func(s *report.Scenario) int { return s.Lost }),
+		count("REPLACED", func(s *report.Scenario) int { return s.Replaced }).optional(3),
+		count("PODS-NOT-BACK", func(s *report.Scenario) int { return s.Pending + s.Stuck + s.Lost }),
+		count("PENDING", func(s *report.Scenario) int { return s.Pending }).optional(2),
+		count("STUCK", func(s *report.Scenario) int { return s.Stuck }).optional(2),
+		count("LOST", func(s *report.Scenario) int { return s.Lost }).optional(2),
 		count("PREEMPTED", func(s *report.Scenario) int { return s.Preempted }).optional(1),
-		count("DOWNTIME", func(s *report.Scenario) int { return s.WorkloadsDown }),
+		count("WORKLOADS-DOWN", func(s *report.Scenario) int { return s.WorkloadsDown }),
 		number("LEAST-HEADROOM", func(s *report.Scenario) string {
 			if s.Replaced == 0 && s.LeastHeadroomBytes == nil {
 				return none
 			}
-			return approx(size(s.LeastHeadroomBytes), report.Estimated)
-		}).optional(1),
+			return headroomLeft(s.LeastHeadroomBytes)
+		}),
 	}
 }
 

@@ -15,9 +15,14 @@ type signalLine struct{ name, available, threshold, headroom string }
 const (
 	wholeNode  = "node"
 	podsCgroup = "pods-cgroup"
+	commit     = "commit"
 	oomKiller  = "oom-killer"
 	softSuffix = "-soft"
 )
+
+func wholeNodeName(n *report.Node) string {
+	return cmp.Or(onlyIf(n.Memory.CommitMemory, commit), wholeNode)
+}
 
 func lineOf(n *report.Node, s *report.Signal) signalLine {
 	name, _, _ := strings.Cut(s.Name, ".")
@@ -25,12 +30,12 @@ func lineOf(n *report.Node, s *report.Signal) signalLine {
 	case "allocatableMemory":
 		name = podsCgroup
 	case "memory":
-		name = wholeNode
+		name = wholeNodeName(n)
 	}
 	return signalLine{
 		name:      name + onlyIf(s.Kind == report.Soft, softSuffix),
-		available: approx(sum(s.Resource, s.Available, s.Threshold, s.Headroom), n.UsageBasis),
-		threshold: approx(amount(s.Resource, s.Threshold), n.ThresholdBasis),
+		available: approx(amount(s.Resource, s.Available), n.UsageBasis),
+		threshold: approx(difference(s.Resource, s.Threshold, s.Available, s.Headroom), n.ThresholdBasis),
 		headroom:  approx(amountRange(s.Resource, s.HeadroomLow, s.Headroom), n.Basis),
 	}
 }
@@ -62,7 +67,7 @@ func wholeNodeLine(n *report.Node) signalLine {
 	if i := slices.IndexFunc(n.Signals, func(s report.Signal) bool { return s.Name == "memory.available" && s.Kind == report.Hard }); i >= 0 {
 		return lineOf(n, &n.Signals[i])
 	}
-	line := signalLine{wholeNode, approx(size(n.Memory.AvailableBytes), n.UsageBasis), approx(size(n.Memory.EvictionHardBytes), n.ThresholdBasis), missingValue(n)}
+	line := signalLine{wholeNodeName(n), approx(size(n.Memory.AvailableBytes), n.UsageBasis), approx(size(n.Memory.EvictionHardBytes), n.ThresholdBasis), missingValue(n)}
 	switch hard := n.Memory.EvictionHardBytes; {
 	case n.NotApplicable != "":
 		return signalLine{none, none, none, none}
@@ -72,10 +77,13 @@ func wholeNodeLine(n *report.Node) signalLine {
 	return line
 }
 
-// signalLines returns the nearest signal, and then memory.available if that is another.
+// signalLines returns the nearest signal first. The signal on which the kubelet evicts and memory.available follow, if they are others.
 func signalLines(n *report.Node) []signalLine {
 	lines := []signalLine{nearestLine(n)}
-	if whole := wholeNodeLine(n); isMemory(n.Resource) && whole.name != lines[0].name {
+	if signal := n.Limiting(); signal != nil && lines[0].name == oomKiller {
+		lines = append(lines, lineOf(n, signal))
+	}
+	if whole := wholeNodeLine(n); isMemory(n.Resource) && whole.name != lines[len(lines)-1].name {
 		lines = append(lines, whole)
 	}
 	return lines
@@ -160,11 +168,14 @@ func explainSignals(nodes []report.Node) string {
 		return ""
 	}
 	shows := func(name string) bool {
-		return slices.ContainsFunc(nodes, func(n report.Node) bool { return strings.HasSuffix(nearestLine(&n).name, name) })
+		return slices.ContainsFunc(nodes, func(n report.Node) bool {
+			return slices.ContainsFunc(signalLines(&n), func(line signalLine) bool { return line.name == name })
+		})
 	}
 	return sentences("SIGNAL: node is memory.available.",
 		onlyIf(shows(podsCgroup), "pods-cgroup is allocatableMemory.available."),
-		onlyIf(shows(softSuffix), "-soft marks a soft threshold."),
+		onlyIf(shows(wholeNode+softSuffix), "node-soft is memory.available against the soft threshold."),
+		onlyIf(shows(commit), "commit is memory.available on Windows, which counts commit memory."),
 		onlyIf(shows(oomKiller), "oom-killer is the memory left until the kernel kills a process."))
 }
 

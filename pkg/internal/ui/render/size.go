@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -25,6 +26,9 @@ func (p *Printer) Size(list *report.SizeList, detail bool) error {
 					return
 				}
 				out.blank()
+			} else if !out.noHeaders {
+				out.say(bold, "ALLOCATABLE is how much of "+size(&list.Items[0].CapacityBytes)+" pods can request. Add --provider to see one calculation.")
+				out.blank()
 			}
 			table(out, sizeColumns(&list.Items[0]), list.Items)
 		},
@@ -42,12 +46,15 @@ func (p *page) sizeDetail(s *report.Size) {
 		p.block(f)
 		return
 	}
-	f.add("Allocatable", p.equation(*s.AllocatableBytes, "-", []term{
+	f.add("Allocatable", p.equation(*s.AllocatableBytes, minus, []term{
 		{"capacity", &s.CapacityBytes}, {"kube-reserved", &s.KubeReservedBytes}, {"system-reserved", &s.SystemReservedBytes}, {"eviction-hard", s.EvictionHardBytes},
 	}))
 	var bands []string
 	for _, band := range s.Bands {
 		bands = append(bands, fmt.Sprintf("%.5gMi: %s", float64(band.Bytes)/float64(units.Mi), band.Rule))
+	}
+	if len(bands) > 1 {
+		bands = slices.Insert(bands, 0, units.Bytes(s.KubeReservedBytes+s.SystemReservedBytes)+", which is the sum of:")
 	}
 	f.addList("Reserved", bands)
 	if s.PodsThatFit != nil {
@@ -62,7 +69,7 @@ func (p *page) sizeDetail(s *report.Size) {
 
 func sizeColumns(first *report.Size) []column[report.Size] {
 	columns := []column[report.Size]{
-		col("PROFILE", func(s *report.Size) string { return s.Metadata.Name }).tinted(func(s *report.Size) tint {
+		col("PROFILE", func(s *report.Size) string { return s.Metadata.Name + onlyIf(s.Unverified, " (unverified)") }).tinted(func(s *report.Size) tint {
 			if s.Default {
 				return bold
 			}
@@ -97,7 +104,7 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 	if first.AllocatableMillicores != nil {
 		columns = append(columns, number("CPU", func(s *report.Size) string { return fmt.Sprintf("%dm", *s.AllocatableMillicores) }))
 	}
-	return append(columns, col("APPLIES-TO", appliesTo).optional(1))
+	return append(columns, col("APPLIES-TO", func(s *report.Size) string { return s.Applies }).optional(1))
 }
 
 func appliesTo(s *report.Size) string {

@@ -187,6 +187,9 @@ func (p *page) list(t Table, total int, noun string, footer func(p *page, shown 
 		shown--
 		height -= len(t.Rows[shown])
 	}
+	if shown+1 == total && len(t.Rows) == total && len(t.Rows[shown]) == 1 {
+		shown++ // The last row is no longer than the line that would count it.
+	}
 	p.writeTable(Table{Header: t.Header, Rows: t.Rows[:shown]})
 	p.writeLines(ending(shown))
 }

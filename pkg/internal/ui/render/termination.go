@@ -23,7 +23,7 @@ func (p *page) termination(d *report.Death, now time.Time, first *report.FirstSt
 		f.add("Evidence", onlyIf(p.wide || d.Confidence != report.Certain, d.Evidence))
 		needsOriginalMessage := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
 		f.add("Message", onlyIf(p.wide || needsOriginalMessage, d.Message))
-		f.add("Recommended", d.Remedy)
+		f = append(f, remedyFields(d)...)
 		if p.wide {
 			f = append(f, sideEffects(d.Changes)...)
 			f.addCommand("Order then", d.Command)
@@ -31,6 +31,17 @@ func (p *page) termination(d *report.Death, now time.Time, first *report.FirstSt
 		p.block(f)
 		p.nextStep(first, next)
 	})
+}
+
+// remedyFields gives the advice on each workload a line of its own.
+func remedyFields(d *report.Death) (f fields) {
+	if d.Remedies == nil {
+		f.add("Recommended", d.Remedy)
+	}
+	for i, remedy := range d.Remedies {
+		f.add(onlyIf(i == 0, "Recommended"), strconv.Itoa(i+1)+".", remedy.Message)
+	}
+	return f
 }
 
 // nextStep ends an answer about terminations. It warns if their node is still tight.

@@ -84,6 +84,14 @@ func sum(resource string, total, a, b *int64) string {
 	return units.Bytes(units.NearestMi(*a) + units.NearestMi(*b))
 }
 
+// difference is like sum, for an amount that is a minus b.
+func difference(resource string, result, a, b *int64) string {
+	if b == nil {
+		return amount(resource, result)
+	}
+	return sum(resource, result, a, new(-units.NearestMi(*b)))
+}
+
 // inWords joins items as a sentence does: "a, b and c".
 func inWords(items []string) string {
 	if last := len(items) - 1; last > 0 {

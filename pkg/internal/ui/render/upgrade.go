@@ -25,7 +25,7 @@ func (p *page) upgrade(list *report.OutageList) {
 	table(p, []column[report.UpgradeStep]{
 		col("NODE", func(step *report.UpgradeStep) string { return step.Node }),
 		col("RESULT", func(step *report.UpgradeStep) string { return string(step.Result) }).tinted(stepTint),
-		count("EVICTED", func(step *report.UpgradeStep) int { return step.Evicted }),
+		count("PODS-DRAINED", func(step *report.UpgradeStep) int { return step.Evicted }),
 		count("PENDING-MEANWHILE", func(step *report.UpgradeStep) int { return step.Pending }),
 	}, list.Steps)
 	if p.wide && len(list.Items) > 0 {
@@ -40,16 +40,7 @@ func upgradeHeadline(list *report.OutageList) string {
 	if at >= 0 {
 		return upgrading + " gets stuck at the " + units.Ordinal(at+1) + " node, " + list.StuckAt + "."
 	}
-	notBack := 0
-	for i := range list.Items {
-		if item := &list.Items[i]; !item.TiedToNode && item.Fate != report.Replaced {
-			notBack++
-		}
-	}
-	if notBack > 0 {
-		return upgrading + " finishes, but " + units.Count(notBack, "pod") + byCount(notBack, " is", " are") + " not replaced."
-	}
-	return upgrading + " finishes."
+	return "In an upgrade of " + units.Count(len(list.Nodes), "node") + ", one at a time, " + describeHarm(list) + "."
 }
 
 func stepTint(step *report.UpgradeStep) tint {

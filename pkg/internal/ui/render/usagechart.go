@@ -26,12 +26,12 @@ func describePattern(pod *report.Pod) string {
 		if pod.History != nil && !pod.History.GrowingSince.IsZero() {
 			text += " for " + units.Age(pod.ObservedAt.Sub(pod.History.GrowingSince))
 		}
-		return sentences(text+".", onlyIf(pod.HealthyPeakBytes != nil, "The healthy peak is "+size(pod.HealthyPeakBytes)+"."))
+		return sentences(text+".", onlyIf(pod.HealthyPeakBytes != nil, "Its highest normal usage was "+size(pod.HealthyPeakBytes)+"."))
 	default:
 		text = string(pod.Pattern) + "."
 	}
 	if pod.UsualBytes != nil {
-		text += " The usual usage is " + size(pod.UsualBytes) + ", and the healthy peak is " + size(pod.HealthyPeakBytes) + "."
+		text += " It usually uses " + size(pod.UsualBytes) + ", and at most " + size(pod.HealthyPeakBytes) + "."
 	}
 	return text
 }
@@ -58,7 +58,7 @@ func (p *page) usageChart(pod *report.Pod, isLow bool) {
 	}
 	levels, top := levelsOf(pod, max(highest(highs), units.Mi))
 	stretch := max(maxWidth/len(highs), 1)
-	rows := chartRows
+	rows, hasRange := chartRows, false
 	if isLow {
 		rows = lowChartRows
 	} else {
@@ -75,6 +75,7 @@ func (p *page) usageChart(pod *report.Pod, isLow bool) {
 		for i := range highs {
 			bars.WriteString(strings.Repeat(string(usageBarAt(lows[i], highs[i], top, row, rows, names != nil)), stretch))
 		}
+		hasRange = hasRange || strings.Contains(bars.String(), "░")
 		label := ""
 		if row == rows-1 {
 			label = units.Bytes(top)
@@ -87,7 +88,8 @@ func (p *page) usageChart(pod *report.Pod, isLow bool) {
 	}
 	width := len(highs) * stretch
 	from := units.Age(pod.ObservedAt.Sub(line.From)) + " ago"
-	fmt.Fprintf(p, "%*s └ %s %s now\n", axisWidth, "0", from, strings.Repeat("─", max(width-len(from)-len("   now"), 1)))
+	fmt.Fprintf(p, "%*s └ %s %s now%s\n", axisWidth, "0", from, strings.Repeat("─", max(width-len(from)-len("   now"), 1)),
+		onlyIf(hasRange, " (░ is a short peak)"))
 }
 
 func rangeOf(steps []report.UsageStep) (low, high *int64) {

@@ -33,8 +33,13 @@ func describeWouldFit(smaller *report.WouldFit) string {
 		return ""
 	}
 	request := units.Requests(smaller.RequestBytes/units.Mi*units.Mi, smaller.RequestMillicores)
-	return sentences("A request for "+request+" would fit on "+smaller.Node+".",
-		onlyIf(smaller.HeadroomBytes == nil, "Only requests were checked, because the node's headroom is unknown."))
+	text := "The largest request that fits is " + request + ", on " + smaller.Node + "."
+	if smaller.HeadroomBytes == nil {
+		return text + " Only requests were checked, because the node's headroom is unknown."
+	}
+	left := *smaller.HeadroomBytes - smaller.RequestBytes
+	return sentences(text, onlyIf(left < smaller.RequestBytes,
+		"A pod that uses all of it leaves that node with "+cmp.Or(onlyIf(left < units.Mi, "no"), units.Bytes(left)+" of")+" headroom."))
 }
 
 func describeVerdict(f *report.Fit) string {

@@ -71,11 +71,9 @@ func (p *page) explainTerminations(list *report.DeathList) {
 	var f fields
 	if all := probableCauses(list.Items); len(all) > 0 {
 		p.growthTable(list, all)
-		f = causesInList(all)
-		f.add("Recommended", all[0].termination.Remedy)
+		f = append(causesInList(all, len(list.Items) > 1), remedyFields(all[0].termination)...)
 	} else if i := slices.IndexFunc(list.Items, func(d report.Death) bool { return d.Overcommitted }); i >= 0 {
-		f = causeFields(&list.Items[i], 0)
-		f.add("Recommended", list.Items[i].Remedy)
+		f = append(causeFields(&list.Items[i], 0), remedyFields(&list.Items[i])...)
 	}
 	f.addList("Conditions", describePressureChanges(list))
 	f.add("Searched", describeSearchedPeriod(list))
@@ -176,8 +174,8 @@ func (p *page) terminationTable(list *report.DeathList, view TerminationLayout, 
 		number("AGO", func(d *terminationRow) string { return ago(d.termination, list.ObservedAt) }),
 		col("POD", rowName),
 		causeColumn(),
-		col("NODE", func(d *terminationRow) string { return cmp.Or(d.termination.Node, unknown) }).optional(1),
-		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(2),
+		col("NODE", func(d *terminationRow) string { return cmp.Or(d.termination.Node, unknown) }).optional(2),
+		col("DETAIL", func(d *terminationRow) string { return cmp.Or(terminationDetail(d.termination), none) }).optional(1),
 	}
 	if list.Pasted {
 		columns = slices.Delete(columns, 0, 1)
