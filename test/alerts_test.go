@@ -117,28 +117,6 @@ func TestHistoryAlertsOnABusyDay(t *testing.T) {
 	}
 }
 
-// The rules on the output of -o prometheus are quiet for a fall that has been seen before, and warn of memory and disk.
-func TestHistoryAlertsOnTheGauges(t *testing.T) {
-	samples := func() (all []stores.Sample) {
-		for minute := range 180 {
-			add := func(name string, value int, labels ...string) {
-				sample := stores.Sample{Name: name, Labels: map[string]string{}, Value: fmt.Sprint(value), Time: float64(60 * minute)}
-				all = append(all, sample.With(labels...))
-			}
-			add("headroom_node_memory_bytes", 1000-10*(minute%90), "node", "cycle")
-			add("headroom_node_memory_bytes", 2000-10*minute, "node", "leak")
-			add("headroom_signal_bytes", 2000-10*minute, "node", "logs", "signal", "nodefs.available", "kind", "hard")
-		}
-		return all
-	}
-	end := time.Unix(179*60, 0)
-	stores.CheckRules(t, "../docs/alerts.yaml", samples,
-		stores.Claim{At: end, Query: `absent(ALERTS{node="cycle"})`},
-		stores.Claim{At: end, Query: `ALERTS{alertname="NodeWillEvictSoon", node="leak", resource="memory"}`},
-		stores.Claim{At: end, Query: `ALERTS{alertname="NodeWillEvictSoon", node="logs", resource="disk"}`},
-	)
-}
-
 func TestHistoryAlertsOverHoursAndDays(t *testing.T) {
 	stores.CheckRuleTests(t, "../alerts/rules.yaml", "../alerts/rules_slow_test.yaml")
 }

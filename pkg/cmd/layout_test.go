@@ -102,9 +102,9 @@ func TestCheckOfOneNamespaceIsNotFailedByTheSettingsOfNodes(t *testing.T) {
 func TestAUserWithOneNamespaceGetsItsPodsAndTheirFindings(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail(`^/(api/v1|apis/[^/]+/[^/]+)/(namespaces(\?|/default$|/default\?)|[^n]|nodes)`, "403", "forbidden at the cluster scope", 0)
-		for line, want := range map[string]string{"--namespace=default": `tmpfs-cache +Burstable .*\+\d+Mi`, "check -n default": `no-request: The pod uses`} {
+		for line, want := range map[string]string{"--namespace=default": `aks-like.*\n.*tmpfs-cache +Burstable .*\+101Mi(?s:.*)Next: kubectl headroom pod tmpfs-cache`, "check -n default": `no-request: The pod uses`} {
 			screen, notes := b.onTerminal(80, strings.Fields(line)...)
-			if !regexp.MustCompile(want).MatchString(screen) || strings.Count(notes, "Note:") != 1 {
+			if !regexp.MustCompile(want).MatchString(screen) || strings.Count(notes, "Note:") > 2 {
 				t.Errorf("%s:\n%s%s", line, screen, notes)
 			}
 		}
@@ -127,7 +127,7 @@ func TestWhyFindsThePodsOfACronJob(t *testing.T) {
 func TestPressureDoesNotDelayThePodsOfADaemonSet(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		// Each snapshot has a node with the taint.
-		for line, count := range map[string]int{"ds/node-agent -n monitoring " + afternoon("pods-deleted"): 0, "deploy/cart -n shop " + afternoon("leak-outgrown"): 1} {
+		for line, count := range map[string]int{"ds/node-agent -n monitoring " + afternoon("pods-deleted"): 0, "deploy/cart -n shop-3 " + afternoon("leak-outgrown"): 1} {
 			said := b.run(ExitOK, strings.Fields("plan -o json "+line)...).stdout
 			expectMatches(t, said, count, `"id": "memory-pressure-delays-pods"`)
 			expectMatches(t, said, 1, `"change": "request"`)

@@ -180,7 +180,7 @@ func TestTheViewSaysWhenItsValuesAreStale(t *testing.T) {
 func TestQuitReturnsTheCICheckAndControlCReturnsInterrupted(t *testing.T) {
 	inCloud(t, func(_ *testing.T, b *bubble) {
 		w := b.open(80, 24, "nodes", "-w", "--fail-below=1Ti")
-		w.expect(`^--fail-below failed\. The headroom is under 1024Gi`)
+		w.expect(`^The CI check --fail-below failed \(exit code 2\)\. The headroom is under 1024Gi`)
 		w.press("q")
 		w.expectEnd(ExitGate)
 

@@ -50,7 +50,7 @@ func TestOnlyAFailedReadFailsACICheck(t *testing.T) {
 		},
 		"a tunnel is down": {
 			faults: faults{failing("/proxy/stats", "503", "error trying to reach service: No agent available")},
-			fail:   []string{errors + " --ignore kubelet-not-reached"}, why: `\(kubelet-silent\) failed, .* kubelet was not reached`,
+			fail:   []string{errors + " --ignore kubelet-not-reached"}, why: `\(kubelet-silent\) failed .* kubelet was not reached`,
 		},
 		"the pods fail": {
 			faults: faults{failing("^/api/v1/pods", "500", "")},

@@ -73,7 +73,7 @@ func TestATildeAloneIsQuotedInTheError(t *testing.T) {
 func TestAResizeSaysWhichReplicaItIsFor(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		stdout := b.run(ExitOK, "plan", "-n", "shop", "-o", "wide", afternoon("steady")).stdout
-		expectMatches(t, unwrapped(stdout), 1, `Resize pod `+victim+` in place,[^:]*: kubectl patch pod/`+victim+` `)
+		expectMatches(t, unwrapped(stdout), 1, `first resize pod `+victim+` in place: kubectl patch pod/`+victim+` `)
 	})
 }
 

@@ -45,8 +45,8 @@ func newPodsCommand(global *globalFlags) *cobra.Command {
 		Short:   "Show the order in which pods are evicted",
 		Long: `Shows the order in which each kubelet evicts its pods. Pods without metrics come
 first, and then pods that use more than they request. Among those, the lowest
-priority comes first, and then the largest overage (usage minus request). The QoS
-class does not decide the order.
+priority comes first, and then the largest overage (usage minus request). The
+QoS class does not decide the order.
 
 A rank counts every pod on the node. -n and -l only choose the rows to show.`,
 		Example: `  # Show the eviction order of every node, worst node first

@@ -57,14 +57,14 @@ func TestAccessAndFaults(t *testing.T) {
 		})
 	}
 
-	says("measured figures with no metrics-server", patiently("pod", "big", "--as", "headroom-measured", "--strict"), "is 1st of 2", "uses 8")
+	says("measured figures with no metrics-server", patiently("pod", "big", "--as", "headroom-measured", "--strict"), " 1 of 2 on reserved", "Usage:      8")
 	says("no usage from anywhere", patiently("--as", "headroom-estimated"), "3 unknown", "nodes/proxy", "Install it")
-	says("an inferred threshold", patiently("nodes", "no-configz", "--as", "headroom-measured"), "an estimated", "419430400 (400Mi)", "summary")
+	says("an inferred threshold", patiently("nodes", "no-configz", "--as", "headroom-measured"), "pods use about", "~400Mi", "400Mi eviction-hard (inferred)")
 
 	lab.StartMetricsServer(t)
-	says("the order without nodes/proxy", patiently("pod", "big", "--as", "headroom-estimated"), "estimated to be 1st of 2", "uses ~8", "nodes/proxy")
-	says("the order without nodes", patiently("pod", "big", "--as", "view"), "estimated to be 1st of 2", "Headroom is unknown")
-	says("a pod in one namespace", patiently("pod", "big", "--as", "tenant"), "unknown rank", "over its 20Mi request", "'list pods' in all namespaces")
+	says("the order without nodes/proxy", patiently("pod", "big", "--as", "headroom-estimated"), "~1 of 2", "Usage:      ~8", "nodes/proxy")
+	says("the order without nodes", patiently("pod", "big", "--as", "view"), "~1 of 2", "Headroom is unknown")
+	says("a pod in one namespace", patiently("pod", "big", "--as", "tenant"), "unknown on reserved", "20Mi (overage ~6", "'list pods' in all namespaces")
 	for _, name := range []string{"reserved", "plain"} {
 		harness.Await(t, "the estimate of "+name+" to come within 16Mi", func() error {
 			measured, estimated := node("headroom-measured", name), node("headroom-estimated", name)
@@ -89,7 +89,7 @@ func TestAccessAndFaults(t *testing.T) {
 	start := time.Now()
 	out := lab.TryHeadroom(t, "nodes")
 	t.Logf("two frozen kubelets took %s, with a timeout of 5s\n%s%s", time.Since(start), out.Stdout, out.Stderr)
-	if !strings.Contains(out.Stdout, "2 silent kubelets") || !strings.Contains(out.Stderr, "plain, reserved: The kubelet timed out") {
+	if !strings.Contains(out.Stdout, "2 kubelets did not answer") || !strings.Contains(out.Stderr, "plain, reserved: The kubelet timed out") {
 		t.Error("the frozen kubelets are not reported")
 	}
 }

@@ -51,6 +51,7 @@ func sameWhyFromDump(t *testing.T, lab *harness.Lab) {
 			if death.Changes != nil {
 				death.Remedy, death.Changes = "", nil
 			}
+			death.Remedies = nil
 			death.Remedy = pastedCommand.ReplaceAllString(death.Remedy, "")
 		}
 		answer.Notes = slices.DeleteFunc(answer.Notes, func(note report.Note) bool { return note.ID == "store-would-help" })

@@ -106,6 +106,9 @@ var (
 	AdviceNeedsObservation = define1(statement, "needs-history/disk",
 		"Find out whether the files of {workload} still grow: add --observe 3m. Do not raise its request yet, because other pods would "+
 			"then be evicted first.", namespacedWorkload("workload"))
+	AdviceNeedsLongerObservation = define1(statement, "needs-more-history/disk",
+		"The samples do not show that the files of {workload} still grow. The kubelet measures them only every one or two minutes, so "+
+			"observe for at least 3 minutes before you raise its request.", namespacedWorkload("workload"))
 	AdviceNeedsMoreHistory = define1(statement, "needs-more-history",
 		"The samples do not show yet whether {workload} leaks. Ask again later, or add --observe 1h. Do not raise its request yet, "+
 			"because other pods would then be evicted instead.", namespacedWorkload("workload"))

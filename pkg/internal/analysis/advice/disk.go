@@ -79,7 +79,7 @@ func (a *Advisor) ForDisk(pod report.Ref, owner *report.Workload) *Recommendatio
 		if causes := a.Causes.OnDiskNow(a.userViews.About(eviction.Disk).Node(running.Node)); causes != nil && causes[0].Ref() == pod {
 			advice := &Recommendation{Remedy: message.AdviceNeedsObservation(w.subject), Evidence: message.AdviceFillsDisk(running.Node, causes[0].Evidence)}
 			if a.Usage.Of(w.subject, snapshot.DiskResource) != nil {
-				advice.Remedy = message.AdviceNeedsMoreHistory(w.subject)
+				advice.Remedy = message.AdviceNeedsLongerObservation(w.subject)
 			}
 			return advice
 		}

@@ -155,7 +155,7 @@ func (h *History) lifeOf(curve *snapshot.Curve, workload snapshot.Subject) life 
 		known.initialised = initialisedAt(h.containers[curve.Consumer])
 	}
 	if curve.Resource == snapshot.DiskResource && curve.Pod != "" {
-		known.diskClimb = h.diskClimbOf(curve.Node)
+		known.disk = h.diskOf(curve.Node)
 	}
 	pod := h.snap.Pod(curve.Ref())
 	isPresent := h.now == h.snap.TakenAt.Unix() && curve.Pod != ""
@@ -188,12 +188,12 @@ func initialisedAt(containers []spans) (last seconds) {
 	return last
 }
 
-func (h *History) diskClimbOf(node string) *climb {
+func (h *History) diskOf(node string) *run {
 	disk := h.analyse(family{workload: snapshot.Subject{Namespace: node}, resource: snapshot.DiskResource}).Whole()
 	if disk == nil {
 		return nil
 	}
-	return disk.runs[len(disk.runs)-1].climb
+	return disk.runs[len(disk.runs)-1]
 }
 
 func keep[Item any](items []Item, wanted func(Item) bool) []Item {

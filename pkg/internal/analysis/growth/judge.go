@@ -23,7 +23,7 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 		return false
 	}
 	// The floor of noisy usage always rises towards the end, because fewer and fewer samples can lower it. So the usage must rise too.
-	straightness := r.spans.straightness(c.from, c.to)
+	straightness := r.shape.straightness(c.from, c.to)
 	if straightness < p.looseFit {
 		return false
 	}
@@ -35,7 +35,8 @@ func (p policy) isGrowth(r *run, all []*run) bool {
 		return p.isFarAbove(r, earlier)
 	}
 	// A past that is shorter than the climb says little, so the bursts during the first half of the climb count as normal usage too.
-	if earlier.length() < c.length()/2 && (straightness < p.closeFit || c.held <= r.spans.until(c.from+c.length()/2).since(c.from).peak()) {
+	wasReached := r.curve.Resource == snapshot.MemoryResource && c.held <= r.spans.until(c.from+c.length()/2).since(c.from).peak()
+	if earlier.length() < c.length()/2 && (straightness < p.closeFit || wasReached) {
 		return false
 	}
 	if len(earlier) == 0 {
@@ -73,7 +74,7 @@ func (p policy) mayBeWarmingUp(r *run, earlier past) bool {
 // keepsClimbing reports whether a run ends in a long and fairly straight climb, at whatever level and rate.
 func (p policy) keepsClimbing(r *run) bool {
 	c := r.climb
-	return c != nil && c.ongoing && c.length() >= p.proof && r.spans.straightness(c.from, c.to) >= p.looseFit
+	return c != nil && c.ongoing && c.length() >= p.proof && r.shape.straightness(c.from, c.to) >= p.looseFit
 }
 
 // isUndecided reports whether the climb of a run that is no growth goes on, and may yet turn out to be a leak.

@@ -1,7 +1,6 @@
 package growth
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -19,6 +18,8 @@ type run struct {
 
 	// climb is the climb at the end of the run, or nil.
 	climb *climb
+	// shape shows how straight the climb is. It is the run's own spans, unless the climb is a share in that of the node's disk.
+	shape spans
 	// settled is the part of the run that shows normal usage: all of it, but for a climb or a jump at its end.
 	settled spans
 	// isGrowth is true if the climb goes beyond the workload's past.
@@ -34,8 +35,8 @@ type life struct {
 	isFinite bool
 	// initialised is when the last init container ended, or zero.
 	initialised seconds
-	// diskClimb is the climb of the disk of the pod's node, for a curve of disk usage.
-	diskClimb *climb
+	// disk is the usage of the disk of the pod's node, for a curve of disk usage.
+	disk *run
 }
 
 const (
@@ -72,9 +73,11 @@ func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run
 	runs[len(runs)-1].completed = pod.isFinite && !pod.running && len(pod.kills) == 0
 	for _, r := range runs {
 		r.skipWait(pod.initialised)
-		r.isFinite = pod.isFinite
-		if !r.completed {
-			r.climb = cmp.Or(p.finalClimb(r.spans), shareOf(pod.diskClimb, r))
+		r.isFinite, r.shape = pod.isFinite, r.spans
+		if share := shareOf(pod.disk, r); share != nil && !r.completed {
+			r.climb, r.shape = share, pod.disk.spans
+		} else if !r.completed {
+			r.climb = p.finalClimb(r.spans)
 		}
 		// Kubernetes keeps only a container's last termination, so the earlier restarts are taken to be kills too.
 		if r.climb == nil && !r.running && len(pod.kills) > 0 {
@@ -129,10 +132,11 @@ func cutAt(s spans, fall int) (before, after spans) {
 
 // shareOf returns a run's part in the climb of its node's disk, or nil if it has no large part in it.
 // The kubelet measures a pod's disk only every one or two minutes, so for a while the pod's own curve shows only steps.
-func shareOf(disk *climb, r *run) *climb {
-	if disk == nil || r.spans.end() < disk.to-stopLag {
+func shareOf(node, r *run) *climb {
+	if node == nil || node.climb == nil || r.spans.end() < node.climb.to-stopLag {
 		return nil
 	}
+	disk := node.climb
 	own := *disk
 	own.from = max(disk.from, r.spans.start())
 	own.base, own.top, own.held = floorOf(r.spans).at(own.from), r.spans.last().Low, r.spans.last().Low

@@ -56,7 +56,7 @@ func (b *builder) afterNode(node *report.Node) string {
 
 // afterPods leads to the first pod that is over its request.
 func (b *builder) afterPods(pods []report.Pod) string {
-	i := slices.IndexFunc(pods, func(pod report.Pod) bool { return pod.Rule == report.OverRequest && !pod.Exempt })
+	i := slices.IndexFunc(pods, func(pod report.Pod) bool { return pod.OverageBytes != nil && *pod.OverageBytes > 0 && !pod.Exempt })
 	if i < 0 {
 		return ""
 	}

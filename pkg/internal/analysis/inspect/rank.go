@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,8 +40,25 @@ func evictionOrderRows(view *nodeview.View, growth map[snapshot.Ref]int64) []rep
 			rows = append(rows, row)
 		}
 	}
+	slices.SortStableFunc(rows[len(order):], byOwnRisk)
 	addRanks(view, rows)
 	return append(rows, neverEvicted...)
+}
+
+// byOwnRisk orders pods that have no rank by the kubelet's keys, as far as those are known. Pods with no usage come first.
+func byOwnRisk(a, b report.Pod) int {
+	if a.OverageBytes == nil || b.OverageBytes == nil {
+		return cmp.Compare(oneIf(a.OverageBytes != nil), oneIf(b.OverageBytes != nil))
+	}
+	return cmp.Or(cmp.Compare(oneIf(*a.OverageBytes <= 0), oneIf(*b.OverageBytes <= 0)),
+		cmp.Compare(a.Priority, b.Priority), cmp.Compare(*b.OverageBytes, *a.OverageBytes))
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // addRanks sets the rank and related fields. The rows must start with the ranked pods, in eviction order.

@@ -125,7 +125,7 @@ func TestKustomizationsAreBounded(t *testing.T) {
 		"aliases in a patch":      {tree{top: fmt.Sprintf("patches: [{patch: %q}]", bomb)}, "maximum of 16Mi"},
 		"aliases in a plugin":     {tree{top: fmt.Sprintf("transformers: [%q]", bomb)}, "maximum of 16Mi"},
 		"a cycle":                 {tree{top: "resources: [a]", "a/" + top: "transformers: [..]"}, "cycle"},
-		"overlays that double up": {doubling, "limit of 10000 files"},
+		"overlays that double up": {doubling, "maximum of 10000 files"},
 	} {
 		if err := new(Reader).AddKustomization(c.files.write(t, "")); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %.300v, want %q", name, err, c.want)

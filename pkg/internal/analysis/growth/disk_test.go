@@ -1,0 +1,57 @@
+package growth
+
+import (
+	"testing"
+	"time"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
+)
+
+// diskPattern observes a pod that has written some MiB at each second. The kubelet measures the pod's files only at the given seconds,
+// and the node's disk at every sample.
+func diskPattern(written func(second int) int64, observed int, measuredAt ...int) report.Pattern {
+	owner := snapshot.Owner{Kind: snapshot.KindDeployment, Name: "exporter"}
+	disk := snapshot.Curve{Consumer: snapshot.Consumer{Node: node, Resource: snapshot.DiskResource}}
+	files := snapshot.Curve{Consumer: disk.Consumer, Owner: owner}
+	files.Namespace, files.Pod = "batch", "exporter-7b6bd9446-pzxrp"
+	for second := 0; second <= observed; second += 10 {
+		var measured int64
+		for _, at := range measuredAt {
+			if at <= second {
+				measured = written(at)
+			}
+		}
+		at := epoch.Add(time.Duration(second) * time.Second)
+		disk.Spans = Add(disk.Spans, snapshot.DiskResource, snapshot.Measurement(at, (400+written(second))*mi))
+		files.Spans = Add(files.Spans, snapshot.DiskResource, snapshot.Measurement(at, measured*mi+4096))
+	}
+	snap := &snapshot.Snapshot{TakenAt: epoch.Add(time.Duration(observed) * time.Second)}
+	workload := snapshot.Subject{Kind: owner.Kind, Namespace: "batch", Name: owner.Name}
+	return New(snap, []snapshot.Curve{disk, files}, nil).Of(workload, snapshot.DiskResource).Whole().Pattern
+}
+
+// On the lab, a kubelet first measured an emptyDir 118 seconds after its pod began to write 8Mi a second.
+func TestOneMeasurementOfAPodsFilesIsEnoughWhileTheDiskFillsSteadily(t *testing.T) {
+	steadily := func(second int) int64 { return int64(8 * second) }
+	for first := 60; first <= 120; first += 5 {
+		for next := first + 60; next <= first+120; next += 20 {
+			for _, observed := range []int{130, 180} {
+				if got := diskPattern(steadily, observed, first, next); got != report.Growing {
+					t.Errorf("measured at %ds and %ds, observed for %ds: %s", first, next, observed, got)
+				}
+			}
+		}
+	}
+}
+
+func TestOneDownloadIsNoGrowthOnDisk(t *testing.T) {
+	for start := 0; start <= 100; start += 10 {
+		download := func(second int) int64 { return int64(60 * min(max(second-start, 0), 15)) }
+		for first := 60; first <= 120; first += 10 {
+			if got := diskPattern(download, 180, first, first+60); got == report.Growing {
+				t.Errorf("written from %ds, measured at %ds: %s", start, first, got)
+			}
+		}
+	}
+}
