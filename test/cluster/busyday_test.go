@@ -28,7 +28,7 @@ import (
 // HEADROOM_CASES is the number of seeds. If HEADROOM_KEEP names a folder, the snapshots and the watch's output are saved there.
 func TestBusyDay(t *testing.T) {
 	if testing.Short() {
-		t.Skip("takes about 35 minutes for each seed")
+		t.Skip("takes about 30 minutes for each seed")
 	}
 	first := firstSeed(t)
 	for i := range numberFrom(t, "HEADROOM_CASES", 1) {
@@ -56,6 +56,19 @@ func TestBusyDay(t *testing.T) {
 				t.Errorf("the watch: %v", err)
 			}
 		})
+	}
+}
+
+// TestFillingDisk is the last part of TestBusyDay by itself.
+func TestFillingDisk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes about 8 minutes")
+	}
+	day := startBusyDay(t, firstSeed(t))
+	watch := day.lab.StartHeadroom(t, day.watchPath(), patiently("nodes", "-w", "-o", "json")...)
+	day.checkDisk()
+	if err := watch.Interrupt(130); err != nil {
+		t.Errorf("the watch: %v", err)
 	}
 }
 
