@@ -15,7 +15,7 @@ linters:
     - unconvert
     - unparam
   settings:
-    # The layers of docs/contributing.md. Each rule lists what a layer may not import.
+    # The layers of docs/dev/contributing.md. Each rule lists what a layer may not import.
     depguard:
       rules:
         snapshot-and-kube:

@@ -1,6 +1,6 @@
 # These rules warn before a node evicts pods for memory or disk. They read the series of the kubelets and kube-state-metrics.
 # An alert needs two things: the headroom keeps falling, and it is far under the lowest that is usual for that node.
-# docs/history.md explains the rules and says what each one needs.
+# docs/reference/metrics.md explains the rules and says what each one needs.
 groups:
   - name: kubectl-headroom
     interval: 15s

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// The cases are those of "Gates and failed reads" in docs/access.md.
+// The cases are those of "CI checks and failed reads" in docs/reference/sources.md.
 func TestOnlyAFailedReadFailsACICheck(t *testing.T) {
 	const (
 		errors   = "check"

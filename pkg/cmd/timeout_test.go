@@ -13,7 +13,7 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// The times in this file are those of "Time and size limits" in docs/access.md.
+// The times in this file are those of "Time and size limits" in docs/reference/sources.md.
 
 // hangKubelets replaces the nodes by Ready ones whose kubelets never answer, and removes the pods.
 func (b *bubble) hangKubelets(nodes int) {

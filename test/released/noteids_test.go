@@ -25,12 +25,12 @@ func TestDocsListEveryNoteID(t *testing.T) {
 	for _, listed := range noteIDsInDocs(t) {
 		documented = append(documented, withoutSubject(listed))
 		if !slices.Contains(defined, withoutSubject(listed)) {
-			t.Errorf("docs/json.md lists the note %q, which is not in the catalogue", listed)
+			t.Errorf("docs/reference/json.md lists the note %q, which is not in the catalogue", listed)
 		}
 	}
 	for _, id := range idsInCatalogue(t, noteLevels) {
 		if !slices.Contains(documented, id) {
-			t.Errorf("the table of notes in docs/json.md lacks %q", id)
+			t.Errorf("the table of notes in docs/reference/json.md lacks %q", id)
 		}
 	}
 }
@@ -73,7 +73,7 @@ func covers(id, text string) bool {
 // noteIDsInDocs returns the ids in the first column of the table of notes.
 func noteIDsInDocs(t *testing.T) []string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/json.md")
+	page, err := os.ReadFile("../../docs/reference/json.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,7 +32,7 @@ func TestCommandsStillPrint(t *testing.T) {
 		documented := noteIDsInDocs(t)
 		for _, id := range sortedSet(p.notes) {
 			if !slices.ContainsFunc(documented, func(listed string) bool { return covers(id, listed) }) {
-				t.Errorf("the table of notes in docs/json.md lacks %q", id)
+				t.Errorf("the table of notes in docs/reference/json.md lacks %q", id)
 			}
 		}
 	})

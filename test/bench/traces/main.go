@@ -1,4 +1,4 @@
-// Command traces scores the product on public memory traces, beside simple baselines. docs/growth.md has the method and the scores.
+// Command traces scores the product on public memory traces, beside simple baselines. docs/dev/growth.md has the method and the scores.
 //
 //	go run ./test/bench/traces [-tune] [-only NAME] [-seed N] DIR
 package main

@@ -148,7 +148,7 @@ func TestEachFinding(t *testing.T) {
 	}
 }
 
-// The cases are those of "Gates and failed reads" in docs/access.md.
+// The cases are those of "CI checks and failed reads" in docs/reference/sources.md.
 func TestOnlyMissingInputThatARuleNeedsFailsTheCheck(t *testing.T) {
 	fail := func(read snapshot.Read, cause snapshot.Cause) func(*snapshot.Snapshot) {
 		return func(snap *snapshot.Snapshot) { snap.Failures = []snapshot.Failure{{Read: read, Cause: cause}} }

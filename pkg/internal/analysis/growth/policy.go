@@ -1,5 +1,5 @@
 // Package growth tells a leak from a busy workload. It is the only model of usage over time: causes, findings, forecasts and sizes all
-// come from it. docs/growth.md explains the model.
+// come from it. docs/dev/growth.md explains the model.
 //
 // A curve is cut into runs at each restart. The floor of a run at some time is the lowest usage from then on. A run ends in a climb if its
 // floor rises steadily, which a cycle, a spike and a single step do not cause. A climb is growth if it goes beyond the workload's own past.

@@ -39,7 +39,7 @@ func withHistory(lowest *report.Lowest, evictions int) func(*report.Node) {
 
 func lowestAt(headroomMi int64) *report.Lowest { return &report.Lowest{HeadroomBytes: *mi(headroomMi)} }
 
-// The expected values follow --fail-below in docs/commands.md and docs/history.md.
+// The expected values follow --fail-below in docs/reference/sources.md and history.md.
 func TestIsBelow(t *testing.T) {
 	ample := gauge(report.OK, 900)
 	for name, c := range map[string]struct {

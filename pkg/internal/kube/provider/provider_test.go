@@ -13,7 +13,7 @@ func profile(name string) Profile {
 	return Profiles()[slices.IndexFunc(Profiles(), func(p Profile) bool { return p.Name == name })]
 }
 
-// The nodes were published by their users; docs/providers.md lists the sources.
+// The nodes were published by their users; docs/reference/providers.md lists the sources.
 func TestPublishedNodes(t *testing.T) {
 	managed := map[string]string{"kubernetes.azure.com/cluster": "c"}
 	aks, eks, gke := snapshot.Node{Labels: managed}, snapshot.Node{KubeletVersion: "v1.29.0-eks-5e0fdde"}, snapshot.Node{KubeletVersion: "v1.25.5-gke.2000"}

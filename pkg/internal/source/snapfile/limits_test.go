@@ -30,7 +30,7 @@ func small() limits {
 	return limits{fileBytes: 4 * units.Mi, recordBytes: 64 * units.Ki, values: 100_000, nodes: 50, objects: 600, containers: 2000}
 }
 
-// The numbers come from docs/snapshot.md.
+// The numbers come from docs/reference/snapshot-format.md.
 func TestTheLimitsAreAsStated(t *testing.T) {
 	want := limits{fileBytes: 1 << 30, recordBytes: 8 << 20, values: 60e6, nodes: 50e3, objects: 600e3, containers: 2e6}
 	if got := defaultLimits(); got != want {

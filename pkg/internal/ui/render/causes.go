@@ -60,8 +60,8 @@ func causeName(c report.Culprit) string {
 	switch {
 	case c.Kind == report.DaemonCulprit:
 		return c.Name + " (not a pod)"
-	case c.Replicas > 1 && c.Workload != nil:
-		return c.Namespace + "/" + c.Workload.Name + " (" + units.Count(c.Replicas, "pod") + ")"
+	case c.Workload != nil:
+		return c.Namespace + "/" + c.Workload.Name + onlyIf(c.Replicas > 1, " ("+units.Count(c.Replicas, "pod")+")")
 	}
 	return c.Ref().String()
 }
