@@ -63,7 +63,7 @@ func changesNothingHarmful(t *testing.T, args ...string) {
 }
 
 func TestOneSampleGivesNoDeletionAndNoLimit(t *testing.T) {
-	sources := []string{"--demo"}
+	sources := []string{saved("shop")}
 	for _, name := range []string{"leak-tight", "resize-deferred", "leaker-evicted", "leak-outgrown", "being-evicted", "grower-evicted"} {
 		sources = append(sources, saved(name))
 	}
@@ -101,7 +101,7 @@ func TestAPodThatMayLeakIsNotMovedBehindItsNeighbours(t *testing.T) {
 }
 
 func TestWarnChangesNoAdvice(t *testing.T) {
-	for _, source := range []string{saved("steady"), saved("leak-tight"), "--demo"} {
+	for _, source := range []string{saved("steady"), saved("leak-tight"), saved("shop"), "--demo"} {
 		want := answer[report.Plan](t, "plan", "-A", source)
 		for _, level := range []string{"1%", "5%", "35%", "90%"} {
 			got := answer[report.Plan](t, "plan", "-A", source, "--warn", level)

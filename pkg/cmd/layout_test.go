@@ -33,28 +33,32 @@ func TestEachLineOfNodesAddsUp(t *testing.T) {
 
 func TestALongListShowsItsWorstRowsAndCountsTheRest(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		screen, notes := b.onTerminal(80, "pods", "-A", "--demo")
+		screen, notes := b.onTerminal(80, "pods", "-A", afternoon("shop"))
 		if lines := strings.Count(screen+notes, "\n"); lines > 23 {
 			t.Errorf("%d lines:\n%s%s", lines, screen, notes)
 		}
-		all := strings.Count(b.run(ExitOK, "pods", "-A", "--demo", "--no-headers").stdout, "\n")
+		all := strings.Count(b.run(ExitOK, "pods", "-A", afternoon("shop"), "--no-headers").stdout, "\n")
 		row := `^ *(\d+|never) +\S+/`
 		shown := len(regexp.MustCompile("(?m)"+row).FindAllString(screen, -1))
 		expectMatches(t, screen, 1, `^… and `+strconv.Itoa(all-shown)+` more pods. Add --all`)
 		expectMatches(t, screen, 1, `\A *RANK.*\n\nNode ip-10-0-123-45: tight`)
 
-		screen, _ = b.onTerminal(80, "pods", "-A", "--demo", "--all")
+		screen, _ = b.onTerminal(80, "pods", "-A", afternoon("shop"), "--all")
 		expectMatches(t, screen, all, row)
 	})
 }
 
 func TestOnePodFitsOneScreenAndPrintsNoCommandThatChangesTheCluster(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		for _, from := range []string{"--demo", afternoon("victim-evicted"), afternoon("oom-loop"), "--from=../../test/recordings/observed/3-evicted.json.gz"} {
+		for _, from := range []string{
+			"--demo", afternoon("shop"), afternoon("victim-evicted"), afternoon("oom-loop"), afternoon("estimated"), afternoon("two-errors"),
+			"--from=../../test/recordings/observed/2-leaking.json.gz", "--from=../../test/recordings/observed/3-evicted.json.gz",
+			"--from=../../test/recordings/busy-day/6-second-leak-evicted.json.gz",
+		} {
 			for command, list := range map[string]string{"pod": "pods", "why": "why"} {
 				for pod := range strings.FieldsSeq(b.run(ExitOK, list, "-A", from, "-o", "jsonpath={range .items[*]}{.metadata.namespace}/{.metadata.name} {end}").stdout) {
-					screen, _ := b.onTerminal(80, command, pod, from)
-					if lines := strings.Count(screen, "\n"); lines > 24 {
+					screen, notes := b.onTerminal(80, command, pod, from)
+					if lines := strings.Count(screen+notes, "\n"); lines > 24 {
 						t.Errorf("%s %s %s has %d lines:\n%s", command, pod, from, lines, screen)
 					}
 					expectMatches(t, screen, 0, `kubectl (set|patch|delete) `)
@@ -83,18 +87,18 @@ func TestNoScreenRepeatsACommandOrHasAPlaceholderForAName(t *testing.T) {
 
 func TestCheckListsEachWorkloadOnceWithWhatIsUrgentFirst(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		screen := b.run(ExitGate, "check", "--demo").stdout
+		screen := b.run(ExitGate, "check", afternoon("shop")).stdout
 		expectMatches(t, screen, 1, `^Deployment shop/api\n  warning exposed-first-to-go: (?s:.*?)\n  warning far-over-request: `)
 		expectMatches(t, screen, 1, `^Deployment shop/api$`)
 		expectMatches(t, screen, 1, `\AFound .*\n\nNode ip-10-0-123-45\S+\n  warning low-headroom: `)
 	})
 }
 
-// The demo has a node with no threshold, and the pods of kube-system request what they use.
+// The snapshot has a node with no threshold, and the pods of kube-system request what they use.
 func TestCheckOfOneNamespaceIsNotFailedByTheSettingsOfNodes(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		b.run(ExitOK, "check", "--demo", "-n", "kube-system", "--fail-on", "warning", "--ignore", "exempt-pod-unlimited")
-		b.run(ExitGate, "check", "--demo", "-n", "data", "--fail-on", "warning")
+		b.run(ExitOK, "check", afternoon("shop"), "-n", "kube-system", "--fail-on", "warning", "--ignore", "exempt-pod-unlimited")
+		b.run(ExitGate, "check", afternoon("shop"), "-n", "data", "--fail-on", "warning")
 		b.run(ExitGate, "check", afternoon("being-evicted"), "-n", "shop")
 	})
 }
@@ -113,14 +117,14 @@ func TestAUserWithOneNamespaceGetsItsPodsAndTheirFindings(t *testing.T) {
 
 func TestAnEmptyListOfTerminationsNamesItsNamespaceFirst(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
-		expectMatches(t, b.run(ExitOK, "why", "--demo").stdout, 1, `\A.* in namespace default\. Add -A`)
+		expectMatches(t, b.run(ExitOK, "why", afternoon("shop")).stdout, 1, `\A.* in namespace default\. Add -A`)
 	})
 }
 
 func TestWhyFindsThePodsOfACronJob(t *testing.T) {
 	inCloud(t, func(t *testing.T, b *bubble) {
 		said := b.run(ExitOK, "why", "cronjob/sales-report", "-n", "batch", "--from=../../test/recordings/busy-day/4-after-the-plan.json.gz").stdout
-		expectMatches(t, said, 1, `\A\d+ terminations? w\w+ found in namespace batch(?s:.*)batch/sales-report.*OOMKilled`)
+		expectMatches(t, said, 1, `\A\d+ terminations? w\w+ found for cronjob/sales-report in namespace batch(?s:.*)batch/sales-report.*OOMKilled`)
 	})
 }
 
@@ -157,5 +161,42 @@ func TestHelpFitsEightyColumnsAndListsOnlyFormatsThatWork(t *testing.T) {
 				t.Errorf("%s lists the wrong formats:\n%s", command[1], help)
 			}
 		}
+	})
+}
+
+// docs/dev/performance.md gives these numbers.
+func TestOnePodCostsMoreRequestsOnlyWithARecommendation(t *testing.T) {
+	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
+		for line, most := range map[string]int{"nodes aks-like": 5, "pod guaranteed -n shop": 6, "pod burstable-over -n shop": 37} {
+			b.run(ExitOK, strings.Fields(line)...)
+			if count := len(b.requests(".")); count > most || count < most-2 {
+				t.Errorf("%s made %d requests", line, count)
+			}
+		}
+	})
+}
+
+func TestAnUnreadNodeDoesNotHideATightNode(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		screen, _ := b.onTerminal(80, "pods", "-A", "--from=../../test/recordings/busy-day/2-leaking.json.gz")
+		expectMatches(t, screen, 1, `^Node ip-10-0-41-117: tight.*\n +1 +search/catalog`)
+	})
+}
+
+func TestTheHardThresholdThatIsCrossedHasALine(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		screen, _ := b.onTerminal(80, "nodes", afternoon("both-crossed"))
+		expectMatches(t, screen, 1, `pods-cgroup +840Mi +900Mi +-60Mi$`)
+	})
+}
+
+func TestCheckFitsTheScreenAndNamesTheFindingThatFailsIt(t *testing.T) {
+	inCloud(t, func(t *testing.T, b *bubble) {
+		for _, moment := range []string{"shop", "two-errors", "estimated", "being-evicted"} {
+			if screen, notes := b.onTerminal(80, "check", afternoon(moment)); strings.Count(screen+notes, "\n") > 24 && strings.Count(screen, "Recommended:") > 1 {
+				t.Errorf("%s:\n%s%s", moment, screen, notes)
+			}
+		}
+		expectMatches(t, b.run(ExitGate, "check", afternoon("shop")).stderr, 1, `the error no-memory-threshold, on ip-10-0-8-17`)
 	})
 }

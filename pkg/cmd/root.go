@@ -48,10 +48,10 @@ func run(ctx context.Context, args []string, env environment) int {
 	case ctx.Err() != nil, errors.Is(err, tui.ErrInterrupted):
 		return ExitInterrupted
 	case isFailedCheck:
-		fmt.Fprintln(streams.ErrOut, render.Plain(failed.Error()))
+		render.Fail(streams.ErrOut, env.screenOf(streams.ErrOut), failed.Error())
 		return ExitGate
 	}
-	fmt.Fprintln(streams.ErrOut, render.Plain(errorLine(err)))
+	render.Fail(streams.ErrOut, env.screenOf(streams.ErrOut), errorLine(err))
 	return ExitError
 }
 

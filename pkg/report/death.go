@@ -72,6 +72,8 @@ type DeathList struct {
 	Items        []Death `json:"items"`
 	// Namespace is the namespace that was searched. It is empty if all namespaces were searched.
 	Namespace string `json:"namespace,omitempty"`
+	// About is the node, workload, pod or selector that was asked about, as kubectl takes it.
+	About string `json:"about,omitempty"`
 	// Pasted is true if the answer is about a pasted text, and not about a cluster.
 	Pasted bool `json:"pasted,omitempty"`
 	// Pending is true if the pod in the question was not terminated, but is waiting to be scheduled.

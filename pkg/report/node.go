@@ -158,6 +158,8 @@ type Gauge struct {
 	Capacity    int64  `json:"capacity,omitempty"`
 	// Warn is the headroom under which the resource is tight.
 	Warn int64 `json:"warn,omitempty"`
+	// FirstToGo is the pod that is evicted first for this resource. It is set only if the resource is tight or evicting.
+	FirstToGo *Ref `json:"firstToGo,omitempty"`
 	// UnderPressure is true if the node reports pressure on the resource, and no recent measurement shows how much is left.
 	UnderPressure bool `json:"underPressure,omitempty"`
 	// NoThreshold is true when the kubelet is known never to evict for this resource.

@@ -101,10 +101,10 @@ var (
 // Why a workload that is at risk gets no change. These are also remedies, so each paragraph names its workload.
 var (
 	AdviceNeedsHistory = define1(statement, "needs-history",
-		"Find out whether {workload} leaks: add --prometheus auto or --observe 10m. Do not raise its request yet, because other "+
+		"Find out whether {workload} leaks: ask the cluster with --prometheus auto or --observe 10m. Do not raise its request yet, because other "+
 			"pods would then be evicted instead.", namespacedWorkload("workload"))
 	AdviceNeedsObservation = define1(statement, "needs-history/disk",
-		"Find out whether the files of {workload} still grow: add --observe 3m. Do not raise its request yet, because other pods would "+
+		"Find out whether the files of {workload} still grow: ask the cluster with --observe 3m. Do not raise its request yet, because other pods would "+
 			"then be evicted first.", namespacedWorkload("workload"))
 	AdviceNeedsLongerObservation = define1(statement, "needs-more-history/disk",
 		"The samples do not show that the files of {workload} still grow. The kubelet measures them only every one or two minutes, so "+

@@ -47,7 +47,7 @@ var (
 
 // Why `check` does not pass, or cannot decide on a finding.
 var (
-	FindingsAtLevel = define1(statement, "findings-at-level", "There are findings of level {level} or above.", text("level"))
+	FindingsAtLevel = define3(statement, "findings-at-level", "The most serious finding is the {level} {id}, on {name}.", text("level"), text("id"), text("name"))
 
 	FindingNotRuledOut = define3(statement, "finding-not-ruled-out",
 		"The finding {id} cannot be ruled out on node {node}. {reason}", text("id"), text("node"), sentence("reason"))

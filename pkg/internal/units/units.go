@@ -41,6 +41,14 @@ func Bytes(n int64) string {
 	return scaled(Ti, 1) + "Ti"
 }
 
+// InMi is Bytes without the larger units, as in kubectl top. It is for sizes that stand beside their sum or their difference.
+func InMi(n int64) string {
+	if max(n, -n) < Mi {
+		return Bytes(n)
+	}
+	return strconv.FormatInt(NearestMi(n)/Mi, 10) + "Mi"
+}
+
 // NearestMi rounds a size as Bytes does when it writes Mi.
 func NearestMi(n int64) int64 { return int64(math.RoundToEven(float64(n)/float64(Mi))) * Mi }
 

@@ -148,7 +148,8 @@ func (a *Advisor) noteGaps(plan *report.Plan, nodes []string, gaps *message.List
 	if a.snap.Failure(snapshot.ReadVerticalAutoscalers) != nil || !a.snap.Has(snapshot.ReadAutoscalers) {
 		gaps.Add(message.AdviceAutoscalersUnread())
 	}
-	if cluster := a.kubectl.ClusterWarning(); !cluster.IsZero() {
+	hasCommand := slices.ContainsFunc(plan.Items, func(c report.Change) bool { return c.Command != "" || c.IfALeak != nil })
+	if cluster := a.kubectl.ClusterWarning(); !cluster.IsZero() && (hasCommand || plan.First != nil && plan.First.Command != plan.Next) {
 		gaps.Add(message.AdviceCommandsFromSnapshot(cluster))
 	}
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"math"
+	"path"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -130,7 +131,8 @@ func (f Findings) checks() []coverage.Check {
 	flag := "--fail-on " + string(failOn)
 	whole := coverage.Check{Flag: flag, Needs: inputs{coverage.WholeCluster}}
 	if len(f.found) > 0 && severity(f.found[0].level) >= severity(failOn) {
-		whole.Found = message.FindingsAtLevel(string(failOn))
+		worst := f.found[0]
+		whole.Found = message.FindingsAtLevel(string(worst.level), worst.rule.id, path.Join(worst.subject.Namespace, worst.subject.Name))
 	}
 	checks := []coverage.Check{whole}
 	for _, r := range rules {

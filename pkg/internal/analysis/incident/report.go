@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/advice"
@@ -80,6 +81,7 @@ func (in *Incident) Report(extras Extras) *report.DeathList {
 	if in.query.Node == "" {
 		list.Namespace = in.query.Pods.Namespace
 	}
+	list.About = in.query.subject()
 	if list.EventsUnread = !in.hasEvents(); !list.EventsUnread {
 		list.EventsSince = in.snap.History.Since
 	}
@@ -99,6 +101,21 @@ func (in *Incident) Report(extras Extras) *report.DeathList {
 		list.Since, list.StoreSince = history.From, in.historyStart()
 	}
 	return list
+}
+
+// subject returns "" for a query about all pods of a namespace or of the cluster.
+func (q Query) subject() string {
+	switch pods := q.Pods; {
+	case q.Node != "":
+		return "node/" + q.Node
+	case pods.Name != "":
+		return "pod/" + pods.Name
+	case pods.Workload.Name != "":
+		return strings.ToLower(pods.Workload.Kind) + "/" + pods.Workload.Name
+	case pods.Selector != nil:
+		return pods.Selector.String()
+	}
+	return ""
 }
 
 // next returns the command that follows an answer. A plan comes before another look at the past.

@@ -29,6 +29,9 @@ func (b *builder) afterNodes(nodes []*report.Node) string {
 	i := slices.IndexFunc(nodes, func(n *report.Node) bool {
 		return n.NotApplicable == "" && (n.State != report.OK || n.KubeletError != "")
 	})
+	if evicting := slices.IndexFunc(nodes, func(n *report.Node) bool { return n.State == report.Evicting }); evicting >= 0 {
+		i = evicting
+	}
 	if i < 0 {
 		return message.TargetOf(b.snap).HeadroomCommand("check")
 	}
@@ -67,9 +70,11 @@ func (b *builder) afterPod(pod *report.Pod, advisor *advice.Advisor) string {
 	switch {
 	case pod.Unranked == report.Unscheduled:
 		return message.TargetOf(b.snap).HeadroomCommand("fit", message.SafeName(pod.Metadata.Name), "-n", pod.Metadata.Namespace)
+	case pod.Host != nil && pod.Death == nil && !pod.Exempt && shortResource(pod.Host) != pod.Resource:
+		return b.command(shortResource(pod.Host), "pod", message.SafeName(pod.Metadata.Name), "-n", pod.Metadata.Namespace)
 	case b.snap.IsPast() || pod.Advice == nil && pod.Death == nil:
 		return ""
-	case pod.Advice != nil && pod.Advice.First != nil:
+	case pod.Advice != nil && pod.Advice.First != nil && pod.Advice.First.Node == pod.Node:
 		return b.planForNode(pod.Advice.First.Node)
 	case advisor != nil && (pod.Advice != nil && pod.Advice.Changes != nil || pod.Death != nil && pod.Death.Changes != nil):
 		return advisor.PlanCommand(snapshot.Ref(pod.Metadata.Ref()))

@@ -60,7 +60,13 @@ func (b *builder) describeNode(view *nodeview.View) *report.Node {
 		Trend:            b.input.Trends[view.Node.Name],
 	}
 	for i := range view.Gauges {
-		node.Resources = append(node.Resources, describeGauge(&view.Gauges[i]))
+		gauge := describeGauge(&view.Gauges[i])
+		if gauge.Short() {
+			if first := b.input.Views.About(view.Gauges[i].Resource).Node(view.Node.Name).EvictedFirst(); first != nil {
+				gauge.FirstToGo = new(ref(first))
+			}
+		}
+		node.Resources = append(node.Resources, gauge)
 		node.Signals = append(node.Signals, describeSignals(view, &view.Gauges[i])...)
 	}
 	node.OOMHeadroomHighBytes = view.OOMHeadroomHigh()

@@ -18,7 +18,7 @@ type term struct {
 // equation writes a total as a sum or a difference of its terms. It leaves out the terms that are zero. The first term takes up the error
 // of rounding, so that the numbers add up. -o wide gives exact values.
 func (p *page) equation(total, sign int64, terms []term) string {
-	format, round := units.Bytes, units.NearestMi
+	format, round := units.InMi, units.NearestMi
 	if p.wide {
 		format, round = exactKi, func(bytes int64) int64 { return bytes }
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,7 +10,8 @@ import (
 // field is a label with its text, as in `kubectl describe`. An empty label continues the field before it.
 type field struct {
 	label, text string
-	tint        tint
+	// tint colours the first word of the text, and labelTint the label.
+	tint, labelTint tint
 	// isCommand is true for a text that must stay fit to paste.
 	isCommand bool
 }
@@ -39,7 +41,14 @@ func (f *fields) addTinted(label string, t tint, texts ...string) {
 	}
 }
 
-func (f *fields) warn(texts ...string) { f.addTinted("Warning", yellow, texts...) }
+// addMarked adds a field whose label is coloured.
+func (f *fields) addMarked(label string, t tint, texts ...string) {
+	if text := sentences(texts...); text != "" {
+		*f = append(*f, field{label: label, text: text, labelTint: t})
+	}
+}
+
+func (f *fields) warn(texts ...string) { f.addMarked("Warning", yellow, texts...) }
 
 // addList adds one line for each text, under one label.
 func (f *fields) addList(label string, texts []string) {
@@ -80,7 +89,7 @@ func (p *page) describeIndented(indent string, f fields) {
 	for _, each := range f {
 		lead := blank
 		if each.label != "" {
-			lead = indent + p.paint(bold, each.label+":") + strings.Repeat(" ", width-len(each.label)-1)
+			lead = indent + p.paint(cmp.Or(each.labelTint, bold), each.label+":") + strings.Repeat(" ", width-len(each.label)-1)
 		}
 		if each.isCommand {
 			p.writeCommand(lead, each.tint, each.text)

@@ -52,7 +52,7 @@ func (p *page) node(n *report.Node) {
 func stateFields(n *report.Node) (f fields) {
 	f.addTinted("State", nodeTint(n), stateAndConditions(n)[0]+".", stateReason(n))
 	if n.KubeletError != "" && n.State != report.Unknown {
-		f.addTinted("Warning", magenta, kubeletProblem(n.KubeletCause), "The values are from the last sample of "+n.Source+".")
+		f.addMarked("Warning", magenta, kubeletProblem(n.KubeletCause), "The values are from the last sample of "+n.Source+".")
 	}
 	if n.OOMComesFirst != "" {
 		isInState := limitedByKernel(n.Focus()) && n.State != report.Evicting
@@ -102,6 +102,9 @@ func describeHeadroom(n *report.Node, namesResource bool) string {
 	}
 	if limitedByKernel(g) {
 		return "The kernel's OOM killer acts when pods use about " + size(g.Left) + " more, before the kubelet evicts."
+	}
+	if g.HeadroomLow != nil && *g.HeadroomLow < 0 {
+		return "The node may be past a threshold already. At best, pods can use about " + amount(g.Name, g.Headroom) + " more."
 	}
 	distance := about(joinRange(g.Name, g.HeadroomLow, " to ", g.Headroom), n.Basis)
 	return "The kubelet starts to evict when pods use " + distance + " more" + onlyIf(namesResource || !isMemory(g.Name), " "+g.Name) + "."
@@ -183,7 +186,7 @@ func (p *page) signals(n *report.Node) {
 	columns = append(columns,
 		number("USED", func(s *report.Signal) string { return approx(amount(s.Resource, usedOf(s)), n.UsageBasis) }).optional(1),
 		number("CAPACITY", func(s *report.Signal) string {
-			return cmp.Or(onlyIf(s.Capacity > 0, units.Amount(s.Resource, s.Capacity)), unknown)
+			return cmp.Or(onlyIf(s.Capacity > 0, amount(s.Resource, &s.Capacity)), unknown)
 		}).optional(1),
 		number("AVAILABLE", func(s *report.Signal) string { return lineOf(n, s).available }),
 		number("THRESHOLD", func(s *report.Signal) string { return lineOf(n, s).threshold }),

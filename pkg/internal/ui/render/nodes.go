@@ -64,10 +64,40 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 			columns := out.nodeColumns(hasGrowth, list.Items[0].Trend != nil, hasHistory, list.Items[0].Resource)
 			out.list(tableOf(out, withTimeColumn(out, list.ObservedAt, columns), mayFit(out, list.Items)), len(list.Items), "node", footer)
 		default:
+			if out.maxLines > 0 {
+				list = withShortNodesInSight(list)
+			}
 			out.list(out.signalTable(mayFit(out, list.Items)), len(list.Items), "node", footer)
 		}
 	}
 	return p.print(a)
+}
+
+// withShortNodesInSight keeps the unread nodes at the start of a list from pushing the nodes that are short off the screen.
+func withShortNodesInSight(list *report.NodeList) *report.NodeList {
+	const unreadShownFirst = 2
+	moved := *list
+	moved.Items = shortBeforeUnread(list.Items, unreadShownFirst, func(n *report.Node) (report.State, bool) { return n.State, n.KubeletError != "" })
+	return &moved
+}
+
+// shortBeforeUnread takes rows that start with those of unread nodes. It moves the rows of tight and evicting nodes that come next before
+// all but the first few of those.
+func shortBeforeUnread[Row any](rows []Row, few int, stateOf func(*Row) (state report.State, isUnread bool)) []Row {
+	var unread, short []Row
+	for i := range rows {
+		if state, isUnread := stateOf(&rows[i]); state == report.Tight || state == report.Evicting {
+			short = append(short, rows[i])
+		} else if isUnread || state == report.Unknown {
+			unread = append(unread, rows[i])
+		} else {
+			break
+		}
+	}
+	if len(unread) <= few {
+		return rows
+	}
+	return slices.Concat(unread[:few], short, unread[few:], rows[len(unread)+len(short):])
 }
 
 // nodesFooter explains the rows that are shown, counts all nodes by state, and gives the next step.
@@ -229,8 +259,12 @@ func missingValue(n *report.Node) string {
 	return none
 }
 
+// evictedFirst follows the resource that the node is shortest of, because each resource has an order of its own.
 func evictedFirst(n *report.Node) string {
-	switch {
+	others := otherShortages(n)
+	switch i := slices.IndexFunc(others, func(g report.Gauge) bool { return g.State == n.State }); {
+	case i >= 0 && n.Focus().State != n.State && others[i].FirstToGo != nil:
+		return others[i].FirstToGo.String() + " (for " + others[i].Name + ")"
 	case n.FirstToGo != nil:
 		return probably(n.FirstToGo.String(), n.UsageBasis) + onlyIf(n.FirstToGoExposure == report.Shielded && needsAttention(n), " (within request)")
 	case n.QueueLength == nil && n.NotApplicable == "":

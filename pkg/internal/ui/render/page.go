@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -32,7 +33,7 @@ const (
 	inverse tint = "1;7"
 	red     tint = "1;31"
 	green   tint = "32"
-	yellow  tint = "33"
+	yellow  tint = "1;33"
 	blue    tint = "34"
 	magenta tint = "1;35"
 	cyan    tint = "36"
@@ -61,6 +62,8 @@ type page struct {
 	wide, noHeaders bool
 	// maxLines is the number of lines that a list may fill, with what follows it. It is zero if there is no bound.
 	maxLines int
+	// otherLines is the number of lines that the notes take beside the answer.
+	otherLines int
 	// appending is true in a watch that adds to its earlier output.
 	appending bool
 	// live is true for the lists of the live view.
@@ -84,10 +87,19 @@ func (p *page) blank() { p.WriteByte('\n') }
 // say writes a wrapped paragraph.
 func (p *page) say(t tint, text string) { p.sayIndented("", "", t, text) }
 
-// sayIndented writes a wrapped paragraph. lead starts the first line, and indent every other.
+// sayIndented writes a wrapped paragraph. lead starts the first line, and indent every other. A colour marks only the first word,
+// because a whole paragraph in yellow is hard to read on a light background.
 func (p *page) sayIndented(lead, indent string, t tint, text string) {
-	for _, line := range wrap(p.withShortNodeNames(text), p.proseWidth()-max(displayWidth(lead), len(indent))) {
-		fmt.Fprintln(p, lead+p.paint(t, line))
+	for i, line := range wrapAfter(displayWidth(lead)-len(indent), p.withShortNodeNames(text), p.proseWidth()-len(indent)) {
+		switch word, rest, _ := strings.Cut(line, " "); {
+		case t == bold || t == faint:
+			line = p.paint(t, line)
+		case i == 0:
+			line = p.paint(t, word) + Plain(onlyIf(rest != "", " "+rest))
+		default:
+			line = Plain(line)
+		}
+		fmt.Fprintln(p, lead+line)
 		lead = indent
 	}
 }
@@ -108,17 +120,19 @@ func (p *page) draft(write func(*page)) []string {
 	return other.lines()
 }
 
-// oneScreen is the most lines that the answer about one pod may take on a terminal of 24 lines, beside its source and the prompt.
-const oneScreen = 22
-
-// onOneScreen writes an answer with as many of its optional fields as fit. -o wide keeps all of them.
+// onOneScreen writes an answer with as many of its optional fields as fit in 24 lines, with its notes. -o wide keeps all of them.
+// The last level leaves out the blank lines too.
 func (p *page) onOneScreen(write func(p *page, leftOut int)) {
-	const mostLevels = 3
+	const height, withoutBlankLines = 24, 4
 	leftOut := 0
-	for !p.wide && leftOut < mostLevels && len(p.draft(func(d *page) { write(d, leftOut) })) > oneScreen {
+	for !p.wide && leftOut < withoutBlankLines && len(p.draft(func(d *page) { write(d, leftOut) }))+p.otherLines > height {
 		leftOut++
 	}
-	write(p, leftOut)
+	for _, line := range p.draft(func(d *page) { write(d, leftOut) }) {
+		if line != "" || leftOut < withoutBlankLines {
+			fmt.Fprintln(p, line)
+		}
+	}
 }
 
 // flow writes pieces that are already coloured. A pipe gets one line, and a terminal gets as many as it needs.

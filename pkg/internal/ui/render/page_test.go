@@ -150,3 +150,29 @@ func TestAPlanPrintsItsFirstCommandOnceAtAnyWidth(t *testing.T) {
 		}
 	}
 }
+
+func TestALineOfALargeNodeAddsUp(t *testing.T) {
+	const gi = 1 << 30
+	signal := report.Signal{Name: "memory.available", Resource: "memory", Available: new(int64(600 * gi)), Threshold: new(int64(205 * gi))}
+	signal.Headroom = new(*signal.Available - *signal.Threshold)
+	if got, want := lineOf(&report.Node{}, &signal), (signalLine{"node", "614400Mi", "209920Mi", "404480Mi"}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTheFirstPodIsThatOfTheResourceThatIsShort(t *testing.T) {
+	node := &report.Node{State: report.Evicting, Resource: "memory", FirstToGo: &report.Ref{Namespace: "a", Name: "large"}, Resources: []report.Gauge{
+		{Name: "memory", State: report.OK}, {Name: "disk", State: report.Evicting, FirstToGo: &report.Ref{Namespace: "a", Name: "writer"}},
+	}}
+	if got := evictedFirst(node); got != "a/writer (for disk)" {
+		t.Error(got)
+	}
+}
+
+func TestShortNodesComeBeforeAllButAFewUnreadNodes(t *testing.T) {
+	rows := []report.State{report.Unknown, report.Unknown, report.Unknown, report.Evicting, report.Tight, report.OK}
+	want := []report.State{report.Unknown, report.Evicting, report.Tight, report.Unknown, report.Unknown, report.OK}
+	if got := shortBeforeUnread(rows, 1, func(state *report.State) (report.State, bool) { return *state, false }); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -100,7 +100,8 @@ func (p *page) plan(plan *report.Plan, namespace string) {
 	p.unchanged(plan.Held)
 	if first := plan.First; first != nil {
 		p.blank()
-		p.sayIndented("", "   ", yellow, cmp.Or(onlyIf(first.Command != "" && first.Command != plan.Next, "Do this first: "), "Warning: ")+first.Message)
+		label := cmp.Or(onlyIf(first.Command != "" && first.Command != plan.Next, "Do this first:"), "Warning:")
+		p.sayIndented(p.paint(yellow, label)+" ", stepIndent, plain, first.Message)
 		p.indentedCommand(onlyIf(first.Command != plan.Next, first.Command))
 	}
 	said := p.sharedWarnings(shown)

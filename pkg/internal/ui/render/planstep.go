@@ -150,9 +150,9 @@ func (p *page) step(s step, first *report.FirstStep, alreadySaid []string) {
 		p.apply(s.changes, first, alreadySaid)
 		return
 	}
-	p.stepText(yellow, c.Cautions...)
+	p.stepText(plain, c.Cautions...)
 	if c.IfALeak != nil {
-		p.stepText(yellow, "Only if the growth is a leak: the next command sets a limit of "+units.Exact(*c.IfALeak[0].ToBytes)+
+		p.stepText(yellow, "Warning: Run the next command only if the growth is a leak. It sets a limit of "+units.Exact(*c.IfALeak[0].ToBytes)+
 			". A pod that needs more memory is then OOMKilled repeatedly.")
 		p.apply(c.IfALeak, first, nil)
 	}

@@ -64,9 +64,12 @@ func (p *page) podSummary(pod *report.Pod, leftOut int) (f fields) {
 		f.add("Message", pod.Message)
 		return f
 	}
-	f.addTinted("Last restart", yellow, lastKill(pod.LastKill, pod.ObservedAt))
+	f.addMarked("Last restart", yellow, lastKill(pod.LastKill, pod.ObservedAt))
 	f.addTinted("Eviction risk", riskTint(pod.Risk), string(pod.Risk)+".", describeRisk(pod))
-	f.addTinted("Forecast", red, onlyIf(pod.Forecast != "", "The pod keeps growing."), pod.Forecast)
+	for _, g := range otherShortages(pod.Host) {
+		f.warn(onlyIf(!pod.Exempt, fmt.Sprintf("The node is %s on %s, for which the order differs. Add --resource %[2]s.", g.State, g.Name)))
+	}
+	f.addMarked("Forecast", red, onlyIf(pod.Forecast != "", "The pod keeps growing."), pod.Forecast)
 	f.add("Eviction rank", describeRank(pod), onlyIf(leftOut < 1, describeOrderRule(pod)))
 	f.add("Evicted when", onlyIf(leftOut < 3, describeEvictionTime(pod)))
 	f.add("Other risks", onlyIf(leftOut < 1, describeRemainingRisks(pod)))
@@ -199,7 +202,7 @@ func (p *page) podResources(pod *report.Pod, leftOut int) (f fields) {
 		f.add("Request", describeRequest(pod))
 	}
 	if isMemory(pod.Resource) {
-		f.add("Limit", describePodLimit(pod))
+		f.add("Limit", describePodLimit(pod), onlyIf(leftOut < 3, describeWhatComesFirst(pod.Limit)))
 		f.add("OOM kill", onlyIf(leftOut < 3, describePodOOM(pod)))
 		f.add("Stalls", describePodStall(pod))
 	}

@@ -49,7 +49,7 @@ func describeEvictionTime(pod *report.Pod) string {
 	}
 	evictions := units.Count(pod.Rank-1, "pod")
 	reclaim := onlyIf(pod.MinimumReclaim > 0, " - "+units.Amount(pod.Resource, pod.MinimumReclaim)+" minimum reclaim")
-	return text + " (" + amount(pod.Resource, least) + " headroom + " + units.Amount(pod.Resource, pod.FreedAhead) + " from evicting " + evictions + reclaim + ")."
+	return text + " (" + amount(pod.Resource, least) + " headroom + " + amount(pod.Resource, &pod.FreedAhead) + " from evicting " + evictions + reclaim + ")."
 }
 
 func describePodLimit(pod *report.Pod) string {
@@ -61,16 +61,19 @@ func describePodLimit(pod *report.Pod) string {
 	if limit.Container != "" {
 		text = units.Bytes(limit.LimitBytes) + " for container " + strconv.Quote(limit.Container)
 	}
-	text += onlyIf(limit.RoomBytes != nil, ", with "+approx(size(limit.RoomBytes), pod.Basis)+" left") + "."
+	return text + onlyIf(limit.RoomBytes != nil, ", with "+approx(size(limit.RoomBytes), pod.Basis)+" left") + "."
+}
+
+func describeWhatComesFirst(limit *report.OwnLimit) string {
 	switch {
-	case limit.ComesFirst == nil:
-		return text
+	case limit == nil || limit.ComesFirst == nil:
+		return ""
 	case *limit.ComesFirst && limit.AllocationsFail:
-		return text + " If the pod grows, its allocations fail before it is evicted."
+		return "If the pod grows, its allocations fail before it is evicted."
 	case *limit.ComesFirst:
-		return text + " If the pod grows, it reaches the limit before it is evicted."
+		return "If the pod grows, it reaches the limit before it is evicted."
 	}
-	return text + " If the pod grows, the node runs out of headroom first."
+	return "If the pod grows, the node runs out of headroom first."
 }
 
 func storageLimits(pod *report.Pod) string {

@@ -59,7 +59,15 @@ func (p *Printer) Pods(list *report.PodList, namespace string) error {
 
 // pods writes the pod table. On a terminal, each node's pods stand under a heading with the node's state.
 func (p *page) pods(list *report.PodList, name column[report.Pod]) {
-	shown := mayFit(p, list.Items)
+	shown := list.Items
+	if p.maxLines > 0 && len(shown) > p.maxLines/2 && isGroupedByNode(shown) {
+		states := map[string]report.State{}
+		for _, node := range list.Nodes {
+			states[node.Name] = node.State
+		}
+		shown = shortBeforeUnread(shown, 0, func(pod *report.Pod) (report.State, bool) { return states[pod.Node], false })
+	}
+	shown = mayFit(p, shown)
 	columns := p.podColumns(name, pointers(shown))
 	if !list.Since.IsZero() {
 		usage := slices.IndexFunc(columns, func(c column[report.Pod]) bool { return c.header == "USAGE" })
@@ -103,12 +111,10 @@ func (p *page) nodeHeading(list *report.PodList, name string) {
 		p.say(bold, "On no node")
 	case i < 0:
 		p.say(bold, "Node "+name)
-	case list.Nodes[i].Headroom == nil:
-		p.say(stateTint(list.Nodes[i].State), "Node "+name+": "+string(list.Nodes[i].State))
 	default:
 		n := list.Nodes[i]
-		headroom := approx(amount(list.Items[0].Resource, n.Headroom), n.Basis)
-		p.say(stateTint(n.State), "Node "+name+": "+string(n.State)+", with "+headroom+" of headroom")
+		headroom := onlyIf(n.Headroom != nil, ", with "+approx(amount(list.Items[0].Resource, n.Headroom), n.Basis)+" of headroom")
+		p.flow("", []string{p.paint(bold, "Node "+p.withShortNodeNames(name)+": "), p.paint(stateTint(n.State), string(n.State)) + headroom})
 	}
 }
 

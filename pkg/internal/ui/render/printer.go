@@ -91,10 +91,11 @@ func (p *Printer) print(a answer) error {
 	default:
 		out.noHeaders = true
 	}
+	out.otherLines = p.heightOfNotes(a.notes) + 1 // One line is for a completed name.
 	if p.OutScreen.Height > 0 && !p.All && !out.wide && !out.noHeaders && !out.appending {
-		// One line is for the prompt, and one for a failed CI check or a completed name.
+		// The spare lines are for the prompt and a failed CI check.
 		const leastLines, spare = 12, 2
-		out.maxLines = max(p.OutScreen.Height-p.heightOfNotes(a.notes)-spare, leastLines)
+		out.maxLines = max(p.OutScreen.Height-out.otherLines-spare, leastLines)
 	}
 	if err := p.fill(out, a); err != nil {
 		return err
@@ -183,15 +184,21 @@ func (p *Printer) fill(out *page, a answer) error {
 	return nil
 }
 
-// Tell writes a message to Err, and wraps it on a terminal. Write errors are ignored, because there is nowhere to report them.
-func (p *Printer) Tell(text string) {
+// Tell writes a message to Err.
+func (p *Printer) Tell(text string) { tell(p.Err, p.ErrScreen, faint, text) }
+
+// Fail writes an error, or the reason for a failed CI check.
+func Fail(out io.Writer, screen Screen, text string) { tell(out, screen, plain, text) }
+
+// tell wraps a text on a terminal. Write errors are ignored, because there is nowhere to report them.
+func tell(out io.Writer, screen Screen, t tint, text string) {
 	lines := []string{text}
-	if width := p.ErrScreen.Width; width > 0 && displayWidth(text) > width {
-		lines = wrap(text, width-2)
+	if screen.Width > 0 && displayWidth(text) > screen.Width {
+		lines = wrap(text, screen.Width-2)
 	}
 	indent := ""
 	for _, line := range lines {
-		fmt.Fprintln(p.Err, indent+(&page{Screen: p.ErrScreen}).paint(faint, line))
+		fmt.Fprintln(out, indent+(&page{Screen: screen}).paint(t, line))
 		indent = "  "
 	}
 }

@@ -80,11 +80,16 @@ func wholeNodeLine(n *report.Node) signalLine {
 // signalLines returns the nearest signal first. The signal on which the kubelet evicts and memory.available follow, if they are others.
 func signalLines(n *report.Node) []signalLine {
 	lines := []signalLine{nearestLine(n)}
-	if signal := n.Limiting(); signal != nil && lines[0].name == oomKiller {
-		lines = append(lines, lineOf(n, signal))
+	add := func(line signalLine) {
+		if !slices.ContainsFunc(lines, func(other signalLine) bool { return other.name == line.name }) {
+			lines = append(lines, line)
+		}
 	}
-	if whole := wholeNodeLine(n); isMemory(n.Resource) && whole.name != lines[len(lines)-1].name {
-		lines = append(lines, whole)
+	if signal := n.Acting(); signal != nil && (lines[0].name == oomKiller || n.Focus().State == report.Evicting) {
+		add(lineOf(n, signal))
+	}
+	if isMemory(n.Resource) {
+		add(wholeNodeLine(n))
 	}
 	return lines
 }

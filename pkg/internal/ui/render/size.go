@@ -78,7 +78,7 @@ func sizeColumns(first *report.Size) []column[report.Size] {
 		number("RESERVED", func(s *report.Size) string {
 			reserved := s.KubeReservedBytes + s.SystemReservedBytes
 			if s.AllocatableHighBytes == nil {
-				return units.Bytes(reserved)
+				return size(&reserved)
 			}
 			return amountRange("memory", new(reserved-(*s.AllocatableHighBytes-*s.AllocatableBytes)), &reserved)
 		}),

@@ -167,7 +167,6 @@ func mayFit[Row any](p *page, rows []Row) []Row {
 // list writes as many of a table's first rows as fit on the screen above a footer, and counts the rest. total is the length of the
 // whole list. The footer gets the number of rows that are shown.
 func (p *page) list(t Table, total int, noun string, footer func(p *page, shown int)) {
-	const leastShown = 3
 	ending := func(shown int) []string {
 		return p.draft(func(d *page) {
 			if shown < total {
@@ -183,7 +182,7 @@ func (p *page) list(t Table, total int, noun string, footer func(p *page, shown 
 		height += len(lines)
 	}
 	height += bytes.Count(p.Bytes(), []byte("\n"))
-	for p.maxLines > 0 && shown > leastShown && (height > p.maxLines || height+len(ending(shown)) > p.maxLines) {
+	for p.maxLines > 0 && shown > 1 && (height > p.maxLines || height+len(ending(shown)) > p.maxLines) {
 		shown--
 		height -= len(t.Rows[shown])
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // termination explains one termination in detail. now is zero if it comes from pasted text. first and next may be empty.
-func (p *page) termination(d *report.Death, now time.Time, first *report.FirstStep, next string) {
+// earlier describes the other terminations of the pod.
+func (p *page) termination(d *report.Death, now time.Time, first *report.FirstStep, next string, earlier ...string) {
 	p.onOneScreen(func(p *page, leftOut int) {
 		p.say(bold, whatHappened(d))
 		var f fields
@@ -20,9 +21,10 @@ func (p *page) termination(d *report.Death, now time.Time, first *report.FirstSt
 		f.add(cmp.Or(onlyIf(d.Rank > 0, "Why this pod"), "Pod"), podAtTermination(d))
 		f.add("Note", d.Correction)
 		f = append(f, causeFields(d, leftOut)...)
-		f.add("Evidence", onlyIf(p.wide || d.Confidence != report.Certain, d.Evidence))
+		f.add("Evidence", onlyIf(p.wide || d.Confidence != report.Certain && leftOut < 3, d.Evidence))
 		needsOriginalMessage := d.Cause == report.CauseRefused || d.Cause == report.CauseUnknown && d.Container == ""
 		f.add("Message", onlyIf(p.wide || needsOriginalMessage, d.Message))
+		f.addList("Earlier", earlier)
 		f = append(f, remedyFields(d)...)
 		if p.wide {
 			f = append(f, sideEffects(d.Changes)...)

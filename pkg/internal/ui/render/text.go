@@ -38,19 +38,17 @@ func escape(text, except string) string {
 	return out.String()
 }
 
-func size(n *int64) string {
-	if n == nil {
-		return unknown
-	}
-	return units.Bytes(*n)
-}
+func size(n *int64) string { return amount("memory", n) }
 
-// amount formats a quantity of any resource: bytes for memory and disk, a count for inodes and PIDs.
+// amount formats a quantity of any resource: Mi for memory and disk, so that the values on a line add up, and a count for inodes and PIDs.
 func amount(resource string, n *int64) string {
-	if n == nil {
+	switch {
+	case n == nil:
 		return unknown
+	case isCountedResource(resource):
+		return units.Amount(resource, *n)
 	}
-	return units.Amount(resource, *n)
+	return units.InMi(*n)
 }
 
 // isMemory treats an empty name as memory, which is the default resource.
@@ -81,7 +79,7 @@ func sum(resource string, total, a, b *int64) string {
 	if total == nil || a == nil || b == nil || isCountedResource(resource) || *total < units.Mi {
 		return amount(resource, total)
 	}
-	return units.Bytes(units.NearestMi(*a) + units.NearestMi(*b))
+	return units.InMi(units.NearestMi(*a) + units.NearestMi(*b))
 }
 
 // difference is like sum, for an amount that is a minus b.

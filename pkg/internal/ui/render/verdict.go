@@ -12,7 +12,7 @@ import (
 
 // fit writes the verdict on one pod in full.
 func (p *page) fit(pod *report.Fit) {
-	p.say(verdictTint(pod), describeVerdict(pod))
+	p.say(bold, describeVerdict(pod))
 	var f fields
 	f.add("Requests", units.Requests(pod.RequestBytes, pod.RequestMillicores)+onlyIf(pod.Priority != 0, fmt.Sprintf(", at priority %d", pod.Priority)))
 	f.warn(onlyIf(pod.Verdict == report.Pending && pod.Replaces != "", "The running pod "+pod.Replaces+" is deleted first, so a replica is lost."))

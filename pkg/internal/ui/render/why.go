@@ -46,12 +46,7 @@ func (p *page) terminations(list *report.DeathList, view TerminationLayout) {
 		view = Collapsed
 	}
 	if view == InFull && len(list.Items) > 0 {
-		last := len(list.Items) - 1
-		for i := range list.Items[:last] {
-			p.termination(&list.Items[i], list.ObservedAt, nil, "")
-			p.blank()
-		}
-		p.termination(&list.Items[last], list.ObservedAt, list.First, list.Next)
+		p.terminationsInFull(list)
 		return
 	}
 	switch {
@@ -64,6 +59,27 @@ func (p *page) terminations(list *report.DeathList, view TerminationLayout) {
 		p.say(bold, countTerminations(list))
 		p.terminationTable(list, view, func(d *page, _ int) { d.explainTerminations(list) })
 	}
+}
+
+// terminationsInFull explains the latest termination of a pod, and gives its others a line each. Pasted text and -o wide explain all of them.
+func (p *page) terminationsInFull(list *report.DeathList) {
+	if !p.wide && !list.Pasted {
+		latest := slices.MaxFunc(pointers(list.Items), func(a, b *report.Death) int { return decisionTime(a).Compare(decisionTime(b)) })
+		var others []string
+		for _, d := range pointers(list.Items) {
+			if d != latest {
+				others = append(others, ago(d, list.ObservedAt)+" ago: "+markedCause(d)+inBrackets(terminationDetail(d))+".")
+			}
+		}
+		p.termination(latest, list.ObservedAt, list.First, list.Next, p.firstFew(others)...)
+		return
+	}
+	last := len(list.Items) - 1
+	for i := range list.Items[:last] {
+		p.termination(&list.Items[i], list.ObservedAt, nil, "")
+		p.blank()
+	}
+	p.termination(&list.Items[last], list.ObservedAt, list.First, list.Next)
 }
 
 // explainTerminations writes what follows a list of terminations.
@@ -85,7 +101,7 @@ func (p *page) explainTerminations(list *report.DeathList) {
 // countTerminations is the first line of a list. It names the namespace, because an empty answer is easily taken for the whole cluster.
 func countTerminations(list *report.DeathList) string {
 	found := cmp.Or(onlyIf(len(list.Items) == 0, "No termination"), units.Count(len(list.Items), "termination"))
-	found += " " + byCount(max(len(list.Items), 1), "was", "were") + " found"
+	found += " " + byCount(max(len(list.Items), 1), "was", "were") + " found" + onlyIf(list.About != "" && !list.Pasted, " for "+list.About)
 	switch {
 	case list.Pending:
 		return "The pod was not terminated. It is Pending, because the scheduler has found no node for it."
@@ -94,7 +110,7 @@ func countTerminations(list *report.DeathList) string {
 	case list.Pasted:
 		return found + " in that text. Add -o wide to explain each."
 	case list.Namespace != "":
-		return found + " in namespace " + list.Namespace + "." + onlyIf(len(list.Items) == 0, " Add -A to search all namespaces.")
+		return found + " in namespace " + list.Namespace + "." + onlyIf(len(list.Items) == 0 && list.About == "", " Add -A to search all namespaces.")
 	}
 	return found + "."
 }

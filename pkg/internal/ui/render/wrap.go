@@ -25,12 +25,22 @@ func fillLines(pieces []string, width int) (lines []string) {
 var wordOrCommand = regexp.MustCompile(`'kubectl(?: +(?:[^\s']+|'[^']*'(?:\\''[^']*')*))*'\S*|\S+`)
 
 // wrap breaks prose at spaces. A quoted command stays on one line, so that nobody copies it without its --context flag.
-func wrap(text string, width int) []string {
+func wrap(text string, width int) []string { return wrapAfter(0, text, width) }
+
+// wrapAfter is wrap for a first line of which some columns are already used.
+func wrapAfter(used int, text string, width int) []string {
 	words := wordOrCommand.FindAllString(text, -1)
+	if words == nil {
+		return nil
+	}
 	for i := range words {
 		words[i] += " "
 	}
-	return fillLines(words, width)
+	filler := strings.Repeat(" ", max(used, 0))
+	words[0] = filler + words[0]
+	lines := fillLines(words, width)
+	lines[0] = lines[0][len(filler):]
+	return lines
 }
 
 var partOfName = regexp.MustCompile(`[^-/.]*[-/.]|[^-/.]+`)
