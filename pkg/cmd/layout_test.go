@@ -106,9 +106,9 @@ func TestCheckOfOneNamespaceIsNotFailedByTheSettingsOfNodes(t *testing.T) {
 func TestAUserWithOneNamespaceGetsItsPodsAndTheirFindings(t *testing.T) {
 	inBubble(t, "memory/before", func(t *testing.T, b *bubble) {
 		b.fail(`^/(api/v1|apis/[^/]+/[^/]+)/(namespaces(\?|/default$|/default\?)|[^n]|nodes)`, "403", "forbidden at the cluster scope", 0)
-		for line, want := range map[string]string{"--namespace=default": `aks-like.*\n.*tmpfs-cache +Burstable .*\+101Mi(?s:.*)Next: kubectl headroom pod tmpfs-cache`, "check -n default": `no-request: The pod uses`} {
+		for line, want := range map[string]string{"--namespace=default": `aks-like.*\n.*tmpfs-cache +Burstable .*\+101Mi(?s:.*)Next: kubectl headroom pod tmpfs-cache`, "check -n default": `far-over-request: The pod uses(?s:.*)besteffort-high`} {
 			screen, notes := b.onTerminal(80, strings.Fields(line)...)
-			if !regexp.MustCompile(want).MatchString(screen) || strings.Count(notes, "Note:") > 2 {
+			if !regexp.MustCompile(want).MatchString(screen) || strings.Count(notes, "Note:") != 2 || strings.Count(notes, "'list pods'") != 1 {
 				t.Errorf("%s:\n%s%s", line, screen, notes)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // The node names come last, so that the start of the line says what is wrong.
 func (n Names) noteTexts(notes []report.Note) (texts []string) {
 	var firsts []report.Note // The first note of each paragraph.
-	for _, note := range notes {
+	for _, note := range forOneNamespace(notes) {
 		text := cmp.Or(note.MessageWithoutNodes, note.Message)
 		paragraph := slices.IndexFunc(firsts, func(first report.Note) bool {
 			return groupOf(note) != ungroupedNote && groupOf(note) == groupOf(first) && slices.Equal(note.Nodes, first.Nodes)
@@ -30,6 +30,18 @@ func (n Names) noteTexts(notes []report.Note) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// forOneNamespace replaces the notes on all that a user with one namespace may not read, and on the checks that this prevents, with one note.
+func forOneNamespace(notes []report.Note) []report.Note {
+	has := func(id string) bool { return slices.ContainsFunc(notes, func(n report.Note) bool { return n.ID == id }) }
+	if !has("nodes-forbidden") || !has("pods-forbidden") {
+		return notes
+	}
+	others := slices.DeleteFunc(slices.Clone(notes), func(n report.Note) bool { return groupOf(n) != ungroupedNote && n.ID != "metrics-forbidden" })
+	return slices.Insert(others, 0, report.Note{
+		Message: "Nodes, their headroom and the ranks are unknown. They need 'get' and 'list' on nodes, and 'list pods' in all namespaces.",
+	})
 }
 
 // noteGroup is a family of note ids that a terminal shows together.

@@ -129,6 +129,9 @@ func (p *Printer) Notes(notes []report.Note) {
 	if p.round > 0 {
 		p.previousNotes = notes
 	}
+	if p.Format.Human() {
+		fresh = forOneNamespace(fresh)
+	}
 	if p.ErrScreen.Terminal {
 		for _, text := range p.Names.noteTexts(fresh) {
 			p.Tell("Note: " + text)
