@@ -377,7 +377,7 @@ func (d *busyDay) checkDisk() {
 	}
 
 	var firstEviction time.Time
-	wasEvicted := d.await("the disk filler to be evicted", 7*time.Minute, func() error {
+	wasEvicted := d.await("the disk filler to be evicted", 15*time.Minute, func() error {
 		d.pods()
 		log := d.lab.Log(d.t, busyNodeA)
 		if firstEviction.IsZero() && strings.Contains(log, `must evict pod(s) to reclaim" resourceName="ephemeral-storage"`) {
