@@ -89,7 +89,9 @@ func busyWorkload(name string) string {
 	return name
 }
 
-func isBusyLeak(name string) bool { return busyWorkload(name) == "session-api" || busyWorkload(name) == "ledger" }
+func isBusyLeak(name string) bool {
+	return busyWorkload(name) == "session-api" || busyWorkload(name) == "ledger"
+}
 
 func TestCheckNamesTheLeaksOfABusyDay(t *testing.T) {
 	leaks := []string{"ledger", "session-api"}

@@ -96,7 +96,7 @@ func TestCheckListsEachWorkloadOnceWithWhatIsUrgentFirst(t *testing.T) {
 
 // The snapshot has a node with no threshold, and the pods of kube-system request what they use.
 func TestCheckOfOneNamespaceIsNotFailedByTheSettingsOfNodes(t *testing.T) {
-	inCloud(t, func(t *testing.T, b *bubble) {
+	inCloud(t, func(_ *testing.T, b *bubble) {
 		b.run(ExitOK, "check", afternoon("shop"), "-n", "kube-system", "--fail-on", "warning", "--ignore", "exempt-pod-unlimited")
 		b.run(ExitGate, "check", afternoon("shop"), "-n", "data", "--fail-on", "warning")
 		b.run(ExitGate, "check", afternoon("being-evicted"), "-n", "shop")

@@ -40,11 +40,11 @@ func (f *outputFlags) registerLabelColumns(command *cobra.Command) {
 }
 
 func (f *outputFlags) toPrinter(g *globalFlags) (*render.Printer, error) {
-	switch {
-	case f.format == f.ownFormat:
-	case f.format == render.PatchFormat:
+	switch f.format {
+	case f.ownFormat:
+	case render.PatchFormat:
 		return nil, errors.New("only 'kubectl headroom plan' has -o patch; use -o json here")
-	case f.format == render.MetricsFormat:
+	case render.MetricsFormat:
 		return nil, errors.New("only 'kubectl headroom nodes' and 'check' have -o prometheus; use -o json here")
 	}
 	format, err := render.ParseFormat(f.format)

@@ -134,9 +134,9 @@ func (in *Incident) notFound() error {
 	case history != nil && since.IsZero():
 		return fmt.Errorf("there are no samples of the last %s in Prometheus, and %w", units.Age(history.To.Sub(history.From)), missing)
 	case history != nil && since.After(history.From):
-		return fmt.Errorf("Prometheus has no termination of it in the last %s (its whole history), and %w", units.Age(history.To.Sub(since)), missing)
+		return fmt.Errorf("no termination of it was found in the last %s (all that Prometheus has), and %w", units.Age(history.To.Sub(since)), missing)
 	case history != nil:
-		return fmt.Errorf("Prometheus has no termination of it in the last %s (--since looks further back), and %w", units.Age(history.To.Sub(since)), missing)
+		return fmt.Errorf("no termination of it was found in the last %s of Prometheus (--since looks further back), and %w", units.Age(history.To.Sub(since)), missing)
 	case !in.hasEvents():
 		return fmt.Errorf("the events that might mention it could not be read, and %w", missing)
 	case in.canAddPrometheus():

@@ -34,7 +34,9 @@ func (n Names) noteTexts(notes []report.Note) (texts []string) {
 
 // forOneNamespace replaces the notes on all that a user with one namespace may not read, and on the checks that this prevents, with one note.
 func forOneNamespace(notes []report.Note) []report.Note {
-	has := func(id string) bool { return slices.ContainsFunc(notes, func(n report.Note) bool { return n.ID == id }) }
+	has := func(id string) bool {
+		return slices.ContainsFunc(notes, func(n report.Note) bool { return n.ID == id })
+	}
 	if !has("nodes-forbidden") || !has("pods-forbidden") {
 		return notes
 	}
