@@ -42,7 +42,7 @@ func (p progress) showUntil(done <-chan struct{}) {
 				continue
 			}
 			responses, received := p.count()
-			line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(responses), "answer"), units.Bytes(received))
+			line := fmt.Sprintf("Reading the cluster: %s, %s", units.Count(int(responses), "API response"), units.Bytes(received))
 			fmt.Fprintf(p.out, "\r%-*s", width, line)
 			width = max(width, len(line))
 		case <-done:

@@ -121,6 +121,10 @@ type Node struct {
 	Memory         NodeMemory `json:"memory"`
 
 	Growth *NodeGrowth `json:"growth,omitempty"`
+	// Forecast names a growing pod that fills the node, and SecondsLeft is the time until then. They need a snapshot with samples.
+	Forecast    string `json:"forecast,omitempty"`
+	ForecastID  string `json:"forecastId,omitempty"`
+	SecondsLeft *int64 `json:"secondsLeft,omitempty"`
 	// Trend is set in watch mode.
 	Trend *Trend `json:"trend,omitempty"`
 	// Lowest, Evictions and History are set with --since. Evictions is absent if Prometheus has no metric that would show an eviction.

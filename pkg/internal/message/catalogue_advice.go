@@ -101,11 +101,11 @@ var (
 // Why a workload that is at risk gets no change. These are also remedies, so each paragraph names its workload.
 var (
 	AdviceNeedsHistory = define1(statement, "needs-history",
-		"Find out whether {workload} leaks: ask the cluster with --prometheus auto or --observe 10m. Do not raise its request yet, because other "+
-			"pods would then be evicted instead.", namespacedWorkload("workload"))
+		"Find out whether {workload} leaks: run this command on the cluster with --prometheus auto or --observe 10m. Do not raise its request "+
+			"yet, because other pods would then be evicted instead.", namespacedWorkload("workload"))
 	AdviceNeedsObservation = define1(statement, "needs-history/disk",
-		"Find out whether the files of {workload} still grow: ask the cluster with --observe 3m. Do not raise its request yet, because other pods would "+
-			"then be evicted first.", namespacedWorkload("workload"))
+		"Find out whether the files of {workload} still grow: run this command on the cluster with --observe 3m. Do not raise its request "+
+			"yet, because other pods would then be evicted first.", namespacedWorkload("workload"))
 	AdviceNeedsLongerObservation = define1(statement, "needs-more-history/disk",
 		"The samples do not show that the files of {workload} still grow. The kubelet measures them only every one or two minutes, so "+
 			"observe for at least 3 minutes before you raise its request.", namespacedWorkload("workload"))
@@ -166,7 +166,7 @@ var (
 	AdviceSizedFromSample           = define0(statement, "sized-from-sample", "The size is based on one measurement.")
 	AdviceNewQOSClass               = define1(statement, "new-qos-class", "The QoS class becomes {class}.", text("class"))
 	AdviceKilledInsteadOfNeighbours = define0(statement, "oomkilled-instead-of-neighbours",
-		"At this limit the container is OOMKilled before other pods are evicted. Find out why the container grows.")
+		"The container is then OOMKilled each time it reaches the limit, before other pods are evicted. Find out why it grows.")
 	AdviceFindGrowthOrAddCapacity = define1(statement, "find-growth-or-add-capacity",
 		"Find out why {workload} grows, or add capacity.", namespacedWorkload("workload"))
 	AdviceAddCapacity     = define1(statement, "add-capacity/workload", "Add capacity for {workload}.", namespacedWorkload("workload"))
@@ -244,7 +244,9 @@ var (
 		text("name"))
 	AdviceResizeFirst = define0(warning, "resize-first",
 		"Run the in-place resize first. It replaces a pending resize, which holds memory that the rollout needs.")
-	AdviceDowntime      = define0(warning, "rollout-downtime/advice", "The rollout causes downtime: the workload has no ready pod for a while.")
+	AdviceDowntime             = define0(warning, "rollout-downtime/advice", "The rollout causes downtime: the workload has no ready pod for a while.")
+	AdviceDowntimeFromDeletion = define0(warning, "rollout-downtime/deletion",
+		"There is downtime: the workload has no ready pod from the deletion of its only pod until the new pod is ready.")
 	AdviceSurgeMayEvict = define1(warning, "surge-may-evict",
 		"The new pod may start beside the old pod on {node}. The kubelet may evict pods there until the old pod is gone.", text("node"))
 	AdviceLimitSizedForNode = define1(warning, "limit-sized-for-other-node",
@@ -254,10 +256,11 @@ var (
 	AdviceEvictedBeforeLimitAnywhere = define0(warning, "evicted-before-limit/any-node",
 		"New pods may be scheduled to the same node. The pod could be evicted there before it reaches this limit.")
 	AdviceWorkloadsReduceHeadroom = define4(warning, "plan-reduces-headroom/workloads",
-		"The changes to workloads may leave {node} {state}. Its headroom goes from {before} to about {after}. Add capacity first.",
+		"The changes to workloads may leave {node} {state}. At worst, its headroom goes from {before} to about {after}. Add capacity first, "+
+			"or make one change at a time and check the node after each.",
 		text("node"), text("state"), bytes("before"), bytes("after"))
 	AdviceSettingsReduceHeadroom = define4(warning, "plan-reduces-headroom/kubelet",
-		"The new kubelet settings may leave {node} {state}. Its headroom goes from {before} to about {after}. Add capacity first.",
+		"The new kubelet settings may leave {node} {state}. Its headroom goes from {before} to about {after}. Add capacity before that step.",
 		text("node"), text("state"), bytes("before"), bytes("after"))
 )
 

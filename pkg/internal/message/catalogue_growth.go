@@ -37,11 +37,12 @@ var (
 	ContainerGrew = define5(statement, "container-grew/named", "Container {container} of pod {pod} grew steadily from {from} to {to} in {time}.",
 		quoted("container"), text("pod"), bytes("from"), bytes("to"), age("time"))
 	ReplicasGrow  = define2(statement, "replicas-grow", "{count} replicas grow, together by {rate} an hour.", number("count"), bytes("rate"))
-	GrowsAt       = define1(statement, "grows-at", "That is {rate} an hour.", bytes("rate"))
+	GrowsAt       = define1(statement, "grows-at", "That is about {rate} an hour.", bytes("rate"))
 	GrowthEnded   = define1(statement, "growth-ended", "That growth stopped {time} ago.", age("time"))
 	HealthyPeakIs = define1(statement, "healthy-peak", "Its highest normal usage was {peak}.", bytes("peak"))
 	ReachesLimit  = define2(statement, "reaches-limit", "At this rate it is OOMKilled at its limit of {limit} in about {time}.", bytes("limit"), age("time"))
-	FillsNode     = define2(statement, "fills-node", "At this rate {node} starts to evict pods in about {time}.", text("node"), age("time"))
+	FillsNode     = define2(statement, "fills-node", "At this rate {node} may start to evict pods in about {time}.", text("node"), age("time"))
+	PodFillsNode  = define2(statement, "pod-fills-node", "Pod {pod} keeps growing, and may use up the headroom in about {time}.", text("pod"), age("time"))
 )
 
 // Notes on usage samples.

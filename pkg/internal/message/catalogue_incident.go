@@ -33,7 +33,7 @@ var (
 	WhyNoPodSamples = define0(caveat, "culprit-unknown/no-samples",
 		"The cause is unknown, because Prometheus has no samples of the node's pods from just before a termination.")
 	WhyNoCauseLeft = define0(remark, "culprit-unseen",
-		"The cause of a memory shortage is unknown. The pod that grew may be gone, or may have shrunk.")
+		"The cause of the evictions for memory is unknown. The pod that grew may be gone, or may have shrunk.")
 
 	WhyRankedFirst = define0(statement, "ranked-first", "This pod was first in the eviction order.")
 )

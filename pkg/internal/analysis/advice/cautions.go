@@ -103,7 +103,7 @@ func (a *Advisor) noteSimulation(s *selection, decisions []*decision) {
 		if record == nil {
 			p.notChecked = append(p.notChecked, message.AdviceUncheckedUnlisted())
 		} else if record.ReadyBefore > 0 && record.LeastReady == 0 && w.subject.Kind != snapshot.KindCronJob {
-			p.cautions = append(p.cautions, message.AdviceDowntime())
+			p.cautions = append(p.cautions, describeDowntime(p))
 		}
 		if a.surgesPastHeadroom(p) {
 			p.cautions = append(p.cautions, message.AdviceSurgeMayEvict(w.growth.pod.Node))
@@ -121,6 +121,13 @@ func (a *Advisor) noteSimulation(s *selection, decisions []*decision) {
 			p.notChecked = append(p.notChecked, message.AdviceUncheckedPolicies(unread))
 		}
 	}
+}
+
+func describeDowntime(p *decision) message.Message {
+	if p.edit().podToDelete != nil && len(p.workload.running()) == 1 {
+		return message.AdviceDowntimeFromDeletion()
+	}
+	return message.AdviceDowntime()
 }
 
 // unreadPolicies returns the kinds of policy that could not be listed. A kind counts as listed if some objects were read in the user's

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -150,10 +151,13 @@ func (a *Advisor) describeGrowth(w *workload, g *measuredGrowth) message.Message
 // mostExamined bounds the pods whose curves are read from Prometheus for one answer.
 const mostExamined = 2000
 
+// noise is the smallest change in usage that counts.
+const noise = 16 * units.Mi
+
 // WorthExamining returns the workloads in a namespace, or in all, whose curves may change the advice, and how many more it leaves out.
 // Those are the probable causes, the workloads that lost a pod or a container, and then those that are furthest above their mean usage.
+// Last come those whose leak a rollout may just have emptied.
 func (a *Advisor) WorthExamining(namespace string) (subjects []snapshot.Subject, leftOut int) {
-	const noise = 16 * units.Mi
 	rises := map[*workload]int64{}
 	for _, w := range a.inScope(Scope{}) {
 		rise := a.presentUsage(w.running()).pod - w.lowestMean()
@@ -165,6 +169,8 @@ func (a *Advisor) WorthExamining(namespace string) (subjects []snapshot.Subject,
 			rises[w] = units.MaxAmount
 		case len(w.peaks) > 0 && rise > noise/2:
 			rises[w] = rise
+		case w.replacedARisenPod(a.snap.TakenAt):
+			rises[w] = 0
 		}
 	}
 	pods := 0
@@ -179,6 +185,16 @@ func (a *Advisor) WorthExamining(namespace string) (subjects []snapshot.Subject,
 		subjects = append(subjects, w.subject)
 	}
 	return subjects, leftOut
+}
+
+// replacedARisenPod reports whether the workload has a pod that is less than a day old, and had one that went well above its own mean usage.
+func (w *workload) replacedARisenPod(now time.Time) bool {
+	running := w.running()
+	isNew := func(pod *snapshot.Pod) bool { return now.Sub(pod.Created) < units.Day }
+	return slices.ContainsFunc(running, isNew) && slices.ContainsFunc(w.peaks, func(peak snapshot.Peak) bool {
+		isGone := !slices.ContainsFunc(running, func(pod *snapshot.Pod) bool { return pod.Ref() == peak.Ref })
+		return isGone && peak.Bytes-peak.Mean > max(noise, peak.Mean/10)
+	})
 }
 
 // lowestMean returns the lowest mean usage of any of the workload's pods, past or present.

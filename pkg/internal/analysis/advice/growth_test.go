@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
@@ -108,5 +110,38 @@ func TestAPodThatStillRisesGetsNoRequestHoweverLongItWasObserved(t *testing.T) {
 		if plan := planOf(t, snap, History{Curves: []snapshot.Curve{rising}}); strings.Contains(outline(plan), "request") || len(plan.Items)+len(plan.Held) != 1 {
 			t.Errorf("after %s: got %q, and held %v", observed, outline(plan), plan.Held)
 		}
+	}
+}
+
+func TestALeakIsStillExaminedAfterARolloutHasEmptiedIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		age                time.Duration
+		oldPeak, oldMean   int64
+		isWorthExamination bool
+	}{
+		"a leak that was just replaced":   {age: 2 * time.Minute, oldPeak: 900, oldMean: 450, isWorthExamination: true},
+		"a steady pod that was replaced":  {age: 2 * time.Minute, oldPeak: 310, oldMean: 300},
+		"a leak that was replaced before": {age: 72 * time.Hour, oldPeak: 900, oldMean: 450},
+	} {
+		snap := clusterOf([]int64{16384}, app{name: "big", request: 512, uses: 300, on: []int{0}})
+		snap.Pods[0].Created = now.Add(-c.age)
+		old := snapshot.Ref{Namespace: snap.Pods[0].Namespace, Name: "big-6c7d8f9bb-x2x4q"}
+		peaks := []snapshot.Peak{{Ref: snap.Pods[0].Ref(), Bytes: 300 * mi, Mean: 300 * mi}, {Ref: old, Bytes: c.oldPeak * mi, Mean: c.oldMean * mi}}
+		if got, _ := New(nodeview.Of(snap, nodeview.Options{}), History{Peaks: peaks}).WorthExamining(""); (got != nil) != c.isWorthExamination {
+			t.Errorf("%s: examines %v", name, got)
+		}
+	}
+}
+
+// The last sample of a pod that is being deleted shows its emptied cgroup.
+func TestALeakIsRememberedWhileItsPodTerminates(t *testing.T) {
+	snap := clusterOf([]int64{4096, 4096}, app{name: "big", request: 512, uses: 1500, on: []int{0}})
+	pod := snap.Pods[0]
+	pod.Created, pod.Deleted = now.Add(-5*time.Hour), now
+	curve := curveThrough(pod.Name, corner{ago: 5 * time.Hour, mib: 600}, corner{ago: 20 * time.Minute, mib: 600}, corner{mib: 1500})
+	curve.Spans = append(curve.Spans, snapshot.Span{From: now.Unix() - 15, To: now.Unix(), Low: 0, High: 1500 * mi})
+	whole := growth.New(snap, []snapshot.Curve{curve}, nil).Of(pod.Subject(), snapshot.MemoryResource).Whole()
+	if whole.Pattern != report.Growing || whole.HealthyPeak > 650*mi {
+		t.Errorf("got the pattern %s, and a healthy peak of %dMi", whole.Pattern, whole.HealthyPeak/mi)
 	}
 }

@@ -171,7 +171,7 @@ func (h *History) lifeOf(curve *snapshot.Curve, workload snapshot.Subject) life 
 	known.isFinite = pod.RestartPolicy == corev1.RestartPolicyNever || pod.RestartPolicy == corev1.RestartPolicyOnFailure || known.isFinite
 	known.isFinite = known.isFinite && (pod.Phase != corev1.PodFailed || !isPresent)
 	if isPresent {
-		known.running = known.running && pod.Active()
+		known.running = known.running && pod.Active() && !pod.Terminating()
 	}
 	return known
 }

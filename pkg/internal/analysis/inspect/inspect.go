@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/coverage"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -31,12 +32,13 @@ type Input struct {
 type builder struct {
 	input Input
 	snap  *snapshot.Snapshot
+	usage *growth.History
 	notes message.List
 	gaps  coverage.Record
 }
 
 func newBuilder(input Input) *builder {
-	return &builder{input: input, snap: input.Views.Snapshot()}
+	return &builder{input: input, snap: input.Views.Snapshot(), usage: savedUsage(input.Views.Snapshot())}
 }
 
 func (b *builder) view(name string) *nodeview.View {

@@ -27,7 +27,7 @@ func (b *builder) planForNode(name string) string {
 // afterNodes takes the nodes worst first.
 func (b *builder) afterNodes(nodes []*report.Node) string {
 	i := slices.IndexFunc(nodes, func(n *report.Node) bool {
-		return n.NotApplicable == "" && (n.State != report.OK || n.KubeletError != "")
+		return n.NotApplicable == "" && (n.State != report.OK || n.KubeletError != "" || n.Forecast != "")
 	})
 	if evicting := slices.IndexFunc(nodes, func(n *report.Node) bool { return n.State == report.Evicting }); evicting >= 0 {
 		i = evicting
@@ -51,7 +51,7 @@ func (b *builder) afterNode(node *report.Node) string {
 	switch resource := shortResource(node); {
 	case resource != node.Resource:
 		return b.command(resource, "nodes", message.SafeName(node.Metadata.Name))
-	case isMemory && (node.Focus().Short() || node.Focus().NoThreshold) && !b.snap.IsPast():
+	case isMemory && (node.Focus().Short() || node.Focus().NoThreshold || node.Forecast != "") && !b.snap.IsPast():
 		return b.planForNode(node.Metadata.Name)
 	}
 	return b.afterPods(node.Queue)

@@ -84,6 +84,7 @@ func (b *builder) nodeRow(view *nodeview.View, growth int64) *report.Node {
 	row.Growth = nodeGrowth(view, growth)
 	b.gaps = append(b.gaps, view.HeadroomGaps()...)
 	b.addHistory(row)
+	addForecast(row, view, b.usage)
 	return row
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
@@ -39,20 +40,30 @@ func (p *page) findings(list *report.FindingList) {
 
 // findingsBySubject keeps the order of the findings, except that urgent ones come first.
 func findingsBySubject(all []report.Finding) (subjects [][]*report.Finding) {
+	sorted := pointers(all)
+	slices.SortStableFunc(sorted, func(a, b *report.Finding) int { return cmp.Compare(urgencyOf(b), urgencyOf(a)) })
 	places := map[string]int{}
-	for _, isUrgent := range []bool{true, false} {
-		for _, finding := range pointers(all) {
-			if finding.Urgent != isUrgent {
-				continue
-			}
-			name := findingSubject(finding)
-			if _, isKnown := places[name]; !isKnown {
-				places[name], subjects = len(subjects), append(subjects, nil)
-			}
-			subjects[places[name]] = append(subjects[places[name]], finding)
+	for _, finding := range sorted {
+		name := findingSubject(finding)
+		if _, isKnown := places[name]; !isKnown {
+			places[name], subjects = len(subjects), append(subjects, nil)
 		}
+		subjects[places[name]] = append(subjects[places[name]], finding)
 	}
 	return subjects
+}
+
+// urgencyOf is highest for an urgent error, then for a leak with less than an hour left, and then for any other urgent finding.
+func urgencyOf(f *report.Finding) int {
+	switch {
+	case !f.Urgent:
+		return 0
+	case f.Level == report.LevelError:
+		return 3
+	case f.SecondsLeft != nil && *f.SecondsLeft < int64(time.Hour.Seconds()):
+		return 2
+	}
+	return 1
 }
 
 func findingSubject(f *report.Finding) string {

@@ -71,7 +71,7 @@ func (p *page) fitTable(fits []report.Fit) {
 	if p.noHeaders {
 		return
 	}
-	for _, f := range firstWithEachProblem(fits) {
+	for _, f := range worstWithEachProblem(fits) {
 		p.blank()
 		p.fit(f)
 	}
@@ -100,7 +100,7 @@ func (p *page) fitNote(f *report.Fit) string {
 	case len(f.Victims) > 0:
 		return "preempts " + p.someNames(victimNames(f.Victims))
 	case f.Overcommits:
-		return "only " + approx(size(f.HeadroomBytes), f.HeadroomBasis) + " of headroom"
+		return "only " + approx(size(f.HeadroomBytes), f.HeadroomBasis) + " of headroom left for it"
 	case len(f.Obstacles) > 0:
 		return f.Obstacles[0].Reason
 	case f.Refused != "":
@@ -113,20 +113,23 @@ func (p *page) fitNote(f *report.Fit) string {
 	return ""
 }
 
-// firstWithEachProblem returns one pod for each workload and each kind of problem.
-func firstWithEachProblem(fits []report.Fit) (examples []*report.Fit) {
+// worstWithEachProblem returns one pod for each workload and each kind of problem: the first of those that cause the most evictions.
+func worstWithEachProblem(fits []report.Fit) (examples []*report.Fit) {
 	type problem struct {
 		workload    report.Workload
 		verdict     report.Verdict
 		overcommits bool
 	}
-	seen := map[problem]bool{}
+	places := map[problem]int{}
 	for i := range fits {
 		f := &fits[i]
 		t := problem{*cmp.Or(f.Workload, &report.Workload{}), f.Verdict, f.Overcommits}
-		if (f.Verdict != report.Fits || f.Overcommits || f.NotModelled != nil) && !seen[t] {
-			seen[t] = true
-			examples = append(examples, f)
+		switch place, isKnown := places[t]; {
+		case f.Verdict == report.Fits && !f.Overcommits && f.NotModelled == nil:
+		case !isKnown:
+			places[t], examples = len(examples), append(examples, f)
+		case len(f.Evicts) > len(examples[place].Evicts):
+			examples[place] = f
 		}
 	}
 	return examples

@@ -58,6 +58,7 @@ func stateFields(n *report.Node) (f fields) {
 		isInState := limitedByKernel(n.Focus()) && n.State != report.Evicting
 		f.warn(onlyIf(!isInState, "The kernel's OOM killer acts before the kubelet, after about "+size(n.OOMHeadroomBytes)+"."), whyOOMComesFirst(n.OOMComesFirst))
 	}
+	f.addMarked("Forecast", red, n.Forecast)
 	f.add("Trend", describeTrend(n))
 	return f
 }

@@ -133,7 +133,8 @@ func explainRow(list *report.NodeList, n *report.Node) string {
 		return onlyIf(len(growth.Evicted) > 0 || growth.GrowerGoes || growth.Exhausted, describeGrowth(n))
 	}
 	// The notes say why a node is unknown.
-	return onlyIf(needsAttention(n) && (n.State != report.Unknown || list.Notes == nil), stateReason(n))
+	isWorthExplaining := needsAttention(n) && (n.State != report.Unknown || list.Notes == nil)
+	return sentences(onlyIf(isWorthExplaining, stateReason(n)), n.Forecast)
 }
 
 func needsAttention(n *report.Node) bool { return n.State != report.OK && n.NotApplicable == "" }

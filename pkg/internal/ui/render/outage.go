@@ -148,7 +148,9 @@ func countFates(list *report.OutageList, fates ...report.Fate) int {
 func describeOutageRemedy(list *report.OutageList) string {
 	return sentences(
 		onlyIf(drainBlockers(list.Items) != nil, "Resolve what blocks the drain."),
-		onlyIf(countFates(list, report.ReplacementPending) > 0 || describeEvictions(list.Survivors) != nil, "Add a node that can take these pods."),
+		cmp.Or(onlyIf(countFates(list, report.ReplacementPending) > 0, "Add a node that can take the pods that stay Pending."),
+			onlyIf(describeEvictions(list.Survivors) != nil, "Add a node, so that the moved pods cause no evictions.")),
+		onlyIf(countFates(list, report.Lost) > 0, "A pod that no controller replaces must be created again."),
 		onlyIf(list.Downtime != nil, "To avoid downtime, run at least two replicas on different nodes."))
 }
 

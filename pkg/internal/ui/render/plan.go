@@ -140,7 +140,7 @@ func planSummary(plan *report.Plan, steps [][]report.Change, namespace string) s
 		onlyIf(len(plan.Held) > 0, units.Count(len(plan.Held), "workload")+" "+byCount(len(plan.Held), "needs", "need")+" investigation."),
 		onlyIf(plan.Unsized > 0, units.Count(plan.Unsized, "workload")+" "+byCount(plan.Unsized, "has", "have")+" no usage metrics."),
 		onlyIf(fromOneSample > 0, cmp.Or(onlyIf(fromOneSample == possible, "The"), "Some")+" sizes come from one measurement."),
-		onlyIf(slices.ContainsFunc(plan.Notes, func(n report.Note) bool { return !n.Remark }), "Some data was missing: see the notes."))
+		onlyIf(slices.ContainsFunc(plan.Notes, func(n report.Note) bool { return !n.Remark }), "The data is incomplete: see the notes."))
 }
 
 // nodeEffects shows each node before and after the plan.
@@ -149,8 +149,9 @@ func (p *page) nodeEffects(plan *report.Plan) {
 		return
 	}
 	hasLimit := slices.ContainsFunc(plan.Items, func(c report.Change) bool { return c.Pattern == report.Growing && c.Change == report.ChangeLimit })
+	hasPool := slices.ContainsFunc(plan.Items, func(c report.Change) bool { return c.Pool != nil })
 	p.blank()
-	p.say(plain, "Simulated result"+onlyIf(hasLimit, ", with each growing workload at its new limit")+":")
+	p.say(plain, "Simulated result"+onlyIf(hasPool, " of the changes to workloads")+onlyIf(hasLimit, ", with each growing workload at its new limit")+":")
 	shown := plan.Nodes[:p.firstRows(len(plan.Nodes), itemsShown)]
 	table(p, []column[report.NodeOutlook]{
 		col("NODE", func(n *report.NodeOutlook) string { return n.Name }),

@@ -23,6 +23,25 @@ type changeRow struct {
 	number string
 }
 
+func (r *changeRow) isPossible() bool { return r.Change.Change != report.ChangeCapacity }
+
+func (r *changeRow) presentValue() string {
+	switch {
+	case !r.isPossible():
+		return none
+	case r.FromBytes == nil:
+		return "none"
+	}
+	return size(r.FromBytes)
+}
+
+func (r *changeRow) newValue() string {
+	if !r.isPossible() {
+		return none
+	}
+	return units.Exact(*r.ToBytes)
+}
+
 const stepIndent = "   "
 
 // downtimeWarning is the id of the warning that a rollout leaves a workload with no ready pod.
@@ -47,12 +66,10 @@ func (p *page) changeTable(steps []step) {
 	var rows []changeRow
 	for _, each := range steps {
 		for i := range each.changes {
-			if each.changes[i].Change != report.ChangeCapacity {
-				rows = append(rows, changeRow{Change: &each.changes[i], number: onlyIf(i == 0, strconv.Itoa(each.number))})
-			}
+			rows = append(rows, changeRow{Change: &each.changes[i], number: onlyIf(i == 0, strconv.Itoa(each.number))})
 		}
 	}
-	if rows == nil {
+	if !slices.ContainsFunc(pointers(rows), (*changeRow).isPossible) {
 		return
 	}
 	p.blank()
@@ -60,8 +77,8 @@ func (p *page) changeTable(steps []step) {
 		number("#", func(r *changeRow) string { return r.number }),
 		col("TARGET", func(r *changeRow) string { return onlyIf(r.number != "", changeTarget(r.Change)) }),
 		col("SETTING", func(r *changeRow) string { return settingOf(r.Change) }),
-		number("NOW", func(r *changeRow) string { return cmp.Or(onlyIf(r.FromBytes == nil, "none"), size(r.FromBytes)) }),
-		number("NEW", func(r *changeRow) string { return units.Exact(*r.ToBytes) }).tinted(func(*changeRow) tint { return bold }),
+		number("NOW", (*changeRow).presentValue),
+		number("NEW", (*changeRow).newValue).tinted(func(*changeRow) tint { return bold }),
 		number("USAGE", func(r *changeRow) string { return cmp.Or(onlyIf(r.UsageBytes != nil, size(r.UsageBytes)), none) }).optional(1),
 		col("SIDE-EFFECT", func(r *changeRow) string { return onlyIf(r.number != "", sideEffectOf(r.Change)) }),
 	}, rows)
@@ -75,6 +92,8 @@ func settingOf(c *report.Change) string {
 		return "storage limit"
 	case report.ChangeThreshold:
 		return "eviction threshold"
+	case report.ChangeCapacity:
+		return "cannot change"
 	}
 	return string(c.Change)
 }
@@ -86,6 +105,8 @@ func warnsOf(c *report.Change, id string) bool {
 // sideEffectOf says in a few words what applying a change does to running pods.
 func sideEffectOf(c *report.Change) string {
 	switch {
+	case c.Change == report.ChangeCapacity:
+		return none
 	case c.Pool != nil:
 		return "kubelet restart"
 	case warnsOf(c, downtimeWarning):
@@ -172,7 +193,7 @@ func (p *page) indentedCommand(command string) {
 func (p *page) apply(changes []report.Change, first *report.FirstStep, alreadySaid []string) {
 	c := &changes[0]
 	if c.Pattern == report.Growing && c.Change == report.ChangeLimit {
-		p.stepText(plain, "At the new limit, the container is OOMKilled before other pods are evicted. Find out why it grows.",
+		p.stepText(plain, "The limit protects the other pods, but does not stop the leak: the container is OOMKilled each time it reaches the limit.",
 			onlyIf(units.CompareKnown(c.UsageBytes, c.ToBytes) > 0, "Pods use up to "+size(c.UsageBytes)+" now. The rollout replaces them with new pods, which start small."))
 	}
 	for i := range changes {
@@ -214,9 +235,12 @@ func (p *page) poolChange(pool *report.PoolChange) {
 	if lost := pool.AllocatableBytes - pool.AllocatableAfterBytes; lost != 0 {
 		cost = fmt.Sprintf("Allocatable falls by %s on each node, to %s.", units.Bytes(lost), units.Bytes(pool.AllocatableAfterBytes))
 	}
-	fit := "It is unknown whether the present pods still fit."
+	fit := "It is unknown whether the pods' requests still fit."
 	if pool.PodsFit != nil {
-		fit = cmp.Or(onlyIf(*pool.PodsFit, "The present pods still fit."), "The present pods would not fit.")
+		fit = cmp.Or(onlyIf(*pool.PodsFit, "The pods' requests still fit."), "The pods' requests would not fit.")
+	}
+	if after := pool.HeadroomAfterBytes; after != nil && *after >= 0 {
+		fit += " The fullest node is left with about " + size(after) + " of headroom."
 	}
 	p.stepText(plain, cost, fit, onlyIf(pool.KubeletConfig != "", pool.Where+" The other values below are the nodes' current ones."))
 	for line := range strings.Lines(pool.KubeletConfig) {

@@ -102,7 +102,7 @@ func endOfEviction(d *report.Death) string {
 	if stopDuration(d) < time.Second {
 		return ""
 	}
-	return "The pod had stopped at " + d.EndedAt.Format("15:04:05Z") + ", " + about(units.Age(stopDuration(d)), d.DecidedAtBasis) + " later."
+	return "The pod stopped " + about(units.Age(stopDuration(d)), d.DecidedAtBasis) + " later, at " + d.EndedAt.Format("15:04:05Z") + "."
 }
 
 func nodeAtTermination(d *report.Death) string {

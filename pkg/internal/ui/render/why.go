@@ -278,7 +278,7 @@ func keyAmounts(d *report.Death) string {
 	case d.LimitBytes != nil && d.Cause != report.CauseNodeOOM:
 		return "limit " + size(d.LimitBytes)
 	case omitsVolumes(d):
-		return size(d.UsageBytes) + " without volumes"
+		return "" // This usage leaves out the volumes, which are what usually fills a disk.
 	case d.UsageBytes != nil && d.RequestBytes != nil:
 		return usedPrefix(d) + size(d.UsageBytes) + ", requested " + size(d.RequestBytes)
 	case d.UsageBytes != nil:
