@@ -11,10 +11,18 @@ import (
 // diskPattern observes a pod that has written some MiB at each second. The kubelet measures the pod's files only at the given seconds,
 // and the node's disk at every sample.
 func diskPattern(written func(second int) int64, observed int, measuredAt ...int) report.Pattern {
+	return diskPatternBeside(func(int) int64 { return 0 }, written, observed, measuredAt...)
+}
+
+// diskPatternBeside is diskPattern on a node where others write too. The pod is an hour old if it was measured before the first second.
+func diskPatternBeside(others, written func(second int) int64, observed int, measuredAt ...int) report.Pattern {
 	owner := snapshot.Owner{Kind: snapshot.KindDeployment, Name: "exporter"}
 	disk := snapshot.Curve{Consumer: snapshot.Consumer{Node: node, Resource: snapshot.DiskResource}}
 	files := snapshot.Curve{Consumer: disk.Consumer, Owner: owner}
 	files.Namespace, files.Pod = "batch", "exporter-7b6bd9446-pzxrp"
+	if measuredAt[0] < 0 {
+		files.Starts = []int64{epoch.Add(-time.Hour).Unix()}
+	}
 	for second := 0; second <= observed; second += 10 {
 		var measured int64
 		for _, at := range measuredAt {
@@ -23,7 +31,7 @@ func diskPattern(written func(second int) int64, observed int, measuredAt ...int
 			}
 		}
 		at := epoch.Add(time.Duration(second) * time.Second)
-		disk.Spans = Add(disk.Spans, snapshot.DiskResource, snapshot.Measurement(at, (400+written(second))*mi))
+		disk.Spans = Add(disk.Spans, snapshot.DiskResource, snapshot.Measurement(at, (1400+others(second)+written(second))*mi))
 		files.Spans = Add(files.Spans, snapshot.DiskResource, snapshot.Measurement(at, measured*mi+4096))
 	}
 	snap := &snapshot.Snapshot{TakenAt: epoch.Add(time.Duration(observed) * time.Second)}
@@ -31,12 +39,14 @@ func diskPattern(written func(second int) int64, observed int, measuredAt ...int
 	return New(snap, []snapshot.Curve{disk, files}, nil).Of(workload, snapshot.DiskResource).Whole().Pattern
 }
 
-// On the lab, a kubelet first measured an emptyDir 118 seconds after its pod began to write 8Mi a second.
+func steadily(second int) int64 { return int64(8 * second) }
+
+// On the lab, a kubelet measured an emptyDir only once in the first two minutes in which its pod wrote 8Mi a second.
+// In one run that was after 118 seconds, and in another after about 15.
 func TestOneMeasurementOfAPodsFilesIsEnoughWhileTheDiskFillsSteadily(t *testing.T) {
-	steadily := func(second int) int64 { return int64(8 * second) }
-	for first := 60; first <= 120; first += 5 {
+	for first := 5; first <= 120; first += 5 {
 		for next := first + 60; next <= first+120; next += 20 {
-			for _, observed := range []int{130, 180} {
+			for _, observed := range []int{120, 130, 180} {
 				if got := diskPattern(steadily, observed, first, next); got != report.Growing {
 					t.Errorf("measured at %ds and %ds, observed for %ds: %s", first, next, observed, got)
 				}
@@ -51,6 +61,24 @@ func TestOneDownloadIsNoGrowthOnDisk(t *testing.T) {
 		for first := 60; first <= 120; first += 10 {
 			if got := diskPattern(download, 180, first, first+60); got == report.Growing {
 				t.Errorf("written from %ds, measured at %ds: %s", start, first, got)
+			}
+		}
+	}
+}
+
+func TestAPodThatMayNotHaveBeenMeasuredIsNotCalledSteadyWhileTheDiskFills(t *testing.T) {
+	written := func(second int) int64 { return 200 + steadily(max(second, 0)) }
+	if got := diskPattern(written, 110, -5, 115); got != report.UnknownPattern {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestANeighboursDownloadIsNoPartOfAFillingDisk(t *testing.T) {
+	for measured := 10; measured <= 110; measured += 10 {
+		download := func(second int) int64 { return 50 + int64(20*min(max(second-measured+15, 0), 10)) }
+		for _, observed := range []int{120, 180, 300} {
+			if got := diskPatternBeside(steadily, download, observed, measured-120, measured, measured+120); got == report.Growing {
+				t.Errorf("measured at %ds, observed for %ds: %s", measured, observed, got)
 			}
 		}
 	}

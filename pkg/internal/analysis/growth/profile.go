@@ -107,7 +107,7 @@ func (p policy) patternOf(profile *Profile, healthy past, now seconds) report.Pa
 		return report.Growing
 	case slices.ContainsFunc(profile.runs, func(r *run) bool { return r.completed }):
 		return report.Burst
-	case !slices.ContainsFunc(profile.runs, isCurrent):
+	case !slices.ContainsFunc(profile.runs, isCurrent), slices.ContainsFunc(running, func(r *run) bool { return r.isUnmeasured }):
 		return report.UnknownPattern
 	case top-bottom > band && slices.ContainsFunc(profile.runs, func(r *run) bool { return r.spans.falls(bottom, top) >= 2 }):
 		return report.Cyclic

@@ -24,6 +24,8 @@ type run struct {
 	settled spans
 	// isGrowth is true if the climb goes beyond the workload's past.
 	isGrowth bool
+	// isUnmeasured is true if the run's samples may all repeat a figure from before its node's disk began to fill.
+	isUnmeasured bool
 }
 
 // life is what is known about a curve's pod, apart from its usage.
@@ -73,8 +75,8 @@ func (p policy) runsOf(curve *snapshot.Curve, rest spans, pod life) (runs []*run
 	runs[len(runs)-1].completed = pod.isFinite && !pod.running && len(pod.kills) == 0
 	for _, r := range runs {
 		r.skipWait(pod.initialised)
-		r.isFinite, r.shape = pod.isFinite, r.spans
-		if share := shareOf(pod.disk, r); share != nil && !r.completed {
+		r.isFinite, r.shape, r.isUnmeasured = pod.isFinite, r.spans, isUnmeasured(pod.disk)
+		if share := p.shareOf(pod.disk, r); share != nil && !r.completed {
 			r.climb, r.shape = share, pod.disk.spans
 		} else if !r.completed {
 			r.climb = p.finalClimb(r.spans)
@@ -128,23 +130,6 @@ func cutAt(s spans, fall int) (before, after spans) {
 		return before, s[fall+1:]
 	}
 	return s[:fall], s[fall:]
-}
-
-// shareOf returns a run's part in the climb of its node's disk, or nil if it has no large part in it.
-// The kubelet measures a pod's disk only every one or two minutes, so for a while the pod's own curve shows only steps.
-func shareOf(node, r *run) *climb {
-	if node == nil || node.climb == nil || r.spans.end() < node.climb.to-stopLag {
-		return nil
-	}
-	disk := node.climb
-	own := *disk
-	own.from = max(disk.from, r.spans.start())
-	own.base, own.top, own.held = floorOf(r.spans).at(own.from), r.spans.last().Low, r.spans.last().Low
-	if own.rise() < disk.rise()/quarters || own.length() <= 0 {
-		return nil
-	}
-	own.perSecond = min(disk.perSecond, float64(own.rise())/float64(own.length()))
-	return &own
 }
 
 // settle finds the part of a run that shows normal usage.
