@@ -1,8 +1,12 @@
 package growth
 
-// longestUnmeasured is how old the figure for a pod's files can be. The kubelet measures them every one to two minutes
-// (volumeStatCalculator.StartOnce), and the figure is seen only with the next sample. The node's disk is measured at every sample.
-const longestUnmeasured = 2*minute + 20
+// The kubelet measures a pod's files every one to two minutes (volumeStatCalculator.StartOnce), and the node's disk at every sample.
+const (
+	// measuringLag is how long a figure for a pod's files can take to appear: the kubelet must walk them, and the next sample must be taken.
+	measuringLag seconds = 20
+	// longestUnmeasured is how old that figure can be.
+	longestUnmeasured = 2*minute + measuringLag
+)
 
 // shareOf returns a run's part in the climb of its node's disk, or nil if it has no large part in it.
 // For a while the pod's own curve shows only steps, so it is compared with what the disk had gained when the pod was last measured.
@@ -31,7 +35,7 @@ func gainedUntil(node *run, started, changed, now seconds) int64 {
 		// The pod has been measured again since, and had not grown.
 		return disk.rise()
 	}
-	gained := floorOf(node.spans).at(changed) - disk.base
+	gained := floorOf(node.spans).at(changed-measuringLag) - disk.base
 	if disk.from <= node.spans[0].To {
 		// The climb may have begun before the first sample, and the pod's step may include files from that time.
 		gained += int64(disk.perSecond * float64(max(disk.from-max(started, changed-longestUnmeasured), 0)))

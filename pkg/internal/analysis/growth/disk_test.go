@@ -11,18 +11,16 @@ import (
 // diskPattern observes a pod that has written some MiB at each second. The kubelet measures the pod's files only at the given seconds,
 // and the node's disk at every sample.
 func diskPattern(written func(second int) int64, observed int, measuredAt ...int) report.Pattern {
-	return diskPatternBeside(func(int) int64 { return 0 }, written, observed, measuredAt...)
+	return diskPatternBeside(func(int) int64 { return 0 }, written, 0, observed, measuredAt...)
 }
 
-// diskPatternBeside is diskPattern on a node where others write too. The pod is an hour old if it was measured before the first second.
-func diskPatternBeside(others, written func(second int) int64, observed int, measuredAt ...int) report.Pattern {
+// diskPatternBeside is diskPattern for a pod of some age, on a node where others write too.
+func diskPatternBeside(others, written func(second int) int64, age time.Duration, observed int, measuredAt ...int) report.Pattern {
 	owner := snapshot.Owner{Kind: snapshot.KindDeployment, Name: "exporter"}
 	disk := snapshot.Curve{Consumer: snapshot.Consumer{Node: node, Resource: snapshot.DiskResource}}
 	files := snapshot.Curve{Consumer: disk.Consumer, Owner: owner}
 	files.Namespace, files.Pod = "batch", "exporter-7b6bd9446-pzxrp"
-	if measuredAt[0] < 0 {
-		files.Starts = []int64{epoch.Add(-time.Hour).Unix()}
-	}
+	files.Starts = []int64{epoch.Add(-age).Unix()}
 	for second := 0; second <= observed; second += 10 {
 		var measured int64
 		for _, at := range measuredAt {
@@ -68,7 +66,7 @@ func TestOneDownloadIsNoGrowthOnDisk(t *testing.T) {
 
 func TestAPodThatMayNotHaveBeenMeasuredIsNotCalledSteadyWhileTheDiskFills(t *testing.T) {
 	written := func(second int) int64 { return 200 + steadily(max(second, 0)) }
-	if got := diskPattern(written, 110, -5, 115); got != report.UnknownPattern {
+	if got := diskPatternBeside(func(int) int64 { return 0 }, written, time.Hour, 110, -5, 115); got != report.UnknownPattern {
 		t.Errorf("got %s", got)
 	}
 }
@@ -77,9 +75,18 @@ func TestANeighboursDownloadIsNoPartOfAFillingDisk(t *testing.T) {
 	for measured := 10; measured <= 110; measured += 10 {
 		download := func(second int) int64 { return 50 + int64(20*min(max(second-measured+15, 0), 10)) }
 		for _, observed := range []int{120, 180, 300} {
-			if got := diskPatternBeside(steadily, download, observed, measured-120, measured, measured+120); got == report.Growing {
+			if got := diskPatternBeside(steadily, download, time.Hour, observed, measured-120, measured, measured+120); got == report.Growing {
 				t.Errorf("measured at %ds, observed for %ds: %s", measured, observed, got)
 			}
 		}
+	}
+}
+
+// On the lab, a pod waited 45 seconds for its container. The only figure for its files appeared after 50 seconds, and was 174Mi.
+func TestAFigureThatAppearsLateStillShowsAShareOfTheDisk(t *testing.T) {
+	reported := func(int) int64 { return 174 }
+	unreported := func(second int) int64 { return steadily(second) - reported(second) }
+	if got := diskPatternBeside(unreported, reported, 45*time.Second, 130, 50); got != report.Growing {
+		t.Errorf("got %s", got)
 	}
 }
