@@ -60,7 +60,7 @@ func TestHistoryWhenEveryQueryFails(t *testing.T) {
 			if notes := answer[report.Context](t, args...).Notes; !slices.Contains(noteIDs(notes), "store-failed") {
 				t.Errorf("the notes are %v", notes)
 			}
-			if stdout, _, _ := runOnTerminal(t, args...); strings.Contains(stdout, "With series from Prometheus") {
+			if stdout, _, _ := runOnTerminal(t, args...); strings.Contains(stdout, "The history is from Prometheus") {
 				t.Errorf("the screen credits Prometheus:\n%s", stdout)
 			}
 		})

@@ -133,7 +133,7 @@ var (
 		"Find out why {workload} grows. Its limit of {limit} could not be checked, because the headroom of its nodes is unknown.",
 		namespacedWorkload("workload"), bytes("limit"))
 	AdviceLimitProtects = define2(statement, "limit-protects-neighbours",
-		"Find out why {workload} grows. Its limit of {limit} now protects the other pods on its nodes, and a higher limit may not.",
+		"Find out why {workload} grows. Its limit of {limit} protects the other pods on its nodes, so do not raise that limit.",
 		namespacedWorkload("workload"), bytes("limit"))
 	AdviceLimitAwaitsNewPods = define3(statement, "limit-awaits-new-pods",
 		"Find out why {workload} grows. Its limit of {limit} will protect the other pods on its nodes once these older pods are "+

@@ -43,10 +43,16 @@ var (
 	ReachesLimit  = define2(statement, "reaches-limit", "At this rate it is OOMKilled at its limit of {limit} in about {time}.", bytes("limit"), age("time"))
 	FillsNode     = define2(statement, "fills-node", "At this rate {node} may start to evict pods in about {time}.", text("node"), age("time"))
 	PodFillsNode  = define2(statement, "pod-fills-node", "Pod {pod} keeps growing, and may use up the headroom in about {time}.", text("pod"), age("time"))
+
+	GrowthInterrupted = define1(statement, "growth-ended/interrupted",
+		"It was stopped or restarted {time} ago. A leak usually begins again after a restart.", age("time"))
+	NodeIsFilling = define1(statement, "fills-node/named-before", "It may start to evict pods in about {time}.", age("time"))
 )
 
 // Notes on usage samples.
 var (
+	LeaksNotChecked = define0(remark, "leaks-not-checked",
+		"One measurement cannot show a memory leak. To check a cluster for leaks, add --prometheus auto or --observe 10m.")
 	GrowthUndecided = define2(remark, "growth-undecided",
 		"Usage has been rising for {time} in {workloads}. That may be a start-up, a cycle or a leak. Ask again later, or observe for longer.",
 		age("time"), names("workloads"))

@@ -149,7 +149,7 @@ func (l *live) Label() string {
 	if l.prometheus == nil || l.prometheus.Name() == "" {
 		return ""
 	}
-	return "With series from Prometheus at " + l.prometheus.Name() + "."
+	return "The history is from Prometheus at " + l.prometheus.Name() + "."
 }
 
 func (l *live) Progress() (answers, bytes int64) {

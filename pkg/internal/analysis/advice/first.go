@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -83,6 +86,9 @@ func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep
 		return nil
 	}
 	state := describeTightNode(node, memoryOf(a.view(node)))
+	if result.stopgap != nil {
+		state = a.withTimeLeft(state, a.view(node))
+	}
 	step := func(advice message.Message, command string) *report.FirstStep {
 		return &report.FirstStep{ID: advice.ID, Node: node, Situation: state.Text, Message: advice.Text, Command: command}
 	}
@@ -107,11 +113,23 @@ func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep
 	return step(message.AdviceFirstAddCapacity(state), "")
 }
 
-func nameCause(cause termination.ProbableCause) message.Message {
-	if cause.Weak {
-		return message.AdvicePossibleCauseIs(cause.Ref())
+// withTimeLeft adds to the state of a node how soon its growing pods use up the headroom.
+func (a *Advisor) withTimeLeft(state message.Message, view *nodeview.View) message.Message {
+	memory := memoryOf(view)
+	if a.Usage == nil || *memory.Room() <= 0 {
+		return state
 	}
-	return message.AdviceProbableCauseIs(cause.Ref())
+	if left := cause.TimeLeft(cause.ForecastOf(a.Usage, view, eviction.Memory), memory, true); left < growth.Horizon {
+		return message.Paragraph(state, message.NodeIsFilling(left))
+	}
+	return state
+}
+
+func nameCause(found termination.ProbableCause) message.Message {
+	if found.Weak {
+		return message.AdvicePossibleCauseIs(found.Ref())
+	}
+	return message.AdviceProbableCauseIs(found.Ref())
 }
 
 // describeTightNode says how tight a node is, and whether that is an estimate.

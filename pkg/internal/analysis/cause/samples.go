@@ -113,6 +113,8 @@ func DescribeGrowth(profile *growth.Profile, now time.Time) message.Message {
 	switch {
 	case len(current) > 1:
 		evidence[1] = message.ReplicasGrow(len(current), growth.RateOf(current))
+	case worst.Interrupted:
+		evidence[1] = message.GrowthInterrupted(max(now.Sub(worst.To), time.Second))
 	case !worst.Ongoing:
 		evidence[1] = message.GrowthEnded(max(now.Sub(worst.To), time.Second))
 	}

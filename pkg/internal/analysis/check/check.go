@@ -110,6 +110,7 @@ func Run(views *nodeview.Views, history History, query Query) (Findings, error) 
 	c.addGroups()
 	c.addLeaks()
 	c.addDefaults()
+	c.qualifyAllClear()
 	c.sort()
 	return c.Findings, nil
 }

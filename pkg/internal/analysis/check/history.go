@@ -91,6 +91,13 @@ func (c *checker) checkGrowth(view *nodeview.View, pod *nodeview.Pod) {
 	}
 }
 
+// qualifyAllClear says that finding no problems does not rule out a leak, if there was no history.
+func (c *checker) qualifyAllClear() {
+	if len(c.found) == 0 && c.history == (History{}) && !c.query.ignores(memoryLeak) {
+		c.notes.Add(message.LeaksNotChecked())
+	}
+}
+
 func (c *checker) addLeaks() {
 	for _, found := range c.leaks {
 		c.add(found)

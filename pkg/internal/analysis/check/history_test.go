@@ -2,7 +2,9 @@ package check
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -41,6 +43,38 @@ func TestALeakHasItsRateAndItsTimeLeft(t *testing.T) {
 		if len(found) != 1 || !isNear(found[0].GrowthBytesPerHour, 100*mi) || !isNear(found[0].SecondsLeft, hoursLeft*3600) {
 			t.Errorf("with a limit of %dMi, got %+v", limit, found)
 		}
+	}
+}
+
+func TestNoProblemsWithoutHistoryDoesNotRuleOutALeak(t *testing.T) {
+	snap := healthyCluster()
+	for history, want := range map[History]bool{{}: true, {Usage: growth.New(snap, nil, nil), Nodes: &snapshot.NodeHistory{}}: false} {
+		findings, err := Run(nodeview.Of(snap, nodeview.Options{}), history, Query{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if list, _, _ := findings.Answer(nil); strings.Contains(fmt.Sprint(list.Notes), "cannot show a memory leak") != want {
+			t.Errorf("with history %+v, the notes are %v", history, list.Notes)
+		}
+	}
+}
+
+func TestALeakThatARestartEndedIsNotCalledOver(t *testing.T) {
+	snap := healthyCluster()
+	snap.TakenAt = now
+	pod := snap.Pods[0]
+	curve := snapshot.Curve{Consumer: snapshot.Consumer{Node: pod.Node, Resource: snapshot.MemoryResource, Namespace: pod.Namespace, Pod: pod.Name}}
+	curve.Starts = []int64{now.Add(-9 * time.Minute).Unix()}
+	for ago := int64(16 * 60); ago >= 0; ago -= 2 {
+		used := max(1000*mi-100*mi*ago/60, 400*mi)
+		if ago < 10 {
+			used = 400 * mi
+		}
+		curve.Spans = append(curve.Spans, snapshot.Measurement(now.Add(-time.Duration(ago)*time.Minute), used))
+	}
+	found := findingsWith(t, snap, History{Usage: growth.New(snap, []snapshot.Curve{curve}, nil)}, "memory-leak")
+	if len(found) != 1 || !strings.Contains(found[0].Evidence, "stopped or restarted 10m ago") {
+		t.Errorf("got %+v", found)
 	}
 }
 

@@ -37,6 +37,8 @@ type Growth struct {
 	PerHour   int64
 	// Ongoing is true if the pod still runs, and its usage still rises.
 	Ongoing bool
+	// Interrupted is true if the pod or its container has stopped, so the growth did not end by itself.
+	Interrupted bool
 }
 
 func growthOf(r *run) Growth {
@@ -46,7 +48,7 @@ func growthOf(r *run) Growth {
 		From:     timeOf(c.from), To: timeOf(c.to),
 		Base: c.base, Top: c.top,
 		PerHour: int64(c.perSecond * float64(hour)),
-		Ongoing: r.running && c.ongoing,
+		Ongoing: r.running && c.ongoing, Interrupted: !r.running,
 	}
 }
 

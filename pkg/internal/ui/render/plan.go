@@ -130,10 +130,9 @@ func planSummary(plan *report.Plan, steps [][]report.Change, namespace string) s
 			fromOneSample++
 		}
 	}
-	checked := " for " + units.Count(plan.Checked, "workload") + onlyIf(namespace != "", " in namespace "+namespace) + "."
-	summary := "No change is recommended" + checked
+	summary := "Checked " + units.Count(plan.Checked, "workload") + onlyIf(namespace != "", " in namespace "+namespace) + ". No change is recommended."
 	if possible > 0 {
-		summary = units.Count(possible, "change") + " " + byCount(possible, "is", "are") + " recommended. Nothing has been changed yet."
+		summary = units.Count(possible, "change") + " " + byCount(possible, "is", "are") + " recommended. This command changes nothing."
 	}
 	return sentences(summary,
 		onlyIf(blocked > 0, units.Count(blocked, "change")+" cannot be made."),

@@ -26,7 +26,7 @@ func describeEvictionTime(pod *report.Pod) string {
 		if pod.Limit != nil && pod.Limit.LimitBytes == *pod.RequestBytes || pod.QOSClass == "Guaranteed" {
 			return "Not expected. Pods over their request are evicted first, and this pod's limit keeps it within its request."
 		}
-		return "This pod grows past its request. Until then, pods over their request are evicted first."
+		return "The node runs low while this pod is over its request. The pod is within its request now."
 	case pod.Turn == nil && pod.UsageIsPartial && gauge.Headroom != nil:
 		return "Unknown. The pod may be evicted first, because its volume was not measured."
 	case pod.Turn == nil || node.State == report.Unknown:

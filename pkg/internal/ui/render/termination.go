@@ -134,7 +134,7 @@ func podAtTermination(d *report.Death) string {
 	}
 	isOver := d.UsageBytes != nil && d.RequestBytes != nil && *d.UsageBytes > *d.RequestBytes
 	return sentences(onlyIf(facts != nil, "It "+inWords(facts)+"."),
-		onlyIf(d.Rank > 0, "It was "+probably("first", d.RankBasis)+" in the eviction order"+onlyIf(isOver, ", which starts with pods over their request")+"."),
+		onlyIf(d.Rank > 0, "It was "+probably("first", d.RankBasis)+" in the eviction order"+onlyIf(isOver, ": pods over their request go first, by lowest priority and then by largest overage")+"."),
 		onlyIf(d.Restarts > 0, "It has had "+units.Count(int(d.Restarts), "restart")+"."),
 		onlyIf(d.Restarts == 0 && d.Times > 0, "This happened "+units.Count(int(d.Times), "time")+"."))
 }

@@ -23,7 +23,11 @@ func describePattern(pod *report.Pod) string {
 		return "Starting. The container is young, and its usage has not settled yet."
 	case report.Growing:
 		text = "Growing by " + size(pod.GrowthBytesPerHour) + " an hour"
-		if pod.History != nil && !pod.History.GrowingSince.IsZero() {
+		switch {
+		case pod.History == nil:
+		case pod.History.GrowingSince.IsZero():
+			text = "Growing. The workload has grown by " + size(pod.GrowthBytesPerHour) + " an hour, although this pod does not show that yet"
+		default:
 			text += " for " + units.Age(pod.ObservedAt.Sub(pod.History.GrowingSince))
 		}
 		return sentences(text+".", onlyIf(pod.HealthyPeakBytes != nil, "Its highest normal usage was "+size(pod.HealthyPeakBytes)+"."))
