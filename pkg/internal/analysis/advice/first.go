@@ -8,7 +8,6 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/simulation"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/message"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
@@ -85,9 +84,12 @@ func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep
 	if node == "" {
 		return nil
 	}
-	state := describeTightNode(node, memoryOf(a.view(node)))
-	if result.stopgap != nil {
-		state = a.withTimeLeft(state, a.view(node))
+	view := a.view(node)
+	state := describeTightNode(node, memoryOf(view))
+	if result.stopgap != nil && *memoryOf(view).Room() > 0 {
+		if left := cause.TimeToFill(a.Usage, view); left < growth.Horizon {
+			state = message.Paragraph(state, message.NodeIsFilling(left))
+		}
 	}
 	step := func(advice message.Message, command string) *report.FirstStep {
 		return &report.FirstStep{ID: advice.ID, Node: node, Situation: state.Text, Message: advice.Text, Command: command}
@@ -111,18 +113,6 @@ func (a *Advisor) firstStep(result validated, coversNode bool) *report.FirstStep
 		return step(message.AdviceFirstOvercommitted(state), "")
 	}
 	return step(message.AdviceFirstAddCapacity(state), "")
-}
-
-// withTimeLeft adds to the state of a node how soon its growing pods use up the headroom.
-func (a *Advisor) withTimeLeft(state message.Message, view *nodeview.View) message.Message {
-	memory := memoryOf(view)
-	if a.Usage == nil || *memory.Room() <= 0 {
-		return state
-	}
-	if left := cause.TimeLeft(cause.ForecastOf(a.Usage, view, eviction.Memory), memory, true); left < growth.Horizon {
-		return message.Paragraph(state, message.NodeIsFilling(left))
-	}
-	return state
 }
 
 func nameCause(found termination.ProbableCause) message.Message {

@@ -46,6 +46,14 @@ func TimeLeft(forecast growth.Forecast, gauge *nodeview.Gauge, lastingOnly bool)
 	return left
 }
 
+// TimeToFill returns the time until lasting growth uses up a node's memory headroom, or growth.Horizon if that is not in sight.
+func TimeToFill(history *growth.History, view *nodeview.View) time.Duration {
+	if history == nil || !view.Focus().Known() {
+		return growth.Horizon
+	}
+	return TimeLeft(ForecastOf(history, view, eviction.Memory), view.Focus(), true)
+}
+
 // Outlook says when a growing pod reaches its memory limit or fills its node, whichever comes first.
 type Outlook struct {
 	// Left is growth.Horizon, and Message is zero, if neither is in sight.
@@ -62,10 +70,8 @@ func OutlookOf(history *growth.History, view *nodeview.View, pod *snapshot.Pod, 
 	if i < 0 {
 		return outlook
 	}
-	if view.Focus().Known() {
-		if left := TimeLeft(ForecastOf(history, view, eviction.Memory), view.Focus(), true); left < growth.Horizon {
-			outlook = Outlook{Left: left, Message: message.FillsNode(view.Node.Name, left), FillsNode: true}
-		}
+	if left := TimeToFill(history, view); left < growth.Horizon {
+		outlook = Outlook{Left: left, Message: message.FillsNode(view.Node.Name, left), FillsNode: true}
 	}
 	own := grower.Growths[i]
 	if limit := eviction.LimitOn(pod, own.Container); limit > 0 {

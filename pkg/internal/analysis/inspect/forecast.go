@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"slices"
+
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/cause"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/growth"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
@@ -24,18 +26,17 @@ func addForecast(row *report.Node, view *nodeview.View, usage *growth.History) {
 		return
 	}
 	fastest := cause.ForecastOf(usage, view, eviction.Memory).Fastest
-	for i := range view.Pods {
-		pod := view.Pods[i].Pod
-		if pod.Ref() != fastest {
-			continue
-		}
-		grower := usage.Of(pod.Subject(), snapshot.MemoryResource).Grower()
-		if grower == nil {
-			return
-		}
-		if outlook := cause.OutlookOf(usage, view, pod, grower); outlook.FillsNode {
-			forecast := message.PodFillsNode(pod.Key(), outlook.Left)
-			row.Forecast, row.ForecastID, row.SecondsLeft = forecast.Text, forecast.ID, new(int64(outlook.Left.Seconds()))
-		}
+	i := slices.IndexFunc(view.Pods, func(pod nodeview.Pod) bool { return pod.Pod.Ref() == fastest })
+	if i < 0 {
+		return
+	}
+	pod := view.Pods[i].Pod
+	grower := usage.Of(pod.Subject(), snapshot.MemoryResource).Grower()
+	if grower == nil {
+		return
+	}
+	if outlook := cause.OutlookOf(usage, view, pod, grower); outlook.FillsNode {
+		forecast := message.PodFillsNode(pod.Key(), outlook.Left)
+		row.Forecast, row.ForecastID, row.SecondsLeft = forecast.Text, forecast.ID, new(int64(outlook.Left.Seconds()))
 	}
 }
