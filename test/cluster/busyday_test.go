@@ -258,6 +258,12 @@ func (d *busyDay) checkFirstCause(node, victim string, cause report.Cause, want 
 	for _, about := range [][]string{{"node/" + node}, target} {
 		var list report.DeathList
 		reply := d.ask(&list, slices.Concat([]string{"why"}, about, history)...)
+		if slices.ContainsFunc(list.Items, func(item report.Death) bool { return item.RemedyID == "await-disk-sample" }) {
+			d.t.Log("the answer says to ask again in a minute")
+			time.Sleep(time.Minute)
+			list = report.DeathList{}
+			reply = d.ask(&list, slices.Concat([]string{"why"}, about, history)...)
+		}
 		i := slices.IndexFunc(list.Items, func(item report.Death) bool { return item.Metadata.Ref().String() == victim && item.Cause == cause })
 		switch {
 		case i < 0:

@@ -49,6 +49,15 @@ func (f *Finder) ofDiskEviction(t *termination.Termination) termination.Explanat
 	}}}
 }
 
+// AwaitsDiskSample reports whether a pod was evicted so recently that the node's disk may not show the space that has become free.
+func (f *Finder) AwaitsDiskSample(t *termination.Termination) bool {
+	// The kubelet must stop the pod, delete its volumes, and measure the disk again.
+	const delay = 45 * time.Second
+	snap := f.views.Snapshot()
+	isLive := !snap.Access.Replay && !snap.IsPast()
+	return isLive && snap.TakenAt.Sub(t.Time) < delay && f.mayHaveEmptyDir(t) && f.views.About(eviction.Disk).Node(t.Node).Focus().Known()
+}
+
 // mayHaveEmptyDir returns false only if the evicted pod is known to have had no emptyDir on disk.
 func (f *Finder) mayHaveEmptyDir(t *termination.Termination) bool {
 	pod := f.views.Snapshot().Pod(t.Pod())

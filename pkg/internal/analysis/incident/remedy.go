@@ -67,13 +67,16 @@ func Describe(t termination.Termination, advisor *advice.Advisor) (report.Death,
 	return described, all.First
 }
 
-// describeDiskEviction keeps the general remedy, unless samples show which limit the probable cause needs.
+// describeDiskEviction keeps the general remedy, unless samples show which limit the probable cause needs, or the cause will soon
+// be known.
 func describeDiskEviction(t *termination.Termination, advisor *advice.Advisor) report.Death {
 	var changes []report.Change
 	if len(t.Culprits) > 0 {
 		if forCause := advisor.ForDisk(t.Culprits[0].Ref(), t.Culprits[0].Workload); forCause != nil && forCause.Changes != nil {
 			t.Remedy, changes = forCause.Remedy, forCause.Changes
 		}
+	} else if advisor.Causes.AwaitsDiskSample(t) {
+		t.Remedy = message.AwaitDiskSample()
 	}
 	described := t.Report()
 	described.Changes = changes
