@@ -130,9 +130,14 @@ func planSummary(plan *report.Plan, steps [][]report.Change, namespace string) s
 			fromOneSample++
 		}
 	}
-	summary := "Checked " + units.Count(plan.Checked, "workload") + onlyIf(namespace != "", " in namespace "+namespace) + ". No change is recommended."
-	if possible > 0 {
+	summary := "Checked " + units.Count(plan.Checked, "workload") + onlyIf(namespace != "", " in namespace "+namespace) + "."
+	switch {
+	case possible > 0:
 		summary = units.Count(possible, "change") + " " + byCount(possible, "is", "are") + " recommended. This command changes nothing."
+	case plan.Unsized > 0:
+		summary += " It is unknown whether a change is needed."
+	default:
+		summary += " No change is recommended."
 	}
 	return sentences(summary,
 		onlyIf(blocked > 0, units.Count(blocked, "change")+" cannot be made."),
