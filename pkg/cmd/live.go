@@ -41,7 +41,15 @@ func (v liveView) run(ctx context.Context, env environment, first engine.Round, 
 }
 
 func (v liveView) frameOf(ctx context.Context, round engine.Round) tui.Frame {
+	if round.Fatal != nil {
+		return tui.Frame{Fatal: round.Fatal}
+	}
+	var progress *render.Progress
+	if round.Total > 0 {
+		progress = &render.Progress{Checked: round.Checked, Total: round.Total}
+	}
 	return tui.Frame{
+		Progress:     progress,
 		Answer:       v.pageOf(round),
 		CheckErr:     round.FailedCheck,
 		ReadErr:      round.Lost,

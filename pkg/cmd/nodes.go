@@ -104,6 +104,7 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 	}
 	s.layout.rows = f.rows
 	query := engine.NodesQuery{NodeQuery: f.query, Name: name, Since: f.global.prometheus.since}
+	query.FirstRows, query.OnlyFirstRows = f.firstRows(s)
 	if f.watch.on {
 		query.SoonestFirst = s.isInteractive()
 		return f.watch.run(command.Context(), f.global.env, s, query)
@@ -112,10 +113,25 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 	if !command.HasParent() && !anyChanged(command.LocalNonPersistentFlags()) {
 		query.OrPods, s.layout.namespace = true, s.engine.Source.Namespace()
 	}
-	if f.rows.jsonPath == "" { // A JSONPath can sort by anything, so it needs every row.
-		query.Rows = f.rows.top
+	if s.canShowDrafts() && query.Name == "" && query.Since == 0 {
+		return s.printResult(s.nodesWithDrafts(command.Context(), query))
 	}
-	return s.printResult(s.engine.Nodes(command.Context(), query))
+	return s.printResult(s.engine.Nodes(command.Context(), query, nil))
+}
+
+// firstRows returns how many rows of nodes the user sees first, or zero, and whether no others are printed.
+func (f *nodesFlags) firstRows(s *session) (count int, areOnlyRows bool) {
+	switch printer := s.printer; {
+	case f.rows.jsonPath != "": // A JSONPath can sort by anything, so it needs every row.
+		return 0, false
+	case f.query.GroupBy != "": // A table of groups shows no pod, but JSON has every node too.
+		return 1, printer.Format.Human()
+	case f.rows.top > 0 && (f.rows.top < printer.MostRows() || !printer.CutsLists()):
+		return f.rows.top, true
+	case s.isInteractive() || printer.CutsLists():
+		return printer.MostRows(), printer.CutsLists()
+	}
+	return 0, false
 }
 
 // nodeName returns the node that the argument names, or "" if there is no argument.

@@ -17,6 +17,8 @@ type session struct {
 	engine  engine.Engine
 	printer *render.Printer
 	layout  layout
+	// logs is true if requests are logged to standard error.
+	logs bool
 }
 
 // toOfflineSession returns a session for a command that reads no cluster.
@@ -37,7 +39,8 @@ func (g *globalFlags) toSession(output outputFlags, viewing nodeview.Options) (*
 	}
 	viewing.Source = g.usage
 	s.engine.Source, s.engine.Viewing = from, viewing
-	if s.printer.ErrScreen.Terminal && g.verbosity == 0 {
+	s.logs = g.verbosity > 0
+	if s.printer.ErrScreen.Terminal && !s.logs {
 		s.engine.Progress = progress{out: g.env.streams.ErrOut, count: from.Progress, signingIn: from.SigningIn}.start
 	}
 	return s, nil

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/prometheus"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
 // NodesQuery is the query of `nodes`.
@@ -17,19 +19,43 @@ type NodesQuery struct {
 	Name string
 	// Since asks for each node's lowest headroom in this time. It is zero for the present only.
 	Since time.Duration
-	// Rows is how many of the first rows will be shown, or zero for all. With few, the pods of most nodes need not be read.
-	Rows int
+	// FirstRows is how many rows can be on the screen, or zero if that is unknown. OnlyFirstRows is true if no others will be shown.
+	FirstRows     int
+	OnlyFirstRows bool
 	// OrPods asks for the pods of the default namespace if the user may not read nodes.
 	OrPods bool
 }
 
-// Nodes answers `nodes`.
-func (e Engine) Nodes(ctx context.Context, query NodesQuery) (Result, error) {
+// Draft holds the first rows of `nodes` among the nodes that have been checked so far. It decides no CI check.
+type Draft struct {
+	Nodes          *report.NodeList
+	Names          Names
+	Checked, Total int
+}
+
+// Nodes answers `nodes`. Until then it passes drafts of a list to show, which may be nil.
+func (e Engine) Nodes(ctx context.Context, query NodesQuery, show func(Draft)) (Result, error) {
 	request := query.request(e)
-	if query.Rows > 0 && query.Rows <= source.MostShortlisted && query.Since == 0 {
-		request.Shortlist = inspect.Shortlist{Query: query.NodeQuery, Viewing: e.Viewing, Rows: query.Rows}
+	request.OnlyActivePods = query.Name == "" && !query.OrPods
+	if request.FirstRows = query.firstRows(e); request.FirstRows != nil {
+		request.FirstRows.AreOnlyRows = query.OnlyFirstRows
+	}
+	if request.FirstRows != nil && show != nil && query.GroupBy == "" {
+		request.FirstRows.ShowDraft = func(draft source.Draft) {
+			if list, err := inspect.Nodes(inspect.Input{Views: nodeview.Of(draft.Snapshot, e.Viewing)}, query.NodeQuery); err == nil {
+				show(Draft{Nodes: list.Report, Names: namesIn(draft.Snapshot, false, nil), Checked: draft.Checked, Total: draft.Total})
+			}
+		}
 	}
 	return e.answerOnce(ctx, query, request)
+}
+
+// firstRows returns nil if the first rows cannot be told from the kubelets alone.
+func (query NodesQuery) firstRows(e Engine) *source.FirstRows {
+	if query.FirstRows == 0 || query.Name != "" || query.Since > 0 || query.NeedsAllPods() {
+		return nil
+	}
+	return &source.FirstRows{Count: query.FirstRows, Rows: inspect.RowPicker{Query: query.NodeQuery, Viewing: e.Viewing}}
 }
 
 func (query NodesQuery) request(Engine) source.Request {

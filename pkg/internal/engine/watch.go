@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/incident"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/inspect"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/termination"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/engine/monitor"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
@@ -61,7 +62,9 @@ type Watch struct {
 	// onScreen is true for the live view, which lists terminations in a pane and not among the notes.
 	onScreen bool
 	feed     source.Feed
-	monitor  *monitor.Monitor
+	// drafts delivers the drafts of the first round. It is nil if there are none.
+	drafts  chan source.Draft
+	monitor *monitor.Monitor
 	// notes are about the whole watch.
 	notes []report.Note
 	asked podMemory
@@ -84,6 +87,10 @@ type Round struct {
 	Terminations []report.Death
 	// Notes are about the whole watch.
 	Notes []report.Note
+	// Checked and Total count nodes. They are set only for a draft of the first round, which has only the first rows.
+	Checked, Total int
+	// Fatal is why the first round failed after its drafts. The round has nothing else, and is the last.
+	Fatal error
 
 	watch *Watch
 	input inspect.Input
@@ -94,23 +101,45 @@ type Round struct {
 // Watch prepares a watch. It reads nothing yet.
 func (e Engine) Watch(query Watchable, onScreen bool) *Watch {
 	w := &Watch{engine: e, query: query, onScreen: onScreen, asked: podMemory{isOnCommandLine: true}}
-	w.feed, w.Unchanging = e.Source.Follow(query.request(e))
+	request := query.request(e)
+	// A user who quits during a draft would get no result of a CI check.
+	if nodes, isNodes := query.(NodesQuery); isNodes && onScreen && nodes.GroupBy == "" && nodes.FailBelow == nil && !e.Strict {
+		request.FirstRows = nodes.firstRows(e)
+	}
+	if request.FirstRows != nil {
+		w.drafts = make(chan source.Draft, 1)
+		request.FirstRows.ShowDraft = func(draft source.Draft) {
+			select {
+			case w.drafts <- draft:
+			default: // The screen has not taken the previous draft yet.
+			}
+		}
+	}
+	w.feed, w.Unchanging = e.Source.Follow(request)
 	return w
 }
 
-// Start takes the first round, and returns it with the later rounds. Those go on until ctx ends, and are nil if the source does not change.
+// Start takes the first round or its first draft, and returns it with the later rounds. Those go on until ctx ends, and are nil if the
+// source does not change.
 func (w *Watch) Start(ctx context.Context, interval time.Duration) (Round, iter.Seq[Round], error) {
-	first, err := w.readFirst(ctx)
-	if err != nil {
-		return Round{}, nil, err
+	stopProgress := w.engine.newInquiry().reading()
+	w.engine.Progress = nil // Later, a line of progress would be mixed into the rounds.
+	ended := make(chan firstRead, 1)
+	go func() { ended <- w.readFirst(ctx) }()
+	round, first := w.draftOrFirst(ctx, ended)
+	stopProgress()
+	if round.Fatal != nil || w.Unchanging != nil {
+		return round, nil, round.Fatal
 	}
-	w.engine.Progress = nil // From here on, a line of progress would be mixed into the rounds.
-	if w.Unchanging != nil {
-		return w.answer(ctx, first), nil, nil
-	}
-	return w.answer(ctx, first), func(yield func(Round) bool) {
+	return round, func(yield func(Round) bool) {
+		for first == nil {
+			var next Round
+			if next, first = w.draftOrFirst(ctx, ended); !yield(next) || next.Fatal != nil {
+				return
+			}
+		}
 		hasHistory := w.onScreen && w.engine.Source.Prometheus() != nil && w.engine.Viewing.Resource == eviction.Memory
-		if hasHistory && !yield(w.answer(ctx, w.withHistory(ctx, first))) {
+		if hasHistory && !yield(w.answer(ctx, w.withHistory(ctx, *first))) {
 			return
 		}
 		for round := range w.monitor.Every(ctx, interval) {
@@ -121,28 +150,50 @@ func (w *Watch) Start(ctx context.Context, interval time.Duration) (Round, iter.
 	}, nil
 }
 
-func (w *Watch) readFirst(ctx context.Context) (first monitor.Round, err error) {
-	defer w.engine.newInquiry().reading()()
+// firstRead is the result of reading the first round.
+type firstRead struct {
+	round monitor.Round
+	err   error
+}
+
+func (w *Watch) readFirst(ctx context.Context) (first firstRead) {
 	if w.Unchanging == nil {
-		w.monitor, first, err = monitor.Start(ctx, w.feed, w.engine.Viewing, deletedPodsKept)
-		return first, err
+		w.monitor, first.round, first.err = monitor.Start(ctx, w.feed, w.engine.Viewing, deletedPodsKept)
+		return first
 	}
 	snap, err := w.engine.Source.Read(ctx, w.query.request(w.engine))
 	if err != nil {
-		return first, err
+		return firstRead{err: err}
 	}
-	return monitor.SingleRound(snap, w.engine.Viewing), nil
+	return firstRead{round: monitor.SingleRound(snap, w.engine.Viewing)}
+}
+
+// draftOrFirst waits for a draft or for the first round. first is nil unless that round was read.
+func (w *Watch) draftOrFirst(ctx context.Context, ended <-chan firstRead) (_ Round, first *monitor.Round) {
+	select {
+	case draft := <-w.drafts:
+		round := w.answer(ctx, monitor.Round{Views: nodeview.All(draft.Snapshot, w.engine.Viewing)})
+		round.Checked, round.Total = draft.Checked, draft.Total
+		round.Names = func() Names { return namesIn(draft.Snapshot, false, nil) }
+		return round, nil
+	case read := <-ended:
+		if read.err != nil {
+			return Round{Fatal: read.err}, nil
+		}
+		return w.answer(ctx, read.round), &read.round
+	}
 }
 
 // withHistory starts the trends from Prometheus, with the usage on the fullest nodes. Without that, the trends only take longer to appear.
 func (w *Watch) withHistory(ctx context.Context, first monitor.Round) monitor.Round {
 	const headroomLength, usageLength = 10 * time.Minute, 90 * time.Minute
+	const mostNamedNodes = 20
 	// A slow Prometheus must not hold up the second round.
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	snap := first.Views.Snapshot()
 	var nodes []string
-	if len(snap.Nodes) <= source.MostShortlisted {
+	if len(snap.Nodes) <= mostNamedNodes {
 		nodes = snap.NodeNames()
 	}
 	server := w.engine.Source.Prometheus()

@@ -101,6 +101,11 @@ func (n *Node) Unreachable() bool {
 	return n.Condition(corev1.NodeReady).Status == corev1.ConditionUnknown
 }
 
+// HasPressure reports whether the node's MemoryPressure, DiskPressure or PIDPressure condition is True.
+func (n *Node) HasPressure() bool {
+	return slices.ContainsFunc(n.Conditions, func(c Condition) bool { return c.Type != string(corev1.NodeReady) && c.Status == corev1.ConditionTrue })
+}
+
 // IsPlausibleUsage reports whether a working set of this size is plausible on the node.
 // The kernel's accounting can exceed the node's capacity slightly, so up to 25% more is accepted.
 func (n *Node) IsPlausibleUsage(workingSet int64) bool {

@@ -48,8 +48,8 @@ type Snapshot struct {
 	Failures      []Failure `json:"failures,omitempty"`
 	Nodes         []*Node   `json:"nodes,omitempty"`
 	Pods          []*Pod    `json:"pods,omitempty"`
-	// PodsOnlyOn is set if the command needed only the pods on these nodes, and so did not read the others.
-	PodsOnlyOn *[]string `json:"-"`
+	// PodsLeftOutOn holds the nodes whose pods the command did not need. Their Summaries may lack the pods too.
+	PodsLeftOutOn sets.Set[string] `json:"-"`
 	// Policies is nil when they were not read.
 	Policies *Policies `json:"policies,omitzero"`
 	// History is nil when events were not read.
@@ -220,11 +220,6 @@ func (s *Snapshot) NodeNames() []string {
 		names[i] = node.Name
 	}
 	return names
-}
-
-// LeavesOutPodsOn reports whether the node's pods were deliberately not read.
-func (s *Snapshot) LeavesOutPodsOn(node string) bool {
-	return s.PodsOnlyOn != nil && !slices.Contains(*s.PodsOnlyOn, node)
 }
 
 // ActivePodsByNode returns the pods that hold resources on each node.

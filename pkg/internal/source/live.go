@@ -166,6 +166,13 @@ func (l *live) complete(request Request) Request {
 	request.Source = l.connection.Usage
 	request.KubeletTimeout = l.connection.KubeletTimeout
 	request.Namespace = l.namespace
+	if rows := request.FirstRows; rows != nil && rows.ShowDraft != nil {
+		request.FirstRows = new(*rows)
+		request.FirstRows.ShowDraft = func(draft Draft) {
+			draft.Snapshot, _ = l.setOrigin(draft.Snapshot, nil)
+			rows.ShowDraft(draft)
+		}
+	}
 	return request
 }
 

@@ -11,11 +11,11 @@ import (
 // Request says what a command needs to read.
 type Request = cluster.Request
 
-// Shortlist picks the few nodes of a large cluster whose pods a command needs.
-type Shortlist = cluster.Shortlist
+// FirstRows describes the start of a list of nodes, which a live cluster can show early.
+type FirstRows = cluster.FirstRows
 
-// MostShortlisted is the largest number of nodes that a Shortlist may pick.
-const MostShortlisted = cluster.MostShortlisted
+// Draft is the state of a read that has not ended.
+type Draft = cluster.Draft
 
 // Near is the part of a cluster that is needed for recommendations on a few workloads.
 type Near = cluster.Near

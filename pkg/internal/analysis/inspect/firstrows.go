@@ -4,45 +4,56 @@ import (
 	"slices"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/analysis/nodeview"
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Shortlist finds the nodes whose pods must be listed for `nodes --top`. The pods of the other nodes do not affect the first rows, the
-// tally, the notes or the CI check.
-type Shortlist struct {
+// RowPicker finds the first rows of `nodes` among the nodes that have been read so far.
+type RowPicker struct {
 	Query   NodeQuery
 	Viewing nodeview.Options
-	Rows    int
 }
 
-// Applies reports whether a shortlist can be used. It cannot if the rows are groups, if the sort order depends on pods, or if some node's
-// kubelet version always requires its pods.
-func (s Shortlist) Applies(nodes []*snapshot.Node) bool {
-	if s.Query.GroupBy != "" || s.Query.SortBy == byRequests {
-		return false
+// NeedsAllPods reports whether the order of the rows depends on their pods.
+func (q NodeQuery) NeedsAllPods() bool { return q.SortBy == byRequests }
+
+// First returns the nodes of the first rows.
+func (p RowPicker) First(snap *snapshot.Snapshot, count int) (names []string) {
+	rows := p.rowsOf(nodeview.Of(snap, p.Viewing))
+	for i := range rows[:min(count, len(rows))] {
+		names = append(names, rows[i].Metadata.Name)
 	}
-	needsPods := func(node *snapshot.Node) bool {
-		return !nodeview.MayBeIndependentOfOtherPods(eviction.RulesFor(node, ""))
-	}
-	return !slices.ContainsFunc(nodes, needsPods)
+	return names
 }
 
-// Pick returns the nodes whose state depends on their pods, plus the first Rows of the other nodes. The final first rows are always among
-// these nodes.
-func (s Shortlist) Pick(snap *snapshot.Snapshot) []string {
-	views := nodeview.All(snap, s.Viewing)
-	answer, err := Nodes(Input{Views: views}, s.Query)
-	if err != nil {
-		return snap.NodeNames()
+// NeedingPods returns the nodes whose place in the list is not settled, and the first of the other nodes. The final first rows are always
+// among these. The pods of the remaining nodes affect neither the tally, nor the notes, nor a CI check.
+func (p RowPicker) NeedingPods(snap *snapshot.Snapshot, count int) []string {
+	views := nodeview.All(snap, p.Viewing)
+	isSettled := func(name string) bool {
+		// A pressure condition starts to count when the node's sample gets stale, which can happen during a long read.
+		view := views.Node(name)
+		return view.IndependentOfOtherPods() && !view.Node.HasPressure()
 	}
-	standsAlone := func(name string) bool { return views.Node(name).IndependentOfOtherPods() }
-	picked := slices.DeleteFunc(snap.NodeNames(), standsAlone)
-	wanted := len(picked) + s.Rows
-	for i := 0; i < len(answer.Report.Items) && len(picked) < wanted; i++ {
-		if name := answer.Report.Items[i].Metadata.Name; standsAlone(name) {
-			picked = append(picked, name)
+	names := slices.DeleteFunc(snap.NodeNames(), isSettled)
+	rows := p.rowsOf(views)
+	for i := 0; i < len(rows) && count > 0; i++ {
+		if !isSettled(rows[i].Metadata.Name) {
+			continue
+		}
+		names = append(names, rows[i].Metadata.Name)
+		// A terminal may show later rows in place of the unknown rows at the start, so those are not counted.
+		if rows[i].State != report.Unknown || rows[i].NotApplicable != "" {
+			count--
 		}
 	}
-	return picked
+	return names
+}
+
+func (p RowPicker) rowsOf(views *nodeview.Views) []report.Node {
+	answer, err := Nodes(Input{Views: views}, p.Query)
+	if err != nil {
+		return nil // The only error is that no node could be read.
+	}
+	return answer.Report.Items
 }

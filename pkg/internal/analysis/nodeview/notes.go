@@ -103,14 +103,14 @@ func ruleNotes(f facts, focus *Gauge) []message.Message {
 		return nil
 	case f.node.Windows() && !f.rules.CommitMemory:
 		return f.onNode(message.NodeWindowsUnsupported())
-	case f.rules.AllocatedPodLevel && slices.ContainsFunc(f.pods, lacksAllocation):
+	case f.snap.Access.Replay && f.rules.AllocatedPodLevel && slices.ContainsFunc(f.pods, lacksAllocation):
 		return f.onNode(message.NodeAllocationUnknown())
 	}
 	return nil
 }
 
 // lacksAllocation reports whether a pod is being resized and its allocated pod-level resources are unknown.
-// Snapshots from older releases do not contain those resources.
+// A live cluster always has those resources, but snapshots from older releases do not.
 func lacksAllocation(pod *snapshot.Pod) bool {
 	pending := pod.Condition(corev1.PodResizePending).Status == corev1.ConditionTrue
 	return pending && pod.PodLevel != nil && pod.PodLevelAllocated == nil

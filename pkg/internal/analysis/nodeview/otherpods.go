@@ -3,27 +3,23 @@ package nodeview
 import (
 	"slices"
 
-	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/kube/eviction"
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
 )
 
 // IndependentOfOtherPods reports whether the node's gauges, state and notes would stay the same if more of its pods were listed.
-// If so, `nodes --top` need not list them. The eviction order and the sums over pods always depend on all pods.
+// If so, `nodes` need not list them. The eviction order and the sums over pods always depend on all pods.
 func (v *View) IndependentOfOtherPods() bool {
 	if v.Node.Serverless() != "" {
 		return v.Node.Summary == nil
 	}
 	summary := v.Usage.Summary
-	if summary == nil || v.Usage.Summed || !MayBeIndependentOfOtherPods(v.Rules) {
+	if summary == nil || v.Usage.Summed {
 		return false
 	}
 	// If the Summary lists none of the known pods, a full pod list could still show that it came from another machine.
 	listsOwnPod := slices.ContainsFunc(v.Pods, func(pod Pod) bool { return summary.Lists(pod.Pod) })
 	return listsOwnPod && !slices.ContainsFunc(summary.Pods, v.needsPodNote)
 }
-
-// MayBeIndependentOfOtherPods is false for kubelet versions on which StandsAlone is never true, because ruleNotes must inspect every pod.
-func MayBeIndependentOfOtherPods(rules eviction.Rules) bool { return !rules.AllocatedPodLevel }
 
 // needsPodNote reports whether summaryOfPod would write a note about a pod with these statistics.
 func (v *View) needsPodNote(stats snapshot.PodStats) bool {

@@ -75,7 +75,8 @@ func TestAResizeSavedWithoutItsAllocationIsNoted(t *testing.T) {
 			Name: "p", Node: node.Name, PodLevel: &snapshot.Requirements{}, PodLevelAllocated: allocated,
 			Conditions: []snapshot.Condition{{Type: string(corev1.PodResizePending), Status: corev1.ConditionTrue}},
 		}
-		noted := slices.ContainsFunc(viewAlone(node, pod).Notes, func(n message.Message) bool { return n.ID == "allocation-unknown" })
+		saved := &snapshot.Snapshot{Nodes: []*snapshot.Node{node}, Pods: []*snapshot.Pod{pod}, Access: snapshot.Access{Replay: true}}
+		noted := slices.ContainsFunc(Of(saved, Options{}).Node(node.Name).Notes, func(n message.Message) bool { return n.ID == "allocation-unknown" })
 		if noted != (allocated == nil) {
 			t.Errorf("with %v allocated: noted is %v", allocated, noted)
 		}

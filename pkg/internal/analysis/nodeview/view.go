@@ -80,7 +80,7 @@ type facts struct {
 	// kubeletsFailingAlike is the number of kubelets that were contacted, if all of them failed with the same cause.
 	kubeletsFailingAlike int
 	// podsUnlisted is true if the pods were not listed on purpose. That is so for a past step, which has only their total usage, and for
-	// a node that `nodes --top` does not show.
+	// a node that `nodes` does not show.
 	podsUnlisted bool
 }
 

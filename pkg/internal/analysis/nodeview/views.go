@@ -96,7 +96,7 @@ func (v *Views) Node(name string) *View {
 		clockLead:            clockLead(v.snap, node, v.options),
 		pods:                 v.pods[name],
 		kubeletsFailingAlike: v.kubeletsFailingAlike,
-		podsUnlisted:         v.snap.LeavesOutPodsOn(name),
+		podsUnlisted:         v.snap.PodsLeftOutOn.Has(name),
 	})
 }
 

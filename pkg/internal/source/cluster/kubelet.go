@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"iter"
 	"net/http"
 	"slices"
 	"sync"
@@ -68,9 +69,21 @@ type kubeletRead struct {
 	what snapshot.Read
 }
 
+// kubeletRound says in which order kubelets are read, and who hears of each result.
+type kubeletRound struct {
+	// order yields each node once. It may wait before a node.
+	order iter.Seq[*snapshot.Node]
+	// onRead is called, from any goroutine, when all calls to a node have ended. It is not called for a node that was deleted.
+	onRead func(*snapshot.Node)
+}
+
 // readKubelets fills in each node's Config and Summary, or the reason for their absence.
 // It returns the nodes that were deleted meanwhile.
 func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nodes []*snapshot.Node) []*snapshot.Node {
+	return kubeletRound{order: slices.Values(nodes), onRead: func(*snapshot.Node) {}}.read(ctx, api, request, nodes)
+}
+
+func (round kubeletRound) read(ctx context.Context, api *kubeapi.Client, request Request, nodes []*snapshot.Node) []*snapshot.Node {
 	ctx, cancel := context.WithTimeoutCause(ctx, kubeletDeadline(request.KubeletTimeout, nodes), errOutOfTime)
 	defer cancel()
 	k := &kubeletReader{api: api, timeout: request.KubeletTimeout, fullSummary: request.FullSummary}
@@ -78,28 +91,52 @@ func readKubelets(ctx context.Context, api *kubeapi.Client, request Request, nod
 	var calls errgroup.Group
 	calls.SetLimit(maxCalls)
 	first := true
-	for _, read := range missingReads(nodes, request.Source) {
-		if read.node.Unreachable() {
-			k.record(read.node, snapshot.Failure{Read: read.what, Cause: snapshot.Unreachable})
-			continue
+	for node := range round.order {
+		reads := k.callsTo(node, request.Source)
+		if len(reads) == 0 {
+			round.onRead(node)
 		}
-		done := make(chan struct{})
-		calls.Go(func() error {
-			defer close(done)
-			k.read(ctx, read)
-			return nil
-		})
-		if first {
-			first = false
-			select {
-			case <-done:
-			case <-time.After(k.timeout.Linux / firstCallDivisor):
+		var ended atomic.Int64
+		for _, read := range reads {
+			done := make(chan struct{})
+			calls.Go(func() error {
+				defer close(done)
+				k.read(ctx, read)
+				if ended.Add(1) == int64(len(reads)) && !k.wasDeleted(node) {
+					round.onRead(node)
+				}
+				return nil
+			})
+			if first {
+				first = false
+				select {
+				case <-done:
+				case <-time.After(k.timeout.Linux / firstCallDivisor):
+				}
 			}
 		}
 	}
 	_ = calls.Wait() // Failures are recorded on the nodes.
 	k.markSlowKubelets(ctx, nodes)
 	return k.deleted
+}
+
+// callsTo returns the requests to make to a node. For a node that has stopped reporting, it records them as failed instead.
+func (k *kubeletReader) callsTo(node *snapshot.Node, source snapshot.Source) []kubeletRead {
+	reads := missingReads(node, source)
+	if !node.Unreachable() {
+		return reads
+	}
+	for _, read := range reads {
+		k.record(node, snapshot.Failure{Read: read.what, Cause: snapshot.Unreachable})
+	}
+	return nil
+}
+
+func (k *kubeletReader) wasDeleted(node *snapshot.Node) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Contains(k.deleted, node)
 }
 
 // markSlowKubelets requests /configz, which is cheap, from each kubelet whose Summary timed out. A kubelet that answers is marked Slow.
@@ -130,18 +167,15 @@ func timedOut(node *snapshot.Node, read snapshot.Read) bool {
 }
 
 // missingReads returns the requests to make. It leaves out what an earlier round of a watch has already read.
-func missingReads(nodes []*snapshot.Node, source snapshot.Source) []kubeletRead {
-	var reads []kubeletRead
-	for _, node := range nodes {
-		if node.Serverless() != "" {
-			continue
-		}
-		if node.Config == nil && node.Failure(snapshot.ReadConfigz) == nil {
-			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadConfigz})
-		}
-		if node.Summary == nil && source.Allows(snapshot.Kubelet) {
-			reads = append(reads, kubeletRead{node: node, what: snapshot.ReadSummary})
-		}
+func missingReads(node *snapshot.Node, source snapshot.Source) (reads []kubeletRead) {
+	if node.Serverless() != "" {
+		return nil
+	}
+	if node.Config == nil && node.Failure(snapshot.ReadConfigz) == nil {
+		reads = append(reads, kubeletRead{node: node, what: snapshot.ReadConfigz})
+	}
+	if node.Summary == nil && source.Allows(snapshot.Kubelet) {
+		reads = append(reads, kubeletRead{node: node, what: snapshot.ReadSummary})
 	}
 	return reads
 }

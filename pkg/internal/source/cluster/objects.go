@@ -14,6 +14,11 @@ func allNodes() kubeapi.Call { return kubeapi.Resource(kubeapi.Core, "", "nodes"
 
 func allPods() kubeapi.Call { return podsIn("") }
 
+// activePods leaves out the pods that have finished, of which a cluster can have thousands.
+func activePods() kubeapi.Call {
+	return allPods().WithoutField("status.phase", string(corev1.PodSucceeded)).WithoutField("status.phase", string(corev1.PodFailed))
+}
+
 func podsIn(namespace string) kubeapi.Call { return kubeapi.Resource(kubeapi.Core, namespace, "pods") }
 
 func getNode(ctx context.Context, api *kubeapi.Client, name string) (*snapshot.Node, error) {
@@ -37,24 +42,30 @@ func listNodes(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*
 	return kubeapi.List(ctx, api, call, snapshot.NewNode)
 }
 
-// listPods saves memory by letting each pod share equal fields with the previous pod. Replicas are next to each other in a list.
 func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Pod, error) {
+	list, err := listPodsWithVersion(ctx, api, call)
+	return list.pods, err
+}
+
+// listPodsWithVersion saves memory by letting each pod share equal fields with the previous pod. Replicas are next to each other in a list.
+func listPodsWithVersion(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) (podList, error) {
 	call.Hints = podDecodeHints()
 	previous := &snapshot.Pod{}
-	return kubeapi.List(ctx, api, call, func(from *corev1.Pod) *snapshot.Pod {
+	pods, version, err := kubeapi.ListWithVersion(ctx, api, call, func(from *corev1.Pod) *snapshot.Pod {
 		pod := snapshot.NewPod(from)
 		pod.ShareWith(previous)
 		previous = pod
 		return pod
 	})
+	return podList{pods: pods, version: version}, err
 }
 
-func listPodsOn(ctx context.Context, api *kubeapi.Client, call kubeapi.Call, node string) ([]*snapshot.Pod, error) {
-	pods, err := listPods(ctx, api, call.WithField("spec.nodeName", node))
-	for _, pod := range pods {
+func listPodsOn(ctx context.Context, api *kubeapi.Client, call kubeapi.Call, node string) (podList, error) {
+	list, err := listPodsWithVersion(ctx, api, call.WithField("spec.nodeName", node))
+	for _, pod := range list.pods {
 		if pod.Node != node {
-			return nil, kubeapi.Malformed(fmt.Errorf("it lists %s, which is not on %s", pod.Key(), node))
+			return podList{}, kubeapi.Malformed(fmt.Errorf("it lists %s, which is not on %s", pod.Key(), node))
 		}
 	}
-	return pods, err
+	return list, err
 }

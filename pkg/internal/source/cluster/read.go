@@ -23,8 +23,10 @@ type Request struct {
 	Near *Near
 	// AllPods asks for every pod in the cluster, even if only some nodes are requested.
 	AllPods bool
-	// Shortlist, if set, picks the nodes whose pods are read in a large cluster.
-	Shortlist Shortlist
+	// OnlyActivePods lets the read leave out the pods that have finished.
+	OnlyActivePods bool
+	// FirstRows is set if the answer is a list of nodes whose first rows matter most.
+	FirstRows *FirstRows
 	// Namespace is the user's namespace. It is used if pods cannot be listed in all namespaces.
 	Namespace string
 
@@ -99,8 +101,8 @@ func (r *reading) readObjects(ctx context.Context) error {
 		return nil
 	}
 	read := r.readConcurrently
-	if r.request.wantsShortlist() {
-		read = r.readShortlisted
+	if r.request.wantsFirstRows() {
+		read = r.readWithFirstRows
 	}
 	if err := read(ctx, nodes); err != nil {
 		return err
@@ -144,7 +146,10 @@ func (r *reading) readConcurrently(ctx context.Context, nodes nodeSet) error {
 }
 
 func (r *reading) askKubelets(ctx context.Context) {
-	deleted := readKubelets(ctx, r.api, r.request, r.snap.Nodes)
+	r.forget(readKubelets(ctx, r.api, r.request, r.snap.Nodes))
+}
+
+func (r *reading) forget(deleted []*snapshot.Node) {
 	r.snap.Nodes = slices.DeleteFunc(r.snap.Nodes, func(node *snapshot.Node) bool { return slices.Contains(deleted, node) })
 }
 

@@ -125,11 +125,16 @@ func errorToRecord(refusal, narrower error) error {
 }
 
 func (r *reading) fetchPods(ctx context.Context, nodes nodeSet) ([]*snapshot.Pod, error) {
+	call := allPods()
+	if r.request.OnlyActivePods {
+		call = activePods()
+	}
 	if !nodes.isFew() {
-		return listPods(ctx, r.api, allPods())
+		return listPods(ctx, r.api, call)
 	}
 	return forEach(ctx, nodes.names, func(ctx context.Context, node string) ([]*snapshot.Pod, error) {
-		return listPodsOn(ctx, r.api, allPods(), node)
+		list, err := listPodsOn(ctx, r.api, call, node)
+		return list.pods, err
 	})
 }
 

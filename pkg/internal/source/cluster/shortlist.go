@@ -2,114 +2,155 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// MostShortlisted is the most nodes whose pods are read one by one.
-const MostShortlisted = fewNodes
+// daemonSetPodLabel is extensions.DaemonSetTemplateGenerationKey, which the DaemonSet controller sets on each of its pods.
+const daemonSetPodLabel = "pod-template-generation"
 
-// manyNodes is the cluster size above which it is faster to pick nodes first than to list all pods.
-const manyNodes = 2 * fewNodes
+// shortlist keeps the pods and their statistics for only the nodes that need them, while the kubelets are being read.
+type shortlist struct {
+	*reading
+	names  []string
+	singly *podsByNode
+	// listedAll is true once all pods were requested. snap.Pods has the result.
+	listedAll bool
 
-// Shortlist avoids listing all pods of a large cluster when a command needs the pods of only a few nodes.
-type Shortlist interface {
-	// Applies reports whether a shortlist can be used for these nodes.
-	Applies(nodes []*snapshot.Node) bool
-	// Pick returns the nodes whose pods are needed. The snapshot has the data of every kubelet, but only the pods of kube-system.
-	Pick(snap *snapshot.Snapshot) []string
+	// mu guards the fields below it.
+	mu sync.Mutex
+	// known has some pods of most nodes. A Summary is verified by finding a known pod in it. It is nil until the pods are listed.
+	known map[string][]*snapshot.Pod
+	// version is the resource version of the known pods.
+	version string
+	// kept holds the nodes that needed their pods at the last pruning, and the nodes that were read since. unpruned counts the latter.
+	kept     []*snapshot.Node
+	unpruned int
+	// leftOut holds the nodes that were pruned.
+	leftOut sets.Set[string]
 }
 
-// wantsShortlist is false if the kubelets are not read, because the other sources need all pods to compute a node's usage.
-func (r Request) wantsShortlist() bool {
-	return r.Shortlist != nil && r.Source.Allows(snapshot.Kubelet)
+func newShortlist(r *reading, singly *podsByNode) *shortlist {
+	return &shortlist{reading: r, names: r.snap.NodeNames(), singly: singly, leftOut: sets.New[string]()}
 }
 
-// readShortlisted reads the kubelets, and then the pods of the picked nodes. After any problem it falls back to the normal read of pods, which
-// reports the error.
-func (r *reading) readShortlisted(ctx context.Context, nodes nodeSet) error {
-	found, err := r.readNodes(ctx, nodes)
-	if err != nil {
+// readKnownPods lists a few pods of each node. Nearly every node runs a pod of kube-system or of a DaemonSet. If too many nodes have
+// neither, or after any error, it lists all pods.
+func (s *shortlist) readKnownPods(ctx context.Context) error {
+	known := map[string][]*snapshot.Pod{}
+	for _, call := range []kubeapi.Call{podsIn(metav1.NamespaceSystem), allPods().With("labelSelector", daemonSetPodLabel)} {
+		list, err := listPodsWithVersion(ctx, s.api, call)
+		if err != nil {
+			break
+		}
+		for node, pods := range (&snapshot.Snapshot{Pods: list.pods}).ActivePodsByNode() {
+			if known[node] == nil {
+				known[node] = pods
+			}
+		}
+		if s.coversMostNodes(known) {
+			s.setKnown(known, list.version)
+			return nil
+		}
+	}
+	if err := s.readAllPods(ctx); err != nil {
 		return err
 	}
-	if narrows(r.request.NodeSelector) {
-		nodes = setOf(r.snap.Nodes)
-	}
-	if !found {
-		return r.readPods(ctx, nodes)
-	}
-	if len(r.snap.Nodes) <= manyNodes || !r.request.Shortlist.Applies(r.snap.Nodes) {
-		var calls errgroup.Group
-		calls.Go(func() error { return r.readPods(ctx, nodes) })
-		r.askKubelets(ctx)
-		return calls.Wait()
-	}
-
-	// A Summary is verified by finding a known pod of its node in it. Nearly every node runs a DaemonSet pod of kube-system.
-	var systemPods []*snapshot.Pod
-	var calls errgroup.Group
-	calls.Go(func() (err error) {
-		systemPods, err = listPods(ctx, r.api, podsIn(metav1.NamespaceSystem))
-		return err
-	})
-	r.askKubelets(ctx)
-	if calls.Wait() == nil && r.readPicked(ctx, systemPods) {
-		return nil
-	}
-	return r.readPods(ctx, nodes)
+	s.setKnown(s.snap.ActivePodsByNode(), "")
+	return nil
 }
 
-// readPicked reads the pods of the picked nodes, and reports whether it succeeded.
-func (r *reading) readPicked(ctx context.Context, systemPods []*snapshot.Pod) bool {
-	r.snap.Sort()
-	draft := *r.snap
-	draft.Pods = systemPods
-	draft.TakenAt = r.api.Now()
-	picked := namedNodes(r.request.Shortlist.Pick(&draft)...)
-	if picked.isEmpty() && len(draft.Nodes) > 0 {
-		// Read one node anyway, so that the report can say whether pods can be listed.
-		picked = namedNodes(draft.Nodes[0].Name)
+func (s *shortlist) coversMostNodes(known map[string][]*snapshot.Pod) bool {
+	uncovered := 0
+	for _, name := range s.names {
+		if known[name] == nil {
+			uncovered++
+		}
 	}
-	if !picked.isFew() {
+	return uncovered+s.request.FirstRows.Count <= mostListedSingly(len(s.names))
+}
+
+func (s *shortlist) setKnown(known map[string][]*snapshot.Pod, version string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.known, s.version = known, version
+}
+
+func (s *shortlist) readAllPods(ctx context.Context) error {
+	s.listedAll = true
+	return s.readPods(ctx, everyNode())
+}
+
+// add takes a node whose kubelet was read.
+func (s *shortlist) add(node *snapshot.Node) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.kept = append(s.kept, node)
+	s.unpruned++
+	// Each pruning looks at the kept nodes again, so wait until most of the nodes are new.
+	if s.known != nil && s.unpruned > 4*(len(s.kept)-s.unpruned+1) {
+		s.prune()
+	}
+}
+
+// prune frees the pods' statistics of the nodes that do not need their pods. It must be called with the lock held.
+func (s *shortlist) prune() {
+	part := s.partWith(s.kept)
+	for _, node := range part.Nodes {
+		part.Pods = append(part.Pods, s.known[node.Name]...)
+	}
+	rows := s.request.FirstRows
+	needed := namedNodes(rows.Rows.NeedingPods(part, rows.Count)...)
+	for _, node := range part.Nodes {
+		if needed.has(node.Name) {
+			continue
+		}
+		s.leftOut.Insert(node.Name)
+		delete(s.known, node.Name)
+		if node.Summary != nil {
+			node.Summary = new(*node.Summary) // A draft may be using the original.
+			node.Summary.Pods = nil
+		}
+	}
+	s.kept, s.unpruned = needed.keep(part.Nodes), 0
+}
+
+// finish reads the pods of the nodes that are left. After any problem it lists all pods, which reports the error.
+func (s *shortlist) finish(ctx context.Context) error {
+	s.prune()
+	if !s.listedAll && !s.readKeptPods(ctx) {
+		if err := s.readAllPods(ctx); err != nil {
+			return err
+		}
+	}
+	s.snap.Pods = slices.DeleteFunc(s.snap.Pods, func(pod *snapshot.Pod) bool { return s.leftOut.Has(pod.Node) })
+	s.snap.PodsLeftOutOn = s.leftOut
+	return nil
+}
+
+// readKeptPods lists the pods node by node, and reports whether that succeeded.
+func (s *shortlist) readKeptPods(ctx context.Context) bool {
+	names := setOf(s.kept).names
+	if len(names) > mostListedSingly(len(s.names)) {
 		return false
 	}
-	pods, err := forEach(ctx, picked.names, r.cachedPodsOn)
-	if err != nil {
+	s.singly.dropOutdated(s.kept, s.version)
+	// Without any row, list the pods of one node anyway, so that the report can say whether pods can be listed.
+	probed := names
+	if len(names) == 0 {
+		probed = s.names[:1]
+	}
+	if s.singly.listMissing(ctx, probed) != nil || s.singly.dropOutdated(s.kept, s.version) {
 		return false
 	}
-	r.snap.Pods = pods
-	r.snap.PodsOnlyOn = &picked.names
-	// Keep the time of the pick. At a later time a sample could be stale, and other nodes would have been picked.
-	r.snap.TakenAt = draft.TakenAt
+	for _, name := range names {
+		s.snap.Pods = append(s.snap.Pods, s.singly.lists[name].pods...)
+	}
 	return true
-}
-
-// cachedPodsOn lists a node's pods from the API server's cache, which is indexed by node. Without the cache, many servers scan all pods in etcd for
-// each node. The cache can be out of date, so the result must match the kubelet's Summary.
-func (r *reading) cachedPodsOn(ctx context.Context, node string) ([]*snapshot.Pod, error) {
-	pods, err := listPodsOn(ctx, r.api, allPods().FromCache(), node)
-	if err != nil {
-		return nil, err
-	}
-	summary := r.snap.Node(node).Summary
-	if summary != nil && !agree(summary, pods) {
-		return nil, errCacheDiffers
-	}
-	return pods, nil
-}
-
-var errCacheDiffers = errors.New("the API server's cache and the kubelet list different pods")
-
-// agree reports whether each pod with statistics is known, and each running pod has statistics.
-func agree(summary *snapshot.Summary, pods []*snapshot.Pod) bool {
-	unknown := func(stats snapshot.PodStats) bool {
-		return !slices.ContainsFunc(pods, func(pod *snapshot.Pod) bool { return pod.KubeletUID() == stats.UID })
-	}
-	unsampled := func(pod *snapshot.Pod) bool { return !pod.Idle() && !summary.Lists(pod) }
-	return !slices.ContainsFunc(summary.Pods, unknown) && !slices.ContainsFunc(pods, unsampled)
 }

@@ -16,6 +16,8 @@ type Watcher struct {
 	// mirrors is nil if the user may not list all nodes and pods, or if the requested pod has no known node. Each round then calls Read.
 	mirrors  *mirrors
 	previous *snapshot.Snapshot
+	// scanned holds the nodes of the first round, if their kubelets were read while the pods were being listed.
+	scanned []*snapshot.Node
 }
 
 // Watch prepares to repeat a request.
@@ -40,7 +42,7 @@ func (w *Watcher) Next(ctx context.Context) (*snapshot.Snapshot, error) {
 			return nil, err
 		}
 	}
-	w.previous = snap
+	w.previous, w.request.FirstRows = snap, nil
 	return snap, nil
 }
 
@@ -59,7 +61,12 @@ func (w *Watcher) start(ctx context.Context) error {
 		w.request.Node = pod.Node
 	}
 	w.mirrors = newMirrors(ctx, w.client.api, w.request)
-	err := w.mirrors.sync()
+	var err error
+	if w.request.wantsFirstRows() {
+		w.scanned, err = w.syncWithDrafts(ctx)
+	} else {
+		err = w.mirrors.sync()
+	}
 	if err == nil {
 		return nil
 	}
@@ -68,6 +75,21 @@ func (w *Watcher) start(ctx context.Context) error {
 		return nil
 	}
 	return w.client.explain(err)
+}
+
+// syncWithDrafts starts the mirrors, and reads the kubelets meanwhile. It returns the nodes.
+func (w *Watcher) syncWithDrafts(ctx context.Context) ([]*snapshot.Node, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	r := w.client.newReading(w.request)
+	usage := r.requestUsage(ctx)
+	if err := w.mirrors.nodes.Sync(w.mirrors.lifetime); err != nil {
+		return nil, err
+	}
+	r.snap.Nodes, _ = w.mirrors.nodes.Look()
+	r.snap.Sort()
+	err := r.newScan(usage).run(ctx, nil, func(context.Context) error { return w.mirrors.pods.Sync(w.mirrors.lifetime) })
+	return r.snap.Nodes, err
 }
 
 // resume checks the API server, and lists the objects again if a watch has stopped.
@@ -126,10 +148,13 @@ func (w *Watcher) read(ctx context.Context) (*snapshot.Snapshot, error) {
 		r.snap.Nodes = wanted.keep(r.snap.Nodes)
 	}
 
-	if w.previous == nil {
-		r.askKubelets(ctx)
-	} else {
+	switch {
+	case w.previous != nil:
 		r.askKubeletsAgain(ctx, w.previous)
+	case w.scanned != nil:
+		r.snap.Nodes, w.scanned = w.scanned, nil
+	default:
+		r.askKubelets(ctx)
 	}
 	r.readMetrics(ctx)
 	return r.finish(ctx)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/fields"
@@ -65,7 +66,16 @@ func (c Call) Named(name string) Call {
 
 // WithField narrows the call to the objects whose field has this value.
 func (c Call) WithField(field, value string) Call {
-	return c.With("fieldSelector", fields.OneTermEqualSelector(field, value).String())
+	return c.withFieldTerm(fields.OneTermEqualSelector(field, value))
+}
+
+// WithoutField narrows the call to the objects whose field does not have this value.
+func (c Call) WithoutField(field, value string) Call {
+	return c.withFieldTerm(fields.OneTermNotEqualSelector(field, value))
+}
+
+func (c Call) withFieldTerm(term fields.Selector) Call {
+	return c.With("fieldSelector", strings.TrimPrefix(c.Query.Get("fieldSelector")+","+term.String(), ","))
 }
 
 // WithLabels narrows the call to the objects that the selector matches. Nil matches all.

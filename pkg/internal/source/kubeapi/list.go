@@ -25,12 +25,12 @@ func tooManyObjects() error { return TooLargeError(strconv.Itoa(MaxObjects) + " 
 func List[Item any, P Decodable[Item], Trimmed any](
 	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
 ) ([]Trimmed, error) {
-	items, _, err := listWithVersion[Item, P](ctx, c, call, trim)
+	items, _, err := ListWithVersion[Item, P](ctx, c, call, trim)
 	return items, err
 }
 
-// listWithVersion also returns the list's resource version, from which a watch can go on.
-func listWithVersion[Item any, P Decodable[Item], Trimmed any](
+// ListWithVersion also returns the list's resource version, from which a watch can go on.
+func ListWithVersion[Item any, P Decodable[Item], Trimmed any](
 	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
 ) (items []Trimmed, version string, _ error) {
 	pages := &pager{client: c, call: call}

@@ -97,7 +97,7 @@ func (listWatcher[Item, P, Trimmed]) IsWatchListSemanticsUnSupported() bool { re
 
 // list ignores the Reflector's options. They ask for a list from the cache, which many servers send without paging.
 func (l listWatcher[Item, P, Trimmed]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	entries, version, err := listWithVersion[Item, P](ctx, l.client, l.call, l.newEntry)
+	entries, version, err := ListWithVersion[Item, P](ctx, l.client, l.call, l.newEntry)
 	if err != nil {
 		return nil, err
 	}

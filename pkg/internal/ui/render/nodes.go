@@ -31,18 +31,13 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 	if list.Tally.Nodes > 0 {
 		a.empty = "No node is in that state."
 	}
-	hasGrowth := false
-	for i := range list.Items {
-		hasGrowth = hasGrowth || list.Items[i].Growth != nil
-	}
 	if len(list.Items) > 0 && !isMemory(list.Items[0].Resource) {
 		a.fields = append(a.fields, `resources[?(@.name=="`+list.Items[0].Resource+`")].headroom`)
 	}
-	if hasGrowth {
+	if hasGrowth(list) {
 		a.fields = append(a.fields, "growth.evicted[*].name", "growth.headroomAfter", "growth.exhausted")
 	}
-	hasHistory := !list.Since.IsZero()
-	if hasHistory {
+	if !list.Since.IsZero() {
 		a.lastFields = append(a.lastFields, historyFields()...)
 	}
 	a.metrics = func(out *page) { writeMetrics(out, list.Items, list.Context) }
@@ -54,17 +49,32 @@ func (p *Printer) Nodes(list *report.NodeList) error {
 		case list.GroupBy != "":
 			t := tableOf(out, groupColumns(list), mayFit(out, list.Groups))
 			out.list(t, len(list.Groups), "group", footer)
-		case hasHistory || hasGrowth || list.Items[0].Trend != nil || !out.limitsWidth() || out.noHeaders:
-			columns := out.nodeColumns(hasGrowth, list.Items[0].Trend != nil, hasHistory, list.Items[0].Resource)
-			out.list(tableOf(out, withTimeColumn(out, list.ObservedAt, columns), mayFit(out, list.Items)), len(list.Items), "node", footer)
 		default:
-			if out.maxLines > 0 {
+			if out.maxLines > 0 && !out.needsOneLineEach(list) {
 				list = withShortNodesInSight(list)
 			}
-			out.list(out.signalTable(mayFit(out, list.Items)), len(list.Items), "node", footer)
+			out.list(out.nodeTable(list), len(list.Items), "node", footer)
 		}
 	}
 	return p.print(a)
+}
+
+func hasGrowth(list *report.NodeList) bool {
+	return slices.ContainsFunc(pointers(list.Items), func(n *report.Node) bool { return n.Growth != nil })
+}
+
+// needsOneLineEach is false if a node's further signals can have lines of their own. The list must not be empty.
+func (p *page) needsOneLineEach(list *report.NodeList) bool {
+	return !list.Since.IsZero() || hasGrowth(list) || list.Items[0].Trend != nil || !p.limitsWidth() || p.noHeaders
+}
+
+// nodeTable lays out the rows that may fit on the screen. The list must not be empty.
+func (p *page) nodeTable(list *report.NodeList) Table {
+	if !p.needsOneLineEach(list) {
+		return p.signalTable(mayFit(p, list.Items))
+	}
+	columns := p.nodeColumns(hasGrowth(list), list.Items[0].Trend != nil, !list.Since.IsZero(), list.Items[0].Resource)
+	return tableOf(p, withTimeColumn(p, list.ObservedAt, columns), mayFit(p, list.Items))
 }
 
 // withShortNodesInSight keeps the unread nodes at the start of a list from pushing the nodes that are short off the screen.

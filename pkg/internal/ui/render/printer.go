@@ -92,10 +92,8 @@ func (p *Printer) print(a answer) error {
 		out.noHeaders = true
 	}
 	out.otherLines = p.heightOfNotes(a.notes) + 1 // One line is for a completed name.
-	if p.OutScreen.Height > 0 && !p.All && !out.wide && !out.noHeaders && !out.appending {
-		// The spare lines are for the prompt and a failed CI check.
-		const leastLines, spare = 12, 2
-		out.maxLines = max(p.OutScreen.Height-out.otherLines-spare, leastLines)
+	if p.CutsLists() && !out.appending {
+		out.maxLines = p.linesBeside(out.otherLines)
 	}
 	if err := p.fill(out, a); err != nil {
 		return err
@@ -108,6 +106,20 @@ func (p *Printer) print(a answer) error {
 	}
 	p.Notes(a.notes)
 	return nil
+}
+
+// CutsLists reports whether a list is cut to the rows that fit on the terminal.
+func (p *Printer) CutsLists() bool {
+	return p.OutScreen.Height > 0 && p.Format.Human() && !p.Format.Wide() && !p.All && !p.NoHeaders
+}
+
+// MostRows returns the number of rows that can be on the terminal at most.
+func (p *Printer) MostRows() int { return p.linesBeside(1) }
+
+func (p *Printer) linesBeside(otherLines int) int {
+	// The spare lines are for the prompt and a failed CI check.
+	const leastLines, spare = 12, 2
+	return max(p.OutScreen.Height-otherLines-spare, leastLines)
 }
 
 // heightOfNotes returns the number of lines that the notes and Origin will take on the terminal.

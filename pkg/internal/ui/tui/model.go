@@ -33,6 +33,8 @@ type model struct {
 	typing bool
 
 	maySuspend, interrupted bool
+	// fatal is the error that ended the view, or nil.
+	fatal error
 	// restoringTerminal is true from when the view releases the terminal until Bubble Tea has taken it back and reported its size.
 	restoringTerminal bool
 }
@@ -55,6 +57,9 @@ func (m *model) Init() tea.Cmd { return tea.Batch(m.page().show(m.frame), m.star
 func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case Frame:
+		if m.fatal = message.Fatal; m.fatal != nil {
+			return m, tea.Quit
+		}
 		m.latest = &message
 		return m, m.showLatest()
 	case adviceMsg:

@@ -15,6 +15,8 @@ import (
 type nodesPage struct {
 	list[report.Node]
 	tally report.Tally
+	// showsDraft is true while the rows are from a draft of the first round.
+	showsDraft bool
 }
 
 func newNodesPage() *nodesPage {
@@ -65,7 +67,14 @@ func (p *nodesPage) show(frame *Frame) tea.Cmd {
 	if nodes.Tally.Nodes > 0 {
 		empty = "No node is in that state."
 	}
+	if frame.Progress != nil {
+		p.tally, empty = report.Tally{}, ""
+	}
 	p.set(nodes.Items, nodes.Notes, empty)
+	if p.showsDraft && !p.userMoved {
+		p.selected = 0
+	}
+	p.showsDraft = frame.Progress != nil
 	return nil
 }
 

@@ -68,6 +68,9 @@ func leftAndRight(left, right string, width int) string {
 }
 
 func (m *model) alarms(c render.Canvas) (lines []string) {
+	if m.frame.Progress != nil {
+		lines = append(lines, c.Progress(*m.frame.Progress))
+	}
 	if m.frame.ReadErr != nil {
 		lines = append(lines, c.Alarm("Retrying: "+m.frame.ReadErr.Error()))
 	}

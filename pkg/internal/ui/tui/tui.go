@@ -2,6 +2,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,7 +38,7 @@ type Answer struct {
 
 // Frame holds the data from one round of the watch.
 type Frame struct {
-	// Answer is the answer to the command line. Gate is why a CI check such as --fail-below failed, or nil.
+	// Answer is the answer to the command line. CheckErr is why a CI check such as --fail-below failed, or nil.
 	Answer   Answer
 	CheckErr error
 	// ReadErr is why the cluster could not be read in this round. The frame then has the values of an earlier round.
@@ -50,6 +51,10 @@ type Frame struct {
 	// Notes are about the round as a whole. Each answer has its own notes too.
 	Notes   []report.Note
 	Answers Answers
+	// Progress is set if the frame is a draft of the first round.
+	Progress *render.Progress
+	// Fatal, if set, ends the view with that error. The frame has nothing else.
+	Fatal error
 }
 
 // Answers gives the details of a node or pod from the same round, for the pages that the user opens.
@@ -116,7 +121,7 @@ func Run(ctx context.Context, terminal Terminal, view View) error {
 	if m.interrupted {
 		return ErrInterrupted
 	}
-	return m.frame.CheckErr
+	return cmp.Or(m.fatal, m.frame.CheckErr)
 }
 
 // watchTerminal sends the program a message when the window's size changes, and when ctx ends.

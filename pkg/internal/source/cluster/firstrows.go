@@ -1,0 +1,184 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	metricsapi "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/snapshot"
+)
+
+// FirstRows describes the start of a list of nodes. It lets a read show those rows early, and leave out the pods of the other nodes.
+type FirstRows struct {
+	// Count is the number of rows that can be on the screen.
+	Count int
+	Rows  RowPicker
+	// AreOnlyRows is true if the other rows are never shown. The read may then leave out pods that change nothing in the answer.
+	AreOnlyRows bool
+	// ShowDraft, if set, is called from time to time until the read ends. The calls do not overlap.
+	ShowDraft func(Draft)
+}
+
+// RowPicker knows the order of the rows.
+type RowPicker interface {
+	// First returns the nodes that come first among those of the snapshot.
+	First(snap *snapshot.Snapshot, count int) []string
+	// NeedingPods returns the nodes whose pods can affect the first rows, the notes or a CI check. The snapshot has only some pods.
+	// A node that is not returned is also not returned for any snapshot with more nodes.
+	NeedingPods(snap *snapshot.Snapshot, count int) []string
+}
+
+const (
+	// manyNodes is the cluster size above which it pays to read some nodes before the others.
+	manyNodes = 2 * fewNodes
+	// leadingNodes is how many kubelets are read before all others. On a slow link, more would delay the first rows.
+	leadingNodes = 10
+	// The other kubelets wait for the first draft for at most the kubelet timeout divided by this.
+	leadDivisor = 5
+	// metricsPatience is how long the kubelets wait for metrics-server once the nodes are listed.
+	metricsPatience = 250 * time.Millisecond
+)
+
+// wantsFirstRows is false if the kubelets are not read, because the other sources need all pods to compute a node's usage.
+func (r Request) wantsFirstRows() bool {
+	return r.FirstRows != nil && r.Source.Allows(snapshot.Kubelet)
+}
+
+// readWithFirstRows is readConcurrently for a request with FirstRows.
+func (r *reading) readWithFirstRows(ctx context.Context, nodes nodeSet) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	usage := r.requestUsage(ctx)
+	found, err := r.readNodes(ctx, nodes)
+	if err != nil {
+		return err
+	}
+	if narrows(r.request.NodeSelector) {
+		nodes = setOf(r.snap.Nodes)
+	}
+	if !found {
+		return r.readPods(ctx, nodes)
+	}
+	scan := r.newScan(usage)
+	if !scan.canLeaveOutPods() {
+		return scan.run(ctx, nil, func(ctx context.Context) error { return r.readPods(ctx, nodes) })
+	}
+	list := newShortlist(r, scan.pods)
+	if err := scan.run(ctx, list.add, list.readKnownPods); err != nil {
+		return err
+	}
+	return list.finish(ctx)
+}
+
+// nodeUsage holds the working set of each node.
+type nodeUsage map[string]int64
+
+// requestUsage starts to list metrics-server's samples of the nodes, if a draft is wanted. They only decide which kubelets are read first,
+// so an error is ignored.
+func (r *reading) requestUsage(ctx context.Context) <-chan nodeUsage {
+	listed := make(chan nodeUsage, 1)
+	if r.request.FirstRows.ShowDraft == nil || !r.request.Source.Allows(snapshot.MetricsServer) {
+		close(listed)
+		return listed
+	}
+	go func() {
+		usage := nodeUsage{}
+		_ = listSamples(ctx, r.api, "", "nodes", func(sample *metricsapi.NodeMetrics) { usage[sample.Name] = sample.Usage.Memory().Value() })
+		listed <- usage
+	}()
+	return listed
+}
+
+// scan reads the kubelets of the nodes that are probably worst, and then the others.
+type scan struct {
+	*reading
+	// order starts with the leading nodes, for which the others wait.
+	order   []*snapshot.Node
+	leading int
+	pods    *podsByNode
+}
+
+func (r *reading) newScan(listed <-chan nodeUsage) *scan {
+	s := &scan{reading: r, order: slices.Clone(r.snap.Nodes), pods: newPodsByNode(r.api)}
+	if len(s.order) <= manyNodes || r.request.FirstRows.ShowDraft == nil {
+		return s
+	}
+	var usage nodeUsage
+	select {
+	case usage = <-listed:
+	case <-time.After(metricsPatience):
+	}
+	slices.SortStableFunc(s.order, func(a, b *snapshot.Node) int { return cmp.Compare(usage.roomOn(a), usage.roomOn(b)) })
+	s.leading = leadingNodes
+	return s
+}
+
+// roomOn guesses a node's headroom, for sorting. A node with a pressure condition comes first, and a node without a sample last.
+func (u nodeUsage) roomOn(node *snapshot.Node) int64 {
+	used, isKnown := u[node.Name]
+	switch {
+	case node.Serverless() != "" || node.Unreachable():
+		return math.MaxInt64
+	case node.HasPressure():
+		return math.MinInt64
+	case !isKnown:
+		return math.MaxInt64 - 1
+	}
+	return node.Allocatable.Memory - used
+}
+
+// canLeaveOutPods is true if the first rows are so few that one list for each costs less than a list of all pods.
+func (s *scan) canLeaveOutPods() bool {
+	rows := s.request.FirstRows
+	return rows.AreOnlyRows && len(s.order) > manyNodes && 2*rows.Count <= mostListedSingly(len(s.order))
+}
+
+// run reads every kubelet, and calls onRead, which may be nil, for each node that is done. readPods starts after the first draft.
+func (s *scan) run(ctx context.Context, onRead func(*snapshot.Node), readPods func(context.Context) error) error {
+	calls, ctx := errgroup.WithContext(ctx)
+	drafts := newDrafter(s)
+	stopDrafts := drafts.start(ctx)
+	defer stopDrafts()
+	lead, endLead := context.WithTimeout(ctx, s.request.KubeletTimeout.Linux/leadDivisor)
+	defer endLead()
+	awaitLead := func() {
+		if s.leading == 0 {
+			return
+		}
+		select {
+		case <-drafts.firstShown:
+		case <-lead.Done():
+		}
+	}
+	calls.Go(func() error {
+		awaitLead()
+		return readPods(ctx)
+	})
+	round := kubeletRound{order: s.inOrder(awaitLead), onRead: func(node *snapshot.Node) {
+		drafts.add(node)
+		if onRead != nil {
+			onRead(node)
+		}
+	}}
+	s.forget(round.read(ctx, s.api, s.request, s.order))
+	return calls.Wait()
+}
+
+func (s *scan) inOrder(awaitLead func()) iter.Seq[*snapshot.Node] {
+	return func(yield func(*snapshot.Node) bool) {
+		for i, node := range s.order {
+			if i == s.leading {
+				awaitLead()
+			}
+			if !yield(node) {
+				return
+			}
+		}
+	}
+}
