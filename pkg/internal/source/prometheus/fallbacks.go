@@ -11,18 +11,34 @@ import (
 type seriesOption struct {
 	series snapshot.Series
 	query  func(s scope, step time.Duration) expr
+	// value gives the usage at one moment.
+	value func(scope) expr
 }
 
 // directSeries is the option for a metric that measures the wanted value itself.
 func directSeries(m metric, by []string) seriesOption {
-	return seriesOption{snapshot.OwnCgroup, func(s scope, step time.Duration) expr { return s.targets(m).maxOver(step).deduplicated(by) }}
+	return seriesOption{
+		series: snapshot.OwnCgroup,
+		query:  func(s scope, step time.Duration) expr { return s.targets(m).maxOver(step).deduplicated(by) },
+		value:  func(s scope) expr { return s.targets(m).union().deduplicated(by) },
+	}
 }
 
 // computedSeries is the option for an expression, such as a sum. It uses a subquery, because the peak of a sum is not the sum of the peaks.
 func computedSeries(from snapshot.Series, value func(scope) expr) seriesOption {
-	return seriesOption{from, func(s scope, step time.Duration) expr {
+	query := func(s scope, step time.Duration) expr {
 		return value(s).across("max_over_time", step, resolution(step))
-	}}
+	}
+	return seriesOption{series: from, query: query, value: value}
+}
+
+// atStepEnds returns fallbacks that query the usage at the end of each step, and not its peak.
+func atStepEnds(fallbacks []seriesOption) (ends []seriesOption) {
+	for _, each := range fallbacks {
+		each.query = func(s scope, _ time.Duration) expr { return each.value(s) }
+		ends = append(ends, each)
+	}
+	return ends
 }
 
 // resolution returns how often a subquery evaluates its expression within a step.
@@ -38,19 +54,25 @@ func nodeFallbacks() []seriesOption {
 	}
 }
 
-// allPodsFallbacks is for the total usage of a node's pods. With hasPhases, the sums leave out stale samples of finished pods.
+// allPodsFallbacks is for the total usage of a node's pods.
 func allPodsFallbacks(hasPhases bool) []seriesOption {
+	return append([]seriesOption{podsCgroupSeries()}, sumFallbacks(hasPhases)...)
+}
+
+func podsCgroupSeries() seriesOption { return directSeries(podsCgroup(workingSet), byTarget()) }
+
+// sumFallbacks adds up a node's pods. With hasPhases, the sums leave out stale samples of finished pods.
+func sumFallbacks(hasPhases bool) []seriesOption {
 	sum := func(from snapshot.Series, m metric, by []string) seriesOption {
 		return computedSeries(from, func(s scope) expr {
 			each := s.targets(m).union().deduplicated(byTarget(by...))
 			if hasPhases {
-				each = each.where([]string{"namespace", "pod"}, s.all(podPhase.with(matches("phase", "Pending|Running"))).union().positive())
+				each = each.where([]string{"namespace", "pod"}, s.namedPods(podPhase.with(matches("phase", "Pending|Running"))).union().positive())
 			}
 			return each.by("sum", byTarget()...)
 		})
 	}
 	return []seriesOption{
-		directSeries(podsCgroup(workingSet), byTarget()),
 		sum(snapshot.SumOfPods, podCgroups(workingSet), byName()),
 		sum(snapshot.SumOfPods, podWorkingSet, byName()),
 		sum(snapshot.SumOfContainers, containers(workingSet), byContainer()),

@@ -42,13 +42,20 @@ func (s *Client) NodeHistory(ctx context.Context, nodes []string, length time.Du
 	}
 	queries := newQueryGroup(ctx)
 	queries.do(func(ctx context.Context) error { return r.readSizes(ctx, history) })
+	queries.do(func(ctx context.Context) error { return r.readStepUsage(ctx, history, nodeFallbacks(), nodeField) })
+	if length <= longestSummed {
+		queries.do(func(ctx context.Context) error {
+			return r.readStepUsage(ctx, history, allPodsFallbacks(hasPhases), podsField)
+		})
+		return history, queries.wait()
+	}
 	queries.do(func(ctx context.Context) error {
-		return r.readStepUsage(ctx, history, nodeFallbacks(), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Usage })
+		return r.readStepUsage(ctx, history, []seriesOption{podsCgroupSeries()}, podsField)
 	})
-	queries.do(func(ctx context.Context) error {
-		return r.readStepUsage(ctx, history, allPodsFallbacks(hasPhases), func(step *snapshot.Step) *snapshot.SourcedSample { return &step.Pods })
-	})
-	return history, queries.wait()
+	if err := queries.wait(); err != nil {
+		return nil, err
+	}
+	return history, r.estimateSums(ctx, history, hasPhases)
 }
 
 func (r reader) newSteps(node *nodeEntry) []snapshot.Step {
@@ -117,12 +124,27 @@ func (r reader) readSizes(ctx context.Context, history *snapshot.NodeHistory) er
 // stepField returns one of the usage fields of a step.
 type stepField func(*snapshot.Step) *snapshot.SourcedSample
 
-// readStepUsage fills in one usage field of every step, from the best series that has a value for that step.
+func nodeField(step *snapshot.Step) *snapshot.SourcedSample { return &step.Usage }
+
+func podsField(step *snapshot.Step) *snapshot.SourcedSample { return &step.Pods }
+
+// readStepUsage fills in one usage field of every step, and finds the exact time of each node's peak.
 func (r reader) readStepUsage(ctx context.Context, history *snapshot.NodeHistory, fallbacks []seriesOption, of stepField) error {
-	// origin maps each value to the index of the fallback that it came from.
-	origin := map[*snapshot.SourcedSample]int{}
+	origin, err := r.fillSteps(ctx, history, fallbacks, of)
+	if err != nil {
+		return err
+	}
+	return r.refinePeakTimes(ctx, history, of, func(peak *snapshot.SourcedSample) seriesOption { return fallbacks[origin[peak]] })
+}
+
+// fillSteps fills in one usage field of every step, from the best series that has a value for that step.
+// origin maps each value to the index of the fallback that it came from.
+func (r reader) fillSteps(
+	ctx context.Context, history *snapshot.NodeHistory, fallbacks []seriesOption, of stepField,
+) (origin map[*snapshot.SourcedSample]int, _ error) {
+	origin = map[*snapshot.SourcedSample]int{}
 	tried := 0
-	err := r.tryEachSeries(ctx, fallbacks, func(from seriesOption, rows []row) []string {
+	return origin, r.tryEachSeries(ctx, fallbacks, func(from seriesOption, rows []row) []string {
 		for _, each := range rows {
 			for _, at := range each.Points {
 				step := r.stepAt(history, r.nodeOf(&each.Labels, at.time()), at)
@@ -145,10 +167,6 @@ func (r reader) readStepUsage(ctx context.Context, history *snapshot.NodeHistory
 		}
 		return lacking
 	})
-	if err != nil {
-		return err
-	}
-	return r.refinePeakTimes(ctx, history, of, func(peak *snapshot.SourcedSample) seriesOption { return fallbacks[origin[peak]] })
 }
 
 // fillGaps copies each value into the following empty steps, up to the next scrape.

@@ -9,6 +9,9 @@ import (
 // maxPatternLength keeps every URL under the 8Ki that proxies allow. The longest query repeats the pattern about twelve times.
 const maxPatternLength = 300
 
+// maxPodPatternLength is for a pattern that a query has once, beside the three patterns for its node.
+const maxPodPatternLength = 4500
+
 // scope limits queries to one cluster, and optionally to some of its nodes.
 type scope struct {
 	// always holds the matchers of --prometheus-label, which are added to every selector.
@@ -18,6 +21,8 @@ type scope struct {
 	// names and aliases are regular expressions for the wanted nodes. If they would be too long they are empty: queries then return all nodes, and
 	// the reader drops the unwanted rows.
 	names, aliases string
+	// podNames is a regular expression for all pods of the wanted nodes, or empty.
+	podNames string
 }
 
 func (s scope) narrowed(nodes *nodeIndex, names []string) scope {
@@ -34,6 +39,22 @@ func (s scope) has(node string) bool { return node != "" && (s.wanted == nil || 
 
 // all selects a metric in the whole cluster.
 func (s scope) all(m metric) selection { return selection{m.with(s.always...).selector()} }
+
+// withPods names the pods of the wanted nodes, unless there are too many for a URL.
+func (s scope) withPods(names []string) scope {
+	if pattern := anyOf(names); len(pattern) <= maxPodPatternLength {
+		s.podNames = pattern
+	}
+	return s
+}
+
+// namedPods selects a metric of kube-state-metrics for the named pods, or for all pods if none are named.
+func (s scope) namedPods(m metric) selection {
+	if s.podNames == "" {
+		return s.all(m)
+	}
+	return s.all(m.with(matches("pod", s.podNames)))
+}
 
 // anyOf selects several metrics in the whole cluster.
 func (s scope) anyOf(metrics ...metric) selection {

@@ -78,6 +78,6 @@ func memoryOf(m metric) metric { return m.with(is("resource", "memory")) }
 
 // rebuiltUsage computes the root cgroup's working set from node-exporter, as opencontainers/cgroups does: anon + file - inactive file.
 func (s scope) rebuiltUsage() expr {
-	term := func(m metric) expr { return s.all(m).union() }
-	return "(" + s.targets(anonPages).union() + " + " + term(cached) + " + " + term(buffers) + " - " + term(inactiveFile) + ")"
+	term := func(m metric) expr { return s.targets(m).union() }
+	return "(" + term(anonPages) + " + " + term(cached) + " + " + term(buffers) + " - " + term(inactiveFile) + ")"
 }
