@@ -65,7 +65,13 @@ func (f *checkFlags) run(command *cobra.Command, _ []string) error {
 	query := f.query
 	query.Namespace = *f.global.connection.Namespace
 	observed := engine.ObserveQuery{Length: f.global.observe.length, Selector: query.Selector}
+	detail := engine.AllCommands
+	if format := s.printer.Format; format.Metrics() {
+		detail = engine.GeneralRemedy
+	} else if format.Human() {
+		detail = engine.SimulatedRemedy
+	}
 	return s.printResult(s.answerAfterObserving(command, observed, func() (engine.Result, error) {
-		return s.engine.Check(command.Context(), query, !s.printer.Format.Metrics())
+		return s.engine.Check(command.Context(), query, detail)
 	}))
 }

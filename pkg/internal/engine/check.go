@@ -11,9 +11,22 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/report"
 )
 
-// Check answers `check`. Without advice, as for metrics, each finding has only its general remedy and less is read.
-func (e Engine) Check(ctx context.Context, query check.Query, withAdvice bool) (Result, error) {
+// AdviceDetail says how much of the advice on a finding is printed. Less detail takes less time.
+type AdviceDetail int
+
+const (
+	// GeneralRemedy is the remedy of the finding's rule.
+	GeneralRemedy AdviceDetail = iota
+	// SimulatedRemedy is the remedy for the workload, with its sizes.
+	SimulatedRemedy
+	// AllCommands adds every command, including the in-place resizes.
+	AllCommands
+)
+
+// Check answers `check`.
+func (e Engine) Check(ctx context.Context, query check.Query, detail AdviceDetail) (Result, error) {
 	q := e.newInquiry()
+	withAdvice := detail != GeneralRemedy
 	request := source.Request{NodeSelector: query.Selector, FullSummary: true, AllPods: true}
 	readsAll := withAdvice && !narrows(query.Selector)
 	if readsAll {
@@ -37,15 +50,15 @@ func (e Engine) Check(ctx context.Context, query check.Query, withAdvice bool) (
 	}
 
 	var advised map[snapshot.Subject]*report.Advice
-	switch workloads := findings.NeedsAdvice(); {
-	case workloads == nil || !withAdvice:
-	case readsAll && advisor != nil:
+	if workloads := findings.NeedsAdvice(); workloads != nil && withAdvice {
+		if !readsAll {
+			near := source.Near{Nodes: views.Snapshot().NodeNames(), Workloads: workloads}
+			advisor = q.advisorNear(ctx, near, views.Snapshot(), wanted)
+		} else if advisor == nil {
+			advisor = advice.New(views, advice.History{})
+		}
+		advisor.OffersNoResizes = detail != AllCommands
 		advised = advisor.ForAll(query.Namespace)
-	case readsAll:
-		advised = advice.New(views, advice.History{}).ForAll(query.Namespace)
-	default:
-		near := source.Near{Nodes: views.Snapshot().NodeNames(), Workloads: workloads}
-		advised = q.advisorNear(ctx, near, views.Snapshot(), wanted).ForAll(query.Namespace)
 	}
 	list, record, checks := findings.Answer(advised, q.notes...)
 	return finish(q, coverage.Answer[*report.FindingList]{Report: list, Coverage: record, Checks: checks}, ctx.Err())

@@ -67,6 +67,8 @@ type Advisor struct {
 	// Usage is nil if there are no samples.
 	Usage  *growth.History
 	Causes *cause.Finder
+	// OffersNoResizes leaves out the in-place resizes that go with a rollout. They change no remedy, and need a simulation of their own.
+	OffersNoResizes bool
 
 	snap *snapshot.Snapshot
 	// userViews use the level from --warn. That level changes no advice, so everything else uses the views of Causes.

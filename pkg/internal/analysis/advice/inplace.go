@@ -160,8 +160,10 @@ func (a *Advisor) obstacleTo(w *workload, pod *snapshot.Pod, r *resizeLedger) *r
 func (a *Advisor) offerResizes(s *selection, resized []*decision) {
 	var offered []*decision
 	for _, p := range s.rolling {
-		isEligible := p.inPlace == nil && p.edit().podToDelete == nil && p.edit().class == ""
-		if pod := a.podToResize(p); pod != nil && isEligible && a.tryResize(pod, p.edit(), s.ledger) {
+		if a.OffersNoResizes || p.inPlace != nil || p.edit().podToDelete != nil || p.edit().class != "" {
+			continue
+		}
+		if pod := a.podToResize(p); pod != nil && a.tryResize(pod, p.edit(), s.ledger) {
 			p.inPlace = pod
 			offered = append(offered, p)
 		}
