@@ -38,7 +38,7 @@ func getPod(ctx context.Context, api *kubeapi.Client, namespace, name string) (*
 }
 
 func listNodes(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*snapshot.Node, error) {
-	call.Hints = nodeDecodeHints()
+	call.Skips = nodeSkips()
 	return kubeapi.List(ctx, api, call, snapshot.NewNode)
 }
 
@@ -49,7 +49,7 @@ func listPods(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) ([]*s
 
 // listPodsWithVersion saves memory by letting each pod share equal fields with the previous pod. Replicas are next to each other in a list.
 func listPodsWithVersion(ctx context.Context, api *kubeapi.Client, call kubeapi.Call) (podList, error) {
-	call.Hints = podDecodeHints()
+	call.Skips = podSkips()
 	previous := &snapshot.Pod{}
 	pods, version, err := kubeapi.ListWithVersion(ctx, api, call, func(from *corev1.Pod) *snapshot.Pod {
 		pod := snapshot.NewPod(from)

@@ -6,22 +6,12 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/source/kubeapi"
 )
 
-// nodeDecodeHints must match the fields that snapshot.NewNode reads and keeps.
-func nodeDecodeHints() kubeapi.DecodeHints {
-	return kubeapi.DecodeHints{Skips: kubeapi.SkipsOf[corev1.Node]("ObjectMeta.ManagedFields", "Status.Images")}
+// nodeSkips must not name a field that snapshot.NewNode reads.
+func nodeSkips() kubeapi.Skips {
+	return kubeapi.SkipsOf[corev1.Node]("ObjectMeta.ManagedFields", "Status.Images")
 }
 
-// podDecodeHints must match the fields that snapshot.NewPod reads and keeps.
-func podDecodeHints() kubeapi.DecodeHints {
-	return kubeapi.DecodeHints{
-		Skips: podSkips(),
-		Scratch: kubeapi.ScratchOf[corev1.Pod](
-			"ObjectMeta.OwnerReferences", "Spec.Volumes", "Spec.InitContainers", "Spec.Containers",
-			"Status.Conditions", "Status.InitContainerStatuses", "Status.ContainerStatuses",
-		),
-	}
-}
-
+// podSkips must not name a field that snapshot.NewPod reads.
 func podSkips() kubeapi.Skips {
 	paths := []string{"ObjectMeta.ManagedFields", "Spec.SecurityContext", "Spec.Volumes.VolumeSource.Projected"}
 	for _, containers := range []string{"Spec.InitContainers.", "Spec.Containers."} {

@@ -21,14 +21,14 @@ import (
 
 // These tests fail if snapshot.NewPod or NewNode starts to read a skipped field, or keeps a reference to reused memory.
 
-func TestDecodeHintsDoNotChangePods(t *testing.T) {
+func TestSkipsDoNotChangePods(t *testing.T) {
 	list := &corev1.PodList{Items: randomObjects[corev1.Pod]()}
-	expectSameWithSavings(t, list, podDecodeHints(), snapshot.NewPod)
+	expectSameWithSkips(t, list, podSkips(), snapshot.NewPod)
 }
 
-func TestDecodeHintsDoNotChangeNodes(t *testing.T) {
+func TestSkipsDoNotChangeNodes(t *testing.T) {
 	list := &corev1.NodeList{Items: randomObjects[corev1.Node]()}
-	expectSameWithSavings(t, list, nodeDecodeHints(), snapshot.NewNode)
+	expectSameWithSkips(t, list, nodeSkips(), snapshot.NewNode)
 }
 
 func randomObjects[Item corev1.Pod | corev1.Node]() []Item {
@@ -57,8 +57,8 @@ func randomObjects[Item corev1.Pod | corev1.Node]() []Item {
 	return items
 }
 
-func expectSameWithSavings[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[Item], Trimmed snapshot.Pod | snapshot.Node](
-	t *testing.T, list runtime.Object, hints kubeapi.DecodeHints, trim func(*Item) *Trimmed,
+func expectSameWithSkips[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[Item], Trimmed snapshot.Pod | snapshot.Node](
+	t *testing.T, list runtime.Object, skips kubeapi.Skips, trim func(*Item) *Trimmed,
 ) {
 	for _, mediaType := range []string{runtime.ContentTypeProtobuf, runtime.ContentTypeJSON} {
 		api := serve(t, mediaType, list)
@@ -66,7 +66,7 @@ func expectSameWithSavings[Item corev1.Pod | corev1.Node, P kubeapi.Decodable[It
 		if err != nil || len(want) == 0 {
 			t.Fatalf("%s: %d items, %v", mediaType, len(want), err)
 		}
-		got, err := kubeapi.List[Item, P](t.Context(), api, kubeapi.Call{Hints: hints}, trim)
+		got, err := kubeapi.List[Item, P](t.Context(), api, kubeapi.Call{Skips: skips}, trim)
 		if err != nil || len(got) != len(want) {
 			t.Fatalf("%s: %d items, %v", mediaType, len(got), err)
 		}

@@ -214,8 +214,8 @@ func newMirrors(ctx context.Context, api *kubeapi.Client, request Request) *mirr
 		nodes = allNodes().WithField("metadata.name", request.Node)
 		pods = allPods().WithField("spec.nodeName", request.Node)
 	}
-	nodes.Hints = nodeDecodeHints()
-	pods.Hints = podDecodeHints()
+	nodes.Skips = nodeSkips()
+	pods.Skips = podSkips()
 	lifetime, stop := context.WithCancel(ctx)
 	return &mirrors{
 		nodes:    kubeapi.NewMirror(api, nodes, snapshot.NewNode),

@@ -1,7 +1,6 @@
 package kubeapi
 
 import (
-	"bytes"
 	"maps"
 	"net/http"
 	"net/url"
@@ -37,14 +36,10 @@ type Call struct {
 	// Proxied marks a call that a kubelet or Prometheus answers. The call is retried only once, because a kubelet's errors rarely go away in a few
 	// seconds. The Date header is ignored, because a node's clock may be wrong.
 	Proxied bool
-	// Hints speed up decoding the items of a list.
-	Hints DecodeHints
+	// Skips names the fields of a list's items that need not be decoded.
+	Skips Skips
 
 	accept string
-	// buffer, if set, receives the response instead of a buffer from the client's pool.
-	buffer *bytes.Buffer
-	// onHead, if set, is called with the first headBytes of the response, before the rest has arrived.
-	onHead func([]byte)
 	// name is the name of the requested object, or "" for a list.
 	name string
 }

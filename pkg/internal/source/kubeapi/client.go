@@ -8,7 +8,7 @@
 //   - The retry, because client-go retries a status only when it has a Retry-After header, and holds back only the
 //     call that was throttled. We retry a plain 5xx too, pause all calls on a 429, and bound the total wait.
 //   - The decoder, because client-go's builds a whole page of full objects before its caller sees one. Ours hands
-//     over each item as it is decoded, so that only its trimmed form is ever kept.
+//     over each item as it arrives, so that only its trimmed form is ever kept, however large the page is.
 package kubeapi
 
 import (
@@ -23,6 +23,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
@@ -39,14 +40,11 @@ type Client struct {
 	hasOwnTimeout bool
 	// serverTime is the latest Date header in Unix seconds, or zero before the first response.
 	serverTime atomic.Int64
-	viaProxy   bool
-	// sameNetwork is true once a fast connection has shown that the server is on the same network.
-	sameNetwork atomic.Bool
-	answered    atomic.Bool
-	answers     atomic.Int64
-	received    atomic.Int64
-	pause       pause
-	buffers     sync.Pool
+	answered   atomic.Bool
+	answers    atomic.Int64
+	received   atomic.Int64
+	pause      pause
+	buffers    sync.Pool
 }
 
 // NewClient builds a client with the transport and credentials that kubectl would use.
@@ -59,9 +57,8 @@ func NewClient(config *rest.Config) (*Client, error) {
 	// client-go logs each request's URL in full, so the user and password go in a header instead.
 	login := base.User
 	base.User = nil
-	proxy, proxyErr := proxyFor(config, base)
 	seen.rememberLogin(login)
-	if proxy != nil {
+	if proxy := proxyFor(config, base); proxy != nil {
 		seen.rememberLogin(proxy.User)
 	}
 	config = rest.CopyConfig(config)
@@ -73,7 +70,6 @@ func NewClient(config *rest.Config) (*Client, error) {
 	return &Client{
 		base:          base,
 		credentials:   seen,
-		viaProxy:      proxy != nil || proxyErr != nil,
 		login:         login,
 		hasOwnTimeout: config.Timeout > 0,
 		buffers:       sync.Pool{New: func() any { return new(bytes.Buffer) }},
@@ -84,6 +80,16 @@ func NewClient(config *rest.Config) (*Client, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
+}
+
+// proxyFor returns the HTTP proxy for the server, as utilnet.SetTransportDefaults chooses it, or nil.
+func proxyFor(config *rest.Config, server *url.URL) *url.URL {
+	choose := config.Proxy
+	if choose == nil {
+		choose = utilnet.NewProxierWithNoProxyCIDR(http.ProxyFromEnvironment)
+	}
+	proxy, _ := choose(&http.Request{URL: server}) // The first request reports the error.
+	return proxy
 }
 
 // Host returns the server's host and port.
@@ -100,43 +106,57 @@ func (c *Client) Now() time.Time {
 	return time.Now().UTC().Truncate(time.Second)
 }
 
-// attempt makes the call once and hands the body to decode, which must not keep it.
-func (c *Client) attempt(ctx context.Context, call Call, decode func([]byte) error) error {
+// receiver decodes a response while it arrives.
+type receiver func(body io.Reader) error
+
+// whole returns a receiver that hands the complete body to decode, which must not keep it.
+func (c *Client) whole(decode func([]byte) error) receiver {
+	return func(stream io.Reader) error {
+		body := c.buffers.Get().(*bytes.Buffer)
+		defer c.buffers.Put(body)
+		body.Reset()
+		if _, err := body.ReadFrom(stream); err != nil {
+			return err
+		}
+		return decode(body.Bytes())
+	}
+}
+
+// attempt makes the call once.
+func (c *Client) attempt(ctx context.Context, call Call, receive receiver) error {
 	stream, err := c.open(ctx, call)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
 
-	body := call.buffer
-	if body == nil {
-		body = c.buffers.Get().(*bytes.Buffer)
-		defer c.buffers.Put(body)
-	}
-	body.Reset()
-	limit := cmp.Or(call.MaxBytes, maxListBytes)
-	if err := fill(body, io.LimitReader(stream, limit), call.onHead); err != nil {
-		return err
-	}
-	size := int64(body.Len())
-	if size == limit {
-		return TooLargeError(units.Exact(limit))
+	body := &meteredBody{content: stream, limit: cmp.Or(call.MaxBytes, maxListBytes)}
+	err = receive(body)
+	if body.err != nil {
+		return body.err
 	}
 	c.answers.Add(1)
-	c.received.Add(size)
-	return c.decodeError(decode(body.Bytes()))
+	c.received.Add(body.size)
+	return c.decodeError(err)
 }
 
-func fill(body *bytes.Buffer, stream io.Reader, onHead func([]byte)) error {
-	if onHead != nil {
-		size, err := body.ReadFrom(io.LimitReader(stream, headBytes))
-		if err != nil || size < headBytes {
-			return err
-		}
-		onHead(body.Bytes())
+// meteredBody counts and bounds the bytes of a response. It keeps a read error, so that it is not taken for a malformed response.
+type meteredBody struct {
+	content     io.Reader
+	size, limit int64
+	err         error
+}
+
+func (b *meteredBody) Read(p []byte) (int, error) {
+	n, err := b.content.Read(p[:min(int64(len(p)), b.limit-b.size)])
+	b.size += int64(n)
+	if b.size == b.limit {
+		err = TooLargeError(units.Exact(b.limit))
 	}
-	_, err := body.ReadFrom(stream)
-	return err
+	if err != nil && !errors.Is(err, io.EOF) {
+		b.err = cmp.Or(b.err, err)
+	}
+	return n, err
 }
 
 // decodeError converts a decoder's error to a TooLargeError or a MalformedError without credentials. It returns nil for nil.
@@ -152,7 +172,6 @@ func (c *Client) decodeError(err error) error {
 
 // open sends the request and returns the body of a successful answer.
 func (c *Client) open(ctx context.Context, call Call) (io.ReadCloser, error) {
-	ctx = c.withConnectTiming(ctx)
 	ctx, cancel := c.withTimeout(ctx, call)
 	request, err := c.newRequest(ctx, call)
 	if err != nil {
@@ -192,9 +211,6 @@ func (c *Client) newRequest(ctx context.Context, call Call) (*http.Request, erro
 	if c.login != nil {
 		password, _ := c.login.Password()
 		request.SetBasicAuth(c.login.Username(), password)
-	}
-	if c.sameNetwork.Load() {
-		request.Header.Set("Accept-Encoding", "identity")
 	}
 	return request, nil
 }

@@ -1,7 +1,9 @@
 package kubeapi
 
 import (
+	"bufio"
 	"errors"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,11 +16,7 @@ import (
 // maxObjectBytes is twice what etcd stores by default.
 const maxObjectBytes = 3 * units.Mi
 
-// The protobuf field numbers of every list.
-const (
-	listMetadata protowire.Number = 1
-	listItems    protowire.Number = 2
-)
+func objectTooLarge() error { return TooLargeError(units.Exact(maxObjectBytes) + " for one object") }
 
 // Decodable is a pointer to an API type, which has a generated protobuf decoder.
 type Decodable[Item any] interface {
@@ -45,35 +43,33 @@ func decodeObject[Item any, P Decodable[Item]](body []byte) (*Item, error) {
 }
 
 // decodeList calls visit for each item as it is decoded. The next item reuses the memory, so visit must not keep the pointer.
-func decodeList[Item any, P Decodable[Item]](body []byte, hints DecodeHints, visit func(*Item)) (metav1.ListMeta, error) {
-	kind := kindOf[Item]()
-	list, err := unwrapKind(body, kind+"List")
-	if err != nil {
-		return metav1.ListMeta{}, err
-	}
-	items := itemDecoder[Item, P]{hints: hints}
+func decodeList[Item any, P Decodable[Item]](body io.Reader, skips Skips, visit func(*Item)) (metav1.ListMeta, error) {
+	stream := bufio.NewReaderSize(body, streamBufferBytes)
+	magic, _ := stream.Peek(len(protobufMagic)) // A read error comes back with the next read.
+	isProtobuf := string(magic) == protobufMagic
+	items := itemDecoder[Item, P]{skips: skips}
 	count := 0
-	return list.eachItem(func(message []byte) error {
+	decode := func(message []byte) error {
 		count++
 		if count > MaxObjects {
 			return tooManyObjects()
 		}
-		if err := list.checkItem(message, kind); err != nil {
-			return err
+		item, err := items.decode(message, isProtobuf)
+		if err == nil {
+			visit(item)
 		}
-		item, err := items.decode(message, list.isProtobuf)
-		if err != nil {
-			return err
-		}
-		visit(item)
-		return nil
-	})
+		return err
+	}
+	if isProtobuf {
+		return eachProtobufItem(stream, kindOf[Item](), decode)
+	}
+	return eachJSONItem(stream, kindOf[Item](), decode)
 }
 
 func decodeItem[Item any, P Decodable[Item]](message []byte, isProtobuf bool, into P) error {
 	switch {
 	case int64(len(message)) > maxObjectBytes:
-		return TooLargeError(units.Exact(maxObjectBytes) + " for one object")
+		return objectTooLarge()
 	case isProtobuf:
 		return into.Unmarshal(message)
 	}
@@ -87,24 +83,6 @@ func DecodeJSON[Value any](body []byte, into *Value) error {
 
 func lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-// eachItem visits the encoded items of a list.
-func (a encoded) eachItem(visit func([]byte) error) (metav1.ListMeta, error) {
-	if !a.isProtobuf {
-		return eachJSONItem(a.message, visit)
-	}
-	var metadata metav1.ListMeta
-	err := eachField(a.message, func(number protowire.Number, value []byte) error {
-		switch number {
-		case listMetadata:
-			return metadata.Unmarshal(value)
-		case listItems:
-			return visit(value)
-		}
-		return nil
-	})
-	return metadata, err
 }
 
 // eachField visits the length-delimited fields of a protobuf message.
@@ -130,9 +108,23 @@ func eachField(message []byte, visit func(protowire.Number, []byte) error) error
 	return nil
 }
 
-func eachJSONItem(message []byte, visit func([]byte) error) (metav1.ListMeta, error) {
-	list := jsonList{Items: jsonItems{visit: visit}}
-	if err := DecodeJSON(message, &list); err != nil {
+// eachJSONItem visits the encoded items of a list of one kind.
+func eachJSONItem(stream io.Reader, kind string, visit func([]byte) error) (metav1.ListMeta, error) {
+	body, err := io.ReadAll(stream)
+	if err != nil {
+		return metav1.ListMeta{}, err
+	}
+	whole, err := unwrapKind(body, kind+genericList)
+	if err != nil {
+		return metav1.ListMeta{}, err
+	}
+	list := jsonList{Items: jsonItems{visit: func(message []byte) error {
+		if err := whole.checkItem(message, kind); err != nil {
+			return err
+		}
+		return visit(message)
+	}}}
+	if err := DecodeJSON(body, &list); err != nil {
 		return metav1.ListMeta{}, err
 	}
 	if !list.Items.present {

@@ -1,6 +1,7 @@
 package kubeapi
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +34,7 @@ func TestBothEncodingsDecode(t *testing.T) {
 	list := twoPods()
 	for _, mediaType := range mediaTypes() {
 		var names []string
-		metadata, err := decodeList(encode(t, mediaType, list), DecodeHints{}, func(pod *corev1.Pod) { names = append(names, pod.Name) })
+		metadata, err := decodeList(bytes.NewReader(encode(t, mediaType, list)), nil, func(pod *corev1.Pod) { names = append(names, pod.Name) })
 		if err != nil || metadata.Continue != "more" || !slices.Equal(names, []string{"first", ""}) {
 			t.Errorf("%s: got %q, %+v, %v", mediaType, names, metadata, err)
 		}
@@ -51,7 +52,7 @@ func TestEmptyListsDecode(t *testing.T) {
 		[]byte(`{"kind":"List","items":[]}`),
 		[]byte(`{"items":[]}`),
 	} {
-		if _, err := decodeList(body, DecodeHints{}, func(*corev1.Pod) {}); err != nil {
+		if _, err := decodeList(bytes.NewReader(body), nil, func(*corev1.Pod) {}); err != nil {
 			t.Errorf("%q: %v", body, err)
 		}
 	}
@@ -64,7 +65,7 @@ func TestATruncatedListIsCompleteOrRejected(t *testing.T) {
 		body := encode(t, mediaType, list)
 		for end := range body {
 			items := 0
-			metadata, err := decodeList(body[:end], DecodeHints{}, func(*corev1.Pod) { items++ })
+			metadata, err := decodeList(bytes.NewReader(body[:end]), nil, func(*corev1.Pod) { items++ })
 			if err == nil && (items != 2 || metadata.Continue != "more") {
 				t.Errorf("%s: a list cut at byte %d gave %d items", mediaType, end, items)
 			}
@@ -90,7 +91,7 @@ func TestWhatWasNotAskedForIsRefused(t *testing.T) {
 			encode(t, mediaType, &corev1.Node{}))
 	}
 	for _, body := range bodies {
-		if _, err := decodeList(body, DecodeHints{}, func(*corev1.Pod) { t.Errorf("%q gave a pod", body) }); err == nil {
+		if _, err := decodeList(bytes.NewReader(body), nil, func(*corev1.Pod) { t.Errorf("%q gave a pod", body) }); err == nil {
 			t.Errorf("%q was taken for a list of pods", body)
 		}
 		if _, err := decodeObject[corev1.Pod](body); err == nil {
@@ -101,11 +102,12 @@ func TestWhatWasNotAskedForIsRefused(t *testing.T) {
 
 func TestHostileListsAreRefused(t *testing.T) {
 	for name, body := range map[string]string{
-		"deep":  `{"x":` + strings.Repeat("[", 1<<20),
-		"dense": `{"kind":"PodList","items":[` + strings.Repeat("{},", 1<<20) + `{}]}`,
-		"large": `{"kind":"PodList","items":[{"x":"` + strings.Repeat(" ", 3<<20) + `"}]}`,
+		"deep":           `{"x":` + strings.Repeat("[", 1<<20),
+		"dense":          `{"kind":"PodList","items":[` + strings.Repeat("{},", 1<<20) + `{}]}`,
+		"large protobuf": "k8s\x00\x0a\x09\x12\x07PodList\x12\xff\xff\xff\xff\x7f\x12\xf0\xff\xff\xff\x7f",
+		"large":          `{"kind":"PodList","items":[{"x":"` + strings.Repeat(" ", 3<<20) + `"}]}`,
 	} {
-		if _, err := decodeList([]byte(body), DecodeHints{}, func(*metav1.PartialObjectMetadata) {}); err == nil {
+		if _, err := decodeList(strings.NewReader(body), nil, func(*metav1.PartialObjectMetadata) {}); err == nil {
 			t.Errorf("%s: it was accepted", name)
 		}
 	}
@@ -116,7 +118,7 @@ func FuzzDecodeList(f *testing.F) {
 	f.Add([]byte("k8s\x00\x0a\x09\x12\x07PodList\x12\x06\x0a\x00\x12\x02\x0a\x00"))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		items := 0
-		_, _ = decodeList(body, DecodeHints{}, func(*metav1.PartialObjectMetadata) { items++ })
+		_, _ = decodeList(bytes.NewReader(body), nil, func(*metav1.PartialObjectMetadata) { items++ })
 		if items > len(body) {
 			t.Errorf("%d items from %d bytes", items, len(body))
 		}

@@ -28,6 +28,8 @@ const (
 	metadataList = "PartialObjectMetadataList"
 )
 
+var errTruncated = errors.New("it is truncated")
+
 // kindOf follows runtime.Scheme.AddKnownTypes: a kind is the name of its Go type.
 func kindOf[Item any]() string { return reflect.TypeFor[Item]().Name() }
 
@@ -94,7 +96,7 @@ func unwrapProtobuf(envelope []byte) (encoded, error) {
 	}
 	// Protobuf has no end marker. If the body was cut between two fields, the only sign is a missing field.
 	if len(message) == 0 {
-		return encoded{}, errors.New("it is truncated")
+		return encoded{}, errTruncated
 	}
 	return encoded{kind: typeMeta.Kind, message: message, isProtobuf: true}, nil
 }

@@ -37,10 +37,10 @@ func GetJSON[Document any](ctx context.Context, c *Client, call Call, decode fun
 
 func getDecoded[Value any](ctx context.Context, c *Client, call Call, decode func([]byte) (*Value, error)) (*Value, error) {
 	var value *Value
-	err := c.retry(ctx, call, func(body []byte) (err error) {
+	err := c.retry(ctx, call, c.whole(func(body []byte) (err error) {
 		value, err = decode(body)
 		return err
-	})
+	}))
 	return value, err
 }
 
@@ -67,10 +67,10 @@ func decodeVersion(body []byte) (*version.Info, error) {
 // Ping checks that the server answers, and does not retry after a fault. It also updates the time that Now returns.
 func (c *Client) Ping(ctx context.Context) error {
 	call := Call{Path: versionPath, Timeout: pingTimeout, accept: acceptJSON}
-	check := func(body []byte) error {
+	check := c.whole(func(body []byte) error {
 		_, err := decodeVersion(body)
 		return err
-	}
+	})
 	err := c.attempt(ctx, call, check)
 	if HasCode(err, http.StatusUnauthorized) {
 		return c.attempt(ctx, call, check) // With a fresh token, as in retry.

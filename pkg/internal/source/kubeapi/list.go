@@ -3,19 +3,30 @@ package kubeapi
 import (
 	"context"
 	"errors"
+	"io"
+	"math"
 	"net/http"
 	"strconv"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
 // MaxObjects is the most that one list may hold.
 const MaxObjects = 600_000
 
 const (
-	pageSize = 500
+	// A list starts with kubectl's page size. The server walks the rest of its cache for every page, so later pages are larger, as long
+	// as a page stays within largestPageBytes and longestPage.
+	firstPageSize, largestPageSize = 500, 5000
+	pageGrowth                     = 4
+	largestPageBytes               = 24 * units.Mi
+	longestPage                    = 10 * time.Second
+
 	// maxPages and maxRestarts stop a list that a faulty server would continue forever.
-	maxPages    = 2 * MaxObjects / pageSize
+	maxPages    = 2 * MaxObjects / firstPageSize
 	maxRestarts = 3
 )
 
@@ -33,25 +44,17 @@ func List[Item any, P Decodable[Item], Trimmed any](
 func ListWithVersion[Item any, P Decodable[Item], Trimmed any](
 	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
 ) (items []Trimmed, version string, _ error) {
-	pages := &pager{client: c, call: call}
-	defer pages.stop()
-	keep := func(item *Item) { items = append(items, trim(item)) }
-	token := ""
+	token, size := "", firstPageSize
 	restarts := 0
 	for range maxPages {
-		var page metav1.ListMeta
-		body, err := pages.read(ctx, token)
-		if err == nil {
-			page, err = decodeList[Item, P](body, call.Hints, keep)
-			err = c.decodeError(err)
-		}
+		page, err := readPage[Item, P](ctx, c, pageOf(call, token, size), trim)
+		items = append(items, page.items...)
 		switch {
 		case HasCode(err, http.StatusGone) && restarts < maxRestarts:
 			// The continue token has expired, so start again. The replacement token that the server offers would mix two resource versions in one
 			// list, and a watch from that list would miss the changes to the first pages.
 			restarts++
-			token = ""
-			items = nil
+			token, size, items = "", firstPageSize, nil
 		case err != nil:
 			return nil, "", err
 		case len(items) > MaxObjects:
@@ -61,14 +64,14 @@ func ListWithVersion[Item any, P Decodable[Item], Trimmed any](
 		case page.Continue == token:
 			return nil, "", MalformedError{cause: errors.New("the list repeats a page")}
 		default:
-			token = page.Continue
+			token, size = page.Continue, page.nextSize(size)
 		}
 	}
 	return nil, "", TooLargeError(strconv.Itoa(maxPages) + " pages")
 }
 
-func pageOf(call Call, token string) Call {
-	call = call.With("limit", strconv.Itoa(pageSize))
+func pageOf(call Call, token string, size int) Call {
+	call = call.With("limit", strconv.Itoa(size))
 	if token == "" {
 		return call
 	}
@@ -78,21 +81,42 @@ func pageOf(call Call, token string) Call {
 	return call
 }
 
-func readPage[Item any, P Decodable[Item]](
-	ctx context.Context, c *Client, call Call, visit func(*Item),
-) (metav1.ListMeta, error) {
-	var metadata metav1.ListMeta
-	err := c.retry(ctx, call, func(body []byte) (err error) {
-		metadata, err = decodeList[Item, P](body, call.Hints, visit)
-		return err
-	})
-	return metadata, err
+// listPage is one response to a list.
+type listPage[Trimmed any] struct {
+	metav1.ListMeta
+	items []Trimmed
+	bytes int64
+	took  time.Duration
 }
 
-// Visit reads a list in one piece, for an API that has no pages. visit must not keep its argument.
+// nextSize returns the number of items to ask for after this page, which was of the given size.
+func (p listPage[Trimmed]) nextSize(size int) int {
+	growth := min(pageGrowth, float64(largestPageBytes)/float64(p.bytes), float64(longestPage)/float64(p.took))
+	return min(max(int(growth*float64(size)), firstPageSize), largestPageSize)
+}
+
+// readPage may call trim for an item twice, if a response breaks off.
+func readPage[Item any, P Decodable[Item], Trimmed any](
+	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
+) (read listPage[Trimmed], _ error) {
+	start := time.Now()
+	err := c.retry(ctx, call, func(body io.Reader) (err error) {
+		counted := &io.LimitedReader{R: body, N: math.MaxInt64}
+		read.items = nil
+		read.ListMeta, err = decodeList[Item, P](counted, call.Skips, func(item *Item) { read.items = append(read.items, trim(item)) })
+		read.bytes = math.MaxInt64 - counted.N
+		return err
+	})
+	read.took = time.Since(start)
+	return read, err
+}
+
+// Visit reads a list in one piece, for an API that has no pages. visit must not keep its argument, and may see an item twice.
 func Visit[Item any, P Decodable[Item]](ctx context.Context, c *Client, call Call, visit func(*Item)) error {
-	_, err := readPage[Item, P](ctx, c, call, visit)
-	return err
+	return c.retry(ctx, call, func(body io.Reader) error {
+		_, err := decodeList[Item, P](body, call.Skips, visit)
+		return err
+	})
 }
 
 // Names lists the names of a resource from the API server's cache. It is used for shell completion, so it never retries.
@@ -100,8 +124,8 @@ func (c *Client) Names(ctx context.Context, call Call) ([]string, error) {
 	call = call.FromCache()
 	call.accept = acceptMetadata
 	var names []string
-	err := c.attempt(ctx, call, func(body []byte) error {
-		_, err := decodeList(body, DecodeHints{}, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
+	err := c.attempt(ctx, call, func(body io.Reader) error {
+		_, err := decodeList(body, nil, func(item *metav1.PartialObjectMetadata) { names = append(names, item.Name) })
 		return err
 	})
 	return names, err
@@ -112,7 +136,8 @@ func HasAtMost[Item any, P Decodable[Item]](ctx context.Context, c *Client, call
 	count := 0
 	token := ""
 	for range most + 1 {
-		page, err := readPage[Item, P](ctx, c, pageOf(call, token).With("limit", strconv.Itoa(most+1)), func(*Item) { count++ })
+		page, err := readPage[Item, P](ctx, c, pageOf(call, token, most+1), func(*Item) bool { return true })
+		count += len(page.items)
 		if err != nil || count > most || page.Continue == "" {
 			return err == nil && count <= most, err
 		}

@@ -23,7 +23,7 @@ const (
 )
 
 // retry makes a call, and repeats it after throttling, an expired token or a transient fault.
-func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error) error {
+func (c *Client) retry(ctx context.Context, call Call, receive receiver) error {
 	faultsLeft := maxFaults
 	if call.Proxied {
 		faultsLeft = maxProxiedFaults
@@ -34,7 +34,7 @@ func (c *Client) retry(ctx context.Context, call Call, decode func([]byte) error
 		if err := sleep(ctx, c.pause.left()); err != nil {
 			return err
 		}
-		err := c.attempt(ctx, call, decode)
+		err := c.attempt(ctx, call, receive)
 		wait := max(backoff, retryAfter(err))
 		switch {
 		case HasCode(err, http.StatusTooManyRequests) && throttled+wait <= maxThrottled:

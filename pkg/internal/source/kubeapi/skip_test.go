@@ -1,6 +1,7 @@
 package kubeapi
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -8,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-func withoutEnv() DecodeHints { return DecodeHints{Skips: SkipsOf[corev1.Pod]("Spec.Containers.Env")} }
+func withoutEnv() Skips { return SkipsOf[corev1.Pod]("Spec.Containers.Env") }
 
 func podWithEnv(size int) corev1.Pod {
 	container := corev1.Container{Name: "app", Env: []corev1.EnvVar{{Value: strings.Repeat("x", size)}}, WorkingDir: "/"}
@@ -18,7 +19,7 @@ func podWithEnv(size int) corev1.Pod {
 func TestOnlyTheSkippedFieldIsLeftEmpty(t *testing.T) {
 	body := encode(t, runtime.ContentTypeProtobuf, &corev1.PodList{Items: []corev1.Pod{podWithEnv(1000)}})
 	var got corev1.PodSpec
-	_, err := decodeList(body, withoutEnv(), func(pod *corev1.Pod) { got = pod.Spec })
+	_, err := decodeList(bytes.NewReader(body), withoutEnv(), func(pod *corev1.Pod) { got = pod.Spec })
 	if err != nil || got.NodeName != "worker" || got.Containers[0].WorkingDir != "/" || got.Containers[0].Env != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -26,7 +27,7 @@ func TestOnlyTheSkippedFieldIsLeftEmpty(t *testing.T) {
 
 func TestSkippedFieldsCountTowardsTheSizeOfAnObject(t *testing.T) {
 	body := encode(t, runtime.ContentTypeProtobuf, &corev1.PodList{Items: []corev1.Pod{podWithEnv(int(maxObjectBytes))}})
-	if _, err := decodeList(body, withoutEnv(), func(*corev1.Pod) {}); err == nil {
+	if _, err := decodeList(bytes.NewReader(body), withoutEnv(), func(*corev1.Pod) {}); err == nil {
 		t.Error("it was accepted")
 	}
 }
@@ -37,7 +38,7 @@ func TestSkippingFieldsDoesNotHideTruncation(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	items := itemDecoder[corev1.Pod, *corev1.Pod]{hints: withoutEnv()}
+	items := itemDecoder[corev1.Pod, *corev1.Pod]{skips: withoutEnv()}
 	for end := range message {
 		want := new(corev1.Pod).Unmarshal(message[:end])
 		_, got := items.decode(message[:end], true)
