@@ -281,6 +281,15 @@ func TestWithoutMetricsRowsAreShownAsKubeletsAnswer(t *testing.T) {
 	}
 }
 
+func TestAUserWhoMayNotReadKubeletsGetsEstimatesFirst(t *testing.T) {
+	inCrowd(t, nil, func(_ *testing.T, b *bubble) {
+		b.fail(`/proxy/`, "403", "forbidden", 0)
+		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(`metrics.k8s.io.*/pods`), Handler: answerAfter(3 * time.Second)})
+		w := b.open(160, 24, "nodes")
+		w.expect(`\ANAME.*\nnode-49 +tight .* ~0\.\.1024Mi .* \?$`, `^Still checking`)
+	})
+}
+
 func TestASmallClusterShowsRowsWhileAKubeletHangs(t *testing.T) {
 	inCrowd(t, func(c *crowd) { c.nodes = c.nodes[:3] }, func(_ *testing.T, b *bubble) {
 		b.fail(`node-01/proxy`, "hang", "", 0)

@@ -47,11 +47,11 @@ func newDrafter(s *scan) *drafter {
 	return &drafter{scan: s, leadRead: make(chan struct{}), firstShown: make(chan struct{})}
 }
 
-// add takes a node whose kubelet was read. A node whose usage must come from another source is not shown before the end of the read.
+// add takes a node whose kubelet was read.
 func (d *drafter) add(node *snapshot.Node) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.request.FirstRows.ShowDraft != nil && !needsMetrics(node) {
+	if d.request.FirstRows.ShowDraft != nil {
 		d.candidates = append(d.candidates, copyOf(node))
 	}
 	d.checked++
@@ -104,10 +104,18 @@ func (d *drafter) run(ctx context.Context) {
 func (d *drafter) show(ctx context.Context) {
 	d.mu.Lock()
 	snap := d.partWith(d.candidates)
+	snap.PodsLeftOutOn = sets.New(snap.NodeNames()...)
 	draft := Draft{Snapshot: snap, Checked: d.checked, Total: len(d.order)}
 	d.candidates = nil
 	d.mu.Unlock()
 
+	samples := d.samples.soFar()
+	for i, node := range snap.Nodes {
+		if needsMetrics(node) {
+			snap.Nodes[i] = copyOf(node) // An earlier draft may be on the screen.
+			snap.Nodes[i].Metrics = samples[node.Name]
+		}
+	}
 	rows := d.request.FirstRows
 	first := namedNodes(rows.Rows.First(snap, min(rows.Count, mostDraftRows))...)
 	snap.Nodes = first.keep(snap.Nodes)
@@ -115,13 +123,13 @@ func (d *drafter) show(ctx context.Context) {
 	d.candidates = append(d.candidates, snap.Nodes...)
 	d.mu.Unlock()
 
-	d.listPods(ctx, first.names)
-	snap.PodsLeftOutOn = sets.New[string]()
-	for _, name := range first.names {
-		list, isListed := d.pods.lists[name]
-		snap.Pods = append(snap.Pods, list.pods...)
-		if !isListed {
-			snap.PodsLeftOutOn.Insert(name)
+	// The pods of a node without a Summary are of no use without their metrics, which cannot be listed by node.
+	withSummary := setOf(slices.DeleteFunc(slices.Clone(snap.Nodes), needsMetrics))
+	d.listPods(ctx, withSummary.names)
+	for _, name := range withSummary.names {
+		if list, isListed := d.pods.lists[name]; isListed {
+			snap.Pods = append(snap.Pods, list.pods...)
+			snap.PodsLeftOutOn.Delete(name)
 		}
 	}
 	snap.Sort()

@@ -45,16 +45,13 @@ const (
 	metricsPatience = 250 * time.Millisecond
 )
 
-// wantsFirstRows is false if the kubelets are not read, because the other sources need all pods to compute a node's usage.
-func (r Request) wantsFirstRows() bool {
-	return r.FirstRows != nil && r.Source.Allows(snapshot.Kubelet)
-}
+func (r Request) wantsFirstRows() bool { return r.FirstRows != nil && r.Source != snapshot.Prometheus }
 
 // readWithFirstRows is readConcurrently for a request with FirstRows.
 func (r *reading) readWithFirstRows(ctx context.Context, nodes nodeSet) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	usage := r.requestUsage(ctx)
+	samples := r.requestSamples(ctx)
 	found, err := r.readNodes(ctx, nodes)
 	if err != nil {
 		return err
@@ -65,7 +62,7 @@ func (r *reading) readWithFirstRows(ctx context.Context, nodes nodeSet) error {
 	if !found {
 		return r.readPods(ctx, nodes)
 	}
-	scan := r.newScan(usage)
+	scan := r.newScan(samples)
 	if !scan.canLeaveOutPods() {
 		return scan.run(ctx, nil, func(ctx context.Context) error { return r.readPods(ctx, nodes) })
 	}
@@ -76,23 +73,34 @@ func (r *reading) readWithFirstRows(ctx context.Context, nodes nodeSet) error {
 	return list.finish(ctx)
 }
 
-// nodeUsage holds the working set of each node.
-type nodeUsage map[string]int64
+// nodeSamples holds metrics-server's samples of the nodes. They decide which kubelets are read first, and stand in for kubelets in a draft.
+type nodeSamples struct {
+	// byNode may be read once listed is closed.
+	byNode map[string]*snapshot.Metrics
+	listed chan struct{}
+}
 
-// requestUsage starts to list metrics-server's samples of the nodes, if a draft is wanted. They only decide which kubelets are read first,
-// so an error is ignored.
-func (r *reading) requestUsage(ctx context.Context) <-chan nodeUsage {
-	listed := make(chan nodeUsage, 1)
-	if r.request.FirstRows.ShowDraft == nil || !r.request.Source.Allows(snapshot.MetricsServer) {
-		close(listed)
-		return listed
-	}
+// requestSamples starts to list the samples, if a draft is wanted. The final answer does not depend on them, so an error is ignored.
+func (r *reading) requestSamples(ctx context.Context) nodeSamples {
+	samples := nodeSamples{byNode: map[string]*snapshot.Metrics{}, listed: make(chan struct{})}
 	go func() {
-		usage := nodeUsage{}
-		_ = listSamples(ctx, r.api, "", "nodes", func(sample *metricsapi.NodeMetrics) { usage[sample.Name] = sample.Usage.Memory().Value() })
-		listed <- usage
+		defer close(samples.listed)
+		if r.request.FirstRows.ShowDraft != nil && r.request.Source.Allows(snapshot.MetricsServer) {
+			keep := func(sample *metricsapi.NodeMetrics) { samples.byNode[sample.Name] = snapshot.NewNodeMetrics(sample) }
+			_ = listSamples(ctx, r.api, "", "nodes", keep)
+		}
 	}()
-	return listed
+	return samples
+}
+
+// soFar returns no samples until all are listed.
+func (s nodeSamples) soFar() map[string]*snapshot.Metrics {
+	select {
+	case <-s.listed:
+		return s.byNode
+	default:
+		return nil
+	}
 }
 
 // scan reads the kubelets of the nodes that are probably worst, and then the others.
@@ -101,42 +109,44 @@ type scan struct {
 	// order starts with the leading nodes, for which the others wait.
 	order   []*snapshot.Node
 	leading int
+	samples nodeSamples
 	pods    *podsByNode
 }
 
-func (r *reading) newScan(listed <-chan nodeUsage) *scan {
-	s := &scan{reading: r, order: slices.Clone(r.snap.Nodes), pods: newPodsByNode(r.api)}
+func (r *reading) newScan(samples nodeSamples) *scan {
+	s := &scan{reading: r, order: slices.Clone(r.snap.Nodes), samples: samples, pods: newPodsByNode(r.api)}
 	if len(s.order) <= manyNodes || r.request.FirstRows.ShowDraft == nil {
 		return s
 	}
-	var usage nodeUsage
 	select {
-	case usage = <-listed:
+	case <-samples.listed:
 	case <-time.After(metricsPatience):
 	}
-	slices.SortStableFunc(s.order, func(a, b *snapshot.Node) int { return cmp.Compare(usage.roomOn(a), usage.roomOn(b)) })
+	known := samples.soFar()
+	slices.SortStableFunc(s.order, func(a, b *snapshot.Node) int { return cmp.Compare(roomOn(a, known[a.Name]), roomOn(b, known[b.Name])) })
 	s.leading = leadingNodes
 	return s
 }
 
 // roomOn guesses a node's headroom, for sorting. A node with a pressure condition comes first, and a node without a sample last.
-func (u nodeUsage) roomOn(node *snapshot.Node) int64 {
-	used, isKnown := u[node.Name]
+func roomOn(node *snapshot.Node, sample *snapshot.Metrics) int64 {
 	switch {
 	case node.Serverless() != "" || node.Unreachable():
 		return math.MaxInt64
 	case node.HasPressure():
 		return math.MinInt64
-	case !isKnown:
+	case sample == nil:
 		return math.MaxInt64 - 1
 	}
-	return node.Allocatable.Memory - used
+	return node.Allocatable.Memory - sample.WorkingSet
 }
 
 // canLeaveOutPods is true if the first rows are so few that one list for each costs less than a list of all pods.
+// Any other source than the kubelets needs all pods to compute a node's usage.
 func (s *scan) canLeaveOutPods() bool {
 	rows := s.request.FirstRows
-	return rows.AreOnlyRows && len(s.order) > manyNodes && 2*rows.Count <= mostListedSingly(len(s.order))
+	areFew := len(s.order) > manyNodes && 2*rows.Count <= mostListedSingly(len(s.order))
+	return rows.AreOnlyRows && areFew && s.request.Source.Allows(snapshot.Kubelet)
 }
 
 // run reads every kubelet, and calls onRead, which may be nil, for each node that is done. readPods starts after the first draft.

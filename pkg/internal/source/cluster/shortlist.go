@@ -45,6 +45,9 @@ func newShortlist(r *reading, singly *podsByNode) *shortlist {
 func (s *shortlist) readKnownPods(ctx context.Context) error {
 	known := map[string][]*snapshot.Pod{}
 	for _, call := range []kubeapi.Call{podsIn(metav1.NamespaceSystem), allPods().With("labelSelector", daemonSetPodLabel)} {
+		if s.noKubeletAnswers() {
+			break
+		}
 		list, err := listPodsWithVersion(ctx, s.api, call)
 		if err != nil {
 			break
@@ -64,6 +67,13 @@ func (s *shortlist) readKnownPods(ctx context.Context) error {
 	}
 	s.setKnown(s.snap.ActivePodsByNode(), "")
 	return nil
+}
+
+// noKubeletAnswers is true if some nodes were read and none has a Summary, as when the user may not read kubelets.
+func (s *shortlist) noKubeletAnswers() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.kept) > 0 && !slices.ContainsFunc(s.kept, func(node *snapshot.Node) bool { return node.Summary != nil })
 }
 
 func (s *shortlist) coversMostNodes(known map[string][]*snapshot.Pod) bool {

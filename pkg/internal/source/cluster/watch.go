@@ -82,13 +82,13 @@ func (w *Watcher) syncWithDrafts(ctx context.Context) ([]*snapshot.Node, error) 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r := w.client.newReading(w.request)
-	usage := r.requestUsage(ctx)
+	samples := r.requestSamples(ctx)
 	if err := w.mirrors.nodes.Sync(w.mirrors.lifetime); err != nil {
 		return nil, err
 	}
 	r.snap.Nodes, _ = w.mirrors.nodes.Look()
 	r.snap.Sort()
-	err := r.newScan(usage).run(ctx, nil, func(context.Context) error { return w.mirrors.pods.Sync(w.mirrors.lifetime) })
+	err := r.newScan(samples).run(ctx, nil, func(context.Context) error { return w.mirrors.pods.Sync(w.mirrors.lifetime) })
 	return r.snap.Nodes, err
 }
 
