@@ -18,7 +18,7 @@ var (
 	PreventSizedFromOneSample = define0(statement, "sized-from-one-sample", "This size comes from one measurement, and was not tried on a cluster.")
 
 	AwaitDiskSample = define0(statement, "await-disk-sample",
-		"Run this command again in a minute. The kubelet has yet to measure how much space the eviction freed, which shows whether this pod filled the disk.")
+		"Run this command again in a minute. The kubelet has probably not measured the disk since the eviction. The freed space shows whether this pod filled the disk.")
 	PreventDiskPressure = define1(statement, "find-disk-user",
 		"Find what filled the disk with {pods} (or --resource inodes), or give the node a larger disk.", command("pods"))
 

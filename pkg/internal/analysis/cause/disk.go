@@ -53,9 +53,9 @@ func (f *Finder) ofDiskEviction(t *termination.Termination) termination.Explanat
 func (f *Finder) AwaitsDiskSample(t *termination.Termination) bool {
 	// The kubelet must stop the pod, delete its volumes, and measure the disk again.
 	const delay = 45 * time.Second
-	snap := f.views.Snapshot()
-	isLive := !snap.Access.Replay && !snap.IsPast()
-	return isLive && snap.TakenAt.Sub(t.Time) < delay && f.mayHaveEmptyDir(t) && f.views.About(eviction.Disk).Node(t.Node).Focus().Known()
+	snap, disk := f.views.Snapshot(), f.views.About(eviction.Disk).Node(t.Node).Focus()
+	isRecent := !snap.Access.Replay && !snap.IsPast() && snap.TakenAt.Sub(t.Time) < delay
+	return isRecent && disk.TightOrEvicting() && f.mayHaveEmptyDir(t)
 }
 
 // mayHaveEmptyDir returns false only if the evicted pod is known to have had no emptyDir on disk.

@@ -2,9 +2,9 @@ package growth
 
 // The kubelet measures a pod's files every one to two minutes (volumeStatCalculator.StartOnce), and the node's disk at every sample.
 const (
-	// measuringLag is how long a figure for a pod's files can take to appear: the kubelet must walk them, and the next sample must be taken.
+	// measuringLag is how long a value for a pod's files can take to appear: the kubelet must walk them, and the next sample must be taken.
 	measuringLag seconds = 20
-	// longestUnmeasured is how old that figure can be.
+	// longestUnmeasured is how old that value can be.
 	longestUnmeasured = 2*minute + measuringLag
 )
 
@@ -21,6 +21,10 @@ func (p policy) shareOf(node, r *run) *climb {
 	// Logs are measured more often than volumes, so a small change does not show that the volumes were measured.
 	changed := r.spans[files.firstReaching(own.top-p.noise)].From
 	gained := gainedUntil(node, r.started, changed, r.spans.end())
+	if gained < p.noise {
+		// Any small writer would seem to cause the whole climb, so assume that the value appeared without a lag.
+		gained = gainedUntil(node, r.started, changed+measuringLag, r.spans.end())
+	}
 	if own.rise() < max(gained/quarters, p.noise) || own.length() <= 0 {
 		return nil
 	}
@@ -28,14 +32,18 @@ func (p policy) shareOf(node, r *run) *climb {
 	return &own
 }
 
-// gainedUntil returns how much of a disk's climb a pod's figure can include, if that figure last changed at some time.
+// gainedUntil returns how much of a disk's climb a pod's value can include, if that value last changed at some time.
 func gainedUntil(node *run, started, changed, now seconds) int64 {
 	disk := node.climb
 	if now-changed > longestUnmeasured {
 		// The pod has been measured again since, and had not grown.
 		return disk.rise()
 	}
-	gained := floorOf(node.spans).at(changed-measuringLag) - disk.base
+	levels, base := floorOf(node.spans), disk.base
+	if started > disk.from {
+		base = max(base, levels.at(started))
+	}
+	gained := levels.at(changed-measuringLag) - base
 	if disk.from <= node.spans[0].To {
 		// The climb may have begun before the first sample, and the pod's step may include files from that time.
 		gained += int64(disk.perSecond * float64(max(disk.from-max(started, changed-longestUnmeasured), 0)))

@@ -82,8 +82,17 @@ func TestANeighboursDownloadIsNoPartOfAFillingDisk(t *testing.T) {
 	}
 }
 
-// On the lab, a pod waited 45 seconds for its container. The only figure for its files appeared after 50 seconds, and was 174Mi.
-func TestAFigureThatAppearsLateStillShowsAShareOfTheDisk(t *testing.T) {
+func TestASmallWriterAtTheStartOfAClimbIsNoPartOfIt(t *testing.T) {
+	small := func(second int) int64 { return int64(min(max(second, 0)*2, 20)) }
+	for _, measured := range []int{15, 20} {
+		if got := diskPatternBeside(steadily, small, 0, 120, measured, measured+120); got == report.Growing {
+			t.Errorf("measured at %ds: %s", measured, got)
+		}
+	}
+}
+
+// On the lab, a pod waited 45 seconds for its container. The only value for its files appeared after 50 seconds, and was 174Mi.
+func TestAValueThatAppearsLateStillShowsAShareOfTheDisk(t *testing.T) {
 	reported := func(int) int64 { return 174 }
 	unreported := func(second int) int64 { return steadily(second) - reported(second) }
 	if got := diskPatternBeside(unreported, reported, 45*time.Second, 130, 50); got != report.Growing {
