@@ -86,7 +86,7 @@ func (q *inquiry) readPrometheus(ctx context.Context, views *nodeview.Views, wan
 		err = q.addCurves(ctx, views, wanted, &history)
 	}
 	if err == nil && wanted.nodeUsage && history.Covered > 0 {
-		history.NodeUsage, err = server.NodeHistory(ctx, nil, history.Covered, snap.TakenAt)
+		history.NodeUsage, err = server.NodeHistory(ctx, nil, history.Covered, snap.TakenAt, prometheus.EveryStep)
 	}
 	q.usedPrometheus = q.usedPrometheus || err == nil
 	return history, err

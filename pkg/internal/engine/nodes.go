@@ -98,7 +98,12 @@ func (query NodesQuery) nodesIn(snap *snapshot.Snapshot) []string {
 func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, nodes []string, since time.Duration) (*inspect.History, error) {
 	defer q.reading()()
 	server := q.Source.Prometheus()
-	usage, err := server.NodeHistory(ctx, nodes, since, snap.TakenAt)
+	// A list shows each node's lowest headroom, but one node gets a chart.
+	precision := prometheus.HighestStep
+	if len(nodes) == 1 {
+		precision = prometheus.EveryStep
+	}
+	usage, err := server.NodeHistory(ctx, nodes, since, snap.TakenAt, precision)
 	if err != nil {
 		return nil, err
 	}

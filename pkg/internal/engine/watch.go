@@ -197,7 +197,7 @@ func (w *Watch) withHistory(ctx context.Context, first monitor.Round) monitor.Ro
 		nodes = snap.NodeNames()
 	}
 	server := w.engine.Source.Prometheus()
-	headroom, err := server.NodeHistory(ctx, nodes, headroomLength, snap.TakenAt)
+	headroom, err := server.NodeHistory(ctx, nodes, headroomLength, snap.TakenAt, prometheus.EveryStep)
 	if err != nil {
 		w.notes = []report.Note{message.TrendsStartNow(err.Error()).Note()}
 		return first

@@ -53,7 +53,7 @@ func (q *inquiry) readNode(ctx context.Context, found *incident.Incident, node s
 	extras.Now = views
 	if chart, wanted := found.ChartInterval(); wanted {
 		defer q.reading()()
-		history, err := q.Source.Prometheus().NodeHistory(ctx, []string{node}, chart.To.Sub(chart.From), chart.To)
+		history, err := q.Source.Prometheus().NodeHistory(ctx, []string{node}, chart.To.Sub(chart.From), chart.To, prometheus.EveryStep)
 		if err != nil {
 			q.notes = append(q.notes, message.PrometheusFailed(err.Error()))
 		} else if history.Steps[node] != nil || views.Snapshot().Node(node) != nil {

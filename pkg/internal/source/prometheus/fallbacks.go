@@ -11,8 +11,10 @@ import (
 type seriesOption struct {
 	series snapshot.Series
 	query  func(s scope, step time.Duration) expr
-	// value gives the usage at one moment.
+	// value gives the usage at one moment. It is set for an expression.
 	value func(scope) expr
+	// atMost is a cheap query whose result is never lower than that of query. It is set for a sum.
+	atMost func(s scope, step time.Duration) expr
 }
 
 // directSeries is the option for a metric that measures the wanted value itself.
@@ -20,7 +22,6 @@ func directSeries(m metric, by []string) seriesOption {
 	return seriesOption{
 		series: snapshot.OwnCgroup,
 		query:  func(s scope, step time.Duration) expr { return s.targets(m).maxOver(step).deduplicated(by) },
-		value:  func(s scope) expr { return s.targets(m).union().deduplicated(by) },
 	}
 }
 
@@ -30,6 +31,15 @@ func computedSeries(from snapshot.Series, value func(scope) expr) seriesOption {
 		return value(s).across("max_over_time", step, resolution(step))
 	}
 	return seriesOption{series: from, query: query, value: value}
+}
+
+// upperBounds returns fallbacks that add up the peaks of the pods, which need not be at the same time.
+func upperBounds(sums []seriesOption) (bounds []seriesOption) {
+	for _, each := range sums {
+		each.query = each.atMost
+		bounds = append(bounds, each)
+	}
+	return bounds
 }
 
 // atStepEnds returns fallbacks that query the usage at the end of each step, and not its peak.
@@ -64,13 +74,17 @@ func podsCgroupSeries() seriesOption { return directSeries(podsCgroup(workingSet
 // sumFallbacks adds up a node's pods. With hasPhases, the sums leave out stale samples of finished pods.
 func sumFallbacks(hasPhases bool) []seriesOption {
 	sum := func(from snapshot.Series, m metric, by []string) seriesOption {
-		return computedSeries(from, func(s scope) expr {
+		option := computedSeries(from, func(s scope) expr {
 			each := s.targets(m).union().deduplicated(byTarget(by...))
 			if hasPhases {
 				each = each.where([]string{"namespace", "pod"}, s.namedPods(podPhase.with(matches("phase", "Pending|Running"))).union().positive())
 			}
 			return each.by("sum", byTarget()...)
 		})
+		option.atMost = func(s scope, step time.Duration) expr {
+			return s.targets(m).maxOver(step+lookback).deduplicated(byTarget(by...)).by("sum", byTarget()...)
+		}
+		return option
 	}
 	return []seriesOption{
 		sum(snapshot.SumOfPods, podCgroups(workingSet), byName()),

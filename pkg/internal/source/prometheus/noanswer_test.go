@@ -92,7 +92,7 @@ func firstQueryTakes(delay time.Duration) func(string) time.Duration {
 // readHistory returns how long one read took.
 func readHistory(ctx context.Context, client *Client) (time.Duration, error) {
 	start := time.Now()
-	_, err := client.NodeHistory(ctx, nil, time.Hour, start)
+	_, err := client.NodeHistory(ctx, nil, time.Hour, start, EveryStep)
 	return time.Since(start), err
 }
 

@@ -14,7 +14,9 @@ import (
 const chartSteps = 60
 
 // NodeHistory reads the memory size and usage of the nodes (all, if none is given) in the time before end.
-func (s *Client) NodeHistory(ctx context.Context, nodes []string, length time.Duration, end time.Time) (*snapshot.NodeHistory, error) {
+func (s *Client) NodeHistory(
+	ctx context.Context, nodes []string, length time.Duration, end time.Time, precision Precision,
+) (*snapshot.NodeHistory, error) {
 	r, err := s.newReader(ctx, periodOf(length, end, chartSteps))
 	if err != nil {
 		return nil, err
@@ -55,7 +57,7 @@ func (s *Client) NodeHistory(ctx context.Context, nodes []string, length time.Du
 	if err := queries.wait(); err != nil {
 		return nil, err
 	}
-	return history, r.estimateSums(ctx, history, hasPhases)
+	return history, r.readSums(ctx, history, hasPhases, precision)
 }
 
 func (r reader) newSteps(node *nodeEntry) []snapshot.Step {

@@ -10,112 +10,138 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// Without the series of the pods cgroup, a node's pods must be added up for every minute. For a long period that takes Prometheus
-// minutes. So the pods' peak in each step is estimated as the node's peak minus the system's usage at the ends of that step, and only
-// the steps that may hold the highest peak are added up.
+// Without the series of the pods cgroup, a node's pods must be added up for every minute, which is slow for a long period. The sum of
+// the pods' own peaks is cheap, and is never too low. So a step in which that bound is below a measured peak need not be added up.
 const (
-	// longestSummed is the longest period in which every step is added up.
+	// longestSummed is the longest period in which every step is always added up.
 	longestSummed = units.Day
-	// An estimate counts as higher than a measured peak only if it exceeds that peak by more than the peak divided by this.
+	// A bound counts as higher than a measured peak only if it exceeds that peak by more than the peak divided by this.
 	toleranceDivisor = 200
+	// mostSingleSteps is the most steps of a node that are added up one by one. For more, one query for the whole period is faster.
+	mostSingleSteps = 8
 )
 
-// estimateSums fills in the pods' usage for the nodes that lack it. The history must have the nodes' own usage.
-func (r reader) estimateSums(ctx context.Context, history *snapshot.NodeHistory, hasPhases bool) error {
-	ends := &snapshot.NodeHistory{Steps: map[string][]snapshot.Step{}}
+// Precision says which steps of a NodeHistory must be exact.
+type Precision int
+
+const (
+	// EveryStep asks for the true peak of every step.
+	EveryStep Precision = iota
+	// HighestStep asks for the true peak of each node. In a long period, the pods' usage in the other steps may be too high.
+	HighestStep
+)
+
+// readSums fills in the pods' usage in a long period, for the nodes that lack it.
+func (r reader) readSums(ctx context.Context, history *snapshot.NodeHistory, hasPhases bool, precision Precision) (err error) {
 	lacking := slices.DeleteFunc(r.names(), func(name string) bool { return !hasTooFewValues(history.Steps[name], podsField) })
-	if len(lacking) == 0 {
-		return nil
+	unsettled := lacking
+	if len(lacking) > 0 && precision == HighestStep {
+		if unsettled, err = r.forNodes(lacking...).settleByBounds(ctx, history, hasPhases); err != nil {
+			return err
+		}
 	}
-	for _, name := range lacking {
-		ends.Steps[name] = r.newSteps(r.nodes.entries[name])
+	if len(unsettled) > 0 {
+		if _, err := r.forNodes(unsettled...).fillSteps(ctx, only(history, unsettled), sumFallbacks(hasPhases), podsField); err != nil {
+			return err
+		}
 	}
 	queries := newQueryGroup(ctx)
-	fill := func(fallbacks []seriesOption, of stepField) {
-		queries.do(func(ctx context.Context) error {
-			_, err := r.forNodes(lacking...).fillSteps(ctx, ends, atStepEnds(fallbacks), of)
-			return err
-		})
-	}
-	fill(nodeFallbacks(), nodeField)
-	fill(sumFallbacks(hasPhases), podsField)
-	if err := queries.wait(); err != nil {
-		return err
-	}
-
-	queries = newQueryGroup(ctx)
 	for _, name := range lacking {
-		one, steps := r.forNodes(name), history.Steps[name]
-		queries.do(func(ctx context.Context) error {
-			err := findPodsPeak(steps, ends.Steps[name], func(step *snapshot.Step) error { return one.sumStep(ctx, step, hasPhases) })
-			if peak := peakOf(steps, podsField); err == nil && peak.Known() && peak.Series != snapshot.OwnCgroup {
-				return one.refineSum(ctx, peak, hasPhases)
-			}
-			return err
-		})
+		if peak := peakOf(history.Steps[name], podsField); isSum(peak) {
+			hasMinute := !slices.Contains(unsettled, name)
+			queries.do(func(ctx context.Context) error { return r.forNodes(name).refineSum(ctx, peak, hasMinute, hasPhases) })
+		}
 	}
 	return queries.wait()
 }
 
-// findPodsPeak estimates the pods' usage in one node's steps. It measures the highest estimates, until no other can be the peak.
-// ends has the usage of the node and of its pods at the end of each step.
-func findPodsPeak(steps, ends []snapshot.Step, measure func(*snapshot.Step) error) error {
-	var estimated []*snapshot.Step
+func isSum(usage *snapshot.SourcedSample) bool {
+	return usage.Known() && usage.Series != snapshot.OwnCgroup
+}
+
+// only returns a history that shares the steps of some nodes.
+func only(history *snapshot.NodeHistory, nodes []string) *snapshot.NodeHistory {
+	part := &snapshot.NodeHistory{Steps: map[string][]snapshot.Step{}}
+	for _, name := range nodes {
+		part.Steps[name] = history.Steps[name]
+	}
+	return part
+}
+
+// settleByBounds finds the peak of each node in scope for which few steps must be added up. It returns the other nodes.
+func (r reader) settleByBounds(ctx context.Context, history *snapshot.NodeHistory, hasPhases bool) (unsettled []string, _ error) {
+	names := r.names()
+	if _, err := r.fillSteps(ctx, only(history, names), upperBounds(sumFallbacks(hasPhases)), podsField); err != nil {
+		return nil, err
+	}
+	settled := make([]bool, len(names))
+	queries := newQueryGroup(ctx)
+	for i, name := range names {
+		queries.do(func(ctx context.Context) (err error) {
+			settled[i], err = findPodsPeak(history.Steps[name], func(end time.Time) (snapshot.SourcedSample, error) {
+				return r.forNodes(name).sumStep(ctx, end, hasPhases)
+			})
+			return err
+		})
+	}
+	err := queries.wait()
+	for i, name := range names {
+		if !settled[i] {
+			unsettled = append(unsettled, name)
+		}
+	}
+	return unsettled, err
+}
+
+// findPodsPeak takes one node's steps, whose sums are upper bounds. It measures the highest, until no other can hold the peak.
+// If that would take too many queries, it removes all sums and returns false.
+func findPodsPeak(steps []snapshot.Step, measure func(end time.Time) (snapshot.SourcedSample, error)) (settled bool, err error) {
+	var bounded []*snapshot.Step
 	var peak int64
 	for i := range steps {
-		step, around := &steps[i], ends[max(i-1, 0):i+1]
-		switch {
-		case step.Pods.Known() || !step.Usage.Known():
-		case estimatePods(step, around):
-			estimated = append(estimated, step)
-			continue
-		case !slices.ContainsFunc(around, func(end snapshot.Step) bool { return end.Usage.Known() }):
-			// The node existed only within this step.
-			if err := measure(step); err != nil {
-				return err
-			}
+		if isSum(&steps[i].Pods) {
+			bounded = append(bounded, &steps[i])
+		} else {
+			peak = max(peak, steps[i].Pods.Bytes)
 		}
-		peak = max(peak, step.Pods.Bytes)
 	}
-
-	slices.SortStableFunc(estimated, func(a, b *snapshot.Step) int { return cmp.Compare(b.Pods.Bytes, a.Pods.Bytes) })
-	for _, step := range estimated {
-		if step.Pods.Bytes <= peak+peak/toleranceDivisor {
+	slices.SortStableFunc(bounded, func(a, b *snapshot.Step) int { return cmp.Compare(b.Pods.Bytes, a.Pods.Bytes) })
+	mayBeHigher := func(step *snapshot.Step) bool { return step.Pods.Bytes > peak+peak/toleranceDivisor }
+	for i, step := range bounded {
+		switch {
+		case !mayBeHigher(step):
 			// The peak must stay a measured value, which has an exact time.
 			step.Pods.Bytes = max(min(step.Pods.Bytes, peak-1), 0)
-			continue
+		case i > 1 && len(bounded) > mostSingleSteps && mayBeHigher(bounded[mostSingleSteps]):
+			for _, each := range bounded {
+				each.Pods = snapshot.SourcedSample{}
+			}
+			return false, nil
+		default:
+			if step.Pods, err = measure(step.End); err != nil {
+				return false, err
+			}
+			peak = max(peak, step.Pods.Bytes)
 		}
-		if err := measure(step); err != nil {
+	}
+	return true, nil
+}
+
+// sumStep returns the peak of the step that ends at a time, from one sum for each minute. The reader must be for one node.
+func (r reader) sumStep(ctx context.Context, end time.Time, hasPhases bool) (snapshot.SourcedSample, error) {
+	return r.over(periodWithStep(r.period.step, end, resolution(r.period.step))).highestSum(ctx, hasPhases)
+}
+
+// refineSum finds the exact time of a peak, and any higher sum in the minutes around it. hasMinute is false if the peak's time is still
+// the end of its step.
+func (r reader) refineSum(ctx context.Context, peak *snapshot.SourcedSample, hasMinute, hasPhases bool) error {
+	if !hasMinute {
+		inStep, err := r.sumStep(ctx, peak.Time, hasPhases)
+		if err != nil || !inStep.Known() {
 			return err
 		}
-		peak = max(peak, step.Pods.Bytes)
+		peak.Sample = snapshot.Sample{Time: inStep.Time, Bytes: max(peak.Bytes, inStep.Bytes)}
 	}
-	return nil
-}
-
-// estimatePods sets the pods' usage in a step, and reports whether that was possible. It takes the end at which the system used less,
-// because too high an estimate is measured later, and too low an estimate is not.
-func estimatePods(step *snapshot.Step, ends []snapshot.Step) bool {
-	for _, end := range ends {
-		if !end.Usage.Known() || !end.Pods.Known() {
-			continue
-		}
-		bytes := max(step.Usage.Bytes-(end.Usage.Bytes-end.Pods.Bytes), 0)
-		if !step.Pods.Known() || bytes > step.Pods.Bytes {
-			step.Pods = snapshot.SourcedSample{Sample: snapshot.Sample{Time: step.End, Bytes: bytes}, Series: end.Pods.Series}
-		}
-	}
-	return step.Pods.Known()
-}
-
-// sumStep replaces the pods' usage in a step with the peak of their sum, from one sum for each minute. The reader must be for one node.
-func (r reader) sumStep(ctx context.Context, step *snapshot.Step, hasPhases bool) (err error) {
-	step.Pods, err = r.over(periodWithStep(r.period.step, step.End, resolution(r.period.step))).highestSum(ctx, hasPhases)
-	return err
-}
-
-// refineSum finds the exact time of a peak of sumStep, and any higher sum in the minutes before and after it.
-func (r reader) refineSum(ctx context.Context, peak *snapshot.SourcedSample, hasPhases bool) error {
 	apart := resolution(r.period.step)
 	end := slices.MinFunc([]time.Time{peak.Time.Add(apart), r.period.to}, time.Time.Compare)
 	closer, err := r.over(periodWithStep(2*apart, end, minStep)).highestSum(ctx, hasPhases)

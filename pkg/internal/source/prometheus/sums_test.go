@@ -1,7 +1,6 @@
 package prometheus
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -11,78 +10,70 @@ import (
 	"github.com/kubectl-headroom/kubectl-headroom/pkg/internal/units"
 )
 
-// madeUpNode has the usage of a node's pods and of its system at several moments in each step.
-type madeUpNode struct{ pods, system [][]int64 }
+// madeUpSteps has, for each step, the pods' true peak and an upper bound of it.
+type madeUpSteps []struct{ peak, bound int64 }
 
-func sampleOf(at time.Time, bytes int64) snapshot.SourcedSample {
+func sumAt(at time.Time, bytes int64) snapshot.SourcedSample {
 	return snapshot.SourcedSample{Sample: snapshot.Sample{Time: at, Bytes: bytes}, Series: snapshot.SumOfPods}
 }
 
-// findPeak runs findPodsPeak, and returns the steps and how many of them were measured.
-func (n madeUpNode) findPeak() (steps []snapshot.Step, measured int) {
-	steps, ends := make([]snapshot.Step, len(n.pods)), make([]snapshot.Step, len(n.pods))
-	for i := range steps {
+func (m madeUpSteps) findPeak() (steps []snapshot.Step, settled bool, measured int) {
+	for i, each := range m {
 		end := testEnd.Add(time.Duration(i) * time.Hour)
-		steps[i].End = end
-		for j, pods := range n.pods[i] {
-			steps[i].Usage = sampleOf(end, max(steps[i].Usage.Bytes, pods+n.system[i][j]))
-			ends[i].Usage, ends[i].Pods = sampleOf(end, pods+n.system[i][j]), sampleOf(end, pods)
-		}
+		steps = append(steps, snapshot.Step{End: end, PrometheusNodeUsage: snapshot.PrometheusNodeUsage{Pods: sumAt(end, each.bound)}})
 	}
-	_ = findPodsPeak(steps, ends, func(step *snapshot.Step) error {
+	settled, _ = findPodsPeak(steps, func(end time.Time) (snapshot.SourcedSample, error) {
 		measured++
-		step.Pods = sampleOf(step.End.Add(-time.Minute), slices.Max(n.pods[step.End.Sub(testEnd)/time.Hour]))
-		return nil
+		return sumAt(end.Add(-time.Minute), m[end.Sub(testEnd)/time.Hour].peak), nil
 	})
-	return steps, measured
+	return steps, settled, measured
 }
 
-func TestThePodsPeakIsFoundDespiteSpikesOfTheSystem(t *testing.T) {
+func TestThePodsPeakIsMeasuredOrLeftToAFullSum(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		const moments = 4
-		var node madeUpNode
+		node := make(madeUpSteps, rapid.IntRange(1, chartSteps).Draw(t, "steps"))
+		slack := rapid.Int64Range(0, 4*units.Gi).Draw(t, "slack")
 		var want int64
-		for range rapid.IntRange(1, chartSteps).Draw(t, "steps") {
-			pods := rapid.SliceOfN(rapid.Int64Range(units.Mi, 8*units.Gi), moments, moments).Draw(t, "pods")
-			system := slices.Repeat([]int64{units.Gi}, moments)
-			system[rapid.IntRange(0, moments-2).Draw(t, "spike")] += rapid.Int64Range(0, 4*units.Gi).Draw(t, "height")
-			node.pods, node.system, want = append(node.pods, pods), append(node.system, system), max(want, slices.Max(pods))
+		for i := range node {
+			node[i].peak = rapid.Int64Range(units.Mi, 8*units.Gi).Draw(t, "peak")
+			node[i].bound = node[i].peak + rapid.Int64Range(0, slack).Draw(t, "excess")
+			want = max(want, node[i].peak)
 		}
-		steps, _ := node.findPeak()
+		steps, settled, measured := node.findPeak()
 		peak := peakOf(steps, podsField)
+		if measured > mostSingleSteps || !settled && peak.Known() {
+			t.Fatalf("%d steps were measured, and the peak is %+v", measured, peak)
+		}
+		if !settled {
+			return
+		}
 		if peak.Bytes > want || peak.Bytes < want-want/toleranceDivisor || peak.Time.Minute() == testEnd.Minute() {
 			t.Fatalf("the peak is %d, and got %+v", want, peak)
 		}
-		for i := range steps {
-			if highest := slices.Max(node.pods[i]); steps[i].Pods.Bytes < highest-highest/toleranceDivisor-1 {
-				t.Fatalf("step %d reached %d, and got %d", i, highest, steps[i].Pods.Bytes)
+		for i, each := range node {
+			if steps[i].Pods.Bytes < each.peak-each.peak/toleranceDivisor-1 {
+				t.Fatalf("step %d reached %d, and got %d", i, each.peak, steps[i].Pods.Bytes)
 			}
 		}
 	})
 }
 
-func TestOneStepIsAddedUpIfTheSystemIsSteady(t *testing.T) {
-	var node madeUpNode
-	for i := range int64(chartSteps) {
-		node.pods = append(node.pods, []int64{units.Gi + i%7*100*units.Mi, units.Gi})
-		node.system = append(node.system, []int64{units.Gi, units.Gi})
-	}
-	if _, measured := node.findPeak(); measured != 1 {
-		t.Errorf("%d steps were added up", measured)
-	}
-}
-
-func TestAStepWithoutSamplesOfPodsStaysUnknown(t *testing.T) {
-	steps, ends := make([]snapshot.Step, 4), make([]snapshot.Step, 4)
-	// The node has usage but no sum at the end of step 0. It comes back only for a while within step 3.
-	steps[0].Usage, ends[0].Usage, steps[3].Usage = sampleOf(testEnd, units.Gi), sampleOf(testEnd, units.Gi), sampleOf(testEnd, units.Gi)
-	_ = findPodsPeak(steps, ends, func(step *snapshot.Step) error {
-		step.Pods = sampleOf(testEnd, units.Mi)
-		return nil
-	})
-	for i, want := range []bool{false, false, false, true} {
-		if steps[i].Pods.Known() != want {
-			t.Errorf("step %d has %+v", i, steps[i].Pods)
+func TestFewStepsAreAddedUpOneByOne(t *testing.T) {
+	for name, c := range map[string]struct {
+		excess   int64
+		settled  bool
+		measured int
+	}{
+		"the pods peak together":         {settled: true, measured: 1},
+		"the pods peak at various times": {excess: units.Gi, measured: 2},
+	} {
+		node := make(madeUpSteps, chartSteps)
+		for i := range node {
+			node[i].peak = units.Gi + int64(i%7)*100*units.Mi
+			node[i].bound = node[i].peak + c.excess
+		}
+		if _, settled, measured := node.findPeak(); settled != c.settled || measured != c.measured {
+			t.Errorf("%s: settled is %t after %d steps", name, settled, measured)
 		}
 	}
 }
