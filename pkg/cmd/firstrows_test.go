@@ -219,10 +219,11 @@ func TestFirstRowsGiveTheSameAnswerWhenReadsFail(t *testing.T) {
 		flags    string
 		listsAll bool
 	}{
-		"a kubelet hangs":        {fault: apiserver.Fault{Match: regexp.MustCompile(`node-30/proxy`), Action: "hang"}},
-		"no kubelet may be read": {listsAll: true, fault: apiserver.Fault{Match: regexp.MustCompile(`/proxy/`), Action: "403"}},
-		"the cache fails":        {listsAll: true, fault: apiserver.Fault{Match: regexp.MustCompile(cachedList), Action: "500"}},
-		"the cache lags":         {listsAll: true, fault: apiserver.Fault{Match: regexp.MustCompile(cachedList), Handler: laggingCache}},
+		"a kubelet hangs":              {fault: apiserver.Fault{Match: regexp.MustCompile(`node-30/proxy`), Action: "hang"}},
+		"no kubelet may be read":       {listsAll: true, fault: apiserver.Fault{Match: regexp.MustCompile(`/proxy/`), Action: "403"}},
+		"the cache fails":              {listsAll: true, fault: apiserver.Fault{Match: regexp.MustCompile(cachedList), Action: "500"}},
+		"the cache lags for many rows": {listsAll: true, flags: "--top 5", fault: apiserver.Fault{Match: regexp.MustCompile(cachedList), Handler: laggingCache}},
+		"the cache lags":               {fault: apiserver.Fault{Match: regexp.MustCompile(cachedList), Handler: laggingCache}},
 		"only system pods may be listed, and there are no rows": {
 			listsAll: true, flags: "--state evicting", fault: apiserver.Fault{Match: regexp.MustCompile(`^/api/v1/pods`), Action: "403"},
 		},
@@ -254,7 +255,7 @@ func TestTheWorstNodesByMetricsAreShownWhileTheOthersAreRead(t *testing.T) {
 		t.Run(flags, func(t *testing.T) {
 			slowCrowd(t, fullDisk, func(_ *testing.T, b *bubble) {
 				w := b.open(160, 24, strings.Fields("nodes "+flags)...)
-				w.expect(`\A(.*\n){1,3}[> ]*node-49 +tight .* shop/on-node-49`, `^Still checking: 10 of 50 nodes are done\. The rows may change\.`)
+				w.expect(`\A(.*\n){1,3}[> ]*node-49 +tight .* shop/on-node-49`, `^Still checking: 10 of 50 nodes were read\. The rows may change\.`)
 				w.expectNo(`node-10|nodes: |Next`)
 
 				w.wait(3 * time.Second)
@@ -286,7 +287,7 @@ func TestAUserWhoMayNotReadKubeletsGetsEstimatesFirst(t *testing.T) {
 		b.fail(`/proxy/`, "403", "forbidden", 0)
 		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(`metrics.k8s.io.*/pods`), Handler: answerAfter(3 * time.Second)})
 		w := b.open(160, 24, "nodes")
-		w.expect(`\ANAME.*\nnode-49 +tight .* ~0\.\.1024Mi .* \?$`, `^Still checking`)
+		w.expect(`^NAME.*\nnode-49 +tight .* ~0\.\.1024Mi .* \?$`, `^Still checking`)
 	})
 }
 
@@ -297,6 +298,36 @@ func TestASmallClusterShowsRowsWhileAKubeletHangs(t *testing.T) {
 		w.expect(`^node-02 +ok .* shop/on-node-02`, `^Still checking: 2 of 3`)
 		w.wait(10 * time.Second)
 		w.expect(`\ANAME.*\nnode-01 `)
+	})
+}
+
+func TestALaggingCacheIsNotTrustedForANodeWithoutASummary(t *testing.T) {
+	inCrowd(t, nil, func(_ *testing.T, b *bubble) {
+		b.fail(`node-49/proxy/stats`, "plain500", "broken", 0)
+		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(`node-49.*` + cachedList), Handler: laggingCache})
+		b.expectSameAnswerAsFullRead(render.Screen{}, "nodes --top 1 -o wide")
+	})
+}
+
+func TestNoDraftOfTheLiveViewLooksFinal(t *testing.T) {
+	for _, flags := range []string{"--state evicting", "--grow 1Mi", "-L pool --state evicting", "-o wide"} {
+		t.Run(flags, func(t *testing.T) {
+			slowCrowd(t, nil, func(_ *testing.T, b *bubble) {
+				b.open(160, 24, strings.Fields("nodes -w "+flags)...).expectNo(`nodes: |Next|No node`)
+			})
+		})
+	}
+}
+
+func TestANodeThatWasOpenedInADraftStaysOpen(t *testing.T) {
+	inCrowd(t, nil, func(_ *testing.T, b *bubble) {
+		b.fail(`metrics.k8s.io`, "404", "the server could not find the requested resource", 0)
+		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(`node-[1-3]\d/proxy/stats`), Handler: answerAfter(1800 * time.Millisecond)})
+		b.server.Fail(apiserver.Fault{Match: regexp.MustCompile(`node-4\d/proxy/stats`), Handler: answerAfter(4500 * time.Millisecond)})
+		w := b.open(160, 15, "nodes", "-w")
+		w.press(enter)
+		w.wait(2 * time.Second)
+		w.expect(`^Node node-09`, `shop/on-node-09`)
 	})
 }
 

@@ -74,7 +74,7 @@ func (v liveView) pageOf(round engine.Round) tui.Answer {
 	if pods, isPods := v.query.(engine.PodsQuery); isPods && pods.Pods.Name != "" {
 		page.Pod = &report.Ref{Namespace: pods.Pods.Namespace, Name: pods.Pods.Name}
 	}
-	if nodes, _ := v.query.(engine.NodesQuery); printer.Format.Wide() || len(printer.Labels) > 0 || nodes.Grow > 0 {
+	if nodes, _ := v.query.(engine.NodesQuery); hasExtraColumns(printer, nodes) {
 		return page
 	}
 	switch r := document.(type) {
@@ -90,6 +90,10 @@ func (v liveView) pageOf(round engine.Round) tui.Answer {
 		}
 	}
 	return page
+}
+
+func hasExtraColumns(printer *render.Printer, query engine.NodesQuery) bool {
+	return printer.Format.Wide() || len(printer.Labels) > 0 || query.Grow > 0
 }
 
 // roundPages builds the detail pages for the nodes and pods that the user opens, from the data of one round.

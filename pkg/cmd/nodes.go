@@ -107,6 +107,9 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 	query.FirstRows, query.OnlyFirstRows = f.firstRows(s)
 	if f.watch.on {
 		query.SoonestFirst = s.isInteractive()
+		if hasExtraColumns(s.printer, query) {
+			query.FirstRows = 0 // That page is the text of a whole answer, whose footer would make a draft look final.
+		}
 		return f.watch.run(command.Context(), f.global.env, s, query)
 	}
 	// A user who may not read nodes gets the pods of the namespace from the bare command.

@@ -223,9 +223,12 @@ func (s *Snapshot) NodeNames() []string {
 }
 
 // ActivePodsByNode returns the pods that hold resources on each node.
-func (s *Snapshot) ActivePodsByNode() map[string][]*Pod {
-	byNode := make(map[string][]*Pod, len(s.Nodes))
-	for _, pod := range s.Pods {
+func (s *Snapshot) ActivePodsByNode() map[string][]*Pod { return ActiveByNode(s.Pods) }
+
+// ActiveByNode groups the pods that hold resources by their node.
+func ActiveByNode(pods []*Pod) map[string][]*Pod {
+	byNode := map[string][]*Pod{}
+	for _, pod := range pods {
 		if pod.Active() {
 			byNode[pod.Node] = append(byNode[pod.Node], pod)
 		}

@@ -144,7 +144,7 @@ func (d *drafter) listPods(ctx context.Context, nodes []string) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, draftPodsTimeout)
 	defer cancel()
-	err := d.pods.listMissing(ctx, nodes)
+	err := d.pods.listMissing(ctx, activePods().FromCache(), nodes)
 	d.podsFail = err != nil && ctx.Err() == nil
 }
 

@@ -35,14 +35,14 @@ type RowPicker interface {
 }
 
 const (
-	// manyNodes is the cluster size above which it pays to read some nodes before the others.
+	// manyNodes is the cluster size above which some nodes are read before the others.
 	manyNodes = 2 * fewNodes
 	// leadingNodes is how many kubelets are read before all others. On a slow link, more would delay the first rows.
 	leadingNodes = 10
 	// The other kubelets wait for the first draft for at most the kubelet timeout divided by this.
 	leadDivisor = 5
-	// metricsPatience is how long the kubelets wait for metrics-server once the nodes are listed.
-	metricsPatience = 250 * time.Millisecond
+	// longestMetricsWait is how long the kubelets wait for metrics-server once the nodes are listed.
+	longestMetricsWait = 250 * time.Millisecond
 )
 
 func (r Request) wantsFirstRows() bool { return r.FirstRows != nil && r.Source != snapshot.Prometheus }
@@ -120,7 +120,7 @@ func (r *reading) newScan(samples nodeSamples) *scan {
 	}
 	select {
 	case <-samples.listed:
-	case <-time.After(metricsPatience):
+	case <-time.After(longestMetricsWait):
 	}
 	known := samples.soFar()
 	slices.SortStableFunc(s.order, func(a, b *snapshot.Node) int { return cmp.Compare(roomOn(a, known[a.Name]), roomOn(b, known[b.Name])) })

@@ -69,7 +69,7 @@ type kubeletRead struct {
 	what snapshot.Read
 }
 
-// kubeletRound says in which order kubelets are read, and who hears of each result.
+// kubeletRound says in which order kubelets are read, and which function is told of each result.
 type kubeletRound struct {
 	// order yields each node once. It may wait before a node.
 	order iter.Seq[*snapshot.Node]

@@ -15,8 +15,7 @@ import (
 // mostListedSingly returns the largest number of nodes whose pods are listed node by node, in a cluster of the given size.
 func mostListedSingly(nodes int) int { return min(nodes/2, 400) }
 
-// podsByNode lists the active pods of single nodes from the API server's cache, which is indexed by node. For a consistent list, many
-// servers would scan all pods in etcd for each node.
+// podsByNode keeps the lists of single nodes' pods. They are cheap if they come from the API server's cache, which is indexed by node.
 type podsByNode struct {
 	api   *kubeapi.Client
 	lists map[string]podList
@@ -33,7 +32,7 @@ func newPodsByNode(api *kubeapi.Client) *podsByNode {
 }
 
 // listMissing lists the pods of the nodes that have no list yet. It keeps the lists that arrive before an error.
-func (p *podsByNode) listMissing(ctx context.Context, nodes []string) error {
+func (p *podsByNode) listMissing(ctx context.Context, call kubeapi.Call, nodes []string) error {
 	missing := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool {
 		_, isListed := p.lists[node]
 		return isListed
@@ -43,7 +42,7 @@ func (p *podsByNode) listMissing(ctx context.Context, nodes []string) error {
 	calls.SetLimit(maxCalls)
 	for _, node := range missing {
 		calls.Go(func() error {
-			list, err := listPodsOn(ctx, p.api, activePods().FromCache(), node)
+			list, err := listPodsOn(ctx, p.api, call, node)
 			if err != nil {
 				return err
 			}
@@ -56,23 +55,23 @@ func (p *podsByNode) listMissing(ctx context.Context, nodes []string) error {
 	return calls.Wait()
 }
 
-// dropOutdated forgets the lists that may be out of date, and reports whether there were any. consistent is the resource version of a
+// dropOutdated forgets the lists that may be out of date, and returns their number. consistent is the resource version of a
 // consistent list of pods.
-func (p *podsByNode) dropOutdated(nodes []*snapshot.Node, consistent string) (dropped bool) {
+func (p *podsByNode) dropOutdated(nodes []*snapshot.Node, consistent string) (dropped int) {
 	for _, node := range nodes {
 		if list, isListed := p.lists[node.Name]; isListed && !list.isCurrent(node.Summary, consistent) {
 			delete(p.lists, node.Name)
-			dropped = true
+			dropped++
 		}
 	}
 	return dropped
 }
 
-// isCurrent has two tests, because each can fail for a current list. The cache's version stands still while no pod changes, and a Summary
+// isCurrent has two tests, because each can fail for a current list. The cache's version does not advance while no pod changes, and a Summary
 // lags behind a pod that has just started or ended.
 func (l podList) isCurrent(summary *snapshot.Summary, consistent string) bool {
 	order, err := resourceversion.CompareResourceVersion(l.version, consistent)
-	return err == nil && order >= 0 || summary == nil || agree(summary, l.pods)
+	return err == nil && order >= 0 || summary != nil && agree(summary, l.pods)
 }
 
 // agree reports whether each pod with statistics is known, and each running pod has statistics.

@@ -15,6 +15,9 @@ import (
 // daemonSetPodLabel is extensions.DaemonSetTemplateGenerationKey, which the DaemonSet controller sets on each of its pods.
 const daemonSetPodLabel = "pod-template-generation"
 
+// mostConsistentLists bounds the lists of one node's pods that bypass the cache. For each, some servers scan all pods in etcd.
+const mostConsistentLists = 3
+
 // shortlist keeps the pods and their statistics for only the nodes that need them, while the kubelets are being read.
 type shortlist struct {
 	*reading
@@ -52,7 +55,7 @@ func (s *shortlist) readKnownPods(ctx context.Context) error {
 		if err != nil {
 			break
 		}
-		for node, pods := range (&snapshot.Snapshot{Pods: list.pods}).ActivePodsByNode() {
+		for node, pods := range snapshot.ActiveByNode(list.pods) {
 			if known[node] == nil {
 				known[node] = pods
 			}
@@ -65,7 +68,7 @@ func (s *shortlist) readKnownPods(ctx context.Context) error {
 	if err := s.readAllPods(ctx); err != nil {
 		return err
 	}
-	s.setKnown(s.snap.ActivePodsByNode(), "")
+	s.setKnown(snapshot.ActiveByNode(s.snap.Pods), "")
 	return nil
 }
 
@@ -150,13 +153,17 @@ func (s *shortlist) readKeptPods(ctx context.Context) bool {
 	if len(names) > mostListedSingly(len(s.names)) {
 		return false
 	}
-	s.singly.dropOutdated(s.kept, s.version)
 	// Without any row, list the pods of one node anyway, so that the report can say whether pods can be listed.
 	probed := names
 	if len(names) == 0 {
 		probed = s.names[:1]
 	}
-	if s.singly.listMissing(ctx, probed) != nil || s.singly.dropOutdated(s.kept, s.version) {
+	// A draft's lists are older than the known pods, so ask the cache again for those that may be out of date.
+	s.singly.dropOutdated(s.kept, s.version)
+	if s.singly.listMissing(ctx, activePods().FromCache(), probed) != nil {
+		return false
+	}
+	if s.singly.dropOutdated(s.kept, s.version) > mostConsistentLists || s.singly.listMissing(ctx, activePods(), names) != nil {
 		return false
 	}
 	for _, name := range names {

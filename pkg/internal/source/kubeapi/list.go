@@ -45,16 +45,21 @@ func ListWithVersion[Item any, P Decodable[Item], Trimmed any](
 	ctx context.Context, c *Client, call Call, trim func(*Item) Trimmed,
 ) (items []Trimmed, version string, _ error) {
 	token, size := "", firstPageSize
-	restarts := 0
+	restarts, mayGrow := 0, true
 	for range maxPages {
 		page, err := readPage[Item, P](ctx, c, pageOf(call, token, size), trim)
-		items = append(items, page.items...)
+		if err == nil {
+			items = append(items, page.items...)
+		}
 		switch {
 		case HasCode(err, http.StatusGone) && restarts < maxRestarts:
 			// The continue token has expired, so start again. The replacement token that the server offers would mix two resource versions in one
 			// list, and a watch from that list would miss the changes to the first pages.
 			restarts++
 			token, size, items = "", firstPageSize, nil
+		case err != nil && size > firstPageSize:
+			// A small page may still fit the timeout and the size limit.
+			size, mayGrow = firstPageSize, false
 		case err != nil:
 			return nil, "", err
 		case len(items) > MaxObjects:
@@ -63,8 +68,10 @@ func ListWithVersion[Item any, P Decodable[Item], Trimmed any](
 			return items, page.ResourceVersion, nil
 		case page.Continue == token:
 			return nil, "", MalformedError{cause: errors.New("the list repeats a page")}
-		default:
+		case mayGrow:
 			token, size = page.Continue, page.nextSize(size)
+		default:
+			token = page.Continue
 		}
 	}
 	return nil, "", TooLargeError(strconv.Itoa(maxPages) + " pages")

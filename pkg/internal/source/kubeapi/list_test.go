@@ -45,6 +45,22 @@ func TestLaterPagesAreLarger(t *testing.T) {
 	})
 }
 
+func TestALargePageThatFailsIsReadInSmallPages(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tooLarge := protobufPage(t, "2", 1000, "b", "c")
+		client, queries := scripted(t, protobufPage(t, "1", 0, "a"), tooLarge, protobufPage(t, "2", 0, "b"), protobufPage(t, "", 0, "c"))
+		call := pods()
+		call.MaxBytes = 1500
+		if names, err := List(t.Context(), client, call, nameOf); err != nil || strings.Join(names, "") != "abc" {
+			t.Errorf("got %q and %v", names, err)
+		}
+		want := []string{"limit=500", "continue=1&limit=2000", "continue=1&limit=500", "continue=2&limit=500"}
+		if got := queries(); !slices.Equal(got, want) {
+			t.Errorf("it asked for %q", got)
+		}
+	})
+}
+
 func TestPagesStaySmallForLargeObjectsAndSlowLinks(t *testing.T) {
 	for name, c := range map[string]struct {
 		read       listPage[string]

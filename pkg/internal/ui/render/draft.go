@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -16,9 +15,9 @@ type Progress struct{ Checked, Total int }
 
 // Progress returns the line that marks rows as not final.
 func (c Canvas) Progress(progress Progress) string {
-	text := fmt.Sprintf("Still checking: %d of %d nodes are done. The rows may change.", progress.Checked, progress.Total)
+	text := fmt.Sprintf("Still checking: %d of %d nodes were read. The rows may change.", progress.Checked, progress.Total)
 	if progress.Checked == progress.Total {
-		text = "Still checking: the pods are being read. The rows may change."
+		text = "Still checking: the nodes were read, but not yet their pods. The rows may change."
 	}
 	return c.page().paint(bold, text)
 }
@@ -34,18 +33,16 @@ type Drafts struct {
 func (d *Drafts) Nodes(list *report.NodeList, names Names, progress Progress) {
 	p := d.Printer
 	canvas := Canvas{Screen: p.OutScreen}
-	var lines []string
+	// If the user presses Enter, the first lines cannot be erased. They must then still read as a draft.
+	lines := []string{canvas.Progress(progress)}
 	if len(list.Items) > 0 {
 		out := &page{Screen: p.OutScreen, noHeaders: p.NoHeaders, wide: p.Format.Wide(), labels: p.Labels, names: names}
 		table := out.nodeTable(list)
-		lines = table.Header
-		const linesBelow = 3 // A blank line, the progress and the cursor.
-		for i := 0; i < len(table.Rows) && len(lines)+len(table.Rows[i])+linesBelow <= p.OutScreen.Height; i++ {
-			lines = slices.Concat(lines, table.Rows[i])
+		lines = append(lines, table.Header...)
+		for i := 0; i < len(table.Rows) && len(lines)+len(table.Rows[i]) < p.OutScreen.Height; i++ {
+			lines = append(lines, table.Rows[i]...)
 		}
-		lines = append(lines, "")
 	}
-	lines = append(lines, canvas.Progress(progress))
 	for i := range lines {
 		lines[i] = canvas.Clip(lines[i]) + "\n"
 	}

@@ -84,7 +84,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) showLatest() tea.Cmd {
-	if m.paused || m.frame == m.latest {
+	// A later draft may lack the node that the user has opened.
+	if m.paused || m.frame == m.latest || m.latest.Progress != nil && len(m.pages) > 1 {
 		return nil
 	}
 	m.frame = m.latest
