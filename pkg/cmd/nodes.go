@@ -103,7 +103,7 @@ func (f *nodesFlags) run(command *cobra.Command, args []string) error {
 		return errors.New("that format has a row for each node; use -L LABEL in place of --group-by, or -o json for the groups")
 	}
 	s.layout.rows = f.rows
-	query := engine.NodesQuery{NodeQuery: f.query, Name: name, Since: f.global.prometheus.since}
+	query := engine.NodesQuery{NodeQuery: f.query, Name: name, Since: f.global.prometheus.since, OnlyLowest: s.printer.Format.Human()}
 	query.FirstRows, query.OnlyFirstRows = f.firstRows(s)
 	if f.watch.on {
 		query.SoonestFirst = s.isInteractive()

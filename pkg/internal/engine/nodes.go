@@ -19,6 +19,8 @@ type NodesQuery struct {
 	Name string
 	// Since asks for each node's lowest headroom in this time. It is zero for the present only.
 	Since time.Duration
+	// OnlyLowest is true if a list gives the value of only each node's lowest headroom, and not that of every step.
+	OnlyLowest bool
 	// FirstRows is how many rows can be on the screen, or zero if that is unknown. OnlyFirstRows is true if no others will be shown.
 	FirstRows     int
 	OnlyFirstRows bool
@@ -70,8 +72,7 @@ func (query NodesQuery) answer(ctx context.Context, q *inquiry, input inspect.In
 		}
 	}
 	if query.Since > 0 {
-		snap := input.Views.Snapshot()
-		if input.Past, err = q.nodesPast(ctx, snap, query.nodesIn(snap), query.Since); err != nil {
+		if input.Past, err = q.nodesPast(ctx, input.Views.Snapshot(), query); err != nil {
 			return Result{}, err
 		}
 	}
@@ -94,15 +95,15 @@ func (query NodesQuery) nodesIn(snap *snapshot.Snapshot) []string {
 	return nil
 }
 
-// nodesPast reads how full some nodes have been, and their evictions.
-func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, nodes []string, since time.Duration) (*inspect.History, error) {
+// nodesPast reads how full the nodes have been, and their evictions.
+func (q *inquiry) nodesPast(ctx context.Context, snap *snapshot.Snapshot, query NodesQuery) (*inspect.History, error) {
 	defer q.reading()()
 	server := q.Source.Prometheus()
-	// A list shows each node's lowest headroom, but one node gets a chart.
-	precision := prometheus.HighestStep
-	if len(nodes) == 1 {
-		precision = prometheus.EveryStep
+	precision := prometheus.EveryStep
+	if query.OnlyLowest && query.Name == "" {
+		precision = prometheus.HighestStep
 	}
+	nodes, since := query.nodesIn(snap), query.Since
 	usage, err := server.NodeHistory(ctx, nodes, since, snap.TakenAt, precision)
 	if err != nil {
 		return nil, err

@@ -15,8 +15,6 @@ import (
 const (
 	// longestSummed is the longest period in which every step is always added up.
 	longestSummed = units.Day
-	// A bound counts as higher than a measured peak only if it exceeds that peak by more than the peak divided by this.
-	toleranceDivisor = 200
 	// mostSingleSteps is the most steps of a node that are added up one by one. For more, one query for the whole period is faster.
 	mostSingleSteps = 8
 )
@@ -106,11 +104,11 @@ func findPodsPeak(steps []snapshot.Step, measure func(end time.Time) (snapshot.S
 		}
 	}
 	slices.SortStableFunc(bounded, func(a, b *snapshot.Step) int { return cmp.Compare(b.Pods.Bytes, a.Pods.Bytes) })
-	mayBeHigher := func(step *snapshot.Step) bool { return step.Pods.Bytes > peak+peak/toleranceDivisor }
+	mayBeHigher := func(step *snapshot.Step) bool { return step.Pods.Bytes > peak }
 	for i, step := range bounded {
 		switch {
 		case !mayBeHigher(step):
-			// The peak must stay a measured value, which has an exact time.
+			// A bound that equals the peak must not take its place, because only a measured value has an exact time.
 			step.Pods.Bytes = max(min(step.Pods.Bytes, peak-1), 0)
 		case i > 1 && len(bounded) > mostSingleSteps && mayBeHigher(bounded[mostSingleSteps]):
 			for _, each := range bounded {

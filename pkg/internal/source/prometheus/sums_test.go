@@ -47,11 +47,11 @@ func TestThePodsPeakIsMeasuredOrLeftToAFullSum(t *testing.T) {
 		if !settled {
 			return
 		}
-		if peak.Bytes > want || peak.Bytes < want-want/toleranceDivisor || peak.Time.Minute() == testEnd.Minute() {
+		if peak.Bytes != want || peak.Time.Minute() == testEnd.Minute() {
 			t.Fatalf("the peak is %d, and got %+v", want, peak)
 		}
 		for i, each := range node {
-			if steps[i].Pods.Bytes < each.peak-each.peak/toleranceDivisor-1 {
+			if steps[i].Pods.Bytes < each.peak-1 {
 				t.Fatalf("step %d reached %d, and got %d", i, each.peak, steps[i].Pods.Bytes)
 			}
 		}
