@@ -131,18 +131,15 @@ func planSummary(plan *report.Plan, steps [][]report.Change, namespace string) s
 		}
 	}
 	summary := "Checked " + units.Count(plan.Checked, "workload") + onlyIf(namespace != "", " in namespace "+namespace) + "."
-	switch {
-	case possible > 0:
+	if possible > 0 {
 		summary = units.Count(possible, "change") + " " + byCount(possible, "is", "are") + " recommended. This command changes nothing."
-	case plan.Unsized > 0:
-		summary += " It is unknown whether a change is needed."
-	default:
-		summary += " No change is recommended."
 	}
 	return sentences(summary,
+		onlyIf(possible == 0 && plan.Unsized == 0, "No change is recommended."),
 		onlyIf(blocked > 0, units.Count(blocked, "change")+" cannot be made."),
 		onlyIf(len(plan.Held) > 0, units.Count(len(plan.Held), "workload")+" "+byCount(len(plan.Held), "needs", "need")+" investigation."),
 		onlyIf(plan.Unsized > 0, units.Count(plan.Unsized, "workload")+" "+byCount(plan.Unsized, "has", "have")+" no usage metrics."),
+		onlyIf(possible == 0 && plan.Unsized > 0, "It is unknown whether a change is needed."),
 		onlyIf(fromOneSample > 0, cmp.Or(onlyIf(fromOneSample == possible, "The"), "Some")+" sizes come from one measurement."),
 		onlyIf(slices.ContainsFunc(plan.Notes, func(n report.Note) bool { return !n.Remark }), "The data is incomplete: see the notes."))
 }
